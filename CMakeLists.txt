@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.25)
+project(collsim VERSION 0.1.0 LANGUAGES CXX)
+
+option(COLLSIM_TESTS "Build the tests" ON)
+option(COLLSIM_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The libraries are also linked into the module that SMPI loads.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+# Files are small and many. Compiling them in batches keeps the build and the lint quick.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile source files in batches")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+
+# The build tree has the layout of an installed one, so the program finds its files in the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(COLLSIM_HELPER_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/collsim")
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/collsim")
+foreach(folder platforms libraries scenarios)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${PROJECT_BINARY_DIR}/share/collsim/${folder}" SYMBOLIC)
+endforeach()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+foreach(folder core platform collectives engines measurements analysis output cli)
+  add_subdirectory(src/${folder})
+endforeach()
+
+if(COLLSIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

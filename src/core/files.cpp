@@ -1,0 +1,104 @@
+#include "core/files.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <random>
+
+#include "core/error.hpp"
+#include "core/process.hpp"
+#include "core/text.hpp"
+
+namespace collsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path installation_root() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path(); }
+
+fs::path shipped_folder(std::string_view folder) { return installation_root() / "share/collsim" / folder; }
+
+/// Holds back Ctrl-C while a temporary file exists.
+class InterruptsHeld {
+ public:
+  InterruptsHeld() {
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&held, signal);
+    pthread_sigmask(SIG_BLOCK, &held, &before_);
+  }
+  InterruptsHeld(const InterruptsHeld&) = delete;
+  InterruptsHeld& operator=(const InterruptsHeld&) = delete;
+  ~InterruptsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+[[noreturn]] void cannot_write(const fs::path& path, int cause) {
+  throw InputError("{}: cannot be written: {}", path.string(), std::strerror(cause));
+}
+
+/// Devices and pipes, such as /dev/stdout, are written in place: renaming over one would destroy it.
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_other(fs::status(path, ignored));
+}
+
+}  // namespace
+
+void require_writable(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) cannot_write(path, EISDIR);
+  const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
+  if (access((is_stream(path) ? path : folder).c_str(), W_OK) != 0) cannot_write(path, errno);
+}
+
+void replace_file(const fs::path& path, std::string_view content) {
+  require_writable(path);
+  if (is_stream(path)) {
+    if (!Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC)).write_all(content)) cannot_write(path, errno);
+    return;
+  }
+  std::error_code missing;
+  const fs::path linked = fs::canonical(path, missing);
+  const fs::path target = missing ? path : linked;
+  const fs::path temporary = target.parent_path() / fmt::format(".collsim-{:08x}.tmp", std::random_device()());
+  const InterruptsHeld held;
+  const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!missing) fs::permissions(temporary, fs::status(target).permissions(), missing);
+  if (!file.write_all(content) || fsync(file.get()) != 0 || rename(temporary.c_str(), target.c_str()) != 0) {
+    const int cause = errno;
+    unlink(temporary.c_str());
+    cannot_write(path, cause);
+  }
+}
+
+fs::path helper_path(std::string_view name) { return installation_root() / "libexec/collsim" / name; }
+
+std::vector<std::string> Shipped::names() const {
+  std::vector<std::string> found;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(shipped_folder(folder), ignored)) {
+    if (entry.path().extension() == ".yaml") found.push_back(entry.path().stem().string());
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+fs::path Shipped::find(const std::string& name, const fs::path& base) const {
+  const std::vector<std::string> known = names();
+  for (const std::string& candidate : known) {
+    if (same_name(candidate, name)) return shipped_folder(folder) / (candidate + ".yaml");
+  }
+  if (name == "-") return name;
+  std::error_code ignored;
+  if (!name.empty() && fs::exists(base / name, ignored)) return base / name;
+  throw InputError("'{}' is neither a file nor a shipped {}. {}", printable(name), noun, suggest(name, known));
+}
+
+}  // namespace collsim

@@ -1,0 +1,72 @@
+#include "core/process.hpp"
+
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include "core/error.hpp"
+
+namespace collsim {
+
+Descriptor::~Descriptor() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+bool Descriptor::write_all(std::string_view content) const {
+  if (descriptor_ < 0) return false;
+  while (!content.empty()) {
+    const ssize_t written = write(descriptor_, content.data(), content.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) content.remove_prefix(written);
+  }
+  return true;
+}
+
+std::string Descriptor::read_from_start() const {
+  std::string content;
+  std::array<char, 65536> chunk{};
+  for (;;) {
+    const ssize_t count = pread(descriptor_, chunk.data(), chunk.size(), static_cast<off_t>(content.size()));
+    if (count <= 0) return content;
+    content.append(chunk.data(), count);
+  }
+}
+
+ProcessResult run_process(const std::vector<std::string>& command, std::string_view input) {
+  // Files in memory rather than pipes: neither side can block on the other, and a kill leaves nothing behind.
+  const Descriptor in(memfd_create("input", MFD_CLOEXEC));
+  const Descriptor out(memfd_create("output", MFD_CLOEXEC));
+  const Descriptor err(memfd_create("errors", MFD_CLOEXEC));
+  if (out.get() < 0 || err.get() < 0 || !in.write_all(input) || lseek(in.get(), 0, SEEK_SET) != 0) {
+    throw InternalError("cannot prepare a child process: {}", std::strerror(errno));
+  }
+  std::vector<std::string> words = command;
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, in.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, out.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, err.get(), STDERR_FILENO);
+  pid_t child = 0;
+  const int failure = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) throw InputError("cannot start {}: {}", command.front(), std::strerror(failure));
+
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), out.read_from_start(),
+          err.read_from_start()};
+}
+
+}  // namespace collsim

@@ -1,0 +1,86 @@
+#include "core/setting.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+
+namespace collsim {
+
+void Setting::fail(std::string_view cause) const {
+  if (path.empty()) throw InputError("{}: {}", origin, cause);
+  throw InputError("{}: {}: {}", origin, printable(path), cause);
+}
+
+const std::string& Setting::as_text() const {
+  if (kind != Kind::Text) fail(fmt::format("expected a single value, not a {}", kind == Kind::List ? "list" : "map"));
+  if (text.empty()) fail("the value is missing");
+  return text;
+}
+
+int Setting::as_count(int least, int most) const {
+  return as([=](std::string_view value) { return parse_count(value, least, most); });
+}
+
+std::vector<const Setting*> Setting::items() const {
+  if (kind != Kind::List) return {this};
+  if (children.empty()) fail("the list is empty");
+  std::vector<const Setting*> all;
+  all.reserve(children.size());
+  for (const Setting& child : children) all.push_back(&child);
+  return all;
+}
+
+void Setting::allow_keys(const std::vector<std::string>& known) const {
+  if (kind != Kind::Map) {
+    fail(fmt::format("expected lines of 'key: value', with a space after the colon. Keys: {}", join(known, ", ")));
+  }
+  for (const Setting& child : children) {
+    if (std::ranges::find(known, child.key) == known.end()) child.fail("unknown key. " + suggest(child.key, known));
+  }
+}
+
+const Setting* Setting::find(std::string_view name) const {
+  for (const Setting& child : children) {
+    if (child.key == name) return &child;
+  }
+  return nullptr;
+}
+
+const Setting& Setting::at(std::string_view name) const {
+  const Setting* child = find(name);
+  if (child == nullptr) fail(fmt::format("the key '{}' is missing", name));
+  return *child;
+}
+
+void Setting::assign(std::string_view dotted_path, Setting value) {
+  constexpr std::size_t deepest = 16;
+  const std::vector<std::string_view> names = split(dotted_path, '.');
+  if (names.size() > deepest) value.fail("the key has too many parts");
+  Setting* place = this;
+  for (const std::string_view name : names) {
+    if (place->kind != Kind::Map) value.fail(fmt::format("'{}' has no keys below it", place->key));
+    if (place->find(name) == nullptr) place->children.push_back({.key = std::string(name), .origin = value.origin});
+    place = &*std::ranges::find(place->children, name, &Setting::key);
+  }
+  value.key = place->key;
+  *place = std::move(value);
+}
+
+void Setting::remove(std::string_view name) {
+  std::erase_if(children, [name](const Setting& child) { return child.key == name; });
+}
+
+void Setting::require_format_version(int newest) const {
+  const Setting* version = find("format_version");
+  if (version != nullptr && version->as_count(1, std::numeric_limits<int>::max()) > newest) {
+    version->fail(fmt::format("the file needs a later collsim; this one reads versions up to {}", newest));
+  }
+}
+
+Setting flag_setting(std::string flag, std::string text) {
+  return {.kind = Setting::Kind::Text, .origin = std::move(flag), .text = std::move(text)};
+}
+
+}  // namespace collsim

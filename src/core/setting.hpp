@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "core/error.hpp"
+
+namespace collsim {
+
+/// A value from a YAML file or the command line: text, a list or a map. It knows where it came from, so that every
+/// complaint about it names the file, line and key.
+struct Setting {
+  enum class Kind : std::uint8_t { Text, List, Map };
+
+  Kind kind = Kind::Map;
+  /// The key, within a map.
+  std::string key;
+  /// The dotted keys that lead here; empty for a flag, whose origin says it all.
+  std::string path;
+  /// "FILE:LINE", or the flag.
+  std::string origin;
+  std::string text;
+  std::vector<Setting> children;
+
+  [[noreturn]] void fail(std::string_view cause) const;
+
+  /// Gives the text to `parser`, and adds the place to any InputError of it.
+  template <typename Parser>
+  std::invoke_result_t<Parser, const std::string&> as(Parser parser) const {
+    const std::string& value = as_text();
+    try {
+      return parser(value);
+    } catch (const InputError& error) {
+      fail(error.what());
+    }
+  }
+  [[nodiscard]] const std::string& as_text() const;
+  [[nodiscard]] int as_count(int least, int most) const;
+  /// The items of a list; a single value counts as a list of one.
+  [[nodiscard]] std::vector<const Setting*> items() const;
+
+  /// Fails unless this is a map whose keys are all among `known`.
+  void allow_keys(const std::vector<std::string>& known) const;
+  /// Null if the key is absent.
+  [[nodiscard]] const Setting* find(std::string_view name) const;
+  /// Fails if the key is absent.
+  [[nodiscard]] const Setting& at(std::string_view name) const;
+
+  /// Parses the key's value into `target`, if the key is there.
+  template <typename Value, typename Parser>
+  void read(std::string_view name, Value& target, Parser parser) const {
+    if (const Setting* child = find(name)) target = child->as(parser);
+  }
+
+  /// Puts `value` at a dotted path, making the maps on the way.
+  void assign(std::string_view dotted_path, Setting value);
+  void remove(std::string_view name);
+
+  /// Fails if the file was written for a later release. A file without `format_version` is version 1.
+  void require_format_version(int newest) const;
+};
+
+/// Text for a file that is being written.
+[[nodiscard]] inline Setting text_setting(std::string text) {
+  return {.kind = Setting::Kind::Text, .text = std::move(text)};
+}
+/// Text that was given with a flag.
+[[nodiscard]] Setting flag_setting(std::string flag, std::string text);
+
+}  // namespace collsim

@@ -1,0 +1,143 @@
+#include "core/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+
+#include "core/error.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr std::size_t longest_quote = 60;
+
+bool is_blank(char letter) { return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n'; }
+
+std::string essence(std::string_view name) {
+  std::string letters = lower_case(trim(name));
+  std::erase_if(letters, [](char letter) { return letter == '-' || letter == '_'; });
+  return letters;
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 0; j < b.size(); ++j) {
+      const std::size_t best = std::min({row[j] + 1, row[j + 1] + 1, diagonal + (letter == b[j] ? 0 : 1)});
+      diagonal = std::exchange(row[j + 1], best);
+    }
+  }
+  return row.back();
+}
+
+template <typename Number>
+std::optional<Number> whole_text_as(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  Number value{};
+  const std::from_chars_result result = std::from_chars(text.begin(), text.end(), value);
+  if (result.ec != std::errc{} || result.ptr != text.end()) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return lower;
+}
+
+bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (;;) {
+    const std::size_t end = text.find(separator);
+    pieces.push_back(trim(text.substr(0, end)));
+    if (end == std::string_view::npos) return pieces;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::vector<std::string_view> split_words(std::string_view text) {
+  std::vector<std::string_view> words;
+  words.reserve(8);
+  for (text = trim(text); !text.empty(); text = trim(text.substr(words.back().size()))) {
+    words.emplace_back(text.begin(), std::find_if(text.begin(), text.end(), is_blank));
+  }
+  return words;
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+  std::string joined;
+  for (const std::string& piece : pieces) {
+    if (&piece != pieces.data()) joined += separator;
+    joined += piece;
+  }
+  return joined;
+}
+
+void add_once(std::vector<std::string>& list, const std::string& text) {
+  if (std::ranges::find(list, text) == list.end()) list.push_back(text);
+}
+
+std::optional<std::int64_t> to_integer(std::string_view text) { return whole_text_as<std::int64_t>(text); }
+
+std::optional<double> to_real(std::string_view text) {
+  const std::optional<double> value = whole_text_as<double>(text);
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+bool same_name(std::string_view a, std::string_view b) { return essence(a) == essence(b); }
+
+std::string printable(std::string_view text) {
+  std::string safe(text);
+  for (char& letter : safe) {
+    if (letter == '\t') letter = ' ';
+    if ((letter >= 0 && letter < ' ') || letter == '\x7f') letter = '?';
+  }
+  return safe;
+}
+
+std::string quote(std::string_view text) {
+  return fmt::format("'{}{}'", printable(text.substr(0, longest_quote)), text.size() > longest_quote ? "..." : "");
+}
+
+std::string suggest(std::string_view name, const std::vector<std::string>& known) {
+  const std::string wanted = essence(name.substr(0, longest_quote));
+  std::string hint;
+  std::size_t least = wanted.size() / 3 + 2;
+  for (const std::string& candidate : known) {
+    const std::size_t distance = edit_distance(wanted, essence(candidate));
+    if (distance < least) {
+      least = distance;
+      hint = fmt::format("Did you mean '{}'? ", candidate);
+    }
+  }
+  return fmt::format("{}Known: {}", hint, known.empty() ? "none" : join(known, ", "));
+}
+
+std::size_t find_name(std::string_view name, const std::vector<std::string>& known, std::string_view what) {
+  for (std::size_t position = 0; position < known.size(); ++position) {
+    if (same_name(name, known[position])) return position;
+  }
+  throw InputError("unknown {} {}. {}", what, quote(name), suggest(name, known));
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  const std::string_view plural = noun.ends_with("ch") ? "es" : "s";
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
+}
+
+}  // namespace collsim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace collsim {
+
+[[nodiscard]] std::string_view trim(std::string_view text);
+[[nodiscard]] std::string lower_case(std::string_view text);
+[[nodiscard]] bool contains(std::string_view text, std::string_view part);
+/// The trimmed pieces between separators, empty ones included.
+[[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
+/// The pieces between runs of spaces and tabs.
+[[nodiscard]] std::vector<std::string_view> split_words(std::string_view text);
+[[nodiscard]] std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+/// Appends the text unless the list has it already.
+void add_once(std::vector<std::string>& list, const std::string& text);
+
+/// The value, if the whole text is one. Infinity and NaN are not numbers here.
+[[nodiscard]] std::optional<std::int64_t> to_integer(std::string_view text);
+[[nodiscard]] std::optional<double> to_real(std::string_view text);
+
+/// Whether two names differ only in case, hyphens and underscores.
+[[nodiscard]] bool same_name(std::string_view a, std::string_view b);
+/// A user's text for a message: in quotes, shortened, and without control characters.
+[[nodiscard]] std::string quote(std::string_view text);
+/// The text with each control character replaced, so that it cannot steer a terminal.
+[[nodiscard]] std::string printable(std::string_view text);
+/// What to say after an unknown name: the nearest known one if any is near, and the list.
+[[nodiscard]] std::string suggest(std::string_view name, const std::vector<std::string>& known);
+/// The position of `name` among `known`. Throws InputError, calling it an unknown `what`.
+std::size_t find_name(std::string_view name, const std::vector<std::string>& known, std::string_view what);
+/// "1 rank", "2 ranks".
+[[nodiscard]] std::string counted(std::int64_t count, std::string_view noun);
+
+}  // namespace collsim

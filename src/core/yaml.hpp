@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "core/setting.hpp"
+
+namespace collsim {
+
+// These throw InputError for text that is not YAML, for a repeated key, and past 64 MiB, 32 levels of nesting or
+// 4 million values (aliases count each time that they are used).
+[[nodiscard]] Setting load_yaml(const std::filesystem::path& path);
+[[nodiscard]] Setting parse_yaml(const std::string& name, const std::string& text);
+/// A value given with a flag: YAML if it opens with a bracket or a brace, otherwise plain text.
+[[nodiscard]] Setting parse_flag_value(const std::string& flag, const std::string& text);
+
+[[nodiscard]] std::string to_yaml(const Setting& setting);
+
+}  // namespace collsim

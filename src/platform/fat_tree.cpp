@@ -1,0 +1,134 @@
+#include "platform/fat_tree.hpp"
+
+#include "core/text.hpp"
+
+namespace collsim {
+namespace {
+
+/// A level of switches below the top. Switches with the same nodes beneath them form a group, with one member in each
+/// plane; uplink j of plane p leads to plane p * up + j of the level above.
+struct TreeLevel {
+  int nodes_a_group = 0;
+  int groups = 0;
+  int planes = 0;
+  int up = 0;
+  int first_uplink = 0;
+
+  [[nodiscard]] CableId uplink(int group, int plane, int port) const {
+    return static_cast<CableId>(first_uplink + (group * planes + plane) * up + port);
+  }
+};
+
+/// At each level a message climbs by the uplink that the next digit of its destination's number names, so that the
+/// nodes of one leaf are reached over different cables. It comes down the mirror image of that path.
+class DModK final : public Routing {
+ public:
+  explicit DModK(std::vector<TreeLevel> levels) : levels_(std::move(levels)) {}
+
+  [[nodiscard]] std::vector<LinkId> route(NodeId from, NodeId to) const override {
+    const int source = static_cast<int>(from);
+    const int target = static_cast<int>(to);
+    std::size_t climb = 0;
+    while (climb < levels_.size() && source / levels_[climb].nodes_a_group != target / levels_[climb].nodes_a_group) {
+      ++climb;
+    }
+    std::vector<LinkId> links(2 * climb + 2);
+    // Node n has cable n.
+    links.front() = Fabric::forward(static_cast<CableId>(source));
+    links.back() = Fabric::backward(static_cast<CableId>(target));
+    int plane = 0;
+    for (std::size_t height = 0; height < climb; ++height) {
+      const TreeLevel& level = levels_[height];
+      const int port = target / level.planes % level.up;
+      links[1 + height] = Fabric::forward(level.uplink(source / level.nodes_a_group, plane, port));
+      links[2 * climb - height] = Fabric::backward(level.uplink(target / level.nodes_a_group, plane, port));
+      plane = plane * level.up + port;
+    }
+    return links;
+  }
+
+ private:
+  std::vector<TreeLevel> levels_;
+};
+
+constexpr std::int64_t max_tree_cables = 1 << 23;
+
+std::vector<TreeLevel> plan_levels(const FabricSpec& spec, int nodes) {
+  std::vector<TreeLevel> levels;
+  if (nodes <= spec.split_at(0).down) return levels;
+  std::int64_t cables = nodes;
+  TreeLevel level{.nodes_a_group = 1, .planes = 1, .up = 1};
+  do {
+    const PortSplit ports = spec.split_at(levels.size());
+    level.nodes_a_group *= ports.down;
+    level.groups = divide_up(nodes, level.nodes_a_group);
+    level.planes *= level.up;
+    level.up = ports.up;
+    level.first_uplink = static_cast<int>(cables);
+    cables += std::int64_t{level.groups} * level.planes * level.up;
+    if (cables > max_tree_cables) {
+      throw InputError("the fat-tree would need more than {} cables; raise fabric.radix or lower fabric.nodes",
+                       max_tree_cables);
+    }
+    levels.push_back(level);
+  } while (level.groups > spec.radix);
+  return levels;
+}
+
+/// How many top switches share the uplinks of each plane of the highest level below them.
+int spines_a_plane(const TreeLevel& level, int radix) {
+  int spines = 1;
+  while (level.up % spines != 0 || level.groups * (level.up / spines) > radix) ++spines;
+  return spines;
+}
+
+std::vector<DeviceId> add_switches(Fabric& fabric, const std::string& prefix, int count) {
+  std::vector<DeviceId> added;
+  added.reserve(count);
+  for (int number = 0; number < count; ++number) added.push_back(fabric.add_switch(prefix + std::to_string(number)));
+  return added;
+}
+
+std::string describe_tree(const FabricSpec& spec, const std::vector<TreeLevel>& levels, const Fabric& fabric) {
+  const std::string nodes = counted(fabric.node_count(), "node");
+  if (levels.empty()) return fmt::format("{} on one switch, {} links", nodes, spec.link_name);
+  return fmt::format("{} in a {}-level {} fat-tree of {} {}-port switches; {} leaves, {} down : {} up", nodes,
+                     levels.size() + 1, spec.link_name, fabric.switch_count(), spec.radix, levels.front().groups,
+                     levels.front().nodes_a_group, levels.front().up);
+}
+
+}  // namespace
+
+Network build_fat_tree(const FabricSpec& spec, int nodes) {
+  const std::vector<TreeLevel> levels = plan_levels(spec, nodes);
+  Network network;
+  Fabric& fabric = network.fabric;
+  const int nodes_a_leaf = spec.split_at(0).down;
+  std::vector<DeviceId> below = add_switches(fabric, "leaf", divide_up(nodes, nodes_a_leaf));
+  for (int node = 0; node < nodes; ++node) {
+    fabric.connect(fabric.add_node(fmt::format("node{}", node)), below[node / nodes_a_leaf], spec.link_rate);
+  }
+  for (std::size_t height = 0; height < levels.size(); ++height) {
+    const TreeLevel& level = levels[height];
+    const bool is_last = height + 1 == levels.size();
+    const int fan = is_last ? spines_a_plane(level, spec.radix) : level.up;
+    const int merged = is_last ? level.groups : spec.split_at(height + 1).down;
+    const std::vector<DeviceId> above = add_switches(fabric, is_last ? "spine" : fmt::format("level{}-", height + 2),
+                                                     divide_up(level.groups, merged) * level.planes * fan);
+    for (int group = 0; group < level.groups; ++group) {
+      for (int plane = 0; plane < level.planes; ++plane) {
+        for (int port = 0; port < level.up; ++port) {
+          fabric.connect(below[group * level.planes + plane],
+                         above[(group / merged * level.planes + plane) * fan + port % fan], spec.link_rate);
+        }
+      }
+    }
+    below = above;
+  }
+  network.levels = static_cast<int>(levels.size()) + 1;
+  network.summary = describe_tree(spec, levels, fabric);
+  network.routing = std::make_unique<DModK>(levels);
+  return network;
+}
+
+}  // namespace collsim

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/setting.hpp"
+#include "platform/fabric_spec.hpp"
+#include "platform/transport.hpp"
+
+namespace collsim {
+
+inline constexpr std::string_view default_platform = "fdr-fat-tree";
+inline constexpr int max_cores = 1 << 16;
+
+struct NodeSpec {
+  int cores = 1;
+  std::optional<Bytes> memory;
+  /// The share of its link's data rate that an adapter achieves, and a ceiling such as its PCIe slot's.
+  double adapter_efficiency = 1;
+  Rate adapter_bandwidth = unlimited;
+  /// The payload that all messages inside the node can move together.
+  Rate memory_bandwidth = unlimited;
+  /// One core's rate of copying: for local copies, and as the cap on each message inside the node.
+  Rate copy_bandwidth = unlimited;
+  /// One core's rate of reducing, in bytes of result.
+  Rate reduce_bandwidth = unlimited;
+};
+
+/// A cluster as its file describes it. docs/platforms.md gives the format.
+struct Platform {
+  std::string name;
+  std::string description;
+  FabricSpec fabric;
+  NodeSpec node;
+  Transport inter_node;
+  Transport intra_node;
+  /// Hockney's rule: every send is synchronous, and a rank sends one message at a time and receives one at a time.
+  bool one_at_a_time = false;
+  /// What all of the above was read from, overrides included.
+  Setting source;
+
+  /// The most that an adapter moves in each direction over a cable of that rate.
+  [[nodiscard]] Rate adapter_rate(Rate cable) const {
+    return std::min(cable * node.adapter_efficiency, node.adapter_bandwidth);
+  }
+};
+
+/// A platform key and the value that replaces the file's.
+struct Override {
+  std::string key;
+  Setting value;
+};
+
+/// `KEY=VALUE`, as `--set` takes it.
+[[nodiscard]] Override parse_override(const std::string& text);
+[[nodiscard]] Platform read_platform(Setting source, const std::vector<Override>& overrides = {});
+/// By shipped name or file name.
+[[nodiscard]] Platform load_platform(const std::string& name, const std::vector<Override>& overrides = {});
+
+}  // namespace collsim

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/setting.hpp"
+#include "core/units.hpp"
+
+namespace collsim {
+
+/// The software costs of messages from a given size up.
+struct SizeClass {
+  Bytes from;
+  Seconds send_overhead;
+  Seconds receive_overhead;
+  /// Latency apart from switches and cables.
+  Seconds latency;
+  /// What a rendezvous adds before its data moves.
+  Seconds handshake;
+  /// How fast an eager message is copied into the sender's buffer, and out of the receiver's.
+  Rate eager_copy_in = unlimited;
+  Rate eager_copy_out = unlimited;
+  /// The share of the bandwidth that a message takes which carries payload.
+  double efficiency = 1;
+};
+
+/// What one message costs, apart from its route.
+struct MessageCost {
+  /// The sender is busy for this long before the message is posted.
+  Seconds send_overhead;
+  /// The receiver is busy for this long after an eager message has arrived.
+  Seconds receive_overhead;
+  Seconds latency;
+  double efficiency = 1;
+  bool eager = false;
+};
+
+/// One way for messages to travel: inside a node, or between nodes.
+struct Transport {
+  /// Ascending by `from`; the first starts at 0.
+  std::vector<SizeClass> classes{SizeClass{}};
+  /// Overrides the library's limit.
+  std::optional<Bytes> eager_below;
+
+  [[nodiscard]] MessageCost cost(Bytes size, Bytes eager_limit) const {
+    const SizeClass* found = &classes.back();
+    while (found->from > size) --found;
+    if (size < eager_limit) {
+      return {found->send_overhead + size / found->eager_copy_in,
+              found->receive_overhead + size / found->eager_copy_out, found->latency, found->efficiency, true};
+    }
+    // SMPI charges a receive overhead to eager messages only, so a rendezvous pays it as latency.
+    return {found->send_overhead, Seconds(0), found->latency + found->handshake + found->receive_overhead,
+            found->efficiency, false};
+  }
+};
+
+[[nodiscard]] Transport read_transport(const Setting& section);
+/// A fraction from 0.1% to 100%. Throws InputError.
+[[nodiscard]] double parse_efficiency(std::string_view text);
+
+}  // namespace collsim
