@@ -1,0 +1,22 @@
+// Two ranks swap their blocks: the one round of a ring.
+
+#include "collectives/choice.hpp"
+#include "collectives/common/direct.hpp"
+
+namespace collsim::algorithms::allgather_two_ranks {
+namespace {
+
+Steps steps(Call call) { return perform("ring", call); }
+
+}  // namespace
+
+Algorithm describe() {
+  return {.name = "two-ranks",
+          .offers = {{Collective::Allgather, 6, "two_proc"}, {Collective::Allgatherv, 5, "two_proc"}},
+          .formula = "α + mβ",
+          .steps = steps,
+          .cost = one_block_a_peer_cost,
+          .rank_counts = RankCounts::Two};
+}
+
+}  // namespace collsim::algorithms::allgather_two_ranks

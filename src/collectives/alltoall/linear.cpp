@@ -1,0 +1,20 @@
+// Every rank posts all its receives and all its sends at once, starting from its neighbours.
+
+#include "collectives/common/direct.hpp"
+
+namespace collsim::algorithms::alltoall_linear {
+namespace {
+
+Steps steps(Call call) { return alltoall_in_window(call, call.ranks); }
+
+}  // namespace
+
+Algorithm describe() {
+  return {.name = "linear",
+          .offers = {{Collective::Alltoall, 1, "linear", "", 2}},
+          .formula = "(P-1)(α + mβ)",
+          .steps = steps,
+          .cost = one_block_a_peer_cost};
+}
+
+}  // namespace collsim::algorithms::alltoall_linear

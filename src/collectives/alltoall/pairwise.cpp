@@ -1,0 +1,28 @@
+// In round k every rank sends to the rank k after it, and receives from the one k before.
+
+#include "collectives/common/direct.hpp"
+
+namespace collsim::algorithms::alltoall_pairwise {
+namespace {
+
+Steps steps(Call call) {
+  const Mailboxes boxes(call);
+  co_yield boxes.keep_own();
+  for (int shift = 1; shift < call.ranks; ++shift) co_yield boxes.exchange(call.rank + shift, call.rank - shift);
+}
+
+Cost cost(const Shape& shape) {
+  return messages(shape.ranks - 1, shape.blocks.largest()).exact_if(shape.has_equal_blocks());
+}
+
+}  // namespace
+
+Algorithm describe() {
+  return {.name = "pairwise",
+          .offers = {{Collective::Alltoall, 2, "pairwise"}, {Collective::Alltoallv, 2, "pairwise"}},
+          .formula = "(P-1)(α + mβ)",
+          .steps = steps,
+          .cost = cost};
+}
+
+}  // namespace collsim::algorithms::alltoall_pairwise

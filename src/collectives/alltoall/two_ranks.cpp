@@ -1,0 +1,22 @@
+// Two ranks swap blocks: the one round of a pairwise exchange.
+
+#include "collectives/choice.hpp"
+#include "collectives/common/direct.hpp"
+
+namespace collsim::algorithms::alltoall_two_ranks {
+namespace {
+
+Steps steps(Call call) { return perform("pairwise", call); }
+
+}  // namespace
+
+Algorithm describe() {
+  return {.name = "two-ranks",
+          .offers = {{Collective::Alltoall, 5, "two_proc"}},
+          .formula = "α + mβ",
+          .steps = steps,
+          .cost = one_block_a_peer_cost,
+          .rank_counts = RankCounts::Two};
+}
+
+}  // namespace collsim::algorithms::alltoall_two_ranks

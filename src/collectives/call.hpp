@@ -1,0 +1,103 @@
+#pragma once
+
+#include <span>
+
+#include "collectives/blocks.hpp"
+#include "collectives/collective.hpp"
+#include "collectives/counts.hpp"
+#include "platform/placement.hpp"
+
+namespace collsim {
+
+class Library;
+
+/// The settings of an algorithm. Each algorithm says which of them it has.
+struct Tuning {
+  /// Pieces in which the data is pipelined; 0 for one piece.
+  Bytes segment;
+  int radix = 0;
+  int fanout = 0;
+  /// Messages in flight at a time; 0 for all.
+  int window = 0;
+
+  bool operator==(const Tuning&) const = default;
+};
+
+/// A collective call as all its ranks see it.
+struct Shape {
+  Collective collective{};
+  int ranks = 1;
+  /// The mean block of a blocked collective, otherwise the whole message.
+  Bytes bytes;
+  /// Data is only ever divided between elements.
+  Bytes element{1};
+  int root = 0;
+  /// For a blocked collective.
+  Blocks blocks;
+  /// For an alltoallv whose blocks differ.
+  const Counts* counts = nullptr;
+  /// Null within a two-level algorithm, whose parts are flat.
+  const Placement* placement = nullptr;
+  /// Chooses the algorithms for the parts of a composed one.
+  const Library* library = nullptr;
+  Tuning tuning;
+
+  /// All blocks together, or the whole message.
+  [[nodiscard]] Bytes total() const { return traits(collective).blocked ? blocks.total() : bytes; }
+  [[nodiscard]] std::int64_t elements() const { return total() / element; }
+  [[nodiscard]] bool has_equal_blocks() const { return counts != nullptr ? counts->are_equal() : blocks.are_equal(); }
+  /// Whether there are several nodes, and several ranks on some.
+  [[nodiscard]] bool has_two_levels() const {
+    return placement != nullptr && placement->node_count() > 1 && placement->node_count() < ranks;
+  }
+  [[nodiscard]] Blocks sent_by(int rank) const { return counts != nullptr ? counts->sent_by(rank) : blocks; }
+  [[nodiscard]] Blocks received_by(int rank) const { return counts != nullptr ? counts->received_by(rank) : blocks; }
+  /// MPI libraries return at once from a call with no data, except an alltoallv, where no rank can know.
+  [[nodiscard]] bool is_empty() const;
+  [[nodiscard]] Bytes input_size(int rank) const;
+  [[nodiscard]] Bytes output_size(int rank) const;
+
+  /// Another collective on the same ranks, rooted at 0, with `size` as its block or message.
+  [[nodiscard]] Shape as(Collective other, Bytes size) const;
+  [[nodiscard]] Shape as(Collective other, Blocks layout) const;
+  /// The same collective on a group of that many ranks.
+  [[nodiscard]] Shape among(int group_size, int group_root = 0) const;
+};
+
+/// One rank's view of a call. `input` and `output` are MPI's send and receive buffers; a bcast has only `output`.
+struct Call : Shape {
+  int rank = 0;
+  Region input;
+  Region output;
+  /// The job's rank of each rank of the call; null if they are the same.
+  const Rank* members = nullptr;
+  int first_scratch = 0;
+
+  /// Rank `rank` of the whole job in a call of that shape.
+  [[nodiscard]] static Call of(const Shape& shape, int rank);
+
+  /// A rank number, taken round the ring. It may be up to `ranks` out of range.
+  [[nodiscard]] int wrap(int number) const {
+    return number < 0 ? number + ranks : number >= ranks ? number - ranks : number;
+  }
+  [[nodiscard]] Rank peer(int number) const { return members != nullptr ? members[wrap(number)] : Rank{wrap(number)}; }
+  /// Rooted algorithms count ranks from the root.
+  [[nodiscard]] int from_root() const { return wrap(rank - root); }
+  [[nodiscard]] Rank peer_from_root(int distance) const { return peer(root + distance); }
+
+  static constexpr int scratch_buffers = 3;
+  [[nodiscard]] Region scratch(int number, Bytes size) const {
+    return {static_cast<Buffer>(index(Buffer::FirstScratch) + first_scratch + number), no_bytes, size};
+  }
+
+  /// A part of this call, on the same ranks and with scratch buffers of its own.
+  [[nodiscard]] Call part(const Shape& shape, Region part_input, Region part_output) const;
+  /// A part among the ranks of this rank's node, or among the lowest ranks of all nodes.
+  [[nodiscard]] Call part_on_node(const Shape& shape, Region part_input, Region part_output) const;
+  [[nodiscard]] Call part_among_leaders(const Shape& shape, Region part_input, Region part_output) const;
+  [[nodiscard]] std::span<const Rank> node() const { return placement->members(placement->group_of(Rank{rank})); }
+  [[nodiscard]] int node_size() const { return static_cast<int>(node().size()); }
+  [[nodiscard]] bool is_leader() const { return placement->position_of(Rank{rank}) == 0; }
+};
+
+}  // namespace collsim

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace collsim {
+
+/// MPI's collectives, then the point-to-point patterns of IMB and OSU.
+enum class Collective : std::uint8_t {
+  Barrier,
+  Bcast,
+  Reduce,
+  Allreduce,
+  Gather,
+  Gatherv,
+  Scatter,
+  Scatterv,
+  Allgather,
+  Allgatherv,
+  Alltoall,
+  Alltoallv,
+  ReduceScatter,
+  ReduceScatterBlock,
+  Scan,
+  Exscan,
+  PingPong,
+  PingPing,
+  Sendrecv,
+  Exchange,
+  OsuLatency,
+  OsuBandwidth,
+  OsuBibandwidth,
+};
+
+/// The messages that OSU's bandwidth tests keep in flight.
+inline constexpr int osu_window = 64;
+
+struct CollectiveTraits {
+  Collective id{};
+  std::string_view name;
+  /// As the benchmark suites spell it.
+  std::string_view title;
+  bool rooted = false;
+  bool reduces = false;
+  /// Its size is that of one block, of which there is one for each rank.
+  bool blocked = false;
+  /// The ranks' blocks may differ in size.
+  bool uneven = false;
+  /// Some ranks can finish a call long before others, so that back-to-back calls overlap.
+  bool overlaps = false;
+  bool pattern = false;
+  bool two_ranks = false;
+  /// The benchmark reports the time of a call divided by this.
+  int time_divisor = 1;
+  /// The benchmark reports this many times size / time as bandwidth; 0 for no such column.
+  int bandwidth_factor = 0;
+};
+
+[[nodiscard]] std::span<const CollectiveTraits> all_collectives();
+[[nodiscard]] const CollectiveTraits& traits(Collective collective);
+/// MPI's, IMB's or OSU's name, in any case.
+[[nodiscard]] std::optional<Collective> find_collective(std::string_view name);
+/// The same, but throws InputError.
+[[nodiscard]] Collective parse_collective(std::string_view name);
+
+}  // namespace collsim

@@ -1,0 +1,111 @@
+#include "collectives/library.hpp"
+
+#include "collectives/registry.hpp"
+#include "core/files.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "core/yaml.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr int library_format_version = 1;
+
+Choice read_choice(Collective collective, const Setting& setting) {
+  return setting.as([collective](std::string_view text) { return parse_choice(collective, text); });
+}
+
+template <typename Parser>
+std::invoke_result_t<Parser, const std::string&> parse_key(const Setting& entry, Parser parser) {
+  return Setting{.kind = Setting::Kind::Text, .path = entry.path, .origin = entry.origin, .text = entry.key}.as(parser);
+}
+
+}  // namespace
+
+Library::Rule Library::read_rule(Collective collective, const Setting& entry) {
+  if (entry.kind == Setting::Kind::Text) return {.otherwise = read_choice(collective, entry)};
+  entry.allow_keys({"if", "below", "use"});
+  Rule rule{.otherwise = read_choice(collective, entry.at("use"))};
+  entry.read("if", rule.condition, [](std::string_view text) { return Condition(text); });
+  if (const Setting* bands = entry.find("below")) {
+    if (bands->kind != Setting::Kind::Map) bands->fail("expected sizes and algorithms, as in {4KiB: bruck}");
+    for (const Setting& band : bands->children) {
+      const Bytes limit = parse_key(band, parse_size);
+      if (!rule.bands.empty() && limit <= rule.bands.back().below) band.fail("sizes must ascend");
+      rule.bands.push_back({limit, read_choice(collective, band)});
+    }
+  }
+  return rule;
+}
+
+void Library::inherit() {
+  const Setting* base_name = source_.find("based_on");
+  if (base_name == nullptr) return;
+  const std::vector<std::string> shipped = shipped_libraries.names();
+  const Library base =
+      load(shipped[base_name->as([&](std::string_view name) { return find_name(name, shipped, "shipped library"); })]);
+  source_.remove("based_on");
+  for (const Setting& section : base.source_.children) {
+    if (section.kind != Setting::Kind::Map) continue;
+    for (const Setting& entry : section.children) {
+      const Setting* own = source_.find(section.key);
+      const auto replaces = [&](const Setting& mine) { return same_name(mine.key, entry.key); };
+      if (own == nullptr || std::ranges::none_of(own->children, replaces)) {
+        source_.assign(section.key + "." + entry.key, entry);
+      }
+    }
+  }
+}
+
+Library::Library(Setting source, std::string default_name)
+    : source_(std::move(source)), name_(std::move(default_name)), rules_(all_collectives().size()) {
+  source_.require_format_version(library_format_version);
+  source_.allow_keys({"format_version", "name", "description", "based_on", "eager_below", "rules"});
+  inherit();
+  source_.read("name", name_, printable);
+  source_.read("description", description_, printable);
+  const Setting& eager = source_.at("eager_below");
+  eager.allow_keys({"intra_node", "inter_node"});
+  eager_limits_ = {eager.at("intra_node").as(parse_size), eager.at("inter_node").as(parse_size)};
+
+  const Setting& sections = source_.at("rules");
+  if (sections.kind != Setting::Kind::Map) sections.fail("expected a key for each collective");
+  for (const Setting& section : sections.children) {
+    const Collective collective = parse_key(section, parse_collective);
+    std::vector<Rule>& rules = rules_[index(collective)];
+    if (!rules.empty()) section.fail("the collective is given twice");
+    const std::vector<const Setting*> entries = section.items();
+    for (const Setting* entry : entries) {
+      rules.push_back(read_rule(collective, *entry));
+      if ((entry->find("if") == nullptr) != (entry == entries.back())) {
+        entry->fail(
+            "the last rule, and no other, must be without 'if', so that each rule can apply and one always does");
+      }
+    }
+  }
+}
+
+Library Library::load(const std::string& name) {
+  const std::filesystem::path file = shipped_libraries.find(name);
+  return {load_yaml(file), printable(file.stem().string())};
+}
+
+Choice Library::choose(const Shape& shape) const {
+  // Open MPI's tables measure a reduce_scatter by its whole vector, and other blocked collectives by one block.
+  const Bytes size = shape.collective == Collective::ReduceScatter ? shape.total() : shape.bytes;
+  for (const Rule& rule : rules_[index(shape.collective)]) {
+    if (!rule.condition.holds(shape)) continue;
+    const auto band = std::ranges::upper_bound(rule.bands, size, {}, &Band::below);
+    const Choice choice = band != rule.bands.end() ? band->choice : rule.otherwise;
+    if (choice.algorithm->name == two_level && shape.placement == nullptr) {
+      throw InputError("library {}: {} chooses two-level inside a two-level algorithm; guard it with 'if: two_levels'",
+                       name_, traits(shape.collective).name);
+    }
+    return choice;
+  }
+  if (traits(shape.collective).pattern) return {.algorithm = algorithms_for(shape.collective).front()};
+  throw InputError("library {} has no rules for {}. Add them, or 'based_on: {}', or name an --algorithm", name_,
+                   traits(shape.collective).name, default_library);
+}
+
+}  // namespace collsim

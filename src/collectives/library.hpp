@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "collectives/choice.hpp"
+#include "collectives/condition.hpp"
+#include "core/setting.hpp"
+#include "platform/machine.hpp"
+
+namespace collsim {
+
+inline constexpr std::string_view default_library = "openmpi-4.1";
+
+/// An MPI library: its eager limits, and its rules for choosing algorithms. docs/libraries.md gives the format.
+class Library {
+ public:
+  /// Throws InputError.
+  Library(Setting source, std::string default_name);
+  /// By shipped name or file name.
+  [[nodiscard]] static Library load(const std::string& name);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::string& description() const { return description_; }
+  [[nodiscard]] EagerLimits eager_limits() const { return eager_limits_; }
+  /// What it was read from, with all that it inherits filled in.
+  [[nodiscard]] const Setting& source() const { return source_; }
+
+  [[nodiscard]] bool covers(Collective collective) const {
+    return traits(collective).pattern || !rules_[index(collective)].empty();
+  }
+  /// Before any fallback. Throws InputError if the library has no rules for the collective.
+  [[nodiscard]] Choice choose(const Shape& shape) const;
+
+ private:
+  struct Band {
+    Bytes below;
+    Choice choice;
+  };
+  struct Rule {
+    Condition condition;
+    std::vector<Band> bands;
+    Choice otherwise;
+  };
+
+  static Rule read_rule(Collective collective, const Setting& entry);
+  void inherit();
+
+  Setting source_;
+  std::string name_;
+  std::string description_;
+  EagerLimits eager_limits_;
+  std::vector<std::vector<Rule>> rules_;
+};
+
+}  // namespace collsim

@@ -1,0 +1,33 @@
+// In round k every rank sends the rank k after it that rank's block, and adds what comes from the one k before.
+
+#include "collectives/common/direct.hpp"
+
+namespace collsim::algorithms::reduce_scatter_pairwise {
+namespace {
+
+Steps steps(Call call) {
+  const Region theirs = call.scratch(0, call.output.size);
+  co_yield step::copy(call.blocks.of(call.input, call.rank), call.output);
+  for (int shift = 1; shift < call.ranks; ++shift) {
+    const int owner = call.wrap(call.rank + shift);
+    co_yield step::exchange(call.blocks.of(call.input, owner), call.peer(owner), theirs, call.peer(call.rank - shift));
+    co_yield step::reduce(theirs, call.output, call.output);
+  }
+}
+
+Cost cost(const Shape& shape) {
+  return one_block_a_peer_cost(shape) + reductions(shape.ranks - 1, shape.blocks.largest());
+}
+
+}  // namespace
+
+Algorithm describe() {
+  return {.name = "pairwise",
+          .offers = {{Collective::ReduceScatter, 0, "", "pairwise", 2},
+                     {Collective::ReduceScatterBlock, 0, "", "pairwise"}},
+          .formula = "(P-1)α + fn(β + γ)",
+          .steps = steps,
+          .cost = cost};
+}
+
+}  // namespace collsim::algorithms::reduce_scatter_pairwise

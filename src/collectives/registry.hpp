@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "collectives/algorithm.hpp"
+
+namespace collsim {
+
+/// Every algorithm that src/collectives/CMakeLists.txt lists.
+[[nodiscard]] const std::vector<Algorithm>& all_algorithms();
+[[nodiscard]] const std::vector<const Algorithm*>& algorithms_for(Collective collective);
+/// Null if the algorithm does not implement the collective.
+[[nodiscard]] const Offer* find_offer(const Algorithm& algorithm, Collective collective);
+/// By collsim's name, or else Open MPI's or MPICH's. Throws InputError.
+[[nodiscard]] const Algorithm& find_algorithm(Collective collective, std::string_view name);
+
+}  // namespace collsim

@@ -1,0 +1,20 @@
+// The root posts all its sends at once, and then waits for them. Empty blocks are not sent.
+
+#include "collectives/common/direct.hpp"
+
+namespace collsim::algorithms::scatter_linear_nonblocking {
+namespace {
+
+Steps steps(Call call) { return scatter_directly(call, step::post_send); }
+
+}  // namespace
+
+Algorithm describe() {
+  return {.name = "linear-nonblocking",
+          .offers = {{Collective::Scatter, 3, "linear_nb"}, {Collective::Scatterv, 0, "", "linear", 1}},
+          .formula = "(P-1)(α + mβ)",
+          .steps = steps,
+          .cost = one_block_a_peer_cost};
+}
+
+}  // namespace collsim::algorithms::scatter_linear_nonblocking

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "core/units.hpp"
+
+namespace collsim {
+
+/// A rank's buffers. Further scratch buffers follow the first.
+enum class Buffer : std::uint8_t { Input, Output, FirstScratch };
+
+/// A range of one buffer.
+struct Region {
+  Buffer buffer = Buffer::Input;
+  Bytes offset;
+  Bytes size;
+
+  [[nodiscard]] Region part(Bytes start, Bytes length) const { return {buffer, offset + start, length}; }
+  [[nodiscard]] Region first(Bytes length) const { return part(no_bytes, length); }
+  [[nodiscard]] Region after(Bytes length) const { return part(length, size - length); }
+  [[nodiscard]] bool empty() const { return size == no_bytes; }
+  bool operator==(const Region&) const = default;
+};
+
+/// A copy that rearranges blocks: for each i below `count`, block from(i) of the source goes to block to(i).
+struct Shuffle {
+  Bytes block;
+  int count = 0;
+  std::function<int(int)> from = std::identity();
+  std::function<int(int)> to = std::identity();
+};
+
+/// One thing that a rank does. Messages between two ranks match in the order in which they are posted, and a receive
+/// has exactly the size of its send.
+struct Step {
+  enum class Kind : std::uint8_t {
+    Send,
+    Receive,
+    /// Posts the receive, sends, then waits for the receive.
+    Exchange,
+    PostSend,
+    PostReceive,
+    /// For the oldest posted message of that kind that has not been waited for.
+    WaitSend,
+    WaitReceive,
+    /// For whichever of those two ends first.
+    WaitEither,
+    WaitSends,
+    /// For all receives in order, then all sends.
+    WaitAll,
+    Copy,
+    Reduce,
+    // The rest belong to timing methods.
+    StartClock,
+    StopClock,
+    /// Counts a finished call, and holds the rank while it is too many calls ahead of the slowest.
+    EndCall,
+  };
+
+  Kind kind = Kind::WaitAll;
+  /// A send that ends only once it is received, whatever its size.
+  bool synchronous = false;
+  /// Set by whoever plays a WaitEither.
+  mutable bool send_ended = false;
+  Rank to{};
+  Rank from{};
+  /// What is sent or copied, or the left operand.
+  Region source;
+  /// Where the received, copied or reduced data goes.
+  Region target;
+  /// The right operand.
+  Region operand;
+  const Shuffle* shuffle = nullptr;
+
+  [[nodiscard]] bool sends() const { return kind == Kind::Send || kind == Kind::Exchange || kind == Kind::PostSend; }
+  [[nodiscard]] bool receives() const {
+    return kind == Kind::Receive || kind == Kind::Exchange || kind == Kind::PostReceive;
+  }
+  [[nodiscard]] Bytes copied() const { return shuffle != nullptr ? shuffle->block * shuffle->count : source.size; }
+};
+
+/// The words that algorithms are written in.
+namespace step {
+
+inline Step send(Region data, Rank to) { return {.kind = Step::Kind::Send, .to = to, .source = data}; }
+inline Step send_synchronously(Region data, Rank to) {
+  return {.kind = Step::Kind::Send, .synchronous = true, .to = to, .source = data};
+}
+inline Step receive(Region into, Rank from) { return {.kind = Step::Kind::Receive, .from = from, .target = into}; }
+inline Step exchange(Region data, Rank to, Region into, Rank from) {
+  return {.kind = Step::Kind::Exchange, .to = to, .from = from, .source = data, .target = into};
+}
+inline Step post_send(Region data, Rank to) { return {.kind = Step::Kind::PostSend, .to = to, .source = data}; }
+inline Step post_receive(Region into, Rank from) {
+  return {.kind = Step::Kind::PostReceive, .from = from, .target = into};
+}
+inline Step wait_send() { return {.kind = Step::Kind::WaitSend}; }
+inline Step wait_receive() { return {.kind = Step::Kind::WaitReceive}; }
+inline Step wait_sends() { return {.kind = Step::Kind::WaitSends}; }
+inline Step wait_all() { return {.kind = Step::Kind::WaitAll}; }
+inline Step copy(Region data, Region into) { return {.kind = Step::Kind::Copy, .source = data, .target = into}; }
+inline Step copy(Region data, Region into, const Shuffle& shuffle) {
+  return {.kind = Step::Kind::Copy, .source = data, .target = into, .shuffle = &shuffle};
+}
+/// into = left op right. `into` may be either operand.
+inline Step reduce(Region left, Region right, Region into) {
+  return {.kind = Step::Kind::Reduce, .source = left, .target = into, .operand = right};
+}
+/// Adds `theirs` to `mine`, on the side that rank order asks for.
+inline Step accumulate(Region mine, Region theirs, bool theirs_come_first) {
+  return theirs_come_first ? reduce(theirs, mine, mine) : reduce(mine, theirs, mine);
+}
+
+/// The payload of a message that only signals.
+inline constexpr Region nothing{};
+
+}  // namespace step
+}  // namespace collsim
