@@ -1,0 +1,286 @@
+#include "engines/flow/flow_engine.hpp"
+
+#include "core/error.hpp"
+#include "engines/flow/event_queue.hpp"
+#include "engines/flow/messages.hpp"
+
+namespace collsim {
+namespace flow {
+namespace {
+
+/// A rank that never waits is paused after this many steps, so that it does not post its whole future at once.
+constexpr int steps_a_turn = 256;
+
+/// Each rank has a clock of its own, and runs ahead of the simulation until it needs a message that has not arrived.
+/// Nothing that it does in between depends on other ranks, so overheads and reductions cost no events.
+struct RankState {
+  Steps steps;
+  Seconds now;
+  Seconds clocked;
+  Seconds clock_started = never;
+  MessageList<&Message::next_sent> sends;
+  MessageList<&Message::next_received> receives;
+  /// What its latest step still waits for.
+  const Step* waiting_in = nullptr;
+  MessageId own_send = MessageId::None;
+  MessageId own_receive = MessageId::None;
+  std::int32_t calls_ended = 0;
+  bool has_finished = false;
+};
+
+/// Who has ended one call of a benchmark's loop, and who is held back until all have.
+struct CallGate {
+  int ended = 0;
+  Seconds last_end;
+  std::vector<Rank> held;
+};
+
+/// A message starts to flow or, with none, a rank goes on.
+struct Event {
+  MessageId message;
+  Rank rank;
+};
+
+class Simulation {
+ public:
+  Simulation(const Machine& machine, const std::function<Steps(int)>& program)
+      : machine_(machine),
+        sharing_(machine),
+        matcher_(messages_, machine.placement().ranks()),
+        ranks_(machine.placement().ranks()) {
+    for (int rank = 0; rank < std::ssize(ranks_); ++rank) ranks_[rank].steps = program(rank);
+  }
+
+  FlowResult run() {
+    for (int rank = 0; rank < std::ssize(ranks_); ++rank) advance(Rank{rank});
+    std::vector<MessageId> arrived;
+    for (Seconds now = events_.next_time(); now != never; now = std::min(events_.next_time(), sharing_.next_end())) {
+      arrived.clear();
+      sharing_.collect_ended(now, arrived);
+      for (const MessageId id : arrived) arrive(id, now);
+      events_.pop_until(now + instant, [&](Event event) {
+        if (event.message == MessageId::None) {
+          advance(event.rank);
+        } else {
+          sharing_.start(messages_[event.message].bundle, event.message, messages_[event.message].wire_bytes, now);
+        }
+      });
+      sharing_.settle(now);
+    }
+    return result();
+  }
+
+ private:
+  FlowResult result() {
+    FlowResult result{.messages = clocked_messages_};
+    for (const RankState& rank : ranks_) {
+      if (!rank.has_finished)
+        throw InternalError("deadlock: rank {} waits for a message that never comes", &rank - ranks_.data());
+      result.clocked.push_back(rank.clocked);
+    }
+    if (messages_.in_use() > 0)
+      throw InternalError("{} messages were left unmatched, or never waited for", messages_.in_use());
+    return result;
+  }
+
+  /// Finds or makes the message for one side's post.
+  MessageId post(Rank from, Rank to, Bytes size, bool as_sender, bool& is_first) {
+    const MessageId id = matcher_.match(from, to, as_sender, is_first);
+    Message& message = messages_[id];
+    if (is_first) {
+      message.size = size;
+      message.from = from;
+      message.to = to;
+    } else if (message.size != size) {
+      throw InternalError("rank {} and rank {} disagree on the size of a message", index(from), index(to));
+    }
+    return id;
+  }
+
+  MessageId post_send(Rank from, RankState& rank, const Step& step) {
+    const MessageCost cost = machine_.cost(step.source.size, from, step.to);
+    rank.now += cost.send_overhead;
+    if (rank.clock_started != never) ++clocked_messages_;
+    bool is_first = false;
+    const MessageId id = post(from, step.to, step.source.size, true, is_first);
+    Message& message = messages_[id];
+    message.is_sent = true;
+    message.is_eager = cost.eager && !step.synchronous;
+    message.receive_overhead = message.is_eager ? cost.receive_overhead : Seconds(0);
+    message.wire_bytes = (message.size + envelope).real() / cost.efficiency;
+    message.bundle = sharing_.reserve(machine_.placement().node_of(from), machine_.placement().node_of(step.to));
+    message.delay = sharing_.path(message.bundle).delay(cost);
+    message.time = message.is_eager ? rank.now : std::max(message.time, rank.now);
+    if (message.is_eager || !is_first) events_.push(message.time + message.delay, {id, from});
+    return id;
+  }
+
+  MessageId post_receive(Rank to, const RankState& rank, const Step& step) {
+    bool is_first = false;
+    const MessageId id = post(step.from, to, step.target.size, false, is_first);
+    Message& message = messages_[id];
+    if (message.is_eager) return id;
+    message.time = std::max(message.time, rank.now);
+    if (!is_first) events_.push(message.time + message.delay, {id, to});
+    return id;
+  }
+
+  void arrive(MessageId id, Seconds now) {
+    Message& message = messages_[id];
+    message.has_arrived = true;
+    message.time = now;
+    const Message woken = message;
+    if (woken.wakes_sender) advance(woken.from);
+    if (woken.wakes_receiver) advance(woken.to);
+  }
+
+  void let_go(MessageId id) {
+    if (--messages_[id].holders == 0) messages_.release(id);
+  }
+
+  // These two are false if the rank has to sleep, and then arrange for it to be woken.
+  bool end_send(RankState& rank, MessageId id) {
+    Message& message = messages_[id];
+    if (!message.is_eager) {
+      message.wakes_sender = !message.has_arrived;
+      if (message.wakes_sender) return false;
+      rank.now = std::max(rank.now, message.time);
+    }
+    let_go(id);
+    return true;
+  }
+
+  bool end_receive(RankState& rank, MessageId id) {
+    Message& message = messages_[id];
+    message.wakes_receiver = !message.has_arrived;
+    if (message.wakes_receiver) return false;
+    rank.now = std::max(rank.now, message.time) + message.receive_overhead;
+    let_go(id);
+    return true;
+  }
+
+  bool end_oldest_send(RankState& rank) {
+    if (!end_send(rank, rank.sends.front())) return false;
+    rank.sends.pop(messages_);
+    return true;
+  }
+
+  bool end_oldest_receive(RankState& rank) {
+    if (!end_receive(rank, rank.receives.front())) return false;
+    rank.receives.pop(messages_);
+    return true;
+  }
+
+  bool end_either(RankState& rank, const Step& step) {
+    messages_[rank.sends.front()].wakes_sender = false;
+    step.send_ended = !end_oldest_receive(rank);
+    if (!step.send_ended) return true;
+    const MessageId receive = rank.receives.front();
+    if (!end_oldest_send(rank)) return false;
+    messages_[receive].wakes_receiver = false;
+    return true;
+  }
+
+  bool pass_gate(Rank id, RankState& rank) {
+    if (rank.calls_ended < run_ahead_calls) return true;
+    CallGate& gate = gates_[rank.calls_ended - run_ahead_calls];
+    if (gate.ended < std::ssize(ranks_)) {
+      gate.held.push_back(id);
+      return false;
+    }
+    rank.now = std::max(rank.now, gate.last_end);
+    return true;
+  }
+
+  void end_call(RankState& rank) {
+    if (std::ssize(gates_) == rank.calls_ended) gates_.emplace_back();
+    CallGate& gate = gates_[rank.calls_ended++];
+    gate.last_end = std::max(gate.last_end, rank.now);
+    if (++gate.ended < std::ssize(ranks_)) return;
+    for (const Rank held : std::exchange(gate.held, {})) events_.push(gate.last_end, {MessageId::None, held});
+  }
+
+  /// The part of a step that takes no other rank.
+  void begin(Rank id, RankState& rank, const Step& step) {
+    using enum Step::Kind;
+    switch (step.kind) {
+      case Receive: rank.own_receive = post_receive(id, rank, step); break;
+      case Exchange: rank.own_receive = post_receive(id, rank, step); [[fallthrough]];
+      case Send: rank.own_send = post_send(id, rank, step); break;
+      case PostSend: rank.sends.push(messages_, post_send(id, rank, step)); break;
+      case PostReceive: rank.receives.push(messages_, post_receive(id, rank, step)); break;
+      case Copy: rank.now += machine_.copy_time(step.copied()); break;
+      case Reduce: rank.now += machine_.reduce_time(step.target.size); break;
+      case StartClock: rank.clock_started = rank.now; break;
+      case StopClock: rank.clocked += rank.now - std::exchange(rank.clock_started, never); break;
+      case EndCall: end_call(rank); break;
+      default: break;
+    }
+  }
+
+  /// The rest of it. False if the rank has to sleep; this is then called again when it wakes.
+  bool complete(Rank id, RankState& rank, const Step& step) {
+    using enum Step::Kind;
+    switch (step.kind) {
+      case Send: return end_send(rank, rank.own_send);
+      case Exchange:
+        if (rank.own_send != MessageId::None && !end_send(rank, rank.own_send)) return false;
+        rank.own_send = MessageId::None;
+        [[fallthrough]];
+      case Receive: return end_receive(rank, rank.own_receive);
+      case WaitSend: return rank.sends.empty() || end_oldest_send(rank);
+      case WaitReceive: return rank.receives.empty() || end_oldest_receive(rank);
+      case WaitEither: return end_either(rank, step);
+      case WaitAll:
+        while (!rank.receives.empty()) {
+          if (!end_oldest_receive(rank)) return false;
+        }
+        [[fallthrough]];
+      case WaitSends:
+        while (!rank.sends.empty()) {
+          if (!end_oldest_send(rank)) return false;
+        }
+        return true;
+      case EndCall: return pass_gate(id, rank);
+      default: return true;
+    }
+  }
+
+  void advance(Rank id) {
+    RankState& rank = ranks_[index(id)];
+    for (int turn = 0; turn < steps_a_turn; ++turn) {
+      if (rank.waiting_in != nullptr && !complete(id, rank, *rank.waiting_in)) return;
+      rank.waiting_in = rank.steps.next();
+      if (rank.waiting_in == nullptr) {
+        rank.has_finished = true;
+        rank.steps = {};
+        return;
+      }
+      begin(id, rank, *rank.waiting_in);
+    }
+    events_.push(rank.now, {MessageId::None, id});
+  }
+
+  const Machine& machine_;
+  Sharing sharing_;
+  MessagePool messages_;
+  Matcher matcher_;
+  std::vector<RankState> ranks_;
+  std::vector<CallGate> gates_;
+  EventQueue<Event> events_;
+  std::int64_t clocked_messages_ = 0;
+};
+
+}  // namespace
+}  // namespace flow
+
+FlowResult play_on_flow(const Machine& machine, const std::function<Steps(int rank)>& program) {
+  return flow::Simulation(machine, program).run();
+}
+
+Timing run_on_flow(const Job& job) {
+  const FlowResult result = play_on_flow(*job.machine, [&job](int rank) { return job.program(rank); });
+  return summarise(result.clocked, result.messages, job.operation.collective, job.calls);
+}
+
+}  // namespace collsim

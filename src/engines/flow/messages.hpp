@@ -1,0 +1,104 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include "engines/flow/sharing.hpp"
+
+namespace collsim::flow {
+
+/// A message from the first post, by either side, until both sides are done with it.
+struct Message {
+  Bytes size;
+  /// Of the side that came first, until the other does; then the time of its arrival.
+  Seconds time;
+  Seconds delay;
+  Seconds receive_overhead;
+  /// What it takes of each link, envelope included.
+  double wire_bytes = 0;
+  Rank from{};
+  Rank to{};
+  BundleId bundle = BundleId::None;
+  MessageId next_unmatched = MessageId::None;
+  MessageId next_sent = MessageId::None;
+  MessageId next_received = MessageId::None;
+  bool is_sent = false;
+  bool is_eager = false;
+  bool has_arrived = false;
+  bool wakes_sender = false;
+  bool wakes_receiver = false;
+  /// How many of the two sides still refer to it.
+  std::int8_t holders = 2;
+};
+
+using MessagePool = Pool<MessageId, Message>;
+
+/// A first-in, first-out list threaded through the member `Next` of its messages.
+template <MessageId Message::* Next>
+class MessageList {
+ public:
+  [[nodiscard]] bool empty() const { return first_ == MessageId::None; }
+  [[nodiscard]] MessageId front() const { return first_; }
+  void push(MessagePool& pool, MessageId id) {
+    (empty() ? first_ : pool[last_].*Next) = id;
+    last_ = id;
+  }
+  MessageId pop(const MessagePool& pool) { return std::exchange(first_, pool[first_].*Next); }
+
+ private:
+  MessageId first_ = MessageId::None;
+  MessageId last_ = MessageId::None;
+};
+
+/// Pairs sends with receives, in the order in which each pair of ranks posts them.
+class Matcher {
+ public:
+  Matcher(MessagePool& pool, int ranks) : pool_(pool), inboxes_(ranks) {}
+
+  /// The message that the other side posted earlier, or else a new one, which `is_new` then reports.
+  MessageId match(Rank from, Rank to, bool as_sender, bool& is_new) {
+    Inbox& inbox = inboxes_[index(to)];
+    if (inbox.list.empty() || inbox.from != from) {
+      const std::uint64_t pair = index(to) << 32 | index(from);
+      const auto found = inbox.overflowed > 0 ? overflow_.find(pair) : overflow_.end();
+      if (found != overflow_.end()) {
+        const MessageId id = take_or_add(found->second, as_sender, is_new);
+        if (found->second.empty()) {
+          overflow_.erase(found);
+          --inbox.overflowed;
+        }
+        return id;
+      }
+      if (!inbox.list.empty()) {
+        ++inbox.overflowed;
+        return take_or_add(overflow_[pair], as_sender, is_new);
+      }
+      inbox.from = from;
+    }
+    return take_or_add(inbox.list, as_sender, is_new);
+  }
+
+ private:
+  /// Holds only sends or only receives.
+  using Unmatched = MessageList<&Message::next_unmatched>;
+  /// A rank mostly awaits one peer at a time, so that peer needs no hashing.
+  struct Inbox {
+    Unmatched list;
+    Rank from{};
+    std::int32_t overflowed = 0;
+  };
+
+  MessageId take_or_add(Unmatched& list, bool as_sender, bool& is_new) {
+    is_new = list.empty() || pool_[list.front()].is_sent == as_sender;
+    if (!is_new) return list.pop(pool_);
+    const MessageId id = pool_.take();
+    pool_[id] = {};
+    list.push(pool_, id);
+    return id;
+  }
+
+  MessagePool& pool_;
+  std::vector<Inbox> inboxes_;
+  absl::flat_hash_map<std::uint64_t, Unmatched> overflow_;
+};
+
+}  // namespace collsim::flow

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/units.hpp"
+
+namespace collsim::flow {
+
+/// Items addressed by id, whose places are used again once released. Adding one may move the others.
+template <typename Id, typename Item>
+class Pool {
+ public:
+  /// The item is as its last user left it.
+  Id take() {
+    if (free_.empty()) {
+      items_.emplace_back();
+      return static_cast<Id>(items_.size() - 1);
+    }
+    const Id id = free_.back();
+    free_.pop_back();
+    return id;
+  }
+  void release(Id id) { free_.push_back(id); }
+
+  Item& operator[](Id id) { return items_[index(id)]; }
+  const Item& operator[](Id id) const { return items_[index(id)]; }
+  [[nodiscard]] std::size_t in_use() const { return items_.size() - free_.size(); }
+
+ private:
+  std::vector<Item> items_;
+  std::vector<Id> free_;
+};
+
+enum class MessageId : std::int32_t { None = -1 };
+
+/// Events this close together happen at once, as in SimGrid at the precision that collsim gives it.
+inline constexpr Seconds instant{1e-12};
+inline constexpr Seconds never{std::numeric_limits<double>::infinity()};
+
+}  // namespace collsim::flow

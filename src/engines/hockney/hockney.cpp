@@ -1,0 +1,28 @@
+#include "engines/hockney/hockney.hpp"
+
+namespace collsim {
+
+Seconds HockneyModel::time(Bytes size) const {
+  const HockneyLine* line = &lines.back();
+  while (line != lines.data() && line->from > size) --line;
+  return line->time(size);
+}
+
+Seconds HockneyModel::time(const Cost& cost) const {
+  Seconds sum(cost.reduced_bytes * gamma.value());
+  for (const Cost::Messages& term : cost.path) sum += static_cast<double>(term.count) * time(term.size);
+  return sum;
+}
+
+HockneyModel hockney_model_of(const Machine& machine) {
+  const Placement& placement = machine.placement();
+  const Rank first = placement.leaders().front();
+  const Rank last = placement.leaders().back();
+  const Path path = machine.path(placement.node_of(first), placement.node_of(last));
+  const MessageCost empty = machine.cost(no_bytes, first, last);
+  const Seconds alpha = empty.send_overhead + empty.latency + path.latency + empty.receive_overhead;
+  const Rate rate = path.lone_rate * machine.cost(GiB, first, last).efficiency;
+  return {{{no_bytes, alpha, inverse(rate)}}, inverse(machine.platform().node.reduce_bandwidth)};
+}
+
+}  // namespace collsim

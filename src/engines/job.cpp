@@ -1,0 +1,60 @@
+#include "engines/job.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "core/quantity.hpp"
+#include "engines/one_at_a_time.hpp"
+
+namespace collsim {
+
+Shape Operation::shape(const Placement& placement, const Library& library) const {
+  constexpr Bytes float_size{4};
+  const int ranks = placement.ranks();
+  const CollectiveTraits& kind = traits(collective);
+  const bool is_vector = bytes_are_vector && collective == Collective::ReduceScatter;
+  const Bytes most = kind.blocked && !is_vector ? max_size / ranks : max_size;
+  if (bytes > most) {
+    throw InputError("{} of {} on {} ranks is past the limit of {} in one buffer; lower --sizes", kind.name,
+                     format_size(bytes), ranks, format_size(max_size));
+  }
+  Shape shape{.collective = collective,
+              .ranks = ranks,
+              .bytes = bytes,
+              .element = element,
+              .root = kind.rooted ? root : 0,
+              .placement = &placement,
+              .library = &library};
+  if (element == no_bytes) {
+    const bool in_floats = counts ? counts->are_multiples_of(float_size) : bytes.value() % float_size.value() == 0;
+    shape.element = kind.reduces && in_floats ? float_size : Bytes(1);
+  }
+  if (counts) {
+    shape.blocks = counts->sent_by(0);
+    if (collective == Collective::Alltoallv) shape.counts = counts.get();
+  } else if (is_vector) {
+    shape.blocks = Blocks::balanced(ranks, bytes, shape.element);
+    shape.bytes = bytes / ranks;
+  } else if (kind.blocked) {
+    shape.blocks = Blocks::equal(ranks, bytes);
+  }
+  return shape;
+}
+
+Steps Job::program(int rank) const {
+  Steps loop = benchmark_loop(method, calls, choice, shape(), rank);
+  if (machine->platform().one_at_a_time) return one_at_a_time(std::move(loop));
+  return loop;
+}
+
+Timing summarise(std::span<const Seconds> clocked, std::int64_t messages, Collective collective, int calls) {
+  const double divisor = static_cast<double>(calls) * traits(collective).time_divisor;
+  const Seconds least = std::ranges::min(clocked);
+  const Seconds most = std::ranges::max(clocked);
+  const Seconds mean =
+      std::accumulate(clocked.begin(), clocked.end(), Seconds(0)) / static_cast<double>(clocked.size());
+  return {least / divisor, most / divisor, std::clamp(mean, least, most) / divisor, (messages + calls / 2) / calls};
+}
+
+}  // namespace collsim

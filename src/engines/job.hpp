@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "collectives/library.hpp"
+#include "engines/method.hpp"
+#include "platform/machine.hpp"
+
+namespace collsim {
+
+/// A call as a user or a benchmark states it.
+struct Operation {
+  Collective collective{};
+  /// As the benchmark counts it.
+  Bytes bytes;
+  int root = 0;
+  /// For a reduce_scatter: `bytes` is the whole vector, as in OSU and in IMB before 2019, not each rank's share.
+  bool bytes_are_vector = false;
+  /// Block sizes that differ; `bytes` is then their mean.
+  std::shared_ptr<const Counts> counts;
+  /// Left at 0, it is what the benchmarks use: 4-byte floats in reductions whose size allows it, otherwise bytes.
+  Bytes element;
+
+  /// The result refers to this operation's counts and to both arguments. Throws InputError past the limit of size.
+  [[nodiscard]] Shape shape(const Placement& placement, const Library& library) const;
+};
+
+/// One row to simulate.
+struct Job {
+  std::shared_ptr<const Machine> machine;
+  std::shared_ptr<const Library> library;
+  Operation operation;
+  Choice choice;
+  Method method = Method::Single;
+  int calls = 1;
+
+  [[nodiscard]] Shape shape() const { return operation.shape(machine->placement(), *library); }
+  /// What an engine plays on one rank.
+  [[nodiscard]] Steps program(int rank) const;
+};
+
+/// The time of one call as the benchmark would report it: least, most and mean over the ranks.
+struct Timing {
+  Seconds min;
+  Seconds max;
+  Seconds mean;
+  /// In one call, from all ranks.
+  std::int64_t messages = 0;
+};
+
+/// From each rank's total time on the clock, and the messages sent while it ran.
+[[nodiscard]] Timing summarise(std::span<const Seconds> clocked, std::int64_t messages, Collective collective,
+                               int calls);
+
+}  // namespace collsim

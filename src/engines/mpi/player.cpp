@@ -1,0 +1,128 @@
+#include "engines/mpi/player.hpp"
+
+#include <mpi.h>
+
+#include <array>
+#include <deque>
+#include <limits>
+
+#include "core/error.hpp"
+
+namespace collsim {
+namespace {
+
+struct Payload {
+  void* address;
+  int count;
+  MPI_Datatype type;
+  int tag;
+};
+
+class Player {
+ public:
+  explicit Player(Stage& stage) : stage_(stage) {}
+
+  void play(const Step& step) {
+    using enum Step::Kind;
+    switch (step.kind) {
+      case Send: send(step); break;
+      case Receive:
+      case Exchange: {
+        MPI_Request request = post_receive(step);
+        if (step.kind == Exchange) send(step);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        break;
+      }
+      case PostSend: sends_.push_back(post_send(step)); break;
+      case PostReceive: receives_.push_back(post_receive(step)); break;
+      case WaitSend: wait(sends_, 1); break;
+      case WaitReceive: wait(receives_, 1); break;
+      case WaitEither: wait_either(step); break;
+      case WaitAll: wait(receives_, receives_.size()); [[fallthrough]];
+      case WaitSends: wait(sends_, sends_.size()); break;
+      case Copy: stage_.copy(step); break;
+      case Reduce: stage_.reduce(step); break;
+      case StartClock:
+        started_ = Seconds(MPI_Wtime());
+        sends_at_start_ = sends_posted_;
+        break;
+      case StopClock:
+        played_.clocked += Seconds(MPI_Wtime()) - started_;
+        played_.clocked_sends += sends_posted_ - sends_at_start_;
+        break;
+      case EndCall: stage_.end_call(); break;
+    }
+  }
+
+  Played finish() {
+    if (!sends_.empty() || !receives_.empty()) throw InternalError("a rank ended without waiting for its messages");
+    played_.surplus += sends_posted_;
+    return played_;
+  }
+
+ private:
+  /// A count is an int, so a message of 2 GiB or more goes in the widest predefined type. It is cut to whole elements.
+  Payload payload(Region region) {
+    constexpr std::int64_t wide = 2 * sizeof(long double);
+    const std::int64_t size = region.size.value();
+    const bool fits = size <= std::numeric_limits<int>::max();
+    return {stage_.address(region), static_cast<int>(fits ? size : size / wide),
+            fits ? MPI_BYTE : MPI_C_LONG_DOUBLE_COMPLEX, stage_.tag(region.size)};
+  }
+
+  void send(const Step& step) {
+    const Payload data = payload(step.source);
+    const auto call = step.synchronous || stage_.is_synchronous(step) ? MPI_Ssend : MPI_Send;
+    call(data.address, data.count, data.type, static_cast<int>(step.to), data.tag, MPI_COMM_WORLD);
+    ++sends_posted_;
+  }
+
+  MPI_Request post_send(const Step& step) {
+    const Payload data = payload(step.source);
+    const auto call = step.synchronous || stage_.is_synchronous(step) ? MPI_Issend : MPI_Isend;
+    MPI_Request request = MPI_REQUEST_NULL;
+    call(data.address, data.count, data.type, static_cast<int>(step.to), data.tag, MPI_COMM_WORLD, &request);
+    ++sends_posted_;
+    return request;
+  }
+
+  MPI_Request post_receive(const Step& step) {
+    const Payload data = payload(step.target);
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Irecv(data.address, data.count, data.type, static_cast<int>(step.from), data.tag, MPI_COMM_WORLD, &request);
+    --played_.surplus;
+    return request;
+  }
+
+  /// One by one, since SMPI's MPI_Waitall takes quadratic time.
+  static void wait(std::deque<MPI_Request>& requests, std::size_t count) {
+    for (; count > 0 && !requests.empty(); --count, requests.pop_front())
+      MPI_Wait(&requests.front(), MPI_STATUS_IGNORE);
+  }
+
+  void wait_either(const Step& step) {
+    std::array<MPI_Request, 2> oldest{receives_.front(), sends_.front()};
+    int ended = 0;
+    MPI_Waitany(2, oldest.data(), &ended, MPI_STATUS_IGNORE);
+    step.send_ended = ended == 1;
+    (step.send_ended ? sends_ : receives_).pop_front();
+  }
+
+  Stage& stage_;
+  std::deque<MPI_Request> sends_;
+  std::deque<MPI_Request> receives_;
+  Seconds started_;
+  std::int64_t sends_posted_ = 0;
+  std::int64_t sends_at_start_ = 0;
+  Played played_;
+};
+
+}  // namespace
+
+Played play(Steps steps, Stage& stage) {
+  Player player(stage);
+  while (const Step* step = steps.next()) player.play(*step);
+  return player.finish();
+}
+
+}  // namespace collsim

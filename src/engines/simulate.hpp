@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/parallel.hpp"
+#include "engines/hockney/hockney.hpp"
+#include "engines/job.hpp"
+
+namespace collsim {
+
+enum class Engine : std::uint8_t { Auto, Smpi, Flow, Hockney };
+
+[[nodiscard]] std::string_view to_string(Engine engine);
+[[nodiscard]] Engine parse_engine(std::string_view name);
+
+/// What the user says in place of the platform's own Hockney parameters.
+struct HockneyOverrides {
+  std::vector<HockneyLine> lines;
+  std::optional<Seconds> alpha;
+  std::optional<ByteTime> beta;
+  std::optional<ByteTime> gamma;
+
+  [[nodiscard]] HockneyModel applied_to(const Machine& machine) const;
+};
+
+struct SimulationOptions {
+  Engine engine = Engine::Auto;
+  HockneyOverrides hockney;
+  Workers workers;
+  /// Start even if the estimate is hours, or more than the memory of this computer.
+  bool force = false;
+};
+
+struct Outcome {
+  /// With the number of calls that were replayed.
+  Job job;
+  Decision decision;
+  /// The engine whose time is reported; never Auto.
+  Engine engine = Engine::Flow;
+  Timing timing;
+  Seconds hockney;
+  bool hockney_is_exact = true;
+  /// Where both ran: how far flow's t_max is from smpi's, as a share of it.
+  std::optional<double> engine_difference;
+};
+
+/// Runs the jobs in parallel. Throws InputError, before it starts, for work that would take hours or not fit in memory.
+[[nodiscard]] std::vector<Outcome> simulate(const std::vector<Job>& jobs, const SimulationOptions& options);
+
+}  // namespace collsim

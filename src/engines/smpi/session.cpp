@@ -1,0 +1,70 @@
+#include "engines/smpi/session.hpp"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <deque>
+#include <simgrid/s4u.hpp>
+
+#include "core/process.hpp"
+#include "engines/smpi/simgrid_platform.hpp"
+
+namespace collsim::smpi {
+namespace {
+
+int rank_count() { return request().job.machine->placement().ranks(); }
+
+}  // namespace
+
+const Request& request() {
+  static const Request received = decode_request(Descriptor(dup(STDIN_FILENO)).read_from_start());
+  return received;
+}
+
+Bytes eager_threshold() {
+  const EagerLimits limits = request().job.machine->eager_limits();
+  return request().trials.empty() ? std::max(limits.intra_node, limits.inter_node) : no_bytes;
+}
+
+void spend(Seconds time) { simgrid::s4u::this_actor::sleep_for(time.value()); }
+
+void meet() {
+  static const simgrid::s4u::BarrierPtr barrier = simgrid::s4u::Barrier::create(rank_count());
+  barrier->wait();
+}
+
+void pass_call_gate(int calls_ended) {
+  struct Gate {
+    int ended = 0;
+    int held = 0;
+    simgrid::s4u::SemaphorePtr open = simgrid::s4u::Semaphore::create(0);
+  };
+  static std::deque<Gate> gates;
+  if (std::ssize(gates) < calls_ended) gates.emplace_back();
+  Gate& own = gates[calls_ended - 1];
+  if (++own.ended == rank_count()) {
+    for (; own.held > 0; --own.held) own.open->release();
+  }
+  if (calls_ended < run_ahead_calls) return;
+  Gate& earlier = gates[calls_ended - run_ahead_calls];
+  if (earlier.ended == rank_count()) return;
+  ++earlier.held;
+  earlier.open->acquire();
+}
+
+void finish(const Reply& reply) { _exit(Descriptor(STDOUT_FILENO).write_all(encode(reply)) ? 0 : 1); }
+
+}  // namespace collsim::smpi
+
+/// SimGrid calls this to load a platform from a shared library.
+extern "C" [[gnu::visibility("default")]] void load_platform(const simgrid::s4u::Engine& /*engine*/) {
+  using namespace collsim;
+  // SimGrid's own handler would list every rank.
+  std::signal(SIGINT, SIG_DFL);
+  try {
+    smpi::build_platform(*smpi::request().job.machine, smpi::eager_threshold());
+  } catch (const std::exception& error) {
+    smpi::finish({error.what()});
+  }
+  simgrid::s4u::Engine::on_deadlock_cb([] { smpi::finish({"deadlock: a rank waits for a message that never comes"}); });
+}

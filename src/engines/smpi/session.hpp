@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engines/smpi/protocol.hpp"
+
+// The state of the SMPI child. All ranks are in one process and take turns, so they share it without locks.
+namespace collsim::smpi {
+
+[[nodiscard]] const Request& request();
+/// SMPI has one eager limit for the whole platform. It is the larger of the machine's two, and the runner sends
+/// synchronously above the one that applies. Trials have none, so that no algorithm gets by on buffering.
+[[nodiscard]] Bytes eager_threshold();
+
+/// Simulated time passes for this rank.
+void spend(Seconds time);
+/// Waits for all ranks, at no cost in simulated time.
+void meet();
+/// See Step::Kind::EndCall. `calls_ended` includes this one.
+void pass_call_gate(int calls_ended);
+
+/// Answers collsim and ends the process, without the seconds that SimGrid takes to tidy up.
+[[noreturn]] void finish(const Reply& reply);
+
+}  // namespace collsim::smpi

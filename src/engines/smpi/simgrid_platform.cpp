@@ -1,0 +1,112 @@
+#include "engines/smpi/simgrid_platform.hpp"
+
+#include <fmt/core.h>
+#include <smpi/smpi.h>
+
+#include <simgrid/kernel/resource/NetworkModelIntf.hpp>
+#include <simgrid/kernel/routing/NetPoint.hpp>
+#include <simgrid/kernel/routing/NetZoneImpl.hpp>
+#include <simgrid/s4u.hpp>
+
+namespace collsim::smpi {
+namespace {
+
+namespace s4u = simgrid::s4u;
+namespace routing = simgrid::kernel::routing;
+
+/// Hosts are made in rank order.
+Rank rank_of(const routing::NetPoint* point) { return static_cast<Rank>(point->id()); }
+Rank rank_of(const s4u::Host* host) { return rank_of(host->get_netpoint()); }
+
+/// A rate that no link reaches.
+Rate ceiling_of(const Machine& machine) {
+  Rate fastest;
+  for (int link = 0; link < machine.link_count(); ++link)
+    fastest = std::max(fastest, machine.capacity(static_cast<LinkId>(link)));
+  return 2.0 * fastest;
+}
+
+/// Asks the machine for each route when a message needs it, so there is no table of routes.
+///
+/// SimGrid weights sharing by a route's latency and caps a flow at TCP-gamma / (2 x latency), as TCP would. So routes
+/// report a nominal latency, and the true one comes back through the latency factor. Between nodes it is always 1,
+/// which makes sharing fair. Inside a node it is chosen so that the cap is one core's copy rate.
+class MachineZone final : public routing::NetZoneImpl {
+ public:
+  MachineZone(const Machine& machine, Rate ceiling) : NetZoneImpl("cluster"), machine_(machine), ceiling_(ceiling) {
+    // SMPI deals ranks to hosts in the order of their names.
+    for (int rank = 0; rank < machine.placement().ranks(); ++rank)
+      create_host(fmt::format("rank{:08}", rank), {1})->seal();
+    for (int link = 0; link < machine.link_count(); ++link) {
+      links_.push_back(
+          create_link(fmt::format("link{}", link), {machine.capacity(static_cast<LinkId>(link)).value()})->seal());
+    }
+  }
+
+  /// For the route that was asked for last: SimGrid asks for a message's factors straight after its route.
+  [[nodiscard]] double latency_factor(const MessageCost& cost) const {
+    return path_.delay(cost).value() / nominal_latency_;
+  }
+
+ private:
+  void get_local_route(const routing::NetPoint* source, const routing::NetPoint* target, routing::Route* into,
+                       double* latency) override {
+    const NodeId from = machine_.placement().node_of(rank_of(source));
+    const NodeId to = machine_.placement().node_of(rank_of(target));
+    path_ = machine_.path(from, to);
+    nominal_latency_ = from == to ? ceiling_ / path_.lone_rate : 1;
+    for (const LinkId link : path_.links) into->link_list_.push_back(links_[index(link)]->get_impl());
+    if (latency != nullptr) *latency += nominal_latency_;
+  }
+
+  const Machine& machine_;
+  Rate ceiling_;
+  std::vector<s4u::Link*> links_;
+  Path path_;
+  double nominal_latency_ = 1;
+};
+
+void configure(Rate ceiling, Bytes eager_threshold) {
+  for (const std::string& setting : std::vector<std::string>{
+           // The defaults are tuned for TCP on Ethernet.
+           "network/model:CM02", "network/crosstraffic:0", fmt::format("network/TCP-gamma:{}", 2 * ceiling.value()),
+           // The default precision of 1 ns merges distinct events.
+           "surf/precision:1e-12", "maxmin/precision:1e-10",
+           // The host's own speed must not enter the result.
+           "smpi/simulate-computation:no", "smpi/wtime:0",
+           fmt::format("smpi/async-small-thresh:{}", eager_threshold.value()),
+           fmt::format("smpi/send-is-detached-thresh:{}", eager_threshold.value())}) {
+    s4u::Engine::set_config(setting);
+  }
+}
+
+}  // namespace
+
+void build_platform(const Machine& machine, Bytes eager_threshold) {
+  const Rate ceiling = ceiling_of(machine);
+  configure(ceiling, eager_threshold);
+  // SimGrid owns its root zone.
+  MachineZone* zone = new MachineZone(machine, ceiling);
+  zone->seal();
+
+  const auto cost_of = [&machine](double size, const s4u::Host* from, const s4u::Host* to) {
+    return machine.cost(Bytes(static_cast<std::int64_t>(size)), rank_of(from), rank_of(to));
+  };
+  using Links = std::vector<s4u::Link*>;
+  using Zones = std::unordered_set<s4u::NetZone*>;
+  simgrid::kernel::resource::NetworkModelIntf* model = zone->get_iface()->get_network_model();
+  model->set_lat_factor_cb([=](double size, const s4u::Host* from, const s4u::Host* to, const Links&, const Zones&) {
+    return zone->latency_factor(cost_of(size - envelope.real(), from, to));
+  });
+  model->set_bw_factor_cb([=](double size, const s4u::Host* from, const s4u::Host* to, const Links&, const Zones&) {
+    return cost_of(size - envelope.real(), from, to).efficiency;
+  });
+  for (const SmpiOperation operation : {SmpiOperation::SEND, SmpiOperation::ISEND, SmpiOperation::RECV}) {
+    smpi_register_op_cost_callback(operation, [=](std::size_t size, const s4u::Host* from, const s4u::Host* to) {
+      const MessageCost cost = cost_of(static_cast<double>(size), from, to);
+      return (operation == SmpiOperation::RECV ? cost.receive_overhead : cost.send_overhead).value();
+    });
+  }
+}
+
+}  // namespace collsim::smpi

@@ -1,0 +1,38 @@
+#include "engines/smpi/smpi_engine.hpp"
+
+#include <csignal>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/process.hpp"
+#include "core/text.hpp"
+#include "engines/smpi/protocol.hpp"
+
+namespace collsim {
+namespace {
+
+smpi::Reply ask_smpi(const smpi::Request& request) {
+  const std::string runner = helper_path("smpi-runner.so").string();
+  const ProcessResult child = run_process({helper_path("smpi-launcher").string(), runner}, smpi::encode(request));
+  if (child.status == 128 + SIGKILL)
+    throw InputError("SMPI was killed, probably for lack of memory. Try --jobs 1 or --engine flow");
+  if (child.status != 0 || child.output.empty()) {
+    throw InternalError("SMPI ended with status {}: {}", child.status,
+                        printable(split(trim(child.errors), '\n').front()));
+  }
+  smpi::Reply reply = smpi::decode_reply(child.output);
+  if (!reply.error.empty()) throw InternalError("under SMPI: {}", reply.error);
+  return reply;
+}
+
+}  // namespace
+
+Timing run_on_smpi(const Job& job) { return ask_smpi({job}).timing; }
+
+std::vector<TrialResult> run_trials_on_smpi(std::shared_ptr<const Machine> machine,
+                                            std::shared_ptr<const Library> library, std::vector<Trial> trials) {
+  if (trials.empty()) return {};
+  return ask_smpi({{std::move(machine), std::move(library)}, std::move(trials)}).trials;
+}
+
+}  // namespace collsim

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "engines/job.hpp"
+#include "engines/verify/trial.hpp"
+
+namespace collsim {
+
+/// An int count of MPI's widest predefined type stays below this.
+inline constexpr Bytes smpi_message_limit = 64 * GiB;
+
+// Each of these runs SMPI in a child process, and throws InternalError if that fails.
+[[nodiscard]] Timing run_on_smpi(const Job& job);
+[[nodiscard]] std::vector<TrialResult> run_trials_on_smpi(std::shared_ptr<const Machine> machine,
+                                                          std::shared_ptr<const Library> library,
+                                                          std::vector<Trial> trials);
+
+}  // namespace collsim
