@@ -1,0 +1,6 @@
+collsim_library(analysis
+  SOURCES given_values.cpp scenario.cpp study.cpp verification.cpp workbench.cpp
+          fit/fit.cpp fit/fit_file.cpp fit/line_fit.cpp fit/piecewise.cpp
+          validate/baseline.cpp validate/failures.cpp validate/offload.cpp validate/plausibility.cpp validate/series.cpp
+          validate/setup.cpp validate/shape_of_curve.cpp validate/validate.cpp
+  USES collsim_measurements Eigen3::Eigen)

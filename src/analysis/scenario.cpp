@@ -1,0 +1,170 @@
+#include "analysis/scenario.hpp"
+
+#include "analysis/fit/fit_file.hpp"
+#include "core/files.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "core/yaml.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr int scenario_format_version = 1;
+
+/// The values of a key, whether they are a YAML list, separated by commas, or both.
+std::vector<Setting> listed(const Setting* setting) {
+  std::vector<Setting> values;
+  for (const Setting* item : setting != nullptr ? setting->items() : std::vector<const Setting*>()) {
+    for (const std::string_view piece : split(item->as_text(), ',')) values.emplace_back(*item).text = piece;
+  }
+  return values;
+}
+
+template <typename Value, typename Parser>
+std::vector<Value> parse_lists(const Setting* setting, Parser parser) {
+  std::vector<Value> values;
+  for (const Setting* item : setting != nullptr ? setting->items() : std::vector<const Setting*>()) {
+    for (const Value value : item->as(parser)) values.push_back(value);
+  }
+  return values;
+}
+
+/// `set` may nest its keys or join them with dots.
+void collect_overrides(const Setting& section, const std::string& prefix, std::vector<Override>& into) {
+  if (section.kind != Setting::Kind::Map)
+    section.fail("expected platform keys and their values, such as 'fabric.nodes: 64'");
+  for (const Setting& entry : section.children) {
+    if (entry.kind == Setting::Kind::Map) {
+      collect_overrides(entry, prefix + entry.key + ".", into);
+    } else {
+      into.push_back({prefix + entry.key, entry});
+    }
+  }
+}
+
+std::shared_ptr<const Counts> read_counts(const Setting& setting) {
+  const bool is_square = setting.items().front()->kind == Setting::Kind::List;
+  Counts::Rows rows;
+  for (const Setting* row : is_square ? setting.items() : std::vector{&setting}) {
+    rows.emplace_back();
+    for (const Setting& size : listed(row)) rows.back().push_back(size.as(parse_size));
+  }
+  try {
+    return std::make_shared<const Counts>(std::move(rows));
+  } catch (const InputError& error) {
+    setting.fail(error.what());
+  }
+}
+
+void check_counts(const Setting& settings, const Scenario& scenario) {
+  const Setting& counts = settings.at("counts");
+  if (const Setting* sizes = settings.find("sizes"))
+    sizes->fail("'counts' gives the sizes already; leave one of them out");
+  if (std::ranges::any_of(scenario.ranks, [&](int ranks) { return ranks != scenario.counts->ranks(); })) {
+    counts.fail(fmt::format("there are {} sizes, so 'ranks' must be that or be left out", scenario.counts->ranks()));
+  }
+  for (const Collective collective : scenario.collectives) {
+    if (!traits(collective).uneven) {
+      counts.fail(
+          fmt::format("{} has equal blocks; counts are for the v forms and reduce_scatter", traits(collective).name));
+    }
+    if (scenario.counts->rows().size() > 1 && collective != Collective::Alltoallv)
+      counts.fail("only alltoallv takes a row for each sender");
+  }
+}
+
+/// Files that a scenario names are relative to it, and those that flags name to the working folder.
+class Sources {
+ public:
+  Sources(const std::optional<std::string>& file, const Setting& flags) : flags_(flags) {
+    settings.origin = "run";
+    if (file) {
+      const std::filesystem::path path = shipped_scenarios.find(*file);
+      folder_ = path.parent_path();
+      settings = load_yaml(path);
+      settings.require_format_version(scenario_format_version);
+      std::vector<std::string> keys = scenario_keys();
+      keys.insert(keys.end(), {"set", "description", "format_version"});
+      settings.allow_keys(keys);
+    }
+    for (const Setting& flag : flags.children) settings.assign(flag.key, flag);
+    if (flags.find("sizes") != nullptr && flags.find("counts") == nullptr) settings.remove("counts");
+    if (flags.find("counts") != nullptr && flags.find("sizes") == nullptr) settings.remove("sizes");
+  }
+
+  [[nodiscard]] std::filesystem::path base_of(std::string_view key) const {
+    return flags_.find(key) != nullptr ? "" : folder_;
+  }
+
+  [[nodiscard]] std::string locate(std::string_view key, const Shipped& shipped, std::string_view fallback) const {
+    const Setting* name = settings.find(key);
+    if (name == nullptr) return std::string(fallback);
+    return name->as([&](const std::string& text) { return shipped.find(text, base_of(key)).string(); });
+  }
+
+  Setting settings;
+
+ private:
+  const Setting& flags_;
+  std::filesystem::path folder_;
+};
+
+HockneyOverrides read_hockney(const Sources& sources) {
+  HockneyOverrides hockney;
+  sources.settings.read("alpha", hockney.alpha, parse_time);
+  sources.settings.read("beta", hockney.beta, parse_byte_time);
+  sources.settings.read("gamma", hockney.gamma, parse_byte_time);
+  if (const Setting* fit = sources.settings.find("fit"))
+    hockney.lines = load_fit(sources.base_of("fit") / fit->as_text());
+  return hockney;
+}
+
+}  // namespace
+
+const std::vector<std::string>& scenario_keys() {
+  static const std::vector<std::string> keys{
+      "platform",       "library", "collective", "algorithm", "segment", "radix", "fanout", "window",
+      "allow_fallback", "ranks",   "ppn",        "sizes",     "counts",  "root",  "method", "reduce_scatter_size",
+      "engine",         "alpha",   "beta",       "gamma",     "fit"};
+  return keys;
+}
+
+Scenario read_scenario(const std::optional<std::string>& file, const Setting& flags,
+                       const std::vector<Override>& overrides) {
+  const Sources sources(file, flags);
+  const Setting& settings = sources.settings;
+  std::vector<Override> changes;
+  if (const Setting* set = settings.find("set")) collect_overrides(*set, "", changes);
+  changes.insert(changes.end(), overrides.begin(), overrides.end());
+
+  Scenario scenario{load_platform(sources.locate("platform", shipped_platforms, default_platform), changes),
+                    sources.locate("library", shipped_libraries, default_library)};
+  for (const Setting& name : listed(settings.find("collective")))
+    scenario.collectives.push_back(name.as(parse_collective));
+  if (scenario.collectives.empty())
+    settings.fail("name a collective, as in: collsim run --collective allgather --ranks 1024");
+  scenario.algorithms = listed(settings.find("algorithm"));
+  if (scenario.algorithms.empty()) scenario.algorithms.push_back(flag_setting("--algorithm", "auto"));
+  for (const std::string_view name : {"segment", "radix", "fanout", "window"}) {
+    if (const Setting* parameter = settings.find(name)) scenario.parameters.push_back(*parameter);
+  }
+  settings.read("allow_fallback", scenario.allow_fallback, parse_switch);
+  scenario.ranks =
+      parse_lists<int>(settings.find("ranks"), [](std::string_view text) { return parse_counts(text, max_ranks); });
+  scenario.ranks_a_node =
+      parse_lists<int>(settings.find("ppn"), [](std::string_view text) { return parse_counts(text, max_cores); });
+  scenario.sizes = parse_lists<Bytes>(settings.find("sizes"), parse_sizes);
+  if (const Setting* counts = settings.find("counts")) {
+    scenario.counts = read_counts(*counts);
+    check_counts(settings, scenario);
+  }
+  if (const Setting* root = settings.find("root")) scenario.root = *root;
+  settings.read("method", scenario.method, parse_method);
+  scenario.bytes_are_vector = counts_whole_vector(scenario.method);
+  settings.read("reduce_scatter_size", scenario.bytes_are_vector, parse_size_meaning);
+  settings.read("engine", scenario.engine, parse_engine);
+  scenario.hockney = read_hockney(sources);
+  return scenario;
+}
+
+}  // namespace collsim

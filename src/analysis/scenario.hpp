@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engines/simulate.hpp"
+
+namespace collsim {
+
+/// What `run` is asked to do. docs/scenarios.md gives the format; the flags of `run` have the same names as its keys.
+struct Scenario {
+  Platform platform;
+  std::string library{default_library};
+  std::vector<Collective> collectives;
+  /// Each is `auto`, `all` or a choice; kept as settings because their meaning depends on the collective.
+  std::vector<Setting> algorithms;
+  /// `segment` and the like, for every algorithm that has them.
+  std::vector<Setting> parameters;
+  bool allow_fallback = false;
+  /// Empty: the defaults.
+  std::vector<int> ranks;
+  std::vector<int> ranks_a_node;
+  std::vector<Bytes> sizes;
+  std::shared_ptr<const Counts> counts;
+  std::optional<Setting> root;
+  Method method = Method::Single;
+  bool bytes_are_vector = false;
+  Engine engine = Engine::Auto;
+  HockneyOverrides hockney;
+};
+
+/// The keys that a flag can give as well.
+[[nodiscard]] const std::vector<std::string>& scenario_keys();
+
+/// Reads a scenario file, if there is one, under the `flags` that override it. Throws InputError.
+[[nodiscard]] Scenario read_scenario(const std::optional<std::string>& file, const Setting& flags,
+                                     const std::vector<Override>& overrides);
+
+}  // namespace collsim

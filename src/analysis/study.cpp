@@ -1,0 +1,163 @@
+#include "analysis/study.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/workbench.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr int default_ranks = 1024;
+
+/// What to use in place of a rank count that an algorithm cannot run on.
+std::string nearest_fitting(const Algorithm& algorithm, int ranks) {
+  switch (algorithm.rank_counts) {
+    case RankCounts::Even: return fmt::format("{} or {}", ranks - 1, ranks + 1);
+    case RankCounts::PowerOfTwo:
+      return fmt::format("{} or {}", floor_power_of_two(ranks), 2 * floor_power_of_two(ranks));
+    default: return "2";
+  }
+}
+
+class Planner {
+ public:
+  explicit Planner(const Scenario& scenario) : scenario_(scenario), bench_(scenario.platform) {}
+
+  Study plan() {
+    for (const Collective collective : scenario_.collectives) {
+      for (const int per_node :
+           scenario_.ranks_a_node.empty() ? std::vector{scenario_.platform.node.cores} : scenario_.ranks_a_node) {
+        for (const int ranks : ranks_for(collective, per_node)) {
+          for (const Bytes size : sizes_for(collective))
+            add_point({ranks, per_node}, operation_for(collective, size, ranks));
+        }
+      }
+    }
+    for (const Setting& parameter : scenario_.parameters) {
+      if (!used_parameters_.contains(parameter.key))
+        parameter.fail("no algorithm of this run has that setting; see 'collsim list algorithms'");
+    }
+    return std::move(study_);
+  }
+
+ private:
+  void note(const std::string& text) { add_once(study_.notes, text); }
+
+  std::vector<int> ranks_for(Collective collective, int per_node) {
+    if (traits(collective).two_ranks) {
+      if (std::ranges::any_of(scenario_.ranks, [](int ranks) { return ranks != 2; }))
+        note(fmt::format("{} always runs on 2 ranks.", traits(collective).title));
+      if (per_node > 1)
+        note(fmt::format("{} ran inside one node; --ppn 1 puts it between two.", traits(collective).title));
+      return {2};
+    }
+    if (scenario_.counts) return {scenario_.counts->ranks()};
+    if (!scenario_.ranks.empty()) return scenario_.ranks;
+    const std::optional<int> nodes = scenario_.platform.fabric.nodes;
+    return {nodes ? static_cast<int>(std::min<std::int64_t>(std::int64_t{*nodes} * per_node, max_ranks))
+                  : default_ranks};
+  }
+
+  [[nodiscard]] std::vector<Bytes> sizes_for(Collective collective) const {
+    if (collective == Collective::Barrier) return {no_bytes};
+    if (scenario_.counts) return {scenario_.counts->mean()};
+    return scenario_.sizes.empty() ? imb_sizes(collective) : scenario_.sizes;
+  }
+
+  Operation operation_for(Collective collective, Bytes size, int ranks) {
+    Operation operation{.collective = collective, .bytes = size, .counts = scenario_.counts};
+    if (scenario_.root && traits(collective).rooted) operation.root = scenario_.root->as_count(0, ranks - 1);
+    if (scenario_.root && !traits(collective).rooted) note(fmt::format("{} has no root.", traits(collective).title));
+    if (collective == Collective::ReduceScatter && !scenario_.counts) {
+      operation.bytes_are_vector = scenario_.bytes_are_vector;
+      note(fmt::format("Reduce_scatter's size is {}; --reduce-scatter-size changes that.",
+                       operation.bytes_are_vector ? "the whole vector" : "each rank's share"));
+    }
+    return operation;
+  }
+
+  Choice named_choice(const Setting& name, const Shape& shape) const {
+    const Choice choice = name.as([&](std::string_view text) { return parse_choice(shape.collective, text); });
+    const Algorithm& algorithm = *choice.algorithm;
+    if (fits(algorithm, shape.ranks) || (scenario_.allow_fallback && !algorithm.fallback.empty())) return choice;
+    std::vector<std::string> others;
+    for (const Choice& other : fitting_choices(shape)) others.emplace_back(other.algorithm->name);
+    name.fail(
+        fmt::format("{} {} needs {}, not {}. Use --ranks {}, or an algorithm that fits ({}){}",
+                    traits(shape.collective).name, algorithm.name, describe(algorithm.rank_counts), shape.ranks,
+                    nearest_fitting(algorithm, shape.ranks), join(others, ", "),
+                    algorithm.fallback.empty()
+                        ? ""
+                        : fmt::format(", or --allow-fallback to run {} as MPI libraries do", algorithm.fallback)));
+  }
+
+  Choice tuned(Choice choice) {
+    for (const Setting& parameter : scenario_.parameters) {
+      if (parameter.as([&](std::string_view value) { return set_parameter(choice, parameter.key, value); }))
+        used_parameters_.insert(parameter.key);
+    }
+    return choice;
+  }
+
+  void add_point(const Layout& layout, const Operation& operation) {
+    Job job = bench_.job(layout, scenario_.library, operation, scenario_.method);
+    const Shape shape = job.shape();
+    const std::size_t first = study_.rows.size();
+    const std::optional<Choice> usual = job.library->covers(shape.collective)
+                                            ? std::optional(resolve(job.library->choose(shape), shape))
+                                            : std::nullopt;
+    const auto add = [&](const Choice& choice, bool is_automatic) {
+      job.choice = choice;
+      const auto same = [&](const StudyRow& row) { return row.outcome.job.choice == choice; };
+      if (std::ranges::any_of(std::span(study_.rows).subspan(first), same)) return;
+      study_.rows.push_back({{job}, points_, resolve(choice, shape) == usual, is_automatic});
+    };
+    for (const Setting& name : scenario_.algorithms) {
+      if (same_name(name.text, "auto")) {
+        add(tuned(job.library->choose(shape)), scenario_.parameters.empty());
+      } else if (same_name(name.text, "all")) {
+        for (const Choice& choice : fitting_choices(shape)) add(tuned(choice), false);
+        if (usual) add(*usual, false);
+      } else {
+        add(tuned(named_choice(name, shape)), false);
+      }
+    }
+    study_.compares = study_.compares || study_.rows.size() > first + 1;
+    ++points_;
+    if (study_.rows.size() > max_rows)
+      throw InputError("this asks for more than the limit of {} rows; list fewer sizes or ranks", max_rows);
+  }
+
+  const Scenario& scenario_;
+  Workbench bench_;
+  Study study_;
+  std::size_t points_ = 0;
+  std::set<std::string> used_parameters_;
+};
+
+}  // namespace
+
+Study plan_study(const Scenario& scenario) { return Planner(scenario).plan(); }
+
+void run_study(Study& study, const SimulationOptions& options) {
+  std::vector<Job> jobs;
+  jobs.reserve(study.rows.size());
+  for (const StudyRow& row : study.rows) jobs.push_back(row.outcome.job);
+  std::vector<Outcome> outcomes = simulate(jobs, options);
+
+  std::vector<StudyRow*> best(study.rows.back().point + 1);
+  for (std::size_t nth = 0; nth < outcomes.size(); ++nth) {
+    StudyRow& row = study.rows[nth];
+    row.outcome = std::move(outcomes[nth]);
+    StudyRow*& leader = best[row.point];
+    // In a tie there is no reason to leave the library's choice.
+    const double handicap = row.is_library_choice ? 1 + 1e-6 : 1 - 1e-6;
+    if (leader == nullptr || row.outcome.timing.max <= leader->outcome.timing.max * handicap) leader = &row;
+  }
+  for (StudyRow* row : best) row->is_best = true;
+}
+
+}  // namespace collsim

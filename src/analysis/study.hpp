@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/scenario.hpp"
+
+namespace collsim {
+
+inline constexpr std::size_t max_rows = 100'000;
+
+struct StudyRow {
+  Outcome outcome;
+  /// Rows of one collective, rank count, ranks a node and size have the same number.
+  std::size_t point = 0;
+  bool is_library_choice = false;
+  /// Whether it was the library's choice that was asked for.
+  bool is_automatic = false;
+  /// Among several algorithms at its point, by t_max.
+  bool is_best = false;
+};
+
+struct Study {
+  std::vector<StudyRow> rows;
+  /// Whether some point has several algorithms.
+  bool compares = false;
+  /// What was done differently from what was asked.
+  std::vector<std::string> notes;
+};
+
+/// Every combination that the scenario lists, not yet simulated: only each outcome's job is set. Throws InputError.
+[[nodiscard]] Study plan_study(const Scenario& scenario);
+void run_study(Study& study, const SimulationOptions& options);
+
+}  // namespace collsim

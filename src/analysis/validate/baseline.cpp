@@ -1,0 +1,62 @@
+#include <algorithm>
+
+#include "analysis/validate/diagnosis.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+
+namespace collsim {
+namespace {
+
+/// How much the same IMB point varied between jobs on Summit, as the median coefficient of variation.
+constexpr double typical_spread = 0.086;
+
+/// By how much two sets of runs may differ without that being news. Few runs understate their own spread.
+double tolerance(const Point& old, const Point& now) {
+  const std::size_t runs = std::max(old.times.size(), now.times.size());
+  const double spread = runs > 1 ? std::max(old.spread().value_or(0), now.spread().value_or(0)) : typical_spread;
+  return std::max(runs > 2 ? 0.05 : 0.1, 2.5 * spread);
+}
+
+}  // namespace
+
+bool check_against_baseline(const Examination& examination, const std::vector<Series>& baseline) {
+  const MeasuredTable& table = examination.compared().table;
+  std::map<Bytes, const Point*> earlier;
+  for (const Series& series : baseline) {
+    if (series.table.collective() != table.collective() || series.table.ranks != table.ranks ||
+        series.table.groups != table.groups)
+      continue;
+    for (const Point& point : series.points) {
+      if (point.sample.time() > Seconds(0)) earlier.try_emplace(point.sample.bytes, &point);
+    }
+  }
+  // The slowest rank's time is not held against a mean.
+  const auto ratio = [&](const ComparedRow& row) {
+    const Sample& old = earlier.at(row.bytes())->sample;
+    const Sample& now = row.measured.sample;
+    if (old.max && now.max) return *now.max / *old.max;
+    return old.mean > Seconds(0) && now.mean > Seconds(0)
+               ? now.mean.value_or(Seconds(0)) / old.mean.value_or(Seconds(0))
+               : 1.0;
+  };
+  for (const bool slower : {true, false}) {
+    examination.report_runs(
+        slower ? "slower-than-baseline" : "faster-than-baseline",
+        [&](const ComparedRow& row) {
+          if (!earlier.contains(row.bytes())) return 0.0;
+          return (slower ? ratio(row) : 1 / ratio(row)) / (1 + tolerance(*earlier.at(row.bytes()), row.measured));
+        },
+        [&](const std::string& sizes, const ComparedRow& worst) {
+          const Point& old = *earlier.at(worst.bytes());
+          return fmt::format(
+              "{} the time changed by {:+.0f}% from the baseline, to {} from {} in {}; its spread explains up to "
+              "{:.0f}%. Compare the nodes, library and firmware of the two.",
+              sizes, 100 * (ratio(worst) - 1), measured_text(worst),
+              format_time(old.sample.time().value_or(Seconds(0))), counted(std::ssize(old.times), "run"),
+              100 * tolerance(old, worst.measured));
+        });
+  }
+  return !earlier.empty();
+}
+
+}  // namespace collsim

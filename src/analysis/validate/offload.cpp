@@ -1,0 +1,63 @@
+#include <algorithm>
+
+#include "analysis/validate/diagnosis.hpp"
+#include "core/quantity.hpp"
+#include "engines/traffic.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr double clearly_faster = 0.7;
+constexpr std::size_t rows_examined = 3;
+/// An algorithm with more messages is judged by its closed form.
+constexpr double most_messages_simulated = 1e5;
+
+bool can_be_offloaded(Collective collective) {
+  using enum Collective;
+  return collective == Barrier || collective == Bcast || collective == Reduce || collective == Allreduce ||
+         collective == Allgather || collective == Alltoall;
+}
+
+ComparedRow with_best_algorithm(const ComparedRow& row, SimulationOptions options) {
+  ComparedRow best = row;
+  const Engine finest = options.engine == Engine::Hockney ? Engine::Hockney : Engine::Flow;
+  options.workers = {};
+  for (const Choice& choice : fitting_choices(row.outcome.job.shape())) {
+    Job job = row.outcome.job;
+    job.choice = choice;
+    ComparedRow other = row;
+    options.engine = estimate_work(choice, job.shape()).messages <= most_messages_simulated ? finest : Engine::Hockney;
+    other.outcome = simulate({job}, options).front();
+    if (other.simulated_time() < best.simulated_time()) best = other;
+  }
+  return best;
+}
+
+}  // namespace
+
+void check_for_offload(const Examination& examination, const SimulationOptions& options) {
+  const ComparedTable& compared = examination.compared();
+  if (!can_be_offloaded(compared.setup.collective) || compared.machine().placement().node_count() == 1) return;
+  std::vector<const ComparedRow*> quick;
+  for (const ComparedRow& row : compared.rows) {
+    if (row.is_comparable() && row.slowdown() < clearly_faster) quick.push_back(&row);
+  }
+  // Offloading pays most at small sizes, so the smallest such row is always among those examined.
+  if (!quick.empty()) std::ranges::stable_sort(quick.begin() + 1, quick.end(), {}, &ComparedRow::slowdown);
+  quick.resize(std::min(quick.size(), rows_examined));
+  for (const ComparedRow* row : quick) {
+    const ComparedRow best = with_best_algorithm(*row, options);
+    if (best.slowdown() >= clearly_faster) continue;
+    examination.report(
+        "offload", row->bytes(),
+        fmt::format("At {} the measured {} beats every point-to-point algorithm on this platform; the best, {}, takes "
+                    "{}. Offloaded collectives (SHARP, HCOLL, UCC) can do that, and collsim does not model them; "
+                    "so can a faster machine than the platform. Rerun with them off (in Open MPI: --mca coll "
+                    "^hcoll,ucc) to tell.",
+                    format_size(row->bytes()), measured_text(*row), best.outcome.decision.actual.algorithm->name,
+                    format_time(best.simulated_time())));
+    return;
+  }
+}
+
+}  // namespace collsim

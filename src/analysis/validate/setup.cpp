@@ -1,0 +1,187 @@
+#include "analysis/validate/setup.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/files.hpp"
+#include "core/text.hpp"
+
+namespace collsim {
+namespace {
+
+/// The search for a method and a library sees about this many rows of each table.
+constexpr std::size_t rows_searched = 8;
+
+Layout layout_of(const ComparedTable& compared, const Platform& platform, std::optional<int> known,
+                 std::vector<std::string>& assumptions) {
+  const MeasuredTable& table = compared.table;
+  Layout layout{table.ranks.value_or(2), known.value_or(platform.node.cores)};
+  const bool is_whole_job = table.waiting == 0 && (table.groups == 1 || table.tool == Tool::Osu);
+  if (!known && traits(compared.setup.collective).two_ranks && is_whole_job &&
+      !is_too_quick_for_network(compared, platform)) {
+    add_once(assumptions, fmt::format("{} ran between two nodes, judging by its latency. --ppn 2 puts it inside one.",
+                                      table.benchmark));
+    return {2, 1};
+  }
+  if (!known)
+    add_once(assumptions,
+             fmt::format("{} a node, one for each core of {}; benchmark files do not record it. Set --ppn.",
+                         counted(layout.ranks_a_node, "rank"), platform.name));
+  if (std::ssize(table.rank_order) >= layout.ranks) {
+    for (int rank = 0; rank < layout.ranks; ++rank)
+      layout.nodes.push_back(NodeId{table.rank_order[rank] / layout.ranks_a_node});
+  }
+  if (table.groups > 1)
+    add_once(assumptions,
+             fmt::format("Of the groups that ran {} at the same time, one was simulated alone.", table.benchmark));
+  return layout;
+}
+
+Job job_for(const ComparedTable& compared, const Setup& setup, Bytes size, Workbench& bench,
+            const ValidateOptions& options) {
+  const Operation operation{
+      .collective = setup.collective,
+      .bytes = size,
+      .bytes_are_vector = options.bytes_are_vector.value_or(sizes_are_vectors(compared.table, setup.method))};
+  Job job = bench.job(setup.layout, setup.library, operation, setup.method);
+  const std::string algorithm = options.algorithm.value_or(compared.table.algorithm);
+  const bool is_automatic = algorithm.empty() || same_name(algorithm, "auto") || traits(setup.collective).pattern;
+  job.choice = is_automatic ? job.library->choose(job.shape()) : parse_choice(setup.collective, algorithm);
+  return job;
+}
+
+/// The mean absolute log of measured over simulated, on a sample of rows. Unlike a median it feels every row, and it
+/// counts twice too fast the same as twice too slow.
+double misfit(const std::vector<ComparedTable*>& tables, Workbench& bench, const ValidateOptions& options) {
+  std::vector<ComparedRow> rows;
+  std::vector<Job> jobs;
+  for (const ComparedTable* table : tables) {
+    for (std::size_t nth = table->rows.size() > 1 ? 1 : 0; nth < table->rows.size();
+         nth += divide_up(table->rows.size(), rows_searched)) {
+      rows.push_back(table->rows[nth]);
+      jobs.push_back(job_for(*table, table->setup, rows.back().bytes(), bench, options));
+    }
+  }
+  SimulationOptions simulation = options.simulation;
+  if (simulation.engine != Engine::Hockney) simulation.engine = Engine::Flow;
+  std::vector<Outcome> outcomes = simulate(jobs, simulation);
+  double sum = 0;
+  double count = 0;
+  for (std::size_t nth = 0; nth < rows.size(); ++nth) {
+    rows[nth].outcome = std::move(outcomes[nth]);
+    if (!rows[nth].is_comparable()) continue;
+    sum += std::abs(std::log(rows[nth].slowdown()));
+    ++count;
+  }
+  return sum / std::max(1.0, count);
+}
+
+std::string guess_method_and_library(const std::vector<ComparedTable*>& tables, Workbench& bench,
+                                     const ValidateOptions& options) {
+  struct Guess {
+    double misfit;
+    Method method;
+    std::string library;
+  };
+  std::vector<std::string> libraries = options.library ? std::vector{*options.library} : shipped_libraries.names();
+  std::ranges::stable_partition(libraries, [](const std::string& name) { return name == default_library; });
+  const auto adopt = [&](const Guess& guess) {
+    for (ComparedTable* table : tables) {
+      table->setup.method = guess.method;
+      table->setup.library = guess.library;
+    }
+  };
+  std::vector<Guess> guesses;
+  for (const Method method : options.method ? std::vector{*options.method} : std::vector{Method::Imb, Method::Imb3}) {
+    for (const std::string& library : libraries) {
+      adopt(guesses.emplace_back(Guess{0, method, library}));
+      guesses.back().misfit = misfit(tables, bench, options);
+    }
+  }
+  std::ranges::stable_sort(guesses, {}, &Guess::misfit);
+  adopt(guesses.front());
+  std::vector<std::string> scores;
+  scores.reserve(guesses.size());
+  for (const Guess& guess : guesses)
+    scores.push_back(fmt::format("{} with {} {:.2f}x", to_string(guess.method), bench.library(guess.library)->name(),
+                                 std::exp(guess.misfit)));
+  return fmt::format(
+      "{} has no banner. Method {} with library {} fits best, so the errors below are the best of {} tries. Typical "
+      "misfit: {}. Set --method and --library if you know them.",
+      tables.front()->table.file, to_string(guesses.front().method), bench.library(guesses.front().library)->name(),
+      guesses.size(), join(scores, ", "));
+}
+
+void note_unmodelled_flags(const MeasuredTable& table, Method method, std::vector<std::string>& assumptions) {
+  if (table.run->argument("-off_cache"))
+    add_once(assumptions,
+             "IMB ran with -off_cache. The model has no caches, so it makes no difference to the simulation.");
+  const bool rotates = method == Method::Imb3;
+  const std::string shift =
+      lower_case(table.run->argument("-root_shift").value_or(table.run->imb_version >= 2017 ? "off" : "on"));
+  if (table.run->imb_version && rotates != (shift == "on" || shift == "1" || shift == "yes" || shift == "enable")) {
+    add_once(assumptions, fmt::format("The root {}, as in method {}, although IMB's -root_shift was {}.",
+                                      rotates ? "rotates" : "stays at 0", to_string(method), printable(shift)));
+  }
+}
+
+}  // namespace
+
+Seconds nearest_network_latency(const Platform& platform) {
+  const MessageCost empty = platform.inter_node.cost(no_bytes, Bytes(1));
+  return empty.send_overhead + empty.latency + empty.receive_overhead + platform.fabric.switch_latency +
+         2.0 * platform.fabric.cable_latency;
+}
+
+bool is_too_quick_for_network(const ComparedTable& table, const Platform& platform) {
+  if (traits(table.setup.collective).time_divisor == osu_window) return false;
+  const Seconds limit = 0.6 * nearest_network_latency(platform);
+  return std::ranges::any_of(table.rows,
+                             [&](const ComparedRow& row) { return row.measured_time().value_or(limit) < limit; });
+}
+
+Platform platform_for(const std::vector<MeasuredTable>& tables, const ValidateOptions& options,
+                      std::vector<std::string>& assumptions) {
+  Platform platform = options.platform;
+  int most = 0;
+  for (const MeasuredTable& table : tables)
+    most = std::max(most, options.ranks_a_node.value_or(table.run->ranks_a_node.value_or(0)));
+  if (most <= platform.node.cores) return platform;
+  assumptions.push_back(
+      fmt::format("A node has {} cores, not the {} of {}, but the same memory and adapter. See --set.", most,
+                  platform.node.cores, platform.name));
+  Platform larger = read_platform(platform.source, {parse_override(fmt::format("node.cores={}", most))});
+  larger.name = platform.name;
+  return larger;
+}
+
+void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const ValidateOptions& options,
+            std::vector<std::string>& assumptions) {
+  std::map<std::string, std::vector<ComparedTable*>> without_banner;
+  for (ComparedTable& compared : tables) {
+    const MeasuredTable& table = compared.table;
+    Setup& setup = compared.setup;
+    const std::optional<int> per_node = options.ranks_a_node ? options.ranks_a_node : table.run->ranks_a_node;
+    const std::optional<Method> method = options.method ? options.method : recorded_method(table);
+    const std::optional<std::string> library = options.library ? options.library : recorded_library(table);
+    setup.layout = layout_of(compared, bench.platform(), per_node, assumptions);
+    setup.layout_is_known = per_node.has_value();
+    setup.method = method.value_or(Method::Imb);
+    setup.library = library.value_or(std::string(default_library));
+    if (!recorded_method(table) && (!method || !library)) {
+      without_banner[table.file].push_back(&compared);
+    } else if (!library) {
+      add_once(assumptions,
+               fmt::format("The library is {}; benchmark files do not record it. Set --library.", default_library));
+    }
+    if (!options.method) note_unmodelled_flags(table, setup.method, assumptions);
+  }
+  for (const auto& [file, of_file] : without_banner)
+    assumptions.push_back(guess_method_and_library(of_file, bench, options));
+  for (ComparedTable& compared : tables) {
+    for (ComparedRow& row : compared.rows)
+      row.outcome.job = job_for(compared, compared.setup, row.bytes(), bench, options);
+  }
+}
+
+}  // namespace collsim

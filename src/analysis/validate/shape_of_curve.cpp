@@ -1,0 +1,123 @@
+#include <cmath>
+
+#include "analysis/validate/diagnosis.hpp"
+#include "core/files.hpp"
+#include "core/quantity.hpp"
+#include "engines/traffic.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr double clear_inversion = 1.1;
+constexpr double clear_jump = 1.25;
+/// After a step the curve flattens again; where it keeps its slope, bandwidth has merely taken over.
+constexpr double flattening = 0.3;
+
+Seconds time_of(const ComparedRow& row) { return row.measured_time().value_or(Seconds(0)); }
+
+/// The slope on log axes: 0 where latency rules, 1 where bandwidth does.
+double growth(const ComparedRow& from, const ComparedRow& to) {
+  return std::log(time_of(to) / time_of(from)) / std::log(to.bytes().real() / from.bytes().real());
+}
+
+void check_inversion(const Examination& examination, const ComparedRow& row, const ComparedRow& larger) {
+  // Where the simulation falls too, as when a better algorithm takes over, only the excess counts.
+  const double expected = std::max(1.0, row.simulated_time() / larger.simulated_time());
+  const auto is_inverted = [&](std::optional<Seconds> smaller_size, std::optional<Seconds> larger_size) {
+    return !smaller_size || !larger_size ||
+           *smaller_size > clear_inversion * expected * *larger_size + 0.02 * microsecond;
+  };
+  const Sample& sample = row.measured.sample;
+  if (!is_inverted(sample.time(), larger.measured.sample.time()) ||
+      !is_inverted(sample.mean, larger.measured.sample.mean))
+    return;
+  examination.report(
+      "slower-than-larger", row.bytes(),
+      fmt::format("{} takes {}, {:.0f}% longer than the larger {} at {}; the simulation does not explain that. A "
+                  "protocol or algorithm limit may be badly placed, or this row was disturbed. "
+                  "Repeat it; if it stays, try moving the eager limit.",
+                  format_size(row.bytes()), measured_text(row), 100 * (time_of(row) / time_of(larger) - 1),
+                  format_size(larger.bytes()), measured_text(larger)));
+}
+
+struct Cause {
+  std::string_view kind;
+  std::string text;
+};
+
+std::optional<Cause> algorithm_change(const Job& below, const Job& above, const Library& library) {
+  if (!library.covers(below.operation.collective)) return std::nullopt;
+  const auto chosen = [&](const Job& job) {
+    const Shape shape = job.operation.shape(job.machine->placement(), library);
+    return to_string(resolve(library.choose(shape), shape));
+  };
+  if (chosen(below) == chosen(above)) return std::nullopt;
+  return Cause{"algorithm-change",
+               fmt::format("{} changes its algorithm there, from {} to {}. If the first was faster, move that "
+                           "threshold; 'collsim run --algorithm all' compares them.",
+                           library.name(), chosen(below), chosen(above))};
+}
+
+std::optional<Cause> protocol_change(const Job& below, const Job& above) {
+  const Bytes smaller = estimate_work(below.choice, below.shape()).largest_message;
+  const Bytes larger = estimate_work(above.choice, above.shape()).largest_message;
+  const Placement& placement = below.machine->placement();
+  const EagerLimits limits = below.machine->eager_limits();
+  for (const bool inside : {false, true}) {
+    const Bytes limit = inside ? limits.intra_node : limits.inter_node;
+    if ((inside ? placement.most_on_a_node() : placement.node_count()) == 1 || smaller >= limit || larger < limit)
+      continue;
+    return Cause{"protocol-change", fmt::format("Messages {} pass the eager limit of {} there, and change protocol to "
+                                                "a rendezvous. Raising the limit moves the step.",
+                                                inside ? "inside a node" : "between nodes", format_size(limit))};
+  }
+  return std::nullopt;
+}
+
+Cause cause_of_jump(const Job& below, const Job& above, Workbench& bench) {
+  if (const std::optional<Cause> cause = algorithm_change(below, above, *below.library)) return *cause;
+  if (const std::optional<Cause> cause = protocol_change(below, above)) return *cause;
+  for (const std::string& name : shipped_libraries.names()) {
+    if (const std::optional<Cause> cause = algorithm_change(below, above, *bench.library(name))) {
+      return {cause->kind, fmt::format("The assumed library has no threshold there, but {}", cause->text)};
+    }
+  }
+  return {"jump",
+          "That looks like a change of algorithm or protocol, though no library that collsim knows has one there. "
+          "Measure sizes in between with -msglen to find it."};
+}
+
+void check_jump(const Examination& examination, std::span<const ComparedRow* const> rows, std::size_t nth,
+                Workbench& bench) {
+  const ComparedRow& before = *rows[nth - 2];
+  const ComparedRow& below = *rows[nth - 1];
+  const ComparedRow& above = *rows[nth];
+  const ByteTime slope(std::max(0.0, (time_of(below) - time_of(before)).value()) /
+                       (below.bytes() - before.bytes()).real());
+  const Seconds extended = time_of(below) + (above.bytes() - below.bytes()) * slope;
+  if (time_of(above) < clear_jump * extended + 0.02 * microsecond) return;
+  if (growth(below, above) < (nth + 1 < rows.size() ? growth(above, *rows[nth + 1]) : 1) + flattening) return;
+  const Cause cause = cause_of_jump(below.outcome.job, above.outcome.job, bench);
+  // A step that the simulation has too needs no warning unless there is something to say about it.
+  if (cause.kind == "jump" && above.slowdown() < clear_jump * below.slowdown()) return;
+  examination.report(
+      cause.kind, above.bytes(),
+      fmt::format("Between {} and {} the time jumps from {} to {}, where the smaller sizes point to {}. {}",
+                  format_size(below.bytes()), format_size(above.bytes()), measured_text(below), measured_text(above),
+                  format_time(extended), cause.text));
+}
+
+}  // namespace
+
+void check_shape_of_curve(const Examination& examination, Workbench& bench) {
+  std::vector<const ComparedRow*> rows;
+  for (const ComparedRow& row : examination.compared().rows) {
+    if (row.is_comparable() && row.bytes() > no_bytes) rows.push_back(&row);
+  }
+  for (std::size_t nth = 0; nth < rows.size(); ++nth) {
+    if (nth >= 2) check_jump(examination, rows, nth, bench);
+    if (nth + 1 < rows.size()) check_inversion(examination, *rows[nth], *rows[nth + 1]);
+  }
+}
+
+}  // namespace collsim

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+
+#include "analysis/validate/validation.hpp"
+
+namespace collsim {
+
+/// What the user knows about the runs. It overrides what the files say.
+struct ValidateOptions {
+  Platform platform;
+  std::optional<int> ranks_a_node;
+  std::optional<std::string> library;
+  std::optional<Method> method;
+  std::optional<std::string> algorithm;
+  std::optional<bool> bytes_are_vector;
+  SimulationOptions simulation;
+  /// Earlier runs on the same machine.
+  std::vector<MeasuredTable> baseline;
+};
+
+/// Simulates every row of the tables, also those that failed, and diagnoses the measurements. Throws InputError.
+[[nodiscard]] Validation validate(const std::vector<MeasuredTable>& tables, const ValidateOptions& options);
+
+/// Absent if no row is comparable.
+[[nodiscard]] std::optional<ErrorSummary> summarise_errors(std::span<const ComparedTable> tables);
+
+}  // namespace collsim

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/validate/series.hpp"
+#include "engines/simulate.hpp"
+
+namespace collsim {
+
+/// How a table is taken to have been run.
+struct Setup {
+  Collective collective{};
+  Layout layout;
+  std::string library;
+  Method method = Method::Imb;
+  /// False where the ranks a node are a guess.
+  bool layout_is_known = false;
+};
+
+struct ComparedRow {
+  Point measured;
+  /// The size after the last of a table that just stops.
+  bool is_missing = false;
+  Outcome outcome;
+
+  [[nodiscard]] Bytes bytes() const { return measured.sample.bytes; }
+  [[nodiscard]] std::optional<Seconds> measured_time() const { return measured.sample.time(); }
+  /// The slowest rank's, or the mean where that is all that the file has.
+  [[nodiscard]] Seconds simulated_time() const {
+    return measured.sample.mean && !measured.sample.max ? outcome.timing.mean : outcome.timing.max;
+  }
+  /// Whether there is a time, and a call that does some work, to compare.
+  [[nodiscard]] bool is_comparable() const { return measured_time() > Seconds(0) && outcome.timing.messages > 0; }
+  /// For a comparable row: measured over simulated.
+  [[nodiscard]] double slowdown() const { return measured_time().value_or(Seconds(0)) / simulated_time(); }
+  /// Simulated over measured, less 1.
+  [[nodiscard]] std::optional<double> error() const {
+    return is_comparable() ? std::optional(1 / slowdown() - 1) : std::nullopt;
+  }
+  [[nodiscard]] std::optional<double> hockney_error() const {
+    return is_comparable() ? std::optional(outcome.hockney / measured_time().value_or(Seconds(0)) - 1) : std::nullopt;
+  }
+};
+
+struct ComparedTable {
+  MeasuredTable table;
+  Setup setup;
+  /// Ascending in size.
+  std::vector<ComparedRow> rows;
+
+  [[nodiscard]] const Machine& machine() const { return *rows.front().outcome.job.machine; }
+};
+
+/// Absolute relative errors over the comparable rows.
+struct ErrorSummary {
+  std::size_t rows = 0;
+  double median = 0;
+  double ninetieth = 0;
+  double worst = 0;
+  double hockney_median = 0;
+};
+
+struct Finding {
+  std::string kind;
+  std::string benchmark;
+  int ranks = 0;
+  Bytes bytes;
+  /// The evidence, then what to try.
+  std::string message;
+};
+
+struct Validation {
+  std::vector<ComparedTable> tables;
+  /// Tables that cannot be simulated, and why.
+  std::vector<std::string> skipped;
+  /// Guesses that the user should confirm.
+  std::vector<std::string> assumptions;
+  std::vector<Finding> findings;
+};
+
+}  // namespace collsim

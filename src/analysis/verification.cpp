@@ -1,0 +1,199 @@
+#include "analysis/verification.hpp"
+
+#include <algorithm>
+#include <random>
+#include <set>
+
+#include "analysis/given_values.hpp"
+#include "analysis/workbench.hpp"
+#include "collectives/registry.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "engines/smpi/smpi_engine.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr Bytes most_data = 2 * GiB;
+
+/// Sizes from 0 to twice the mean; for an alltoallv, a row for each sender.
+std::shared_ptr<const Counts> uneven_counts(Collective collective, int ranks, int mean, Bytes element) {
+  std::mt19937 random(ranks * 31 + mean);
+  Counts::Rows rows(collective == Collective::Alltoallv ? ranks : 1, std::vector<Bytes>(ranks));
+  for (std::vector<Bytes>& row : rows) {
+    for (Bytes& size : row) size = element * static_cast<std::int64_t>(random() % (2 * mean + 1));
+  }
+  return std::make_shared<const Counts>(std::move(rows));
+}
+
+/// The trials at one rank count.
+class TrialPlanner {
+ public:
+  TrialPlanner(const VerifyRequest& request, const Job& setting)
+      : request_(request), setting_(setting), ranks_(setting.machine->placement().ranks()) {}
+
+  void add(Collective collective, std::vector<Trial>& into) const {
+    for (const auto& [op, type] : pairings(collective)) {
+      for (const int count : counts(collective)) {
+        for (const int root : roots(collective)) {
+          Trial trial{{.collective = collective, .bytes = type->size * count, .root = root, .element = type->size},
+                      {},
+                      type,
+                      op};
+          add_algorithms(trial, into);
+          if (!traits(collective).uneven || count == 0 || request_.count) continue;
+          trial.operation.counts = uneven_counts(collective, ranks_, count, type->size);
+          trial.operation.bytes = trial.operation.counts->mean();
+          add_algorithms(trial, into);
+        }
+      }
+    }
+  }
+
+  void add_algorithms(Trial trial, std::vector<Trial>& into) const {
+    const Shape shape = trial.operation.shape(setting_.machine->placement(), *setting_.library);
+    if (shape.total() * ranks_ > most_data)
+      throw InputError("this would hold more than the limit of {} of data; lower --count or --ranks",
+                       format_size(most_data));
+    for (const Choice& choice : choices(shape, trial)) {
+      trial.choice = choice;
+      into.push_back(trial);
+    }
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::pair<ReduceOp, const Datatype*>> pairings(Collective collective) const {
+    if (!traits(collective).reduces)
+      return {{ReduceOp::Sum, request_.type != nullptr ? request_.type : &find_datatype("int")}};
+    if (request_.ops.empty() && request_.type == nullptr)
+      return {{ReduceOp::Sum, &find_datatype("int")}, {ReduceOp::Concat, &find_datatype("digits")}};
+    std::vector<std::pair<ReduceOp, const Datatype*>> pairs;
+    for (const ReduceOp op : request_.ops.empty() ? all_reduce_ops() : request_.ops) {
+      for (const Datatype& type : all_datatypes()) {
+        if (allows(op, type) && (request_.type == nullptr || request_.type == &type)) pairs.emplace_back(op, &type);
+      }
+    }
+    return pairs;
+  }
+
+  /// None, fewer than the ranks, a multiple of them, and a count that they do not divide. Blocks are there once for
+  /// each rank anyway, so for those a few elements do.
+  [[nodiscard]] std::set<int> counts(Collective collective) const {
+    if (collective == Collective::Barrier) return {0};
+    if (request_.count) return {*request_.count};
+    if (traits(collective).blocked) return {0, 3};
+    return {0, 1, ranks_ - 1, 2 * ranks_, 5 * ranks_ + (ranks_ + 1) / 2};
+  }
+
+  /// In a barrier the root is the rank that comes late.
+  [[nodiscard]] std::set<int> roots(Collective collective) const {
+    if (!traits(collective).rooted && collective != Collective::Barrier) return {0};
+    if (request_.root) return {*request_.root};
+    return {0, 1 % ranks_, ranks_ / 2, ranks_ - 1};
+  }
+
+  [[nodiscard]] std::vector<Choice> choices(const Shape& shape, const Trial& trial) const {
+    const bool needs_order = traits(shape.collective).reduces && trial.op == ReduceOp::Concat;
+    std::vector<Choice> found;
+    if (same_name(request_.algorithm, "all")) {
+      for (const Algorithm* algorithm : algorithms_for(shape.collective)) {
+        if ((!fits(*algorithm, ranks_) && algorithm->fallback.empty()) || (needs_order && !algorithm->keeps_order))
+          continue;
+        found.push_back({algorithm, algorithm->defaults});
+        // Once more with settings small enough to matter at these sizes.
+        if (!list_parameters(found.back()).empty())
+          found.push_back({algorithm, small_settings(*algorithm, shape.element)});
+      }
+      return found;
+    }
+    const bool is_automatic = same_name(request_.algorithm, "auto");
+    const Choice choice =
+        is_automatic ? shape.library->choose(shape) : parse_choice(shape.collective, request_.algorithm);
+    if (!needs_order || choice.algorithm->keeps_order) return {choice};
+    if (request_.ops != std::vector{ReduceOp::Concat}) return {};
+    std::vector<std::string> names;
+    for (const Algorithm* algorithm : algorithms_for(shape.collective)) {
+      if (algorithm->keeps_order && is_automatic) return {{algorithm, algorithm->defaults}};
+      if (algorithm->keeps_order) names.emplace_back(algorithm->name);
+    }
+    throw InputError("--op: concat does not commute, and {} does not keep rank order. These do: {}",
+                     choice.algorithm->name, join(names, ", "));
+  }
+
+  static Tuning small_settings(const Algorithm& algorithm, Bytes element) {
+    const Parameters& has = algorithm.parameters;
+    return {has.segment ? 2 * element : no_bytes, has.radix ? 3 : 0, has.fanout ? 3 : 0, has.window ? 2 : 0};
+  }
+
+  const VerifyRequest& request_;
+  const Job& setting_;
+  int ranks_;
+};
+
+std::vector<Collective> collectives_to_check(const VerifyRequest& request) {
+  std::vector<Collective> collectives = request.collectives;
+  for (const Collective collective : collectives) {
+    if (traits(collective).pattern)
+      throw InputError("--collective: {} is a benchmark pattern with no result to check", traits(collective).name);
+    if (!request.ops.empty() && !traits(collective).reduces)
+      throw InputError("--op: {} does not reduce", traits(collective).name);
+  }
+  if (!collectives.empty()) return collectives;
+  const bool any_algorithm = same_name(request.algorithm, "all") || same_name(request.algorithm, "auto");
+  for (const CollectiveTraits& kind : all_collectives()) {
+    const auto is_named = [&](const Algorithm* algorithm) {
+      return same_name(algorithm->name, split(request.algorithm, ':').front());
+    };
+    if (!kind.pattern && (request.ops.empty() || kind.reduces) &&
+        (any_algorithm || std::ranges::any_of(algorithms_for(kind.id), is_named))) {
+      collectives.push_back(kind.id);
+    }
+  }
+  if (collectives.empty())
+    throw InputError("--algorithm: no collective has {}; see 'collsim list algorithms'", quote(request.algorithm));
+  return collectives;
+}
+
+}  // namespace
+
+std::vector<Check> verify(const VerifyRequest& request, const Workers& workers) {
+  if (request.ops.size() == 1 && request.type != nullptr) require_allowed(request.ops.front(), *request.type);
+  const std::vector<Collective> collectives = collectives_to_check(request);
+  std::vector<int> rank_counts = request.ranks.empty() ? std::vector{1, 2, 3, 4, 5, 6, 7, 8, 12, 13} : request.ranks;
+  if (!request.values.empty()) rank_counts = {static_cast<int>(request.values.size())};
+  Workbench bench(load_platform("ideal", {parse_override(fmt::format("node.cores={}", request.ranks_a_node))}));
+
+  std::vector<std::vector<Check>> batches(rank_counts.size());
+  std::vector<Task> tasks;
+  for (std::size_t nth = 0; nth < rank_counts.size(); ++nth) {
+    const int ranks = rank_counts[nth];
+    if (request.root >= ranks)
+      throw InputError("--root: {} is not one of {}", request.root.value_or(0), counted(ranks, "rank"));
+    const Job setting = bench.job({ranks, request.ranks_a_node}, request.library, {}, Method::Single);
+    const TrialPlanner planner(request, setting);
+    std::vector<Trial> trials;
+    for (const Collective collective : collectives) {
+      if (request.values.empty()) {
+        planner.add(collective, trials);
+      } else {
+        planner.add_algorithms(trial_of_values(request, collective), trials);
+      }
+    }
+    for (const Trial& trial : trials) {
+      batches[nth].push_back(
+          {ranks, trial, decide(trial.choice, trial.operation.shape(setting.machine->placement(), *setting.library))});
+    }
+    tasks.push_back({static_cast<double>(ranks) * ranks, [setting, trials, &batch = batches[nth]] {
+                       std::vector<TrialResult> results = run_trials_on_smpi(setting.machine, setting.library, trials);
+                       for (std::size_t trial = 0; trial < results.size(); ++trial)
+                         batch[trial].result = std::move(results[trial]);
+                     }});
+  }
+  workers.run(std::move(tasks));
+  std::vector<Check> checks;
+  for (std::vector<Check>& batch : batches) std::ranges::move(batch, std::back_inserter(checks));
+  if (checks.empty()) throw InputError("there is nothing to check: MPI allows none of those operations on that type");
+  return checks;
+}
+
+}  // namespace collsim

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/parallel.hpp"
+#include "engines/verify/trial.hpp"
+
+namespace collsim {
+
+inline constexpr int max_verify_ranks = 4096;
+
+/// What `verify` is asked to check. Whatever is left empty is varied.
+struct VerifyRequest {
+  std::vector<Collective> collectives;
+  /// `all`, `auto` or a choice.
+  std::string algorithm = "all";
+  std::string library{default_library};
+  std::vector<int> ranks;
+  /// Small and odd, so that two-level algorithms meet a partly filled node.
+  int ranks_a_node = 3;
+  std::optional<int> root;
+  /// Elements in a block or vector.
+  std::optional<int> count;
+  std::vector<ReduceOp> ops;
+  const Datatype* type = nullptr;
+  RankValues values;
+};
+
+struct Check {
+  int ranks = 0;
+  Trial trial;
+  Decision decision;
+  TrialResult result;
+};
+
+/// Runs the algorithms on real data under SMPI. Throws InputError.
+[[nodiscard]] std::vector<Check> verify(const VerifyRequest& request, const Workers& workers);
+
+}  // namespace collsim

@@ -1,0 +1,16 @@
+# Only command_line.cpp includes CLI11, which is slow to compile.
+collsim_library(command_line SOURCES arguments.cpp command_line.cpp terminal.cpp USES collsim_output CLI11::CLI11)
+
+add_executable(collsim main.cpp fit.cpp list.cpp read.cpp run.cpp validate.cpp verify.cpp)
+target_link_libraries(collsim PRIVATE collsim_command_line)
+add_dependencies(collsim collsim_smpi_launcher)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_CXX_FOUND)
+  # The same player that SMPI runs, compiled for the real MPI.
+  add_executable(collsim-mpi native.cpp ../engines/mpi/player.cpp)
+  target_link_libraries(collsim-mpi PRIVATE collsim_command_line MPI::MPI_CXX)
+else()
+  message(STATUS "No MPI found, so collsim-mpi will not be built")
+endif()

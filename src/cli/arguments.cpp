@@ -1,0 +1,86 @@
+#include "cli/arguments.hpp"
+
+#include <iostream>
+#include <sstream>
+
+#include "cli/terminal.hpp"
+#include "core/files.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+
+namespace collsim::cli {
+
+std::vector<std::string> Arguments::all(std::string_view flag) const {
+  return has(flag) ? flags.find(flag)->second : std::vector<std::string>();
+}
+
+std::optional<std::string> Arguments::text(std::string_view flag) const {
+  return has(flag) ? std::optional(all(flag).back()) : std::nullopt;
+}
+
+std::optional<int> Arguments::count(std::string_view flag, int least, int most) const {
+  return get(flag, [=](std::string_view value) { return parse_count(value, least, most); });
+}
+
+std::vector<int> Arguments::counts(std::string_view flag, int most) const {
+  return get(flag, [=](std::string_view value) { return parse_counts(value, most); }).value_or(std::vector<int>());
+}
+
+std::vector<std::string> Arguments::names(std::string_view flag) const {
+  const auto to_names = [](std::string_view value) {
+    const std::vector<std::string_view> pieces = split(value, ',');
+    return std::vector<std::string>(pieces.begin(), pieces.end());
+  };
+  return get(flag, to_names).value_or(std::vector<std::string>());
+}
+
+Format Arguments::format(bool with_imb) const {
+  std::vector<std::string> known{"table", "csv", "json"};
+  if (with_imb) known.emplace_back("imb");
+  return get("format", [&](std::string_view name) { return static_cast<Format>(find_name(name, known, "format")); })
+      .value_or(Format::Table);
+}
+
+std::vector<Override> Arguments::overrides() const {
+  std::vector<Override> changes;
+  for (const std::string& change : all("set")) changes.push_back(parse_override(change));
+  return changes;
+}
+
+std::optional<std::string> Arguments::library() const {
+  return get("library", [](const std::string& name) { return shipped_libraries.find(name).string(); });
+}
+
+Workers Arguments::workers() const { return {count("jobs", 1, 4096).value_or(available_cores()), progress_display()}; }
+
+Measurements Arguments::measurements(const std::vector<std::string>& files) const {
+  Measurements read = read_measurements(files);
+  for (const std::string& warning : read.warnings) warn(warning);
+  TableFilter{names("benchmark"), counts("ranks", max_ranks)}.apply(read.tables);
+  return read;
+}
+
+Destination::Destination(const Arguments& arguments, std::string_view flag)
+    : file_(arguments.get(flag, [](const std::string& name) { return name; })) {
+  if (file_ == "-") file_.reset();
+  if (!file_) return;
+  require_writable(*file_);
+  for (const std::string& operand : arguments.operands) {
+    std::error_code missing;
+    if (std::filesystem::equivalent(operand, *file_, missing))
+      throw InputError("--{}: {} is an input of this command, and would be lost", flag, *file_);
+  }
+}
+
+void Destination::write(const std::function<void(std::ostream&)>& writer) const {
+  if (file_) {
+    std::ostringstream text;
+    writer(text);
+    replace_file(*file_, text.view());
+    return;
+  }
+  writer(std::cout);
+  if (!std::cout.flush()) throw InputError("standard output cannot be written");
+}
+
+}  // namespace collsim::cli

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/parallel.hpp"
+#include "measurements/read.hpp"
+#include "output/sheet.hpp"
+#include "platform/platform.hpp"
+
+namespace collsim::cli {
+
+/// A parsed command line, with the readings that several commands share. Each throws InputError, naming the flag.
+struct Arguments {
+  std::vector<std::string> operands;
+  std::map<std::string, std::vector<std::string>, std::less<>> flags;
+
+  [[nodiscard]] bool has(std::string_view flag) const { return flags.contains(flag); }
+  [[nodiscard]] std::vector<std::string> all(std::string_view flag) const;
+  /// The last value given.
+  [[nodiscard]] std::optional<std::string> text(std::string_view flag) const;
+  template <typename Parser>
+  [[nodiscard]] std::optional<std::invoke_result_t<Parser, const std::string&>> get(std::string_view flag,
+                                                                                    Parser parser) const {
+    const std::optional<std::string> value = text(flag);
+    if (!value) return std::nullopt;
+    return flag_setting("--" + std::string(flag), *value).as(parser);
+  }
+  [[nodiscard]] std::optional<int> count(std::string_view flag, int least, int most) const;
+  [[nodiscard]] std::vector<int> counts(std::string_view flag, int most) const;
+  [[nodiscard]] std::vector<std::string> names(std::string_view flag) const;
+
+  [[nodiscard]] Format format(bool with_imb = false) const;
+  [[nodiscard]] std::vector<Override> overrides() const;
+  [[nodiscard]] std::optional<std::string> library() const;
+  /// With `--jobs`, and with progress if standard error is a terminal.
+  [[nodiscard]] Workers workers() const;
+  /// Reads the files, prints the warnings, and applies `--benchmark` and `--ranks`.
+  [[nodiscard]] Measurements measurements(const std::vector<std::string>& files) const;
+};
+
+/// Where a command's result goes: standard output, or the file of `--output`. Made before the work, so that a file
+/// which cannot be written is known at once.
+class Destination {
+ public:
+  Destination() = default;
+  Destination(const Arguments& arguments, std::string_view flag);
+
+  [[nodiscard]] bool is_file() const { return file_.has_value(); }
+  void write(const std::function<void(std::ostream&)>& writer) const;
+
+ private:
+  std::optional<std::string> file_;
+};
+
+}  // namespace collsim::cli

@@ -1,0 +1,121 @@
+#include "cli/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "core/text.hpp"
+
+namespace collsim::cli {
+namespace {
+
+void declare(CLI::App& app, const Command& command) {
+  app.allow_extras();
+  app.footer("Example:\n  " + command.example);
+  if (command.most_operands > 0)
+    app.add_option(command.operand)
+        ->expected(0, -1)
+        ->allow_extra_args()
+        ->type_name("")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  for (const Flag& flag : command.flags) {
+    const std::string names = "--" + flag.name + (flag.aliases.empty() ? "" : "," + flag.aliases);
+    CLI::Option* option = flag.value.empty() ? app.add_flag(names) : app.add_option(names)->type_name(flag.value);
+    option->description(flag.help)->multi_option_policy(flag.repeats ? CLI::MultiOptionPolicy::TakeAll
+                                                                     : CLI::MultiOptionPolicy::TakeLast);
+  }
+}
+
+Arguments collect(const CLI::App& app, const Command& command) {
+  Arguments arguments;
+  std::vector<std::string> known;
+  for (const Flag& flag : command.flags) {
+    known.push_back("--" + flag.name);
+    const std::vector<std::string>& values = app.get_option(known.back())->results();
+    if (!values.empty()) arguments.flags[flag.name] = values;
+  }
+  for (const std::string& word : app.remaining()) {
+    if (word == "--") continue;
+    if (!word.starts_with('-')) throw InputError("unexpected argument {}. Try: {}", quote(word), command.example);
+    const std::string name = word.substr(0, word.find('='));
+    throw InputError("unknown flag {}. {}", quote(name), suggest(name, known));
+  }
+  if (command.most_operands > 0) arguments.operands = app.get_option(command.operand)->results();
+  if (std::ssize(arguments.operands) < command.least_operands)
+    throw InputError("{} is missing. Try: {}", command.operand, command.example);
+  if (std::ssize(arguments.operands) > command.most_operands) {
+    throw InputError("unexpected argument {}; write a list without spaces. Try: {}", quote(arguments.operands.back()),
+                     command.example);
+  }
+  return arguments;
+}
+
+ExitStatus dispatch(const std::string& program, const std::string& summary, const std::vector<Command>& commands,
+                    std::span<char*> words) {
+  CLI::App app(summary, program);
+  app.set_version_flag("--version", program + " " COLLSIM_VERSION);
+  app.get_formatter()->column_width(32);
+  app.allow_extras();
+  app.require_subcommand(0, 1);
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    declare(commands.size() == 1 ? app : *app.add_subcommand(command.name, command.summary), command);
+    names.push_back(command.name);
+  }
+  try {
+    app.parse(static_cast<int>(words.size()), words.data());
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return ExitStatus::Done;
+  } catch (const CLI::ParseError& error) {
+    throw InputError("{}. See --help", printable(error.what()));
+  }
+  if (commands.size() == 1) return commands.front().run(collect(app, commands.front()));
+  if (!app.remaining().empty())
+    throw InputError("unknown command {}. {}", quote(app.remaining().front()), suggest(app.remaining().front(), names));
+  if (app.get_subcommands().empty()) throw InputError("name a command.\n\n{}", trim(app.help()));
+  const CLI::App& chosen = *app.get_subcommands().front();
+  const Command& command = commands[find_name(chosen.get_name(), names, "command")];
+  return command.run(collect(chosen, command));
+}
+
+}  // namespace
+
+ExitStatus run_program(const std::string& program, const std::string& summary, const std::vector<Command>& commands,
+                       std::span<char*> words) {
+  try {
+    return dispatch(program, summary, commands, words);
+  } catch (const InputError& error) {
+    std::cerr << program << ": " << error.what() << '\n';
+    return ExitStatus::BadInput;
+  } catch (const std::bad_alloc&) {
+    std::cerr << program << ": out of memory. Use fewer ranks, or --jobs 1\n";
+    return ExitStatus::BadInput;
+  } catch (const std::exception& error) {
+    std::cerr << program << ": internal fault: " << error.what() << '\n';
+    return ExitStatus::InternalFault;
+  }
+}
+
+std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std::string>& names) {
+  const std::vector<Flag> common{
+      {"platform", "NAME", "A shipped platform or a YAML file (default fdr-fat-tree)"},
+      {"set", "KEY=VALUE", "Overrides a platform key, such as fabric.oversubscription=3", "", true},
+      {"library", "NAME", "openmpi-4.1 (default), openmpi-1.6, mpich, or a rules file"},
+      {"method", "NAME", "The benchmark's timing loop: single, imb, imb3 or osu"},
+      {"reduce-scatter-size", "WHAT", "Whether a Reduce_scatter's size is each rank's share or the vector"},
+      {"engine", "NAME", "auto (default), smpi, flow or hockney"},
+      {"alpha", "TIME", "Hockney's time a message, such as 1.2us"},
+      {"beta", "TIME", "Hockney's time a byte, such as 0.16ns, or a rate"},
+      {"gamma", "TIME", "Hockney's time a byte reduced"},
+      {"fit", "FILE", "Takes Hockney's parameters from a saved fit"},
+      {"benchmark", "NAMES", "Picks tables, and names one that has no title", "--collective"},
+      {"ranks", "COUNTS", "Picks tables, and gives the ranks of one that does not say"},
+      {"format", "NAME", "table (default), csv or json"},
+      {"output", "FILE", "Writes the result to a file", "-o"},
+      {"jobs", "N", "Simulations at a time (default: all cores)", "-j"},
+      {"force", "", "Starts even if it would take hours, or too much memory"}};
+  for (const std::string& name : names) own.push_back(*std::ranges::find(common, name, &Flag::name));
+  return own;
+}
+
+}  // namespace collsim::cli

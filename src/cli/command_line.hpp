@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cli/arguments.hpp"
+
+namespace collsim::cli {
+
+enum class ExitStatus : std::uint8_t { Done, CheckFailed, BadInput, InternalFault };
+
+struct Flag {
+  /// Without dashes.
+  std::string name;
+  /// What help calls its value; empty for a switch.
+  std::string value;
+  std::string help;
+  /// Other spellings, with their dashes, separated by commas.
+  std::string aliases;
+  bool repeats = false;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string example;
+  /// What its plain arguments are, and how many it takes.
+  std::string operand;
+  int least_operands = 0;
+  int most_operands = 0;
+  std::vector<Flag> flags;
+  std::function<ExitStatus(const Arguments&)> run;
+};
+
+/// Parses the command line, runs the command, and turns any error into a message and an exit status.
+/// A program with one command takes its flags directly.
+[[nodiscard]] ExitStatus run_program(const std::string& program, const std::string& summary,
+                                     const std::vector<Command>& commands, std::span<char*> words);
+
+/// The flags that mean the same wherever they apply, by name.
+[[nodiscard]] std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std::string>& names);
+
+}  // namespace collsim::cli

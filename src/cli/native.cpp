@@ -1,0 +1,184 @@
+// collsim-mpi: plays collsim's algorithms on a real MPI, so that what was simulated can be measured.
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "cli/command_line.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "engines/mpi/player.hpp"
+#include "engines/mpi/real_buffers.hpp"
+#include "output/imb_text.hpp"
+
+namespace collsim::cli {
+namespace {
+
+/// As in IMB, a size gets no more calls than fit in this time.
+constexpr Seconds time_a_size{10};
+
+/// Real buffers of zeros. Reductions are sums of floats as in IMB, or of bytes where the size holds no whole floats.
+class NativeStage final : public Stage {
+ public:
+  explicit NativeStage(Bytes element) : element_(element) {}
+
+  void* address(Region region) override { return buffers.at(region).data(); }
+  void copy(const Step& step) override { buffers.copy(step); }
+  void reduce(const Step& step) override {
+    const auto add = [this](const std::byte* left, std::byte* right, Bytes size) {
+      MPI_Reduce_local(left, right, static_cast<int>(size / element_),
+                       element_ == Bytes(1) ? MPI_UNSIGNED_CHAR : MPI_FLOAT, MPI_SUM);
+    };
+    buffers.reduce(step, add, true);
+  }
+
+  RealBuffers buffers;
+
+ private:
+  Bytes element_;
+};
+
+int world_rank() {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank;
+}
+
+/// The node of each rank, named by its lowest rank.
+std::vector<NodeId> nodes_of_ranks() {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  int leader = world_rank();
+  MPI_Bcast(&leader, 1, MPI_INT, 0, node);
+  MPI_Comm_free(&node);
+  int ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  std::vector<NodeId> nodes(ranks);
+  MPI_Allgather(&leader, 1, MPI_INT32_T, nodes.data(), 1, MPI_INT32_T, MPI_COMM_WORLD);
+  return nodes;
+}
+
+struct Measurement {
+  Method method;
+  Choice choice;
+  Shape shape;
+
+  /// Ranks beyond those of the shape take no part, and wait.
+  [[nodiscard]] Timing time(int calls, int world_size) const {
+    const int rank = world_rank();
+    const bool takes_part = rank < shape.ranks;
+    NativeStage stage(shape.element);
+    if (takes_part)
+      stage.buffers.reserve_for(
+          benchmark_loop(method, std::min(calls, method == Method::Imb3 ? shape.ranks : 1), choice, shape, rank));
+    MPI_Barrier(MPI_COMM_WORLD);
+    const Seconds clocked =
+        takes_part ? play(benchmark_loop(method, calls, choice, shape, rank), stage).clocked : Seconds(0);
+    std::vector<Seconds> all(world_size);
+    MPI_Allgather(&clocked, 1, MPI_DOUBLE, all.data(), 1, MPI_DOUBLE, MPI_COMM_WORLD);
+    all.resize(shape.ranks);
+    return summarise(all, 0, shape.collective, calls);
+  }
+};
+
+void measure_table(const Arguments& arguments, Operation operation, Method method, const Library& library,
+                   std::vector<NodeId> nodes) {
+  const int world_size = static_cast<int>(nodes.size());
+  const Collective collective = operation.collective;
+  if (traits(collective).two_ranks && world_size < 2) throw InputError("{} needs 2 ranks", traits(collective).name);
+  if (traits(collective).two_ranks) nodes.resize(2);
+  const Placement placement(nodes);
+  const std::optional<int> iterations = arguments.count("iterations", 1, 1 << 30);
+  std::optional<Choice> named;
+  if (!same_name(arguments.text("algorithm").value_or("auto"), "auto"))
+    named = arguments.get("algorithm", [&](std::string_view name) { return parse_choice(collective, name); });
+  const std::optional<std::vector<Bytes>> sizes =
+      collective == Collective::Barrier ? std::nullopt : arguments.get("sizes", parse_sizes);
+  const ImbLimits limits{collective, placement.ranks(), operation.bytes_are_vector, 2021,
+                         arguments.get("mem", parse_memory_limit).value_or(GiB)};
+
+  imb_text::write_heading(std::cout, collective, {placement.ranks(), placement.most_on_a_node()},
+                          named ? to_string(*named) : "");
+  std::vector<std::string> fallbacks;
+  for (const Bytes size : sizes.value_or(imb_sizes(collective))) {
+    if (limits.status(size) != Status::Ok) {
+      imb_text::write_refusal(std::cout, limits, size);
+      continue;
+    }
+    operation.bytes = size;
+    const Shape shape = operation.shape(placement, library);
+    const Measurement measurement{method, named ? *named : library.choose(shape), shape};
+    for (const std::string& fallback : decide(measurement.choice, shape).fallbacks) add_once(fallbacks, fallback);
+    // The first call warms up, and the second shows how many can be afforded.
+    Seconds trial;
+    for (int call = 0; call < 2 && !iterations; ++call) trial = measurement.time(1, world_size).max;
+    const int affordable =
+        static_cast<int>(std::min<double>(imb_repetitions(size), 1 + time_a_size / (trial + microsecond)));
+    const int calls = iterations.value_or(method == Method::Single ? 1 : affordable);
+    imb_text::write_row(std::cout, collective, size, calls, measurement.time(calls, world_size));
+    std::cout.flush();
+  }
+  for (const std::string& fallback : fallbacks) imb_text::write_comment(std::cout, "Fallback: " + fallback + ".");
+}
+
+ExitStatus measure(const Arguments& arguments) {
+  std::vector<Collective> collectives;
+  for (const std::string& name : arguments.names("collective")) collectives.push_back(parse_collective(name));
+  if (collectives.empty()) throw InputError("name a --collective");
+  const Library library = Library::load(arguments.library().value_or(std::string(default_library)));
+  const Method method = arguments.get("method", parse_method).value_or(Method::Imb);
+  const std::vector<NodeId> nodes = nodes_of_ranks();
+  Operation operation{
+      .root = arguments.count("root", 0, static_cast<int>(nodes.size()) - 1).value_or(0),
+      .bytes_are_vector =
+          arguments.get("reduce-scatter-size", parse_size_meaning).value_or(counts_whole_vector(method))};
+  imb_text::write_banner(std::cout, false, library.name(), method, operation.bytes_are_vector);
+  for (const Collective collective : collectives) {
+    operation.collective = collective;
+    measure_table(arguments, operation, method, library, nodes);
+  }
+  imb_text::write_end(std::cout);
+  return ExitStatus::Done;
+}
+
+Command measure_command() {
+  return {"",
+          "",
+          "mpirun -n 64 collsim-mpi --collective allgather --algorithm ring --sizes 1:64KiB",
+          "",
+          0,
+          0,
+          with_common_flags({{"collective", "NAMES", "MPI's or IMB's names, such as allgather,bcast", "--benchmark"},
+                             {"algorithm", "NAME", "auto (by --library's rules; default), or a name with settings"},
+                             {"sizes", "SIZES", "A list or a doubling range (default: IMB's)"},
+                             {"root", "RANK", "The root of a rooted collective (default 0)"},
+                             {"iterations", "N", "Calls at each size, with no warm-up (default: as IMB)"},
+                             {"mem", "GIB", "Refuses sizes whose buffers need more a rank (default 1)"}},
+                            {"library", "method", "reduce-scatter-size"}),
+          measure};
+}
+
+}  // namespace
+}  // namespace collsim::cli
+
+int main(int argc, char** argv) {
+  using namespace collsim::cli;
+  MPI_Init(&argc, &argv);
+  // One rank alone can run out of memory, and the others would wait for it for ever.
+  std::set_new_handler([] {
+    std::fputs("collsim-mpi: out of memory; lower --sizes or --mem\n", stderr);
+    MPI_Abort(MPI_COMM_WORLD, static_cast<int>(ExitStatus::BadInput));
+  });
+  // Otherwise every rank reaches the same results and the same errors, so one speaks for all.
+  if (world_rank() != 0) {
+    std::cout.setstate(std::ios::failbit);
+    std::cerr.setstate(std::ios::failbit);
+  }
+  const ExitStatus status =
+      run_program("collsim-mpi", "Measures collsim's algorithms on a real MPI, and prints tables in IMB's format.",
+                  {measure_command()}, {argv, static_cast<std::size_t>(argc)});
+  std::cout.flush();
+  MPI_Finalize();
+  return static_cast<int>(status);
+}

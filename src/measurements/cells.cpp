@@ -1,0 +1,104 @@
+#include "measurements/cells.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+
+namespace collsim {
+namespace {
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+/// Whether digits are in groups of three, after a first of one to three that does not start with 0.
+bool is_grouped(std::string_view number, char separator) {
+  const std::vector<std::string_view> groups = split(number, separator);
+  const auto is_group = [&](const std::string_view& group) {
+    const bool fits =
+        &group == groups.data() ? !group.empty() && group.size() <= 3 && group[0] != '0' : group.size() == 3;
+    return fits && std::ranges::all_of(group, is_digit);
+  };
+  return groups.size() > 1 && std::ranges::all_of(groups, is_group);
+}
+
+/// The digits before the decimal mark, without separators; absent if those are misplaced.
+std::optional<std::string> ungrouped(std::string_view whole_part) {
+  std::string digits(whole_part);
+  for (const char separator : {',', '.', ' ', '\''}) {
+    if (digits.find(separator) == std::string::npos) continue;
+    if (!is_grouped(digits, separator)) return std::nullopt;
+    std::erase(digits, separator);
+  }
+  return digits;
+}
+
+}  // namespace
+
+char delimiter_of(std::string_view header) {
+  bool quoted = false;
+  char found = white_space;
+  for (const char letter : header) {
+    if (letter == '"') quoted = !quoted;
+    if (!quoted && letter == ';') return ';';
+    if (!quoted && letter == ',') found = ',';
+  }
+  return found;
+}
+
+std::vector<std::string_view> split_cells(std::string_view line, char delimiter) {
+  const bool has_quotes = contains(line, "\"");
+  if (delimiter == white_space && !has_quotes) return split_words(line);
+  std::vector<std::string_view> cells;
+  bool quoted = false;
+  std::size_t start = 0;
+  for (std::size_t place = 0; place <= line.size(); ++place) {
+    if (place < line.size()) {
+      if (line[place] == '"') quoted = !quoted;
+      if (quoted || (line[place] != delimiter && (delimiter != white_space || line[place] != '\t'))) continue;
+    }
+    std::string_view cell = trim(line.substr(start, place - start));
+    if (cell.starts_with("=\"")) cell.remove_prefix(1);
+    if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"')) cell = trim(cell.substr(1, cell.size() - 2));
+    if (cell.starts_with('\'')) cell.remove_prefix(1);
+    if (delimiter != white_space || place > start) cells.push_back(cell);
+    start = place + 1;
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+DecimalMark decimal_mark_of(std::string_view number) {
+  const std::size_t last = number.find_last_of(".,");
+  if (last == std::string_view::npos || !is_digit(number.front())) return DecimalMark::Unknown;
+  const bool is_point = number[last] == '.';
+  if (!is_grouped(number, number[last])) return is_point ? DecimalMark::Point : DecimalMark::Comma;
+  if (number.find_first_of(".,") == last) return DecimalMark::Unknown;
+  return is_point ? DecimalMark::Comma : DecimalMark::Point;
+}
+
+std::optional<double> read_decimal(std::string_view number, DecimalMark mark) {
+  if (mark != DecimalMark::Comma) {
+    if (const std::optional<double> plain = to_real(number)) return plain;
+  }
+  if (const DecimalMark shown = decimal_mark_of(number); shown != DecimalMark::Unknown) mark = shown;
+  if (mark == DecimalMark::Unknown && contains(number, ",")) return std::nullopt;
+  const std::size_t position = number.find(mark == DecimalMark::Comma ? ',' : '.');
+  const std::optional<std::string> digits = ungrouped(number.substr(0, position));
+  if (!digits) return std::nullopt;
+  return to_real(position == std::string_view::npos ? *digits
+                                                    : *digits + "." + std::string(number.substr(position + 1)));
+}
+
+std::optional<std::int64_t> read_whole(std::string_view number) {
+  if (const std::optional<std::int64_t> plain = to_integer(number)) return plain;
+  if (const std::optional<std::string> digits = ungrouped(number); digits && to_integer(*digits))
+    return to_integer(*digits);
+  const std::optional<double> value = read_decimal(number);
+  if (!value || *value != std::floor(*value) || std::abs(*value) > 1e15) return std::nullopt;
+  const std::int64_t whole = static_cast<std::int64_t>(*value);
+  const std::int64_t digits_given = std::ranges::count_if(number.substr(0, number.find_first_of("eE")), is_digit);
+  if (digits_given < std::ssize(std::to_string(whole))) return std::nullopt;
+  return whole;
+}
+
+}  // namespace collsim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace collsim {
+
+/// Stands for any run of spaces and tabs.
+inline constexpr char white_space = ' ';
+
+/// A semicolon or a comma outside quotes if the header has one, otherwise white space.
+[[nodiscard]] char delimiter_of(std::string_view header);
+/// Trimmed cells without their quotes (a doubled quote inside stays doubled), and without empty ones at the end.
+[[nodiscard]] std::vector<std::string_view> split_cells(std::string_view line, char delimiter);
+
+/// Which mark a table has before its decimals.
+enum class DecimalMark : std::uint8_t { Unknown, Point, Comma };
+
+/// What a number shows of that. `1,234` and `1.234` show nothing.
+[[nodiscard]] DecimalMark decimal_mark_of(std::string_view number);
+/// A number with either decimal mark and any thousands separators. Where the number does not show which is which,
+/// `mark` decides; if that is unknown, a point is decimal and a comma is refused.
+[[nodiscard]] std::optional<double> read_decimal(std::string_view number, DecimalMark mark = DecimalMark::Unknown);
+/// A whole number, perhaps with thousands separators or with `.00`. Refuses one whose digits a spreadsheet has cut off,
+/// such as 1.05E+06.
+[[nodiscard]] std::optional<std::int64_t> read_whole(std::string_view number);
+
+}  // namespace collsim

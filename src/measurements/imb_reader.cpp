@@ -1,0 +1,211 @@
+#include "measurements/imb_reader.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "measurements/tidy_line.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr double first_decimal_version = 2017;
+
+/// The runs of digits in a text, as numbers; those above the limit of ranks are left out.
+std::vector<int> counts_in(std::string_view text) {
+  std::vector<int> counts;
+  for (std::size_t start = text.find_first_of("0123456789"); start != std::string_view::npos;
+       start = text.find_first_of("0123456789")) {
+    text.remove_prefix(start);
+    const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+    const std::int64_t value = to_integer(digits).value_or(-1);
+    if (value >= 0 && value <= max_ranks) counts.push_back(static_cast<int>(value));
+    text.remove_prefix(digits.size());
+  }
+  return counts;
+}
+
+std::string_view after_colon(std::string_view text) { return trim(text.substr(text.find(':') + 1)); }
+
+std::optional<Column> imb_column(std::string_view cell) {
+  using Name = std::pair<std::string_view, Column>;
+  constexpr std::array<Name, 11> names{{{"group", Column::Group},
+                                        {"bytes", Column::Size},
+                                        {"repetitions", Column::Repetitions},
+                                        {"t_min[usec]", Column::Min},
+                                        {"t_max[usec]", Column::Max},
+                                        {"t_avg[usec]", Column::Mean},
+                                        {"t[usec]", Column::Time},
+                                        {"t_pure[usec]", Column::Time},
+                                        {"mbytes/sec", Column::Bandwidth},
+                                        {"msg/sec", Column::OtherNumber},
+                                        {"defects", Column::Defects}}};
+  for (const auto& [name, column] : names) {
+    if (same_name(name, bare_text(cell))) return column;
+  }
+  return cell.ends_with(']') ? std::optional(Column::OtherNumber) : std::nullopt;
+}
+
+}  // namespace
+
+bool ImbReader::read_banner(std::string_view text) {
+  const bool is_own = text.starts_with("collsim") && contains(text, "IMB's format");
+  const std::size_t product = text.find("MPI Benchmark");
+  if (!is_own && (!text.starts_with("Intel") || product == std::string_view::npos || !contains(text, " part")))
+    return false;
+  builder_.end();
+  run_ = std::make_shared<RunInfo>();
+  run_->simulated = is_own && contains(text, "simulated");
+  if (is_own) return true;
+  const std::size_t comma = std::max(product, std::min(text.rfind(','), text.size() - 1));
+  const std::vector<int> numbers = counts_in(text.substr(product, comma - product));
+  if (!numbers.empty()) run_->imb_version = numbers[0] + (numbers.size() > 1 ? std::min(numbers[1], 9) / 10.0 : 0);
+  const std::vector<std::string_view> part = split_words(text.substr(comma + 1));
+  if (!part.empty()) run_->imb_part = printable(part.front());
+  return true;
+}
+
+bool ImbReader::read_own_setting(std::string_view text) {
+  if (!text.starts_with("collsim ") || !contains(text, ":")) return false;
+  const std::string_view key = trim(text.substr(8, text.find(':') - 8));
+  const std::string_view value = after_colon(text);
+  try {
+    if (key == "method") run_->method = parse_method(value);
+    if (key == "library") run_->library = printable(value);
+    if (key == "reduce_scatter size") run_->bytes_are_vector = value == "vector";
+    if (key == "algorithm" && builder_.table() != nullptr) builder_.table()->algorithm = printable(value);
+    if (key == "ranks a node" && builder_.table() != nullptr) {
+      // Tables of one output may differ in it.
+      run_ = std::make_shared<RunInfo>(*run_);
+      run_->ranks_a_node = parse_count(value, 1, max_ranks);
+      run_->finished = true;
+      builder_.table()->run = run_;
+    }
+  } catch (const InputError& error) {
+    builder_.warn(builder_.line_number(), "{}", error.what());
+  }
+  return true;
+}
+
+/// The table whose description this line adds to: a new one if a paste has lost the title.
+MeasuredTable& ImbReader::described_table() {
+  MeasuredTable* table = builder_.table();
+  return table != nullptr && table->tool == Tool::Imb && table->rows.empty() ? *table : builder_.begin(Tool::Imb, run_);
+}
+
+bool ImbReader::read_description(std::string_view text) {
+  const bool was_expecting_ranks = std::exchange(expects_ranks_, false);
+  if (text.starts_with("processes") && contains(text.substr(0, 12), "=")) {
+    const std::vector<int> counts = counts_in(text);
+    if (!counts.empty() && counts[0] > 0) described_table().ranks = counts[0];
+    expects_ranks_ = contains(text, "rank order");
+    return true;
+  }
+  MeasuredTable* table = builder_.table();
+  if (table == nullptr || table->tool != Tool::Imb) return false;
+  if (text.starts_with("MODE:")) {
+    builder_.set_columns({}, white_space);
+    table->mode = printable(after_colon(text));
+    return true;
+  }
+  if (builder_.has_columns()) return false;
+  const std::vector<int> counts = counts_in(text);
+  if (contains(text, "groups of") && counts.size() >= 2 && counts[0] > 0 && counts[1] > 0) {
+    table->groups = counts[0];
+    table->ranks = counts[1];
+  } else if (contains(text, "additional process") && !counts.empty()) {
+    table->waiting = counts[0];
+  } else if (text.starts_with("Group") && contains(text, ":") && !counts.empty()) {
+    expects_ranks_ = counts[0] == 0;
+    if (expects_ranks_) table->rank_order.assign(counts.begin() + 1, counts.end());
+  } else if (was_expecting_ranks && text.find_first_not_of("0123456789 \t") == std::string_view::npos) {
+    table->rank_order.insert(table->rank_order.end(), counts.begin(), counts.end());
+    expects_ranks_ = true;
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool ImbReader::read_header(std::string_view line) {
+  const std::string lower = lower_case(line);
+  if (!contains(lower, "repetitions") || (!contains(lower, "[usec]") && !contains(lower, "/sec"))) return false;
+  const char delimiter = delimiter_of(line);
+  std::vector<Column> columns;
+  for (const std::string_view cell : split_cells(line, delimiter)) {
+    if (bare_text(cell).empty()) continue;
+    const std::optional<Column> column = imb_column(cell);
+    if (!column) return false;
+    columns.push_back(*column);
+  }
+  if (!builder_.is_reading(Tool::Imb)) builder_.begin(Tool::Imb, run_);
+  builder_.set_columns(columns, delimiter);
+  builder_.table()->checks_results = std::ranges::find(columns, Column::Defects) != columns.end();
+  builder_.set_megabyte(run_->imb_version.value_or(first_decimal_version) < first_decimal_version ? MiB.real() : 1e6);
+  return true;
+}
+
+void ImbReader::expect_row(std::string_view line) {
+  if (!builder_.is_reading(Tool::Imb) || builder_.has_columns()) return;
+  const std::vector<std::string_view> cells = split_words(line);
+  const std::optional<Collective> collective = builder_.table()->collective();
+  if (!collective || cells.size() < 4 || cells.size() > 6 ||
+      !std::ranges::all_of(cells, [](std::string_view cell) { return read_decimal(cell).has_value(); }))
+    return;
+  using enum Column;
+  std::vector<Column> columns{Size, Repetitions, Min, Max, Mean};
+  if (collective == Collective::Barrier) columns.erase(columns.begin());
+  if (traits(*collective).pattern)
+    columns = cells.size() == 4 ? std::vector{Size, Repetitions, Time, Bandwidth}
+                                : std::vector{Size, Repetitions, Min, Max, Mean, Bandwidth};
+  builder_.warn(builder_.line_number(), "{} has no header line; IMB's usual columns were assumed",
+                builder_.table()->title());
+  builder_.set_columns(columns, white_space);
+}
+
+bool ImbReader::read(std::string_view line, std::string_view text) {
+  if (text.starts_with("Benchmarking")) {
+    const std::vector<std::string_view> words = split_words(text);
+    if (words.size() != 2 || (!line.starts_with('#') && !(words[1][0] >= 'A' && words[1][0] <= 'Z'))) return false;
+    builder_.begin(Tool::Imb, run_).benchmark = printable(words[1].substr(words[1].starts_with("Multi-") ? 6 : 0, 60));
+    expects_ranks_ = expects_command_ = false;
+    return true;
+  }
+  if (read_banner(text) || read_own_setting(text)) return true;
+  if (text.starts_with("Calling sequence was")) return expects_command_ = true;
+  if (text.starts_with("All processes entering MPI_Finalize")) {
+    run_->finished = true;
+    builder_.end();
+    run_ = std::make_shared<RunInfo>();
+    return true;
+  }
+  if (text.starts_with("Maximum message length in bytes")) {
+    const std::int64_t size = read_whole(after_colon(text)).value_or(-1);
+    if (size >= 0 && size <= max_size.value()) run_->largest_size = Bytes(size);
+    return true;
+  }
+  if (read_description(text) || read_header(line)) return true;
+  // A long command goes on over several lines.
+  expects_command_ = expects_command_ && !text.starts_with("M") && run_->arguments.size() < 1000;
+  if (!expects_command_) return false;
+  for (const std::string_view word : split_words(text.substr(0, 10000))) run_->arguments.emplace_back(word);
+  return true;
+}
+
+void settle_megabyte(MeasuredTable& table) {
+  const std::optional<Collective> collective = table.collective();
+  if (table.tool != Tool::Imb || table.run->imb_version || !collective) return;
+  const Sample& last = table.rows.back();
+  if (!last.bandwidth || !last.max || *last.bandwidth < Rate(1e7)) return;
+  const double ratio = (last.bytes * traits(*collective).bandwidth_factor / *last.max) / *last.bandwidth;
+  const double binary = MiB.real() / 1e6;
+  if (std::abs(ratio - binary) > 0.02) return;
+  for (Sample& row : table.rows) {
+    if (row.bandwidth) row.bandwidth = *row.bandwidth * binary;
+  }
+}
+
+}  // namespace collsim

@@ -1,0 +1,42 @@
+#include "measurements/measurements.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr std::array<std::string_view, 5> tool_names{"imb", "osu", "nccl", "csv", "plain"};
+constexpr std::array<std::string_view, 4> status_names{"ok", "out-of-mem", "int-overflow", "time-out"};
+
+}  // namespace
+
+std::string_view to_string(Tool tool) { return tool_names[index(tool)]; }
+
+std::string_view to_string(Status status) { return status_names[index(status)]; }
+
+std::optional<Status> find_status(std::string_view word) {
+  const std::string lower = lower_case(word);
+  for (std::size_t status = 0; status < status_names.size(); ++status) {
+    if (lower.starts_with(status_names[status])) return static_cast<Status>(status);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> RunInfo::argument(std::string_view flag) const {
+  const auto found = std::ranges::find(arguments, flag);
+  if (arguments.end() - found < 2) return std::nullopt;
+  return *(found + 1);
+}
+
+std::string MeasuredTable::title() const {
+  return (benchmark.empty() ? "A table" : benchmark) + (ranks ? " at " + counted(*ranks, "rank") : "");
+}
+
+std::optional<Collective> MeasuredTable::collective() const {
+  return tool == Tool::Nccl ? std::nullopt : find_collective(benchmark);
+}
+
+}  // namespace collsim

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collectives/collective.hpp"
+#include "core/units.hpp"
+#include "engines/method.hpp"
+
+namespace collsim {
+
+enum class Tool : std::uint8_t { Imb, Osu, Nccl, Csv, Plain };
+enum class Status : std::uint8_t { Ok, OutOfMemory, IntOverflow, TimeOut };
+
+[[nodiscard]] std::string_view to_string(Tool tool);
+[[nodiscard]] std::string_view to_string(Status status);
+/// From a word that starts with its name.
+[[nodiscard]] std::optional<Status> find_status(std::string_view word);
+
+/// One row of a table. Times are over the ranks.
+struct Sample {
+  Bytes bytes;
+  std::int64_t line = 0;
+  std::optional<std::int64_t> repetitions;
+  std::optional<Seconds> min;
+  std::optional<Seconds> max;
+  std::optional<Seconds> mean;
+  std::optional<Rate> bandwidth;
+  /// What an out-of-mem row says that it needs.
+  std::optional<Bytes> needed;
+  /// With IMB's `-multi 1`.
+  std::optional<int> group;
+  Status status = Status::Ok;
+  bool has_defects = false;
+
+  /// The slowest rank's, or else the mean.
+  [[nodiscard]] std::optional<Seconds> time() const { return max ? max : mean; }
+};
+
+/// What a file says about one run of a benchmark program, which may hold many tables.
+struct RunInfo {
+  /// 3.2 for "V3.2.4", 2019.3 for "2019 Update 3".
+  std::optional<double> imb_version;
+  /// "MPI-1", "MPI-IO", and so on.
+  std::string imb_part;
+  std::vector<std::string> arguments;
+  std::optional<Bytes> largest_size;
+  bool finished = false;
+  /// Only collsim's own output records these.
+  bool simulated = false;
+  std::optional<Method> method;
+  std::optional<int> ranks_a_node;
+  std::optional<bool> bytes_are_vector;
+  std::string library;
+
+  /// The word after a flag of the command line.
+  [[nodiscard]] std::optional<std::string> argument(std::string_view flag) const;
+};
+
+struct MeasuredTable {
+  std::string file;
+  std::int64_t line = 0;
+  Tool tool = Tool::Plain;
+  std::shared_ptr<const RunInfo> run;
+  /// As the file names it; empty if it does not.
+  std::string benchmark;
+  /// IMB-EXT's AGGREGATE or NON-AGGREGATE.
+  std::string mode;
+  /// Only collsim's own output records an algorithm that was asked for.
+  std::string algorithm;
+  std::optional<int> ranks;
+  /// Ranks of the job that took no part.
+  int waiting = 0;
+  /// Copies of the benchmark that ran at the same time.
+  int groups = 1;
+  /// With IMB's `-map` or `-multi`: the job's rank of each rank of the (first) group.
+  std::vector<int> rank_order;
+  /// From a build that checks results inside the timed loop.
+  bool checks_results = false;
+  /// A launcher's message of failure that followed the last row.
+  std::string abort_message;
+  std::vector<Sample> rows;
+
+  /// "Allgather at 1024 ranks"
+  [[nodiscard]] std::string title() const;
+  /// Absent for what collsim does not simulate.
+  [[nodiscard]] std::optional<Collective> collective() const;
+};
+
+struct Measurements {
+  std::vector<MeasuredTable> tables;
+  /// Each starts with its file and line.
+  std::vector<std::string> warnings;
+};
+
+}  // namespace collsim

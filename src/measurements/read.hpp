@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/line_reader.hpp"
+#include "measurements/measurements.hpp"
+
+namespace collsim {
+
+/// Adds every table in the text, whatever mixture of formats and noise it is. docs/benchmark-files.md lists them.
+/// Throws InputError if there is none.
+void read_measurements(LineReader& lines, Measurements& into);
+/// `-` is standard input.
+[[nodiscard]] Measurements read_measurements(const std::vector<std::string>& files);
+
+/// What the user says about the tables: it picks among those that name their benchmark and ranks, and fills in the
+/// rest.
+struct TableFilter {
+  std::vector<std::string> benchmarks;
+  std::vector<int> ranks;
+
+  /// Throws InputError if nothing is left.
+  void apply(std::vector<MeasuredTable>& tables) const;
+};
+
+/// The distinct titles, for a message.
+[[nodiscard]] std::string list_titles(const std::vector<MeasuredTable>& tables);
+
+}  // namespace collsim

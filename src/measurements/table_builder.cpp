@@ -1,0 +1,191 @@
+#include "measurements/table_builder.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr std::int64_t most_warnings = 200;
+constexpr double longest_microseconds = 1e13;
+
+bool is_abort_message(std::string_view line) {
+  constexpr std::array<std::string_view, 12> signs{
+      "processes killed", "process killed", "exited on signal", "segmentation fault", "bad termination", "mpi_abort",
+      "out of memory",    "oom-kill",       "oom_kill",         "cancelled at",       "fatal error",     "job killed"};
+  const std::string lower = lower_case(line);
+  return std::ranges::any_of(signs, [&](std::string_view sign) { return contains(lower, sign); });
+}
+
+/// Columns of 13 characters run together once a time reaches ten digits, or a paste loses its spaces. Every time has
+/// two decimals, which shows where to cut.
+void separate_joined_times(std::vector<std::string_view>& cells) {
+  for (std::size_t nth = 0; nth < cells.size() && cells.size() < 16; ++nth) {
+    const std::string_view cell = cells[nth];
+    const std::size_t point = cell.find('.');
+    if (point == std::string_view::npos || cell.find('.', point + 4) == std::string_view::npos ||
+        cell.rfind('.') + 3 != cell.size())
+      continue;
+    cells[nth] = cell.substr(point + 3);
+    cells.insert(cells.begin() + static_cast<std::ptrdiff_t>(nth), cell.substr(0, point + 3));
+  }
+}
+
+std::size_t decimals_of(std::string_view number) {
+  const std::size_t mark = number.find_last_of(".,");
+  return mark == std::string_view::npos ? 0 : number.size() - mark - 1;
+}
+
+/// `out-of-mem.; needed X=   1.501 GB; ...`. IMB means GiB, and adds 0.001.
+std::optional<Bytes> needed_memory(std::string_view line) {
+  const std::size_t label = line.find("X=");
+  if (label == std::string_view::npos) return std::nullopt;
+  const std::vector<std::string_view> words = split_words(line.substr(label + 2));
+  const std::optional<double> gib = words.empty() ? std::nullopt : read_decimal(words.front(), DecimalMark::Point);
+  if (!gib || *gib < 0 || *gib > 1e6) return std::nullopt;
+  return Bytes(std::llround(*gib * GiB.real()));
+}
+
+}  // namespace
+
+MeasuredTable& TableBuilder::begin(Tool tool, std::shared_ptr<const RunInfo> run) {
+  end();
+  megabyte_ = 1e6;
+  return table_.emplace(
+      MeasuredTable{.file = lines_.name(), .line = line_number(), .tool = tool, .run = std::move(run)});
+}
+
+void TableBuilder::end() {
+  if (table_ && table_->rows.empty() && has_columns()) warn(table_->line, "{} has no rows", table_->title());
+  if (table_ && !table_->rows.empty()) {
+    table_->rows.shrink_to_fit();
+    into_.tables.push_back(std::move(*table_));
+  }
+  table_.reset();
+  columns_.clear();
+  strays_.clear();
+}
+
+void TableBuilder::set_columns(std::vector<Column> columns, char delimiter) {
+  if (table_ && !table_->rows.empty()) {
+    std::vector<Sample> rows = std::exchange(table_->rows, {});
+    into_.tables.emplace_back(*table_).rows = std::move(rows);
+    table_->line = line_number();
+  }
+  strays_.clear();
+  columns_ = std::move(columns);
+  delimiter_ = delimiter;
+}
+
+std::string TableBuilder::read_cell(Column column, std::string_view cell, Sample& row) const {
+  if (column == Column::OtherText) return {};
+  if (column == Column::Size || column == Column::Repetitions || column == Column::Group) {
+    const std::int64_t most = column == Column::Group ? max_ranks : max_size.value();
+    const std::int64_t whole = read_whole(cell).value_or(-1);
+    if (whole < 0 || whole > most) return quote(cell) + " is not a whole number in range";
+    if (column == Column::Size) row.bytes = Bytes(whole);
+    if (column == Column::Repetitions) row.repetitions = whole;
+    if (column == Column::Group) row.group = static_cast<int>(whole);
+    return {};
+  }
+  const double value = read_decimal(cell).value_or(-1);
+  if (value < 0 || value > longest_microseconds) return quote(cell) + " is not a number in range";
+  if (column == Column::Min || column == Column::Time) row.min = value * microsecond;
+  if (column == Column::Max || column == Column::Time) row.max = value * microsecond;
+  if (column == Column::Mean || column == Column::Time) row.mean = value * microsecond;
+  if (column == Column::Bandwidth) row.bandwidth = Rate(value * megabyte_);
+  if (column == Column::MessageRate && row.bytes > no_bytes) row.bandwidth = Rate(value * row.bytes.real());
+  if (column == Column::Defects) row.has_defects = value > 0;
+  return {};
+}
+
+std::string TableBuilder::read_row(std::vector<std::string_view> cells, Sample& row) {
+  if (cells.size() < columns_.size()) separate_joined_times(cells);
+  for (std::size_t nth = 0; nth < std::min(cells.size(), columns_.size()); ++nth) {
+    if (std::string why = read_cell(columns_[nth], cells[nth], row); !why.empty()) {
+      // A failure row has its token where the repetitions would be, or after the size of a table without them.
+      const Status status = nth <= 2 ? find_status(cells[nth]).value_or(Status::Ok) : Status::Ok;
+      row.status = status;
+      return status == Status::Ok ? why : "";
+    }
+  }
+  if (cells.size() < columns_.size() || (cells.size() > columns_.size() && read_decimal(cells[columns_.size()]))) {
+    return fmt::format("it has {} values where the header has {}", cells.size(), columns_.size());
+  }
+  const std::size_t last = columns_.size() - 1;
+  if (!lines_.line_was_ended() && delimiter_ == white_space && cells.size() == columns_.size() && last > 0 &&
+      columns_[last] >= Column::Min && columns_[last] <= Column::Bandwidth && decimals_of(cells[last]) < 2 &&
+      (last == 1 || decimals_of(cells[last - 1]) == 2 || columns_[last - 1] == Column::Repetitions)) {
+    return "the file ends in the middle of it";
+  }
+  if (row.min && row.max && *row.min > *row.max) return "its minimum is above its maximum";
+  if (cells.size() > columns_.size())
+    warn(line_number(), "text after the row was ignored: {}", quote(cells[columns_.size()]));
+  return {};
+}
+
+Sample* TableBuilder::add(const Sample& row) {
+  if (!table_) return nullptr;
+  for (const Stray& stray : std::exchange(strays_, {}))
+    warn(stray.line, "a line inside a table is not a row, and was skipped: {}", stray.text);
+  std::vector<Sample>& rows = table_->rows;
+  if (rows.size() > 2 && row.bytes <= rows.front().bytes && row.bytes < rows.back().bytes && !row.group) {
+    warn(row.line, "the sizes start again without a new header; the rows were taken as more of {}", table_->title());
+  }
+  table_->abort_message.clear();
+  return &rows.emplace_back(row);
+}
+
+void TableBuilder::take_noise(std::string_view line) {
+  if (!table_ || !has_columns()) return;
+  if (table_->abort_message.empty() && is_abort_message(line.substr(0, 400)))
+    table_->abort_message = printable(line.substr(0, 120));
+  // IMB's -show_tail follows each row with its percentiles in brackets.
+  const bool is_tail = line.starts_with("[ ") && line.ends_with(']');
+  const bool is_rule = line.find_first_not_of("-=:~\t ,;") == std::string_view::npos;
+  if (!line.starts_with('#') && !is_tail && !is_rule && std::ssize(strays_) <= most_warnings)
+    strays_.push_back({line_number(), quote(line)});
+}
+
+Sample* TableBuilder::take(std::string_view line) {
+  const std::vector<std::string_view> cells =
+      split_cells(line.substr(0, 1000), has_columns() ? delimiter_ : white_space);
+  if (cells.empty()) return nullptr;
+  Sample row{.line = line_number()};
+  std::string why = "it has no header above it";
+  if (has_columns() && (read_whole(cells.front()) || find_status(cells.front()))) {
+    why = read_row(cells, row);
+    if (row.status == Status::OutOfMemory) row.needed = needed_memory(line);
+    if (why.empty()) return add(row);
+  }
+  const std::size_t numbers = std::ranges::count_if(
+      cells, [](std::string_view cell) { return read_decimal(cell, DecimalMark::Point).has_value(); });
+  // Text can start with a number too, and a row can have noise in front of it.
+  const bool looks_like_row = has_columns()
+                                  ? 2 * numbers > cells.size() || numbers >= std::max<std::size_t>(3, columns_.size())
+                                  : numbers >= 4 && numbers == cells.size();
+  if (looks_like_row && !line.starts_with('#') && !line.starts_with("[ ")) {
+    if (has_columns() && !read_whole(cells.front())) why = "it does not start with a whole number";
+    warn(line_number(), "a row could not be read, because {}: {}", why, quote(line));
+  } else {
+    take_noise(line);
+  }
+  return nullptr;
+}
+
+void TableBuilder::add_warning(std::int64_t line, const std::string& message) {
+  if (++warnings_ <= most_warnings) into_.warnings.push_back(fmt::format("{}:{}: {}", lines_.name(), line, message));
+}
+
+void TableBuilder::finish() {
+  end();
+  if (warnings_ > most_warnings)
+    into_.warnings.push_back(
+        fmt::format("{}: {} more warnings are not shown", lines_.name(), warnings_ - most_warnings));
+}
+
+}  // namespace collsim

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/line_reader.hpp"
+#include "measurements/cells.hpp"
+#include "measurements/measurements.hpp"
+
+namespace collsim {
+
+enum class Column : std::uint8_t {
+  Group,
+  Size,
+  Repetitions,
+  Min,
+  Max,
+  Mean,
+  Time,
+  Bandwidth,
+  MessageRate,
+  Defects,
+  OtherNumber,
+  OtherText
+};
+
+/// What the readers of benchmark output share: the table being read, its rows, and the rule that no line inside a table
+/// is passed over in silence.
+class TableBuilder {
+ public:
+  TableBuilder(const LineReader& lines, Measurements& into) : lines_(lines), into_(into) {}
+
+  /// Ends the table being read, and starts the description of the next.
+  MeasuredTable& begin(Tool tool, std::shared_ptr<const RunInfo> run);
+  /// The description that rows will be added to; null between tables.
+  [[nodiscard]] MeasuredTable* table() { return table_ ? &*table_ : nullptr; }
+  [[nodiscard]] bool is_reading(Tool tool) const { return table_ && table_->tool == tool; }
+  /// Rows follow. If the table has some already, these make another with the same description.
+  void set_columns(std::vector<Column> columns, char delimiter);
+  [[nodiscard]] bool has_columns() const { return !columns_.empty(); }
+  /// How many bytes make one of the file's megabytes.
+  void set_megabyte(double bytes) { megabyte_ = bytes; }
+  void end();
+
+  /// Takes a line that no reader knew: a row, or noise. Returns the row if it was one.
+  Sample* take(std::string_view line);
+
+  template <typename... Arguments>
+  void warn(std::int64_t line, fmt::format_string<Arguments...> message, Arguments&&... arguments) {
+    add_warning(line, fmt::format(message, std::forward<Arguments>(arguments)...));
+  }
+  [[nodiscard]] std::int64_t line_number() const { return lines_.line_number(); }
+  /// Says how many warnings were left out, if any.
+  void finish();
+
+ private:
+  struct Stray {
+    std::int64_t line;
+    std::string text;
+  };
+
+  /// Empty on success, otherwise why not.
+  std::string read_row(std::vector<std::string_view> cells, Sample& row);
+  std::string read_cell(Column column, std::string_view cell, Sample& row) const;
+  Sample* add(const Sample& row);
+  void take_noise(std::string_view line);
+  void add_warning(std::int64_t line, const std::string& message);
+
+  const LineReader& lines_;
+  Measurements& into_;
+  std::optional<MeasuredTable> table_;
+  std::vector<Column> columns_;
+  char delimiter_ = white_space;
+  double megabyte_ = 1e6;
+  /// Lines since the last row, which are inside the table only if another row follows.
+  std::vector<Stray> strays_;
+  std::int64_t warnings_ = 0;
+};
+
+}  // namespace collsim

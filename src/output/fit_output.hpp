@@ -1,0 +1,11 @@
+#pragma once
+
+#include "analysis/fit/fit.hpp"
+#include "output/sheet.hpp"
+
+namespace collsim {
+
+/// CSV has the residuals, and the predictions as rows without a measurement.
+void write_fit(std::ostream& out, const Fit& fit, Format format);
+
+}  // namespace collsim

@@ -1,0 +1,64 @@
+#include "output/read_output.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "analysis/validate/series.hpp"
+#include "core/quantity.hpp"
+#include "output/text_table.hpp"
+
+namespace collsim {
+namespace {
+
+Sheet measurement_sheet(const Measurements& measurements) {
+  return {{"file", "tool", "benchmark", "ranks", "bytes", "repetitions", "t_min_us", "t_max_us", "t_avg_us", "status",
+           "mbytes_per_s", "needed_gb", "groups", "group", "mode", "method", "reduce_scatter_size", "line"},
+          [&measurements](const Sheet::Sink& sink) {
+            for (const MeasuredTable& table : measurements.tables) {
+              const std::optional<Method> method = recorded_method(table);
+              const bool has_meaning = method && table.collective() == Collective::ReduceScatter;
+              const std::string_view meaning = !has_meaning                                             ? ""
+                                               : sizes_are_vectors(table, method.value_or(Method::Imb)) ? "vector"
+                                                                                                        : "share";
+              for (const Sample& row : table.rows) {
+                sink({cell(table.file), cell(to_string(table.tool)), cell(table.benchmark), cell(table.ranks),
+                      cell(row.bytes), cell(row.repetitions), cell(row.min), cell(row.max), cell(row.mean),
+                      cell(to_string(row.status)), row.bandwidth ? cell(row.bandwidth->value() / 1e6) : Cell(),
+                      row.needed ? cell(std::round(1000 * row.needed->real() / GiB.real()) / 1000) : Cell(),
+                      cell(table.groups), cell(row.group), cell(table.mode), method ? cell(to_string(*method)) : Cell(),
+                      cell(meaning), cell(row.line)});
+              }
+            }
+          }};
+}
+
+void write_measured_table(std::ostream& out, const MeasuredTable& table) {
+  const std::string groups = table.groups > 1 ? fmt::format(", {} groups at once", table.groups) : "";
+  write_paragraph(out, fmt::format("{}{} {} ({}, {}:{})", table.title(), groups, table.mode, to_string(table.tool),
+                                   table.file, table.line));
+  const auto time = [](std::optional<Seconds> value) { return value ? format_time(*value) : ""; };
+  TextTable text({"group", "size", "repetitions", "t_min", "t_max", "t_avg", "bandwidth", "<status"});
+  for (const Sample& row : table.rows) {
+    text.add({row.group ? std::to_string(*row.group) : "", format_size(row.bytes),
+              row.repetitions ? std::to_string(*row.repetitions) : "", time(row.min), time(row.max), time(row.mean),
+              row.bandwidth ? format_rate(*row.bandwidth) : "",
+              std::string(row.status == Status::Ok ? "" : to_string(row.status))});
+  }
+  text.write(out);
+}
+
+}  // namespace
+
+void write_measurements(std::ostream& out, const Measurements& measurements, Format format) {
+  if (format == Format::Csv) {
+    write_csv(out, measurement_sheet(measurements));
+  } else if (format == Format::Json) {
+    write_json(out, measurement_sheet(measurements), {{"warnings", measurements.warnings}});
+  } else {
+    for (const MeasuredTable& table : measurements.tables) {
+      if (&table != measurements.tables.data()) out << '\n';
+      write_measured_table(out, table);
+    }
+  }
+}
+
+}  // namespace collsim

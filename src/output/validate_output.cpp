@@ -1,0 +1,152 @@
+#include "output/validate_output.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "output/run_output.hpp"
+#include "output/text_table.hpp"
+
+namespace collsim {
+namespace {
+
+std::string_view status_of(const ComparedRow& row) {
+  return row.is_missing ? "missing" : to_string(row.measured.sample.status);
+}
+
+std::vector<const Outcome*> outcomes_of(const Validation& validation) {
+  std::vector<const Outcome*> outcomes;
+  for (const ComparedTable& table : validation.tables) {
+    for (const ComparedRow& row : table.rows) outcomes.push_back(&row.outcome);
+  }
+  return outcomes;
+}
+
+Sheet validation_sheet(const Validation& validation) {
+  return {{"benchmark", "ranks", "bytes", "algorithm", "engine", "measured_us", "simulated_us", "hockney_us", "error",
+           "hockney_error", "status", "runs", "spread", "ppn", "method", "library", "calls", "fallback", "file"},
+          [&validation](const Sheet::Sink& sink) {
+            for (const ComparedTable& table : validation.tables) {
+              for (const ComparedRow& row : table.rows) {
+                const Outcome& outcome = row.outcome;
+                sink({cell(table.table.benchmark), cell(table.setup.layout.ranks), cell(row.bytes()),
+                      cell(outcome.decision.actual.algorithm->name), cell(to_string(outcome.engine)),
+                      cell(row.measured_time()), cell(row.simulated_time()), cell(outcome.hockney), cell(row.error()),
+                      cell(row.hockney_error()), cell(status_of(row)), cell(std::ssize(row.measured.times)),
+                      cell(row.measured.spread()), cell(table.setup.layout.ranks_a_node),
+                      cell(to_string(table.setup.method)), cell(outcome.job.library->name()), cell(outcome.job.calls),
+                      cell(join(outcome.decision.fallbacks, "; ")), cell(table.table.file)});
+              }
+            }
+          }};
+}
+
+Json summary_json(std::span<const ComparedTable> tables) {
+  const std::optional<ErrorSummary> summary = summarise_errors(tables);
+  const auto field = [&](double ErrorSummary::* which) { return summary ? to_json((*summary).*which) : Json(); };
+  return {{"rows_compared", summary ? summary->rows : 0},
+          {"median_abs_error", field(&ErrorSummary::median)},
+          {"p90_abs_error", field(&ErrorSummary::ninetieth)},
+          {"max_abs_error", field(&ErrorSummary::worst)},
+          {"hockney_median_abs_error", field(&ErrorSummary::hockney_median)}};
+}
+
+void write_validation_json(std::ostream& out, const Validation& validation) {
+  Json summary = summary_json(validation.tables);
+  summary["largest_engine_difference"] = to_json(cell(largest_engine_difference(outcomes_of(validation))));
+  for (const ComparedTable& table : validation.tables) {
+    Json entry{{"benchmark", table.table.benchmark},      {"ranks", table.setup.layout.ranks},
+               {"ppn", table.setup.layout.ranks_a_node},  {"library", table.rows.front().outcome.job.library->name()},
+               {"method", to_string(table.setup.method)}, {"built", table.machine().summary()}};
+    entry.update(summary_json({&table, 1}));
+    summary["tables"].push_back(entry);
+  }
+  Json findings = Json::array();
+  for (const Finding& finding : validation.findings) {
+    findings.push_back({{"kind", finding.kind},
+                        {"benchmark", finding.benchmark},
+                        {"ranks", finding.ranks},
+                        {"bytes", finding.bytes.value()},
+                        {"message", finding.message}});
+  }
+  write_json(out, validation_sheet(validation),
+             {{"version", COLLSIM_VERSION},
+              {"platform", validation.tables.front().machine().platform().name},
+              {"assumptions", validation.assumptions},
+              {"skipped", validation.skipped},
+              {"summary", summary},
+              {"findings", findings}});
+}
+
+void write_compared_table(std::ostream& out, const ComparedTable& table) {
+  const bool has_only_means =
+      std::ranges::none_of(table.rows, [](const ComparedRow& row) { return row.measured.sample.max.has_value(); });
+  write_paragraph(out, fmt::format("{}, {} a node; library {}, method {}; times are {}", table.table.title(),
+                                   table.setup.layout.ranks_a_node, table.rows.front().outcome.job.library->name(),
+                                   to_string(table.setup.method), has_only_means ? "t_avg" : "t_max"));
+  write_paragraph(out, fmt::format("{}: {}", table.machine().platform().name, table.machine().summary()));
+  out << '\n';
+  TextTable text({"size", "measured", "spread", "simulated", "error", "Hockney", "<algorithm", "<engine"});
+  std::vector<std::string> fallbacks;
+  for (const ComparedRow& row : table.rows) {
+    const std::optional<Seconds> measured = row.measured_time();
+    const std::optional<double> spread = row.measured.spread();
+    for (const std::string& fallback : row.outcome.decision.fallbacks) add_once(fallbacks, fallback);
+    text.add({format_size(row.bytes()), measured ? format_time(*measured) : std::string(status_of(row)),
+              spread ? fmt::format("±{} of {}", format_percent(*spread), row.measured.times.size()) : "",
+              format_time(row.simulated_time()), format_error(row.error()), format_time(row.outcome.hockney),
+              to_string(row.outcome.decision.actual), std::string(to_string(row.outcome.engine))});
+  }
+  text.write(out);
+  out << '\n';
+  for (const std::string& fallback : fallbacks) write_paragraph(out, "Fallback: " + fallback + ".", "  ");
+  if (!fallbacks.empty()) out << '\n';
+}
+
+void write_summary(std::ostream& out, const Validation& validation) {
+  out << "Summary: absolute error of the simulation, and of Hockney's model\n\n";
+  TextTable text({"<table", "rows", "median", "90th pct", "worst", "Hockney median"});
+  const auto add = [&](const std::string& title, std::span<const ComparedTable> tables) {
+    const std::optional<ErrorSummary> summary = summarise_errors(tables);
+    if (summary)
+      text.add({title, std::to_string(summary->rows), format_percent(summary->median),
+                format_percent(summary->ninetieth), format_percent(summary->worst),
+                format_percent(summary->hockney_median)});
+  };
+  for (const ComparedTable& table : validation.tables) add(table.table.title(), {&table, 1});
+  if (validation.tables.size() > 1) add("all", validation.tables);
+  text.write(out);
+  out << '\n';
+  write_paragraph(out, "The errors are uncalibrated, unless you fitted the platform yourself. " +
+                           describe_engines(outcomes_of(validation)));
+}
+
+void write_validation_table(std::ostream& out, const Validation& validation) {
+  for (const std::string& assumption : validation.assumptions) write_paragraph(out, assumption, "ASSUMED  ");
+  for (const std::string& skipped : validation.skipped) write_paragraph(out, skipped + ".", "SKIPPED  ");
+  if (!validation.assumptions.empty() || !validation.skipped.empty()) out << '\n';
+  for (const ComparedTable& table : validation.tables) write_compared_table(out, table);
+  out << (validation.findings.empty() ? "No findings.\n\n" : "Findings\n\n");
+  for (const Finding& finding : validation.findings) {
+    out << printable(fmt::format("  {} at {}, {}: {}", finding.benchmark, counted(finding.ranks, "rank"),
+                                 format_size(finding.bytes), finding.kind))
+        << '\n';
+    write_paragraph(out, finding.message, "    ");
+    out << '\n';
+  }
+  write_summary(out, validation);
+}
+
+}  // namespace
+
+void write_validation(std::ostream& out, const Validation& validation, Format format) {
+  if (format == Format::Csv) {
+    write_csv(out, validation_sheet(validation));
+  } else if (format == Format::Json) {
+    write_validation_json(out, validation);
+  } else {
+    write_validation_table(out, validation);
+  }
+}
+
+}  // namespace collsim
