@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(collsim VERSION 0.1.0 LANGUAGES CXX)
 
 option(COLLSIM_TESTS "Build the tests" ON)
+option(COLLSIM_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 option(COLLSIM_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -27,14 +28,23 @@ foreach(folder platforms libraries scenarios)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${PROJECT_BINARY_DIR}/share/collsim/${folder}" SYMBOLIC)
 endforeach()
 
+if(COLLSIM_FUZZ)
+  add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 foreach(folder core platform collectives engines measurements analysis output cli)
   add_subdirectory(src/${folder})
 endforeach()
+add_subdirectory(validation)
 
 if(COLLSIM_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(COLLSIM_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

@@ -11,3 +11,7 @@ find_package(yaml-cpp REQUIRED)
 pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid>=3.32)
 find_program(SMPICXX smpicxx REQUIRED)
 find_path(SMPI_INCLUDE_DIRECTORY smpi_helpers.h PATH_SUFFIXES smpi HINTS ${SimGrid_INCLUDEDIR} REQUIRED)
+
+# Optional: a real MPI, for collsim-mpi and the comparison with Open MPI.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)

@@ -5,8 +5,6 @@ add_executable(collsim main.cpp fit.cpp list.cpp read.cpp run.cpp validate.cpp v
 target_link_libraries(collsim PRIVATE collsim_command_line)
 add_dependencies(collsim collsim_smpi_launcher)
 
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI QUIET COMPONENTS CXX)
 if(MPI_CXX_FOUND)
   # The same player that SMPI runs, compiled for the real MPI.
   add_executable(collsim-mpi native.cpp ../engines/mpi/player.cpp)

@@ -156,8 +156,8 @@ Sample* TableBuilder::take(std::string_view line) {
       split_cells(line.substr(0, 1000), has_columns() ? delimiter_ : white_space);
   if (cells.empty()) return nullptr;
   Sample row{.line = line_number()};
-  std::string why = "it has no header above it";
-  if (has_columns() && (read_whole(cells.front()) || find_status(cells.front()))) {
+  std::string why = has_columns() ? "it does not start with a number" : "it has no header above it";
+  if (has_columns() && (read_decimal(cells.front(), DecimalMark::Point) || find_status(cells.front()))) {
     why = read_row(cells, row);
     if (row.status == Status::OutOfMemory) row.needed = needed_memory(line);
     if (why.empty()) return add(row);
@@ -169,7 +169,7 @@ Sample* TableBuilder::take(std::string_view line) {
                                   ? 2 * numbers > cells.size() || numbers >= std::max<std::size_t>(3, columns_.size())
                                   : numbers >= 4 && numbers == cells.size();
   if (looks_like_row && !line.starts_with('#') && !line.starts_with("[ ")) {
-    if (has_columns() && !read_whole(cells.front())) why = "it does not start with a whole number";
+    
     warn(line_number(), "a row could not be read, because {}: {}", why, quote(line));
   } else {
     take_noise(line);

@@ -10,7 +10,8 @@
 namespace collsim {
 namespace {
 
-constexpr double far_slower = 2;
+/// An uncalibrated model is often out by a factor of two itself.
+constexpr double far_slower = 3;
 constexpr double wide_spread = 2;
 constexpr double noisy_runs = 0.25;
 constexpr double slow_link = 1.2;

@@ -166,6 +166,7 @@ void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const Validate
     const std::optional<std::string> library = options.library ? options.library : recorded_library(table);
     setup.layout = layout_of(compared, bench.platform(), per_node, assumptions);
     setup.layout_is_known = per_node.has_value();
+    setup.library_is_known = library.has_value();
     setup.method = method.value_or(Method::Imb);
     setup.library = library.value_or(std::string(default_library));
     if (!recorded_method(table) && (!method || !library)) {

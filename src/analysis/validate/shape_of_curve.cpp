@@ -74,16 +74,16 @@ std::optional<Cause> protocol_change(const Job& below, const Job& above) {
   return std::nullopt;
 }
 
-Cause cause_of_jump(const Job& below, const Job& above, Workbench& bench) {
+Cause cause_of_jump(const Job& below, const Job& above, bool library_is_known, Workbench& bench) {
   if (const std::optional<Cause> cause = algorithm_change(below, above, *below.library)) return *cause;
   if (const std::optional<Cause> cause = protocol_change(below, above)) return *cause;
-  for (const std::string& name : shipped_libraries.names()) {
+  for (const std::string& name : library_is_known ? std::vector<std::string>() : shipped_libraries.names()) {
     if (const std::optional<Cause> cause = algorithm_change(below, above, *bench.library(name))) {
       return {cause->kind, fmt::format("The assumed library has no threshold there, but {}", cause->text)};
     }
   }
   return {"jump",
-          "That looks like a change of algorithm or protocol, though no library that collsim knows has one there. "
+          "That looks like a change of algorithm or protocol, though collsim knows of none there. "
           "Measure sizes in between with -msglen to find it."};
 }
 
@@ -97,7 +97,7 @@ void check_jump(const Examination& examination, std::span<const ComparedRow* con
   const Seconds extended = time_of(below) + (above.bytes() - below.bytes()) * slope;
   if (time_of(above) < clear_jump * extended + 0.02 * microsecond) return;
   if (growth(below, above) < (nth + 1 < rows.size() ? growth(above, *rows[nth + 1]) : 1) + flattening) return;
-  const Cause cause = cause_of_jump(below.outcome.job, above.outcome.job, bench);
+  const Cause cause = cause_of_jump(below.outcome.job, above.outcome.job, examination.compared().setup.library_is_known, bench);
   // A step that the simulation has too needs no warning unless there is something to say about it.
   if (cause.kind == "jump" && above.slowdown() < clear_jump * below.slowdown()) return;
   examination.report(

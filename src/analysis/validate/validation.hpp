@@ -17,6 +17,7 @@ struct Setup {
   Method method = Method::Imb;
   /// False where the ranks a node are a guess.
   bool layout_is_known = false;
+  bool library_is_known = false;
 };
 
 struct ComparedRow {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <smpi/smpi.h>
 
+#include <map>
 #include <simgrid/kernel/resource/NetworkModelIntf.hpp>
 #include <simgrid/kernel/routing/NetPoint.hpp>
 #include <simgrid/kernel/routing/NetZoneImpl.hpp>
@@ -13,6 +14,9 @@ namespace {
 
 namespace s4u = simgrid::s4u;
 namespace routing = simgrid::kernel::routing;
+
+/// The default of 1 ns merges distinct events.
+constexpr Seconds precision{1e-12};
 
 /// Hosts are made in rank order.
 Rank rank_of(const routing::NetPoint* point) { return static_cast<Rank>(point->id()); }
@@ -44,8 +48,26 @@ class MachineZone final : public routing::NetZoneImpl {
   }
 
   /// For the route that was asked for last: SimGrid asks for a message's factors straight after its route.
-  [[nodiscard]] double latency_factor(const MessageCost& cost) const {
-    return path_.delay(cost).value() / nominal_latency_;
+  [[nodiscard]] double latency_factor(const MessageCost& cost) {
+    const Seconds delay = path_.delay(cost);
+    if (path_.links.size() > 1) starting_.emplace(Seconds(s4u::Engine::get_clock()) + delay, std::move(path_.links));
+    return delay.value() / nominal_latency_;
+  }
+
+  /// SimGrid 3.32 solves sharing again only around what has changed, and finds that by following a starting message's
+  /// first link. If another event of the same instant has marked that link already, it stops there, and the message's
+  /// other links can end up carrying more than their bandwidth. Setting their bandwidth anew marks them too.
+  void mark_links_of_starting_messages() {
+    const Seconds now(s4u::Engine::get_clock());
+    const auto due = starting_.upper_bound(now + 2.0 * precision);
+    ++instants_;
+    for (auto message = starting_.begin(); message != due; ++message) {
+      for (const LinkId id : std::span(message->second).subspan(1)) {
+        s4u::Link* link = links_[index(id)];
+        if (std::exchange(marked_in_[index(id)], instants_) != instants_) link->set_bandwidth(link->get_bandwidth());
+      }
+    }
+    starting_.erase(starting_.begin(), starting_.upper_bound(now + precision / 2.0));
   }
 
  private:
@@ -64,14 +86,17 @@ class MachineZone final : public routing::NetZoneImpl {
   std::vector<s4u::Link*> links_;
   Path path_;
   double nominal_latency_ = 1;
+  /// The links of the messages that are in their latency, by when it ends.
+  std::multimap<Seconds, std::vector<LinkId>> starting_;
+  std::vector<std::int64_t> marked_in_ = std::vector<std::int64_t>(machine_.link_count());
+  std::int64_t instants_ = 0;
 };
 
 void configure(Rate ceiling, Bytes eager_threshold) {
   for (const std::string& setting : std::vector<std::string>{
            // The defaults are tuned for TCP on Ethernet.
            "network/model:CM02", "network/crosstraffic:0", fmt::format("network/TCP-gamma:{}", 2 * ceiling.value()),
-           // The default precision of 1 ns merges distinct events.
-           "surf/precision:1e-12", "maxmin/precision:1e-10",
+           fmt::format("surf/precision:{}", precision.value()), "maxmin/precision:1e-10",
            // The host's own speed must not enter the result.
            "smpi/simulate-computation:no", "smpi/wtime:0",
            fmt::format("smpi/async-small-thresh:{}", eager_threshold.value()),
@@ -88,6 +113,7 @@ void build_platform(const Machine& machine, Bytes eager_threshold) {
   // SimGrid owns its root zone.
   MachineZone* zone = new MachineZone(machine, ceiling);
   zone->seal();
+  s4u::Engine::on_time_advance_cb([zone](double /*delta*/) { zone->mark_links_of_starting_messages(); });
 
   const auto cost_of = [&machine](double size, const s4u::Host* from, const s4u::Host* to) {
     return machine.cost(Bytes(static_cast<std::int64_t>(size)), rank_of(from), rank_of(to));

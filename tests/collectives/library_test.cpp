@@ -1,0 +1,96 @@
+
+#include "core/yaml.hpp"
+#include "engines/traffic.hpp"
+#include "support/support.hpp"
+
+namespace collsim::test {
+namespace {
+
+std::string chosen(const std::string& library, const std::string& collective, int ranks, std::int64_t bytes, int ppn = 1) {
+  const Job job = make_job({collective, "auto", ranks, ppn, Bytes(bytes), "fdr-fat-tree", {}, library});
+  return to_string(resolve(job.choice, job.shape()));
+}
+
+// The expected choices are worked out from each library's source. validation/openmpi/compare.py holds openmpi-4.1
+// against the real library, up to the rank counts that one computer can run.
+TEST(Library, OldOpenMpiSwitchesAllgatherAt50000Bytes) {
+  EXPECT_EQ(chosen("openmpi-1.6", "allgather", 1024, 32), "recursive-doubling");
+  EXPECT_EQ(chosen("openmpi-1.6", "allgather", 1024, 64), "neighbor-exchange");
+  EXPECT_EQ(chosen("openmpi-1.6", "allgather", 1000, 49), "bruck");
+  EXPECT_EQ(chosen("openmpi-1.6", "allgather", 1001, 50), "ring");
+}
+
+TEST(Library, OldOpenMpiFollowsItsSlopedThresholds) {
+  // At 4 MiB the three lines allow fewer than 8.88, 11.1 and 22.3 ranks.
+  EXPECT_EQ(chosen("openmpi-1.6", "bcast", 8, 4 << 20), "pipeline:segment=128KiB");
+  EXPECT_EQ(chosen("openmpi-1.6", "bcast", 9, 4 << 20), "split-binary:segment=8KiB");
+  EXPECT_EQ(chosen("openmpi-1.6", "bcast", 22, 4 << 20), "pipeline:segment=16KiB");
+  EXPECT_EQ(chosen("openmpi-1.6", "bcast", 23, 4 << 20), "pipeline:segment=8KiB");
+  // 0.6016 x 64 + 1.3496 = 39.85
+  EXPECT_EQ(chosen("openmpi-1.6", "reduce", 40, 65536), "binomial:segment=1KiB");
+  EXPECT_EQ(chosen("openmpi-1.6", "reduce", 39, 65536), "pipeline:segment=1KiB");
+}
+
+TEST(Library, NewOpenMpiAtLargeRankCounts) {
+  EXPECT_EQ(chosen("openmpi-4.1", "allgather", 1024, 4095), "recursive-doubling");
+  EXPECT_EQ(chosen("openmpi-4.1", "allgather", 1024, 4096), "neighbor-exchange");
+  EXPECT_EQ(chosen("openmpi-4.1", "allreduce", 1024, 2044), "reduce-bcast");
+  EXPECT_EQ(chosen("openmpi-4.1", "allreduce", 4096, 8192), "recursive-doubling");
+  EXPECT_EQ(chosen("openmpi-4.1", "barrier", 1024, 0), "tree");
+}
+
+TEST(Library, MpichIsNodeAware) {
+  EXPECT_EQ(chosen("mpich", "allreduce", 64, 2048), "recursive-doubling");
+  EXPECT_EQ(chosen("mpich", "allreduce", 64, 2052), "rabenseifner-mpich");
+  EXPECT_EQ(chosen("mpich", "bcast", 64, 1 << 19, 16), "scatter-ring");
+  EXPECT_EQ(chosen("mpich", "alltoall", 64, 32769), "pairwise-xor");
+  const Job job = make_job({"allreduce", "auto", 64, 16, Bytes(8), "fdr-fat-tree", {}, "mpich"});
+  EXPECT_THAT(decide(job.choice, job.shape()).parts, ElementsAre("reduce binomial", "allreduce recursive-doubling", "bcast binomial-mpich"));
+}
+
+TEST(Library, EveryShippedOneCoversEveryCollective) {
+  for (const std::string name : {"openmpi-1.6", "openmpi-4.1", "mpich"}) {
+    for (const CollectiveTraits& kind : all_collectives()) EXPECT_TRUE(Library::load(name).covers(kind.id)) << name << ' ' << kind.name;
+  }
+}
+
+TEST(Library, FallbacksAreReported) {
+  const Job job = make_job({"allreduce", "segmented-ring", 8, 1, Bytes(4)});
+  EXPECT_THAT(decide(job.choice, job.shape()).fallbacks, ElementsAre(HasSubstr("falls back to ring"), HasSubstr("falls back to recursive-doubling")));
+}
+
+TEST(Library, AUsersFileCanChangeOneRule) {
+  const Scratch scratch;
+  const std::string file = scratch.write("mine.yaml", "based_on: mpich\nrules:\n  Allgather: [{if: 2 * ranks + 1 >= 9 and not even, use: bruck}, ring]\n");
+  EXPECT_EQ(chosen(file, "allgather", 5, 8), "bruck");
+  EXPECT_EQ(chosen(file, "allgather", 3, 8), "ring");
+  EXPECT_EQ(chosen(file, "allgather", 6, 8), "ring");
+  EXPECT_EQ(chosen(file, "gather", 6, 8), "binomial");
+}
+
+TEST(Library, MistakesNameTheLine) {
+  const auto error = [](const std::string& rules) {
+    return input_error([&] { Library(parse_yaml("l.yaml", "based_on: mpich\nrules:\n  " + rules), "l"); });
+  };
+  EXPECT_THAT(error("bcast: binomal"), AllOf(HasSubstr("l.yaml:3"), HasSubstr("Did you mean 'binomial'?")));
+  EXPECT_THAT(error("bcast: [{if: rank < 4, use: linear}, linear]"), HasSubstr("Did you mean 'ranks'?"));
+  EXPECT_THAT(error("bcast: [{if: ranks < 4, use: linear}]"), HasSubstr("the last rule"));
+  EXPECT_THAT(error("bcast: linear:segment=8"), HasSubstr("not a setting of linear"));
+}
+
+// Totals recorded from Open MPI 4.1.4's monitoring component.
+TEST(Traffic, MatchesRecordedOpenMpi) {
+  const auto totals = [](const JobSpec& spec) {
+    const Job job = make_job(spec);
+    std::pair<std::int64_t, std::int64_t> sum;
+    for (const PairTraffic& pair : traffic_of(job.choice, job.shape())) sum = {sum.first + pair.messages, sum.second + pair.bytes.value()};
+    return sum;
+  };
+  EXPECT_THAT(totals({"allgather", "recursive-doubling", 6, 1, KiB}), testing::Pair(18, 30720));
+  EXPECT_THAT(totals({"allreduce", "rabenseifner", 6, 1, 8 * KiB}), testing::Pair(24, 90112));
+  EXPECT_THAT(totals({"bcast", "scatter_allgather_ring", 8, 1, 64 * KiB}), testing::Pair(63, 557056));
+  EXPECT_THAT(totals({"reduce", "rabenseifner", 8, 1, 8 * KiB}), testing::Pair(31, 69632));
+}
+
+}  // namespace
+}  // namespace collsim::test

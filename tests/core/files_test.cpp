@@ -1,0 +1,38 @@
+#include <atomic>
+
+#include "core/files.hpp"
+#include "core/parallel.hpp"
+#include "support/support.hpp"
+
+namespace collsim::test {
+namespace {
+
+TEST(Files, ReplacingLeavesOnlyTheNewContent) {
+  const Scratch scratch;
+  const std::string file = scratch.write("result.csv", "old and longer");
+  std::filesystem::create_symlink(file, scratch.path("link"));
+  replace_file(scratch.path("link"), "new");
+  EXPECT_EQ(file_text(file), "new");
+  EXPECT_THAT(scratch.files(), ElementsAre("link", "result.csv"));
+  EXPECT_THAT(input_error([&] { replace_file(scratch.path("missing/x"), ""); }), HasSubstr("cannot be written"));
+}
+
+TEST(Process, ArgumentsAreNotInterpreted) {
+  EXPECT_EQ(run_process({"printf", "%s", "$(id); *"}).output, "$(id); *");
+  const std::string large(1 << 20, 'x');
+  EXPECT_EQ(run_process({"cat"}, large).output, large);
+  EXPECT_EQ(run_process({"false"}).status, 1);
+}
+
+TEST(Workers, RunEveryTaskOnceAndPassOnAFailure) {
+  std::atomic<int> sum = 0;
+  std::vector<Task> tasks;
+  for (int number = 1; number <= 100; ++number) tasks.push_back({1, [&sum, number] { sum += number; }});
+  Workers{4}.run(tasks);
+  EXPECT_EQ(sum, 5050);
+  tasks.push_back({1, [] { throw InputError("no"); }});
+  EXPECT_EQ(input_error([&] { Workers{4}.run(tasks); }), "no");
+}
+
+}  // namespace
+}  // namespace collsim::test

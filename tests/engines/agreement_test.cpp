@@ -1,0 +1,87 @@
+#include <random>
+
+#include "analysis/workbench.hpp"
+#include "core/statistics.hpp"
+#include "core/text.hpp"
+#include "engines/flow/flow_engine.hpp"
+#include "engines/simulate.hpp"
+#include "engines/smpi/smpi_engine.hpp"
+#include "support/support.hpp"
+
+namespace collsim::test {
+namespace {
+
+double difference(const Job& job) {
+  const Timing flow = run_on_flow(job);
+  const Timing smpi = run_on_smpi(job);
+  EXPECT_EQ(flow.messages, smpi.messages);
+  if (smpi.max == Seconds(0)) return flow.max == Seconds(0) ? 0 : 1;
+  return std::max(std::abs(flow.max / smpi.max - 1), std::abs(flow.mean / smpi.mean - 1));
+}
+
+TEST(Agreement, OnTheFdrTreeWithEagerAndRendezvousMessages) {
+  for (const Bytes size : {Bytes(8), 2 * KiB, 8 * KiB, 256 * KiB}) {
+    for (const auto& [collective, algorithm] : {std::pair("allgather", "ring"), {"allgather", "bruck"}, {"allgather", "neighbor-exchange"}, {"allgather", "recursive-doubling"},
+                                                {"gatherv", "linear"}, {"bcast", "linear"}, {"bcast", "binomial"}, {"reduce", "binomial"}, {"allreduce", "recursive-doubling"}}) {
+      EXPECT_LT(difference(make_job({collective, algorithm, 128, 4, size, "fdr-fat-tree"})), 0.01) << collective << ' ' << algorithm << ' ' << size.value();
+    }
+  }
+}
+
+TEST(Agreement, WhereMessagesOfOneAdapterStartAsOthersEnd) {
+  // Left to itself, SimGrid 3.32 overfills the uplinks here and is 3% off.
+  EXPECT_LT(difference(make_job({"allgather", "recursive-doubling", 1024, 16, Bytes(16), "fdr-fat-tree", {}, "openmpi-1.6", 0, Method::Imb3, 3})), 1e-4);
+}
+
+TEST(Agreement, WithARotatingRootAndSendersHeldBack) {
+  for (const Bytes size : {KiB, 64 * KiB}) {
+    EXPECT_LT(difference(make_job({"gatherv", "linear", 48, 8, size, "fdr-fat-tree", {}, "openmpi-1.6", 0, Method::Imb3, 100})), 0.01);
+  }
+}
+
+Job random_job(std::mt19937& random, std::string& description) {
+  const auto pick = [&](int least, int most) { return least + static_cast<int>(random() % (most - least + 1)); };
+  const CollectiveTraits& kind = all_collectives()[random() % all_collectives().size()];
+  const int radix = 2 * pick(3, 8);
+  JobSpec spec{std::string(kind.name), "auto", kind.two_ranks ? 2 : pick(2, 72), pick(1, 8), Bytes(kind.id == Collective::Barrier ? 0 : 4 * pick(1, 7) << pick(0, 14)), "fdr-fat-tree",
+               {fmt::format("fabric.radix={}", radix), fmt::format("fabric.oversubscription={}", pick(1, 3))},
+               std::array{"openmpi-1.6", "openmpi-4.1", "mpich"}[pick(0, 2)]};
+  spec.root = pick(0, spec.ranks - 1);
+  spec.method = static_cast<Method>(pick(0, 3));
+  spec.calls = spec.method == Method::Single ? 1 : kind.overlaps ? pick(2, 20) : 2;
+  Job job = make_job(spec);
+  const std::vector<Choice> choices = fitting_choices(job.shape());
+  job.choice = choices[random() % choices.size()];
+  if (pick(0, 1) == 1) set_parameter(job.choice, "segment", std::to_string(spec.bytes.value() / pick(2, 9)));
+  description = fmt::format("{} {} on {} ranks, {} a node, {} bytes, root {}, {}, {} x {}, {}", kind.name, to_string(job.choice), spec.ranks, spec.ppn, spec.bytes.value(), spec.root,
+                            spec.library, to_string(spec.method), spec.calls, join(spec.set, " "));
+  return job;
+}
+
+TEST(Agreement, OverARandomSample) {
+  std::mt19937 random(2024);
+  std::vector<double> differences;
+  for (int sample = 0; sample < 500; ++sample) {
+    std::string description;
+    differences.push_back(difference(random_job(random, description)));
+    EXPECT_LT(differences.back(), 0.05) << description;
+  }
+  EXPECT_LT(quantile(differences, 0.95), 0.01);
+  std::cout << fmt::format("95th percentile {:.2g}%, largest {:.2g}%\n", 100 * quantile(differences, 0.95), 100 * quantile(differences, 1));
+}
+
+TEST(Auto, SmallRowsRunOnSmpiAndLargeOnesOnFlow) {
+  const std::vector<Outcome> rows = simulate({make_job({"allgather", "ring", 1024, 16, KiB, "fdr-fat-tree"}), make_job({"allgather", "bruck", 1024, 16, KiB, "fdr-fat-tree"})}, {});
+  EXPECT_EQ(rows[0].engine, Engine::Flow);
+  EXPECT_EQ(rows[0].timing.messages, 1024 * 1023);
+  EXPECT_EQ(rows[1].engine, Engine::Smpi);
+  EXPECT_LT(rows[1].engine_difference.value_or(1), 0.01);
+}
+
+TEST(Auto, HoursOfWorkAreRefusedBeforeTheyStart) {
+  const Job job = make_job({"allgather", "ring", 1 << 20, 16, KiB, "fdr-fat-tree"});
+  EXPECT_THAT(input_error([&] { std::ignore = simulate({job}, {}); }), AllOf(HasSubstr("hours"), HasSubstr("--engine hockney")));
+}
+
+}  // namespace
+}  // namespace collsim::test

@@ -1,0 +1,5 @@
+if(MPI_CXX_FOUND)
+  add_executable(openmpi-oracle openmpi/oracle.cpp)
+  target_link_libraries(openmpi-oracle PRIVATE collsim_settings MPI::MPI_CXX)
+  set_target_properties(openmpi-oracle PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+endif()
