@@ -63,7 +63,7 @@ Library::Library(Setting source, std::string default_name)
   source_.allow_keys({"format_version", "name", "description", "based_on", "eager_below", "rules"});
   inherit();
   source_.read("name", name_, printable);
-  source_.read("description", description_, printable);
+  if (const Setting* description = source_.find("description")) description_ = printable(description->text);
   const Setting& eager = source_.at("eager_below");
   eager.allow_keys({"intra_node", "inter_node"});
   eager_limits_ = {eager.at("intra_node").as(parse_size), eager.at("inter_node").as(parse_size)};

@@ -16,6 +16,16 @@
 
 namespace collsim {
 
+namespace {
+
+/// Text can have a stray control character, or a hole of zero bytes from a network file system, but not many.
+bool looks_binary(std::string_view start) {
+  const auto is_odd = [](char letter) { return (letter >= 0 && letter < '\t') || (letter > '\r' && letter < '\x1b'); };
+  return 50 * std::ranges::count_if(start, is_odd) > std::ssize(start);
+}
+
+}  // namespace
+
 class LineReader::Utf16Decoder {
  public:
   Utf16Decoder() : converter_(iconv_open("UTF-8", "UTF-16")) {}
@@ -74,8 +84,7 @@ bool LineReader::read_more() {
   if (chunk.empty()) return false;
   if (!started_) inspect_start(chunk);
   if (decoder_ && !decoder_->decode(chunk)) throw InputError("{}: is not valid UTF-16; save it as UTF-8", name_);
-  // Logs on network file systems can have holes of zero bytes further on, so only the start decides.
-  if (!started_ && chunk.find('\0') != std::string::npos) {
+  if (!started_ && looks_binary(chunk)) {
     throw InputError("{}: is binary data, not text (or UTF-16 without a byte-order mark: save it as UTF-8)", name_);
   }
   started_ = true;
@@ -86,10 +95,10 @@ bool LineReader::read_more() {
 }
 
 std::string_view LineReader::with_plain_spaces(std::string_view line) {
-  if (std::ranges::all_of(line, [](char letter) { return static_cast<unsigned char>(letter) < 0x80; })) return line;
+  if (std::ranges::all_of(line, [](char letter) { return static_cast<signed char>(letter) > 0; })) return line;
   using Replacement = std::pair<std::string_view, std::string_view>;
-  constexpr std::array<Replacement, 5> replacements{
-      {{"\u00a0", " "}, {"\u202f", " "}, {"\u2009", " "}, {"\u200b", ""}, {"\ufeff", ""}}};
+  constexpr std::array<Replacement, 6> replacements{
+      {{"\u00a0", " "}, {"\u202f", " "}, {"\u2009", " "}, {"\u200b", ""}, {"\ufeff", ""}, {{"\0", 1}, ""}}};
   cleaned_.clear();
   while (!line.empty()) {
     Replacement step{line.substr(0, 1), line.substr(0, 1)};

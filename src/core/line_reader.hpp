@@ -12,7 +12,7 @@
 namespace collsim {
 
 /// Reads text a line at a time, in constant memory, however it was saved: UTF-8, or UTF-16 with a byte-order mark,
-/// and with any kind of line end. No-break spaces become spaces and zero-width ones are dropped.
+/// and with any kind of line end. No-break spaces become spaces and zero-width ones and zero bytes are dropped.
 /// Throws InputError for binary data and for a line longer than `max_line`.
 class LineReader {
  public:

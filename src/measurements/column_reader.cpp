@@ -15,6 +15,7 @@ using Field = ColumnReader::Field;
 
 constexpr std::size_t most_headerless_rows = 1'000'000;
 constexpr std::size_t longest_row = 4000;
+constexpr std::size_t longest_column_name = 40;
 
 /// A heading as lower-case words: "Message size (KiB)" gives message, size, kib.
 std::vector<std::string> heading_words(std::string_view heading) {
@@ -73,6 +74,7 @@ std::optional<std::pair<Field, double>> read_heading(std::string_view heading) {
                                         {"mode", Field::Mode},
                                         {"reducescattersize", Field::SizeMeaning},
                                         {"tool", Field::Tool}}};
+  if (heading.size() > longest_column_name) return std::nullopt;
   std::vector<std::string> words = heading_words(heading);
   if (words.empty()) return std::nullopt;
   const auto unit = std::ranges::find(units, words.back(), &Unit::first);
@@ -142,13 +144,13 @@ bool ColumnReader::read_header(std::string_view line) {
   for (std::size_t column = 0; column < headings.size(); ++column) {
     const std::optional<std::pair<Field, double>> heading = read_heading(headings[column]);
     if (heading) fields.try_emplace(heading->first, Place{column, heading->second});
-    unknown += heading ? 0 : 1;
+    // A sentence can have the words "size" and "time" in it too.
+    if (!heading && ++unknown > (delimiter == white_space ? 1 : 40)) return false;
   }
   if (!fields.contains(Field::Size) ||
       !(fields.contains(Field::Time) || fields.contains(Field::Max) || fields.contains(Field::Mean)))
     return false;
-  // A sentence can have the words "size" and "time" in it too.
-  if (unknown > (delimiter == white_space ? 1 : 40)) return false;
+
   end();
   builder_.end();
   fields_ = std::move(fields);
@@ -201,6 +203,9 @@ std::optional<Seconds> ColumnReader::read_time(const std::vector<std::string_vie
 
 Sample ColumnReader::read_sample(const std::vector<std::string_view>& cells, DecimalMark mark) {
   if (cells.size() > width_) throw InputError("it has {} values where the header has {}", cells.size(), width_);
+  for (const std::string_view label : {"total", "sum", "average", "mean"}) {
+    if (!cells.empty() && same_name(cells.front(), label)) throw InputError("it sums up other rows");
+  }
   Sample row;
   const auto [number, unit] = number_and_unit(cell(cells, Field::Size));
   const double scale =

@@ -21,39 +21,57 @@ bool names_benchmark(const MeasuredTable& table, const std::string& name) {
   return same_name(table.benchmark, name) || (wanted && wanted == find_collective(table.benchmark));
 }
 
+/// Offers each line to the readers of all formats, since one job log can hold several.
+class MixedReader {
+ public:
+  MixedReader(const LineReader& lines, Measurements& into)
+      : builder_(lines, into), imb_(builder_), nccl_(builder_), columns_(builder_, lines.name(), into), into_(into), tables_before_(into.tables.size()) {}
+
+  void read(std::string_view raw) {
+    const std::string_view line = tidy_line(raw, storage_);
+    const std::string_view text = bare_text(line);
+    if (text.empty() || text.starts_with("---") || read_heading(line, text)) return;
+    if (builder_.table() == nullptr) {
+      // Tabs at the start of a row stand for empty cells.
+      columns_.take(raw.starts_with('\t') && trim(raw) == line ? raw : line);
+      if (columns_.is_open()) return;
+    }
+    imb_.expect_row(line);
+    if (builder_.take(line) != nullptr) nccl_.name_from_row(line);
+  }
+
+  void finish() {
+    builder_.end();
+    columns_.end();
+    if (into_.tables.size() == tables_before_) columns_.use_headerless_rows();
+    builder_.finish();
+  }
+
+ private:
+  bool read_heading(std::string_view line, std::string_view text) {
+    if ((line[0] >= '0' && line[0] <= '9') || line.size() > longest_heading) return false;
+    if (!imb_.read(line, text) && !read_osu_line(builder_, line, text) && !nccl_.read(line, text)) return columns_.read_header(line);
+    if (builder_.table() != nullptr) columns_.end();
+    return true;
+  }
+
+  TableBuilder builder_;
+  ImbReader imb_;
+  NcclReader nccl_;
+  ColumnReader columns_;
+  const Measurements& into_;
+  std::size_t tables_before_;
+  std::string storage_;
+};
+
 }  // namespace
 
 void read_measurements(LineReader& lines, Measurements& into) {
   const std::size_t tables_before = into.tables.size();
   const std::size_t warnings_before = into.warnings.size();
-  TableBuilder builder(lines, into);
-  ImbReader imb(builder);
-  NcclReader nccl(builder);
-  ColumnReader columns(builder, lines.name(), into);
-  std::string storage;
-  while (const std::optional<std::string_view> raw = lines.next()) {
-    const std::string_view line = tidy_line(*raw, storage);
-    const std::string_view text = bare_text(line);
-    if (text.empty() || text.starts_with("---")) continue;
-    if ((line[0] < '0' || line[0] > '9') && line.size() < longest_heading) {
-      if (imb.read(line, text) || read_osu_line(builder, line, text) || nccl.read(line, text)) {
-        if (builder.table() != nullptr) columns.end();
-        continue;
-      }
-      if (columns.read_header(line)) continue;
-    }
-    if (builder.table() == nullptr) {
-      // Tabs at the start of a row stand for empty cells.
-      columns.take(raw->starts_with('\t') && trim(*raw) == line ? *raw : line);
-      if (columns.is_open()) continue;
-    }
-    imb.expect_row(line);
-    if (builder.take(line) != nullptr) nccl.name_from_row(line);
-  }
-  builder.end();
-  columns.end();
-  if (into.tables.size() == tables_before) columns.use_headerless_rows();
-  builder.finish();
+  MixedReader reader(lines, into);
+  while (const std::optional<std::string_view> line = lines.next()) reader.read(*line);
+  reader.finish();
   if (into.tables.size() == tables_before) {
     throw InputError(
         "{}: no benchmark table found. Give the output of IMB (with its '#bytes #repetitions' line), OSU or "

@@ -169,7 +169,6 @@ Sample* TableBuilder::take(std::string_view line) {
                                   ? 2 * numbers > cells.size() || numbers >= std::max<std::size_t>(3, columns_.size())
                                   : numbers >= 4 && numbers == cells.size();
   if (looks_like_row && !line.starts_with('#') && !line.starts_with("[ ")) {
-    
     warn(line_number(), "a row could not be read, because {}: {}", why, quote(line));
   } else {
     take_noise(line);

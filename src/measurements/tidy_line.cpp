@@ -29,7 +29,7 @@ std::size_t prefix_length(std::string_view line) {
 }
 
 bool needs_rewriting(char letter) {
-  return letter == '\x1b' || letter == '\\' || letter == '|' || letter == '\0' || letter == '`';
+  return letter == '\x1b' || letter == '\\' || letter == '|' || letter == '`';
 }
 
 }  // namespace

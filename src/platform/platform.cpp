@@ -50,7 +50,7 @@ Platform read_platform(Setting source, const std::vector<Override>& overrides) {
 
   Platform platform;
   if (const Setting* name = source.find("name")) platform.name = printable(name->as_text());
-  if (const Setting* description = source.find("description")) platform.description = description->as_text();
+  if (const Setting* description = source.find("description")) platform.description = description->text;
   platform.fabric = read_fabric_spec(source.at("fabric"));
   platform.node = read_node(source.at("node"));
   const Setting& messages = source.at("messages");

@@ -8,7 +8,8 @@ namespace collsim::test {
 namespace {
 
 Validation validated(const std::string& text, const std::function<void(ValidateOptions&)>& change = {}) {
-  ValidateOptions options{.platform = make_platform("fdr-fat-tree"), .simulation = {.engine = Engine::Flow, .workers = {2}}};
+  ValidateOptions options{.platform = make_platform("fdr-fat-tree"),
+                          .simulation = {.engine = Engine::Flow, .workers = {2}}};
   if (change) change(options);
   return validate(read_text(text).tables, options);
 }
@@ -17,7 +18,8 @@ Validation validated(const std::string& text, const std::function<void(ValidateO
 std::vector<std::string> findings_of(const Validation& validation) {
   std::vector<std::string> found;
   found.reserve(validation.findings.size());
-  for (const Finding& finding : validation.findings) found.push_back(fmt::format("{} {} {}", finding.kind, finding.benchmark, finding.bytes.value()));
+  for (const Finding& finding : validation.findings)
+    found.push_back(fmt::format("{} {} {}", finding.kind, finding.benchmark, finding.bytes.value()));
   return found;
 }
 
@@ -33,9 +35,12 @@ TEST(Forum, IsExplained) {
     options.method = Method::Imb3;
   });
   EXPECT_THAT(validation.assumptions, IsEmpty());
-  EXPECT_THAT(findings_of(validation), testing::IsSupersetOf({"table-stops Allgather 4194304", "int-overflow Gatherv 4194304"}));
-  EXPECT_THAT(message_of(validation, "int-overflow"), AllOf(HasSubstr("2147483648 bytes = 2^31"), HasSubstr("4194303"), HasSubstr("-msglog 0:21")));
-  EXPECT_THAT(message_of(validation, "table-stops"), AllOf(HasSubstr("4 GiB a rank"), HasSubstr("64 GiB a node"), HasSubstr("2^31"), HasSubstr("cannot tell which")));
+  EXPECT_THAT(findings_of(validation),
+              testing::IsSupersetOf({"table-stops Allgather 4194304", "int-overflow Gatherv 4194304"}));
+  EXPECT_THAT(message_of(validation, "int-overflow"),
+              AllOf(HasSubstr("2147483648 bytes = 2^31"), HasSubstr("4194303"), HasSubstr("-msglog 0:21")));
+  EXPECT_THAT(message_of(validation, "table-stops"), AllOf(HasSubstr("4 GiB a rank"), HasSubstr("64 GiB a node"),
+                                                           HasSubstr("2^31"), HasSubstr("cannot tell which")));
   for (const ComparedTable& table : validation.tables) {
     EXPECT_EQ(table.rows.back().bytes(), 4 * MiB);
     // Both are bound by bandwidth there, so twice the size takes twice the time.
@@ -45,8 +50,13 @@ TEST(Forum, IsExplained) {
 }
 
 TEST(Forum, IsDiagnosedFromAPasteWithNoFlags) {
-  const Validation validation = validated("Hello,\nour run dies at 4 MB, see below.\n\n" + replaced(file_text(forum_file()), "# Benchmarking Gatherv", "And the other one:\n# Benchmarking Gatherv") + "Thanks\n");
-  EXPECT_THAT(findings_of(validation), testing::IsSupersetOf({"slower-than-larger Gatherv 8192", "slower-than-larger Gatherv 262144", "algorithm-change Allgather 64", "table-stops Allgather 4194304"}));
+  const Validation validation = validated(
+      "Hello,\nour run dies at 4 MB, see below.\n\n" +
+      replaced(file_text(forum_file()), "# Benchmarking Gatherv", "And the other one:\n# Benchmarking Gatherv") +
+      "Thanks\n");
+  EXPECT_THAT(findings_of(validation),
+              testing::IsSupersetOf({"slower-than-larger Gatherv 8192", "slower-than-larger Gatherv 262144",
+                                     "algorithm-change Allgather 64", "table-stops Allgather 4194304"}));
   EXPECT_THAT(validation.assumptions, ElementsAre(HasSubstr("16 ranks a node"), HasSubstr("fits best")));
 }
 
@@ -59,8 +69,15 @@ std::string as_if_measured(const std::string& arguments) {
 }
 
 TEST(Diagnosis, FindsNoFaultInTheSimulatorsOwnOutput) {
-  for (const std::string arguments : {"--ranks 48 --library openmpi-1.6 --method imb3 --ppn 8", "--ranks 32 --method imb --ppn 4 --format csv", "--ranks 20 --library mpich --ppn 1"}) {
-    const std::string output = collsim("run --engine flow --format imb --sizes 0,4:256KiB --collective barrier,bcast,reduce,allreduce,gatherv,scatter,allgather,alltoall,reduce_scatter,scan,pingpong,exchange " + arguments).output;
+  for (const std::string arguments :
+       {"--ranks 48 --library openmpi-1.6 --method imb3 --ppn 8", "--ranks 32 --method imb --ppn 4 --format csv",
+        "--ranks 20 --library mpich --ppn 1"}) {
+    const std::string output =
+        collsim(
+            "run --engine flow --format imb --sizes 0,4:256KiB --collective "
+            "barrier,bcast,reduce,allreduce,gatherv,scatter,allgather,alltoall,reduce_scatter,scan,pingpong,exchange " +
+            arguments)
+            .output;
     const Validation validation = validated(output);
     EXPECT_THAT(validation.assumptions, IsEmpty());
     EXPECT_THAT(findings_of(validation), testing::Each(HasSubstr("-change "))) << arguments;
@@ -69,29 +86,44 @@ TEST(Diagnosis, FindsNoFaultInTheSimulatorsOwnOutput) {
 }
 
 TEST(Diagnosis, AFasterMachineBreaksThePhysicalLimit) {
-  EXPECT_THAT(findings_of(validated(as_if_measured("--collective alltoall --ranks 64 --sizes 1MiB --set fabric.link=HDR"))), Contains("too-fast Alltoall 1048576"));
+  EXPECT_THAT(
+      findings_of(validated(as_if_measured("--collective alltoall --ranks 64 --sizes 1MiB --set fabric.link=HDR"))),
+      Contains("too-fast Alltoall 1048576"));
 }
 
 TEST(Diagnosis, ASlowMachineIsFarSlowerThanSimulated) {
-  EXPECT_THAT(findings_of(validated(as_if_measured("--collective allreduce --ranks 64 --sizes 8:64 --set messages.inter_node.latency=20us"))), ElementsAre("too-slow Allreduce 8"));
+  EXPECT_THAT(findings_of(validated(as_if_measured(
+                  "--collective allreduce --ranks 64 --sizes 8:64 --set messages.inter_node.latency=20us"))),
+              ElementsAre("too-slow Allreduce 8"));
 }
 
 TEST(Diagnosis, BandwidthPointsToTheLink) {
-  EXPECT_THAT(message_of(validated(as_if_measured("--collective pingpong --ppn 1 --set fabric.link=QDR")), "slow-link"), HasSubstr("a QDR link"));
-  EXPECT_THAT(message_of(validated(as_if_measured("--collective pingpong --ppn 1 --set node.adapter_bandwidth=3.2GB/s")), "slow-link"), HasSubstr("PCIe 2 x8"));
-  EXPECT_THAT(findings_of(validated(as_if_measured("--collective pingpong --ppn 1"))), testing::Each(HasSubstr("protocol-change")));
+  EXPECT_THAT(message_of(validated(as_if_measured("--collective pingpong --ppn 1 --set fabric.link=QDR")), "slow-link"),
+              HasSubstr("a QDR link"));
+  EXPECT_THAT(
+      message_of(validated(as_if_measured("--collective pingpong --ppn 1 --set node.adapter_bandwidth=3.2GB/s")),
+                 "slow-link"),
+      HasSubstr("PCIe 2 x8"));
+  EXPECT_THAT(findings_of(validated(as_if_measured("--collective pingpong --ppn 1"))),
+              testing::Each(HasSubstr("protocol-change")));
 }
 
 TEST(Diagnosis, APingPongInsideANodeIsCalledThat) {
-  EXPECT_THAT(message_of(validated(as_if_measured("--collective pingpong --ppn 2")), "intra-node"), HasSubstr("ran inside one node"));
+  EXPECT_THAT(message_of(validated(as_if_measured("--collective pingpong --ppn 2")), "intra-node"),
+              HasSubstr("ran inside one node"));
 }
 
-const std::string allreduce_heading = "# Intel(R) MPI Benchmarks 2018, MPI-1 part\n# Benchmarking Allreduce\n# #processes = 256\n#bytes #repetitions t_min[usec] t_max[usec] t_avg[usec]\n";
+const std::string allreduce_heading =
+    "# Intel(R) MPI Benchmarks 2018, MPI-1 part\n# Benchmarking Allreduce\n# #processes = 256\n#bytes #repetitions "
+    "t_min[usec] t_max[usec] t_avg[usec]\n";
 
 TEST(Diagnosis, OffloadRepetitionsAndSpread) {
-  EXPECT_THAT(findings_of(validated(allreduce_heading + "8 1000 2.00 2.10 2.05\n")), ElementsAre("offload Allreduce 8"));
-  EXPECT_THAT(findings_of(validated(allreduce_heading + "8 2 11.00 12.00 11.50\n")), ElementsAre("few-repetitions Allreduce 8"));
-  EXPECT_THAT(findings_of(validated(allreduce_heading + "8 1000 3.00 16.00 11.50\n")), ElementsAre("rank-spread Allreduce 8"));
+  EXPECT_THAT(findings_of(validated(allreduce_heading + "8 1000 2.00 2.10 2.05\n")),
+              ElementsAre("offload Allreduce 8"));
+  EXPECT_THAT(findings_of(validated(allreduce_heading + "8 2 11.00 12.00 11.50\n")),
+              ElementsAre("few-repetitions Allreduce 8"));
+  EXPECT_THAT(findings_of(validated(allreduce_heading + "8 1000 3.00 16.00 11.50\n")),
+              ElementsAre("rank-spread Allreduce 8"));
 }
 
 std::string allreduce_runs(const std::vector<double>& times) {
@@ -108,7 +140,9 @@ TEST(Diagnosis, RepeatedRunsAreCombined) {
 
 TEST(Diagnosis, AChangeCountsOnlyBeyondTheBaselinesSpread) {
   const auto against = [](const std::vector<double>& baseline, double now) {
-    return findings_of(validated(allreduce_runs({now}), [&](ValidateOptions& options) { options.baseline = read_text(allreduce_runs(baseline)).tables; }));
+    return findings_of(validated(allreduce_runs({now}), [&](ValidateOptions& options) {
+      options.baseline = read_text(allreduce_runs(baseline)).tables;
+    }));
   };
   EXPECT_THAT(against({12, 12.1, 11.9}, 14), ElementsAre("slower-than-baseline Allreduce 8"));
   EXPECT_THAT(against({12, 12.1, 11.9}, 10), ElementsAre("faster-than-baseline Allreduce 8"));
@@ -116,14 +150,19 @@ TEST(Diagnosis, AChangeCountsOnlyBeyondTheBaselinesSpread) {
 }
 
 TEST(Validate, NamesAndSkipsWhatItCannotSimulate) {
-  const Validation validation = validated(allreduce_runs({12}) + replaced(allreduce_runs({12}), "Allreduce", "Reduce_local"));
+  const Validation validation =
+      validated(allreduce_runs({12}) + replaced(allreduce_runs({12}), "Allreduce", "Reduce_local"));
   EXPECT_EQ(validation.tables.size(), 1);
   EXPECT_THAT(validation.skipped, ElementsAre(HasSubstr("Reduce_local at 256 ranks was skipped")));
 }
 
 TEST(Validate, TheBannerGivesTheMethodAndTheMeaningOfSizes) {
   const auto job_of = [](const std::string& version) {
-    return validated(replaced(replaced(allreduce_runs({12}), "Allreduce", "Reduce_scatter"), "Benchmarks 2018", version)).tables.at(0).rows.at(0).outcome.job;
+    return validated(
+               replaced(replaced(allreduce_runs({12}), "Allreduce", "Reduce_scatter"), "Benchmarks 2018", version))
+        .tables.at(0)
+        .rows.at(0)
+        .outcome.job;
   };
   EXPECT_EQ(job_of("Benchmark Suite V4.0.0").method, Method::Imb3);
   EXPECT_EQ(job_of("Benchmarks 2018").method, Method::Imb);
@@ -132,7 +171,9 @@ TEST(Validate, TheBannerGivesTheMethodAndTheMeaningOfSizes) {
 }
 
 TEST(Validate, AMapPutsThePairOnTwoNodes) {
-  const Validation validation = validated("# Benchmarking PingPong\n# #processes = 2; rank order (rowwise):\n# 0 16\n# ( 30 additional processes waiting in MPI_Barrier)\n#bytes #repetitions t[usec] Mbytes/sec\n0 1000 1.20 0.00\n");
+  const Validation validation = validated(
+      "# Benchmarking PingPong\n# #processes = 2; rank order (rowwise):\n# 0 16\n# ( 30 additional processes waiting "
+      "in MPI_Barrier)\n#bytes #repetitions t[usec] Mbytes/sec\n0 1000 1.20 0.00\n");
   EXPECT_NEAR(in_us(validation.tables.at(0).rows.at(0).simulated_time()), 1.15, 1e-6);
 }
 

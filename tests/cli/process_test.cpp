@@ -12,14 +12,22 @@ namespace {
 
 /// Polls for up to a minute.
 bool comes_true(const std::function<bool()>& condition) {
-  for (int attempt = 0; attempt < 6000 && !condition(); ++attempt) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  for (int attempt = 0; attempt < 6000 && !condition(); ++attempt)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
   return condition();
 }
 
 TEST(Interrupt, LeavesNoChildAndNoFile) {
   const Scratch scratch;
   const std::string result = scratch.write("result.txt", "earlier");
-  std::vector<std::string> words{COLLSIM_BUILD "/bin/collsim", "run", "--collective=allgather", "--algorithm=ring", "--ranks=2048", "--sizes=64KiB", "--engine=smpi", "--output=" + result};
+  std::vector<std::string> words{std::string(COLLSIM_BUILD) + "/bin/collsim",
+                                 "run",
+                                 "--collective=allgather",
+                                 "--algorithm=ring",
+                                 "--ranks=2048",
+                                 "--sizes=64KiB",
+                                 "--engine=smpi",
+                                 "--output=" + result};
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   // A shell that starts tests in the background has them ignore SIGINT, and children would inherit that.
@@ -43,13 +51,20 @@ TEST(Interrupt, LeavesNoChildAndNoFile) {
 
 #ifdef COLLSIM_HAS_MPI
 ProcessResult natively(const std::string& arguments) {
-  std::vector<std::string> command{COLLSIM_SOURCE "/validation/openmpi/mpirun-local", "--mca", "pml", "ob1", "-np", "5", COLLSIM_BUILD "/bin/collsim-mpi"};
+  std::vector<std::string> command{std::string(COLLSIM_SOURCE) + "/validation/openmpi/mpirun-local",
+                                   "--mca",
+                                   "pml",
+                                   "ob1",
+                                   "-np",
+                                   "5",
+                                   std::string(COLLSIM_BUILD) + "/bin/collsim-mpi"};
   for (const std::string_view word : split_words(arguments)) command.emplace_back(word);
   return run_process(command);
 }
 
 TEST(Native, PrintsTablesThatCollsimReads) {
-  const ProcessResult result = natively("--collective allgather,allreduce --algorithm ring --sizes 40,64KiB --iterations 3");
+  const ProcessResult result =
+      natively("--collective allgather,allreduce --algorithm ring --sizes 40,64KiB --iterations 3");
   ASSERT_EQ(result.status, 0) << result.errors;
   const Measurements read = read_text(result.output);
   ASSERT_EQ(read.tables.size(), 2);

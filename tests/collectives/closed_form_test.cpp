@@ -31,7 +31,8 @@ class OnIdeal : public testing::TestWithParam<Implementation> {
       if (!fits(*algorithm, ranks) || (traits(collective).two_ranks && ranks != 2)) continue;
       Job job = make_job({std::string(traits(collective).name), std::string(algorithm->name), ranks});
       Choice tuned = job.choice;
-      for (const auto& [name, value] : {std::pair("segment", "1KiB"), {"radix", "3"}, {"fanout", "3"}, {"window", "2"}}) set_parameter(tuned, name, value);
+      for (const auto& [name, value] : {std::pair("segment", "1KiB"), {"radix", "3"}, {"fanout", "3"}, {"window", "2"}})
+        set_parameter(tuned, name, value);
       for (const Choice& choice : tuned == job.choice ? std::vector{tuned} : std::vector{job.choice, tuned}) {
         for (const std::int64_t size : sizes) {
           job.choice = choice;
@@ -45,7 +46,8 @@ class OnIdeal : public testing::TestWithParam<Implementation> {
   }
 
   static void expect_closed_form(const Job& job, const Timing& timing) {
-    SCOPED_TRACE(fmt::format("{} on {} ranks, {} bytes, root {}", to_string(job.choice), job.shape().ranks, job.operation.bytes.value(), job.operation.root));
+    SCOPED_TRACE(fmt::format("{} on {} ranks, {} bytes, root {}", to_string(job.choice), job.shape().ranks,
+                             job.operation.bytes.value(), job.operation.root));
     const Cost cost = cost_of(job.choice, job.shape());
     const double form = (cost.alphas() + cost.betas() / 1000) / traits(job.operation.collective).time_divisor;
     if (cost.exact) {
@@ -58,7 +60,8 @@ class OnIdeal : public testing::TestWithParam<Implementation> {
 };
 
 TEST_P(OnIdeal, FlowMeetsTheClosedForm) {
-  for (const Job& job : jobs({2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 13, 14, 15, 16, 17, 24, 27, 31, 32, 50, 64}, {0, 4, 1000, 7168, 10004, 65536})) {
+  for (const Job& job : jobs({2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 13, 14, 15, 16, 17, 24, 27, 31, 32, 50, 64},
+                             {0, 4, 1000, 7168, 10004, 65536})) {
     expect_closed_form(job, run_on_flow(job));
   }
 }
@@ -67,9 +70,12 @@ TEST_P(OnIdeal, SmpiMeetsTheClosedForm) {
   for (const Job& job : jobs({2, 6, 13, 16}, {4, 16384})) expect_closed_form(job, run_on_smpi(job));
 }
 
-INSTANTIATE_TEST_SUITE_P(EveryAlgorithm, OnIdeal, testing::ValuesIn(all_implementations()), [](const testing::TestParamInfo<Implementation>& each) {
-  return replaced(fmt::format("{}_{}", traits(each.param.collective).name, each.param.algorithm->name), "-", "_");
-});
+INSTANTIATE_TEST_SUITE_P(EveryAlgorithm, OnIdeal, testing::ValuesIn(all_implementations()),
+                         [](const testing::TestParamInfo<Implementation>& each) {
+                           return replaced(
+                               fmt::format("{}_{}", traits(each.param.collective).name, each.param.algorithm->name),
+                               "-", "_");
+                         });
 
 double closed_form_us(const JobSpec& spec) {
   const Job job = make_job(spec);

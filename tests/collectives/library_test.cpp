@@ -6,7 +6,8 @@
 namespace collsim::test {
 namespace {
 
-std::string chosen(const std::string& library, const std::string& collective, int ranks, std::int64_t bytes, int ppn = 1) {
+std::string chosen(const std::string& library, const std::string& collective, int ranks, std::int64_t bytes,
+                   int ppn = 1) {
   const Job job = make_job({collective, "auto", ranks, ppn, Bytes(bytes), "fdr-fat-tree", {}, library});
   return to_string(resolve(job.choice, job.shape()));
 }
@@ -45,23 +46,27 @@ TEST(Library, MpichIsNodeAware) {
   EXPECT_EQ(chosen("mpich", "bcast", 64, 1 << 19, 16), "scatter-ring");
   EXPECT_EQ(chosen("mpich", "alltoall", 64, 32769), "pairwise-xor");
   const Job job = make_job({"allreduce", "auto", 64, 16, Bytes(8), "fdr-fat-tree", {}, "mpich"});
-  EXPECT_THAT(decide(job.choice, job.shape()).parts, ElementsAre("reduce binomial", "allreduce recursive-doubling", "bcast binomial-mpich"));
+  EXPECT_THAT(decide(job.choice, job.shape()).parts,
+              ElementsAre("reduce binomial", "allreduce recursive-doubling", "bcast binomial-mpich"));
 }
 
 TEST(Library, EveryShippedOneCoversEveryCollective) {
   for (const std::string name : {"openmpi-1.6", "openmpi-4.1", "mpich"}) {
-    for (const CollectiveTraits& kind : all_collectives()) EXPECT_TRUE(Library::load(name).covers(kind.id)) << name << ' ' << kind.name;
+    for (const CollectiveTraits& kind : all_collectives())
+      EXPECT_TRUE(Library::load(name).covers(kind.id)) << name << ' ' << kind.name;
   }
 }
 
 TEST(Library, FallbacksAreReported) {
   const Job job = make_job({"allreduce", "segmented-ring", 8, 1, Bytes(4)});
-  EXPECT_THAT(decide(job.choice, job.shape()).fallbacks, ElementsAre(HasSubstr("falls back to ring"), HasSubstr("falls back to recursive-doubling")));
+  EXPECT_THAT(decide(job.choice, job.shape()).fallbacks,
+              ElementsAre(HasSubstr("falls back to ring"), HasSubstr("falls back to recursive-doubling")));
 }
 
 TEST(Library, AUsersFileCanChangeOneRule) {
   const Scratch scratch;
-  const std::string file = scratch.write("mine.yaml", "based_on: mpich\nrules:\n  Allgather: [{if: 2 * ranks + 1 >= 9 and not even, use: bruck}, ring]\n");
+  const std::string file = scratch.write(
+      "mine.yaml", "based_on: mpich\nrules:\n  Allgather: [{if: 2 * ranks + 1 >= 9 and not even, use: bruck}, ring]\n");
   EXPECT_EQ(chosen(file, "allgather", 5, 8), "bruck");
   EXPECT_EQ(chosen(file, "allgather", 3, 8), "ring");
   EXPECT_EQ(chosen(file, "allgather", 6, 8), "ring");
@@ -83,7 +88,8 @@ TEST(Traffic, MatchesRecordedOpenMpi) {
   const auto totals = [](const JobSpec& spec) {
     const Job job = make_job(spec);
     std::pair<std::int64_t, std::int64_t> sum;
-    for (const PairTraffic& pair : traffic_of(job.choice, job.shape())) sum = {sum.first + pair.messages, sum.second + pair.bytes.value()};
+    for (const PairTraffic& pair : traffic_of(job.choice, job.shape()))
+      sum = {sum.first + pair.messages, sum.second + pair.bytes.value()};
     return sum;
   };
   EXPECT_THAT(totals({"allgather", "recursive-doubling", 6, 1, KiB}), testing::Pair(18, 30720));

@@ -30,7 +30,8 @@ TEST(LineReader, DecodesByteOrderMarks) {
 
 TEST(LineReader, RefusesBinaryDataAndEndlessLines) {
   EXPECT_THAT(input_error([] { lines_of(std::string("ELF\0\1", 5)); }), HasSubstr("binary"));
-  EXPECT_THAT(input_error([] { lines_of("a\n" + std::string(LineReader::max_line.value() + 1, 'x')); }), HasSubstr("file:2: the line is longer"));
+  EXPECT_THAT(input_error([] { lines_of("a\n" + std::string(LineReader::max_line.value() + 1, 'x')); }),
+              HasSubstr("file:2: the line is longer"));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 
-#include "core/quantity.hpp"
 #include "core/yaml.hpp"
+#include "core/quantity.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -12,7 +12,8 @@ std::string yaml_error(const std::string& text) {
 
 TEST(Yaml, ComplaintsNameFileLineAndKey) {
   const Setting file = parse_yaml("f.yaml", "# comment\nouter:\n  inner: 5\n");
-  EXPECT_THAT(input_error([&] { file.at("outer").at("inner").as(parse_time); }), HasSubstr("f.yaml:3: outer.inner: '5' has no unit"));
+  EXPECT_THAT(input_error([&] { file.at("outer").at("inner").as(parse_time); }),
+              HasSubstr("f.yaml:3: outer.inner: '5' has no unit"));
   EXPECT_THAT(input_error([&] { file.at("outer").allow_keys({"inne"}); }), HasSubstr("Did you mean 'inne'?"));
 }
 
@@ -40,7 +41,8 @@ TEST(Yaml, WrittenTextStaysText) {
 }
 
 TEST(Yaml, AFileFromALaterReleaseIsRefused) {
-  EXPECT_THAT(input_error([] { parse_yaml("f.yaml", "format_version: 2\n").require_format_version(1); }), HasSubstr("needs a later collsim"));
+  EXPECT_THAT(input_error([] { parse_yaml("f.yaml", "format_version: 2\n").require_format_version(1); }),
+              HasSubstr("needs a later collsim"));
 }
 
 }  // namespace

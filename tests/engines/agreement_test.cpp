@@ -21,21 +21,42 @@ double difference(const Job& job) {
 
 TEST(Agreement, OnTheFdrTreeWithEagerAndRendezvousMessages) {
   for (const Bytes size : {Bytes(8), 2 * KiB, 8 * KiB, 256 * KiB}) {
-    for (const auto& [collective, algorithm] : {std::pair("allgather", "ring"), {"allgather", "bruck"}, {"allgather", "neighbor-exchange"}, {"allgather", "recursive-doubling"},
-                                                {"gatherv", "linear"}, {"bcast", "linear"}, {"bcast", "binomial"}, {"reduce", "binomial"}, {"allreduce", "recursive-doubling"}}) {
-      EXPECT_LT(difference(make_job({collective, algorithm, 128, 4, size, "fdr-fat-tree"})), 0.01) << collective << ' ' << algorithm << ' ' << size.value();
+    for (const auto& [collective, algorithm] : {std::pair("allgather", "ring"),
+                                                {"allgather", "bruck"},
+                                                {"allgather", "neighbor-exchange"},
+                                                {"allgather", "recursive-doubling"},
+                                                {"gatherv", "linear"},
+                                                {"bcast", "linear"},
+                                                {"bcast", "binomial"},
+                                                {"reduce", "binomial"},
+                                                {"allreduce", "recursive-doubling"}}) {
+      EXPECT_LT(difference(make_job({collective, algorithm, 128, 4, size, "fdr-fat-tree"})), 0.01)
+          << collective << ' ' << algorithm << ' ' << size.value();
     }
   }
 }
 
 TEST(Agreement, WhereMessagesOfOneAdapterStartAsOthersEnd) {
   // Left to itself, SimGrid 3.32 overfills the uplinks here and is 3% off.
-  EXPECT_LT(difference(make_job({"allgather", "recursive-doubling", 1024, 16, Bytes(16), "fdr-fat-tree", {}, "openmpi-1.6", 0, Method::Imb3, 3})), 1e-4);
+  EXPECT_LT(difference(make_job({"allgather",
+                                 "recursive-doubling",
+                                 1024,
+                                 16,
+                                 Bytes(16),
+                                 "fdr-fat-tree",
+                                 {},
+                                 "openmpi-1.6",
+                                 0,
+                                 Method::Imb3,
+                                 3})),
+            1e-4);
 }
 
 TEST(Agreement, WithARotatingRootAndSendersHeldBack) {
   for (const Bytes size : {KiB, 64 * KiB}) {
-    EXPECT_LT(difference(make_job({"gatherv", "linear", 48, 8, size, "fdr-fat-tree", {}, "openmpi-1.6", 0, Method::Imb3, 100})), 0.01);
+    EXPECT_LT(difference(make_job(
+                  {"gatherv", "linear", 48, 8, size, "fdr-fat-tree", {}, "openmpi-1.6", 0, Method::Imb3, 100})),
+              0.01);
   }
 }
 
@@ -43,7 +64,12 @@ Job random_job(std::mt19937& random, std::string& description) {
   const auto pick = [&](int least, int most) { return least + static_cast<int>(random() % (most - least + 1)); };
   const CollectiveTraits& kind = all_collectives()[random() % all_collectives().size()];
   const int radix = 2 * pick(3, 8);
-  JobSpec spec{std::string(kind.name), "auto", kind.two_ranks ? 2 : pick(2, 72), pick(1, 8), Bytes(kind.id == Collective::Barrier ? 0 : 4 * pick(1, 7) << pick(0, 14)), "fdr-fat-tree",
+  JobSpec spec{std::string(kind.name),
+               "auto",
+               kind.two_ranks ? 2 : pick(2, 72),
+               pick(1, 8),
+               Bytes(kind.id == Collective::Barrier ? 0 : 4 * pick(1, 7) << pick(0, 14)),
+               "fdr-fat-tree",
                {fmt::format("fabric.radix={}", radix), fmt::format("fabric.oversubscription={}", pick(1, 3))},
                std::array{"openmpi-1.6", "openmpi-4.1", "mpich"}[pick(0, 2)]};
   spec.root = pick(0, spec.ranks - 1);
@@ -53,8 +79,9 @@ Job random_job(std::mt19937& random, std::string& description) {
   const std::vector<Choice> choices = fitting_choices(job.shape());
   job.choice = choices[random() % choices.size()];
   if (pick(0, 1) == 1) set_parameter(job.choice, "segment", std::to_string(spec.bytes.value() / pick(2, 9)));
-  description = fmt::format("{} {} on {} ranks, {} a node, {} bytes, root {}, {}, {} x {}, {}", kind.name, to_string(job.choice), spec.ranks, spec.ppn, spec.bytes.value(), spec.root,
-                            spec.library, to_string(spec.method), spec.calls, join(spec.set, " "));
+  description = fmt::format("{} {} on {} ranks, {} a node, {} bytes, root {}, {}, {} x {}, {}", kind.name,
+                            to_string(job.choice), spec.ranks, spec.ppn, spec.bytes.value(), spec.root, spec.library,
+                            to_string(spec.method), spec.calls, join(spec.set, " "));
   return job;
 }
 
@@ -67,11 +94,14 @@ TEST(Agreement, OverARandomSample) {
     EXPECT_LT(differences.back(), 0.05) << description;
   }
   EXPECT_LT(quantile(differences, 0.95), 0.01);
-  std::cout << fmt::format("95th percentile {:.2g}%, largest {:.2g}%\n", 100 * quantile(differences, 0.95), 100 * quantile(differences, 1));
+  std::cout << fmt::format("95th percentile {:.2g}%, largest {:.2g}%\n", 100 * quantile(differences, 0.95),
+                           100 * quantile(differences, 1));
 }
 
 TEST(Auto, SmallRowsRunOnSmpiAndLargeOnesOnFlow) {
-  const std::vector<Outcome> rows = simulate({make_job({"allgather", "ring", 1024, 16, KiB, "fdr-fat-tree"}), make_job({"allgather", "bruck", 1024, 16, KiB, "fdr-fat-tree"})}, {});
+  const std::vector<Outcome> rows = simulate({make_job({"allgather", "ring", 1024, 16, KiB, "fdr-fat-tree"}),
+                                              make_job({"allgather", "bruck", 1024, 16, KiB, "fdr-fat-tree"})},
+                                             {});
   EXPECT_EQ(rows[0].engine, Engine::Flow);
   EXPECT_EQ(rows[0].timing.messages, 1024 * 1023);
   EXPECT_EQ(rows[1].engine, Engine::Smpi);
@@ -80,7 +110,8 @@ TEST(Auto, SmallRowsRunOnSmpiAndLargeOnesOnFlow) {
 
 TEST(Auto, HoursOfWorkAreRefusedBeforeTheyStart) {
   const Job job = make_job({"allgather", "ring", 1 << 20, 16, KiB, "fdr-fat-tree"});
-  EXPECT_THAT(input_error([&] { std::ignore = simulate({job}, {}); }), AllOf(HasSubstr("hours"), HasSubstr("--engine hockney")));
+  EXPECT_THAT(input_error([&] { std::ignore = simulate({job}, {}); }),
+              AllOf(HasSubstr("hours"), HasSubstr("--engine hockney")));
 }
 
 }  // namespace

@@ -8,7 +8,8 @@ namespace {
 
 /// 1 GB/s links, no latency to speak of, and every message a rendezvous: a message of 1 MB alone takes 1000 us.
 std::vector<std::string> plain_machine(std::vector<std::string> more) {
-  more.insert(more.begin(), {"messages.one_at_a_time=no", "messages.inter_node={latency: 0, eager_below: 0}", "messages.intra_node={latency: 0, eager_below: 0}", "node.cores=16"});
+  more.insert(more.begin(), {"messages.one_at_a_time=no", "messages.inter_node={latency: 0, eager_below: 0}",
+                             "messages.intra_node={latency: 0, eager_below: 0}", "node.cores=16"});
   return more;
 }
 
@@ -42,12 +43,16 @@ TEST(Contention, MessagesInsideANodeShareItsMemoryAndAreCappedByACore) {
 }
 
 TEST(Contention, NetworkFlowsUseNeitherMemoryNorTheCoresCap) {
-  expect_on_both_engines({"pingping", "auto", 2, 1, megabyte, "ideal", plain_machine({"node.memory_bandwidth=1MB/s", "node.copy_bandwidth=1MB/s"})}, 1000);
+  expect_on_both_engines({"pingping", "auto", 2, 1, megabyte, "ideal",
+                          plain_machine({"node.memory_bandwidth=1MB/s", "node.copy_bandwidth=1MB/s"})},
+                         1000);
 }
 
 TEST(Contention, ATwoToOneTreeHalvesWhatCrossesIt) {
   // 8 nodes a leaf: three rounds stay under a leaf, and in the fourth 8 messages share 8 uplinks, or 4.
-  const auto tree = [](const std::string& ports) { return plain_machine({"fabric.topology=fat-tree", "fabric.radix=16", "fabric.oversubscription=" + ports}); };
+  const auto tree = [](const std::string& ports) {
+    return plain_machine({"fabric.topology=fat-tree", "fabric.radix=16", "fabric.oversubscription=" + ports});
+  };
   expect_on_both_engines({"allreduce", "recursive-doubling", 16, 1, megabyte, "ideal", tree("8:8")}, 4000);
   expect_on_both_engines({"allreduce", "recursive-doubling", 16, 1, megabyte, "ideal", tree("8:4")}, 5000);
 }
@@ -66,7 +71,8 @@ TEST(Contention, SharingIsMaxMinFair) {
   // Ranks 1, 2 and 3 send to 0 at 1/3 each, which leaves 2/3 of rank 3's link for its 4 MB to rank 4. After 3 ms that
   // has 2 MB to go, at the full rate.
   const Job job = make_job({"barrier", "auto", 5, 1, {}, "ideal", plain_machine({})});
-  const FlowResult result = play_on_flow(*job.machine, [](int rank) { return transfers(rank, {{1, 0, 1}, {2, 0, 1}, {3, 0, 1}, {3, 4, 4}}); });
+  const FlowResult result = play_on_flow(
+      *job.machine, [](int rank) { return transfers(rank, {{1, 0, 1}, {2, 0, 1}, {3, 0, 1}, {3, 4, 4}}); });
   EXPECT_NEAR(in_us(result.clocked[0]), 3000, 0.1);
   EXPECT_NEAR(in_us(result.clocked[4]), 5000, 0.1);
 }
@@ -83,7 +89,8 @@ TEST(Protocol, ALoneMessageCostsItsParts) {
 }
 
 TEST(Protocol, EfficiencyStretchesTheTransfer) {
-  expect_on_both_engines({"bcast", "linear", 3, 1, megabyte, "ideal", plain_machine({"messages.inter_node.efficiency=50%"})}, 4000);
+  expect_on_both_engines(
+      {"bcast", "linear", 3, 1, megabyte, "ideal", plain_machine({"messages.inter_node.efficiency=50%"})}, 4000);
 }
 
 Steps one_step(Step only) { co_yield only; }
@@ -102,7 +109,8 @@ TEST(Flow, AFaultyScheduleIsAnError) {
   EXPECT_EQ(fault(step::send(word, Rank{1}), step::receive(word, Rank{0})), "none");
   EXPECT_THAT(fault(step::send(word, Rank{1}), step::wait_all()), HasSubstr("unmatched"));
   EXPECT_THAT(fault(step::wait_all(), step::receive(word, Rank{0})), HasSubstr("deadlock: rank 1"));
-  EXPECT_THAT(fault(step::send(word, Rank{1}), step::receive(step::nothing, Rank{0})), HasSubstr("disagree on the size"));
+  EXPECT_THAT(fault(step::send(word, Rank{1}), step::receive(step::nothing, Rank{0})),
+              HasSubstr("disagree on the size"));
 }
 
 }  // namespace

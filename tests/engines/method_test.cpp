@@ -20,7 +20,8 @@ TEST(Method, AnOverlappingLoopIsReplayedForAWholeTurnOfTheRoot) {
 
 TEST(Method, TheBarrierBetweenCallsIsNotTimed) {
   for (const Method method : {Method::Imb, Method::Osu}) {
-    const Timing timing = run_on_flow(make_job({"allgather", "ring", 8, 1, Bytes(1000), "ideal", {}, "openmpi-4.1", 0, method, 3}));
+    const Timing timing =
+        run_on_flow(make_job({"allgather", "ring", 8, 1, Bytes(1000), "ideal", {}, "openmpi-4.1", 0, method, 3}));
     EXPECT_NEAR(in_us(timing.max), 7 * 2, 1e-6);
     EXPECT_EQ(timing.messages, 8 * 7);
   }
@@ -30,7 +31,8 @@ TEST(Method, ARotatingRootOverlapsGathers) {
   // Once root r has the message of rank r + 1, that rank starts as the next root. It receives from the r ranks below
   // while root r receives from the P - r above, and needs both done. So a call adds max(r, P - r) messages: over whole
   // turns 3P/4, against the P - 1 of a lone call.
-  const Timing timing = run_on_flow(make_job({"gatherv", "linear", 64, 1, Bytes(1000), "ideal", {}, "openmpi-4.1", 0, Method::Imb3, 640}));
+  const Timing timing = run_on_flow(
+      make_job({"gatherv", "linear", 64, 1, Bytes(1000), "ideal", {}, "openmpi-4.1", 0, Method::Imb3, 640}));
   EXPECT_NEAR(in_us(timing.max), 48 * 2, 2.5);
 }
 

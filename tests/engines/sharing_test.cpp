@@ -27,7 +27,9 @@ std::vector<double> fair_rates(const Machine& machine, const std::vector<Transfe
         used_and_rising[link].second += fixed[nth] ? 0 : 1;
       }
     }
-    const auto room = [&](LinkId link) { return (machine.capacity(link).value() - used_and_rising[link].first) / used_and_rising[link].second; };
+    const auto room = [&](LinkId link) {
+      return (machine.capacity(link).value() - used_and_rising[link].first) / used_and_rising[link].second;
+    };
     LinkId tightest{-1};
     for (const auto& [link, use] : used_and_rising) {
       if (use.second > 0 && (tightest == LinkId{-1} || room(link) < room(tightest))) tightest = link;
@@ -50,7 +52,8 @@ void play_naively(const Machine& machine, std::vector<Transfer>& transfers) {
       if (transfer.start <= now && transfer.end == flow::never) active.push_back(&transfer);
     }
     const std::vector<double> rates = fair_rates(machine, active);
-    for (std::size_t nth = 0; nth < active.size(); ++nth) next = std::min(next, now + Seconds(active[nth]->bytes / rates[nth]));
+    for (std::size_t nth = 0; nth < active.size(); ++nth)
+      next = std::min(next, now + Seconds(active[nth]->bytes / rates[nth]));
     for (std::size_t nth = 0; nth < active.size(); ++nth) {
       active[nth]->bytes -= rates[nth] * (next - now).value();
       if (active[nth]->bytes < 1e-4) active[nth]->end = next;
@@ -62,12 +65,14 @@ void play_naively(const Machine& machine, std::vector<Transfer>& transfers) {
 void play_with_sharing(const Machine& machine, std::vector<Transfer>& transfers) {
   flow::Sharing sharing(machine);
   std::size_t next = 0;
-  for (Seconds now; now != flow::never; now = std::min(sharing.next_end(), next < transfers.size() ? transfers[next].start : flow::never)) {
+  for (Seconds now; now != flow::never;
+       now = std::min(sharing.next_end(), next < transfers.size() ? transfers[next].start : flow::never)) {
     std::vector<flow::MessageId> ended;
     sharing.collect_ended(now, ended);
     for (const flow::MessageId id : ended) transfers[index(id)].end = now;
     for (; next < transfers.size() && transfers[next].start <= now; ++next) {
-      sharing.start(sharing.reserve(transfers[next].from, transfers[next].to), static_cast<flow::MessageId>(next), transfers[next].bytes, now);
+      sharing.start(sharing.reserve(transfers[next].from, transfers[next].to), static_cast<flow::MessageId>(next),
+                    transfers[next].bytes, now);
     }
     sharing.settle(now);
   }
@@ -77,19 +82,27 @@ TEST(Sharing, IncrementalSolvingEqualsSolvingAfresh) {
   std::mt19937 random(7);
   for (int round = 0; round < 60; ++round) {
     const int nodes = 3 + static_cast<int>(random() % 30);
-    const Job job = make_job({"barrier", "auto", nodes, 1, {}, "fdr-fat-tree", {"fabric.radix=6", fmt::format("fabric.oversubscription={}", 1 + round % 2)}});
+    const Job job = make_job({"barrier",
+                              "auto",
+                              nodes,
+                              1,
+                              {},
+                              "fdr-fat-tree",
+                              {"fabric.radix=6", fmt::format("fabric.oversubscription={}", 1 + round % 2)}});
     std::vector<Transfer> expected;
     Seconds start;
     // Few distinct sizes and times, so that ties are common.
     for (int count = 0; count < 60; ++count) {
       const int from = static_cast<int>(random() % nodes);
-      start += static_cast<double>(random() % 3 / 2) * 10 * microsecond;
-      expected.push_back({NodeId{from}, static_cast<NodeId>((from + 1 + random() % (nodes - 1)) % nodes), start, 1e5 * static_cast<double>(1 + random() % 4)});
+      if (random() % 3 == 0) start += 10 * microsecond;
+      expected.push_back({NodeId{from}, static_cast<NodeId>((from + 1 + random() % (nodes - 1)) % nodes), start,
+                          1e5 * static_cast<double>(1 + random() % 4)});
     }
     std::vector<Transfer> actual = expected;
     play_naively(*job.machine, expected);
     play_with_sharing(*job.machine, actual);
-    for (std::size_t nth = 0; nth < actual.size(); ++nth) ASSERT_NEAR(in_us(actual[nth].end), in_us(expected[nth].end), 1e-4) << "round " << round << ", transfer " << nth;
+    for (std::size_t nth = 0; nth < actual.size(); ++nth)
+      ASSERT_NEAR(in_us(actual[nth].end), in_us(expected[nth].end), 1e-4) << "round " << round << ", transfer " << nth;
   }
 }
 

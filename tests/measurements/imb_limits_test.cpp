@@ -18,7 +18,9 @@ TEST(ImbLimits, OutOfMemoryRowsMatchRealOutput) {
 }
 
 TEST(ImbLimits, TheOverflowCheckDependsOnTheVersion) {
-  const auto status = [](Collective collective, double version, Bytes size) { return ImbLimits{collective, 512, false, version, 8 * GiB}.status(size); };
+  const auto status = [](Collective collective, double version, Bytes size) {
+    return ImbLimits{collective, 512, false, version, 8 * GiB}.status(size);
+  };
   EXPECT_EQ(status(Collective::Gatherv, 3.2, 4 * MiB), Status::IntOverflow);
   EXPECT_EQ(status(Collective::Gatherv, 3.2, 4 * MiB - Bytes(1)), Status::Ok);
   EXPECT_EQ(status(Collective::Gather, 3.2, 4 * MiB), Status::Ok);

@@ -52,14 +52,16 @@ void expect_clean_imb(const std::string& text) {
 TEST(ImbReader, ReadsRowsAndAllThreeFailures) { expect_clean_imb(clean_imb); }
 
 TEST(ImbReader, SeesThroughPrefixes) {
-  for (const std::string prefix : {"[0] ", "[1,0]<stdout>:", "> ", "> > ", "  0: ", "Thu Jan  3 06:01:47 2019[1,0]<stdout>:", "\x1b[32m"}) {
+  for (const std::string prefix :
+       {"[0] ", "[1,0]<stdout>:", "> ", "> > ", "  0: ", "Thu Jan  3 06:01:47 2019[1,0]<stdout>:", "\x1b[32m"}) {
     SCOPED_TRACE(prefix);
-    expect_clean_imb(prefix + replaced(clean_imb, "\n", "\n" + prefix));
+    expect_clean_imb(replaced("\n" + clean_imb, "\n", "\n" + prefix));
   }
 }
 
 TEST(ImbReader, SeesThroughPasting) {
-  expect_clean_imb("Hi all, we ran 2 jobs.\nThe size and time look odd:\n```text\n" + clean_imb + "```\nAny ideas? 3 of 4 runs did this.\n");
+  expect_clean_imb("Hi all, we ran 2 jobs.\nThe size and time look odd:\n```text\n" + clean_imb +
+                   "```\nAny ideas? 3 of 4 runs did this.\n");
   expect_clean_imb(replaced(clean_imb, "\n", "\r\n"));
   expect_clean_imb(replaced(replaced(clean_imb, "      ", "\t"), "  ", " "));
   expect_clean_imb(replaced(replaced(clean_imb, "#", "\\#"), "t_", "t\\_"));
@@ -69,9 +71,13 @@ TEST(ImbReader, SeesThroughPasting) {
 }
 
 TEST(ImbReader, WarnsOfEveryLineInsideATableThatIsNotARow) {
-  const auto warnings = [](const std::string& line) { return read_text(replaced(clean_imb, "         1024", line + "\n1024")).warnings; };
-  EXPECT_THAT(warnings("[node3:812] UCX WARN something"), ElementsAre(HasSubstr("paste.txt:17: a line inside a table")));
-  EXPECT_THAT(warnings("512 1000 1.00 2.00"), ElementsAre(HasSubstr("paste.txt:17: a row could not be read, because it has 4 values")));
+  const auto warnings = [](const std::string& line) {
+    return read_text(replaced(clean_imb, "         1024", line + "\n1024")).warnings;
+  };
+  EXPECT_THAT(warnings("[node3:812] UCX WARN something"),
+              ElementsAre(HasSubstr("paste.txt:17: a line inside a table")));
+  EXPECT_THAT(warnings("512 1000 1.00 2.00"),
+              ElementsAre(HasSubstr("paste.txt:17: a row could not be read, because it has 4 values")));
   EXPECT_THAT(warnings("512 1000 1.00 nan 1.50"), ElementsAre(HasSubstr("'nan' is not a number")));
   EXPECT_THAT(warnings("512 1000 1.00 2.00 1.50 9.00"), ElementsAre(HasSubstr("it has 6 values")));
   EXPECT_THAT(warnings("512 1000 3.00 2.00 2.50"), ElementsAre(HasSubstr("minimum is above")));
@@ -86,7 +92,8 @@ TEST(ImbReader, DoesNotTrustARowThatWasCutOff) {
 }
 
 TEST(ImbReader, KeepsSeveralRunsApart) {
-  const Measurements read = read_text(clean_imb + "slurmstepd: next step\n" + replaced(clean_imb, "Benchmarks 2019 Update 3", "Benchmark Suite V3.2.4"));
+  const Measurements read = read_text(clean_imb + "slurmstepd: next step\n" +
+                                      replaced(clean_imb, "Benchmarks 2019 Update 3", "Benchmark Suite V3.2.4"));
   ASSERT_EQ(read.tables.size(), 2);
   EXPECT_EQ(read.tables[1].run->imb_version, 3.2);
 }
@@ -120,7 +127,8 @@ TEST(ImbReader, ReadsBarrierGroupsMapsAndDefects) {
 TEST(ImbReader, KnowsBothMeaningsOfMbyte) {
   // 4 MiB in 1000 us is 4.194 GB/s, which old versions print as 4000.
   for (const std::string figure : {"4000.00", "4194.30"}) {
-    const Measurements read = read_text("# Benchmarking PingPong\n#bytes #repetitions t[usec] Mbytes/sec\n4194304 10 1000.00 " + figure + "\n");
+    const Measurements read = read_text(
+        "# Benchmarking PingPong\n#bytes #repetitions t[usec] Mbytes/sec\n4194304 10 1000.00 " + figure + "\n");
     EXPECT_NEAR(read.tables[0].rows[0].bandwidth.value_or(Rate(0)).value(), 4.1943e9, 1e5);
   }
 }

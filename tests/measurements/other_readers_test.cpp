@@ -6,7 +6,10 @@ namespace collsim::test {
 namespace {
 
 TEST(OsuReader, TheDefaultColumnIsTheMean) {
-  const MeasuredTable table = read_text("# OSU MPI All-to-All Personalized Exchange Latency Test v5.6.2\n# Size       Avg Latency(us)\n1   5.47\n2   5.89\n").tables.at(0);
+  const MeasuredTable table = read_text(
+                                  "# OSU MPI All-to-All Personalized Exchange Latency Test v5.6.2\n# Size       Avg "
+                                  "Latency(us)\n1   5.47\n2   5.89\n")
+                                  .tables.at(0);
   EXPECT_EQ(table.collective(), Collective::Alltoall);
   EXPECT_EQ(table.ranks, std::nullopt);
   EXPECT_DOUBLE_EQ(in_us(table.rows[1].mean), 5.89);
@@ -53,8 +56,10 @@ TEST(NcclReader, TakesTheOutOfPlaceTimeAndInfersTheCollective) {
 }
 
 TEST(ColumnReader, ReadsTwoColumnsHoweverTheyAreSaved) {
-  for (const std::string text : {"8 1.5\n2048 1250\n", "8,1.5\n2048,1250\n", "8;1,5\n2.048;1.250\n", "8\t1,5\n2048\t1250\n", "bytes,time_us\n8,\"1.5\"\n\"2,048\",\"1,250\"\n",
-                                 "My results\n\nMessage size (B)\tTime (ms)\n8\t0.0015\n2048\t1.25\n", "# size time\n8 B 1.5 us\n2 KiB 1.25 ms\n", "time [s];size\n1,5E-06;8\n0,00125;2048\n",
+  for (const std::string text : {"8 1.5\n2048 1250\n", "8,1.5\n2048,1250\n", "8;1,5\n2.048;1.250\n",
+                                 "8\t1,5\n2048\t1250\n", "bytes,time_us\n8,\"1.5\"\n\"2,048\",\"1,250\"\n",
+                                 "My results\n\nMessage size (B)\tTime (ms)\n8\t0.0015\n2048\t1.25\n",
+                                 "# size time\n8 B 1.5 us\n2 KiB 1.25 ms\n", "time [s];size\n1,5E-06;8\n0,00125;2048\n",
                                  "| Size | Latency (us) |\n|---|---|\n| 8 | 1.5 |\n| 2048 | 1250 |\n"}) {
     SCOPED_TRACE(text);
     const std::vector<Sample> rows = read_text(text).tables.at(0).rows;
@@ -67,17 +72,26 @@ TEST(ColumnReader, ReadsTwoColumnsHoweverTheyAreSaved) {
 
 TEST(ColumnReader, SaysWhatItAssumesOrCannotTell) {
   EXPECT_THAT(read_text("8 1.5\n16 2.5\n").warnings, ElementsAre(HasSubstr("taken as microseconds")));
-  EXPECT_THAT(read_text("bytes;time_us\n8;12\n16;1,250\n").warnings, ElementsAre(AllOf(HasSubstr("paste.txt:3"), HasSubstr("decimals or thousands"))));
+  EXPECT_THAT(read_text("bytes;time_us\n8;12\n16;1,250\n").warnings,
+              ElementsAre(AllOf(HasSubstr("paste.txt:3"), HasSubstr("decimals or thousands"))));
   EXPECT_THAT(read_text("bytes,time_us\n8,12\n1.05E+06,99\n").warnings, ElementsAre(HasSubstr("with all its digits")));
 }
 
+TEST(ColumnReader, ASpreadsheetsTotalIsNotAMeasurement) {
+  const Measurements read = read_text("collective,ranks,bytes,t_max_us\nbcast,4,8,1.5\nbcast,4,16,2.5\nTotal,8,24,4\n");
+  EXPECT_EQ(read.tables.size(), 1);
+  EXPECT_THAT(read.warnings, ElementsAre(HasSubstr("paste.txt:4")));
+}
+
 TEST(Cells, WholeNumbersMayBeDressedUp) {
-  for (const std::string text : {"1048576", "1,048,576", "1.048.576", "1 048 576", "1048576.00", "1.048576E+06"}) EXPECT_EQ(read_whole(text), 1048576) << text;
+  for (const std::string text : {"1048576", "1,048,576", "1.048.576", "1 048 576", "1048576.00", "1.048576E+06"})
+    EXPECT_EQ(read_whole(text), 1048576) << text;
   for (const std::string text : {"1.5", "1.05E+06", "10,48", ""}) EXPECT_EQ(read_whole(text), std::nullopt) << text;
 }
 
 TEST(Reading, TextWithoutATableSaysWhatIsExpected) {
-  for (const std::string text : {"", "Dear all,\nthe size and the time are 3 and 4.\n", "# Benchmarking Bcast\n# #processes = 4\n"}) {
+  for (const std::string text :
+       {"", "Dear all,\nthe size and the time are 3 and 4.\n", "# Benchmarking Bcast\n# #processes = 4\n"}) {
     EXPECT_THAT(input_error([&] { std::ignore = read_text(text); }), HasSubstr("paste.txt: no benchmark table found"));
   }
 }

@@ -18,7 +18,8 @@ int worst_shift_load(const Network& network, int shift) {
   int worst = 0;
   const int nodes = network.fabric.node_count();
   for (int node = 0; node < nodes; ++node) {
-    for (const LinkId link : network.routing->route(NodeId{node}, NodeId{(node + shift) % nodes})) worst = std::max(worst, ++loads[link]);
+    for (const LinkId link : network.routing->route(NodeId{node}, NodeId{(node + shift) % nodes}))
+      worst = std::max(worst, ++loads[link]);
   }
   return worst;
 }
@@ -42,7 +43,8 @@ TEST(FatTree, FewLeavesGetParallelCables) {
 TEST(FatTree, ShiftsDoNotCollideOnAFullTree) {
   // The defining property of d-mod-k.
   for (const auto& network : {tree(80, 36, {16, 16}), tree(128, 8, {4, 4})}) {
-    for (int shift = 1; shift < network->fabric.node_count(); ++shift) ASSERT_EQ(worst_shift_load(*network, shift), 1) << shift;
+    for (int shift = 1; shift < network->fabric.node_count(); ++shift)
+      ASSERT_EQ(worst_shift_load(*network, shift), 1) << shift;
   }
   EXPECT_EQ(worst_shift_load(*tree(96, 36, {24, 12}), 24), 2);
 }
@@ -56,7 +58,8 @@ TEST(FatTree, RoutesAreLooplessPathsAndNoSwitchExceedsItsRadix) {
     const Fabric& fabric = network->fabric;
     std::vector<int> component(boost::num_vertices(fabric.graph()));
     RC_ASSERT(boost::connected_components(fabric.graph(), component.data()) == 1);
-    for (std::size_t device = 0; device < component.size(); ++device) RC_ASSERT(std::cmp_less_equal(boost::degree(device, fabric.graph()), radix));
+    for (std::size_t device = 0; device < component.size(); ++device)
+      RC_ASSERT(std::cmp_less_equal(boost::degree(device, fabric.graph()), radix));
     for (int from = 0; from < nodes; ++from) {
       const NodeId to{(from + 1 + from * 7919 % (nodes - 1)) % nodes};
       DeviceId here = fabric.adapter_of(NodeId{from});

@@ -32,7 +32,8 @@ TEST(Platform, OversubscriptionIsARatioOrPorts) {
 }
 
 TEST(Platform, MistakesSayWhatToChange) {
-  EXPECT_THAT(platform_error("fabric.radx=36"), AllOf(HasSubstr("--set fabric.radx"), HasSubstr("Did you mean 'radix'?")));
+  EXPECT_THAT(platform_error("fabric.radx=36"),
+              AllOf(HasSubstr("--set fabric.radx"), HasSubstr("Did you mean 'radix'?")));
   EXPECT_THAT(platform_error("nodes.cores=4"), HasSubstr("Did you mean 'node'?"));
   EXPECT_THAT(platform_error("node.memory=64"), HasSubstr("64GiB"));
   EXPECT_THAT(platform_error("fabric.oversubscription=30:10"), HasSubstr("fabric.radix is 36"));

@@ -21,9 +21,15 @@ Job make_job(const JobSpec& spec) {
   static std::map<std::string, std::shared_ptr<const Library>> libraries;
   std::shared_ptr<const Library>& library = libraries[spec.library];
   if (!library) library = std::make_shared<const Library>(Library::load(spec.library));
-  Job job{std::make_shared<const Machine>(std::make_shared<const Platform>(make_platform(spec.platform, spec.set)), Layout{spec.ranks, spec.ppn}, library->eager_limits()),
-          library, {parse_collective(spec.collective), spec.bytes, spec.root}, {}, spec.method, spec.calls};
-  job.choice = spec.algorithm == "auto" ? library->choose(job.shape()) : parse_choice(job.operation.collective, spec.algorithm);
+  Job job{std::make_shared<const Machine>(std::make_shared<const Platform>(make_platform(spec.platform, spec.set)),
+                                          Layout{spec.ranks, spec.ppn}, library->eager_limits()),
+          library,
+          {parse_collective(spec.collective), spec.bytes, spec.root},
+          {},
+          spec.method,
+          spec.calls};
+  job.choice =
+      spec.algorithm == "auto" ? library->choose(job.shape()) : parse_choice(job.operation.collective, spec.algorithm);
   return job;
 }
 
@@ -52,17 +58,20 @@ std::string file_text(const std::filesystem::path& path) {
 std::string forum_file() { return COLLSIM_SOURCE "/validation/forum-fdr/imb-3.2.4.txt"; }
 
 std::string replaced(std::string text, std::string_view part, std::string_view by) {
-  for (std::size_t place = text.find(part); place != std::string::npos; place = text.find(part, place + by.size())) text.replace(place, part.size(), by);
+  for (std::size_t place = text.find(part); place != std::string::npos; place = text.find(part, place + by.size()))
+    text.replace(place, part.size(), by);
   return text;
 }
 
 ProcessResult collsim(const std::string& arguments, std::string_view input) {
   std::vector<std::string> command{COLLSIM_BUILD "/bin/collsim"};
-  for (const std::string_view word : split_words(arguments)) command.push_back(word == "FORUM" ? forum_file() : std::string(word));
+  for (const std::string_view word : split_words(arguments))
+    command.push_back(word == "FORUM" ? forum_file() : std::string(word));
   return run_process(command, input);
 }
 
-Scratch::Scratch() : folder_(std::filesystem::temp_directory_path() / fmt::format("collsim-test-{:08x}", std::random_device()())) {
+Scratch::Scratch()
+    : folder_(std::filesystem::temp_directory_path() / fmt::format("collsim-test-{:08x}", std::random_device()())) {
   std::filesystem::create_directory(folder_);
 }
 
@@ -78,7 +87,8 @@ std::string Scratch::write(const std::string& name, const std::string& content) 
 
 std::vector<std::string> Scratch::files() const {
   std::vector<std::string> names;
-  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder_)) names.push_back(entry.path().filename().string());
+  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder_))
+    names.push_back(entry.path().filename().string());
   std::ranges::sort(names);
   return names;
 }

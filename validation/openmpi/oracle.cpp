@@ -38,8 +38,10 @@ void set_variable(const std::string& name, int value) {
   int index = 0;
   int count = 0;
   MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
-  require(MPI_T_cvar_get_index(name.c_str(), &index) == MPI_SUCCESS && MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count) == MPI_SUCCESS &&
-              MPI_T_cvar_write(handle, &value) == MPI_SUCCESS, "cannot set " + name);
+  require(MPI_T_cvar_get_index(name.c_str(), &index) == MPI_SUCCESS &&
+              MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count) == MPI_SUCCESS &&
+              MPI_T_cvar_write(handle, &value) == MPI_SUCCESS,
+          "cannot set " + name);
   MPI_T_cvar_handle_free(&handle);
 }
 
@@ -74,7 +76,8 @@ void call(const Case& test, MPI_Comm comm, int rank, int ranks) {
     floats[other] = sent[other] / float_size;
   }
   const std::vector<int> at = offsets_of(sent);
-  const std::size_t room = std::accumulate(sent.begin(), sent.end(), 1) + std::accumulate(received.begin(), received.end(), 0);
+  const std::size_t room =
+      std::accumulate(sent.begin(), sent.end(), 1) + std::accumulate(received.begin(), received.end(), 0);
   static std::vector<char> input;
   static std::vector<char> output;
   input.resize(std::max(input.size(), room));
@@ -90,11 +93,14 @@ void call(const Case& test, MPI_Comm comm, int rank, int ranks) {
   if (name == "gather") MPI_Gather(in, size, MPI_BYTE, out, size, MPI_BYTE, test.root, comm);
   if (name == "gatherv") MPI_Gatherv(in, sent[rank], MPI_BYTE, out, sent.data(), at.data(), MPI_BYTE, test.root, comm);
   if (name == "scatter") MPI_Scatter(in, size, MPI_BYTE, out, size, MPI_BYTE, test.root, comm);
-  if (name == "scatterv") MPI_Scatterv(in, sent.data(), at.data(), MPI_BYTE, out, sent[rank], MPI_BYTE, test.root, comm);
+  if (name == "scatterv")
+    MPI_Scatterv(in, sent.data(), at.data(), MPI_BYTE, out, sent[rank], MPI_BYTE, test.root, comm);
   if (name == "allgather") MPI_Allgather(in, size, MPI_BYTE, out, size, MPI_BYTE, comm);
   if (name == "allgatherv") MPI_Allgatherv(in, sent[rank], MPI_BYTE, out, sent.data(), at.data(), MPI_BYTE, comm);
   if (name == "alltoall") MPI_Alltoall(in, size, MPI_BYTE, out, size, MPI_BYTE, comm);
-  if (name == "alltoallv") MPI_Alltoallv(in, sent.data(), at.data(), MPI_BYTE, out, received.data(), offsets_of(received).data(), MPI_BYTE, comm);
+  if (name == "alltoallv")
+    MPI_Alltoallv(in, sent.data(), at.data(), MPI_BYTE, out, received.data(), offsets_of(received).data(), MPI_BYTE,
+                  comm);
   if (name == "reduce_scatter") MPI_Reduce_scatter(in, out, floats.data(), MPI_FLOAT, MPI_SUM, comm);
   if (name == "reduce_scatter_block") MPI_Reduce_scatter_block(in, out, count, MPI_FLOAT, MPI_SUM, comm);
   if (name == "scan") MPI_Scan(in, out, count, MPI_FLOAT, MPI_SUM, comm);
@@ -125,7 +131,9 @@ void run_cases(const char* file) {
     MPI_Gather(own.data(), 2 * ranks, MPI_UNSIGNED_LONG, all.data(), 2 * ranks, MPI_UNSIGNED_LONG, 0, MPI_COMM_WORLD);
     for (int pair = 0; pair < ranks * ranks && rank == 0; ++pair) {
       const int place = pair / ranks * 2 * ranks + pair % ranks;
-      if (all[place] > 0) std::cout << number << ' ' << pair / ranks << ' ' << pair % ranks << ' ' << all[place] << ' ' << all[place + ranks] << '\n';
+      if (all[place] > 0)
+        std::cout << number << ' ' << pair / ranks << ' ' << pair % ranks << ' ' << all[place] << ' '
+                  << all[place + ranks] << '\n';
     }
   }
   if (rank == 0) std::cout << "done " << number << '\n';
@@ -135,7 +143,8 @@ void run_cases(const char* file) {
 
 // The monitoring component calls this for every message. Its own version adds up a whole run; this one takes its place,
 // so that one run can report thousands of cases.
-extern "C" [[gnu::visibility("default")]] void mca_common_monitoring_record_pml(int peer, std::size_t bytes, int /*tag*/) {
+extern "C" [[gnu::visibility("default")]] void mca_common_monitoring_record_pml(int peer, std::size_t bytes,
+                                                                                int /*tag*/) {
   if (totals.empty()) return;
   ++totals[peer];
   totals[totals.size() / 2 + peer] += bytes;

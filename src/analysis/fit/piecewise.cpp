@@ -13,8 +13,8 @@ constexpr std::size_t least_points = 3;
 constexpr std::size_t most_searched = 80;
 /// No segment is added to explain errors below this, which is about the rounding of a benchmark's output.
 constexpr double negligible_error = 0.003;
-/// A segment has three parameters: α, β and its start. The start is picked from many, so it counts twice.
-constexpr double segment_penalty = 4;
+/// The Bayesian information criterion charges for each parameter, and a segment has α, β and its start.
+constexpr double segment_penalty = 3;
 
 using Cuts = std::vector<std::size_t>;
 
@@ -98,6 +98,7 @@ std::vector<Segment> fit_piecewise(std::span<const FitPoint> points) {
   const double scale = loss_scale(points);
   const std::size_t searched = std::min(points.size(), most_searched);
   std::vector<FitPoint> sample;
+  sample.reserve(searched);
   for (std::size_t nth = 0; nth < searched; ++nth) sample.push_back(points[nth * points.size() / searched]);
   Cuts cuts = best_cuts(sample, scale);
   for (std::size_t& cut : cuts) cut = cut * points.size() / searched;

@@ -83,9 +83,10 @@ std::vector<Series> combine_runs(const std::vector<MeasuredTable>& tables) {
 std::optional<Method> recorded_method(const MeasuredTable& table) {
   if (table.run->method) return table.run->method;
   if (table.tool == Tool::Osu) return Method::Osu;
-  if (!table.run->imb_version) return std::nullopt;
+  const std::optional<double> version = table.run->imb_version;
+  if (!version) return std::nullopt;
   const std::string sync =
-      lower_case(table.run->argument("-sync").value_or(*table.run->imb_version < 2017 ? "off" : "on"));
+      lower_case(table.run->argument("-sync").value_or(*version < 2017 ? "off" : "on"));
   return sync == "off" || sync == "0" || sync == "no" || sync == "disable" ? Method::Imb3 : Method::Imb;
 }
 

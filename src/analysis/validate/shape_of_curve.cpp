@@ -97,7 +97,8 @@ void check_jump(const Examination& examination, std::span<const ComparedRow* con
   const Seconds extended = time_of(below) + (above.bytes() - below.bytes()) * slope;
   if (time_of(above) < clear_jump * extended + 0.02 * microsecond) return;
   if (growth(below, above) < (nth + 1 < rows.size() ? growth(above, *rows[nth + 1]) : 1) + flattening) return;
-  const Cause cause = cause_of_jump(below.outcome.job, above.outcome.job, examination.compared().setup.library_is_known, bench);
+  const Cause cause =
+      cause_of_jump(below.outcome.job, above.outcome.job, examination.compared().setup.library_is_known, bench);
   // A step that the simulation has too needs no warning unless there is something to say about it.
   if (cause.kind == "jump" && above.slowdown() < clear_jump * below.slowdown()) return;
   examination.report(
