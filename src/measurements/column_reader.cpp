@@ -100,8 +100,8 @@ std::vector<std::string_view> spaced_cells(std::string_view line) {
     const bool is_unit =
         word.starts_with('(') || word.starts_with('[') ||
         (starts_with_digit(last) && word.size() <= 5 && !starts_with_digit(word) && read_heading(word));
-    const bool is_qualifier =
-        last == "#" || same_name(last, "message") || same_name(last, "msg") || same_name(last, "avg");
+    const std::string before = lower_case(last.substr(0, 8));
+    const bool is_qualifier = before == "#" || before == "message" || before == "msg" || before == "avg";
     if (!cells.empty() && (is_unit || is_qualifier)) {
       cells.back() = {last.begin(), word.end()};
     } else {

@@ -50,7 +50,7 @@ struct Serial {
     // One rank in a few decides an AND or an OR; otherwise every result would be the same.
     const bool decides = (random >> 32) % (2 * static_cast<std::uint64_t>(ranks)) == 0;
     switch (op) {
-      case ReduceOp::Prod: return static_cast<Value>(random | 1);
+      case ReduceOp::Prod: return wrap(random | 1);
       case ReduceOp::Land: return static_cast<Value>(decides ? 0 : 1 + random % 3);
       case ReduceOp::Lor: return static_cast<Value>(decides ? 1 + random % 3 : 0);
       case ReduceOp::Lxor: return static_cast<Value>(random % 3);
