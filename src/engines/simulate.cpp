@@ -40,10 +40,12 @@ Effort effort_of(Engine engine, const Job& job, const Work& work) {
   const double messages = job.calls * (work.messages + barrier);
   // Where ranks post many messages at once, flow solves the sharing of all busy pairs of nodes again for most of them.
   const double nodes = job.machine->placement().node_count();
-  const double tangled_pairs = std::min(nodes * nodes, std::max(0.0, work.in_flight - ranks) * (nodes / ranks) * (nodes / ranks));
+  const double tangled_pairs =
+      std::min(nodes * nodes, std::max(0.0, work.in_flight - ranks) * (nodes / ranks) * (nodes / ranks));
   switch (engine) {
     case Engine::Flow:
-      return {Seconds(messages * (2e-7 + 1e-8 * tangled_pairs) + 1e-7 * links + 2e-6 * ranks), 3e3 * ranks + 150 * (work.in_flight + links)};
+      return {Seconds(messages * (2e-7 + 1e-8 * tangled_pairs) + 1e-7 * links + 2e-6 * ranks),
+              3e3 * ranks + 150 * (work.in_flight + links)};
     // SMPI searches its queues and solves all sharing again for each message, so it slows with those in flight.
     case Engine::Smpi:
       return {Seconds(0.02 + 1e-4 * ranks + 1e-5 * links + messages * (2.5e-5 + 5e-9 * work.in_flight)),

@@ -25,7 +25,12 @@ bool names_benchmark(const MeasuredTable& table, const std::string& name) {
 class MixedReader {
  public:
   MixedReader(const LineReader& lines, Measurements& into)
-      : builder_(lines, into), imb_(builder_), nccl_(builder_), columns_(builder_, lines.name(), into), into_(into), tables_before_(into.tables.size()) {}
+      : builder_(lines, into),
+        imb_(builder_),
+        nccl_(builder_),
+        columns_(builder_, lines.name(), into),
+        into_(into),
+        tables_before_(into.tables.size()) {}
 
   void read(std::string_view raw) {
     const std::string_view line = tidy_line(raw, storage_);
@@ -50,7 +55,8 @@ class MixedReader {
  private:
   bool read_heading(std::string_view line, std::string_view text) {
     if ((line[0] >= '0' && line[0] <= '9') || line.size() > longest_heading) return false;
-    if (!imb_.read(line, text) && !read_osu_line(builder_, line, text) && !nccl_.read(line, text)) return columns_.read_header(line);
+    if (!imb_.read(line, text) && !read_osu_line(builder_, line, text) && !nccl_.read(line, text))
+      return columns_.read_header(line);
     if (builder_.table() != nullptr) columns_.end();
     return true;
   }

@@ -28,9 +28,7 @@ std::size_t prefix_length(std::string_view line) {
              : 0;
 }
 
-bool needs_rewriting(char letter) {
-  return letter == '\x1b' || letter == '\\' || letter == '|' || letter == '`';
-}
+bool needs_rewriting(char letter) { return letter == '\x1b' || letter == '\\' || letter == '|' || letter == '`'; }
 
 }  // namespace
 

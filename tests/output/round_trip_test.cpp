@@ -26,7 +26,7 @@ std::vector<MadeUp> made_up_tables() {
       const Seconds least = static_cast<double>(*rc::gen::inRange<std::int64_t>(1, 1000) << *rc::gen::inRange(0, 32)) *
                             0.01 * microsecond;
       table.rows.emplace_back(size, traits(table.collective).two_ranks ? Timing{least, least, least}
-                                                                     : Timing{least, 3.0 * least, 2.0 * least});
+                                                                       : Timing{least, 3.0 * least, 2.0 * least});
       size += Bytes(*rc::gen::inRange(1, 100000));
     }
   }

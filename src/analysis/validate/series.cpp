@@ -85,8 +85,7 @@ std::optional<Method> recorded_method(const MeasuredTable& table) {
   if (table.tool == Tool::Osu) return Method::Osu;
   const std::optional<double> version = table.run->imb_version;
   if (!version) return std::nullopt;
-  const std::string sync =
-      lower_case(table.run->argument("-sync").value_or(*version < 2017 ? "off" : "on"));
+  const std::string sync = lower_case(table.run->argument("-sync").value_or(*version < 2017 ? "off" : "on"));
   return sync == "off" || sync == "0" || sync == "no" || sync == "disable" ? Method::Imb3 : Method::Imb;
 }
 
