@@ -29,7 +29,6 @@ std::vector<Value> parse_lists(const Setting* setting, Parser parser) {
   return values;
 }
 
-/// `set` may nest its keys or join them with dots.
 void collect_overrides(const Setting& section, const std::string& prefix, std::vector<Override>& into) {
   if (section.kind != Setting::Kind::Map)
     section.fail("expected platform keys and their values, such as 'fabric.nodes: 64'");
@@ -76,7 +75,9 @@ void check_counts(const Setting& settings, const Scenario& scenario) {
 /// Files that a scenario names are relative to it, and those that flags name to the working folder.
 class Sources {
  public:
-  Sources(const std::optional<std::string>& file, const Setting& flags) : flags_(flags) {
+  Sources(const std::optional<std::string>& file, const Setting& flags,
+          const std::optional<std::vector<Override>>& variant)
+      : flags_(flags) {
     settings.origin = "run";
     if (file) {
       const std::filesystem::path path = shipped_scenarios.find(*file);
@@ -84,8 +85,20 @@ class Sources {
       settings = load_yaml(path);
       settings.require_format_version(scenario_format_version);
       std::vector<std::string> keys = scenario_keys();
-      keys.insert(keys.end(), {"set", "description", "format_version"});
+      keys.insert(keys.end(), {"set", "description", "format_version", "sweep", "seeds", "baseline"});
       settings.allow_keys(keys);
+      for (const std::string_view key : {"sweep", "seeds", "baseline"}) {
+        if (!variant && settings.find(key) != nullptr)
+          settings.at(key).fail("this scenario is a sweep; run it with 'collsim sweep SCENARIO -o DIR'");
+      }
+    }
+    if (const Setting* set = settings.find("set")) changes = dotted_entries(*set);
+    for (const Override& value : variant.value_or(std::vector<Override>())) {
+      if (std::ranges::count(scenario_keys(), value.key) > 0) {
+        settings.assign(value.key, value.value);
+      } else {
+        changes.push_back(value);
+      }
     }
     for (const Setting& flag : flags.children) settings.assign(flag.key, flag);
     if (flags.find("sizes") != nullptr && flags.find("counts") == nullptr) settings.remove("counts");
@@ -103,6 +116,8 @@ class Sources {
   }
 
   Setting settings;
+  /// Of the platform.
+  std::vector<Override> changes;
 
  private:
   const Setting& flags_;
@@ -129,12 +144,17 @@ const std::vector<std::string>& scenario_keys() {
   return keys;
 }
 
+std::vector<Override> dotted_entries(const Setting& section) {
+  std::vector<Override> entries;
+  collect_overrides(section, "", entries);
+  return entries;
+}
+
 Scenario read_scenario(const std::optional<std::string>& file, const Setting& flags,
-                       const std::vector<Override>& overrides) {
-  const Sources sources(file, flags);
+                       const std::vector<Override>& overrides, const std::optional<std::vector<Override>>& variant) {
+  const Sources sources(file, flags, variant);
   const Setting& settings = sources.settings;
-  std::vector<Override> changes;
-  if (const Setting* set = settings.find("set")) collect_overrides(*set, "", changes);
+  std::vector<Override> changes = sources.changes;
   changes.insert(changes.end(), overrides.begin(), overrides.end());
 
   Scenario scenario{load_platform(sources.locate("platform", shipped_platforms, default_platform), changes),

@@ -9,7 +9,7 @@
 
 namespace collsim {
 
-/// What `run` is asked to do. docs/scenarios.md gives the format; the flags of `run` have the same names as its keys.
+/// What `run` is asked to do. docs/commands.md gives the format; the flags of `run` have the same names as its keys.
 struct Scenario {
   Platform platform;
   std::string library{default_library};
@@ -34,8 +34,13 @@ struct Scenario {
 /// The keys that a flag can give as well.
 [[nodiscard]] const std::vector<std::string>& scenario_keys();
 
-/// Reads a scenario file, if there is one, under the `flags` that override it. Throws InputError.
+/// The values of a section such as `set`, which may nest its keys or join them with dots.
+[[nodiscard]] std::vector<Override> dotted_entries(const Setting& section);
+
+/// Reads a scenario file, if there is one, under the `flags` that override it. A sweep gives the values of one
+/// `variant`, each for a key of the scenario or of the platform. Throws InputError.
 [[nodiscard]] Scenario read_scenario(const std::optional<std::string>& file, const Setting& flags,
-                                     const std::vector<Override>& overrides);
+                                     const std::vector<Override>& overrides,
+                                     const std::optional<std::vector<Override>>& variant = std::nullopt);
 
 }  // namespace collsim

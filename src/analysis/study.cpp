@@ -6,11 +6,10 @@
 #include "analysis/workbench.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "platform/allocation.hpp"
 
 namespace collsim {
 namespace {
-
-constexpr int default_ranks = 1024;
 
 /// What to use in place of a rank count that an algorithm cannot run on.
 std::string nearest_fitting(const Algorithm& algorithm, int ranks) {
@@ -56,9 +55,7 @@ class Planner {
     }
     if (scenario_.counts) return {scenario_.counts->ranks()};
     if (!scenario_.ranks.empty()) return scenario_.ranks;
-    const std::optional<int> nodes = scenario_.platform.fabric.nodes;
-    return {nodes ? static_cast<int>(std::min<std::int64_t>(std::int64_t{*nodes} * per_node, max_ranks))
-                  : default_ranks};
+    return {default_ranks(scenario_.platform, per_node)};
   }
 
   [[nodiscard]] std::vector<Bytes> sizes_for(Collective collective) const {

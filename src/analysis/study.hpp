@@ -18,6 +18,8 @@ struct StudyRow {
   bool is_automatic = false;
   /// Among several algorithms at its point, by t_max.
   bool is_best = false;
+
+  [[nodiscard]] std::string requested() const { return is_automatic ? "auto" : to_string(outcome.job.choice); }
 };
 
 struct Study {

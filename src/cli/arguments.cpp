@@ -3,10 +3,13 @@
 #include <iostream>
 #include <sstream>
 
+#include "analysis/scenario.hpp"
 #include "cli/terminal.hpp"
 #include "core/files.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "core/yaml.hpp"
+#include "platform/host_list.hpp"
 
 namespace collsim::cli {
 
@@ -41,9 +44,30 @@ Format Arguments::format(bool with_imb) const {
       .value_or(Format::Table);
 }
 
+Setting Arguments::scenario_flags() const {
+  Setting given;
+  for (const std::string& key : scenario_keys()) {
+    std::string flag = key;
+    std::ranges::replace(flag, '_', '-');
+    if (const std::optional<std::string> value = text(flag)) given.assign(key, parse_flag_value("--" + flag, *value));
+  }
+  return given;
+}
+
 std::vector<Override> Arguments::overrides() const {
   std::vector<Override> changes;
   for (const std::string& change : all("set")) changes.push_back(parse_override(change));
+  if (has("hosts") && has("hostfile")) throw InputError("--hosts and --hostfile both name the job's nodes; give one");
+  for (const auto& [flag, key] :
+       {std::pair("placement", "placement.policy"), std::pair("hosts", "placement.hosts"), std::pair("seed", "seed")}) {
+    if (const std::optional<std::string> value = text(flag))
+      changes.push_back({key, flag_setting(fmt::format("--{}", flag), *value)});
+  }
+  if (const std::optional<std::string> file = text("hostfile")) {
+    Setting hosts{.kind = Setting::Kind::List, .origin = printable(*file)};
+    for (const std::string& host : read_host_file(*file)) hosts.children.push_back(flag_setting(hosts.origin, host));
+    changes.push_back({"placement.hosts", std::move(hosts)});
+  }
   return changes;
 }
 

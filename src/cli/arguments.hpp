@@ -34,7 +34,10 @@ struct Arguments {
   [[nodiscard]] std::vector<std::string> names(std::string_view flag) const;
 
   [[nodiscard]] Format format(bool with_imb = false) const;
+  /// `--set`, and the flags that stand for platform keys.
   [[nodiscard]] std::vector<Override> overrides() const;
+  /// The flags that stand for keys of a scenario.
+  [[nodiscard]] Setting scenario_flags() const;
   [[nodiscard]] std::optional<std::string> library() const;
   /// With `--jobs`, and with progress if standard error is a terminal.
   [[nodiscard]] Workers workers() const;

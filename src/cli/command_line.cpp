@@ -100,6 +100,10 @@ std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std
   const std::vector<Flag> common{
       {"platform", "NAME", "A shipped platform or a YAML file (default fdr-fat-tree)"},
       {"set", "KEY=VALUE", "Overrides a platform key, such as fabric.oversubscription=3", "", true},
+      {"placement", "NAME", "block (default), cyclic or scattered"},
+      {"hosts", "LIST", "The job's nodes as a Slurm host list, such as node[0-7,32-39]", "--nodelist"},
+      {"hostfile", "FILE", "The job's nodes, or each rank's, from a host file", "--machinefile"},
+      {"seed", "N", "For random routes, faults and allocations (default 1)"},
       {"library", "NAME", "openmpi-4.1 (default), openmpi-1.6, mpich, or a rules file"},
       {"method", "NAME", "The benchmark's timing loop: single, imb, imb3 or osu"},
       {"reduce-scatter-size", "WHAT", "Whether a Reduce_scatter's size is each rank's share or the vector"},

@@ -9,6 +9,8 @@ namespace collsim::cli {
 [[nodiscard]] Command read_command();
 [[nodiscard]] Command fit_command();
 [[nodiscard]] Command verify_command();
+[[nodiscard]] Command topology_command();
+[[nodiscard]] Command sweep_command();
 [[nodiscard]] Command list_command();
 
 /// For a command that takes any number of files.

@@ -1,10 +1,7 @@
-#include <algorithm>
-
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "core/yaml.hpp"
 #include "measurements/imb_limits.hpp"
 #include "output/run_output.hpp"
 
@@ -12,18 +9,6 @@ namespace collsim::cli {
 namespace {
 
 constexpr double most_traffic_pairs = 1e8;
-
-/// The flags, as the keys of a scenario.
-Setting scenario_flags(const Arguments& arguments) {
-  Setting flags;
-  for (const std::string& key : scenario_keys()) {
-    std::string flag = key;
-    std::ranges::replace(flag, '_', '-');
-    if (const std::optional<std::string> value = arguments.text(flag))
-      flags.assign(key, parse_flag_value("--" + flag, *value));
-  }
-  return flags;
-}
 
 double parse_imb_version(std::string_view text) {
   const std::optional<double> version = to_real(text);
@@ -55,7 +40,7 @@ ExitStatus run_scenario(const Arguments& arguments) {
   const Destination traffic(arguments, "traffic");
   const std::optional<std::string> file =
       arguments.operands.empty() ? std::nullopt : std::optional(arguments.operands.front());
-  const Scenario scenario = read_scenario(file, scenario_flags(arguments), arguments.overrides());
+  const Scenario scenario = read_scenario(file, arguments.scenario_flags(), arguments.overrides());
 
   Study study = plan_study(scenario);
   if (arguments.has("traffic")) require_one_call(study);
@@ -76,31 +61,32 @@ ExitStatus run_scenario(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  return {"run",
-          "Simulates collectives; flags override the scenario",
-          "collsim run --collective allgather --ranks 1024 --sizes 8:64KiB",
-          "SCENARIO",
-          0,
-          1,
-          with_common_flags({{"collective", "NAMES", "MPI's or IMB's names, such as allgather,bcast", "--benchmark"},
-                             {"ranks", "COUNTS", "A list, or a doubling range such as 64:1024 (default 1024)"},
-                             {"ppn", "COUNTS", "Ranks a node (default: the node's cores)"},
-                             {"sizes", "SIZES", "A list or a doubling range: 8,30,1KiB:4MiB (default: IMB's)"},
-                             {"counts", "SIZES", "For the v forms: the size of each rank's block"},
-                             {"root", "RANK", "The root of a rooted collective (default 0)"},
-                             {"algorithm", "NAMES", "auto (the library's choice; default), all, or names"},
-                             {"segment", "SIZE", "The segment of algorithms that pipeline"},
-                             {"radix", "N", "The radix of a k-nomial tree"},
-                             {"fanout", "N", "The number of chains"},
-                             {"window", "N", "Messages in flight in a throttled all-to-all"},
-                             {"allow-fallback", "", "Where the algorithm does not fit the ranks, does as MPI does"},
-                             {"traffic", "FILE", "Writes src,dst,messages,bytes of one call as CSV"},
-                             {"format", "NAME", "table (default), imb, csv or json"},
-                             {"mem", "GIB", "With --format imb: IMB's -mem (default 1)", "--imb-mem"},
-                             {"imb-version", "YEAR", "With --format imb: whose checks to apply (default 2019)"}},
-                            {"platform", "set", "library", "method", "reduce-scatter-size", "engine", "alpha", "beta",
-                             "gamma", "fit", "output", "jobs", "force"}),
-          run_scenario};
+  return {
+      "run",
+      "Simulates collectives; flags override the scenario",
+      "collsim run --collective allgather --ranks 1024 --sizes 8:64KiB",
+      "SCENARIO",
+      0,
+      1,
+      with_common_flags({{"collective", "NAMES", "MPI's or IMB's names, such as allgather,bcast", "--benchmark"},
+                         {"ranks", "COUNTS", "A list, or a doubling range such as 64:1024 (default 1024)"},
+                         {"ppn", "COUNTS", "Ranks a node (default: the node's cores)"},
+                         {"sizes", "SIZES", "A list or a doubling range: 8,30,1KiB:4MiB (default: IMB's)"},
+                         {"counts", "SIZES", "For the v forms: the size of each rank's block"},
+                         {"root", "RANK", "The root of a rooted collective (default 0)"},
+                         {"algorithm", "NAMES", "auto (the library's choice; default), all, or names"},
+                         {"segment", "SIZE", "The segment of algorithms that pipeline"},
+                         {"radix", "N", "The radix of a k-nomial tree"},
+                         {"fanout", "N", "The number of chains"},
+                         {"window", "N", "Messages in flight in a throttled all-to-all"},
+                         {"allow-fallback", "", "Where the algorithm does not fit the ranks, does as MPI does"},
+                         {"traffic", "FILE", "Writes src,dst,messages,bytes of one call as CSV"},
+                         {"format", "NAME", "table (default), imb, csv or json"},
+                         {"mem", "GIB", "With --format imb: IMB's -mem (default 1)", "--imb-mem"},
+                         {"imb-version", "YEAR", "With --format imb: whose checks to apply (default 2019)"}},
+                        {"platform", "set", "placement", "hosts", "hostfile", "seed", "library", "method",
+                         "reduce-scatter-size", "engine", "alpha", "beta", "gamma", "fit", "output", "jobs", "force"}),
+      run_scenario};
 }
 
 }  // namespace collsim::cli

@@ -56,6 +56,8 @@ inline constexpr Rate unlimited{std::numeric_limits<double>::infinity()};
 enum class Rank : std::int32_t {};
 /// A compute node of the fabric.
 enum class NodeId : std::int32_t {};
+/// One port of a node on the fabric.
+enum class AdapterId : std::int32_t {};
 /// One direction of a cable, or the memory of a node: anything whose bandwidth messages share.
 enum class LinkId : std::int32_t {};
 

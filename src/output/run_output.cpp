@@ -14,8 +14,6 @@ namespace {
 
 using RowGroup = std::vector<const StudyRow*>;
 
-std::string requested(const StudyRow& row) { return row.is_automatic ? "auto" : to_string(row.outcome.job.choice); }
-
 /// The rows of each collective and layout, and perhaps of each algorithm that was asked for, in order of appearance.
 std::vector<RowGroup> group_rows(const Study& study, bool by_algorithm) {
   std::vector<RowGroup> groups;
@@ -24,7 +22,7 @@ std::vector<RowGroup> group_rows(const Study& study, bool by_algorithm) {
     const Job& job = row.outcome.job;
     const std::size_t nth =
         known
-            .try_emplace({job.operation.collective, job.machine.get(), by_algorithm ? requested(row) : ""},
+            .try_emplace({job.operation.collective, job.machine.get(), by_algorithm ? row.requested() : ""},
                          groups.size())
             .first->second;
     if (nth == groups.size()) groups.emplace_back();
@@ -63,7 +61,7 @@ Sheet study_sheet(const Study& study) {
                     cell(outcome.timing.messages),
                     outcome.hockney_is_exact,
                     cell(join(list_parameters(outcome.decision.actual), ":")),
-                    cell(requested(row)),
+                    cell(row.requested()),
                     cell(join(outcome.decision.fallbacks, "; ")),
                     cell(join(outcome.decision.parts, " + ")),
                     row.is_best,
@@ -172,7 +170,7 @@ void write_study_imb(std::ostream& out, const Study& study, const ImbSettings& i
   for (const RowGroup& group : group_rows(study, true)) {
     const Job& job = group.front()->outcome.job;
     imb_text::write_heading(out, job.operation.collective, job.machine->layout(),
-                            group.front()->is_automatic ? "" : requested(*group.front()));
+                            group.front()->is_automatic ? "" : group.front()->requested());
     for (const StudyRow* row : group) write_imb_row(out, row->outcome, imb);
   }
   imb_text::write_end(out);

@@ -33,7 +33,7 @@ Sheet validation_sheet(const Validation& validation) {
                       cell(outcome.decision.actual.algorithm->name), cell(to_string(outcome.engine)),
                       cell(row.measured_time()), cell(row.simulated_time()), cell(outcome.hockney), cell(row.error()),
                       cell(row.hockney_error()), cell(status_of(row)), cell(std::ssize(row.measured.times)),
-                      cell(row.measured.spread()), cell(table.setup.layout.ranks_a_node),
+                      cell(row.measured.spread()), cell(table.machine().layout().ranks_a_node),
                       cell(to_string(table.setup.method)), cell(outcome.job.library->name()), cell(outcome.job.calls),
                       cell(join(outcome.decision.fallbacks, "; ")), cell(table.table.file)});
               }
@@ -55,9 +55,10 @@ void write_validation_json(std::ostream& out, const Validation& validation) {
   Json summary = summary_json(validation.tables);
   summary["largest_engine_difference"] = to_json(cell(largest_engine_difference(outcomes_of(validation))));
   for (const ComparedTable& table : validation.tables) {
-    Json entry{{"benchmark", table.table.benchmark},      {"ranks", table.setup.layout.ranks},
-               {"ppn", table.setup.layout.ranks_a_node},  {"library", table.rows.front().outcome.job.library->name()},
-               {"method", to_string(table.setup.method)}, {"built", table.machine().summary()}};
+    Json entry{
+        {"benchmark", table.table.benchmark},           {"ranks", table.setup.layout.ranks},
+        {"ppn", table.machine().layout().ranks_a_node}, {"library", table.rows.front().outcome.job.library->name()},
+        {"method", to_string(table.setup.method)},      {"built", table.machine().summary()}};
     entry.update(summary_json({&table, 1}));
     summary["tables"].push_back(entry);
   }
@@ -81,9 +82,10 @@ void write_validation_json(std::ostream& out, const Validation& validation) {
 void write_compared_table(std::ostream& out, const ComparedTable& table) {
   const bool has_only_means =
       std::ranges::none_of(table.rows, [](const ComparedRow& row) { return row.measured.sample.max.has_value(); });
-  write_paragraph(out, fmt::format("{}, {} a node; library {}, method {}; times are {}", table.table.title(),
-                                   table.setup.layout.ranks_a_node, table.rows.front().outcome.job.library->name(),
-                                   to_string(table.setup.method), has_only_means ? "t_avg" : "t_max"));
+  write_paragraph(out,
+                  fmt::format("{}, {} a node; library {}, method {}; times are {}", table.table.title(),
+                              table.machine().layout().ranks_a_node, table.rows.front().outcome.job.library->name(),
+                              to_string(table.setup.method), has_only_means ? "t_avg" : "t_max"));
   write_paragraph(out, fmt::format("{}: {}", table.machine().platform().name, table.machine().summary()));
   out << '\n';
   TextTable text({"size", "measured", "spread", "simulated", "error", "Hockney", "<algorithm", "<engine"});

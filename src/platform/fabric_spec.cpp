@@ -52,22 +52,65 @@ PortSplit parse_split(std::string_view text, int radix) {
   return split_by_ratio(*ratio, radix);
 }
 
+const std::vector<std::string>& routing_names() {
+  static const std::vector<std::string> names{"auto",   "d-mod-k",  "min-hop", "dimension-order",
+                                              "random", "adaptive", "tables"};
+  return names;
+}
+
+/// Reads the keys that only some topologies have, and refuses them elsewhere.
+void read_shape(const Setting& section, FabricSpec& spec) {
+  const auto only_for = [&](std::string_view key, bool applies, std::string_view whom) {
+    const Setting* setting = section.find(key);
+    if (setting != nullptr && !applies) setting->fail(fmt::format("this is only for {}", whom));
+    return setting;
+  };
+  const bool is_imported = spec.topology == Topology::Imported;
+  for (const std::string_view key : {"switches", "hosts", "cables", "tables"})
+    only_for(key, is_imported, "an imported fabric");
+  for (const std::string_view key : {"nodes", "radix", "oversubscription", "adapters"})
+    only_for(key, !is_imported, "a generated fabric, not an imported one");
+  if (is_imported) spec.nodes = static_cast<int>(section.at("hosts").items().size());
+  if (const Setting* size = only_for("group_size", spec.topology == Topology::Dragonfly, "a dragonfly"))
+    spec.group_size = size->as_count(1, max_radix);
+  if (const Setting* shape = only_for("dimensions", spec.topology == Topology::Torus, "a torus")) {
+    if (shape->kind == Setting::Kind::Text) spec.dimensions = shape->as_count(1, 8);
+    for (const Setting& side : shape->children) spec.sides.push_back(side.as_count(1, max_radix));
+  }
+}
+
 }  // namespace
 
+std::string_view to_string(RoutingRule rule) { return routing_names()[index(rule)]; }
+
 Rate parse_link(std::string_view text) {
-  if (!text.empty() && text.front() >= '0' && text.front() <= '9') return parse_rate(text);
+  int lanes = 4;
+  if (const std::size_t times = text.find('x'); times > 0 && times <= 2 && to_integer(text.substr(0, times))) {
+    lanes = parse_count(text.substr(0, times), 1, 12);
+    text.remove_prefix(times + 1);
+  } else if (!text.empty() && text.front() >= '0' && text.front() <= '9') {
+    return parse_rate(text);
+  }
   std::vector<std::string> names;
   names.reserve(generations.size());
   for (const LinkGeneration& generation : generations) names.emplace_back(generation.name);
-  return Rate(4 * generations[find_name(text, names, "link")].lane_bits_a_second / 8);
+  return Rate(lanes * generations[find_name(text, names, "link")].lane_bits_a_second / 8);
 }
 
 FabricSpec read_fabric_spec(const Setting& section) {
-  section.allow_keys({"topology", "nodes", "radix", "oversubscription", "link", "switch_latency", "cable_latency"});
-  FabricSpec spec;
+  section.allow_keys({"topology", "nodes", "radix", "oversubscription", "adapters", "routing", "link", "switch_latency",
+                      "cable_latency", "dimensions", "group_size", "switches", "hosts", "cables", "tables"});
+  FabricSpec spec{.source = section};
   section.read("topology", spec.topology, [](std::string_view text) {
-    return static_cast<Topology>(find_name(text, {"fat-tree", "single-switch"}, "topology"));
+    return static_cast<Topology>(
+        find_name(text, {"fat-tree", "single-switch", "dragonfly", "torus", "hypercube", "imported"}, "topology"));
   });
+  section.read("routing", spec.routing, [](std::string_view text) {
+    return same_name(text, "ecmp") ? RoutingRule::Random
+                                   : static_cast<RoutingRule>(find_name(text, routing_names(), "routing"));
+  });
+  read_shape(section, spec);
+  if (const Setting* adapters = section.find("adapters")) spec.adapters_a_node = adapters->as_count(1, 16);
   if (const Setting* nodes = section.find("nodes")) spec.nodes = nodes->as_count(1, max_nodes);
   if (const Setting* radix = section.find("radix")) spec.radix = radix->as_count(4, max_radix);
   if (const Setting* levels = section.find("oversubscription")) {

@@ -8,7 +8,7 @@ namespace {
 /// A level of switches below the top. Switches with the same nodes beneath them form a group, with one member in each
 /// plane; uplink j of plane p leads to plane p * up + j of the level above.
 struct TreeLevel {
-  int nodes_a_group = 0;
+  int adapters_a_group = 0;
   int groups = 0;
   int planes = 0;
   int up = 0;
@@ -25,26 +25,27 @@ class DModK final : public Routing {
  public:
   explicit DModK(std::vector<TreeLevel> levels) : levels_(std::move(levels)) {}
 
-  [[nodiscard]] std::vector<LinkId> route(NodeId from, NodeId to) const override {
+  [[nodiscard]] Route route(AdapterId from, AdapterId to) const override {
     const int source = static_cast<int>(from);
     const int target = static_cast<int>(to);
     std::size_t climb = 0;
-    while (climb < levels_.size() && source / levels_[climb].nodes_a_group != target / levels_[climb].nodes_a_group) {
+    while (climb < levels_.size() &&
+           source / levels_[climb].adapters_a_group != target / levels_[climb].adapters_a_group) {
       ++climb;
     }
     std::vector<LinkId> links(2 * climb + 2);
-    // Node n has cable n.
+    // Adapter n has cable n.
     links.front() = Fabric::forward(static_cast<CableId>(source));
     links.back() = Fabric::backward(static_cast<CableId>(target));
     int plane = 0;
     for (std::size_t height = 0; height < climb; ++height) {
       const TreeLevel& level = levels_[height];
       const int port = target / level.planes % level.up;
-      links[1 + height] = Fabric::forward(level.uplink(source / level.nodes_a_group, plane, port));
-      links[2 * climb - height] = Fabric::backward(level.uplink(target / level.nodes_a_group, plane, port));
+      links[1 + height] = Fabric::forward(level.uplink(source / level.adapters_a_group, plane, port));
+      links[2 * climb - height] = Fabric::backward(level.uplink(target / level.adapters_a_group, plane, port));
       plane = plane * level.up + port;
     }
-    return links;
+    return Route::along(links);
   }
 
  private:
@@ -57,11 +58,11 @@ std::vector<TreeLevel> plan_levels(const FabricSpec& spec, int nodes) {
   std::vector<TreeLevel> levels;
   if (nodes <= spec.split_at(0).down) return levels;
   std::int64_t cables = nodes;
-  TreeLevel level{.nodes_a_group = 1, .planes = 1, .up = 1};
+  TreeLevel level{.adapters_a_group = 1, .planes = 1, .up = 1};
   do {
     const PortSplit ports = spec.split_at(levels.size());
-    level.nodes_a_group *= ports.down;
-    level.groups = divide_up(nodes, level.nodes_a_group);
+    level.adapters_a_group *= ports.down;
+    level.groups = divide_up(nodes, level.adapters_a_group);
     level.planes *= level.up;
     level.up = ports.up;
     level.first_uplink = static_cast<int>(cables);
@@ -82,32 +83,22 @@ int spines_a_plane(const TreeLevel& level, int radix) {
   return spines;
 }
 
-std::vector<DeviceId> add_switches(Fabric& fabric, const std::string& prefix, int count) {
-  std::vector<DeviceId> added;
-  added.reserve(count);
-  for (int number = 0; number < count; ++number) added.push_back(fabric.add_switch(prefix + std::to_string(number)));
-  return added;
-}
-
 std::string describe_tree(const FabricSpec& spec, const std::vector<TreeLevel>& levels, const Fabric& fabric) {
   const std::string nodes = counted(fabric.node_count(), "node");
   if (levels.empty()) return fmt::format("{} on one switch, {} links", nodes, spec.link_name);
   return fmt::format("{} in a {}-level {} fat-tree of {} {}-port switches; {} leaves, {} down : {} up", nodes,
                      levels.size() + 1, spec.link_name, fabric.switch_count(), spec.radix, levels.front().groups,
-                     levels.front().nodes_a_group, levels.front().up);
+                     levels.front().adapters_a_group, levels.front().up);
 }
 
 }  // namespace
 
-Network build_fat_tree(const FabricSpec& spec, int nodes) {
-  const std::vector<TreeLevel> levels = plan_levels(spec, nodes);
-  Network network;
+void build_fat_tree(const FabricSpec& spec, int nodes, Network& network) {
+  const std::vector<TreeLevel> levels = plan_levels(spec, nodes * spec.adapters_a_node);
   Fabric& fabric = network.fabric;
-  const int nodes_a_leaf = spec.split_at(0).down;
-  std::vector<DeviceId> below = add_switches(fabric, "leaf", divide_up(nodes, nodes_a_leaf));
-  for (int node = 0; node < nodes; ++node) {
-    fabric.connect(fabric.add_node(fmt::format("node{}", node)), below[node / nodes_a_leaf], spec.link_rate);
-  }
+  std::vector<DeviceId> below =
+      add_switches(fabric, "leaf", divide_up(nodes * spec.adapters_a_node, spec.split_at(0).down));
+  attach_nodes(fabric, spec, nodes);
   for (std::size_t height = 0; height < levels.size(); ++height) {
     const TreeLevel& level = levels[height];
     const bool is_last = height + 1 == levels.size();
@@ -125,10 +116,9 @@ Network build_fat_tree(const FabricSpec& spec, int nodes) {
     }
     below = above;
   }
-  network.levels = static_cast<int>(levels.size()) + 1;
+  if (!levels.empty()) network.parallel_paths = levels.back().planes * levels.back().up;
   network.summary = describe_tree(spec, levels, fabric);
   network.routing = std::make_unique<DModK>(levels);
-  return network;
 }
 
 }  // namespace collsim

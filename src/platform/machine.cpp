@@ -1,6 +1,8 @@
 #include "platform/machine.hpp"
 
+#include "core/random.hpp"
 #include "core/text.hpp"
+#include "platform/allocation.hpp"
 #include "platform/network.hpp"
 
 namespace collsim {
@@ -9,27 +11,24 @@ namespace {
 /// Stands in for an unlimited memory bandwidth, since sharing needs a number.
 constexpr Rate boundless{1e16};
 
-int nodes_to_build(const Platform& platform, const Layout& layout) {
-  const int ranks = layout.ranks;
-  const int ranks_a_node = layout.ranks_a_node;
-  if (ranks_a_node > platform.node.cores) {
-    throw InputError("{} ranks a node do not fit the {} of a node of {}. Lower --ppn, or add --set node.cores={}",
-                     ranks_a_node, counted(platform.node.cores, "core"), platform.name, ranks_a_node);
-  }
-  const int needed =
-      layout.nodes.empty() ? divide_up(ranks, ranks_a_node) : static_cast<int>(std::ranges::max(layout.nodes)) + 1;
-  const int available = platform.fabric.nodes.value_or(std::min(needed, max_nodes));
-  if (needed > available) {
-    throw InputError("{} ranks at {} a node need {} nodes, but {} has {}. Lower --ranks to {}, or raise {}", ranks,
-                     ranks_a_node, needed, platform.name, available, available * ranks_a_node,
-                     needed <= max_nodes ? fmt::format("fabric.nodes: --set fabric.nodes={}", needed) : "--ppn");
-  }
-  return available;
-}
-
 /// SMPI holds its limits in an int.
 Bytes eager_limit(const Platform& platform, const Transport& transport, Bytes of_library) {
   return platform.one_at_a_time ? no_bytes : std::min(GiB, transport.eager_below.value_or(of_library));
+}
+
+/// The adapters of a node from which the switch at distance 0 can be reached.
+std::vector<AdapterId> reachable_adapters(const Fabric& fabric, NodeId node, const std::vector<int>& distances) {
+  std::vector<AdapterId> adapters = fabric.node(node).adapters;
+  std::erase_if(adapters,
+                [&](AdapterId adapter) { return distances[index(fabric.cable(fabric.cable_of(adapter)).first)] < 0; });
+  return adapters;
+}
+
+/// From the switch of the node's first working adapter.
+std::vector<int> distances_from_node(const Fabric& fabric, NodeId node) {
+  const std::vector<AdapterId>& adapters = fabric.node(node).adapters;
+  return fabric.distances_from({fabric.switch_of(std::ranges::min(
+      adapters, {}, [&](AdapterId adapter) { return fabric.cable(fabric.cable_of(adapter)).is_dead; }))});
 }
 
 }  // namespace
@@ -37,32 +36,120 @@ Bytes eager_limit(const Platform& platform, const Transport& transport, Bytes of
 Machine::Machine(std::shared_ptr<const Platform> platform, Layout layout, EagerLimits library_limits)
     : platform_(std::move(platform)),
       layout_(std::move(layout)),
-      placement_(layout_.nodes.empty() ? Placement::block(layout_.ranks, layout_.ranks_a_node)
-                                       : Placement(layout_.nodes)),
-      network_(build_network(platform_->fabric, nodes_to_build(*platform_, layout_))),
+      network_(
+          build_network(platform_->fabric, nodes_to_build(*platform_, layout_), platform_->faults, platform_->seed)),
+      placement_(place_ranks(*platform_, layout_, network_->fabric)),
       limits_{eager_limit(*platform_, platform_->intra_node, library_limits.intra_node),
-              eager_limit(*platform_, platform_->inter_node, library_limits.inter_node)} {
+              eager_limit(*platform_, platform_->inter_node, library_limits.inter_node)},
+      strands_(network_->routing->strands()) {
+  if (platform_->placement.lists_each_rank()) layout_.ranks_a_node = placement_.most_on_a_node();
+  // The hosts may have brought more ranks to a node than it has cores.
+  static_cast<void>(nodes_to_build(*platform_, layout_));
   const Fabric& fabric = network_->fabric;
   for (int number = 0; number < fabric.cable_count(); ++number) {
-    const Cable& cable = fabric.cable(static_cast<CableId>(number));
-    const bool joins_switches = fabric.device(cable.first).is_switch && fabric.device(cable.second).is_switch;
-    capacities_.insert(capacities_.end(), 2, joins_switches ? cable.rate : platform_->adapter_rate(cable.rate));
+    const Rate rate = fabric.cable(CableId{number}).rate;
+    capacities_.insert(capacities_.end(), 2,
+                       fabric.joins_switches(CableId{number}) ? rate : platform_->adapter_rate(rate));
   }
-  capacities_.insert(capacities_.end(), fabric.node_count(), std::min(boundless, platform_->node.memory_bandwidth));
+  for (int node = 0; node < fabric.node_count(); ++node)
+    capacities_.push_back(std::min(boundless, platform_->node.memory_bandwidth * fabric.node(NodeId{node}).speed));
+  seat_ranks();
+  if (platform_->placement.background_load > 0) yield_to_background_job();
+}
+
+void Machine::seat_ranks() {
+  const Fabric& fabric = network_->fabric;
+  const NodeId first = placement_.node_of(Rank{0});
+  const std::vector<int> distances = distances_from_node(fabric, first);
+  adapters_.resize(layout_.ranks);
+  for (int group = 0; group < placement_.node_count(); ++group) {
+    const NodeId node = placement_.node_of(placement_.leaders()[group]);
+    const std::vector<AdapterId> usable =
+        placement_.node_count() > 1 ? reachable_adapters(fabric, node, distances) : fabric.node(node).adapters;
+    if (usable.empty()) {
+      throw InputError(
+          "the fabric is partitioned: {} cannot reach {}{}. Use other faults or another seed, or place the job "
+          "elsewhere with --hosts",
+          printable(fabric.node(node).name), node == first ? "any other node" : printable(fabric.node(first).name),
+          network_->faults.empty() ? "" : " with " + printable(join(network_->faults, ", ").substr(0, 200)));
+    }
+    if (fabric.node(node).speed != 1) speeds_.resize(layout_.ranks, 1);
+    for (const Rank rank : placement_.members(group)) {
+      adapters_[index(rank)] = usable[placement_.position_of(rank) % usable.size()];
+      if (!speeds_.empty()) speeds_[index(rank)] = fabric.node(node).speed;
+    }
+  }
+}
+
+/// Each idle node sends steadily to another. A link keeps what is left, and at least the share of one more flow.
+void Machine::yield_to_background_job() {
+  const Fabric& fabric = network_->fabric;
+  const std::vector<int> distances = distances_from_node(fabric, placement_.node_of(Rank{0}));
+  std::vector<bool> is_taken(fabric.node_count());
+  for (const Rank leader : placement_.leaders()) is_taken[index(placement_.node_of(leader))] = true;
+  std::vector<AdapterId> idle;
+  for (int node = 0; node < fabric.node_count(); ++node) {
+    if (!is_taken[node])
+      std::ranges::copy(reachable_adapters(fabric, NodeId{node}, distances), std::back_inserter(idle));
+  }
+  if (idle.size() < 2)
+    platform_->source.at("placement")
+        .at("background_load")
+        .fail("a background job needs idle nodes; raise fabric.nodes above those of the job");
+  idle = shuffled(idle, seed_for(platform_->seed, Purpose::Background));
+  std::vector<Rate> loads(capacities_.size());
+  std::vector<double> flows(capacities_.size());
+  for (std::size_t nth = 0; nth < idle.size(); ++nth) {
+    const Route route = network_->routing->route(idle[nth], idle[(nth + 1) % idle.size()]);
+    for (const Hop hop : route.hops) {
+      const double share = static_cast<double>(hop.strands) / strands_;
+      loads[index(hop.link)] += capacity(route.hops.front().link) * platform_->placement.background_load * share;
+      flows[index(hop.link)] += share;
+    }
+  }
+  for (std::size_t link = 0; link < capacities_.size(); ++link)
+    capacities_[link] = std::max(capacities_[link] - loads[link], capacities_[link] / (1 + flows[link]));
 }
 
 const std::string& Machine::summary() const { return network_->summary; }
 
-Path Machine::path(NodeId from, NodeId to) const {
-  if (from == to) {
-    const LinkId memory = static_cast<LinkId>(2 * network_->fabric.cable_count() + static_cast<int>(from));
-    return {{memory}, Seconds(0), std::min(capacity(memory), platform_->node.copy_bandwidth)};
+LinkId Machine::memory_of(NodeId node) const {
+  return static_cast<LinkId>(2 * network_->fabric.cable_count() + static_cast<int>(node));
+}
+
+Path Machine::path(Rank from, Rank to) const {
+  if (share_a_node(from, to)) {
+    const LinkId memory = memory_of(placement_.node_of(from));
+    return {
+        {{memory, strands_}}, Seconds(0), std::min(capacity(memory), platform_->node.copy_bandwidth * speed_of(from))};
   }
-  Path path{network_->routing->route(from, to), Seconds(0), unlimited};
-  const double cables = static_cast<double>(path.links.size());
-  path.latency = cables * platform_->fabric.cable_latency + (cables - 1) * platform_->fabric.switch_latency;
-  for (const LinkId link : path.links) path.lone_rate = std::min(path.lone_rate, capacity(link));
+  Route route = network_->routing->route(adapter_of(from), adapter_of(to));
+  const double cables = route.cables;
+  Path path{std::move(route.hops),
+            cables * platform_->fabric.cable_latency + (cables - 1) * platform_->fabric.switch_latency, unlimited};
+  for (const Hop hop : path.hops)
+    path.lone_rate = std::min(path.lone_rate, capacity(hop.link) * (static_cast<double>(strands_) / hop.strands));
   return path;
+}
+
+Machine Machine::with_boundless_fabric() const {
+  Machine machine = *this;
+  for (const DeviceId from : network_->fabric.switches()) {
+    for (const LinkId link : network_->fabric.links_to_switches(from)) machine.capacities_[index(link)] = boundless;
+  }
+  return machine;
+}
+
+Rate Machine::fastest_node_rate() const {
+  const Fabric& fabric = network_->fabric;
+  Rate fastest;
+  for (const Rank leader : placement_.leaders()) {
+    Rate sum;
+    for (const AdapterId adapter : fabric.node(placement_.node_of(leader)).adapters)
+      sum += fabric.cable(fabric.cable_of(adapter)).rate;
+    fastest = std::max(fastest, sum);
+  }
+  return fastest;
 }
 
 }  // namespace collsim

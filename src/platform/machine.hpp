@@ -7,6 +7,7 @@
 
 #include "platform/placement.hpp"
 #include "platform/platform.hpp"
+#include "platform/route.hpp"
 
 namespace collsim {
 
@@ -23,7 +24,7 @@ inline constexpr Bytes envelope{16};
 
 /// What a message between two nodes, or inside one, passes through.
 struct Path {
-  std::vector<LinkId> links;
+  std::vector<Hop> hops;
   /// Of its switches and cables.
   Seconds latency;
   /// What one message gets when it is alone.
@@ -40,7 +41,7 @@ struct Path {
 struct Layout {
   int ranks = 1;
   int ranks_a_node = 1;
-  /// The node of each rank. Empty: they fill node 0, then node 1, and so on.
+  /// For each rank, which of the job's nodes it is on. Empty: as the platform's placement has it.
   std::vector<NodeId> nodes;
 
   auto operator<=>(const Layout&) const = default;
@@ -60,25 +61,53 @@ class Machine {
   [[nodiscard]] const std::string& summary() const;
 
   [[nodiscard]] int link_count() const { return static_cast<int>(capacities_.size()); }
+  /// What the job has of a link.
   [[nodiscard]] Rate capacity(LinkId link) const { return capacities_[index(link)]; }
-  [[nodiscard]] Path path(NodeId from, NodeId to) const;
+  [[nodiscard]] LinkId memory_of(NodeId node) const;
+  /// Every path, also one inside a node, is this many strands wide; see Hop.
+  [[nodiscard]] int strands() const { return strands_; }
+  /// The ranks of a node take its working adapters in turn.
+  [[nodiscard]] AdapterId adapter_of(Rank rank) const { return adapters_[index(rank)]; }
+  [[nodiscard]] bool share_a_node(Rank a, Rank b) const { return placement_.node_of(a) == placement_.node_of(b); }
+  [[nodiscard]] Path path(Rank from, Rank to) const;
+  /// The most that the cables of any node of the job carry together, at their full data rate.
+  [[nodiscard]] Rate fastest_node_rate() const;
+
+  /// The same, but nothing ever waits for a cable between switches. It shows what the fabric costs a job.
+  [[nodiscard]] Machine with_boundless_fabric() const;
 
   [[nodiscard]] EagerLimits eager_limits() const { return limits_; }
   [[nodiscard]] MessageCost cost(Bytes size, Rank from, Rank to) const {
-    return placement_.node_of(from) == placement_.node_of(to) ? platform_->intra_node.cost(size, limits_.intra_node)
-                                                              : platform_->inter_node.cost(size, limits_.inter_node);
+    MessageCost cost = share_a_node(from, to) ? platform_->intra_node.cost(size, limits_.intra_node)
+                                              : platform_->inter_node.cost(size, limits_.inter_node);
+    if (speeds_.empty()) return cost;
+    cost.send_overhead = cost.send_overhead / speed_of(from);
+    cost.receive_overhead = cost.receive_overhead / speed_of(to);
+    return cost;
   }
-  [[nodiscard]] Seconds copy_time(Bytes size) const { return size / platform_->node.copy_bandwidth; }
-  [[nodiscard]] Seconds reduce_time(Bytes size) const { return size / platform_->node.reduce_bandwidth; }
+  [[nodiscard]] Seconds copy_time(Bytes size, Rank rank) const {
+    return size / (platform_->node.copy_bandwidth * speed_of(rank));
+  }
+  [[nodiscard]] Seconds reduce_time(Bytes size, Rank rank) const {
+    return size / (platform_->node.reduce_bandwidth * speed_of(rank));
+  }
 
  private:
+  [[nodiscard]] double speed_of(Rank rank) const { return speeds_.empty() ? 1 : speeds_[index(rank)]; }
+  void seat_ranks();
+  void yield_to_background_job();
+
   std::shared_ptr<const Platform> platform_;
   Layout layout_;
-  Placement placement_;
   std::shared_ptr<const Network> network_;
+  Placement placement_;
   EagerLimits limits_;
+  int strands_;
   /// Both directions of each cable, then the memory of each node.
   std::vector<Rate> capacities_;
+  std::vector<AdapterId> adapters_;
+  /// Of each rank's node; empty if none is slow.
+  std::vector<double> speeds_;
 };
 
 }  // namespace collsim

@@ -1,14 +1,72 @@
 #include "platform/network.hpp"
 
+#include "core/text.hpp"
+#include "platform/direct_networks.hpp"
 #include "platform/fat_tree.hpp"
+#include "platform/faults.hpp"
+#include "platform/listed_fabric.hpp"
 
 namespace collsim {
+namespace {
 
-std::shared_ptr<const Network> build_network(const FabricSpec& spec, int nodes) {
-  FabricSpec tree = spec;
-  // A single switch is a tree whose one leaf holds every node.
-  if (spec.topology == Topology::SingleSwitch) tree.splits = {{nodes, 0}};
-  return std::make_shared<const Network>(build_fat_tree(tree, nodes));
+/// Returns the routing that the topology has by default. If that is d-mod-k or tables, it is already in the network.
+RoutingRule generate(FabricSpec spec, int nodes, Network& network) {
+  switch (spec.topology) {
+    case Topology::Dragonfly: build_dragonfly(spec, nodes, network); return RoutingRule::MinHop;
+    case Topology::Torus:
+    case Topology::Hypercube: build_torus(spec, nodes, network); return RoutingRule::DimensionOrder;
+    case Topology::Imported:
+      build_listed_fabric(spec, network);
+      return network.routing ? RoutingRule::Tables : RoutingRule::MinHop;
+    // A single switch is a tree whose one leaf holds every node.
+    case Topology::SingleSwitch: spec.splits = {{nodes * spec.adapters_a_node, 0}}; [[fallthrough]];
+    default: build_fat_tree(spec, nodes, network); return RoutingRule::DModK;
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const Network> build_network(const FabricSpec& spec, int nodes, const Setting& faults,
+                                             std::uint64_t seed) {
+  const std::shared_ptr<Network> network = std::make_shared<Network>();
+  if (std::int64_t{nodes} * spec.adapters_a_node > max_nodes)
+    throw InputError("{} nodes have more than the limit of {} adapters", nodes, max_nodes);
+  const RoutingRule usual = generate(spec, nodes, *network);
+  Fabric& fabric = network->fabric;
+  const std::size_t working_cables = boost::num_edges(fabric.graph());
+  network->faults = apply_faults(faults, seed, fabric);
+
+  const RoutingRule rule = network->rule = spec.routing == RoutingRule::Auto ? usual : spec.routing;
+  if (rule != RoutingRule::DModK && rule != RoutingRule::Tables) {
+    network->routing = shortest_path_routing(fabric, rule, seed, network->parallel_paths);
+  } else if (rule != usual) {
+    spec.source.at("routing").fail(rule == RoutingRule::DModK
+                                       ? "d-mod-k is for generated fat-trees; use min-hop"
+                                       : "this fabric has no forwarding tables; import it with --tables");
+  } else if (boost::num_edges(fabric.graph()) < working_cables) {
+    network->routing = around_dead_cables(fabric, std::move(network->routing));
+  }
+  if (spec.adapters_a_node > 1) network->summary += fmt::format("; {} adapters a node", spec.adapters_a_node);
+  if (rule != RoutingRule::DModK) network->summary += fmt::format("; routed by {}", to_string(rule));
+  if (!network->faults.empty())
+    network->summary += "; " + (network->faults.size() <= 3 ? join(network->faults, ", ")
+                                                            : counted(std::ssize(network->faults), "fault"));
+  return network;
+}
+
+std::vector<DeviceId> add_switches(Fabric& fabric, const std::string& prefix, int count) {
+  std::vector<DeviceId> added;
+  added.reserve(count);
+  for (int number = 0; number < count; ++number) added.push_back(fabric.add_switch(prefix + std::to_string(number)));
+  return added;
+}
+
+void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes) {
+  for (int number = 0; number < nodes; ++number) {
+    const NodeId node = fabric.add_node(fmt::format("node{}", number));
+    for (int nth = 0; nth < spec.adapters_a_node; ++nth)
+      fabric.add_adapter(node, fabric.switches()[fabric.adapter_count() / spec.split_at(0).down], spec.link_rate);
+  }
 }
 
 }  // namespace collsim

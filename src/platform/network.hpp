@@ -4,29 +4,34 @@
 #include <string>
 #include <vector>
 
-#include "platform/fabric.hpp"
-#include "platform/fabric_spec.hpp"
+#include "platform/routing.hpp"
 
 namespace collsim {
 
-/// Static routes, computed when asked for. Safe to call from several threads.
-class Routing {
- public:
-  virtual ~Routing() = default;
-  /// The links from one node to another, in order.
-  [[nodiscard]] virtual std::vector<LinkId> route(NodeId from, NodeId to) const = 0;
-};
-
-/// A fabric with its routes.
+/// A fabric with its faults and routes. The routing refers to the fabric, so a network stays where it is built.
 struct Network {
+  Network() = default;
+  Network(const Network&) = delete;
+  Network& operator=(const Network&) = delete;
+
   Fabric fabric;
   std::unique_ptr<Routing> routing;
-  /// Levels of switches.
-  int levels = 1;
+  RoutingRule rule = RoutingRule::Auto;
+  /// Between distant nodes, where the generator knows.
+  int parallel_paths = 1;
   /// What was built, in a line.
   std::string summary;
+  /// Each fault, by name.
+  std::vector<std::string> faults;
 };
 
-[[nodiscard]] std::shared_ptr<const Network> build_network(const FabricSpec& spec, int nodes);
+/// Throws InputError.
+[[nodiscard]] std::shared_ptr<const Network> build_network(const FabricSpec& spec, int nodes,
+                                                           const Setting& faults = {}, std::uint64_t seed = 1);
+
+// For the generators.
+std::vector<DeviceId> add_switches(Fabric& fabric, const std::string& prefix, int count);
+/// Adds node0, node1, ..., whose adapters fill the down ports of the switches in order.
+void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes);
 
 }  // namespace collsim

@@ -1,14 +1,16 @@
 #include "platform/platform.hpp"
 
+#include <set>
+
 #include "core/files.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
+#include "platform/faults.hpp"
+#include "platform/host_list.hpp"
 
 namespace collsim {
 namespace {
-
-constexpr int platform_format_version = 1;
 
 Bytes parse_memory(std::string_view text) {
   if (to_real(text)) throw InputError("{} has no unit: write it like 64GiB", quote(text));
@@ -29,7 +31,48 @@ NodeSpec read_node(const Setting& section) {
   return node;
 }
 
+PlacementSpec read_placement(const Setting& section) {
+  section.allow_keys({"policy", "hosts", "background_load"});
+  PlacementSpec spec;
+  section.read("policy", spec.policy, [](std::string_view text) {
+    return static_cast<PlacementPolicy>(find_name(text, {"block", "cyclic", "scattered"}, "placement"));
+  });
+  if (const Setting* hosts = section.find("hosts")) {
+    for (const Setting* item : hosts->items()) {
+      std::ranges::move(item->as(expand_host_list), std::back_inserter(spec.hosts));
+      if (spec.hosts.size() > max_hosts_listed) hosts->fail("there are too many hosts");
+    }
+    if (spec.policy == PlacementPolicy::Scattered)
+      hosts->fail("a scattered placement picks its own nodes; leave one of the two out");
+  }
+  section.read("background_load", spec.background_load, parse_fraction);
+  if (spec.background_load > 1) section.at("background_load").fail("it cannot be above 100%");
+  return spec;
+}
+
+Prices read_prices(const Setting& section) {
+  section.allow_keys({"switch", "cable", "adapter", "node"});
+  const auto parse_price = [](std::string_view text) {
+    const double price = to_real(text).value_or(-1);
+    if (price < 0 || price > 1e15) throw InputError("{} is not a plain number, such as 12000", quote(text));
+    return price;
+  };
+  Prices prices;
+  section.read("switch", prices.per_switch, parse_price);
+  section.read("cable", prices.per_cable, parse_price);
+  section.read("adapter", prices.per_adapter, parse_price);
+  section.read("node", prices.per_node, parse_price);
+  return prices;
+}
+
 }  // namespace
+
+bool PlacementSpec::lists_each_rank() const { return std::set(hosts.begin(), hosts.end()).size() < hosts.size(); }
+
+bool Platform::is_random() const {
+  return fabric.routing == RoutingRule::Random || placement.policy == PlacementPolicy::Scattered ||
+         placement.background_load > 0 || has_random_faults(faults);
+}
 
 Override parse_override(const std::string& text) {
   const std::size_t equals = text.find('=');
@@ -43,7 +86,8 @@ Override parse_override(const std::string& text) {
 
 Platform read_platform(Setting source, const std::vector<Override>& overrides) {
   source.require_format_version(platform_format_version);
-  const std::vector<std::string> keys{"format_version", "name", "description", "fabric", "node", "messages"};
+  const std::vector<std::string> keys{"format_version", "name",      "description", "fabric", "node",
+                                      "messages",       "placement", "faults",      "prices", "seed"};
   source.allow_keys(keys);
   for (const Override& change : overrides) source.assign(change.key, change.value);
   source.allow_keys(keys);
@@ -58,6 +102,11 @@ Platform read_platform(Setting source, const std::vector<Override>& overrides) {
   messages.read("one_at_a_time", platform.one_at_a_time, parse_switch);
   platform.inter_node = read_transport(messages.at("inter_node"));
   platform.intra_node = read_transport(messages.at("intra_node"));
+  if (const Setting* placement = source.find("placement")) platform.placement = read_placement(*placement);
+  if (const Setting* faults = source.find("faults")) platform.faults = *faults;
+  check_faults(platform.faults);
+  if (const Setting* prices = source.find("prices")) platform.prices = read_prices(*prices);
+  if (const Setting* seed = source.find("seed")) platform.seed = seed->as_count(0, std::numeric_limits<int>::max());
   platform.source = std::move(source);
   return platform;
 }

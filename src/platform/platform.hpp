@@ -12,6 +12,7 @@
 namespace collsim {
 
 inline constexpr std::string_view default_platform = "fdr-fat-tree";
+inline constexpr int platform_format_version = 1;
 inline constexpr int max_cores = 1 << 16;
 
 struct NodeSpec {
@@ -28,6 +29,27 @@ struct NodeSpec {
   Rate reduce_bandwidth = unlimited;
 };
 
+enum class PlacementPolicy : std::uint8_t { Block, Cyclic, Scattered };
+
+/// How the scheduler would place a job.
+struct PlacementSpec {
+  PlacementPolicy policy = PlacementPolicy::Block;
+  /// The job's nodes by name or, if names repeat, the node of each rank.
+  std::vector<std::string> hosts;
+  /// Another job, on all nodes that this one leaves idle, sends at this share of each adapter's rate.
+  double background_load = 0;
+
+  [[nodiscard]] bool lists_each_rank() const;
+};
+
+/// Of one of each, in any currency.
+struct Prices {
+  double per_switch = 0;
+  double per_cable = 0;
+  double per_adapter = 0;
+  double per_node = 0;
+};
+
 /// A cluster as its file describes it. docs/platforms.md gives the format.
 struct Platform {
   std::string name;
@@ -38,9 +60,17 @@ struct Platform {
   Transport intra_node;
   /// Hockney's rule: every send is synchronous, and a rank sends one message at a time and receives one at a time.
   bool one_at_a_time = false;
+  PlacementSpec placement;
+  /// Read once the fabric is built, since it names parts of that.
+  Setting faults;
+  std::optional<Prices> prices;
+  /// Behind every random choice.
+  std::uint64_t seed = 1;
   /// What all of the above was read from, overrides included.
   Setting source;
 
+  /// Whether the seed matters.
+  [[nodiscard]] bool is_random() const;
   /// The most that an adapter moves in each direction over a cable of that rate.
   [[nodiscard]] Rate adapter_rate(Rate cable) const {
     return std::min(cable * node.adapter_efficiency, node.adapter_bandwidth);

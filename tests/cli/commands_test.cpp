@@ -140,8 +140,13 @@ TEST(Cli, BadInputSaysWhatToChange) {
 
 TEST(Cli, EveryShippedScenarioRuns) {
   ASSERT_THAT(shipped_scenarios.names(), Not(IsEmpty()));
-  for (const std::string& name : shipped_scenarios.names())
-    EXPECT_GT(json_of("run --engine hockney " + name)["rows"].size(), 0) << name;
+  const Scratch scratch;
+  for (const std::string& name : shipped_scenarios.names()) {
+    const bool is_sweep = contains(file_text(shipped_scenarios.find(name)), "\nsweep:");
+    EXPECT_GT(
+        json_of((is_sweep ? "sweep -o " + scratch.path(name) : "run") + " --engine hockney " + name)["rows"].size(), 0)
+        << name;
+  }
 }
 
 TEST(Docs, TheAlgorithmPageIsCurrent) {

@@ -19,6 +19,22 @@ double difference(const Job& job) {
   return std::max(std::abs(flow.max / smpi.max - 1), std::abs(flow.mean / smpi.mean - 1));
 }
 
+TEST(Agreement, OnEveryTopologyRoutingFaultAndPlacement) {
+  for (const std::string change :
+       {"fabric.topology=dragonfly", "fabric.topology=torus", "fabric.topology=hypercube",
+        "fabric.topology=single-switch", "fabric.routing=min-hop", "fabric.routing=random", "fabric.routing=adaptive",
+        "fabric.adapters=2", "faults.dead_cables=2", "faults.slow_cables=3", "faults.slow_nodes=2",
+        "placement.policy=scattered", "placement.policy=cyclic", "placement.background_load=50%"}) {
+    for (const Bytes size : {Bytes(64), 128 * KiB}) {
+      EXPECT_LT(
+          difference(make_job(
+              {"alltoall", "pairwise", 48, 2, size, "fdr-fat-tree", {"fabric.radix=12", "fabric.nodes=40", change}})),
+          0.01)
+          << change << ' ' << size.value();
+    }
+  }
+}
+
 TEST(Agreement, OnTheFdrTreeWithEagerAndRendezvousMessages) {
   for (const Bytes size : {Bytes(8), 2 * KiB, 8 * KiB, 256 * KiB}) {
     for (const auto& [collective, algorithm] : {std::pair("allgather", "ring"),

@@ -21,6 +21,39 @@ void expect_on_both_engines(const JobSpec& spec, double microseconds) {
   EXPECT_NEAR(in_us(run_on_smpi(job).max), microseconds, 1e-4 * microseconds);
 }
 
+TEST(Contention, ThreeToOneSlowsAnAllToAllToItsBoundAndLeavesARing) {
+  const auto time = [](const std::string& collective, const std::string& algorithm, int ratio) {
+    return in_us(run_on_flow(make_job({collective, algorithm, 216, 1, megabyte, "ideal",
+                                       plain_machine({"fabric.topology=fat-tree", "fabric.radix=36",
+                                                      fmt::format("fabric.oversubscription={}", ratio)})}))
+                     .max) /
+           1000;
+  };
+  // The 27 nodes of a leaf send 189 messages each over 9 uplinks: 567 message times. In lockstep, shift k takes
+  // ceil(min(k, 27, 216 - k) / 9), which sums to 591.
+  EXPECT_THAT(time("alltoall", "pairwise", 3), AllOf(testing::Ge(567), testing::Le(591.1)));
+  EXPECT_NEAR(time("alltoall", "pairwise", 1), 215, 0.1);
+  EXPECT_NEAR(time("allgather", "ring", 3), 215, 0.1);
+}
+
+TEST(Contention, CyclicPlacementPutsEveryStepOfARingOnTheAdapters) {
+  // 4 nodes of 4 ranks, 15 steps. In blocks one message leaves a node in each step, and in turn all four do.
+  expect_on_both_engines({"allgather", "ring", 16, 4, megabyte, "ideal", plain_machine({})}, 15'000);
+  expect_on_both_engines({"allgather", "ring", 16, 4, megabyte, "ideal", plain_machine({"placement.policy=cyclic"})},
+                         60'000);
+  expect_on_both_engines(
+      {"allgather", "ring", 16, 4, megabyte, "ideal", plain_machine({"placement.policy=cyclic", "fabric.adapters=2"})},
+      30'000);
+}
+
+TEST(Contention, AdaptiveRoutesShareTheUplinksEvenly) {
+  // Two leaves of 6 nodes and 4 uplinks, and a ring in which every step crosses between them: 6 flows on 4 cables.
+  const std::vector<std::string> set =
+      plain_machine({"fabric.topology=fat-tree", "fabric.radix=10", "fabric.oversubscription=6:4",
+                     "fabric.routing=adaptive", "placement.hosts=n0,n6,n1,n7,n2,n8,n3,n9,n4,n10,n5,n11"});
+  expect_on_both_engines({"allgather", "ring", 12, 1, megabyte, "ideal", set}, 11 * 1500);
+}
+
 TEST(Contention, TwoFlowsOnOneCableGetHalfEach) {
   expect_on_both_engines({"bcast", "linear", 2, 1, megabyte, "ideal", plain_machine({})}, 1000);
   expect_on_both_engines({"bcast", "linear", 3, 1, megabyte, "ideal", plain_machine({})}, 2000);

@@ -8,8 +8,8 @@ namespace collsim::test {
 namespace {
 
 struct Transfer {
-  NodeId from;
-  NodeId to;
+  Rank from;
+  Rank to;
   Seconds start;
   double bytes;
   Seconds end = flow::never;
@@ -22,7 +22,7 @@ std::vector<double> fair_rates(const Machine& machine, const std::vector<Transfe
   while (std::ranges::count(fixed, false) > 0) {
     std::map<LinkId, std::pair<double, int>> used_and_rising;
     for (std::size_t nth = 0; nth < active.size(); ++nth) {
-      for (const LinkId link : machine.path(active[nth]->from, active[nth]->to).links) {
+      for (const auto [link, strands] : machine.path(active[nth]->from, active[nth]->to).hops) {
         used_and_rising[link].first += rates[nth];
         used_and_rising[link].second += fixed[nth] ? 0 : 1;
       }
@@ -37,7 +37,7 @@ std::vector<double> fair_rates(const Machine& machine, const std::vector<Transfe
     for (std::size_t nth = 0; nth < active.size(); ++nth) {
       if (fixed[nth]) continue;
       rates[nth] += room(tightest);
-      fixed[nth] = std::ranges::count(machine.path(active[nth]->from, active[nth]->to).links, tightest) > 0;
+      fixed[nth] = std::ranges::count(machine.path(active[nth]->from, active[nth]->to).hops, tightest, &Hop::link) > 0;
     }
   }
   return rates;
@@ -95,7 +95,7 @@ TEST(Sharing, IncrementalSolvingEqualsSolvingAfresh) {
     for (int count = 0; count < 60; ++count) {
       const int from = static_cast<int>(random() % nodes);
       if (random() % 3 == 0) start += 10 * microsecond;
-      expected.push_back({NodeId{from}, static_cast<NodeId>((from + 1 + random() % (nodes - 1)) % nodes), start,
+      expected.push_back({Rank{from}, static_cast<Rank>((from + 1 + random() % (nodes - 1)) % nodes), start,
                           1e5 * static_cast<double>(1 + random() % 4)});
     }
     std::vector<Transfer> actual = expected;

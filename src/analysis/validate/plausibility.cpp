@@ -46,9 +46,8 @@ Bytes unavoidable_traffic(const Job& job) {
 
 void check_physical_limit(const Examination& examination) {
   const Platform& platform = examination.compared().machine().platform();
-  const auto floor_of = [&](const ComparedRow& row) {
-    return unavoidable_traffic(row.outcome.job) / platform.fabric.link_rate;
-  };
+  const Rate rate = examination.compared().machine().fastest_node_rate();
+  const auto floor_of = [&](const ComparedRow& row) { return unavoidable_traffic(row.outcome.job) / rate; };
   examination.report_runs(
       "too-fast",
       [&](const ComparedRow& row) {
@@ -63,7 +62,7 @@ void check_physical_limit(const Examination& examination) {
             "The real machine has a faster link or several adapters, or the ranks were on fewer nodes. Check --ppn and "
             "--set fabric.link.",
             sizes, platform.name, format_memory(unavoidable_traffic(worst.outcome.job)), format_time(floor_of(worst)),
-            format_rate(platform.fabric.link_rate), measured_text(worst));
+            format_rate(rate), measured_text(worst));
       });
 }
 

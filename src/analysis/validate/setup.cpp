@@ -16,6 +16,7 @@ Layout layout_of(const ComparedTable& compared, const Platform& platform, std::o
                  std::vector<std::string>& assumptions) {
   const MeasuredTable& table = compared.table;
   Layout layout{table.ranks.value_or(2), known.value_or(platform.node.cores)};
+  if (platform.placement.lists_each_rank()) return layout;
   const bool is_whole_job = table.waiting == 0 && (table.groups == 1 || table.tool == Tool::Osu);
   if (!known && traits(compared.setup.collective).two_ranks && is_whole_job &&
       !is_too_quick_for_network(compared, platform)) {
@@ -165,7 +166,7 @@ void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const Validate
     const std::optional<Method> method = options.method ? options.method : recorded_method(table);
     const std::optional<std::string> library = options.library ? options.library : recorded_library(table);
     setup.layout = layout_of(compared, bench.platform(), per_node, assumptions);
-    setup.layout_is_known = per_node.has_value();
+    setup.layout_is_known = per_node || bench.platform().placement.lists_each_rank();
     setup.library_is_known = library.has_value();
     setup.method = method.value_or(Method::Imb);
     setup.library = library.value_or(std::string(default_library));

@@ -108,7 +108,7 @@ class Simulation {
     message.is_eager = cost.eager && !step.synchronous;
     message.receive_overhead = message.is_eager ? cost.receive_overhead : Seconds(0);
     message.wire_bytes = (message.size + envelope).real() / cost.efficiency;
-    message.bundle = sharing_.reserve(machine_.placement().node_of(from), machine_.placement().node_of(step.to));
+    message.bundle = sharing_.reserve(from, step.to);
     message.delay = sharing_.path(message.bundle).delay(cost);
     message.time = message.is_eager ? rank.now : std::max(message.time, rank.now);
     if (message.is_eager || !is_first) events_.push(message.time + message.delay, {id, from});
@@ -209,8 +209,8 @@ class Simulation {
       case Send: rank.own_send = post_send(id, rank, step); break;
       case PostSend: rank.sends.push(messages_, post_send(id, rank, step)); break;
       case PostReceive: rank.receives.push(messages_, post_receive(id, rank, step)); break;
-      case Copy: rank.now += machine_.copy_time(step.copied()); break;
-      case Reduce: rank.now += machine_.reduce_time(step.target.size); break;
+      case Copy: rank.now += machine_.copy_time(step.copied(), id); break;
+      case Reduce: rank.now += machine_.reduce_time(step.target.size, id); break;
       case StartClock: rank.clock_started = rank.now; break;
       case StopClock: rank.clocked += rank.now - std::exchange(rank.clock_started, never); break;
       case EndCall: end_call(rank); break;

@@ -11,21 +11,24 @@ constexpr double unsolved = -1;
 }  // namespace
 
 Sharing::Sharing(const Machine& machine)
-    : machine_(machine), forget_at_(idle_bundles_kept), links_(machine.link_count()) {
+    : machine_(machine),
+      inside_node_(machine.placement().node_count(), BundleId::None),
+      forget_at_(idle_bundles_kept),
+      links_(machine.link_count()) {
   for (std::size_t link = 0; link < links_.size(); ++link)
-    links_[link].capacity = machine.capacity(static_cast<LinkId>(link)).value();
+    links_[link].capacity = machine.capacity(static_cast<LinkId>(link)).value() * machine.strands();
 }
 
-BundleId Sharing::make_bundle(NodeId from, NodeId to) {
+BundleId Sharing::make_bundle(Rank from, Rank to) {
   const BundleId id = bundles_.take();
   paths_.resize(std::max(paths_.size(), index(id) + 1));
   const Path& path = paths_[index(id)] = machine_.path(from, to);
   Bundle& bundle = bundles_[id];
   bundle.crossings.clear();
-  if (from == to) {
-    bundle.own_capacity = machine_.capacity(path.links.front()).value();
+  if (machine_.share_a_node(from, to)) {
+    bundle.own_capacity = machine_.capacity(path.hops.front().link).value();
   } else {
-    for (const LinkId link : path.links) bundle.crossings.push_back({link, 0});
+    for (const Hop hop : path.hops) bundle.crossings.push_back({hop.link, hop.strands, 0});
   }
   return id;
 }
@@ -40,14 +43,15 @@ void Sharing::forget_idle_bundles() {
   forget_at_ = 2 * between_nodes_.size() + idle_bundles_kept;
 }
 
-BundleId Sharing::reserve(NodeId from, NodeId to) {
+BundleId Sharing::reserve(Rank from, Rank to) {
   BundleId* known = nullptr;
-  if (from == to) {
-    if (index(from) >= inside_node_.size()) inside_node_.resize(index(from) + 1, BundleId::None);
-    known = &inside_node_[index(from)];
+  if (machine_.share_a_node(from, to)) {
+    known = &inside_node_[machine_.placement().group_of(from)];
   } else {
     if (between_nodes_.size() >= forget_at_) forget_idle_bundles();
-    known = &between_nodes_.try_emplace(index(from) << 32 | index(to), BundleId::None).first->second;
+    known = &between_nodes_
+                 .try_emplace(index(machine_.adapter_of(from)) << 32 | index(machine_.adapter_of(to)), BundleId::None)
+                 .first->second;
   }
   if (*known == BundleId::None) *known = make_bundle(from, to);
   ++bundles_[*known].reserved;
@@ -131,8 +135,8 @@ void Sharing::spread(std::size_t from) {
         touched_.push_back(crossing.link);
         if (link.is_bottleneck) open(link);
       }
-      link.affected_load += bundle.load;
-      link.affected_flows += std::ssize(bundle.flows);
+      link.affected_load += bundle.load * crossing.strands;
+      link.affected_flows += std::ssize(bundle.flows) * crossing.strands;
       link.affected_bundles += bundle.listed ? 1 : 0;
     }
   }
@@ -171,8 +175,8 @@ bool Sharing::fill() {
       if (!bundle.affected || bundle.new_rate != unsolved) continue;
       bundle.new_rate = std::max(0.0, rate);
       --unsolved_bundles;
-      const std::int64_t flows = std::ssize(bundle.flows);
       for (const Crossing& crossing : bundle.crossings) {
+        const std::int64_t flows = std::ssize(bundle.flows) * crossing.strands;
         links_[index(crossing.link)].spare -= bundle.new_rate * static_cast<double>(flows);
         links_[index(crossing.link)].unserved -= flows;
       }

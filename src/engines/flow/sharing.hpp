@@ -14,16 +14,16 @@ enum class BundleId : std::int32_t { None = -1 };
 
 /// Shares links among the messages in flight, max-min fairly, and says when each ends.
 ///
-/// Messages between the same two nodes always get the same rate, so they form a bundle with one count of the bytes that
-/// each has been served; a message ends when that count reaches its mark. When a bundle changes, only the bundles that
-/// it reaches through bottlenecks are solved again, with the load of all others held fixed. Should that make a
+/// Messages between the same two adapters always get the same rate, so they form a bundle with one count of the bytes
+/// that each has been served; a message ends when that count reaches its mark. When a bundle changes, only the bundles
+/// that it reaches through bottlenecks are solved again, with the load of all others held fixed. Should that make a
 /// bottleneck of a link which others cross, they join in and the solving is repeated, so the result is exact.
 class Sharing {
  public:
   explicit Sharing(const Machine& machine);
 
   /// The bundle for one more message. It stays valid until that message has been started and has ended.
-  BundleId reserve(NodeId from, NodeId to);
+  BundleId reserve(Rank from, Rank to);
   [[nodiscard]] const Path& path(BundleId bundle) const { return paths_[index(bundle)]; }
 
   void start(BundleId id, MessageId message, double bytes, Seconds now);
@@ -41,6 +41,7 @@ class Sharing {
   };
   struct Crossing {
     LinkId link;
+    std::int32_t strands;
     /// Of the bundle in that link's list.
     std::int32_t position;
   };
@@ -61,6 +62,7 @@ class Sharing {
     bool affected = false;
     bool listed = false;
   };
+  /// Its rates and flows are counted in strands.
   struct Link {
     double capacity = 0;
     double load = 0;
@@ -81,7 +83,7 @@ class Sharing {
     bool operator>(const Level& other) const { return rate > other.rate; }
   };
 
-  BundleId make_bundle(NodeId from, NodeId to);
+  BundleId make_bundle(Rank from, Rank to);
   void forget_idle_bundles();
   void mark_changed(BundleId id, Seconds now);
   void update_lists(BundleId id);

@@ -18,7 +18,7 @@ HockneyModel hockney_model_of(const Machine& machine) {
   const Placement& placement = machine.placement();
   const Rank first = placement.leaders().front();
   const Rank last = placement.leaders().back();
-  const Path path = machine.path(placement.node_of(first), placement.node_of(last));
+  const Path path = machine.path(first, last);
   const MessageCost empty = machine.cost(no_bytes, first, last);
   const Seconds alpha = empty.send_overhead + empty.latency + path.latency + empty.receive_overhead;
   const Rate rate = path.lone_rate * machine.cost(GiB, first, last).efficiency;

@@ -16,8 +16,8 @@ class TimedStage final : public Stage {
   TimedStage(const Machine& machine, Rank rank) : machine_(machine), rank_(rank) {}
 
   void* address(Region /*region*/) override { return MPI_BOTTOM; }  // NOLINT(performance-no-int-to-ptr)
-  void copy(const Step& step) override { spend(machine_.copy_time(step.copied())); }
-  void reduce(const Step& step) override { spend(machine_.reduce_time(step.target.size)); }
+  void copy(const Step& step) override { spend(machine_.copy_time(step.copied(), rank_)); }
+  void reduce(const Step& step) override { spend(machine_.reduce_time(step.target.size, rank_)); }
   [[nodiscard]] bool is_synchronous(const Step& send) const override {
     return !machine_.cost(send.source.size, rank_, send.to).eager;
   }

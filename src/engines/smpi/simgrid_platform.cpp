@@ -42,15 +42,16 @@ class MachineZone final : public routing::NetZoneImpl {
     for (int rank = 0; rank < machine.placement().ranks(); ++rank)
       create_host(fmt::format("rank{:08}", rank), {1})->seal();
     for (int link = 0; link < machine.link_count(); ++link) {
-      links_.push_back(
-          create_link(fmt::format("link{}", link), {machine.capacity(static_cast<LinkId>(link)).value()})->seal());
+      links_.push_back(create_link(fmt::format("link{}", link),
+                                   {machine.capacity(static_cast<LinkId>(link)).value() * machine.strands()})
+                           ->seal());
     }
   }
 
   /// For the route that was asked for last: SimGrid asks for a message's factors straight after its route.
   [[nodiscard]] double latency_factor(const MessageCost& cost) {
     const Seconds delay = path_.delay(cost);
-    if (path_.links.size() > 1) starting_.emplace(Seconds(s4u::Engine::get_clock()) + delay, std::move(path_.links));
+    if (path_.hops.size() > 1) starting_.emplace(Seconds(s4u::Engine::get_clock()) + delay, std::move(path_.hops));
     return delay.value() / nominal_latency_;
   }
 
@@ -62,7 +63,7 @@ class MachineZone final : public routing::NetZoneImpl {
     const auto due = starting_.upper_bound(now + 2.0 * precision);
     ++instants_;
     for (auto message = starting_.begin(); message != due; ++message) {
-      for (const LinkId id : std::span(message->second).subspan(1)) {
+      for (const auto [id, strands] : std::span(message->second).subspan(1)) {
         s4u::Link* link = links_[index(id)];
         if (std::exchange(marked_in_[index(id)], instants_) != instants_) link->set_bandwidth(link->get_bandwidth());
       }
@@ -73,11 +74,11 @@ class MachineZone final : public routing::NetZoneImpl {
  private:
   void get_local_route(const routing::NetPoint* source, const routing::NetPoint* target, routing::Route* into,
                        double* latency) override {
-    const NodeId from = machine_.placement().node_of(rank_of(source));
-    const NodeId to = machine_.placement().node_of(rank_of(target));
-    path_ = machine_.path(from, to);
-    nominal_latency_ = from == to ? ceiling_ / path_.lone_rate : 1;
-    for (const LinkId link : path_.links) into->link_list_.push_back(links_[index(link)]->get_impl());
+    path_ = machine_.path(rank_of(source), rank_of(target));
+    nominal_latency_ = machine_.share_a_node(rank_of(source), rank_of(target)) ? ceiling_ / path_.lone_rate : 1;
+    // A link that is in a route several times carries the message that many times.
+    for (const Hop hop : path_.hops)
+      into->link_list_.insert(into->link_list_.end(), hop.strands, links_[index(hop.link)]->get_impl());
     if (latency != nullptr) *latency += nominal_latency_;
   }
 
@@ -87,7 +88,7 @@ class MachineZone final : public routing::NetZoneImpl {
   Path path_;
   double nominal_latency_ = 1;
   /// The links of the messages that are in their latency, by when it ends.
-  std::multimap<Seconds, std::vector<LinkId>> starting_;
+  std::multimap<Seconds, std::vector<Hop>> starting_;
   std::vector<std::int64_t> marked_in_ = std::vector<std::int64_t>(machine_.link_count());
   std::int64_t instants_ = 0;
 };

@@ -1,0 +1,131 @@
+#include "analysis/sweep/load_bound.hpp"
+
+#include <algorithm>
+#include <boost/pending/disjoint_sets.hpp>
+#include <map>
+
+#include "platform/network.hpp"
+
+namespace collsim {
+namespace {
+
+/// The switches, divided into parts: the subtrees up to a level, or each switch alone.
+struct Partition {
+  std::vector<std::size_t> part_of;
+  std::vector<Rate> capacity;
+  std::vector<double> leaving;
+  std::vector<double> entering;
+};
+
+Partition partition_up_to(const Machine& machine, const std::vector<int>& levels, int top) {
+  const Fabric& fabric = machine.network().fabric;
+  const std::size_t devices = fabric.device_count();
+  boost::disjoint_sets_with_storage<> sets(devices);
+  for (const DeviceId from : fabric.switches()) {
+    for (const LinkId link : fabric.links_to_switches(from)) {
+      const std::size_t to = index(fabric.end_of(link));
+      if (levels[index(from)] < levels[to] && levels[to] <= top) sets.union_set(index(from), to);
+    }
+  }
+  Partition partition{std::vector<std::size_t>(devices), std::vector<Rate>(devices), std::vector<double>(devices),
+                      std::vector<double>(devices)};
+  for (const DeviceId from : fabric.switches()) {
+    const std::size_t part = partition.part_of[index(from)] = sets.find_set(index(from));
+    for (const LinkId link : fabric.links_to_switches(from)) {
+      if (sets.find_set(index(fabric.end_of(link))) != part)
+        partition.capacity[part] += fabric.cable(Fabric::cable_of(link)).rate;
+    }
+  }
+  return partition;
+}
+
+class Ledger {
+ public:
+  explicit Ledger(const Machine& machine)
+      : machine_(machine), fabric_(machine.network().fabric), on_link_(machine.link_count()) {
+    const std::vector<int> levels = fabric_.levels();
+    const int top = std::ranges::max(levels);
+    is_tree_ = top > 1;
+    for (int level = 1; level < std::max(top, 2); ++level)
+      partitions_.push_back(partition_up_to(machine, levels, level));
+  }
+
+  void add(Rank from, Rank to, Bytes size) {
+    const double bytes = size.real() / machine_.cost(size, from, to).efficiency;
+    if (machine_.share_a_node(from, to)) {
+      on_link_[index(machine_.memory_of(machine_.placement().node_of(from)))] += bytes;
+      return;
+    }
+    const AdapterId sender = machine_.adapter_of(from);
+    const AdapterId receiver = machine_.adapter_of(to);
+    on_link_[index(Fabric::forward(fabric_.cable_of(sender)))] += bytes;
+    on_link_[index(Fabric::backward(fabric_.cable_of(receiver)))] += bytes;
+    const DeviceId first = fabric_.switch_of(sender);
+    const DeviceId last = fabric_.switch_of(receiver);
+    for (Partition& partition : partitions_) {
+      if (partition.part_of[index(first)] == partition.part_of[index(last)]) break;
+      partition.leaving[partition.part_of[index(first)]] += bytes;
+      partition.entering[partition.part_of[index(last)]] += bytes;
+    }
+    if (!is_tree_ && first != last) between_switches_[first][last] += bytes;
+  }
+
+  [[nodiscard]] LoadBound bound() const {
+    LoadBound most;
+    const std::string inner_links = name_of_inner_links(fabric_);
+    const auto consider = [&](double bytes, Rate capacity, const std::string& resource) {
+      if (bytes > 0 && Seconds(bytes / capacity.value()) > most.time)
+        most = {Seconds(bytes / capacity.value()), resource};
+    };
+    for (int link = 0; link < machine_.link_count(); ++link)
+      consider(on_link_[link], machine_.capacity(LinkId{link}),
+               link < 2 * fabric_.cable_count() ? "adapters" : "node memory");
+    for (const Partition& partition : partitions_) {
+      for (std::size_t part = 0; part < partition.capacity.size(); ++part)
+        consider(std::max(partition.leaving[part], partition.entering[part]), partition.capacity[part], inner_links);
+    }
+    // Without a tree's cuts, what limits is all cables together: each byte takes one for each step of its shortest
+    // path.
+    double byte_steps = 0;
+    for (const auto& [first, traffic] : between_switches_) {
+      const std::vector<int> distances = fabric_.distances_from({first});
+      for (const auto& [last, bytes] : traffic) byte_steps += bytes * distances[index(last)];
+    }
+    Rate all_cables;
+    for (const Rate capacity : partitions_.front().capacity) all_cables += capacity;
+    consider(byte_steps, all_cables, inner_links);
+    return most;
+  }
+
+ private:
+  const Machine& machine_;
+  const Fabric& fabric_;
+  bool is_tree_ = false;
+  /// Of adapters' cables and of memories.
+  std::vector<double> on_link_;
+  /// Each is made of whole parts of the one before.
+  std::vector<Partition> partitions_;
+  std::map<DeviceId, std::map<DeviceId, double>> between_switches_;
+};
+
+}  // namespace
+
+std::string name_of_inner_links(const Fabric& fabric) {
+  return std::ranges::max(fabric.levels()) > 1 ? "uplinks" : "switch links";
+}
+
+LoadBound load_bound(const Job& job) {
+  const Shape shape = job.shape();
+  Ledger ledger(*job.machine);
+  for (int rank = 0; rank < shape.ranks; ++rank) {
+    Steps steps = perform(job.choice, Call::of(shape, rank));
+    while (const Step* next = steps.next()) {
+      if (next->sends()) ledger.add(Rank{rank}, next->to, next->source.size);
+    }
+  }
+  LoadBound bound = ledger.bound();
+  bound.time = bound.time / static_cast<double>(traits(shape.collective).time_divisor);
+  return bound;
+}
+
+}  // namespace collsim

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "engines/job.hpp"
+
+namespace collsim {
+
+struct LoadBound {
+  Seconds time;
+  /// `node memory`, `adapters`, `uplinks` or `switch links`.
+  std::string resource;
+};
+
+class Fabric;
+
+/// What to call the links between switches.
+[[nodiscard]] std::string name_of_inner_links(const Fabric& fabric);
+
+/// A time that no routing can beat: the most, over each node's memory, each adapter, and the cables out of each switch
+/// or subtree, of the bytes that one call must put through it, over its capacity.
+[[nodiscard]] LoadBound load_bound(const Job& job);
+
+}  // namespace collsim

@@ -1,0 +1,196 @@
+#include "analysis/sweep/plan.hpp"
+
+#include <algorithm>
+#include <boost/uuid/name_generator_sha1.hpp>
+#include <boost/uuid/nil_generator.hpp>
+#include <boost/uuid/uuid_io.hpp>
+#include <map>
+
+#include "analysis/study.hpp"
+#include "analysis/workbench.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "core/yaml.hpp"
+#include "engines/smpi/protocol.hpp"
+#include "engines/traffic.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr int most_seeds = 10'000;
+
+struct Axis {
+  std::string key;
+  std::vector<Setting> values;
+  std::size_t baseline = 0;
+};
+
+std::string label_of(const Setting& value) {
+  if (value.kind == Setting::Kind::Text) return value.text;
+  std::vector<std::string> parts;
+  parts.reserve(value.children.size());
+  for (const Setting& child : value.children)
+    parts.push_back((value.kind == Setting::Kind::Map ? child.key + "=" : "") + label_of(child));
+  return parts.empty() ? "none" : join(parts, " ");
+}
+
+/// These say what work is done, so their values are not variants of each other.
+bool is_workload(std::string_view key) { return key == "collective" || key == "ranks" || key == "sizes"; }
+
+std::vector<Axis> read_axes(const Setting& file, std::vector<Override>& workload) {
+  std::vector<Override> entries;
+  if (const Setting* section = file.find("sweep")) entries = dotted_entries(*section);
+  std::vector<Axis> axes;
+  for (const Override& entry : entries) {
+    if (file.find(entry.key) != nullptr || std::ranges::count(axes, entry.key, &Axis::key) > 0)
+      entry.value.fail("the scenario gives this twice; keep one");
+    if (entry.key == "seed") entry.value.fail("list seeds under the scenario's own key 'seeds'");
+    if (is_workload(entry.key)) {
+      workload.push_back(entry);
+      continue;
+    }
+    Axis& axis = axes.emplace_back(Axis{entry.key});
+    for (const Setting* value : entry.value.items()) axis.values.push_back(*value);
+  }
+  const Setting* baseline = file.find("baseline");
+  for (const Override& entry : baseline != nullptr ? dotted_entries(*baseline) : std::vector<Override>()) {
+    const auto axis = std::ranges::find(axes, entry.key, &Axis::key);
+    if (axis == axes.end())
+      entry.value.fail("a baseline picks among the values under 'sweep', other than collective, ranks and sizes");
+    axis->baseline = std::ranges::find(axis->values, label_of(entry.value), label_of) - axis->values.begin();
+    if (axis->baseline == axis->values.size()) entry.value.fail("that value is not among those that the sweep lists");
+  }
+  return axes;
+}
+
+/// A number stands for the seeds from 1 to that.
+std::vector<Setting> read_seeds(const Setting* seeds) {
+  std::vector<Setting> values;
+  if (seeds == nullptr) return values;
+  if (seeds->kind == Setting::Kind::List) return seeds->children;
+  for (int seed = 1; seed <= seeds->as_count(1, most_seeds); ++seed)
+    values.emplace_back(*seeds).text = std::to_string(seed);
+  return values;
+}
+
+/// Prices change no time, so they are left out and can be edited freely.
+std::string key_of(const Job& job, const Scenario& scenario) {
+  std::string text =
+      fmt::format("{} {} {}", COLLSIM_VERSION, to_string(scenario.engine), smpi::encode(smpi::Request{job}));
+  const HockneyModel model = scenario.hockney.applied_to(*job.machine);
+  for (const HockneyLine& line : model.lines)
+    text += fmt::format(" {} {} {} {}", line.from.value(), line.alpha.value(), line.beta.value(), model.gamma.value());
+  return boost::uuids::to_string(boost::uuids::name_generator_sha1(boost::uuids::nil_uuid())(text));
+}
+
+class SweepPlanner {
+ public:
+  SweepPlanner(const std::string& file, const Setting& flags, const std::vector<Override>& overrides)
+      : file_(file), flags_(flags), overrides_(overrides) {
+    const Setting settings = load_yaml(shipped_scenarios.find(file));
+    axes_ = read_axes(settings, workload_);
+    seeds_ = read_seeds(settings.find("seeds"));
+    for (const Axis& axis : axes_) {
+      if (flags.find(axis.key) != nullptr || std::ranges::count(overrides, axis.key, &Override::key) > 0)
+        axis.values.front().fail("a flag sets this too, which would make all variants the same");
+      plan_.axes.push_back(axis.key);
+      plan_.variants *= axis.values.size();
+      require_within_limit(plan_.variants);
+    }
+    if (std::ranges::count(overrides, "seed", &Override::key) > 0) seeds_.clear();
+  }
+
+  SweepPlan plan() {
+    for (std::size_t variant = 0; variant < plan_.variants; ++variant) add_variant(variant);
+    std::ranges::stable_sort(plan_.lines, {}, &SweepLine::point);
+    return std::move(plan_);
+  }
+
+ private:
+  using Point = std::tuple<Collective, int, Bytes, int, std::string>;
+
+  static void require_within_limit(std::size_t runs) {
+    if (runs > max_rows) throw InputError("this sweep has more than the limit of {} runs; list fewer values", max_rows);
+  }
+
+  [[nodiscard]] bool sweeps(std::string_view key) const { return std::ranges::count(axes_, key, &Axis::key) > 0; }
+
+  /// The last axis changes fastest.
+  void add_variant(std::size_t number) {
+    std::vector<Override> values = workload_;
+    SweepLine line{.values = std::vector<std::string>(axes_.size()), .is_baseline = true};
+    for (std::size_t nth = axes_.size(); nth-- > 0; number /= axes_[nth].values.size()) {
+      const std::size_t chosen = number % axes_[nth].values.size();
+      values.insert(values.begin(), {axes_[nth].key, axes_[nth].values[chosen]});
+      line.values[nth] = label_of(values.front().value);
+      line.is_baseline = line.is_baseline && chosen == axes_[nth].baseline;
+    }
+    try {
+      const Scenario scenario = read_scenario(file_, flags_, overrides_, values);
+      const std::size_t first_line = plan_.lines.size();
+      if (seeds_.empty() || !scenario.platform.is_random()) add_scenario(scenario, line, first_line);
+      for (std::size_t nth = 0; nth < seeds_.size() && scenario.platform.is_random(); ++nth) {
+        Scenario seeded = scenario;
+        seeded.platform = read_platform(scenario.platform.source, {{"seed", seeds_[nth]}});
+        add_scenario(std::move(seeded), line, first_line);
+      }
+    } catch (const InputError& error) {
+      if (axes_.empty()) throw;
+      throw InputError("{} (in the variant {})", error.what(), printable(join(line.values, ", ")));
+    }
+  }
+
+  void add_scenario(Scenario scenario, SweepLine line, std::size_t first_line) {
+    if (scenario.engine == Engine::Auto) scenario.engine = Engine::Flow;
+    scenario.platform.source.remove("prices");
+    const Study study = plan_study(scenario);
+    for (const std::string& note : study.notes) add_once(plan_.notes, note);
+    for (std::size_t nth = 0; nth < study.rows.size(); ++nth) {
+      const Job& job = study.rows[nth].outcome.job;
+      const Layout& layout = job.machine->layout();
+      if (first_line + nth == plan_.lines.size()) {
+        line.requested = study.rows[nth].requested();
+        const Point point{job.operation.collective, sweeps("counts") ? 0 : layout.ranks,
+                          sweeps("counts") ? no_bytes : job.operation.bytes,
+                          scenario.ranks_a_node.size() > 1 ? layout.ranks_a_node : 0,
+                          study.compares ? line.requested : ""};
+        line.point = points_.try_emplace(point, points_.size()).first->second;
+        line.inventory = inventory_of(job.machine->network().fabric, scenario.platform.prices);
+        plan_.lines.push_back(line);
+      }
+      const auto [known, is_new] = keys_.try_emplace(key_of(job, scenario), plan_.runs.size());
+      if (is_new)
+        plan_.runs.push_back({plan_.scenarios.size(), layout, job.operation, job.choice, known->first,
+                              1 + estimate_work(job.choice, job.shape()).messages});
+      plan_.lines[first_line + nth].runs.push_back(known->second);
+      require_within_limit(++planned_);
+    }
+    plan_.scenarios.push_back(std::move(scenario));
+  }
+
+  const std::string& file_;
+  const Setting& flags_;
+  const std::vector<Override>& overrides_;
+  std::vector<Override> workload_;
+  std::vector<Axis> axes_;
+  std::vector<Setting> seeds_;
+  std::map<Point, std::size_t> points_;
+  std::map<std::string, std::size_t> keys_;
+  std::size_t planned_ = 0;
+  SweepPlan plan_;
+};
+
+}  // namespace
+
+Job SweepPlan::job_of(const SweepRun& run) const {
+  const Scenario& scenario = scenarios[run.scenario];
+  Job job = Workbench(scenario.platform).job(run.layout, scenario.library, run.operation, scenario.method);
+  job.choice = run.choice;
+  return job;
+}
+
+SweepPlan plan_sweep(const std::string& file, const Setting& flags, const std::vector<Override>& overrides) {
+  return SweepPlanner(file, flags, overrides).plan();
+}
+
+}  // namespace collsim

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/scenario.hpp"
+#include "analysis/topology/figures.hpp"
+
+namespace collsim {
+
+/// One simulation of a sweep. It holds no machine, since thousands of those would not fit in memory.
+struct SweepRun {
+  /// Its place in `SweepPlan::scenarios`.
+  std::size_t scenario = 0;
+  Layout layout;
+  Operation operation;
+  Choice choice;
+  /// A hash of all that the result depends on.
+  std::string key;
+  double work = 0;
+};
+
+/// One line of the result: a variant at one collective, rank count and size, over all seeds.
+struct SweepLine {
+  /// Its value on each axis.
+  std::vector<std::string> values;
+  /// Lines with the same point do the same work, and are compared.
+  std::size_t point = 0;
+  bool is_baseline = false;
+  /// `auto` or the algorithm that was asked for.
+  std::string requested;
+  Inventory inventory;
+  /// Places in `SweepPlan::runs`, one for each seed.
+  std::vector<std::size_t> runs;
+};
+
+struct SweepPlan {
+  std::vector<std::string> axes;
+  std::size_t variants = 1;
+  /// One for each variant and seed.
+  std::vector<Scenario> scenarios;
+  std::vector<SweepRun> runs;
+  /// In the order of their points.
+  std::vector<SweepLine> lines;
+  std::vector<std::string> notes;
+
+  [[nodiscard]] Job job_of(const SweepRun& run) const;
+};
+
+/// Builds every variant once, so that a mistake in any of them shows before the first run. Throws InputError.
+[[nodiscard]] SweepPlan plan_sweep(const std::string& file, const Setting& flags,
+                                   const std::vector<Override>& overrides);
+
+}  // namespace collsim

@@ -1,0 +1,59 @@
+#include "analysis/sweep/store.hpp"
+
+#include "core/files.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "core/yaml.hpp"
+
+namespace collsim {
+
+void RunStore::prepare() const {
+  std::error_code error;
+  std::filesystem::create_directories(runs_, error);
+  if (error) throw InputError("cannot make the folder {}: {}", printable(runs_.string()), error.message());
+  require_writable(runs_ / "run.yaml");
+}
+
+std::optional<RunRecord> RunStore::find(const std::string& key) const {
+  const std::filesystem::path file = runs_ / (key + ".yaml");
+  std::error_code error;
+  if (!std::filesystem::exists(file, error)) return std::nullopt;
+  Setting stored;
+  try {
+    stored = load_yaml(file);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  if (stored.find("format_version") != nullptr) stored.require_format_version(sweep_format_version);
+  try {
+    // The key comes last in the file, so one that was cut short lacks it.
+    if (stored.at("key").as_text() != key) return std::nullopt;
+    RunRecord record{stored.at("algorithm").as_text(), stored.at("t_min").as(parse_time),
+                     stored.at("t_max").as(parse_time), stored.at("t_avg").as(parse_time),
+                     stored.at("bottleneck").as_text()};
+    stored.read("bound", record.bound, parse_time);
+    stored.read("spread", record.spread, parse_time);
+    return record;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void RunStore::save(const std::string& key, const RunRecord& record) const {
+  Setting stored;
+  stored.assign("format_version", text_setting(std::to_string(sweep_format_version)));
+  stored.assign("algorithm", text_setting(record.algorithm));
+  stored.assign("bottleneck", text_setting(record.bottleneck));
+  const auto put = [&](std::string_view name, std::optional<Seconds> time) {
+    if (time) stored.assign(name, text_setting(fmt::format("{}s", time->value())));
+  };
+  put("t_min", record.t_min);
+  put("t_max", record.t_max);
+  put("t_avg", record.t_avg);
+  put("bound", record.bound);
+  put("spread", record.spread);
+  stored.assign("key", text_setting(key));
+  replace_file(runs_ / (key + ".yaml"), to_yaml(stored));
+}
+
+}  // namespace collsim

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/units.hpp"
+
+namespace collsim {
+
+inline constexpr int sweep_format_version = 1;
+
+/// What one run of a sweep found.
+struct RunRecord {
+  std::string algorithm;
+  Seconds t_min;
+  Seconds t_max;
+  Seconds t_avg;
+  std::string bottleneck;
+  /// Absent where calls overlap, so that one call's load bounds nothing.
+  std::optional<Seconds> bound;
+  /// t_max with every message spread over all shortest paths; tried only where the routes may be to blame.
+  std::optional<Seconds> spread;
+};
+
+/// A folder with one file for each finished run, named by its key. Any number of processes may share it.
+class RunStore {
+ public:
+  explicit RunStore(const std::filesystem::path& folder) : runs_(folder / "runs") {}
+
+  /// Makes the folder. Throws InputError if it cannot be written.
+  void prepare() const;
+  /// A damaged file counts as absent. Throws InputError for one of a later release.
+  [[nodiscard]] std::optional<RunRecord> find(const std::string& key) const;
+  void save(const std::string& key, const RunRecord& record) const;
+
+ private:
+  std::filesystem::path runs_;
+};
+
+}  // namespace collsim

@@ -1,0 +1,121 @@
+#include "analysis/sweep/sweep.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <span>
+
+#include "analysis/sweep/load_bound.hpp"
+#include "platform/network.hpp"
+
+namespace collsim {
+namespace {
+
+/// A resource that is busy for less of the run than this is not what holds it up.
+constexpr double least_busy_share = 0.3;
+/// A part is blamed if the run is faster by this factor without it. A run this near its bound cannot be.
+constexpr double blame_factor = 1.1;
+
+Seconds time_on(Job job, Machine machine, bool force) {
+  job.machine = std::make_shared<const Machine>(std::move(machine));
+  return simulate({job}, {.engine = Engine::Flow, .force = force}).front().timing.max;
+}
+
+std::optional<Seconds> time_when_spread(const Job& job, bool force) {
+  const Machine& machine = *job.machine;
+  if (machine.network().rule == RoutingRule::Adaptive) return std::nullopt;
+  try {
+    const Platform adaptive = read_platform(machine.platform().source, {{"fabric.routing", text_setting("adaptive")}});
+    return time_on(
+        job, Machine(std::make_shared<const Platform>(adaptive), machine.layout(), job.library->eager_limits()), force);
+  } catch (const InputError&) {
+    // The fabric is too large for adaptive routing's tables.
+    return std::nullopt;
+  }
+}
+
+/// By experiment: does a boundless fabric help, and if so, would better routes have done?
+void find_bottleneck(const Job& job, bool force, RunRecord& record) {
+  const LoadBound bound = load_bound(job);
+  const Fabric& fabric = job.machine->network().fabric;
+  record.bound = bound.time;
+  record.bottleneck = bound.time > record.t_max * least_busy_share ? bound.resource : "latency and waiting";
+  if (fabric.switch_count() == 1 || record.t_max <= bound.time * blame_factor) return;
+  if (record.t_max <= time_on(job, job.machine->with_boundless_fabric(), force) * blame_factor) return;
+  record.spread = time_when_spread(job, force);
+  const bool routes_collide = record.spread && record.t_max > *record.spread * blame_factor;
+  record.bottleneck = routes_collide ? "routing collisions" : name_of_inner_links(fabric);
+}
+
+SweepRow summarise_line(const SweepLine& line, const std::vector<RunRecord>& records) {
+  const RunRecord& first = records[line.runs.front()];
+  SweepRow row{.line = &line, .mean = {.algorithm = first.algorithm}, .least = first.t_max};
+  const double count = static_cast<double>(line.runs.size());
+  std::map<std::string, int> bottlenecks;
+  Seconds bound;
+  Seconds spread;
+  bool any_spread = false;
+  for (const std::size_t run : line.runs) {
+    const RunRecord& record = records[run];
+    row.mean.t_min += record.t_min / count;
+    row.mean.t_max += record.t_max / count;
+    row.mean.t_avg += record.t_avg / count;
+    bound += record.bound.value_or(Seconds(0)) / count;
+    spread += record.spread.value_or(record.t_max) / count;
+    any_spread = any_spread || record.spread.has_value();
+    row.least = std::min(row.least, record.t_max);
+    row.most = std::max(row.most, record.t_max);
+    ++bottlenecks[record.bottleneck];
+  }
+  if (first.bound) row.mean.bound = bound;
+  if (any_spread) row.mean.spread = spread;
+  row.mean.bottleneck =
+      std::ranges::max_element(bottlenecks, {}, [](const auto& entry) { return entry.second; })->first;
+  double squares = 0;
+  for (const std::size_t run : line.runs) squares += std::pow((records[run].t_max - row.mean.t_max).value(), 2);
+  if (row.least < row.most) row.deviation = Seconds(std::sqrt(squares / (count - 1)));
+  return row;
+}
+
+void compare(std::span<SweepRow> rows) {
+  // Times this close are the same time.
+  constexpr double tie = 1.001;
+  const auto baseline = std::ranges::find_if(rows, [](const SweepRow& row) { return row.line->is_baseline; });
+  const auto cost_of = [](const SweepRow* row) { return row->line->inventory.cost.value_or(0); };
+  std::vector<SweepRow*> priced;
+  for (SweepRow& row : rows) {
+    if (row.line->inventory.cost) priced.push_back(&row);
+    if (baseline == rows.end()) continue;
+    if (baseline->mean.t_max > Seconds(0)) row.time_ratio = row.mean.t_max / baseline->mean.t_max;
+    if (row.line->inventory.cost && cost_of(&*baseline) > 0) row.cost_ratio = cost_of(&row) / cost_of(&*baseline);
+  }
+  std::ranges::sort(priced, {}, [&](const SweepRow* row) { return std::pair(cost_of(row), row->mean.t_max); });
+  const SweepRow* leader = nullptr;
+  for (SweepRow* row : priced) {
+    if (leader == nullptr || row->mean.t_max * tie < leader->mean.t_max) leader = row;
+    row->is_best_for_cost = cost_of(row) == cost_of(leader) && row->mean.t_max <= leader->mean.t_max * tie;
+  }
+}
+
+}  // namespace
+
+RunRecord perform_run(const SweepPlan& plan, const SweepRun& run, bool force) {
+  const Scenario& scenario = plan.scenarios[run.scenario];
+  const SimulationOptions options{.engine = scenario.engine, .hockney = scenario.hockney, .force = force};
+  const Outcome outcome = simulate({plan.job_of(run)}, options).front();
+  const Seconds time = outcome.timing.max;
+  RunRecord record{to_string(outcome.decision.actual), outcome.timing.min, time, outcome.timing.mean, "not known"};
+  const bool root_moves = outcome.job.calls > 1 && traits(run.operation.collective).rooted;
+  if (scenario.engine != Engine::Hockney && !root_moves) find_bottleneck(outcome.job, force, record);
+  return record;
+}
+
+std::vector<SweepRow> summarise_sweep(const SweepPlan& plan, const std::vector<RunRecord>& records) {
+  std::vector<SweepRow> rows;
+  rows.reserve(plan.lines.size());
+  for (const SweepLine& line : plan.lines) rows.push_back(summarise_line(line, records));
+  for (const std::span<SweepRow> point : points_of(std::span(rows))) compare(point);
+  return rows;
+}
+
+}  // namespace collsim

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "analysis/sweep/plan.hpp"
+#include "analysis/sweep/store.hpp"
+
+namespace collsim {
+
+/// Simulates one run and finds its bottleneck. With `force`, also one that would take hours.
+[[nodiscard]] RunRecord perform_run(const SweepPlan& plan, const SweepRun& run, bool force);
+
+/// A line of the plan with its results.
+struct SweepRow {
+  const SweepLine* line = nullptr;
+  /// Times are means over the seeds; the bottleneck is the commonest.
+  RunRecord mean;
+  /// Of t_max over the seeds.
+  Seconds least;
+  Seconds most;
+  Seconds deviation;
+  /// t_max and cost as multiples of the baseline's at the same point.
+  std::optional<double> time_ratio;
+  std::optional<double> cost_ratio;
+  /// No variant at its point is both as cheap and as fast, and better in one of the two. Absent without prices.
+  std::optional<bool> is_best_for_cost;
+};
+
+/// The runs of rows that share a point.
+template <typename Row>
+[[nodiscard]] std::vector<std::span<Row>> points_of(std::span<Row> rows) {
+  std::vector<std::span<Row>> points;
+  for (std::size_t first = 0, next = 1; first < rows.size(); ++next) {
+    if (next < rows.size() && rows[next].line->point == rows[first].line->point) continue;
+    points.push_back(rows.subspan(first, next - first));
+    first = next;
+  }
+  return points;
+}
+
+/// `records` has one for each of the plan's runs.
+[[nodiscard]] std::vector<SweepRow> summarise_sweep(const SweepPlan& plan, const std::vector<RunRecord>& records);
+
+}  // namespace collsim

@@ -1,0 +1,136 @@
+#include "analysis/topology/figures.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <boost/graph/connected_components.hpp>
+
+#include "analysis/topology/bisection.hpp"
+#include "core/random.hpp"
+
+namespace collsim {
+namespace {
+
+/// The first adapter of each node in the part of the fabric that has the most adapters.
+std::vector<AdapterId> connected_adapters(const Fabric& fabric) {
+  std::vector<int> part(fabric.device_count());
+  std::vector<int> sizes(boost::connected_components(fabric.graph(), part.data()));
+  const auto part_of = [&](AdapterId adapter) { return part[index(fabric.cable(fabric.cable_of(adapter)).first)]; };
+  for (int adapter = 0; adapter < fabric.adapter_count(); ++adapter) ++sizes[part_of(AdapterId{adapter})];
+  const std::ptrdiff_t largest = std::ranges::max_element(sizes) - sizes.begin();
+  std::vector<AdapterId> adapters;
+  for (int node = 0; node < fabric.node_count(); ++node) {
+    const std::vector<AdapterId>& own = fabric.node(NodeId{node}).adapters;
+    if (const auto found = std::ranges::find(own, largest, part_of); found != own.end()) adapters.push_back(*found);
+  }
+  return adapters;
+}
+
+/// A search from each switch with nodes; on a fabric too large for that, from an even sample of them.
+int diameter_of(const Fabric& fabric, const std::vector<AdapterId>& adapters) {
+  constexpr std::size_t most_cables_searched = 100'000'000;
+  std::vector<DeviceId> starts;
+  for (const AdapterId adapter : adapters) {
+    if (starts.empty() || starts.back() != fabric.switch_of(adapter)) starts.push_back(fabric.switch_of(adapter));
+  }
+  int diameter = 0;
+  const std::size_t step = 1 + starts.size() * fabric.cable_count() / most_cables_searched;
+  for (std::size_t nth = 0; nth < starts.size() && adapters.size() > 1; nth += step) {
+    const std::vector<int> distances = fabric.distances_from({starts[nth]});
+    for (const DeviceId end : starts) diameter = std::max(diameter, distances[index(end)] + 2);
+  }
+  return diameter;
+}
+
+/// Adds up flows on links, in strands.
+class LinkLoads {
+ public:
+  explicit LinkLoads(const Network& network)
+      : routing_(*network.routing), strands_(2 * index(network.fabric.cable_count())) {}
+
+  Route add(AdapterId from, AdapterId to) {
+    Route route = routing_.route(from, to);
+    for (const Hop hop : route.hops) strands_[index(hop.link)] += hop.strands;
+    return route;
+  }
+  [[nodiscard]] double of(LinkId link) const { return static_cast<double>(strands_[index(link)]) / routing_.strands(); }
+  [[nodiscard]] double highest() const { return static_cast<double>(std::ranges::max(strands_)) / routing_.strands(); }
+  void add(const LinkLoads& others) {
+    std::ranges::transform(strands_, others.strands_, strands_.begin(), std::plus<>());
+  }
+
+ private:
+  const Routing& routing_;
+  std::vector<std::int64_t> strands_;
+};
+
+double effective_bisection(const Network& network, const std::vector<AdapterId>& adapters, std::uint64_t seed) {
+  const std::size_t pairings = std::clamp<std::size_t>(600'000 / adapters.size(), 1, 300);
+  const std::size_t paired = adapters.size() / 2 * 2;
+  double shares = 0;
+  for (std::size_t pairing = 0; pairing < pairings; ++pairing) {
+    const std::vector<AdapterId> order = shuffled(adapters, mix(seed_for(seed, Purpose::Pairings), pairing));
+    LinkLoads loads(network);
+    std::vector<Route> routes;
+    routes.reserve(paired);
+    for (std::size_t nth = 0; nth < paired; ++nth) routes.push_back(loads.add(order[nth], order[nth ^ 1]));
+    for (const Route& route : routes) {
+      double highest = 1;
+      for (const Hop hop : route.hops) highest = std::max(highest, loads.of(hop.link));
+      shares += 1 / highest;
+    }
+  }
+  return shares / static_cast<double>(pairings * paired);
+}
+
+PatternLoads pattern_loads(const Network& network, const std::vector<AdapterId>& adapters) {
+  PatternLoads result;
+  LinkLoads all_to_all(network);
+  for (std::size_t shift = 1; shift < adapters.size(); ++shift) {
+    LinkLoads loads(network);
+    for (std::size_t nth = 0; nth < adapters.size(); ++nth)
+      loads.add(adapters[nth], adapters[(nth + shift) % adapters.size()]);
+    result.worst_shift = std::max(result.worst_shift, loads.highest());
+    result.colliding_shifts += loads.highest() > 1 ? 1 : 0;
+    all_to_all.add(loads);
+  }
+  const std::size_t cube = std::bit_floor(adapters.size());
+  for (std::size_t bit = 1; bit < cube; bit *= 2) {
+    LinkLoads loads(network);
+    for (std::size_t nth = 0; nth < cube; ++nth) loads.add(adapters[nth], adapters[nth ^ bit]);
+    result.worst_xor = std::max(result.worst_xor, loads.highest());
+  }
+  std::vector<double> between_switches;
+  for (const DeviceId from : network.fabric.switches()) {
+    for (const LinkId link : network.fabric.links_to_switches(from)) between_switches.push_back(all_to_all.of(link));
+  }
+  if (!between_switches.empty()) {
+    result.least_all_to_all = std::ranges::min(between_switches);
+    result.most_all_to_all = std::ranges::max(between_switches);
+  }
+  return result;
+}
+
+}  // namespace
+
+Inventory inventory_of(const Fabric& fabric, const std::optional<Prices>& prices) {
+  Inventory parts{fabric.node_count(), fabric.adapter_count(), fabric.switch_count(), fabric.cable_count()};
+  if (prices)
+    parts.cost = parts.nodes * prices->per_node + parts.adapters * prices->per_adapter +
+                 parts.switches * prices->per_switch + parts.cables * prices->per_cable;
+  return parts;
+}
+
+FabricFigures figures_of(const Network& network, std::uint64_t seed) {
+  const Fabric& fabric = network.fabric;
+  const std::vector<AdapterId> adapters = connected_adapters(fabric);
+  FabricFigures figures{.levels = std::ranges::max(fabric.levels()),
+                        .connected_nodes = static_cast<int>(adapters.size())};
+  if (adapters.size() < 2) return figures;
+  figures.diameter = diameter_of(fabric, adapters);
+  figures.bisection = bisection_of(fabric, adapters);
+  figures.effective_bisection = effective_bisection(network, adapters, seed);
+  if (adapters.size() <= most_nodes_for_patterns) figures.loads = pattern_loads(network, adapters);
+  return figures;
+}
+
+}  // namespace collsim

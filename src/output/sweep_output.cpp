@@ -1,0 +1,125 @@
+#include "output/sweep_output.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "output/text_table.hpp"
+
+namespace collsim {
+namespace {
+
+const SweepRun& first_run(const SweepPlan& plan, const SweepRow& row) { return plan.runs[row.line->runs.front()]; }
+
+Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
+  const std::vector<std::string> fields{
+      "collective",    "algorithm",     "requested", "ranks",      "ppn",      "bytes",
+      "engine",        "seeds",         "t_min_us",  "t_max_us",   "t_avg_us", "t_max_least_us",
+      "t_max_most_us", "t_max_sd_us",   "baseline",  "time_ratio", "bound_us", "adaptive_us",
+      "bottleneck",    "nodes",         "switches",  "cables",     "cost",     "cost_ratio",
+      "best_for_cost", "format_version"};
+  std::vector<std::string> columns;
+  for (const std::string& axis : plan.axes)
+    columns.push_back(std::ranges::count(fields, axis) > 0 ? "sweep." + axis : axis);
+  columns.insert(columns.end(), fields.begin(), fields.end());
+  return {columns, [&](const Sheet::Sink& sink) {
+            for (const SweepRow& row : rows) {
+              const SweepLine& line = *row.line;
+              const SweepRun& run = first_run(plan, row);
+              std::vector<Cell> cells(line.values.begin(), line.values.end());
+              cells.insert(cells.end(), {cell(traits(run.operation.collective).name),
+                                         cell(row.mean.algorithm),
+                                         cell(line.requested),
+                                         cell(run.layout.ranks),
+                                         cell(run.layout.ranks_a_node),
+                                         cell(run.operation.bytes),
+                                         cell(to_string(plan.scenarios[run.scenario].engine)),
+                                         cell(std::ssize(line.runs)),
+                                         cell(row.mean.t_min),
+                                         cell(row.mean.t_max),
+                                         cell(row.mean.t_avg),
+                                         cell(row.least),
+                                         cell(row.most),
+                                         cell(row.deviation),
+                                         line.is_baseline,
+                                         cell(row.time_ratio),
+                                         cell(row.mean.bound),
+                                         cell(row.mean.spread),
+                                         cell(row.mean.bottleneck),
+                                         cell(line.inventory.nodes),
+                                         cell(line.inventory.switches),
+                                         cell(line.inventory.cables),
+                                         cell(line.inventory.cost),
+                                         cell(row.cost_ratio),
+                                         row.is_best_for_cost ? Cell(*row.is_best_for_cost) : Cell(),
+                                         cell(sweep_format_version)});
+              sink(cells);
+            }
+          }};
+}
+
+void write_point(std::ostream& out, const SweepPlan& plan, std::span<const SweepRow> rows) {
+  const SweepRun& run = first_run(plan, rows.front());
+  const std::string& algorithm = rows.front().mean.algorithm;
+  const bool one_algorithm =
+      std::ranges::all_of(rows, [&](const SweepRow& row) { return row.mean.algorithm == algorithm; });
+  const bool one_layout =
+      std::ranges::all_of(rows, [&](const SweepRow& row) { return first_run(plan, row).layout == run.layout; });
+  write_paragraph(out, fmt::format("{} of {} on {}{}{}", traits(run.operation.collective).title,
+                                   format_size(run.operation.bytes), counted(run.layout.ranks, "rank"),
+                                   one_layout ? fmt::format(", {} a node", run.layout.ranks_a_node) : "",
+                                   one_algorithm ? "; " + algorithm : ""));
+  std::vector<std::string> headings;
+  for (const std::string& axis : plan.axes) headings.push_back("<" + printable(axis.substr(axis.rfind('.') + 1)));
+  headings.insert(headings.end(),
+                  {"<runs as", "t_max", "over seeds", "vs base", "bound", "adaptive", "<bottleneck", "cost", "<"});
+  TextTable table(headings);
+  for (const SweepRow& row : rows) {
+    std::vector<std::string> cells;
+    for (const std::string& value : row.line->values) cells.push_back(printable(value));
+    const std::optional<double>& cost = row.line->inventory.cost;
+    cells.insert(cells.end(),
+                 {one_algorithm ? "" : row.mean.algorithm, format_time(row.mean.t_max),
+                  row.line->runs.size() > 1 ? format_time(row.least) + " to " + format_time(row.most) : "",
+                  row.line->is_baseline ? "base" : (row.time_ratio ? fmt::format("{:.2f}x", *row.time_ratio) : ""),
+                  row.mean.bound ? format_time(*row.mean.bound) : "",
+                  row.mean.spread ? format_time(*row.mean.spread) : "", row.mean.bottleneck,
+                  cost ? fmt::format("{:.0f}", *cost) : "", row.is_best_for_cost.value_or(false) ? "*" : ""});
+    table.add(cells);
+  }
+  table.write(out);
+  out << '\n';
+}
+
+void write_legend(std::ostream& out, const SweepPlan& plan, const std::vector<SweepRow>& rows) {
+  write_paragraph(out,
+                  "bound: the bytes that must cross the busiest resource, over its capacity. No routing beats it.");
+  if (std::ranges::any_of(rows, [](const SweepRow& row) { return row.mean.spread.has_value(); })) {
+    write_paragraph(out,
+                    "adaptive: t_max with messages spread over all shortest paths. Where that is much lower, the "
+                    "routes are to blame and not the topology.");
+  }
+  if (std::ranges::any_of(rows, [](const SweepRow& row) { return row.is_best_for_cost.has_value(); }))
+    write_paragraph(out, "*: best for its cost; every faster variant costs more.");
+  for (const std::string& note : plan.notes) write_paragraph(out, note);
+}
+
+}  // namespace
+
+void write_sweep(std::ostream& out, const SweepPlan& plan, const std::vector<SweepRow>& rows, Format format) {
+  if (format == Format::Csv) {
+    write_csv(out, sweep_sheet(plan, rows));
+  } else if (format == Format::Json) {
+    write_json(out, sweep_sheet(plan, rows),
+               {{"format_version", sweep_format_version},
+                {"version", COLLSIM_VERSION},
+                {"axes", plan.axes},
+                {"notes", plan.notes}});
+  } else {
+    for (const std::span<const SweepRow> point : points_of(std::span(rows))) write_point(out, plan, point);
+    write_legend(out, plan, rows);
+  }
+}
+
+}  // namespace collsim

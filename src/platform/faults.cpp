@@ -1,0 +1,145 @@
+#include "platform/faults.hpp"
+
+#include <algorithm>
+
+#include "core/quantity.hpp"
+#include "core/random.hpp"
+#include "core/text.hpp"
+#include "platform/fabric.hpp"
+#include "platform/transport.hpp"
+
+namespace collsim {
+namespace {
+
+/// A four-lane link that has dropped to one.
+constexpr double default_slow_speed = 0.25;
+
+bool is_count(const Setting& setting) {
+  return setting.kind == Setting::Kind::Text && to_integer(setting.text).has_value();
+}
+
+/// The parts of one kind: all by name, and those that may be picked at random.
+template <typename Id>
+struct Parts {
+  std::string_view noun;
+  std::vector<std::pair<std::string, Id>> named;
+  std::vector<std::size_t> candidates;
+
+  [[nodiscard]] std::size_t find(std::string_view name) const {
+    const std::vector<std::string_view> ends = split(name, '~');
+    const std::string turned = ends.size() < 2 ? ""
+                                               : fmt::format("{}~{}{}{}", ends[1], ends[0], ends.size() > 2 ? "~" : "",
+                                                             ends.size() > 2 ? ends[2] : "");
+    for (std::size_t nth = 0; nth < named.size(); ++nth) {
+      if (named[nth].first == name || named[nth].first == turned) return nth;
+    }
+    throw InputError("there is no {} {}. They have names like {}; 'collsim topology --format csv' lists the cables",
+                     noun, quote(name), named.back().first);
+  }
+
+  [[nodiscard]] std::vector<std::pair<std::string, Id>> pick(const Setting* setting, std::uint64_t seed) const {
+    std::vector<std::size_t> places;
+    if (setting != nullptr && is_count(*setting)) {
+      places = shuffled(candidates, seed);
+      places.resize(setting->as_count(0, static_cast<int>(candidates.size())));
+    } else if (setting != nullptr && setting->text != "none") {
+      for (const Setting* item : setting->items())
+        places.push_back(item->as([this](std::string_view name) { return find(name); }));
+    }
+    std::vector<std::pair<std::string, Id>> picked;
+    picked.reserve(places.size());
+    for (const std::size_t place : places) picked.push_back(named[place]);
+    return picked;
+  }
+};
+
+Parts<CableId> cables_of(const Fabric& fabric) {
+  Parts<CableId> parts{"cable"};
+  for (std::string& name : fabric.cable_names()) {
+    const CableId cable = static_cast<CableId>(parts.named.size());
+    if (fabric.joins_switches(cable)) parts.candidates.push_back(index(cable));
+    parts.named.emplace_back(std::move(name), cable);
+  }
+  return parts;
+}
+
+/// Chance spares the switches with nodes, if there are others.
+Parts<DeviceId> switches_of(const Fabric& fabric) {
+  Parts<DeviceId> parts{"switch"};
+  const std::vector<int> levels = fabric.levels();
+  const bool has_spines = std::ranges::max(levels) > 1;
+  for (const DeviceId device : fabric.switches()) {
+    if (levels[index(device)] > 1 || !has_spines) parts.candidates.push_back(parts.named.size());
+    parts.named.emplace_back(fabric.device(device).name, device);
+  }
+  return parts;
+}
+
+Parts<NodeId> nodes_of(const Fabric& fabric) {
+  Parts<NodeId> parts{"node"};
+  for (int node = 0; node < fabric.node_count(); ++node) {
+    parts.candidates.push_back(node);
+    parts.named.emplace_back(fabric.node(NodeId{node}).name, NodeId{node});
+  }
+  return parts;
+}
+
+std::vector<CableId> cables_at(const Fabric& fabric, DeviceId device) {
+  std::vector<CableId> cables;
+  for (const Fabric::Graph::edge_descriptor edge :
+       boost::make_iterator_range(boost::out_edges(index(device), fabric.graph())))
+    cables.push_back(fabric.graph()[edge]);
+  return cables;
+}
+
+}  // namespace
+
+void check_faults(const Setting& faults) {
+  faults.allow_keys({"dead_cables", "dead_switches", "slow_cables", "slow_switches", "slow_nodes", "speed"});
+  if (const Setting* speed = faults.find("speed")) speed->as(parse_efficiency);
+}
+
+bool has_random_faults(const Setting& faults) {
+  return std::ranges::any_of(faults.children, [](const Setting& fault) {
+    return fault.key != "speed" && is_count(fault) && fault.text != "0";
+  });
+}
+
+std::vector<std::string> apply_faults(const Setting& faults, std::uint64_t seed, Fabric& fabric) {
+  std::vector<std::string> done;
+  if (faults.children.empty()) return done;
+  double speed = default_slow_speed;
+  faults.read("speed", speed, parse_efficiency);
+  const Parts<CableId> cables = cables_of(fabric);
+  const Parts<DeviceId> switches = switches_of(fabric);
+  const auto note_slow = [&](const std::string& name) {
+    done.push_back(fmt::format("{} at {:g}%", name, 100 * speed));
+  };
+
+  for (const auto& [name, node] :
+       nodes_of(fabric).pick(faults.find("slow_nodes"), seed_for(seed, Purpose::SlowNodes))) {
+    fabric.slow_down(node, speed);
+    note_slow(name);
+  }
+  for (const auto& [name, cable] : cables.pick(faults.find("slow_cables"), seed_for(seed, Purpose::SlowCables))) {
+    fabric.slow_down(cable, speed);
+    note_slow(name);
+  }
+  for (const auto& [name, device] :
+       switches.pick(faults.find("slow_switches"), seed_for(seed, Purpose::SlowSwitches))) {
+    for (const CableId cable : cables_at(fabric, device)) fabric.slow_down(cable, speed);
+    note_slow(name);
+  }
+  for (const auto& [name, cable] : cables.pick(faults.find("dead_cables"), seed_for(seed, Purpose::DeadCables))) {
+    fabric.cut(cable);
+    done.push_back(name + " dead");
+  }
+  for (const auto& [name, device] :
+       switches.pick(faults.find("dead_switches"), seed_for(seed, Purpose::DeadSwitches))) {
+    for (const CableId cable : cables_at(fabric, device)) fabric.cut(cable);
+    done.push_back(name + " dead");
+  }
+  return done;
+}
+
+}  // namespace collsim

@@ -1,0 +1,193 @@
+#include "platform/import/import.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.hpp"
+#include "platform/host_list.hpp"
+#include "platform/import/survey.hpp"
+
+namespace collsim {
+namespace {
+
+Survey read_survey(const Platform& start, const std::string& file) {
+  Survey survey;
+  IbnetdiscoverReader ibnetdiscover(survey);
+  SlurmTopologyReader slurm;
+  LineReader lines(file);
+  try {
+    while (const std::optional<std::string_view> line = lines.next()) {
+      ibnetdiscover.read(trim(*line));
+      slurm.read(trim(*line));
+    }
+  } catch (const InputError& error) {
+    if (std::string_view(error.what()).starts_with(file)) throw;
+    throw InputError("{}:{}: {}", file, lines.line_number(), error.what());
+  }
+  const PortSplit ports = start.fabric.split_at(0);
+  if (slurm.found_any())
+    flag_setting(file, file).as([&](std::string_view /*file*/) {
+      slurm.finish(survey, static_cast<double>(ports.up) / ports.down);
+    });
+  if (survey.cables.empty())
+    throw InputError("{}: no fabric found. Give the output of ibnetdiscover, or Slurm's topology.conf", file);
+  for (const auto& [port, cable] : survey.cables) {
+    if (!survey.cables.contains(cable.far_end)) {
+      throw InputError("{}: port {} of {} leads to {}, which the file does not describe. Is it cut off?", file,
+                       port.number, quote(survey.devices[port.device].name), quote(cable.far_end.device));
+    }
+  }
+  return survey;
+}
+
+/// An adapter's description is its host's name and the device, unless nobody has set it and it still names the product.
+std::optional<std::string> host_in(std::string_view description) {
+  const std::vector<std::string_view> words = split_words(description);
+  if (words.empty() || words.size() > 2 || words[0].starts_with("localhost") || contains(description, "ConnectX"))
+    return std::nullopt;
+  return std::string(words[0]);
+}
+
+/// Makes the `fabric` section from a survey.
+class SectionBuilder {
+ public:
+  SectionBuilder(Survey& survey, std::string default_link) : survey_(survey), link_(std::move(default_link)) {
+    name_devices();
+    collect_cables();
+  }
+
+  void fill(Setting& section) const {
+    Setting cables{.kind = Setting::Kind::List};
+    for (const SurveyedPort& port : ports_) {
+      const SurveyedCable& cable = survey_.cables.at(port);
+      std::vector<std::string> fields{names_.at(port.device), names_.at(cable.far_end.device)};
+      if (!cable.link.empty() && parse_link(cable.link) != parse_link(link_)) fields.push_back(cable.link);
+      cables.children.push_back(list_of(fields));
+    }
+    section.assign("topology", text_setting("imported"));
+    section.assign("link", text_setting(link_));
+    section.assign("switches", list_of(switches_));
+    section.assign("hosts", list_of(hosts_));
+    section.assign("cables", cables);
+  }
+
+  [[nodiscard]] Setting tables(const SurveyedTables& tables, const std::string& file) const {
+    std::map<SurveyedPort, std::size_t> numbers;
+    for (std::size_t number = adapters_; number < ports_.size(); ++number)
+      numbers[ports_[number]] = numbers[survey_.cables.at(ports_[number]).far_end] = number;
+    Setting section;
+    for (const auto& [key, device] : survey_.devices) {
+      if (!device.is_switch) continue;
+      if (!tables.contains(key))
+        throw InputError("{}: there is no table for switch {}. Are both files of the same fabric?", file,
+                         quote(names_.at(key)));
+      std::vector<std::string> entries;
+      for (std::size_t adapter = 0; adapter < adapters_; ++adapter) {
+        const auto port = tables.at(key).find(survey_.cables.at(ports_[adapter]).lid);
+        const bool leaves = port != tables.at(key).end() && numbers.contains({key, port->second});
+        entries.push_back(leaves ? std::to_string(numbers.at({key, port->second})) : "-");
+      }
+      section.children.emplace_back(text_setting(join(entries, " "))).key = names_.at(key);
+    }
+    return section;
+  }
+
+ private:
+  static Setting list_of(const std::vector<std::string>& texts) {
+    Setting list{.kind = Setting::Kind::List};
+    for (const std::string& text : texts) list.children.push_back(text_setting(text));
+    return list;
+  }
+
+  void name_devices() {
+    std::map<std::string, int> uses;
+    for (const auto& [key, device] : survey_.devices)
+      ++uses[device.is_switch ? device.name : host_in(device.name).value_or("")];
+    std::set<std::string> hosts;
+    int unnamed = 0;
+    int aggregators = 0;
+    for (const auto& [key, device] : survey_.devices) {
+      if (contains(device.name, "Aggregation Node")) {
+        ++aggregators;
+      } else if (device.is_switch) {
+        switches_.push_back(
+            names_[key] = printable(
+                trim(uses[device.name] == 1 && !trim(device.name).empty() ? device.name : device.name + " S-" + key)));
+      } else {
+        unnamed += host_in(device.name) ? 0 : 1;
+        hosts.insert(names_[key] = printable(host_in(device.name).value_or("H-" + key)));
+      }
+    }
+    hosts_.assign(hosts.begin(), hosts.end());
+    std::ranges::sort(hosts_, is_naturally_before);
+    std::ranges::sort(switches_, is_naturally_before);
+    if (unnamed > 0)
+      survey_.notes.push_back(
+          fmt::format("{} with no host name were each taken as a node, named by GUID.", counted(unnamed, "adapter")));
+    if (aggregators > 0)
+      survey_.notes.push_back(
+          fmt::format("{} are parts of switches, and were left out.", counted(aggregators, "SHARP aggregation node")));
+  }
+
+  /// Those of adapters first, in the order of their hosts.
+  void collect_cables() {
+    std::vector<SurveyedPort> between_switches;
+    std::map<std::string, int> links;
+    for (const auto& [port, cable] : survey_.cables) {
+      if (!names_.contains(port.device) || !names_.contains(cable.far_end.device) ||
+          port.device == cable.far_end.device)
+        continue;
+      const bool from_switch = survey_.devices[port.device].is_switch;
+      if (!survey_.devices[cable.far_end.device].is_switch || (from_switch && cable.far_end < port)) continue;
+      (from_switch ? between_switches : ports_).push_back(port);
+      ++links[cable.link];
+    }
+    std::ranges::stable_sort(ports_, is_naturally_before,
+                             [this](const SurveyedPort& port) { return names_.at(port.device); });
+    adapters_ = ports_.size();
+    std::ranges::copy(between_switches, std::back_inserter(ports_));
+    links.erase("");
+    if (links.empty()) return;
+    link_ = std::ranges::max_element(links, {}, [](const auto& entry) { return entry.second; })->first;
+    for (const auto& [link, count] : links) {
+      if (parse_link(link) < parse_link(link_))
+        survey_.notes.push_back(
+            fmt::format("Slower than the usual {}: {} at {}.", link_, counted(count, "cable"), link));
+    }
+  }
+
+  Survey& survey_;
+  std::string link_;
+  std::map<std::string, std::string> names_;
+  std::vector<std::string> switches_;
+  std::vector<std::string> hosts_;
+  std::vector<SurveyedPort> ports_;
+  std::size_t adapters_ = 0;
+};
+
+}  // namespace
+
+ImportedPlatform import_fabric(const Platform& start, const std::string& file,
+                               const std::optional<std::string>& tables_file) {
+  Survey survey = read_survey(start, file);
+  const SectionBuilder builder(survey, start.fabric.link_name);
+  Setting section{.origin = file};
+  for (const std::string_view key : {"switch_latency", "cable_latency", "routing"}) {
+    if (const Setting* kept = start.fabric.source.find(key)) section.assign(key, *kept);
+  }
+  builder.fill(section);
+  if (tables_file) section.assign("tables", builder.tables(read_forwarding_tables(*tables_file), *tables_file));
+  for (Setting& entry : section.children) entry.origin = file;
+
+  Setting source = start.source;
+  source.assign("format_version", text_setting(std::to_string(platform_format_version)));
+  source.assign("name", text_setting(std::filesystem::path(file).stem().string()));
+  source.assign("description",
+                text_setting(fmt::format("An imported fabric, with the nodes and message costs of {}", start.name)));
+  source.assign("fabric", section);
+  survey.notes.push_back(
+      fmt::format("Nodes, latencies and message costs are those of {}; --platform picks another.", start.name));
+  return {read_platform(source), survey.notes};
+}
+
+}  // namespace collsim

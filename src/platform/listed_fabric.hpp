@@ -1,0 +1,11 @@
+#pragma once
+
+#include "platform/network.hpp"
+
+namespace collsim {
+
+/// The fabric whose switches, hosts and cables the platform file lists, with its forwarding tables if it has any.
+/// Throws InputError.
+void build_listed_fabric(const FabricSpec& spec, Network& network);
+
+}  // namespace collsim

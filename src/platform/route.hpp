@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "core/units.hpp"
+
+namespace collsim {
+
+struct Hop {
+  LinkId link{};
+  /// How many of the message's strands cross the link. Only adaptive routing has more than one strand.
+  int strands = 1;
+};
+
+struct Route {
+  /// The sender's cable comes first, and the receiver's last.
+  std::vector<Hop> hops;
+  /// Along any one strand.
+  int cables = 0;
+
+  [[nodiscard]] static Route along(const std::vector<LinkId>& links) {
+    Route route{.cables = static_cast<int>(links.size())};
+    route.hops.reserve(links.size());
+    for (const LinkId link : links) route.hops.push_back({link});
+    return route;
+  }
+};
+
+}  // namespace collsim

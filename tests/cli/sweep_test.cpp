@@ -1,0 +1,111 @@
+#include <nlohmann/json.hpp>
+
+#include "core/text.hpp"
+#include "support/support.hpp"
+
+namespace collsim::test {
+namespace {
+
+class Sweep : public testing::Test {
+ protected:
+  void write_scenario(const std::string& more) {
+    scratch.write("s.yaml", "collective: alltoall\nalgorithm: pairwise\nranks: 48\nppn: 1\nsizes: 1MiB\n" + more);
+  }
+  [[nodiscard]] std::string command(const std::string& folder) const {
+    return "sweep " + scratch.path("s.yaml") + " -o " + scratch.path(folder);
+  }
+  [[nodiscard]] std::string table(const std::string& folder) const {
+    return file_text(scratch.path(folder + "/results.csv"));
+  }
+  static nlohmann::json rows_of(const std::string& arguments) {
+    const ProcessResult result = collsim(arguments + " --format json");
+    EXPECT_EQ(result.status, 0) << result.errors;
+    return nlohmann::json::parse(result.output)["rows"];
+  }
+
+  Scratch scratch;
+  /// 2 runs for block placement, which needs no seeds, and 6 for scattered.
+  std::string eight_runs =
+      "set: {fabric.nodes: 144}\nseeds: 3\nsweep:\n  fabric.oversubscription: [1, 3]\n  placement.policy: [block, "
+      "scattered]\n";
+};
+
+TEST_F(Sweep, ARaggedLeafIsBlamedOnTheRoutesAndNotTheTopology) {
+  const nlohmann::json rows = rows_of("sweep oversubscription -o " + scratch.path("out"));
+  const auto over_bound = [&](int row) {
+    return rows[row]["t_max_us"].get<double>() / rows[row]["bound_us"].get<double>();
+  };
+  ASSERT_EQ(rows.size(), 6);
+  // Rows 0, 2 and 4 are 1:1 with 594, 600 and 612 nodes; each next row is 2:1.
+  EXPECT_LT(over_bound(0), 1.05);
+  EXPECT_GT(over_bound(2), 1.5);
+  EXPECT_LT(over_bound(4), 1.05);
+  EXPECT_EQ(rows[2]["bottleneck"], "routing collisions");
+  EXPECT_EQ(rows[3]["bottleneck"], "uplinks");
+  EXPECT_EQ(rows[4]["bottleneck"], "adapters");
+  // A leaf's 24 nodes send 576 MiB each over 12 FDR uplinks.
+  EXPECT_NEAR(rows[3]["bound_us"].get<double>(), 24 * 576 * 1048576.0 / (12 * 6818.18), 1);
+}
+
+TEST_F(Sweep, ComparesWithTheBaselineAndMarksWhatIsBestForItsCost) {
+  write_scenario(
+      "set: {prices.switch: 10}\nsweep:\n  fabric.link: [QDR, EDR]\n  prices.cable: [1, 2]\nbaseline: {fabric.link: "
+      "EDR}\n");
+  const nlohmann::json rows = rows_of(command("out"));
+  for (int row = 0; row < 4; ++row) {
+    EXPECT_EQ(rows[row]["baseline"], row == 2);
+    EXPECT_EQ(rows[row]["best_for_cost"], row == 2);
+  }
+  EXPECT_NEAR(rows[0]["time_ratio"].get<double>(), 12.5 / 4, 0.2);
+}
+
+TEST_F(Sweep, ResumesAndNeverReusesStaleRuns) {
+  write_scenario(eight_runs);
+  EXPECT_THAT(collsim(command("out")).errors, HasSubstr("8 runs in 4 variants: 0 stored already, 8 to make"));
+  const std::string whole = table("out");
+  std::filesystem::directory_iterator run(scratch.path("out/runs"));
+  std::filesystem::resize_file(*run, 60);
+  std::filesystem::remove(*++run);
+  EXPECT_THAT(collsim(command("out")).errors, HasSubstr("6 stored already, 2 to make"));
+  EXPECT_EQ(table("out"), whole);
+  EXPECT_THAT(collsim(command("out") + " --set prices.switch=5").errors, HasSubstr("0 to make"));
+  for (const std::string change :
+       {" --set fabric.cable_latency=16ns", " --library mpich", " --method osu", " --sizes 2MiB", " --engine smpi"}) {
+    EXPECT_THAT(collsim(command("out") + " --dry-run" + change).errors, HasSubstr("0 stored already")) << change;
+  }
+}
+
+TEST_F(Sweep, ShardsMergeIntoTheSameTable) {
+  write_scenario(eight_runs);
+  ASSERT_EQ(collsim(command("whole")).status, 0);
+  for (const std::string shard : {"1/3", "2/3"})
+    EXPECT_THAT(collsim(command("parts") + " --shard " + shard).errors, HasSubstr("Other shards"));
+  ASSERT_EQ(collsim(command("parts") + " --shard 3/3").status, 0);
+  EXPECT_EQ(table("parts"), table("whole"));
+#ifdef COLLSIM_HAS_MPI
+  const ProcessResult launched =
+      run_process({COLLSIM_SOURCE "/validation/openmpi/mpirun-local", "-n", "4", COLLSIM_BUILD "/bin/collsim", "sweep",
+                   scratch.path("s.yaml"), "-o", scratch.path("mpi")});
+  EXPECT_THAT(launched.errors, HasSubstr("shard 3/4 has 2"));
+  EXPECT_EQ(table("mpi"), table("whole"));
+#endif
+}
+
+TEST_F(Sweep, MistakesAreNamedBeforeAnyRun) {
+  for (const auto& [text, cause] : {std::pair("sweep: {fabric.radx: [8]}", "radix"),
+                                    {"sweep: {fabric.link: [FDR, XYZ]}", "XYZ"},
+                                    {"sweep: {fabric.link: []}", "is empty"},
+                                    {"sweep: {ranks: [4]}", "twice"},
+                                    {"sweep: {fabric.link: [FDR]}\nbaseline: {fabric.link: EDR}", "not among"},
+                                    {"seeds: 0", "seeds"}}) {
+    write_scenario(text);
+    const ProcessResult result = collsim(command("out"));
+    EXPECT_EQ(result.status, 2) << text;
+    EXPECT_THAT(result.errors, AllOf(HasSubstr("s.yaml:"), HasSubstr(cause)));
+    EXPECT_THAT(scratch.files(), ElementsAre("s.yaml"));
+  }
+  EXPECT_THAT(collsim("run dead-cable").errors, HasSubstr("collsim sweep"));
+}
+
+}  // namespace
+}  // namespace collsim::test
