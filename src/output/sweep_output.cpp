@@ -20,6 +20,7 @@ Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
       "bottleneck",    "nodes",         "switches",  "cables",     "cost",     "cost_ratio",
       "best_for_cost", "format_version"};
   std::vector<std::string> columns;
+  columns.reserve(plan.axes.size() + fields.size());
   for (const std::string& axis : plan.axes)
     columns.push_back(std::ranges::count(fields, axis) > 0 ? "sweep." + axis : axis);
   columns.insert(columns.end(), fields.begin(), fields.end());
@@ -70,14 +71,14 @@ void write_point(std::ostream& out, const SweepPlan& plan, std::span<const Sweep
                                    format_size(run.operation.bytes), counted(run.layout.ranks, "rank"),
                                    one_layout ? fmt::format(", {} a node", run.layout.ranks_a_node) : "",
                                    one_algorithm ? "; " + algorithm : ""));
-  std::vector<std::string> headings;
-  for (const std::string& axis : plan.axes) headings.push_back("<" + printable(axis.substr(axis.rfind('.') + 1)));
+  std::vector<std::string> headings = plan.axes;
+  for (std::string& heading : headings) heading = "<" + printable(heading.substr(heading.rfind('.') + 1));
   headings.insert(headings.end(),
                   {"<runs as", "t_max", "over seeds", "vs base", "bound", "adaptive", "<bottleneck", "cost", "<"});
   TextTable table(headings);
   for (const SweepRow& row : rows) {
-    std::vector<std::string> cells;
-    for (const std::string& value : row.line->values) cells.push_back(printable(value));
+    std::vector<std::string> cells = row.line->values;
+    for (std::string& value : cells) value = printable(value);
     const std::optional<double>& cost = row.line->inventory.cost;
     cells.insert(cells.end(),
                  {one_algorithm ? "" : row.mean.algorithm, format_time(row.mean.t_max),

@@ -45,7 +45,7 @@ class Fabric {
   DeviceId add_switch(std::string name);
   AdapterId add_adapter(NodeId node, DeviceId to_switch, Rate rate);
   CableId connect(DeviceId first, DeviceId second, Rate rate);
-  void cut(CableId cable);
+  void cut(CableId id);
   void slow_down(CableId cable, double speed) { cables_[index(cable)].rate = cables_[index(cable)].rate * speed; }
   void slow_down(NodeId node, double speed) { nodes_[index(node)].speed = speed; }
 

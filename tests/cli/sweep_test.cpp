@@ -59,6 +59,18 @@ TEST_F(Sweep, ComparesWithTheBaselineAndMarksWhatIsBestForItsCost) {
   EXPECT_NEAR(rows[0]["time_ratio"].get<double>(), 12.5 / 4, 0.2);
 }
 
+TEST_F(Sweep, NoRoutingOnAnyTopologyBeatsTheBound) {
+  write_scenario(
+      "set: {fabric.radix: 12}\nsweep:\n  fabric.topology: [fat-tree, torus, hypercube, dragonfly]\n  fabric.routing: "
+      "[auto, random, adaptive]\n");
+  const nlohmann::json rows = rows_of(command("out"));
+  ASSERT_EQ(rows.size(), 12);
+  for (const nlohmann::json& row : rows) {
+    EXPECT_GE(row["t_max_us"], row["bound_us"]) << row;
+    EXPECT_TRUE(row["fabric.topology"] == "fat-tree" || row["bottleneck"] != "uplinks") << row;
+  }
+}
+
 TEST_F(Sweep, ResumesAndNeverReusesStaleRuns) {
   write_scenario(eight_runs);
   EXPECT_THAT(collsim(command("out")).errors, HasSubstr("8 runs in 4 variants: 0 stored already, 8 to make"));
@@ -83,9 +95,10 @@ TEST_F(Sweep, ShardsMergeIntoTheSameTable) {
   ASSERT_EQ(collsim(command("parts") + " --shard 3/3").status, 0);
   EXPECT_EQ(table("parts"), table("whole"));
 #ifdef COLLSIM_HAS_MPI
+  const std::string mpirun = COLLSIM_SOURCE "/validation/openmpi/mpirun-local";
+  const std::string program = COLLSIM_BUILD "/bin/collsim";
   const ProcessResult launched =
-      run_process({COLLSIM_SOURCE "/validation/openmpi/mpirun-local", "-n", "4", COLLSIM_BUILD "/bin/collsim", "sweep",
-                   scratch.path("s.yaml"), "-o", scratch.path("mpi")});
+      run_process({mpirun, "-n", "4", program, "sweep", scratch.path("s.yaml"), "-o", scratch.path("mpi")});
   EXPECT_THAT(launched.errors, HasSubstr("shard 3/4 has 2"));
   EXPECT_EQ(table("mpi"), table("whole"));
 #endif

@@ -68,9 +68,9 @@ TEST(Import, KeepsNamesRatesAndTables) {
 
 TEST(Import, ReadsSlurmsTopologyAndSaysWhatItAssumed) {
   const Scratch scratch;
-  const std::string file =
-      scratch.write("topology.conf",
-                    "SwitchName=s0 Nodes=n[1-4]\nSwitchName=s1 Nodes=n[5-8] # last\nSwitchName=top Switches=s[0-1]\n");
+  const std::string file = scratch.write(
+      "topology.conf",
+      "SwitchName=s0 Nodes=n[1-4]\nSwitchName=s1 Nodes=\"n[5-8]\" # last\nSwitchName=top Switches=s[0-1]\n");
   EXPECT_EQ(parsed_output("topology --import " + file)["cables"], 8 + 8);
   EXPECT_EQ(parsed_output("topology --set fabric.oversubscription=2 --import " + file)["cables"], 8 + 4);
   EXPECT_THAT(collsim("topology --import " + file).errors, HasSubstr("Assumed"));

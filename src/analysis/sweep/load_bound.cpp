@@ -39,13 +39,22 @@ Partition partition_up_to(const Machine& machine, const std::vector<int>& levels
   return partition;
 }
 
+/// A torus with empty switches has levels too.
+bool is_tree(const Machine& machine) {
+  const Topology topology = machine.platform().fabric.topology;
+  return topology == Topology::FatTree ||
+         (topology == Topology::Imported && std::ranges::max(machine.network().fabric.levels()) > 1);
+}
+
 class Ledger {
  public:
   explicit Ledger(const Machine& machine)
-      : machine_(machine), fabric_(machine.network().fabric), on_link_(machine.link_count()) {
+      : machine_(machine),
+        fabric_(machine.network().fabric),
+        is_tree_(is_tree(machine)),
+        on_link_(machine.link_count()) {
     const std::vector<int> levels = fabric_.levels();
-    const int top = std::ranges::max(levels);
-    is_tree_ = top > 1;
+    const int top = is_tree_ ? std::ranges::max(levels) : 1;
     for (int level = 1; level < std::max(top, 2); ++level)
       partitions_.push_back(partition_up_to(machine, levels, level));
   }
@@ -72,7 +81,7 @@ class Ledger {
 
   [[nodiscard]] LoadBound bound() const {
     LoadBound most;
-    const std::string inner_links = name_of_inner_links(fabric_);
+    const std::string inner_links = name_of_inner_links(machine_);
     const auto consider = [&](double bytes, Rate capacity, const std::string& resource) {
       if (bytes > 0 && Seconds(bytes / capacity.value()) > most.time)
         most = {Seconds(bytes / capacity.value()), resource};
@@ -100,7 +109,7 @@ class Ledger {
  private:
   const Machine& machine_;
   const Fabric& fabric_;
-  bool is_tree_ = false;
+  bool is_tree_;
   /// Of adapters' cables and of memories.
   std::vector<double> on_link_;
   /// Each is made of whole parts of the one before.
@@ -110,9 +119,7 @@ class Ledger {
 
 }  // namespace
 
-std::string name_of_inner_links(const Fabric& fabric) {
-  return std::ranges::max(fabric.levels()) > 1 ? "uplinks" : "switch links";
-}
+std::string name_of_inner_links(const Machine& machine) { return is_tree(machine) ? "uplinks" : "switch links"; }
 
 LoadBound load_bound(const Job& job) {
   const Shape shape = job.shape();

@@ -12,10 +12,8 @@ struct LoadBound {
   std::string resource;
 };
 
-class Fabric;
-
 /// What to call the links between switches.
-[[nodiscard]] std::string name_of_inner_links(const Fabric& fabric);
+[[nodiscard]] std::string name_of_inner_links(const Machine& machine);
 
 /// A time that no routing can beat: the most, over each node's memory, each adapter, and the cables out of each switch
 /// or subtree, of the bytes that one call must put through it, over its capacity.

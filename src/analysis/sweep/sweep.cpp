@@ -44,7 +44,7 @@ void find_bottleneck(const Job& job, bool force, RunRecord& record) {
   if (record.t_max <= time_on(job, job.machine->with_boundless_fabric(), force) * blame_factor) return;
   record.spread = time_when_spread(job, force);
   const bool routes_collide = record.spread && record.t_max > *record.spread * blame_factor;
-  record.bottleneck = routes_collide ? "routing collisions" : name_of_inner_links(fabric);
+  record.bottleneck = routes_collide ? "routing collisions" : name_of_inner_links(*job.machine);
 }
 
 SweepRow summarise_line(const SweepLine& line, const std::vector<RunRecord>& records) {

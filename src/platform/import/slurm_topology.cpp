@@ -9,9 +9,46 @@
 #include "platform/import/survey.hpp"
 
 namespace collsim {
+namespace {
+
+struct Cabler {
+  Survey& survey;
+  std::map<std::string, int> ports;
+
+  void connect(const std::string& a, const std::string& b) {
+    const SurveyedPort near{a, ++ports[a]};
+    const SurveyedPort far{b, ++ports[b]};
+    survey.cables[near] = {far};
+    survey.cables[far] = {near};
+  }
+
+  /// Level by level, from the uplinks that each leaf is to have.
+  void connect_upward(std::map<std::string, std::set<std::string>> neighbours, std::map<std::string, double> uplinks) {
+    std::set<std::string> done;
+    while (!uplinks.empty()) {
+      const std::map<std::string, double> level = std::exchange(uplinks, {});
+      for (const auto& [name, wanted] : level) {
+        done.insert(name);
+        std::vector<std::string> above;
+        std::ranges::copy_if(neighbours[name], std::back_inserter(above),
+                             [&](const std::string& other) { return !done.contains(other); });
+        for (const std::string& other : above) {
+          const int count = std::max(1, static_cast<int>(std::ceil(wanted / static_cast<double>(above.size()) - 1e-9)));
+          for (int nth = 0; nth < count; ++nth) connect(name, other);
+          if (!level.contains(other)) uplinks[other] += count;
+        }
+        if (survey.cables.size() > 2 * max_hosts_listed) throw InputError("the fabric would have too many cables");
+      }
+    }
+  }
+};
+
+}  // namespace
 
 void SlurmTopologyReader::read(std::string_view line) {
-  const std::vector<std::string_view> words = split_words(line.substr(0, line.find('#')));
+  std::string unquoted(line.substr(0, line.find('#')));
+  std::erase(unquoted, '"');
+  const std::vector<std::string_view> words = split_words(unquoted);
   const std::string first = words.empty() ? "" : lower_case(words.front());
   if (first.starts_with("blockname=") || first.starts_with("ringname="))
     throw InputError("only the tree plugin's SwitchName= lines describe switches");
@@ -30,13 +67,7 @@ void SlurmTopologyReader::read(std::string_view line) {
 }
 
 void SlurmTopologyReader::finish(Survey& survey, double uplinks_a_node) const {
-  std::map<std::string, int> ports;
-  const auto connect = [&](const std::string& a, const std::string& b) {
-    const SurveyedPort near{a, ++ports[a]};
-    const SurveyedPort far{b, ++ports[b]};
-    survey.cables[near] = {far};
-    survey.cables[far] = {near};
-  };
+  Cabler cabler{survey};
   // Generated files often list two switches under each other, so the lines only say who is joined. Which end is the
   // lower follows from the distance to the nodes.
   std::map<std::string, std::set<std::string>> neighbours;
@@ -46,7 +77,7 @@ void SlurmTopologyReader::finish(Survey& survey, double uplinks_a_node) const {
     for (const std::string& node : entry.nodes) {
       if (switches_.contains(node)) throw InputError("{} is both a switch and a node", quote(node));
       survey.devices[node] = {node};
-      connect(node, name);
+      cabler.connect(node, name);
       uplinks[name] += uplinks_a_node;
     }
     for (const std::string& other : entry.switches) {
@@ -57,22 +88,7 @@ void SlurmTopologyReader::finish(Survey& survey, double uplinks_a_node) const {
       neighbours[other].insert(name);
     }
   }
-  std::set<std::string> done;
-  while (!uplinks.empty()) {
-    const std::map<std::string, double> level = std::exchange(uplinks, {});
-    for (const auto& [name, wanted] : level) {
-      done.insert(name);
-      std::vector<std::string> above;
-      std::ranges::copy_if(neighbours[name], std::back_inserter(above),
-                           [&](const std::string& other) { return !done.contains(other); });
-      for (const std::string& other : above) {
-        const int count = std::max(1, static_cast<int>(std::ceil(wanted / static_cast<double>(above.size()) - 1e-9)));
-        for (int nth = 0; nth < count; ++nth) connect(name, other);
-        if (!level.contains(other)) uplinks[other] += count;
-      }
-      if (survey.cables.size() > 2 * max_hosts_listed) throw InputError("the fabric would have too many cables");
-    }
-  }
+  cabler.connect_upward(neighbours, uplinks);
   survey.notes.push_back(
       fmt::format("topology.conf has no cables, rates or routes. Assumed: a leaf has {:.3g} times as many uplinks as "
                   "nodes, shared evenly among the switches above it, and no taper further up; "
