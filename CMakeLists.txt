@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(collsim VERSION 0.1.0 LANGUAGES CXX)
+project(collsim VERSION 0.1.0 DESCRIPTION "simulator of MPI collectives on a cluster" LANGUAGES CXX)
 
 option(COLLSIM_TESTS "Build the tests" ON)
 option(COLLSIM_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
@@ -16,6 +16,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # The libraries are also linked into the module that SMPI loads.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+# So that an installed collsim still finds a SimGrid that is outside the system's folders.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 # Files are small and many. Compiling them in batches keeps the build and the lint quick.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile source files in batches")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
@@ -36,14 +38,17 @@ endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-foreach(folder core platform collectives engines measurements analysis output cli)
+foreach(folder core platform collectives engines collsim measurements analysis output cli)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(validation)
+include(cmake/Install.cmake)
 
 if(COLLSIM_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(examples/api)
+  set_target_properties(own_algorithm PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/examples")
 endif()
 if(COLLSIM_FUZZ)
   add_subdirectory(tests/fuzz)

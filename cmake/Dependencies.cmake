@@ -1,18 +1,34 @@
 # scripts/bootstrap installs all of these.
-find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-find_package(Boost 1.74 REQUIRED)
+pkg_check_modules(SimGrid IMPORTED_TARGET simgrid)
+set(supported "collsim needs SimGrid 3.32, 3.34 to 3.36, or 4.x, with SMPI")
+set(remedy "To use one in another place, configure a new build folder with -DCMAKE_PREFIX_PATH=ITS_PREFIX.")
+if(NOT SimGrid_FOUND)
+  message(FATAL_ERROR "${supported}, and found none. ${remedy}")
+elseif(NOT SimGrid_VERSION MATCHES "^(3\\.3[2456]|4\\.[0-9]+)($|\\.)")
+  message(FATAL_ERROR "${supported}, and found ${SimGrid_VERSION} in ${SimGrid_PREFIX}. ${remedy}")
+endif()
+find_program(SMPICXX smpicxx HINTS "${SimGrid_PREFIX}/bin" REQUIRED)
+find_path(SMPI_INCLUDE_DIRECTORY smpi_helpers.h PATH_SUFFIXES smpi HINTS "${SimGrid_INCLUDEDIR}" REQUIRED)
+
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(absl REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(yaml-cpp REQUIRED)
+# Its target has a namespace from 0.8 on.
+set(COLLSIM_YAML yaml-cpp)
+if(TARGET yaml-cpp::yaml-cpp)
+  set(COLLSIM_YAML yaml-cpp::yaml-cpp)
+endif()
 pkg_check_modules(NLopt REQUIRED IMPORTED_TARGET nlopt)
-pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid>=3.32)
-find_path(VEGA_DIRECTORY vega-view.min.js PATHS /usr/share/javascript/vega REQUIRED)
-find_program(SMPICXX smpicxx REQUIRED)
-find_path(SMPI_INCLUDE_DIRECTORY smpi_helpers.h PATH_SUFFIXES smpi HINTS ${SimGrid_INCLUDEDIR} REQUIRED)
+
+# Optional: Vega for the plots of reports, as one file or as Debian 12's modules.
+find_file(VEGA_BUNDLE vega.min.js PATHS /usr/share/javascript/vega)
+find_path(VEGA_DIRECTORY vega-view.min.js PATHS /usr/share/javascript/vega)
 
 # Optional: a real MPI, for collsim-mpi and the comparison with Open MPI.
 set(MPI_CXX_SKIP_MPICXX ON)

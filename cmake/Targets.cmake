@@ -12,5 +12,5 @@ target_compile_options(collsim_settings INTERFACE -Wall -Wextra -Wpedantic -Wsha
 function(collsim_library name)
   cmake_parse_arguments(arg "" "" "SOURCES;USES" ${ARGN})
   add_library(collsim_${name} STATIC ${arg_SOURCES})
-  target_link_libraries(collsim_${name} PUBLIC collsim_settings ${arg_USES})
+  target_link_libraries(collsim_${name} PUBLIC $<BUILD_INTERFACE:collsim_settings> ${arg_USES})
 endfunction()

@@ -6,6 +6,7 @@ FOLDER holds a folder of benchmark files for each machine, named like imb_allgat
 
 import argparse
 import csv
+import itertools
 import json
 import math
 import re
@@ -160,6 +161,8 @@ class Trial:
         names = {"ring_ompi": "ring", "recursive_doubling_ompi": "recursive-doubling", "rabenseifner_ompi": "rabenseifner",
                  "neighbor_ompi": "neighbor-exchange"}
         hits: dict[str, list[tuple[bool, bool]]] = {}
+        # For each pair of algorithms: the predicted and the measured gain of the one that is predicted faster.
+        gains: list[tuple[float, float]] = []
         for file in sorted((self.options.folder / "leonardo").glob("*.csv")):
             times: dict[tuple[str, int, int], dict[str, float]] = {}
             for row in csv.DictReader(file.open()):
@@ -176,8 +179,15 @@ class Trial:
                 choice = min(rows, key=lambda row: row["t_max_us"])["requested"]
                 by_hockney = min(rows, key=lambda row: row["hockney_us"])["requested"]
                 hits.setdefault(collective, []).append(tuple(known[name] <= 1.1 * min(known.values()) for name in (choice, by_hockney)))
+                for fast, slow in itertools.combinations(sorted(rows, key=lambda row: row["t_max_us"]), 2):
+                    gains.append((slow["t_max_us"] / fast["t_max_us"], known[slow["requested"]] / known[fast["requested"]]))
         for collective, found in hits.items():
             print(f"leonardo {collective}: {sum(ours for ours, _ in found)} of {len(found)}; Hockney {sum(theirs for _, theirs in found)}")
+        factor = statistics.median(max(ours / real, real / ours) for ours, real in gains)
+        print(f"leonardo gains: {len(gains)} pairs, off by a factor of {factor:.2f} at the median")
+        for low, high in itertools.pairwise([1, 1.1, 1.25, 1.5, 2, math.inf]):
+            real = [real for ours, real in gains if low <= ours < high]
+            print(f"  predicted from {low} to {high}: a gain in {sum(gain > 1 for gain in real)} of {len(real)}")
 
 
 def ranks_of(file: Path) -> int | None:

@@ -1,5 +1,5 @@
 collsim_library(analysis
-  SOURCES given_values.cpp load_bound.cpp scenario.cpp study.cpp verification.cpp workbench.cpp
+  SOURCES given_values.cpp load_bound.cpp scenario.cpp study.cpp verification.cpp
           calibrate/advice.cpp calibrate/bands.cpp calibrate/calibrate.cpp calibrate/corrections.cpp calibrate/model.cpp
           calibrate/observations.cpp calibrate/parameter_fit.cpp calibrate/parameters.cpp calibrate/plan.cpp
           calibrate/rules.cpp
@@ -7,6 +7,7 @@ collsim_library(analysis
           fit/fit.cpp fit/fit_file.cpp fit/line_fit.cpp fit/piecewise.cpp
           sweep/plan.cpp sweep/shard.cpp sweep/store.cpp sweep/sweep.cpp
           topology/bisection.cpp topology/figures.cpp
+          tune/search.cpp tune/target.cpp tune/tune.cpp
           validate/baseline.cpp validate/failures.cpp validate/offload.cpp validate/plausibility.cpp validate/series.cpp
           validate/setup.cpp validate/shape_of_curve.cpp validate/validate.cpp
   USES collsim_measurements Eigen3::Eigen PkgConfig::NLopt)

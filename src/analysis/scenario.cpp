@@ -1,16 +1,22 @@
 #include "analysis/scenario.hpp"
 
 #include "analysis/fit/fit_file.hpp"
-#include "analysis/workbench.hpp"
 #include "core/files.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
+#include "engines/workbench.hpp"
+#include "engines/workload.hpp"
 
 namespace collsim {
 namespace {
 
 constexpr int scenario_format_version = 1;
+
+constexpr std::array<std::string_view, 13> keys_of_one_collective{
+    "collective",         "algorithm", "segment", "radix", "fanout", "window",
+    "allow_fallback",     "sizes",     "counts",  "root",  "method", "approximate",
+    "reduce_scatter_size"};
 
 /// The values of a key, whether they are a YAML list, separated by commas, or both.
 std::vector<Setting> listed(const Setting* setting) {
@@ -104,6 +110,9 @@ class Sources {
     for (const Setting& flag : flags.children) settings.assign(flag.key, flag);
     if (flags.find("sizes") != nullptr && flags.find("counts") == nullptr) settings.remove("counts");
     if (flags.find("counts") != nullptr && flags.find("sizes") == nullptr) settings.remove("sizes");
+    for (const std::string_view key : keys_of_one_collective) {
+      if (flags.find("workload") != nullptr && flags.find(key) == nullptr) settings.remove(key);
+    }
   }
 
   [[nodiscard]] std::filesystem::path base_of(std::string_view key) const {
@@ -125,6 +134,22 @@ class Sources {
   std::filesystem::path folder_;
 };
 
+/// A name stands for the steps of that scenario.
+std::optional<Setting> read_workload(const Sources& sources) {
+  const Setting* steps = sources.settings.find("workload");
+  if (steps == nullptr) return std::nullopt;
+  for (const std::string_view key : keys_of_one_collective) {
+    if (const Setting* other = sources.settings.find(key))
+      other->fail("this does not go with a workload, whose steps say what is run");
+  }
+  if (steps->kind != Setting::Kind::Text) return *steps;
+  const Setting other = load_yaml(sources.locate("workload", shipped_scenarios, ""));
+  other.require_format_version(scenario_format_version);
+  if (other.find("workload") == nullptr)
+    steps->fail(fmt::format("the scenario {} has no workload", quote(steps->text)));
+  return other.at("workload");
+}
+
 HockneyOverrides read_hockney(const Sources& sources) {
   HockneyOverrides hockney;
   sources.settings.read("alpha", hockney.alpha, parse_time);
@@ -138,11 +163,34 @@ HockneyOverrides read_hockney(const Sources& sources) {
 }  // namespace
 
 const std::vector<std::string>& scenario_keys() {
-  static const std::vector<std::string> keys{
-      "platform",       "library", "collective", "algorithm", "segment", "radix",      "fanout", "window",
-      "allow_fallback", "ranks",   "ppn",        "sizes",     "counts",  "root",       "method", "reduce_scatter_size",
-      "engine",         "alpha",   "beta",       "gamma",     "fit",     "approximate"};
+  static const std::vector<std::string> keys{"platform",
+                                             "library",
+                                             "collective",
+                                             "algorithm",
+                                             "segment",
+                                             "radix",
+                                             "fanout",
+                                             "window",
+                                             "allow_fallback",
+                                             "ranks",
+                                             "ppn",
+                                             "sizes",
+                                             "counts",
+                                             "root",
+                                             "method",
+                                             "reduce_scatter_size",
+                                             "engine",
+                                             "alpha",
+                                             "beta",
+                                             "gamma",
+                                             "fit",
+                                             "approximate",
+                                             "workload"};
   return keys;
+}
+
+std::shared_ptr<const Workload> Scenario::workload_for(const Job& job) const {
+  return workload ? std::make_shared<const Workload>(*workload, job.machine->placement(), job.library) : nullptr;
 }
 
 std::vector<Override> dotted_entries(const Setting& section) {
@@ -160,10 +208,11 @@ Scenario read_scenario(const std::optional<std::string>& file, const Setting& fl
 
   Scenario scenario{load_platform(sources.locate("platform", shipped_platforms, default_platform), changes),
                     sources.locate("library", shipped_libraries, platforms_library)};
-  scenario.method = Workbench(scenario.platform).calibrated_method().value_or(Method::Single);
+  scenario.workload = read_workload(sources);
+  if (!scenario.workload) scenario.method = Workbench(scenario.platform).calibrated_method().value_or(Method::Single);
   for (const Setting& name : listed(settings.find("collective")))
     scenario.collectives.push_back(name.as(parse_collective));
-  if (scenario.collectives.empty())
+  if (scenario.collectives.empty() && !scenario.workload)
     settings.fail("name a collective, as in: collsim run --collective allgather --ranks 1024");
   scenario.algorithms = listed(settings.find("algorithm"));
   if (scenario.algorithms.empty()) scenario.algorithms.push_back(flag_setting("--algorithm", "auto"));

@@ -30,7 +30,11 @@ struct Scenario {
   Engine engine = Engine::Auto;
   HockneyOverrides hockney;
   bool approximate = false;
+  /// The steps that take the place of `collectives`.
+  std::optional<Setting> workload;
 
+  /// Those steps on the job's ranks; null if there are none. Throws InputError.
+  [[nodiscard]] std::shared_ptr<const Workload> workload_for(const Job& job) const;
   [[nodiscard]] SimulationOptions options(Workers workers, bool force) const {
     return {engine, hockney, std::move(workers), force, approximate};
   }

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/workbench.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "engines/workbench.hpp"
 #include "platform/allocation.hpp"
 
 namespace collsim {
@@ -26,9 +26,9 @@ class Planner {
   explicit Planner(const Scenario& scenario) : scenario_(scenario), bench_(scenario.platform) {}
 
   Study plan() {
+    if (scenario_.workload) add_workloads();
     for (const Collective collective : scenario_.collectives) {
-      for (const int per_node : scenario_.ranks_a_node.empty() ? std::vector{scenario_.platform.usual_ranks_a_node()}
-                                                               : scenario_.ranks_a_node) {
+      for (const int per_node : ranks_a_node()) {
         for (const int ranks : ranks_for(collective, per_node)) {
           for (const Bytes size : sizes_for(collective))
             add_point({ranks, per_node}, operation_for(collective, size, ranks));
@@ -45,6 +45,27 @@ class Planner {
  private:
   void note(const std::string& text) { add_once(study_.notes, text); }
 
+  [[nodiscard]] std::vector<int> ranks_a_node() const {
+    return scenario_.ranks_a_node.empty() ? std::vector{scenario_.platform.usual_ranks_a_node()}
+                                          : scenario_.ranks_a_node;
+  }
+
+  [[nodiscard]] std::vector<int> listed_ranks(int per_node) const {
+    return scenario_.ranks.empty() ? std::vector{default_ranks(scenario_.platform, per_node)} : scenario_.ranks;
+  }
+
+  void add_workloads() {
+    if (scenario_.platform.calibration)
+      note("A workload uses the platform's fitted values and rules, but not its corrections, cache or ranges.");
+    for (const int per_node : ranks_a_node()) {
+      for (const int ranks : listed_ranks(per_node)) {
+        Job job = bench_.job({ranks, per_node}, scenario_.library, {}, Method::Single);
+        job.workload = scenario_.workload_for(job);
+        study_.rows.push_back({{job}, points_++, true, true});
+      }
+    }
+  }
+
   std::vector<int> ranks_for(Collective collective, int per_node) {
     if (traits(collective).two_ranks) {
       if (std::ranges::any_of(scenario_.ranks, [](int ranks) { return ranks != 2; }))
@@ -54,8 +75,7 @@ class Planner {
       return {2};
     }
     if (scenario_.counts) return {scenario_.counts->ranks()};
-    if (!scenario_.ranks.empty()) return scenario_.ranks;
-    return {default_ranks(scenario_.platform, per_node)};
+    return listed_ranks(per_node);
   }
 
   [[nodiscard]] std::vector<Bytes> sizes_for(Collective collective) const {
@@ -138,6 +158,13 @@ class Planner {
 }  // namespace
 
 Study plan_study(const Scenario& scenario) { return Planner(scenario).plan(); }
+
+std::vector<const Outcome*> outcomes_of(const Study& study) {
+  std::vector<const Outcome*> outcomes;
+  outcomes.reserve(study.rows.size());
+  for (const StudyRow& row : study.rows) outcomes.push_back(&row.outcome);
+  return outcomes;
+}
 
 const StudyRow& leading_row(const Study& study) {
   return *std::ranges::max_element(study.rows, {},

@@ -33,6 +33,7 @@ struct Study {
 /// Every combination that the scenario lists, not yet simulated: only each outcome's job is set. Throws InputError.
 [[nodiscard]] Study plan_study(const Scenario& scenario);
 void run_study(Study& study, const SimulationOptions& options);
+[[nodiscard]] std::vector<const Outcome*> outcomes_of(const Study& study);
 /// Of the best rows, the one that takes longest.
 [[nodiscard]] const StudyRow& leading_row(const Study& study);
 

@@ -5,11 +5,11 @@
 #include <set>
 
 #include "analysis/given_values.hpp"
-#include "analysis/workbench.hpp"
 #include "collectives/registry.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "engines/smpi/smpi_engine.hpp"
+#include "engines/workbench.hpp"
 
 namespace collsim {
 namespace {

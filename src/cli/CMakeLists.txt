@@ -1,9 +1,17 @@
 # Only command_line.cpp includes CLI11, which is slow to compile.
 collsim_library(command_line SOURCES arguments.cpp command_line.cpp terminal.cpp USES collsim_output CLI11::CLI11)
 
-add_executable(collsim main.cpp calibrate.cpp fit.cpp list.cpp read.cpp run.cpp sweep.cpp topology.cpp validate.cpp verify.cpp)
+add_executable(collsim main.cpp calibrate.cpp completion.cpp exec.cpp fit.cpp list.cpp manual.cpp read.cpp run.cpp sweep.cpp
+                       topology.cpp tune.cpp validate.cpp verify.cpp)
+set_target_properties(collsim PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(collsim PRIVATE collsim_command_line)
-add_dependencies(collsim collsim_smpi_launcher)
+add_dependencies(collsim smpi-launcher)
+
+set(share "${PROJECT_BINARY_DIR}/share")
+file(MAKE_DIRECTORY "${share}/man/man1" "${share}/bash-completion/completions")
+add_custom_command(TARGET collsim POST_BUILD VERBATIM
+                   COMMAND collsim manual -o "${share}/man/man1/collsim.1"
+                   COMMAND collsim completion -o "${share}/bash-completion/completions/collsim")
 
 if(MPI_CXX_FOUND)
   # The same player that SMPI runs, compiled for the real MPI.

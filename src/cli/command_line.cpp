@@ -29,18 +29,11 @@ void declare(CLI::App& app, const Command& command) {
 /// As a shell would take it.
 std::string as_typed(const std::string& program, std::span<char*> words) {
   std::string line = program;
-  for (const std::string_view word : words.subspan(1)) {
-    const bool is_plain = !word.empty() && std::ranges::all_of(word, [](unsigned char letter) {
-      return std::isalnum(letter) != 0 || contains("-_./=:,%+@", {reinterpret_cast<const char*>(&letter), 1});
-    });
-    line += is_plain ? " " : " '";
-    for (const char letter : word) line += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
-    line += is_plain ? "" : "'";
-  }
+  for (const std::string_view word : words.subspan(1)) line += " " + shell_word(word);
   return line;
 }
 
-Arguments collect(const CLI::App& app, const Command& command, std::string command_line) {
+Arguments collect(const CLI::App& app, const Command& command, std::span<char*> after_dashes, std::string command_line) {
   Arguments arguments{.command_line = std::move(command_line)};
   std::vector<std::string> known;
   for (const Flag& flag : command.flags) {
@@ -49,12 +42,12 @@ Arguments collect(const CLI::App& app, const Command& command, std::string comma
     if (!values.empty()) arguments.flags[flag.name] = values;
   }
   for (const std::string& word : app.remaining()) {
-    if (word == "--") continue;
     if (!word.starts_with('-')) throw InputError("unexpected argument {}. Try: {}", quote(word), command.example);
     const std::string name = word.substr(0, word.find('='));
     throw InputError("unknown flag {}. {}", quote(name), suggest(name, known));
   }
   if (command.most_operands > 0) arguments.operands = app.get_option(command.operand)->results();
+  arguments.operands.insert(arguments.operands.end(), after_dashes.begin(), after_dashes.end());
   if (std::ssize(arguments.operands) < command.least_operands)
     throw InputError("{} is missing. Try: {}", command.operand, command.example);
   if (std::ssize(arguments.operands) > command.most_operands) {
@@ -76,21 +69,24 @@ ExitStatus dispatch(const std::string& program, const std::string& summary, cons
     declare(commands.size() == 1 ? app : *app.add_subcommand(command.name, command.summary), command);
     names.push_back(command.name);
   }
+  // What follows two dashes is operands, whatever it looks like.
+  const std::size_t own_words = std::ranges::find(words, std::string_view("--")) - words.begin();
+  const std::span<char*> after_dashes = words.subspan(std::min(own_words + 1, words.size()));
   try {
-    app.parse(static_cast<int>(words.size()), words.data());
+    app.parse(static_cast<int>(own_words), words.data());
   } catch (const CLI::Success& request) {
     app.exit(request);
     return ExitStatus::Done;
   } catch (const CLI::ParseError& error) {
     throw InputError("{}. See --help", printable(error.what()));
   }
-  if (commands.size() == 1) return commands.front().run(collect(app, commands.front(), as_typed(program, words)));
+  if (commands.size() == 1) return commands.front().run(collect(app, commands.front(), after_dashes, as_typed(program, words)));
   if (!app.remaining().empty())
     throw InputError("unknown command {}. {}", quote(app.remaining().front()), suggest(app.remaining().front(), names));
   if (app.get_subcommands().empty()) throw InputError("name a command.\n\n{}", trim(app.help()));
   const CLI::App& chosen = *app.get_subcommands().front();
   const Command& command = commands[find_name(chosen.get_name(), names, "command")];
-  return command.run(collect(chosen, command, as_typed(program, words)));
+  return command.run(collect(chosen, command, after_dashes, as_typed(program, words)));
 }
 
 }  // namespace
@@ -120,7 +116,8 @@ std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std
       {"hosts", "LIST", "The job's nodes as a Slurm host list, such as node[0-7,32-39]", "--nodelist"},
       {"hostfile", "FILE", "The job's nodes, or each rank's, from a host file", "--machinefile"},
       {"seed", "N", "For random routes, faults and allocations (default 1)"},
-      {"library", "NAME", "openmpi-4.1 (default), openmpi-1.6, mpich, or a rules file"},
+      {"library", "NAME", "openmpi-4.1 (default), openmpi-1.6, mpich, or a file of rules"},
+      {"workload", "NAME", "The steps of that scenario, in place of a collective"},
       {"method", "NAME", "The benchmark's timing loop: single, imb, imb3 or osu"},
       {"reduce-scatter-size", "WHAT", "Whether a Reduce_scatter's size is each rank's share or the vector"},
       {"engine", "NAME", "auto (default), smpi, flow or hockney"},

@@ -12,7 +12,15 @@ namespace collsim::cli {
 [[nodiscard]] Command verify_command();
 [[nodiscard]] Command topology_command();
 [[nodiscard]] Command sweep_command();
+[[nodiscard]] Command tune_command();
+[[nodiscard]] Command exec_command();
 [[nodiscard]] Command list_command();
+[[nodiscard]] Command manual_command();
+[[nodiscard]] Command completion_command();
+
+[[nodiscard]] std::vector<Command> all_commands();
+inline constexpr std::string_view collsim_summary =
+    "Predicts how long MPI collectives take on a cluster, and checks benchmark results.";
 
 /// For a command that takes any number of files.
 inline constexpr int many_files = 1 << 20;

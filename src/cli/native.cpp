@@ -78,7 +78,7 @@ struct Measurement {
     std::vector<Seconds> all(world_size);
     MPI_Allgather(&clocked, 1, MPI_DOUBLE, all.data(), 1, MPI_DOUBLE, MPI_COMM_WORLD);
     all.resize(shape.ranks);
-    return summarise(all, 0, shape.collective, calls);
+    return summarise({all}, shape.collective, calls);
   }
 };
 

@@ -6,6 +6,7 @@
 #include "measurements/imb_limits.hpp"
 #include "output/run_output.hpp"
 #include "output/trace_output.hpp"
+#include "output/workload_output.hpp"
 
 namespace collsim::cli {
 namespace {
@@ -88,6 +89,14 @@ std::vector<const StudyRow*> rows_to_explain(const Arguments& arguments, const S
   return rows;
 }
 
+void require_workload_output(const Arguments& arguments, Format format) {
+  for (const std::string_view flag : {"explain", "trace", "traffic"}) {
+    if (arguments.has(flag))
+      throw InputError("--{} describes one collective; run that step of the workload alone", flag);
+  }
+  if (format == Format::Imb) throw InputError("--format: IMB has no table for a workload; use table, csv or json");
+}
+
 ExitStatus run_scenario(const Arguments& arguments) {
   const Format format = arguments.format(true);
   const ImbSettings imb{arguments.get("imb-version", parse_imb_version),
@@ -102,6 +111,7 @@ ExitStatus run_scenario(const Arguments& arguments) {
       arguments.operands.empty() ? std::nullopt : std::optional(arguments.operands.front());
   const Scenario scenario = read_scenario(file, arguments.scenario_flags(), arguments.overrides());
 
+  if (scenario.workload) require_workload_output(arguments, format);
   Study study = plan_study(scenario);
   if (traffic.is_given()) require_listable_traffic(study);
   require_explainable(arguments, scenario, study, format);
@@ -109,6 +119,14 @@ ExitStatus run_scenario(const Arguments& arguments) {
   SimulationOptions options = scenario.options(arguments.workers(), arguments.has("force"));
   options.spans_allocations = true;
   run_study(study, options);
+  if (format == Format::Csv || format == Format::Imb) {
+    for (const std::string& text : study_notes(study)) note(text);
+  }
+  if (scenario.workload) {
+    if (report.is_wanted()) report.write(report::of_workloads(study), &scenario.platform);
+    result.write([&](std::ostream& out) { write_workloads(out, study, format); });
+    return ExitStatus::Done;
+  }
   std::vector<Explanation> explanations = explain(rows_to_explain(arguments, study), options);
 
   const Job& first = study.rows.front().outcome.job;
@@ -118,9 +136,6 @@ ExitStatus run_scenario(const Arguments& arguments) {
     traffic.write([&](std::ostream& out) { write_traffic(out, traffic_of(first.choice, first.shape())); });
   const auto takes_standard_output = [](const Destination& other) { return other.is_given() && !other.is_file(); };
   if (!result.is_file() && (takes_standard_output(traffic) || takes_standard_output(trace))) return ExitStatus::Done;
-  if (format == Format::Csv || format == Format::Imb) {
-    for (const std::string& text : study_notes(study)) note(text);
-  }
   if (!arguments.has("explain")) explanations.clear();
   result.write([&](std::ostream& out) { write_study(out, study, format, imb, explanations); });
   return ExitStatus::Done;
@@ -135,28 +150,29 @@ Command run_command() {
           "SCENARIO",
           0,
           1,
-          with_common_flags(
-              {{"collective", "NAMES", "MPI's or IMB's names, such as allgather,bcast", "--benchmark"},
-               {"ranks", "COUNTS", "A list, or a doubling range such as 64:1024 (default 1024)"},
-               {"ppn", "COUNTS", "Ranks a node (default: the node's cores)"},
-               {"sizes", "SIZES", "A list or a doubling range: 8,30,1KiB:4MiB (default: IMB's)"},
-               {"counts", "SIZES", "For the v forms: the size of each rank's block"},
-               {"root", "RANK", "The root of a rooted collective (default 0)"},
-               {"algorithm", "NAMES", "auto (the library's choice; default), all, or names"},
-               {"segment", "SIZE", "The segment of algorithms that pipeline"},
-               {"radix", "N", "The radix of a k-nomial tree"},
-               {"fanout", "N", "The number of chains"},
-               {"window", "N", "Messages in flight in a throttled all-to-all"},
-               {"allow-fallback", "", "Where the algorithm does not fit the ranks, does as MPI does"},
-               {"explain", "", "Says why each row takes as long as it does"},
-               {"trace", "FILE", "Writes a timeline of one row, for Perfetto"},
-               {"trace-ranks", "LIST", "The ranks in it, such as 0-15,512 (default: the first 32)"},
-               {"traffic", "FILE", "Writes src,dst,messages,bytes of one call as CSV"},
-               {"format", "NAME", "table (default), imb, csv or json"},
-               {"mem", "GIB", "With --format imb: IMB's -mem (default 1)", "--imb-mem"},
-               {"imb-version", "YEAR", "With --format imb: whose checks to apply (default 2019)"}},
-              {"platform", "set", "placement", "hosts", "hostfile", "seed", "library", "method", "reduce-scatter-size",
-               "engine", "alpha", "beta", "gamma", "fit", "output", "jobs", "force", "approximate", "report"}),
+          with_common_flags({{"collective", "NAMES", "MPI's or IMB's names, such as allgather,bcast", "--benchmark"},
+                             {"ranks", "COUNTS", "A list, or a doubling range such as 64:1024 (default 1024)"},
+                             {"ppn", "COUNTS", "Ranks a node (default: the node's cores)"},
+                             {"sizes", "SIZES", "A list or a doubling range: 8,30,1KiB:4MiB (default: IMB's)"},
+                             {"counts", "SIZES", "For the v forms: the size of each rank's block"},
+                             {"root", "RANK", "The root of a rooted collective (default 0)"},
+                             {"algorithm", "NAMES", "auto (the library's choice; default), all, or names"},
+                             {"segment", "SIZE", "The segment of algorithms that pipeline"},
+                             {"radix", "N", "The radix of a k-nomial tree"},
+                             {"fanout", "N", "The number of chains"},
+                             {"window", "N", "Messages in flight in a throttled all-to-all"},
+                             {"allow-fallback", "", "Where the algorithm does not fit the ranks, does as MPI does"},
+                             {"explain", "", "Says why each row takes as long as it does"},
+                             {"trace", "FILE", "Writes a timeline of one row, for Perfetto"},
+                             {"trace-ranks", "LIST", "The ranks in it, such as 0-15,512 (default: the first 32)"},
+                             {"traffic", "FILE", "Writes src,dst,messages,bytes of one call as CSV"},
+                             {"format", "NAME", "table (default), imb, csv or json"},
+                             {"mem", "GIB", "With --format imb: IMB's -mem (default 1)", "--imb-mem"},
+                             {"imb-version", "YEAR", "With --format imb: whose checks to apply (default 2019)"}},
+                            {"workload", "platform", "set",     "placement",   "hosts",
+                             "hostfile", "seed",     "library", "method",      "reduce-scatter-size",
+                             "engine",   "alpha",    "beta",    "gamma",       "fit",
+                             "output",   "jobs",     "force",   "approximate", "report"}),
           run_scenario};
 }
 

@@ -1,4 +1,3 @@
-#include <cstdlib>
 #include <sstream>
 
 #include "analysis/sweep/shard.hpp"
@@ -6,16 +5,12 @@
 #include "cli/report_file.hpp"
 #include "cli/terminal.hpp"
 #include "core/files.hpp"
+#include "core/process.hpp"
 #include "core/text.hpp"
 #include "output/sweep_output.hpp"
 
 namespace collsim::cli {
 namespace {
-
-std::optional<std::string> from_environment(const std::string& name) {
-  const char* value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): before any thread starts
-  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
-}
 
 /// Empty while any run is missing.
 std::vector<RunRecord> all_records(const SweepPlan& plan, const RunStore& store) {
@@ -34,7 +29,7 @@ ExitStatus run_sweep(const Arguments& arguments) {
   if (!folder || folder->empty())
     throw InputError("name a folder for the results, as in: collsim sweep oversubscription -o results");
   const std::optional<Shard> given = arguments.get("shard", parse_shard);
-  const Shard shard = given ? *given : shard_of_launcher(from_environment);
+  const Shard shard = given ? *given : shard_of_launcher(environment_variable);
   const Workers workers = arguments.workers();
   const SweepPlan plan = plan_sweep(arguments.operands.front(), arguments.scenario_flags(), arguments.overrides());
   const RunStore store(*folder);
@@ -97,8 +92,8 @@ Command sweep_command() {
                              {"sizes", "SIZES", "In place of the scenario's"},
                              {"algorithm", "NAMES", "In place of the scenario's"},
                              {"engine", "NAME", "flow (default), smpi or hockney"}},
-                            {"platform", "set", "placement", "hosts", "hostfile", "seed", "library", "method", "format",
-                             "jobs", "force", "approximate", "report"}),
+                            {"workload", "platform", "set", "placement", "hosts", "hostfile", "seed", "library",
+                             "method", "format", "jobs", "force", "approximate", "report"}),
           run_sweep};
 }
 

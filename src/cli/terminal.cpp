@@ -4,19 +4,14 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <cstdlib>
 #include <iostream>
 
+#include "core/process.hpp"
 #include "core/text.hpp"
 #include "output/text_table.hpp"
 
 namespace collsim::cli {
 namespace {
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): before any thread starts
-  return value != nullptr ? value : "";
-}
 
 std::string format_wait(double seconds) {
   return seconds < 100 ? fmt::format("{:.0f} s", std::max(1.0, seconds)) : fmt::format("{:.0f} min", seconds / 60);
@@ -25,7 +20,7 @@ std::string format_wait(double seconds) {
 }  // namespace
 
 void set_up_colour() {
-  if (!variable("NO_COLOR").empty() || variable("TERM") == "dumb") return;
+  if (!environment_variable("NO_COLOR").value_or("").empty() || environment_variable("TERM") == "dumb") return;
   if (isatty(STDOUT_FILENO) != 0) allow_styles(std::cout);
   if (isatty(STDERR_FILENO) != 0) allow_styles(std::cerr);
 }

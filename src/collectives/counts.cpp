@@ -29,13 +29,21 @@ Counts::Counts(Rows rows) : rows_(std::move(rows)) {
   mean_ = sum / static_cast<std::int64_t>(width * rows_.size());
 }
 
+Counts Counts::seen_by_one(std::vector<Bytes> sent, const std::vector<Bytes>& received) {
+  Counts counts({std::move(sent)});
+  const Counts column({received});
+  counts.column_starts_ = column.row_starts_;
+  counts.largest_ = std::max(counts.largest_, column.largest_);
+  return counts;
+}
+
 Blocks Counts::sent_by(int rank) const {
   return Blocks::listed(row_starts_[rows_.size() > 1 ? rank : 0], Bytes(1), largest_.value());
 }
 
 Blocks Counts::received_by(int rank) const {
   if (column_starts_.empty()) return Blocks::equal(ranks(), rows_.front()[rank]);
-  return Blocks::listed(column_starts_[rank], Bytes(1), largest_.value());
+  return Blocks::listed(column_starts_[column_starts_.size() > 1 ? rank : 0], Bytes(1), largest_.value());
 }
 
 }  // namespace collsim

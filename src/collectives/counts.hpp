@@ -14,6 +14,8 @@ class Counts {
 
   /// Throws InputError unless there is one row, or the rows form a square.
   explicit Counts(Rows rows);
+  /// An alltoallv as one rank knows it, good for that rank's steps only.
+  [[nodiscard]] static Counts seen_by_one(std::vector<Bytes> sent, const std::vector<Bytes>& received);
 
   [[nodiscard]] const Rows& rows() const { return rows_; }
   [[nodiscard]] int ranks() const { return static_cast<int>(rows_.front().size()); }

@@ -1,5 +1,6 @@
 #include "collectives/library.hpp"
 
+#include "collectives/openmpi_rules.hpp"
 #include "collectives/registry.hpp"
 #include "core/files.hpp"
 #include "core/quantity.hpp"
@@ -88,7 +89,10 @@ Library::Library(Setting source, std::string default_name)
 
 Library Library::load(const std::string& name) {
   const std::filesystem::path file = shipped_libraries.find(name);
-  return {load_yaml(file), printable(file.stem().string())};
+  const std::string title = printable(file.stem().string());
+  if (openmpi::is_rules_file(file))
+    return openmpi::with_rules(load(std::string(default_library)), openmpi::read_rules(file), title);
+  return {load_yaml(file), title};
 }
 
 std::string Library::reason_for(const Shape& shape) const {

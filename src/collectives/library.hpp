@@ -17,7 +17,7 @@ class Library {
  public:
   /// Throws InputError.
   Library(Setting source, std::string default_name);
-  /// By shipped name or file name.
+  /// By shipped name, or from a file of collsim's rules or Open MPI's.
   [[nodiscard]] static Library load(const std::string& name);
 
   [[nodiscard]] const std::string& name() const { return name_; }

@@ -1,20 +1,47 @@
 #include "collectives/registry.hpp"
 
+#include <deque>
+
 #include "core/error.hpp"
 #include "core/text.hpp"
 
 namespace collsim {
+namespace {
+
+struct Registry {
+  Registry() {
+    for (const Algorithm& algorithm : all_algorithms()) enter(algorithm);
+  }
+  void enter(const Algorithm& algorithm) {
+    for (const Offer& offer : algorithm.offers) by_collective[index(offer.collective)].push_back(&algorithm);
+  }
+
+  std::vector<std::vector<const Algorithm*>> by_collective{all_collectives().size()};
+  std::deque<Algorithm> added;
+};
+
+Registry& registry() {
+  static Registry all;
+  return all;
+}
+
+}  // namespace
+
+void register_algorithm(Algorithm algorithm) {
+  if (algorithm.name.empty() || algorithm.offers.empty() || algorithm.steps == nullptr)
+    throw InputError("an algorithm needs a name, a collective among its offers, and steps");
+  if (algorithm.name.find_first_of(":, ") != std::string_view::npos || same_name(algorithm.name, "auto"))
+    throw InputError("{} cannot be an algorithm's name", quote(algorithm.name));
+  for (const Offer& offer : algorithm.offers) {
+    const auto has_the_name = [&](const Algorithm* other) { return same_name(other->name, algorithm.name); };
+    if (std::ranges::any_of(algorithms_for(offer.collective), has_the_name))
+      throw InputError("{} has an algorithm {} already", traits(offer.collective).name, quote(algorithm.name));
+  }
+  registry().enter(registry().added.emplace_back(std::move(algorithm)));
+}
 
 const std::vector<const Algorithm*>& algorithms_for(Collective collective) {
-  using Table = std::vector<std::vector<const Algorithm*>>;
-  static const Table by_collective = [] {
-    Table table(all_collectives().size());
-    for (const Algorithm& algorithm : all_algorithms()) {
-      for (const Offer& offer : algorithm.offers) table[index(offer.collective)].push_back(&algorithm);
-    }
-    return table;
-  }();
-  return by_collective[index(collective)];
+  return registry().by_collective[index(collective)];
 }
 
 const Offer* find_offer(const Algorithm& algorithm, Collective collective) {

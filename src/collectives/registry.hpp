@@ -10,6 +10,10 @@ namespace collsim {
 
 /// Every algorithm that src/collectives/CMakeLists.txt lists.
 [[nodiscard]] const std::vector<Algorithm>& all_algorithms();
+/// Adds one for this process, and so for the flow engine. Its texts must last, as literals do. Not while another
+/// thread simulates. Throws InputError if it lacks a name, a collective or steps, or if the name is taken.
+void register_algorithm(Algorithm algorithm);
+/// The registered ones too.
 [[nodiscard]] const std::vector<const Algorithm*>& algorithms_for(Collective collective);
 /// Null if the algorithm does not implement the collective.
 [[nodiscard]] const Offer* find_offer(const Algorithm& algorithm, Collective collective);

@@ -117,6 +117,9 @@ inline Step accumulate(Region mine, Region theirs, bool theirs_come_first) {
 
 inline Step compute(Seconds duration) { return {.kind = Step::Kind::Compute, .duration = duration}; }
 
+inline constexpr Step start_clock{.kind = Step::Kind::StartClock};
+inline constexpr Step stop_clock{.kind = Step::Kind::StopClock};
+
 /// The payload of a message that only signals.
 inline constexpr Region nothing{};
 

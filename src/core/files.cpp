@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <mutex>
 #include <random>
 
 #include "core/error.hpp"
@@ -18,7 +19,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path installation_root() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path(); }
+std::mutex root_mutex;
+fs::path given_root;
+
+fs::path installation_root() {
+  const std::scoped_lock lock(root_mutex);
+  return given_root.empty() ? fs::read_symlink("/proc/self/exe").parent_path().parent_path() : given_root;
+}
 
 fs::path shipped_folder(std::string_view folder) { return installation_root() / "share/collsim" / folder; }
 
@@ -76,6 +83,13 @@ void replace_file(const fs::path& path, std::string_view content) {
     unlink(temporary.c_str());
     cannot_write(path, cause);
   }
+}
+
+void use_installation(const fs::path& prefix) {
+  if (std::error_code missing; !fs::is_directory(prefix / "share/collsim", missing))
+    throw InputError("collsim is not installed in {}: it has no share/collsim", prefix.string());
+  const std::scoped_lock lock(root_mutex);
+  given_root = prefix;
 }
 
 fs::path helper_path(std::string_view name) { return installation_root() / "libexec/collsim" / name; }

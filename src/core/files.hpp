@@ -12,6 +12,9 @@ void replace_file(const std::filesystem::path& path, std::string_view content);
 /// Throws the InputError that replace_file would, so that a long run does not end in one.
 void require_writable(const std::filesystem::path& path);
 
+/// Where collsim is installed, for a program that is not part of it. Others find that from their own place.
+void use_installation(const std::filesystem::path& prefix);
+
 /// A helper program or module that belongs to the running collsim.
 [[nodiscard]] std::filesystem::path helper_path(std::string_view name);
 

@@ -8,6 +8,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 
 #include "core/error.hpp"
@@ -38,7 +39,10 @@ std::string Descriptor::read_from_start() const {
   }
 }
 
-ProcessResult run_process(const std::vector<std::string>& command, std::string_view input) {
+namespace {
+
+/// The child gets input, output and errors on three descriptors in a row.
+ProcessResult spawn(const std::vector<std::string>& command, std::string_view input, int first, bool diverts_output) {
   // Files in memory rather than pipes: neither side can block on the other, and a kill leaves nothing behind.
   const Descriptor in(memfd_create("input", MFD_CLOEXEC));
   const Descriptor out(memfd_create("output", MFD_CLOEXEC));
@@ -54,9 +58,10 @@ ProcessResult run_process(const std::vector<std::string>& command, std::string_v
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, in.get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, out.get(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, err.get(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, in.get(), first);
+  posix_spawn_file_actions_adddup2(&actions, out.get(), first + 1);
+  posix_spawn_file_actions_adddup2(&actions, err.get(), first + 2);
+  if (diverts_output) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
   pid_t child = 0;
   const int failure = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
@@ -67,6 +72,21 @@ ProcessResult run_process(const std::vector<std::string>& command, std::string_v
   }
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), out.read_from_start(),
           err.read_from_start()};
+}
+
+}  // namespace
+
+ProcessResult run_process(const std::vector<std::string>& command, std::string_view input) {
+  return spawn(command, input, STDIN_FILENO, false);
+}
+
+ProcessResult run_attached(const std::vector<std::string>& command, std::string_view input, bool diverts_output) {
+  return spawn(command, input, attached_input, diverts_output);
+}
+
+std::optional<std::string> environment_variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe)
+  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
 }
 
 }  // namespace collsim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,5 +33,16 @@ struct ProcessResult {
 
 /// Runs a program to its end, without a shell and without files on disk. Throws InputError if it cannot be started.
 [[nodiscard]] ProcessResult run_process(const std::vector<std::string>& command, std::string_view input = {});
+
+inline constexpr int attached_input = 3;
+inline constexpr int attached_output = 4;
+inline constexpr int attached_errors = 5;
+/// The same on those descriptors, for a child that shares this process's standard streams. With `diverts_output`, its
+/// standard output is standard error.
+[[nodiscard]] ProcessResult run_attached(const std::vector<std::string>& command, std::string_view input,
+                                         bool diverts_output);
+
+/// Not while another thread may change the environment.
+[[nodiscard]] std::optional<std::string> environment_variable(const std::string& name);
 
 }  // namespace collsim

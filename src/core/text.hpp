@@ -10,6 +10,7 @@ namespace collsim {
 
 [[nodiscard]] std::string_view trim(std::string_view text);
 [[nodiscard]] std::string lower_case(std::string_view text);
+[[nodiscard]] std::string upper_case(std::string_view text);
 [[nodiscard]] bool contains(std::string_view text, std::string_view part);
 /// The trimmed pieces between separators, empty ones included.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
@@ -29,6 +30,8 @@ void add_once(std::vector<std::string>& list, const std::string& text);
 [[nodiscard]] std::string quote(std::string_view text);
 /// The text with each control character replaced, so that it cannot steer a terminal.
 [[nodiscard]] std::string printable(std::string_view text);
+/// One word of a shell command, in quotes if it needs them.
+[[nodiscard]] std::string shell_word(std::string_view text);
 /// What to say after an unknown name: the nearest known one if any is near, and the list.
 [[nodiscard]] std::string suggest(std::string_view name, const std::vector<std::string>& known);
 /// The position of `name` among `known`. Throws InputError, calling it an unknown `what`.

@@ -1,27 +1,40 @@
 collsim_library(engines
-  SOURCES approximation.cpp calibration.cpp effort.cpp prediction.cpp job.cpp method.cpp noise.cpp one_at_a_time.cpp simulate.cpp traffic.cpp
-          flow/balancing.cpp flow/flow_engine.cpp flow/sharing.cpp hockney/hockney.cpp smpi/protocol.cpp smpi/smpi_engine.cpp
-          verify/datatype.cpp verify/reference.cpp verify/trial.cpp mpi/real_buffers.cpp
-  USES collsim_collectives absl::flat_hash_map nlohmann_json::nlohmann_json)
-
+  SOURCES approximation.cpp calibration.cpp effort.cpp job.cpp method.cpp noise.cpp one_at_a_time.cpp prediction.cpp
+          simulate.cpp subgroup.cpp traffic.cpp workbench.cpp
+          flow/balancing.cpp flow/flow_engine.cpp flow/sharing.cpp hockney/hockney.cpp mpi/real_buffers.cpp
+          smpi/program.cpp smpi/protocol.cpp smpi/smpi_engine.cpp verify/datatype.cpp verify/reference.cpp verify/trial.cpp
+          workload.cpp workload_file.cpp
+  USES collsim_collectives absl::flat_hash_map $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+set_target_properties(collsim_engines PROPERTIES UNITY_BUILD_BATCH_SIZE 13)
 target_compile_options(collsim_engines PRIVATE $<$<CONFIG:Release>:-O3>)
 
-# The runner is an MPI program, compiled by smpicxx.
-add_library(collsim_smpi_runner OBJECT mpi/player.cpp smpi/runner.cpp smpi/verifier.cpp)
-target_link_libraries(collsim_smpi_runner PRIVATE collsim_engines PkgConfig::SimGrid)
-target_include_directories(collsim_smpi_runner SYSTEM PRIVATE "${SMPI_INCLUDE_DIRECTORY}")
-target_compile_definitions(collsim_smpi_runner PRIVATE SMPI_NO_OVERRIDE_MALLOC)
-set_target_properties(collsim_smpi_runner PROPERTIES
+add_library(collsim_smpi_settings INTERFACE)
+target_link_libraries(collsim_smpi_settings INTERFACE collsim_engines PkgConfig::SimGrid)
+target_include_directories(collsim_smpi_settings SYSTEM INTERFACE "${SMPI_INCLUDE_DIRECTORY}")
+target_compile_definitions(collsim_smpi_settings INTERFACE SMPI_NO_OVERRIDE_MALLOC)
+
+# The runner is an MPI program, compiled by smpicxx. From this archive, smpi-exec takes only the player.
+add_library(collsim_smpi_program STATIC mpi/player.cpp smpi/runner.cpp smpi/verifier.cpp)
+set_source_files_properties(mpi/player.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(collsim_smpi_program PRIVATE collsim_smpi_settings)
+set_target_properties(collsim_smpi_program PROPERTIES
   CXX_COMPILER_LAUNCHER "${PROJECT_SOURCE_DIR}/cmake/with-compiler;${SMPICXX}")
 
-# SMPI loads one module both as the platform and as the program, so that the two share the request.
-add_library(collsim_smpi_module MODULE smpi/session.cpp smpi/simgrid_platform.cpp)
-target_link_libraries(collsim_smpi_module PRIVATE collsim_smpi_runner collsim_engines PkgConfig::SimGrid)
-set_target_properties(collsim_smpi_module PROPERTIES
-  PREFIX "" OUTPUT_NAME smpi-runner LIBRARY_OUTPUT_DIRECTORY "${COLLSIM_HELPER_DIRECTORY}")
+add_library(collsim_smpi_platform OBJECT smpi/simgrid_platform.cpp)
+target_link_libraries(collsim_smpi_platform PRIVATE collsim_smpi_settings)
 
-add_executable(collsim_smpi_launcher smpi/launcher.cpp)
-target_link_libraries(collsim_smpi_launcher PRIVATE collsim_settings PkgConfig::SimGrid)
-set_target_properties(collsim_smpi_launcher PROPERTIES
-  OUTPUT_NAME smpi-launcher RUNTIME_OUTPUT_DIRECTORY "${COLLSIM_HELPER_DIRECTORY}")
-add_dependencies(collsim_smpi_launcher collsim_smpi_module)
+# SMPI loads one module both as the platform and as the program, so that the two share the request.
+add_library(smpi-runner MODULE smpi/session.cpp)
+target_link_libraries(smpi-runner PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,collsim_smpi_program>")
+add_library(smpi-exec MODULE smpi/exec/buffers.cpp smpi/exec/collectives.cpp smpi/exec/loader.cpp smpi/exec/module.cpp
+                             smpi/exec/recorder.cpp smpi/exec/replacements.cpp smpi/exec/visit.cpp)
+target_link_libraries(smpi-exec PRIVATE collsim_smpi_program)
+foreach(module smpi-runner smpi-exec)
+  target_link_libraries(${module} PRIVATE collsim_smpi_platform collsim_smpi_settings)
+  set_target_properties(${module} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${COLLSIM_HELPER_DIRECTORY}")
+endforeach()
+
+add_executable(smpi-launcher smpi/launcher.cpp)
+target_link_libraries(smpi-launcher PRIVATE collsim_settings PkgConfig::SimGrid)
+set_target_properties(smpi-launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${COLLSIM_HELPER_DIRECTORY}")
+add_dependencies(smpi-launcher smpi-runner smpi-exec)

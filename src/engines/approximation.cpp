@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engines/traffic.hpp"
+#include "engines/workload.hpp"
 
 namespace collsim {
 
@@ -12,10 +12,20 @@ int rounds_to_sample(int ranks) {
   return std::clamp(affordable_messages / ranks, 64, 3072);
 }
 
-bool takes_sample(const Job& job) {
-  return job.most_rounds < job.machine->placement().ranks() &&
-         estimate_work(job.choice, job.played_shape()).messages <
-             0.99 * estimate_work(job.choice, job.shape()).messages;
+bool take_sample(Job& job, int most_rounds) {
+  job.most_rounds = most_rounds;
+  const bool is_shorter =
+      most_rounds < job.machine->placement().ranks() &&
+      estimate_work(job.choice, job.played_shape()).messages < 0.99 * estimate_work(job.choice, job.shape()).messages;
+  if (!is_shorter) job.most_rounds = all_rounds;
+  return is_shorter;
+}
+
+Work plan_replay(Job& job, int most_rounds) {
+  if (job.workload) return job.workload->work();
+  const Work whole = estimate_work(job.choice, job.shape());
+  job.calls = calls_to_replay(job.method, job.operation.collective, job.operation.bytes, whole.messages);
+  return take_sample(job, most_rounds) ? estimate_work(job.choice, job.played_shape()) : whole;
 }
 
 Timing run_whole(const Job& job, const std::function<Timing(const Job&)>& engine) {

@@ -7,14 +7,14 @@
 #include <fstream>
 
 #include "core/error.hpp"
+#include "engines/approximation.hpp"
 
 namespace collsim {
 namespace {
 
 constexpr Seconds longest_run{2 * 3600};
 
-/// The computer's, or less in a container or a batch job that has a limit.
-double usable_memory() {
+double read_memory_limit() {
   double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   std::string group;
   std::getline(std::ifstream("/proc/self/cgroup"), group);
@@ -55,6 +55,21 @@ Effort effort_of(Engine engine, const Job& job, const Work& work) {
   }
 }
 
+Work plan_work(Job& job, const SimulationOptions& options) {
+  if (options.engine == Engine::Hockney && !job.workload) return estimate_work(job.choice, job.shape());
+  return plan_replay(job, options.approximate ? rounds_to_sample(job.machine->placement().ranks()) : job.most_rounds);
+}
+
+Effort plan_effort(Job& job, const SimulationOptions& options) {
+  const Work work = plan_work(job, options);
+  return effort_of(options.engine, job, work);
+}
+
+double usable_memory() {
+  static const double memory = read_memory_limit();
+  return memory;
+}
+
 int require_feasible(const std::vector<Effort>& efforts, const SimulationOptions& options) {
   Seconds total;
   Effort most;
@@ -62,7 +77,7 @@ int require_feasible(const std::vector<Effort>& efforts, const SimulationOptions
     total += effort.time;
     most = {std::max(most.time, effort.time), std::max(most.memory, effort.memory)};
   }
-  static const double memory = usable_memory();
+  const double memory = usable_memory();
   const int jobs = static_cast<int>(std::clamp<double>(memory / (most.memory + 1), 1, options.workers.jobs));
   const Seconds wall = std::max(most.time, total / static_cast<double>(jobs));
   const std::string way_out = fmt::format("Use fewer ranks or sizes, --engine {}, or --force to start anyway",

@@ -7,6 +7,7 @@
 #include "core/quantity.hpp"
 #include "engines/noise.hpp"
 #include "engines/one_at_a_time.hpp"
+#include "engines/workload.hpp"
 
 namespace collsim {
 
@@ -25,7 +26,6 @@ Shape Operation::shape(const Placement& placement, const Library& library) const
               .bytes = bytes,
               .element = element,
               .root = kind.rooted ? root : 0,
-
               .placement = &placement,
               .library = &library};
   if (element == no_bytes) {
@@ -51,7 +51,7 @@ Shape Job::played_shape() const {
 }
 
 std::shared_ptr<const Machine> Job::loaded_machine() const {
-  if (machine->platform().node.cache == no_bytes) return machine;
+  if (machine->platform().node.cache == no_bytes || workload) return machine;
   const Shape call = shape();
   // Of the root's node.
   const auto buffers = [&](int rank) { return call.input_size(rank).real() + call.output_size(rank).real(); };
@@ -60,22 +60,37 @@ std::shared_ptr<const Machine> Job::loaded_machine() const {
       machine->with_working_set(buffers(call.root) + others * buffers((call.root + 1) % call.ranks)));
 }
 
-Steps Job::program(int rank) const {
-  Steps loop = benchmark_loop(method, calls, choice, played_shape(), rank);
-  const Platform& platform = machine->platform();
-  if (platform.node.noise > Seconds(0))
-    loop = with_noise(std::move(loop), platform.node.noise, mix(seed_for(platform.seed, Purpose::Noise), rank));
-  if (platform.one_at_a_time) return one_at_a_time(std::move(loop));
-  return loop;
+std::shared_ptr<const Machine> Job::machine_on(Platform platform) const {
+  return std::make_shared<const Machine>(std::make_shared<const Platform>(std::move(platform)), machine->layout(),
+                                         library->eager_limits());
 }
 
-Timing summarise(std::span<const Seconds> clocked, std::int64_t messages, Collective collective, int calls) {
+bool Job::calls_are_apart() const {
+  return calls == 1 || separates_calls(method, operation.collective) || !traits(operation.collective).overlaps;
+}
+
+Steps Job::program(int rank) const {
+  return on_platform(
+      workload ? workload->steps(machine.get(), rank) : benchmark_loop(method, calls, choice, played_shape(), rank),
+      machine->platform(), rank);
+}
+
+Steps on_platform(Steps steps, const Platform& platform, std::uint64_t draw) {
+  if (platform.node.noise > Seconds(0))
+    steps = with_noise(std::move(steps), platform.node.noise, mix(seed_for(platform.seed, Purpose::Noise), draw));
+  if (platform.one_at_a_time) return one_at_a_time(std::move(steps));
+  return steps;
+}
+
+Timing summarise(const Clocks& clocks, Collective collective, int calls) {
   const double divisor = static_cast<double>(calls) * traits(collective).time_divisor;
-  const Seconds least = std::ranges::min(clocked);
-  const Seconds most = std::ranges::max(clocked);
-  const Seconds mean =
-      std::accumulate(clocked.begin(), clocked.end(), Seconds(0)) / static_cast<double>(clocked.size());
-  return {least / divisor, most / divisor, std::clamp(mean, least, most) / divisor, (messages + calls / 2) / calls};
+  const double ranks = static_cast<double>(clocks.totals.size());
+  const auto [least, most] = std::ranges::minmax(clocks.totals);
+  const Seconds mean = std::accumulate(clocks.totals.begin(), clocks.totals.end(), Seconds(0)) / ranks;
+  Timing timing{least / divisor, most / divisor, std::clamp(mean, least, most) / divisor,
+                (clocks.messages + calls / 2) / calls, clocks.laps};
+  for (Seconds& lap : timing.laps) lap = lap / ranks;
+  return timing;
 }
 
 }  // namespace collsim

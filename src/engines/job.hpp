@@ -1,13 +1,15 @@
 #pragma once
 
 #include <memory>
-#include <span>
+#include <vector>
 
 #include "collectives/library.hpp"
 #include "engines/method.hpp"
 #include "platform/machine.hpp"
 
 namespace collsim {
+
+class Workload;
 
 /// A call as a user or a benchmark states it.
 struct Operation {
@@ -36,12 +38,18 @@ struct Job {
   int calls = 1;
   /// With fewer, engines play only a sample of each long regular schedule; see approximation.hpp.
   int most_rounds = all_rounds;
+  /// If there is one, it is played once in place of the operation.
+  std::shared_ptr<const Workload> workload;
 
   [[nodiscard]] Shape shape() const { return operation.shape(machine->placement(), *library); }
   /// The same, limited to the sample.
   [[nodiscard]] Shape played_shape() const;
   /// The machine as this call finds it, with the share of its buffers that fits in the nodes' caches.
   [[nodiscard]] std::shared_ptr<const Machine> loaded_machine() const;
+  /// The machine of the same ranks on another platform.
+  [[nodiscard]] std::shared_ptr<const Machine> machine_on(Platform platform) const;
+  /// False where back-to-back calls overlap, so that the load of one call bounds nothing.
+  [[nodiscard]] bool calls_are_apart() const;
   /// What an engine plays on one rank.
   [[nodiscard]] Steps program(int rank) const;
 };
@@ -53,10 +61,28 @@ struct Timing {
   Seconds mean;
   /// In one call, from all ranks.
   std::int64_t messages = 0;
+  /// The time of each call, or step of a workload, as a mean over the ranks.
+  std::vector<Seconds> laps;
 };
 
-/// From each rank's total time on the clock, and the messages sent while it ran.
-[[nodiscard]] Timing summarise(std::span<const Seconds> clocked, std::int64_t messages, Collective collective,
-                               int calls);
+/// What the clocks of all ranks showed.
+struct Clocks {
+  /// For each rank, how long its clock ran.
+  std::vector<Seconds> totals;
+  /// For each time that the clocks ran, the sum over the ranks.
+  std::vector<Seconds> laps;
+  /// Sent while the sender's clock ran.
+  std::int64_t messages = 0;
+
+  void add_to_lap(std::size_t lap, Seconds time) {
+    if (lap == laps.size()) laps.emplace_back();
+    laps[lap] += time;
+  }
+};
+
+[[nodiscard]] Timing summarise(const Clocks& clocks, Collective collective, int calls);
+
+/// A rank's steps with the platform's noise and its rule for sending. `draw` tells apart several uses on one rank.
+[[nodiscard]] Steps on_platform(Steps steps, const Platform& platform, std::uint64_t draw);
 
 }  // namespace collsim

@@ -13,8 +13,6 @@ const std::vector<std::string>& method_names() {
   return names;
 }
 
-constexpr Step start_clock{.kind = Step::Kind::StartClock};
-constexpr Step stop_clock{.kind = Step::Kind::StopClock};
 constexpr Step end_call{.kind = Step::Kind::EndCall};
 
 // These two keep their large temporaries out of the loop's frame, which every rank holds.
@@ -64,10 +62,10 @@ Steps benchmark_loop(Method method, int calls, Choice choice, Shape shape, int r
   const bool rotates = method == Method::Imb3 && traits(shape.collective).rooted;
   for (int call = 0; call < calls; ++call) {
     if (separated) co_yield barrier(shape, rank);
-    co_yield start_clock;
+    co_yield step::start_clock;
     co_yield one_call(choice, shape, rank);
     if (!separated && call + 1 < calls) co_yield end_call;
-    co_yield stop_clock;
+    co_yield step::stop_clock;
     if (rotates) shape.root = (shape.root + 1) % shape.ranks;
   }
 }

@@ -38,11 +38,9 @@ bool could_load_uplinks(const Machine& machine) {
 }
 
 std::shared_ptr<const Machine> reallocated(const Job& job, int spread) {
-  const Platform platform = read_platform(job.machine->platform().source,
-                                          {{"placement.policy", text_setting(spread > 1 ? "scattered" : "block")},
-                                           {"placement.spread", text_setting(std::to_string(spread))}});
-  return std::make_shared<const Machine>(std::make_shared<const Platform>(platform), job.machine->layout(),
-                                         job.library->eager_limits());
+  return job.machine_on(read_platform(job.machine->platform().source,
+                                      {{"placement.policy", text_setting(spread > 1 ? "scattered" : "block")},
+                                       {"placement.spread", text_setting(std::to_string(spread))}}));
 }
 
 /// Widens the ranges so that they hold the times on a compact and on a scattered allocation.
@@ -54,9 +52,8 @@ void span_allocations(const std::vector<Outcome*>& rows, Workers workers) {
     if (is_new) known->second = {reallocated(row->job, 1), reallocated(row->job, widest_spread)};
     const auto widen = [row, &machines = known->second] {
       Job job = row->job;
-      job.most_rounds = std::min(job.most_rounds, spanning_rounds);
       // Samples are compared with a sample, so that most of their error cancels.
-      const bool is_sampled = takes_sample(job);
+      const bool is_sampled = take_sample(job, std::min(job.most_rounds, spanning_rounds));
       const Seconds usual = is_sampled ? run_whole(job, run_on_flow).max : row->timing.max;
       Forecast& prediction = row->prediction.value();  // NOLINT(bugprone-unchecked-optional-access)
       for (const std::shared_ptr<const Machine>& machine : machines) {
@@ -81,7 +78,7 @@ void apply_calibration(std::vector<Outcome>& rows, const SimulationOptions& opti
     const Platform& platform = row.job.machine->platform();
     if (!calibrations.contains(&platform)) calibrations[&platform] = read_calibration(platform);
     const std::optional<Calibration>& calibration = calibrations[&platform];
-    if (!calibration || row.engine == Engine::Hockney) continue;
+    if (!calibration || row.engine == Engine::Hockney || row.job.workload) continue;
     row.prediction = predict(*calibration, row);
     if (options.spans_allocations && !calibration->loaded_uplinks && row.timing.messages > 0 &&
         could_load_uplinks(*row.job.machine))

@@ -13,6 +13,7 @@
 #include "engines/prediction.hpp"
 #include "engines/smpi/smpi_engine.hpp"
 #include "engines/traffic.hpp"
+#include "engines/workload.hpp"
 
 namespace collsim {
 namespace {
@@ -56,27 +57,25 @@ std::vector<Run> plan_runs(const std::vector<Outcome>& rows, const std::vector<W
 Timing run_on(Engine engine, const Outcome& row, const Work& work) {
   if (engine == Engine::Flow) return run_whole(row.job, run_on_flow);
   if (engine == Engine::Smpi) return run_whole(row.job, run_on_smpi);
-  const std::int64_t messages = work.messages <= most_messages_counted ? count_messages(row.job.choice, row.job.shape())
-                                                                       : std::llround(work.messages);
-  return {row.hockney, row.hockney, row.hockney, messages};
+  const std::int64_t messages = work.messages <= most_messages_counted && !row.job.workload
+                                    ? count_messages(row.job.choice, row.job.shape())
+                                    : std::llround(work.messages);
+  return {row.hockney, row.hockney, row.hockney, messages, row.timing.laps};
 }
 
-/// `work` becomes that of the sample, if one is taken.
-Outcome prepare(const Job& job, Work& work, const SimulationOptions& options) {
+/// With what is known before any simulation.
+Outcome in_hockneys_model(const Job& job, const HockneyModel& model) {
+  Outcome row{.job = job};
+  if (job.workload) {
+    row.timing.laps = job.workload->laps_in(model);
+    for (const Seconds lap : row.timing.laps) row.hockney += lap;
+    return row;
+  }
   const Shape shape = job.shape();
   const Cost cost = cost_of(job.choice, shape);
-  Outcome row{.job = job, .decision = decide(job.choice, shape), .hockney_is_exact = cost.exact};
-  row.hockney =
-      options.hockney.applied_to(*job.machine).time(cost) / static_cast<double>(traits(shape.collective).time_divisor);
-  if (options.engine == Engine::Hockney) return row;
-  row.job.calls = calls_to_replay(job.method, shape.collective, job.operation.bytes, work.messages);
-  if (options.approximate) row.job.most_rounds = rounds_to_sample(shape.ranks);
-  if (takes_sample(row.job)) {
-    work = estimate_work(job.choice, row.job.played_shape());
-  } else {
-    row.job.most_rounds = all_rounds;
-  }
-  row.played_messages = std::llround(work.messages * row.job.calls);
+  row.decision = decide(job.choice, shape);
+  row.hockney = model.time(cost) / static_cast<double>(traits(shape.collective).time_divisor);
+  row.hockney_is_exact = cost.exact;
   return row;
 }
 
@@ -100,8 +99,9 @@ std::vector<Outcome> simulate(const std::vector<Job>& jobs, const SimulationOpti
   std::vector<Work> works;
   std::vector<Outcome> rows;
   for (const Job& job : jobs) {
-    works.push_back(estimate_work(job.choice, job.shape()));
-    rows.push_back(prepare(job, works.back(), options));
+    Outcome& row = rows.emplace_back(in_hockneys_model(job, options.hockney.applied_to(*job.machine)));
+    works.push_back(plan_work(row.job, options));
+    if (options.engine != Engine::Hockney) row.played_messages = std::llround(works.back().messages * row.job.calls);
   }
   const std::vector<Run> runs = plan_runs(rows, works, options.engine);
   Workers workers = options.workers;

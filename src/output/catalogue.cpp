@@ -67,7 +67,7 @@ Sheet catalogue_sheet(const std::vector<Entry>& entries) {
 
 void write_section(std::ostream& out, const std::string& section, bool in_detail) {
   const std::vector<Entry> entries = entries_of(section);
-  out << static_cast<char>(section[0] - 'a' + 'A') << section.substr(1) << '\n';
+  out << upper_case(section.substr(0, 1)) << section.substr(1) << '\n';
   if (section != "algorithms") {
     for (const Entry& entry : entries) write_paragraph(out, entry.description, fmt::format("  {:<22}", entry.name));
     if (in_detail && !entries.empty())

@@ -17,13 +17,6 @@ namespace {
 constexpr std::string_view approximation_note =
     "Approximate times are scaled up from a sample of the rounds; checks up to 9600 ranks were within 5%.";
 
-std::vector<const Outcome*> outcomes_of(const Study& study) {
-  std::vector<const Outcome*> outcomes;
-  outcomes.reserve(study.rows.size());
-  for (const StudyRow& row : study.rows) outcomes.push_back(&row.outcome);
-  return outcomes;
-}
-
 Sheet study_sheet(const Study& study) {
   return {{"collective",  "algorithm",       "ranks",    "ppn",        "bytes",      "engine",
            "t_min_us",    "t_max_us",        "t_avg_us", "hockney_us", "messages",   "hockney_exact",

@@ -19,11 +19,11 @@ bool has_one_algorithm(std::span<const SweepRow> rows) {
 
 Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
   const std::vector<std::string> fields{
-      "collective",    "algorithm",     "requested", "ranks",      "ppn",      "bytes",
-      "engine",        "seeds",         "t_min_us",  "t_max_us",   "t_avg_us", "t_max_least_us",
-      "t_max_most_us", "t_max_sd_us",   "baseline",  "time_ratio", "bound_us", "adaptive_us",
-      "bottleneck",    "nodes",         "switches",  "cables",     "cost",     "cost_ratio",
-      "best_for_cost", "format_version"};
+      "collective",    "algorithm",      "requested",          "ranks",      "ppn",      "bytes",
+      "engine",        "seeds",          "t_min_us",           "t_max_us",   "t_avg_us", "t_max_least_us",
+      "t_max_most_us", "t_max_sd_us",    "baseline",           "time_ratio", "bound_us", "adaptive_us",
+      "bottleneck",    "nodes",          "switches",           "cables",     "cost",     "cost_ratio",
+      "best_for_cost", "format_version", "communication_share"};
   std::vector<std::string> columns;
   columns.reserve(plan.axes.size() + fields.size());
   for (const std::string& axis : plan.axes)
@@ -33,13 +33,14 @@ Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
             for (const SweepRow& row : rows) {
               const SweepLine& line = *row.line;
               const SweepRun& run = first_run(plan, row);
+              const bool is_workload = row.mean.communication_share.has_value();
               std::vector<Cell> cells(line.values.begin(), line.values.end());
-              cells.insert(cells.end(), {cell(traits(run.operation.collective).name),
+              cells.insert(cells.end(), {cell(is_workload ? "workload" : traits(run.operation.collective).name),
                                          cell(row.mean.algorithm),
                                          cell(line.requested),
                                          cell(run.layout.ranks),
                                          cell(run.layout.ranks_a_node),
-                                         cell(run.operation.bytes),
+                                         is_workload ? Cell() : cell(run.operation.bytes),
                                          cell(to_string(plan.scenarios[run.scenario].engine)),
                                          cell(std::ssize(line.runs)),
                                          cell(row.mean.t_min),
@@ -59,7 +60,8 @@ Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
                                          cell(line.inventory.cost),
                                          cell(row.cost_ratio),
                                          row.is_best_for_cost ? Cell(*row.is_best_for_cost) : Cell(),
-                                         cell(sweep_format_version)});
+                                         cell(sweep_format_version),
+                                         cell(row.mean.communication_share)});
               sink(cells);
             }
           }};
@@ -73,18 +75,19 @@ std::string point_title(const SweepPlan& plan, std::span<const SweepRow> rows) {
   const bool one_algorithm = has_one_algorithm(rows);
   const bool one_layout =
       std::ranges::all_of(rows, [&](const SweepRow& row) { return first_run(plan, row).layout == run.layout; });
-  return fmt::format("{} of {} on {}{}{}", traits(run.operation.collective).title, format_size(run.operation.bytes),
-                     counted(run.layout.ranks, "rank"),
-                     one_layout ? fmt::format(", {} a node", run.layout.ranks_a_node) : "",
-                     one_algorithm ? "; " + algorithm : "");
+  const std::string where =
+      counted(run.layout.ranks, "rank") + (one_layout ? fmt::format(", {} a node", run.layout.ranks_a_node) : "");
+  if (rows.front().mean.communication_share) return "Workload on " + where;
+  return fmt::format("{} of {} on {}{}", traits(run.operation.collective).title, format_size(run.operation.bytes),
+                     where, one_algorithm ? "; " + algorithm : "");
 }
 
 TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
   const bool one_algorithm = has_one_algorithm(rows);
   std::vector<std::string> headings = plan.axes;
   for (std::string& heading : headings) heading = "<" + printable(heading.substr(heading.rfind('.') + 1));
-  headings.insert(headings.end(),
-                  {"<runs as", "t_max", "over seeds", "vs base", "bound", "adaptive", "<bottleneck", "cost", "<"});
+  headings.insert(headings.end(), {"<runs as", "t_max", "over seeds", "vs base", "communication", "bound", "adaptive",
+                                   "<bottleneck", "cost", "<"});
   TextTable table(headings);
   for (const SweepRow& row : rows) {
     std::vector<std::string> cells = row.line->values;
@@ -94,8 +97,9 @@ TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
                  {one_algorithm ? "" : row.mean.algorithm, format_time(row.mean.t_max),
                   row.line->runs.size() > 1 ? format_time(row.least) + " to " + format_time(row.most) : "",
                   row.line->is_baseline ? "base" : (row.time_ratio ? fmt::format("{:.2f}x", *row.time_ratio) : ""),
+                  row.mean.communication_share ? format_percent(*row.mean.communication_share) : "",
                   row.mean.bound ? format_time(*row.mean.bound) : "",
-                  row.mean.spread ? format_time(*row.mean.spread) : "", row.mean.bottleneck,
+                  row.mean.spread ? format_time(*row.mean.spread) : "", printable(row.mean.bottleneck),
                   cost ? fmt::format("{:.0f}", *cost) : "", row.is_best_for_cost.value_or(false) ? "*" : ""});
     table.add(cells);
   }
@@ -104,7 +108,10 @@ TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
 
 std::vector<std::string> sweep_legend(const std::vector<SweepRow>& rows) {
   std::vector<std::string> lines;
-  lines.emplace_back("bound: the bytes that must cross the busiest resource, over its capacity. No routing beats it.");
+  lines.emplace_back(
+      rows.front().mean.communication_share
+          ? "communication: its share of the time. A workload's bottleneck is its longest step."
+          : "bound: the bytes that must cross the busiest resource, over its capacity. No routing beats it.");
   if (std::ranges::any_of(rows, [](const SweepRow& row) { return row.mean.spread.has_value(); })) {
     lines.emplace_back(
         "adaptive: t_max with messages spread over all shortest paths. Where that is much lower, the "

@@ -17,6 +17,8 @@ struct Network;
 struct EagerLimits {
   Bytes intra_node;
   Bytes inter_node;
+
+  [[nodiscard]] Bytes larger() const { return std::max(intra_node, inter_node); }
 };
 
 /// What a path costs a message that has it to itself.
@@ -95,6 +97,8 @@ class Machine {
   [[nodiscard]] Seconds reduce_time(Bytes size, Rank rank) const {
     return size / (platform_->node.reduce_bandwidth * speed_of(rank));
   }
+  /// What takes `time` on a sound node.
+  [[nodiscard]] Seconds compute_time(Seconds time, Rank rank) const { return time / speed_of(rank); }
 
  private:
   [[nodiscard]] double speed_of(Rank rank) const { return speeds_.empty() ? 1 : speeds_[index(rank)]; }

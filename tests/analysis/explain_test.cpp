@@ -2,8 +2,8 @@
 #include <random>
 
 #include "analysis/explain/critical_path.hpp"
-#include "analysis/workbench.hpp"
 #include "engines/flow/flow_engine.hpp"
+#include "engines/workbench.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {

@@ -1,11 +1,11 @@
 #include <random>
 
-#include "analysis/workbench.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
 #include "engines/flow/flow_engine.hpp"
 #include "engines/simulate.hpp"
 #include "engines/smpi/smpi_engine.hpp"
+#include "engines/workbench.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {

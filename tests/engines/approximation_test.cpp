@@ -40,8 +40,7 @@ TEST(Approximation, ScalesASampleUpToTheClosedForm) {
                                               {"bcast", "scatter-ring"}}) {
     Job job = make_job({collective, algorithm, 128, 1, 64 * KiB});
     const Timing exact = run_on_flow(job);
-    job.most_rounds = 12;
-    ASSERT_TRUE(takes_sample(job)) << algorithm;
+    ASSERT_TRUE(take_sample(job, 12)) << algorithm;
     EXPECT_LT(run_on_flow(job).messages, exact.messages / 4) << algorithm;
     const Timing sampled = run_whole(job, run_on_flow);
     EXPECT_NEAR(sampled.max / exact.max, 1, 0.01) << collective << ' ' << algorithm;

@@ -104,10 +104,10 @@ TEST(Contention, SharingIsMaxMinFair) {
   // Ranks 1, 2 and 3 send to 0 at 1/3 each, which leaves 2/3 of rank 3's link for its 4 MB to rank 4. After 3 ms that
   // has 2 MB to go, at the full rate.
   const Job job = make_job({"barrier", "auto", 5, 1, {}, "ideal", plain_machine({})});
-  const FlowResult result = play_on_flow(
+  const Clocks result = play_on_flow(
       *job.machine, [](int rank) { return transfers(rank, {{1, 0, 1}, {2, 0, 1}, {3, 0, 1}, {3, 4, 4}}); });
-  EXPECT_NEAR(in_us(result.clocked[0]), 3000, 0.1);
-  EXPECT_NEAR(in_us(result.clocked[4]), 5000, 0.1);
+  EXPECT_NEAR(in_us(result.totals[0]), 3000, 0.1);
+  EXPECT_NEAR(in_us(result.totals[4]), 5000, 0.1);
 }
 
 TEST(Protocol, ALoneMessageCostsItsParts) {

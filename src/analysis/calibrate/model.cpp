@@ -42,14 +42,7 @@ Job Model::job_for(const Observation& observation) const {
 Probe Model::probe(const Observation& observation, const Choice& choice, int most_rounds) const {
   Job job = job_for(observation);
   job.choice = choice;
-  Work work = estimate_work(choice, job.shape());
-  job.calls = calls_to_replay(job.method, job.operation.collective, observation.bytes, work.messages);
-  job.most_rounds = most_rounds;
-  if (takes_sample(job)) {
-    work = estimate_work(choice, job.played_shape());
-  } else {
-    job.most_rounds = all_rounds;
-  }
+  const Work work = plan_replay(job, most_rounds);
   return {&observation, choice, job.calls, job.most_rounds, effort_of(Engine::Flow, job, work).time};
 }
 

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "analysis/calibrate/bands.hpp"
-#include "analysis/workbench.hpp"
 #include "collectives/registry.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "engines/workbench.hpp"
 
 namespace collsim {
 namespace {

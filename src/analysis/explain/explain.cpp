@@ -116,9 +116,7 @@ void dissect_row(Explanation& explanation, Seconds& own_time) {
   for (const Seconds busy : dissection.busy)
     explanation.loads.push_back(own_time > Seconds(0) ? std::min(1.0, busy / own_time) : 0);
   explanation.busiest = busiest_of_each_kind(*job.machine, explanation.loads);
-  if (job.calls > 1 && !separates_calls(job.method, job.operation.collective) &&
-      traits(job.operation.collective).overlaps)
-    return;
+  if (!job.calls_are_apart()) return;
   const LoadBound load = load_bound(job);
   explanation.bound = std::min(outcome.timing.max, std::max(load.time, dissection.uncontended) * scale);
   explanation.bound_cause = load.time > dissection.uncontended ? "the bytes that must pass through the " + load.resource

@@ -69,8 +69,7 @@ std::span<const Lever> all_levers() { return levers; }
 Job with_more(Job job, const Lever& lever, double factor) {
   Platform platform = job.machine->platform();
   lever.scale(platform, factor);
-  job.machine = std::make_shared<const Machine>(std::make_shared<const Platform>(std::move(platform)),
-                                                job.machine->layout(), job.library->eager_limits());
+  job.machine = job.machine_on(std::move(platform));
   return job;
 }
 

@@ -7,12 +7,12 @@
 #include <map>
 
 #include "analysis/study.hpp"
-#include "analysis/workbench.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
 #include "engines/smpi/protocol.hpp"
-#include "engines/traffic.hpp"
+#include "engines/workbench.hpp"
+#include "engines/workload.hpp"
 
 namespace collsim {
 namespace {
@@ -35,9 +35,9 @@ std::string label_of(const Setting& value) {
 }
 
 /// These say what work is done, so their values are not variants of each other.
-bool is_workload(std::string_view key) { return key == "collective" || key == "ranks" || key == "sizes"; }
+bool names_work(std::string_view key) { return key == "collective" || key == "ranks" || key == "sizes"; }
 
-std::vector<Axis> read_axes(const Setting& file, std::vector<Override>& workload) {
+std::vector<Axis> read_axes(const Setting& file, std::vector<Override>& work) {
   std::vector<Override> entries;
   if (const Setting* section = file.find("sweep")) entries = dotted_entries(*section);
   std::vector<Axis> axes;
@@ -45,8 +45,8 @@ std::vector<Axis> read_axes(const Setting& file, std::vector<Override>& workload
     if (file.find(entry.key) != nullptr || std::ranges::count(axes, entry.key, &Axis::key) > 0)
       entry.value.fail("the scenario gives this twice; keep one");
     if (entry.key == "seed") entry.value.fail("list seeds under the scenario's own key 'seeds'");
-    if (is_workload(entry.key)) {
-      workload.push_back(entry);
+    if (names_work(entry.key)) {
+      work.push_back(entry);
       continue;
     }
     Axis& axis = axes.emplace_back(Axis{entry.key});
@@ -89,7 +89,7 @@ class SweepPlanner {
   SweepPlanner(const std::string& file, const Setting& flags, const std::vector<Override>& overrides)
       : file_(file), flags_(flags), overrides_(overrides) {
     const Setting settings = load_yaml(shipped_scenarios.find(file));
-    axes_ = read_axes(settings, workload_);
+    axes_ = read_axes(settings, work_);
     seeds_ = read_seeds(settings.find("seeds"));
     for (const Axis& axis : axes_) {
       if (flags.find(axis.key) != nullptr || std::ranges::count(overrides, axis.key, &Override::key) > 0)
@@ -118,7 +118,7 @@ class SweepPlanner {
 
   /// The last axis changes fastest.
   void add_variant(std::size_t number) {
-    std::vector<Override> values = workload_;
+    std::vector<Override> values = work_;
     SweepLine line{.values = std::vector<std::string>(axes_.size()), .is_baseline = true};
     for (std::size_t nth = axes_.size(); nth-- > 0; number /= axes_[nth].values.size()) {
       const std::size_t chosen = number % axes_[nth].values.size();
@@ -160,9 +160,11 @@ class SweepPlanner {
         plan_.lines.push_back(line);
       }
       const auto [known, is_new] = keys_.try_emplace(key_of(job, scenario), plan_.runs.size());
-      if (is_new)
-        plan_.runs.push_back({plan_.scenarios.size(), layout, job.operation, job.choice, known->first,
-                              1 + estimate_work(job.choice, job.shape()).messages});
+      if (is_new) {
+        const Work work = job.workload ? job.workload->work() : estimate_work(job.choice, job.shape());
+        plan_.runs.push_back(
+            {plan_.scenarios.size(), layout, job.operation, job.choice, known->first, 1 + work.messages});
+      }
       plan_.lines[first_line + nth].runs.push_back(known->second);
       require_within_limit(++planned_);
     }
@@ -172,7 +174,7 @@ class SweepPlanner {
   const std::string& file_;
   const Setting& flags_;
   const std::vector<Override>& overrides_;
-  std::vector<Override> workload_;
+  std::vector<Override> work_;
   std::vector<Axis> axes_;
   std::vector<Setting> seeds_;
   std::map<Point, std::size_t> points_;
@@ -187,6 +189,7 @@ Job SweepPlan::job_of(const SweepRun& run) const {
   const Scenario& scenario = scenarios[run.scenario];
   Job job = Workbench(scenario.platform).job(run.layout, scenario.library, run.operation, scenario.method);
   job.choice = run.choice;
+  job.workload = scenario.workload_for(job);
   return job;
 }
 

@@ -33,6 +33,7 @@ std::optional<RunRecord> RunStore::find(const std::string& key) const {
                      stored.at("bottleneck").as_text()};
     stored.read("bound", record.bound, parse_time);
     stored.read("spread", record.spread, parse_time);
+    stored.read("communication_share", record.communication_share, parse_fraction);
     return record;
   } catch (const InputError&) {
     return std::nullopt;
@@ -52,6 +53,8 @@ void RunStore::save(const std::string& key, const RunRecord& record) const {
   put("t_avg", record.t_avg);
   put("bound", record.bound);
   put("spread", record.spread);
+  if (record.communication_share)
+    stored.assign("communication_share", text_setting(fmt::format("{}", *record.communication_share)));
   stored.assign("key", text_setting(key));
   replace_file(runs_ / (key + ".yaml"), to_yaml(stored));
 }

@@ -21,6 +21,8 @@ struct RunRecord {
   std::optional<Seconds> bound;
   /// t_max with every message spread over all shortest paths; tried only where the routes may be to blame.
   std::optional<Seconds> spread;
+  /// Only of a workload, whose bottleneck is its longest step.
+  std::optional<double> communication_share;
 };
 
 /// A folder with one file for each finished run, named by its key. Any number of processes may share it.

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "analysis/load_bound.hpp"
+#include "engines/workload.hpp"
 #include "platform/network.hpp"
 
 namespace collsim {
@@ -27,8 +28,7 @@ std::optional<Seconds> time_when_spread(const Job& job) {
   if (machine.network().rule == RoutingRule::Adaptive) return std::nullopt;
   if (!fits_routing_tables(machine.network().fabric)) return std::nullopt;
   const Platform adaptive = read_platform(machine.platform().source, {{"fabric.routing", text_setting("adaptive")}});
-  return time_on(job,
-                 Machine(std::make_shared<const Platform>(adaptive), machine.layout(), job.library->eager_limits()));
+  return time_on(job, *job.machine_on(adaptive));
 }
 
 /// By experiment: does a boundless fabric help, and if so, would better routes have done?
@@ -61,6 +61,8 @@ SweepRow summarise_line(const SweepLine& line, const std::vector<RunRecord>& rec
     row.mean.t_avg += record.t_avg / count;
     bound += record.bound.value_or(Seconds(0)) / count;
     spread += record.spread.value_or(record.t_max) / count;
+    if (record.communication_share)
+      row.mean.communication_share = row.mean.communication_share.value_or(0) + *record.communication_share / count;
     any_spread = any_spread || record.spread.has_value();
     row.least = std::min(row.least, record.t_max);
     row.most = std::max(row.most, record.t_max);
@@ -101,10 +103,16 @@ void compare(std::span<SweepRow> rows) {
 RunRecord perform_run(const SweepPlan& plan, const SweepRun& run, bool force) {
   const Scenario& scenario = plan.scenarios[run.scenario];
   const Outcome outcome = simulate({plan.job_of(run)}, scenario.options({}, force)).front();
-  const Seconds time = outcome.timing.max;
-  RunRecord record{to_string(outcome.decision.actual), outcome.timing.min, time, outcome.timing.mean, "not known"};
-  const bool root_moves = outcome.job.calls > 1 && traits(run.operation.collective).rooted;
-  if (scenario.engine != Engine::Hockney && !root_moves && !outcome.is_approximate()) find_bottleneck(outcome, record);
+  RunRecord record{"workload", outcome.timing.min, outcome.timing.max, outcome.timing.mean, "not known"};
+  if (const Workload* workload = outcome.job.workload.get()) {
+    const std::vector<Seconds> times = workload->times_of_phases(outcome.timing.laps);
+    record.bottleneck = workload->phases()[std::ranges::max_element(times) - times.begin()].name;
+    record.communication_share = workload->communication_share(outcome.timing.laps);
+    return record;
+  }
+  record.algorithm = to_string(outcome.decision.actual);
+  if (scenario.engine != Engine::Hockney && outcome.job.calls_are_apart() && !outcome.is_approximate())
+    find_bottleneck(outcome, record);
   return record;
 }
 

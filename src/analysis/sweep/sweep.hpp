@@ -6,6 +6,7 @@
 
 #include "analysis/sweep/plan.hpp"
 #include "analysis/sweep/store.hpp"
+#include "core/spans.hpp"
 
 namespace collsim {
 
@@ -31,13 +32,7 @@ struct SweepRow {
 /// The runs of rows that share a point.
 template <typename Row>
 [[nodiscard]] std::vector<std::span<Row>> points_of(std::span<Row> rows) {
-  std::vector<std::span<Row>> points;
-  for (std::size_t first = 0, next = 1; first < rows.size(); ++next) {
-    if (next < rows.size() && rows[next].line->point == rows[first].line->point) continue;
-    points.push_back(rows.subspan(first, next - first));
-    first = next;
-  }
-  return points;
+  return runs_of(rows, [](const Row& row) { return row.line->point; });
 }
 
 /// `records` has one for each of the plan's runs.

@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "analysis/validate/validate.hpp"
-#include "analysis/workbench.hpp"
 #include "core/quantity.hpp"
+#include "engines/workbench.hpp"
 
 // The checks behind the findings of `validate`. docs/diagnosis.md gives each rule.
 namespace collsim {

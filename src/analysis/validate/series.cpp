@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"

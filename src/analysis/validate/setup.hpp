@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/validate/validate.hpp"
-#include "analysis/workbench.hpp"
+#include "engines/workbench.hpp"
 
 namespace collsim {
 

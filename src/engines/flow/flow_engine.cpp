@@ -28,7 +28,7 @@ class Simulation {
     for (int rank = 0; rank < std::ssize(ranks_); ++rank) ranks_[rank].agenda = Agenda(program(rank));
   }
 
-  FlowResult run() {
+  Clocks run() {
     for (int rank = 0; rank < std::ssize(ranks_); ++rank) advance(Rank{rank});
     std::vector<MessageId> arrived;
     for (Seconds now = events_.next_time(); now != never; now = std::min(events_.next_time(), sharing_.next_end())) {
@@ -48,16 +48,15 @@ class Simulation {
   }
 
  private:
-  FlowResult result() {
-    FlowResult result{.messages = clocked_messages_};
+  Clocks result() {
     for (const RankState& rank : ranks_) {
       if (!rank.has_finished)
         throw InternalError("deadlock: rank {} waits for a message that never comes", &rank - ranks_.data());
     }
-    std::ranges::transform(stopwatches_, std::back_inserter(result.clocked), &Stopwatch::total);
+    std::ranges::transform(stopwatches_, std::back_inserter(clocks_.totals), &Stopwatch::total);
     if (messages_.in_use() > 0)
       throw InternalError("{} messages were left unmatched, or never waited for", messages_.in_use());
-    return result;
+    return std::move(clocks_);
   }
 
   /// Finds or makes the message for one side's post.
@@ -81,7 +80,7 @@ class Simulation {
   MessageId post_send(Rank from, RankState& rank, const Move& move) {
     const MessageCost cost = machine_.cost(move.sent, from, move.to);
     spend(from, rank, Activity::SendOverhead, cost.send_overhead);
-    if (rank.is_clocked && ++clocked_messages_ % messages_a_report == 0) report_progress(messages_a_report);
+    if (rank.is_clocked && ++clocks_.messages % messages_a_report == 0) report_progress(messages_a_report);
     bool is_first = false;
     const MessageId id = post(from, move.to, move.sent, true, is_first);
     Message& message = messages_[id];
@@ -159,7 +158,10 @@ class Simulation {
 
   void switch_clock(Rank id, RankState& rank, bool is_running) {
     Stopwatch& watch = stopwatches_[index(id)];
-    if (!is_running) watch.total += rank.now - watch.started;
+    if (!is_running) {
+      watch.total += rank.now - watch.started;
+      clocks_.add_to_lap(watch.laps++, rank.now - watch.started);
+    }
     watch.started = rank.now;
     rank.is_clocked = is_running;
     if constexpr (IsObserved) observer_->switched_clock(id, is_running, rank.now);
@@ -303,14 +305,13 @@ class Simulation {
   std::vector<Stopwatch> stopwatches_;
   std::vector<CallGate> gates_;
   EventQueue<Event> events_;
-  std::int64_t clocked_messages_ = 0;
+  Clocks clocks_;
 };
 
 }  // namespace
 }  // namespace flow
 
-FlowResult play_on_flow(const Machine& machine, const std::function<Steps(int rank)>& program,
-                        flow::Observer* observer) {
+Clocks play_on_flow(const Machine& machine, const std::function<Steps(int rank)>& program, flow::Observer* observer) {
   return observer != nullptr ? flow::Simulation<true>(machine, program, observer).run()
                              : flow::Simulation<false>(machine, program, nullptr).run();
 }
@@ -320,8 +321,8 @@ void observe_on_flow(const Job& job, flow::Observer& observer) {
 }
 
 Timing run_on_flow(const Job& job) {
-  const FlowResult result = play_on_flow(*job.loaded_machine(), [&job](int rank) { return job.program(rank); });
-  return summarise(result.clocked, result.messages, job.operation.collective, job.calls);
+  const Clocks clocks = play_on_flow(*job.loaded_machine(), [&job](int rank) { return job.program(rank); });
+  return summarise(clocks, job.operation.collective, job.calls);
 }
 
 }  // namespace collsim

@@ -26,6 +26,7 @@ struct alignas(64) RankState {
 struct Stopwatch {
   Seconds started;
   Seconds total;
+  std::size_t laps = 0;
 };
 
 /// Who has ended one call of a benchmark's loop, and who is held back until all have.

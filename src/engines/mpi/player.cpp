@@ -1,7 +1,5 @@
 #include "engines/mpi/player.hpp"
 
-#include <mpi.h>
-
 #include <array>
 #include <deque>
 #include <limits>
@@ -20,7 +18,7 @@ struct Payload {
 
 class Player {
  public:
-  explicit Player(Stage& stage) : stage_(stage) {}
+  Player(Stage& stage, MPI_Comm world) : stage_(stage), world_(world) {}
 
   void play(const Step& step) {
     using enum Step::Kind;
@@ -48,7 +46,7 @@ class Player {
         sends_at_start_ = sends_posted_;
         break;
       case StopClock:
-        played_.clocked += Seconds(MPI_Wtime()) - started_;
+        played_.clocked += played_.laps.emplace_back(Seconds(MPI_Wtime()) - started_);
         played_.clocked_sends += sends_posted_ - sends_at_start_;
         break;
       case EndCall: stage_.end_call(); break;
@@ -74,7 +72,7 @@ class Player {
   void send(const Step& step) {
     const Payload data = payload(step.source);
     const auto call = step.synchronous || stage_.is_synchronous(step) ? MPI_Ssend : MPI_Send;
-    call(data.address, data.count, data.type, static_cast<int>(step.to), data.tag, MPI_COMM_WORLD);
+    call(data.address, data.count, data.type, static_cast<int>(step.to), data.tag, world_);
     ++sends_posted_;
   }
 
@@ -82,7 +80,7 @@ class Player {
     const Payload data = payload(step.source);
     const auto call = step.synchronous || stage_.is_synchronous(step) ? MPI_Issend : MPI_Isend;
     MPI_Request request = MPI_REQUEST_NULL;
-    call(data.address, data.count, data.type, static_cast<int>(step.to), data.tag, MPI_COMM_WORLD, &request);
+    call(data.address, data.count, data.type, static_cast<int>(step.to), data.tag, world_, &request);
     ++sends_posted_;
     return request;
   }
@@ -90,7 +88,7 @@ class Player {
   MPI_Request post_receive(const Step& step) {
     const Payload data = payload(step.target);
     MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Irecv(data.address, data.count, data.type, static_cast<int>(step.from), data.tag, MPI_COMM_WORLD, &request);
+    MPI_Irecv(data.address, data.count, data.type, static_cast<int>(step.from), data.tag, world_, &request);
     --played_.surplus;
     return request;
   }
@@ -110,6 +108,7 @@ class Player {
   }
 
   Stage& stage_;
+  MPI_Comm world_;
   std::deque<MPI_Request> sends_;
   std::deque<MPI_Request> receives_;
   Seconds started_;
@@ -120,8 +119,8 @@ class Player {
 
 }  // namespace
 
-Played play(Steps steps, Stage& stage) {
-  Player player(stage);
+Played play(Steps steps, Stage& stage, MPI_Comm world) {
+  Player player(stage, world);
   while (const Step* step = steps.next()) player.play(*step);
   return player.finish();
 }

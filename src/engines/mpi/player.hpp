@@ -1,6 +1,9 @@
 #pragma once
 
+#include <mpi.h>
+
 #include <cstdint>
+#include <vector>
 
 #include "collectives/steps.hpp"
 
@@ -25,12 +28,13 @@ class Stage {
 
 struct Played {
   Seconds clocked;
+  std::vector<Seconds> laps;
   std::int64_t clocked_sends = 0;
   /// Sends less receives: over all ranks, what is left unmatched.
   std::int64_t surplus = 0;
 };
 
-/// Plays this rank's steps with point-to-point calls on MPI_COMM_WORLD.
-[[nodiscard]] Played play(Steps steps, Stage& stage);
+/// Plays this rank's steps with point-to-point calls on MPI_COMM_WORLD or a copy of it.
+[[nodiscard]] Played play(Steps steps, Stage& stage, MPI_Comm world = MPI_COMM_WORLD);
 
 }  // namespace collsim

@@ -1,7 +1,6 @@
-// Does the work of smpirun, without its shell script, host file and temporary files. Its one argument is the module
-// that holds both the platform and the MPI program.
+// Does the work of smpirun, without its shell script, host file and temporary files. Its first argument is the module
+// that holds both the platform and the MPI program, and any others are options for SimGrid.
 
-#include <malloc.h>
 #include <smpi/smpi.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -16,20 +15,16 @@ extern "C" [[gnu::visibility("default")]] void xbt_os_threadtimer_start(void* /*
 extern "C" [[gnu::visibility("default")]] void xbt_os_threadtimer_stop(void* /*timer*/) {}
 
 int main(int argc, char** argv) {
-  if (argc != 2) return 2;
+  if (argc < 2) return 2;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core_file{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_file);
 
-  // SimGrid clears each rank's stack. One that is mapped afresh needs no clearing, so only its used pages take memory.
-  mallopt(M_MMAP_THRESHOLD, 60 << 10);  // NOLINT(concurrency-mt-unsafe): there is one thread
-  mallopt(M_MMAP_MAX, 1 << 24);         // NOLINT(concurrency-mt-unsafe)
-
   const std::string module = argv[1];
-  std::vector<std::string> words{module, module,
-                                 // Ranks share the request and their results, and keep their state on the heap.
-                                 "--cfg=smpi/privatization:no", "--cfg=contexts/stack-size:64",
-                                 "--cfg=contexts/guard-size:0", "--log=root.thres:error", "--log=no_loc"};
+  // Ranks share the module's variables.
+  std::vector<std::string> words{module, module, "--cfg=smpi/privatization:no", "--log=root.thres:error",
+                                 "--log=no_loc"};
+  words.insert(words.end(), argv + 2, argv + argc);
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);
   for (std::string& word : words) arguments.push_back(word.data());

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/yaml.hpp"
+#include "engines/workload.hpp"
 
 namespace collsim::smpi {
 namespace {
@@ -39,6 +40,12 @@ void decode_call(const json& from, Operation& operation, Choice& choice) {
   choice = parse_choice(operation.collective, from.at("algorithm").get<std::string>());
 }
 
+Setting workload_entry(const Workload& workload) {
+  Setting entry = workload.source();
+  entry.key = "workload";
+  return entry;
+}
+
 std::string dump(const json& value) { return value.dump(-1, ' ', false, json::error_handler_t::replace); }
 
 }  // namespace
@@ -57,12 +64,13 @@ std::string encode(const Request& request) {
            {"ranks", job.machine->placement().ranks()},
            {"ppn", job.machine->layout().ranks_a_node},
            {"nodes", job.machine->layout().nodes},
-           {"call", trials.empty() ? encode_call(job.operation, job.choice) : json()},
+           {"call", job.choice.algorithm != nullptr ? encode_call(job.operation, job.choice) : json()},
            {"method", job.method},
            {"calls", job.calls},
            {"trials", trials}};
   // Left out where it can be, since sweeps name their stored runs by this text.
   if (job.most_rounds != all_rounds) all["rounds"] = job.most_rounds;
+  if (job.workload) all["workload"] = to_yaml({.children = {workload_entry(*job.workload)}});
   return dump(all);
 }
 
@@ -81,6 +89,10 @@ Request decode_request(const std::string& text) {
     decode_call(from.at("call"), job.operation, job.choice);
     job.machine = job.loaded_machine();
   }
+  if (from.contains("workload")) {
+    job.workload = std::make_shared<const Workload>(parse_yaml("workload", from.at("workload")).at("workload"),
+                                                    job.machine->placement(), job.library);
+  }
   for (const json& entry : from.at("trials")) {
     Trial trial{.type = &find_datatype(entry.at("type").get<std::string>()),
                 .op = entry.at("op"),
@@ -95,7 +107,10 @@ std::string encode(const Reply& reply) {
   json trials = json::array();
   for (const TrialResult& trial : reply.trials)
     trials.push_back({{"mistake", trial.mistake}, {"outputs", trial.outputs}, {"story", trial.story}});
-  return dump({{"error", reply.error},
+  json laps = json::array();
+  for (const Seconds lap : reply.timing.laps) laps.push_back(lap.value());
+  return dump({{"laps", laps},
+               {"error", reply.error},
                {"min", reply.timing.min.value()},
                {"max", reply.timing.max.value()},
                {"mean", reply.timing.mean.value()},
@@ -108,6 +123,7 @@ Reply decode_reply(const std::string& text) {
   Reply reply{from.at("error"),
               {Seconds(from.at("min").get<double>()), Seconds(from.at("max").get<double>()),
                Seconds(from.at("mean").get<double>()), from.at("messages")}};
+  for (const json& lap : from.at("laps")) reply.timing.laps.emplace_back(lap.get<double>());
   for (const json& trial : from.at("trials"))
     reply.trials.push_back({trial.at("mistake"), trial.at("outputs"), trial.at("story")});
   return reply;

@@ -1,5 +1,6 @@
 #include "engines/smpi/session.hpp"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -34,17 +35,10 @@ const Request& request() {
 Bytes eager_threshold() {
   static const Bytes threshold = [] {
     const Job& job = request().job;
-    const Bytes larger = std::max(job.machine->eager_limits().intra_node, job.machine->eager_limits().inter_node);
+    const Bytes larger = job.machine->eager_limits().larger();
     return request().trials.empty() && larger > no_bytes && sends_eagerly(job) ? larger : no_bytes;
   }();
   return threshold;
-}
-
-void spend(Seconds time) { simgrid::s4u::this_actor::sleep_for(time.value()); }
-
-void meet() {
-  static const simgrid::s4u::BarrierPtr barrier = simgrid::s4u::Barrier::create(rank_count());
-  barrier->wait();
 }
 
 void pass_call_gate(int calls_ended) {
@@ -75,6 +69,9 @@ extern "C" [[gnu::visibility("default")]] void load_platform(const simgrid::s4u:
   using namespace collsim;
   // SimGrid's own handler would list every rank.
   std::signal(SIGINT, SIG_DFL);
+  // SimGrid clears each rank's stack. One that is mapped afresh needs no clearing, so only its used pages take memory.
+  mallopt(M_MMAP_THRESHOLD, 60 << 10);  // NOLINT(concurrency-mt-unsafe): there is one thread
+  mallopt(M_MMAP_MAX, 1 << 24);         // NOLINT(concurrency-mt-unsafe)
   try {
     smpi::build_platform(*smpi::request().job.machine, smpi::eager_threshold());
   } catch (const std::exception& error) {

@@ -11,10 +11,6 @@ namespace collsim::smpi {
 /// Nor has a job without eager messages, since SMPI is then faster.
 [[nodiscard]] Bytes eager_threshold();
 
-/// Simulated time passes for this rank.
-void spend(Seconds time);
-/// Waits for all ranks, at no cost in simulated time.
-void meet();
 /// See Step::Kind::EndCall. `calls_ended` includes this one.
 void pass_call_gate(int calls_ended);
 

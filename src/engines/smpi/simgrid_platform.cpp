@@ -4,10 +4,9 @@
 #include <smpi/smpi.h>
 
 #include <map>
-#include <simgrid/kernel/resource/NetworkModelIntf.hpp>
 #include <simgrid/kernel/routing/NetPoint.hpp>
-#include <simgrid/kernel/routing/NetZoneImpl.hpp>
-#include <simgrid/s4u.hpp>
+
+#include "engines/smpi/simgrid_versions.hpp"
 
 namespace collsim::smpi {
 namespace {
@@ -17,6 +16,8 @@ namespace routing = simgrid::kernel::routing;
 
 /// The default of 1 ns merges distinct events.
 constexpr Seconds precision{1e-12};
+/// Only for a program that calls smpi_execute_flops.
+constexpr double flops_a_second = 1e9;
 
 /// Hosts are made in rank order.
 Rank rank_of(const routing::NetPoint* point) { return static_cast<Rank>(point->id()); }
@@ -35,23 +36,22 @@ Rate ceiling_of(const Machine& machine) {
 /// SimGrid weights sharing by a route's latency and caps a flow at TCP-gamma / (2 x latency), as TCP would. So routes
 /// report a nominal latency, and the true one comes back through the latency factor. Between nodes it is always 1,
 /// which makes sharing fair. Inside a node it is chosen so that the cap is one core's copy rate.
-class MachineZone final : public routing::NetZoneImpl {
+class MachineZone final : public SoleZone {
  public:
-  MachineZone(const Machine& machine, Rate ceiling) : NetZoneImpl("cluster"), machine_(machine), ceiling_(ceiling) {
+  MachineZone(const Machine& machine, Rate ceiling) : machine_(machine), ceiling_(ceiling) {
     // SMPI deals ranks to hosts in the order of their names.
     for (int rank = 0; rank < machine.placement().ranks(); ++rank)
-      create_host(fmt::format("rank{:08}", rank), {1})->seal();
+      make_host(fmt::format("rank{:08}", rank), flops_a_second);
     for (int link = 0; link < machine.link_count(); ++link) {
-      links_.push_back(create_link(fmt::format("link{}", link),
-                                   {machine.capacity(static_cast<LinkId>(link)).value() * machine.strands()})
-                           ->seal());
+      links_.push_back(make_link(fmt::format("link{}", link),
+                                 machine.capacity(static_cast<LinkId>(link)).value() * machine.strands()));
     }
   }
 
   /// For the route that was asked for last: SimGrid asks for a message's factors straight after its route.
   [[nodiscard]] double latency_factor(const MessageCost& cost) {
     const Seconds delay = path_.delay(cost);
-    if (path_.hops.size() > 1) starting_.emplace(Seconds(s4u::Engine::get_clock()) + delay, std::move(path_.hops));
+    if (path_.hops.size() > 1) starting_.emplace(simulated_time() + delay, std::move(path_.hops));
     return delay.value() / nominal_latency_;
   }
 
@@ -59,7 +59,7 @@ class MachineZone final : public routing::NetZoneImpl {
   /// first link. If another event of the same instant has marked that link already, it stops there, and the message's
   /// other links can end up carrying more than their bandwidth. Setting their bandwidth anew marks them too.
   void mark_links_of_starting_messages() {
-    const Seconds now(s4u::Engine::get_clock());
+    const Seconds now = simulated_time();
     const auto due = starting_.upper_bound(now + 2.0 * precision);
     ++instants_;
     for (auto message = starting_.begin(); message != due; ++message) {
@@ -97,9 +97,10 @@ void configure(Rate ceiling, Bytes eager_threshold) {
   for (const std::string& setting : std::vector<std::string>{
            // The defaults are tuned for TCP on Ethernet.
            "network/model:CM02", "network/crosstraffic:0", fmt::format("network/TCP-gamma:{}", 2 * ceiling.value()),
-           fmt::format("surf/precision:{}", precision.value()), "maxmin/precision:1e-10",
+           fmt::format("{}:{}", time_precision_option, precision.value()),
+           fmt::format("{}:1e-10", work_precision_option),
            // The host's own speed must not enter the result.
-           "smpi/simulate-computation:no", "smpi/wtime:0",
+           "smpi/simulate-computation:no", "smpi/wtime:0", fmt::format("smpi/host-speed:{}f", flops_a_second),
            fmt::format("smpi/async-small-thresh:{}", eager_threshold.value()),
            fmt::format("smpi/send-is-detached-thresh:{}", eager_threshold.value())}) {
     s4u::Engine::set_config(setting);
@@ -111,7 +112,6 @@ void configure(Rate ceiling, Bytes eager_threshold) {
 void build_platform(const Machine& machine, Bytes eager_threshold) {
   const Rate ceiling = ceiling_of(machine);
   configure(ceiling, eager_threshold);
-  // SimGrid owns its root zone.
   MachineZone* zone = new MachineZone(machine, ceiling);
   zone->seal();
   s4u::Engine::on_time_advance_cb([zone](double /*delta*/) { zone->mark_links_of_starting_messages(); });
@@ -121,20 +121,30 @@ void build_platform(const Machine& machine, Bytes eager_threshold) {
   };
   using Links = std::vector<s4u::Link*>;
   using Zones = std::unordered_set<s4u::NetZone*>;
-  simgrid::kernel::resource::NetworkModelIntf* model = zone->get_iface()->get_network_model();
-  model->set_lat_factor_cb([=](double size, const s4u::Host* from, const s4u::Host* to, const Links&, const Zones&) {
-    return zone->latency_factor(cost_of(size - envelope.real(), from, to));
-  });
-  model->set_bw_factor_cb([=](double size, const s4u::Host* from, const s4u::Host* to, const Links&, const Zones&) {
-    const double payload = size - envelope.real();
-    return size / cost_of(payload, from, to).wire_bytes(Bytes(static_cast<std::int64_t>(payload)));
-  });
+  zone->set_factors([=](double size, const s4u::Host* from, const s4u::Host* to, const Links&,
+                        const Zones&) { return zone->latency_factor(cost_of(size - envelope.real(), from, to)); },
+                    [=](double size, const s4u::Host* from, const s4u::Host* to, const Links&, const Zones&) {
+                      const double payload = size - envelope.real();
+                      return size / cost_of(payload, from, to).wire_bytes(Bytes(static_cast<std::int64_t>(payload)));
+                    });
   for (const SmpiOperation operation : {SmpiOperation::SEND, SmpiOperation::ISEND, SmpiOperation::RECV}) {
     smpi_register_op_cost_callback(operation, [=](std::size_t size, const s4u::Host* from, const s4u::Host* to) {
       const MessageCost cost = cost_of(static_cast<double>(size), from, to);
       return (operation == SmpiOperation::RECV ? cost.receive_overhead : cost.send_overhead).value();
     });
   }
+}
+
+Rank own_rank() { return rank_of(s4u::this_actor::get_host()); }
+
+Seconds simulated_time() { return Seconds(s4u::Engine::get_clock()); }
+
+void spend(Seconds time) { s4u::this_actor::sleep_for(time.value()); }
+
+void meet() {
+  static const s4u::BarrierPtr barrier =
+      s4u::Barrier::create(static_cast<unsigned>(s4u::Engine::get_instance()->get_host_count()));
+  barrier->wait();
 }
 
 }  // namespace collsim::smpi

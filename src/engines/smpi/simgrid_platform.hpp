@@ -8,4 +8,12 @@ namespace collsim::smpi {
 /// are not sent synchronously are eager. The machine must outlive the simulation.
 void build_platform(const Machine& machine, Bytes eager_threshold);
 
+// For a rank of the running simulation.
+[[nodiscard]] Rank own_rank();
+[[nodiscard]] Seconds simulated_time();
+/// Simulated time passes for this rank.
+void spend(Seconds time);
+/// Waits for all ranks, at no cost in simulated time.
+void meet();
+
 }  // namespace collsim::smpi

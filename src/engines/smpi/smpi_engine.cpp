@@ -12,8 +12,11 @@ namespace collsim {
 namespace {
 
 smpi::Reply ask_smpi(const smpi::Request& request) {
-  const std::string runner = helper_path("smpi-runner.so").string();
-  const ProcessResult child = run_process({helper_path("smpi-launcher").string(), runner}, smpi::encode(request));
+  // Ranks keep their state on the heap, so small stacks do.
+  const ProcessResult child =
+      run_process({helper_path("smpi-launcher").string(), helper_path("smpi-runner.so").string(),
+                   "--cfg=contexts/stack-size:64", "--cfg=contexts/guard-size:0"},
+                  smpi::encode(request));
   if (child.status == 128 + SIGKILL)
     throw InputError("SMPI was killed, probably for lack of memory. Try --jobs 1 or --engine flow");
   if (child.status != 0 || child.output.empty()) {

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "engines/mpi/player.hpp"
 #include "engines/smpi/session.hpp"
+#include "engines/smpi/simgrid_platform.hpp"
 #include "engines/verify/reference.hpp"
 
 namespace collsim::smpi {

@@ -1,9 +1,6 @@
 // Draws the charts that charts.hpp describes. Users' text only ever goes into data, never into an expression or markup.
 "use strict";
 (() => {
-  const vega = { ...modules["vega-util"], ...modules["vega-functions"], ...modules["vega-parser"], ...modules["vega-view"] };
-  Object.assign(modules["vega-dataflow"].transforms, modules["vega-transforms"], modules["vega-view-transforms"], modules["vega-encode"]);
-
   // Okabe and Ito's colours, which people with any common colour blindness can tell apart.
   const palette = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999", "#f0e442"];
   const shapes = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right"];

@@ -5,3 +5,7 @@ function addModule(name, body) {
   body(module.exports, module, (needed) => modules[needed]);
   modules[name] = module.exports;
 }
+function joinModules() {
+  Object.assign(modules["vega-dataflow"].transforms, modules["vega-transforms"], modules["vega-view-transforms"], modules["vega-encode"]);
+  return { ...modules["vega-util"], ...modules["vega-functions"], ...modules["vega-parser"], ...modules["vega-view"] };
+}

@@ -104,8 +104,12 @@ void Page::write(std::ostream& out, const std::string& command, const Platform* 
          "style-src 'unsafe-inline'; script-src 'unsafe-inline' 'unsafe-eval'\">\n<link rel=\"icon\" href=\"data:,\">\n"
       << "<title>" << html(title_) << "</title>\n<style>\n"
       << page_style << "</style>\n</head>\n<body>\n"
-      << body_
-      << "</details>\n<noscript>The plots need JavaScript.</noscript>\n"
+      << body_ << "</details>\n";
+  if (vega_script.empty()) {
+    out << "<p>This collsim was built without Vega, so there are no plots.</p>\n</body>\n</html>\n";
+    return;
+  }
+  out << "<noscript>The plots need JavaScript.</noscript>\n"
          "<!-- Vega: Copyright University of Washington Interactive Data Lab, under the BSD 3-Clause licence. "
          "-->\n<script>"
       << vega_script << "</script>\n<script>\n"

@@ -92,7 +92,7 @@ void add_trends(Page& page, const SweepPlan& plan, const std::vector<SweepRow>& 
       if (size_of(row) == size_of(largest))
         by_ranks.add(label, Mark::Line, ranks_of(row), time_of(*row) / microsecond, row->mean.algorithm);
     }
-    page.section(fmt::format("{}{}: trends", traits(kind.first).title,
+    page.section(fmt::format("{}{}: trends", most->mean.communication_share ? "Workload" : traits(kind.first).title,
                              kind.second.empty() || kind.second == "auto" ? "" : ", " + kind.second),
                  shown++ < sections_open);
     if (drawn.size() < labels.size())

@@ -1,4 +1,4 @@
-#include "analysis/workbench.hpp"
+#include "engines/workbench.hpp"
 
 #include "collectives/registry.hpp"
 

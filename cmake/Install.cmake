@@ -1,0 +1,48 @@
+# What `cmake --install` and the Debian package hold. The program finds its files from its own place, so these folders
+# have the same names under every prefix, and an installation can be moved.
+install(TARGETS collsim DESTINATION bin)
+if(TARGET collsim-mpi)
+  install(TARGETS collsim-mpi DESTINATION bin)
+endif()
+install(TARGETS smpi-launcher smpi-runner smpi-exec DESTINATION libexec/collsim)
+install(DIRECTORY platforms libraries scenarios examples DESTINATION share/collsim)
+install(DIRECTORY validation/forum-fdr DESTINATION share/collsim/validation)
+install(DIRECTORY docs DESTINATION share/doc/collsim)
+install(FILES README.md LICENSE DESTINATION share/doc/collsim)
+install(FILES LICENSE DESTINATION share/doc/collsim RENAME copyright)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/share/man" "${PROJECT_BINARY_DIR}/share/bash-completion" DESTINATION share)
+
+# The C++ interface: its header and those that it includes.
+install(FILES src/collsim/collsim.hpp DESTINATION include/collsim)
+foreach(header core/error core/units platform/placement collectives/algorithm collectives/blocks collectives/call
+               collectives/collective collectives/cost collectives/counts collectives/registry collectives/rounds
+               collectives/step collectives/steps)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES src/${header}.hpp DESTINATION include/collsim/${folder})
+endforeach()
+target_include_directories(collsim_api INTERFACE $<INSTALL_INTERFACE:include> $<INSTALL_INTERFACE:include/collsim>)
+target_compile_features(collsim_api PUBLIC cxx_std_20)
+set_target_properties(collsim_api PROPERTIES EXPORT_NAME collsim)
+install(TARGETS collsim_api collsim_engines collsim_collectives collsim_platform collsim_core EXPORT collsimTargets
+        DESTINATION lib/collsim)
+install(EXPORT collsimTargets NAMESPACE collsim:: DESTINATION lib/cmake/collsim)
+include(CMakePackageConfigHelpers)
+configure_package_config_file(cmake/collsimConfig.cmake.in package/collsimConfig.cmake
+                              INSTALL_DESTINATION lib/cmake/collsim)
+write_basic_package_version_file(package/collsimConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/package/" DESTINATION lib/cmake/collsim)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The collsim authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "${PROJECT_DESCRIPTION}")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Simulates the algorithms of Open MPI and MPICH on an InfiniBand fabric, checks
+IMB and OSU results against them, and tunes a library's choice of algorithms.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# For the C++ interface. smpicc, which builds programs for `exec`, is in libsimgrid-dev.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libabsl-dev, libfmt-dev, libyaml-cpp-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libsimgrid-dev, bash-completion")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, graphviz")
+include(CPack)

@@ -1,0 +1,73 @@
+#include "analysis/tune/search.hpp"
+
+#include <algorithm>
+
+#include "analysis/load_bound.hpp"
+#include "engines/effort.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr Seconds longest_candidate{600};
+/// Rounding does not make a winner.
+constexpr double same_time = 1 - 1e-6;
+
+/// What the root or the rank after it spends on its own steps, even if it never waits.
+Seconds own_work(const Job& job) {
+  const Machine& machine = *job.machine;
+  const Shape shape = job.shape();
+  Seconds most;
+  for (const int number : {shape.root, (shape.root + 1) % shape.ranks}) {
+    const Rank rank{number};
+    Seconds busy;
+    Steps steps = perform(job.choice, Call::of(shape, number));
+    while (const Step* next = steps.next()) {
+      if (next->sends()) busy += machine.cost(next->source.size, rank, next->to).send_overhead;
+      if (next->receives()) busy += machine.cost(next->target.size, next->from, rank).receive_overhead;
+      if (next->kind == Step::Kind::Copy) busy += machine.copy_time(next->copied(), rank);
+      if (next->kind == Step::Kind::Reduce) busy += machine.reduce_time(next->target.size, rank);
+    }
+    most = std::max(most, busy);
+  }
+  return most;
+}
+
+bool cannot_beat(const Job& job, Seconds time, const SimulationOptions& options) {
+  if (options.engine == Engine::Hockney || !job.calls_are_apart()) return false;
+  // The load of a sample bounds nothing.
+  return own_work(job) >= time || (job.most_rounds == all_rounds && load_bound(job).time >= time);
+}
+
+}  // namespace
+
+Outcome simulate_one(const Job& job, const SimulationOptions& options) {
+  SimulationOptions alone = options;
+  alone.workers = {};
+  return simulate({job}, alone).front();
+}
+
+SearchResult find_fastest(Job job, const Entrant& known, std::vector<Choice> candidates,
+                          const SimulationOptions& options) {
+  const Shape shape = job.shape();
+  const HockneyModel model = options.hockney.applied_to(*job.machine);
+  // The likely winners go first, so that the bounds exclude more of the rest.
+  std::ranges::stable_sort(candidates, {}, [&](const Choice& choice) { return model.time(cost_of(choice, shape)); });
+  SearchResult result{known};
+  for (const Choice& candidate : candidates) {
+    if (resolve(candidate, shape) == resolve(known.choice, shape)) continue;
+    job.choice = candidate;
+    const Effort effort = plan_effort(job, options);
+    if (!options.force && (effort.time > longest_candidate || effort.memory * options.workers.jobs > usable_memory())) {
+      if (own_work(job) < result.best.time) result.skipped.push_back(candidate);
+      continue;
+    }
+    if (cannot_beat(job, result.best.time, options)) continue;
+    const Outcome outcome = simulate_one(job, options);
+    ++result.simulated;
+    const Seconds time = outcome.timing.max / outcome.correction();
+    if (time < result.best.time * same_time) result.best = {candidate, time};
+  }
+  return result;
+}
+
+}  // namespace collsim

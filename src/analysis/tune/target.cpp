@@ -1,0 +1,129 @@
+#include "analysis/tune/target.hpp"
+
+#include <array>
+
+#include "collectives/openmpi_rules.hpp"
+#include "collectives/registry.hpp"
+#include "core/text.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr std::int64_t most_segments_tried = 512;
+
+const std::vector<std::string>& target_names() {
+  static const std::vector<std::string> names{"openmpi", "mpich", "intel"};
+  return names;
+}
+
+/// From coll_tuned_*.c of v1.6.5. Its allgatherv is left out, since it measures that size differently.
+int last_number_in_old_openmpi(Collective collective) {
+  using enum Collective;
+  static const std::map<Collective, int> last{{Allgather, 6}, {Allreduce, 5},    {Alltoall, 5}, {Alltoallv, 2},
+                                              {Barrier, 6},   {Bcast, 6},        {Gather, 3},   {Reduce, 6},
+                                              {Scatter, 2},   {ReduceScatter, 3}};
+  return last.contains(collective) ? last.at(collective) : 0;
+}
+
+bool is_offered(Target target, const Offer& offer, const Library& library) {
+  switch (target) {
+    case Target::OpenMpi:
+      return offer.openmpi_number > 0 &&
+             (library.name() != "openmpi-1.6" || offer.openmpi_number <= last_number_in_old_openmpi(offer.collective));
+    case Target::Mpich: return !offer.mpich_name.empty();
+    default: return offer.intel_number > 0;
+  }
+}
+
+/// Open MPI's rules carry a segment size and a fan-out. The other libraries take neither.
+std::vector<Choice> settings_to_try(Target target, const Algorithm& algorithm, Bytes size) {
+  const bool is_settable = target == Target::OpenMpi;
+  std::vector<Bytes> segments{algorithm.defaults.segment};
+  if (is_settable && algorithm.parameters.segment) {
+    for (Bytes segment = KiB; segment < size && segment <= 4 * MiB; segment += segment) {
+      if (size / segment <= most_segments_tried && segment != segments.front()) segments.push_back(segment);
+    }
+  }
+  std::vector<Choice> choices;
+  for (const int fanout :
+       is_settable&& algorithm.parameters.fanout ? std::vector{2, 4, 8} : std::vector{algorithm.defaults.fanout}) {
+    for (const Bytes segment : segments) {
+      Choice& choice = choices.emplace_back(Choice{&algorithm, algorithm.defaults});
+      choice.tuning.segment = segment;
+      choice.tuning.fanout = fanout;
+    }
+  }
+  return choices;
+}
+
+/// Rules see bytes, but some algorithms count elements, and turn linear when there are fewer than ranks.
+bool turns_linear_with_doubles(const Choice& choice, const Shape& shape, int most_ranks) {
+  constexpr Bytes double_size{8};
+  if (choice.algorithm->fallback != "linear") return false;
+  Shape doubles = shape.among(most_ranks);
+  doubles.element = double_size;
+  return resolve(choice, doubles) != choice;
+}
+
+/// MPICH's two-level bcast turns flat for just those calls for which it is not the default. Its butterfly is for a
+/// power of two.
+bool mpich_would_run(const Algorithm& algorithm, const Shape& shape) {
+  if (algorithm.name == two_level && shape.collective == Collective::Bcast) return false;
+  return algorithm.name != "butterfly" || is_power_of_two(shape.ranks);
+}
+
+}  // namespace
+
+Target parse_target(std::string_view name) { return static_cast<Target>(find_name(name, target_names(), "library")); }
+
+std::string_view to_string(Target target) { return target_names()[index(target)]; }
+
+std::string_view title_of(Target target) {
+  constexpr std::array<std::string_view, 3> titles{"Open MPI", "MPICH", "Intel MPI"};
+  return titles[index(target)];
+}
+
+SizeMeasure measure_of(Target target, Collective collective) {
+  using enum Collective;
+  if (target == Target::OpenMpi) return openmpi::measure_of(collective);
+  switch (collective) {
+    case Barrier:
+    case Alltoallv:
+    case Gatherv:
+    case Scatterv: return SizeMeasure::None;
+    case Allgatherv:
+    case ReduceScatter:
+    case ReduceScatterBlock: return SizeMeasure::Total;
+    case Allgather: return target == Target::Mpich ? SizeMeasure::Total : SizeMeasure::Block;
+    default: return SizeMeasure::Block;
+  }
+}
+
+std::vector<const Algorithm*> algorithms_of(Target target, Collective collective, const Library& library) {
+  std::vector<const Algorithm*> offered = algorithms_for(collective);
+  std::erase_if(offered,
+                [&](const Algorithm* each) { return !is_offered(target, *find_offer(*each, collective), library); });
+  return offered;
+}
+
+std::vector<Choice> candidates_for(Target target, const Shape& shape, int most_ranks) {
+  const std::vector<const Algorithm*> offered = algorithms_of(target, shape.collective, *shape.library);
+  std::vector<Choice> candidates;
+  for (const Algorithm* algorithm : offered) {
+    if (algorithm->name == two_level && !shape.has_two_levels()) continue;
+    if (target == Target::Mpich && !mpich_would_run(*algorithm, shape)) continue;
+    const bool ranks_fit = fits(*algorithm, shape.ranks);
+    if (!ranks_fit && algorithm->fallback.empty()) continue;
+    for (const Choice& choice : settings_to_try(target, *algorithm, shape.bytes)) {
+      const Choice actual = resolve(choice, shape);
+      // A fallback that has no name in the target is reached only through the algorithm that falls back to it.
+      const bool is_only_way = !ranks_fit && std::ranges::count(offered, actual.algorithm) == 0;
+      if ((actual == choice || is_only_way) &&
+          (target != Target::OpenMpi || !turns_linear_with_doubles(choice, shape, most_ranks)))
+        candidates.push_back(choice);
+    }
+  }
+  return candidates;
+}
+
+}  // namespace collsim

@@ -1,0 +1,161 @@
+#include "analysis/tune/tune.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "analysis/study.hpp"
+#include "collectives/openmpi_rules.hpp"
+#include "core/quantity.hpp"
+#include "core/spans.hpp"
+#include "core/text.hpp"
+#include "engines/effort.hpp"
+
+namespace collsim {
+namespace {
+
+int ranks_at(const TunedPoint& point) { return point.job.machine->placement().ranks(); }
+Collective collective_at(const TunedPoint& point) { return point.job.operation.collective; }
+
+template <typename Value>
+void sort_uniquely(std::vector<Value>& values) {
+  std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+}
+
+/// A choice holds up to the next value that was tuned, but at most to twice its own.
+template <typename Value>
+Value reach_of(Value value, const std::vector<Value>& tuned) {
+  const auto next = std::ranges::upper_bound(tuned, value);
+  return next != tuned.end() ? std::min(*next, value + value) : value + value;
+}
+
+std::vector<TunedPoint> plan_points(const Scenario& scenario, Target target) {
+  std::vector<TunedPoint> points;
+  for (const StudyRow& row : plan_study(scenario).rows) {
+    const Job& job = row.outcome.job;
+    const Collective collective = job.operation.collective;
+    if (algorithms_of(target, collective, *job.library).size() < 2) {
+      throw InputError("--collective: {} has no choice of algorithms for {} that collsim knows", title_of(target),
+                       traits(collective).name);
+    }
+    const int ranks = job.machine->placement().ranks();
+    if (ranks == 1) throw InputError("--ranks: there is nothing to tune on 1 rank");
+    if (job.operation.bytes == no_bytes && collective != Collective::Barrier) continue;
+    // An algorithm for exactly 2 ranks fails on 3.
+    points.push_back(
+        {job, ranks == 2 ? 3 : reach_of(ranks, scenario.ranks), reach_of(job.operation.bytes, scenario.sizes)});
+  }
+  if (points.empty()) throw InputError("--sizes: there is nothing to tune at 0 bytes");
+  return points;
+}
+
+/// Whether Open MPI has an algorithm for it that calls other collectives, and so obeys the rules for those.
+bool follows_other_rules(const TunedPoint& point, Target target) {
+  return target == Target::OpenMpi &&
+         std::ranges::any_of(algorithms_of(target, collective_at(point), *point.job.library),
+                             [](const Algorithm* algorithm) { return algorithm->parts != nullptr; });
+}
+
+class Tuner {
+ public:
+  Tuner(Target target, std::optional<double> margin, const SimulationOptions& options)
+      : margin_(margin), options_(options), result_{target} {}
+
+  TunedLibrary run(std::vector<TunedPoint> points) {
+    result_.points = std::move(points);
+    std::vector<Effort> efforts;
+    efforts.reserve(result_.points.size());
+    for (TunedPoint& point : result_.points) efforts.push_back(plan_effort(point.job, options_));
+    options_.workers.jobs = require_feasible(efforts, options_);
+
+    std::shared_ptr<const Library> library = result_.points.front().job.library;
+    for (const bool is_composed : {false, true}) {
+      if (is_composed && result_.target == Target::OpenMpi)
+        library = std::make_shared<const Library>(openmpi::with_rules(*library, result_.rules, library->name()));
+      std::vector<Task> tasks;
+      for (TunedPoint& point : result_.points) {
+        if (follows_other_rules(point, result_.target) != is_composed) continue;
+        tasks.push_back({std::pow(ranks_at(point), 2), [&] { search_at(point, library); }});
+      }
+      options_.workers.run(std::move(tasks));
+      make_rules();
+    }
+    return std::move(result_);
+  }
+
+ private:
+  void search_at(TunedPoint& point, const std::shared_ptr<const Library>& library) const {
+    const Outcome usual = simulate_one(point.job, options_);
+    Job job = point.job;
+    job.library = library;
+    const bool has_new_parts = decide(job.choice, job.shape()).parts != usual.decision.parts;
+    const Outcome kept = has_new_parts ? simulate_one(job, options_) : usual;
+    point.search = find_fastest(job, {job.choice, kept.timing.max / kept.correction()},
+                                candidates_for(result_.target, job.shape(), point.ranks_below - 1), options_);
+    // A calibration has seen only the library's own choice, so the others take its correction too.
+    point.search.best.time = point.search.best.time * usual.correction();
+    point.usual = {job.choice, usual.timing.max};
+    point.kept_time = kept.timing.max;
+    point.margin = margin_.value_or(std::max(usual_margin, usual.prediction ? usual.prediction->high - 1 : 0));
+    point.is_changed =
+        point.search.best.choice != job.choice && gain_of(point.kept_time, point.search.best.time) > point.margin;
+  }
+
+  /// Where rules cannot tell sizes apart, a change must win at all of them.
+  void require_agreement(std::span<TunedPoint> sizes) {
+    const auto agrees = [&](const TunedPoint& point) {
+      return point.is_changed && point.search.best.choice == sizes.front().search.best.choice;
+    };
+    if (std::ranges::all_of(sizes, agrees) || std::ranges::none_of(sizes, &TunedPoint::is_changed)) return;
+    for (TunedPoint& point : sizes) point.is_changed = false;
+    add_once(result_.notes,
+             fmt::format("{} has one choice for all sizes of {}. It is kept where no other wins at all of them.",
+                         title_of(result_.target), traits(collective_at(sizes.front())).name));
+  }
+
+  [[nodiscard]] static std::vector<SizeBand> bands_of(std::span<const TunedPoint> sizes, SizeMeasure measure) {
+    std::vector<SizeBand> bands;
+    for (const TunedPoint& point : sizes) {
+      if (!point.is_changed) continue;
+      const Choice& choice = point.search.best.choice;
+      if (measure == SizeMeasure::None) return {{.choice = choice}};
+      const Operation& call = point.job.operation;
+      const std::int64_t blocks = measure == SizeMeasure::Total && !call.bytes_are_vector ? ranks_at(point) : 1;
+      if (bands.empty() || bands.back().choice != choice || bands.back().below != call.bytes * blocks)
+        bands.push_back({.from = call.bytes * blocks, .choice = choice});
+      bands.back().below = point.size_below * blocks;
+    }
+    return bands;
+  }
+
+  void make_rules() {
+    result_.rules.clear();
+    const auto kind = [](const TunedPoint& point) { return std::pair(collective_at(point), ranks_at(point)); };
+    for (const std::span<TunedPoint> sizes : runs_of(std::span(result_.points), kind)) {
+      const TunedPoint& first = sizes.front();
+      const SizeMeasure measure = measure_of(result_.target, collective_at(first));
+      if (measure == SizeMeasure::None) require_agreement(sizes);
+      if (std::vector<SizeBand> bands = bands_of(sizes, measure); !bands.empty())
+        result_.rules[collective_at(first)].push_back({ranks_at(first), first.ranks_below, std::move(bands)});
+    }
+  }
+
+  std::optional<double> margin_;
+  SimulationOptions options_;
+  TunedLibrary result_;
+};
+
+}  // namespace
+
+TunedLibrary tune(Scenario scenario, Target target, std::optional<double> margin, const SimulationOptions& options) {
+  if (scenario.ranks_a_node.size() > 1)
+    throw InputError("--ppn: give one count, since a library's rules do not depend on it");
+  std::set<Collective> seen;
+  std::erase_if(scenario.collectives, [&](Collective collective) { return !seen.insert(collective).second; });
+  sort_uniquely(scenario.ranks);
+  sort_uniquely(scenario.sizes);
+  return Tuner(target, margin, options).run(plan_points(scenario, target));
+}
+
+}  // namespace collsim

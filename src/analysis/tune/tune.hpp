@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/scenario.hpp"
+#include "analysis/tune/search.hpp"
+#include "analysis/tune/target.hpp"
+
+namespace collsim {
+
+/// The gain below which the default is kept. docs/tuning.md derives it.
+inline constexpr double usual_margin = 0.3;
+
+/// One collective, rank count and size.
+struct TunedPoint {
+  /// With the library's own choice.
+  Job job;
+  /// Its rule holds for fewer ranks than this, and for sizes below this.
+  int ranks_below = 0;
+  Bytes size_below;
+
+  Entrant usual;
+  /// The time of the library's choice once the collectives that it is composed of are tuned.
+  Seconds kept_time;
+  SearchResult search;
+  double margin = 0;
+  bool is_changed = false;
+
+  [[nodiscard]] Entrant tuned() const { return is_changed ? search.best : Entrant{usual.choice, kept_time}; }
+};
+
+struct TunedLibrary {
+  Target target{};
+  /// By collective, then ranks, then size.
+  std::vector<TunedPoint> points;
+  RuleTable rules;
+  std::vector<std::string> notes;
+};
+
+/// Searches at each collective, rank count and size of the scenario. Without a `margin`, it is the usual one, or the
+/// doubt of a calibrated platform if that is larger. Throws InputError.
+[[nodiscard]] TunedLibrary tune(Scenario scenario, Target target, std::optional<double> margin,
+                                const SimulationOptions& options);
+
+/// 0.5 means 1.5 times as fast.
+[[nodiscard]] inline double gain_of(Seconds before, Seconds after) {
+  return after > Seconds(0) ? before / after - 1 : 0;
+}
+
+}  // namespace collsim

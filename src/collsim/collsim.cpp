@@ -1,0 +1,45 @@
+#include "collsim/collsim.hpp"
+
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "engines/simulate.hpp"
+#include "engines/workbench.hpp"
+
+namespace collsim {
+namespace {
+
+void require_within(std::string_view field, std::int64_t value, std::int64_t least, std::int64_t most) {
+  if (value < least || value > most) throw InputError("{} is {}, and must be from {} to {}", field, value, least, most);
+}
+
+}  // namespace
+
+Simulator::Simulator(const std::string& platform, const std::vector<std::string>& settings, const std::string& prefix) {
+  use_installation(prefix);
+  std::vector<Override> overrides(settings.size());
+  std::ranges::transform(settings, overrides.begin(), parse_override);
+  bench_ = std::make_shared<Workbench>(load_platform(platform, overrides));
+}
+
+Prediction Simulator::simulate(const Query& query) {
+  const Collective collective = parse_collective(query.collective);
+  require_within("ranks", query.ranks, 1, max_ranks);
+  require_within("ppn", query.ppn, 0, max_cores);
+  require_within("root", query.root, 0, query.ranks - 1);
+  if (query.bytes < no_bytes) throw InputError("bytes is {}", query.bytes.value());
+  const Method method =
+      query.method.empty() ? bench_->calibrated_method().value_or(Method::Single) : parse_method(query.method);
+  Job job = bench_->job({query.ranks, query.ppn > 0 ? query.ppn : bench_->platform().usual_ranks_a_node()},
+                        query.library, {collective, query.bytes, query.root, counts_whole_vector(method)}, method);
+  job.choice =
+      same_name(query.algorithm, "auto") ? job.library->choose(job.shape()) : parse_choice(collective, query.algorithm);
+  const Outcome outcome = collsim::simulate({job}, {.engine = Engine::Flow}).front();
+  return {to_string(outcome.decision.actual),
+          outcome.timing.min,
+          outcome.timing.max,
+          outcome.timing.mean,
+          outcome.hockney,
+          outcome.timing.messages};
+}
+
+}  // namespace collsim

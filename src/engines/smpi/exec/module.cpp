@@ -1,0 +1,33 @@
+// What SMPI loads to run a user's program: the platform, and a main function for each rank.
+
+#include <csignal>
+#include <cstdio>
+#include <simgrid/s4u/Engine.hpp>
+
+#include "core/error.hpp"
+#include "engines/smpi/exec/recorder.hpp"
+#include "engines/smpi/exec/replacements.hpp"
+#include "engines/smpi/simgrid_platform.hpp"
+
+extern "C" [[gnu::visibility("default")]] void load_platform(const simgrid::s4u::Engine& /*engine*/) {
+  using namespace collsim::smpi;
+  // SimGrid's own handlers would list every rank, or print a backtrace.
+  for (const int signal : {SIGINT, SIGSEGV, SIGBUS}) std::signal(signal, SIG_DFL);
+  // So that a crash loses no line.
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  build_platform(*exec::program_run().job.machine, exec::eager_threshold());
+  simgrid::s4u::Engine::on_deadlock_cb(exec::fail_in_deadlock);
+  simgrid::s4u::Engine::on_simulation_end_cb(exec::report);
+}
+
+[[gnu::visibility("default")]] int main() {
+  using namespace collsim::smpi;
+  try {
+    exec::note_exit_status(exec::run_own_copy(exec::program_run().words, exec::all_replacements()));
+  } catch (const collsim::InputError& error) {
+    exec::refuse(error.what());
+  } catch (const std::exception& error) {
+    exec::fail(fmt::format("rank {} threw an exception: {}", collsim::index(own_rank()), error.what()));
+  }
+  return 0;
+}

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engines/smpi/program.hpp"
+
+// The state of the child that runs a user's program. All ranks are in one process and take turns.
+namespace collsim::smpi::exec {
+
+[[nodiscard]] const ProgramRun& program_run();
+[[nodiscard]] Bytes eager_threshold();
+
+/// Each rank's time in one function.
+struct Tally {
+  std::string_view name;
+  std::int64_t calls = 0;
+  std::vector<Seconds> times;
+};
+[[nodiscard]] Tally& tally_for(std::string_view name);
+
+/// While it exists, the rank is not computing. With a tally, it is in that MPI function.
+class Pause {
+ public:
+  explicit Pause(Tally* tally);
+  Pause(const Pause&) = delete;
+  Pause& operator=(const Pause&) = delete;
+  ~Pause();
+
+ private:
+  Rank rank_;
+  Tally* tally_;
+  Seconds since_;
+};
+
+/// Lets time pass for a rank that waits by reading the clock in a loop.
+void note_clock_reading();
+/// Of the calling rank. Only the first end counts.
+void start_timing();
+void end_timing();
+void note_algorithm(const Shape& shape, const Choice& choice);
+void note_exit_status(int status);
+
+/// Answers collsim, once all ranks have ended.
+void report();
+// These answer it and end the process.
+[[noreturn]] void fail(const std::string& cause);
+[[noreturn]] void refuse(const std::string& cause);
+[[noreturn]] void fail_in_deadlock();
+
+}  // namespace collsim::smpi::exec

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engines/mpi/player.hpp"
+#include "engines/smpi/simgrid_platform.hpp"
+
+namespace collsim::smpi {
+
+/// Moves sizes and no payloads, and charges the machine's time for copies and reductions.
+class TimedStage : public Stage {
+ public:
+  /// `eager_threshold` is the one that the platform was built with.
+  TimedStage(const Machine& machine, Rank rank, Bytes eager_threshold)
+      : machine_(machine), rank_(rank), threshold_(eager_threshold) {}
+
+  void* address(Region /*region*/) override { return MPI_BOTTOM; }  // NOLINT(performance-no-int-to-ptr)
+  void copy(const Step& step) override { spend(machine_.copy_time(step.copied(), rank_)); }
+  void reduce(const Step& step) override { spend(machine_.reduce_time(step.target.size, rank_)); }
+  void compute(Seconds duration) override { spend(duration); }
+  [[nodiscard]] bool is_synchronous(const Step& send) const override {
+    return !machine_.cost(send.source.size, rank_, send.to).eager;
+  }
+  /// SMPI keeps small and large receives in different queues, and could let a message overtake from one to the other.
+  /// It tells them apart by a size that it casts to int.
+  [[nodiscard]] int tag(Bytes size) const override {
+    return static_cast<int>(size.value()) < threshold_.value() ? 0 : 1;
+  }
+
+ private:
+  const Machine& machine_;
+  Rank rank_;
+  Bytes threshold_;
+};
+
+}  // namespace collsim::smpi

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <ostream>
+#include <string>
+
+#include "analysis/tune/tune.hpp"
+
+// A tuning as the settings of a real MPI library.
+namespace collsim {
+
+/// `remarks` become comments at the top, one for each line.
+void write_openmpi_rules(std::ostream& out, const RuleTable& table, const std::vector<std::string>& remarks);
+void write_intel_settings(std::ostream& out, const RuleTable& table, const std::vector<std::string>& remarks);
+/// A whole selection tree, since MPICH has no way to amend its own.
+void write_mpich_selection(std::ostream& out, const RuleTable& table);
+
+/// The shell command that runs `./program` with the settings in that file.
+[[nodiscard]] std::string command_to_apply(const TunedLibrary& tuned, const std::string& file);
+/// The target's file, with that command in a comment where it can have one.
+void write_export(std::ostream& out, const TunedLibrary& tuned, const std::string& file);
+
+}  // namespace collsim

@@ -1,0 +1,142 @@
+#include "output/tune_output.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/quantity.hpp"
+#include "core/spans.hpp"
+#include "core/text.hpp"
+#include "output/text_table.hpp"
+
+namespace collsim {
+namespace {
+
+Choice as_run(const TunedPoint& point, const Entrant& entrant) { return resolve(entrant.choice, point.job.shape()); }
+
+double gain_at(const TunedPoint& point) { return gain_of(point.usual.time, point.tuned().time); }
+
+Sheet tuning_sheet(const TunedLibrary& tuned) {
+  return {{"collective", "ranks", "ppn", "bytes", "algorithm", "parameters", "t_us", "gain", "changed",
+           "default_algorithm", "default_us", "best_algorithm", "best_us", "best_gain", "margin", "simulated"},
+          [&tuned](const Sheet::Sink& sink) {
+            for (const TunedPoint& point : tuned.points) {
+              const Layout& layout = point.job.machine->layout();
+              const Choice chosen = as_run(point, point.tuned());
+              const Entrant& best = point.search.best;
+              sink({cell(traits(point.job.operation.collective).name), cell(layout.ranks), cell(layout.ranks_a_node),
+                    cell(point.job.operation.bytes), cell(chosen.algorithm->name),
+                    cell(join(list_parameters(chosen), ":")), cell(point.tuned().time), cell(gain_at(point)),
+                    point.is_changed, cell(to_string(as_run(point, point.usual))), cell(point.usual.time),
+                    cell(to_string(as_run(point, best))), cell(best.time), cell(gain_of(point.usual.time, best.time)),
+                    cell(point.margin), cell(point.search.simulated + 1)});
+            }
+          }};
+}
+
+void write_sizes(std::ostream& out, std::span<const TunedPoint> sizes) {
+  const Job& job = sizes.front().job;
+  const Layout& layout = job.machine->layout();
+  write_paragraph(
+      out, fmt::format("{} on {}, {} a node; default of {}, method {}", traits(job.operation.collective).title,
+                       counted(layout.ranks, "rank"), layout.ranks_a_node, job.library->name(), to_string(job.method)));
+  write_paragraph(out, fmt::format("{}: {}", job.machine->platform().name, job.machine->summary()));
+  TextTable table({"size", "<default", "t_max", "<best", "t_max", "gain", "<"});
+  for (const TunedPoint& point : sizes) {
+    const Entrant& best = point.search.best;
+    const bool is_other = best.choice != point.usual.choice;
+    const bool differs = is_other || point.kept_time != point.usual.time;
+    table.add({format_size(point.job.operation.bytes), to_string(as_run(point, point.usual)),
+               format_time(point.usual.time),
+               is_other  ? to_string(as_run(point, best))
+               : differs ? "the same, with tuned parts"
+                         : "the same",
+               differs ? format_time(best.time) : "",
+               differs ? fmt::format("{:.2f}x", 1 + gain_of(point.usual.time, best.time)) : "",
+               point.is_changed ? "changed" : (is_other ? "kept" : "")});
+  }
+  out << '\n';
+  table.write(out);
+  out << '\n';
+}
+
+std::string summary_of(const TunedLibrary& tuned) {
+  const auto [least, most] = std::ranges::minmax_element(tuned.points, {}, &TunedPoint::margin);
+  const std::string margin =
+      format_percent(least->margin) + (most->margin > least->margin ? " to " + format_percent(most->margin) : "");
+  const std::int64_t changed = std::ranges::count_if(tuned.points, &TunedPoint::is_changed);
+  std::string text = fmt::format("{} of {} changed, among the algorithms of {}.", changed,
+                                 counted(std::ssize(tuned.points), "choice"), title_of(tuned.target));
+  if (const TunedPoint& top = *std::ranges::max_element(tuned.points, {}, gain_at); changed > 0) {
+    text += fmt::format(" The largest gain is {:.2f}x, for {} of {} on {} ranks.", 1 + gain_at(top),
+                        traits(top.job.operation.collective).name, format_size(top.job.operation.bytes),
+                        top.job.machine->layout().ranks);
+  }
+  return text +
+         fmt::format(" The default is kept where the gain is within the margin of {} for the model's error.", margin);
+}
+
+bool changes_order_of_reduction(const TunedPoint& point) {
+  return point.is_changed && traits(point.job.operation.collective).reduces &&
+         !point.search.best.choice.algorithm->keeps_order;
+}
+
+}  // namespace
+
+std::vector<std::string> tuning_notes(const TunedLibrary& tuned) {
+  std::vector<std::string> notes = tuned.notes;
+  const Job& first = tuned.points.front().job;
+  for (const TunedPoint& point : tuned.points) {
+    const Collective collective = point.job.operation.collective;
+    for (const Choice& choice : point.search.skipped) {
+      add_once(notes, fmt::format("{} {} on {} ranks is too large to simulate, and was left out; --force tries it.",
+                                  traits(collective).name, choice.algorithm->name, point.job.machine->layout().ranks));
+    }
+    if (tuned.target != Target::OpenMpi) continue;
+    if (changes_order_of_reduction(point))
+      add_once(notes,
+               "Open MPI applies these rules to user-defined operations too. Do not use them with one that does not "
+               "commute.");
+    if (point.is_changed && (collective == Collective::Scatter || collective == Collective::Gather))
+      add_once(notes,
+               "Open MPI takes a gather's or scatter's size from the send count, so all ranks must pass the same.");
+  }
+  if (first.machine->platform().calibration) {
+    notes.emplace_back("The platform is calibrated on the default only. Other algorithms take the same correction.");
+  } else {
+    if (tuned.target == Target::Intel)
+      notes.push_back(
+          fmt::format("Intel MPI's defaults are not published, so gains are over those of {}.", first.library->name()));
+    notes.emplace_back("The platform is uncalibrated.");
+  }
+  notes.back() += " Confirm a gain with a benchmark before you rely on it.";
+  return notes;
+}
+
+void write_tuning(std::ostream& out, const TunedLibrary& tuned, Format format, const std::string& command) {
+  if (format == Format::Csv) {
+    write_csv(out, tuning_sheet(tuned));
+    return;
+  }
+  if (format == Format::Json) {
+    const Job& first = tuned.points.front().job;
+    write_json(out, tuning_sheet(tuned),
+               {{"version", COLLSIM_VERSION},
+                {"platform", first.machine->platform().name},
+                {"library", first.library->name()},
+                {"target", to_string(tuned.target)},
+                {"command", to_json(cell(command))},
+                {"notes", tuning_notes(tuned)}});
+    return;
+  }
+  const auto kind = [](const TunedPoint& point) {
+    return std::pair(point.job.operation.collective, point.job.machine);
+  };
+  for (const std::span<const TunedPoint> sizes : runs_of(std::span(tuned.points), kind)) write_sizes(out, sizes);
+  write_paragraph(out, summary_of(tuned));
+  if (!tuned.rules.empty())
+    write_paragraph(out,
+                    "A change holds up to the next rank count and size that were tuned, but at most to twice its own.");
+  for (const std::string& note : tuning_notes(tuned)) write_paragraph(out, note);
+  if (!command.empty()) out << "\nApply it with:\n  " << command << '\n';
+}
+
+}  // namespace collsim
