@@ -3,6 +3,7 @@ project(collsim VERSION 0.1.0 DESCRIPTION "simulator of MPI collectives on a clu
 
 option(COLLSIM_TESTS "Build the tests" ON)
 option(COLLSIM_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
+option(COLLSIM_SANITIZE "Build only the unit tests, with ASan and UBSan; see scripts/sanitize" OFF)
 option(COLLSIM_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -32,6 +33,15 @@ endforeach()
 
 if(COLLSIM_FUZZ)
   add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# Whose program the tests start. SMPI switches stacks behind ASan's back, so a sanitized build borrows the plain one's.
+set(COLLSIM_PROGRAMS "${PROJECT_BINARY_DIR}")
+if(COLLSIM_SANITIZE)
+  set(COLLSIM_PROGRAMS "${PROJECT_SOURCE_DIR}/build")
+  file(CREATE_LINK "${COLLSIM_PROGRAMS}/libexec" "${PROJECT_BINARY_DIR}/libexec" SYMBOLIC)
+  add_compile_options(-g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -1,4 +1,5 @@
-/* Heat spreads along a plate, which the ranks divide into strips. Each step swaps the strips' edges and sums the change.
+/* Heat spreads along a plate, which the ranks divide into strips. Each step swaps the strips' edges and sums the
+ * change.
  *
  *   smpicc -O2 -o heat heat.c
  *   collsim exec --ranks 64 -- ./heat 20
@@ -27,7 +28,8 @@ static double relax(void) {
   double change = 0;
   for (int row = 1; row <= rows; ++row) {
     for (int column = 1; column < columns - 1; ++column) {
-      next[row][column] = (now[row - 1][column] + now[row + 1][column] + now[row][column - 1] + now[row][column + 1]) / 4;
+      next[row][column] =
+          (now[row - 1][column] + now[row + 1][column] + now[row][column - 1] + now[row][column + 1]) / 4;
       change += (next[row][column] - now[row][column]) * (next[row][column] - now[row][column]);
     }
   }

@@ -21,7 +21,7 @@ int main(int argc, char** argv) {
         {.name = "relay", .offers = {{collsim::Collective::Bcast}}, .steps = relay, .cost = relay_cost});
     collsim::Simulator simulator(argc > 1 ? argv[1] : "fdr-fat-tree");
     for (const char* algorithm : {"relay", "binomial"}) {
-      const collsim::Prediction result = simulator.simulate(
+      const collsim::Result result = simulator.simulate(
           {.collective = "bcast", .ranks = 64, .bytes = collsim::Bytes(1000), .algorithm = algorithm});
       std::cout << result.algorithm << ": " << result.t_max / collsim::microsecond << " us\n";
     }

@@ -33,7 +33,8 @@ std::string as_typed(const std::string& program, std::span<char*> words) {
   return line;
 }
 
-Arguments collect(const CLI::App& app, const Command& command, std::span<char*> after_dashes, std::string command_line) {
+Arguments collect(const CLI::App& app, const Command& command, std::span<char*> after_dashes,
+                  std::string command_line) {
   Arguments arguments{.command_line = std::move(command_line)};
   std::vector<std::string> known;
   for (const Flag& flag : command.flags) {
@@ -80,7 +81,8 @@ ExitStatus dispatch(const std::string& program, const std::string& summary, cons
   } catch (const CLI::ParseError& error) {
     throw InputError("{}. See --help", printable(error.what()));
   }
-  if (commands.size() == 1) return commands.front().run(collect(app, commands.front(), after_dashes, as_typed(program, words)));
+  if (commands.size() == 1)
+    return commands.front().run(collect(app, commands.front(), after_dashes, as_typed(program, words)));
   if (!app.remaining().empty())
     throw InputError("unknown command {}. {}", quote(app.remaining().front()), suggest(app.remaining().front(), names));
   if (app.get_subcommands().empty()) throw InputError("name a command.\n\n{}", trim(app.help()));

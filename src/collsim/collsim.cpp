@@ -21,7 +21,7 @@ Simulator::Simulator(const std::string& platform, const std::vector<std::string>
   bench_ = std::make_shared<Workbench>(load_platform(platform, overrides));
 }
 
-Prediction Simulator::simulate(const Query& query) {
+Result Simulator::simulate(const Query& query) {
   const Collective collective = parse_collective(query.collective);
   require_within("ranks", query.ranks, 1, max_ranks);
   require_within("ppn", query.ppn, 0, max_cores);

@@ -30,7 +30,7 @@ struct Query {
   std::string method;
 };
 
-struct Prediction {
+struct Result {
   /// What ran, after any fallback.
   std::string algorithm;
   /// Over the ranks.
@@ -51,7 +51,7 @@ class Simulator {
                      const std::string& prefix = COLLSIM_PREFIX);
 
   /// Throws InputError for a bad query, and InternalError for an algorithm whose messages do not match.
-  [[nodiscard]] Prediction simulate(const Query& query);
+  [[nodiscard]] Result simulate(const Query& query);
 
  private:
   std::shared_ptr<Workbench> bench_;

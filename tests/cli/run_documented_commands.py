@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs every collsim command in the `sh` blocks of the README and docs/, in order, in a scratch folder.
+"""Runs every command in the `sh` blocks of the README and docs/, in order, in a scratch folder.
 
 A YAML block whose first line is a comment naming a file, such as `# my.yaml`, is written there first.
 """
@@ -14,9 +14,9 @@ from pathlib import Path
 source = Path(__file__).resolve().parents[2]
 environment = dict(os.environ, PATH=f"{sys.argv[1]}/bin:{os.environ['PATH']}")
 passed = failed = 0
-for page in [source / "README.md", *sorted((source / "docs").glob("*.md"))]:
+for page in [source / "README.md", *sorted((source / "docs").rglob("*.md"))]:
     with tempfile.TemporaryDirectory() as folder:
-        for name in ("validation", "scenarios"):
+        for name in ("validation", "scenarios", "examples"):
             Path(folder, name).symlink_to(source / name)
         for language, block in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.M | re.S):
             if language != "sh":
@@ -24,9 +24,9 @@ for page in [source / "README.md", *sorted((source / "docs").glob("*.md"))]:
                     Path(folder, named[1]).write_text(block)
                 continue
             for command in block.replace("\\\n", "").splitlines():
-                if not command.startswith("collsim "):
+                if not command or command.startswith("#"):
                     continue
-                result = subprocess.run(["bash", "-o", "pipefail", "-c", command], cwd=folder, env=environment, capture_output=True, text=True)
+                result = subprocess.run(["bash", "-o", "pipefail", "-c", command], cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
                 if result.returncode == 0:
                     passed += 1
                 else:

@@ -23,7 +23,8 @@ static void exchange(const char* what, int rank, int size) {
 }
 
 static void go_wrong(const char* what, int rank) {
-  if (strcmp(what, "deadlock") == 0 && rank > 0) MPI_Recv(received, 1, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  if (strcmp(what, "deadlock") == 0 && rank > 0)
+    MPI_Recv(received, 1, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   if (strcmp(what, "mismatch") == 0) MPI_Bcast(sent, 8 + rank, MPI_BYTE, 0, MPI_COMM_WORLD);
   if (rank != 1) return;
   if (strcmp(what, "abort") == 0) MPI_Abort(MPI_COMM_WORLD, 9);

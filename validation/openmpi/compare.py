@@ -86,17 +86,15 @@ def start_settings(case: Case, radix: int) -> tuple[tuple[str, int], ...]:
     return (("coll_tuned_bcast_algorithm_knomial_radix", radix),) if case.algorithm == "knomial" else ()
 
 
-def real_traffic(build: Path, cases: list[Case], ranks: int, at_start: dict[str, int]) -> list[Traffic]:
+def oracle_traffic(command: list, cases: list[Case], environment: dict[str, str] | None = None) -> list[Traffic]:
+    """`command` starts the oracle under some MPI."""
     with tempfile.NamedTemporaryFile("w") as file:
         for case in cases:
             print(case.collective, 0 if case.collective == "allgatherv" else case.number, case.segment, case.fanout, case.root, *case.sizes, file=file)
         file.flush()
-        settings = {"pml": "ob1,monitoring", "pml_monitoring_enable": 1, "coll_tuned_use_dynamic_rules": 1, **at_start}
-        flags = [word for name, value in settings.items() for word in ("--mca", name, str(value))]
-        lines = subprocess.run([HERE / "mpirun-local", "-np", str(ranks), *flags, build / "validation/openmpi-oracle", file.name],
-                               check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+        lines = subprocess.run([*command, file.name], env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
     if lines[-1:] != [f"done {len(cases)}"]:
-        sys.exit(f"the oracle did not finish at {ranks} ranks")
+        sys.exit(f"the oracle did not finish: {command}")
     traffic: list[Traffic] = [{} for _ in cases]
     for line in lines[:-1]:
         number, source, destination, messages, size = map(int, line.split())
@@ -104,17 +102,36 @@ def real_traffic(build: Path, cases: list[Case], ranks: int, at_start: dict[str,
     return traffic
 
 
-def our_traffic(build: Path, case: Case, ranks: int, radix: int, parameters: str) -> Traffic:
-    values = {"segment": case.segment, "fanout": case.fanout, "radix": radix}
-    algorithm = case.algorithm + "".join(f":{name}={value}" for name, value in values.items() if name in parameters)
+def real_traffic(build: Path, cases: list[Case], ranks: int, at_start: dict[str, int | str]) -> list[Traffic]:
+    settings = {"pml": "ob1,monitoring", "pml_monitoring_enable": 1, "coll_tuned_use_dynamic_rules": 1, **at_start}
+    flags = [word for name, value in settings.items() for word in ("--mca", name, str(value))]
+    return oracle_traffic([HERE / "mpirun-local", "-np", str(ranks), *flags, build / "validation/openmpi-oracle"], cases)
+
+
+def our_traffic(build: Path, case: Case, ranks: int, algorithm: str, *flags: str) -> Traffic:
     counts: list = list(case.sizes)
     if len(counts) > ranks:
         counts = [counts[start:start + ranks] for start in range(0, len(counts), ranks)]
     sizes = ["--sizes", str(case.sizes[0])] if len(case.sizes) == 1 else ["--counts", json.dumps(counts)]
     text = subprocess.run([build / "bin/collsim", "run", "--collective", case.collective, "--algorithm", algorithm, "--ranks", str(ranks),
-                           *sizes, "--root", str(case.root), "--allow-fallback", "--engine", "hockney", "--traffic", "-"],
+                           *sizes, "--root", str(case.root), "--allow-fallback", "--engine", "hockney", "--traffic", "-", *flags],
                           check=True, stdout=subprocess.PIPE, text=True).stdout
     return {(int(row["src"]), int(row["dst"])): (int(row["messages"]), int(row["bytes"])) for row in csv.DictReader(io.StringIO(text))}
+
+
+def with_settings(case: Case, radix: int, parameters: str) -> str:
+    values = {"segment": case.segment, "fanout": case.fanout, "radix": radix}
+    return case.algorithm + "".join(f":{name}={value}" for name, value in values.items() if name in parameters)
+
+
+def count_differences(ranks: int, cases: list[Case], real: list[Traffic], ours: list[Traffic]) -> int:
+    failed = 0
+    for case, theirs, mine in zip(cases, real, ours, strict=True):
+        if theirs != mine:
+            pair = min(pair for pair in theirs.keys() | mine.keys() if theirs.get(pair) != mine.get(pair))
+            print(f"{ranks} ranks, {case}: {pair} is {theirs.get(pair)} in the real library and {mine.get(pair)} in collsim")
+            failed += 1
+    return failed
 
 
 def main() -> int:
@@ -144,12 +161,8 @@ def main() -> int:
         cases = [case for run in runs.values() for case in run]
         real = [traffic for at_start, run in runs.items() for traffic in real_traffic(options.build, run, ranks, dict(at_start))]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            ours = list(pool.map(lambda case: our_traffic(options.build, case, ranks, radix, parameters[case.collective, case.algorithm]), cases))
-        for case, theirs, mine in zip(cases, real, ours):
-            if theirs != mine:
-                pair = min(pair for pair in theirs.keys() | mine.keys() if theirs.get(pair) != mine.get(pair))
-                print(f"{ranks} ranks, {case}: {pair} is {theirs.get(pair)} in Open MPI and {mine.get(pair)} in collsim")
-                failed += 1
+            ours = list(pool.map(lambda case: our_traffic(options.build, case, ranks, with_settings(case, radix, parameters[case.collective, case.algorithm])), cases))
+        failed += count_differences(ranks, cases, real, ours)
         total += len(cases)
         print(f"{ranks} ranks: {len(cases)} cases, {sum(count for traffic in real for count, _ in traffic.values())} messages", flush=True)
     print(f"{total - failed} passed, {failed} failed")

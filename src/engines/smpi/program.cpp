@@ -28,8 +28,6 @@ Profile decode_profile(const std::string& text) {
 
 /// For a child that gave no answer.
 std::string cause_of_death(const ProcessResult& child) {
-  if (const std::string_view log = trim(child.errors); !log.empty())
-    return "SMPI stopped it: " + printable(split(log, '\n').front());
   if (child.status == 128 + SIGKILL)
     return "it was killed, probably for lack of memory; all ranks share this computer's";
   if (child.status > 128) return fmt::format("a rank crashed: {}", strsignal(child.status - 128));
@@ -79,8 +77,11 @@ Profile run_program_on_smpi(const ProgramRun& run, bool diverts_output) {
                     // SMPI's own pause after a poll that finds nothing is 100 us.
                     "--cfg=smpi/test:1e-7", "--cfg=smpi/iprobe:1e-7"},
                    encode(run), diverts_output);
-  if (child.output.empty()) return {Profile::End::Failed, cause_of_death(child)};
-  Profile profile = decode_profile(child.output);
+  Profile profile =
+      child.output.empty() ? Profile{Profile::End::Failed, cause_of_death(child)} : decode_profile(child.output);
+  // SMPI aborts on a mistake in a call.
+  if (const std::string_view log = trim(child.errors); !log.empty() && contains(profile.cause, "crashed"))
+    profile.cause += ". SMPI says: " + printable(split(log, '\n').front());
   if (profile.end == Profile::End::Refused) throw InputError("{}", profile.cause);
   return profile;
 }

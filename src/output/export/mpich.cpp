@@ -17,6 +17,8 @@ Tree guarded(Collective collective, const Algorithm& algorithm, const Tree& usua
   if (name.starts_with("reduce_scatter_"))
     tree = either("is_op_built_in=yes", either("count<pow2", usual, tree), usual);
   if (kind.reduces && !algorithm.keeps_order) tree = either("is_commutative=yes", tree, usual);
+  // In place and with uneven blocks, it can abort on a copy that overlaps.
+  if (collective == Collective::ReduceScatter && name == "pairwise") tree = either("is_block_regular=yes", tree, usual);
   if (collective == Collective::Alltoall) {
     tree = either("is_sendbuf_inplace=yes", usual, tree);
   } else if (algorithm.rank_counts == RankCounts::PowerOfTwo || name == "noncommutative") {
@@ -33,9 +35,9 @@ class Ladder {
   void add(std::int64_t from, std::int64_t below, Tree tree) {
     constexpr std::int64_t largest = std::numeric_limits<int>::max();
     if (from >= largest) return;
-    if (from > end_) rungs_.push_back({fmt::format("{}<{}", subject_, from), usual_});
+    if (from > end_) rungs_.push_back({fmt::format("{}<={}", subject_, from - 1), usual_});
     end_ = std::min(below, largest);
-    rungs_.push_back({fmt::format("{}<{}", subject_, end_), std::move(tree)});
+    rungs_.push_back({fmt::format("{}<={}", subject_, end_ - 1), std::move(tree)});
   }
   Tree finish() {
     rungs_.push_back({fmt::format("{}=any", subject_), usual_});

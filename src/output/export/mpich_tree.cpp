@@ -61,7 +61,7 @@ class Family {
     const Tree medium = either("comm_size=pow2", intra("bcast", "scatter_recursive_doubling_allgather"), ring);
     const Tree large = either(fmt::format("avg_msg_size<{}", long_message), medium, ring);
     return on_two_levels(intra("bcast", "smp"),
-                         either("comm_size<8", binomial, either("avg_msg_size<12288", binomial, large)));
+                         either("comm_size<=7", binomial, either("avg_msg_size<12288", binomial, large)));
   }
 
   [[nodiscard]] Tree reduction(const std::string& name, std::string_view halving, std::string_view whole) const {
@@ -84,7 +84,7 @@ class Family {
     Tree apart = intra(name, is_blocking_ ? "scattered" : is_even ? "permuted_sendrecv" : "blocked");
     if (is_even) {
       const Tree large = either("avg_msg_size<=32768", apart, intra(name, "pairwise"));
-      apart = either("comm_size<8", large,
+      apart = either("comm_size<=7", large,
                      either(fmt::format("avg_msg_size<={}", is_blocking_ ? 256 : 2048), intra(name, "brucks"), large));
     }
     return either("is_sendbuf_inplace=yes", intra(name, is_blocking_ ? "pairwise_sendrecv_replace" : "inplace"), apart);

@@ -5,6 +5,7 @@
 #include <vector>
 
 // MPICH's selection tree. Among siblings the first test that holds is followed, and a leaf names an algorithm.
+// MPICH 4.0.2 takes `comm_size<` for `comm_size<=` in some places, so only the latter is used.
 namespace collsim::mpich {
 
 struct Branch {

@@ -12,7 +12,11 @@
 extern "C" [[gnu::visibility("default")]] void load_platform(const simgrid::s4u::Engine& /*engine*/) {
   using namespace collsim::smpi;
   // SimGrid's own handlers would list every rank, or print a backtrace.
-  for (const int signal : {SIGINT, SIGSEGV, SIGBUS}) std::signal(signal, SIG_DFL);
+  std::signal(SIGINT, SIG_DFL);
+  struct sigaction on_crash{};
+  on_crash.sa_handler = exec::fail_by_signal;
+  on_crash.sa_flags = static_cast<int>(SA_ONSTACK | SA_RESETHAND | SA_NODEFER);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT}) sigaction(signal, &on_crash, nullptr);
   // So that a crash loses no line.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   build_platform(*exec::program_run().job.machine, exec::eager_threshold());
@@ -23,7 +27,7 @@ extern "C" [[gnu::visibility("default")]] void load_platform(const simgrid::s4u:
 [[gnu::visibility("default")]] int main() {
   using namespace collsim::smpi;
   try {
-    exec::note_exit_status(exec::run_own_copy(exec::program_run().words, exec::all_replacements()));
+    exec::end_rank(exec::run_own_copy(exec::program_run().words, exec::all_replacements()));
   } catch (const collsim::InputError& error) {
     exec::refuse(error.what());
   } catch (const std::exception& error) {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdio>
+#include <cstring>
 #include <ctime>
 #include <map>
 #include <numeric>
@@ -114,10 +115,11 @@ void note_algorithm(const Shape& shape, const Choice& choice) {
   ++use.calls;
 }
 
-void note_exit_status(int status) {
+void end_rank(int status) {
   end_timing();
   if (status != 0 && records().failure.empty())
     records().failure = fmt::format("rank {} ended with status {}", index(own_rank()), status);
+  meet();
 }
 
 void report() {
@@ -149,6 +151,14 @@ void fail(const std::string& cause) {
 void refuse(const std::string& cause) {
   answer({Profile::End::Refused, cause});
   _exit(0);
+}
+
+void fail_by_signal(int signal) {
+  // SimGrid's reason for an abort is still in a buffer.
+  static_cast<void>(std::fflush(nullptr));
+  const Tally* function = own_record().function;
+  fail(fmt::format("rank {} crashed{}: {}", index(own_rank()),
+                   function != nullptr ? fmt::format(" in {}", function->name) : "", strsignal(signal)));
 }
 
 void fail_in_deadlock() {

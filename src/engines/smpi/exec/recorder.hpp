@@ -40,7 +40,8 @@ void note_clock_reading();
 void start_timing();
 void end_timing();
 void note_algorithm(const Shape& shape, const Choice& choice);
-void note_exit_status(int status);
+/// Then waits for the other ranks, since SMPI crashes on a message whose sender is gone.
+void end_rank(int status);
 
 /// Answers collsim, once all ranks have ended.
 void report();
@@ -48,5 +49,7 @@ void report();
 [[noreturn]] void fail(const std::string& cause);
 [[noreturn]] void refuse(const std::string& cause);
 [[noreturn]] void fail_in_deadlock();
+/// A signal handler. It does what none should, since the process is lost anyway; a second fault just ends it.
+[[noreturn]] void fail_by_signal(int signal);
 
 }  // namespace collsim::smpi::exec

@@ -70,7 +70,7 @@ int abort_all(MPI_Comm /*comm*/, int code) {
 }
 
 void exit_rank(int status) {
-  note_exit_status(status);
+  end_rank(status);
   smpi_exit(0);
 }
 

@@ -92,16 +92,15 @@ void Visit::agree_on(const Operation& operation, bool with_size) {
     return;
   }
   const Library& library = *program_run().job.library;
-  const Shape shape = operation.shape(circle_.group.placement(), library);
   meeting_.operation = operation;
   meeting_.first_rank = rank_;
-  meeting_.choice = library.choose(shape);
-  if (ranks() > 1 && (!with_size || !shape.is_empty())) note_algorithm(shape, meeting_.choice);
+  meeting_.choice = library.choose(operation.shape(circle_.group.placement(), library));
 }
 
 void Visit::run(const Operation& operation) const {
   const Job& job = program_run().job;
   const Shape shape = operation.shape(circle_.group.placement(), *job.library);
+  if (rank_ == shape.root && ranks() > 1 && !shape.is_empty()) note_algorithm(shape, meeting_.choice);
   TimedStage stage(*job.machine, own_rank(), eager_threshold());
   Steps steps = on_platform(circle_.group.in_job(perform(meeting_.choice, Call::of(shape, rank_))),
                             job.machine->platform(), mix(number_, index(own_rank())));
