@@ -51,7 +51,7 @@ add_test(NAME Reports.InChromium COMMAND /usr/bin/python3 -B "${CMAKE_CURRENT_SO
 if(PROJECT_BINARY_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build")
   add_test(NAME Docs.DemoRuns COMMAND "${PROJECT_SOURCE_DIR}/scripts/demo")
 endif()
-python_test(Mpich.ObeysAnExport validation/tuned.py mpich --ranks 4 --sizes 4,4KiB --build "${PROJECT_BINARY_DIR}")
+python_test(Mpich.ObeysAnExport validation/tuned.py mpich --ranks 6 --sizes 4,4KiB --build "${PROJECT_BINARY_DIR}")
 if(TARGET openmpi-oracle)
   target_compile_definitions(collsim_tests PRIVATE COLLSIM_HAS_MPI)
   python_test(OpenMpi.SendsTheSameMessages validation/openmpi/compare.py --quick --build "${PROJECT_BINARY_DIR}")

@@ -9,7 +9,7 @@
 
 namespace collsim {
 
-/// What `run` is asked to do. docs/commands.md gives the format; the flags of `run` have the same names as its keys.
+/// What `run` is asked to do. docs/scenarios.md gives the format; the flags of `run` have the same names as its keys.
 struct Scenario {
   Platform platform;
   std::string library{default_library};

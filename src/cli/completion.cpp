@@ -55,7 +55,7 @@ ExitStatus print_completion(const Arguments& arguments) {
 Command completion_command() {
   return {"completion",
           "Writes the completion for bash",
-          "source <(collsim completion)",
+          "collsim completion -o collsim.bash",
           "",
           0,
           0,

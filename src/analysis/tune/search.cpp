@@ -61,7 +61,7 @@ SearchResult find_fastest(Job job, const Entrant& known, std::vector<Choice> can
       if (own_work(job) < result.best.time) result.skipped.push_back(candidate);
       continue;
     }
-    if (cannot_beat(job, result.best.time, options)) continue;
+    if (cannot_beat(job, result.best.time * (1 - least_gain_sought), options)) continue;
     const Outcome outcome = simulate_one(job, options);
     ++result.simulated;
     const Seconds time = outcome.timing.max / outcome.correction();

@@ -6,6 +6,9 @@
 
 namespace collsim {
 
+/// Large messages fill the links with any algorithm, and a search for less than this would simulate them all.
+inline constexpr double least_gain_sought = 0.01;
+
 /// A choice and its t_max, before any correction of a calibrated platform.
 struct Entrant {
   Choice choice;
@@ -20,7 +23,7 @@ struct SearchResult {
 };
 
 /// The fastest among a known entrant and the candidates, on that job's call. A candidate is not simulated if a lower
-/// bound shows that it cannot win.
+/// bound shows that it cannot win by `least_gain_sought`.
 [[nodiscard]] SearchResult find_fastest(Job job, const Entrant& known, std::vector<Choice> candidates,
                                         const SimulationOptions& options);
 

@@ -5,9 +5,9 @@
 namespace collsim::algorithms::allreduce_rabenseifner_mpich {
 namespace {
 
-Steps steps(Call call) { return rabenseifner::allreduce(call, rabenseifner::Style::Mpich); }
+Steps steps(Call call) { return rabenseifner::allreduce(call, rabenseifner::Dialect::Mpich); }
 
-Cost cost(const Shape& shape) { return rabenseifner::cost(shape, rabenseifner::Style::Mpich); }
+Cost cost(const Shape& shape) { return rabenseifner::cost(shape, rabenseifner::Dialect::Mpich); }
 
 }  // namespace
 

@@ -11,12 +11,12 @@ namespace collsim {
 namespace rabenseifner {
 
 /// Open MPI folds by swapping halves, and halves by elements. MPICH folds whole vectors, and halves by balanced blocks.
-enum class Style : std::uint8_t { OpenMpi, Mpich };
+enum class Dialect : std::uint8_t { OpenMpi, Mpich };
 
-[[nodiscard]] Steps reduce(Call call, Style style);
-[[nodiscard]] Steps allreduce(Call call, Style style);
+[[nodiscard]] Steps reduce(Call call, Dialect dialect);
+[[nodiscard]] Steps allreduce(Call call, Dialect dialect);
 /// For either collective.
-[[nodiscard]] Cost cost(const Shape& shape, Style style);
+[[nodiscard]] Cost cost(const Shape& shape, Dialect dialect);
 
 [[nodiscard]] inline bool too_small(const Shape& shape) { return shape.elements() < floor_power_of_two(shape.ranks); }
 inline constexpr std::string_view too_small_when = "the count is below the largest power of two in the rank count";

@@ -5,9 +5,9 @@
 namespace collsim::algorithms::reduce_rabenseifner {
 namespace {
 
-Steps steps(Call call) { return rabenseifner::reduce(call, rabenseifner::Style::OpenMpi); }
+Steps steps(Call call) { return rabenseifner::reduce(call, rabenseifner::Dialect::OpenMpi); }
 
-Cost cost(const Shape& shape) { return rabenseifner::cost(shape, rabenseifner::Style::OpenMpi); }
+Cost cost(const Shape& shape) { return rabenseifner::cost(shape, rabenseifner::Dialect::OpenMpi); }
 
 }  // namespace
 
