@@ -21,7 +21,11 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 # Files are small and many. Compiling them in batches keeps the build and the lint quick.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile source files in batches")
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
+if(COLLSIM_FUZZ OR COLLSIM_SANITIZE)
+  # These builds spend most of their time on headers, so each library is one batch.
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+endif()
 
 # The build tree has the layout of an installed one, so the program finds its files in the same way in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
@@ -41,7 +45,8 @@ set(COLLSIM_PROGRAMS "${PROJECT_BINARY_DIR}")
 if(COLLSIM_SANITIZE)
   set(COLLSIM_PROGRAMS "${PROJECT_SOURCE_DIR}/build")
   file(CREATE_LINK "${COLLSIM_PROGRAMS}/libexec" "${PROJECT_BINARY_DIR}/libexec" SYMBOLIC)
-  add_compile_options(-g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  set(CMAKE_CXX_FLAGS_RELEASE "")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

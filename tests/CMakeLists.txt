@@ -17,7 +17,7 @@ target_include_directories(collsim_tests PRIVATE .)
 target_compile_definitions(collsim_tests PRIVATE COLLSIM_SOURCE="${PROJECT_SOURCE_DIR}" COLLSIM_BUILD="${COLLSIM_PROGRAMS}")
 target_compile_options(collsim_tests PRIVATE -O0)
 target_link_libraries(collsim_tests PRIVATE collsim_output collsim_api GTest::gmock_main "${RAPIDCHECK}")
-set_target_properties(collsim_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 18 RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+set_target_properties(collsim_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 include(GoogleTest)
 gtest_discover_tests(collsim_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=2024")

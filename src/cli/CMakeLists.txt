@@ -3,7 +3,6 @@ collsim_library(command_line SOURCES arguments.cpp command_line.cpp terminal.cpp
 
 add_executable(collsim main.cpp calibrate.cpp completion.cpp exec.cpp fit.cpp list.cpp manual.cpp read.cpp run.cpp sweep.cpp
                        topology.cpp tune.cpp validate.cpp verify.cpp)
-set_target_properties(collsim PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(collsim PRIVATE collsim_command_line)
 add_dependencies(collsim smpi-launcher)
 

@@ -87,4 +87,3 @@ collsim_library(collectives
           common/ring.cpp common/split_bcast.cpp common/tree.cpp
           ${algorithms} "${CMAKE_CURRENT_BINARY_DIR}/all_algorithms.cpp"
   USES collsim_platform)
-set_target_properties(collsim_collectives PROPERTIES UNITY_BUILD_BATCH_SIZE 24)

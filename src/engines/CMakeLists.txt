@@ -1,12 +1,10 @@
 collsim_library(engines
   SOURCES approximation.cpp calibration.cpp effort.cpp job.cpp method.cpp noise.cpp one_at_a_time.cpp prediction.cpp
-          simulate.cpp subgroup.cpp traffic.cpp workbench.cpp
+          simulate.cpp subgroup.cpp traffic.cpp workbench.cpp workload.cpp workload_file.cpp
           flow/balancing.cpp flow/flow_engine.cpp flow/sharing.cpp hockney/hockney.cpp mpi/real_buffers.cpp
           smpi/program.cpp smpi/protocol.cpp smpi/smpi_engine.cpp verify/datatype.cpp verify/reference.cpp verify/trial.cpp
-          workload.cpp workload_file.cpp
   USES collsim_collectives absl::flat_hash_map $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-set_target_properties(collsim_engines PROPERTIES UNITY_BUILD_BATCH_SIZE 13)
-target_compile_options(collsim_engines PRIVATE $<$<CONFIG:Release>:-O3>)
+target_compile_options(collsim_engines PRIVATE $<IF:$<BOOL:${COLLSIM_SANITIZE}>,-O1,$<$<CONFIG:Release>:-O3>>)
 
 add_library(collsim_smpi_settings INTERFACE)
 target_link_libraries(collsim_smpi_settings INTERFACE collsim_engines PkgConfig::SimGrid)

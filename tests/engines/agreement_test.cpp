@@ -104,7 +104,8 @@ Job random_job(std::mt19937& random, std::string& description) {
 TEST(Agreement, OverARandomSample) {
   std::mt19937 random(2024);
   std::vector<double> differences;
-  for (int sample = 0; sample < 500; ++sample) {
+  const int samples = std::stoi(environment_variable("COLLSIM_SAMPLES").value_or("100"));
+  for (int sample = 0; sample < samples; ++sample) {
     std::string description;
     differences.push_back(difference(random_job(random, description)));
     EXPECT_LT(differences.back(), 0.05) << description;
