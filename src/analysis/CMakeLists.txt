@@ -1,5 +1,5 @@
 collsim_library(analysis
-  SOURCES given_values.cpp load_bound.cpp scenario.cpp study.cpp verification.cpp
+  SOURCES load_bound.cpp scenario.cpp study.cpp
           calibrate/advice.cpp calibrate/bands.cpp calibrate/calibrate.cpp calibrate/corrections.cpp calibrate/model.cpp
           calibrate/observations.cpp calibrate/parameter_fit.cpp calibrate/parameters.cpp calibrate/plan.cpp
           calibrate/rules.cpp
@@ -10,4 +10,5 @@ collsim_library(analysis
           tune/search.cpp tune/target.cpp tune/tune.cpp
           validate/baseline.cpp validate/failures.cpp validate/offload.cpp validate/plausibility.cpp validate/series.cpp
           validate/setup.cpp validate/shape_of_curve.cpp validate/validate.cpp
+          verify/given_values.cpp verify/verification.cpp
   USES collsim_measurements Eigen3::Eigen PkgConfig::NLopt)

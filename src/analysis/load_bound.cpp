@@ -4,6 +4,7 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <map>
 
+#include "engines/traffic.hpp"
 #include "platform/network.hpp"
 
 namespace collsim {
@@ -120,12 +121,9 @@ LoadBound load_bound(const Job& job) {
   const Shape shape = job.played_shape();
   const std::shared_ptr<const Machine> machine = job.loaded_machine();
   Ledger ledger(*machine);
-  for (int rank = 0; rank < shape.ranks; ++rank) {
-    Steps steps = perform(job.choice, Call::of(shape, rank));
-    while (const Step* next = steps.next()) {
-      if (next->sends()) ledger.add(Rank{rank}, next->to, next->source.size);
-    }
-  }
+  for (int rank = 0; rank < shape.ranks; ++rank)
+    for_each_send(job.choice, shape, rank,
+                  [&](const Step& send) { ledger.add(Rank{rank}, send.to, send.source.size); });
   LoadBound bound = ledger.bound();
   bound.time = bound.time / static_cast<double>(traits(shape.collective).time_divisor);
   return bound;

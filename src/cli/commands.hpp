@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command_line.hpp"
+#include "cli/destination.hpp"
 
 namespace collsim::cli {
 

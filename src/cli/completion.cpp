@@ -1,3 +1,4 @@
+#include "analysis/tune/target.hpp"
 #include "cli/commands.hpp"
 #include "collectives/registry.hpp"
 #include "core/files.hpp"
@@ -9,13 +10,15 @@ namespace {
 
 /// By flag.
 std::map<std::string, std::vector<std::string>> known_values() {
-  std::map<std::string, std::vector<std::string>> values{
-      {"platform", shipped_platforms.names()},         {"library", shipped_libraries.names()},
-      {"workload", shipped_scenarios.names()},         {"algorithm", {"auto", "all"}},
-      {"engine", {"auto", "smpi", "flow", "hockney"}}, {"method", {"single", "imb", "imb3", "osu"}},
-      {"placement", {"block", "cyclic", "scattered"}}, {"format", {"table", "csv", "json"}}};
-  for (const CollectiveTraits& kind : all_collectives()) values["collective"].emplace_back(kind.name);
-  values["benchmark"] = values["collective"];
+  std::map<std::string, std::vector<std::string>> values{{"platform", shipped_platforms.names()},
+                                                         {"library", shipped_libraries.names()},
+                                                         {"workload", shipped_scenarios.names()},
+                                                         {"algorithm", {"auto", "all"}},
+                                                         {"engine", engine_names()},
+                                                         {"method", method_names()},
+                                                         {"placement", {"block", "cyclic", "scattered"}},
+                                                         {"format", {"table", "csv", "json"}}};
+  values["benchmark"] = values["collective"] = names_of(all_collectives());
   for (const Algorithm& algorithm : all_algorithms()) add_once(values["algorithm"], std::string(algorithm.name));
   return values;
 }
@@ -38,7 +41,7 @@ void write_completion(std::ostream& out) {
     write_case(out, fmt::format("'{} '*' -'*", command.name), flags);
   }
   for (const auto& [flag, words] : known_values()) write_case(out, fmt::format("*' --{} '*", flag), words);
-  write_case(out, "'tune --export '*", {"openmpi", "mpich", "intel"});
+  write_case(out, "'tune --export '*", target_names());
   write_case(out, "'run run '* | 'sweep sweep '*", shipped_scenarios.names());
   write_case(out, "'list list '*", catalogue_sections());
   out << "  esac\n  [ \"$COMP_CWORD\" -gt 1 ] || words=" << shell_word(join(names, " "))

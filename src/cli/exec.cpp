@@ -34,25 +34,6 @@ double parse_compute_factor(std::string_view text) {
   return *factor;
 }
 
-/// `allreduce=ring,bcast=binomial`.
-Library with_forced_algorithms(const Library& library, std::string_view text) {
-  Setting source = library.source();
-  for (const std::string_view entry : split(text, ',')) {
-    const std::size_t sign = entry.find('=');
-    if (sign == std::string_view::npos)
-      throw InputError("name the collective too, as in allreduce=ring, not {}", quote(entry));
-    const Collective collective = parse_collective(trim(entry.substr(0, sign)));
-    const std::string choice = to_string(parse_choice(collective, entry.substr(sign + 1)));
-    std::string key(traits(collective).name);
-    for (const Setting& own : library.source().at("rules").children) {
-      if (find_collective(own.key) == collective) key = own.key;
-    }
-    source.assign("rules." + key, text_setting(choice));
-  }
-  source.assign("name", text_setting(fmt::format("{} with {}", library.name(), text)));
-  return {std::move(source), ""};
-}
-
 Job job_for_program(const Arguments& arguments) {
   Workbench bench(arguments.platform());
   const Platform& platform = bench.platform();
@@ -60,7 +41,7 @@ Job job_for_program(const Arguments& arguments) {
   const int usual = platform.placement.hosts.empty() ? 2 * per_node : default_ranks(platform, per_node);
   Job job = bench.job({arguments.count("ranks", 1, max_ranks).value_or(usual), per_node},
                       arguments.library().value_or(std::string(platforms_library)), {}, Method::Single);
-  const auto force = [&](std::string_view text) { return with_forced_algorithms(*job.library, text); };
+  const auto force = [&](std::string_view text) { return job.library->with_forced(text); };
   if (std::optional<Library> forced = arguments.get("algorithm", force))
     job.library = std::make_shared<const Library>(std::move(*forced));
   return job;

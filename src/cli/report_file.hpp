@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/arguments.hpp"
+#include "cli/destination.hpp"
 #include "output/report/reports.hpp"
 
 namespace collsim::cli {

@@ -1,4 +1,4 @@
-#include "analysis/given_values.hpp"
+#include "analysis/verify/given_values.hpp"
 #include "cli/commands.hpp"
 #include "core/text.hpp"
 #include "output/verify_output.hpp"

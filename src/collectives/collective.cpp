@@ -106,10 +106,7 @@ std::optional<Collective> find_collective(std::string_view name) {
 
 Collective parse_collective(std::string_view name) {
   if (const std::optional<Collective> found = find_collective(name)) return *found;
-  std::vector<std::string> names;
-  names.reserve(collective_table.size());
-  for (const CollectiveTraits& entry : collective_table) names.emplace_back(entry.name);
-  throw InputError("unknown collective {}. {}", quote(name), suggest(name, names));
+  throw InputError("unknown collective {}. {}", quote(name), suggest(name, names_of(collective_table)));
 }
 
 }  // namespace collsim

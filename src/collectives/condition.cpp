@@ -50,10 +50,7 @@ Condition::Term Condition::parse_term(std::string_view text) {
         continue;
       }
       if (term.variable != nullptr) throw InputError("{} has two variables on one side", quote(text));
-      std::vector<std::string> names;
-      names.reserve(rule_variables.size());
-      for (const NamedVariable& variable : rule_variables) names.emplace_back(variable.name);
-      term.variable = rule_variables[find_name(factor, names, "variable")].value;
+      term.variable = rule_variables[find_name(factor, names_of(rule_variables), "variable")].value;
       has_variable = true;
     }
     (has_variable ? term.factor : term.constant) += product;

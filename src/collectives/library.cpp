@@ -95,6 +95,24 @@ Library Library::load(const std::string& name) {
   return {load_yaml(file), title};
 }
 
+Library Library::with_forced(std::string_view text) const {
+  Setting source = source_;
+  for (const std::string_view entry : split(text, ',')) {
+    const std::size_t sign = entry.find('=');
+    if (sign == std::string_view::npos)
+      throw InputError("name the collective too, as in allreduce=ring, not {}", quote(entry));
+    const Collective collective = parse_collective(trim(entry.substr(0, sign)));
+    const std::string choice = to_string(parse_choice(collective, entry.substr(sign + 1)));
+    std::string key(traits(collective).name);
+    for (const Setting& own : source_.at("rules").children) {
+      if (find_collective(own.key) == collective) key = own.key;
+    }
+    source.assign("rules." + key, text_setting(choice));
+  }
+  source.assign("name", text_setting(fmt::format("{} with {}", name_, text)));
+  return {std::move(source), ""};
+}
+
 std::string Library::reason_for(const Shape& shape) const {
   const std::vector<Rule>& rules = rules_[index(shape.collective)];
   const auto rule = std::ranges::find_if(rules, [&](const Rule& each) { return each.condition.holds(shape); });

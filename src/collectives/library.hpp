@@ -19,6 +19,8 @@ class Library {
   Library(Setting source, std::string default_name);
   /// By shipped name, or from a file of collsim's rules or Open MPI's.
   [[nodiscard]] static Library load(const std::string& name);
+  /// With one choice for some collectives, as in `allreduce=ring,bcast=binomial`. Throws InputError.
+  [[nodiscard]] Library with_forced(std::string_view text) const;
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::string& description() const { return description_; }

@@ -17,6 +17,14 @@ namespace collsim {
 /// The pieces between runs of spaces and tabs.
 [[nodiscard]] std::vector<std::string_view> split_words(std::string_view text);
 [[nodiscard]] std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+/// The `name` of each item.
+template <typename Items>
+[[nodiscard]] std::vector<std::string> names_of(const Items& items) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const typename Items::value_type& item : items) names.emplace_back(item.name);
+  return names;
+}
 /// Appends the text unless the list has it already.
 void add_once(std::vector<std::string>& list, const std::string& text);
 

@@ -41,7 +41,7 @@ Effort effort_of(Engine engine, const Job& job, const Work& work) {
   // A large job that changes its peers all the time misses the cache at every step.
   const double misses = work.distinct_pairs > 64 * ranks ? std::clamp(ranks / 8192, 1.0, 8.0) : 1;
   // Where a rank sends about one message a call, hundreds of calls cost more to set up than to send.
-  const double setting_up = job.calls > 64 ? 7e-7 * job.calls * ranks : 0;
+  const double setting_up = job.calls > most_pattern_calls ? 7e-7 * job.calls * ranks : 0;
   switch (engine) {
     case Engine::Flow:
       return {Seconds(messages * (3e-7 * misses + 1.5e-9 * tangled_pairs) + 1e-7 * links + 2e-6 * ranks + setting_up),

@@ -8,11 +8,6 @@
 namespace collsim {
 namespace {
 
-const std::vector<std::string>& method_names() {
-  static const std::vector<std::string> names{"single", "imb", "imb3", "osu"};
-  return names;
-}
-
 constexpr Step end_call{.kind = Step::Kind::EndCall};
 
 // These two keep their large temporaries out of the loop's frame, which every rank holds.
@@ -21,6 +16,11 @@ Steps one_call(const Choice& choice, const Shape& shape, int rank) { return perf
 Steps barrier(const Shape& shape, int rank) { return perform(Call::of(shape.as(Collective::Barrier, no_bytes), rank)); }
 
 }  // namespace
+
+const std::vector<std::string>& method_names() {
+  static const std::vector<std::string> names{"single", "imb", "imb3", "osu"};
+  return names;
+}
 
 std::string_view to_string(Method method) { return method_names()[index(method)]; }
 
@@ -54,7 +54,7 @@ int calls_to_replay(Method method, Collective collective, Bytes size, double mes
   // Overlapping calls settle only over a whole turn of the root, so they get all that can be afforded. Elsewhere
   // every call is much like the first.
   if (method == Method::Imb3 && traits(collective).overlaps) return affordable(1 << 18, 2, 1000);
-  return affordable(1 << 15, 1, traits(collective).pattern ? 64 : 3);
+  return affordable(1 << 15, 1, traits(collective).pattern ? most_pattern_calls : 3);
 }
 
 Steps benchmark_loop(Method method, int calls, Choice choice, Shape shape, int rank) {

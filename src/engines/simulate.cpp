@@ -18,11 +18,6 @@
 namespace collsim {
 namespace {
 
-const std::vector<std::string>& engine_names() {
-  static const std::vector<std::string> names{"auto", "smpi", "flow", "hockney"};
-  return names;
-}
-
 constexpr Seconds smpi_budget{5};
 
 struct Run {
@@ -80,6 +75,11 @@ Outcome in_hockneys_model(const Job& job, const HockneyModel& model) {
 }
 
 }  // namespace
+
+const std::vector<std::string>& engine_names() {
+  static const std::vector<std::string> names{"auto", "smpi", "flow", "hockney"};
+  return names;
+}
 
 std::string_view to_string(Engine engine) { return engine_names()[index(engine)]; }
 

@@ -12,6 +12,7 @@ namespace collsim {
 
 enum class Engine : std::uint8_t { Auto, Smpi, Flow, Hockney };
 
+[[nodiscard]] const std::vector<std::string>& engine_names();
 [[nodiscard]] std::string_view to_string(Engine engine);
 [[nodiscard]] Engine parse_engine(std::string_view name);
 

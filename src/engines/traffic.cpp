@@ -37,13 +37,11 @@ std::vector<PairTraffic> traffic_of(const Choice& choice, const Shape& shape) {
   std::vector<PairTraffic> all;
   for (int rank = 0; rank < shape.ranks; ++rank) {
     std::map<Rank, PairTraffic> by_peer;
-    Steps steps = perform(choice, Call::of(shape, rank));
-    while (const Step* next = steps.next()) {
-      if (!next->sends()) continue;
-      PairTraffic& pair = by_peer.try_emplace(next->to, PairTraffic{Rank{rank}, next->to}).first->second;
+    for_each_send(choice, shape, rank, [&](const Step& send) {
+      PairTraffic& pair = by_peer.try_emplace(send.to, PairTraffic{Rank{rank}, send.to}).first->second;
       ++pair.messages;
-      pair.bytes += next->source.size;
-    }
+      pair.bytes += send.source.size;
+    });
     for (const auto& [peer, pair] : by_peer) all.push_back(pair);
   }
   return all;
@@ -51,10 +49,8 @@ std::vector<PairTraffic> traffic_of(const Choice& choice, const Shape& shape) {
 
 std::int64_t count_messages(const Choice& choice, const Shape& shape) {
   std::int64_t count = 0;
-  for (int rank = 0; rank < shape.ranks; ++rank) {
-    Steps steps = perform(choice, Call::of(shape, rank));
-    while (const Step* next = steps.next()) count += next->sends() ? 1 : 0;
-  }
+  for (int rank = 0; rank < shape.ranks; ++rank)
+    for_each_send(choice, shape, rank, [&](const Step& /*send*/) { ++count; });
   return count;
 }
 

@@ -5,15 +5,13 @@
 
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "output/titles.hpp"
 
 namespace collsim {
 
 std::string explanation_title(const Explanation& explanation) {
   const Outcome& outcome = explanation.row->outcome;
-  const Operation& operation = outcome.job.operation;
-  return fmt::format("Why {}{} on {} takes {}", traits(operation.collective).title,
-                     operation.collective == Collective::Barrier ? "" : " of " + format_size(operation.bytes),
-                     counted(outcome.job.machine->placement().ranks(), "rank"), format_time(outcome.timing.max));
+  return fmt::format("Why {} takes {}", call_title(outcome.job), format_time(outcome.timing.max));
 }
 
 std::string describe_choice(const Explanation& explanation) {

@@ -21,7 +21,7 @@ void write_banner(std::ostream& out, bool simulated, std::string_view library, M
   write_rule(out);
   write_comment(out, fmt::format("collsim library: {}", library));
   write_comment(out, fmt::format("collsim method: {}", to_string(method)));
-  write_comment(out, fmt::format("collsim reduce_scatter size: {}", bytes_are_vector ? "vector" : "share"));
+  write_comment(out, fmt::format("collsim reduce_scatter size: {}", name_of_size_meaning(bytes_are_vector)));
 }
 
 void write_heading(std::ostream& out, Collective collective, const Layout& layout, std::string_view algorithm) {

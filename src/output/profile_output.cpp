@@ -5,6 +5,7 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "output/text_table.hpp"
+#include "output/titles.hpp"
 
 namespace collsim {
 namespace {
@@ -76,10 +77,10 @@ void write_profile_json(std::ostream& out, const ProgramRun& run, const Profile&
 void write_profile_table(std::ostream& out, const ProgramRun& run, const Profile& profile) {
   const Machine& machine = *run.job.machine;
   out << '\n';
-  write_paragraph(out, fmt::format("collsim: {} on {}, {} a node",
-                                   printable(std::filesystem::path(run.words.front()).filename().string()),
-                                   counted(machine.layout().ranks, "rank"), machine.layout().ranks_a_node));
-  write_paragraph(out, fmt::format("{}: {}", machine.platform().name, machine.summary()));
+  write_paragraph(
+      out, fmt::format("collsim: {} on {}", printable(std::filesystem::path(run.words.front()).filename().string()),
+                       layout_title(machine.layout())));
+  write_paragraph(out, machine_title(machine));
   out << fmt::format("Simulated time: {}, of which {} is in MPI calls.\n\n", format_time(profile.time),
                      format_percent(mpi_share(profile)));
   TextTable functions({"<function", "calls", "t_min", "t_max", "t_avg", "share"});

@@ -16,9 +16,8 @@ Sheet measurement_sheet(const Measurements& measurements) {
             for (const MeasuredTable& table : measurements.tables) {
               const std::optional<Method> method = recorded_method(table);
               const bool has_meaning = method && table.collective() == Collective::ReduceScatter;
-              const std::string_view meaning = !has_meaning                                             ? ""
-                                               : sizes_are_vectors(table, method.value_or(Method::Imb)) ? "vector"
-                                                                                                        : "share";
+              const std::string_view meaning =
+                  has_meaning ? name_of_size_meaning(sizes_are_vectors(table, method.value_or(Method::Imb))) : "";
               for (const Sample& row : table.rows) {
                 sink({cell(table.file), cell(to_string(table.tool)), cell(table.benchmark), cell(table.ranks),
                       cell(row.bytes), cell(row.repetitions), cell(row.min), cell(row.max), cell(row.mean),

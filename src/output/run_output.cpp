@@ -10,6 +10,7 @@
 #include "output/imb_text.hpp"
 #include "output/prediction_text.hpp"
 #include "output/text_table.hpp"
+#include "output/titles.hpp"
 
 namespace collsim {
 namespace {
@@ -51,9 +52,8 @@ Sheet study_sheet(const Study& study) {
                     cell(job.library->name()),
                     kind.rooted ? cell(job.operation.root) : Cell(),
                     cell(job.machine->placement().node_count()),
-                    cell(kind.id != Collective::ReduceScatter ? ""
-                         : job.operation.bytes_are_vector     ? "vector"
-                                                              : "share"),
+                    kind.id == Collective::ReduceScatter ? cell(name_of_size_meaning(job.operation.bytes_are_vector))
+                                                         : Cell(),
                     outcome.is_approximate(),
                     cell(outcome.played_messages),
                     cell(range_end(outcome, outcome.timing.max, &Forecast::low)),
@@ -81,7 +81,7 @@ void write_study_json(std::ostream& out, const Study& study, const std::vector<E
 void write_group(std::ostream& out, const RowGroup& group, const Study& study) {
   const Machine& machine = *group.front()->outcome.job.machine;
   write_paragraph(out, group_title(group));
-  write_paragraph(out, fmt::format("{}: {}", machine.platform().name, machine.summary()));
+  write_paragraph(out, machine_title(machine));
   out << '\n';
   group_table(group, study).write(out);
   out << '\n';
@@ -170,9 +170,8 @@ std::vector<RowGroup> group_rows(const Study& study, bool by_algorithm) {
 
 std::string group_title(const RowGroup& group) {
   const Job& job = group.front()->outcome.job;
-  const Layout& layout = job.machine->layout();
-  return fmt::format("{} on {}, {} a node; library {}, method {}", traits(job.operation.collective).title,
-                     counted(layout.ranks, "rank"), layout.ranks_a_node, job.library->name(), to_string(job.method));
+  return fmt::format("{} on {}; library {}, method {}", traits(job.operation.collective).title,
+                     layout_title(job.machine->layout()), job.library->name(), to_string(job.method));
 }
 
 TextTable group_table(const RowGroup& group, const Study& study) {

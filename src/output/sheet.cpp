@@ -19,10 +19,6 @@ void append_real(std::string& line, double number) {
   line.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number, std::chars_format::general, 12).ptr);
 }
 
-std::string dumped(const Json& value, int indent = -1) {
-  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
 void append_csv_text(std::string& line, const std::string& text) {
   const bool needs_quotes = text.find_first_of(",;\"\r\n\t") != std::string::npos;
   if (needs_quotes) line += '"';
@@ -56,6 +52,10 @@ void append_cell(std::string& line, const Cell& value, Format format) {
 }
 
 }  // namespace
+
+std::string dumped(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
 
 Json to_json(const Cell& value) {
   std::string text;

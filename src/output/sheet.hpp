@@ -46,5 +46,7 @@ void write_csv(std::ostream& out, const Sheet& sheet);
 void write_json(std::ostream& out, const Sheet& sheet, const Json& others);
 void write_json(std::ostream& out, const Json& object);
 [[nodiscard]] Json to_json(const Cell& value);
+/// On one line unless indented. Bytes that are not UTF-8 are replaced.
+[[nodiscard]] std::string dumped(const Json& value, int indent = -1);
 
 }  // namespace collsim

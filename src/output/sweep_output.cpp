@@ -6,6 +6,7 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "output/text_table.hpp"
+#include "output/titles.hpp"
 
 namespace collsim {
 namespace {
@@ -75,8 +76,7 @@ std::string point_title(const SweepPlan& plan, std::span<const SweepRow> rows) {
   const bool one_algorithm = has_one_algorithm(rows);
   const bool one_layout =
       std::ranges::all_of(rows, [&](const SweepRow& row) { return first_run(plan, row).layout == run.layout; });
-  const std::string where =
-      counted(run.layout.ranks, "rank") + (one_layout ? fmt::format(", {} a node", run.layout.ranks_a_node) : "");
+  const std::string where = one_layout ? layout_title(run.layout) : counted(run.layout.ranks, "rank");
   if (rows.front().mean.communication_share) return "Workload on " + where;
   return fmt::format("{} of {} on {}{}", traits(run.operation.collective).title, format_size(run.operation.bytes),
                      where, one_algorithm ? "; " + algorithm : "");

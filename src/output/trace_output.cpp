@@ -35,18 +35,16 @@ class TraceWriter {
     }
     for (std::size_t id = 0; id < timeline.messages.size(); ++id) write_message(timeline, id);
     out_ << "\n],\"otherData\":"
-         << dump({{"version", COLLSIM_VERSION},
-                  {"platform", job_.machine->platform().name},
-                  {"algorithm", to_string(resolve(job_.choice, job_.shape()))},
-                  {"ranks", job_.machine->placement().ranks()},
-                  {"bytes", job_.operation.bytes.value()},
-                  {"cut_at_us", to_json(cell(timeline.cut_at))}})
+         << dumped({{"version", COLLSIM_VERSION},
+                    {"platform", job_.machine->platform().name},
+                    {"algorithm", to_string(resolve(job_.choice, job_.shape()))},
+                    {"ranks", job_.machine->placement().ranks()},
+                    {"bytes", job_.operation.bytes.value()},
+                    {"cut_at_us", to_json(cell(timeline.cut_at))}})
          << "}\n";
   }
 
  private:
-  static std::string dump(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
   /// Perfetto gives the number 0 a meaning of its own.
   void emit(std::string_view phase, std::string_view name, Rank rank, std::int64_t time, const Json& more) {
     Json event{{"ph", phase},
@@ -55,7 +53,7 @@ class TraceWriter {
                {"tid", index(rank) + 1},
                {"ts", stamp(time)}};
     event.update(more);
-    out_ << (std::exchange(is_first_, false) ? "\n" : ",\n") << dump(event);
+    out_ << (std::exchange(is_first_, false) ? "\n" : ",\n") << dumped(event);
   }
 
   void name_tracks(const std::vector<Rank>& ranks) {

@@ -6,6 +6,7 @@
 #include "core/spans.hpp"
 #include "core/text.hpp"
 #include "output/text_table.hpp"
+#include "output/titles.hpp"
 
 namespace collsim {
 namespace {
@@ -34,11 +35,9 @@ Sheet tuning_sheet(const TunedLibrary& tuned) {
 
 void write_sizes(std::ostream& out, std::span<const TunedPoint> sizes) {
   const Job& job = sizes.front().job;
-  const Layout& layout = job.machine->layout();
-  write_paragraph(
-      out, fmt::format("{} on {}, {} a node; default of {}, method {}", traits(job.operation.collective).title,
-                       counted(layout.ranks, "rank"), layout.ranks_a_node, job.library->name(), to_string(job.method)));
-  write_paragraph(out, fmt::format("{}: {}", job.machine->platform().name, job.machine->summary()));
+  write_paragraph(out, fmt::format("{} on {}; default of {}, method {}", traits(job.operation.collective).title,
+                                   layout_title(job.machine->layout()), job.library->name(), to_string(job.method)));
+  write_paragraph(out, machine_title(*job.machine));
   TextTable table({"size", "<default", "t_max", "<best", "t_max", "gain", "<"});
   for (const TunedPoint& point : sizes) {
     const Entrant& best = point.search.best;

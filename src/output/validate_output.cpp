@@ -7,6 +7,7 @@
 #include "output/prediction_text.hpp"
 #include "output/run_output.hpp"
 #include "output/text_table.hpp"
+#include "output/titles.hpp"
 
 namespace collsim {
 namespace {
@@ -121,7 +122,7 @@ void write_validation_json(std::ostream& out, const Validation& validation) {
 
 void write_compared_table(std::ostream& out, const ComparedTable& table) {
   write_paragraph(out, compared_title(table));
-  write_paragraph(out, fmt::format("{}: {}", table.machine().platform().name, table.machine().summary()));
+  write_paragraph(out, machine_title(table.machine()));
   out << '\n';
   compared_table(table).write(out);
   out << '\n';
@@ -158,11 +159,9 @@ void write_validation_table(std::ostream& out, const Validation& validation) {
 }  // namespace
 
 std::string compared_title(const ComparedTable& table) {
-  const bool has_only_means =
-      std::ranges::none_of(table.rows, [](const ComparedRow& row) { return row.measured.sample.max.has_value(); });
   return fmt::format("{}, {} a node; library {}, method {}; times are {}", table.table.title(),
                      table.machine().layout().ranks_a_node, table.rows.front().outcome.job.library->name(),
-                     to_string(table.setup.method), has_only_means ? "t_avg" : "t_max");
+                     to_string(table.setup.method), table.has_only_means() ? "t_avg" : "t_max");
 }
 
 TextTable compared_table(const ComparedTable& table) {

@@ -7,8 +7,6 @@
 namespace collsim {
 
 /// CSV has the rows alone.
-/// Whether the errors are uncalibrated, fitted or blind, in a sentence.
-[[nodiscard]] std::string describe_kind_of_error(const Validation& validation);
 void write_validation(std::ostream& out, const Validation& validation, Format format);
 
 // The pieces that reports share.
@@ -16,5 +14,7 @@ void write_validation(std::ostream& out, const Validation& validation, Format fo
 [[nodiscard]] TextTable compared_table(const ComparedTable& table);
 [[nodiscard]] TextTable summary_table(const Validation& validation);
 [[nodiscard]] std::string finding_title(const Finding& finding);
+/// Whether the errors are uncalibrated, fitted or blind, in a sentence.
+[[nodiscard]] std::string describe_kind_of_error(const Validation& validation);
 
 }  // namespace collsim

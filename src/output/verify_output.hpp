@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/verification.hpp"
+#include "analysis/verify/verification.hpp"
 #include "output/sheet.hpp"
 
 namespace collsim {

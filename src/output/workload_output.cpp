@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "engines/workload.hpp"
 #include "output/run_output.hpp"
+#include "output/titles.hpp"
 
 namespace collsim {
 namespace {
@@ -63,8 +64,7 @@ std::string describe_grid(Grid grid, int ranks) {
 }  // namespace
 
 std::string workload_title(const Outcome& outcome) {
-  const Layout& layout = outcome.job.machine->layout();
-  return fmt::format("Workload on {}, {} a node; library {}", counted(layout.ranks, "rank"), layout.ranks_a_node,
+  return fmt::format("Workload on {}; library {}", layout_title(outcome.job.machine->layout()),
                      outcome.job.library->name());
 }
 
@@ -106,9 +106,8 @@ void write_workloads(std::ostream& out, const Study& study, Format format) {
                 {"notes", study.notes}});
   } else {
     for (const Outcome* outcome : outcomes) {
-      const Machine& machine = *outcome->job.machine;
       write_paragraph(out, workload_title(*outcome));
-      write_paragraph(out, fmt::format("{}: {}", machine.platform().name, machine.summary()));
+      write_paragraph(out, machine_title(*outcome->job.machine));
       out << '\n';
       phase_table(*outcome).write(out);
       out << '\n' << workload_verdict(*outcome) << "\n\n";

@@ -92,10 +92,7 @@ Rate parse_link(std::string_view text) {
   } else if (!text.empty() && text.front() >= '0' && text.front() <= '9') {
     return parse_rate(text);
   }
-  std::vector<std::string> names;
-  names.reserve(generations.size());
-  for (const LinkGeneration& generation : generations) names.emplace_back(generation.name);
-  return Rate(lanes * generations[find_name(text, names, "link")].lane_bits_a_second / 8);
+  return Rate(lanes * generations[find_name(text, names_of(generations), "link")].lane_bits_a_second / 8);
 }
 
 FabricSpec read_fabric_spec(const Setting& section) {

@@ -1,5 +1,5 @@
 
-#include "analysis/given_values.hpp"
+#include "analysis/verify/given_values.hpp"
 #include "collectives/registry.hpp"
 #include "engines/smpi/smpi_engine.hpp"
 #include "engines/verify/reference.hpp"

@@ -82,8 +82,7 @@ Experiment experiment_of(const ComparedTable& compared, const ValidateOptions& o
   if (!same_name(options.algorithm.value_or(table.algorithm.empty() ? "auto" : table.algorithm), "auto") ||
       traits(experiment.collective).pattern)
     experiment.forced = job.choice;
-  experiment.has_means =
-      std::ranges::none_of(compared.rows, [](const ComparedRow& row) { return row.measured.sample.max.has_value(); });
+  experiment.has_means = compared.has_only_means();
   std::shared_ptr<const Machine> machine = job.machine;
   try {
     if (!experiment.hosts.empty()) machine = Model(evidence.platform, job.library).machine_for(experiment);

@@ -84,6 +84,7 @@ void find_verdict(Explanation& explanation) {
       !one_part_limits ? Suspect{0, "network bandwidth", "the bandwidth of adapters and " + inner + " alike"}
       : gain(LeverId::Uplinks) > gain(LeverId::Adapters) ? Suspect{0, inner, "the " + inner}
                                                          : Suspect{0, "adapters", "the adapters' bandwidth"};
+  enum Place : std::uint8_t { Fixed, Memory, Links };
   const std::vector<Suspect> suspects{
       {std::min(fixed, share({Latency, Overhead})), "latency and overhead", "latency and overhead"},
       {std::min(gain(LeverId::Memory), moving), "node memory", "node memory"},
@@ -94,8 +95,8 @@ void find_verdict(Explanation& explanation) {
   const Suspect& culprit = *std::ranges::max_element(suspects, {}, &Suspect::blame);
   const double faster = std::min(gain(LeverId::Network), moving) * (1 - 1 / more);
   explanation.bottleneck = culprit.name;
-  const std::string remedy = culprit.name == "latency and overhead" ? "more network bandwidth" : "a faster network";
-  const bool is_network = culprit.name == network.name;
+  const std::string remedy = &culprit == &suspects[Fixed] ? "more network bandwidth" : "a faster network";
+  const bool is_network = &culprit == &suspects[Links];
   explanation.verdict = fmt::format(
       "The run is {}bound by {}{}.", culprit.blame < 0.5 ? "partly " : "", culprit.subject,
       faster < negligible_change
@@ -132,6 +133,7 @@ Seconds effort_to_explain(const StudyRow& row) {
 std::vector<Explanation> explain(const std::vector<const StudyRow*>& rows, const SimulationOptions& options) {
   std::vector<Explanation> all(rows.size());
   std::vector<Seconds> own_times(rows.size());
+  std::vector<std::vector<Seconds>> times_with_more(rows.size(), std::vector<Seconds>(all_levers().size()));
   std::vector<Task> tasks;
   std::vector<Effort> efforts;
   for (std::size_t nth = 0; nth < rows.size(); ++nth) {
@@ -140,24 +142,24 @@ std::vector<Explanation> explain(const std::vector<const StudyRow*>& rows, const
         all[nth] = {.row = rows[nth],
                     .reason = rows[nth]->is_automatic ? job.library->reason_for(job.shape()) : "as asked for",
                     .hockney = options.hockney.applied_to(*job.machine),
-                    .cost = cost_of(job.choice, job.shape()),
-                    .sensitivities = std::vector<Sensitivity>(all_levers().size())};
+                    .cost = cost_of(job.choice, job.shape())};
     const Effort effort = effort_of_run(job);
     efforts.push_back({2.0 * effort.time, 2 * effort.memory});
     tasks.push_back(
         {efforts.back().time.value(), [&explanation, &time = own_times[nth]] { dissect_row(explanation, time); }});
     for (const Lever& lever : all_levers()) {
       efforts.push_back(effort);
-      tasks.push_back({effort.time.value(), [&job, &lever, &result = explanation.sensitivities[index(lever.id)]] {
-                         result = {&lever, run_on_flow(with_more(job, lever, more)).max.value()};
+      tasks.push_back({effort.time.value(), [&job, &lever, &time = times_with_more[nth][index(lever.id)]] {
+                         time = run_on_flow(with_more(job, lever, more)).max;
                        }});
     }
   }
   Workers{require_feasible(efforts, options), options.workers.on_progress}.run(std::move(tasks));
   for (std::size_t nth = 0; nth < all.size(); ++nth) {
-    // So far these hold times.
-    for (Sensitivity& sensitivity : all[nth].sensitivities)
-      sensitivity.change = own_times[nth] > Seconds(0) ? sensitivity.change / own_times[nth].value() - 1 : 0;
+    for (const Lever& lever : all_levers()) {
+      const Seconds time = times_with_more[nth][index(lever.id)];
+      all[nth].sensitivities.push_back({&lever, own_times[nth] > Seconds(0) ? time / own_times[nth] - 1 : 0});
+    }
     find_verdict(all[nth]);
   }
   return all;

@@ -38,20 +38,20 @@ double loss_of(std::span<const FitPoint> points, const HockneyLine& line, double
 
 /// Where each segment starts, and then the end: by dynamic programming for each number of segments.
 Cuts best_cuts(std::span<const FitPoint> points, double scale) {
-  struct Partition {
+  struct Division {
     double loss = std::numeric_limits<double>::infinity();
     Cuts cuts;
   };
   const std::size_t count = points.size();
   // best[k][end] divides the points before `end` into k segments.
-  std::vector<std::vector<Partition>> best(max_segments + 1, std::vector<Partition>(count + 1));
+  std::vector<std::vector<Division>> best(max_segments + 1, std::vector<Division>(count + 1));
   best[0][0] = {0, {0}};
   for (std::size_t end = std::min(count, least_points); end <= count; ++end) {
     for (std::size_t start = 0; start == 0 || start + least_points <= end; ++start) {
       const std::span<const FitPoint> run = points.subspan(start, end - start);
       const double loss = loss_of(run, fit_robustly(run, scale), scale);
       for (std::size_t segments = 1; segments <= max_segments; ++segments) {
-        const Partition& before = best[segments - 1][start];
+        const Division& before = best[segments - 1][start];
         if (before.loss + loss >= best[segments][end].loss) continue;
         best[segments][end] = {before.loss + loss, before.cuts};
         best[segments][end].cuts.push_back(end);
@@ -59,7 +59,7 @@ Cuts best_cuts(std::span<const FitPoint> points, double scale) {
     }
   }
   const double n = static_cast<double>(count);
-  const auto criterion = [&](const std::vector<Partition>& row) {
+  const auto criterion = [&](const std::vector<Division>& row) {
     return n * std::log(row[count].loss / n + negligible_error * negligible_error) +
            segment_penalty * static_cast<double>(row[count].cuts.size()) * std::log(n);
   };

@@ -11,11 +11,6 @@ namespace {
 
 constexpr std::int64_t most_segments_tried = 512;
 
-const std::vector<std::string>& target_names() {
-  static const std::vector<std::string> names{"openmpi", "mpich", "intel"};
-  return names;
-}
-
 /// From coll_tuned_*.c of v1.6.5. Its allgatherv is left out, since it measures that size differently.
 int last_number_in_old_openmpi(Collective collective) {
   using enum Collective;
@@ -73,6 +68,11 @@ bool mpich_would_run(const Algorithm& algorithm, const Shape& shape) {
 }
 
 }  // namespace
+
+const std::vector<std::string>& target_names() {
+  static const std::vector<std::string> names{"openmpi", "mpich", "intel"};
+  return names;
+}
 
 Target parse_target(std::string_view name) { return static_cast<Target>(find_name(name, target_names(), "library")); }
 

@@ -12,6 +12,7 @@ namespace collsim {
 /// A real MPI library whose choices can be overridden.
 enum class Target : std::uint8_t { OpenMpi, Mpich, Intel };
 
+[[nodiscard]] const std::vector<std::string>& target_names();
 [[nodiscard]] Target parse_target(std::string_view name);
 /// As `--export` takes it.
 [[nodiscard]] std::string_view to_string(Target target);

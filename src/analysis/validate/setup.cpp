@@ -115,8 +115,7 @@ std::string guess_method_and_library(const std::vector<ComparedTable*>& tables, 
 
 void note_unmodelled_flags(const MeasuredTable& table, Method method, std::vector<std::string>& assumptions) {
   if (table.run->argument("-off_cache"))
-    add_once(assumptions,
-             "IMB ran with -off_cache. The model has no caches, so it makes no difference to the simulation.");
+    add_once(assumptions, "IMB ran with -off_cache. The simulation takes no account of that flag.");
   const bool rotates = method == Method::Imb3;
   const std::string shift =
       lower_case(table.run->argument("-root_shift").value_or(table.run->imb_version >= 2017 ? "off" : "on"));

@@ -52,6 +52,9 @@ struct ComparedTable {
   std::vector<ComparedRow> rows;
 
   [[nodiscard]] const Machine& machine() const { return *rows.front().outcome.job.machine; }
+  [[nodiscard]] bool has_only_means() const {
+    return std::ranges::none_of(rows, [](const ComparedRow& row) { return row.measured.sample.max.has_value(); });
+  }
 };
 
 /// Absolute relative errors over the comparable rows.

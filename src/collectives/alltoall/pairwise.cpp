@@ -11,10 +11,6 @@ Steps steps(Call call) {
   for (const int shift : call.rounds(call.ranks - 1)) co_yield boxes.exchange(call.rank + shift, call.rank - shift);
 }
 
-Cost cost(const Shape& shape) {
-  return messages(shape.ranks - 1, shape.blocks.largest()).exact_if(shape.has_equal_blocks());
-}
-
 }  // namespace
 
 Algorithm describe() {
@@ -22,7 +18,7 @@ Algorithm describe() {
           .offers = {{Collective::Alltoall, 2, "pairwise"}, {Collective::Alltoallv, 2, "pairwise"}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
-          .cost = cost};
+          .cost = one_block_a_peer_cost};
 }
 
 }  // namespace collsim::algorithms::alltoall_pairwise

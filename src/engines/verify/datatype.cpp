@@ -258,10 +258,7 @@ const Datatype& find_datatype(std::string_view name) {
   for (const auto& [alias, meaning] : fixed_widths) {
     if (wanted == alias || wanted == std::string(alias) + "_t") wanted = meaning;
   }
-  std::vector<std::string> names;
-  names.reserve(datatype_table.size());
-  for (const Datatype& type : datatype_table) names.emplace_back(type.name);
-  return datatype_table[find_name(wanted, names, "type")];
+  return datatype_table[find_name(wanted, names_of(datatype_table), "type")];
 }
 
 bool allows(ReduceOp op, const Datatype& type) {

@@ -31,8 +31,6 @@ double rounding_scale(const Trial& trial, const std::vector<Data>& inputs) {
   return scale;
 }
 
-}  // namespace
-
 std::vector<Data> expected_outputs(const Trial& trial, const Shape& shape, const std::vector<Data>& inputs) {
   using enum Collective;
   const std::vector<Data> sums = traits(shape.collective).reduces ? running_sums(trial, inputs) : std::vector<Data>();
@@ -66,6 +64,8 @@ std::vector<Data> expected_outputs(const Trial& trial, const Shape& shape, const
   }
   return outputs;
 }
+
+}  // namespace
 
 std::string find_mistake(const Trial& trial, const Shape& shape, const std::vector<Data>& inputs,
                          const std::vector<Data>& outputs) {

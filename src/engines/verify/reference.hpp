@@ -4,11 +4,8 @@
 
 namespace collsim {
 
-/// What the MPI standard says each rank ends with, computed serially and without any algorithm's steps.
-[[nodiscard]] std::vector<Data> expected_outputs(const Trial& trial, const Shape& shape,
-                                                 const std::vector<Data>& inputs);
-
-/// The first place where the outputs differ from those, in words; empty if there is none.
+/// The first place where the outputs differ from what the MPI standard says, in words; empty if there is none. That is
+/// computed serially, without any algorithm's steps.
 [[nodiscard]] std::string find_mistake(const Trial& trial, const Shape& shape, const std::vector<Data>& inputs,
                                        const std::vector<Data>& outputs);
 

@@ -30,8 +30,7 @@ std::string html(std::string_view text) {
 /// Without a `<`, nothing in it can end the script element around it.
 std::string script_data(const Json& data) {
   std::string safe;
-  for (const char letter : data.dump(-1, ' ', false, Json::error_handler_t::replace))
-    safe += letter == '<' ? std::string("\\u003c") : std::string(1, letter);
+  for (const char letter : dumped(data)) safe += letter == '<' ? std::string("\\u003c") : std::string(1, letter);
   return safe;
 }
 

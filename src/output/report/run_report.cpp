@@ -8,6 +8,7 @@
 #include "output/report/charts.hpp"
 #include "output/report/reports.hpp"
 #include "output/run_output.hpp"
+#include "output/titles.hpp"
 
 namespace collsim::report {
 namespace {
@@ -16,17 +17,11 @@ constexpr std::size_t most_lines = 8;
 
 const Job& job_of(const StudyRow* row) { return row->outcome.job; }
 
-std::string name_of_call(const Job& job) {
-  return fmt::format("{}{} on {}", traits(job.operation.collective).title,
-                     job.operation.collective == Collective::Barrier ? "" : " of " + format_size(job.operation.bytes),
-                     counted(job.machine->placement().ranks(), "rank"));
-}
-
 std::string verdict_of(const Study& study, const std::vector<Explanation>& explanations) {
   const StudyRow& row = explanations.empty() ? leading_row(study) : *explanations.back().row;
   const Outcome& outcome = row.outcome;
   std::string text =
-      fmt::format("{} takes {} with {}{}.", name_of_call(outcome.job), format_time(outcome.timing.max),
+      fmt::format("{} takes {} with {}{}.", call_title(outcome.job), format_time(outcome.timing.max),
                   to_string(outcome.decision.actual),
                   outcome.prediction ? fmt::format(" (80% range: {})", format_range(outcome, outcome.timing.max)) : "");
   for (const StudyRow& other : study.rows) {
@@ -66,7 +61,7 @@ Json chart_of_group(RowGroup group, const Study& study) {
                       row->outcome.timing.max / microsecond, row->is_library_choice ? "the library's choice" : ""});
     if (!study.compares) bars.push_back({"Hockney's model", group.front()->outcome.hockney / microsecond});
     std::ranges::stable_sort(bars, {}, &Bar::value);
-    return bar_chart(name_of_call(job_of(group.front())), plain_time_axis, bars);
+    return bar_chart(call_title(job_of(group.front())), plain_time_axis, bars);
   }
   Plot plot("Time against size", size_axis, time_axis);
   const std::set<std::string> drawn = lines_to_draw(group);

@@ -1,4 +1,4 @@
-#include "analysis/given_values.hpp"
+#include "analysis/verify/given_values.hpp"
 
 #include <algorithm>
 

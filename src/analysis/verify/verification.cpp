@@ -1,10 +1,10 @@
-#include "analysis/verification.hpp"
+#include "analysis/verify/verification.hpp"
 
 #include <algorithm>
 #include <random>
 #include <set>
 
-#include "analysis/given_values.hpp"
+#include "analysis/verify/given_values.hpp"
 #include "collectives/registry.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"

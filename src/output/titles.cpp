@@ -1,0 +1,22 @@
+#include "output/titles.hpp"
+
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+
+namespace collsim {
+
+std::string layout_title(const Layout& layout) {
+  return fmt::format("{}, {} a node", counted(layout.ranks, "rank"), layout.ranks_a_node);
+}
+
+std::string machine_title(const Machine& machine) {
+  return fmt::format("{}: {}", machine.platform().name, machine.summary());
+}
+
+std::string call_title(const Job& job) {
+  return fmt::format("{}{} on {}", traits(job.operation.collective).title,
+                     job.operation.collective == Collective::Barrier ? "" : " of " + format_size(job.operation.bytes),
+                     counted(job.machine->placement().ranks(), "rank"));
+}
+
+}  // namespace collsim
