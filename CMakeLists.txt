@@ -46,6 +46,8 @@ if(COLLSIM_SANITIZE)
   set(COLLSIM_PROGRAMS "${PROJECT_SOURCE_DIR}/build")
   file(CREATE_LINK "${COLLSIM_PROGRAMS}/libexec" "${PROJECT_BINARY_DIR}/libexec" SYMBOLIC)
   set(CMAKE_CXX_FLAGS_RELEASE "")
+  # Clang 19 warns about the insides of GCC 12's stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()

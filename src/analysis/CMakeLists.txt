@@ -12,3 +12,7 @@ collsim_library(analysis
           validate/setup.cpp validate/shape_of_curve.cpp validate/validate.cpp
           verify/given_values.cpp verify/verification.cpp
   USES collsim_measurements Eigen3::Eigen PkgConfig::NLopt)
+if(COLLSIM_SANITIZE)
+  # Unoptimised, Eigen's small matrices would take most of the tests' time.
+  set_source_files_properties(fit/line_fit.cpp PROPERTIES COMPILE_OPTIONS -O2)
+endif()

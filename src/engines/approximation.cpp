@@ -29,7 +29,7 @@ Work plan_replay(Job& job, int most_rounds) {
 }
 
 Timing run_whole(const Job& job, const std::function<Timing(const Job&)>& engine) {
-  const Timing sample = engine(job);
+  Timing sample = engine(job);
   if (job.most_rounds == all_rounds) return sample;
   Job bare = job;
   bare.most_rounds = 0;

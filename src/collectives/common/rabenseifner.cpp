@@ -97,7 +97,7 @@ Cost cost(const Shape& shape, Dialect dialect) {
   if (fold.pairs() == 0) return sum.exact_if(shape.elements() % shape.ranks == 0);
 
   sum += dialect == Dialect::OpenMpi ? reduced_messages(1, largest(1)) + messages(1, largest(1))
-                                 : reduced_messages(1, shape.bytes);
+                                     : reduced_messages(1, shape.bytes);
   if (shape.collective == Collective::Allreduce) sum += messages(1, shape.bytes);
   if (shape.collective == Collective::Reduce && fold.sits_out(shape.root)) sum += messages(1, largest(fold.rounds()));
   return sum.as_bound();

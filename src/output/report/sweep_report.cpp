@@ -66,6 +66,11 @@ void add_point_charts(Page& page, const SweepPlan& plan, Variants rows) {
   if (!costs.json()["series"].empty()) page.chart(costs.json());
 }
 
+std::string trends_title(const SweepRow& row, Collective collective, const std::string& algorithm) {
+  return fmt::format("{}{}: trends", row.mean.communication_share ? "Workload" : traits(collective).title,
+                     algorithm.empty() || algorithm == "auto" ? "" : ", " + algorithm);
+}
+
 /// Time against size at the most ranks, and against ranks at the largest size, where the sweep has several.
 void add_trends(Page& page, const SweepPlan& plan, const std::vector<SweepRow>& rows) {
   std::map<std::pair<Collective, std::string>, std::vector<const SweepRow*>> collectives;
@@ -92,9 +97,7 @@ void add_trends(Page& page, const SweepPlan& plan, const std::vector<SweepRow>& 
       if (size_of(row) == size_of(largest))
         by_ranks.add(label, Mark::Line, ranks_of(row), time_of(*row) / microsecond, row->mean.algorithm);
     }
-    page.section(fmt::format("{}{}: trends", most->mean.communication_share ? "Workload" : traits(kind.first).title,
-                             kind.second.empty() || kind.second == "auto" ? "" : ", " + kind.second),
-                 shown++ < sections_open);
+    page.section(trends_title(*most, kind.first, kind.second), shown++ < sections_open);
     if (drawn.size() < labels.size())
       page.paragraph(fmt::format("{} of the {} variants are drawn.", drawn.size(), labels.size()));
     if (size_of(smallest) < size_of(largest)) page.chart(by_size.json());

@@ -172,6 +172,7 @@ void fail_in_deadlock() {
     by_state[state].push_back(rank++);
   }
   std::vector<std::string> states;
+  states.reserve(by_state.size());
   for (const auto& [state, ranks] : by_state) {
     states.push_back(ranks.size() == 1 ? fmt::format("rank {} is {}", ranks.front(), state)
                                        : fmt::format("rank {} and {} are {}", ranks.front(),
