@@ -10,30 +10,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { rows = 16, columns = 1024 };
+enum { Rows = 16, Columns = 1024 };
 
 /* The first and last rows are copies of the neighbours' edges. Each rank has its own global variables. */
-static double now[rows + 2][columns];
-static double next[rows + 2][columns];
+static double now[Rows + 2][Columns];
+static double next[Rows + 2][Columns];
 
 static void swap_edges(int above, int below) {
-  MPI_Sendrecv(now[1], columns, MPI_DOUBLE, above, 0, now[rows + 1], columns, MPI_DOUBLE, below, 0, MPI_COMM_WORLD,
+  MPI_Sendrecv(now[1], Columns, MPI_DOUBLE, above, 0, now[Rows + 1], Columns, MPI_DOUBLE, below, 0, MPI_COMM_WORLD,
                MPI_STATUS_IGNORE);
-  MPI_Sendrecv(now[rows], columns, MPI_DOUBLE, below, 0, now[0], columns, MPI_DOUBLE, above, 0, MPI_COMM_WORLD,
+  MPI_Sendrecv(now[Rows], Columns, MPI_DOUBLE, below, 0, now[0], Columns, MPI_DOUBLE, above, 0, MPI_COMM_WORLD,
                MPI_STATUS_IGNORE);
 }
 
 /* Returns the sum of the squared changes. */
 static double relax(void) {
   double change = 0;
-  for (int row = 1; row <= rows; ++row) {
-    for (int column = 1; column < columns - 1; ++column) {
+  for (int row = 1; row <= Rows; ++row) {
+    for (int column = 1; column < Columns - 1; ++column) {
       next[row][column] =
           (now[row - 1][column] + now[row + 1][column] + now[row][column - 1] + now[row][column + 1]) / 4;
       change += (next[row][column] - now[row][column]) * (next[row][column] - now[row][column]);
     }
   }
-  memcpy(now[1], next[1], rows * sizeof now[0]);
+  memcpy(now[1], next[1], Rows * sizeof now[0]);
   return change;
 }
 
@@ -45,7 +45,7 @@ int main(int argc, char** argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   int steps = argc > 1 ? atoi(argv[1]) : 10;
   MPI_Bcast(&steps, 1, MPI_INT, 0, MPI_COMM_WORLD);
-  for (int column = 0; rank == 0 && column < columns; ++column) now[0][column] = 100;
+  for (int column = 0; rank == 0 && column < Columns; ++column) now[0][column] = 100;
 
   const double start = MPI_Wtime();
   double change = 0;

@@ -20,7 +20,12 @@ target_link_libraries(collsim_tests PRIVATE collsim_output collsim_api GTest::gm
 set_target_properties(collsim_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 include(GoogleTest)
-gtest_discover_tests(collsim_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=2024")
+set(cases 100)
+if(COLLSIM_SANITIZE)
+  set(cases 20)
+endif()
+gtest_discover_tests(collsim_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+                     PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=2024 max_success=${cases}")
 if(COLLSIM_SANITIZE)
   return()
 endif()

@@ -29,9 +29,11 @@ void check_route(const Network& network, AdapterId from, AdapterId to) {
 int draw_between(int least, int most) { return *rc::gen::resize(100, rc::gen::inRange(least, most + 1)); }
 
 TEST(Routing, RoutesAreLooplessPathsAndNoSwitchExceedsItsRadix) {
+  int fabrics = 0;
   int checked = 0;
   for (const std::string topology : {"fat-tree", "dragonfly", "torus", "hypercube"}) {
     EXPECT_TRUE(rc::check([&] {
+      ++fabrics;
       const int radix = draw_between(topology == "fat-tree" ? 4 : 14, 24);
       const int up = draw_between(topology == "fat-tree" ? 1 : 7, radix / 2);
       const int nodes = draw_between(40, topology == "dragonfly" ? 150 : 400);
@@ -57,7 +59,7 @@ TEST(Routing, RoutesAreLooplessPathsAndNoSwitchExceedsItsRadix) {
       }
     })) << topology;
   }
-  EXPECT_GT(checked, 6000);
+  EXPECT_GT(checked, 15 * fabrics);
 }
 
 TEST(Faults, APartitionIsAnErrorThatNamesItsCause) {

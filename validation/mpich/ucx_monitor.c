@@ -6,7 +6,7 @@
 #include <sched.h>
 #include <stdint.h>
 
-enum { most_ranks = 64 };
+enum { MostRanks = 64 };
 
 typedef void* Send(void* endpoint, const void* buffer, size_t bytes, uint64_t tag, const void* options);
 typedef unsigned Progress(void* worker);
@@ -14,12 +14,12 @@ typedef unsigned Progress(void* worker);
 /* Absent in any other program. */
 __attribute__((weak)) void mca_common_monitoring_record_pml(int peer, size_t bytes, int tag);
 
-static void* endpoints[most_ranks];
+static void* endpoints[MostRanks];
 static void* last_endpoint;
 
 static void record(void* endpoint, size_t bytes) {
   last_endpoint = endpoint;
-  for (int peer = 0; peer < most_ranks && mca_common_monitoring_record_pml != NULL; ++peer) {
+  for (int peer = 0; peer < MostRanks && mca_common_monitoring_record_pml != NULL; ++peer) {
     if (endpoints[peer] == endpoint) mca_common_monitoring_record_pml(peer, bytes, 0);
   }
 }
@@ -45,7 +45,7 @@ int MPI_Init(int* count, char*** arguments) { /* NOLINT(readability-inconsistent
   int ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  for (int step = 1; step < ranks && ranks <= most_ranks; ++step) {
+  for (int step = 1; step < ranks && ranks <= MostRanks; ++step) {
     const int peer = (rank + step) % ranks;
     MPI_Sendrecv(NULL, 0, MPI_BYTE, peer, 0, NULL, 0, MPI_BYTE, (rank - step + ranks) % ranks, 0, MPI_COMM_WORLD,
                  MPI_STATUS_IGNORE);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { segment = 8192, largest = 4 << 20 };
+enum { Segment = 8192, Largest = 4 << 20 };
 
 static char* buffer;
 static int bytes;
@@ -15,25 +15,25 @@ static void exchange(int size, int to, int from) {
 }
 
 static void binary_tree(int rank, int ranks) {
-  for (int sent = 0; sent < bytes; sent += segment) {
+  for (int sent = 0; sent < bytes; sent += Segment) {
     MPI_Request requests[2];
     int children = 0;
-    if (rank > 0) MPI_Recv(buffer, segment, MPI_BYTE, (rank - 1) / 2, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (rank > 0) MPI_Recv(buffer, Segment, MPI_BYTE, (rank - 1) / 2, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     for (int child = 2 * rank + 1; child <= 2 * rank + 2 && child < ranks; ++child)
-      MPI_Isend(buffer, segment, MPI_BYTE, child, 0, MPI_COMM_WORLD, &requests[children++]);
+      MPI_Isend(buffer, Segment, MPI_BYTE, child, 0, MPI_COMM_WORLD, &requests[children++]);
     MPI_Waitall(children, requests, MPI_STATUSES_IGNORE);
   }
 }
 
 static void linear(int rank, int ranks) {
-  MPI_Request* requests = malloc(2 * ranks * sizeof *requests);
+  MPI_Request* requests = (MPI_Request*)malloc(2 * ranks * sizeof(MPI_Request));
   int posted = 0;
   for (int shift = 1; shift < ranks; ++shift)
     MPI_Irecv(buffer, bytes, MPI_BYTE, (rank + shift) % ranks, 0, MPI_COMM_WORLD, &requests[posted++]);
   for (int shift = 1; shift < ranks; ++shift)
     MPI_Isend(buffer, bytes, MPI_BYTE, (rank + ranks - shift) % ranks, 0, MPI_COMM_WORLD, &requests[posted++]);
   for (int nth = 0; nth < posted; ++nth) MPI_Wait(&requests[nth], MPI_STATUS_IGNORE);
-  free(requests);
+  free((void*)requests);
 }
 
 int main(int argc, char** argv) {
@@ -44,7 +44,7 @@ int main(int argc, char** argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   const char* pattern = argv[1];
   bytes = atoi(argv[2]);
-  if (buffer == NULL) buffer = SMPI_SHARED_MALLOC(largest);
+  if (buffer == NULL) buffer = SMPI_SHARED_MALLOC(Largest);
   const int right = (rank + 1) % ranks;
   const int left = (rank + ranks - 1) % ranks;
 
