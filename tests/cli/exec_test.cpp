@@ -65,6 +65,11 @@ TEST(Exec, WaitingCountsAsTimeInTheCall) {
   EXPECT_NEAR(profile["mpi_share"], 152.0 / 302, 1e-3);
 }
 
+TEST(Exec, RunsAsManyRanksAsItsLimitSays) {
+  const nlohmann::json profile = profile_of("--ranks 8192", {"behave", "bcast", "4"});
+  EXPECT_EQ(profile["rows"][0]["calls"], 8192);
+}
+
 TEST(Exec, ComputationCountsOnlyWhenAskedFor) {
   EXPECT_EQ(profile_of("-n 1", {"behave", "compute", "10000000"})["simulated_us"], 0);
   EXPECT_GT(profile_of("-n 1 --compute 1", {"behave", "compute", "10000000"})["simulated_us"], 100);

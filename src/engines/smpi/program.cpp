@@ -13,6 +13,9 @@
 namespace collsim {
 namespace {
 
+/// Linux allows a process 65,530 mappings. A rank's copy of the program takes six, and a guarded stack two more.
+constexpr int most_guarded_ranks = 7000;
+
 Profile decode_profile(const std::string& text) {
   const nlohmann::json from = nlohmann::json::parse(text);
   const auto time = [](const nlohmann::json& number) { return Seconds(number.get<double>()); };
@@ -69,13 +72,15 @@ std::string encode(const Profile& profile) {
 }
 
 Profile run_program_on_smpi(const ProgramRun& run, bool diverts_output) {
-  if (run.job.machine->placement().ranks() > most_program_ranks)
+  const int ranks = run.job.machine->placement().ranks();
+  if (ranks > most_program_ranks)
     throw InputError("--ranks: a program runs on at most {} ranks; a workload has no such limit", most_program_ranks);
   const ProcessResult child =
       run_attached({helper_path("smpi-launcher").string(), helper_path("smpi-exec.so").string(),
                     fmt::format("--log=root.app:file:/proc/self/fd/{}", attached_errors), "--log=root.fmt:%m%n",
                     // SMPI's own pause after a poll that finds nothing is 100 us.
-                    "--cfg=smpi/test:1e-7", "--cfg=smpi/iprobe:1e-7"},
+                    "--cfg=smpi/test:1e-7", "--cfg=smpi/iprobe:1e-7",
+                    fmt::format("--cfg=contexts/guard-size:{}", ranks > most_guarded_ranks ? 0 : 1)},
                    encode(run), diverts_output);
   Profile profile =
       child.output.empty() ? Profile{Profile::End::Failed, cause_of_death(child)} : decode_profile(child.output);
