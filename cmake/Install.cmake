@@ -9,8 +9,14 @@ install(DIRECTORY platforms libraries scenarios examples DESTINATION share/colls
 install(DIRECTORY validation/forum-fdr DESTINATION share/collsim/validation)
 install(DIRECTORY docs DESTINATION share/doc/collsim)
 install(FILES README.md LICENSE DESTINATION share/doc/collsim)
+# So that the pages' links and commands work there.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/doc/collsim")
+foreach(folder examples libraries platforms scenarios validation)
+  file(CREATE_LINK ../../collsim/${folder} "${PROJECT_BINARY_DIR}/share/doc/collsim/${folder}" SYMBOLIC)
+endforeach()
 install(FILES LICENSE DESTINATION share/doc/collsim RENAME copyright)
-install(DIRECTORY "${PROJECT_BINARY_DIR}/share/man" "${PROJECT_BINARY_DIR}/share/bash-completion" DESTINATION share)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/share/man" "${PROJECT_BINARY_DIR}/share/bash-completion"
+                  "${PROJECT_BINARY_DIR}/share/doc" DESTINATION share)
 
 # The C++ interface: its header and those that it includes.
 install(FILES src/collsim/collsim.hpp DESTINATION include/collsim)

@@ -61,6 +61,10 @@ class Planner {
       for (const int ranks : listed_ranks(per_node)) {
         Job job = bench_.job({ranks, per_node}, scenario_.library, {}, Method::Single);
         job.workload = scenario_.workload_for(job);
+        for (const Phase& phase : job.workload->phases()) {
+          const Decision decision = job.workload->decision_of(phase).value_or(Decision{});
+          for (const std::string& fallback : decision.fallbacks) note(fallback_note(fallback));
+        }
         study_.rows.push_back({{job}, points_++, true, true});
       }
     }

@@ -73,8 +73,11 @@ ExitStatus dispatch(const std::string& program, const std::string& summary, cons
   // What follows two dashes is operands, whatever it looks like.
   const std::size_t own_words = std::ranges::find(words, std::string_view("--")) - words.begin();
   const std::span<char*> after_dashes = words.subspan(std::min(own_words + 1, words.size()));
+  std::vector<const char*> own(words.begin(), words.begin() + static_cast<std::ptrdiff_t>(own_words));
+  // mpirun's spelling.
+  std::ranges::replace(own, std::string_view("-np"), "--np");
   try {
-    app.parse(static_cast<int>(own_words), words.data());
+    app.parse(static_cast<int>(own.size()), own.data());
   } catch (const CLI::Success& request) {
     app.exit(request);
     return ExitStatus::Done;

@@ -3,6 +3,7 @@
 #include "collectives/registry.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "core/yaml.hpp"
 #include "output/catalogue.hpp"
 
 namespace collsim::cli {
@@ -18,6 +19,9 @@ std::map<std::string, std::vector<std::string>> known_values() {
                                                          {"method", method_names()},
                                                          {"placement", {"block", "cyclic", "scattered"}},
                                                          {"format", {"table", "csv", "json"}}};
+  std::erase_if(values["workload"], [](const std::string& name) {
+    return load_yaml(shipped_scenarios.find(name)).find("workload") == nullptr;
+  });
   values["benchmark"] = values["collective"] = names_of(all_collectives());
   for (const Algorithm& algorithm : all_algorithms()) add_once(values["algorithm"], std::string(algorithm.name));
   return values;
@@ -40,6 +44,8 @@ void write_completion(std::ostream& out) {
     for (const Flag& flag : command.flags) flags.push_back("--" + flag.name);
     write_case(out, fmt::format("'{} '*' -'*", command.name), flags);
   }
+  write_case(out, "'run --format '*", {"table", "csv", "json", "imb"});
+  write_case(out, "'exec --algorithm '*", {});
   for (const auto& [flag, words] : known_values()) write_case(out, fmt::format("*' --{} '*", flag), words);
   write_case(out, "'tune --export '*", target_names());
   write_case(out, "'run run '* | 'sweep sweep '*", shipped_scenarios.names());

@@ -119,7 +119,7 @@ void measure_table(const Arguments& arguments, Operation operation, Method metho
     imb_text::write_row(std::cout, collective, size, calls, measurement.time(calls, world_size));
     std::cout.flush();
   }
-  for (const std::string& fallback : fallbacks) imb_text::write_comment(std::cout, "Fallback: " + fallback + ".");
+  for (const std::string& fallback : fallbacks) imb_text::write_comment(std::cout, fallback_note(fallback));
 }
 
 ExitStatus measure(const Arguments& arguments) {

@@ -23,6 +23,23 @@ Scenario scenario_to_tune(const Arguments& arguments, std::optional<Target> targ
   return scenario;
 }
 
+/// Refuses an export where the default that it would keep is not the one that is simulated.
+Target target_for(const Scenario& scenario, std::optional<Target> exported) {
+  const std::string usual = Workbench(scenario.platform).library(scenario.library)->name();
+  if (!exported) return usual == "mpich" ? Target::Mpich : Target::OpenMpi;
+  if (openmpi::is_rules_file(scenario.library)) {
+    throw InputError(
+        "--library: an export replaces a rules file, so what it keeps would be the library's own default. Leave out "
+        "--library, or --export");
+  }
+  const bool is_openmpi = *exported == Target::OpenMpi;
+  if (is_openmpi ? usual == "mpich" : usual.starts_with("openmpi")) {
+    throw InputError("--export: the default to beat is that of {}, but {} would keep its own. Give --library {}", usual,
+                     title_of(*exported), is_openmpi ? default_library : "mpich");
+  }
+  return *exported;
+}
+
 ExitStatus run_tune(const Arguments& arguments) {
   const Format format = arguments.format();
   const std::optional<Target> exported = arguments.get("export", parse_target);
@@ -31,13 +48,7 @@ ExitStatus run_tune(const Arguments& arguments) {
   if (exported && !file.is_file() && arguments.has("format"))
     throw InputError("--format is for the table of gains, which --export prints only with -o FILE");
   const Scenario scenario = scenario_to_tune(arguments, exported);
-  const bool is_mpich = Workbench(scenario.platform).library(scenario.library)->name() == "mpich";
-  const Target target = exported.value_or(is_mpich ? Target::Mpich : Target::OpenMpi);
-  if (exported && openmpi::is_rules_file(scenario.library)) {
-    throw InputError(
-        "--library: an export replaces a rules file, so what it keeps would be the library's own default. Leave out "
-        "--library, or --export");
-  }
+  const Target target = target_for(scenario, exported);
 
   const TunedLibrary tuned =
       tune(scenario, target, margin, scenario.options(arguments.workers(), arguments.has("force")));

@@ -144,6 +144,8 @@ Cost cost_of(Choice wanted, Shape shape) {
   return sum.exact_if(parts.size() <= 1);
 }
 
+std::string fallback_note(std::string_view fallback) { return fmt::format("Fallback: {}.", fallback); }
+
 Decision decide(Choice wanted, const Shape& shape) {
   Decision decision{.wanted = wanted};
   decision.actual = resolve(wanted, shape, &decision.fallbacks);

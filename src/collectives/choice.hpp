@@ -50,5 +50,7 @@ struct Decision {
 };
 
 [[nodiscard]] Decision decide(Choice wanted, const Shape& shape);
+/// One of its fallbacks as a sentence.
+[[nodiscard]] std::string fallback_note(std::string_view fallback);
 
 }  // namespace collsim

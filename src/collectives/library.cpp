@@ -92,7 +92,13 @@ Library Library::load(const std::string& name) {
   const std::string title = printable(file.stem().string());
   if (openmpi::is_rules_file(file))
     return openmpi::with_rules(load(std::string(default_library)), openmpi::read_rules(file), title);
-  return {load_yaml(file), title};
+  try {
+    return {load_yaml(file), title};
+  } catch (const InputError& error) {
+    if (file.extension() == ".yaml" || file.extension() == ".yml") throw;
+    throw InputError("{}. A library is collsim's YAML, or Open MPI's dynamic rules, which start with a number",
+                     error.what());
+  }
 }
 
 Library Library::with_forced(std::string_view text) const {

@@ -43,6 +43,8 @@ class Words {
       const std::optional<std::string_view> line = lines_.next();
       if (!line) return "";
       for (const std::string_view word : split_words(line->substr(0, line->find('#')))) waiting_.emplace_back(word);
+      if (hint_.empty() && (waiting_.size() == 3 || waiting_.size() == 5))
+        hint_ = fmt::format(". Line {} has {} numbers, where a rule has 4", lines_.line_number(), waiting_.size());
     }
     return waiting_.front();
   }
@@ -63,12 +65,14 @@ class Words {
   }
 
   [[noreturn]] void fail(const std::string& cause) const {
-    throw InputError("{}:{}: {}", printable(lines_.name()), lines_.line_number(), cause);
+    throw InputError("{}:{}: {}{}", printable(lines_.name()), lines_.line_number(), cause, hint_);
   }
 
  private:
   LineReader lines_;
   std::deque<std::string> waiting_;
+  /// Open MPI ignores line ends, so a rule of the wrong length shows only further on.
+  std::string hint_;
 };
 
 class RulesReader {

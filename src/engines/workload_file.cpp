@@ -93,6 +93,11 @@ Phase Workload::read_collective(const Setting& entry, const Placement& placement
   Phase phase{.name = std::string(kind.name), .operation = operation, .grid = grid};
   if (const Setting* name = entry.find("algorithm"); name != nullptr && !same_name(name->as_text(), "auto"))
     phase.choice = name->as([&](std::string_view text) { return parse_choice(kind.id, text); });
+  if (phase.choice && !fits(*phase.choice->algorithm, grid.size)) {
+    entry.at("algorithm")
+        .fail(fmt::format("{} needs {}, and the group has {}", phase.choice->algorithm->name,
+                          describe(phase.choice->algorithm->rank_counts), grid.size));
+  }
   try {
     static_cast<void>(decision_of(phase));
   } catch (const InputError& error) {

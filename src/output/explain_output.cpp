@@ -17,7 +17,7 @@ std::string explanation_title(const Explanation& explanation) {
 std::string describe_choice(const Explanation& explanation) {
   const Decision& decision = explanation.row->outcome.decision;
   std::string text = fmt::format("{}, {}.", to_string(decision.wanted), explanation.reason);
-  for (const std::string& fallback : decision.fallbacks) text += fmt::format(" Fallback: {}.", fallback);
+  for (const std::string& fallback : decision.fallbacks) text += " " + fallback_note(fallback);
   if (!decision.parts.empty()) text += fmt::format(" Its parts: {}.", join(decision.parts, " + "));
   return text;
 }

@@ -112,6 +112,7 @@ std::vector<std::string> profile_notes(const ProgramRun& run, const Profile& pro
   if (!profile.algorithms.empty())
     notes.push_back(
         fmt::format("Blocking collectives ran collsim's algorithms, as {} chooses them.", run.job.library->name()));
+  for (const std::string& fallback : profile.fallbacks) notes.push_back(fallback_note(fallback));
   std::vector<std::string> others;
   for (const FunctionTime& function : profile.functions) {
     if (is_left_to_smpi(function)) others.push_back(function.name);

@@ -107,7 +107,7 @@ void write_study_table(std::ostream& out, const Study& study) {
   const std::vector<std::string> fallbacks = fallbacks_of(study);
   for (const RowGroup& group : group_rows(study, false)) write_group(out, group, study);
   for (std::size_t nth = 0; nth < fallbacks.size(); ++nth)
-    write_paragraph(out, "Fallback: " + fallbacks[nth] + ".", fmt::format("[{}] ", nth + 1));
+    write_paragraph(out, fallback_note(fallbacks[nth]), fmt::format("[{}] ", nth + 1));
   if (study.compares) out << "* is the library's choice.\n";
   if (std::ranges::any_of(study.rows, [](const StudyRow& row) { return !row.outcome.hockney_is_exact; }))
     out << "≤ marks a closed form that is only an upper bound in Hockney's model.\n";
@@ -219,7 +219,7 @@ std::vector<std::string> study_notes(const Study& study) {
   std::vector<std::string> notes = study.notes;
   if (std::ranges::any_of(outcomes_of(study), &Outcome::is_approximate)) notes.emplace_back(approximation_note);
   std::ranges::move(prediction_notes(outcomes_of(study)), std::back_inserter(notes));
-  for (const std::string& fallback : fallbacks_of(study)) notes.push_back("Fallback: " + fallback + ".");
+  for (const std::string& fallback : fallbacks_of(study)) notes.push_back(fallback_note(fallback));
   return notes;
 }
 

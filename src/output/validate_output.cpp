@@ -130,7 +130,7 @@ void write_compared_table(std::ostream& out, const ComparedTable& table) {
   for (const ComparedRow& row : table.rows) {
     for (const std::string& fallback : row.outcome.decision.fallbacks) add_once(fallbacks, fallback);
   }
-  for (const std::string& fallback : fallbacks) write_paragraph(out, "Fallback: " + fallback + ".", "  ");
+  for (const std::string& fallback : fallbacks) write_paragraph(out, fallback_note(fallback), "  ");
   if (!fallbacks.empty()) out << '\n';
 }
 

@@ -92,8 +92,7 @@ void write_checks_json(std::ostream& out, const std::vector<Check>& checks) {
 
 void write_story(std::ostream& out, const Check& check) {
   out << describe_trial(check) << "\n\n";
-  for (const std::string& fallback : check.decision.fallbacks)
-    write_paragraph(out, "Fallback: " + fallback + ".", "  ");
+  for (const std::string& fallback : check.decision.fallbacks) write_paragraph(out, fallback_note(fallback), "  ");
   for (const std::string& line : check.result.story) write_paragraph(out, line, "  ");
   out << '\n';
   const std::optional<int> holder = holder_of_result(check.trial.operation);

@@ -107,6 +107,15 @@ TEST(Tune, EachExportMeasuresSizeInItsLibrarysWay) {
       AllOf(HasSubstr("total_msg_size<=524287"), HasSubstr("total_msg_size<=2097151"), HasSubstr("comm_size<=127")));
 }
 
+TEST(Tune, AnExportMustKeepTheDefaultThatWasSimulated) {
+  for (const std::string flags : {"--export mpich --library openmpi-4.1", "--export openmpi --library mpich",
+                                  "--export intel --platform fdr-forum-fitted"}) {
+    const ProcessResult result = collsim("tune --ranks 32 --sizes 8 " + flags);
+    EXPECT_EQ(result.status, 2) << flags;
+    EXPECT_THAT(result.errors, HasSubstr("would keep its own"));
+  }
+}
+
 TEST(Tune, AnAlgorithmForTwoRanksNeverReachesThree) {
   EXPECT_EQ(tuned_with({{"collective", "allgather"}, {"ranks", "2"}, {"sizes", "8"}}).points[0].ranks_below, 3);
 }

@@ -33,6 +33,26 @@ TEST(Exec, CollectivesGiveTheRightResults) {
   }
 }
 
+TEST(Exec, DerivedDatatypesFollowTheirTypeMaps) {
+  EXPECT_THAT(exec_with("-np 2", {"datatypes", "1000"}).output, testing::StartsWith("0 mistakes\n"));
+}
+
+TEST(Exec, PersistentRequestsLoseNoMessage) {
+  // 1 + 2 + ... + 100
+  for (const std::string flags : {"-n 6 --ppn 4", "-n 2 --ppn 1"})
+    EXPECT_THAT(exec_with(flags, {"behave", "persist"}).output, testing::StartsWith("sum 5050\n"));
+}
+
+TEST(Exec, TheProgramSeesTheNodes) {
+  EXPECT_THAT(exec_with("-n 4 --ppn 2 --placement cyclic", {"behave", "node"}).output,
+              AllOf(HasSubstr("0: node0 2\n"), HasSubstr("1: node1 4\n"), HasSubstr("2: node0 2\n")));
+}
+
+TEST(Exec, AFallbackIsNamed) {
+  EXPECT_THAT(exec_with("-n 6 --algorithm allgather=recursive-doubling", {"behave", "allgather", "8"}).output,
+              HasSubstr("recursive-doubling falls back to bruck"));
+}
+
 TEST(Exec, ACallTakesAsLongAsUnderRun) {
   for (const std::string collective : {"pingpong", "allgather", "allreduce", "alltoall", "bcast"}) {
     // Eager everywhere, eager only between nodes, and nowhere.

@@ -50,6 +50,8 @@ TEST(OpenMpiRules, WhatOpenMpiWouldDropOrMisreadIsRefused) {
            {"1\n0\n1\n2\n2\n0 2 0 0\n", "ends before a message size"},
            {"1\n0\n1\n2\n1\n0 2 0 0\n8192 4 0 0\n", "rules.conf:7: Open MPI would not read this far"},
            {"1\n0\n1\n2\n2\n0 2 0 0\n8K 4 0 0\n", "rules.conf:7: a message size is '8K'"},
+           {"1\n0\n1\n2\n2\n0 2 0 0 0\n8 4 0 0 0\n", "Line 6 has 5 numbers"},
+           {"coll_tuned_bcast_algorithm = 3\n", "or Open MPI's dynamic rules"},
            {"1 0 2 8 0 4 0", "communicator sizes must ascend"},
            {"1 0 1 2 2 0 2 0 0 0 4 0 0", "message sizes must ascend"},
            {"1 0 1 2 1 0 9 0 0", "no allgather algorithm 9"},

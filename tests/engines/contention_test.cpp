@@ -142,6 +142,8 @@ TEST(Flow, AFaultyScheduleIsAnError) {
   EXPECT_EQ(fault(step::send(word, Rank{1}), step::receive(word, Rank{0})), "none");
   EXPECT_THAT(fault(step::send(word, Rank{1}), step::wait_all()), HasSubstr("unmatched"));
   EXPECT_THAT(fault(step::wait_all(), step::receive(word, Rank{0})), HasSubstr("deadlock: rank 1"));
+  EXPECT_THAT(fault(step::send(word, Rank{2}), step::wait_all()), HasSubstr("rank 2, which does not exist"));
+  EXPECT_THAT(fault(step::receive(word, Rank{-1}), step::wait_all()), HasSubstr("rank -1, which does not exist"));
   EXPECT_THAT(fault(step::send(word, Rank{1}), step::receive(step::nothing, Rank{0})),
               HasSubstr("disagree on the size"));
 }

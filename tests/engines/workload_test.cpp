@@ -89,6 +89,7 @@ TEST(Workload, MistakesAreNamed) {
            {"[{compute: 1ms, group: 4}]", "group"},
            {"[{collective: pingpong, size: 8}]", "benchmark of two ranks"},
            {"[{collective: allgather, size: 8, algorithm: two-ranks}]", "needs exactly 2 ranks"},
+           {"[{collective: allgather, size: 8, algorithm: recursive-doubling, group: 6}]", "the group has 6"},
            {"[{repeat: 1000, steps: [{compute: 1ms, repeat: 1000}]}]", "limit of 100000 steps"}}) {
     EXPECT_THAT(input_error([&text = steps] { workload_job(text, {.ranks = 12}); }),
                 AllOf(HasSubstr("w.yaml:1"), HasSubstr(cause)));

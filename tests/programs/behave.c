@@ -33,14 +33,55 @@ static void go_wrong(const char* what, int rank) {
   if (strcmp(what, "stranger") == 0) MPI_Send(sent, 1, MPI_BYTE, 99, 0, MPI_COMM_WORLD);
 }
 
+/* Passes numbers down a line of ranks, whose ends talk to MPI_PROC_NULL. The first rank runs far ahead. */
+static void persist(int rank, int ranks) {
+  int given = 0;
+  int taken = 0;
+  MPI_Request requests[2];
+  MPI_Send_init(&given, 1, MPI_INT, rank + 1 < ranks ? rank + 1 : MPI_PROC_NULL, 0, MPI_COMM_WORLD, &requests[0]);
+  MPI_Recv_init(&taken, 1, MPI_INT, rank > 0 ? rank - 1 : MPI_PROC_NULL, 0, MPI_COMM_WORLD, &requests[1]);
+  int sum = 0;
+  for (given = 1; given <= 100; ++given) {
+    MPI_Startall(2, requests);
+    for (int left = 2; left > 0;) {
+      int which = 0;
+      int is_done = 1;
+      if (given % 3 == 0) MPI_Waitany(2, requests, &which, MPI_STATUS_IGNORE);
+      if (given % 3 == 1) MPI_Testany(2, requests, &which, &is_done, MPI_STATUS_IGNORE);
+      if (given % 3 == 2) MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+      if (which == MPI_UNDEFINED && is_done) MPI_Abort(MPI_COMM_WORLD, 1);
+      left -= is_done;
+    }
+    sum += taken;
+  }
+  MPI_Request_free(&requests[0]);
+  MPI_Request_free(&requests[1]);
+  if (rank == ranks - 1) printf("sum %d\n", sum);
+}
+
+static void tell_of_node(int rank) {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  int sum = 0;
+  MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, node);
+  char name[MPI_MAX_PROCESSOR_NAME];
+  int length = 0;
+  MPI_Get_processor_name(name, &length);
+  printf("%d: %s %d\n", rank, name, sum);
+}
+
 int main(int argc, char** argv) {
   int rank = 0;
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  int ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   const char* what = argv[1];
   const int number = argc > 2 ? atoi(argv[2]) : 0;
   exchange(what, rank, number);
   go_wrong(what, rank);
+  if (strcmp(what, "persist") == 0) persist(rank, ranks);
+  if (strcmp(what, "node") == 0) tell_of_node(rank);
   if (strcmp(what, "late") == 0) {
     usleep((useconds_t)(rank * number));
     MPI_Barrier(MPI_COMM_WORLD);

@@ -13,6 +13,10 @@ namespace {
 constexpr int steps_a_turn = 256;
 constexpr int messages_a_report = 1 << 14;
 
+[[noreturn, gnu::noinline]] void fail_for_stranger(Rank own, Rank peer) {
+  throw InternalError("rank {} has a message with rank {}, which does not exist", index(own), static_cast<int>(peer));
+}
+
 /// An unobserved run pays nothing for the hooks.
 template <bool IsObserved>
 class Simulation {
@@ -59,6 +63,11 @@ class Simulation {
     return std::move(clocks_);
   }
 
+  void require_peer(Rank own, Rank peer) const {
+    if (static_cast<std::size_t>(peer) >= ranks_.size()) [[unlikely]]
+      fail_for_stranger(own, peer);
+  }
+
   /// Finds or makes the message for one side's post.
   MessageId post(Rank from, Rank to, Bytes size, bool as_sender, bool& is_first) {
     const MessageId id = matcher_.match(from, to, as_sender, is_first);
@@ -78,6 +87,7 @@ class Simulation {
   }
 
   MessageId post_send(Rank from, RankState& rank, const Move& move) {
+    require_peer(from, move.to);
     const MessageCost cost = machine_.cost(move.sent, from, move.to);
     spend(from, rank, Activity::SendOverhead, cost.send_overhead);
     if (rank.is_clocked && ++clocks_.messages % messages_a_report == 0) report_progress(messages_a_report);
@@ -99,6 +109,7 @@ class Simulation {
   }
 
   MessageId post_receive(Rank to, const RankState& rank, const Move& move) {
+    require_peer(to, move.from);
     bool is_first = false;
     const MessageId id = post(move.from, to, move.received, false, is_first);
     Message& message = messages_[id];

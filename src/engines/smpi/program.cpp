@@ -26,6 +26,7 @@ Profile decode_profile(const std::string& text) {
     profile.functions.push_back({row[0], row[1], time(row[2]), time(row[3]), time(row[4])});
   for (const nlohmann::json& row : from.at("algorithms"))
     profile.algorithms.push_back({row[0], row[1], row[2], size(row[3]), size(row[4]), row[5]});
+  profile.fallbacks = from.at("fallbacks");
   return profile;
 }
 
@@ -65,9 +66,13 @@ std::string encode(const Profile& profile) {
   for (const AlgorithmUse& row : profile.algorithms)
     algorithms.push_back(
         {row.collective, row.algorithm, row.ranks, row.smallest.value(), row.largest.value(), row.calls});
-  const nlohmann::json all{{"end", profile.end},           {"cause", profile.cause},
-                           {"time", profile.time.value()}, {"mean", profile.mean_time.value()},
-                           {"functions", functions},       {"algorithms", algorithms}};
+  const nlohmann::json all{{"end", profile.end},
+                           {"cause", profile.cause},
+                           {"time", profile.time.value()},
+                           {"mean", profile.mean_time.value()},
+                           {"functions", functions},
+                           {"algorithms", algorithms},
+                           {"fallbacks", profile.fallbacks}};
   return all.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
@@ -86,7 +91,7 @@ Profile run_program_on_smpi(const ProgramRun& run, bool diverts_output) {
       child.output.empty() ? Profile{Profile::End::Failed, cause_of_death(child)} : decode_profile(child.output);
   // SMPI aborts on a mistake in a call.
   if (const std::string_view log = trim(child.errors); !log.empty() && contains(profile.cause, "crashed"))
-    profile.cause += ". SMPI says: " + printable(split(log, '\n').front());
+    profile.cause += ". SMPI says: " + printable(log.substr(0, std::min(log.find('\n'), log.find(". Please contact"))));
   if (profile.end == Profile::End::Refused) throw InputError("{}", profile.cause);
   return profile;
 }

@@ -54,6 +54,7 @@ struct Profile {
   /// The longest first.
   std::vector<FunctionTime> functions;
   std::vector<AlgorithmUse> algorithms;
+  std::vector<std::string> fallbacks;
 };
 
 /// The program shares this process's standard streams; with `diverts_output`, its output goes to standard error.

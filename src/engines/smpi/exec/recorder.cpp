@@ -31,6 +31,7 @@ struct Records {
   std::vector<RankRecord> ranks = std::vector<RankRecord>(program_run().job.machine->placement().ranks());
   std::map<std::string_view, Tally> tallies;
   std::map<std::tuple<Collective, int, std::string>, AlgorithmUse> algorithms;
+  std::vector<std::string> fallbacks;
   std::string failure;
 };
 
@@ -106,6 +107,7 @@ void end_timing() {
 
 void note_algorithm(const Shape& shape, const Choice& choice) {
   const Decision decision = decide(choice, shape);
+  for (const std::string& fallback : decision.fallbacks) add_once(records().fallbacks, fallback);
   std::string name = to_string(decision.actual);
   if (!decision.parts.empty()) name += " = " + join(decision.parts, " + ");
   const AlgorithmUse first{std::string(traits(shape.collective).name), name, shape.ranks, shape.bytes, shape.bytes};
@@ -140,6 +142,7 @@ void report() {
   for (const auto& [key, use] : all.algorithms) profile.algorithms.push_back(use);
   std::ranges::stable_sort(profile.algorithms, {},
                            [](const AlgorithmUse& use) { return std::tuple(use.collective, use.ranks, use.smallest); });
+  profile.fallbacks = all.fallbacks;
   answer(profile);
 }
 

@@ -4,9 +4,12 @@
 
 #include "core/error.hpp"
 #include "engines/smpi/exec/collectives.hpp"
+#include "engines/smpi/exec/datatypes.hpp"
 #include "engines/smpi/exec/recorder.hpp"
+#include "engines/smpi/exec/requests.hpp"
 #include "engines/smpi/exec/visit.hpp"
 #include "engines/smpi/simgrid_platform.hpp"
+#include "platform/network.hpp"
 
 namespace collsim::smpi::exec {
 namespace {
@@ -93,6 +96,16 @@ int send_by_protocol(const void* data, int count, MPI_Datatype type, int to, int
   return (needs_rendezvous(count, type, to, comm) ? Rendezvous : Usual)(data, count, type, to, tag, comm, request...);
 }
 
+/// `Post` is a nonblocking send or receive.
+template <auto Post, typename Buffer = const void*>
+int post(Buffer data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request* request) {
+  const int result = Post(data, count, type, peer, tag, comm, request);
+  if (result == MPI_SUCCESS && peer == MPI_PROC_NULL) note_peerless(*request);
+  return result;
+}
+
+constexpr auto post_send = send_by_protocol<MPI_Isend, MPI_Issend, MPI_Request*>;
+
 /// As an algorithm's exchange is played.
 int send_and_receive(const void* data, int sent, MPI_Datatype sent_type, int to, int sent_tag, void* into, int count,
                      MPI_Datatype type, int from, int tag, MPI_Comm comm, MPI_Status* status) {
@@ -105,6 +118,47 @@ int send_and_receive(const void* data, int sent, MPI_Datatype sent_type, int to,
   send_by_protocol<MPI_Send, MPI_Ssend>(data, sent, sent_type, to, sent_tag, comm);
   return MPI_Wait(&request, status);
 }
+
+template <auto Post, typename Buffer = const void*>
+int persist(Buffer data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request* request) {
+  const auto begin = [=](MPI_Datatype own, MPI_Request* into) {
+    return post<Post, Buffer>(data, count, own, peer, tag, comm, into);
+  };
+  return make_persistent(type, comm, begin, request);
+}
+
+template <auto Function, typename... Rest>
+int on_request(MPI_Request* request, Rest... rest) {
+  const StandIns swapped(1, request);
+  return Function(request, rest...);
+}
+
+template <auto Function, typename... Rest>
+int on_requests(int count, MPI_Request* requests, Rest... rest) {
+  const StandIns swapped(count, requests);
+  return Function(count, requests, rest...);
+}
+
+int status_of(MPI_Request request, int* is_done, MPI_Status* status) {
+  const StandIns swapped(1, &request);
+  return MPI_Request_get_status(request, is_done, status);
+}
+
+// In SimGrid each rank is a host, so SMPI does not know the nodes.
+int split_by_node(MPI_Comm comm, int kind, int key, MPI_Info /*info*/, MPI_Comm* result) {
+  const int node = program_run().job.machine->placement().group_of(own_rank());
+  return MPI_Comm_split(comm, kind == MPI_COMM_TYPE_SHARED ? node : MPI_UNDEFINED, key, result);
+}
+
+int name_own_node(char* name, int* length) {
+  const Machine& machine = *program_run().job.machine;
+  const std::string& own = machine.network().fabric.node(machine.placement().node_of(own_rank())).name;
+  *length = static_cast<int>(own.copy(name, MPI_MAX_PROCESSOR_NAME - 1));
+  name[*length] = '\0';
+  return MPI_SUCCESS;
+}
+
+int open_file() { throw InputError("MPI-IO is not simulated"); }
 
 template <auto Clock, typename... Arguments>
 std::invoke_result_t<decltype(Clock), Arguments...> read_clock(Arguments... arguments) {
@@ -130,10 +184,35 @@ const Replacements& all_replacements() {
 
       timed<send_by_protocol<MPI_Send, MPI_Ssend>>("MPI_Send"),
       timed<send_by_protocol<MPI_Rsend, MPI_Ssend>>("MPI_Rsend"),
-      timed<send_by_protocol<MPI_Isend, MPI_Issend, MPI_Request*>>("MPI_Isend"),
-      timed<send_by_protocol<MPI_Irsend, MPI_Issend, MPI_Request*>>("MPI_Irsend"),
-      untimed<send_by_protocol<MPI_Send_init, MPI_Ssend_init, MPI_Request*>>("MPI_Send_init"),
+      timed<post<post_send>>("MPI_Isend"), timed<post<post_send>>("MPI_Irsend"), timed<post<MPI_Issend>>("MPI_Issend"),
+      timed<post<MPI_Ibsend>>("MPI_Ibsend"), timed<post<MPI_Irecv, void*>>("MPI_Irecv"),
       timed<send_and_receive>("MPI_Sendrecv"),
+
+      untimed<persist<post_send>>("MPI_Send_init"), untimed<persist<post_send>>("MPI_Rsend_init"),
+      untimed<persist<MPI_Issend>>("MPI_Ssend_init"), untimed<persist<MPI_Ibsend>>("MPI_Bsend_init"),
+      untimed<persist<MPI_Irecv, void*>>("MPI_Recv_init"), timed<start_request>("MPI_Start"),
+      timed<start_requests>("MPI_Startall"), untimed<free_request>("MPI_Request_free"),
+      untimed<on_request<MPI_Cancel>>("MPI_Cancel"), timed<status_of>("MPI_Request_get_status"),
+      timed<on_request<MPI_Wait, MPI_Status*>>("MPI_Wait"), timed<on_request<MPI_Test, int*, MPI_Status*>>("MPI_Test"),
+      timed<on_requests<MPI_Waitall, MPI_Status*>>("MPI_Waitall"),
+      timed<on_requests<MPI_Testall, int*, MPI_Status*>>("MPI_Testall"),
+      timed<on_requests<wait_any, int*, MPI_Status*>>("MPI_Waitany"),
+      timed<on_requests<test_any, int*, int*, MPI_Status*>>("MPI_Testany"),
+      timed<on_requests<MPI_Waitsome, int*, int*, MPI_Status*>>("MPI_Waitsome"),
+      timed<on_requests<MPI_Testsome, int*, int*, MPI_Status*>>("MPI_Testsome"),
+
+      untimed<type_contiguous>("MPI_Type_contiguous"), untimed<type_vector>("MPI_Type_vector"),
+      untimed<type_hvector>("MPI_Type_create_hvector"), untimed<type_hvector>("MPI_Type_hvector"),
+      untimed<type_indexed>("MPI_Type_indexed"), untimed<type_indexed>("MPI_Type_create_indexed"),
+      untimed<type_hindexed>("MPI_Type_create_hindexed"), untimed<type_hindexed>("MPI_Type_hindexed"),
+      untimed<type_indexed_block>("MPI_Type_create_indexed_block"),
+      untimed<type_hindexed_block>("MPI_Type_create_hindexed_block"), untimed<type_struct>("MPI_Type_create_struct"),
+      untimed<type_struct>("MPI_Type_struct"), untimed<type_subarray>("MPI_Type_create_subarray"),
+      untimed<type_resized>("MPI_Type_create_resized"), untimed<type_dup>("MPI_Type_dup"),
+      untimed<type_true_extent>("MPI_Type_get_true_extent"),
+
+      timed<split_by_node>("MPI_Comm_split_type"), untimed<name_own_node>("MPI_Get_processor_name"),
+      untimed<open_file>("MPI_File_open"),
 
       timed<barrier>("MPI_Barrier"), timed<bcast>("MPI_Bcast"), timed<reduce>("MPI_Reduce"),
       timed<allreduce>("MPI_Allreduce"), timed<gather>("MPI_Gather"), timed<gatherv>("MPI_Gatherv"),
@@ -142,15 +221,13 @@ const Replacements& all_replacements() {
       timed<reduce_scatter>("MPI_Reduce_scatter"), timed<reduce_scatter_block>("MPI_Reduce_scatter_block"),
       timed<scan>("MPI_Scan"), timed<exscan>("MPI_Exscan"),
 
-      TIMED(MPI_Recv), TIMED(MPI_Irecv), TIMED(MPI_Ssend), TIMED(MPI_Issend), TIMED(MPI_Bsend), TIMED(MPI_Ibsend),
-      TIMED(MPI_Sendrecv_replace), TIMED(MPI_Start), TIMED(MPI_Startall), TIMED(MPI_Probe), TIMED(MPI_Iprobe),
-      TIMED(MPI_Wait), TIMED(MPI_Waitall), TIMED(MPI_Waitany), TIMED(MPI_Waitsome), TIMED(MPI_Test), TIMED(MPI_Testall),
-      TIMED(MPI_Testany), TIMED(MPI_Testsome), TIMED(MPI_Alltoallw), TIMED(MPI_Ibarrier), TIMED(MPI_Ibcast),
+      TIMED(MPI_Recv), TIMED(MPI_Ssend), TIMED(MPI_Bsend), TIMED(MPI_Sendrecv_replace), TIMED(MPI_Probe),
+      TIMED(MPI_Iprobe), TIMED(MPI_Alltoallw), TIMED(MPI_Ibarrier), TIMED(MPI_Ibcast),
       TIMED(MPI_Ireduce), TIMED(MPI_Iallreduce), TIMED(MPI_Igather), TIMED(MPI_Igatherv), TIMED(MPI_Iscatter),
       TIMED(MPI_Iscatterv), TIMED(MPI_Iallgather), TIMED(MPI_Iallgatherv), TIMED(MPI_Ialltoall), TIMED(MPI_Ialltoallv),
       TIMED(MPI_Ialltoallw), TIMED(MPI_Ireduce_scatter), TIMED(MPI_Ireduce_scatter_block), TIMED(MPI_Iscan),
       TIMED(MPI_Iexscan), TIMED(MPI_Comm_dup), TIMED(MPI_Comm_dup_with_info), TIMED(MPI_Comm_create),
-      TIMED(MPI_Comm_create_group), TIMED(MPI_Comm_split), TIMED(MPI_Comm_split_type), TIMED(MPI_Cart_create),
+      TIMED(MPI_Comm_create_group), TIMED(MPI_Comm_split),  TIMED(MPI_Cart_create),
       TIMED(MPI_Cart_sub), TIMED(MPI_Win_create), TIMED(MPI_Win_create_dynamic), TIMED(MPI_Win_allocate),
       TIMED(MPI_Win_allocate_shared), TIMED(MPI_Win_free), TIMED(MPI_Win_fence), TIMED(MPI_Win_post),
       TIMED(MPI_Win_start), TIMED(MPI_Win_complete), TIMED(MPI_Win_wait), TIMED(MPI_Win_lock), TIMED(MPI_Win_lock_all),
