@@ -47,6 +47,7 @@ function(python_test name script)
   # A cost makes CTest start these long tests first.
   set_tests_properties(${name} PROPERTIES COST 100 TIMEOUT 900)
 endfunction()
+add_subdirectory(release)
 python_test(Docs.CommandsRun tests/cli/run_documented_commands.py "${PROJECT_BINARY_DIR}")
 python_test(Installed.Works tests/cli/installed.py "${PROJECT_BINARY_DIR}")
 python_test(Terminal.ColourWidthAndProgress tests/cli/on_a_terminal.py "$<TARGET_FILE:collsim>")

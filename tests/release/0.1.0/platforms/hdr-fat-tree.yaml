@@ -1,0 +1,37 @@
+# A typical cluster of the HDR years: two EPYC Rome sockets and one ConnectX-6 adapter a node, on QM8700 switches.
+# Nothing is fitted to a measurement. The comments give each value's source, in the words of fdr-fat-tree.yaml.
+format_version: 1
+name: hdr-fat-tree
+description: HDR InfiniBand fat-tree, 40-port switches, 64 cores a node
+
+fabric:
+  topology: fat-tree
+  radix: 40              # datasheet: Mellanox QM8700
+  oversubscription: 1    # assumed: non-blocking
+  link: HDR              # datasheet: 200 Gb/s of data = 25 GB/s
+  switch_latency: 130ns  # recalled: Quantum
+  cable_latency: 15ns    # assumed: 3 m at 5 ns a metre
+
+node:
+  cores: 64                 # recalled: two EPYC 7502
+  memory: 256GiB            # assumed
+  adapter_efficiency: 96%   # assumed: as for EDR
+  memory_bandwidth: 109GB/s # recalled: 16 channels of DDR4-3200 peak at 409.6 GB/s;
+                            # assumed: STREAM reaches 80% of that, and a third of a copy's traffic is payload
+  copy_bandwidth: 12GB/s    # assumed: one core
+  reduce_bandwidth: 6GB/s   # assumed: half of that
+
+messages:
+  inter_node:
+    send_overhead: 150ns      # recalled: a rank spends 0.2 to 0.4 us a message; split evenly between the two ends
+    receive_overhead: 150ns
+    latency: 580ns            # assumed: as for EDR
+    handshake: 2.08us         # assumed: a request and its answer
+    eager_copy_in: 12GB/s     # node.copy_bandwidth: eager data passes through a registered buffer at each end
+    eager_copy_out: 12GB/s
+  intra_node:
+    send_overhead: 100ns      # assumed: 0.3 us for a short message through shared memory, in equal parts
+    receive_overhead: 100ns
+    latency: 100ns
+    handshake: 600ns          # assumed: a request and its answer
+    eager_copy_in: 12GB/s     # node.copy_bandwidth; the copy out of the shared buffer is the transfer itself

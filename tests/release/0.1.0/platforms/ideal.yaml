@@ -1,0 +1,19 @@
+# Hockney's machine. A message of m bytes takes 1 us + m ns, ranks share nothing, and copies and reductions are free.
+# A simulation on it gives an algorithm's closed form.
+format_version: 1
+name: ideal
+description: "Hockney's machine: 1 us a message, 1 ns a byte, no contention"
+
+fabric:
+  topology: single-switch
+  link: 1GB/s
+
+node:
+  cores: 1
+
+messages:
+  one_at_a_time: yes
+  inter_node:
+    latency: 1us
+  intra_node:
+    latency: 1us

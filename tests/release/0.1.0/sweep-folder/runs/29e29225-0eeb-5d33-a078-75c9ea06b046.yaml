@@ -1,0 +1,9 @@
+format_version: 1
+algorithm: pairwise
+bottleneck: routing collisions
+t_min: 0.013998300397966307s
+t_max: 0.014000500397966301s
+t_avg: 0.013999069147966316s
+bound: 0.009688842240000002s
+spread: 0.011549026418237289s
+key: 29e29225-0eeb-5d33-a078-75c9ea06b046

@@ -1,0 +1,9 @@
+format_version: 1
+algorithm: pairwise
+bottleneck: routing collisions
+t_min: 0.01227970004138252s
+t_max: 0.01255285256621768s
+t_avg: 0.012458737114972258s
+bound: 0.007943059223443223s
+spread: 0.00830173396920593s
+key: 2f6e4677-6588-5dc8-8f9d-77318c348d38

@@ -1,0 +1,9 @@
+format_version: 1
+algorithm: pairwise
+bottleneck: routing collisions
+t_min: 0.010651065482466002s
+t_max: 0.010652565482465997s
+t_avg: 0.010651799857465998s
+bound: 0.007943059223443223s
+spread: 0.00830173396920593s
+key: aed0407f-27bd-5780-9220-f40ea238509a

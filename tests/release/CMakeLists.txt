@@ -1,0 +1,11 @@
+# Each folder here is a release. Its programs must still compile, and pin.py holds this build to what it recorded.
+file(GLOB records RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS */recorded.json)
+foreach(record ${records})
+  cmake_path(GET record PARENT_PATH release)
+  foreach(program own_algorithm every_name)
+    add_executable(release-${release}-${program} ${release}/api/${program}.cpp)
+    target_link_libraries(release-${release}-${program} PRIVATE collsim::collsim)
+    set_target_properties(release-${release}-${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  endforeach()
+  python_test(Release.IsKept.${release} tests/release/pin.py check ${release} "${PROJECT_BINARY_DIR}")
+endforeach()

@@ -1,0 +1,162 @@
+#!/usr/bin/env python3
+"""Holds a build to what a release gave: its flags, its output fields, and its times within 1%.
+
+A release is a folder beside this script, with files that the release stored and a commands.txt. `record` runs those
+commands on that release's own build, once, and writes recorded.json.
+"""
+
+import argparse
+import json
+import math
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+TOLERANCE = 0.01
+COMMANDS = "run validate read fit calibrate verify topology sweep tune exec list manual completion".split()
+# Beside the times, these say what a row is.
+IDENTIFYING_FIELDS = {"collective", "benchmark", "algorithm", "function", "ranks", "ppn", "bytes", "messages", "status"}
+
+Value = str | float | bool
+# What one command showed: `names` that must stay, and `values` that must stay as they are.
+Observation = dict[str, list[str] | dict[str, list[Value | None]]]
+
+
+def leaves(value: object, path: str = "") -> Iterator[tuple[str, object]]:
+    """Each plain value of a JSON document, with its path. The items of a list share one path."""
+    if isinstance(value, dict):
+        for key, child in value.items():
+            yield from leaves(child, f"{path}.{key}" if path else key)
+    elif isinstance(value, list) and value:
+        for child in value:
+            yield from leaves(child, path + "[]")
+    else:
+        yield path, value
+
+
+def field_names(document: object) -> list[str]:
+    """Every path, and again with its type where it has a value."""
+    kinds = {bool: "boolean", int: "number", float: "number", str: "text"}
+    names: set[str] = set()
+    for path, value in leaves(document):
+        parts = re.split(r"(?=[.\[])", path)
+        names.update("".join(parts[:count]) for count in range(1, len(parts) + 1))
+        if type(value) in kinds:
+            names.add(f"{path} is {kinds[type(value)]}")
+    return sorted(name for name in names if not name.startswith(("notes[]", "warnings[]", "assumptions[]")))
+
+
+def results(document: object) -> dict[str, list[Value | None]]:
+    columns: dict[str, list[Value | None]] = {}
+    for path, value in leaves(document):
+        field = path.removeprefix("rows[].")
+        if field != path and (field.endswith("_us") or field in IDENTIFYING_FIELDS):
+            columns.setdefault(path, []).append(value if isinstance(value, str | int | float) else None)
+    return {path: column for path, column in columns.items() if any(value is not None for value in column)}
+
+
+class Build:
+    def __init__(self, build: Path, release: str, folder: Path) -> None:
+        self.build = build
+        self.release = release
+        self.folder = folder
+
+    def output(self, program: Path, *words: str) -> str:
+        done = subprocess.run([program, *words], cwd=self.folder, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            sys.exit(f"{program.name} {' '.join(words)}\n  exit status {done.returncode}: {done.stderr}")
+        return done.stdout
+
+    def command(self, line: str) -> Observation:
+        shorthands = {
+            "$FDR": ["--platform", "platforms/fdr-fat-tree.yaml", "--library", "libraries/openmpi-4.1.yaml"],
+            "$FORUM": [str(ROOT / "validation/forum-fdr/imb-3.2.4.txt")],
+            "$HEAT": [str(self.build / "tests/heat")],
+        }
+        kind, command, *words = [word for given in line.split() for word in shorthands.get(given, [given])]
+        collsim = self.build / "bin/collsim"
+        document = json.loads(self.output(collsim, command, "--format", "json", *words))
+        names = field_names(document)
+        if "--explain" not in words:
+            header = self.output(collsim, command, "--format", "csv", *words).splitlines()[0]
+            names += [f"CSV column {place} is {name}" for place, name in enumerate(header.split(","), 1)]
+        return {"names": names, "values": results(document) if kind == "times" else {}}
+
+    def flags(self, command: str) -> Observation:
+        text = self.output(self.build / "bin/collsim", command, "--help")
+        spellings = re.findall(r"^  (-[\w,-]+)( [A-Z][A-Z=/]*\b)?", text, re.MULTILINE)
+        return {"names": [flag + " VALUE" * bool(value) for flags, value in spellings for flag in flags.split(",")]}
+
+    def api_program(self, name: str, *words: str) -> Observation:
+        words = tuple(self.output(self.build / "tests" / f"release-{self.release}-{name}", *words).split())
+        return {"values": {"output": [float(word) if word[0].isdigit() else word for word in words]}}
+
+    def observe(self) -> dict[str, Observation]:
+        seen = {f"{command} --help": self.flags(command) for command in COMMANDS}
+        seen["own_algorithm"] = self.api_program("own_algorithm", "platforms/fdr-fat-tree.yaml")
+        seen["every_name"] = self.api_program("every_name")
+        for line in (self.folder / "commands.txt").read_text().splitlines():
+            if line and not line.startswith("#"):
+                seen[line] = self.command(line)
+        return seen
+
+
+def is_same(then: Value | None, now: Value | None) -> bool:
+    if isinstance(then, int | float) and isinstance(now, int | float):
+        return math.isclose(then, now, rel_tol=TOLERANCE)
+    return then is None or then == now
+
+
+def differences(recorded: Observation, seen: Observation) -> Iterator[str]:
+    for name in recorded.get("names", []):
+        if name not in seen["names"]:
+            yield f"no longer has: {name}"
+    columns, now = recorded.get("values", {}), seen.get("values", {})
+    assert isinstance(columns, dict) and isinstance(now, dict)
+    for path, column in columns.items():
+        found = now.get(path, [])
+        if len(found) != len(column):
+            yield f"{path} has {len(found)} values, and had {len(column)}"
+            continue
+        for row, (was, value) in enumerate(zip(column, found, strict=True)):
+            if not is_same(was, value):
+                yield f"{path} of row {row} is {value}, and was {was}"
+
+
+def changed_files(release: Path, copy: Path) -> Iterator[str]:
+    """Only a sweep's table is written again."""
+    for file in release.rglob("*"):
+        twin = copy / file.relative_to(release)
+        if file.is_file() and file.stem != "results" and (not twin.exists() or twin.read_bytes() != file.read_bytes()):
+            yield f"{file.relative_to(release)} was changed or removed"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("action", choices=["check", "record"])
+    parser.add_argument("release", help="the name of its folder")
+    parser.add_argument("build", type=Path, help="a build folder, with the tests built")
+    arguments = parser.parse_args()
+    release = Path(__file__).resolve().parent / arguments.release
+    record = release / "recorded.json"
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(shutil.copytree(release, Path(scratch, "release")))
+        seen = Build(arguments.build.resolve(), arguments.release, copy).observe()
+        faults = list(changed_files(release, copy))
+    if arguments.action == "record":
+        lines = [f"{json.dumps(case)}: {json.dumps(observation)}" for case, observation in seen.items()]
+        record.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+        return
+    recorded: dict[str, Observation] = json.loads(record.read_text())
+    faults += [f"{case}\n  {fault}" for case in recorded for fault in differences(recorded[case], seen[case])]
+    print("\n".join(faults) or f"{len(recorded)} cases are as in release {arguments.release}")
+    sys.exit(1 if faults else 0)
+
+
+if __name__ == "__main__":
+    main()
