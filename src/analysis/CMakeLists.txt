@@ -5,13 +5,26 @@ collsim_library(analysis
           calibrate/rules.cpp
           explain/critical_path.cpp explain/explain.cpp explain/levers.cpp explain/timeline.cpp
           fit/fit.cpp fit/fit_file.cpp fit/line_fit.cpp fit/piecewise.cpp
-          sweep/plan.cpp sweep/shard.cpp sweep/store.cpp sweep/sweep.cpp
+          sweep/model_version.cpp sweep/plan.cpp sweep/shard.cpp sweep/store.cpp sweep/sweep.cpp
           topology/bisection.cpp topology/figures.cpp
           tune/search.cpp tune/target.cpp tune/tune.cpp
           validate/baseline.cpp validate/failures.cpp validate/offload.cpp validate/plausibility.cpp validate/series.cpp
           validate/setup.cpp validate/shape_of_curve.cpp validate/validate.cpp
           verify/given_values.cpp verify/verification.cpp
   USES collsim_measurements Eigen3::Eigen PkgConfig::NLopt)
+
+# The model's version, under which sweeps store their runs: a digest of the sources that can change a run's result.
+file(GLOB_RECURSE model_sources ../core/*pp ../platform/*pp ../collectives/*pp ../engines/*pp load_bound.cpp sweep/sweep.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${model_sources})
+set(digests "${SimGrid_VERSION}")
+foreach(source ${model_sources})
+  file(SHA1 "${source}" digest)
+  string(APPEND digests ${digest})
+endforeach()
+string(SHA1 digest "${digests}")
+string(SUBSTRING ${digest} 0 12 model_version)
+set_source_files_properties(sweep/model_version.cpp PROPERTIES COMPILE_DEFINITIONS COLLSIM_MODEL_VERSION="${model_version}")
+
 if(COLLSIM_SANITIZE)
   # Unoptimised, Eigen's small matrices would take most of the tests' time.
   set_source_files_properties(fit/line_fit.cpp PROPERTIES COMPILE_OPTIONS -O2)

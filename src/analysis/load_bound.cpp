@@ -13,7 +13,9 @@ namespace {
 /// The switches, divided into parts: the subtrees up to a level, or each switch alone.
 struct Partition {
   std::vector<std::size_t> part_of;
-  std::vector<Rate> capacity;
+  /// What the job has of the links out of each part, and of those into it.
+  std::vector<Rate> outward;
+  std::vector<Rate> inward;
   std::vector<double> leaving;
   std::vector<double> entering;
 };
@@ -28,13 +30,15 @@ Partition partition_up_to(const Machine& machine, const std::vector<int>& levels
       if (levels[index(from)] < levels[to] && levels[to] <= top) sets.union_set(index(from), to);
     }
   }
-  Partition partition{std::vector<std::size_t>(devices), std::vector<Rate>(devices), std::vector<double>(devices),
-                      std::vector<double>(devices)};
+  Partition partition{std::vector<std::size_t>(devices), std::vector<Rate>(devices), std::vector<Rate>(devices),
+                      std::vector<double>(devices), std::vector<double>(devices)};
   for (const DeviceId from : fabric.switches()) {
     const std::size_t part = partition.part_of[index(from)] = sets.find_set(index(from));
     for (const LinkId link : fabric.links_to_switches(from)) {
-      if (sets.find_set(index(fabric.end_of(link))) != part)
-        partition.capacity[part] += fabric.cable(Fabric::cable_of(link)).rate;
+      const std::size_t other = sets.find_set(index(fabric.end_of(link)));
+      if (other == part) continue;
+      partition.outward[part] += machine.capacity(link);
+      partition.inward[other] += machine.capacity(link);
     }
   }
   return partition;
@@ -86,8 +90,10 @@ class Ledger {
       consider(on_link_[link], machine_.capacity(LinkId{link}),
                link < 2 * fabric_.cable_count() ? "adapters" : "node memory");
     for (const Partition& partition : partitions_) {
-      for (std::size_t part = 0; part < partition.capacity.size(); ++part)
-        consider(std::max(partition.leaving[part], partition.entering[part]), partition.capacity[part], inner_links);
+      for (std::size_t part = 0; part < partition.outward.size(); ++part) {
+        consider(partition.leaving[part], partition.outward[part], inner_links);
+        consider(partition.entering[part], partition.inward[part], inner_links);
+      }
     }
     // Without a tree's cuts, what limits is all cables together: each byte takes one for each step of its shortest
     // path.
@@ -97,7 +103,7 @@ class Ledger {
       for (const auto& [last, bytes] : traffic) byte_steps += bytes * distances[index(last)];
     }
     Rate all_cables;
-    for (const Rate capacity : partitions_.front().capacity) all_cables += capacity;
+    for (const Rate capacity : partitions_.front().outward) all_cables += capacity;
     consider(byte_steps, all_cables, inner_links);
     return most;
   }

@@ -89,6 +89,7 @@ class Sources {
     if (file) {
       const std::filesystem::path path = shipped_scenarios.find(*file);
       folder_ = path.parent_path();
+      files.push_back(path);
       settings = load_yaml(path);
       settings.require_format_version(scenario_format_version);
       std::vector<std::string> keys = scenario_keys();
@@ -119,15 +120,17 @@ class Sources {
     return flags_.find(key) != nullptr ? "" : folder_;
   }
 
-  [[nodiscard]] std::string locate(std::string_view key, const Shipped& shipped, std::string_view fallback) const {
+  [[nodiscard]] std::string locate(std::string_view key, const Shipped& shipped, std::string_view fallback) {
     const Setting* name = settings.find(key);
     if (name == nullptr) return std::string(fallback);
-    return name->as([&](const std::string& text) { return shipped.find(text, base_of(key)).string(); });
+    files.push_back(name->as([&](const std::string& text) { return shipped.find(text, base_of(key)); }));
+    return files.back().string();
   }
 
   Setting settings;
   /// Of the platform.
   std::vector<Override> changes;
+  std::vector<std::filesystem::path> files;
 
  private:
   const Setting& flags_;
@@ -135,7 +138,7 @@ class Sources {
 };
 
 /// A name stands for the steps of that scenario.
-std::optional<Setting> read_workload(const Sources& sources) {
+std::optional<Setting> read_workload(Sources& sources) {
   const Setting* steps = sources.settings.find("workload");
   if (steps == nullptr) return std::nullopt;
   for (const std::string_view key : keys_of_one_collective) {
@@ -150,13 +153,13 @@ std::optional<Setting> read_workload(const Sources& sources) {
   return other.at("workload");
 }
 
-HockneyOverrides read_hockney(const Sources& sources) {
+HockneyOverrides read_hockney(Sources& sources) {
   HockneyOverrides hockney;
   sources.settings.read("alpha", hockney.alpha, parse_time);
   sources.settings.read("beta", hockney.beta, parse_byte_time);
   sources.settings.read("gamma", hockney.gamma, parse_byte_time);
   if (const Setting* fit = sources.settings.find("fit"))
-    hockney.lines = load_fit(sources.base_of("fit") / fit->as_text());
+    hockney.lines = load_fit(sources.files.emplace_back(sources.base_of("fit") / fit->as_text()));
   return hockney;
 }
 
@@ -201,7 +204,7 @@ std::vector<Override> dotted_entries(const Setting& section) {
 
 Scenario read_scenario(const std::optional<std::string>& file, const Setting& flags,
                        const std::vector<Override>& overrides, const std::optional<std::vector<Override>>& variant) {
-  const Sources sources(file, flags, variant);
+  Sources sources(file, flags, variant);
   const Setting& settings = sources.settings;
   std::vector<Override> changes = sources.changes;
   changes.insert(changes.end(), overrides.begin(), overrides.end());
@@ -236,6 +239,7 @@ Scenario read_scenario(const std::optional<std::string>& file, const Setting& fl
   settings.read("engine", scenario.engine, parse_engine);
   settings.read("approximate", scenario.approximate, parse_switch);
   scenario.hockney = read_hockney(sources);
+  scenario.files = sources.files;
   return scenario;
 }
 

@@ -32,6 +32,8 @@ struct Scenario {
   bool approximate = false;
   /// The steps that take the place of `collectives`.
   std::optional<Setting> workload;
+  /// The files that it was read from, and those that it names.
+  std::vector<std::filesystem::path> files;
 
   /// Those steps on the job's ranks; null if there are none. Throws InputError.
   [[nodiscard]] std::shared_ptr<const Workload> workload_for(const Job& job) const;

@@ -4,9 +4,12 @@
 #include <set>
 
 #include "core/quantity.hpp"
+#include "core/spans.hpp"
 #include "core/text.hpp"
+#include "engines/prediction.hpp"
 #include "engines/workbench.hpp"
 #include "platform/allocation.hpp"
+#include "platform/host_nodes.hpp"
 
 namespace collsim {
 namespace {
@@ -26,6 +29,7 @@ class Planner {
   explicit Planner(const Scenario& scenario) : scenario_(scenario), bench_(scenario.platform) {}
 
   Study plan() {
+    if (const std::optional<std::string> text = note_on_hosts(scenario_.platform)) note(*text);
     if (scenario_.workload) add_workloads();
     for (const Collective collective : scenario_.collectives) {
       for (const int per_node : ranks_a_node()) {
@@ -159,6 +163,21 @@ class Planner {
   std::set<std::string> used_parameters_;
 };
 
+/// Among the algorithms of one point.
+void mark_best(std::span<StudyRow> rows) {
+  const StudyRow& best_known = *std::ranges::max_element(rows, {}, [](const StudyRow& row) {
+    return std::pair(row.outcome.prediction.value_or(Forecast()).evidence, row.is_library_choice);
+  });
+  StudyRow* leader = nullptr;
+  for (StudyRow& row : rows) {
+    borrow_correction(row.outcome, best_known.outcome);
+    // In a tie there is no reason to leave the library's choice.
+    const double handicap = row.is_library_choice ? 1 + 1e-6 : 1 - 1e-6;
+    if (leader == nullptr || row.outcome.timing.max <= leader->outcome.timing.max * handicap) leader = &row;
+  }
+  leader->is_best = true;
+}
+
 }  // namespace
 
 Study plan_study(const Scenario& scenario) { return Planner(scenario).plan(); }
@@ -181,16 +200,8 @@ void run_study(Study& study, const SimulationOptions& options) {
   for (const StudyRow& row : study.rows) jobs.push_back(row.outcome.job);
   std::vector<Outcome> outcomes = simulate(jobs, options);
 
-  std::vector<StudyRow*> best(study.rows.back().point + 1);
-  for (std::size_t nth = 0; nth < outcomes.size(); ++nth) {
-    StudyRow& row = study.rows[nth];
-    row.outcome = std::move(outcomes[nth]);
-    StudyRow*& leader = best[row.point];
-    // In a tie there is no reason to leave the library's choice.
-    const double handicap = row.is_library_choice ? 1 + 1e-6 : 1 - 1e-6;
-    if (leader == nullptr || row.outcome.timing.max <= leader->outcome.timing.max * handicap) leader = &row;
-  }
-  for (StudyRow* row : best) row->is_best = true;
+  for (std::size_t nth = 0; nth < outcomes.size(); ++nth) study.rows[nth].outcome = std::move(outcomes[nth]);
+  for (const std::span<StudyRow> point : runs_of(std::span(study.rows), &StudyRow::point)) mark_best(point);
 }
 
 }  // namespace collsim

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "core/yaml.hpp"
 #include "platform/host_list.hpp"
+#include "platform/host_nodes.hpp"
 
 namespace collsim::cli {
 
@@ -70,7 +71,9 @@ std::vector<Override> Arguments::overrides() const {
 }
 
 Platform Arguments::platform() const {
-  return load_platform(text("platform").value_or(std::string(default_platform)), overrides());
+  Platform loaded = load_platform(text("platform").value_or(std::string(default_platform)), overrides());
+  if (const std::optional<std::string> remark = note_on_hosts(loaded)) note(*remark);
+  return loaded;
 }
 
 std::optional<std::string> Arguments::library() const {

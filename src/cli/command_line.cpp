@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "cli/file_guard.hpp"
 #include "cli/terminal.hpp"
 #include "core/text.hpp"
 
@@ -55,6 +56,8 @@ Arguments collect(const CLI::App& app, const Command& command, std::span<char*> 
     throw InputError("unexpected argument {}; write a list without spaces. Try: {}", quote(arguments.operands.back()),
                      command.example);
   }
+  // No command starts with an output that would replace an input.
+  static_cast<void>(FileGuard(arguments));
   return arguments;
 }
 

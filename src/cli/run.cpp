@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/file_guard.hpp"
 #include "cli/report_file.hpp"
 #include "cli/terminal.hpp"
 #include "core/quantity.hpp"
@@ -110,6 +111,7 @@ ExitStatus run_scenario(const Arguments& arguments) {
   const std::optional<std::string> file =
       arguments.operands.empty() ? std::nullopt : std::optional(arguments.operands.front());
   const Scenario scenario = read_scenario(file, arguments.scenario_flags(), arguments.overrides());
+  FileGuard(arguments).add_inputs(scenario.files);
 
   if (scenario.workload) require_workload_output(arguments, format);
   Study study = plan_study(scenario);

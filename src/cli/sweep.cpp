@@ -1,7 +1,10 @@
+#include <unistd.h>
+
 #include <sstream>
 
 #include "analysis/sweep/shard.hpp"
 #include "cli/commands.hpp"
+#include "cli/file_guard.hpp"
 #include "cli/report_file.hpp"
 #include "cli/terminal.hpp"
 #include "core/files.hpp"
@@ -23,16 +26,26 @@ std::vector<RunRecord> all_records(const SweepPlan& plan, const RunStore& store)
   return records;
 }
 
+Shard shard_for(const Arguments& arguments) {
+  if (const std::optional<Shard> given = arguments.get("shard", parse_shard)) return *given;
+  return shard_of_launcher(environment_variable, isatty(STDIN_FILENO) != 0);
+}
+
 ExitStatus run_sweep(const Arguments& arguments) {
   const Format format = arguments.format();
   const std::optional<std::string> folder = arguments.text("output");
   if (!folder || folder->empty())
     throw InputError("name a folder for the results, as in: collsim sweep oversubscription -o results");
-  const std::optional<Shard> given = arguments.get("shard", parse_shard);
-  const Shard shard = given ? *given : shard_of_launcher(environment_variable);
+  const Shard shard = shard_for(arguments);
   const Workers workers = arguments.workers();
   const SweepPlan plan = plan_sweep(arguments.operands.front(), arguments.scenario_flags(), arguments.overrides());
   const RunStore store(*folder);
+  const std::filesystem::path csv = std::filesystem::path(*folder) / "results.csv";
+  const std::filesystem::path json = std::filesystem::path(*folder) / "results.json";
+  FileGuard files(arguments);
+  files.add_output("output", csv);
+  files.add_output("output", json);
+  for (const Scenario& scenario : plan.scenarios) files.add_inputs(scenario.files);
 
   std::vector<Task> tasks;
   std::int64_t share = 0;
@@ -49,11 +62,13 @@ ExitStatus run_sweep(const Arguments& arguments) {
                   counted(static_cast<std::int64_t>(plan.variants), "variant"),
                   shard.count > 1 ? fmt::format(", of which shard {}/{} has {}", shard.number, shard.count, share) : "",
                   share - std::ssize(tasks), tasks.size()));
+  if (const std::int64_t stale = tasks.empty() ? 0 : store.count_of_other_models(); stale > 0) {
+    note(fmt::format("The folder also has {} from another version of collsim's model. They are kept, and not used.",
+                     counted(stale, "run")));
+  }
   if (arguments.has("dry-run")) return ExitStatus::Done;
   store.prepare();
   const ReportFile report(arguments);
-  const std::filesystem::path csv = std::filesystem::path(*folder) / "results.csv";
-  const std::filesystem::path json = std::filesystem::path(*folder) / "results.json";
   workers.run(std::move(tasks));
 
   const std::vector<RunRecord> records = all_records(plan, store);

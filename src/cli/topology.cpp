@@ -1,5 +1,6 @@
 
 #include "cli/commands.hpp"
+#include "cli/file_guard.hpp"
 #include "cli/terminal.hpp"
 #include "collectives/library.hpp"
 #include "core/files.hpp"
@@ -10,6 +11,7 @@
 #include "output/simgrid_export.hpp"
 #include "output/topology_output.hpp"
 #include "platform/allocation.hpp"
+#include "platform/host_nodes.hpp"
 #include "platform/import/import.hpp"
 
 namespace collsim::cli {
@@ -36,9 +38,14 @@ std::string drawing_of(const Fabric& fabric, const std::filesystem::path& file) 
   return drawn.output;
 }
 
+std::filesystem::path host_file_beside(const std::filesystem::path& xml) {
+  std::filesystem::path hosts = std::filesystem::path(xml).replace_extension(".hosts");
+  if (hosts == xml) throw InputError("--export: name the XML file, such as cluster.xml; the host file goes beside it");
+  return hosts;
+}
+
 void export_platform(const Platform& platform, const Layout& layout, const std::filesystem::path& file) {
-  const std::filesystem::path hosts = std::filesystem::path(file).replace_extension(".hosts");
-  if (hosts == file) throw InputError("--export: name the XML file, such as cluster.xml; the host file goes beside it");
+  const std::filesystem::path hosts = host_file_beside(file);
   const Machine machine(std::make_shared<const Platform>(platform), layout,
                         Library::load(std::string(default_library)).eager_limits());
   const SimgridExport files = export_to_simgrid(machine);
@@ -55,6 +62,11 @@ ExitStatus describe_topology(const Arguments& arguments) {
   const Format format = arguments.format();
   const Destination result(arguments, "output");
   const Destination drawing(arguments, "draw");
+  FileGuard files(arguments);
+  if (const std::optional<std::string> xml = arguments.text("export")) {
+    files.add_output("export", *xml);
+    files.add_output("export", host_file_beside(*xml));
+  }
   const std::optional<std::string> survey = arguments.text("import");
   if (!survey && arguments.has("tables"))
     throw InputError("--tables goes with --import, whose fabric the tables route");
@@ -71,10 +83,12 @@ ExitStatus describe_topology(const Arguments& arguments) {
   static_cast<void>(read_calibration(platform));
   if (survey) {
     const ImportedPlatform imported = import_fabric(platform, *survey, arguments.text("tables"));
+    files.add_inputs(imported.files);
     for (const std::string& text : imported.notes) note(text);
     platform = read_platform(imported.platform.source, late);
   }
 
+  if (const std::optional<std::string> text = note_on_hosts(platform)) note(*text);
   const Layout layout = layout_of(arguments, platform);
   const std::shared_ptr<const Network> network =
       build_network(platform.fabric, nodes_to_build(platform, layout), platform.faults, platform.seed);
@@ -94,22 +108,23 @@ ExitStatus describe_topology(const Arguments& arguments) {
 }  // namespace
 
 Command topology_command() {
-  return {"topology",
-          "Describes, draws, imports and exports a fabric",
-          "collsim topology --set fabric.nodes=216 --set fabric.oversubscription=3",
-          "",
-          0,
-          0,
-          with_common_flags({{"ranks", "N", "Sizes a fabric without fabric.nodes for such a job (default 1024)"},
-                             {"ppn", "N", "Ranks a node (default: the node's cores)"},
-                             {"import", "FILE", "Takes the fabric from ibnetdiscover or Slurm's topology.conf"},
-                             {"tables", "FILE", "With --import: OpenSM's opensm-lfts.dump, or the output of dump_fts"},
-                             {"draw", "FILE", "Writes a drawing: .svg, .png, .pdf or .dot"},
-                             {"export", "FILE", "Writes SimGrid XML, and a host file beside it"},
-                             {"format", "NAME", "table (default), json, or csv for the list of cables"},
-                             {"output", "FILE", "Writes the result to a file; with --import, the platform", "-o"}},
-                            {"platform", "set", "placement", "hosts", "hostfile", "seed"}),
-          describe_topology};
+  return {
+      "topology",
+      "Describes, draws, imports and exports a fabric",
+      "collsim topology --set fabric.nodes=216 --set fabric.oversubscription=3",
+      "",
+      0,
+      0,
+      with_common_flags({{"ranks", "N", "Sizes a fabric without fabric.nodes for such a job (default 1024)"},
+                         {"ppn", "N", "Ranks a node (default: the node's cores)"},
+                         {"import", "FILE", "Takes the fabric from ibnetdiscover, iblinkinfo or Slurm's topology file"},
+                         {"tables", "FILE", "With --import: OpenSM's opensm-lfts.dump, or the output of dump_fts"},
+                         {"draw", "FILE", "Writes a drawing: .svg, .png, .pdf or .dot"},
+                         {"export", "FILE", "Writes SimGrid XML, and a host file beside it"},
+                         {"format", "NAME", "table (default), json, or csv for the list of cables"},
+                         {"output", "FILE", "Writes the result to a file; with --import, the platform", "-o"}},
+                        {"platform", "set", "placement", "hosts", "hostfile", "seed"}),
+      describe_topology};
 }
 
 }  // namespace collsim::cli

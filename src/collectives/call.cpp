@@ -53,7 +53,8 @@ Shape Shape::as(Collective other, Blocks layout) const {
           .most_rounds = most_rounds,
           .blocks = layout,
           .placement = placement,
-          .library = library};
+          .library = library,
+          .is_on_one_node = is_on_one_node};
 }
 
 Shape Shape::among(int group_size, int group_root) const {
@@ -65,6 +66,12 @@ Shape Shape::among(int group_size, int group_root) const {
           .most_rounds = most_rounds,
           .blocks = Blocks::equal(group_size, bytes),
           .library = library};
+}
+
+Shape Shape::on_one_node(int group_size, int group_root) const {
+  Shape shape = among(group_size, group_root);
+  shape.is_on_one_node = true;
+  return shape;
 }
 
 Call Call::of(const Shape& shape, int rank) {
@@ -82,6 +89,7 @@ Call Call::part_on_node(const Shape& shape, Region part_input, Region part_outpu
   Call call = part(shape, part_input, part_output);
   call.rank = placement->position_of(Rank{rank});
   call.members = node().data();
+  call.is_on_one_node = true;
   return call;
 }
 

@@ -44,7 +44,12 @@ struct Shape {
   /// Chooses the algorithms for the parts of a composed one.
   const Library* library = nullptr;
   Tuning tuning;
+  /// Of a part without a placement: whether its ranks share one node, and do not have a node each.
+  bool is_on_one_node = false;
 
+  [[nodiscard]] int nodes() const {
+    return placement != nullptr ? placement->node_count() : is_on_one_node ? 1 : ranks;
+  }
   /// All blocks together, or the whole message.
   [[nodiscard]] Bytes total() const { return traits(collective).blocked ? blocks.total() : bytes; }
   [[nodiscard]] std::int64_t elements() const { return total() / element; }
@@ -63,8 +68,9 @@ struct Shape {
   /// Another collective on the same ranks, rooted at 0, with `size` as its block or message.
   [[nodiscard]] Shape as(Collective other, Bytes size) const;
   [[nodiscard]] Shape as(Collective other, Blocks layout) const;
-  /// The same collective on a group of that many ranks.
+  /// The same collective on a group of that many ranks, which have a node each or share one.
   [[nodiscard]] Shape among(int group_size, int group_root = 0) const;
+  [[nodiscard]] Shape on_one_node(int group_size, int group_root = 0) const;
 };
 
 /// One rank's view of a call. `input` and `output` are MPI's send and receive buffers; a bcast has only `output`.

@@ -15,11 +15,9 @@ struct NamedVariable {
   double (*value)(const Shape&);
 };
 
-int nodes_of(const Shape& shape) { return shape.placement != nullptr ? shape.placement->node_count() : shape.ranks; }
-
 constexpr std::array<NamedVariable, 10> rule_variables{{
     {"ranks", [](const Shape& shape) -> double { return shape.ranks; }},
-    {"nodes", [](const Shape& shape) -> double { return nodes_of(shape); }},
+    {"nodes", [](const Shape& shape) -> double { return shape.nodes(); }},
     {"bytes", [](const Shape& shape) { return shape.bytes.real(); }},
     {"total", [](const Shape& shape) { return shape.total().real(); }},
     {"count", [](const Shape& shape) { return static_cast<double>(shape.elements()); }},

@@ -1,6 +1,9 @@
 #include "core/files.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/param.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -50,34 +53,50 @@ class InterruptsHeld {
   throw InputError("{}: cannot be written: {}", path.string(), std::strerror(cause));
 }
 
-/// Devices and pipes, such as /dev/stdout, are written in place: renaming over one would destroy it.
-bool is_stream(const fs::path& path) {
+/// Links in /proc stand for open descriptors: /dev/stdout leads to one.
+bool is_descriptor(const fs::path& link) {
+  struct statfs folder{};
+  return statfs(link.parent_path().c_str(), &folder) == 0 && folder.f_type == PROC_SUPER_MAGIC;
+}
+
+/// Devices, pipes and open descriptors are written in place: renaming over one would destroy what it has.
+bool is_stream(const fs::path& target) {
   std::error_code ignored;
-  return fs::is_other(fs::status(path, ignored));
+  return fs::is_other(fs::symlink_status(target, ignored)) || is_descriptor(target);
 }
 
 }  // namespace
 
+fs::path target_of(const fs::path& path) {
+  fs::path target = fs::absolute(path);
+  std::error_code error;
+  for (int links = 0; fs::is_symlink(target, error) && !is_descriptor(target); ++links) {
+    if (links == MAXSYMLINKS) cannot_write(path, ELOOP);
+    target = target.parent_path() / fs::read_symlink(target, error);
+  }
+  const fs::path folder = fs::weakly_canonical(target.parent_path(), error);
+  return error ? target : folder / target.filename();
+}
+
 void require_writable(const fs::path& path) {
-  std::error_code ignored;
-  if (fs::is_directory(path, ignored)) cannot_write(path, EISDIR);
-  const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
-  if (access((is_stream(path) ? path : folder).c_str(), W_OK) != 0) cannot_write(path, errno);
+  const fs::path target = target_of(path);
+  if (std::error_code ignored; fs::is_directory(target, ignored)) cannot_write(path, EISDIR);
+  if (access((is_stream(target) ? target : target.parent_path()).c_str(), W_OK) != 0) cannot_write(path, errno);
 }
 
 void replace_file(const fs::path& path, std::string_view content) {
   require_writable(path);
-  if (is_stream(path)) {
-    if (!Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC)).write_all(content)) cannot_write(path, errno);
+  const fs::path target = target_of(path);
+  if (is_stream(target)) {
+    if (!Descriptor(open(target.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC)).write_all(content))
+      cannot_write(path, errno);
     return;
   }
-  std::error_code missing;
-  const fs::path linked = fs::canonical(path, missing);
-  const fs::path target = missing ? path : linked;
   const fs::path temporary = target.parent_path() / fmt::format(".collsim-{:08x}.tmp", std::random_device()());
   const InterruptsHeld held;
   const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!missing) fs::permissions(temporary, fs::status(target).permissions(), missing);
+  if (std::error_code missing; fs::exists(target, missing))
+    fs::permissions(temporary, fs::status(target).permissions(), missing);
   if (!file.write_all(content) || fsync(file.get()) != 0 || rename(temporary.c_str(), target.c_str()) != 0) {
     const int cause = errno;
     unlink(temporary.c_str());

@@ -7,6 +7,8 @@
 
 namespace collsim {
 
+/// The file that a write to `path` changes, at the end of any symbolic links. It need not exist. Throws InputError.
+[[nodiscard]] std::filesystem::path target_of(const std::filesystem::path& path);
 /// Writes the file so that a reader, or a crash, sees either the old content or all of the new. Throws InputError.
 void replace_file(const std::filesystem::path& path, std::string_view content);
 /// Throws the InputError that replace_file would, so that a long run does not end in one.

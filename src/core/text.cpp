@@ -97,6 +97,17 @@ std::vector<std::string_view> split_words(std::string_view text) {
   return words;
 }
 
+std::vector<std::string> split_options(std::string_view text) {
+  std::vector<std::string> options;
+  for (const std::string_view word : split_words(text)) {
+    // A word with a sign of its own is the next option, after one whose value is empty.
+    const bool is_value = !options.empty() && options.back().ends_with('=') && !contains(word, "=");
+    if (options.empty() || !(is_value || word.starts_with('='))) options.emplace_back();
+    options.back() += word;
+  }
+  return options;
+}
+
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
   std::string joined;
   for (const std::string& piece : pieces) {

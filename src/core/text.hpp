@@ -16,6 +16,8 @@ namespace collsim {
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 /// The pieces between runs of spaces and tabs.
 [[nodiscard]] std::vector<std::string_view> split_words(std::string_view text);
+/// The same, where `key = value` is one word.
+[[nodiscard]] std::vector<std::string> split_options(std::string_view text);
 [[nodiscard]] std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 /// The `name` of each item.
 template <typename Items>

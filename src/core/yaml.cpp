@@ -88,9 +88,22 @@ class TreeBuilder final : public YAML::EventHandler {
     return setting;
   }
 
+  /// YAML's merge key: the map gets the keys that it lacks from each map under `<<`, the first of them first.
+  static void merge_into(Open& map) {
+    const Setting merged = map.setting.at("<<");
+    map.setting.remove("<<");
+    for (const Setting* other : merged.items()) {
+      if (other->kind != Setting::Kind::Map) map.setting.fail("'<<' merges a map, or a list of maps, such as *name");
+      for (const Setting& entry : other->children) {
+        if (map.seen.insert(entry.key).second) map.setting.children.push_back(entry);
+      }
+    }
+  }
+
   void close() {
     Open closed = std::move(open_.back());
     open_.pop_back();
+    if (closed.seen.contains("<<")) merge_into(closed);
     finish(std::move(closed.setting), closed.anchor);
   }
 
@@ -125,8 +138,7 @@ class TreeBuilder final : public YAML::EventHandler {
   std::size_t empty_documents_ = 0;
 };
 
-Setting parse_lines(LineReader& lines, bool numbered) {
-  std::string text;
+Setting parse_lines(LineReader& lines, bool numbered, std::string text = "") {
   while (const std::optional<std::string_view> line = lines.next()) {
     const std::string_view content = trim(*line);
     const std::string_view indent = line->substr(0, line->find_first_not_of(" \t"));
@@ -154,7 +166,6 @@ Setting parse_lines(LineReader& lines, bool numbered) {
 
 using Comments = std::map<std::string, std::string>;
 
-/// Without `comments` the text must not change between releases, since sweeps name their stored runs by it.
 void emit(YAML::Emitter& out, const Setting& setting, const Comments* comments = nullptr,
           const std::string& path = "") {
   if (setting.kind == Setting::Kind::Text) {
@@ -186,6 +197,10 @@ Setting load_yaml(const std::filesystem::path& path) {
 Setting parse_yaml(const std::string& name, const std::string& text) {
   LineReader lines(name, text);
   return parse_lines(lines, true);
+}
+
+Setting parse_rest_as_yaml(std::string_view line, LineReader& lines) {
+  return parse_lines(lines, true, std::string(lines.line_number() - 1, '\n').append(line) + '\n');
 }
 
 Setting parse_flag_value(const std::string& flag, const std::string& text) {

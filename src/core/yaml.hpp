@@ -3,7 +3,9 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <string_view>
 
+#include "core/line_reader.hpp"
 #include "core/setting.hpp"
 
 namespace collsim {
@@ -12,6 +14,8 @@ namespace collsim {
 // 4 million values (aliases count each time that they are used).
 [[nodiscard]] Setting load_yaml(const std::filesystem::path& path);
 [[nodiscard]] Setting parse_yaml(const std::string& name, const std::string& text);
+/// The document that starts at `line`, which `lines` has just given.
+[[nodiscard]] Setting parse_rest_as_yaml(std::string_view line, LineReader& lines);
 /// A value given with a flag: YAML if it opens with a bracket or a brace, otherwise plain text.
 [[nodiscard]] Setting parse_flag_value(const std::string& flag, const std::string& text);
 

@@ -1,5 +1,6 @@
 #include "engines/calibration.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "collectives/registry.hpp"
@@ -8,6 +9,20 @@
 
 namespace collsim {
 namespace {
+
+/// The trend is carried this many doublings of the nodes below the largest run, and this many above.
+constexpr int trend_doublings_below = 3;
+constexpr int trend_doublings_above = 1;
+/// A correction holds in full for this many doublings beyond the largest run, since predicting larger jobs is its
+/// purpose, and beyond the measured sizes, since a larger job changes algorithm at other sizes. With fewer nodes, or
+/// other ranks per node, other resources limit a call, so there it starts to fade at once.
+constexpr double node_doublings_trusted = 4;
+constexpr double size_doublings_trusted = 2;
+constexpr double doublings_to_fade = 2;
+
+double doublings_outside(double value, double least, double most) {
+  return std::max({0.0, std::log2(least / value), std::log2(value / most)});
+}
 
 double parse_factor(std::string_view text) {
   const double factor = to_real(text).value_or(0);
@@ -38,8 +53,40 @@ FactorsBySize read_factors(const Setting& section) {
   return factors;
 }
 
-Correction read_correction(const Setting& entry) {
-  entry.allow_keys({"collective", "algorithm", "nodes", "by", "factors", "trend"});
+/// What a file without the key `measured` implies: the platform's ranks per node and method, and several node counts
+/// only if there is a trend.
+MeasuredRuns implied_runs(const Correction& correction, const Platform& platform, Method method) {
+  const int per_node = !traits(correction.collective).two_ranks
+                           ? platform.placement.ranks_a_node.value_or(platform.node.cores)
+                       : correction.nodes == 1 ? 2
+                                               : 1;
+  return {correction.trend.empty() ? correction.nodes : std::max(1, correction.nodes >> trend_doublings_below),
+          per_node,
+          per_node,
+          {method}};
+}
+
+MeasuredRuns read_runs(const Setting& section, int most_nodes) {
+  section.allow_keys({"least_nodes", "least_ppn", "most_ppn", "methods"});
+  MeasuredRuns runs{section.at("least_nodes").as_count(1, most_nodes), section.at("least_ppn").as_count(1, max_cores)};
+  runs.most_ranks_a_node = section.at("most_ppn").as_count(runs.least_ranks_a_node, max_cores);
+  for (const Setting* method : section.at("methods").items()) runs.methods.insert(method->as(parse_method));
+  return runs;
+}
+
+Setting runs_setting(const MeasuredRuns& runs) {
+  Setting section;
+  section.assign("least_nodes", text_setting(std::to_string(runs.least_nodes)));
+  section.assign("least_ppn", text_setting(std::to_string(runs.least_ranks_a_node)));
+  section.assign("most_ppn", text_setting(std::to_string(runs.most_ranks_a_node)));
+  Setting methods{.kind = Setting::Kind::List};
+  for (const Method method : runs.methods) methods.children.push_back(text_setting(std::string(to_string(method))));
+  section.assign("methods", methods);
+  return section;
+}
+
+Correction read_correction(const Setting& entry, const Platform& platform, Method method) {
+  entry.allow_keys({"collective", "algorithm", "nodes", "measured", "by", "factors", "trend"});
   Correction correction{entry.at("collective").as(parse_collective)};
   correction.algorithm =
       entry.at("algorithm").as([&](std::string_view name) { return find_algorithm(correction.collective, name).name; });
@@ -48,6 +95,9 @@ Correction read_correction(const Setting& entry) {
       entry.at("by").as([](std::string_view text) { return find_name(text, {"size", "message"}, "key") == 1; });
   correction.factors = read_factors(entry.at("factors"));
   if (const Setting* trend = entry.find("trend")) correction.trend = read_factors(*trend);
+  const Setting* measured = entry.find("measured");
+  correction.measured =
+      measured != nullptr ? read_runs(*measured, correction.nodes) : implied_runs(correction, platform, method);
   return correction;
 }
 
@@ -56,6 +106,7 @@ Setting correction_setting(const Correction& correction) {
   entry.assign("collective", text_setting(std::string(traits(correction.collective).name)));
   entry.assign("algorithm", text_setting(correction.algorithm));
   entry.assign("nodes", text_setting(std::to_string(correction.nodes)));
+  entry.assign("measured", runs_setting(correction.measured));
   entry.assign("by", text_setting(correction.is_by_message ? "message" : "size"));
   for (const auto& [size, factor] : correction.factors)
     entry.assign("factors." + format_size_tightly(size), factor_setting(factor));
@@ -77,13 +128,32 @@ double factor_at(const FactorsBySize& factors, Bytes size) {
 
 }  // namespace
 
+double Correction::evidence_for(const Job& job) const {
+  // Calls that overlap measure a throughput, and calls that are kept apart a latency.
+  const auto measures_the_same = [&](Method method) {
+    return overlaps_calls(method, collective) == overlaps_calls(job.method, collective);
+  };
+  if (factors.empty() || std::ranges::none_of(measured.methods, measures_the_same)) return 0;
+  const Placement& placement = job.machine->placement();
+  const auto at_least_a_byte = [](Bytes size) { return std::max(1.0, size.real()); };
+  const double size_distance =
+      doublings_outside(at_least_a_byte(is_by_message ? typical_message(job) : job.operation.bytes),
+                        at_least_a_byte(factors.begin()->first), at_least_a_byte(factors.rbegin()->first));
+  const double distance =
+      doublings_outside(placement.node_count(), measured.least_nodes, nodes * std::exp2(node_doublings_trusted)) +
+      doublings_outside(placement.most_on_a_node(), measured.least_ranks_a_node, measured.most_ranks_a_node) +
+      std::max(0.0, size_distance - size_doublings_trusted);
+  return std::max(0.0, 1 - distance / doublings_to_fade);
+}
+
 double Correction::at(Bytes size, Bytes message, int job_nodes) const {
   return factor_at(factors, is_by_message ? message : size) * trend_at(size, message, job_nodes);
 }
 
 double Correction::trend_at(Bytes size, Bytes message, int job_nodes) const {
-  return std::pow(factor_at(trend, is_by_message ? message : size),
-                  std::clamp(std::log2(1.0 * job_nodes / nodes), -3.0, 1.0));
+  return std::pow(
+      factor_at(trend, is_by_message ? message : size),
+      std::clamp<double>(std::log2(1.0 * job_nodes / nodes), -trend_doublings_below, trend_doublings_above));
 }
 
 const Correction* Calibration::correction_for(const Job& job) const {
@@ -107,7 +177,8 @@ std::optional<Calibration> read_calibration(const Platform& platform) {
     if (entry.key != "unseen") calibration.doubts[entry.key_as(parse_collective)] = read_doubt(entry);
   }
   if (const Setting* corrections = section.find("corrections")) {
-    for (const Setting* entry : corrections->items()) calibration.corrections.push_back(read_correction(*entry));
+    for (const Setting* entry : corrections->items())
+      calibration.corrections.push_back(read_correction(*entry, platform, calibration.method));
   }
   return calibration;
 }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,14 @@ namespace collsim {
 
 /// Factors by size, interpolated between sizes and constant beyond them; 1 if there are none.
 using FactorsBySize = std::map<Bytes, double>;
+
+/// The runs that a correction was learnt from, beside its most nodes and its sizes.
+struct MeasuredRuns {
+  int least_nodes = 1;
+  int least_ranks_a_node = 1;
+  int most_ranks_a_node = 1;
+  std::set<Method> methods;
+};
 
 /// Measured over simulated time, by the size of the call or of its algorithm's messages.
 struct Correction {
@@ -23,7 +32,10 @@ struct Correction {
   FactorsBySize factors;
   /// How the factors change as the nodes double. It is carried one doubling beyond `nodes`, and no further.
   FactorsBySize trend;
+  MeasuredRuns measured;
 
+  /// How much of the correction holds for the job: 1 among the measured runs and near them, fading to 0 further off.
+  [[nodiscard]] double evidence_for(const Job& job) const;
   [[nodiscard]] double at(Bytes size, Bytes message, int job_nodes) const;
   /// The part of that which comes from the trend.
   [[nodiscard]] double trend_at(Bytes size, Bytes message, int job_nodes) const;

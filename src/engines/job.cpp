@@ -65,9 +65,11 @@ std::shared_ptr<const Machine> Job::machine_on(Platform platform) const {
                                          library->eager_limits());
 }
 
-bool Job::calls_are_apart() const {
-  return calls == 1 || separates_calls(method, operation.collective) || !traits(operation.collective).overlaps;
+bool overlaps_calls(Method method, Collective collective) {
+  return method != Method::Single && !separates_calls(method, collective) && traits(collective).overlaps;
 }
+
+bool Job::calls_are_apart() const { return calls == 1 || !overlaps_calls(method, operation.collective); }
 
 Steps Job::program(int rank) const {
   return on_platform(

@@ -28,6 +28,9 @@ struct Operation {
   [[nodiscard]] Shape shape(const Placement& placement, const Library& library) const;
 };
 
+/// Whether the method's back-to-back calls of that collective overlap.
+[[nodiscard]] bool overlaps_calls(Method method, Collective collective);
+
 /// One row to simulate.
 struct Job {
   std::shared_ptr<const Machine> machine;

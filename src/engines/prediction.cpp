@@ -14,21 +14,35 @@ namespace {
 constexpr int widest_spread = 4;
 constexpr int spanning_rounds = 192;
 
+/// The logarithm of the factor by which four of five predictions are off at most.
+double width_of(const Doubt& doubt, int nodes) {
+  const double doublings = std::max(0.0, std::log2(1.0 * nodes / doubt.largest_nodes));
+  return std::hypot(std::log(doubt.at_scale), std::log(doubt.a_doubling) * std::sqrt(doublings));
+}
+
 Forecast predict(const Calibration& calibration, const Outcome& row) {
   const Job& job = row.job;
-  const Correction* correction = calibration.correction_for(job);
-  const auto known = calibration.doubts.find(job.operation.collective);
-  const bool is_seen = correction != nullptr && known != calibration.doubts.end();
-  const Doubt& doubt = is_seen ? known->second : calibration.unseen_doubt;
-  const double doublings = std::max(0.0, std::log2(1.0 * job.machine->placement().node_count() / doubt.largest_nodes));
-  const double width = std::hypot(std::log(doubt.at_scale), std::log(doubt.a_doubling) * std::sqrt(doublings));
-  const Correction& used = correction != nullptr ? *correction : Correction();
   const int nodes = job.machine->placement().node_count();
-  return {.correction = used.at(job.operation.bytes, typical_message(job), nodes),
-          .trend = used.trend_at(job.operation.bytes, typical_message(job), nodes),
-          .low = std::exp(-width),
-          .high = std::exp(width),
-          .is_unseen = !is_seen && row.timing.messages > 0};
+  Forecast forecast;
+  double width = width_of(calibration.unseen_doubt, nodes);
+  if (const Correction* correction = calibration.correction_for(job)) {
+    const Bytes message = typical_message(job);
+    forecast.evidence = correction->evidence_for(job);
+    forecast.correction = std::pow(correction->at(job.operation.bytes, message, nodes), forecast.evidence);
+    forecast.trend = std::pow(correction->trend_at(job.operation.bytes, message, nodes), forecast.evidence);
+    if (const auto known = calibration.doubts.find(job.operation.collective); known != calibration.doubts.end()) {
+      const double measured = width_of(known->second, nodes);
+      width = std::lerp(std::max(width, measured), measured, forecast.evidence);
+    }
+  }
+  forecast.low = std::exp(-width);
+  forecast.high = std::exp(width);
+  forecast.is_unseen = forecast.evidence == 0 && row.timing.messages > 0;
+  return forecast;
+}
+
+void scale_times(Timing& timing, double factor) {
+  for (Seconds* time : {&timing.min, &timing.max, &timing.mean}) *time = *time * factor;
 }
 
 bool could_load_uplinks(const Machine& machine) {
@@ -85,9 +99,15 @@ void apply_calibration(std::vector<Outcome>& rows, const SimulationOptions& opti
       unsure_of_fabric.push_back(&row);
   }
   if (!unsure_of_fabric.empty()) span_allocations(unsure_of_fabric, options.workers);
-  for (Outcome& row : rows) {
-    for (Seconds* time : {&row.timing.min, &row.timing.max, &row.timing.mean}) *time = *time * row.correction();
-  }
+  for (Outcome& row : rows) scale_times(row.timing, row.correction());
+}
+
+void borrow_correction(Outcome& row, const Outcome& measured) {
+  if (!row.prediction || !measured.prediction || row.prediction->evidence >= measured.prediction->evidence) return;
+  const double factor = std::pow(measured.correction(), 1 - row.prediction->evidence / measured.prediction->evidence);
+  row.prediction->correction *= factor;
+  row.prediction->is_borrowed = true;
+  scale_times(row.timing, factor);
 }
 
 }  // namespace collsim

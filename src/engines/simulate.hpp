@@ -47,8 +47,12 @@ struct Forecast {
   /// The ends of the range that should hold four of five measurements, as factors on the times.
   double low = 1;
   double high = 1;
-  /// Whether the calibration never saw this algorithm.
+  /// How much of what was learnt for this algorithm holds here, from 0 to 1.
+  double evidence = 0;
+  /// Whether the calibration never saw this algorithm in a run like this one.
   bool is_unseen = false;
+  /// Whether the correction is that of another algorithm, which this one is compared with.
+  bool is_borrowed = false;
   bool spans_allocations = false;
 };
 

@@ -33,13 +33,24 @@ std::vector<std::string> prediction_notes(const std::vector<const Outcome*>& out
         "Times include the calibration's corrections by size. Four of five measurements should fall in the range.");
     if (forecast->spans_allocations)
       add_once(notes, "The calibration never loaded an uplink, so ranges span compact and scattered allocations.");
+    if (forecast->evidence > 0 && forecast->evidence < 1) {
+      add_once(notes,
+               "Some rows lie outside the measured nodes, ranks per node or sizes. Their corrections fade, and their "
+               "ranges are wider.");
+    }
+    if (forecast->is_borrowed) {
+      add_once(notes,
+               "To compare like with like, algorithms that were not measured take the correction of the one that was.");
+    }
     if (forecast->is_unseen)
       add_once(unseen, fmt::format("{} {}", traits(outcome->job.operation.collective).name,
                                    outcome->decision.actual.algorithm->name));
   }
-  if (!unseen.empty())
-    notes.push_back(fmt::format("? The calibration never saw {} on such a layout; those times are uncorrected.",
-                                join(unseen, ", ")));
+  if (!unseen.empty()) {
+    notes.push_back(fmt::format(
+        "? The calibration never saw {} with such a layout, size and method, so it has no correction of its own there.",
+        join(unseen, ", ")));
+  }
   return notes;
 }
 

@@ -19,12 +19,34 @@ bool has_one_algorithm(std::span<const SweepRow> rows) {
 }
 
 Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
-  const std::vector<std::string> fields{
-      "collective",    "algorithm",      "requested",          "ranks",      "ppn",      "bytes",
-      "engine",        "seeds",          "t_min_us",           "t_max_us",   "t_avg_us", "t_max_least_us",
-      "t_max_most_us", "t_max_sd_us",    "baseline",           "time_ratio", "bound_us", "adaptive_us",
-      "bottleneck",    "nodes",          "switches",           "cables",     "cost",     "cost_ratio",
-      "best_for_cost", "format_version", "communication_share"};
+  const std::vector<std::string> fields{"collective",
+                                        "algorithm",
+                                        "requested",
+                                        "ranks",
+                                        "ppn",
+                                        "bytes",
+                                        "engine",
+                                        "seeds",
+                                        "t_min_us",
+                                        "t_max_us",
+                                        "t_avg_us",
+                                        "t_max_least_us",
+                                        "t_max_most_us",
+                                        "t_max_sd_us",
+                                        "baseline",
+                                        "time_ratio",
+                                        "bound_us",
+                                        "adaptive_us",
+                                        "bottleneck",
+                                        "nodes",
+                                        "switches",
+                                        "cables",
+                                        "cost",
+                                        "cost_ratio",
+                                        "best_for_cost",
+                                        "format_version",
+                                        "communication_share",
+                                        "compared_uncorrected"};
   std::vector<std::string> columns;
   columns.reserve(plan.axes.size() + fields.size());
   for (const std::string& axis : plan.axes)
@@ -62,7 +84,8 @@ Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
                                          cell(row.cost_ratio),
                                          row.is_best_for_cost ? Cell(*row.is_best_for_cost) : Cell(),
                                          cell(sweep_format_version),
-                                         cell(row.mean.communication_share)});
+                                         cell(row.mean.communication_share),
+                                         row.is_compared_uncorrected});
               sink(cells);
             }
           }};
@@ -119,6 +142,9 @@ std::vector<std::string> sweep_legend(const std::vector<SweepRow>& rows) {
   }
   if (std::ranges::any_of(rows, [](const SweepRow& row) { return row.is_best_for_cost.has_value(); }))
     lines.emplace_back("*: best for its cost; every faster variant costs more.");
+  if (std::ranges::any_of(rows, &SweepRow::is_compared_uncorrected))
+    lines.emplace_back(
+        "The calibration measured only some of the variants, so they are compared without its corrections.");
   return lines;
 }
 

@@ -1,12 +1,13 @@
 #include "platform/allocation.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
 #include "core/random.hpp"
 #include "core/text.hpp"
 #include "platform/fabric.hpp"
+#include "platform/host_nodes.hpp"
 
 namespace collsim {
 namespace {
@@ -16,44 +17,30 @@ int nodes_needed(const Layout& layout) {
                               : static_cast<int>(std::ranges::max(layout.nodes)) + 1;
 }
 
-[[noreturn]] void bad_hosts(const Platform& platform, const std::string& cause) {
-  platform.source.at("placement").at("hosts").fail(cause);
+/// The items that are among the first `most` of their value.
+template <typename Item>
+std::vector<Item> at_most_of_each(const std::vector<Item>& items, int most) {
+  std::map<Item, int> seen;
+  std::vector<Item> kept;
+  std::ranges::copy_if(items, std::back_inserter(kept), [&](const Item& item) { return ++seen[item] <= most; });
+  return kept;
 }
 
-std::string_view without_domain(std::string_view host) { return host.substr(0, host.find('.')); }
+/// Whether the hosts' slots say where each rank is. More ranks per node than any host has slots override them.
+bool follows_slots(const PlacementSpec& placement, int ranks_a_node) { return ranks_a_node <= placement.most_slots; }
 
-/// A generated fabric has no names of the site's, so a host's number is taken as its position in it.
-std::vector<NodeId> numbered_hosts(const Platform& platform) {
-  std::vector<NodeId> nodes;
-  std::set<std::string_view> stems;
-  for (const std::string& host : platform.placement.hosts) {
-    const std::string_view name = without_domain(host);
-    const std::size_t digits = name.find_last_not_of("0123456789") + 1;
-    const std::int64_t number = to_integer(name.substr(digits)).value_or(max_nodes);
-    stems.insert(name.substr(0, digits));
-    if (number >= max_nodes || stems.size() > 1) {
-      bad_hosts(platform, quote(host) +
-                              " cannot be placed: on a generated fabric, hosts must be one name and a number, which is "
-                              "their position. Import your fabric with 'collsim topology --import'");
-    }
-    nodes.push_back(static_cast<NodeId>(number));
+/// The first slot of each host, then the second of each, and so on.
+std::vector<NodeId> dealt_in_turn(const std::vector<NodeId>& slots) {
+  std::map<NodeId, std::size_t> seen;
+  std::vector<std::vector<NodeId>> turns;
+  for (const NodeId node : slots) {
+    const std::size_t turn = seen[node]++;
+    if (turn == turns.size()) turns.emplace_back();
+    turns[turn].push_back(node);
   }
-  return nodes;
-}
-
-std::vector<NodeId> listed_nodes(const Platform& platform, const Fabric& fabric) {
-  if (platform.fabric.topology != Topology::Imported) return numbered_hosts(platform);
-  std::map<std::string_view, NodeId> known;
-  for (int node = 0; node < fabric.node_count(); ++node)
-    known.emplace(without_domain(fabric.node(NodeId{node}).name), NodeId{node});
-  std::vector<NodeId> nodes;
-  for (const std::string& host : platform.placement.hosts) {
-    if (!known.contains(without_domain(host)))
-      bad_hosts(platform, fmt::format("the fabric has no host {}. Its hosts have names like {}", quote(host),
-                                      printable(known.rbegin()->first)));
-    nodes.push_back(known.at(without_domain(host)));
-  }
-  return nodes;
+  std::vector<NodeId> dealt;
+  for (const std::vector<NodeId>& turn : turns) dealt.insert(dealt.end(), turn.begin(), turn.end());
+  return dealt;
 }
 
 /// The consecutive nodes that a job's are among.
@@ -73,10 +60,10 @@ Stretch stretch_for(const Platform& platform, int needed, int available) {
 /// The job's nodes, in the order in which it fills them.
 std::vector<NodeId> allocate(const Platform& platform, int needed, const Fabric& fabric) {
   if (!platform.placement.hosts.empty()) {
-    std::vector<NodeId> nodes = listed_nodes(platform, fabric);
+    std::vector<NodeId> nodes = at_most_of_each(nodes_of_hosts(platform, fabric), 1);
     if (std::ssize(nodes) < needed)
-      bad_hosts(platform, fmt::format("the job needs {} nodes, but this lists {}. Lower --ranks or raise --ppn", needed,
-                                      nodes.size()));
+      refuse_hosts(platform, fmt::format("the job needs {} nodes, but this lists {}. Lower --ranks or raise --ppn",
+                                         needed, nodes.size()));
     return nodes;
   }
   const bool is_scattered = platform.placement.policy == PlacementPolicy::Scattered;
@@ -96,8 +83,10 @@ std::vector<NodeId> allocate(const Platform& platform, int needed, const Fabric&
 }  // namespace
 
 int default_ranks(const Platform& platform, int ranks_a_node) {
-  const std::int64_t listed = std::ssize(platform.placement.hosts);
-  if (platform.placement.lists_each_rank()) return static_cast<int>(listed);
+  const std::vector<std::string>& hosts = platform.placement.hosts;
+  if (follows_slots(platform.placement, ranks_a_node))
+    return static_cast<int>(at_most_of_each(hosts, ranks_a_node).size());
+  const std::int64_t listed = std::ssize(at_most_of_each(hosts, 1));
   const std::int64_t nodes = listed > 0 ? listed : platform.fabric.nodes.value_or(0);
   return nodes > 0 ? static_cast<int>(std::min<std::int64_t>(nodes * ranks_a_node, max_ranks)) : 1024;
 }
@@ -110,10 +99,11 @@ int nodes_to_build(const Platform& platform, const Layout& layout) {
                      ranks_a_node, counted(platform.node.cores, "core"), platform.name, ranks_a_node);
   }
   if (!platform.placement.hosts.empty() && platform.fabric.topology != Topology::Imported) {
-    const int highest = static_cast<int>(std::ranges::max(numbered_hosts(platform)));
+    const int highest = static_cast<int>(std::ranges::max(positions_of_hosts(platform.placement)));
     if (highest >= platform.fabric.nodes.value_or(max_nodes))
-      bad_hosts(platform,
-                fmt::format("host number {} needs fabric.nodes of at least {}, counting from 0", highest, highest + 1));
+      refuse_hosts(platform,
+                   fmt::format("the hosts reach node {}, counting from 0, so fabric.nodes must be at least {}", highest,
+                               highest + 1));
     return platform.fabric.nodes.value_or(highest + 1);
   }
   const int needed = platform.placement.hosts.empty() ? nodes_needed(layout) : 1;
@@ -129,17 +119,18 @@ int nodes_to_build(const Platform& platform, const Layout& layout) {
 }
 
 std::vector<NodeId> place_ranks(const Platform& platform, const Layout& layout, const Fabric& fabric) {
-  if (platform.placement.lists_each_rank()) {
-    std::vector<NodeId> nodes = listed_nodes(platform, fabric);
+  const bool is_cyclic = platform.placement.policy == PlacementPolicy::Cyclic;
+  if (follows_slots(platform.placement, layout.ranks_a_node)) {
+    std::vector<NodeId> nodes = at_most_of_each(nodes_of_hosts(platform, fabric), layout.ranks_a_node);
+    if (is_cyclic) nodes = dealt_in_turn(nodes);
     if (std::ssize(nodes) < layout.ranks)
-      bad_hosts(platform,
-                fmt::format("the hosts have {} for {} ranks", counted(std::ssize(nodes), "slot"), layout.ranks));
+      refuse_hosts(platform,
+                   fmt::format("the hosts have {} for {} ranks", counted(std::ssize(nodes), "slot"), layout.ranks));
     nodes.resize(layout.ranks);
     return nodes;
   }
   const int needed = nodes_needed(layout);
   const std::vector<NodeId> allocation = allocate(platform, needed, fabric);
-  const bool is_cyclic = platform.placement.policy == PlacementPolicy::Cyclic;
   std::vector<NodeId> nodes(layout.ranks);
   for (int rank = 0; rank < layout.ranks; ++rank) {
     nodes[rank] = allocation[!layout.nodes.empty() ? static_cast<int>(layout.nodes[rank])

@@ -1,7 +1,10 @@
 #include "platform/host_list.hpp"
 
+#include <arpa/inet.h>
+
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/line_reader.hpp"
@@ -12,6 +15,7 @@ namespace collsim {
 namespace {
 
 constexpr std::size_t longest_host_name = 255;
+constexpr int most_slots_listed = 1 << 16;
 
 void require_room(std::size_t hosts) {
   if (hosts > max_hosts_listed) throw InputError("that is more than the limit of {} hosts", max_hosts_listed);
@@ -42,6 +46,45 @@ std::string padded_for_sorting(std::string_view name) {
     name.remove_prefix(std::max<std::size_t>(1, digits));
   }
   return key;
+}
+
+bool is_ip_address(const std::string& host) {
+  in6_addr address{};
+  return inet_pton(AF_INET, host.c_str(), &address) == 1 || inet_pton(AF_INET6, host.c_str(), &address) == 1;
+}
+
+int parse_slots(std::string_view text) { return parse_count(text, 1, most_slots_listed); }
+
+/// What follows the host on a line: Open MPI's and Hydra's options, or Grid Engine's slots, queue and binding.
+std::optional<int> slots_among(std::span<const std::string> words) {
+  if (!words.empty() && to_integer(words.front())) {
+    if (words.size() == 1 || (words.size() <= 4 && contains(words[1], "@"))) return parse_slots(words.front());
+    throw InputError("expected one host on a line, but {} follows its count of slots", quote(words[1]));
+  }
+  std::optional<int> slots;
+  std::optional<int> most_slots;
+  for (const std::string_view word : words) {
+    const std::size_t sign = word.find('=');
+    if (sign == std::string_view::npos)
+      throw InputError("expected one host on a line, perhaps with slots=N, but {} follows it", quote(word));
+    const std::vector<std::string> keys{"slots", "cpu",     "count", "max_slots", "slots_max",
+                                        "ifhn",  "binding", "user",  "username",  "port"};
+    const std::string& key = keys[find_name(word.substr(0, sign), keys, "option of a host")];
+    if (key == "slots" || key == "cpu" || key == "count") slots = parse_slots(word.substr(sign + 1));
+    // Open MPI takes 0 for no limit.
+    if (contains(key, "max") && word.substr(sign + 1) != "0") most_slots = parse_slots(word.substr(sign + 1));
+  }
+  return slots ? slots : most_slots;
+}
+
+/// One line of a host file, as entries of a host list.
+std::vector<HostSlots> hosts_on_line(std::span<const std::string> words) {
+  if (words.front() == "rank") throw InputError("this is a rankfile; list the host of each rank on a line of its own");
+  // Open MPI allows user@host.
+  std::vector<HostSlots> hosts = expand_hosts_with_slots(words.front().substr(words.front().find('@') + 1));
+  const std::optional<int> slots = slots_among(words.subspan(1));
+  for (HostSlots& host : hosts) host.slots = slots ? slots : host.slots;
+  return hosts;
 }
 
 }  // namespace
@@ -76,29 +119,42 @@ std::vector<std::string> expand_host_list(std::string_view list) {
   return hosts;
 }
 
+std::vector<HostSlots> expand_hosts_with_slots(std::string_view list) {
+  std::vector<HostSlots> hosts;
+  for (const std::string& entry : expand_host_list(list)) {
+    const std::size_t colon = is_ip_address(entry) ? std::string::npos : entry.rfind(':');
+    HostSlots& host = hosts.emplace_back(HostSlots{entry.substr(0, colon)});
+    if (host.name.empty() || contains(host.name, "=") || (contains(host.name, ":") && !is_ip_address(host.name)))
+      throw InputError("{} is neither a host nor HOST:SLOTS", quote(entry));
+    if (colon != std::string::npos) host.slots = parse_slots(entry.substr(colon + 1));
+  }
+  return hosts;
+}
+
 std::vector<std::string> read_host_file(const std::string& path) {
-  std::vector<std::string> hosts;
+  std::vector<std::string> entries;
   LineReader lines(path);
   while (const std::optional<std::string_view> line = lines.next()) {
-    const std::vector<std::string_view> words = split_words(line->substr(0, line->find('#')));
-    if (words.empty()) continue;
+    const std::vector<std::string> words = split_options(line->substr(0, line->find('#')));
+    if (words.empty() || words.front().starts_with("```")) continue;
     try {
-      const std::vector<std::string_view> sides = split(words.front(), ':');
-      std::string_view slots = sides.size() > 1 ? sides[1] : "1";
-      for (const std::string_view word : std::span(words).subspan(1)) {
-        if (word.starts_with("slots=")) slots = word.substr(6);
-        if (!contains(word, "slots=")) throw InputError("expected a host, perhaps with slots=N, not {}", quote(word));
-      }
-      for (const std::string& host : expand_host_list(sides.front())) {
-        hosts.insert(hosts.end(), parse_count(slots, 1, 1 << 16), host);
-        require_room(hosts.size());
+      for (const auto& [name, slots] : hosts_on_line(words)) {
+        // A count after an IPv6 address would read as a part of it, so such a host is repeated.
+        const bool is_repeated = !slots || contains(name, ":");
+        entries.insert(entries.end(), is_repeated ? slots.value_or(1) : 1,
+                       is_repeated ? name : fmt::format("{}:{}", name, *slots));
+        require_room(entries.size());
       }
     } catch (const InputError& error) {
       throw InputError("{}:{}: {}", path, lines.line_number(), error.what());
     }
   }
-  if (hosts.empty()) throw InputError("{}: the file names no host", path);
-  return hosts;
+  if (entries.empty()) throw InputError("{}: the file names no host", path);
+  return entries;
+}
+
+std::string_view without_domain(const std::string& host) {
+  return is_ip_address(host) ? host : std::string_view(host).substr(0, host.find('.'));
 }
 
 bool is_naturally_before(const std::string& a, const std::string& b) {

@@ -42,9 +42,7 @@ Machine::Machine(std::shared_ptr<const Platform> platform, Layout layout, EagerL
       limits_{eager_limit(*platform_, platform_->intra_node, library_limits.intra_node),
               eager_limit(*platform_, platform_->inter_node, library_limits.inter_node)},
       strands_(network_->routing->strands()) {
-  if (platform_->placement.lists_each_rank()) layout_.ranks_a_node = placement_.most_on_a_node();
-  // The hosts may have brought more ranks to a node than it has cores.
-  static_cast<void>(nodes_to_build(*platform_, layout_));
+  if (layout_.ranks_a_node <= platform_->placement.most_slots) layout_.ranks_a_node = placement_.most_on_a_node();
   const Fabric& fabric = network_->fabric;
   for (int number = 0; number < fabric.cable_count(); ++number) {
     const Rate rate = fabric.cable(CableId{number}).rate;

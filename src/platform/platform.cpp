@@ -1,6 +1,6 @@
 #include "platform/platform.hpp"
 
-#include <set>
+#include <map>
 
 #include "core/files.hpp"
 #include "core/quantity.hpp"
@@ -36,6 +36,19 @@ NodeSpec read_node(const Setting& section) {
   return node;
 }
 
+void read_hosts(const Setting& hosts, PlacementSpec& spec) {
+  std::map<std::string, int> slots_of;
+  for (const Setting* item : hosts.items()) {
+    for (const HostSlots& host : item->as(expand_hosts_with_slots)) {
+      spec.hosts.insert(spec.hosts.end(), host.slots.value_or(1), host.name);
+      if (spec.hosts.size() > max_hosts_listed)
+        hosts.fail(fmt::format("that is more than the limit of {} slots", max_hosts_listed));
+      const int slots = slots_of[host.name] += host.slots.value_or(1);
+      if (host.slots || slots > 1) spec.most_slots = std::max(spec.most_slots, slots);
+    }
+  }
+}
+
 PlacementSpec read_placement(const Setting& section) {
   section.allow_keys({"policy", "hosts", "background_load", "spread", "ppn"});
   PlacementSpec spec;
@@ -51,10 +64,7 @@ PlacementSpec read_placement(const Setting& section) {
   if (const Setting* hosts = section.find("hosts")) {
     // A spread stands for hosts that are not known.
     if (spec.spread && spec.policy == PlacementPolicy::Scattered) spec.policy = PlacementPolicy::Block;
-    for (const Setting* item : hosts->items()) {
-      std::ranges::move(item->as(expand_host_list), std::back_inserter(spec.hosts));
-      if (spec.hosts.size() > max_hosts_listed) hosts->fail("there are too many hosts");
-    }
+    read_hosts(*hosts, spec);
     if (spec.policy == PlacementPolicy::Scattered)
       hosts->fail("a scattered placement picks its own nodes; leave one of the two out");
   }
@@ -79,8 +89,6 @@ Prices read_prices(const Setting& section) {
 }
 
 }  // namespace
-
-bool PlacementSpec::lists_each_rank() const { return std::set(hosts.begin(), hosts.end()).size() < hosts.size(); }
 
 bool Platform::is_random() const {
   return fabric.routing == RoutingRule::Random || placement.policy == PlacementPolicy::Scattered ||

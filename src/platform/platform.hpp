@@ -43,12 +43,14 @@ struct PlacementSpec {
   std::optional<double> spread;
   /// Where no flag says.
   std::optional<int> ranks_a_node;
-  /// The job's nodes by name or, if names repeat, the node of each rank.
+  /// The job's nodes by name or, with slots, the node of each rank.
   std::vector<std::string> hosts;
+  /// The most slots of any host; 0 if no host has a count of slots, or is listed twice.
+  int most_slots = 0;
   /// Another job, on all nodes that this one leaves idle, sends at this share of each adapter's rate.
   double background_load = 0;
 
-  [[nodiscard]] bool lists_each_rank() const;
+  [[nodiscard]] bool lists_each_rank() const { return most_slots > 0; }
 };
 
 /// Of one of each, in any currency.
@@ -81,6 +83,7 @@ struct Platform {
   Setting source;
 
   [[nodiscard]] int usual_ranks_a_node() const {
+    if (placement.lists_each_rank()) return placement.most_slots;
     return std::min(placement.ranks_a_node.value_or(node.cores), node.cores);
   }
   /// Whether the seed matters.

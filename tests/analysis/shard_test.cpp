@@ -6,10 +6,13 @@
 namespace collsim::test {
 namespace {
 
-std::pair<std::size_t, std::size_t> share_with(const std::map<std::string, std::string>& variables) {
-  const Shard shard = shard_of_launcher([&](const std::string& name) {
-    return variables.contains(name) ? std::optional(variables.at(name)) : std::nullopt;
-  });
+std::pair<std::size_t, std::size_t> share_with(const std::map<std::string, std::string>& variables,
+                                               bool at_a_terminal = false) {
+  const Shard shard = shard_of_launcher(
+      [&](const std::string& name) {
+        return variables.contains(name) ? std::optional(variables.at(name)) : std::nullopt;
+      },
+      at_a_terminal);
   return {shard.number, shard.count};
 }
 
@@ -28,6 +31,19 @@ TEST(Shard, ComesFromTheLauncher) {
   EXPECT_THAT(share_with(array), Pair(2, 4));
   array["SLURM_ARRAY_TASK_COUNT"] = "3";
   EXPECT_THAT(input_error([&] { share_with(array); }), HasSubstr("--shard"));
+}
+
+TEST(Shard, AShellThatALauncherStartedHasAllRuns) {
+  using testing::Pair;
+  std::map<std::string, std::string> shell{{"SLURM_PROCID", "0"},
+                                           {"SLURM_STEP_NUM_TASKS", "4"},
+                                           {"SLURM_PTY_PORT", "40001"},
+                                           {"PMI_RANK", "0"},
+                                           {"PMI_SIZE", "4"}};
+  EXPECT_THAT(share_with(shell), Pair(0, 1));
+  shell.insert({{"OMPI_COMM_WORLD_RANK", "0"}, {"OMPI_COMM_WORLD_SIZE", "2"}});
+  EXPECT_THAT(share_with(shell), Pair(0, 2)) << "mpirun, typed into that shell";
+  EXPECT_THAT(share_with({{"PMI_RANK", "2"}, {"PMI_SIZE", "4"}}, true), Pair(0, 1));
 }
 
 }  // namespace

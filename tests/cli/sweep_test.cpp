@@ -17,11 +17,7 @@ class Sweep : public testing::Test {
   [[nodiscard]] std::string table(const std::string& folder) const {
     return file_text(scratch.path(folder + "/results.csv"));
   }
-  static nlohmann::json rows_of(const std::string& arguments) {
-    const ProcessResult result = collsim(arguments + " --format json");
-    EXPECT_EQ(result.status, 0) << result.errors;
-    return nlohmann::json::parse(result.output)["rows"];
-  }
+  static nlohmann::json rows_of(const std::string& arguments) { return collsim_json(arguments)["rows"]; }
 
   Scratch scratch;
   /// 2 runs for block placement, which needs no seeds, and 6 for scattered.
@@ -102,6 +98,33 @@ TEST_F(Sweep, ShardsMergeIntoTheSameTable) {
   EXPECT_THAT(launched.errors, HasSubstr("shard 3/4 has 2"));
   EXPECT_EQ(table("mpi"), table("whole"));
 #endif
+}
+
+TEST_F(Sweep, TheBoundCountsWhatTheUplinksReallyCarry) {
+  write_scenario("set: {fabric.nodes: 144, fabric.oversubscription: '24:12', fabric.efficiency: 25%}\n");
+  const nlohmann::json row = rows_of(command("out") + " --ranks 144")[0];
+  // A leaf's 24 nodes send 120 MiB each to other leaves, over 12 FDR uplinks at a quarter of their rate.
+  EXPECT_NEAR(row["bound_us"].get<double>(), 24 * 120 * 1048576.0 / (12 * 6818.18 / 4), 1);
+  EXPECT_EQ(row["bottleneck"], "uplinks");
+}
+
+TEST_F(Sweep, RunsOfAnotherModelAreKeptAndNotUsed) {
+  const std::string release = COLLSIM_SOURCE "/tests/release/0.1.0/";
+  std::filesystem::copy(release + "sweep-folder", scratch.path("out"), std::filesystem::copy_options::recursive);
+  const std::string again = "sweep " + release + "sweep.yaml -o " + scratch.path("out");
+  EXPECT_THAT(collsim(again).errors,
+              AllOf(HasSubstr("0 stored already, 6 to make"), HasSubstr("6 runs from another version")));
+  EXPECT_THAT(collsim(again).errors, HasSubstr("6 stored already, 0 to make"));
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path("out/runs")), {}), 12);
+}
+
+TEST_F(Sweep, InAnInteractiveStepItMakesEveryRun) {
+  write_scenario(eight_runs);
+  const std::string program = COLLSIM_BUILD "/bin/collsim";
+  const ProcessResult result = run_process({"env", "SLURM_PROCID=0", "SLURM_STEP_NUM_TASKS=4", "SLURM_PTY_PORT=40001",
+                                            program, "sweep", scratch.path("s.yaml"), "-o", scratch.path("out")});
+  EXPECT_THAT(result.errors, HasSubstr("8 to make"));
+  EXPECT_THAT(table("out"), HasSubstr("scattered"));
 }
 
 TEST_F(Sweep, MistakesAreNamedBeforeAnyRun) {

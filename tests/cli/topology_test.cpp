@@ -40,24 +40,18 @@ Unicast lids [0-11] of switch Lid 11 guid 0x0000000000000020 ('right'):
 0x0003 001
 )";
 
-nlohmann::json parsed_output(const std::string& arguments) {
-  const ProcessResult result = collsim(arguments + " --format json");
-  EXPECT_EQ(result.status, 0) << result.errors;
-  return nlohmann::json::parse(result.output);
-}
-
 TEST(Import, KeepsNamesRatesAndTables) {
   const Scratch scratch;
   const std::string platform = scratch.path("site.yaml");
-  const nlohmann::json built = parsed_output(fmt::format("topology --import {} --tables {} -o {}",
-                                                         scratch.write("ib.txt", std::string(discovered)),
-                                                         scratch.write("lfts", std::string(forwarded)), platform));
+  const nlohmann::json built = collsim_json(fmt::format("topology --import {} --tables {} -o {}",
+                                                        scratch.write("ib.txt", std::string(discovered)),
+                                                        scratch.write("lfts", std::string(forwarded)), platform));
   EXPECT_EQ(built["nodes"], 3);
   EXPECT_EQ(built["switches"], 2);
   EXPECT_EQ(built["cables"], 5);
   const auto time_to = [&](const std::string& host) {
-    return parsed_output("run --collective bcast --ppn 1 --sizes 25MB --platform " + platform + " --hosts c," +
-                         host)["rows"][0]["t_max_us"]
+    return collsim_json("run --collective bcast --ppn 1 --sizes 25MB --platform " + platform + " --hosts c," +
+                        host)["rows"][0]["t_max_us"]
         .get<double>();
   };
   // One SDR lane carries 250 MB/s, and an FDR adapter 91% of 6818.
@@ -71,8 +65,8 @@ TEST(Import, ReadsSlurmsTopologyAndSaysWhatItAssumed) {
   const std::string file = scratch.write(
       "topology.conf",
       "SwitchName=s0 Nodes=n[1-4]\nSwitchName=s1 Nodes=\"n[5-8]\" # last\nSwitchName=top Switches=s[0-1]\n");
-  EXPECT_EQ(parsed_output("topology --import " + file)["cables"], 8 + 8);
-  EXPECT_EQ(parsed_output("topology --set fabric.oversubscription=2 --import " + file)["cables"], 8 + 4);
+  EXPECT_EQ(collsim_json("topology --import " + file)["cables"], 8 + 8);
+  EXPECT_EQ(collsim_json("topology --set fabric.oversubscription=2 --import " + file)["cables"], 8 + 4);
   EXPECT_THAT(collsim("topology --import " + file).errors, HasSubstr("Assumed"));
   EXPECT_EQ(collsim("topology --import FORUM").status, 2);
 }
@@ -114,7 +108,7 @@ int main(int argc, char** argv) {
                      "--cfg=smpi/simulate-computation:no", "--cfg=smpi/wtime:0", scratch.path("ping")});
     const std::vector<std::string_view> times = split_words(theirs.output);
     ASSERT_EQ(times.size(), 2) << theirs.errors;
-    const nlohmann::json ours = parsed_output(
+    const nlohmann::json ours = collsim_json(
         "run --collective pingpong --sizes 0,1MiB --set messages.inter_node.handshake=0 --set "
         "messages.intra_node.handshake=0" +
         job);

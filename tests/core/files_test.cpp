@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <atomic>
 
 #include "core/files.hpp"
@@ -15,6 +17,26 @@ TEST(Files, ReplacingLeavesOnlyTheNewContent) {
   EXPECT_EQ(file_text(file), "new");
   EXPECT_THAT(scratch.files(), ElementsAre("link", "result.csv"));
   EXPECT_THAT(input_error([&] { replace_file(scratch.path("missing/x"), ""); }), HasSubstr("cannot be written"));
+}
+
+TEST(Files, ALinkStaysAndItsTargetIsWrittenEvenIfThatIsNew) {
+  const Scratch scratch;
+  std::filesystem::create_directory(scratch.path("store"));
+  std::filesystem::create_symlink("store/result", scratch.path("inner"));
+  std::filesystem::create_symlink("inner", scratch.path("outer"));
+  replace_file(scratch.path("outer"), "new");
+  EXPECT_TRUE(std::filesystem::is_symlink(scratch.path("outer")));
+  EXPECT_EQ(file_text(scratch.path("store/result")), "new");
+  std::filesystem::create_symlink("loop", scratch.path("loop"));
+  EXPECT_THAT(input_error([&] { replace_file(scratch.path("loop"), ""); }), HasSubstr("symbolic links"));
+}
+
+TEST(Files, ALogThatStandardOutputIsAppendedToKeepsItsLines) {
+  const Scratch scratch;
+  const std::string log = scratch.write("log", "earlier\n");
+  const Descriptor open_log(open(log.c_str(), O_WRONLY | O_APPEND));
+  replace_file(fmt::format("/dev/fd/{}", open_log.get()), "later\n");
+  EXPECT_EQ(file_text(log), "earlier\nlater\n");
 }
 
 TEST(Process, ArgumentsAreNotInterpreted) {

@@ -57,6 +57,8 @@ std::string file_text(const std::filesystem::path& path) {
 
 std::string forum_file() { return COLLSIM_SOURCE "/validation/forum-fdr/imb-3.2.4.txt"; }
 
+std::string case_file(const std::string& name) { return COLLSIM_SOURCE "/tests/cases/" + name; }
+
 std::string replaced(std::string text, std::string_view part, std::string_view by) {
   for (std::size_t place = text.find(part); place != std::string::npos; place = text.find(part, place + by.size()))
     text.replace(place, part.size(), by);
@@ -68,6 +70,12 @@ ProcessResult collsim(const std::string& arguments, std::string_view input) {
   for (const std::string_view word : split_words(arguments))
     command.push_back(word == "FORUM" ? forum_file() : std::string(word));
   return run_process(command, input);
+}
+
+nlohmann::json collsim_json(const std::string& arguments) {
+  const ProcessResult result = collsim(arguments + " --format json");
+  EXPECT_EQ(result.status, 0) << result.errors;
+  return nlohmann::json::parse(result.output);
 }
 
 Scratch::Scratch()

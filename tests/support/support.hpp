@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
@@ -49,10 +50,15 @@ struct JobSpec {
 [[nodiscard]] Measurements read_text(const std::string& text);
 [[nodiscard]] std::string file_text(const std::filesystem::path& path);
 [[nodiscard]] std::string forum_file();
+/// A file of tests/cases.
+[[nodiscard]] std::string case_file(const std::string& name);
 [[nodiscard]] std::string replaced(std::string text, std::string_view part, std::string_view by);
 
 /// Runs the built program. Arguments are separated by spaces, and have none of their own. FORUM stands for that file.
 [[nodiscard]] ProcessResult collsim(const std::string& arguments, std::string_view input = {});
+
+/// What it prints with `--format json`. The test fails unless the exit status is 0.
+[[nodiscard]] nlohmann::json collsim_json(const std::string& arguments);
 
 /// A folder that is removed with all in it.
 class Scratch {

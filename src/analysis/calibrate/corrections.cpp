@@ -66,6 +66,20 @@ Correction best_correction(const Rows& rows) {
   return misfit(by_message) < 0.9 * misfit(by_size) ? by_message : by_size;
 }
 
+MeasuredRuns runs_behind(const Rows& rows) {
+  MeasuredRuns runs{max_nodes, max_cores, 1};
+  for (const FittedRow* row : rows) {
+    const Experiment& experiment = row->observation.experiment;
+    const int per_node = std::min(experiment.layout.ranks, experiment.layout.ranks_a_node);
+    runs.least_nodes = std::min(runs.least_nodes, experiment.nodes);
+    runs.least_ranks_a_node =
+        std::min({runs.least_ranks_a_node, per_node, divide_up(experiment.layout.ranks, experiment.nodes)});
+    runs.most_ranks_a_node = std::max(runs.most_ranks_a_node, per_node);
+    runs.methods.insert(experiment.method);
+  }
+  return runs;
+}
+
 /// The errors on the runs of the most nodes, had the corrections been made without them, for each doubling.
 std::vector<double> backtest(const Rows& rows) {
   const int largest = nodes_of(std::ranges::max(rows, {}, nodes_of));
@@ -100,7 +114,8 @@ void fit_corrections(std::vector<FittedRow>& rows, Calibration& calibration) {
   std::map<Collective, Errors> by_collective;
   std::vector<double> uncorrected;
   for (const auto& [key, group] : groups) {
-    const Correction& correction = calibration.corrections.emplace_back(best_correction(group));
+    Correction& correction = calibration.corrections.emplace_back(best_correction(group));
+    correction.measured = runs_behind(group);
     Errors& errors = by_collective[correction.collective];
     std::ranges::copy(backtest(group), std::back_inserter(errors.a_doubling));
     for (FittedRow* row : group) {

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "analysis/study.hpp"
+#include "analysis/sweep/model_version.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
@@ -75,13 +76,13 @@ std::vector<Setting> read_seeds(const Setting* seeds) {
 
 /// Prices change no time, so they are left out and can be edited freely.
 std::string key_of(const Job& job, const Scenario& scenario) {
-  std::string text =
-      fmt::format("{} {} {}", COLLSIM_VERSION, to_string(scenario.engine), smpi::encode(smpi::Request{job}));
+  std::string text = fmt::format("{} {}", to_string(scenario.engine), smpi::encode(smpi::Request{job}));
   if (scenario.approximate) text += " approximate";
   const HockneyModel model = scenario.hockney.applied_to(*job.machine);
   for (const HockneyLine& line : model.lines)
     text += fmt::format(" {} {} {} {}", line.from.value(), line.alpha.value(), line.beta.value(), model.gamma.value());
-  return boost::uuids::to_string(boost::uuids::name_generator_sha1(boost::uuids::nil_uuid())(text));
+  return fmt::format("{}-{}", model_version(),
+                     to_string(boost::uuids::name_generator_sha1(boost::uuids::nil_uuid())(text)));
 }
 
 class SweepPlanner {

@@ -16,7 +16,7 @@ struct SweepRun {
   Layout layout;
   Operation operation;
   Choice choice;
-  /// A hash of all that the result depends on.
+  /// The model's version, and a hash of all else that the result depends on.
   std::string key;
   double work = 0;
 };

@@ -25,7 +25,11 @@ Shard task_of(const Environment& environment) {
   for (const auto& [number_name, count_name] : launchers) {
     const std::optional<std::size_t> count = number_in(environment, count_name, 1);
     const std::optional<std::size_t> number = number_in(environment, number_name, 0);
-    if (count && number) return {*number % *count, *count};
+    if (!count || !number) continue;
+    // `srun --pty` gives its terminal to task 0, and sets every variable but Open MPI's. If other tasks do run the
+    // sweep, they still take their shares.
+    const bool is_pty_task = *number == 0 && !number_name.starts_with("OMPI") && environment("SLURM_PTY_PORT");
+    return is_pty_task ? Shard() : Shard{*number % *count, *count};
   }
   return {};
 }
@@ -52,7 +56,8 @@ Shard parse_shard(std::string_view text) {
   return {static_cast<std::size_t>(parse_count(parts[0], 0, count) % count), static_cast<std::size_t>(count)};
 }
 
-Shard shard_of_launcher(const Environment& environment) {
+Shard shard_of_launcher(const Environment& environment, bool reads_a_terminal) {
+  if (reads_a_terminal) return {};
   const Shard element = array_element_of(environment);
   const Shard task = task_of(environment);
   return {element.number + element.count * task.number, element.count * task.count};

@@ -1,5 +1,6 @@
 #include "analysis/sweep/store.hpp"
 
+#include "analysis/sweep/model_version.hpp"
 #include "core/files.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
@@ -34,6 +35,8 @@ std::optional<RunRecord> RunStore::find(const std::string& key) const {
     stored.read("bound", record.bound, parse_time);
     stored.read("spread", record.spread, parse_time);
     stored.read("communication_share", record.communication_share, parse_fraction);
+    stored.read("correction", record.correction, [](std::string_view text) { return to_real(text).value_or(1); });
+    stored.read("evidence", record.evidence, parse_fraction);
     return record;
   } catch (const InputError&) {
     return std::nullopt;
@@ -55,8 +58,21 @@ void RunStore::save(const std::string& key, const RunRecord& record) const {
   put("spread", record.spread);
   if (record.communication_share)
     stored.assign("communication_share", text_setting(fmt::format("{}", *record.communication_share)));
+  if (record.evidence > 0) {
+    stored.assign("correction", text_setting(fmt::format("{}", record.correction)));
+    stored.assign("evidence", text_setting(fmt::format("{}", record.evidence)));
+  }
   stored.assign("key", text_setting(key));
   replace_file(runs_ / (key + ".yaml"), to_yaml(stored));
+}
+
+std::int64_t RunStore::count_of_other_models() const {
+  std::int64_t count = 0;
+  std::error_code missing;
+  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(runs_, missing)) {
+    if (entry.path().extension() == ".yaml" && !entry.path().filename().string().starts_with(model_version())) ++count;
+  }
+  return count;
 }
 
 }  // namespace collsim

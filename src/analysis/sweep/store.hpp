@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -23,6 +24,9 @@ struct RunRecord {
   std::optional<Seconds> spread;
   /// Only of a workload, whose bottleneck is its longest step.
   std::optional<double> communication_share;
+  /// The calibration's factor in the times, and how far the run lies within what that was learnt from.
+  double correction = 1;
+  double evidence = 0;
 };
 
 /// A folder with one file for each finished run, named by its key. Any number of processes may share it.
@@ -35,6 +39,8 @@ class RunStore {
   /// A damaged file counts as absent. Throws InputError for one of a later release.
   [[nodiscard]] std::optional<RunRecord> find(const std::string& key) const;
   void save(const std::string& key, const RunRecord& record) const;
+  /// The runs that another version of the model made, which no key of this one finds.
+  [[nodiscard]] std::int64_t count_of_other_models() const;
 
  private:
   std::filesystem::path runs_;

@@ -48,7 +48,9 @@ void find_bottleneck(const Outcome& outcome, RunRecord& record) {
 
 SweepRow summarise_line(const SweepLine& line, const std::vector<RunRecord>& records) {
   const RunRecord& first = records[line.runs.front()];
-  SweepRow row{.line = &line, .mean = {.algorithm = first.algorithm}, .least = first.t_max};
+  SweepRow row{.line = &line,
+               .mean = {.algorithm = first.algorithm, .correction = first.correction, .evidence = first.evidence},
+               .least = first.t_max};
   const double count = static_cast<double>(line.runs.size());
   std::map<std::string, int> bottlenecks;
   Seconds bound;
@@ -83,18 +85,24 @@ void compare(std::span<SweepRow> rows) {
   constexpr double tie = 1.001;
   const auto baseline = std::ranges::find_if(rows, [](const SweepRow& row) { return row.line->is_baseline; });
   const auto cost_of = [](const SweepRow* row) { return row->line->inventory.cost.value_or(0); };
+  const bool are_corrected_alike =
+      std::ranges::all_of(rows, [&](const SweepRow& row) { return row.mean.evidence == rows.front().mean.evidence; });
+  const auto time_of = [=](const SweepRow* row) {
+    return row->mean.t_max / (are_corrected_alike ? 1 : row->mean.correction);
+  };
   std::vector<SweepRow*> priced;
   for (SweepRow& row : rows) {
+    row.is_compared_uncorrected = !are_corrected_alike;
     if (row.line->inventory.cost) priced.push_back(&row);
     if (baseline == rows.end()) continue;
-    if (baseline->mean.t_max > Seconds(0)) row.time_ratio = row.mean.t_max / baseline->mean.t_max;
+    if (baseline->mean.t_max > Seconds(0)) row.time_ratio = time_of(&row) / time_of(&*baseline);
     if (row.line->inventory.cost && cost_of(&*baseline) > 0) row.cost_ratio = cost_of(&row) / cost_of(&*baseline);
   }
-  std::ranges::sort(priced, {}, [&](const SweepRow* row) { return std::pair(cost_of(row), row->mean.t_max); });
+  std::ranges::sort(priced, {}, [&](const SweepRow* row) { return std::pair(cost_of(row), time_of(row)); });
   const SweepRow* leader = nullptr;
   for (SweepRow* row : priced) {
-    if (leader == nullptr || row->mean.t_max * tie < leader->mean.t_max) leader = row;
-    row->is_best_for_cost = cost_of(row) == cost_of(leader) && row->mean.t_max <= leader->mean.t_max * tie;
+    if (leader == nullptr || time_of(row) * tie < time_of(leader)) leader = row;
+    row->is_best_for_cost = cost_of(row) == cost_of(leader) && time_of(row) <= time_of(leader) * tie;
   }
 }
 
@@ -111,6 +119,8 @@ RunRecord perform_run(const SweepPlan& plan, const SweepRun& run, bool force) {
     return record;
   }
   record.algorithm = to_string(outcome.decision.actual);
+  record.correction = outcome.correction();
+  record.evidence = outcome.prediction ? outcome.prediction->evidence : 0;
   if (scenario.engine != Engine::Hockney && outcome.job.calls_are_apart() && !outcome.is_approximate())
     find_bottleneck(outcome, record);
   return record;

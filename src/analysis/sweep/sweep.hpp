@@ -27,6 +27,8 @@ struct SweepRow {
   std::optional<double> cost_ratio;
   /// No variant at its point is both as cheap and as fast, and better in one of the two. Absent without prices.
   std::optional<bool> is_best_for_cost;
+  /// The calibration measured only some variants at its point, so the ratio and the mark leave its corrections out.
+  bool is_compared_uncorrected = false;
 };
 
 /// The runs of rows that share a point.

@@ -7,7 +7,7 @@ namespace collsim::algorithms::allgather_two_level {
 namespace {
 
 Shape gather_on_node(const Shape& shape, int node_size) {
-  return shape.as(Collective::Gather, shape.bytes).among(node_size);
+  return shape.as(Collective::Gather, shape.bytes).on_one_node(node_size);
 }
 
 Shape among_leaders(const Shape& shape) {
@@ -18,7 +18,7 @@ Shape among_leaders(const Shape& shape) {
 }
 
 Shape bcast_on_node(const Shape& shape, int node_size) {
-  return shape.as(Collective::Bcast, shape.total()).among(node_size);
+  return shape.as(Collective::Bcast, shape.total()).on_one_node(node_size);
 }
 
 Steps steps(Call call) {

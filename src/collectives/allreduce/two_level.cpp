@@ -6,7 +6,7 @@ namespace collsim::algorithms::allreduce_two_level {
 namespace {
 
 Shape on_node(const Shape& shape, Collective collective, int node_size) {
-  return shape.as(collective, shape.bytes).among(node_size);
+  return shape.as(collective, shape.bytes).on_one_node(node_size);
 }
 
 Steps steps(Call call) {

@@ -5,17 +5,19 @@
 namespace collsim::algorithms::barrier_two_level {
 namespace {
 
-Shape release(const Shape& shape, int node_size) { return shape.as(Collective::Bcast, Bytes(1)).among(node_size); }
+Shape release(const Shape& shape, int node_size) {
+  return shape.as(Collective::Bcast, Bytes(1)).on_one_node(node_size);
+}
 
 Steps steps(Call call) {
-  co_yield perform(call.part_on_node(call.among(call.node_size()), {}, {}));
+  co_yield perform(call.part_on_node(call.on_one_node(call.node_size()), {}, {}));
   if (call.is_leader()) co_yield perform(call.part_among_leaders(call.among(call.placement->node_count()), {}, {}));
   co_yield perform(call.part_on_node(release(call, call.node_size()), {}, call.scratch(0, Bytes(1))));
 }
 
 std::vector<Shape> parts(const Shape& shape) {
   const int node_size = shape.placement->most_on_a_node();
-  return {shape.among(node_size), shape.among(shape.placement->node_count()), release(shape, node_size)};
+  return {shape.on_one_node(node_size), shape.among(shape.placement->node_count()), release(shape, node_size)};
 }
 
 }  // namespace

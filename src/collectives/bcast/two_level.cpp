@@ -16,7 +16,7 @@ Steps steps(Call call) {
   if (root != leader && Rank{call.rank} == root) co_yield step::send(call.output, leader);
   if (root != leader && Rank{call.rank} == leader) co_yield step::receive(call.output, root);
   if (call.is_leader()) co_yield perform(call.part_among_leaders(among_leaders(call), {}, call.output));
-  co_yield perform(call.part_on_node(call.among(call.node_size()), {}, call.output));
+  co_yield perform(call.part_on_node(call.on_one_node(call.node_size()), {}, call.output));
 }
 
 Cost handover(const Shape& shape) {
@@ -24,7 +24,7 @@ Cost handover(const Shape& shape) {
 }
 
 std::vector<Shape> parts(const Shape& shape) {
-  return {among_leaders(shape), shape.among(shape.placement->most_on_a_node())};
+  return {among_leaders(shape), shape.on_one_node(shape.placement->most_on_a_node())};
 }
 
 }  // namespace

@@ -13,13 +13,13 @@ Shape among_leaders(const Shape& shape) {
 Shape on_root_node(const Shape& shape) {
   const Rank root{shape.root};
   const int node_size = static_cast<int>(shape.placement->members(shape.placement->group_of(root)).size());
-  return shape.among(node_size, shape.placement->position_of(root));
+  return shape.on_one_node(node_size, shape.placement->position_of(root));
 }
 
 Steps steps(Call call) {
   const Region sum = call.scratch(0, call.bytes);
   if (call.placement->group_of(Rank{call.rank}) != call.placement->group_of(Rank{call.root})) {
-    co_yield perform(call.part_on_node(call.among(call.node_size()), call.input, sum));
+    co_yield perform(call.part_on_node(call.on_one_node(call.node_size()), call.input, sum));
     if (call.is_leader()) co_yield perform(call.part_among_leaders(among_leaders(call), sum, {}));
     co_return;
   }
@@ -29,7 +29,7 @@ Steps steps(Call call) {
 
 std::vector<Shape> parts(const Shape& shape) {
   const int others = shape.placement->node_count() > 1 ? shape.placement->most_on_a_node() : 1;
-  return {shape.among(others), among_leaders(shape), on_root_node(shape)};
+  return {shape.on_one_node(others), among_leaders(shape), on_root_node(shape)};
 }
 
 }  // namespace

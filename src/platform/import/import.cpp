@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "platform/host_list.hpp"
+#include "platform/import/slurm_files.hpp"
 #include "platform/import/survey.hpp"
 
 namespace collsim {
@@ -13,24 +14,34 @@ namespace {
 Survey read_survey(const Platform& start, const std::string& file) {
   Survey survey;
   IbnetdiscoverReader ibnetdiscover(survey);
-  SlurmTopologyReader slurm;
+  IblinkinfoReader iblinkinfo;
+  SlurmFileReader slurm;
   LineReader lines(file);
-  try {
-    while (const std::optional<std::string_view> line = lines.next()) {
+  while (const std::optional<std::string_view> line = lines.next()) {
+    try {
       ibnetdiscover.read(trim(*line));
-      slurm.read(trim(*line));
+      iblinkinfo.read(trim(*line));
+    } catch (const InputError& error) {
+      throw InputError("{}:{}: {}", file, lines.line_number(), error.what());
     }
-  } catch (const InputError& error) {
-    if (std::string_view(error.what()).starts_with(file)) throw;
-    throw InputError("{}:{}: {}", file, lines.line_number(), error.what());
+    slurm.read(*line, lines);
   }
+  survey.included = slurm.included();
+  survey.notes = slurm.notes();
+  const SlurmTopology& switches = slurm.topology();
   const PortSplit ports = start.fabric.split_at(0);
-  if (slurm.found_any())
-    flag_setting(file, file).as([&](std::string_view /*file*/) {
-      slurm.finish(survey, static_cast<double>(ports.up) / ports.down);
-    });
-  if (survey.cables.empty())
-    throw InputError("{}: no fabric found. Give the output of ibnetdiscover, or Slurm's topology.conf", file);
+  try {
+    iblinkinfo.finish(survey);
+    if (!switches.empty()) switches.cable(survey, static_cast<double>(ports.up) / ports.down);
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", file, error.what());
+  }
+  if (survey.cables.empty()) {
+    throw InputError(
+        "{}: no fabric found. Give the output of ibnetdiscover or iblinkinfo, or Slurm's topology.conf or "
+        "topology.yaml",
+        file);
+  }
   for (const auto& [port, cable] : survey.cables) {
     if (!survey.cables.contains(cable.far_end)) {
       throw InputError("{}: port {} of {} leads to {}, which the file does not describe. Is it cut off?", file,
@@ -148,12 +159,33 @@ class SectionBuilder {
     std::ranges::copy(between_switches, std::back_inserter(ports_));
     links.erase("");
     if (links.empty()) return;
-    link_ = std::ranges::max_element(links, {}, [](const auto& entry) { return entry.second; })->first;
+    const auto commonness = [](const std::pair<const std::string, int>& entry) {
+      return std::pair(entry.second, parse_link(entry.first));
+    };
+    link_ = std::ranges::max_element(links, {}, commonness)->first;
     for (const auto& [link, count] : links) {
-      if (parse_link(link) < parse_link(link_))
-        survey_.notes.push_back(
-            fmt::format("Slower than the usual {}: {} at {}.", link_, counted(count, "cable"), link));
+      if (parse_link(link) < parse_link(link_)) note_slow_cables(link, count);
     }
+  }
+
+  /// As an administrator would look for it.
+  [[nodiscard]] std::string name_of_end(const SurveyedPort& port) const {
+    const std::string& name = names_.at(port.device);
+    return survey_.devices.at(port.device).is_switch ? fmt::format("port {} of switch {}", port.number, name) : name;
+  }
+
+  void note_slow_cables(const std::string& link, int count) {
+    constexpr std::size_t most_named = 50;
+    std::vector<std::string> named;
+    for (const SurveyedPort& port : ports_) {
+      const SurveyedCable& cable = survey_.cables.at(port);
+      if (cable.link == link && named.size() < most_named)
+        named.push_back(fmt::format("{} to {}", name_of_end(port), name_of_end(cable.far_end)));
+    }
+    if (count > std::ssize(named))
+      named.push_back(fmt::format("and {} more, which --format csv lists", count - std::ssize(named)));
+    survey_.notes.push_back(fmt::format("Slower than the usual {}: {} at {}: {}.", link_, counted(count, "cable"), link,
+                                        join(named, "; ")));
   }
 
   Survey& survey_;
@@ -187,7 +219,7 @@ ImportedPlatform import_fabric(const Platform& start, const std::string& file,
   source.assign("fabric", section);
   survey.notes.push_back(
       fmt::format("Nodes, latencies and message costs are those of {}; --platform picks another.", start.name));
-  return {read_platform(source), survey.notes};
+  return {read_platform(source), survey.notes, survey.included};
 }
 
 }  // namespace collsim

@@ -1,15 +1,18 @@
+#include "platform/import/slurm_topology.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <span>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "platform/host_list.hpp"
-#include "platform/import/survey.hpp"
 
 namespace collsim {
 namespace {
+
+constexpr std::string_view switch_above_blocks = "all-blocks";
 
 struct Cabler {
   Survey& survey;
@@ -45,28 +48,28 @@ struct Cabler {
 
 }  // namespace
 
-void SlurmTopologyReader::read(std::string_view line) {
-  std::string unquoted(line.substr(0, line.find('#')));
-  std::erase(unquoted, '"');
-  const std::vector<std::string_view> words = split_words(unquoted);
-  const std::string first = words.empty() ? "" : lower_case(words.front());
-  if (first.starts_with("blockname=") || first.starts_with("ringname="))
-    throw InputError("only the tree plugin's SwitchName= lines describe switches");
-  if (!first.starts_with("switchname=")) return;
-  Switch& entry = switches_[std::string(words.front().substr(first.find('=') + 1))];
-  for (const std::string_view word : std::span(words).subspan(1)) {
-    const std::size_t equals = word.find('=');
-    const std::size_t key = find_name(word.substr(0, equals), {"Nodes", "Switches", "LinkSpeed"}, "key");
-    if (key == 2) continue;
-    const std::vector<std::string> names = expand_host_list(word.substr(equals + 1));
-    listed_ += names.size();
-    if (listed_ > max_hosts_listed)
-      throw InputError("the file lists more than the limit of {} names", max_hosts_listed);
-    std::ranges::copy(names, std::back_inserter(key == 0 ? entry.nodes : entry.switches));
-  }
+void SlurmTopology::append(std::string_view list, std::vector<std::string>& names) {
+  if (list.empty()) return;
+  const std::vector<std::string> expanded = expand_host_list(list);
+  listed_ += expanded.size();
+  if (listed_ > max_hosts_listed) throw InputError("the file lists more than the limit of {} names", max_hosts_listed);
+  names.insert(names.end(), expanded.begin(), expanded.end());
 }
 
-void SlurmTopologyReader::finish(Survey& survey, double uplinks_a_node) const {
+void SlurmTopology::add_switch(const std::string& name, std::string_view nodes, std::string_view switches) {
+  if (name.empty()) throw InputError("the name is missing");
+  append(nodes, switches_[name].nodes);
+  append(switches, switches_[name].switches);
+}
+
+void SlurmTopology::add_block(const std::string& name, std::string_view nodes) {
+  has_blocks_ = true;
+  if (nodes.empty()) return;
+  add_switch(name, nodes, "");
+  switches_[std::string(switch_above_blocks)].switches.push_back(name);
+}
+
+void SlurmTopology::cable(Survey& survey, double uplinks_a_node) const {
   Cabler cabler{survey};
   // Generated files often list two switches under each other, so the lines only say who is joined. Which end is the
   // lower follows from the distance to the nodes.
@@ -82,19 +85,24 @@ void SlurmTopologyReader::finish(Survey& survey, double uplinks_a_node) const {
     }
     for (const std::string& other : entry.switches) {
       if (!switches_.contains(other))
-        throw InputError("switch {} lists {}, which has no SwitchName= line", quote(name), quote(other));
+        throw InputError("switch {} lists {}, which the file does not describe", quote(name), quote(other));
       if (other == name) continue;
       neighbours[name].insert(other);
       neighbours[other].insert(name);
     }
   }
   cabler.connect_upward(neighbours, uplinks);
-  survey.notes.push_back(
-      fmt::format("topology.conf has no cables, rates or routes. Assumed: a leaf has {:.3g} times as many uplinks as "
-                  "nodes, shared evenly among the switches above it, and no taper further up; "
-                  "the platform's link everywhere; min-hop routes. Use --set fabric.oversubscription and --set "
-                  "fabric.link when importing.",
-                  uplinks_a_node));
+  if (has_blocks_) {
+    survey.notes.emplace_back(
+        "Slurm's blocks do not say what joins them. Assumed: each block is a leaf switch, and one switch joins all of "
+        "them.");
+  }
+  survey.notes.push_back(fmt::format(
+      "Slurm's topology has no cables, rates or routes. Assumed: a leaf has {:.3g} times as many uplinks as "
+      "nodes, shared evenly among the switches above it, and no taper further up; "
+      "the platform's link everywhere; min-hop routes. Use --set fabric.oversubscription and --set "
+      "fabric.link when importing.",
+      uplinks_a_node));
 }
 
 }  // namespace collsim

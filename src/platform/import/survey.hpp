@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/line_reader.hpp"
@@ -37,6 +40,8 @@ struct Survey {
   std::map<SurveyedPort, SurveyedCable> cables;
   /// What had to be assumed or left out.
   std::vector<std::string> notes;
+  /// Further files that were read.
+  std::vector<std::filesystem::path> included;
 };
 
 /// For each switch, the port that leads to each LID.
@@ -58,22 +63,31 @@ class IbnetdiscoverReader {
   std::string device_;
 };
 
-/// Takes the lines of Slurm's topology.conf, which has no cables. `finish` invents them: `uplinks_a_node` for each node
-/// beneath a switch, divided among the switches above it.
-class SlurmTopologyReader {
+/// Takes a line of iblinkinfo's output, also with `-l`. Others are passed over.
+class IblinkinfoReader {
  public:
   void read(std::string_view line);
-  [[nodiscard]] bool found_any() const { return !switches_.empty(); }
-  void finish(Survey& survey, double uplinks_a_node) const;
+  /// The lines name a cable's far end by its LID, so the cables are known only after the last.
+  void finish(Survey& survey) const;
 
  private:
-  struct Switch {
-    std::vector<std::string> nodes;
-    std::vector<std::string> switches;
+  struct Link {
+    SurveyedPort near_end;
+    int lid = 0;
+    std::string link;
+    int far_lid = 0;
+    int far_port = 0;
+    std::string far_name;
   };
 
-  std::map<std::string, Switch> switches_;
-  std::size_t listed_ = 0;
+  std::string read_device(std::string_view near_side);
+
+  /// Of the last heading.
+  std::string heading_guid_;
+  std::optional<SurveyedDevice> heading_;
+  std::map<std::string, SurveyedDevice> devices_;
+  std::vector<Link> links_;
+  int inactive_ports_ = 0;
 };
 
 /// `opensm-lfts.dump`, or the output of `dump_fts`.

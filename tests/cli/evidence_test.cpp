@@ -1,0 +1,74 @@
+#include <cmath>
+
+#include "support/support.hpp"
+
+namespace collsim::test {
+namespace {
+
+/// The platform was fitted to Gatherv on 32 nodes of 16 ranks, under a method whose calls overlap.
+nlohmann::json forum_gatherv(const std::string& flags) {
+  return collsim_json("run --platform fdr-forum-fitted --collective gatherv --sizes 8 --engine flow " + flags)["rows"];
+}
+
+double width(const nlohmann::json& row) { return row["t_high_us"].get<double>() / row["t_low_us"].get<double>(); }
+
+TEST(Evidence, ACorrectionStopsFarFromWhatWasMeasured) {
+  const nlohmann::json measured = forum_gatherv("--ranks 512")[0];
+  EXPECT_DOUBLE_EQ(measured["correction"].get<double>(), 0.1866);
+  for (const std::string flags : {"--ranks 2 --ppn 1", "--ranks 32 --ppn 1", "--ranks 32", "--ranks 512 --method osu",
+                                  "--ranks 512 --method single"}) {
+    const nlohmann::json row = forum_gatherv(flags)[0];
+    EXPECT_EQ(row["correction"], 1) << flags;
+    EXPECT_EQ(row["unseen_algorithm"], true) << flags;
+    EXPECT_GT(width(row), 10 * width(measured)) << flags;
+  }
+}
+
+TEST(Evidence, ACorrectionFadesOverTwoDoublings) {
+  const double narrow = width(forum_gatherv("--ranks 512")[0]);
+  for (const std::string flags : {"--ranks 256", "--ranks 256 --ppn 8", "--ranks 16384"}) {
+    const nlohmann::json row = forum_gatherv(flags)[0];
+    EXPECT_NEAR(row["correction"].get<double>(), std::sqrt(0.1866), 1e-6) << flags;
+    EXPECT_GT(width(row), 2 * narrow) << flags;
+  }
+  // The largest size measured is 2 MiB.
+  EXPECT_NEAR(forum_gatherv("--ranks 512 --sizes 16MiB")[0]["correction"].get<double>(), std::sqrt(0.8332), 1e-6);
+}
+
+TEST(Evidence, AlgorithmsAreComparedUnderOneCorrection) {
+  for (const std::string flags : {"--ranks 512", "--ranks 256", "--ranks 2 --ppn 1"}) {
+    const nlohmann::json rows = forum_gatherv("--algorithm all " + flags);
+    const nlohmann::json usual = forum_gatherv(flags)[0];
+    ASSERT_GT(rows.size(), 1);
+    for (const nlohmann::json& row : rows) {
+      EXPECT_NEAR(row["correction"].get<double>(), usual["correction"].get<double>(), 1e-9) << flags;
+      for (const nlohmann::json& other : rows)
+        EXPECT_TRUE(row["best"] == false || row["t_max_us"].get<double>() <= 1.0001 * other["t_max_us"].get<double>());
+    }
+  }
+}
+
+TEST(Evidence, ASweepComparesMeasuredAndOtherVariantsWithoutCorrections) {
+  const Scratch scratch;
+  const std::string scenario = scratch.write("s.yaml",
+                                             "platform: fdr-forum-fitted\ncollective: gatherv\nranks: 512\nsizes: 8\n"
+                                             "sweep: {algorithm: [linear, linear-mpich]}\n");
+  const nlohmann::json rows = collsim_json("sweep " + scenario + " -o " + scratch.path("out"))["rows"];
+  EXPECT_NEAR(rows[1]["time_ratio"].get<double>(),
+              0.1866 * rows[1]["t_max_us"].get<double>() / rows[0]["t_max_us"].get<double>(), 1e-4);
+  EXPECT_EQ(rows[1]["compared_uncorrected"], true);
+}
+
+TEST(Evidence, CalibrateRecordsTheRunsBehindEachCorrection) {
+  const Scratch scratch;
+  const std::string platform = scratch.path("site.yaml");
+  ASSERT_EQ(collsim("calibrate " COLLSIM_SOURCE "/tests/release/0.1.0/pingpong.txt -o " + platform).status, 0);
+  EXPECT_THAT(file_text(platform),
+              AllOf(HasSubstr("least_nodes: 2"), HasSubstr("most_ppn: 1"), HasSubstr("methods: [imb]")));
+  EXPECT_EQ(
+      collsim_json("run --collective pingpong --ppn 1 --sizes 8 --platform " + platform)["rows"][0]["unseen_algorithm"],
+      false);
+}
+
+}  // namespace
+}  // namespace collsim::test

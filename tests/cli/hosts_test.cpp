@@ -1,0 +1,28 @@
+#include "support/support.hpp"
+
+namespace collsim::test {
+namespace {
+
+TEST(HostFiles, GiveTheirNodesAndRanksOnBothEngines) {
+  struct Case {
+    std::string flags;
+    int nodes;
+    int ranks;
+    bool gives_positions;
+  };
+  for (const Case& each : {Case{"--hostfile " + case_file("hosts-ip-slots.txt"), 2, 8, false},
+                           Case{"--hostfile " + case_file("padded.hosts"), 3, 48, false},
+                           Case{"--hostfile " + case_file("hosts-suffix.txt"), 3, 48, false},
+                           Case{"--hostfile " + case_file("hosts-sge.txt"), 2, 8, true},
+                           Case{"--hosts a:4,b:4", 2, 8, false}, Case{"--hosts a,b,a,b,a,b --ranks 4", 2, 4, false}}) {
+    const nlohmann::json result = collsim_json("run --collective allreduce --sizes 8 " + each.flags);
+    EXPECT_EQ(result["rows"][0]["nodes"], each.nodes) << each.flags;
+    EXPECT_EQ(result["rows"][0]["ranks"], each.ranks) << each.flags;
+    EXPECT_LT(result["largest_engine_difference"].get<double>(), 0.01) << each.flags;
+    EXPECT_EQ(result["notes"].dump().find("in the order given") == std::string::npos, each.gives_positions)
+        << each.flags;
+  }
+}
+
+}  // namespace
+}  // namespace collsim::test

@@ -1,0 +1,28 @@
+#include "core/yaml.hpp"
+#include "engines/traffic.hpp"
+#include "support/support.hpp"
+
+namespace collsim::test {
+namespace {
+
+TEST(RuleVariables, NodesIsOneInsideANodeAndTheLeadersCountAmongThem) {
+  const Library library(parse_yaml("rules", R"(
+based_on: mpich
+rules:
+  allreduce: [{if: two_levels, use: two-level}, {if: nodes == 3, use: reduce-bcast}, ring]
+  reduce: [{if: nodes == 1, use: linear}, binomial]
+  bcast: [{if: nodes == 1, use: linear}, pipeline]
+)"),
+                        "rules");
+  const Placement placement = Placement::block(24, 8);
+  const Shape shape = Operation{Collective::Allreduce, KiB}.shape(placement, library);
+  const Choice choice = library.choose(shape);
+  EXPECT_THAT(decide(choice, shape).parts,
+              ElementsAre("reduce linear", "allreduce reduce-bcast (reduce binomial, bcast pipeline)", "bcast linear"));
+  // The steps agree: inside a node, every message is to or from the leader.
+  for (const PairTraffic& pair : traffic_of(choice, shape))
+    EXPECT_TRUE(placement.position_of(pair.from) == 0 || placement.position_of(pair.to) == 0);
+}
+
+}  // namespace
+}  // namespace collsim::test
