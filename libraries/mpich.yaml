@@ -3,6 +3,8 @@
 # allreduce leaves recursive doubling above 8 bytes. docs/libraries.md explains the format.
 format_version: 1
 name: mpich
+family: mpich
+version: 3.2
 description: MPICH 3.2, node-aware
 
 # ch3 sends up to and including 131,072 bytes eagerly (MPIR_CVAR_CH3_EAGER_MAX_MSG_SIZE). The same is assumed inside a node.

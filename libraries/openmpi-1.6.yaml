@@ -2,6 +2,8 @@
 # Thresholds: Open MPI v1.6.5, ompi/mca/coll/tuned/coll_tuned_decision_fixed.c. docs/libraries.md explains the format.
 format_version: 1
 name: openmpi-1.6
+family: openmpi
+version: 1.6
 description: Open MPI 1.6 to 4.0, tuned component
 
 # The default limits of the sm and openib transports. They include a header, so a payload of this size is past them.

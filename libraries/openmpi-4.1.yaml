@@ -3,6 +3,8 @@
 # chains have a fan-out of 1. docs/libraries.md explains the format.
 format_version: 1
 name: openmpi-4.1
+family: openmpi
+version: 4.1
 description: Open MPI 4.1, tuned component
 
 # The default limits of the vader and openib transports. They include a header, so a payload of this size is past them.

@@ -1,136 +1,283 @@
 #!/usr/bin/env python3
-"""Gives what `collsim tune` exports to the real library, and compares its messages with those that collsim predicts.
+"""Gives what `collsim tune` exports to a real library, and checks results, synchronisation and the choice of algorithm.
 
-The calls lie on both sides of every size and rank count at which a rule can start or end. Exits with 1 if any differs.
+The choice is read from the traffic, on both sides of every size at which a rule starts or ends. It is compared with
+collsim's prediction, or for Intel MPI with a run that forces the algorithm. Exits with 1 if any check fails.
 """
 
 import argparse
+import functools
 import json
 import os
 import shlex
-import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from collections import Counter, defaultdict
 from pathlib import Path
+from typing import Any
 
 sys.dont_write_bytecode = True
-from openmpi.compare import REDUCING, Case, Traffic, count_differences, oracle_traffic, our_traffic, real_traffic
+from openmpi.compare import REDUCING, Case, Traffic, count_differences, our_traffic  # noqa: E402
+from real_mpi import RealMpi, RunFailed, Settings, enter_own_network, output_of  # noqa: E402
 
-HERE = Path(__file__).resolve().parent
-PPN = 2
-COLLECTIVES = {"openmpi": "allgather,allgatherv,allreduce,alltoall,alltoallv,barrier,bcast,exscan,gather,reduce,reduce_scatter,"
-                          "reduce_scatter_block,scan,scatter",
-               "mpich": "allgather,allgatherv,allreduce,alltoall,barrier,bcast,reduce,reduce_scatter,reduce_scatter_block"}
+HERE: Path = Path(__file__).resolve().parent
+COMMON: str = "allgather,allgatherv,allreduce,alltoall,barrier,bcast,reduce,reduce_scatter"
+COLLECTIVES: dict[str, str] = {
+    "openmpi": COMMON + ",reduce_scatter_block,alltoallv,exscan,gather,scan,scatter",
+    "mpich": COMMON + ",reduce_scatter_block",
+    "intel": COMMON,
+}
 # Whose rules measure all blocks together, so that the thresholds of one block move with the rank count.
-BY_TOTAL = {"openmpi": {"allgather", "alltoall", "gather", "scatter", "reduce_scatter", "reduce_scatter_block"},
-            "mpich": {"allgather", "allgatherv", "reduce_scatter", "reduce_scatter_block"}}
+BY_TOTAL: dict[str, set[str]] = {
+    "openmpi": {"allgather", "alltoall", "gather", "scatter", "reduce_scatter", "reduce_scatter_block"},
+    "mpich": {"allgather", "allgatherv", "reduce_scatter", "reduce_scatter_block"},
+    "intel": {"reduce_scatter"},
+}
+COUNTS: list[str] = ["1", "300", "17000"]
+
+Row = dict[str, Any]
 
 
-class Check:
-    def __init__(self, library: str, build: Path, folder: Path, tuned_ranks: int, sizes: str) -> None:
-        self.library, self.build, self.folder, self.tuned_ranks = library, build, folder, tuned_ranks
-        self.file = folder / "tuned rules"
-        # With no margin, as many choices change as can.
-        self.result = json.loads(subprocess.run(
-            [build / "bin/collsim", "tune", "--export", library, "-o", self.file, "--collective", COLLECTIVES[library], "--ranks", str(tuned_ranks),
-             "--ppn", str(PPN), "--sizes", sizes, "--margin", "0", "--format", "json"], check=True, stdout=subprocess.PIPE).stdout)
-        self.sizes = sorted({row["bytes"] for row in self.result["rows"]} - {0})
+class Export:
+    """One run of `tune`, and what its table and its stated reach say of each call."""
+
+    def __init__(self, kind: str, build: Path, file: Path, ppn: int, flags: list[str]) -> None:
+        self.kind: str = kind
+        self.build: Path = build
+        self.file: Path = file
+        self.ppn: int = ppn
+        result: dict[str, Any] = json.loads(output_of(
+            [build / "bin/collsim", "tune", "--export", kind, "-o", file, "--ppn", str(ppn), "--format", "json", *flags]))
+        self.command: list[str] = shlex.split(result["command"])
+        self.rows: list[Row] = result["rows"]
+        self.tuned_ranks: list[int] = sorted({row["ranks"] for row in self.rows})
+
+    def settings(self, ranks: int) -> Settings:
+        """Those of the command that `tune` printed."""
+        if self.kind == "openmpi":
+            return Settings(flags=tuple(self.command[1:-1]))
+        words: list[str] = self.command
+        if self.kind == "intel":
+            script: list[str | Path] = ["sh", "-c", '. "$0" 2>/dev/null && env', self.file]
+            words = output_of(script, {"PATH": os.defpath, "COLLSIM_RANKS": str(ranks)}).splitlines()
+        return Settings(dict(word.split("=", 1) for word in words if word.startswith(("MPIR_", "I_MPI_"))))
+
+    def nearest(self, ranks: int) -> int:
+        return max((tuned for tuned in self.tuned_ranks if tuned <= ranks), default=self.tuned_ranks[0])
+
+    def rows_at(self, ranks: int) -> list[Row]:
+        return [row for row in self.rows if row["ranks"] == self.nearest(ranks)]
+
+    def covers(self, ranks: int) -> bool:
+        return self.nearest(ranks) <= ranks < 2 * self.nearest(ranks)
 
     def scale(self, collective: str, ranks: int) -> float:
-        return self.tuned_ranks / ranks if collective in BY_TOTAL[self.library] else 1
+        return self.nearest(ranks) / ranks if collective in BY_TOTAL[self.kind] else 1
 
     def cases(self, ranks: int) -> list[Case]:
-        cases = {Case("barrier", (0,)): None}
-        for row in self.result["rows"]:
-            step = 4 if row["collective"] in REDUCING else 1
+        cases: dict[Case, None] = {Case("barrier", (0,)): None}
+        for row in self.rows_at(ranks):
+            step: int = 4 if row["collective"] in REDUCING else 1
             for edge in (row["bytes"], 2 * row["bytes"]) if row["changed"] and row["bytes"] else ():
-                size = -int(-edge * self.scale(row["collective"], ranks) // step) * step
+                size: int = -int(-edge * self.scale(row["collective"], ranks) // step) * step
                 cases.update({Case(row["collective"], (side,)): None for side in (size - step, size) if side > 0})
         # MPICH's allgatherv ring cuts blocks into pieces of 32 KiB, which collsim does not model.
-        return [case for case in cases if (self.library, case.collective) != ("mpich", "allgatherv") or case.sizes[0] <= 32768]
+        return [case for case in cases
+                if (self.kind, case.collective) != ("mpich", "allgatherv") or case.sizes[0] <= 32768]
 
     def reported(self, case: Case, ranks: int) -> str:
-        """The algorithm that tune's table and its stated reach give the call."""
-        size = case.sizes[0] / self.scale(case.collective, ranks)
-        for row in reversed(self.result["rows"]):
-            if row["collective"] == case.collective and row["bytes"] <= size and self.tuned_ranks <= ranks < 2 * self.tuned_ranks:
+        size: float = case.sizes[0] / self.scale(case.collective, ranks)
+        for row in reversed(self.rows_at(ranks) if self.covers(ranks) else []):
+            if row["collective"] == case.collective and row["bytes"] <= size:
                 if row["changed"] and (size < 2 * row["bytes"] or case.collective == "barrier"):
                     return row["best_algorithm"]
                 break
         return "auto"
 
-    def ours(self, cases: list[Case], ranks: int, library: str, algorithm=lambda case: "auto") -> list[Traffic]:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return list(pool.map(lambda case: our_traffic(self.build, case, ranks, algorithm(case), "--library", library, "--ppn", str(PPN)), cases))
 
-    def on_openmpi(self, cases: list[Case], ranks: int) -> tuple[list[Traffic], list[Traffic]]:
-        words = shlex.split(self.result["command"])
-        settings = {words[at + 1]: words[at + 2] for at, word in enumerate(words) if word == "--mca"}
-        return real_traffic(self.build, cases, ranks, settings), self.ours(cases, ranks, str(self.file))
-
-    def mpich_command(self, ranks: int, program: str) -> tuple[list, dict[str, str]]:
-        """Runs on this computer alone, which MPICH takes for several nodes."""
-        settings = dict(word.split("=", 1) for word in shlex.split(self.result["command"]) if word.startswith("MPIR_"))
-        settings |= {"MPIR_CVAR_NUM_CLIQUES": str(ranks // PPN), "MPIR_CVAR_CLIQUES_BY_BLOCK": "1", "UCX_TLS": "self,posix",
-                     "MPIEXEC_TIMEOUT": "120"}
-        return ["mpiexec.mpich", "-launcher", "fork", "-localhost", "127.0.0.1", "-n", str(ranks), self.folder / program], os.environ | settings
-
-    def on_mpich(self, cases: list[Case], ranks: int) -> tuple[list[Traffic], list[Traffic]]:
-        command, environment = self.mpich_command(ranks, "every_collective")
-        subprocess.run([*command, "0", "1", "20", "1100"], env=environment, check=True)
-        command, environment = self.mpich_command(ranks, "oracle")
-
-        def algorithm(case: Case) -> str:
-            name = self.reported(case, ranks)
-            if ranks & (ranks - 1) and (name == "butterfly" or name == "recursive-doubling" and case.collective.startswith("allgather")):
-                return "auto"
-            # MPICH has one pairwise exchange, which pairs ranks by XOR where it can.
-            return "pairwise-xor" if (case.collective, name) == ("alltoall", "pairwise") else name
-
-        return oracle_traffic(command, cases, environment), self.ours(cases, ranks, "mpich", algorithm)
-
-    def run(self, ranks: int) -> tuple[int, int, int]:
-        """How many cases there are, how many differ, and how many the rules have changed."""
-        cases = self.cases(ranks)
-        real, ours = (self.on_openmpi if self.library == "openmpi" else self.on_mpich)(cases, ranks)
-        failed = count_differences(ranks, cases, real, ours)
-        if self.library == "openmpi" and ranks == self.tuned_ranks:
-            # The file must also say what the table says.
-            tuned = [case for case in cases if self.reported(case, ranks) != "auto"]
-            failed += count_differences(ranks, tuned, [real[cases.index(case)] for case in tuned],
-                                        self.ours(tuned, ranks, str(self.file), lambda case: self.reported(case, ranks)))
-        usual = self.ours(cases, ranks, "mpich" if self.library == "mpich" else "openmpi-4.1")
-        return len(cases), failed, sum(one != other for one, other in zip(real, usual))
+@functools.cache
+def predicted(export: Export, case: Case, ranks: int, algorithm: str, library: str) -> Traffic:
+    return our_traffic(export.build, case, ranks, algorithm, "--library", library, "--ppn", str(export.ppn))
 
 
-def build_for_mpich(folder: Path) -> None:
-    subprocess.run(["mpicc.mpich", "-c", "-o", folder / "monitor.o", HERE / "mpich/ucx_monitor.c"], check=True)
-    for compiler, name, source in (["mpicc.mpich"], "every_collective", HERE.parent / "tests/programs/every_collective.c"), (
-            ["mpicxx.mpich", "-std=c++20"], "oracle", HERE / "openmpi/oracle.cpp"):
-        subprocess.run([*compiler, "-rdynamic", "-o", folder / name, source, folder / "monitor.o"], check=True)
+@functools.cache
+def intel_numbers(build: Path) -> dict[tuple[str, str], int]:
+    rows: list[Row] = json.loads(output_of([build / "bin/collsim", "list", "algorithms", "--format", "json"]))["rows"]
+    numbers: dict[tuple[str, str], int] = {(row["collective"], row["name"]): row["intel_number"] for row in rows}
+    return numbers | {("alltoall", "pairwise"): numbers["alltoall", "pairwise-xor"]}
+
+
+class Trial:
+    """One export on one library and rank count."""
+
+    def __init__(self, export: Export, mpi: RealMpi, ranks: int) -> None:
+        self.export: Export = export
+        self.mpi: RealMpi = mpi
+        self.ranks: int = ranks
+        self.settings: Settings = export.settings(ranks)
+        self.cases: list[Case] = export.cases(ranks)
+
+    def run(self, program: str, arguments: list[str], settings: Settings) -> str:
+        return self.mpi.run(program, arguments, self.ranks, self.export.ppn, settings)
+
+    def check_programs(self) -> Counter[str]:
+        programs: dict[str, list[str]] = {"semantics": [str(self.mpi.nodes(self.ranks, self.export.ppn)), *COUNTS]}
+        # It has operations that do not commute, for which Open MPI's rules are not meant.
+        if self.mpi.kind != "openmpi":
+            programs["every_collective"] = ["0", "1", "20", "1100"]
+        counts: Counter[str] = Counter(programs=len(programs))
+        for program, arguments in programs.items():
+            try:
+                self.run(program, arguments, self.settings)
+            except RunFailed as failure:
+                print(f"{self.ranks} ranks, {program}: {failure}{self.without_export(program, arguments)}")
+                counts["failed programs"] += 1
+        return counts
+
+    def without_export(self, program: str, arguments: list[str]) -> str:
+        try:
+            self.run(program, arguments, Settings())
+        except RunFailed:
+            return " (it fails without the export too)"
+        return ""
+
+    def visible(self, traffic: Traffic) -> Traffic:
+        """What the monitor can see: no shared memory of MPICH's own, and on a socket only the bytes."""
+        if self.mpi.kind == "openmpi" or not self.mpi.prefix:
+            return traffic
+        ppn: int = self.export.ppn
+        return {pair: (0 if self.mpi.kind == "intel" else messages, size)
+                for pair, (messages, size) in traffic.items() if pair[0] // ppn != pair[1] // ppn}
+
+    def real(self, cases: list[Case], settings: Settings) -> list[Traffic]:
+        file: Path = self.mpi.folder / "cases"
+        file.write_text("".join(f"{case.collective} 0 0 0 0 {case.sizes[0]}\n" for case in cases))
+        lines: list[str] = self.run("oracle", [str(file)], settings).splitlines()
+        if f"done {len(cases)}" not in lines:
+            raise RunFailed("the oracle did not finish")
+        traffic: list[Traffic] = [{} for _ in cases]
+        for line in lines:
+            if line[:1].isdigit():
+                number, source, destination, messages, size = map(int, line.split())
+                traffic[number][source, destination] = (messages, size)
+        return [self.visible(each) for each in traffic]
+
+    def on_mpich(self, case: Case) -> str:
+        name: str = self.export.reported(case, self.ranks)
+        if case.collective == "barrier" and "Barrier_allcomm_nb" in self.export.file.read_text():
+            return "dissemination"
+        needs_power_of_two: bool = name == "butterfly" or (
+            name == "recursive-doubling" and case.collective.startswith("allgather"))
+        if self.ranks & (self.ranks - 1) and needs_power_of_two:
+            return "auto"
+        # MPICH has one pairwise exchange, which pairs ranks by XOR where it can.
+        return "pairwise-xor" if (case.collective, name) == ("alltoall", "pairwise") else name
+
+    def forced_on_intel(self) -> list[Traffic]:
+        """Bcast and reduce have runs of their own, since other collectives may call them."""
+        runs: dict[tuple[int, bool], list[Case]] = defaultdict(list)
+        for case in self.cases:
+            name: str = self.export.reported(case, self.ranks)
+            number: int = 0 if name == "auto" else intel_numbers(self.export.build)[case.collective, name]
+            runs[number, case.collective in ("bcast", "reduce")].append(case)
+        changed: set[str] = {row["collective"] for row in self.export.rows_at(self.ranks) if row["changed"]}
+        traffic: dict[Case, Traffic] = {}
+        for (number, _), cases in runs.items():
+            variables: dict[str, str] = dict(self.settings.variables)
+            for collective in {case.collective for case in cases}:
+                variable: str = f"I_MPI_ADJUST_{collective.upper()}"
+                variables.pop(variable, None)
+                if collective in changed and self.export.covers(self.ranks):
+                    variables[variable] = f"{number}:0-2147483647"
+            traffic.update(zip(cases, self.real(cases, Settings(variables))))
+        return [traffic[case] for case in self.cases]
+
+    def expected(self) -> list[Traffic]:
+        export: Export = self.export
+        if export.kind == "intel":
+            return self.forced_on_intel()
+        if export.kind == "mpich":
+            return [self.visible(predicted(export, case, self.ranks, self.on_mpich(case), "mpich"))
+                    for case in self.cases]
+        # Where it was tuned the table is the reference, and elsewhere the file as collsim reads it.
+        is_tuned: bool = self.ranks in export.tuned_ranks
+        return [predicted(export, case, self.ranks, export.reported(case, self.ranks) if is_tuned else "auto",
+                          str(export.file)) for case in self.cases]
+
+    def check_choices(self) -> Counter[str]:
+        if self.mpi.kind == "mpich" and not self.mpi.has_ucx:
+            return Counter()
+        if self.mpi.kind != "openmpi" and self.mpi.prefix and self.ranks == self.export.ppn:
+            return Counter()
+        try:
+            real: list[Traffic] = self.real(self.cases, self.settings)
+            usual: list[Traffic] = self.real(self.cases, Settings())
+            wrong: int = count_differences(self.ranks, self.cases, real, self.expected())
+        except RunFailed as failure:
+            print(f"{self.ranks} ranks, oracle: {failure}")
+            return Counter({"calls": len(self.cases), "wrong calls": len(self.cases)})
+        return Counter({"calls": len(self.cases), "wrong calls": wrong,
+                        "changed calls": sum(one != other for one, other in zip(real, usual))})
+
+
+def summary(counts: Counter[str]) -> str:
+    text: str = f"{counts['programs'] - counts['failed programs']} of {counts['programs']} program runs right"
+    if not counts["calls"]:
+        return text + "; the choice cannot be seen"
+    return (f"{text}; {counts['calls'] - counts['wrong calls']} of {counts['calls']} calls chose as expected, "
+            f"{counts['changed calls']} unlike the default")
+
+
+def plan(options: argparse.Namespace, folder: Path) -> list[tuple[Export, int]]:
+    """Each export, with each rank count to run it on."""
+    runs: list[tuple[Export, int]] = []
+    library: list[str] = ["--library", options.library] if options.library else []
+    for ppn in options.ppn:
+        for tuned in options.ranks:
+            # With no margin, as many choices change as can.
+            export: Export = Export(options.kind, options.build, folder / f"tuned rules {len(runs)}", ppn, [
+                "--collective", COLLECTIVES[options.kind], "--ranks", tuned, "--sizes", options.sizes, "--margin", "0",
+                *library])
+            first, last = export.tuned_ranks[0], export.tuned_ranks[-1]
+            edges: set[int] = {first - ppn, *export.tuned_ranks, 2 * last - ppn, 2 * last}
+            runs += [(export, ranks) for ranks in options.run_on or sorted(edges) if ranks > 1]
+    return runs
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("library", choices=COLLECTIVES)
+    parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kind", choices=COLLECTIVES)
+    parser.add_argument("prefixes", nargs="*", type=Path, metavar="PREFIX",
+                        help="folders with the library's bin/ and lib/ (default: Debian's package)")
     parser.add_argument("--build", type=Path, default=HERE.parent / "build")
-    parser.add_argument("--ranks", type=int, nargs="+", default=[6, 8], help="even rank counts to tune for, one at a time")
+    parser.add_argument("--library", help="whose default to beat, as for tune")
+    parser.add_argument("--ranks", nargs="+", default=["6", "8"], help="for each export, the rank counts to tune for")
+    parser.add_argument("--run-on", type=int, nargs="+", help="rank counts (default: both sides of the rules' reach)")
+    parser.add_argument("--ppn", type=int, nargs="+", default=[2], help="each must divide all rank counts")
     parser.add_argument("--sizes", default="4:256KiB")
-    options = parser.parse_args()
-    total = failed = changed = 0
+    options: argparse.Namespace = parser.parse_args()
+    if options.kind == "intel" and not options.prefixes:
+        parser.error("give the folder of an Intel MPI")
+    if options.prefixes:
+        enter_own_network()
+    has_failed: bool = False
     with tempfile.TemporaryDirectory() as folder:
-        if options.library == "mpich":
-            build_for_mpich(Path(folder))
-        for tuned in options.ranks:
-            check = Check(options.library, options.build, Path(folder), tuned, options.sizes)
-            step = PPN if options.library == "mpich" else 1
-            for ranks in sorted({tuned - step, tuned, 2 * tuned - step, 2 * tuned}):
-                cases, wrong, different = check.run(ranks)
-                print(f"tuned for {tuned}, run on {ranks} ranks: {cases} calls, {different} unlike the default", flush=True)
-                total, failed, changed = total + cases, failed + wrong, changed + different
-    print(f"{total - failed} passed, {failed} failed; the rules changed {changed}")
-    return 1 if failed or not changed else 0
+        runs: list[tuple[Export, int]] = plan(options, Path(folder))
+        if any(ranks % export.ppn for export, ranks in runs):
+            parser.error("--ppn must divide every rank count")
+        for prefix in [prefix.resolve() for prefix in options.prefixes] or [None]:
+            mpi: RealMpi = RealMpi(options.kind, prefix, Path(folder))
+            total: Counter[str] = Counter()
+            for export, ranks in runs:
+                trial: Trial = Trial(export, mpi, ranks)
+                counts: Counter[str] = trial.check_programs() + trial.check_choices()
+                print(f"  tuned for {export.tuned_ranks}, run on {ranks} ranks, {export.ppn} per node: "
+                      f"{summary(counts)}", flush=True)
+                total += counts
+            print(f"{mpi.name}: {summary(total)}", flush=True)
+            did_nothing: bool = total["calls"] > 0 and total["changed calls"] == 0
+            has_failed |= did_nothing or total["failed programs"] + total["wrong calls"] > 0
+    return 1 if has_failed else 0
 
 
 if __name__ == "__main__":

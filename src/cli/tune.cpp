@@ -1,3 +1,4 @@
+#include "analysis/tune/export_limits.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "collectives/openmpi_rules.hpp"
@@ -25,18 +26,14 @@ Scenario scenario_to_tune(const Arguments& arguments, std::optional<Target> targ
 
 /// Refuses an export where the default that it would keep is not the one that is simulated.
 Target target_for(const Scenario& scenario, std::optional<Target> exported) {
-  const std::string usual = Workbench(scenario.platform).library(scenario.library)->name();
-  if (!exported) return usual == "mpich" ? Target::Mpich : Target::OpenMpi;
+  const std::shared_ptr<const Library> usual = Workbench(scenario.platform).library(scenario.library);
+  if (!exported) return target_of(*usual);
   if (openmpi::is_rules_file(scenario.library)) {
     throw InputError(
         "--library: an export replaces a rules file, so what it keeps would be the library's own default. Leave out "
         "--library, or --export");
   }
-  const bool is_openmpi = *exported == Target::OpenMpi;
-  if (is_openmpi ? usual == "mpich" : usual.starts_with("openmpi")) {
-    throw InputError("--export: the default to beat is that of {}, but {} would keep its own. Give --library {}", usual,
-                     title_of(*exported), is_openmpi ? default_library : "mpich");
-  }
+  require_exportable(*usual, *exported);
   return *exported;
 }
 
@@ -50,10 +47,11 @@ ExitStatus run_tune(const Arguments& arguments) {
   const Scenario scenario = scenario_to_tune(arguments, exported);
   const Target target = target_for(scenario, exported);
 
-  const TunedLibrary tuned =
-      tune(scenario, target, margin, scenario.options(arguments.workers(), arguments.has("force")));
+  const SimulationOptions options = scenario.options(arguments.workers(), arguments.has("force"));
+  TunedLibrary tuned = tune(scenario, target, margin, options);
   std::string command;
   if (exported) {
+    apply_export_limits(tuned, options);
     // The ranks look for the file in their own working folders, and Open MPI does not say when it is not there.
     const std::string path =
         file.is_file() ? std::filesystem::absolute(arguments.text("output").value_or("")).lexically_normal().string()

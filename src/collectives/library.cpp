@@ -1,5 +1,7 @@
 #include "collectives/library.hpp"
 
+#include <algorithm>
+
 #include "collectives/openmpi_rules.hpp"
 #include "collectives/registry.hpp"
 #include "core/files.hpp"
@@ -21,7 +23,54 @@ Bytes banded_size(const Shape& shape) {
   return shape.collective == Collective::ReduceScatter ? shape.total() : shape.bytes;
 }
 
+const std::vector<std::string>& family_names() {
+  static const std::vector<std::string> names{"unknown", "openmpi", "mpich", "intelmpi"};
+  return names;
+}
+
+LibraryFamily parse_family(std::string_view name) {
+  return static_cast<LibraryFamily>(find_name(name, family_names(), "family"));
+}
+
+LibraryVersion parse_library_version(std::string_view text) {
+  constexpr std::int64_t largest = 9999;
+  std::vector<int> numbers;
+  for (const std::string_view part : split(text, '.')) {
+    const std::int64_t number = to_integer(part).value_or(-1);
+    if (number < 0 || number > largest)
+      throw InputError("expected a version such as 4.1 or 4.1.4, not {}", quote(text));
+    numbers.push_back(static_cast<int>(number));
+  }
+  numbers.resize(2);
+  return {numbers[0], numbers[1]};
+}
+
+/// Fills in the family and version that `source` leaves out. A version means nothing in another family.
+void inherit_family(Setting& source, const Setting& base) {
+  if (source.find("family") == nullptr) source.assign("family", base.at("family"));
+  const Setting* version = base.find("version");
+  if (version != nullptr && source.find("version") == nullptr &&
+      source.at("family").as(parse_family) == base.at("family").as(parse_family))
+    source.assign("version", *version);
+}
+
+/// The shipped file that a file without `family` is a copy of: the one with its rules, or else the one with its name.
+std::optional<Setting> shipped_original(const Setting& source, const std::string& name) {
+  const std::string rules = to_yaml(source.at("rules"));
+  std::optional<Setting> namesake;
+  for (const std::string& shipped_name : shipped_libraries.names()) {
+    Setting shipped = load_yaml(shipped_libraries.find(shipped_name));
+    const Setting* shipped_rules = shipped.find("rules");
+    if (shipped_rules == nullptr || shipped.find("family") == nullptr) continue;
+    if (to_yaml(*shipped_rules) == rules) return shipped;
+    if (shipped_name == name) namesake = std::move(shipped);
+  }
+  return namesake;
+}
+
 }  // namespace
+
+std::string_view to_string(LibraryFamily family) { return family_names()[static_cast<std::size_t>(family)]; }
 
 Library::Rule Library::read_rule(Collective collective, const Setting& entry) {
   if (entry.kind == Setting::Kind::Text) return {.otherwise = read_choice(collective, entry)};
@@ -47,6 +96,7 @@ void Library::inherit() {
   const Library base =
       load(shipped[base_name->as([&](std::string_view name) { return find_name(name, shipped, "shipped library"); })]);
   source_.remove("based_on");
+  inherit_family(source_, base.source_);
   for (const Setting& section : base.source_.children) {
     if (section.kind != Setting::Kind::Map) continue;
     for (const Setting& entry : section.children) {
@@ -59,10 +109,26 @@ void Library::inherit() {
   }
 }
 
+void Library::read_family() {
+  if (source_.find("family") == nullptr) {
+    // The answer goes into the source, so that libraries that are made from this one keep it.
+    if (const std::optional<Setting> original = shipped_original(source_, name_)) {
+      inherit_family(source_, *original);
+    } else {
+      source_.assign("family", text_setting(std::string(to_string(LibraryFamily::Unknown))));
+    }
+  }
+  family_ = source_.at("family").as(parse_family);
+  source_.read("version", version_, parse_library_version);
+  if (version_ && family_ == LibraryFamily::Unknown)
+    source_.at("version").fail("a version needs a 'family': openmpi, mpich or intelmpi");
+}
+
 Library::Library(Setting source, std::string default_name)
     : source_(std::move(source)), name_(std::move(default_name)), rules_(all_collectives().size()) {
   source_.require_format_version(library_format_version);
-  source_.allow_keys({"format_version", "name", "description", "based_on", "eager_below", "rules"});
+  source_.allow_keys(
+      {"format_version", "name", "description", "family", "version", "based_on", "eager_below", "rules"});
   inherit();
   source_.read("name", name_, printable);
   if (const Setting* description = source_.find("description")) description_ = printable(description->text);
@@ -85,6 +151,7 @@ Library::Library(Setting source, std::string default_name)
       }
     }
   }
+  read_family();
 }
 
 Library Library::load(const std::string& name) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <compare>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,7 +15,22 @@ namespace collsim {
 
 inline constexpr std::string_view default_library = "openmpi-4.1";
 
-/// An MPI library: its eager limits, and its rules for choosing algorithms. docs/libraries.md gives the format.
+/// Whose code a library is, which decides the settings that it takes.
+enum class LibraryFamily : std::uint8_t { Unknown, OpenMpi, Mpich, IntelMpi };
+
+/// As a library file gives it.
+[[nodiscard]] std::string_view to_string(LibraryFamily family);
+
+/// The first two numbers of a release.
+struct LibraryVersion {
+  int major = 0;
+  int minor = 0;
+
+  std::strong_ordering operator<=>(const LibraryVersion&) const = default;
+};
+
+/// An MPI library: its family and version, its eager limits, and its rules for choosing algorithms. docs/libraries.md
+/// gives the format.
 class Library {
  public:
   /// Throws InputError.
@@ -24,6 +42,8 @@ class Library {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::string& description() const { return description_; }
+  [[nodiscard]] LibraryFamily family() const { return family_; }
+  [[nodiscard]] std::optional<LibraryVersion> version() const { return version_; }
   [[nodiscard]] EagerLimits eager_limits() const { return eager_limits_; }
   /// What it was read from, with all that it inherits filled in.
   [[nodiscard]] const Setting& source() const { return source_; }
@@ -50,10 +70,13 @@ class Library {
 
   static Rule read_rule(Collective collective, const Setting& entry);
   void inherit();
+  void read_family();
 
   Setting source_;
   std::string name_;
   std::string description_;
+  LibraryFamily family_ = LibraryFamily::Unknown;
+  std::optional<LibraryVersion> version_;
   EagerLimits eager_limits_;
   std::vector<std::vector<Rule>> rules_;
 };

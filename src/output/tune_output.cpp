@@ -64,7 +64,7 @@ std::string summary_of(const TunedLibrary& tuned) {
   const std::int64_t changed = std::ranges::count_if(tuned.points, &TunedPoint::is_changed);
   std::string text = fmt::format("{} of {} changed, among the algorithms of {}.", changed,
                                  counted(std::ssize(tuned.points), "choice"), title_of(tuned.target));
-  if (const TunedPoint& top = *std::ranges::max_element(tuned.points, {}, gain_at); changed > 0) {
+  if (const TunedPoint& top = *std::ranges::max_element(tuned.points, {}, gain_at); changed > 0 && gain_at(top) > 0) {
     text += fmt::format(" The largest gain is {:.2f}x, for {} of {} on {} ranks.", 1 + gain_at(top),
                         traits(top.job.operation.collective).name, format_size(top.job.operation.bytes),
                         top.job.machine->layout().ranks);
@@ -101,7 +101,7 @@ std::vector<std::string> tuning_notes(const TunedLibrary& tuned) {
   if (first.machine->platform().calibration) {
     notes.emplace_back("The platform is calibrated on the default only. Other algorithms take the same correction.");
   } else {
-    if (tuned.target == Target::Intel)
+    if (tuned.target == Target::Intel && first.library->family() != LibraryFamily::IntelMpi)
       notes.push_back(
           fmt::format("Intel MPI's defaults are not published, so gains are over those of {}.", first.library->name()));
     notes.emplace_back("The platform is uncalibrated.");

@@ -24,7 +24,7 @@ bool is_offered(Target target, const Offer& offer, const Library& library) {
   switch (target) {
     case Target::OpenMpi:
       return offer.openmpi_number > 0 &&
-             (library.name() != "openmpi-1.6" || offer.openmpi_number <= last_number_in_old_openmpi(offer.collective));
+             (!is_old_openmpi(library) || offer.openmpi_number <= last_number_in_old_openmpi(offer.collective));
     case Target::Mpich: return !offer.mpich_name.empty();
     default: return offer.intel_number > 0;
   }
@@ -83,6 +83,31 @@ std::string_view title_of(Target target) {
   return titles[index(target)];
 }
 
+LibraryFamily family_of(Target target) {
+  constexpr std::array families{LibraryFamily::OpenMpi, LibraryFamily::Mpich, LibraryFamily::IntelMpi};
+  return families[index(target)];
+}
+
+Target target_of(const Library& library) {
+  for (const Target target : {Target::Mpich, Target::Intel}) {
+    if (library.family() == family_of(target)) return target;
+  }
+  return Target::OpenMpi;
+}
+
+std::optional<LibraryVersion> version_of(Target target, const Library& library) {
+  return library.family() == family_of(target) ? library.version() : std::nullopt;
+}
+
+bool is_old_openmpi(const Library& library) {
+  const std::optional<LibraryVersion> version = version_of(Target::OpenMpi, library);
+  return version && *version < LibraryVersion{4, 1};
+}
+
+MpichReleases mpich_releases(const Library& library) {
+  return version_of(Target::Mpich, library) >= LibraryVersion{4, 1} ? MpichReleases::From41 : MpichReleases::From40;
+}
+
 SizeMeasure measure_of(Target target, Collective collective) {
   using enum Collective;
   if (target == Target::OpenMpi) return openmpi::measure_of(collective);
@@ -91,10 +116,10 @@ SizeMeasure measure_of(Target target, Collective collective) {
     case Alltoallv:
     case Gatherv:
     case Scatterv: return SizeMeasure::None;
-    case Allgatherv:
     case ReduceScatter:
     case ReduceScatterBlock: return SizeMeasure::Total;
-    case Allgather: return target == Target::Mpich ? SizeMeasure::Total : SizeMeasure::Block;
+    case Allgather:
+    case Allgatherv: return target == Target::Mpich ? SizeMeasure::Total : SizeMeasure::Block;
     default: return SizeMeasure::Block;
   }
 }

@@ -37,6 +37,9 @@ struct TunedLibrary {
   std::vector<TunedPoint> points;
   RuleTable rules;
   std::vector<std::string> notes;
+
+  /// Whose default was to be beaten.
+  [[nodiscard]] const Library& library() const { return *points.front().job.library; }
 };
 
 /// Searches at each collective, rank count and size of the scenario. Without a `margin`, it is the usual one, or the

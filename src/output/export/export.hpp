@@ -10,9 +10,10 @@ namespace collsim {
 
 /// `remarks` become comments at the top, one for each line.
 void write_openmpi_rules(std::ostream& out, const RuleTable& table, const std::vector<std::string>& remarks);
-void write_intel_settings(std::ostream& out, const RuleTable& table, const std::vector<std::string>& remarks);
+/// A shell script that sets the variables for a job of COLLSIM_RANKS ranks.
+void write_intel_settings(std::ostream& out, const TunedLibrary& tuned, const std::vector<std::string>& remarks);
 /// A whole selection tree, since MPICH has no way to amend its own.
-void write_mpich_selection(std::ostream& out, const RuleTable& table);
+void write_mpich_selection(std::ostream& out, const RuleTable& table, MpichReleases releases);
 
 /// The shell command that runs `./program` with the settings in that file.
 [[nodiscard]] std::string command_to_apply(const TunedLibrary& tuned, const std::string& file);

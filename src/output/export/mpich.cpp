@@ -13,7 +13,7 @@ namespace {
 Tree guarded(Collective collective, const Algorithm& algorithm, const Tree& usual) {
   const CollectiveTraits& kind = traits(collective);
   const std::string_view name = find_offer(algorithm, collective)->mpich_name;
-  Tree tree = use(kind.name, fmt::format("intra_{}", name));
+  Tree tree = name == "dissemination" ? dissemination_barrier() : use(kind.name, fmt::format("intra_{}", name));
   if (name.starts_with("reduce_scatter_"))
     tree = either("is_op_built_in=yes", either("count<pow2", usual, tree), usual);
   if (kind.reduces && !algorithm.keeps_order) tree = either("is_commutative=yes", tree, usual);
@@ -63,8 +63,12 @@ Tree by_size(Collective collective, const std::vector<SizeBand>& bands, const Tr
 Tree amended(Collective collective, const std::vector<RankBand>& bands, const Tree& usual) {
   Ladder ranks("comm_size", usual);
   for (const RankBand& band : bands) ranks.add(band.from, band.below, by_size(collective, band.sizes, usual));
-  // The parts of a two-level algorithm were simulated with the default rules.
-  return {{"comm_hierarchy=node", usual}, {"comm_hierarchy=node_roots", usual}, {"comm_hierarchy=any", ranks.finish()}};
+  const Tree tuned = ranks.finish();
+  // The parts of a two-level algorithm were simulated with the default rules, so MPICH's own communicators for a node
+  // and for the leaders keep those. 5.0 takes `flat`, `node` and `node_roots` all for "not a parent", but fails any
+  // test of ranks per node on its own communicators. A program's communicator is flat if it has one rank per node.
+  const Tree flat{{"comm_avg_ppn<=1", tuned}, {"comm_size=any", usual}};
+  return {{"comm_hierarchy=parent", tuned}, {"comm_hierarchy=flat", flat}, {"comm_hierarchy=any", usual}};
 }
 
 Json tree_json(const Tree& tree) {
@@ -76,17 +80,21 @@ Json tree_json(const Tree& tree) {
 }  // namespace
 }  // namespace mpich
 
-void write_mpich_selection(std::ostream& out, const RuleTable& table) {
+void write_mpich_selection(std::ostream& out, const RuleTable& table, MpichReleases releases) {
   mpich::Tree root;
-  for (const mpich::Default& usual : mpich::defaults()) {
+  for (const mpich::Default& usual : mpich::defaults(releases)) {
     mpich::Tree tree = usual.within_group;
     for (const auto& [collective, bands] : table) {
+      if (collective == Collective::Barrier && releases == MpichReleases::From40) continue;
       if (traits(collective).name == usual.collective) tree = mpich::amended(collective, bands, tree);
     }
     if (!usual.between_groups.empty()) tree = {{"comm_type=intra", tree}, {"comm_type=inter", usual.between_groups}};
     root.push_back({"collective=" + usual.collective, std::move(tree)});
   }
-  out << mpich::tree_json(root).dump(1) << '\n';
+  const std::string text = mpich::tree_json(root).dump(1) + '\n';
+  // MPICH maps the file and reads it up to a zero byte, which is there only if the file ends inside a page.
+  constexpr std::size_t smallest_page = 4096;
+  out << text << (text.size() % smallest_page == 0 ? "\n" : "");
 }
 
 }  // namespace collsim

@@ -10,15 +10,25 @@ namespace {
 constexpr int long_message = 512 << 10;
 
 /// The blocking collectives, or the nonblocking ones, whose algorithms mostly have the same names.
+///
+/// The only flat barrier that 4.0 and later releases all know is `allcomm_nb`, which waits for a nonblocking one. On
+/// the communicators that MPICH makes for a node, the leaders or one group of an intercommunicator, its tags collide
+/// with those of the parent's nonblocking collectives. So for those releases the barrier stays on the caller's
+/// communicator. MPICH also makes barriers of its own on a node, so the nonblocking collectives stay there too.
 class Family {
  public:
-  explicit Family(bool is_blocking) : is_blocking_(is_blocking) {}
+  Family(bool is_blocking, MpichReleases releases)
+      : is_blocking_(is_blocking), has_nonblocking_barrier_(releases == MpichReleases::From40) {}
 
   void add_to(std::vector<Default>& all) const {
     const auto add = [&](const std::string& name, Tree intra, std::string_view inter = "") {
       all.push_back({named(name), std::move(intra), inter.empty() ? Tree() : leaf(name, "inter", inter)});
     };
-    add("barrier", barrier(), "bcast");
+    if (is_blocking_ && has_nonblocking_barrier_) {
+      add("barrier", leaf("barrier", "allcomm", "nb"));
+    } else {
+      add("barrier", barrier(), "bcast");
+    }
     add("bcast", bcast(), is_blocking_ ? "remote_send_local_bcast" : "flat");
     add("reduce", reduction("reduce", "reduce_scatter_gather", "binomial"), "local_reduce_remote_send");
     add("allreduce", reduction("allreduce", "reduce_scatter_allgather", "recursive_doubling"),
@@ -33,8 +43,7 @@ class Family {
         rooted("gather", is_blocking_ ? "local_gather_remote_send" : "short", is_blocking_ ? "linear" : "long"));
     all.push_back(rooted("scatter", "remote_send_local_scatter", "linear"));
     for (const std::string name : {"gatherv", "scatterv"}) add(name, leaf(name, "allcomm", "linear"));
-    add("scan", either(is_blocking_ ? "is_node_consecutive=yes" : "comm_hierarchy=parent", intra("scan", "smp"),
-                       intra("scan", "recursive_doubling")));
+    add("scan", scan());
     add("exscan", intra("exscan", "recursive_doubling"));
     for (const std::string name : {"allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw"})
       add("neighbor_" + name, leaf("neighbor_" + name, "allcomm", is_blocking_ ? "nb" : "linear"));
@@ -49,9 +58,19 @@ class Family {
     return leaf(name, "intra", algorithm);
   }
 
+  [[nodiscard]] Tree two_level_or(Tree tree, const Tree& flat) const {
+    return !is_blocking_ && has_nonblocking_barrier_ ? flat : on_two_levels(std::move(tree), flat);
+  }
+
+  /// In 5.0, ranks also count as consecutive on a communicator that is not divided by node, where `smp` cannot run.
+  [[nodiscard]] Tree scan() const {
+    const Tree flat = intra("scan", "recursive_doubling");
+    return two_level_or(either("is_node_consecutive=yes", intra("scan", "smp"), flat), flat);
+  }
+
   [[nodiscard]] Tree barrier() const {
     if (!is_blocking_) return intra("barrier", "recursive_doubling");
-    return on_two_levels(intra("barrier", "smp"), intra("barrier", "dissemination"));
+    return on_two_levels(intra("barrier", "smp"), dissemination_barrier());
   }
 
   /// The two-level form has the same thresholds inside.
@@ -60,8 +79,8 @@ class Family {
     const Tree ring = intra("bcast", "scatter_ring_allgather");
     const Tree medium = either("comm_size=pow2", intra("bcast", "scatter_recursive_doubling_allgather"), ring);
     const Tree large = either(fmt::format("avg_msg_size<{}", long_message), medium, ring);
-    return on_two_levels(intra("bcast", "smp"),
-                         either("comm_size<=7", binomial, either("avg_msg_size<12288", binomial, large)));
+    return two_level_or(intra("bcast", "smp"),
+                        either("comm_size<=7", binomial, either("avg_msg_size<12288", binomial, large)));
   }
 
   [[nodiscard]] Tree reduction(const std::string& name, std::string_view halving, std::string_view whole) const {
@@ -69,7 +88,7 @@ class Family {
     const Tree large = either("is_op_built_in=yes", either("count<pow2", simple, intra(name, halving)), simple);
     Tree flat = either("avg_msg_size<=2048", simple, large);
     if (named(name) == "iallreduce") return flat;
-    return on_two_levels(either("is_commutative=yes", intra(name, "smp"), flat), flat);
+    return two_level_or(either("is_commutative=yes", intra(name, "smp"), flat), flat);
   }
 
   [[nodiscard]] Tree allgather(const std::string& name) const {
@@ -106,6 +125,7 @@ class Family {
   }
 
   bool is_blocking_;
+  bool has_nonblocking_barrier_;
 };
 
 }  // namespace
@@ -113,6 +133,12 @@ class Family {
 Tree use(std::string_view collective, std::string_view algorithm) {
   return {
       {fmt::format("algorithm=MPIR_{}{}_{}", upper_case(collective.substr(0, 1)), collective.substr(1), algorithm)}};
+}
+
+Tree dissemination_barrier() {
+  Tree tree = use("barrier", "intra_k_dissemination");
+  tree.front().then = {{"k=2"}};
+  return tree;
 }
 
 Tree either(const std::string& test, Tree yes, Tree no) {
@@ -124,9 +150,9 @@ Tree on_two_levels(Tree tree, const Tree& flat) {
   return either("comm_size=node_comm_size", flat, either("comm_hierarchy=parent", std::move(tree), flat));
 }
 
-std::vector<Default> defaults() {
+std::vector<Default> defaults(MpichReleases releases) {
   std::vector<Default> all;
-  for (const bool is_blocking : {true, false}) Family(is_blocking).add_to(all);
+  for (const bool is_blocking : {true, false}) Family(is_blocking, releases).add_to(all);
   return all;
 }
 

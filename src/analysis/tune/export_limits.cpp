@@ -1,0 +1,99 @@
+#include "analysis/tune/export_limits.hpp"
+
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace collsim {
+namespace {
+
+/// A file that suits MPICH 4.0 and later can only have a flat barrier; output/export/mpich_tree.cpp says why.
+void use_flat_barrier(TunedLibrary& tuned, const SimulationOptions& options) {
+  tuned.rules.erase(Collective::Barrier);
+  const Choice flat = parse_choice(Collective::Barrier, "dissemination");
+  for (TunedPoint& point : tuned.points) {
+    if (point.job.operation.collective != Collective::Barrier || point.tuned().choice == flat) continue;
+    point.is_changed = point.usual.choice != flat;
+    if (!point.is_changed) continue;
+    Job job = point.job;
+    job.choice = flat;
+    const Outcome outcome = simulate_one(job, options);
+    // As in the search, it takes the default's correction.
+    point.search.best = {flat,
+                         outcome.timing.max / outcome.correction() * simulate_one(point.job, options).correction()};
+  }
+}
+
+void apply_mpich_limits(TunedLibrary& tuned, const SimulationOptions& options) {
+  if (mpich_releases(tuned.library()) == MpichReleases::From41) {
+    tuned.notes.emplace_back("The file is for MPICH 4.1 to 5.0. Do not use it with 4.0, which lacks its barrier.");
+  } else {
+    use_flat_barrier(tuned, options);
+    tuned.notes.emplace_back(
+        "The file suits MPICH 4.0 to 5.0, and for that its barrier and nonblocking collectives are flat. To keep "
+        "them two-level on 4.1 or later, give a --library file with 'based_on: mpich' and 'version: 4.1'.");
+  }
+  const Library in_file = Library::load("mpich");
+  for (const TunedPoint& point : tuned.points) {
+    if (point.is_changed || point.usual.choice == in_file.choose(point.job.shape())) continue;
+    add_once(tuned.notes,
+             fmt::format("The file replaces all of MPICH's rules. Where {} is not changed, it follows the library "
+                         "mpich, which chooses otherwise than {}.",
+                         traits(point.job.operation.collective).name, tuned.library().name()));
+  }
+}
+
+void add_openmpi_notes(TunedLibrary& tuned) {
+  const std::optional<LibraryVersion> version = version_of(Target::OpenMpi, tuned.library());
+  if (!version) {
+    tuned.notes.push_back(
+        fmt::format("{} gives no 'version', so the rules may need Open MPI 4.1 or later.", tuned.library().name()));
+  }
+  tuned.notes.emplace_back(
+      "The rules reach only the tuned component, and gains are over its default. The command turns off HAN, which "
+      "goes first in Open MPI 5; if your build has HCOLL or UCC enabled, add them, as in ^han,hcoll,ucc.");
+}
+
+void add_intel_notes(TunedLibrary& tuned) {
+  if (tuned.rules.empty()) return;
+  tuned.notes.emplace_back(
+      "Intel MPI cannot choose by both size and rank count, so the file picks its settings by COLLSIM_RANKS, the "
+      "job's rank count. They then hold for every communicator of the job.");
+  tuned.notes.emplace_back(
+      "In a collective that is changed, the other sizes get Intel's algorithm 0, which can differ from its choice "
+      "without the settings. Benchmark those sizes too.");
+}
+
+}  // namespace
+
+void require_exportable(const Library& library, Target target) {
+  const LibraryFamily family = library.family();
+  // Intel MPI derives from MPICH, whose defaults stand in for its unpublished ones.
+  if (family == LibraryFamily::Unknown || family == family_of(target) ||
+      (target == Target::Intel && family == LibraryFamily::Mpich))
+    return;
+  throw InputError(
+      "--export: the default to beat is that of {} (family: {}), but {} would keep its own. Give --library {}, or set "
+      "'family: {}' in the library if its rules describe {}",
+      library.name(), to_string(family), title_of(target), target == Target::OpenMpi ? default_library : "mpich",
+      to_string(family_of(target)), title_of(target));
+}
+
+void apply_export_limits(TunedLibrary& tuned, const SimulationOptions& options) {
+  if (tuned.library().family() == LibraryFamily::Unknown) {
+    tuned.notes.push_back(
+        fmt::format("The family of {} is unknown. The gains hold only if its rules are the default of your {}; if "
+                    "they are, set 'family: {}' and 'version' in it.",
+                    tuned.library().name(), title_of(tuned.target), to_string(family_of(tuned.target))));
+  }
+  switch (tuned.target) {
+    case Target::OpenMpi: add_openmpi_notes(tuned); break;
+    case Target::Mpich: apply_mpich_limits(tuned, options); break;
+    case Target::Intel: add_intel_notes(tuned); break;
+  }
+}
+
+}  // namespace collsim
