@@ -13,7 +13,8 @@ SOURCES: dict[str, Path] = {
     "every_collective": HERE.parent / "tests/programs/every_collective.c",
     "oracle": HERE / "openmpi/oracle.cpp",
 }
-SECONDS_PER_RUN: int = 120
+MONITORING: list[str] = ["--mca", "pml", "ob1,monitoring", "--mca", "pml_monitoring_enable", "1"]
+SECONDS_PER_RUN: int = 90
 # Open MPI's daemons refuse loopback. The address is from the range for documentation.
 INTERFACE: str = "nodes0"
 ADDRESS: str = "192.0.2.1/24"
@@ -102,18 +103,20 @@ class RealMpi:
                 "I_MPI_ROOT": str(self.prefix), "I_MPI_FABRICS": "shm:ofi", "I_MPI_HYDRA_BOOTSTRAP": "ssh",
                 "I_MPI_HYDRA_BOOTSTRAP_EXEC": str(HERE / "local-ssh"), "I_MPI_PIN": "0", "I_MPI_THREAD_YIELD": "2",
                 "I_MPI_SPIN_COUNT": "1", "LD_LIBRARY_PATH": f"{self.prefix}/lib:{self.prefix}/lib/libfabric",
-                "FI_PROVIDER_PATH": f"{self.prefix}/lib:{self.prefix}/lib/libfabric/prov"}
-        monitoring: list[str] = ["--mca", "pml", "ob1,monitoring", "--mca", "pml_monitoring_enable", "1"]
+                "FI_PROVIDER_PATH": str(next(Path(f"{self.prefix}/lib").rglob("libtcp-fi.so")).parent)}
         if not self.prefix:
-            return [HERE / "openmpi/mpirun-local", *monitoring], {}
+            return [HERE / "openmpi/mpirun-local"], {}
         return [mpiexec, "--allow-run-as-root", "--bind-to", "none", "--prtemca", "plm_ssh_agent", HERE / "local-ssh",
                 "--prtemca", "plm_ssh_no_tree_spawn", "1", "--host", ",".join(f"node{node}:{ppn}" for node in nodes),
                 "--mca", "btl", "self,sm,tcp", "--mca", "btl_tcp_if_include", INTERFACE,
-                "--mca", "mpi_yield_when_idle", "1", *monitoring], {}
+                "--mca", "mpi_yield_when_idle", "1"], {}
 
     def run(self, program: str, arguments: list[str], ranks: int, ppn: int, settings: Settings) -> str:
         """Returns the program's output. Raises RunFailed."""
         launcher, variables = self.launcher(ranks, ppn)
+        if self.kind == "openmpi":
+            # Monitoring crashes on some of the other programs' communicators.
+            launcher += MONITORING if program == "oracle" else ["--mca", "pml", "ob1"]
         command: list[str | Path] = [*launcher, *settings.flags, "-n", str(ranks), self.folder / program, *arguments]
         with subprocess.Popen(command, env=os.environ | variables | settings.variables, cwd=self.folder, text=True,
                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,

@@ -179,8 +179,12 @@ static void barrier_waits(const Bench* b) {
 
 static void try_all(int count, int is_blocking) {
   Bench b = {.count = count, .is_blocking = is_blocking};
-  /* A new communicator, since the tags of its calls and of its barriers then start out equal. */
+  /* Open MPI 5 deadlocks if its first barrier comes during MPI_Comm_idup. The nonblocking one keeps the number of
+   * barriers and of nonblocking calls equal, which is when their tags can collide. A new communicator starts so too. */
   MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Barrier(MPI_COMM_WORLD);
+  MPI_Ibarrier(MPI_COMM_WORLD, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
   MPI_Comm_idup(MPI_COMM_WORLD, &b.comm, &request);
   MPI_Barrier(MPI_COMM_WORLD);
   MPI_Wait(&request, MPI_STATUS_IGNORE);

@@ -46,8 +46,8 @@ class Export:
         self.build: Path = build
         self.file: Path = file
         self.ppn: int = ppn
-        result: dict[str, Any] = json.loads(output_of(
-            [build / "bin/collsim", "tune", "--export", kind, "-o", file, "--ppn", str(ppn), "--format", "json", *flags]))
+        result: dict[str, Any] = json.loads(output_of([build / "bin/collsim", "tune", "--export", kind, "-o", file,
+                                                       "--ppn", str(ppn), "--format", "json", *flags]))
         self.command: list[str] = shlex.split(result["command"])
         self.rows: list[Row] = result["rows"]
         self.tuned_ranks: list[int] = sorted({row["ranks"] for row in self.rows})

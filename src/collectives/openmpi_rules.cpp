@@ -168,9 +168,11 @@ Setting rule_for(Collective collective, const RankBand& ranks, const SizeBand& s
 
 }  // namespace
 
-std::optional<int> id_of(Collective collective) {
+std::optional<int> id_of(Collective collective, LibraryVersion version) {
   const auto known = std::ranges::find(ids, collective, &std::pair<Collective, int>::first);
-  return known != ids.end() ? std::optional(known->second) : std::nullopt;
+  if (known == ids.end() || (has_old_ids(version) && collective == Collective::ReduceScatterBlock)) return std::nullopt;
+  const bool is_shifted = collective == Collective::Scan || collective == Collective::Scatter;
+  return known->second - (has_old_ids(version) && is_shifted ? 1 : 0);
 }
 
 SizeMeasure measure_of(Collective collective) {

@@ -10,8 +10,13 @@
 // The dynamic rules of Open MPI 4.1's "tuned" component. docs/tuning.md describes the file.
 namespace collsim::openmpi {
 
+/// The release whose files collsim reads, and writes unless it is told of another.
+inline constexpr LibraryVersion usual_version{4, 1};
+
 /// Its number in the file; absent if `tuned` has no algorithms for it.
-[[nodiscard]] std::optional<int> id_of(Collective collective);
+[[nodiscard]] std::optional<int> id_of(Collective collective, LibraryVersion version);
+/// Whether the release numbers the collectives as 1.x did, without reduce_scatter_block.
+[[nodiscard]] inline bool has_old_ids(LibraryVersion version) { return version.major == 1; }
 [[nodiscard]] SizeMeasure measure_of(Collective collective);
 
 /// Whether the file starts like a rules file, and not like YAML.

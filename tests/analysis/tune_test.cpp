@@ -99,7 +99,7 @@ TEST(Tune, EachExportMeasuresSizeInItsLibrarysWay) {
                                                                {"sizes", "8KiB,16KiB,64KiB"}};
   EXPECT_THAT(exported(tuned_with(flags, Target::Intel, 0.03)),
               AllOf(HasSubstr(". 'my rules' && mpirun"),
-                    testing::ContainsRegex("export I_MPI_ADJUST_ALLGATHER='[12]:8192-32767@64-127'")));
+                    testing::ContainsRegex("ALLGATHER='0:0-8191;[12]:8192-32767;0:32768-2147483647'")));
   EXPECT_THAT(exported(tuned_with(flags, Target::OpenMpi, 0.03)),
               testing::ContainsRegex("524288 [23] 0 0 .*2097152 0 0 0"));
   EXPECT_THAT(

@@ -73,6 +73,37 @@ TEST(Library, AUsersFileCanChangeOneRule) {
   EXPECT_EQ(chosen(file, "gather", 6, 8), "binomial");
 }
 
+TEST(Library, FamilyAndVersionAreInherited) {
+  const auto identity = [](const Library& library) {
+    const std::optional<LibraryVersion> version = library.version();
+    return fmt::format("{} {}", to_string(library.family()),
+                       version ? fmt::format("{}.{}", version->major, version->minor) : "?");
+  };
+  const Scratch scratch;
+  const auto of_file = [&](const std::string& text) { return identity(Library::load(scratch.write("mine", text))); };
+  EXPECT_EQ(of_file("based_on: openmpi-1.6\nname: mpich"), "openmpi 1.6");
+  EXPECT_EQ(of_file("based_on: mpich\nversion: 4.10.2"), "mpich 4.10");
+  EXPECT_EQ(of_file("based_on: mpich\nfamily: intelmpi"), "intelmpi ?");
+  EXPECT_EQ(of_file("1 7 1 2 1 0 6 0 0"), "openmpi 4.1");
+  EXPECT_EQ(identity(Library::load("mpich").with_forced("bcast=linear")), "mpich 3.2");
+  EXPECT_EQ(identity(Library(parse_yaml("stored", to_yaml(Library::load("openmpi-1.6").source())), "")), "openmpi 1.6");
+
+  // Files without the keys: a copy under another name, an edited copy that keeps its name, and one that keeps neither.
+  const std::string copy =
+      replaced(file_text(COLLSIM_SOURCE "/libraries/openmpi-1.6.yaml"), "family: openmpi\nversion: 1.6\n", "");
+  const std::string edited = replaced(copy, "bytes < 10000", "bytes < 20000");
+  EXPECT_EQ(of_file(replaced(copy, "name: openmpi-1.6", "name: mpich")), "openmpi 1.6");
+  EXPECT_EQ(of_file(edited), "openmpi 1.6");
+  EXPECT_EQ(of_file(replaced(edited, "name: openmpi-1.6", "name: openmpi-site")), "unknown ?");
+
+  EXPECT_THAT(input_error([&] { of_file("based_on: mpich\nfamily: mpih"); }),
+              AllOf(HasSubstr("mine:2"), HasSubstr("Did you mean 'mpich'?")));
+  EXPECT_THAT(input_error([&] { of_file("based_on: mpich\nversion: new"); }),
+              AllOf(HasSubstr("mine:2"), HasSubstr("such as 4.1")));
+  EXPECT_THAT(input_error([&] { of_file("based_on: mpich\nfamily: unknown\nversion: 4"); }),
+              HasSubstr("needs a 'family'"));
+}
+
 TEST(Library, MistakesNameTheLine) {
   const auto error = [](const std::string& rules) {
     return input_error([&] { Library(parse_yaml("l.yaml", "based_on: mpich\nrules:\n  " + rules), "l"); });

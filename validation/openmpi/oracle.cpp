@@ -45,15 +45,17 @@ void set_variable(const std::string& name, int value) {
   MPI_T_cvar_handle_free(&handle);
 }
 
-/// A communicator takes the forced algorithm that is set when it is made.
+/// A communicator takes the forced algorithm that is set when it is made. None is made without need, since Open MPI 5's
+/// monitoring crashes on freeing one that HAN has used.
 MPI_Comm communicator_for(const Case& test) {
+  if (test.algorithm == 0) return MPI_COMM_WORLD;
   const std::string name = "coll_tuned_" + test.collective + "_algorithm";
-  if (test.algorithm > 0) set_variable(name, test.algorithm);
+  set_variable(name, test.algorithm);
   if (test.segment > 0) set_variable(name + "_segmentsize", test.segment);
   if (test.fanout > 0) set_variable(name + "_chain_fanout", test.fanout);
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-  if (test.algorithm > 0) set_variable(name, 0);
+  set_variable(name, 0);
   if (test.segment > 0) set_variable(name + "_segmentsize", 0);
   return comm;
 }
@@ -115,6 +117,8 @@ void run_cases(const char* file) {
   int ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  // HAN makes its communicators in the first call.
+  MPI_Barrier(MPI_COMM_WORLD);
   std::ifstream cases(file);
   int number = 0;
   for (std::string line; std::getline(cases, line); ++number) {
@@ -126,7 +130,7 @@ void run_cases(const char* file) {
     totals.assign(2 * static_cast<std::size_t>(ranks), 0);
     call(test, comm, rank, ranks);
     std::vector<unsigned long> own = totals;
-    MPI_Comm_free(&comm);
+    if (comm != MPI_COMM_WORLD) MPI_Comm_free(&comm);
     std::vector<unsigned long> all(own.size() * ranks);
     MPI_Gather(own.data(), 2 * ranks, MPI_UNSIGNED_LONG, all.data(), 2 * ranks, MPI_UNSIGNED_LONG, 0, MPI_COMM_WORLD);
     for (int pair = 0; pair < ranks * ranks && rank == 0; ++pair) {

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "collectives/openmpi_rules.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -51,6 +52,12 @@ void add_openmpi_notes(TunedLibrary& tuned) {
   if (!version) {
     tuned.notes.push_back(
         fmt::format("{} gives no 'version', so the rules may need Open MPI 4.1 or later.", tuned.library().name()));
+  }
+  if (is_old_openmpi(tuned.library()) && tuned.rules.contains(Collective::Scatter)) {
+    tuned.notes.push_back(fmt::format(
+        "Scatter is collective 14 in Open MPI 1.x, and 15 in 4.1 and for collsim's --library. This file has {}; check "
+        "that in coll_base_functions.h if your release is between those.",
+        openmpi::id_of(Collective::Scatter, version.value_or(openmpi::usual_version)).value_or(0)));
   }
   tuned.notes.emplace_back(
       "The rules reach only the tuned component, and gains are over its default. The command turns off HAN, which "

@@ -41,7 +41,10 @@ void write_export(std::ostream& out, const TunedLibrary& tuned, const std::strin
                   printable(machine.platform().name), counted(machine.layout().ranks_a_node, "rank")),
       "Apply with: " + command_to_apply(tuned, file)};
   switch (tuned.target) {
-    case Target::OpenMpi: write_openmpi_rules(out, tuned.rules, remarks); break;
+    case Target::OpenMpi:
+      write_openmpi_rules(out, tuned.rules, remarks,
+                          version_of(Target::OpenMpi, tuned.library()).value_or(openmpi::usual_version));
+      break;
     case Target::Mpich: write_mpich_selection(out, tuned.rules, mpich_releases(tuned.library())); break;
     case Target::Intel: write_intel_settings(out, tuned, remarks); break;
   }

@@ -4,12 +4,14 @@
 #include <string>
 
 #include "analysis/tune/tune.hpp"
+#include "collectives/openmpi_rules.hpp"
 
 // A tuning as the settings of a real MPI library.
 namespace collsim {
 
 /// `remarks` become comments at the top, one for each line.
-void write_openmpi_rules(std::ostream& out, const RuleTable& table, const std::vector<std::string>& remarks);
+void write_openmpi_rules(std::ostream& out, const RuleTable& table, const std::vector<std::string>& remarks,
+                         LibraryVersion version = openmpi::usual_version);
 /// A shell script that sets the variables for a job of COLLSIM_RANKS ranks.
 void write_intel_settings(std::ostream& out, const TunedLibrary& tuned, const std::vector<std::string>& remarks);
 /// A whole selection tree, since MPICH has no way to amend its own.

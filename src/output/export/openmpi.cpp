@@ -39,7 +39,8 @@ void write_rank_band(std::ostream& out, Collective collective, const RankBand& r
 
 }  // namespace
 
-void write_openmpi_rules(std::ostream& out, const RuleTable& table, const std::vector<std::string>& remarks) {
+void write_openmpi_rules(std::ostream& out, const RuleTable& table, const std::vector<std::string>& remarks,
+                         LibraryVersion version) {
   for (const std::string& remark : remarks) out << "# " << remark << '\n';
   out << "# A rule is: from size, algorithm, fan-out, segment. Open MPI ignores a file with a wrong count, in "
          "silence;\n"
@@ -49,7 +50,7 @@ void write_openmpi_rules(std::ostream& out, const RuleTable& table, const std::v
     const std::vector<RankBand> filled = with_gaps_filled(bands);
     out << '\n';
     write_entry(
-        out, std::to_string(openmpi::id_of(collective).value_or(0)),
+        out, std::to_string(openmpi::id_of(collective, version).value_or(0)),
         fmt::format("{}{}", traits(collective).name,
                     openmpi::measure_of(collective) == SizeMeasure::Total ? "; size is of all blocks together" : ""));
     write_entry(out, std::to_string(filled.size()), "communicator sizes");
