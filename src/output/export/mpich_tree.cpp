@@ -62,7 +62,6 @@ class Family {
     return !is_blocking_ && has_nonblocking_barrier_ ? flat : on_two_levels(std::move(tree), flat);
   }
 
-  /// In 5.0, ranks also count as consecutive on a communicator that is not divided by node, where `smp` cannot run.
   [[nodiscard]] Tree scan() const {
     const Tree flat = intra("scan", "recursive_doubling");
     return two_level_or(either("is_node_consecutive=yes", intra("scan", "smp"), flat), flat);
