@@ -222,6 +222,8 @@ Inference infer_rules(const Model& model, const std::vector<Observation>& observ
   Setting inferred;
   inferred.assign("name", text_setting("inferred"));
   inferred.assign("based_on", text_setting(base.name()));
+  // Times do not show whose library it is.
+  inferred.assign("family", text_setting(std::string(to_string(LibraryFamily::Unknown))));
   inferred.assign("eager_below", model.library()->source().at("eager_below"));
   double inferred_loss = 0;
   std::vector<double> losses(libraries.size());

@@ -59,11 +59,8 @@ std::string encode(const Request& request) {
                       {"op", trial.op},
                       {"values", trial.values}});
   }
-  // These change no time, and so must not rename a sweep's stored runs.
-  Setting library = job.library->source();
-  for (const std::string_view key : {"family", "version"}) library.remove(key);
   json all{{"platform", to_yaml(job.machine->platform().source)},
-           {"library", to_yaml(library)},
+           {"library", to_yaml(job.library->source())},
            {"ranks", job.machine->placement().ranks()},
            {"ppn", job.machine->layout().ranks_a_node},
            {"nodes", job.machine->layout().nodes},
@@ -71,7 +68,6 @@ std::string encode(const Request& request) {
            {"method", job.method},
            {"calls", job.calls},
            {"trials", trials}};
-  // Left out where it can be, since sweeps name their stored runs by this text.
   if (job.most_rounds != all_rounds) all["rounds"] = job.most_rounds;
   if (job.workload) all["workload"] = to_yaml({.children = {workload_entry(*job.workload)}});
   return dump(all);
@@ -81,9 +77,7 @@ Request decode_request(const std::string& text) {
   const json from = json::parse(text);
   Request request;
   Job& job = request.job;
-  Setting library = parse_yaml("library", from.at("library"));
-  library.assign("family", text_setting(std::string(to_string(LibraryFamily::Unknown))));
-  job.library = std::make_shared<const Library>(std::move(library), "library");
+  job.library = std::make_shared<const Library>(parse_yaml("library", from.at("library")), "library");
   job.machine = std::make_shared<const Machine>(
       std::make_shared<const Platform>(read_platform(parse_yaml("platform", from.at("platform")))),
       Layout{from.at("ranks"), from.at("ppn"), from.at("nodes")}, job.library->eager_limits());

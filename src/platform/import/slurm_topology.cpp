@@ -77,6 +77,8 @@ void SlurmTopology::cable(Survey& survey, double uplinks_a_node) const {
   std::map<std::string, double> uplinks;
   for (const auto& [name, entry] : switches_) {
     survey.devices[name] = {name, true};
+    if (entry.nodes.empty() && entry.switches.empty())
+      survey.notes.push_back(fmt::format("Switch {} lists no nodes and no switches.", quote(name)));
     for (const std::string& node : entry.nodes) {
       if (switches_.contains(node)) throw InputError("{} is both a switch and a node", quote(node));
       survey.devices[node] = {node};
