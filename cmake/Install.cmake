@@ -20,7 +20,8 @@ install(DIRECTORY "${PROJECT_BINARY_DIR}/share/man" "${PROJECT_BINARY_DIR}/share
 
 # The C++ interface: its header and those that it includes.
 install(FILES src/collsim/collsim.hpp DESTINATION include/collsim)
-foreach(header core/error core/random core/units platform/placement collectives/algorithm collectives/blocks collectives/call
+foreach(header core/error core/random core/units platform/placement/partition platform/placement/placement
+               collectives/algorithm collectives/blocks collectives/call
                collectives/collective collectives/cost collectives/counts collectives/registry collectives/rounds
                collectives/step collectives/steps)
   cmake_path(GET header PARENT_PATH folder)

@@ -5,13 +5,13 @@
 #include <map>
 
 #include "engines/traffic.hpp"
-#include "platform/network.hpp"
+#include "platform/fabric/network.hpp"
 
 namespace collsim {
 namespace {
 
 /// The switches, divided into parts: the subtrees up to a level, or each switch alone.
-struct Partition {
+struct Subtrees {
   std::vector<std::size_t> part_of;
   /// What the job has of the links out of each part, and of those into it.
   std::vector<Rate> outward;
@@ -20,7 +20,7 @@ struct Partition {
   std::vector<double> entering;
 };
 
-Partition partition_up_to(const Machine& machine, const std::vector<int>& levels, int top) {
+Subtrees subtrees_up_to(const Machine& machine, const std::vector<int>& levels, int top) {
   const Fabric& fabric = machine.network().fabric;
   const std::size_t devices = fabric.device_count();
   boost::disjoint_sets_with_storage<> sets(devices);
@@ -30,18 +30,18 @@ Partition partition_up_to(const Machine& machine, const std::vector<int>& levels
       if (levels[index(from)] < levels[to] && levels[to] <= top) sets.union_set(index(from), to);
     }
   }
-  Partition partition{std::vector<std::size_t>(devices), std::vector<Rate>(devices), std::vector<Rate>(devices),
-                      std::vector<double>(devices), std::vector<double>(devices)};
+  Subtrees cut{std::vector<std::size_t>(devices), std::vector<Rate>(devices), std::vector<Rate>(devices),
+               std::vector<double>(devices), std::vector<double>(devices)};
   for (const DeviceId from : fabric.switches()) {
-    const std::size_t part = partition.part_of[index(from)] = sets.find_set(index(from));
+    const std::size_t part = cut.part_of[index(from)] = sets.find_set(index(from));
     for (const LinkId link : fabric.links_to_switches(from)) {
       const std::size_t other = sets.find_set(index(fabric.end_of(link)));
       if (other == part) continue;
-      partition.outward[part] += machine.capacity(link);
-      partition.inward[other] += machine.capacity(link);
+      cut.outward[part] += machine.capacity(link);
+      cut.inward[other] += machine.capacity(link);
     }
   }
-  return partition;
+  return cut;
 }
 
 bool is_tree(const Machine& machine) { return std::ranges::max(machine.network().fabric.levels()) > 1; }
@@ -55,14 +55,13 @@ class Ledger {
         on_link_(machine.link_count()) {
     const std::vector<int> levels = fabric_.levels();
     const int top = is_tree_ ? std::ranges::max(levels) : 1;
-    for (int level = 1; level < std::max(top, 2); ++level)
-      partitions_.push_back(partition_up_to(machine, levels, level));
+    for (int level = 1; level < std::max(top, 2); ++level) cuts_.push_back(subtrees_up_to(machine, levels, level));
   }
 
   void add(Rank from, Rank to, Bytes size) {
     const double bytes = size.real() / machine_.cost(size, from, to).efficiency;
-    if (machine_.share_a_node(from, to)) {
-      on_link_[index(machine_.memory_of(machine_.placement().node_of(from)))] += bytes;
+    if (!machine_.use_fabric(from, to)) {
+      for (const Hop hop : machine_.path(from, to).hops) on_link_[index(hop.link)] += bytes;
       return;
     }
     const AdapterId sender = machine_.adapter_of(from);
@@ -71,10 +70,10 @@ class Ledger {
     on_link_[index(Fabric::backward(fabric_.cable_of(receiver)))] += bytes;
     const DeviceId first = fabric_.switch_of(sender);
     const DeviceId last = fabric_.switch_of(receiver);
-    for (Partition& partition : partitions_) {
-      if (partition.part_of[index(first)] == partition.part_of[index(last)]) break;
-      partition.leaving[partition.part_of[index(first)]] += bytes;
-      partition.entering[partition.part_of[index(last)]] += bytes;
+    for (Subtrees& cut : cuts_) {
+      if (cut.part_of[index(first)] == cut.part_of[index(last)]) break;
+      cut.leaving[cut.part_of[index(first)]] += bytes;
+      cut.entering[cut.part_of[index(last)]] += bytes;
     }
     if (!is_tree_ && first != last) between_switches_[first][last] += bytes;
   }
@@ -88,11 +87,11 @@ class Ledger {
     };
     for (int link = 0; link < machine_.link_count(); ++link)
       consider(on_link_[link], machine_.capacity(LinkId{link}),
-               link < 2 * fabric_.cable_count() ? "adapters" : "node memory");
-    for (const Partition& partition : partitions_) {
-      for (std::size_t part = 0; part < partition.outward.size(); ++part) {
-        consider(partition.leaving[part], partition.outward[part], inner_links);
-        consider(partition.entering[part], partition.inward[part], inner_links);
+               machine_.node_around(LinkId{link}) ? "node memory" : "adapters");
+    for (const Subtrees& cut : cuts_) {
+      for (std::size_t part = 0; part < cut.outward.size(); ++part) {
+        consider(cut.leaving[part], cut.outward[part], inner_links);
+        consider(cut.entering[part], cut.inward[part], inner_links);
       }
     }
     // Without a tree's cuts, what limits is all cables together: each byte takes one for each step of its shortest
@@ -103,7 +102,7 @@ class Ledger {
       for (const auto& [last, bytes] : traffic) byte_steps += bytes * distances[index(last)];
     }
     Rate all_cables;
-    for (const Rate capacity : partitions_.front().outward) all_cables += capacity;
+    for (const Rate capacity : cuts_.front().outward) all_cables += capacity;
     consider(byte_steps, all_cables, inner_links);
     return most;
   }
@@ -115,7 +114,7 @@ class Ledger {
   /// Of adapters' cables and of memories.
   std::vector<double> on_link_;
   /// Each is made of whole parts of the one before.
-  std::vector<Partition> partitions_;
+  std::vector<Subtrees> cuts_;
   std::map<DeviceId, std::map<DeviceId, double>> between_switches_;
 };
 

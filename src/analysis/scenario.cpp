@@ -7,6 +7,7 @@
 #include "core/yaml.hpp"
 #include "engines/workbench.hpp"
 #include "engines/workload.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim {
 namespace {

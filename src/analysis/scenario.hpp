@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engines/simulate.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim {
 

@@ -8,8 +8,8 @@
 #include "core/text.hpp"
 #include "engines/prediction.hpp"
 #include "engines/workbench.hpp"
-#include "platform/allocation.hpp"
-#include "platform/host_nodes.hpp"
+#include "platform/placement/allocation.hpp"
+#include "platform/placement/host_nodes.hpp"
 
 namespace collsim {
 namespace {

@@ -7,8 +7,9 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
-#include "platform/host_list.hpp"
-#include "platform/host_nodes.hpp"
+#include "platform/placement/host_list.hpp"
+#include "platform/placement/host_nodes.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim::cli {
 

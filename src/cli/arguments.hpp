@@ -11,6 +11,7 @@
 #include "measurements/read.hpp"
 #include "output/sheet.hpp"
 #include "platform/platform.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim::cli {
 

@@ -4,7 +4,7 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "output/calibrate_output.hpp"
-#include "platform/host_list.hpp"
+#include "platform/placement/host_list.hpp"
 
 namespace collsim::cli {
 namespace {

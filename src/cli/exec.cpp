@@ -8,7 +8,7 @@
 #include "core/text.hpp"
 #include "engines/workbench.hpp"
 #include "output/profile_output.hpp"
-#include "platform/allocation.hpp"
+#include "platform/placement/allocation.hpp"
 
 namespace collsim::cli {
 namespace {

@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "core/text.hpp"
 #include "output/catalogue.hpp"
+#include "output/key_reference.hpp"
 
 namespace collsim::cli {
 namespace {
@@ -13,8 +14,9 @@ ExitStatus list_shipped(const Arguments& arguments) {
                                              : catalogue_sections()[find_name(name, catalogue_sections(), "list")];
   }
   if (arguments.text("format") == "markdown") {
-    if (section != "algorithms") throw InputError("--format: markdown is for 'collsim list algorithms'");
-    Destination(arguments, "output").write(write_algorithm_page);
+    if (section != "algorithms" && section != "platforms")
+      throw InputError("--format: markdown is for 'collsim list algorithms' and 'collsim list platforms'");
+    Destination(arguments, "output").write(section == "algorithms" ? write_algorithm_page : write_platform_key_page);
     return ExitStatus::Done;
   }
   const Format format = arguments.format();
@@ -31,7 +33,8 @@ Command list_command() {
           "WHAT",
           0,
           1,
-          with_common_flags({{"format", "NAME", "table (default), csv, json, or for algorithms markdown"}}, {"output"}),
+          with_common_flags({{"format", "NAME", "table (default), csv, json, or markdown for a reference page"}},
+                            {"output"}),
           list_shipped};
 }
 

@@ -10,9 +10,10 @@
 #include "engines/calibration.hpp"
 #include "output/simgrid_export.hpp"
 #include "output/topology_output.hpp"
-#include "platform/allocation.hpp"
-#include "platform/host_nodes.hpp"
 #include "platform/import/import.hpp"
+#include "platform/placement/allocation.hpp"
+#include "platform/placement/host_nodes.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim::cli {
 namespace {
@@ -85,19 +86,18 @@ ExitStatus describe_topology(const Arguments& arguments) {
     const ImportedPlatform imported = import_fabric(platform, *survey, arguments.text("tables"));
     files.add_inputs(imported.files);
     for (const std::string& text : imported.notes) note(text);
-    platform = read_platform(imported.platform.source, late);
+    platform = with_overrides(imported.platform, late);
   }
 
   if (const std::optional<std::string> text = note_on_hosts(platform)) note(*text);
   const Layout layout = layout_of(arguments, platform);
-  const std::shared_ptr<const Network> network =
-      build_network(platform.fabric, nodes_to_build(platform, layout), platform.faults, platform.seed);
+  const std::shared_ptr<const Network> network = build_network(platform, nodes_to_build(platform, layout));
   if (const std::optional<std::string> file = arguments.text("draw"))
     drawing.write([&](std::ostream& out) { out << drawing_of(network->fabric, *file); });
   if (const std::optional<std::string> file = arguments.text("export")) export_platform(platform, layout, *file);
   const auto describe = [&](std::ostream& out) { write_topology(out, platform, *network, format); };
   if (survey && result.is_file()) {
-    result.write([&](std::ostream& out) { out << to_yaml(platform.source); });
+    result.write([&](std::ostream& out) { out << to_yaml(to_setting(platform)); });
     Destination().write(describe);
   } else {
     result.write(describe);

@@ -6,7 +6,7 @@
 #include "collectives/collective.hpp"
 #include "collectives/counts.hpp"
 #include "collectives/rounds.hpp"
-#include "platform/placement.hpp"
+#include "platform/placement/placement.hpp"
 
 namespace collsim {
 

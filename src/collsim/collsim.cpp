@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "engines/simulate.hpp"
 #include "engines/workbench.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim {
 namespace {

@@ -8,10 +8,9 @@
 
 namespace collsim {
 
-void Setting::fail(std::string_view cause) const {
-  if (path.empty()) throw InputError("{}: {}", origin, cause);
-  throw InputError("{}: {}: {}", origin, printable(path), cause);
-}
+std::string Setting::place() const { return path.empty() ? origin : fmt::format("{}: {}", origin, printable(path)); }
+
+void Setting::fail(std::string_view cause) const { throw InputError("{}: {}", place(), cause); }
 
 const std::string& Setting::as_text() const {
   if (kind != Kind::Text) fail(fmt::format("expected a single value, not a {}", kind == Kind::List ? "list" : "map"));
@@ -83,6 +82,12 @@ void Setting::require_format_version(int newest) const {
   if (version != nullptr && version->as_count(1, std::numeric_limits<int>::max()) > newest) {
     version->fail(fmt::format("the file needs a later collsim; this one reads versions up to {}", newest));
   }
+}
+
+Setting list_setting(const std::vector<std::string>& texts) {
+  Setting list{.kind = Setting::Kind::List};
+  std::ranges::transform(texts, std::back_inserter(list.children), text_setting);
+  return list;
 }
 
 Setting flag_setting(std::string flag, std::string text) {

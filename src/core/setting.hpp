@@ -25,6 +25,8 @@ struct Setting {
   std::string text;
   std::vector<Setting> children;
 
+  /// How a message about it starts: "FILE:LINE: KEY", or the flag.
+  [[nodiscard]] std::string place() const;
   [[noreturn]] void fail(std::string_view cause) const;
 
   /// Gives the text to `parser`, and adds the place to any InputError of it.
@@ -73,6 +75,7 @@ struct Setting {
 [[nodiscard]] inline Setting text_setting(std::string text) {
   return {.kind = Setting::Kind::Text, .text = std::move(text)};
 }
+[[nodiscard]] Setting list_setting(const std::vector<std::string>& texts);
 /// Text that was given with a flag.
 [[nodiscard]] Setting flag_setting(std::string flag, std::string text);
 

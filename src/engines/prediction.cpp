@@ -5,7 +5,7 @@
 #include "engines/approximation.hpp"
 #include "engines/calibration.hpp"
 #include "engines/flow/flow_engine.hpp"
-#include "platform/network.hpp"
+#include "platform/fabric/network.hpp"
 
 namespace collsim {
 namespace {
@@ -52,9 +52,10 @@ bool could_load_uplinks(const Machine& machine) {
 }
 
 std::shared_ptr<const Machine> reallocated(const Job& job, int spread) {
-  return job.machine_on(read_platform(job.machine->platform().source,
-                                      {{"placement.policy", text_setting(spread > 1 ? "scattered" : "block")},
-                                       {"placement.spread", text_setting(std::to_string(spread))}}));
+  Platform platform = job.machine->platform();
+  platform.placement.policy = spread > 1 ? PlacementPolicy::Scattered : PlacementPolicy::Block;
+  platform.placement.spread = spread;
+  return job.machine_on(std::move(platform));
 }
 
 /// Widens the ranges so that they hold the times on a compact and on a scattered allocation.

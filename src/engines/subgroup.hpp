@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "collectives/steps.hpp"
-#include "platform/placement.hpp"
+#include "platform/placement/placement.hpp"
 
 namespace collsim {
 

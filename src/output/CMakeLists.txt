@@ -33,7 +33,7 @@ file(COPY_FILE "${generated}.new" "${generated}" ONLY_IF_DIFFERENT)
 set_source_files_properties("${generated}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)
 
 collsim_library(output
-  SOURCES calibrate_output.cpp catalogue.cpp explain_output.cpp fit_output.cpp imb_text.cpp plan_output.cpp
+  SOURCES calibrate_output.cpp catalogue.cpp explain_output.cpp fit_output.cpp imb_text.cpp key_reference.cpp plan_output.cpp
           prediction_text.cpp read_output.cpp run_output.cpp sheet.cpp simgrid_export.cpp sweep_output.cpp
           text_table.cpp titles.cpp topology_output.cpp trace_output.cpp validate_output.cpp verify_output.cpp
           profile_output.cpp tune_output.cpp workload_output.cpp export/export.cpp export/intel.cpp export/mpich.cpp export/mpich_tree.cpp

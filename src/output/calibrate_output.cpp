@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "core/yaml.hpp"
 #include "output/text_table.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim {
 namespace {
@@ -149,7 +150,7 @@ void write_calibrated_platform(std::ostream& out, const CalibratedPlatform& resu
                                  : fmt::format("{}, {}; started at {}", to_string(estimate.origin),
                                                uncertainty_of(estimate), estimate.start);
   }
-  out << to_commented_yaml(result.platform.source, comments);
+  out << to_commented_yaml(to_setting(result.platform), comments);
 }
 
 }  // namespace collsim

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "platform/network.hpp"
+#include "platform/fabric/network.hpp"
 
 namespace collsim {
 namespace {

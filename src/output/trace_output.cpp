@@ -6,7 +6,7 @@
 
 #include "core/quantity.hpp"
 #include "output/sheet.hpp"
-#include "platform/network.hpp"
+#include "platform/fabric/network.hpp"
 
 namespace collsim {
 namespace {

@@ -1,6 +1,11 @@
 collsim_library(platform
-  SOURCES allocation.cpp direct_networks.cpp fabric.cpp fabric_spec.cpp fat_tree.cpp faults.cpp host_list.cpp
-          host_nodes.cpp listed_fabric.cpp machine.cpp network.cpp placement.cpp platform.cpp routing.cpp transport.cpp
+  SOURCES key_formats.cpp keys.cpp machine.cpp origins.cpp platform.cpp platform_file.cpp
+          fabric/direct_networks.cpp fabric/fabric.cpp fabric/fabric_spec.cpp fabric/fat_tree.cpp fabric/faults.cpp
+          fabric/listed_fabric.cpp fabric/network.cpp
           import/forwarding_tables.cpp import/iblinkinfo.cpp import/ibnetdiscover.cpp import/import.cpp
           import/slurm_files.cpp import/slurm_topology.cpp
-  USES collsim_core absl::inlined_vector $<BUILD_INTERFACE:Boost::headers>)
+          node/node_graph.cpp
+          placement/allocation.cpp placement/host_list.cpp placement/host_nodes.cpp placement/partition.cpp
+          placement/placement.cpp
+          routing/routing.cpp
+  USES collsim_core absl::inlined_vector absl::flat_hash_map $<BUILD_INTERFACE:Boost::headers>)

@@ -2,8 +2,8 @@
 
 #include "core/random.hpp"
 #include "core/text.hpp"
-#include "platform/allocation.hpp"
-#include "platform/network.hpp"
+#include "platform/fabric/network.hpp"
+#include "platform/placement/allocation.hpp"
 
 namespace collsim {
 namespace {
@@ -31,40 +31,70 @@ std::vector<int> distances_from_node(const Fabric& fabric, NodeId node) {
       adapters, {}, [&](AdapterId adapter) { return fabric.cable(fabric.cable_of(adapter)).is_dead; }))});
 }
 
+int most_adapters_of_a_node(const Fabric& fabric) {
+  std::size_t most = 0;
+  for (int node = 0; node < fabric.node_count(); ++node)
+    most = std::max(most, fabric.node(NodeId{node}).adapters.size());
+  return static_cast<int>(most);
+}
+
+/// The ranks of a node take its cores in order.
+std::shared_ptr<const Placement> locate_ranks(const std::vector<NodeId>& nodes, const Fabric& fabric,
+                                              const NodeGraph& graph) {
+  std::vector<int> cores_taken(fabric.node_count());
+  std::vector<Location> locations;
+  locations.reserve(nodes.size());
+  for (const NodeId node : nodes) {
+    locations.push_back({.node = node,
+                         .socket = graph.socket_of_core(cores_taken[index(node)]++),
+                         .leaf = static_cast<int>(fabric.switch_of(fabric.node(node).adapters.front()))});
+  }
+  return std::make_shared<const Placement>(std::move(locations));
+}
+
 }  // namespace
 
 Machine::Machine(std::shared_ptr<const Platform> platform, Layout layout, EagerLimits library_limits)
     : platform_(std::move(platform)),
       layout_(std::move(layout)),
-      network_(
-          build_network(platform_->fabric, nodes_to_build(*platform_, layout_), platform_->faults, platform_->seed)),
-      placement_(place_ranks(*platform_, layout_, network_->fabric)),
+      network_(build_network(*platform_, nodes_to_build(*platform_, layout_))),
+      node_graph_(build_node_graph(platform_->node, most_adapters_of_a_node(network_->fabric))),
+      placement_(locate_ranks(place_ranks(*platform_, layout_, network_->fabric), network_->fabric, node_graph_)),
       limits_{eager_limit(*platform_, platform_->intra_node, library_limits.intra_node),
               eager_limit(*platform_, platform_->inter_node, library_limits.inter_node)},
       strands_(network_->routing->strands()) {
-  if (layout_.ranks_a_node <= platform_->placement.most_slots) layout_.ranks_a_node = placement_.most_on_a_node();
-  const Fabric& fabric = network_->fabric;
-  for (int number = 0; number < fabric.cable_count(); ++number) {
-    const Rate rate = fabric.cable(CableId{number}).rate;
-    capacities_.insert(
-        capacities_.end(), 2,
-        fabric.joins_switches(CableId{number}) ? rate * platform_->fabric.efficiency : platform_->adapter_rate(rate));
-  }
-  for (int node = 0; node < fabric.node_count(); ++node)
-    capacities_.push_back(std::min(boundless, platform_->node.memory_bandwidth * fabric.node(NodeId{node}).speed));
+  if (layout_.ranks_a_node <= most_slots(platform_->placement.hosts))
+    layout_.ranks_a_node = placement_->most_on_a_node();
+  add_capacities();
   seat_ranks();
   if (platform_->placement.background_load > 0) yield_to_background_job();
 }
 
+void Machine::add_capacities() {
+  const Fabric& fabric = network_->fabric;
+  for (int number = 0; number < fabric.cable_count(); ++number)
+    capacities_.insert(capacities_.end(), 2, fabric.cable(CableId{number}).rate * platform_->fabric.efficiency);
+  for (int number = 0; number < fabric.node_count(); ++number) {
+    const FabricNode& node = fabric.node(NodeId{number});
+    for (int adapter = 0; adapter < std::ssize(node.adapters); ++adapter) {
+      const CableId cable = fabric.cable_of(node.adapters[adapter]);
+      capacities_[index(Fabric::forward(cable))] = capacities_[index(Fabric::backward(cable))] = std::min(
+          fabric.cable(cable).rate * platform_->node.adapter_efficiency, node_graph_.link_of_adapter(adapter).rate);
+    }
+    for (const NodeGraph::Link& link : node_graph_.shared_links())
+      capacities_.push_back(std::min(boundless, link.rate * node.speed));
+  }
+}
+
 void Machine::seat_ranks() {
   const Fabric& fabric = network_->fabric;
-  const NodeId first = placement_.node_of(Rank{0});
+  const NodeId first = placement_->node_of(Rank{0});
   const std::vector<int> distances = distances_from_node(fabric, first);
   adapters_.resize(layout_.ranks);
-  for (int group = 0; group < placement_.node_count(); ++group) {
-    const NodeId node = placement_.node_of(placement_.leaders()[group]);
+  for (int group = 0; group < placement_->node_count(); ++group) {
+    const NodeId node = placement_->node_of(placement_->leaders()[group]);
     const std::vector<AdapterId> usable =
-        placement_.node_count() > 1 ? reachable_adapters(fabric, node, distances) : fabric.node(node).adapters;
+        placement_->node_count() > 1 ? reachable_adapters(fabric, node, distances) : fabric.node(node).adapters;
     if (usable.empty()) {
       throw InputError(
           "the fabric is partitioned: {} cannot reach {}{}. Use other faults or another seed, or place the job "
@@ -73,8 +103,8 @@ void Machine::seat_ranks() {
           network_->faults.empty() ? "" : " with " + printable(join(network_->faults, ", ").substr(0, 200)));
     }
     if (fabric.node(node).speed != 1) speeds_.resize(layout_.ranks, 1);
-    for (const Rank rank : placement_.members(group)) {
-      adapters_[index(rank)] = usable[placement_.position_of(rank) % usable.size()];
+    for (const Rank rank : placement_->members(group)) {
+      adapters_[index(rank)] = usable[placement_->position_of(rank) % usable.size()];
       if (!speeds_.empty()) speeds_[index(rank)] = fabric.node(node).speed;
     }
   }
@@ -83,18 +113,17 @@ void Machine::seat_ranks() {
 /// Each idle node sends steadily to another. A link keeps what is left, and at least the share of one more flow.
 void Machine::yield_to_background_job() {
   const Fabric& fabric = network_->fabric;
-  const std::vector<int> distances = distances_from_node(fabric, placement_.node_of(Rank{0}));
+  const std::vector<int> distances = distances_from_node(fabric, placement_->node_of(Rank{0}));
   std::vector<bool> is_taken(fabric.node_count());
-  for (const Rank leader : placement_.leaders()) is_taken[index(placement_.node_of(leader))] = true;
+  for (const Rank leader : placement_->leaders()) is_taken[index(placement_->node_of(leader))] = true;
   std::vector<AdapterId> idle;
   for (int node = 0; node < fabric.node_count(); ++node) {
     if (!is_taken[node])
       std::ranges::copy(reachable_adapters(fabric, NodeId{node}, distances), std::back_inserter(idle));
   }
   if (idle.size() < 2)
-    platform_->source.at("placement")
-        .at("background_load")
-        .fail("a background job needs idle nodes; raise fabric.nodes above those of the job");
+    platform_->origins.fail("placement.background_load",
+                            "a background job needs idle nodes; raise fabric.nodes above those of the job");
   idle = shuffled(idle, seed_for(platform_->seed, Purpose::Background));
   std::vector<Rate> loads(capacities_.size());
   std::vector<double> flows(capacities_.size());
@@ -112,20 +141,30 @@ void Machine::yield_to_background_job() {
 
 const std::string& Machine::summary() const { return network_->summary; }
 
-LinkId Machine::memory_of(NodeId node) const {
-  return static_cast<LinkId>(2 * network_->fabric.cable_count() + static_cast<int>(node));
+LinkId Machine::link_inside(NodeId node, int shared_link) const {
+  return static_cast<LinkId>(2 * network_->fabric.cable_count() + index(node) * node_graph_.shared_links().size() +
+                             shared_link);
+}
+
+std::optional<NodeId> Machine::node_around(LinkId link) const {
+  const int beyond_cables = static_cast<int>(link) - 2 * network_->fabric.cable_count();
+  if (beyond_cables < 0) return std::nullopt;
+  return static_cast<NodeId>(beyond_cables / std::ssize(node_graph_.shared_links()));
 }
 
 Path Machine::path(Rank from, Rank to) const {
-  if (share_a_node(from, to)) {
-    const LinkId memory = memory_of(placement_.node_of(from));
-    return {{Seconds(0), std::min(capacity(memory), platform_->node.copy_bandwidth * speed_of(from))},
-            {{memory, strands_}}};
+  Path path;
+  if (use_fabric(from, to)) {
+    Route route = network_->routing->route(adapter_of(from), adapter_of(to));
+    const double cables = route.cables;
+    path.latency = cables * platform_->fabric.cable_latency + (cables - 1) * platform_->fabric.switch_latency;
+    path.lone_rate = unlimited;
+    path.hops = std::move(route.hops);
+  } else {
+    const NodeGraph::Route route = node_graph_.route(placement_->position_of(from), placement_->position_of(to));
+    path.lone_rate = route.limit * speed_of(from);
+    for (const int link : route.shared) path.hops.push_back({link_inside(placement_->node_of(from), link), strands_});
   }
-  Route route = network_->routing->route(adapter_of(from), adapter_of(to));
-  const double cables = route.cables;
-  Path path{{cables * platform_->fabric.cable_latency + (cables - 1) * platform_->fabric.switch_latency, unlimited},
-            std::move(route.hops)};
   for (const Hop hop : path.hops)
     path.lone_rate = std::min(path.lone_rate, capacity(hop.link) * (static_cast<double>(strands_) / hop.strands));
   return path;
@@ -144,17 +183,21 @@ Machine Machine::with_working_set(double bytes) const {
   const double hits = std::min(1.0, spec.cache.real() / std::max(1.0, bytes));
   const Rate rate = inverse(hits * inverse(spec.cache_bandwidth) + (1 - hits) * inverse(spec.memory_bandwidth));
   Machine machine = *this;
-  for (const Rank leader : placement_.leaders())
-    machine.capacities_[index(memory_of(placement_.node_of(leader)))] = std::min(boundless, rate * speed_of(leader));
+  for (int link = 0; link < std::ssize(node_graph_.shared_links()); ++link) {
+    if (node_graph_.shared_links()[link].kind != NodeGraph::LinkKind::Memory) continue;
+    for (const Rank leader : placement_->leaders())
+      machine.capacities_[index(link_inside(placement_->node_of(leader), link))] =
+          std::min(boundless, rate * speed_of(leader));
+  }
   return machine;
 }
 
 Rate Machine::fastest_node_rate() const {
   const Fabric& fabric = network_->fabric;
   Rate fastest;
-  for (const Rank leader : placement_.leaders()) {
+  for (const Rank leader : placement_->leaders()) {
     Rate sum;
-    for (const AdapterId adapter : fabric.node(placement_.node_of(leader)).adapters)
+    for (const AdapterId adapter : fabric.node(placement_->node_of(leader)).adapters)
       sum += fabric.cable(fabric.cable_of(adapter)).rate;
     fastest = std::max(fastest, sum);
   }

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "platform/placement.hpp"
+#include "platform/node/node_graph.hpp"
+#include "platform/placement/placement.hpp"
 #include "platform/platform.hpp"
-#include "platform/route.hpp"
+#include "platform/routing/route.hpp"
 
 namespace collsim {
 
@@ -57,7 +59,9 @@ class Machine {
   Machine(std::shared_ptr<const Platform> platform, Layout layout, EagerLimits library_limits);
 
   [[nodiscard]] const Platform& platform() const { return *platform_; }
-  [[nodiscard]] const Placement& placement() const { return placement_; }
+  [[nodiscard]] const Placement& placement() const { return *placement_; }
+  [[nodiscard]] const std::shared_ptr<const Placement>& shared_placement() const { return placement_; }
+  [[nodiscard]] const NodeGraph& node_graph() const { return node_graph_; }
   [[nodiscard]] const Network& network() const { return *network_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
   /// What was built, in a line.
@@ -66,12 +70,17 @@ class Machine {
   [[nodiscard]] int link_count() const { return static_cast<int>(capacities_.size()); }
   /// What the job has of a link.
   [[nodiscard]] Rate capacity(LinkId link) const { return capacities_[index(link)]; }
-  [[nodiscard]] LinkId memory_of(NodeId node) const;
+  /// The node's own copy of one of the graph's shared links.
+  [[nodiscard]] LinkId link_inside(NodeId node, int shared_link) const;
+  /// The node that a link is inside of; absent for a cable.
+  [[nodiscard]] std::optional<NodeId> node_around(LinkId link) const;
   /// Every path, also one inside a node, is this many strands wide; see Hop.
   [[nodiscard]] int strands() const { return strands_; }
   /// The ranks of a node take its working adapters in turn.
   [[nodiscard]] AdapterId adapter_of(Rank rank) const { return adapters_[index(rank)]; }
-  [[nodiscard]] bool share_a_node(Rank a, Rank b) const { return placement_.node_of(a) == placement_.node_of(b); }
+  [[nodiscard]] Locality locality(Rank a, Rank b) const { return placement_->locality(a, b); }
+  /// Whether their messages go through the fabric, and not through the node's memory.
+  [[nodiscard]] bool use_fabric(Rank a, Rank b) const { return locality(a, b) > Locality::Node; }
   [[nodiscard]] Path path(Rank from, Rank to) const;
   /// The most that the cables of any node of the job carry together, at their full data rate.
   [[nodiscard]] Rate fastest_node_rate() const;
@@ -84,8 +93,8 @@ class Machine {
 
   [[nodiscard]] EagerLimits eager_limits() const { return limits_; }
   [[nodiscard]] MessageCost cost(Bytes size, Rank from, Rank to) const {
-    MessageCost cost = share_a_node(from, to) ? platform_->intra_node.cost(size, limits_.intra_node)
-                                              : platform_->inter_node.cost(size, limits_.inter_node);
+    MessageCost cost = use_fabric(from, to) ? platform_->inter_node.cost(size, limits_.inter_node)
+                                            : platform_->intra_node.cost(size, limits_.intra_node);
     if (speeds_.empty()) return cost;
     cost.send_overhead = cost.send_overhead / speed_of(from);
     cost.receive_overhead = cost.receive_overhead / speed_of(to);
@@ -102,16 +111,18 @@ class Machine {
 
  private:
   [[nodiscard]] double speed_of(Rank rank) const { return speeds_.empty() ? 1 : speeds_[index(rank)]; }
+  void add_capacities();
   void seat_ranks();
   void yield_to_background_job();
 
   std::shared_ptr<const Platform> platform_;
   Layout layout_;
   std::shared_ptr<const Network> network_;
-  Placement placement_;
+  NodeGraph node_graph_;
+  std::shared_ptr<const Placement> placement_;
   EagerLimits limits_;
   int strands_;
-  /// Both directions of each cable, then the memory of each node.
+  /// Both directions of each cable, then the shared links inside each node.
   std::vector<Rate> capacities_;
   std::vector<AdapterId> adapters_;
   /// Of each rank's node; empty if none is slow.

@@ -8,7 +8,7 @@ namespace {
 
 FabricFigures figures_for(int nodes, const std::vector<std::string>& set) {
   const Platform platform = make_platform("fdr-fat-tree", set);
-  return figures_of(*build_network(platform.fabric, nodes, platform.faults), 1);
+  return figures_of(*build_network(platform, nodes), 1);
 }
 
 std::vector<double> loads_of(const FabricFigures& figures) {
@@ -56,7 +56,7 @@ TEST(Topology, EveryRoutingUsesAllParallelCables) {
 TEST(Topology, CostIsPartsTimesPrices) {
   const Platform platform =
       make_platform("fdr-fat-tree", {"prices={switch: 1000, cable: 10, adapter: 1, node: 100000}"});
-  EXPECT_EQ(inventory_of(build_network(platform.fabric, 648)->fabric, platform.prices).cost,
+  EXPECT_EQ(inventory_of(build_network(platform, 648)->fabric, platform.prices).cost,
             54 * 1000 + 1296 * 10 + 648 * 100001);
 }
 

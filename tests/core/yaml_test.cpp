@@ -50,7 +50,7 @@ TEST(Yaml, MergeKeysFillWhatAMapLacks) {
   EXPECT_EQ(to_yaml(file.at("c")), "x: 3\ny: 1\nz: 2\n");
   EXPECT_THAT(input_error([] { static_cast<void>(parse_yaml("f", "a: 1\nb: {<<: 2}")); }),
               HasSubstr("f:2: b: '<<' merges a map"));
-  const SizeClass inside = make_platform(case_file("merge.yaml")).intra_node.classes.front();
+  const SizeClass inside = make_platform(case_file("merge.yaml")).intra_node.smallest;
   EXPECT_DOUBLE_EQ(in_us(inside.latency), 0.3);
   EXPECT_DOUBLE_EQ(in_us(inside.send_overhead), 1);
 }

@@ -1,7 +1,7 @@
 
 #include "engines/flow/flow_engine.hpp"
 #include "engines/smpi/smpi_engine.hpp"
-#include "platform/network.hpp"
+#include "platform/fabric/network.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {

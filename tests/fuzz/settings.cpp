@@ -2,6 +2,7 @@
 
 #include "collectives/library.hpp"
 #include "core/yaml.hpp"
+#include "platform/platform_file.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {  // NOLINT(readability-identifier-naming)
   using namespace collsim;
@@ -11,7 +12,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {  // 
       const Library library(settings, "input");
     } else {
       const Platform platform = read_platform(settings);
-      if (platform.fabric.nodes <= 1000) const Machine machine(std::make_shared<const Platform>(platform), {40, 1}, {});
+      if (platform.fabric.node_count() <= 1000)
+        const Machine machine(std::make_shared<const Platform>(platform), {40, 1}, {});
     }
   } catch (const InputError&) {
     return 0;

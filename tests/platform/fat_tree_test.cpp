@@ -1,13 +1,13 @@
 #include <map>
 
-#include "platform/network.hpp"
+#include "platform/fabric/network.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
 namespace {
 
 std::shared_ptr<const Network> tree(int nodes, int radix, PortSplit leaves) {
-  return build_network({.radix = radix, .splits = {leaves}, .link_rate = Rate(1e9)}, nodes);
+  return build_network({.fabric = {.radix = radix, .oversubscription = {leaves}, .link = LinkType("1GB/s")}}, nodes);
 }
 
 /// The most flows on one link when every node sends to the one `shift` further on.

@@ -1,5 +1,5 @@
 
-#include "platform/host_list.hpp"
+#include "platform/placement/host_list.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {

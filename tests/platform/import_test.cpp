@@ -2,6 +2,7 @@
 
 #include "core/text.hpp"
 #include "core/yaml.hpp"
+#include "platform/platform_file.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -19,7 +20,7 @@ class FabricImport : public testing::Test {
     return input_error([&] { static_cast<void>(from_text(text)); });
   }
   static std::string fabric_of(const ImportedPlatform& imported) {
-    return to_yaml(imported.platform.source.at("fabric"));
+    return to_yaml(to_setting(imported.platform).at("fabric"));
   }
 
   Scratch scratch;
@@ -35,8 +36,8 @@ TEST_F(FabricImport, NamesEachSlowCableByItsHostSwitchAndPort) {
 
 TEST_F(FabricImport, ReadsIblinkinfoWithOrWithoutItsAdapters) {
   const ImportedPlatform whole = from_file(case_file("iblinkinfo.txt"));
-  EXPECT_EQ(whole.platform.fabric.nodes, 6);
-  EXPECT_EQ(whole.platform.fabric.link_name, "4xEDR");
+  EXPECT_EQ(whole.platform.fabric.node_count(), 6);
+  EXPECT_EQ(whole.platform.fabric.link.name(), "4xEDR");
   EXPECT_THAT(whole.notes, Contains(HasSubstr("at 1xEDR: wren05 to port 5 of switch")));
   const std::string text = file_text(case_file("iblinkinfo.txt"));
   EXPECT_EQ(fabric_of(from_text(text.substr(text.find("Switch:")))), fabric_of(whole));
@@ -72,7 +73,7 @@ TEST_F(FabricImport, EveryFormOfSlurmsTopologyGivesTheSameTree) {
         replaced(replaced(two_leaves, " Nodes", " Level=0 LinkSpeed=1 Nodes"), "top", "top Level=1 Nodes=wren[01-08]"),
         "---\n- topology: other\n  flat: true\n" + file_text(case_file("topo.yaml"))})
     EXPECT_EQ(fabric_of(from_text(text)), expected) << text;
-  EXPECT_EQ(from_file(case_file("slurm-continued.conf")).platform.fabric.nodes, 12);
+  EXPECT_EQ(from_file(case_file("slurm-continued.conf")).platform.fabric.node_count(), 12);
 }
 
 TEST_F(FabricImport, NoLineOfSlurmsIsDroppedInSilence) {

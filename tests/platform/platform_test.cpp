@@ -1,6 +1,8 @@
 
 #include "core/files.hpp"
 #include "core/yaml.hpp"
+#include "platform/keys.hpp"
+#include "platform/platform_file.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -12,8 +14,8 @@ std::string platform_error(const std::string& change) {
 
 TEST(Platform, FdrHasItsDataRate) {
   // 4 lanes x 14.0625 Gb/s x 64/66, in bytes.
-  EXPECT_NEAR(make_platform("fdr-fat-tree").fabric.link_rate.value(), 6.818e9, 1e6);
-  EXPECT_DOUBLE_EQ(make_platform("fdr-fat-tree", {"fabric.link=edr"}).fabric.link_rate.value(), 12.5e9);
+  EXPECT_NEAR(make_platform("fdr-fat-tree").fabric.link.rate().value(), 6.818e9, 1e6);
+  EXPECT_DOUBLE_EQ(make_platform("fdr-fat-tree", {"fabric.link=edr"}).fabric.link.rate().value(), 12.5e9);
 }
 
 TEST(Platform, EveryShippedOneLoads) {
@@ -41,15 +43,78 @@ TEST(Platform, MistakesSayWhatToChange) {
   EXPECT_THAT(platform_error("fabric=1"), HasSubstr("key: value"));
 }
 
+TEST(Platform, WhatIsWrittenReadsBackExactly) {
+  const std::string release = COLLSIM_SOURCE "/tests/release/0.1.0/";
+  for (const std::string& name :
+       {release + "most-keys.yaml", release + "imported.yaml", release + "calibrated.yaml", std::string("ideal")}) {
+    Platform platform = make_platform(name);
+    // Thirds have no short form in any unit.
+    platform.fabric.switch_latency = microsecond / 3.0;
+    platform.node.copy_bandwidth = Rate(1e10 / 3);
+    platform.node.adapter_efficiency = 1.0 / 3;
+    const std::string text = to_yaml(to_setting(platform));
+    const Platform again = read_platform(parse_yaml("written", text));
+    EXPECT_EQ(to_yaml(to_setting(again)), text) << name;
+    for (const PlatformKey& key : platform_keys())
+      EXPECT_TRUE(!key.field.number || key.field.number(again) == key.field.number(platform)) << key.name;
+  }
+}
+
+TEST(Platform, WritingLosesNoKeyOfAFile) {
+  const Setting file = load_yaml(COLLSIM_SOURCE "/tests/release/0.1.0/most-keys.yaml");
+  const Setting written = to_setting(read_platform(file));
+  for (const PlatformKey& key : platform_keys())
+    EXPECT_EQ(written.find_dotted(key.name) != nullptr, file.find_dotted(key.name) != nullptr) << key.name;
+  EXPECT_EQ(to_yaml(*written.find_dotted("messages.inter_node.by_size")),
+            to_yaml(*file.find_dotted("messages.inter_node.by_size")));
+}
+
+TEST(Platform, AnOverrideOfALoadedPlatformReachesWhatFollowsFromIt) {
+  const Platform changed =
+      with_overrides(make_platform(COLLSIM_SOURCE "/tests/release/0.1.0/most-keys.yaml", {"fabric.oversubscription=2"}),
+                     {parse_override("fabric.radix=36"), parse_override("messages.inter_node.handshake=7us")});
+  EXPECT_EQ(changed.fabric.split_at(0).down, 24);
+  EXPECT_DOUBLE_EQ(in_us(changed.inter_node.by_size.back().handshake), 7);
+  EXPECT_THAT(input_error([&] { changed.origins.fail("node.cores", "why"); }),
+              HasSubstr("most-keys.yaml:16: node.cores: why"));
+}
+
+TEST(Platform, TheReferencePageIsCurrent) {
+  EXPECT_EQ(collsim("list platforms --format markdown").output, file_text(COLLSIM_SOURCE "/docs/platform-keys.md"));
+}
+
+TEST(NodeGraph, AMessageBetweenSocketsCrossesBothMemoriesAndTheirLink) {
+  NodeGraph graph;
+  const int left = graph.add_socket(Rate(50));
+  const int right = graph.add_socket(Rate(60));
+  graph.connect_sockets(left, right, Rate(20));
+  for (const int socket : {left, left, right}) graph.add_core(socket, Rate(10 - socket));
+  const auto rates_along = [&](int from, int to) {
+    const NodeGraph::Route route = graph.route(from, to);
+    std::vector<double> rates{route.limit.value()};
+    for (const int link : route.shared) rates.push_back(graph.shared_links()[link].rate.value());
+    return rates;
+  };
+  EXPECT_THAT(rates_along(0, 1), ElementsAre(10, 50));
+  EXPECT_THAT(rates_along(2, 0), ElementsAre(9, 60, 20, 50));
+  EXPECT_NE(graph.route(0, 2).shared[1], graph.route(2, 0).shared[1]) << "each direction has its own capacity";
+}
+
+TEST(Locality, IsTheSmallestPartThatHoldsBothRanks) {
+  // Two ranks per node and two nodes per leaf.
+  const Job job =
+      make_job({.collective = "barrier", .ranks = 8, .ppn = 2, .platform = "fdr-fat-tree", .set = {"fabric.radix=4"}});
+  EXPECT_EQ(job.machine->locality(Rank{0}, Rank{1}), Locality::Socket);
+  EXPECT_EQ(job.machine->locality(Rank{0}, Rank{3}), Locality::Leaf);
+  EXPECT_EQ(job.machine->locality(Rank{3}, Rank{4}), Locality::Fabric);
+  EXPECT_EQ(Placement(std::vector<Location>{{.socket = 0}, {.socket = 1}}).locality(Rank{0}, Rank{1}), Locality::Node);
+}
+
 TEST(Transport, CostsArePiecewiseInSize) {
-  const Transport transport = read_transport(parse_yaml("t", R"(
-latency: 1us
-send_overhead: 100ns
-receive_overhead: 200ns
-handshake: 3us
-eager_copy_in: 1GB/s
-by_size: [{from: 1000, latency: 2us}]
-)"));
+  const Transport transport =
+      make_platform("ideal", {"messages.inter_node={latency: 1us, send_overhead: 100ns, receive_overhead: 200ns, "
+                              "handshake: 3us, eager_copy_in: 1GB/s, by_size: [{from: 1000, latency: 2us}]}"})
+          .inter_node;
   const MessageCost eager = transport.cost(Bytes(999), Bytes(2000));
   EXPECT_NEAR(in_us(eager.send_overhead), 0.1 + 0.999, 1e-9);
   EXPECT_NEAR(in_us(eager.latency), 1, 1e-9);

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/text.hpp"
-#include "platform/network.hpp"
+#include "platform/fabric/network.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -38,14 +38,14 @@ TEST(Routing, RoutesAreLooplessPathsAndNoSwitchExceedsItsRadix) {
       const int up = draw_between(topology == "fat-tree" ? 1 : 7, radix / 2);
       const int nodes = draw_between(40, topology == "dragonfly" ? 150 : 400);
       const Platform platform = make_platform(
-          "fdr-fat-tree", {"fabric.topology=" + topology, fmt::format("fabric.radix={}", radix),
-                           fmt::format("fabric.oversubscription={}:{}", radix - up, up),
-                           fmt::format("fabric.adapters={}", draw_between(1, 2)),
-                           "fabric.routing=" + *rc::gen::element<std::string>("auto", "min-hop", "random", "adaptive"),
-                           fmt::format("faults.dead_cables={}", draw_between(0, 2)),
-                           fmt::format("faults.dead_switches={}", topology == "fat-tree" ? draw_between(0, 1) : 0)});
-      const std::shared_ptr<const Network> network =
-          build_network(platform.fabric, nodes, platform.faults, draw_between(0, 1000));
+          "fdr-fat-tree",
+          {"fabric.topology=" + topology, fmt::format("fabric.radix={}", radix),
+           fmt::format("fabric.oversubscription={}:{}", radix - up, up),
+           fmt::format("fabric.adapters={}", draw_between(1, 2)),
+           "fabric.routing=" + *rc::gen::element<std::string>("auto", "min-hop", "random", "adaptive"),
+           fmt::format("seed={}", draw_between(0, 1000)), fmt::format("faults.dead_cables={}", draw_between(0, 2)),
+           fmt::format("faults.dead_switches={}", topology == "fat-tree" ? draw_between(0, 1) : 0)});
+      const std::shared_ptr<const Network> network = build_network(platform, nodes);
       const Fabric& fabric = network->fabric;
       for (const DeviceId id : fabric.switches())
         RC_ASSERT(std::cmp_less_equal(boost::degree(index(id), fabric.graph()), radix));

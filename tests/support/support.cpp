@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "measurements/read.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim::test {
 

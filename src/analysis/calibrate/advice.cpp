@@ -70,7 +70,7 @@ void judge(CalibratedPlatform& result) {
     if (estimate.key == "node.adapter_efficiency" && estimate.value == "100%" && estimate.start != "100%")
       warnings.push_back(
           fmt::format("The adapters are at least as fast as {} links allow. Check fabric.link and fabric.adapters.",
-                      result.platform.fabric.link_name));
+                      result.platform.fabric.link.name()));
     if (estimate.is_at_bound)
       warnings.push_back(fmt::format("{} stopped at its bound of {}, far from the start's {}.", estimate.key,
                                      estimate.value, estimate.start));
@@ -115,7 +115,7 @@ void advise(CalibratedPlatform& result) {
               "Allgather Allreduce Alltoall Bcast");
   } else if (!result.loaded_uplinks && platform.fabric.topology != Topology::SingleSwitch) {
     recommend("congestion between switches; pass its hosts with --hosts-of",
-              std::min(std::max(2 * leaf, 2 * largest), platform.fabric.nodes.value_or(max_nodes)), ranks_a_node,
+              std::min(std::max(2 * leaf, 2 * largest), platform.fabric.node_count().value_or(max_nodes)), ranks_a_node,
               "Alltoall");
   } else if (!has_pair(2)) {
     recommend("the network's latency and bandwidth, apart from the nodes' own", 2, 1, "PingPong");

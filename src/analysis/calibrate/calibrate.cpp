@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "core/yaml.hpp"
 #include "engines/approximation.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim {
 namespace {
@@ -133,17 +134,17 @@ class Calibrator {
   /// A wrong algorithm bends the values, and those keep it in place. Precise data is worth a few more turns to get out.
   void polish() {
     for (int turn = 0; turn < 2 && !evidence_.library && fit_.scale() < precise_scale; ++turn) {
-      const std::string before = to_yaml(model_.library()->source()) + to_yaml(model_.platform().source);
+      const std::string before = to_yaml(model_.library()->source()) + to_yaml(to_setting(model_.platform()));
       choose_eager_limits(probes(false));
       choose_algorithms();
-      if (before == to_yaml(model_.library()->source()) + to_yaml(model_.platform().source)) return;
+      if (before == to_yaml(model_.library()->source()) + to_yaml(to_setting(model_.platform()))) return;
       fit_.improve(model_, probes(false), 3);
     }
   }
 
   /// Schedulers seldom give consecutive nodes, so a loosely packed job is assumed unless the data says otherwise.
   void choose_allocation() {
-    if (evidence_.is_simulated || evidence_.platform.source.find("placement") != nullptr) return;
+    if (evidence_.is_simulated || evidence_.platform.origins.has("placement")) return;
     const auto spread = [](const std::string& factor) -> std::vector<Override> {
       return {{"placement.policy", text_setting("scattered")}, {"placement.spread", text_setting(factor)}};
     };
@@ -202,7 +203,6 @@ class Calibrator {
 
     const std::string start = evidence_.platform.name;
     std::vector<Override> additions{
-        {"format_version", text_setting(std::to_string(platform_format_version))},
         {"name", text_setting(options_.name)},
         {"description",
          text_setting(fmt::format("{}, fitted to {}", start, counted(std::ssize(kept), "measurement")))}};
@@ -213,8 +213,9 @@ class Calibrator {
     result_.library = model.library();
     result_.library_is_inferred = !evidence_.library;
     result_.loaded_uplinks = calibration.loaded_uplinks;
+    const Setting stated = to_setting(evidence_.platform);
     for (const Parameter& parameter : parameters_of(evidence_.platform)) {
-      const Setting* value = evidence_.platform.source.find_dotted(parameter.key);
+      const Setting* value = stated.find_dotted(parameter.key);
       if (value != nullptr && std::ranges::count(result_.estimates, parameter.key, &Estimate::key) == 0)
         result_.estimates.push_back({std::string(parameter.key), value->text, value->text, Estimate::Origin::Assumed,
                                      std::log(parameter.doubt)});
@@ -235,8 +236,6 @@ class Calibrator {
 CalibratedPlatform calibrate(const std::vector<MeasuredTable>& tables, const CalibrateOptions& options) {
   ValidateOptions runs = options.runs;
   runs.platform.calibration.reset();
-  runs.platform.source.remove("calibration");
-  runs.platform.source.assign("name", text_setting(runs.platform.name));
   runs.simulation.approximate = true;
   const Evidence evidence = gather_evidence(tables, runs);
   CalibratedPlatform result = Calibrator(evidence, options).run();

@@ -8,6 +8,7 @@
 #include "engines/approximation.hpp"
 #include "engines/effort.hpp"
 #include "engines/flow/flow_engine.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim {
 
@@ -15,7 +16,7 @@ Model::Model(Platform platform, std::shared_ptr<const Library> library)
     : platform_(std::make_shared<const Platform>(std::move(platform))), library_(std::move(library)) {}
 
 Model Model::with(const std::vector<Override>& changes) const {
-  return {read_platform(platform_->source, changes), library_};
+  return {with_overrides(*platform_, changes), library_};
 }
 
 std::shared_ptr<const Machine> Model::machine_for(const Experiment& experiment) const {
@@ -23,8 +24,8 @@ std::shared_ptr<const Machine> Model::machine_for(const Experiment& experiment) 
   if (machine) return machine;
   std::shared_ptr<const Platform> platform = platform_;
   if (!experiment.hosts.empty()) {
-    platform = std::make_shared<const Platform>(read_platform(
-        platform_->source,
+    platform = std::make_shared<const Platform>(with_overrides(
+        *platform_,
         {{"placement.policy", text_setting("block")}, {"placement.hosts", flag_setting("hosts", experiment.hosts)}}));
   }
   return machine = std::make_shared<const Machine>(platform, experiment.layout, library_->eager_limits());

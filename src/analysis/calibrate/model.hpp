@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/calibrate/observations.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim {
 

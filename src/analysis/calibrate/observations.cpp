@@ -8,7 +8,7 @@
 #include "analysis/validate/setup.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "platform/network.hpp"
+#include "platform/fabric/network.hpp"
 
 namespace collsim {
 namespace {

@@ -7,6 +7,7 @@
 #include <nlopt.hpp>
 
 #include "core/statistics.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim {
 namespace {

@@ -6,14 +6,14 @@
 #include <vector>
 
 #include "analysis/calibrate/observations.hpp"
+#include "platform/keys.hpp"
 
 namespace collsim {
 
 /// A platform value that calibration may change.
 struct Parameter {
-  enum class Unit : std::uint8_t { Time, Bandwidth, Size, Share };
-  /// Which observations it can affect.
-  enum class Reach : std::uint8_t { All, SharedNodes, Network, Uplinks, Reductions };
+  using Unit = KeyUnit;
+  using Reach = Fitting::Affects;
 
   std::string_view key;
   Unit unit;

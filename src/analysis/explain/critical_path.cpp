@@ -37,7 +37,7 @@ class PathTracker final : public flow::Observer {
     tracked(id).sending = sending;
     tracked(id).chain = ranks_[index(sending.from)].chain;
     if (!sending.is_clocked) return;
-    const bool is_inside = machine_.share_a_node(sending.from, sending.to);
+    const bool is_inside = !machine_.use_fabric(sending.from, sending.to);
     const AdapterId source = machine_.adapter_of(sending.from);
     Traffic& traffic = traffic_[{source, is_inside ? source : machine_.adapter_of(sending.to)}];
     traffic = {sending.from, sending.to, traffic.bytes + sending.cost.wire_bytes(sending.size)};

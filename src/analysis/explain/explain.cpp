@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "engines/effort.hpp"
 #include "engines/flow/flow_engine.hpp"
-#include "platform/network.hpp"
+#include "platform/fabric/network.hpp"
 
 namespace collsim {
 namespace {
@@ -21,8 +21,8 @@ Effort effort_of_run(const Job& job) {
 
 BusyResource describe_link(const Machine& machine, LinkId link) {
   const Fabric& fabric = machine.network().fabric;
-  if (const int node = static_cast<int>(link) - 2 * fabric.cable_count(); node >= 0)
-    return {"memory of " + fabric.node(NodeId{node}).name, "node memory"};
+  if (const std::optional<NodeId> node = machine.node_around(link))
+    return {"memory of " + fabric.node(*node).name, "node memory"};
   const CableId cable = Fabric::cable_of(link);
   if (fabric.joins_switches(cable))
     return {fmt::format("cable {}, to {}", fabric.cable_names()[index(cable)], fabric.device(fabric.end_of(link)).name),
@@ -36,7 +36,7 @@ std::vector<BusyResource> busiest_of_each_kind(const Machine& machine, const std
   const Fabric& fabric = machine.network().fabric;
   std::array<std::vector<LinkId>, 3> kinds;
   for (int link = 0; link < machine.link_count(); ++link) {
-    const int kind = link >= 2 * fabric.cable_count()                        ? 0
+    const int kind = machine.node_around(LinkId{link})                       ? 0
                      : fabric.joins_switches(Fabric::cable_of(LinkId{link})) ? 1
                                                                              : 2;
     if (loads[link] > 0) kinds[kind].push_back(LinkId{link});

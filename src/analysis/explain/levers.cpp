@@ -8,7 +8,8 @@ namespace {
 template <typename Value>
 void scale_costs(Platform& platform, Value SizeClass::* cost, double factor) {
   for (Transport* transport : {&platform.inter_node, &platform.intra_node}) {
-    for (SizeClass& costs : transport->classes) costs.*cost = costs.*cost * factor;
+    transport->smallest.*cost = transport->smallest.*cost * factor;
+    for (SizeClass& costs : transport->by_size) costs.*cost = costs.*cost * factor;
   }
 }
 

@@ -14,6 +14,7 @@
 #include "engines/smpi/protocol.hpp"
 #include "engines/workbench.hpp"
 #include "engines/workload.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim {
 namespace {
@@ -74,7 +75,6 @@ std::vector<Setting> read_seeds(const Setting* seeds) {
   return values;
 }
 
-/// Prices change no time, so they are left out and can be edited freely.
 std::string key_of(const Job& job, const Scenario& scenario) {
   std::string text = fmt::format("{} {}", to_string(scenario.engine), smpi::encode(smpi::Request{job}));
   if (scenario.approximate) text += " approximate";
@@ -133,7 +133,7 @@ class SweepPlanner {
       if (seeds_.empty() || !scenario.platform.is_random()) add_scenario(scenario, line, first_line);
       for (std::size_t nth = 0; nth < seeds_.size() && scenario.platform.is_random(); ++nth) {
         Scenario seeded = scenario;
-        seeded.platform = read_platform(scenario.platform.source, {{"seed", seeds_[nth]}});
+        seeded.platform = with_overrides(scenario.platform, {{"seed", seeds_[nth]}});
         add_scenario(std::move(seeded), line, first_line);
       }
     } catch (const InputError& error) {
@@ -144,7 +144,8 @@ class SweepPlanner {
 
   void add_scenario(Scenario scenario, SweepLine line, std::size_t first_line) {
     if (scenario.engine == Engine::Auto) scenario.engine = Engine::Flow;
-    scenario.platform.source.remove("prices");
+    // Prices change no time, so they stay out of the runs' keys and can be edited freely.
+    const Prices prices = std::exchange(scenario.platform.prices, {});
     const Study study = plan_study(scenario);
     for (const std::string& note : study.notes) add_once(plan_.notes, note);
     for (std::size_t nth = 0; nth < study.rows.size(); ++nth) {
@@ -157,7 +158,7 @@ class SweepPlanner {
                           scenario.ranks_a_node.size() > 1 ? layout.ranks_a_node : 0,
                           study.compares ? line.requested : ""};
         line.point = points_.try_emplace(point, points_.size()).first->second;
-        line.inventory = inventory_of(job.machine->network().fabric, scenario.platform.prices);
+        line.inventory = inventory_of(job.machine->network().fabric, prices);
         plan_.lines.push_back(line);
       }
       const auto [known, is_new] = keys_.try_emplace(key_of(job, scenario), plan_.runs.size());

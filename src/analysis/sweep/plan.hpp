@@ -6,6 +6,7 @@
 
 #include "analysis/scenario.hpp"
 #include "analysis/topology/figures.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim {
 

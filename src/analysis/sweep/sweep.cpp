@@ -7,7 +7,7 @@
 
 #include "analysis/load_bound.hpp"
 #include "engines/workload.hpp"
-#include "platform/network.hpp"
+#include "platform/fabric/network.hpp"
 
 namespace collsim {
 namespace {
@@ -27,7 +27,8 @@ std::optional<Seconds> time_when_spread(const Job& job) {
   const Machine& machine = *job.machine;
   if (machine.network().rule == RoutingRule::Adaptive) return std::nullopt;
   if (!fits_routing_tables(machine.network().fabric)) return std::nullopt;
-  const Platform adaptive = read_platform(machine.platform().source, {{"fabric.routing", text_setting("adaptive")}});
+  Platform adaptive = machine.platform();
+  adaptive.fabric.routing = RoutingRule::Adaptive;
   return time_on(job, *job.machine_on(adaptive));
 }
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "platform/fabric.hpp"
+#include "platform/fabric/fabric.hpp"
 
 namespace collsim {
 

@@ -112,11 +112,11 @@ PatternLoads pattern_loads(const Network& network, const std::vector<AdapterId>&
 
 }  // namespace
 
-Inventory inventory_of(const Fabric& fabric, const std::optional<Prices>& prices) {
+Inventory inventory_of(const Fabric& fabric, const Prices& prices) {
   Inventory parts{fabric.node_count(), fabric.adapter_count(), fabric.switch_count(), fabric.cable_count()};
-  if (prices)
-    parts.cost = parts.nodes * prices->per_node + parts.adapters * prices->per_adapter +
-                 parts.switches * prices->per_switch + parts.cables * prices->per_cable;
+  if (prices.are_known())
+    parts.cost = parts.nodes * prices.per_node.value_or(0) + parts.adapters * prices.per_adapter.value_or(0) +
+                 parts.switches * prices.per_switch.value_or(0) + parts.cables * prices.per_cable.value_or(0);
   return parts;
 }
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "platform/network.hpp"
+#include "platform/fabric/network.hpp"
 #include "platform/platform.hpp"
 
 namespace collsim {
@@ -17,7 +17,7 @@ struct Inventory {
   std::optional<double> cost;
 };
 
-[[nodiscard]] Inventory inventory_of(const Fabric& fabric, const std::optional<Prices>& prices);
+[[nodiscard]] Inventory inventory_of(const Fabric& fabric, const Prices& prices);
 
 /// What the routes make of standard patterns with one flow a node. A load is the flows on one direction of a cable.
 struct PatternLoads {

@@ -182,7 +182,7 @@ void check_link_speed(const Examination& examination) {
       "slow-link", best->bytes(),
       fmt::format("Large messages reach at most {}, where the stated {} link should give {}. That is nearest to {}. "
                   "Check the rate and width with ibstat, and the slot with lspci -vv (LnkSta).",
-                  format_rate(reached), examination.compared().machine().platform().fabric.link_name,
+                  format_rate(reached), examination.compared().machine().platform().fabric.link.name(),
                   format_rate(expected), nearest.name));
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim {
 namespace {
@@ -150,7 +151,7 @@ Platform platform_for(const std::vector<MeasuredTable>& tables, const ValidateOp
   assumptions.push_back(
       fmt::format("A node has {} cores, not the {} of {}, but the same memory and adapter. See --set.", most,
                   platform.node.cores, platform.name));
-  Platform larger = read_platform(platform.source, {parse_override(fmt::format("node.cores={}", most))});
+  Platform larger = with_overrides(platform, {parse_override(fmt::format("node.cores={}", most))});
   larger.name = platform.name;
   return larger;
 }

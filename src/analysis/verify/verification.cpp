@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "engines/smpi/smpi_engine.hpp"
 #include "engines/workbench.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "core/yaml.hpp"
 #include "engines/workload.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim::smpi {
 namespace {
@@ -59,7 +60,7 @@ std::string encode(const Request& request) {
                       {"op", trial.op},
                       {"values", trial.values}});
   }
-  json all{{"platform", to_yaml(job.machine->platform().source)},
+  json all{{"platform", to_yaml(to_setting(job.machine->platform()))},
            {"library", to_yaml(job.library->source())},
            {"ranks", job.machine->placement().ranks()},
            {"ppn", job.machine->layout().ranks_a_node},

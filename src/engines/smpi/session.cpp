@@ -9,6 +9,7 @@
 
 #include "core/process.hpp"
 #include "engines/smpi/simgrid_platform.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim::smpi {
 namespace {

@@ -75,7 +75,7 @@ class MachineZone final : public SoleZone {
   void get_local_route(const routing::NetPoint* source, const routing::NetPoint* target, routing::Route* into,
                        double* latency) override {
     path_ = machine_.path(rank_of(source), rank_of(target));
-    nominal_latency_ = machine_.share_a_node(rank_of(source), rank_of(target)) ? ceiling_ / path_.lone_rate : 1;
+    nominal_latency_ = machine_.use_fabric(rank_of(source), rank_of(target)) ? 1 : ceiling_ / path_.lone_rate;
     // A link that is in a route several times carries the message that many times.
     for (const Hop hop : path_.hops)
       into->link_list_.insert(into->link_list_.end(), hop.strands, links_[index(hop.link)]->get_impl());

@@ -4,7 +4,7 @@
 
 #include "core/text.hpp"
 #include "output/report/charts.hpp"
-#include "platform/network.hpp"
+#include "platform/fabric/network.hpp"
 
 namespace collsim::report {
 namespace {
@@ -89,7 +89,8 @@ Json tiles_of(const Machine& machine, const std::vector<double>& loads, Json& la
     double adapters = 0;
     double memory = 0;
     for (const NodeId node : std::span(nodes).subspan(first, std::min(each, fabric.node_count() - first))) {
-      memory = std::max(memory, loads[index(machine.memory_of(node))]);
+      for (int link = 0; link < std::ssize(machine.node_graph().shared_links()); ++link)
+        memory = std::max(memory, loads[index(machine.link_inside(node, link))]);
       for (const AdapterId adapter : fabric.node(node).adapters) {
         const CableId cable = fabric.cable_of(adapter);
         adapters = std::max({adapters, loads[index(Fabric::forward(cable))], loads[index(Fabric::backward(cable))]});

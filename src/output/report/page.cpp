@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "core/yaml.hpp"
 #include "output/report/assets.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim::report {
 namespace {
@@ -91,7 +92,7 @@ void Page::write(std::ostream& out, const std::string& command, const Platform* 
   paragraph("By collsim " COLLSIM_VERSION ", with:");
   this->command(command);
   if (platform != nullptr) {
-    std::string text = to_commented_yaml(platform->source, {});
+    std::string text = to_commented_yaml(to_setting(*platform), {});
     if (text.size() > longest_platform_shown)
       text = text.substr(0, text.rfind('\n', longest_platform_shown)) + "\n# The rest is left out.";
     body_ += fmt::format("<details><summary>The platform, {}</summary><pre>{}</pre></details>\n", html(platform->name),

@@ -1,7 +1,7 @@
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "platform/fabric_spec.hpp"
+#include "platform/fabric/fabric_spec.hpp"
 #include "platform/import/survey.hpp"
 
 namespace collsim {
@@ -23,7 +23,7 @@ std::string link_in(std::string_view text) {
     if (times == std::string_view::npos || times == 0 || times > 2 || word.front() == '0' ||
         !to_integer(word.substr(0, times)) || !contains(word, "DR"))
       continue;
-    static_cast<void>(parse_link(word));
+    static_cast<void>(LinkType(word));
     link = word;
   }
   return link;

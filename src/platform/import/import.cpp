@@ -4,9 +4,10 @@
 #include <set>
 
 #include "core/text.hpp"
-#include "platform/host_list.hpp"
 #include "platform/import/slurm_files.hpp"
 #include "platform/import/survey.hpp"
+#include "platform/placement/host_list.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim {
 namespace {
@@ -59,57 +60,48 @@ std::optional<std::string> host_in(std::string_view description) {
   return std::string(words[0]);
 }
 
-/// Makes the `fabric` section from a survey.
-class SectionBuilder {
+/// Makes an imported fabric from a survey.
+class FabricBuilder {
  public:
-  SectionBuilder(Survey& survey, std::string default_link) : survey_(survey), link_(std::move(default_link)) {
+  FabricBuilder(Survey& survey, std::string default_link) : survey_(survey), link_(std::move(default_link)) {
     name_devices();
     collect_cables();
   }
 
-  void fill(Setting& section) const {
-    Setting cables{.kind = Setting::Kind::List};
+  void fill(FabricSpec& fabric) const {
+    fabric.topology = Topology::Imported;
+    fabric.link = LinkType(link_);
+    fabric.switches = switches_;
+    fabric.hosts = hosts_;
     for (const SurveyedPort& port : ports_) {
       const SurveyedCable& cable = survey_.cables.at(port);
-      std::vector<std::string> fields{names_.at(port.device), names_.at(cable.far_end.device)};
-      if (!cable.link.empty() && parse_link(cable.link) != parse_link(link_)) fields.push_back(cable.link);
-      cables.children.push_back(list_of(fields));
+      fabric.cables.push_back({.from = names_.at(port.device), .to = names_.at(cable.far_end.device)});
+      if (!cable.link.empty() && LinkType(cable.link).rate() != fabric.link.rate())
+        fabric.cables.back().link = LinkType(cable.link);
     }
-    section.assign("topology", text_setting("imported"));
-    section.assign("link", text_setting(link_));
-    section.assign("switches", list_of(switches_));
-    section.assign("hosts", list_of(hosts_));
-    section.assign("cables", cables);
   }
 
-  [[nodiscard]] Setting tables(const SurveyedTables& tables, const std::string& file) const {
+  [[nodiscard]] ListedTables tables(const SurveyedTables& tables, const std::string& file) const {
     std::map<SurveyedPort, std::size_t> numbers;
     for (std::size_t number = adapters_; number < ports_.size(); ++number)
       numbers[ports_[number]] = numbers[survey_.cables.at(ports_[number]).far_end] = number;
-    Setting section;
+    ListedTables section;
     for (const auto& [key, device] : survey_.devices) {
       if (!device.is_switch) continue;
       if (!tables.contains(key))
         throw InputError("{}: there is no table for switch {}. Are both files of the same fabric?", file,
                          quote(names_.at(key)));
-      std::vector<std::string> entries;
+      std::vector<std::optional<int>>& entries = section[names_.at(key)];
       for (std::size_t adapter = 0; adapter < adapters_; ++adapter) {
         const auto port = tables.at(key).find(survey_.cables.at(ports_[adapter]).lid);
         const bool leaves = port != tables.at(key).end() && numbers.contains({key, port->second});
-        entries.push_back(leaves ? std::to_string(numbers.at({key, port->second})) : "-");
+        entries.push_back(leaves ? std::optional(static_cast<int>(numbers.at({key, port->second}))) : std::nullopt);
       }
-      section.children.emplace_back(text_setting(join(entries, " "))).key = names_.at(key);
     }
     return section;
   }
 
  private:
-  static Setting list_of(const std::vector<std::string>& texts) {
-    Setting list{.kind = Setting::Kind::List};
-    for (const std::string& text : texts) list.children.push_back(text_setting(text));
-    return list;
-  }
-
   void name_devices() {
     std::map<std::string, int> uses;
     for (const auto& [key, device] : survey_.devices)
@@ -160,11 +152,11 @@ class SectionBuilder {
     links.erase("");
     if (links.empty()) return;
     const auto commonness = [](const std::pair<const std::string, int>& entry) {
-      return std::pair(entry.second, parse_link(entry.first));
+      return std::pair(entry.second, LinkType(entry.first).rate());
     };
     link_ = std::ranges::max_element(links, {}, commonness)->first;
     for (const auto& [link, count] : links) {
-      if (parse_link(link) < parse_link(link_)) note_slow_cables(link, count);
+      if (LinkType(link).rate() < LinkType(link_).rate()) note_slow_cables(link, count);
     }
   }
 
@@ -202,24 +194,21 @@ class SectionBuilder {
 ImportedPlatform import_fabric(const Platform& start, const std::string& file,
                                const std::optional<std::string>& tables_file) {
   Survey survey = read_survey(start, file);
-  const SectionBuilder builder(survey, start.fabric.link_name);
-  Setting section{.origin = file};
-  for (const std::string_view key : {"switch_latency", "cable_latency", "efficiency", "routing"}) {
-    if (const Setting* kept = start.fabric.source.find(key)) section.assign(key, *kept);
-  }
-  builder.fill(section);
-  if (tables_file) section.assign("tables", builder.tables(read_forwarding_tables(*tables_file), *tables_file));
-  for (Setting& entry : section.children) entry.origin = file;
-
-  Setting source = start.source;
-  source.assign("format_version", text_setting(std::to_string(platform_format_version)));
-  source.assign("name", text_setting(std::filesystem::path(file).stem().string()));
-  source.assign("description",
-                text_setting(fmt::format("An imported fabric, with the nodes and message costs of {}", start.name)));
-  source.assign("fabric", section);
+  const FabricBuilder builder(survey, start.fabric.link.name());
+  Platform platform = start;
+  platform.name = printable(std::filesystem::path(file).stem().string());
+  platform.description = fmt::format("An imported fabric, with the nodes and message costs of {}", start.name);
+  platform.fabric = {.routing = start.fabric.routing,
+                     .efficiency = start.fabric.efficiency,
+                     .switch_latency = start.fabric.switch_latency,
+                     .cable_latency = start.fabric.cable_latency};
+  builder.fill(platform.fabric);
+  if (tables_file) platform.fabric.tables = builder.tables(read_forwarding_tables(*tables_file), *tables_file);
+  // Reading it back checks the lists as those of any file are.
+  platform = flag_setting(file, file).as([&](std::string_view /*name*/) { return with_overrides(platform, {}); });
   survey.notes.push_back(
       fmt::format("Nodes, latencies and message costs are those of {}; --platform picks another.", start.name));
-  return {read_platform(source), survey.notes, survey.included};
+  return {.platform = std::move(platform), .notes = survey.notes, .files = survey.included};
 }
 
 }  // namespace collsim

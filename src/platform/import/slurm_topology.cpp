@@ -7,7 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "platform/host_list.hpp"
+#include "platform/placement/host_list.hpp"
 
 namespace collsim {
 namespace {

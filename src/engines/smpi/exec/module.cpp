@@ -8,6 +8,7 @@
 #include "engines/smpi/exec/recorder.hpp"
 #include "engines/smpi/exec/replacements.hpp"
 #include "engines/smpi/simgrid_platform.hpp"
+#include "platform/platform_file.hpp"
 
 extern "C" [[gnu::visibility("default")]] void load_platform(const simgrid::s4u::Engine& /*engine*/) {
   using namespace collsim::smpi;

@@ -9,7 +9,7 @@
 #include "engines/smpi/exec/requests.hpp"
 #include "engines/smpi/exec/visit.hpp"
 #include "engines/smpi/simgrid_platform.hpp"
-#include "platform/network.hpp"
+#include "platform/fabric/network.hpp"
 
 namespace collsim::smpi::exec {
 namespace {

@@ -1,11 +1,11 @@
-#include "platform/host_nodes.hpp"
+#include "platform/placement/host_nodes.hpp"
 
 #include <map>
 #include <string_view>
 
 #include "core/text.hpp"
-#include "platform/fabric.hpp"
-#include "platform/host_list.hpp"
+#include "platform/fabric/fabric.hpp"
+#include "platform/placement/host_list.hpp"
 
 namespace collsim {
 namespace {
@@ -65,11 +65,12 @@ class NodesByName {
 }  // namespace
 
 std::vector<NodeId> positions_of_hosts(const PlacementSpec& placement) {
-  if (std::optional<std::vector<NodeId>> numbered = numbers_in_names(placement.hosts)) return std::move(*numbered);
+  const std::vector<std::string> hosts = name_of_each_slot(placement.hosts);
+  if (std::optional<std::vector<NodeId>> numbered = numbers_in_names(hosts)) return std::move(*numbered);
   std::vector<NodeId> nodes;
-  nodes.reserve(placement.hosts.size());
+  nodes.reserve(hosts.size());
   std::map<std::string_view, NodeId> seen;
-  for (const std::string& host : placement.hosts)
+  for (const std::string& host : hosts)
     nodes.push_back(seen.try_emplace(host, static_cast<NodeId>(seen.size())).first->second);
   return nodes;
 }
@@ -79,7 +80,8 @@ std::vector<NodeId> nodes_of_hosts(const Platform& platform, const Fabric& fabri
   const NodesByName known(platform, fabric);
   std::map<NodeId, std::string_view> named;
   std::vector<NodeId> nodes;
-  for (const std::string& host : platform.placement.hosts) {
+  const std::vector<std::string> hosts = name_of_each_slot(platform.placement.hosts);
+  for (const std::string& host : hosts) {
     const NodeId node = nodes.emplace_back(known.find(host));
     if (const std::string_view first = named.try_emplace(node, host).first->second; first != host) {
       refuse_hosts(platform, fmt::format("{} and {} would both be the fabric's node {}; use one name for each node",
@@ -90,13 +92,14 @@ std::vector<NodeId> nodes_of_hosts(const Platform& platform, const Fabric& fabri
 }
 
 std::optional<std::string> note_on_hosts(const Platform& platform) {
-  if (platform.fabric.topology == Topology::Imported || numbers_in_names(platform.placement.hosts)) return std::nullopt;
+  if (platform.fabric.topology == Topology::Imported || numbers_in_names(name_of_each_slot(platform.placement.hosts)))
+    return std::nullopt;
   return "The host names give no positions in a generated fabric, so the hosts are placed side by side, in the order "
          "given. For their real places, import your fabric with 'collsim topology --import'.";
 }
 
 void refuse_hosts(const Platform& platform, const std::string& cause) {
-  platform.source.at("placement").at("hosts").fail(cause);
+  platform.origins.fail("placement.hosts", cause);
 }
 
 }  // namespace collsim

@@ -1,4 +1,4 @@
-#include "platform/fat_tree.hpp"
+#include "platform/fabric/fat_tree.hpp"
 
 #include "core/text.hpp"
 
@@ -85,9 +85,9 @@ int spines_a_plane(const TreeLevel& level, int radix) {
 
 std::string describe_tree(const FabricSpec& spec, const std::vector<TreeLevel>& levels, const Fabric& fabric) {
   const std::string nodes = counted(fabric.node_count(), "node");
-  if (levels.empty()) return fmt::format("{} on one switch, {} links", nodes, spec.link_name);
+  if (levels.empty()) return fmt::format("{} on one switch, {} links", nodes, spec.link.name());
   return fmt::format("{} in a {}-level {} fat-tree of {} {}-port switches; {} leaves, {} down : {} up", nodes,
-                     levels.size() + 1, spec.link_name, fabric.switch_count(), spec.radix, levels.front().groups,
+                     levels.size() + 1, spec.link.name(), fabric.switch_count(), spec.radix, levels.front().groups,
                      levels.front().adapters_a_group, levels.front().up);
 }
 
@@ -110,7 +110,7 @@ void build_fat_tree(const FabricSpec& spec, int nodes, Network& network) {
       for (int plane = 0; plane < level.planes; ++plane) {
         for (int port = 0; port < level.up; ++port) {
           fabric.connect(below[group * level.planes + plane],
-                         above[(group / merged * level.planes + plane) * fan + port % fan], spec.link_rate);
+                         above[(group / merged * level.planes + plane) * fan + port % fan], spec.link.rate());
         }
       }
     }

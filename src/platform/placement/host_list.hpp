@@ -18,6 +18,11 @@ struct HostSlots {
   std::optional<int> slots;
 };
 
+/// The most slots of any host; 0 if none has a count of slots, or is listed twice.
+[[nodiscard]] int most_slots(const std::vector<HostSlots>& hosts);
+/// Each name once for each of its slots.
+[[nodiscard]] std::vector<std::string> name_of_each_slot(const std::vector<HostSlots>& hosts);
+
 /// A host list whose entries may end in a count of slots, as mpirun's do: `a:4,node[1-2]:8`. Throws InputError.
 [[nodiscard]] std::vector<HostSlots> expand_hosts_with_slots(std::string_view list);
 

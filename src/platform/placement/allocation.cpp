@@ -1,4 +1,4 @@
-#include "platform/allocation.hpp"
+#include "platform/placement/allocation.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,8 +6,8 @@
 
 #include "core/random.hpp"
 #include "core/text.hpp"
-#include "platform/fabric.hpp"
-#include "platform/host_nodes.hpp"
+#include "platform/fabric/fabric.hpp"
+#include "platform/placement/host_nodes.hpp"
 
 namespace collsim {
 namespace {
@@ -27,7 +27,9 @@ std::vector<Item> at_most_of_each(const std::vector<Item>& items, int most) {
 }
 
 /// Whether the hosts' slots say where each rank is. More ranks per node than any host has slots override them.
-bool follows_slots(const PlacementSpec& placement, int ranks_a_node) { return ranks_a_node <= placement.most_slots; }
+bool follows_slots(const PlacementSpec& placement, int ranks_a_node) {
+  return ranks_a_node <= most_slots(placement.hosts);
+}
 
 /// The first slot of each host, then the second of each, and so on.
 std::vector<NodeId> dealt_in_turn(const std::vector<NodeId>& slots) {
@@ -52,7 +54,7 @@ struct Stretch {
 /// A stretch starts in the middle of a leaf, as an allocation does on average.
 Stretch stretch_for(const Platform& platform, int needed, int available) {
   const std::optional<double> spread = platform.placement.spread;
-  if (platform.placement.policy != PlacementPolicy::Scattered || !spread || needed >= available) return {0, needed};
+  if (!platform.placement.is_scattered() || !spread || needed >= available) return {0, needed};
   const int count = static_cast<int>(std::min<double>(std::ceil(needed * *spread), available));
   return {std::min(platform.fabric.split_at(0).down / platform.fabric.adapters_a_node / 2, available - count), count};
 }
@@ -66,7 +68,7 @@ std::vector<NodeId> allocate(const Platform& platform, int needed, const Fabric&
                                          needed, nodes.size()));
     return nodes;
   }
-  const bool is_scattered = platform.placement.policy == PlacementPolicy::Scattered;
+  const bool is_scattered = platform.placement.is_scattered();
   const bool is_anywhere = is_scattered && !platform.placement.spread;
   const Stretch stretch =
       is_anywhere ? Stretch{0, fabric.node_count()} : stretch_for(platform, needed, fabric.node_count());
@@ -83,11 +85,11 @@ std::vector<NodeId> allocate(const Platform& platform, int needed, const Fabric&
 }  // namespace
 
 int default_ranks(const Platform& platform, int ranks_a_node) {
-  const std::vector<std::string>& hosts = platform.placement.hosts;
+  const std::vector<std::string> hosts = name_of_each_slot(platform.placement.hosts);
   if (follows_slots(platform.placement, ranks_a_node))
     return static_cast<int>(at_most_of_each(hosts, ranks_a_node).size());
   const std::int64_t listed = std::ssize(at_most_of_each(hosts, 1));
-  const std::int64_t nodes = listed > 0 ? listed : platform.fabric.nodes.value_or(0);
+  const std::int64_t nodes = listed > 0 ? listed : platform.fabric.node_count().value_or(0);
   return nodes > 0 ? static_cast<int>(std::min<std::int64_t>(nodes * ranks_a_node, max_ranks)) : 1024;
 }
 
@@ -100,15 +102,15 @@ int nodes_to_build(const Platform& platform, const Layout& layout) {
   }
   if (!platform.placement.hosts.empty() && platform.fabric.topology != Topology::Imported) {
     const int highest = static_cast<int>(std::ranges::max(positions_of_hosts(platform.placement)));
-    if (highest >= platform.fabric.nodes.value_or(max_nodes))
+    if (highest >= platform.fabric.node_count().value_or(max_nodes))
       refuse_hosts(platform,
                    fmt::format("the hosts reach node {}, counting from 0, so fabric.nodes must be at least {}", highest,
                                highest + 1));
-    return platform.fabric.nodes.value_or(highest + 1);
+    return platform.fabric.node_count().value_or(highest + 1);
   }
   const int needed = platform.placement.hosts.empty() ? nodes_needed(layout) : 1;
   const Stretch stretch = stretch_for(platform, needed, max_nodes);
-  const int available = platform.fabric.nodes.value_or(std::min(stretch.first + stretch.count, max_nodes));
+  const int available = platform.fabric.node_count().value_or(std::min(stretch.first + stretch.count, max_nodes));
   if (needed > available) {
     const bool can_grow = needed <= max_nodes && platform.fabric.topology != Topology::Imported;
     throw InputError("{} ranks at {} a node need {} nodes, but {} has {}. Lower --ranks to {}, or raise {}", ranks,

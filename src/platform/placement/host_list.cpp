@@ -1,8 +1,9 @@
-#include "platform/host_list.hpp"
+#include "platform/placement/host_list.hpp"
 
 #include <arpa/inet.h>
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <utility>
 
@@ -62,7 +63,7 @@ std::optional<int> slots_among(std::span<const std::string> words) {
     throw InputError("expected one host on a line, but {} follows its count of slots", quote(words[1]));
   }
   std::optional<int> slots;
-  std::optional<int> most_slots;
+  std::optional<int> ceiling;
   for (const std::string_view word : words) {
     const std::size_t sign = word.find('=');
     if (sign == std::string_view::npos)
@@ -72,9 +73,9 @@ std::optional<int> slots_among(std::span<const std::string> words) {
     const std::string& key = keys[find_name(word.substr(0, sign), keys, "option of a host")];
     if (key == "slots" || key == "cpu" || key == "count") slots = parse_slots(word.substr(sign + 1));
     // Open MPI takes 0 for no limit.
-    if (contains(key, "max") && word.substr(sign + 1) != "0") most_slots = parse_slots(word.substr(sign + 1));
+    if (contains(key, "max") && word.substr(sign + 1) != "0") ceiling = parse_slots(word.substr(sign + 1));
   }
-  return slots ? slots : most_slots;
+  return slots ? slots : ceiling;
 }
 
 /// One line of a host file, as entries of a host list.
@@ -117,6 +118,22 @@ std::vector<std::string> expand_host_list(std::string_view list) {
   }
   if (hosts.empty()) throw InputError("{} names no host", quote(list));
   return hosts;
+}
+
+int most_slots(const std::vector<HostSlots>& hosts) {
+  std::map<std::string_view, int> slots_of;
+  int most = 0;
+  for (const HostSlots& host : hosts) {
+    const int slots = slots_of[host.name] += host.slots.value_or(1);
+    if (host.slots || slots > 1) most = std::max(most, slots);
+  }
+  return most;
+}
+
+std::vector<std::string> name_of_each_slot(const std::vector<HostSlots>& hosts) {
+  std::vector<std::string> names;
+  for (const HostSlots& host : hosts) names.insert(names.end(), host.slots.value_or(1), host.name);
+  return names;
 }
 
 std::vector<HostSlots> expand_hosts_with_slots(std::string_view list) {

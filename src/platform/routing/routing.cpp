@@ -1,4 +1,4 @@
-#include "platform/routing.hpp"
+#include "platform/routing/routing.hpp"
 
 #include <algorithm>
 #include <map>

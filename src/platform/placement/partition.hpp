@@ -8,37 +8,33 @@
 
 namespace collsim {
 
-inline constexpr int max_ranks = 1 << 22;
-
-/// Which rank is on which node. The job's nodes are numbered in the order of their lowest ranks.
-class Placement {
+/// Ranks divided into groups, such as those of each node. Groups are numbered in the order of their lowest ranks.
+class Partition {
  public:
-  /// The node of each rank.
-  explicit Placement(const std::vector<NodeId>& nodes);
-  /// Fills node 0, then node 1, and so on.
-  [[nodiscard]] static Placement block(int ranks, int ranks_a_node);
+  /// Ranks of the same colour form a group, as in MPI_Comm_split.
+  explicit Partition(const std::vector<std::int64_t>& colours);
 
   [[nodiscard]] int ranks() const { return static_cast<int>(seats_.size()); }
-  [[nodiscard]] NodeId node_of(Rank rank) const { return seats_[index(rank)].node; }
-  /// The number of the rank's node among the job's nodes, and the rank's position on it.
+  [[nodiscard]] int group_count() const { return static_cast<int>(leaders_.size()); }
+  /// The rank's group, and its position in that.
   [[nodiscard]] int group_of(Rank rank) const { return seats_[index(rank)].group; }
   [[nodiscard]] int position_of(Rank rank) const { return seats_[index(rank)].position; }
-  /// The ranks on one of the job's nodes, ascending.
+  /// Ascending.
   [[nodiscard]] std::span<const Rank> members(int group) const {
     return std::span<const Rank>(by_group_).subspan(starts_[group], starts_[group + 1] - starts_[group]);
   }
-  /// For each node, and once more at the end: how many ranks are on the nodes before it.
+  /// For each group, and once more at the end: how many ranks are in the groups before it.
   [[nodiscard]] std::span<const std::int64_t> starts() const { return starts_; }
-  /// The lowest rank of each node.
+  /// The lowest rank of each group.
   [[nodiscard]] std::span<const Rank> leaders() const { return leaders_; }
-  [[nodiscard]] int node_count() const { return static_cast<int>(leaders_.size()); }
-  [[nodiscard]] int most_on_a_node() const { return most_on_a_node_; }
-  /// Whether every node holds a run of consecutive ranks.
+  /// The first of those with the most ranks, and how many that are.
+  [[nodiscard]] int largest_group() const { return largest_group_; }
+  [[nodiscard]] int largest_size() const { return static_cast<int>(members(largest_group_).size()); }
+  /// Whether every group is a run of consecutive ranks.
   [[nodiscard]] bool is_consecutive() const { return is_consecutive_; }
 
  private:
   struct Seat {
-    NodeId node;
     int group;
     int position;
   };
@@ -47,7 +43,7 @@ class Placement {
   std::vector<Rank> by_group_;
   std::vector<std::int64_t> starts_;
   std::vector<Rank> leaders_;
-  int most_on_a_node_ = 0;
+  int largest_group_ = 0;
   bool is_consecutive_ = true;
 };
 

@@ -1,4 +1,4 @@
-#include "platform/fabric.hpp"
+#include "platform/fabric/fabric.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/network.hpp"
+#include "platform/fabric/network.hpp"
 
 namespace collsim {
 

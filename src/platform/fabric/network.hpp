@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "platform/routing.hpp"
+#include "platform/platform.hpp"
+#include "platform/routing/routing.hpp"
 
 namespace collsim {
 
@@ -26,8 +27,7 @@ struct Network {
 };
 
 /// Throws InputError.
-[[nodiscard]] std::shared_ptr<const Network> build_network(const FabricSpec& spec, int nodes,
-                                                           const Setting& faults = {}, std::uint64_t seed = 1);
+[[nodiscard]] std::shared_ptr<const Network> build_network(const Platform& platform, int nodes);
 
 // For the generators.
 std::vector<DeviceId> add_switches(Fabric& fabric, const std::string& prefix, int count);

@@ -3,9 +3,9 @@
 #include <memory>
 #include <vector>
 
-#include "platform/fabric.hpp"
-#include "platform/fabric_spec.hpp"
-#include "platform/route.hpp"
+#include "platform/fabric/fabric.hpp"
+#include "platform/fabric/fabric_spec.hpp"
+#include "platform/routing/route.hpp"
 
 namespace collsim {
 

@@ -1,4 +1,4 @@
-#include "platform/direct_networks.hpp"
+#include "platform/fabric/direct_networks.hpp"
 
 #include <algorithm>
 
@@ -21,9 +21,10 @@ double volume(const std::vector<int>& sides) {
 
 /// As near a cube as holds the switches, the longest side last, so that halving the nodes cuts across it.
 std::vector<int> sides_for(const FabricSpec& spec, int switches) {
-  std::vector<int> sides = spec.sides;
+  const std::vector<int>* given = std::get_if<std::vector<int>>(&spec.dimensions);
+  std::vector<int> sides = given != nullptr ? *given : std::vector<int>();
   if (!sides.empty()) return sides;
-  if (spec.topology == Topology::Torus) sides.assign(spec.dimensions, 1);
+  if (spec.topology == Topology::Torus) sides.assign(std::get<int>(spec.dimensions), 1);
   while (volume(sides) < switches) {
     if (spec.topology == Topology::Hypercube) sides.push_back(1);
     ++*std::ranges::min_element(sides);
@@ -48,12 +49,11 @@ void add_populated_switches(const FabricSpec& spec, double switches, int nodes, 
 
 }  // namespace
 
-void build_torus(const FabricSpec& spec, int nodes, Network& network) {
+void build_torus(const FabricSpec& spec, const Origins& origins, int nodes, Network& network) {
   const std::vector<int> sides = sides_for(spec, switches_needed(spec, nodes));
   if (volume(sides) < switches_needed(spec, nodes)) {
-    spec.source.at("dimensions")
-        .fail(fmt::format("{} switches are too few for {} nodes, which need {}", volume(sides), nodes,
-                          switches_needed(spec, nodes)));
+    origins.fail("fabric.dimensions", fmt::format("{} switches are too few for {} nodes, which need {}", volume(sides),
+                                                  nodes, switches_needed(spec, nodes)));
   }
   int neighbours = 0;
   std::vector<std::string> shape;
@@ -74,13 +74,13 @@ void build_torus(const FabricSpec& spec, int nodes, Network& network) {
       if (wraps && side <= 2) continue;
       const int next = wraps ? here - (side - 1) * stride : here + stride;
       for (int nth = 0; nth < parallel; ++nth)
-        fabric.connect(fabric.switches()[here], fabric.switches()[next], spec.link_rate);
+        fabric.connect(fabric.switches()[here], fabric.switches()[next], spec.link.rate());
     }
     stride *= side;
   }
   network.parallel_paths = parallel;
   network.summary =
-      fmt::format("{} on {} links in a {} of {}; {} between neighbours", counted(nodes, "node"), spec.link_name,
+      fmt::format("{} on {} links in a {} of {}; {} between neighbours", counted(nodes, "node"), spec.link.name(),
                   spec.topology == Topology::Torus ? join(shape, "x") + " torus"
                                                    : fmt::format("{}-dimensional hypercube", sides.size()),
                   counted(fabric.switch_count(), "switch"), counted(neighbours > 0 ? parallel : 0, "cable"));
@@ -90,7 +90,7 @@ void build_dragonfly(const FabricSpec& spec, int nodes, Network& network) {
   const int ports = spec.split_at(0).up;
   const int needed = switches_needed(spec, nodes);
   // A balanced dragonfly has twice as many ports inside the group as out of it.
-  const int size = spec.group_size > 0 ? spec.group_size : std::min(needed, ports + 1 - std::max(1, (ports + 1) / 3));
+  const int size = spec.group_size.value_or(std::min(needed, ports + 1 - std::max(1, (ports + 1) / 3)));
   const int groups = divide_up(needed, size);
   const int outward = ports - (size - 1);
   if (outward < 0 || groups - 1 > size * outward)
@@ -102,19 +102,19 @@ void build_dragonfly(const FabricSpec& spec, int nodes, Network& network) {
   const auto member = [&](int group, int nth) { return fabric.switches()[group * size + nth % size]; };
   for (int first = 0; first < fabric.switch_count(); ++first) {
     for (int second = first % size + 1; second < size; ++second)
-      fabric.connect(fabric.switches()[first], member(first / size, second), spec.link_rate);
+      fabric.connect(fabric.switches()[first], member(first / size, second), spec.link.rate());
   }
   const int between_groups = groups > 1 ? size * outward / (groups - 1) : 0;
   std::vector<int> used(groups);
   for (int first = 0; first < groups; ++first) {
     for (int second = first + 1; second < groups; ++second) {
       for (int nth = 0; nth < between_groups; ++nth)
-        fabric.connect(member(first, used[first]++), member(second, used[second]++), spec.link_rate);
+        fabric.connect(member(first, used[first]++), member(second, used[second]++), spec.link.rate());
     }
   }
-  network.summary =
-      fmt::format("{} on {} links in a dragonfly of {} with {} each; {} between groups", counted(nodes, "node"),
-                  spec.link_name, counted(groups, "group"), counted(size, "switch"), counted(between_groups, "cable"));
+  network.summary = fmt::format("{} on {} links in a dragonfly of {} with {} each; {} between groups",
+                                counted(nodes, "node"), spec.link.name(), counted(groups, "group"),
+                                counted(size, "switch"), counted(between_groups, "cable"));
 }
 
 }  // namespace collsim

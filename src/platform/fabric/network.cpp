@@ -1,48 +1,53 @@
-#include "platform/network.hpp"
+#include "platform/fabric/network.hpp"
 
 #include "core/text.hpp"
-#include "platform/direct_networks.hpp"
-#include "platform/fat_tree.hpp"
-#include "platform/faults.hpp"
-#include "platform/listed_fabric.hpp"
+#include "platform/fabric/direct_networks.hpp"
+#include "platform/fabric/fat_tree.hpp"
+#include "platform/fabric/faults.hpp"
+#include "platform/fabric/listed_fabric.hpp"
 
 namespace collsim {
 namespace {
 
 /// Returns the routing that the topology has by default. If that is d-mod-k or tables, it is already in the network.
-RoutingRule generate(FabricSpec spec, int nodes, Network& network) {
+RoutingRule generate(const FabricSpec& spec, const Origins& origins, int nodes, Network& network) {
   switch (spec.topology) {
     case Topology::Dragonfly: build_dragonfly(spec, nodes, network); return RoutingRule::MinHop;
     case Topology::Torus:
-    case Topology::Hypercube: build_torus(spec, nodes, network); return RoutingRule::DimensionOrder;
+    case Topology::Hypercube: build_torus(spec, origins, nodes, network); return RoutingRule::DimensionOrder;
     case Topology::Imported:
       build_listed_fabric(spec, network);
       return network.routing ? RoutingRule::Tables : RoutingRule::MinHop;
-    // A single switch is a tree whose one leaf holds every node.
-    case Topology::SingleSwitch: spec.splits = {{nodes * spec.adapters_a_node, 0}}; [[fallthrough]];
+    case Topology::SingleSwitch: {
+      // It is a tree whose one leaf holds every node.
+      FabricSpec tree = spec;
+      tree.oversubscription = {PortSplit{.down = nodes * spec.adapters_a_node, .up = 0}};
+      build_fat_tree(tree, nodes, network);
+      return RoutingRule::DModK;
+    }
     default: build_fat_tree(spec, nodes, network); return RoutingRule::DModK;
   }
 }
 
 }  // namespace
 
-std::shared_ptr<const Network> build_network(const FabricSpec& spec, int nodes, const Setting& faults,
-                                             std::uint64_t seed) {
+std::shared_ptr<const Network> build_network(const Platform& platform, int nodes) {
+  const FabricSpec& spec = platform.fabric;
   const std::shared_ptr<Network> network = std::make_shared<Network>();
   if (std::int64_t{nodes} * spec.adapters_a_node > max_nodes)
     throw InputError("{} nodes have more than the limit of {} adapters", nodes, max_nodes);
-  const RoutingRule usual = generate(spec, nodes, *network);
+  const RoutingRule usual = generate(spec, platform.origins, nodes, *network);
   Fabric& fabric = network->fabric;
   const std::size_t working_cables = boost::num_edges(fabric.graph());
-  network->faults = apply_faults(faults, seed, fabric);
+  network->faults = apply_faults(platform.faults, platform.origins, platform.seed, fabric);
 
   const RoutingRule rule = network->rule = spec.routing == RoutingRule::Auto ? usual : spec.routing;
   if (rule != RoutingRule::DModK && rule != RoutingRule::Tables) {
-    network->routing = shortest_path_routing(fabric, rule, seed, network->parallel_paths);
+    network->routing = shortest_path_routing(fabric, rule, platform.seed, network->parallel_paths);
   } else if (rule != usual) {
-    spec.source.at("routing").fail(rule == RoutingRule::DModK
-                                       ? "d-mod-k is for generated fat-trees; use min-hop"
-                                       : "this fabric has no forwarding tables; import it with --tables");
+    platform.origins.fail("fabric.routing", rule == RoutingRule::DModK
+                                                ? "d-mod-k is for generated fat-trees; use min-hop"
+                                                : "this fabric has no forwarding tables; import it with --tables");
   } else if (boost::num_edges(fabric.graph()) < working_cables) {
     network->routing = around_dead_cables(fabric, std::move(network->routing));
   }
@@ -65,7 +70,7 @@ void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes) {
   for (int number = 0; number < nodes; ++number) {
     const NodeId node = fabric.add_node(fmt::format("node{}", number));
     for (int nth = 0; nth < spec.adapters_a_node; ++nth)
-      fabric.add_adapter(node, fabric.switches()[fabric.adapter_count() / spec.split_at(0).down], spec.link_rate);
+      fabric.add_adapter(node, fabric.switches()[fabric.adapter_count() / spec.split_at(0).down], spec.link.rate());
   }
 }
 

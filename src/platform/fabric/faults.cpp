@@ -1,22 +1,15 @@
-#include "platform/faults.hpp"
+#include "platform/fabric/faults.hpp"
 
 #include <algorithm>
 
-#include "core/quantity.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
-#include "platform/fabric.hpp"
-#include "platform/transport.hpp"
+#include "platform/fabric/fabric.hpp"
 
 namespace collsim {
 namespace {
 
-/// A four-lane link that has dropped to one.
-constexpr double default_slow_speed = 0.25;
-
-bool is_count(const Setting& setting) {
-  return setting.kind == Setting::Kind::Text && to_integer(setting.text).has_value();
-}
+bool is_none(const FaultyParts& parts) { return parts == FaultyParts(0); }
 
 /// The parts of one kind: all by name, and those that may be picked at random.
 template <typename Id>
@@ -37,18 +30,22 @@ struct Parts {
                      noun, quote(name), named.back().first);
   }
 
-  [[nodiscard]] std::vector<std::pair<std::string, Id>> pick(const Setting* setting, std::uint64_t seed) const {
+  /// `place` starts any message about `wanted`.
+  [[nodiscard]] std::vector<std::pair<std::string, Id>> pick(const FaultyParts& wanted, const std::string& place,
+                                                             std::uint64_t seed) const {
     std::vector<std::size_t> places;
-    if (setting != nullptr && is_count(*setting)) {
-      places = shuffled(candidates, seed);
-      places.resize(setting->as_count(0, static_cast<int>(candidates.size())));
-    } else if (setting != nullptr && setting->text != "none") {
-      for (const Setting* item : setting->items())
-        places.push_back(item->as([this](std::string_view name) { return find(name); }));
+    if (const int* count = std::get_if<int>(&wanted)) {
+      if (*count > std::ssize(candidates))
+        throw InputError("{}: there are only {} to pick from, not {}", place, candidates.size(), *count);
+      if (*count > 0) places = shuffled(candidates, seed);
+      places.resize(*count);
+    } else {
+      for (const std::string& name : std::get<std::vector<std::string>>(wanted))
+        places.push_back(flag_setting(place, name).as([this](std::string_view text) { return find(text); }));
     }
     std::vector<std::pair<std::string, Id>> picked;
     picked.reserve(places.size());
-    for (const std::size_t place : places) picked.push_back(named[place]);
+    for (const std::size_t nth : places) picked.push_back(named[nth]);
     return picked;
   }
 };
@@ -94,48 +91,44 @@ std::vector<CableId> cables_at(const Fabric& fabric, DeviceId device) {
 
 }  // namespace
 
-void check_faults(const Setting& faults) {
-  faults.allow_keys({"dead_cables", "dead_switches", "slow_cables", "slow_switches", "slow_nodes", "speed"});
-  if (const Setting* speed = faults.find("speed")) speed->as(parse_efficiency);
+bool FaultSpec::is_random() const {
+  return std::ranges::any_of(
+      all(), [](const FaultyParts& parts) { return std::holds_alternative<int>(parts) && !is_none(parts); });
 }
 
-bool has_random_faults(const Setting& faults) {
-  return std::ranges::any_of(faults.children, [](const Setting& fault) {
-    return fault.key != "speed" && is_count(fault) && fault.text != "0";
-  });
-}
-
-std::vector<std::string> apply_faults(const Setting& faults, std::uint64_t seed, Fabric& fabric) {
+std::vector<std::string> apply_faults(const FaultSpec& faults, const Origins& origins, std::uint64_t seed,
+                                      Fabric& fabric) {
   std::vector<std::string> done;
-  if (faults.children.empty()) return done;
-  double speed = default_slow_speed;
-  faults.read("speed", speed, parse_efficiency);
+  if (std::ranges::all_of(faults.all(), is_none)) return done;
+  const double speed = faults.speed;
   const Parts<CableId> cables = cables_of(fabric);
   const Parts<DeviceId> switches = switches_of(fabric);
   const auto note_slow = [&](const std::string& name) {
     done.push_back(fmt::format("{} at {:g}%", name, 100 * speed));
   };
 
-  for (const auto& [name, node] :
-       nodes_of(fabric).pick(faults.find("slow_nodes"), seed_for(seed, Purpose::SlowNodes))) {
+  for (const auto& [name, node] : nodes_of(fabric).pick(faults.slow_nodes, origins.place_of("faults.slow_nodes"),
+                                                        seed_for(seed, Purpose::SlowNodes))) {
     fabric.slow_down(node, speed);
     note_slow(name);
   }
-  for (const auto& [name, cable] : cables.pick(faults.find("slow_cables"), seed_for(seed, Purpose::SlowCables))) {
+  for (const auto& [name, cable] :
+       cables.pick(faults.slow_cables, origins.place_of("faults.slow_cables"), seed_for(seed, Purpose::SlowCables))) {
     fabric.slow_down(cable, speed);
     note_slow(name);
   }
-  for (const auto& [name, device] :
-       switches.pick(faults.find("slow_switches"), seed_for(seed, Purpose::SlowSwitches))) {
+  for (const auto& [name, device] : switches.pick(faults.slow_switches, origins.place_of("faults.slow_switches"),
+                                                  seed_for(seed, Purpose::SlowSwitches))) {
     for (const CableId cable : cables_at(fabric, device)) fabric.slow_down(cable, speed);
     note_slow(name);
   }
-  for (const auto& [name, cable] : cables.pick(faults.find("dead_cables"), seed_for(seed, Purpose::DeadCables))) {
+  for (const auto& [name, cable] :
+       cables.pick(faults.dead_cables, origins.place_of("faults.dead_cables"), seed_for(seed, Purpose::DeadCables))) {
     fabric.cut(cable);
     done.push_back(name + " dead");
   }
-  for (const auto& [name, device] :
-       switches.pick(faults.find("dead_switches"), seed_for(seed, Purpose::DeadSwitches))) {
+  for (const auto& [name, device] : switches.pick(faults.dead_switches, origins.place_of("faults.dead_switches"),
+                                                  seed_for(seed, Purpose::DeadSwitches))) {
     for (const CableId cable : cables_at(fabric, device)) fabric.cut(cable);
     done.push_back(name + " dead");
   }

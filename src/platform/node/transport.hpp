@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "core/setting.hpp"
 #include "core/units.hpp"
 
 namespace collsim {
@@ -46,14 +45,15 @@ struct MessageCost {
 
 /// One way for messages to travel: inside a node, or between nodes.
 struct Transport {
-  /// Ascending by `from`; the first starts at 0.
-  std::vector<SizeClass> classes{SizeClass{}};
+  /// From 0 bytes, and then from each larger size, ascending.
+  SizeClass smallest;
+  std::vector<SizeClass> by_size;
   /// Overrides the library's limit.
   std::optional<Bytes> eager_below;
 
   [[nodiscard]] MessageCost cost(Bytes size, Bytes eager_limit) const {
-    const SizeClass* found = &classes.back();
-    while (found->from > size) --found;
+    const SizeClass* found = &smallest;
+    for (const SizeClass& larger : by_size) found = larger.from <= size ? &larger : found;
     if (size < eager_limit) {
       return {found->send_overhead + size / found->eager_copy_in,
               found->receive_overhead + size / found->eager_copy_out,
@@ -67,9 +67,5 @@ struct Transport {
             found->efficiency,    found->header, false};
   }
 };
-
-[[nodiscard]] Transport read_transport(const Setting& section);
-/// A fraction from 0.1% to 100%. Throws InputError.
-[[nodiscard]] double parse_efficiency(std::string_view text);
 
 }  // namespace collsim

@@ -1,0 +1,75 @@
+#include "platform/fabric/fabric_spec.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+
+namespace collsim {
+namespace {
+
+struct LinkGeneration {
+  std::string_view name;
+  double lane_bits_a_second;
+};
+
+// Signalling rate times encoding: 8b/10b to QDR, 64b/66b to EDR. From EDR on, the advertised rate is the data rate.
+constexpr std::array<LinkGeneration, 9> generations{{{"SDR", 2e9},
+                                                     {"DDR", 4e9},
+                                                     {"QDR", 8e9},
+                                                     {"FDR10", 10e9},
+                                                     {"FDR", 14.0625e9 * 64 / 66},
+                                                     {"EDR", 25e9},
+                                                     {"HDR", 50e9},
+                                                     {"NDR", 100e9},
+                                                     {"XDR", 200e9}}};
+
+/// The most ports that a switch can use at a ratio of ports down to ports up.
+PortSplit split_by_ratio(double ratio, int radix) {
+  const int up = std::max(1, static_cast<int>(std::floor(radix / (ratio + 1) + 1e-9)));
+  return {std::min(radix - up, static_cast<int>(std::lround(up * ratio))), up};
+}
+
+Rate rate_of_link(std::string_view text) {
+  int lanes = 4;
+  if (const std::size_t times = text.find('x'); times > 0 && times <= 2 && to_integer(text.substr(0, times))) {
+    lanes = parse_count(text.substr(0, times), 1, 12);
+    text.remove_prefix(times + 1);
+  } else if (!text.empty() && text.front() >= '0' && text.front() <= '9') {
+    return parse_rate(text);
+  }
+  return Rate(lanes * generations[find_name(text, names_of(generations), "link")].lane_bits_a_second / 8);
+}
+
+}  // namespace
+
+const std::vector<std::string>& topology_names() {
+  static const std::vector<std::string> names{"fat-tree", "single-switch", "dragonfly",
+                                              "torus",    "hypercube",     "imported"};
+  return names;
+}
+
+const std::vector<std::string>& routing_names() {
+  static const std::vector<std::string> names{"auto",   "d-mod-k",  "min-hop", "dimension-order",
+                                              "random", "adaptive", "tables"};
+  return names;
+}
+
+std::string_view to_string(RoutingRule rule) { return routing_names()[index(rule)]; }
+
+LinkType::LinkType(std::string_view name) : name_(name), rate_(rate_of_link(name)) {}
+
+std::optional<int> FabricSpec::node_count() const {
+  return topology == Topology::Imported ? static_cast<int>(hosts.size()) : nodes;
+}
+
+PortSplit FabricSpec::split_at(std::size_t level) const {
+  if (level >= oversubscription.size()) return {.down = radix / 2, .up = radix / 2};
+  const PortSplit* ports = std::get_if<PortSplit>(&oversubscription[level]);
+  return ports != nullptr ? *ports : split_by_ratio(std::get<double>(oversubscription[level]), radix);
+}
+
+}  // namespace collsim

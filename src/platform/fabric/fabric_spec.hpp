@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/units.hpp"
+
+namespace collsim {
+
+inline constexpr int max_nodes = 1 << 20;
+inline constexpr int max_radix = 4096;
+
+enum class Topology : std::uint8_t { FatTree, SingleSwitch, Dragonfly, Torus, Hypercube, Imported };
+enum class RoutingRule : std::uint8_t { Auto, DModK, MinHop, DimensionOrder, Random, Adaptive, Tables };
+
+[[nodiscard]] const std::vector<std::string>& topology_names();
+[[nodiscard]] const std::vector<std::string>& routing_names();
+[[nodiscard]] std::string_view to_string(RoutingRule rule);
+
+/// How a switch divides its ports between the level below and the level above.
+struct PortSplit {
+  int down = 0;
+  int up = 0;
+};
+
+/// Of one level of switches: a ratio of ports down to ports up, or the ports themselves.
+using Oversubscription = std::variant<double, PortSplit>;
+
+/// An InfiniBand link, as in `FDR` (four lanes) or `1xSDR`, or a rate with its unit.
+class LinkType {
+ public:
+  LinkType() = default;
+  /// Throws InputError.
+  explicit LinkType(std::string_view name);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// After encoding.
+  [[nodiscard]] Rate rate() const { return rate_; }
+
+ private:
+  std::string name_;
+  Rate rate_;
+};
+
+/// Of a torus: the switches along each dimension, or only how many dimensions there are.
+using TorusShape = std::variant<int, std::vector<int>>;
+
+/// A cable of an imported fabric, from a host or a switch to a switch.
+struct ListedCable {
+  std::string from;
+  std::string to;
+  /// Absent: the fabric's.
+  std::optional<LinkType> link;
+};
+
+/// For each switch by name, and each adapter: the number of the cable to leave by.
+using ListedTables = std::map<std::string, std::vector<std::optional<int>>>;
+
+/// The `fabric` section of a platform: what to build, not yet built.
+struct FabricSpec {
+  Topology topology = Topology::FatTree;
+  /// Of a generated fabric. Absent: as many as the job needs.
+  std::optional<int> nodes;
+  int radix = 36;
+  /// For the leaves, then each level above; further levels are split evenly.
+  std::vector<Oversubscription> oversubscription;
+  int adapters_a_node = 1;
+  RoutingRule routing = RoutingRule::Auto;
+  TorusShape dimensions = 3;
+  /// Of a dragonfly: switches in a group. Absent: a balanced one.
+  std::optional<int> group_size;
+  LinkType link;
+  /// The share of its data rate that a cable between switches achieves.
+  double efficiency = 1;
+  Seconds switch_latency;
+  Seconds cable_latency;
+  // Of an imported fabric.
+  std::vector<std::string> switches;
+  std::vector<std::string> hosts;
+  std::vector<ListedCable> cables;
+  ListedTables tables;
+
+  /// Absent: as many as the job needs.
+  [[nodiscard]] std::optional<int> node_count() const;
+  /// Level 0 is the leaves.
+  [[nodiscard]] PortSplit split_at(std::size_t level) const;
+};
+
+}  // namespace collsim

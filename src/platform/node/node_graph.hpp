@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/units.hpp"
+#include "platform/node/node_spec.hpp"
+
+namespace collsim {
+
+/// The inside of a node: cores and adapters, each attached to a socket, and sockets joined to each other. All nodes of
+/// a platform have the same graph.
+class NodeGraph {
+ public:
+  enum class LinkKind : std::uint8_t {
+    /// From a core to its socket. It limits each message by itself, since one core copies that.
+    Core,
+    /// From a socket to itself: its memory, which the messages of all its cores share.
+    Memory,
+    /// From one socket to another, shared by the messages in that direction.
+    Socket,
+    /// From an adapter to its socket. It limits the adapter's cable.
+    Pcie
+  };
+
+  /// `from` and `to` are numbers among the cores, sockets or adapters, as the kind says.
+  struct Link {
+    LinkKind kind;
+    int from;
+    int to;
+    Rate rate;
+  };
+
+  /// From one core to another.
+  struct Route {
+    /// Places in `shared_links()`.
+    std::vector<int> shared;
+    /// The most that one message gets, however idle those are.
+    Rate limit;
+  };
+
+  // Each of these returns the number of what it adds.
+  int add_socket(Rate memory_bandwidth);
+  int add_core(int socket, Rate copy_bandwidth);
+  int add_adapter(int socket, Rate pcie_bandwidth);
+  /// In both directions.
+  void connect_sockets(int first, int second, Rate rate);
+
+  /// Those of the kinds Memory and Socket. Each node of a machine has a capacity for each.
+  [[nodiscard]] const std::vector<Link>& shared_links() const { return shared_; }
+  [[nodiscard]] const Link& link_of_core(int core) const { return cores_[core]; }
+  [[nodiscard]] const Link& link_of_adapter(int adapter) const { return adapters_[adapter]; }
+  [[nodiscard]] int socket_of_core(int core) const { return cores_[core].to; }
+  /// Throws InternalError if their sockets are not connected.
+  [[nodiscard]] Route route(int from_core, int to_core) const;
+
+ private:
+  [[nodiscard]] int shared_link(int from_socket, int to_socket) const;
+
+  int sockets_ = 0;
+  std::vector<Link> cores_;
+  std::vector<Link> adapters_;
+  std::vector<Link> shared_;
+};
+
+/// One socket, with all cores and that many adapters.
+[[nodiscard]] NodeGraph build_node_graph(const NodeSpec& spec, int adapters);
+
+}  // namespace collsim

@@ -1,0 +1,43 @@
+#include "platform/placement/placement.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace collsim {
+namespace {
+
+Partition group_locations(const std::vector<Location>& locations, Locality locality) {
+  std::vector<std::int64_t> colours(locations.size());
+  std::ranges::transform(locations, colours.begin(), [locality](const Location& location) -> std::int64_t {
+    switch (locality) {
+      case Locality::Socket: return static_cast<std::int64_t>(location.node) << 32 | location.socket;
+      case Locality::Node: return static_cast<std::int64_t>(location.node);
+      case Locality::Leaf: return location.leaf;
+      default: return 0;
+    }
+  });
+  return Partition(colours);
+}
+
+std::vector<Location> plain_locations(const std::vector<NodeId>& nodes) {
+  std::vector<Location> locations(nodes.size());
+  std::ranges::transform(nodes, locations.begin(), [](NodeId node) { return Location{.node = node}; });
+  return locations;
+}
+
+}  // namespace
+
+Placement::Placement(std::vector<Location> locations)
+    : Partition(group_locations(locations, Locality::Node)), locations_(std::move(locations)) {}
+
+Placement::Placement(const std::vector<NodeId>& nodes) : Placement(plain_locations(nodes)) {}
+
+Placement Placement::block(int ranks, int ranks_a_node) {
+  std::vector<NodeId> nodes(ranks);
+  for (int rank = 0; rank < ranks; ++rank) nodes[rank] = static_cast<NodeId>(rank / ranks_a_node);
+  return Placement(nodes);
+}
+
+Partition Placement::groups_by(Locality locality) const { return group_locations(locations_, locality); }
+
+}  // namespace collsim

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/units.hpp"
+#include "platform/placement/partition.hpp"
+
+namespace collsim {
+
+inline constexpr int max_ranks = 1 << 22;
+
+/// The smallest part of a machine that two ranks are both in. It picks their route and their costs.
+enum class Locality : std::uint8_t { Socket, Node, Leaf, Fabric };
+
+/// Where a rank runs.
+struct Location {
+  NodeId node{};
+  /// Within the node.
+  int socket = 0;
+  /// The switch of the node's first adapter.
+  int leaf = 0;
+};
+
+/// The location of each rank. As a partition, it groups the ranks by node.
+class Placement : public Partition {
+ public:
+  explicit Placement(std::vector<Location> locations);
+  /// On nodes of one socket, under one switch.
+  explicit Placement(const std::vector<NodeId>& nodes);
+  /// The same, filling node 0, then node 1, and so on.
+  [[nodiscard]] static Placement block(int ranks, int ranks_a_node);
+
+  [[nodiscard]] const Location& location_of(Rank rank) const { return locations_[index(rank)]; }
+  [[nodiscard]] NodeId node_of(Rank rank) const { return location_of(rank).node; }
+  [[nodiscard]] int node_count() const { return group_count(); }
+  /// On the fullest node.
+  [[nodiscard]] int most_on_a_node() const { return largest_size(); }
+
+  [[nodiscard]] Locality locality(Rank a, Rank b) const {
+    const Location& first = location_of(a);
+    const Location& second = location_of(b);
+    if (first.node == second.node) return first.socket == second.socket ? Locality::Socket : Locality::Node;
+    return first.leaf == second.leaf ? Locality::Leaf : Locality::Fabric;
+  }
+  /// The ranks of each socket, node or leaf; for the fabric, all of them.
+  [[nodiscard]] Partition groups_by(Locality locality) const;
+
+ private:
+  std::vector<Location> locations_;
+};
+
+}  // namespace collsim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "platform/placement/host_list.hpp"
+
+namespace collsim {
+
+enum class PlacementPolicy : std::uint8_t { Block, Cyclic, Scattered };
+
+/// The `placement` section of a platform: how the scheduler would place a job.
+struct PlacementSpec {
+  PlacementPolicy policy = PlacementPolicy::Block;
+  /// If given, a scattered job's nodes are drawn from a stretch of this many times as many, not from all.
+  std::optional<double> spread;
+  /// Where no flag says.
+  std::optional<int> ranks_a_node;
+  /// The job's nodes by name.
+  std::vector<HostSlots> hosts;
+  /// Another job, on all nodes that this one leaves idle, sends at this share of each adapter's rate.
+  double background_load = 0;
+
+  /// Scattering stands for hosts that are not known, so a list of hosts overrides it.
+  [[nodiscard]] bool is_scattered() const { return policy == PlacementPolicy::Scattered && hosts.empty(); }
+  /// Whether the hosts have slots or repeat, and so give the node of each rank.
+  [[nodiscard]] bool lists_each_rank() const { return most_slots(hosts) > 0; }
+};
+
+}  // namespace collsim

@@ -1,0 +1,109 @@
+#include "platform/platform_file.hpp"
+
+#include <map>
+
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "core/yaml.hpp"
+#include "platform/keys.hpp"
+
+namespace collsim {
+namespace {
+
+/// For each section by its dotted path, the names directly under it. The file itself is the empty path.
+const std::map<std::string, std::vector<std::string>>& sections() {
+  static const std::map<std::string, std::vector<std::string>> all = [] {
+    std::map<std::string, std::vector<std::string>> names{{"", {"format_version"}}};
+    for (const PlatformKey& key : platform_keys()) {
+      std::string path;
+      for (const std::string_view name : split(key.name, '.')) {
+        add_once(names[path], std::string(name));
+        path += fmt::format("{}{}", path.empty() ? "" : ".", name);
+      }
+    }
+    return names;
+  }();
+  return all;
+}
+
+/// Refuses unknown keys, and records where the others are.
+void survey_section(const Setting& section, const std::string& path, Origins& origins) {
+  section.allow_keys(sections().at(path));
+  for (const Setting& entry : section.children) {
+    const std::string key = path.empty() ? entry.key : path + "." + entry.key;
+    origins.record(key, entry);
+    if (sections().contains(key)) survey_section(entry, key, origins);
+  }
+}
+
+/// Fails at the first section on the way that lacks the next name.
+void require_key(const Setting& file, std::string_view key) {
+  const Setting* section = &file;
+  for (const std::string_view name : split(key, '.')) section = &section->at(name);
+}
+
+void check_keys_together(const Setting& file, const Platform& platform) {
+  if (platform.origins.has("node.cache")) require_key(file, "node.cache_bandwidth");
+  if (platform.origins.has("node.cache_bandwidth")) require_key(file, "node.cache");
+  const PlacementSpec& placement = platform.placement;
+  if (placement.policy == PlacementPolicy::Scattered && !placement.spread && !placement.hosts.empty())
+    platform.origins.fail("placement.hosts", "a scattered placement picks its own nodes; leave one of the two out");
+}
+
+}  // namespace
+
+Override parse_override(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  const std::string key(trim(std::string_view(text).substr(0, equals)));
+  if (equals == std::string::npos || key.empty()) {
+    throw InputError("--set: {} is not KEY=VALUE, such as fabric.nodes=64", quote(text));
+  }
+  const std::string value(trim(std::string_view(text).substr(equals + 1)));
+  return {.key = key, .value = parse_flag_value("--set " + printable(key), value)};
+}
+
+Platform read_platform(Setting file, const std::vector<Override>& overrides) {
+  file.require_format_version(platform_format_version);
+  file.allow_keys(sections().at(""));
+  for (const Override& change : overrides) file.assign(change.key, change.value);
+
+  Platform platform;
+  survey_section(file, "", platform.origins);
+  for (const PlatformKey& key : platform_keys()) {
+    const bool applies = key.applies_to(platform);
+    if (applies && key.is_required) require_key(file, key.name);
+    const Setting* value = file.find_dotted(key.name);
+    if (value == nullptr) continue;
+    if (!applies) value->fail(fmt::format("this is only for {}", key.only_for.words));
+    key.field.read(*value, platform);
+  }
+  check_keys_together(file, platform);
+  return platform;
+}
+
+Platform load_platform(const std::string& name, const std::vector<Override>& overrides) {
+  const std::filesystem::path file = shipped_platforms.find(name);
+  Platform platform = read_platform(load_yaml(file), overrides);
+  if (platform.name.empty()) platform.name = printable(file.stem().string());
+  return platform;
+}
+
+Setting to_setting(const Platform& platform) {
+  Setting file{.origin = platform.name};
+  file.assign("format_version", text_setting(std::to_string(platform_format_version)));
+  for (const PlatformKey& key : platform_keys()) {
+    std::optional<Setting> value = key.field.write(platform);
+    if (!value || !key.applies_to(platform)) continue;
+    const bool is_default = value->kind == Setting::Kind::Text && value->text == key.default_text();
+    if (is_default && !key.is_required && !platform.origins.has(key.name)) continue;
+    if (value->origin.empty()) value->origin = platform.origins.place_of(key.name);
+    file.assign(key.name, std::move(*value));
+  }
+  return file;
+}
+
+Platform with_overrides(const Platform& platform, const std::vector<Override>& overrides) {
+  return read_platform(to_setting(platform), overrides);
+}
+
+}  // namespace collsim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "platform/platform.hpp"
+
+// A platform as text. docs/platforms.md gives the format. Each function throws InputError, naming the place of a
+// mistake.
+namespace collsim {
+
+inline constexpr std::string_view default_platform = "fdr-fat-tree";
+inline constexpr int platform_format_version = 1;
+
+/// A platform key or section, and the value that replaces it.
+struct Override {
+  std::string key;
+  Setting value;
+};
+
+/// `KEY=VALUE`, as `--set` takes it.
+[[nodiscard]] Override parse_override(const std::string& text);
+
+[[nodiscard]] Platform read_platform(Setting file, const std::vector<Override>& overrides = {});
+/// By shipped name or file name.
+[[nodiscard]] Platform load_platform(const std::string& name, const std::vector<Override>& overrides = {});
+/// With the keys that were stated, and those that differ from their default. Reading it gives the same platform.
+[[nodiscard]] Setting to_setting(const Platform& platform);
+[[nodiscard]] Platform with_overrides(const Platform& platform, const std::vector<Override>& overrides);
+
+}  // namespace collsim
