@@ -92,9 +92,10 @@ ValidateOptions Arguments::run_settings() const {
 }
 
 Measurements Arguments::measurements(const std::vector<std::string>& files) const {
-  Measurements read = read_measurements(files);
+  const std::vector<std::string> benchmarks = names("benchmark");
+  Measurements read = read_measurements(files, benchmarks.size() == 1 ? benchmarks.front() : "");
   for (const std::string& warning : read.warnings) warn(warning);
-  TableFilter{names("benchmark"), counts("ranks", max_ranks)}.apply(read.tables);
+  TableFilter{benchmarks, counts("ranks", max_ranks)}.apply(read.tables);
   return read;
 }
 

@@ -69,6 +69,7 @@ set(algorithms
   patterns/shift
   patterns/both_neighbors
   patterns/stream
+  patterns/pairs
 )
 
 set(declarations "")

@@ -11,7 +11,7 @@ namespace {
 
 using enum Collective;
 
-constexpr std::array<CollectiveTraits, 23> collective_table{{
+constexpr std::array<CollectiveTraits, 25> collective_table{{
     {.id = Barrier, .name = "barrier", .title = "Barrier"},
     {.id = Bcast, .name = "bcast", .title = "Bcast", .rooted = true, .overlaps = true},
     {.id = Reduce, .name = "reduce", .title = "Reduce", .rooted = true, .reduces = true, .overlaps = true},
@@ -85,6 +85,18 @@ constexpr std::array<CollectiveTraits, 23> collective_table{{
      .two_ranks = true,
      .time_divisor = osu_window,
      .bandwidth_factor = 2},
+    {.id = OsuMultiLatency,
+     .name = "osu_multi_lat",
+     .title = "osu_multi_lat",
+     .pattern = true,
+     .paired = true,
+     .time_divisor = 2},
+    {.id = OsuMultiBandwidth,
+     .name = "osu_mbw_mr",
+     .title = "osu_mbw_mr",
+     .pattern = true,
+     .paired = true,
+     .time_divisor = osu_window},
 }};
 
 }  // namespace

@@ -32,6 +32,8 @@ enum class Collective : std::uint8_t {
   OsuLatency,
   OsuBandwidth,
   OsuBibandwidth,
+  OsuMultiLatency,
+  OsuMultiBandwidth,
 };
 
 /// The messages that OSU's bandwidth tests keep in flight.
@@ -52,6 +54,8 @@ struct CollectiveTraits {
   bool overlaps = false;
   bool pattern = false;
   bool two_ranks = false;
+  /// Each rank of the first half runs a two-rank test with its counterpart in the second half.
+  bool paired = false;
   /// The benchmark reports the time of a call divided by this.
   int time_divisor = 1;
   /// The benchmark reports this many times size / time as bandwidth; 0 for no such column.

@@ -1,115 +1,20 @@
 #include "measurements/column_reader.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "measurements/bandwidths.hpp"
+#include "measurements/tidy_line.hpp"
 
 namespace collsim {
 namespace {
 
-using Field = ColumnReader::Field;
-
 constexpr std::size_t most_headerless_rows = 1'000'000;
 constexpr std::size_t longest_row = 4000;
-constexpr std::size_t longest_column_name = 40;
-
-/// A heading as lower-case words: "Message size (KiB)" gives message, size, kib.
-std::vector<std::string> heading_words(std::string_view heading) {
-  std::string spaced = lower_case(heading);
-  std::ranges::replace_if(
-      spaced, [](char letter) { return std::string_view("#*_-()[]/.").find(letter) != std::string_view::npos; }, ' ');
-  const std::vector<std::string_view> words = split_words(spaced);
-  return {words.begin(), words.end()};
-}
-
-/// The field that a heading names, and the scale of its unit.
-std::optional<std::pair<Field, double>> read_heading(std::string_view heading) {
-  using Unit = std::pair<std::string_view, double>;
-  constexpr std::array<Unit, 22> units{
-      {{"b", 1},        {"kib", 0x1p10},       {"mib", 0x1p20},        {"kb", 0x1p10},
-       {"mb", 0x1p20},  {"byte", 1},           {"bytes", 1},           {"ns", 1e-9},
-       {"nsec", 1e-9},  {"nanoseconds", 1e-9}, {"us", 1e-6},           {"usec", 1e-6},
-       {"usecs", 1e-6}, {"\u00b5s", 1e-6},     {"\u03bcs", 1e-6},      {"microseconds", 1e-6},
-       {"ms", 1e-3},    {"msec", 1e-3},        {"milliseconds", 1e-3}, {"s", 1},
-       {"sec", 1},      {"seconds", 1}}};
-  using Name = std::pair<std::string_view, Field>;
-  constexpr std::array<Name, 37> names{{{"size", Field::Size},
-                                        {"messagesize", Field::Size},
-                                        {"msgsize", Field::Size},
-                                        {"length", Field::Size},
-                                        {"messagelength", Field::Size},
-                                        {"m", Field::Size},
-                                        {"n", Field::Size},
-                                        {"message", Field::Size},
-                                        {"t", Field::Time},
-                                        {"time", Field::Time},
-                                        {"latency", Field::Time},
-                                        {"duration", Field::Time},
-                                        {"measured", Field::Time},
-                                        {"tmin", Field::Min},
-                                        {"tmax", Field::Max},
-                                        {"tavg", Field::Mean},
-                                        {"avglatency", Field::Mean},
-                                        {"avgtime", Field::Mean},
-                                        {"minlatency", Field::Min},
-                                        {"maxlatency", Field::Max},
-                                        {"repetitions", Field::Repetitions},
-                                        {"iterations", Field::Repetitions},
-                                        {"status", Field::Status},
-                                        {"benchmark", Field::Benchmark},
-                                        {"collective", Field::Benchmark},
-                                        {"ranks", Field::Ranks},
-                                        {"processes", Field::Ranks},
-                                        {"ppn", Field::Ppn},
-                                        {"method", Field::Method},
-                                        {"library", Field::Library},
-                                        {"requested", Field::Algorithm},
-                                        {"engine", Field::Engine},
-                                        {"file", Field::Source},
-                                        {"groups", Field::Groups},
-                                        {"mode", Field::Mode},
-                                        {"reducescattersize", Field::SizeMeaning},
-                                        {"tool", Field::Tool}}};
-  if (heading.size() > longest_column_name) return std::nullopt;
-  std::vector<std::string> words = heading_words(heading);
-  if (words.empty()) return std::nullopt;
-  const auto unit = std::ranges::find(units, words.back(), &Unit::first);
-  if (unit != units.end()) words.pop_back();
-  if (!words.empty() && words.back() == "in") words.pop_back();
-  const double scale = unit != units.end() ? unit->second : 0;
-  if (words.empty() && unit != units.end())
-    return std::pair(contains(unit->first, "b") ? Field::Size : Field::Time, scale);
-  const auto name = std::ranges::find(names, join(words, ""), &Name::first);
-  if (name == names.end()) return std::nullopt;
-  return std::pair(name->second, scale);
-}
-
-bool starts_with_digit(std::string_view text) {
-  return !text.empty() && ((text[0] >= '0' && text[0] <= '9') || text[0] == '.');
-}
-
-/// Splits at white space, but keeps a unit with its number and a heading's words together.
-std::vector<std::string_view> spaced_cells(std::string_view line) {
-  std::vector<std::string_view> cells;
-  for (const std::string_view word : split_cells(line, white_space)) {
-    const std::string_view last = cells.empty() ? "" : cells.back();
-    const bool is_unit =
-        word.starts_with('(') || word.starts_with('[') ||
-        (starts_with_digit(last) && word.size() <= 5 && !starts_with_digit(word) && read_heading(word));
-    const std::string before = lower_case(last.substr(0, 8));
-    const bool is_qualifier = before == "#" || before == "message" || before == "msg" || before == "avg";
-    if (!cells.empty() && (is_unit || is_qualifier)) {
-      cells.back() = {last.begin(), word.end()};
-    } else {
-      cells.push_back(word);
-    }
-  }
-  return cells;
-}
+constexpr std::size_t longest_headerless_row = 200;
 
 /// A number, and the unit that may follow it in its cell.
 std::pair<std::string_view, std::string_view> number_and_unit(std::string_view cell) {
@@ -123,9 +28,25 @@ bool is_missing(std::string_view cell) {
 
 int count_in(std::string_view cell) { return parse_count(std::to_string(read_whole(cell).value_or(0)), 1, max_ranks); }
 
+/// Whether the line starts with two numbers, as a row does and a date or a sentence does not.
+bool starts_with_two_numbers(std::string_view line) {
+  const std::string words = without_cell_marks(line);
+  const std::vector<std::string_view> cells = spaced_cells(words);
+  const auto is_number = [](std::string_view cell) {
+    return starts_with_digit(cell) && read_decimal(number_and_unit(cell).first);
+  };
+  return cells.size() >= 2 && is_number(cells[0]) && is_number(cells[1]);
+}
+
+/// Whether a row of numbers has its size again where a second table would start.
+bool repeats_size(const std::vector<std::string_view>& cells) {
+  return cells.size() >= 4 && std::ranges::all_of(cells, starts_with_digit) &&
+         std::find(cells.begin() + 2, cells.end() - 1, cells.front()) != cells.end() - 1;
+}
+
 }  // namespace
 
-std::vector<std::string_view> ColumnReader::cells_of(std::string_view line) const {
+ColumnReader::Cells ColumnReader::cells_of(std::string_view line) const {
   return delimiter_ == white_space ? spaced_cells(line) : split_cells(line, delimiter_);
 }
 
@@ -133,43 +54,64 @@ bool ColumnReader::read_header(std::string_view line) {
   if (line.size() > longest_row) return false;
   const std::string lower = lower_case(line);
   const bool may_be_header = contains(lower, "size") || contains(lower, "bytes") || contains(lower, "length") ||
-                             (line.size() < 24 && contains(lower, "t"));
+                             (line.size() < 24 && (contains(lower, "t") || contains(lower, "/s")));
   if (!may_be_header) return false;
   const char marked = delimiter_of(line);
   const char delimiter = marked == white_space && contains(line, "\t") && !contains(line, "\t\t") ? '\t' : marked;
-  const std::vector<std::string_view> headings =
-      delimiter == white_space ? spaced_cells(line) : split_cells(line, delimiter);
-  std::map<Field, Place> fields;
+  const Cells headings = delimiter == white_space ? spaced_cells(line) : split_cells(line, delimiter);
+  std::vector<Place> header;
   std::size_t unknown = 0;
+  // One letter for each size and each result, in their order.
+  std::string layout;
   for (std::size_t column = 0; column < headings.size(); ++column) {
-    const std::optional<std::pair<Field, double>> heading = read_heading(headings[column]);
-    if (heading) fields.try_emplace(heading->first, Place{column, heading->second});
+    const std::optional<Heading> heading = read_heading(headings[column]);
     // A sentence can have the words "size" and "time" in it too.
     if (!heading && ++unknown > (delimiter == white_space ? 1 : 40)) return false;
+    if (!heading) continue;
+    header.push_back({column, *heading});
+    const char letter = heading->field == Field::Size ? 's' : 'r';
+    if ((letter == 's' || heading->is_result()) && !layout.ends_with(letter)) layout += letter;
   }
-  if (!fields.contains(Field::Size) ||
-      !(fields.contains(Field::Time) || fields.contains(Field::Max) || fields.contains(Field::Mean)))
-    return false;
+  if (layout.size() < 2) return false;
+  if (layout.size() >= 4 && unknown == 0) builder_.refuse_side_by_side(builder_.line_number());
 
   end();
-  builder_.end();
-  fields_ = std::move(fields);
+  description_ = builder_.take_description();
+  header_ = std::move(header);
+  header_line_ = builder_.line_number();
   width_ = headings.size();
   delimiter_ = delimiter;
   return true;
 }
 
-void ColumnReader::take(std::string_view line) {
-  if (line.starts_with('#') || line.find_first_not_of("-=:~\t ,;\"") == std::string_view::npos) return;
-  if (is_open()) {
-    rows_.push_back({builder_.line_number(), std::string(line.substr(0, longest_row))});
-  } else if (starts_with_digit(line.substr(line.starts_with('"') ? 1 : 0)) && line.size() < 80 &&
-             headerless_.size() <= most_headerless_rows) {
-    headerless_.push_back({builder_.line_number(), std::string(line)});
-  }
+ColumnReader::Line ColumnReader::keep(std::string_view line, bool may_start_table) {
+  Line kept{builder_.line_number(), std::string(line.substr(0, longest_row))};
+  if (!may_start_table || !builder_.has_description()) return kept;
+  MeasuredTable description = builder_.take_description();
+  if (!description.benchmark.empty() || description.ranks)
+    kept.description = std::make_shared<const MeasuredTable>(std::move(description));
+  return kept;
 }
 
-std::string_view ColumnReader::cell(const std::vector<std::string_view>& cells, Field field) const {
+bool ColumnReader::take(std::string_view line) {
+  if (line.starts_with('#') || line.find_first_not_of("-=:~\t ,;\"") == std::string_view::npos) return false;
+  if (is_open()) {
+    const std::size_t column =
+        std::ranges::find(header_, Field::Size, [](const Place& place) { return place.heading.field; })->column;
+    const Cells cells = cells_of(line.substr(0, longest_row));
+    const bool is_row = column < cells.size() && starts_with_digit(cells[column]) &&
+                        std::ranges::count_if(cells, starts_with_digit) > 1;
+    rows_.push_back(keep(line, is_row));
+    return is_row;
+  }
+  if (!starts_with_digit(line.substr(line.starts_with('"') ? 1 : 0)) || line.size() > longest_headerless_row)
+    return false;
+  const bool is_row = starts_with_two_numbers(line);
+  if (headerless_.size() <= most_headerless_rows) headerless_.push_back(keep(line, is_row));
+  return is_row;
+}
+
+std::string_view ColumnReader::cell(const Cells& cells, Field field) const {
   const auto place = fields_.find(field);
   return place != fields_.end() && place->second.column < cells.size() ? cells[place->second.column]
                                                                        : std::string_view();
@@ -177,8 +119,8 @@ std::string_view ColumnReader::cell(const std::vector<std::string_view>& cells, 
 
 DecimalMark ColumnReader::decimal_mark() const {
   for (const Line& row : rows_) {
-    const std::vector<std::string_view> cells = cells_of(row.text);
-    for (const Field field : {Field::Time, Field::Min, Field::Max, Field::Mean}) {
+    const Cells cells = cells_of(row.text);
+    for (const Field field : {Field::Time, Field::Min, Field::Max, Field::Mean, Field::Bandwidth}) {
       const DecimalMark mark = decimal_mark_of(number_and_unit(cell(cells, field)).first);
       if (mark != DecimalMark::Unknown) return mark;
     }
@@ -186,22 +128,42 @@ DecimalMark ColumnReader::decimal_mark() const {
   return DecimalMark::Unknown;
 }
 
-std::optional<Seconds> ColumnReader::read_time(const std::vector<std::string_view>& cells, Field field,
-                                               DecimalMark mark) {
+/// A time or a bandwidth. The cell's unit says which, or else the heading, or else the benchmark.
+void ColumnReader::read_result(const Cells& cells, Field field, DecimalMark mark, Sample& row) {
   const std::string_view text = cell(cells, field);
-  if (is_missing(text)) return std::nullopt;
+  if (is_missing(text)) return;
   const auto [number, unit] = number_and_unit(text);
   const std::optional<double> value = read_decimal(number, mark);
+  // Beside a time, a bandwidth is only an extra.
+  if (!value && field == Field::Bandwidth && row.time()) return;
   if (!value && read_decimal(number, DecimalMark::Point))
     throw InputError("{} may have decimals or thousands; write it with a point, or without the comma", quote(text));
-  if (!value || *value < 0 || *value > 1e15) throw InputError("{} is not a time", quote(text));
-  if (!unit.empty()) return *value * parse_time("1" + std::string(unit));
-  const double scale = fields_.at(field).scale;
-  assumed_unit_ = assumed_unit_ || scale == 0;
-  return *value * (scale > 0 ? Seconds(scale) : microsecond);
+  if (!value || *value < 0 || *value > 1e15)
+    throw InputError("{} is not a {}", quote(text), field == Field::Bandwidth ? "bandwidth" : "time");
+
+  const Heading& heading = fields_.at(field).heading;
+  const bool has_no_unit = unit.empty() && heading.scale == 0;
+  const bool has_no_heading = header_line_ == 0 || !heading.benchmark.empty();
+  const bool is_usual_bandwidth =
+      has_no_unit && has_no_heading &&
+      reports_bandwidth(description_.benchmark.empty() ? users_benchmark_ : description_.benchmark);
+  if (rate_unit(unit) || is_usual_bandwidth || (field == Field::Bandwidth && unit.empty())) {
+    if (has_no_unit && row.time()) return;
+    assumed_megabytes_ = assumed_megabytes_ || (has_no_unit && !is_usual_bandwidth);
+    row.bandwidth = Rate(*value * rate_unit(unit).value_or(has_no_unit ? 1e6 : heading.scale));
+    return;
+  }
+  if (field == Field::Bandwidth) throw InputError("{} is not a bandwidth", quote(text));
+  assumed_microseconds_ = assumed_microseconds_ || has_no_unit;
+  const Seconds one = has_no_unit    ? microsecond
+                      : unit.empty() ? Seconds(heading.scale)
+                                     : parse_time("1" + std::string(unit));
+  if (field == Field::Time || field == Field::Min) row.min = *value * one;
+  if (field == Field::Time || field == Field::Max) row.max = *value * one;
+  if (field == Field::Time || field == Field::Mean) row.mean = *value * one;
 }
 
-Sample ColumnReader::read_sample(const std::vector<std::string_view>& cells, DecimalMark mark) {
+Sample ColumnReader::read_sample(const Cells& cells, DecimalMark mark) {
   if (cells.size() > width_) throw InputError("it has {} values where the header has {}", cells.size(), width_);
   for (const std::string_view label : {"total", "sum", "average", "mean"}) {
     if (!cells.empty() && same_name(cells.front(), label)) throw InputError("it sums up other rows");
@@ -209,30 +171,40 @@ Sample ColumnReader::read_sample(const std::vector<std::string_view>& cells, Dec
   Sample row;
   const auto [number, unit] = number_and_unit(cell(cells, Field::Size));
   const double scale =
-      unit.empty() ? std::max(1.0, fields_.at(Field::Size).scale) : parse_size("1" + std::string(unit)).real();
+      unit.empty() ? std::max(1.0, fields_.at(Field::Size).heading.scale) : parse_size("1" + std::string(unit)).real();
   const double bytes = scale == 1 ? static_cast<double>(read_whole(number).value_or(-1))
                                   : scale * read_decimal(number, mark).value_or(-1);
   if (bytes < 0 || bytes > max_size.real())
     throw InputError("{} is not a size with all its digits", quote(cell(cells, Field::Size)));
   row.bytes = Bytes(std::llround(bytes));
-  const std::optional<Seconds> time = read_time(cells, Field::Time, mark);
-  row.min = time ? time : read_time(cells, Field::Min, mark);
-  row.max = time ? time : read_time(cells, Field::Max, mark);
-  row.mean = time ? time : read_time(cells, Field::Mean, mark);
+  read_result(cells, Field::Time, mark, row);
+  if (!row.time()) {
+    for (const Field field : {Field::Min, Field::Max, Field::Mean}) read_result(cells, field, mark, row);
+  }
+  read_result(cells, Field::Bandwidth, mark, row);
   row.repetitions = read_whole(cell(cells, Field::Repetitions));
-  row.status = find_status(cell(cells, Field::Status)).value_or(Status::Ok);
-  // Rows of `read` for a table of bandwidths have a status and no time.
-  if (!row.time() && cell(cells, Field::Status).empty()) throw InputError("it has no time");
+  const std::string_view status = cell(cells, Field::Status);
+  const std::string_view check = cell(cells, Field::Check);
+  if (header_line_ == 0 && starts_with_digit(check)) throw InputError("it has 3 values, and no header to name them");
+  row.status = find_status(status).value_or(Status::Ok);
+  if (row.status == Status::WrongData || lower_case(status).starts_with("fail") || check_failed(check).value_or(false))
+    row.mark_wrong_data();
+  if (!row.time() && !row.bandwidth && !row.has_defects && status.empty()) throw InputError("it has no time");
   return row;
 }
 
-MeasuredTable ColumnReader::describe(const std::vector<std::string_view>& cells, std::int64_t line) const {
+MeasuredTable ColumnReader::describe(const Cells& cells, std::int64_t line) const {
   const auto text = [&](Field field) {
     return is_missing(cell(cells, field)) ? std::string() : printable(cell(cells, field).substr(0, 200));
   };
-  RunInfo run{.finished = true,
-              .simulated = !text(Field::Engine).empty() && !fields_.contains(Field::Time),
-              .library = text(Field::Library)};
+  RunInfo run = *description_.run;
+  run.finished = true;
+  run.simulated = !text(Field::Engine).empty() && !fields_.contains(Field::Time);
+  run.library = text(Field::Library);
+  if (description_.tool == Tool::Osu || same_name(text(Field::Tool), "osu")) {
+    run.method = Method::Osu;
+    run.bytes_are_vector = true;
+  }
   if (!text(Field::Method).empty()) run.method = parse_method(text(Field::Method));
   if (!text(Field::Ppn).empty()) run.ranks_a_node = count_in(text(Field::Ppn));
   if (!text(Field::SizeMeaning).empty()) run.bytes_are_vector = same_name(text(Field::SizeMeaning), "vector");
@@ -240,30 +212,65 @@ MeasuredTable ColumnReader::describe(const std::vector<std::string_view>& cells,
                       .line = line,
                       .tool = fields_.contains(Field::Benchmark) ? Tool::Csv : Tool::Plain,
                       .run = std::make_shared<const RunInfo>(run),
-                      .benchmark = text(Field::Benchmark),
                       .mode = text(Field::Mode),
-                      .algorithm = text(Field::Algorithm)};
+                      .algorithm = text(Field::Algorithm),
+                      .ranks = description_.ranks};
   if (same_name(text(Field::Tool), "nccl")) table.tool = Tool::Nccl;
-  if (const std::optional<Collective> known = find_collective(table.benchmark)) table.benchmark = traits(*known).title;
+  table.set_benchmark(fields_.contains(Field::Benchmark) ? text(Field::Benchmark) : description_.benchmark);
   if (!text(Field::Ranks).empty()) table.ranks = count_in(text(Field::Ranks));
   if (!text(Field::Groups).empty()) table.groups = count_in(text(Field::Groups));
+  // Stored output of `read` may give osu_mbw_mr's pairs as groups of two ranks.
+  if (table.collective() == Collective::OsuMultiBandwidth && table.ranks == 2)
+    table.ranks = std::min(max_ranks, 2 * std::exchange(table.groups, 1));
   return table;
 }
 
-void ColumnReader::end() {
+std::string ColumnReader::table_key(const Cells& cells) const {
+  std::string key;
+  for (const auto& [field, place] : fields_) {
+    if (field >= Field::Benchmark && field != Field::Engine) key += lower_case(cell(cells, field)) + '\n';
+  }
+  return key;
+}
+
+/// Takes the columns that are that benchmark's, and those that all share.
+void ColumnReader::choose_columns(const std::string& benchmark) {
+  const bool has_plain_result = std::ranges::any_of(header_, [&](const Place& place) {
+    return place.heading.benchmark == benchmark && place.heading.is_result() && !place.heading.has_label;
+  });
+  fields_.clear();
+  for (const Place& place : header_) {
+    const Heading& heading = place.heading;
+    const bool is_shared = heading.field < Field::Time || heading.field > Field::Bandwidth;
+    if (!is_shared && (heading.benchmark != benchmark || (heading.has_label && has_plain_result))) continue;
+    const auto [first, is_new] = fields_.try_emplace(heading.field, place);
+    if (is_new || is_shared || rows_.empty()) continue;
+    const std::string twins = fmt::format("columns {} and {} both hold {}", first->second.column + 1, place.column + 1,
+                                          heading.field == Field::Bandwidth ? "bandwidths" : "times");
+    if (heading.has_label)
+      throw InputError("{}:{}: {}, and no benchmark's name tells them apart; keep one of them", file_, header_line_,
+                       twins);
+    builder_.warn(header_line_, "{}; only the first was read", twins);
+  }
+}
+
+void ColumnReader::read_rows(const std::string& benchmark) {
+  choose_columns(benchmark);
   const DecimalMark mark = decimal_mark();
   std::map<std::string, std::size_t> tables;
-  assumed_unit_ = false;
   std::vector<Line> unread;
   for (const Line& line : rows_) {
-    const std::vector<std::string_view> cells = cells_of(line.text);
+    if (line.description) {
+      description_ = *line.description;
+      tables.clear();
+      unread.clear();
+    }
+    if (!benchmark.empty()) description_.benchmark = benchmark;
+    const Cells cells = cells_of(line.text);
     try {
       Sample row = read_sample(cells, mark);
       row.line = line.number;
-      std::string key;
-      for (int field = static_cast<int>(Field::Benchmark); field <= static_cast<int>(Field::Tool); ++field) {
-        if (field != static_cast<int>(Field::Engine)) key += lower_case(cell(cells, static_cast<Field>(field))) + '\n';
-      }
+      const std::string key = table_key(cells);
       if (!tables.contains(key)) into_.tables.push_back(describe(cells, line.number));
       into_.tables[tables.try_emplace(key, into_.tables.size() - 1).first->second].rows.push_back(row);
       for (const Line& stray : std::exchange(unread, {}))
@@ -276,36 +283,78 @@ void ColumnReader::end() {
       }
     }
   }
-  if (assumed_unit_)
+}
+
+void ColumnReader::end() {
+  std::vector<std::string> benchmarks;
+  for (const Place& place : header_) {
+    // Beside columns that name their benchmarks, one that does not is something derived from them.
+    if (place.heading.is_result() && !(place.heading.has_label && place.heading.benchmark.empty()))
+      add_once(benchmarks, place.heading.benchmark);
+  }
+  if (benchmarks.empty() && is_open()) benchmarks.emplace_back();
+  assumed_microseconds_ = assumed_megabytes_ = false;
+  const MeasuredTable description = description_;
+  for (const std::string& benchmark : benchmarks) {
+    description_ = description;
+    read_rows(benchmark);
+  }
+  if (assumed_microseconds_)
     builder_.warn(
         rows_.front().number,
         "the times have no unit, and were taken as microseconds; a header such as 'bytes,time_ms' says otherwise");
+  if (assumed_megabytes_)
+    builder_.warn(rows_.front().number,
+                  "the bandwidths have no unit, and were taken as MB/s; a header such as 'bytes,GB/s' says otherwise");
   rows_.clear();
-  fields_.clear();
+  header_.clear();
 }
 
-void ColumnReader::use_headerless_rows() {
+void ColumnReader::end_headerless_rows(bool has_other_tables) {
+  if (has_other_tables) {
+    std::erase_if(headerless_, [](const Line& line) { return !starts_with_two_numbers(line.text); });
+    if (headerless_.size() > 2)
+      builder_.warn(headerless_.front().number,
+                    "{} rows of numbers with no header were skipped; add one, such as 'bytes,time_us'",
+                    headerless_.size());
+    return;
+  }
   if (headerless_.size() > most_headerless_rows)
     throw InputError("{}: more than {} rows without a header; add one, such as 'bytes,time_us'", file_,
                      most_headerless_rows);
   // The delimiter is the one under which most lines have two numbers; a comma comes last, as it may be a decimal mark.
   std::size_t most = 1;
   char best = '\0';
+  std::vector<std::int64_t> doubled;
   for (const char candidate : {';', white_space, ','}) {
     delimiter_ = candidate;
-    const std::size_t pairs = std::ranges::count_if(headerless_, [this](const Line& line) {
-      const std::vector<std::string_view> cells = cells_of(line.text);
-      return cells.size() == 2 && starts_with_digit(cells[1]) && !cells[0].ends_with(',');
-    });
+    std::size_t pairs = 0;
+    for (const Line& line : headerless_) {
+      const Cells cells = cells_of(line.text);
+      const bool has_check = cells.size() == 3 && !starts_with_digit(cells[2]) && check_failed(cells[2]);
+      if ((cells.size() == 2 || has_check) && starts_with_digit(cells[1]) && !cells[0].ends_with(',')) ++pairs;
+      if (repeats_size(cells)) doubled.push_back(line.number);
+    }
     if (pairs > most) best = candidate;
     most = std::max(most, pairs);
   }
+  if (doubled.size() > 1) builder_.refuse_side_by_side(doubled.front());
   if (best == '\0' || 2 * most <= headerless_.size()) return;
   delimiter_ = best;
-  fields_ = {{Field::Size, {0, 0}}, {Field::Time, {1, 0}}};
-  width_ = 2;
+  header_ = {{0, {Field::Size}}, {1, {Field::Time}}, {2, {Field::Check}}};
+  header_line_ = 0;
+  width_ = 3;
+  description_ = {.run = std::make_shared<const RunInfo>()};
   rows_ = std::move(headerless_);
+  const std::size_t first = into_.tables.size();
   end();
+  for (const MeasuredTable& table : std::span(into_.tables).subspan(first)) {
+    if (assumed_microseconds_ && is_shaped_like_bandwidth(table))
+      throw InputError(
+          "{}:{}: the second column levels off as the size grows, so it holds bandwidths rather than times. Name its "
+          "unit in a header, such as 'bytes,MB/s', or give --benchmark osu_bw",
+          file_, table.line);
+  }
 }
 
 }  // namespace collsim

@@ -2,76 +2,68 @@
 
 #include <map>
 
+#include "measurements/headings.hpp"
 #include "measurements/table_builder.hpp"
 
 namespace collsim {
 
-/// Tables in which each row stands alone: collsim's own CSV, and any table with a column of sizes and one of times.
-/// Rows are kept as text until the table ends, since only then is it known whether `1,234` has decimals.
+/// Tables in which each row stands alone: collsim's own CSV, and any table with a column of sizes and one of times or
+/// bandwidths. Rows are kept as text until the table ends, since only then is it known whether `1,234` has decimals.
 class ColumnReader {
  public:
-  ColumnReader(TableBuilder& builder, std::string file, Measurements& into)
-      : builder_(builder), file_(std::move(file)), into_(into) {}
+  /// `benchmark` is the user's name for tables that have none; it may be empty.
+  ColumnReader(TableBuilder& builder, std::string file, Measurements& into, std::string benchmark)
+      : builder_(builder), file_(std::move(file)), into_(into), users_benchmark_(std::move(benchmark)) {}
 
-  /// False unless the line names a size and a time.
+  /// False unless the line names a size, and a time or a bandwidth.
   bool read_header(std::string_view line);
-  [[nodiscard]] bool is_open() const { return !fields_.empty(); }
-  /// A line under a header; or, with none open, a line that may belong to two columns without one.
-  void take(std::string_view line);
+  [[nodiscard]] bool is_open() const { return !header_.empty(); }
+  /// A line under a header; or, with none open, a line that may belong to two columns without one. False unless it
+  /// looks like a row.
+  bool take(std::string_view line);
   void end();
-  /// For a file with no other table.
-  void use_headerless_rows();
-
-  enum class Field : std::uint8_t {
-    Size,
-    Time,
-    Min,
-    Max,
-    Mean,
-    Repetitions,
-    Status,
-    Benchmark,
-    Ranks,
-    Ppn,
-    Method,
-    Library,
-    Algorithm,
-    Engine,
-    Source,
-    Groups,
-    Mode,
-    SizeMeaning,
-    Tool
-  };
+  /// Reads two columns without a header if the file has no other table, and otherwise warns of them.
+  void end_headerless_rows(bool has_other_tables);
 
  private:
   struct Place {
     std::size_t column;
-    /// Bytes or seconds for each unit of the column; 0 if the header gives none.
-    double scale;
+    Heading heading;
   };
   struct Line {
     std::int64_t number;
     std::string text;
+    /// What the lines above say, if this row starts a table.
+    std::shared_ptr<const MeasuredTable> description;
   };
+  using Cells = std::vector<std::string_view>;
 
-  [[nodiscard]] std::string_view cell(const std::vector<std::string_view>& cells, Field field) const;
-  [[nodiscard]] std::vector<std::string_view> cells_of(std::string_view line) const;
+  [[nodiscard]] std::string_view cell(const Cells& cells, Field field) const;
+  [[nodiscard]] Cells cells_of(std::string_view line) const;
   [[nodiscard]] DecimalMark decimal_mark() const;
-  [[nodiscard]] std::optional<Seconds> read_time(const std::vector<std::string_view>& cells, Field field,
-                                                 DecimalMark mark);
-  [[nodiscard]] Sample read_sample(const std::vector<std::string_view>& cells, DecimalMark mark);
-  [[nodiscard]] MeasuredTable describe(const std::vector<std::string_view>& cells, std::int64_t line) const;
+  void read_result(const Cells& cells, Field field, DecimalMark mark, Sample& row);
+  [[nodiscard]] Sample read_sample(const Cells& cells, DecimalMark mark);
+  [[nodiscard]] MeasuredTable describe(const Cells& cells, std::int64_t line) const;
+  [[nodiscard]] std::string table_key(const Cells& cells) const;
+  void choose_columns(const std::string& benchmark);
+  void read_rows(const std::string& benchmark);
+  [[nodiscard]] Line keep(std::string_view line, bool may_start_table);
 
   TableBuilder& builder_;
   std::string file_;
   Measurements& into_;
+  std::string users_benchmark_;
+  std::vector<Place> header_;
+  std::int64_t header_line_ = 0;
+  /// The columns of the header that are being read.
   std::map<Field, Place> fields_;
   std::size_t width_ = 0;
   char delimiter_ = white_space;
+  MeasuredTable description_;
   std::vector<Line> rows_;
   std::vector<Line> headerless_;
-  bool assumed_unit_ = false;
+  bool assumed_microseconds_ = false;
+  bool assumed_megabytes_ = false;
 };
 
 }  // namespace collsim

@@ -57,6 +57,7 @@ bool ImbReader::read_banner(std::string_view text) {
   if (!is_own && (!text.starts_with("Intel") || product == std::string_view::npos || !contains(text, " part")))
     return false;
   builder_.end();
+  has_reported_error_ = false;
   run_ = std::make_shared<RunInfo>(std::exchange(announced_, {}));
   run_->simulated = is_own && contains(text, "simulated");
   if (is_own) return true;
@@ -92,6 +93,37 @@ bool ImbReader::read_own_setting(std::string_view text) {
     builder_.warn(builder_.line_number(), "{}", error.what());
   }
   return true;
+}
+
+/// What a build with -DCHECK prints: `Error Allreduce,size = 4,sample #0`, then the first wrong element.
+bool ImbReader::read_check_message(std::string_view text) {
+  const std::size_t start = text.find("Error ");
+  const std::size_t comma = text.find(',', start);
+  if (comma != std::string_view::npos && contains(text, "sample #")) {
+    const std::string_view name = text.substr(start + 6, comma - start - 6);
+    const std::string_view rest = text.substr(text.find('=', comma) + 1);
+    const std::int64_t size = read_whole(trim(rest.substr(0, rest.find(',')))).value_or(-1);
+    builder_.report_wrong_data(Tool::Imb, trim(name.substr(0, name.find("_pure"))),
+                               size >= 0 && size <= max_size.value() ? std::optional(Bytes(size)) : std::nullopt);
+    return has_reported_error_ = true;
+  }
+  if (contains(text, "Benchmark unsuccessful") || (contains(text, "Got invalid buffer") && !has_reported_error_)) {
+    builder_.report_wrong_data(Tool::Imb);
+    return true;
+  }
+  return has_reported_error_ && (text.starts_with("Buffer entry") || text.starts_with("pos:") ||
+                                 (text.starts_with("Process ") && contains(text, "buffer")));
+}
+
+/// A command describes all tables up to the next command or banner.
+void ImbReader::adopt_launch(MeasuredTable& table) {
+  const std::optional<Launch> launch = builder_.take_launch(table);
+  if (!launch || (run_->ranks_a_node && !run_->is_placed_by_command)) return;
+  run_ = std::make_shared<RunInfo>(*run_);
+  const int listed = static_cast<int>(
+      std::min<std::int64_t>(max_ranks, std::int64_t{table.ranks.value_or(0)} * table.groups + table.waiting));
+  launch->place(*run_, launch->ranks || listed == 0 ? launch->ranks : std::optional(listed));
+  table.run = run_;
 }
 
 /// The table whose description this line adds to: a new one if a paste has lost the title.
@@ -147,6 +179,7 @@ bool ImbReader::read_header(std::string_view line) {
   }
   if (!builder_.is_reading(Tool::Imb)) builder_.begin(Tool::Imb, run_);
   builder_.set_columns(columns, delimiter);
+  adopt_launch(*builder_.table());
   builder_.table()->checks_results = std::ranges::find(columns, Column::Defects) != columns.end();
   builder_.set_megabyte(run_->imb_version.value_or(first_decimal_version) < first_decimal_version ? MiB.real() : 1e6);
   return true;
@@ -172,13 +205,16 @@ void ImbReader::expect_row(std::string_view line) {
 
 bool ImbReader::read(std::string_view line, std::string_view text) {
   if (text.starts_with("Benchmarking")) {
-    const std::vector<std::string_view> words = split_words(text);
+    const std::string spaced = without_cell_marks(text);
+    const std::vector<std::string_view> words = split_words(spaced);
     if (words.size() != 2 || (!line.starts_with('#') && !(words[1][0] >= 'A' && words[1][0] <= 'Z'))) return false;
-    builder_.begin(Tool::Imb, run_).benchmark = printable(words[1].substr(words[1].starts_with("Multi-") ? 6 : 0, 60));
+    const std::string_view name = words[1].substr(0, words[1].find_last_not_of(":.") + 1);
+    builder_.begin(Tool::Imb, run_).benchmark = printable(name.substr(name.starts_with("Multi-") ? 6 : 0, 60));
+    builder_.set_caption({});
     expects_ranks_ = expects_command_ = false;
     return true;
   }
-  if (read_banner(text) || read_own_setting(text)) return true;
+  if (read_banner(text) || read_own_setting(text) || read_check_message(text)) return true;
   if (text.starts_with("Calling sequence was")) return expects_command_ = true;
   if (text.starts_with("All processes entering MPI_Finalize")) {
     run_->finished = true;

@@ -17,8 +17,10 @@ class ImbReader {
  private:
   bool read_banner(std::string_view text);
   bool read_own_setting(std::string_view text);
+  bool read_check_message(std::string_view text);
   bool read_description(std::string_view text);
   bool read_header(std::string_view line);
+  void adopt_launch(MeasuredTable& table);
   MeasuredTable& described_table();
 
   TableBuilder& builder_;
@@ -27,6 +29,7 @@ class ImbReader {
   RunInfo announced_;
   bool expects_command_ = false;
   bool expects_ranks_ = false;
+  bool has_reported_error_ = false;
 };
 
 /// Sets the bandwidths of a table from a file that does not say whether its Mbyte is 2^20 or 10^6 bytes.

@@ -9,7 +9,7 @@ namespace collsim {
 namespace {
 
 constexpr std::array<std::string_view, 5> tool_names{"imb", "osu", "nccl", "csv", "plain"};
-constexpr std::array<std::string_view, 4> status_names{"ok", "out-of-mem", "int-overflow", "time-out"};
+constexpr std::array<std::string_view, 5> status_names{"ok", "out-of-mem", "int-overflow", "time-out", "wrong-data"};
 
 }  // namespace
 
@@ -29,6 +29,22 @@ std::optional<std::string> RunInfo::argument(std::string_view flag) const {
   const auto found = std::ranges::find(arguments, flag);
   if (arguments.end() - found < 2) return std::nullopt;
   return *(found + 1);
+}
+
+void MeasuredTable::set_benchmark(std::string_view name) {
+  const std::optional<Collective> known = find_collective(name);
+  benchmark = known ? traits(*known).title : name;
+  const bool scatters_result = known == Collective::ReduceScatter || known == Collective::ReduceScatterBlock;
+  if (scatters_result && lower_case(name).starts_with("osu") && !run->bytes_are_vector) {
+    RunInfo changed = *run;
+    changed.bytes_are_vector = true;
+    run = std::make_shared<const RunInfo>(std::move(changed));
+  }
+}
+
+bool MeasuredTable::is_one_pair() const {
+  const CollectiveTraits& kind = traits(collective().value_or(Collective::Barrier));
+  return (kind.two_ranks || kind.paired) && ranks.value_or(2) == 2;
 }
 
 std::string MeasuredTable::title() const {

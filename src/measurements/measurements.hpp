@@ -13,7 +13,7 @@
 namespace collsim {
 
 enum class Tool : std::uint8_t { Imb, Osu, Nccl, Csv, Plain };
-enum class Status : std::uint8_t { Ok, OutOfMemory, IntOverflow, TimeOut };
+enum class Status : std::uint8_t { Ok, OutOfMemory, IntOverflow, TimeOut, WrongData };
 
 [[nodiscard]] std::string_view to_string(Tool tool);
 [[nodiscard]] std::string_view to_string(Status status);
@@ -34,10 +34,20 @@ struct Sample {
   /// With IMB's `-multi 1`.
   std::optional<int> group;
   Status status = Status::Ok;
+  /// The benchmark's check failed: in this row or, for a median over runs, in any of them.
   bool has_defects = false;
+  /// The file has only the bandwidth.
+  bool time_is_derived = false;
 
-  /// The slowest rank's, or else the mean.
-  [[nodiscard]] std::optional<Seconds> time() const { return max ? max : mean; }
+  /// The slowest rank's, or else the mean. A call that delivered wrong data has no time worth using.
+  [[nodiscard]] std::optional<Seconds> time() const {
+    if (status == Status::WrongData) return std::nullopt;
+    return max ? max : mean;
+  }
+  void mark_wrong_data() {
+    status = Status::WrongData;
+    has_defects = true;
+  }
 };
 
 /// What a file says about one run of a benchmark program, which may hold many tables.
@@ -52,9 +62,13 @@ struct RunInfo {
   /// Only collsim's own output records these.
   bool simulated = false;
   std::optional<Method> method;
-  std::optional<int> ranks_a_node;
   std::optional<bool> bytes_are_vector;
   std::string library;
+  /// From collsim's own output, the launcher's command, or the user.
+  std::optional<int> ranks_a_node;
+  /// The launcher dealt the ranks out to the nodes in turn.
+  bool is_cyclic = false;
+  bool is_placed_by_command = false;
   /// A Slurm host list, from the script of `calibrate --plan` or from the user.
   std::string hosts;
 
@@ -80,12 +94,20 @@ struct MeasuredTable {
   int groups = 1;
   /// With IMB's `-map` or `-multi`: the job's rank of each rank of the (first) group.
   std::vector<int> rank_order;
+  /// OSU's messages in flight for each pair, where it says.
+  std::optional<int> window;
+  /// The size of OSU's datatype.
+  Bytes element{1};
   /// From a build that checks results inside the timed loop.
   bool checks_results = false;
   /// A launcher's message of failure that followed the last row.
   std::string abort_message;
   std::vector<Sample> rows;
 
+  /// Takes MPI's, IMB's or OSU's name for the benchmark, with what that name implies.
+  void set_benchmark(std::string_view name);
+  /// Whether it is a test between two ranks, also as the only pair of OSU's tests of many.
+  [[nodiscard]] bool is_one_pair() const;
   /// "Allgather at 1024 ranks"
   [[nodiscard]] std::string title() const;
   /// Absent for what collsim does not simulate.

@@ -5,6 +5,22 @@
 #include "core/text.hpp"
 
 namespace collsim {
+namespace {
+
+/// The largest `error` that older versions accept: a limit for the type, times the other ranks. It is printed with one
+/// digit, so it may have been rounded up by half.
+double largest_rounding_error(std::string_view type, int ranks) {
+  const double limit = type == "half" || type == "bfloat16" ? 1e-2
+                       : type == "float"                    ? 1e-5
+                       : type == "double"                   ? 1e-12
+                                                            : 0;
+  return 1.5 * limit * (ranks - 1);
+}
+
+/// In place of a device list that a paste has lost.
+constexpr int many_gpus = 1024;
+
+}  // namespace
 
 bool NcclReader::read(std::string_view line, std::string_view text) {
   if (text.starts_with("Collective test starting:")) {
@@ -13,6 +29,7 @@ bool NcclReader::read(std::string_view line, std::string_view text) {
     announced_ = known ? traits(*known).title : printable(program);
     return true;
   }
+  if (text.starts_with("Out of bounds values")) read_footer(text);
   if (text.starts_with("nThread ") || text.starts_with("Out of bounds values")) {
     builder_.end();
     ranks_ = 0;
@@ -25,30 +42,56 @@ bool NcclReader::read(std::string_view line, std::string_view text) {
   if (text.starts_with("(B)") && builder_.is_reading(Tool::Nccl)) return true;
   if (!text.starts_with("size") || !contains(text, "algbw")) return false;
 
-  const char delimiter = delimiter_of(line);
+  delimiter_ = delimiter_of(line);
   std::vector<Column> columns;
   header_.clear();
-  for (const std::string_view name : split_cells(text, delimiter)) {
+  for (const std::string_view name : split_cells(text, delimiter_)) {
     const bool is_first = std::ranges::find(header_, name) == header_.end();
-    columns.push_back(name == "size"                                      ? Column::Size
-                      : is_first && (name == "time" || name == "cputime") ? Column::Mean
-                                                                          : Column::OtherText);
+    Column column = Column::OtherText;
+    if (name == "size") column = Column::Size;
+    if (name == "#wrong") column = Column::Defects;
+    if (is_first && (name == "time" || name == "cputime")) column = Column::Mean;
+    columns.push_back(column);
     header_.emplace_back(name);
   }
   MeasuredTable& table = builder_.begin(Tool::Nccl, std::make_shared<const RunInfo>());
   table.benchmark = announced_;
   if (ranks_ > 0) table.ranks = ranks_;
-  builder_.set_columns(columns, delimiter);
+  builder_.set_columns(columns, delimiter_);
   return true;
 }
 
-void NcclReader::name_from_row(std::string_view line) {
-  if (!builder_.is_reading(Tool::Nccl) || !announced_.empty()) return;
-  const std::vector<std::string_view> cells = split_words(line);
-  const auto cell = [&](std::string_view name) {
-    const std::size_t position = std::ranges::find(header_, name) - header_.begin();
-    return position < std::min(header_.size(), cells.size()) ? cells[position] : std::string_view();
-  };
+/// `Out of bounds values : 2 FAILED` counts the failed checks of all ranks, where `error` shows those of one process.
+void NcclReader::read_footer(std::string_view text) {
+  announced_.clear();
+  if (contains(text, "FAILED")) builder_.report_wrong_data(Tool::Nccl);
+  if (!contains(text, "OK") || !builder_.is_reading(Tool::Nccl) || std::ranges::find(header_, "error") == header_.end())
+    return;
+  for (Sample& row : builder_.table()->rows) {
+    row.status = Status::Ok;
+    row.has_defects = false;
+  }
+}
+
+std::string_view NcclReader::cell_under(std::string_view name, const std::vector<std::string_view>& cells) const {
+  const std::size_t position = std::ranges::find(header_, name) - header_.begin();
+  return position < std::min(header_.size(), cells.size()) ? cells[position] : std::string_view();
+}
+
+void NcclReader::complete_row(std::string_view line, Sample& row) {
+  if (!builder_.is_reading(Tool::Nccl)) return;
+  const std::vector<std::string_view> cells = split_cells(line, delimiter_);
+  if (announced_.empty()) name_from_row(cells);
+  const double limit = largest_rounding_error(cell_under("type", cells), ranks_ > 0 ? ranks_ : many_gpus);
+  for (std::size_t nth = 0; nth < std::min(header_.size(), cells.size()); ++nth) {
+    if (header_[nth] != "error") continue;
+    const std::optional<double> error = read_decimal(cells[nth]);
+    if (error ? *error > limit : check_failed(cells[nth]).value_or(false)) row.mark_wrong_data();
+  }
+}
+
+void NcclReader::name_from_row(const std::vector<std::string_view>& cells) {
+  const auto cell = [&](std::string_view name) { return cell_under(name, cells); };
   const bool reduces = !cell("redop").empty() && cell("redop") != "none";
   const bool rooted = !cell("root").empty() && cell("root") != "-1";
   const double algorithm_rate = read_decimal(cell("algbw")).value_or(0);

@@ -11,14 +11,20 @@ class NcclReader {
 
   /// False if the line is none of those. `text` is the line's bare text.
   bool read(std::string_view line, std::string_view text);
-  /// Most versions do not name the collective, but its columns and its ratio of bus to algorithm bandwidth do.
-  void name_from_row(std::string_view line);
+  /// Reads from a row what takes more than one cell to tell.
+  void complete_row(std::string_view line, Sample& row);
 
  private:
+  /// Most versions do not name the collective, but its columns and its ratio of bus to algorithm bandwidth do.
+  void name_from_row(const std::vector<std::string_view>& cells);
+  void read_footer(std::string_view text);
+  [[nodiscard]] std::string_view cell_under(std::string_view name, const std::vector<std::string_view>& cells) const;
+
   TableBuilder& builder_;
   std::string announced_;
   int ranks_ = 0;
   std::vector<std::string> header_;
+  char delimiter_ = white_space;
 };
 
 }  // namespace collsim

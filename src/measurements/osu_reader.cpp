@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "measurements/bandwidths.hpp"
+#include "measurements/tidy_line.hpp"
 
 namespace collsim {
 namespace {
@@ -18,20 +21,56 @@ void read_osu_title(MeasuredTable& table, std::string_view text) {
       words.begin() + (words.size() > 1 && words[1].starts_with("MPI") && !words[1].starts_with("MPI_") ? 2 : 1));
   using Name = std::pair<std::string_view, std::string_view>;
   constexpr std::array<Name, 5> pair_tests{{{"Latency", "osu_latency"},
-                                            {"Multi Latency", "osu_latency"},
+                                            {"Multi Latency", "osu_multi_lat"},
                                             {"Bandwidth", "osu_bw"},
                                             {"Bi-Directional Bandwidth", "osu_bibw"},
                                             {"Multiple Bandwidth / Message Rate", "osu_mbw_mr"}}};
   for (const auto& [title, name] : pair_tests) {
     if (title != join(words, " ")) continue;
     table.benchmark = name;
-    table.ranks = 2;
+    if (traits(parse_collective(name)).two_ranks) table.ranks = 2;
     return;
   }
   std::erase_if(
       words, [](const std::string& word) { return word == "Latency" || word == "Personalized" || word == "Exchange"; });
   table.benchmark = join(words, " ");
   if (const std::optional<Collective> known = find_collective(table.benchmark)) table.benchmark = traits(*known).title;
+}
+
+Column other_osu_column(std::string_view name) {
+  if (!name.ends_with("(us)")) return Column::OtherNumber;
+  return name.starts_with("min") ? Column::Min : name.starts_with("max") ? Column::Max : Column::OtherNumber;
+}
+
+/// Whether the table's single time is that of both its ranks, rather than a mean over many.
+bool has_two_ranks(const MeasuredTable& table) {
+  return traits(table.collective().value_or(Collective::Barrier)).two_ranks;
+}
+
+/// `# [ pairs: 4 ] [ window size: 64 ]` and `# Datatype: MPI_INT.`
+bool read_osu_setting(MeasuredTable& table, std::string_view text) {
+  if (text.starts_with("Datatype:")) {
+    if (table.rows.empty()) table.element = Bytes(contains(text, "MPI_INT") || contains(text, "MPI_FLOAT") ? 4 : 1);
+    return true;
+  }
+  if (!text.starts_with("[ pairs:")) return false;
+  const std::vector<std::string_view> words = split_words(text);
+  const auto count_after = [&](std::string_view label) -> std::optional<int> {
+    const auto found = std::ranges::find(words, label);
+    const std::int64_t count = words.end() - found > 1 ? to_integer(found[1]).value_or(0) : 0;
+    return count >= 1 && count <= max_ranks / 2 ? std::optional(static_cast<int>(count)) : std::nullopt;
+  };
+  if (const std::optional<int> pairs = count_after("pairs:")) table.ranks = 2 * *pairs;
+  table.window = count_after("size:");
+  return true;
+}
+
+/// `DATA VALIDATION ERROR: ./osu_bw exited with status 1 on message size 4096.`
+void read_validation_error(TableBuilder& builder, std::string_view text) {
+  const std::string_view last = split_words(text).back();
+  const std::int64_t size = to_integer(last.substr(0, last.find('.'))).value_or(-1);
+  const bool has_size = contains(text, "message size") && size >= 0 && size <= max_size.value();
+  builder.report_wrong_data(Tool::Osu, {}, has_size ? std::optional(Bytes(size)) : std::nullopt);
 }
 
 /// Names have spaces in them, but each ends with a unit in parentheses or is one known word.
@@ -48,16 +87,21 @@ std::vector<Column> osu_columns(std::string_view header, bool is_pair_test) {
       columns.push_back(Size);
     } else if (name == "iterations") {
       columns.push_back(Repetitions);
-    } else if (name == "validation") {
-      columns.push_back(OtherText);
+    } else if (name == "transmitsize") {
+      columns.push_back(TransmitSize);
+    } else if (name == "validation" || name == "errors") {
+      columns.push_back(Defects);
     } else if (name == "mb/s" || name == "bandwidth(mb/s)") {
       columns.push_back(Bandwidth);
     } else if (name == "messages/s") {
       columns.push_back(MessageRate);
     } else if (name == "latency(us)" || name == "avglatency(us)" || name == "purecomm.(us)") {
       columns.push_back(is_pair_test ? Time : Mean);
+    } else if (name.starts_with('(') || name.starts_with("size(")) {
+      // Sizes with a unit are a person's own table.
+      return {};
     } else if (name.ends_with(')')) {
-      columns.push_back(name.starts_with("min") ? Min : name.starts_with("max") ? Max : OtherNumber);
+      columns.push_back(other_osu_column(name));
     } else {
       continue;
     }
@@ -69,21 +113,23 @@ std::vector<Column> osu_columns(std::string_view header, bool is_pair_test) {
 }  // namespace
 
 bool read_osu_line(TableBuilder& builder, std::string_view line, std::string_view text) {
-  if (text.starts_with("OSU ") && contains(text, " Test")) {
-    read_osu_title(builder.begin(Tool::Osu, std::make_shared<const RunInfo>()), text);
+  const std::string words = without_cell_marks(text.substr(0, 300));
+  if (words.starts_with("OSU ") && contains(words, " Test")) {
+    read_osu_title(builder.begin(Tool::Osu, std::make_shared<const RunInfo>()), words);
     return true;
   }
-  if (builder.is_reading(Tool::Osu) && text.starts_with("[ pairs:")) {
-    const std::vector<std::string_view> words = split_words(text);
-    builder.table()->groups = static_cast<int>(
-        std::clamp<std::int64_t>(words.size() > 2 ? to_integer(words[2]).value_or(1) : 1, 1, max_ranks));
+  if (contains(words, "DATA VALIDATION ERROR")) {
+    read_validation_error(builder, text);
     return true;
   }
+  if (words.starts_with("[ pairs:") && (!builder.is_reading(Tool::Osu) || !builder.table()->rows.empty()))
+    builder.begin(Tool::Osu, std::make_shared<const RunInfo>()).set_benchmark("osu_mbw_mr");
+  if (builder.is_reading(Tool::Osu) && read_osu_setting(*builder.table(), words)) return true;
   if (!text.starts_with("Size") && !text.starts_with("Avg Latency") && !text.starts_with("Overall(us)")) return false;
   // Without a title, only OSU's own comment mark sets its header apart from that of any other table.
   const bool has_title = builder.is_reading(Tool::Osu);
   if (!has_title && !line.starts_with("# ")) return false;
-  const std::vector<Column> columns = osu_columns(text, has_title && builder.table()->ranks == 2);
+  const std::vector<Column> columns = osu_columns(text, has_title && has_two_ranks(*builder.table()));
   const auto is_result = [](Column column) {
     return column == Column::Time || column == Column::Mean || column == Column::Bandwidth;
   };
@@ -93,13 +139,21 @@ bool read_osu_line(TableBuilder& builder, std::string_view line, std::string_vie
   return true;
 }
 
-void derive_osu_times(MeasuredTable& table) {
-  if (table.tool != Tool::Osu) return;
-  const std::int64_t streams = table.benchmark == "osu_bibw" ? 2 : table.groups;
-  for (Sample& row : table.rows) {
-    if (row.mean || !row.bandwidth || *row.bandwidth == Rate(0)) continue;
-    row.min = row.max = row.mean = row.bytes / *row.bandwidth * static_cast<double>(streams);
+void expect_osu_row(TableBuilder& builder, std::string_view line) {
+  if (!builder.is_reading(Tool::Osu) || builder.has_columns()) return;
+  const MeasuredTable& table = *builder.table();
+  const std::vector<std::string_view> cells = split_words(line);
+  if (cells.size() < 2 || cells.size() > 3 || !read_whole(cells[0]) || !read_decimal(cells[1])) return;
+  using enum Column;
+  std::vector<Column> columns{Size, reports_bandwidth(table.benchmark) ? Bandwidth
+                                    : has_two_ranks(table)             ? Time
+                                                                       : Mean};
+  if (cells.size() == 3 && read_decimal(cells[2])) {
+    if (table.collective() != Collective::OsuMultiBandwidth) return;
+    columns.push_back(MessageRate);
   }
+  builder.warn(builder.line_number(), "{} has no header line; OSU's usual columns were assumed", table.title());
+  builder.set_columns(columns, white_space);
 }
 
 }  // namespace collsim

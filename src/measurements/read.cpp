@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "measurements/bandwidths.hpp"
 #include "measurements/column_reader.hpp"
 #include "measurements/imb_reader.hpp"
 #include "measurements/nccl_reader.hpp"
@@ -16,43 +17,64 @@ namespace {
 /// Titles and headers are short. Longer lines are rows or noise, and are not searched.
 constexpr std::size_t longest_heading = 20000;
 
-bool names_benchmark(const MeasuredTable& table, const std::string& name) {
-  const std::optional<Collective> wanted = find_collective(name);
-  return same_name(table.benchmark, name) || (wanted && wanted == find_collective(table.benchmark));
+/// osu_multi_lat on one pair is osu_latency, and stands in for it where there is none.
+bool is_picked(const MeasuredTable& table, const std::string& name, bool has_osu_latency) {
+  return names_same_benchmark(table.benchmark, name) ||
+         (!has_osu_latency && find_collective(name) == Collective::OsuLatency &&
+          table.collective() == Collective::OsuMultiLatency && table.is_one_pair());
 }
 
 /// Offers each line to the readers of all formats, since one job log can hold several.
 class MixedReader {
  public:
-  MixedReader(const LineReader& lines, Measurements& into)
+  MixedReader(const LineReader& lines, Measurements& into, const std::string& benchmark)
       : builder_(lines, into),
         imb_(builder_),
         nccl_(builder_),
-        columns_(builder_, lines.name(), into),
+        columns_(builder_, lines.name(), into, benchmark),
         into_(into),
         tables_before_(into.tables.size()) {}
 
   void read(std::string_view raw) {
+    raw = numbers_.strip(raw);
     const std::string_view line = tidy_line(raw, storage_);
     const std::string_view text = bare_text(line);
-    if (text.empty() || text.starts_with("---") || read_heading(line, text)) return;
-    if (builder_.table() == nullptr) {
-      // Tabs at the start of a row stand for empty cells.
-      columns_.take(raw.starts_with('\t') && trim(raw) == line ? raw : line);
-      if (columns_.is_open()) return;
-    }
-    imb_.expect_row(line);
-    if (builder_.take(line) != nullptr) nccl_.name_from_row(line);
+    if (text.empty() || read_command(line, trim(raw).ends_with('\\')) || read_heading(line, text)) return;
+    // Tabs at the start of a row stand for empty cells.
+    if (!take_row(line, raw.starts_with('\t') && trim(raw) == line ? raw : line)) builder_.set_caption(line);
   }
 
   void finish() {
     builder_.end();
     columns_.end();
-    if (into_.tables.size() == tables_before_) columns_.use_headerless_rows();
+    columns_.end_headerless_rows(into_.tables.size() > tables_before_);
     builder_.finish();
   }
 
  private:
+  bool read_command(std::string_view line, bool continues) {
+    if (!builder_.launches().read(line, continues)) return false;
+    if (builder_.has_columns()) builder_.end();
+    columns_.end();
+    builder_.set_caption({});
+    return true;
+  }
+
+  /// False if the line is no row.
+  bool take_row(std::string_view line, std::string_view cells) {
+    if (line.starts_with("---") || line.starts_with("#---")) return false;
+    if (builder_.table() == nullptr) {
+      const bool is_row = columns_.take(cells);
+      if (!columns_.is_open()) builder_.take(line);
+      return is_row;
+    }
+    imb_.expect_row(line);
+    expect_osu_row(builder_, line);
+    Sample* row = builder_.take(line);
+    if (row != nullptr) nccl_.complete_row(line, *row);
+    return row != nullptr;
+  }
+
   bool read_heading(std::string_view line, std::string_view text) {
     if ((line[0] >= '0' && line[0] <= '9') || line.size() > longest_heading) return false;
     if (!imb_.read(line, text) && !read_osu_line(builder_, line, text) && !nccl_.read(line, text))
@@ -67,34 +89,35 @@ class MixedReader {
   ColumnReader columns_;
   const Measurements& into_;
   std::size_t tables_before_;
+  LineNumbers numbers_;
   std::string storage_;
 };
 
 }  // namespace
 
-void read_measurements(LineReader& lines, Measurements& into) {
+void read_measurements(LineReader& lines, Measurements& into, const std::string& benchmark) {
   const std::size_t tables_before = into.tables.size();
   const std::size_t warnings_before = into.warnings.size();
-  MixedReader reader(lines, into);
+  MixedReader reader(lines, into, benchmark);
   while (const std::optional<std::string_view> line = lines.next()) reader.read(*line);
   reader.finish();
   if (into.tables.size() == tables_before) {
     throw InputError(
         "{}: no benchmark table found. Give the output of IMB (with its '#bytes #repetitions' line), OSU or "
-        "nccl-tests, a CSV from collsim, or two columns of size and time{}",
+        "nccl-tests, a CSV from collsim, or two columns of size and time or bandwidth{}",
         lines.name(), into.warnings.size() > warnings_before ? ". " + into.warnings[warnings_before] : "");
   }
   for (MeasuredTable& table : std::span(into.tables).subspan(tables_before)) {
     settle_megabyte(table);
-    derive_osu_times(table);
+    derive_times(table);
   }
 }
 
-Measurements read_measurements(const std::vector<std::string>& files) {
+Measurements read_measurements(const std::vector<std::string>& files, const std::string& benchmark) {
   Measurements measurements;
   for (const std::string& file : files) {
     LineReader lines(file);
-    read_measurements(lines, measurements);
+    read_measurements(lines, measurements, benchmark);
   }
   return measurements;
 }
@@ -113,15 +136,20 @@ std::string list_titles(const std::vector<MeasuredTable>& tables) {
 void TableFilter::apply(std::vector<MeasuredTable>& tables) const {
   const std::string found = list_titles(tables);
   for (MeasuredTable& table : tables) {
-    if (table.benchmark.empty() && benchmarks.size() == 1)
-      table.benchmark = traits(parse_collective(benchmarks.front())).title;
+    if (table.benchmark.empty() && benchmarks.size() == 1) {
+      static_cast<void>(parse_collective(benchmarks.front()));
+      table.set_benchmark(benchmarks.front());
+    }
     const std::optional<Collective> collective = table.collective();
     if (!table.ranks && collective && traits(*collective).two_ranks) table.ranks = 2;
     if (!table.ranks && ranks.size() == 1) table.ranks = ranks.front();
+    derive_times(table);
   }
-  std::erase_if(tables, [this](const MeasuredTable& table) {
+  const bool has_osu_latency = std::ranges::any_of(
+      tables, [](const MeasuredTable& table) { return table.collective() == Collective::OsuLatency; });
+  std::erase_if(tables, [&](const MeasuredTable& table) {
     const bool named = benchmarks.empty() || std::ranges::any_of(benchmarks, [&](const std::string& name) {
-                         return names_benchmark(table, name);
+                         return is_picked(table, name, has_osu_latency);
                        });
     return !named || (!ranks.empty() && std::ranges::find(ranks, table.ranks) == ranks.end());
   });

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 
@@ -11,6 +12,7 @@ namespace collsim {
 namespace {
 
 constexpr std::int64_t most_warnings = 200;
+constexpr std::size_t most_reports = 10'000;
 constexpr double longest_microseconds = 1e13;
 
 bool is_abort_message(std::string_view line) {
@@ -60,8 +62,11 @@ MeasuredTable& TableBuilder::begin(Tool tool, std::shared_ptr<const RunInfo> run
 }
 
 void TableBuilder::end() {
-  if (table_ && table_->rows.empty() && has_columns()) warn(table_->line, "{} has no rows", table_->title());
-  if (table_ && !table_->rows.empty()) {
+  // A run that dies of wrong data at its first size leaves a table with no rows.
+  const bool has_report = table_ && !reports_.empty() && reports_.back().line > table_->line;
+  if (table_ && table_->rows.empty() && has_columns() && !has_report)
+    warn(table_->line, "{} has no rows", table_->title());
+  if (table_ && (!table_->rows.empty() || has_report)) {
     table_->rows.shrink_to_fit();
     into_.tables.push_back(std::move(*table_));
   }
@@ -70,24 +75,116 @@ void TableBuilder::end() {
   strays_.clear();
 }
 
-void TableBuilder::set_columns(std::vector<Column> columns, char delimiter) {
-  if (table_ && !table_->rows.empty()) {
-    std::vector<Sample> rows = std::exchange(table_->rows, {});
-    into_.tables.emplace_back(*table_).rows = std::move(rows);
-    table_->line = line_number();
+std::optional<Launch> TableBuilder::take_launch(const MeasuredTable& table) {
+  const std::vector<Launch> launches = launches_.take(table);
+  if (launches.empty()) return std::nullopt;
+  if (launches.size() > 1) {
+    warn(line_number(), "{} different commands above could have printed {}, so none of them was used", launches.size(),
+         table.title());
+    return std::nullopt;
   }
+  const Launch& launch = launches.front();
+  const std::int64_t needed = std::int64_t{table.ranks.value_or(0)} * table.groups + table.waiting;
+  const bool may_leave_idle = table.tool == Tool::Imb || table.collective() == Collective::OsuMultiBandwidth;
+  if (table.ranks && launch.ranks && (may_leave_idle ? *launch.ranks < needed : *launch.ranks != needed)) {
+    warn(line_number(), "the command above starts {}, which does not fit {}, so it was not used",
+         counted(*launch.ranks, "rank"), table.title());
+    return std::nullopt;
+  }
+  return launch;
+}
+
+void TableBuilder::describe(MeasuredTable& table) {
+  if (table.tool == Tool::Nccl) return;
+  const std::string text = std::exchange(caption_, {});
+  const Caption caption = read_caption(text);
+  if (table.benchmark.empty() && table.tool != Tool::Imb) table.set_benchmark(launches_.osu_program());
+  if (table.benchmark.empty() && !caption.benchmark.empty()) {
+    table.set_benchmark(caption.benchmark);
+    if (caption.is_sentence)
+      warn(line_number(), "the table has no title, and was taken as {} because of {}", table.benchmark, quote(text));
+  }
+  // One command of IMB prints many tables, so its reader keeps track of that.
+  if (const std::optional<Launch> launch = table.tool != Tool::Imb ? take_launch(table) : std::nullopt) {
+    if (!table.ranks) table.ranks = launch->ranks;
+    if (table.ranks && launch->ranks) table.waiting = *launch->ranks - *table.ranks;
+    RunInfo run = *table.run;
+    launch->place(run, launch->ranks ? launch->ranks : table.ranks);
+    table.run = std::make_shared<const RunInfo>(std::move(run));
+  }
+  if (!table.ranks && (caption.benchmark.empty() || names_same_benchmark(caption.benchmark, table.benchmark)))
+    table.ranks = caption.ranks;
+}
+
+MeasuredTable TableBuilder::take_description() {
+  MeasuredTable description{.run = std::make_shared<const RunInfo>()};
+  if (table_ && table_->rows.empty() && !has_columns()) description = *table_;
+  end();
+  describe(description);
+  return description;
+}
+
+/// Puts the rows so far aside as a table, for rows that have a header or a caption but no title of their own.
+void TableBuilder::start_another(bool has_same_columns) {
+  if (!table_) return;
+  std::vector<Sample> rows = std::exchange(table_->rows, {});
+  into_.tables.emplace_back(*table_).rows = std::move(rows);
+  table_->line = line_number();
+  const Caption caption = read_caption(caption_);
+  const bool is_renamed = !caption.benchmark.empty() && !names_same_benchmark(caption.benchmark, table_->benchmark);
+  if (is_renamed || caption.ranks || !has_same_columns) {
+    table_ = MeasuredTable{.file = table_->file,
+                           .line = table_->line,
+                           .tool = table_->tool,
+                           .run = table_->tool == Tool::Imb ? table_->run : std::make_shared<const RunInfo>(),
+                           .benchmark = has_same_columns && !is_renamed ? table_->benchmark : "",
+                           .checks_results = table_->checks_results};
+  } else if (!caption_.empty() && caption.benchmark.empty() && !table_->benchmark.empty()) {
+    warn(line_number(), "the table after {} has no title, and was taken as another run of {}", quote(caption_),
+         table_->title());
+  }
+}
+
+void TableBuilder::set_columns(std::vector<Column> columns, char delimiter) {
+  if (std::ranges::count(columns, Column::Size) > 1 || std::ranges::count(columns, Column::Repetitions) > 1)
+    refuse_side_by_side(line_number());
+  if (table_ && !table_->rows.empty()) start_another(columns.empty() || columns == columns_);
+  if (table_ && !columns.empty()) describe(*table_);
   strays_.clear();
   columns_ = std::move(columns);
   delimiter_ = delimiter;
 }
 
+void TableBuilder::refuse_side_by_side(std::int64_t line) const {
+  throw InputError("{}:{}: tables stand side by side here; put one below the other, or each in a file of its own",
+                   lines_.name(), line);
+}
+
+void TableBuilder::report_wrong_data(Tool tool, std::string_view benchmark, std::optional<Bytes> size) {
+  // Every rank that saw the fault prints the same message.
+  const std::int64_t last_row = table_ && !table_->rows.empty() ? table_->rows.back().line : table_ ? table_->line : 0;
+  if (!reports_.empty() && reports_.back().line > last_row && last_row > 0 && reports_.back().size == size &&
+      reports_.back().benchmark == benchmark)
+    return;
+  if (reports_.size() == most_reports)
+    throw InputError("{}:{}: more than {} messages of wrong data; keep the first run that has some", lines_.name(),
+                     line_number(), most_reports);
+  reports_.push_back({line_number(), tool, std::string(benchmark), size});
+}
+
 std::string TableBuilder::read_cell(Column column, std::string_view cell, Sample& row) const {
   if (column == Column::OtherText) return {};
-  if (column == Column::Size || column == Column::Repetitions || column == Column::Group) {
+  if (column == Column::Defects) {
+    const std::optional<bool> failed = check_failed(cell);
+    if (failed.value_or(false)) row.mark_wrong_data();
+    return failed ? "" : quote(cell) + " is not the result of a check";
+  }
+  const bool is_size = column == Column::Size || column == Column::TransmitSize;
+  if (is_size || column == Column::Repetitions || column == Column::Group) {
     const std::int64_t most = column == Column::Group ? max_ranks : max_size.value();
     const std::int64_t whole = read_whole(cell).value_or(-1);
     if (whole < 0 || whole > most) return quote(cell) + " is not a whole number in range";
-    if (column == Column::Size) row.bytes = Bytes(whole);
+    if (is_size) row.bytes = Bytes(whole);
     if (column == Column::Repetitions) row.repetitions = whole;
     if (column == Column::Group) row.group = static_cast<int>(whole);
     return {};
@@ -99,7 +196,6 @@ std::string TableBuilder::read_cell(Column column, std::string_view cell, Sample
   if (column == Column::Mean || column == Column::Time) row.mean = value * microsecond;
   if (column == Column::Bandwidth) row.bandwidth = Rate(value * megabyte_);
   if (column == Column::MessageRate && row.bytes > no_bytes) row.bandwidth = Rate(value * row.bytes.real());
-  if (column == Column::Defects) row.has_defects = value > 0;
   return {};
 }
 
@@ -113,6 +209,8 @@ std::string TableBuilder::read_row(std::vector<std::string_view> cells, Sample& 
       return status == Status::Ok ? why : "";
     }
   }
+  if (cells.size() == 2 * columns_.size() && cells.size() > 2 && cells[columns_.size()] == cells.front())
+    return "it holds two rows side by side";
   if (cells.size() < columns_.size() || (cells.size() > columns_.size() && read_decimal(cells[columns_.size()]))) {
     return fmt::format("it has {} values where the header has {}", cells.size(), columns_.size());
   }
@@ -123,13 +221,19 @@ std::string TableBuilder::read_row(std::vector<std::string_view> cells, Sample& 
     return "the file ends in the middle of it";
   }
   if (row.min && row.max && *row.min > *row.max) return "its minimum is above its maximum";
-  if (cells.size() > columns_.size())
+  // A paste may have lost the heading of OSU's Validation column.
+  if (cells.size() > columns_.size() && !read_cell(Column::Defects, cells[columns_.size()], row).empty())
     warn(line_number(), "text after the row was ignored: {}", quote(cells[columns_.size()]));
   return {};
 }
 
 Sample* TableBuilder::add(const Sample& row) {
   if (!table_) return nullptr;
+  if (!caption_.empty() && !table_->rows.empty() && row.bytes <= table_->rows.back().bytes && !row.group) {
+    const Caption caption = read_caption(caption_);
+    if (!caption.benchmark.empty() || caption.ranks) set_columns(columns_, delimiter_);
+  }
+  caption_.clear();
   for (const Stray& stray : std::exchange(strays_, {}))
     warn(stray.line, "a line inside a table is not a row, and was skipped: {}", stray.text);
   std::vector<Sample>& rows = table_->rows;
@@ -170,6 +274,10 @@ Sample* TableBuilder::take(std::string_view line) {
                                   : numbers >= 4 && numbers == cells.size();
   if (looks_like_row && !line.starts_with('#') && !line.starts_with("[ ")) {
     warn(line_number(), "a row could not be read, because {}: {}", why, quote(line));
+    // Its time is lost, but not the fault.
+    if (table_ && has_columns() && (row.has_defects || same_name(cells.back(), "fail")))
+      report_wrong_data(table_->tool, table_->benchmark,
+                        read_whole(cells.front()) ? std::optional(row.bytes) : std::nullopt);
   } else {
     take_noise(line);
   }
@@ -182,6 +290,13 @@ void TableBuilder::add_warning(std::int64_t line, const std::string& message) {
 
 void TableBuilder::finish() {
   end();
+  // A report with a size names a row, after which one without has nothing to add.
+  std::ranges::stable_partition(reports_, [](const WrongDataReport& report) { return report.size.has_value(); });
+  for (const WrongDataReport& report : reports_) {
+    const std::string warning = apply_report(report, std::span(into_.tables).subspan(first_table_));
+    if (!warning.empty()) add_warning(report.line, warning);
+  }
+  if (!reports_.empty()) std::erase_if(into_.tables, [](const MeasuredTable& table) { return table.rows.empty(); });
   if (warnings_ > most_warnings)
     into_.warnings.push_back(
         fmt::format("{}: {} more warnings are not shown", lines_.name(), warnings_ - most_warnings));

@@ -13,6 +13,7 @@ namespace collsim {
 namespace {
 
 std::string_view status_of(const ComparedRow& row) {
+  if (row.measured.sample.has_defects) return to_string(Status::WrongData);
   return row.is_missing ? "missing" : to_string(row.measured.sample.status);
 }
 
@@ -193,7 +194,8 @@ TextTable summary_table(const Validation& validation) {
 }
 
 std::string finding_title(const Finding& finding) {
-  return fmt::format("{} at {}, {}: {}", finding.benchmark, counted(finding.ranks, "rank"), format_size(finding.bytes),
+  return fmt::format("{}{}, {}: {}", finding.benchmark.empty() ? "A table" : finding.benchmark,
+                     finding.ranks > 0 ? " at " + counted(finding.ranks, "rank") : "", format_size(finding.bytes),
                      finding.kind);
 }
 

@@ -8,6 +8,7 @@
 #include "analysis/validate/setup.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "measurements/bandwidths.hpp"
 #include "platform/network.hpp"
 
 namespace collsim {
@@ -21,9 +22,7 @@ constexpr std::size_t most_observations = 20'000;
 /// its latency decides.
 void apply_ranks_a_node(std::vector<MeasuredTable>& tables, std::optional<int> ranks_a_node) {
   for (MeasuredTable& table : tables) {
-    const bool is_pair =
-        table.ranks == 2 && table.waiting == 0 && traits(table.collective().value_or(Collective::Barrier)).two_ranks;
-    if (table.run->ranks_a_node || is_pair) continue;
+    if (table.run->ranks_a_node || (table.is_one_pair() && table.waiting == 0)) continue;
     RunInfo run = *table.run;
     run.ranks_a_node = ranks_a_node;
     table.run = std::make_shared<const RunInfo>(std::move(run));
@@ -114,13 +113,20 @@ void require_enough(const std::vector<Observation>& observations) {
 
 Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions options) {
   apply_ranks_a_node(tables, std::exchange(options.ranks_a_node, std::nullopt));
-  for (const MeasuredTable& table : tables) {
-    if (!table.ranks && table.collective())
+  for (MeasuredTable& table : tables) {
+    // The user may have given its ranks since it was read.
+    derive_times(table);
+    if (!table.ranks && table.collective() && !traits(*table.collective()).paired)
       throw InputError("{}:{}: the file does not say how many ranks ran it; give --ranks-of {}=N", table.file,
                        table.line, table.file);
   }
   Validation validation = line_up(tables);
   Evidence evidence{.library = options.library, .is_simulated = true, .skipped = validation.skipped};
+  evidence.assumptions = validation.assumptions;
+  for (const Finding& finding : validation.findings)
+    evidence.skipped.push_back(
+        fmt::format("The rows of {} in which its own check found wrong data were left out, the first at {}",
+                    finding.benchmark, format_size(finding.bytes)));
   evidence.platform = platform_for(tables, options, evidence.assumptions);
   // The library is inferred later, so none has to be guessed here.
   options.library = options.library.value_or(std::string(default_library));
@@ -135,10 +141,11 @@ Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions opti
     evidence.is_simulated = evidence.is_simulated && table.table.run->simulated;
     for (const ComparedRow& row : table.rows) {
       // Libraries take short cuts at 0 bytes.
-      const bool is_empty = row.bytes() == no_bytes && experiment.collective != Collective::Barrier;
+      const Bytes size = row.outcome.job.operation.bytes;
+      const bool is_empty = size == no_bytes && experiment.collective != Collective::Barrier;
       const Seconds time = row.measured_time().value_or(Seconds(0));
       if (time > Seconds(0) && !is_empty && experiment.layout.ranks > 1)
-        evidence.observations.push_back({experiment, number, row.bytes(), time});
+        evidence.observations.push_back({experiment, number, size, time});
     }
     ++number;
   }

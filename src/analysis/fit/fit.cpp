@@ -16,7 +16,9 @@ Series pick_series(const std::vector<MeasuredTable>& tables) {
   std::vector<Series> all = combine_runs(tables);
   if (all.size() == 1) return std::move(all.front());
   std::erase_if(all, [](const Series& series) {
-    return series.table.collective() != Collective::PingPong && series.table.collective() != Collective::OsuLatency;
+    const std::optional<Collective> kind = series.table.collective();
+    return kind != Collective::PingPong && kind != Collective::OsuLatency &&
+           !(kind == Collective::OsuMultiLatency && series.table.is_one_pair());
   });
   if (all.size() == 1) return std::move(all.front());
   throw InputError("there are several kinds of table; pick one with --benchmark and --ranks, or give fewer files: {}",
@@ -26,13 +28,16 @@ Series pick_series(const std::vector<MeasuredTable>& tables) {
 /// How a table's time is made of α and β at each size.
 class ClosedForm {
  public:
-  ClosedForm(const MeasuredTable& table, const FitOptions& options, Fit& fit) : collective_(table.collective()) {
-    if (!collective_ || traits(*collective_).two_ranks) {
+  ClosedForm(const MeasuredTable& table, const FitOptions& options, Fit& fit)
+      : table_(table), collective_(table.collective()) {
+    if (!collective_ || traits(*collective_).two_ranks || traits(*collective_).paired) {
       if (options.algorithm)
         throw InputError("--algorithm: {} is not a collective that collsim has algorithms for", table.title());
       if (!collective_)
         fit.assumptions.emplace_back(
             "Each time was taken as that of one message, so for anything else α and β describe the whole operation.");
+      if (collective_ && !table.is_one_pair())
+        fit.assumptions.emplace_back("α and β are those that one pair saw while the others were running.");
       collective_.reset();
       return;
     }
@@ -56,13 +61,13 @@ class ClosedForm {
 
   [[nodiscard]] FitPoint at(Bytes size, Seconds time) const {
     if (!collective_) return {size, time, 1, size.real()};
-    const Operation operation{.collective = *collective_, .bytes = size, .bytes_are_vector = is_vector_};
-    const Shape shape = operation.shape(*placement_, *library_);
+    const Shape shape = operation_of(table_, size, is_vector_).shape(*placement_, *library_);
     const Cost cost = cost_of(choice_ ? *choice_ : library_->choose(shape), shape);
     return {size, time, cost.alphas(), cost.betas()};
   }
 
  private:
+  const MeasuredTable& table_;
   std::optional<Collective> collective_;
   std::shared_ptr<const Library> library_;
   std::shared_ptr<const Placement> placement_;
@@ -133,12 +138,16 @@ Fit fit_hockney(const std::vector<MeasuredTable>& tables, const FitOptions& opti
     const FitPoint candidate = form.at(point.sample.bytes, point.sample.time().value_or(Seconds(0)));
     if (candidate.time > Seconds(0) && candidate.alphas > 0) points.push_back(candidate);
   }
+  if (const std::string sizes = sizes_with_wrong_data(series.points); !sizes.empty())
+    fit.warnings.push_back(
+        fmt::format("the benchmark's check found wrong data at {}; those times were left out", sizes));
   if (points.size() < 2) {
-    throw InputError("{}:{}: {} has times at {}; α and β need at least two", series.table.file, series.table.line,
-                     fit.title, counted(std::ssize(points), "size"));
+    throw InputError("{}:{}: {} has times at {}; α and β need at least two{}", series.table.file, series.table.line,
+                     fit.title, counted(std::ssize(points), "size"),
+                     fit.warnings.empty() ? "" : ", and " + fit.warnings.front());
   }
   if (points.size() < series.points.size()) {
-    fit.assumptions.push_back(fmt::format("Left out: {} with no time or no messages.",
+    fit.assumptions.push_back(fmt::format("Left out: {} with no usable time or no messages.",
                                           counted(std::ssize(series.points) - std::ssize(points), "row")));
   }
   if (series.runs > 1) fit.assumptions.push_back(fmt::format("Each time is the median of up to {} runs.", series.runs));

@@ -36,6 +36,8 @@ inline std::string measured_text(const ComparedRow& row) {
   return format_time(row.measured_time().value_or(Seconds(0)));
 }
 
+/// One finding for a table in which the benchmark's check failed. It needs no simulation.
+[[nodiscard]] std::optional<Finding> find_wrong_data(const Series& series);
 /// Rows that IMB refused, and a table that just stops.
 void explain_failures(const Examination& examination);
 /// Rows against the platform's limits and against the simulation.

@@ -100,6 +100,16 @@ std::string explain_stop(const ComparedTable& compared, const ComparedRow& row, 
 
 }  // namespace
 
+std::optional<Finding> find_wrong_data(const Series& series) {
+  const auto first = std::ranges::find_if(series.points, [](const Point& point) { return point.sample.has_defects; });
+  if (first == series.points.end()) return std::nullopt;
+  return Finding{"defects", series.table.benchmark, series.table.ranks.value_or(0), first->sample.bytes,
+                 fmt::format("The benchmark's own check found wrong data at {}. That is a fault of the library or the "
+                             "hardware, and matters more than any time; the times of those calls were not compared. "
+                             "Repeat it with another algorithm, another transport and other nodes to find which.",
+                             sizes_with_wrong_data(series.points))};
+}
+
 void explain_failures(const Examination& examination) {
   const ComparedTable& compared = examination.compared();
   Bytes last;
@@ -116,10 +126,6 @@ void explain_failures(const Examination& examination) {
                          "the large sizes alone with -msglog." +
                              prediction(row));
     }
-    if (row.measured.sample.has_defects)
-      examination.report("defects", row.bytes(),
-                         "IMB's check found wrong data at this size. That is a fault of the MPI library or the "
-                         "hardware, and matters more than any time.");
     last = row.bytes();
   }
   if (compared.table.checks_results) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 #include "analysis/validate/diagnosis.hpp"
 #include "analysis/validate/setup.hpp"
@@ -18,6 +19,21 @@ constexpr double slow_link = 1.2;
 constexpr std::int64_t enough_repetitions = 10;
 /// Benchmarks print two decimals.
 constexpr Seconds rounding = 0.01 * microsecond;
+
+/// The messages that share a link with that of any one of OSU's pairs, at the least. Pairs that stream keep it busy all
+/// the time, while those of a ping-pong may take turns.
+std::int64_t fewest_pairs_on_a_link(const Job& job) {
+  const Placement& placement = job.machine->placement();
+  const int pairs = placement.ranks() / 2;
+  std::map<NodeId, std::int64_t> senders;
+  for (int rank = 0; rank < pairs; ++rank) {
+    if (placement.node_of(Rank{rank}) == placement.node_of(Rank{rank + pairs})) return 0;
+    ++senders[placement.node_of(Rank{rank})];
+  }
+  std::int64_t fewest = job.operation.collective == Collective::OsuMultiBandwidth ? pairs : 1;
+  for (const auto& [node, count] : senders) fewest = std::min(fewest, count);
+  return fewest;
+}
 
 /// The bytes that must cross one node's link in one direction, whatever the algorithm.
 Bytes unavoidable_traffic(const Job& job) {
@@ -40,6 +56,8 @@ Bytes unavoidable_traffic(const Job& job) {
     case Alltoallv: return shape.bytes * (here * elsewhere);
     case Bcast:
     case Reduce: return job.method == Method::Imb3 ? shape.bytes / 2 : shape.bytes;
+    case OsuMultiLatency:
+    case OsuMultiBandwidth: return shape.bytes * fewest_pairs_on_a_link(job);
     default: return shape.bytes;
   }
 }
@@ -132,7 +150,7 @@ bool check_pair_placement(const Examination& examination) {
   const Platform& platform = compared.machine().platform();
   const bool on_one_node = compared.machine().placement().node_count() == 1;
   const bool too_quick = is_too_quick_for_network(compared, platform);
-  if (compared.table.run->ranks_a_node) return on_one_node;
+  if (compared.table.run->ranks_a_node && !compared.table.run->is_placed_by_command) return on_one_node;
   if (!too_quick && !on_one_node) return false;
   std::vector<std::string> evidence;
   if (too_quick)
@@ -192,8 +210,7 @@ void check_plausibility(const Examination& examination) {
   check_physical_limit(examination);
   check_against_simulation(examination);
   check_sampling(examination);
-  if (traits(examination.compared().setup.collective).two_ranks && !check_pair_placement(examination))
-    check_link_speed(examination);
+  if (examination.compared().table.is_one_pair() && !check_pair_placement(examination)) check_link_speed(examination);
 }
 
 }  // namespace collsim

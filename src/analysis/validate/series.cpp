@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/files.hpp"
+#include "core/quantity.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
 
@@ -16,18 +17,21 @@ std::string identity_of(const MeasuredTable& table) {
   std::string order;
   for (const int rank : table.rank_order) order += std::to_string(rank) + ",";
   const std::optional<Method> method = recorded_method(table);
+  const bool scatters_result =
+      table.collective() == Collective::ReduceScatter || table.collective() == Collective::ReduceScatterBlock;
   // Ranks that wait change nothing, except that they hint at whether the active ones shared a node.
-  return fmt::format("{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}", table.run->hosts, table.tool == Tool::Nccl,
+  return fmt::format("{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}", table.run->hosts, table.tool == Tool::Nccl,
                      lower_case(table.benchmark), table.ranks.value_or(0), table.groups, table.mode, table.algorithm,
                      order, method ? to_string(*method) : "", table.run->library, table.run->ranks_a_node.value_or(0),
-                     table.ranks == 2 && table.waiting > 0,
-                     table.collective() == Collective::ReduceScatter && sizes_are_vectors(table, Method::Imb));
+                     table.ranks == 2 && table.waiting > 0, scatters_result && sizes_are_vectors(table, Method::Imb),
+                     table.run->is_cyclic, table.window.value_or(osu_window));
 }
 
 std::optional<Seconds> median_of(const std::vector<const Sample*>& samples, std::optional<Seconds> Sample::* column) {
   std::vector<double> values;
   for (const Sample* sample : samples) {
-    if (const std::optional<Seconds> time = sample->*column) values.push_back(time->value());
+    const std::optional<Seconds> time = sample->*column;
+    if (time && sample->time()) values.push_back(time->value());
   }
   return values.empty() ? std::nullopt : std::optional(Seconds(median(values)));
 }
@@ -38,9 +42,10 @@ Point combine(const std::vector<const Sample*>& samples) {
     const std::optional<Seconds> time = sample->time();
     if (!time) continue;
     if (point.times.empty()) point.sample = *sample;
-    point.sample.has_defects = point.sample.has_defects || sample->has_defects;
     point.times.push_back(*time);
   }
+  point.sample.has_defects = std::ranges::any_of(samples, &Sample::has_defects);
+  if (point.times.empty()) return point;
   for (const auto column : {&Sample::min, &Sample::max, &Sample::mean})
     point.sample.*column = median_of(samples, column);
   return point;
@@ -97,9 +102,31 @@ std::optional<std::string> recorded_library(const MeasuredTable& table) {
 }
 
 bool sizes_are_vectors(const MeasuredTable& table, Method method) {
+  if (table.collective() == Collective::ReduceScatterBlock) {
+    // Only OSU counts the whole vector here. IMB and collsim's own output give each rank's share, under any method.
+    if (table.tool == Tool::Imb || table.tool == Tool::Osu) return table.tool == Tool::Osu;
+    return table.run->bytes_are_vector.value_or(method == Method::Osu && !table.run->method);
+  }
   // 2019 Update 1 changed the meaning.
   const std::optional<double> version = table.run->imb_version;
   return table.run->bytes_are_vector.value_or(version ? *version < 2019.05 : counts_whole_vector(method));
+}
+
+Operation operation_of(const MeasuredTable& table, Bytes size, bool size_is_vector) {
+  Operation operation{.collective = table.collective().value_or(Collective::Barrier), .bytes = size};
+  if (operation.collective == Collective::ReduceScatter) operation.bytes_are_vector = size_is_vector;
+  // All blocks are equal, so OSU drops the elements that are left over.
+  if (operation.collective == Collective::ReduceScatterBlock && size_is_vector)
+    operation.bytes = table.element * (size / table.element / table.ranks.value_or(1));
+  return operation;
+}
+
+std::string sizes_with_wrong_data(const std::vector<Point>& points) {
+  const auto is_wrong = [](const Point& point) { return point.sample.has_defects; };
+  const std::int64_t count = std::ranges::count_if(points, is_wrong);
+  if (count == 0) return {};
+  return format_size(std::ranges::find_if(points, is_wrong)->sample.bytes) +
+         (count > 1 ? " and " + counted(count - 1, "larger size") : "");
 }
 
 }  // namespace collsim

@@ -2,13 +2,15 @@
 
 #include <vector>
 
+#include "engines/job.hpp"
 #include "measurements/measurements.hpp"
 
 namespace collsim {
 
 /// One size of a benchmark, over all runs that have it.
 struct Point {
-  /// Each time is the median over the runs. It counts as failed only if no run has a time.
+  /// Each time is the median over the runs. It counts as failed only if no run has a time. Runs that delivered wrong
+  /// data give none.
   Sample sample;
   /// `Sample::time` in each run.
   std::vector<Seconds> times;
@@ -32,7 +34,12 @@ struct Series {
 /// What the file itself says, or its banner and command line imply.
 [[nodiscard]] std::optional<Method> recorded_method(const MeasuredTable& table);
 [[nodiscard]] std::optional<std::string> recorded_library(const MeasuredTable& table);
-/// Whether a Reduce_scatter's sizes are its whole vector; the method decides where the file does not.
+/// Whether the sizes of a Reduce_scatter or Reduce_scatter_block are its whole vector; the method decides where the
+/// file does not.
 [[nodiscard]] bool sizes_are_vectors(const MeasuredTable& table, Method method);
+/// The call that a row of that size measured. The table has a collective.
+[[nodiscard]] Operation operation_of(const MeasuredTable& table, Bytes size, bool size_is_vector);
+/// The sizes at which any run delivered wrong data, as in "4 KiB and 2 larger sizes"; empty if there are none.
+[[nodiscard]] std::string sizes_with_wrong_data(const std::vector<Point>& points);
 
 }  // namespace collsim

@@ -12,38 +12,60 @@ namespace {
 /// The search for a method and a library sees about this many rows of each table.
 constexpr std::size_t rows_searched = 8;
 
+/// The node of each rank, where the ranks do not simply fill one node after another.
+std::vector<NodeId> nodes_of_ranks(const MeasuredTable& table, const Layout& layout) {
+  const bool is_reordered = std::ssize(table.rank_order) >= layout.ranks;
+  if (!is_reordered && !table.run->is_cyclic) return {};
+  const std::int64_t job_ranks = std::int64_t{table.ranks.value_or(2)} * table.groups + table.waiting;
+  const std::int64_t job_nodes = (job_ranks + layout.ranks_a_node - 1) / layout.ranks_a_node;
+  std::vector<NodeId> nodes;
+  for (int rank = 0; rank < layout.ranks; ++rank) {
+    const int in_job = is_reordered ? table.rank_order[rank] : rank;
+    nodes.push_back(NodeId{table.run->is_cyclic ? static_cast<int>(in_job % job_nodes) : in_job / layout.ranks_a_node});
+  }
+  return nodes;
+}
+
 Layout layout_of(const ComparedTable& compared, const Platform& platform, std::optional<int> known,
                  std::vector<std::string>& assumptions) {
   const MeasuredTable& table = compared.table;
+  const CollectiveTraits& kind = traits(compared.setup.collective);
   Layout layout{table.ranks.value_or(2), known.value_or(platform.usual_ranks_a_node())};
+  // A rank without a partner is in none of OSU's figures.
+  if (kind.paired) layout.ranks -= layout.ranks % 2;
   if (platform.placement.lists_each_rank()) return layout;
-  const bool is_whole_job = table.waiting == 0 && (table.groups == 1 || table.tool == Tool::Osu);
-  if (!known && traits(compared.setup.collective).two_ranks && is_whole_job &&
+  const bool is_whole_job = table.waiting == 0 && table.groups == 1;
+  const int half = layout.ranks / 2;
+  if (!known && (kind.two_ranks || kind.paired) && is_whole_job && half <= layout.ranks_a_node &&
       !is_too_quick_for_network(compared, platform)) {
-    add_once(assumptions, fmt::format("{} ran between two nodes, judging by its latency. --ppn 2 puts it inside one.",
-                                      table.benchmark));
-    return {2, 1};
-  }
-  if (!known && !platform.placement.ranks_a_node)
+    add_once(assumptions,
+             half == 1
+                 ? fmt::format("{} ran between two nodes, judging by its latency. --ppn 2 puts it inside one.",
+                               table.benchmark)
+                 : fmt::format("{} ran between two nodes, with {} ranks per node. Set --ppn.", table.benchmark, half));
+    layout.ranks_a_node = half;
+  } else if (!known && !platform.placement.ranks_a_node) {
     add_once(assumptions,
              fmt::format("{} a node, one for each core of {}; benchmark files do not record it. Set --ppn.",
                          counted(layout.ranks_a_node, "rank"), platform.name));
-  if (std::ssize(table.rank_order) >= layout.ranks) {
-    for (int rank = 0; rank < layout.ranks; ++rank)
-      layout.nodes.push_back(NodeId{table.rank_order[rank] / layout.ranks_a_node});
   }
+  if (known || layout.ranks > 2 || layout.ranks_a_node > 1) layout.nodes = nodes_of_ranks(table, layout);
   if (table.groups > 1)
     add_once(assumptions,
              fmt::format("Of the groups that ran {} at the same time, one was simulated alone.", table.benchmark));
+  if (table.window.value_or(osu_window) != osu_window)
+    add_once(assumptions, fmt::format("{} was simulated with a window of {} messages, although it ran with {}.",
+                                      table.benchmark, osu_window, table.window.value_or(osu_window)));
   return layout;
 }
 
 Job job_for(const ComparedTable& compared, const Setup& setup, Bytes size, Workbench& bench,
             const ValidateOptions& options) {
-  const Operation operation{
-      .collective = setup.collective,
-      .bytes = size,
-      .bytes_are_vector = options.bytes_are_vector.value_or(sizes_are_vectors(compared.table, setup.method))};
+  // IMB's Reduce_scatter_block has one meaning of size, whichever the user gives for its Reduce_scatter.
+  const bool is_fixed = setup.collective == Collective::ReduceScatterBlock && compared.table.tool == Tool::Imb;
+  const bool recorded = sizes_are_vectors(compared.table, setup.method);
+  const Operation operation =
+      operation_of(compared.table, size, is_fixed ? recorded : options.bytes_are_vector.value_or(recorded));
   Job job = bench.job(setup.layout, setup.library, operation, setup.method);
   const std::string algorithm = options.algorithm.value_or(compared.table.algorithm);
   const bool is_automatic = algorithm.empty() || same_name(algorithm, "auto") || traits(setup.collective).pattern;

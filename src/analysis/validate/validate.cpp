@@ -22,8 +22,13 @@ std::string reason_to_skip(const Series& series) {
   if (!table.collective())
     return "collsim simulates MPI's blocking collectives and the basic point-to-point tests, and this is none of them";
   if (!table.ranks) return "the file does not say how many ranks ran it; give --ranks";
+  if (std::ranges::all_of(series.points, [](const Point& point) {
+        return point.sample.bandwidth && point.sample.time_is_derived && !point.sample.mean;
+      }))
+    return "it has only bandwidths, and there is no one way to turn those of a collective into times";
   const CollectiveTraits& kind = traits(table.collective().value_or(Collective::Barrier));
   if (kind.two_ranks && table.ranks != 2) return "it needs exactly 2 ranks";
+  if (kind.paired && *table.ranks < 2) return "it needs at least 2 ranks";
   if (kind.blocked && series.points.back().sample.bytes > max_size / *table.ranks)
     return "its buffers would be past the limit of " + format_size(max_size);
   return {};
@@ -36,6 +41,8 @@ std::optional<Bytes> missing_size(const Series& series, const std::vector<Measur
   if (table.tool != Tool::Imb || table.run->finished || last.status != Status::Ok ||
       table.collective() == Collective::Barrier || table.run->argument("-msglen"))
     return std::nullopt;
+  // IMB stops by itself once it has found wrong data.
+  if (!sizes_with_wrong_data(series.points).empty()) return std::nullopt;
   const Bytes next = std::max(Bytes(1), 2 * last.bytes);
   // Without a banner, the other tables of the file show how far the sizes went. A crash shows that one was under way.
   Bytes planned =
@@ -98,11 +105,19 @@ void Examination::report_runs(std::string_view kind, const std::function<double(
 Validation line_up(const std::vector<MeasuredTable>& tables) {
   Validation validation;
   std::size_t rows = 0;
-  for (const Series& series : combine_runs(tables)) {
-    const MeasuredTable& table = series.table;
+  for (Series& series : combine_runs(tables)) {
+    MeasuredTable& table = series.table;
+    if (!table.ranks && traits(table.collective().value_or(Collective::Barrier)).paired) {
+      table.ranks = 2;
+      add_once(validation.assumptions, fmt::format("{} ran on 2 ranks; {} does not say. Set --ranks if it ran on more.",
+                                                   table.benchmark, table.file));
+    }
+    const std::optional<Finding> wrong_data = find_wrong_data(series);
+    if (wrong_data) validation.findings.push_back(*wrong_data);
     if (const std::string reason = reason_to_skip(series); !reason.empty()) {
       validation.skipped.push_back(
-          fmt::format("{}:{}: {} was skipped: {}", table.file, table.line, table.title(), reason));
+          fmt::format("{}:{}: {} was skipped: {}{}", table.file, table.line, table.title(), reason,
+                      wrong_data ? ". Its own check found wrong data at " + sizes_with_wrong_data(series.points) : ""));
       continue;
     }
     rows += series.points.size();

@@ -1,0 +1,50 @@
+#include "measurements/bandwidths.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace collsim {
+namespace {
+
+/// How many messages the bandwidth counts in the time of one; 0 where that is not known.
+int messages_counted(const MeasuredTable& table) {
+  const std::optional<Collective> collective = table.collective();
+  if (collective == Collective::OsuMultiBandwidth) return std::max(1, table.ranks.value_or(2) / 2);
+  if (collective) return traits(*collective).bandwidth_factor;
+  if (table.tool == Tool::Osu) return contains(lower_case(table.benchmark), "bi-directional") ? 2 : 1;
+  return table.benchmark.empty() ? 1 : 0;
+}
+
+}  // namespace
+
+bool reports_bandwidth(std::string_view benchmark) {
+  const std::optional<Collective> collective = find_collective(benchmark);
+  if (collective) return traits(*collective).time_divisor == osu_window;
+  const std::string lower = lower_case(benchmark);
+  return contains(lower, "bandwidth") || lower.ends_with("bw") || lower == "uniband" || lower == "biband";
+}
+
+void derive_times(MeasuredTable& table) {
+  const int messages = messages_counted(table);
+  // OSU averages the times of several pairs, so the fastest and the slowest are unknown.
+  const bool is_mean = table.collective() == Collective::OsuMultiBandwidth && messages > 1;
+  for (Sample& row : table.rows) {
+    if (!row.bandwidth || *row.bandwidth == Rate(0) || ((row.mean || row.max) && !row.time_is_derived)) continue;
+    row.time_is_derived = true;
+    row.mean = messages > 0 ? std::optional(row.bytes / *row.bandwidth * static_cast<double>(messages)) : std::nullopt;
+    row.min = row.max = is_mean ? std::nullopt : row.mean;
+  }
+}
+
+bool is_shaped_like_bandwidth(const MeasuredTable& table) {
+  const Sample& last = table.rows.back();
+  const auto first = std::ranges::find_if(table.rows, [](const Sample& row) { return row.bytes > no_bytes; });
+  const auto smaller = std::find_if(table.rows.rbegin(), table.rows.rend(),
+                                    [&](const Sample& row) { return row.bytes <= last.bytes / 16; });
+  if (last.bytes < MiB || first == table.rows.end() || smaller == table.rows.rend()) return false;
+  const auto value = [](const Sample& row) { return row.mean.value_or(Seconds(0)); };
+  return value(*smaller) > 5.0 * value(*first) && value(last) < 1.5 * value(*smaller);
+}
+
+}  // namespace collsim

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "measurements/measurements.hpp"
+
+namespace collsim {
+
+/// Whether the benchmark of that name prints MB/s where others print a time.
+[[nodiscard]] bool reports_bandwidth(std::string_view benchmark);
+
+/// Gives each row that has only a bandwidth the time of one message. That time depends on the table's benchmark and
+/// ranks, so call this again when either changes.
+void derive_times(MeasuredTable& table);
+
+/// Whether the "times" rise steeply over small sizes and level off over large ones, as only bandwidths do.
+[[nodiscard]] bool is_shaped_like_bandwidth(const MeasuredTable& table);
+
+}  // namespace collsim

@@ -1,0 +1,179 @@
+#include "measurements/headings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "measurements/caption.hpp"
+#include "measurements/cells.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr std::size_t longest_column_name = 60;
+
+std::vector<std::string> words_between(std::string text, std::string_view separators) {
+  std::ranges::replace_if(text, [&](char letter) { return separators.find(letter) != std::string_view::npos; }, ' ');
+  const std::vector<std::string_view> words = split_words(text);
+  return {words.begin(), words.end()};
+}
+
+/// A heading that is one unit of size or time, in lower case.
+std::optional<Heading> unit_heading(std::string_view word) {
+  using Unit = std::pair<std::string_view, double>;
+  constexpr std::array<Unit, 22> units{
+      {{"b", 1},        {"kib", 0x1p10},       {"mib", 0x1p20},        {"kb", 0x1p10},
+       {"mb", 0x1p20},  {"byte", 1},           {"bytes", 1},           {"ns", 1e-9},
+       {"nsec", 1e-9},  {"nanoseconds", 1e-9}, {"us", 1e-6},           {"usec", 1e-6},
+       {"usecs", 1e-6}, {"\u00b5s", 1e-6},     {"\u03bcs", 1e-6},      {"microseconds", 1e-6},
+       {"ms", 1e-3},    {"msec", 1e-3},        {"milliseconds", 1e-3}, {"s", 1},
+       {"sec", 1},      {"seconds", 1}}};
+  const auto unit = std::ranges::find(units, word, &Unit::first);
+  if (unit == units.end()) return std::nullopt;
+  return Heading{contains(word, "b") ? Field::Size : Field::Time, unit->second};
+}
+
+std::optional<Field> named_field(std::string_view words) {
+  using Name = std::pair<std::string_view, Field>;
+  constexpr std::array<Name, 43> names{{{"size", Field::Size},
+                                        {"messagesize", Field::Size},
+                                        {"msgsize", Field::Size},
+                                        {"length", Field::Size},
+                                        {"messagelength", Field::Size},
+                                        {"m", Field::Size},
+                                        {"n", Field::Size},
+                                        {"message", Field::Size},
+                                        {"t", Field::Time},
+                                        {"time", Field::Time},
+                                        {"latency", Field::Time},
+                                        {"duration", Field::Time},
+                                        {"measured", Field::Time},
+                                        {"tmin", Field::Min},
+                                        {"tmax", Field::Max},
+                                        {"tavg", Field::Mean},
+                                        {"avglatency", Field::Mean},
+                                        {"avgtime", Field::Mean},
+                                        {"minlatency", Field::Min},
+                                        {"maxlatency", Field::Max},
+                                        {"bandwidth", Field::Bandwidth},
+                                        {"bw", Field::Bandwidth},
+                                        {"throughput", Field::Bandwidth},
+                                        {"validation", Field::Check},
+                                        {"defects", Field::Check},
+                                        {"wrong", Field::Check},
+                                        {"repetitions", Field::Repetitions},
+                                        {"iterations", Field::Repetitions},
+                                        {"status", Field::Status},
+                                        {"benchmark", Field::Benchmark},
+                                        {"collective", Field::Benchmark},
+                                        {"ranks", Field::Ranks},
+                                        {"processes", Field::Ranks},
+                                        {"ppn", Field::Ppn},
+                                        {"method", Field::Method},
+                                        {"library", Field::Library},
+                                        {"requested", Field::Algorithm},
+                                        {"engine", Field::Engine},
+                                        {"file", Field::Source},
+                                        {"groups", Field::Groups},
+                                        {"mode", Field::Mode},
+                                        {"reducescattersize", Field::SizeMeaning},
+                                        {"tool", Field::Tool}}};
+  const auto name = std::ranges::find(names, words, &Name::first);
+  return name != names.end() ? std::optional(name->second) : std::nullopt;
+}
+
+std::optional<Heading> bandwidth_heading(std::string text) {
+  for (const std::string_view per : {"_per_", " per "}) {
+    if (const std::size_t place = text.find(per); place != std::string::npos) text.replace(place, per.size(), "/");
+  }
+  Heading heading{Field::Bandwidth};
+  for (const std::string& word : words_between(text, "#*_-()[],.")) {
+    const std::optional<double> scale = rate_unit(word);
+    if (scale) heading.scale = *scale;
+    if (!scale && word != "in" && named_field(lower_case(word)) != Field::Bandwidth) heading.has_label = true;
+  }
+  return heading.scale > 0 ? std::optional(heading) : std::nullopt;
+}
+
+/// A heading that names no benchmark.
+std::optional<Heading> plain_heading(const std::string& text) {
+  if (std::optional<Heading> heading = bandwidth_heading(text)) return heading;
+  std::vector<std::string> words = words_between(lower_case(text), "#*_-()[]/.");
+  if (words.empty()) return std::nullopt;
+  std::optional<Heading> unit = unit_heading(words.back());
+  if (unit) words.pop_back();
+  if (!words.empty() && words.back() == "in") words.pop_back();
+  if (words.empty()) return unit;
+  const std::optional<Field> field = named_field(join(words, ""));
+  // "Bandwidth (MB)" has a unit, but not one of bandwidth.
+  if (field)
+    return field == Field::Bandwidth && unit ? std::nullopt : std::optional(Heading{*field, unit ? unit->scale : 0});
+  // The s of "Messages/s" is no time.
+  if (!unit || unit->field != Field::Time || contains(text, "/") || text.ends_with("_per_s")) return std::nullopt;
+  unit->has_label = true;
+  return unit;
+}
+
+}  // namespace
+
+std::optional<double> rate_unit(std::string_view word) {
+  const std::string lower = lower_case(word);
+  const std::size_t power = lower.empty() ? std::string_view::npos : std::string_view("kmgt").find(lower[0]);
+  const bool has_prefix = power != std::string_view::npos;
+  const bool is_binary = has_prefix && lower.size() > 1 && lower[1] == 'i';
+  const std::size_t start = (has_prefix ? 1 : 0) + (is_binary ? 1 : 0);
+  const double prefix = has_prefix ? std::pow(is_binary ? 1024.0 : 1000.0, static_cast<double>(power) + 1) : 1;
+  const std::string_view rest = std::string_view(lower).substr(start);
+  for (const std::string_view second : {"/s", "/sec", "/second", "ps", "s"}) {
+    if (!rest.ends_with(second)) continue;
+    const std::string_view amount = rest.substr(0, rest.size() - second.size());
+    if (second == "s" && (amount != "b" || !has_prefix)) continue;
+    if (amount == "byte" || amount == "bytes") return prefix;
+    if (amount == "bit" || amount == "bits") return prefix / 8;
+    if (amount != "b") continue;
+    // Mb is a megabit and MB a megabyte. All in lower case, only "mbps" is commonly meant as bits.
+    const bool is_bit = word[start] == 'b' && (word != lower || second == "ps");
+    return is_bit ? prefix / 8 : prefix;
+  }
+  return std::nullopt;
+}
+
+std::optional<Heading> read_heading(std::string_view text) {
+  if (text.size() > longest_column_name) return std::nullopt;
+  std::string rest(text);
+  std::string benchmark;
+  for (const std::string& word : words_between(rest, "#*()[],:")) {
+    if (!benchmark.empty() || !is_benchmark_name(word)) continue;
+    benchmark = printable(word);
+    rest.erase(rest.find(word), word.size());
+  }
+  if (benchmark.empty()) return plain_heading(rest);
+  if (words_between(rest, "#*()[],:").empty()) return Heading{Field::Time, 0, benchmark};
+  std::optional<Heading> heading = plain_heading(rest);
+  if (!heading || heading->field < Field::Time || heading->field > Field::Bandwidth) return std::nullopt;
+  heading->benchmark = benchmark;
+  return heading;
+}
+
+std::vector<std::string_view> spaced_cells(std::string_view line) {
+  std::vector<std::string_view> cells;
+  for (const std::string_view word : split_cells(line, white_space)) {
+    const std::string_view last = cells.empty() ? "" : cells.back();
+    const std::string before = lower_case(last.substr(0, 12));
+    bool belongs_to_last = word.starts_with('(') || word.starts_with('[') || before == "#" || before == "message" ||
+                           before == "msg" || before == "avg";
+    if (!belongs_to_last && !starts_with_digit(word)) {
+      const std::optional<Heading> unit = rate_unit(word) ? Heading{Field::Bandwidth} : unit_heading(lower_case(word));
+      belongs_to_last = unit && (starts_with_digit(last) || named_field(before) == unit->field);
+    }
+    if (!cells.empty() && belongs_to_last) {
+      cells.back() = {last.begin(), word.end()};
+    } else {
+      cells.push_back(word);
+    }
+  }
+  return cells;
+}
+
+}  // namespace collsim

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The headings of tables that people and spreadsheets write.
+namespace collsim {
+
+/// What a column holds. Those from `Benchmark` on describe a whole table.
+enum class Field : std::uint8_t {
+  Size,
+  Time,
+  Min,
+  Max,
+  Mean,
+  Bandwidth,
+  Repetitions,
+  Check,
+  Status,
+  Benchmark,
+  Ranks,
+  Ppn,
+  Method,
+  Library,
+  Algorithm,
+  Engine,
+  Source,
+  Groups,
+  Mode,
+  SizeMeaning,
+  Tool
+};
+
+struct Heading {
+  Field field{};
+  /// Bytes, seconds or bytes per second for each unit of the column; 0 if the heading gives none.
+  double scale = 0;
+  /// As in `MB/s (Sendrecv)`.
+  std::string benchmark;
+  /// It has a unit of time or bandwidth among words that are not understood, as in `Open MPI (us)`.
+  bool has_label = false;
+
+  [[nodiscard]] bool is_result() const {
+    return field >= Field::Time && field <= Field::Bandwidth && field != Field::Min;
+  }
+};
+
+[[nodiscard]] std::optional<Heading> read_heading(std::string_view text);
+
+/// Bytes per second in one `MB/s`, `GiB/s`, `Gbps`, `Mbytes/sec` and so on; absent for any other word.
+[[nodiscard]] std::optional<double> rate_unit(std::string_view word);
+
+/// Splits at white space, but keeps a unit with its number and a heading's words together.
+[[nodiscard]] std::vector<std::string_view> spaced_cells(std::string_view line);
+
+[[nodiscard]] inline bool starts_with_digit(std::string_view text) {
+  return !text.empty() && ((text[0] >= '0' && text[0] <= '9') || text[0] == '.');
+}
+
+}  // namespace collsim
