@@ -57,8 +57,21 @@ bool names_same_benchmark(std::string_view a, std::string_view b) {
   return same_name(a, b) || (find_collective(a) && find_collective(a) == find_collective(b));
 }
 
+std::string with_names_joined(std::string_view text) {
+  std::string joined(text);
+  for (const std::string_view name : {"ping pong", "ping ping", "send recv", "all reduce", "all gather", "all to all",
+                                      "reduce scatter block", "reduce scatter"}) {
+    const std::size_t start = lower_case(joined).find(name);
+    if (start == std::string::npos) continue;
+    for (std::size_t place = start; place < start + name.size(); ++place) {
+      if (joined[place] == ' ') joined[place] = '_';
+    }
+  }
+  return joined;
+}
+
 Caption read_caption(std::string_view text) {
-  std::string spaced(text);
+  std::string spaced = with_names_joined(text);
   std::ranges::replace_if(spaced, [](char letter) { return contains("#*=:;,.()[]<>\"'/", {&letter, 1}); }, ' ');
   std::vector<std::string_view> words = split_words(spaced);
   std::erase_if(words, [](std::string_view word) { return word.find_first_not_of("-_~") == std::string_view::npos; });

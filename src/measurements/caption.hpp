@@ -19,6 +19,8 @@ struct Caption {
 
 /// Whether the word is the name of a benchmark of IMB or OSU, simulated or not.
 [[nodiscard]] bool is_benchmark_name(std::string_view word);
+/// The text with `Ping Pong`, `All Reduce` and the like as one word each.
+[[nodiscard]] std::string with_names_joined(std::string_view text);
 /// Whether two names, of MPI, IMB or OSU, are those of one benchmark.
 [[nodiscard]] bool names_same_benchmark(std::string_view a, std::string_view b);
 

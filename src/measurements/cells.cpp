@@ -67,6 +67,11 @@ std::vector<std::string_view> split_cells(std::string_view line, char delimiter)
   return cells;
 }
 
+std::pair<std::string_view, std::string_view> number_and_unit(std::string_view cell) {
+  const std::size_t end = cell.find_last_of("0123456789") + 1;
+  return {cell.substr(0, end), trim(cell.substr(end))};
+}
+
 DecimalMark decimal_mark_of(std::string_view number) {
   const std::size_t last = number.find_last_of(".,");
   if (last == std::string_view::npos || !is_digit(number.front())) return DecimalMark::Unknown;

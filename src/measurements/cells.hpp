@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace collsim {
@@ -15,6 +16,9 @@ inline constexpr char white_space = ' ';
 [[nodiscard]] char delimiter_of(std::string_view header);
 /// Trimmed cells without their quotes (a doubled quote inside stays doubled), and without empty ones at the end.
 [[nodiscard]] std::vector<std::string_view> split_cells(std::string_view line, char delimiter);
+
+/// A number, and the unit that may follow it in its cell.
+[[nodiscard]] std::pair<std::string_view, std::string_view> number_and_unit(std::string_view cell);
 
 /// Which mark a table has before its decimals.
 enum class DecimalMark : std::uint8_t { Unknown, Point, Comma };

@@ -7,42 +7,17 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "measurements/bandwidths.hpp"
-#include "measurements/tidy_line.hpp"
 
 namespace collsim {
 namespace {
 
-constexpr std::size_t most_headerless_rows = 1'000'000;
 constexpr std::size_t longest_row = 4000;
-constexpr std::size_t longest_headerless_row = 200;
-
-/// A number, and the unit that may follow it in its cell.
-std::pair<std::string_view, std::string_view> number_and_unit(std::string_view cell) {
-  const std::size_t end = cell.find_last_of("0123456789") + 1;
-  return {cell.substr(0, end), trim(cell.substr(end))};
-}
 
 bool is_missing(std::string_view cell) {
   return cell.empty() || cell == "-" || same_name(cell, "na") || same_name(cell, "n/a") || same_name(cell, "null");
 }
 
 int count_in(std::string_view cell) { return parse_count(std::to_string(read_whole(cell).value_or(0)), 1, max_ranks); }
-
-/// Whether the line starts with two numbers, as a row does and a date or a sentence does not.
-bool starts_with_two_numbers(std::string_view line) {
-  const std::string words = without_cell_marks(line);
-  const std::vector<std::string_view> cells = spaced_cells(words);
-  const auto is_number = [](std::string_view cell) {
-    return starts_with_digit(cell) && read_decimal(number_and_unit(cell).first);
-  };
-  return cells.size() >= 2 && is_number(cells[0]) && is_number(cells[1]);
-}
-
-/// Whether a row of numbers has its size again where a second table would start.
-bool repeats_size(const std::vector<std::string_view>& cells) {
-  return cells.size() >= 4 && std::ranges::all_of(cells, starts_with_digit) &&
-         std::find(cells.begin() + 2, cells.end() - 1, cells.front()) != cells.end() - 1;
-}
 
 }  // namespace
 
@@ -104,11 +79,7 @@ bool ColumnReader::take(std::string_view line) {
     rows_.push_back(keep(line, is_row));
     return is_row;
   }
-  if (!starts_with_digit(line.substr(line.starts_with('"') ? 1 : 0)) || line.size() > longest_headerless_row)
-    return false;
-  const bool is_row = starts_with_two_numbers(line);
-  if (headerless_.size() <= most_headerless_rows) headerless_.push_back(keep(line, is_row));
-  return is_row;
+  return take_headerless(line);
 }
 
 std::string_view ColumnReader::cell(const Cells& cells, Field field) const {
@@ -147,7 +118,7 @@ void ColumnReader::read_result(const Cells& cells, Field field, DecimalMark mark
   const bool is_usual_bandwidth =
       has_no_unit && has_no_heading &&
       reports_bandwidth(description_.benchmark.empty() ? users_benchmark_ : description_.benchmark);
-  if (rate_unit(unit) || is_usual_bandwidth || (field == Field::Bandwidth && unit.empty())) {
+  if (rate_unit(unit) || is_usual_bandwidth || (heading.field == Field::Bandwidth && unit.empty())) {
     if (has_no_unit && row.time()) return;
     assumed_megabytes_ = assumed_megabytes_ || (has_no_unit && !is_usual_bandwidth);
     row.bandwidth = Rate(*value * rate_unit(unit).value_or(has_no_unit ? 1e6 : heading.scale));
@@ -189,7 +160,8 @@ Sample ColumnReader::read_sample(const Cells& cells, DecimalMark mark) {
   row.status = find_status(status).value_or(Status::Ok);
   if (row.status == Status::WrongData || lower_case(status).starts_with("fail") || check_failed(check).value_or(false))
     row.mark_wrong_data();
-  if (!row.time() && !row.bandwidth && !row.has_defects && status.empty()) throw InputError("it has no time");
+  if (!row.time() && !row.bandwidth && !row.has_defects && status.empty())
+    throw InputError("it has no time or bandwidth");
   return row;
 }
 
@@ -265,6 +237,8 @@ void ColumnReader::read_rows(const std::string& benchmark) {
       tables.clear();
       unread.clear();
     }
+    if (header_line_ == 0 && (line.description || line.unit))
+      fields_.at(Field::Time).heading = line.unit.value_or(Heading{Field::Time});
     if (!benchmark.empty()) description_.benchmark = benchmark;
     const Cells cells = cells_of(line.text);
     try {
@@ -288,11 +262,14 @@ void ColumnReader::read_rows(const std::string& benchmark) {
 void ColumnReader::end() {
   std::vector<std::string> benchmarks;
   for (const Place& place : header_) {
-    // Beside columns that name their benchmarks, one that does not is something derived from them.
     if (place.heading.is_result() && !(place.heading.has_label && place.heading.benchmark.empty()))
       add_once(benchmarks, place.heading.benchmark);
   }
   if (benchmarks.empty() && is_open()) benchmarks.emplace_back();
+  for (const Place& place : header_) {
+    if (place.heading.has_label && std::ranges::find(benchmarks, place.heading.benchmark) == benchmarks.end())
+      builder_.warn(header_line_, "column {} names no benchmark where others do, and was skipped", place.column + 1);
+  }
   assumed_microseconds_ = assumed_megabytes_ = false;
   const MeasuredTable description = description_;
   for (const std::string& benchmark : benchmarks) {
@@ -308,53 +285,6 @@ void ColumnReader::end() {
                   "the bandwidths have no unit, and were taken as MB/s; a header such as 'bytes,GB/s' says otherwise");
   rows_.clear();
   header_.clear();
-}
-
-void ColumnReader::end_headerless_rows(bool has_other_tables) {
-  if (has_other_tables) {
-    std::erase_if(headerless_, [](const Line& line) { return !starts_with_two_numbers(line.text); });
-    if (headerless_.size() > 2)
-      builder_.warn(headerless_.front().number,
-                    "{} rows of numbers with no header were skipped; add one, such as 'bytes,time_us'",
-                    headerless_.size());
-    return;
-  }
-  if (headerless_.size() > most_headerless_rows)
-    throw InputError("{}: more than {} rows without a header; add one, such as 'bytes,time_us'", file_,
-                     most_headerless_rows);
-  // The delimiter is the one under which most lines have two numbers; a comma comes last, as it may be a decimal mark.
-  std::size_t most = 1;
-  char best = '\0';
-  std::vector<std::int64_t> doubled;
-  for (const char candidate : {';', white_space, ','}) {
-    delimiter_ = candidate;
-    std::size_t pairs = 0;
-    for (const Line& line : headerless_) {
-      const Cells cells = cells_of(line.text);
-      const bool has_check = cells.size() == 3 && !starts_with_digit(cells[2]) && check_failed(cells[2]);
-      if ((cells.size() == 2 || has_check) && starts_with_digit(cells[1]) && !cells[0].ends_with(',')) ++pairs;
-      if (repeats_size(cells)) doubled.push_back(line.number);
-    }
-    if (pairs > most) best = candidate;
-    most = std::max(most, pairs);
-  }
-  if (doubled.size() > 1) builder_.refuse_side_by_side(doubled.front());
-  if (best == '\0' || 2 * most <= headerless_.size()) return;
-  delimiter_ = best;
-  header_ = {{0, {Field::Size}}, {1, {Field::Time}}, {2, {Field::Check}}};
-  header_line_ = 0;
-  width_ = 3;
-  description_ = {.run = std::make_shared<const RunInfo>()};
-  rows_ = std::move(headerless_);
-  const std::size_t first = into_.tables.size();
-  end();
-  for (const MeasuredTable& table : std::span(into_.tables).subspan(first)) {
-    if (assumed_microseconds_ && is_shaped_like_bandwidth(table))
-      throw InputError(
-          "{}:{}: the second column levels off as the size grows, so it holds bandwidths rather than times. Name its "
-          "unit in a header, such as 'bytes,MB/s', or give --benchmark osu_bw",
-          file_, table.line);
-  }
 }
 
 }  // namespace collsim

@@ -35,6 +35,8 @@ class ColumnReader {
     std::string text;
     /// What the lines above say, if this row starts a table.
     std::shared_ptr<const MeasuredTable> description;
+    /// The unit that a caption gives to rows with no header, from this one on.
+    std::optional<Heading> unit;
   };
   using Cells = std::vector<std::string_view>;
 
@@ -47,6 +49,7 @@ class ColumnReader {
   [[nodiscard]] std::string table_key(const Cells& cells) const;
   void choose_columns(const std::string& benchmark);
   void read_rows(const std::string& benchmark);
+  bool take_headerless(std::string_view line);
   [[nodiscard]] Line keep(std::string_view line, bool may_start_table);
 
   TableBuilder& builder_;

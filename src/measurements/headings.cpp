@@ -141,7 +141,7 @@ std::optional<double> rate_unit(std::string_view word) {
 
 std::optional<Heading> read_heading(std::string_view text) {
   if (text.size() > longest_column_name) return std::nullopt;
-  std::string rest(text);
+  std::string rest = with_names_joined(text);
   std::string benchmark;
   for (const std::string& word : words_between(rest, "#*()[],:")) {
     if (!benchmark.empty() || !is_benchmark_name(word)) continue;
@@ -154,6 +154,23 @@ std::optional<Heading> read_heading(std::string_view text) {
   if (!heading || heading->field < Field::Time || heading->field > Field::Bandwidth) return std::nullopt;
   heading->benchmark = benchmark;
   return heading;
+}
+
+std::optional<Heading> unit_in_text(std::string_view text) {
+  std::vector<Heading> units;
+  bool follows_number = false;
+  for (const std::string& word : words_between(std::string(text), "#*_()[],;:.")) {
+    const std::optional<double> rate = rate_unit(word);
+    // Outside brackets and other than after "in", us and s are English.
+    const bool is_marked =
+        contains(text, "(" + word + ")") || contains(text, "[" + word + "]") || contains(text, " in " + word);
+    const std::optional<Heading> time = is_marked ? unit_heading(lower_case(word)) : std::nullopt;
+    // "On 100 Gb/s links" is about the machine.
+    if (rate && !follows_number) units.push_back({Field::Bandwidth, *rate});
+    if (time && time->field == Field::Time) units.push_back(*time);
+    follows_number = starts_with_digit(word);
+  }
+  return units.size() == 1 ? std::optional(units.front()) : std::nullopt;
 }
 
 std::vector<std::string_view> spaced_cells(std::string_view line) {

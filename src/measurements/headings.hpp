@@ -53,6 +53,9 @@ struct Heading {
 /// Bytes per second in one `MB/s`, `GiB/s`, `Gbps`, `Mbytes/sec` and so on; absent for any other word.
 [[nodiscard]] std::optional<double> rate_unit(std::string_view word);
 
+/// The one unit of time or bandwidth in a line such as `All in GB/s:`; absent if it has none, or several.
+[[nodiscard]] std::optional<Heading> unit_in_text(std::string_view text);
+
 /// Splits at white space, but keeps a unit with its number and a heading's words together.
 [[nodiscard]] std::vector<std::string_view> spaced_cells(std::string_view line);
 

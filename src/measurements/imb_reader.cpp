@@ -58,6 +58,7 @@ bool ImbReader::read_banner(std::string_view text) {
     return false;
   builder_.end();
   has_reported_error_ = false;
+  ranks_of_command_.reset();
   run_ = std::make_shared<RunInfo>(std::exchange(announced_, {}));
   run_->simulated = is_own && contains(text, "simulated");
   if (is_own) return true;
@@ -118,6 +119,9 @@ bool ImbReader::read_check_message(std::string_view text) {
 /// A command describes all tables up to the next command or banner.
 void ImbReader::adopt_launch(MeasuredTable& table) {
   const std::optional<Launch> launch = builder_.take_launch(table);
+  if (launch && table.benchmark.empty()) table.set_benchmark(launch->benchmark);
+  if (launch) ranks_of_command_ = launch->ranks <= launch->fewest_ranks ? launch->ranks : std::nullopt;
+  if (!table.ranks && !table.is_one_pair()) table.ranks = ranks_of_command_;
   if (!launch || (run_->ranks_a_node && !run_->is_placed_by_command)) return;
   run_ = std::make_shared<RunInfo>(*run_);
   const int listed = static_cast<int>(
@@ -220,6 +224,7 @@ bool ImbReader::read(std::string_view line, std::string_view text) {
     run_->finished = true;
     builder_.end();
     run_ = std::make_shared<RunInfo>();
+    ranks_of_command_.reset();
     return true;
   }
   if (text.starts_with("Maximum message length in bytes")) {

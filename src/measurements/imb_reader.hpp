@@ -27,6 +27,8 @@ class ImbReader {
   std::shared_ptr<RunInfo> run_ = std::make_shared<RunInfo>();
   /// What the script of `calibrate --plan` has said about the run whose banner comes next.
   RunInfo announced_;
+  /// Where the launcher's command leaves IMB only one number of ranks to run on.
+  std::optional<int> ranks_of_command_;
   bool expects_command_ = false;
   bool expects_ranks_ = false;
   bool has_reported_error_ = false;

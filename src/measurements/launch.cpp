@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/text.hpp"
+#include "measurements/caption.hpp"
 #include "platform/platform.hpp"
 
 namespace collsim {
@@ -19,6 +20,11 @@ std::string_view base_name(std::string_view path) {
   const std::size_t end = path.find_last_not_of("\"';&") + 1;
   path = path.substr(0, end);
   return path.substr(path.find_last_of("/\"'$(") + 1);
+}
+
+std::string_view unquoted(std::string_view word) {
+  word.remove_prefix(std::min(word.size(), word.find_first_not_of("\"'")));
+  return word.substr(0, word.find_last_not_of("\"'") + 1);
 }
 
 bool is_listed(std::string_view word, std::string_view list) {
@@ -59,7 +65,7 @@ class LaunchOptions {
         const bool takes_two = name.ends_with("mca") || name == "genv" || name == "env";
         if (takes_two && !contains(value, "=")) ++nth;
       }
-      values_[std::string(name)] = value.substr(0, value.find_last_not_of("\"'") + 1).substr(value.starts_with('"'));
+      values_[std::string(name)] = unquoted(value);
     }
   }
 
@@ -155,8 +161,22 @@ Launch counts_of(Words words, std::string_view batch_options) {
   return launch;
 }
 
+void read_imb_arguments(Words arguments, Launch& launch) {
+  std::vector<std::string> benchmarks;
+  for (std::size_t nth = 0; nth < arguments.size(); ++nth) {
+    if (arguments[nth] == "-npmin" && nth + 1 < arguments.size())
+      launch.fewest_ranks = launch_count(arguments[nth + 1]).value_or(launch.fewest_ranks);
+    if (arguments[nth] == "-include" || arguments[nth] == "-exclude") return;
+    if (is_benchmark_name(arguments[nth])) benchmarks.push_back(printable(arguments[nth]));
+  }
+  if (benchmarks.size() == 1) launch.benchmark = benchmarks.front();
+}
+
 bool could_print(const Launch& launch, const MeasuredTable& table) {
-  if (launch.program.starts_with("IMB-")) return table.tool == Tool::Imb;
+  if (launch.program.starts_with("IMB-")) {
+    return table.tool == Tool::Imb && (launch.benchmark.empty() || table.benchmark.empty() ||
+                                       names_same_benchmark(launch.benchmark, table.benchmark));
+  }
   return table.tool != Tool::Imb && !table.benchmark.empty() && find_collective(launch.program) == table.collective();
 }
 
@@ -164,7 +184,8 @@ bool could_print(const Launch& launch, const MeasuredTable& table) {
 
 void Launch::place(RunInfo& run, std::optional<int> job_ranks) const {
   std::optional<int> per_node = ranks_per_node;
-  if (!per_node && nodes && job_ranks) per_node = (*job_ranks + *nodes - 1) / *nodes;
+  // Launchers differ in where they put the ranks that are left over.
+  if (!per_node && nodes && job_ranks && *job_ranks % *nodes == 0) per_node = *job_ranks / *nodes;
   if (per_node && job_ranks) per_node = std::min(*per_node, *job_ranks);
   run.ranks_a_node = per_node <= max_cores ? per_node : std::nullopt;
   run.is_cyclic = is_cyclic;
@@ -197,6 +218,7 @@ bool LaunchLog::read(std::string_view line, bool continues) {
   Launch launch = counts_of({launcher, words.end()}, batch_options_);
   const std::string_view name = base_name(*program);
   launch.program = printable(name.substr(0, std::min<std::size_t>(60, name.find('.'))));
+  if (name.starts_with("IMB-")) read_imb_arguments({program + 1, words.end()}, launch);
   if (waiting_.size() == most_waiting_commands) waiting_.erase(waiting_.begin());
   if (std::ranges::find(waiting_, launch) == waiting_.end()) waiting_.push_back(launch);
   return true;

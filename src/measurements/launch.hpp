@@ -13,11 +13,15 @@ namespace collsim {
 struct Launch {
   /// `osu_allreduce`, `IMB-MPI1`.
   std::string program;
+  /// The benchmark that IMB is asked for, if it is just one.
+  std::string benchmark;
   std::optional<int> ranks;
   std::optional<int> nodes;
   std::optional<int> ranks_per_node;
   /// Consecutive ranks go to different nodes.
   bool is_cyclic = false;
+  /// IMB's `-npmin`: it runs on that many ranks, then twice as many, and so on.
+  int fewest_ranks = 2;
 
   bool operator==(const Launch&) const = default;
   /// Records where the ranks were, for a job of that many, as far as the command says.

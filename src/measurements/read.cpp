@@ -39,9 +39,12 @@ class MixedReader {
     raw = numbers_.strip(raw);
     const std::string_view line = tidy_line(raw, storage_);
     const std::string_view text = bare_text(line);
-    if (text.empty() || read_command(line, trim(raw).ends_with('\\')) || read_heading(line, text)) return;
-    // Tabs at the start of a row stand for empty cells.
-    if (!take_row(line, raw.starts_with('\t') && trim(raw) == line ? raw : line)) builder_.set_caption(line);
+    if (text.empty() || read_command(line, trim(raw).ends_with('\\'))) return;
+    const std::size_t indent = raw.find_first_not_of('\t');
+    if (read_heading(line, text, indent)) return;
+    // Tabs at the start of a row stand for empty cells, beyond those that its header has too.
+    const bool has_empty_cells = indent > header_indent_ && trim(raw) == line;
+    if (!take_row(line, has_empty_cells ? raw.substr(header_indent_) : line)) builder_.set_caption(line);
   }
 
   void finish() {
@@ -75,10 +78,13 @@ class MixedReader {
     return row != nullptr;
   }
 
-  bool read_heading(std::string_view line, std::string_view text) {
+  bool read_heading(std::string_view line, std::string_view text, std::size_t indent) {
     if ((line[0] >= '0' && line[0] <= '9') || line.size() > longest_heading) return false;
-    if (!imb_.read(line, text) && !read_osu_line(builder_, line, text) && !nccl_.read(line, text))
-      return columns_.read_header(line);
+    if (!imb_.read(line, text) && !read_osu_line(builder_, line, text) && !nccl_.read(line, text)) {
+      if (!columns_.read_header(line)) return false;
+      header_indent_ = indent;
+      return true;
+    }
     if (builder_.table() != nullptr) columns_.end();
     return true;
   }
@@ -89,6 +95,7 @@ class MixedReader {
   ColumnReader columns_;
   const Measurements& into_;
   std::size_t tables_before_;
+  std::size_t header_indent_ = 0;
   LineNumbers numbers_;
   std::string storage_;
 };

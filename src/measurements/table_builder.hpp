@@ -56,6 +56,7 @@ class TableBuilder {
 
   /// A line that is neither a row nor part of a benchmark's output, and may describe the table below.
   void set_caption(std::string_view line) { caption_ = line.size() <= longest_caption ? line : ""; }
+  [[nodiscard]] const std::string& caption() const { return caption_; }
   [[nodiscard]] LaunchLog& launches() { return launches_; }
   /// The command that printed the table, if there is one and it agrees with the table.
   std::optional<Launch> take_launch(const MeasuredTable& table);

@@ -49,7 +49,7 @@ Layout layout_of(const ComparedTable& compared, const Platform& platform, std::o
              fmt::format("{} a node, one for each core of {}; benchmark files do not record it. Set --ppn.",
                          counted(layout.ranks_a_node, "rank"), platform.name));
   }
-  if (known || layout.ranks > 2 || layout.ranks_a_node > 1) layout.nodes = nodes_of_ranks(table, layout);
+  layout.nodes = nodes_of_ranks(table, layout);
   if (table.groups > 1)
     add_once(assumptions,
              fmt::format("Of the groups that ran {} at the same time, one was simulated alone.", table.benchmark));
