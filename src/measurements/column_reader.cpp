@@ -13,6 +13,13 @@ namespace {
 
 constexpr std::size_t longest_row = 4000;
 
+[[noreturn]] void refuse_result(std::string_view cell, Field field) {
+  const std::string_view number = number_and_unit(cell).first;
+  if (!read_decimal(number) && read_decimal(number, DecimalMark::Point))
+    throw InputError("{} may have decimals or thousands; write it with a point, or without the comma", quote(cell));
+  throw InputError("{} is not a {}", quote(cell), field == Field::Bandwidth ? "bandwidth" : "time");
+}
+
 bool is_missing(std::string_view cell) {
   return cell.empty() || cell == "-" || same_name(cell, "na") || same_name(cell, "n/a") || same_name(cell, "null");
 }
@@ -107,10 +114,7 @@ void ColumnReader::read_result(const Cells& cells, Field field, DecimalMark mark
   const std::optional<double> value = read_decimal(number, mark);
   // Beside a time, a bandwidth is only an extra.
   if (!value && field == Field::Bandwidth && row.time()) return;
-  if (!value && read_decimal(number, DecimalMark::Point))
-    throw InputError("{} may have decimals or thousands; write it with a point, or without the comma", quote(text));
-  if (!value || *value < 0 || *value > 1e15)
-    throw InputError("{} is not a {}", quote(text), field == Field::Bandwidth ? "bandwidth" : "time");
+  if (!value || *value < 0 || *value > 1e15) refuse_result(text, field);
 
   const Heading& heading = fields_.at(field).heading;
   const bool has_no_unit = unit.empty() && heading.scale == 0;
@@ -124,7 +128,7 @@ void ColumnReader::read_result(const Cells& cells, Field field, DecimalMark mark
     row.bandwidth = Rate(*value * rate_unit(unit).value_or(has_no_unit ? 1e6 : heading.scale));
     return;
   }
-  if (field == Field::Bandwidth) throw InputError("{} is not a bandwidth", quote(text));
+  if (field == Field::Bandwidth) refuse_result(text, field);
   assumed_microseconds_ = assumed_microseconds_ || has_no_unit;
   const Seconds one = has_no_unit    ? microsecond
                       : unit.empty() ? Seconds(heading.scale)

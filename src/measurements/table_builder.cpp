@@ -37,6 +37,13 @@ void separate_joined_times(std::vector<std::string_view>& cells) {
   }
 }
 
+/// Empty on success, otherwise why not.
+std::string read_check(std::string_view cell, Sample& row) {
+  const std::optional<bool> failed = check_failed(cell);
+  if (failed.value_or(false)) row.mark_wrong_data();
+  return failed ? "" : quote(cell) + " is not the result of a check";
+}
+
 std::size_t decimals_of(std::string_view number) {
   const std::size_t mark = number.find_last_of(".,");
   return mark == std::string_view::npos ? 0 : number.size() - mark - 1;
@@ -174,11 +181,7 @@ void TableBuilder::report_wrong_data(Tool tool, std::string_view benchmark, std:
 
 std::string TableBuilder::read_cell(Column column, std::string_view cell, Sample& row) const {
   if (column == Column::OtherText) return {};
-  if (column == Column::Defects) {
-    const std::optional<bool> failed = check_failed(cell);
-    if (failed.value_or(false)) row.mark_wrong_data();
-    return failed ? "" : quote(cell) + " is not the result of a check";
-  }
+  if (column == Column::Defects) return read_check(cell, row);
   const bool is_size = column == Column::Size || column == Column::TransmitSize;
   if (is_size || column == Column::Repetitions || column == Column::Group) {
     const std::int64_t most = column == Column::Group ? max_ranks : max_size.value();
@@ -222,7 +225,7 @@ std::string TableBuilder::read_row(std::vector<std::string_view> cells, Sample& 
   }
   if (row.min && row.max && *row.min > *row.max) return "its minimum is above its maximum";
   // A paste may have lost the heading of OSU's Validation column.
-  if (cells.size() > columns_.size() && !read_cell(Column::Defects, cells[columns_.size()], row).empty())
+  if (cells.size() > columns_.size() && !read_check(cells[columns_.size()], row).empty())
     warn(line_number(), "text after the row was ignored: {}", quote(cells[columns_.size()]));
   return {};
 }
@@ -272,12 +275,14 @@ Sample* TableBuilder::take(std::string_view line) {
   const bool looks_like_row = has_columns()
                                   ? 2 * numbers > cells.size() || numbers >= std::max<std::size_t>(3, columns_.size())
                                   : numbers >= 4 && numbers == cells.size();
-  if (looks_like_row && !line.starts_with('#') && !line.starts_with("[ ")) {
+  const std::optional<std::int64_t> size = read_whole(cells.front());
+  const bool has_failed = size && (row.has_defects || same_name(cells.back(), "fail"));
+  // Its time is lost, but not the fault.
+  if (table_ && has_failed)
+    report_wrong_data(table_->tool, table_->benchmark,
+                      Bytes(std::clamp<std::int64_t>(size.value_or(0), 0, max_size.value())));
+  if ((looks_like_row || has_failed) && !line.starts_with('#') && !line.starts_with("[ ")) {
     warn(line_number(), "a row could not be read, because {}: {}", why, quote(line));
-    // Its time is lost, but not the fault.
-    if (table_ && has_columns() && (row.has_defects || same_name(cells.back(), "fail")))
-      report_wrong_data(table_->tool, table_->benchmark,
-                        read_whole(cells.front()) ? std::optional(row.bytes) : std::nullopt);
   } else {
     take_noise(line);
   }

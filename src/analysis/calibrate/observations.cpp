@@ -116,7 +116,8 @@ Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions opti
   for (MeasuredTable& table : tables) {
     // The user may have given its ranks since it was read.
     derive_times(table);
-    if (!table.ranks && table.collective() && !traits(*table.collective()).paired)
+    const std::optional<Collective> collective = table.collective();
+    if (!table.ranks && collective && !traits(*collective).paired)
       throw InputError("{}:{}: the file does not say how many ranks ran it; give --ranks-of {}=N", table.file,
                        table.line, table.file);
   }
