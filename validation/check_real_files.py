@@ -3,7 +3,7 @@
 
 - Every IMB, OSU and nccl-tests file reads with no warning but for noise, and gives the sizes and times that a plain regular
   expression finds in it.
-- The piecewise fit of every PingPong and osu_latency table has a median error of at most 4%.
+- The piecewise fit of every PingPong, osu_latency and osu_multi_lat table has a median error of at most 4%.
 - `run --format imb` predicts exactly the out-of-mem rows of every IMB file that was run with -mem.
 
 Exits with 1 if a check fails.
@@ -77,7 +77,7 @@ def main() -> int:
         read = json.loads(checker.collsim("read", file, "--format", "json"))
         rows += len(read["rows"])
         checker.check_rows(file, read)
-        for benchmark in ("PingPong", "osu_latency"):
+        for benchmark in ("PingPong", "osu_latency", "osu_multi_lat"):
             tables = {row["groups"] for row in read["rows"] if row["benchmark"] == benchmark}
             if len(tables) == 1 and len({row["bytes"] for row in read["rows"] if row["benchmark"] == benchmark}) > 1:
                 errors.append(checker.fit_error(file, benchmark))
