@@ -17,16 +17,21 @@ class ImbReader {
  private:
   bool read_banner(std::string_view text);
   bool read_own_setting(std::string_view text);
+  bool read_check_message(std::string_view text);
   bool read_description(std::string_view text);
   bool read_header(std::string_view line);
+  void adopt_launch(MeasuredTable& table);
   MeasuredTable& described_table();
 
   TableBuilder& builder_;
   std::shared_ptr<RunInfo> run_ = std::make_shared<RunInfo>();
   /// What the script of `calibrate --plan` has said about the run whose banner comes next.
   RunInfo announced_;
+  /// Where the launcher's command leaves IMB only one number of ranks to run on.
+  std::optional<int> ranks_of_command_;
   bool expects_command_ = false;
   bool expects_ranks_ = false;
+  bool has_reported_error_ = false;
 };
 
 /// Sets the bandwidths of a table from a file that does not say whether its Mbyte is 2^20 or 10^6 bytes.
