@@ -50,15 +50,15 @@ calibration:
   ranges:
     gatherv:
       at_scale: 1.122
-      a_doubling: 1.221
+      error_per_doubling: 1.221
       largest_nodes: 32
     allgather:
       at_scale: 1.122
-      a_doubling: 1.221
+      error_per_doubling: 1.221
       largest_nodes: 64
     unseen:
       at_scale: 7.517
-      a_doubling: 1.221
+      error_per_doubling: 1.221
       largest_nodes: 64
   corrections:
     - collective: gatherv

@@ -226,7 +226,7 @@ Scenario read_scenario(const std::optional<std::string>& file, const Setting& fl
   settings.read("allow_fallback", scenario.allow_fallback, parse_switch);
   scenario.ranks =
       parse_lists<int>(settings.find("ranks"), [](std::string_view text) { return parse_counts(text, max_ranks); });
-  scenario.ranks_a_node =
+  scenario.ranks_per_node =
       parse_lists<int>(settings.find("ppn"), [](std::string_view text) { return parse_counts(text, max_cores); });
   scenario.sizes = parse_lists<Bytes>(settings.find("sizes"), parse_sizes);
   if (const Setting* counts = settings.find("counts")) {

@@ -22,7 +22,7 @@ struct Scenario {
   bool allow_fallback = false;
   /// Empty: the defaults.
   std::vector<int> ranks;
-  std::vector<int> ranks_a_node;
+  std::vector<int> ranks_per_node;
   std::vector<Bytes> sizes;
   std::shared_ptr<const Counts> counts;
   std::optional<Setting> root;

@@ -32,10 +32,10 @@ class Planner {
     if (const std::optional<std::string> text = note_on_hosts(scenario_.platform)) note(*text);
     if (scenario_.workload) add_workloads();
     for (const Collective collective : scenario_.collectives) {
-      for (const int per_node : ranks_a_node()) {
-        for (const int ranks : ranks_for(collective, per_node)) {
+      for (const int ranks_per_node : ranks_per_node()) {
+        for (const int ranks : ranks_for(collective, ranks_per_node)) {
           for (const Bytes size : sizes_for(collective))
-            add_point({ranks, per_node}, operation_for(collective, size, ranks));
+            add_point({ranks, ranks_per_node}, operation_for(collective, size, ranks));
         }
       }
     }
@@ -49,21 +49,21 @@ class Planner {
  private:
   void note(const std::string& text) { add_once(study_.notes, text); }
 
-  [[nodiscard]] std::vector<int> ranks_a_node() const {
-    return scenario_.ranks_a_node.empty() ? std::vector{scenario_.platform.usual_ranks_a_node()}
-                                          : scenario_.ranks_a_node;
+  [[nodiscard]] std::vector<int> ranks_per_node() const {
+    return scenario_.ranks_per_node.empty() ? std::vector{scenario_.platform.usual_ranks_per_node()}
+                                            : scenario_.ranks_per_node;
   }
 
-  [[nodiscard]] std::vector<int> listed_ranks(int per_node) const {
-    return scenario_.ranks.empty() ? std::vector{default_ranks(scenario_.platform, per_node)} : scenario_.ranks;
+  [[nodiscard]] std::vector<int> listed_ranks(int ranks_per_node) const {
+    return scenario_.ranks.empty() ? std::vector{default_ranks(scenario_.platform, ranks_per_node)} : scenario_.ranks;
   }
 
   void add_workloads() {
     if (scenario_.platform.calibration)
       note("A workload uses the platform's fitted values and rules, but not its corrections, cache or ranges.");
-    for (const int per_node : ranks_a_node()) {
-      for (const int ranks : listed_ranks(per_node)) {
-        Job job = bench_.job({ranks, per_node}, scenario_.library, {}, Method::Single);
+    for (const int ranks_per_node : ranks_per_node()) {
+      for (const int ranks : listed_ranks(ranks_per_node)) {
+        Job job = bench_.job({ranks, ranks_per_node}, scenario_.library, {}, Method::Single);
         job.workload = scenario_.workload_for(job);
         for (const Phase& phase : job.workload->phases()) {
           const Decision decision = job.workload->decision_of(phase).value_or(Decision{});
@@ -74,16 +74,16 @@ class Planner {
     }
   }
 
-  std::vector<int> ranks_for(Collective collective, int per_node) {
+  std::vector<int> ranks_for(Collective collective, int ranks_per_node) {
     if (traits(collective).two_ranks) {
       if (std::ranges::any_of(scenario_.ranks, [](int ranks) { return ranks != 2; }))
         note(fmt::format("{} always runs on 2 ranks.", traits(collective).title));
-      if (per_node > 1)
+      if (ranks_per_node > 1)
         note(fmt::format("{} ran inside one node; --ppn 1 puts it between two.", traits(collective).title));
       return {2};
     }
     if (scenario_.counts) return {scenario_.counts->ranks()};
-    return listed_ranks(per_node);
+    return listed_ranks(ranks_per_node);
   }
 
   [[nodiscard]] std::vector<Bytes> sizes_for(Collective collective) const {

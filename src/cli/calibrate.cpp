@@ -40,7 +40,7 @@ ExitStatus write_measuring_job(const Arguments& arguments) {
   const Format format = arguments.format();
   const std::vector<PlannedRun> runs =
       plan_measurements(arguments.count("nodes", 2, 1024).value_or(8),
-                        arguments.count("ppn", 1, max_cores).value_or(arguments.platform().usual_ranks_a_node()));
+                        arguments.count("ppn", 1, max_cores).value_or(arguments.platform().usual_ranks_per_node()));
   Destination(arguments, "output").write([&](std::ostream& out) { write_plan(out, runs, format); });
   return ExitStatus::Done;
 }
@@ -64,7 +64,7 @@ ExitStatus calibrate_platform(const Arguments& arguments) {
     table.ranks = ranks;
   });
   describe_files(arguments, "ppn-of", tables, [](MeasuredTable& /*table*/, RunInfo& run, const std::string& value) {
-    run.ranks_a_node = parse_count(value, 1, max_cores);
+    run.ranks_per_node = parse_count(value, 1, max_cores);
   });
   describe_files(arguments, "hosts-of", tables, [](MeasuredTable& /*table*/, RunInfo& run, const std::string& value) {
     static_cast<void>(expand_host_list(value));

@@ -37,9 +37,9 @@ double parse_compute_factor(std::string_view text) {
 Job job_for_program(const Arguments& arguments) {
   Workbench bench(arguments.platform());
   const Platform& platform = bench.platform();
-  const int per_node = arguments.count("ppn", 1, max_cores).value_or(platform.usual_ranks_a_node());
-  const int usual = platform.placement.hosts.empty() ? 2 * per_node : default_ranks(platform, per_node);
-  Job job = bench.job({arguments.count("ranks", 1, max_ranks).value_or(usual), per_node},
+  const int ranks_per_node = arguments.count("ppn", 1, max_cores).value_or(platform.usual_ranks_per_node());
+  const int usual = platform.placement.hosts.empty() ? 2 * ranks_per_node : default_ranks(platform, ranks_per_node);
+  Job job = bench.job({arguments.count("ranks", 1, max_ranks).value_or(usual), ranks_per_node},
                       arguments.library().value_or(std::string(platforms_library)), {}, Method::Single);
   const auto force = [&](std::string_view text) { return job.library->with_forced(text); };
   if (std::optional<Library> forced = arguments.get("algorithm", force))

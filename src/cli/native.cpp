@@ -16,7 +16,7 @@ namespace collsim::cli {
 namespace {
 
 /// As in IMB, a size gets no more calls than fit in this time.
-constexpr Seconds time_a_size{10};
+constexpr Seconds time_per_size{10};
 
 /// Real buffers of zeros. Reductions are sums of floats as in IMB, or of bytes where the size holds no whole floats.
 class NativeStage final : public Stage {
@@ -98,7 +98,7 @@ void measure_table(const Arguments& arguments, Operation operation, Method metho
   const ImbLimits limits{collective, placement.ranks(), operation.bytes_are_vector, 2021,
                          arguments.get("mem", parse_memory_limit).value_or(GiB)};
 
-  imb_text::write_heading(std::cout, collective, {placement.ranks(), placement.most_on_a_node()},
+  imb_text::write_heading(std::cout, collective, {placement.ranks(), placement.most_ranks_per_node()},
                           named ? to_string(*named) : "");
   std::vector<std::string> fallbacks;
   for (const Bytes size : sizes.value_or(imb_sizes(collective))) {
@@ -114,7 +114,7 @@ void measure_table(const Arguments& arguments, Operation operation, Method metho
     Seconds trial;
     for (int call = 0; call < 2 && !iterations; ++call) trial = measurement.time(1, world_size).max;
     const int affordable =
-        static_cast<int>(std::min<double>(imb_repetitions(size), 1 + time_a_size / (trial + microsecond)));
+        static_cast<int>(std::min<double>(imb_repetitions(size), 1 + time_per_size / (trial + microsecond)));
     const int calls = iterations.value_or(method == Method::Single ? 1 : affordable);
     imb_text::write_row(std::cout, collective, size, calls, measurement.time(calls, world_size));
     std::cout.flush();

@@ -20,8 +20,8 @@ namespace {
 
 /// Without `--ranks`, the job fills the fabric.
 Layout layout_of(const Arguments& arguments, const Platform& platform) {
-  const int ranks_a_node = arguments.count("ppn", 1, max_cores).value_or(platform.usual_ranks_a_node());
-  return {arguments.count("ranks", 1, max_ranks).value_or(default_ranks(platform, ranks_a_node)), ranks_a_node};
+  const int ranks_per_node = arguments.count("ppn", 1, max_cores).value_or(platform.usual_ranks_per_node());
+  return {arguments.count("ranks", 1, max_ranks).value_or(default_ranks(platform, ranks_per_node)), ranks_per_node};
 }
 
 /// In the format that the file's name asks for.

@@ -14,7 +14,7 @@ VerifyRequest verify_request(const Arguments& arguments) {
   request.algorithm = arguments.text("algorithm").value_or(request.values.empty() ? "all" : "auto");
   request.library = arguments.library().value_or(request.library);
   request.ranks = arguments.counts("ranks", max_verify_ranks);
-  request.ranks_a_node = arguments.count("ppn", 1, max_cores).value_or(request.ranks_a_node);
+  request.ranks_per_node = arguments.count("ppn", 1, max_cores).value_or(request.ranks_per_node);
   request.root = arguments.count("root", 0, max_verify_ranks);
   request.count = arguments.count("count", 0, 1 << 24);
   request.ops = arguments

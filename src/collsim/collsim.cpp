@@ -30,7 +30,7 @@ Result Simulator::simulate(const Query& query) {
   if (query.bytes < no_bytes) throw InputError("bytes is {}", query.bytes.value());
   const Method method =
       query.method.empty() ? bench_->calibrated_method().value_or(Method::Single) : parse_method(query.method);
-  Job job = bench_->job({query.ranks, query.ppn > 0 ? query.ppn : bench_->platform().usual_ranks_a_node()},
+  Job job = bench_->job({query.ranks, query.ppn > 0 ? query.ppn : bench_->platform().usual_ranks_per_node()},
                         query.library, {collective, query.bytes, query.root, counts_whole_vector(method)}, method);
   job.choice =
       same_name(query.algorithm, "auto") ? job.library->choose(job.shape()) : parse_choice(collective, query.algorithm);

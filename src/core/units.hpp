@@ -54,7 +54,7 @@ inline constexpr Bytes KiB{std::int64_t{1} << 10};
 inline constexpr Bytes MiB{std::int64_t{1} << 20};
 inline constexpr Bytes GiB{std::int64_t{1} << 30};
 inline constexpr Seconds microsecond{1e-6};
-inline constexpr ByteTime nanosecond_a_byte{1e-9};
+inline constexpr ByteTime nanosecond_per_byte{1e-9};
 inline constexpr Rate unlimited{std::numeric_limits<double>::infinity()};
 
 /// A rank of the whole job.

@@ -32,17 +32,19 @@ double parse_factor(std::string_view text) {
 
 Setting factor_setting(double factor) { return text_setting(fmt::format("{:.4g}", factor)); }
 
-Doubt read_doubt(const Setting& section) {
-  section.allow_keys({"at_scale", "a_doubling", "largest_nodes"});
-  return {section.at("at_scale").as(parse_factor), section.at("a_doubling").as(parse_factor),
+ErrorRange read_range(const Setting& section) {
+  // The first release wrote `a_doubling`.
+  const std::string growth = section.find("a_doubling") != nullptr ? "a_doubling" : "error_per_doubling";
+  section.allow_keys({"at_scale", growth, "largest_nodes"});
+  return {section.at("at_scale").as(parse_factor), section.at(growth).as(parse_factor),
           section.at("largest_nodes").as_count(1, max_nodes)};
 }
 
-Setting doubt_setting(const Doubt& doubt) {
+Setting range_setting(const ErrorRange& range) {
   Setting section;
-  section.assign("at_scale", factor_setting(doubt.at_scale));
-  section.assign("a_doubling", factor_setting(doubt.a_doubling));
-  section.assign("largest_nodes", text_setting(std::to_string(doubt.largest_nodes)));
+  section.assign("at_scale", factor_setting(range.at_scale));
+  section.assign("error_per_doubling", factor_setting(range.error_per_doubling));
+  section.assign("largest_nodes", text_setting(std::to_string(range.largest_nodes)));
   return section;
 }
 
@@ -56,20 +58,20 @@ FactorsBySize read_factors(const Setting& section) {
 /// What a file without the key `measured` implies: the platform's ranks per node and method, and several node counts
 /// only if there is a trend.
 MeasuredRuns implied_runs(const Correction& correction, const Platform& platform, Method method) {
-  const int per_node = !traits(correction.collective).two_ranks
-                           ? platform.placement.ranks_a_node.value_or(platform.node.cores)
-                       : correction.nodes == 1 ? 2
-                                               : 1;
+  const int ranks_per_node = !traits(correction.collective).two_ranks
+                                 ? platform.placement.ranks_per_node.value_or(platform.node.cores)
+                             : correction.nodes == 1 ? 2
+                                                     : 1;
   return {correction.trend.empty() ? correction.nodes : std::max(1, correction.nodes >> trend_doublings_below),
-          per_node,
-          per_node,
+          ranks_per_node,
+          ranks_per_node,
           {method}};
 }
 
 MeasuredRuns read_runs(const Setting& section, int most_nodes) {
   section.allow_keys({"least_nodes", "least_ppn", "most_ppn", "methods"});
   MeasuredRuns runs{section.at("least_nodes").as_count(1, most_nodes), section.at("least_ppn").as_count(1, max_cores)};
-  runs.most_ranks_a_node = section.at("most_ppn").as_count(runs.least_ranks_a_node, max_cores);
+  runs.most_ranks_per_node = section.at("most_ppn").as_count(runs.least_ranks_per_node, max_cores);
   for (const Setting* method : section.at("methods").items()) runs.methods.insert(method->as(parse_method));
   return runs;
 }
@@ -77,8 +79,8 @@ MeasuredRuns read_runs(const Setting& section, int most_nodes) {
 Setting runs_setting(const MeasuredRuns& runs) {
   Setting section;
   section.assign("least_nodes", text_setting(std::to_string(runs.least_nodes)));
-  section.assign("least_ppn", text_setting(std::to_string(runs.least_ranks_a_node)));
-  section.assign("most_ppn", text_setting(std::to_string(runs.most_ranks_a_node)));
+  section.assign("least_ppn", text_setting(std::to_string(runs.least_ranks_per_node)));
+  section.assign("most_ppn", text_setting(std::to_string(runs.most_ranks_per_node)));
   Setting methods{.kind = Setting::Kind::List};
   for (const Method method : runs.methods) methods.children.push_back(text_setting(std::string(to_string(method))));
   section.assign("methods", methods);
@@ -141,7 +143,7 @@ double Correction::evidence_for(const Job& job) const {
                         at_least_a_byte(factors.begin()->first), at_least_a_byte(factors.rbegin()->first));
   const double distance =
       doublings_outside(placement.node_count(), measured.least_nodes, nodes * std::exp2(node_doublings_trusted)) +
-      doublings_outside(placement.most_on_a_node(), measured.least_ranks_a_node, measured.most_ranks_a_node) +
+      doublings_outside(placement.most_ranks_per_node(), measured.least_ranks_per_node, measured.most_ranks_per_node) +
       std::max(0.0, size_distance - size_doublings_trusted);
   return std::max(0.0, 1 - distance / doublings_to_fade);
 }
@@ -172,9 +174,9 @@ std::optional<Calibration> read_calibration(const Platform& platform) {
   section.allow_keys({"method", "loaded_uplinks", "library", "ranges", "corrections"});
   Calibration calibration{section.at("method").as(parse_method), section.at("library"),
                           section.at("loaded_uplinks").as(parse_switch)};
-  calibration.unseen_doubt = read_doubt(section.at("ranges").at("unseen"));
+  calibration.unseen_range = read_range(section.at("ranges").at("unseen"));
   for (const Setting& entry : section.at("ranges").children) {
-    if (entry.key != "unseen") calibration.doubts[entry.key_as(parse_collective)] = read_doubt(entry);
+    if (entry.key != "unseen") calibration.ranges[entry.key_as(parse_collective)] = read_range(entry);
   }
   if (const Setting* corrections = section.find("corrections")) {
     for (const Setting* entry : corrections->items())
@@ -187,9 +189,9 @@ Setting to_setting(const Calibration& calibration) {
   Setting section;
   section.assign("method", text_setting(std::string(to_string(calibration.method))));
   section.assign("loaded_uplinks", text_setting(calibration.loaded_uplinks ? "yes" : "no"));
-  for (const auto& [collective, doubt] : calibration.doubts)
-    section.assign(fmt::format("ranges.{}", traits(collective).name), doubt_setting(doubt));
-  section.assign("ranges.unseen", doubt_setting(calibration.unseen_doubt));
+  for (const auto& [collective, range] : calibration.ranges)
+    section.assign(fmt::format("ranges.{}", traits(collective).name), range_setting(range));
+  section.assign("ranges.unseen", range_setting(calibration.unseen_range));
   Setting corrections{.kind = Setting::Kind::List};
   std::ranges::transform(calibration.corrections, std::back_inserter(corrections.children), correction_setting);
   if (!corrections.children.empty()) section.assign("corrections", corrections);

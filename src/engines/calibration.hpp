@@ -16,8 +16,8 @@ using FactorsBySize = std::map<Bytes, double>;
 /// The runs that a correction was learnt from, beside its most nodes and its sizes.
 struct MeasuredRuns {
   int least_nodes = 1;
-  int least_ranks_a_node = 1;
-  int most_ranks_a_node = 1;
+  int least_ranks_per_node = 1;
+  int most_ranks_per_node = 1;
   std::set<Method> methods;
 };
 
@@ -42,11 +42,11 @@ struct Correction {
 };
 
 /// How far four of five predictions are off at most, as factors.
-struct Doubt {
+struct ErrorRange {
   /// At the scale that was measured.
   double at_scale = 1;
   /// What each doubling of the nodes beyond that adds, as an independent error.
-  double a_doubling = 1;
+  double error_per_doubling = 1;
   int largest_nodes = 1;
 };
 
@@ -58,9 +58,9 @@ struct Calibration {
   /// Whether any measurement was limited by the cables between switches.
   bool loaded_uplinks = false;
   std::vector<Correction> corrections;
-  std::map<Collective, Doubt> doubts;
+  std::map<Collective, ErrorRange> ranges;
   /// For an algorithm that was never measured.
-  Doubt unseen_doubt;
+  ErrorRange unseen_range;
 
   /// Null for an algorithm that was never measured.
   [[nodiscard]] const Correction* correction_for(const Job& job) const;

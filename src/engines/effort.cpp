@@ -31,7 +31,7 @@ double read_memory_limit() {
 
 Effort effort_of(Engine engine, const Job& job, const Work& work) {
   const double ranks = job.machine->placement().ranks();
-  const double strands = job.machine->strands();
+  const double subflows = job.machine->subflows();
   const double links = job.machine->link_count();
   const double barrier = separates_calls(job.method, job.operation.collective) ? ranks * std::log2(ranks) : 0;
   const double messages = job.calls * (work.messages + barrier);
@@ -50,7 +50,7 @@ Effort effort_of(Engine engine, const Job& job, const Work& work) {
     // SMPI searches its queues and solves all sharing again for each message, so it slows with those in flight.
     case Engine::Smpi:
       return {Seconds(0.02 + 1e-4 * ranks + 1e-5 * links +
-                      messages * (2.5e-5 + 5e-9 * work.in_flight * strands + 1e-8 * strands * strands)),
+                      messages * (2.5e-5 + 5e-9 * work.in_flight * subflows + 1e-8 * subflows * subflows)),
               2e7 + 4e4 * ranks + 1e3 * links + 3e3 * work.in_flight + 200 * work.distinct_pairs};
     default: return {Seconds(2e-8 * std::min(work.messages, most_messages_counted))};
   }

@@ -55,7 +55,7 @@ std::shared_ptr<const Machine> Job::loaded_machine() const {
   const Shape call = shape();
   // Of the root's node.
   const auto buffers = [&](int rank) { return call.input_size(rank).real() + call.output_size(rank).real(); };
-  const int others = machine->placement().most_on_a_node() - 1;
+  const int others = machine->placement().most_ranks_per_node() - 1;
   return std::make_shared<const Machine>(
       machine->with_working_set(buffers(call.root) + others * buffers((call.root + 1) % call.ranks)));
 }

@@ -45,11 +45,11 @@ bool separates_calls(Method method, Collective collective) {
          collective != Collective::Barrier;
 }
 
-int calls_to_replay(Method method, Collective collective, Bytes size, double messages_a_call) {
+int calls_to_replay(Method method, Collective collective, Bytes size, double messages_per_call) {
   if (method == Method::Single) return 1;
   const auto affordable = [&](double budget, double least, double most) {
     return std::min(imb_repetitions(size),
-                    static_cast<int>(std::clamp(budget / std::max(1.0, messages_a_call), least, most)));
+                    static_cast<int>(std::clamp(budget / std::max(1.0, messages_per_call), least, most)));
   };
   // Overlapping calls settle only over a whole turn of the root, so they get all that can be afforded. Elsewhere
   // every call is much like the first.

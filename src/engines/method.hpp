@@ -31,7 +31,7 @@ inline constexpr int run_ahead_calls = 16;
 /// Enough for a point-to-point pattern to settle. Only collectives whose calls overlap get more.
 inline constexpr int most_pattern_calls = 64;
 /// How many of the benchmark's calls a simulation replays.
-[[nodiscard]] int calls_to_replay(Method method, Collective collective, Bytes size, double messages_a_call);
+[[nodiscard]] int calls_to_replay(Method method, Collective collective, Bytes size, double messages_per_call);
 /// Whether the method puts an untimed barrier before each call.
 [[nodiscard]] bool separates_calls(Method method, Collective collective);
 

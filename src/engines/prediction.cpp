@@ -15,22 +15,22 @@ constexpr int widest_spread = 4;
 constexpr int spanning_rounds = 192;
 
 /// The logarithm of the factor by which four of five predictions are off at most.
-double width_of(const Doubt& doubt, int nodes) {
-  const double doublings = std::max(0.0, std::log2(1.0 * nodes / doubt.largest_nodes));
-  return std::hypot(std::log(doubt.at_scale), std::log(doubt.a_doubling) * std::sqrt(doublings));
+double width_of(const ErrorRange& range, int nodes) {
+  const double doublings = std::max(0.0, std::log2(1.0 * nodes / range.largest_nodes));
+  return std::hypot(std::log(range.at_scale), std::log(range.error_per_doubling) * std::sqrt(doublings));
 }
 
 Forecast predict(const Calibration& calibration, const Outcome& row) {
   const Job& job = row.job;
   const int nodes = job.machine->placement().node_count();
   Forecast forecast;
-  double width = width_of(calibration.unseen_doubt, nodes);
+  double width = width_of(calibration.unseen_range, nodes);
   if (const Correction* correction = calibration.correction_for(job)) {
     const Bytes message = typical_message(job);
     forecast.evidence = correction->evidence_for(job);
     forecast.correction = std::pow(correction->at(job.operation.bytes, message, nodes), forecast.evidence);
     forecast.trend = std::pow(correction->trend_at(job.operation.bytes, message, nodes), forecast.evidence);
-    if (const auto known = calibration.doubts.find(job.operation.collective); known != calibration.doubts.end()) {
+    if (const auto known = calibration.ranges.find(job.operation.collective); known != calibration.ranges.end()) {
       const double measured = width_of(known->second, nodes);
       width = std::lerp(std::max(width, measured), measured, forecast.evidence);
     }

@@ -9,7 +9,7 @@
 namespace collsim {
 namespace {
 
-constexpr double most_messages_a_rank = 1 << 24;
+constexpr double most_messages_per_rank = 1 << 24;
 
 Work work_of_rank(const Choice& choice, const Shape& shape, int rank) {
   Work work;
@@ -23,9 +23,9 @@ Work work_of_rank(const Choice& choice, const Shape& shape, int rank) {
     if (!is_peer[index(next->to)]) ++work.distinct_pairs;
     is_peer[index(next->to)] = true;
     work.largest_message = std::max(work.largest_message, next->source.size);
-    if (++work.messages > most_messages_a_rank) {
+    if (++work.messages > most_messages_per_rank) {
       throw InputError("{} {} would send more than the limit of {} messages from one rank; use larger segments",
-                       traits(shape.collective).name, to_string(choice), most_messages_a_rank);
+                       traits(shape.collective).name, to_string(choice), most_messages_per_rank);
     }
   }
   return work;

@@ -182,7 +182,7 @@ MeasuredTable ColumnReader::describe(const Cells& cells, std::int64_t line) cons
     run.bytes_are_vector = true;
   }
   if (!text(Field::Method).empty()) run.method = parse_method(text(Field::Method));
-  if (!text(Field::Ppn).empty()) run.ranks_a_node = count_in(text(Field::Ppn));
+  if (!text(Field::Ppn).empty()) run.ranks_per_node = count_in(text(Field::Ppn));
   if (!text(Field::SizeMeaning).empty()) run.bytes_are_vector = same_name(text(Field::SizeMeaning), "vector");
   MeasuredTable table{.file = file_,
                       .line = line,

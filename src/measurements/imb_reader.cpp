@@ -77,7 +77,7 @@ bool ImbReader::read_own_setting(std::string_view text) {
   try {
     if (key == "method") run_->method = parse_method(value);
     if (const std::size_t middle = value.find(" a node on "); key == "job" && middle != std::string_view::npos) {
-      announced_.ranks_a_node = parse_count(value.substr(0, middle), 1, max_ranks);
+      announced_.ranks_per_node = parse_count(value.substr(0, middle), 1, max_ranks);
       announced_.hosts = printable(split_words(value).back());
     }
     if (key == "library") run_->library = printable(value);
@@ -86,7 +86,7 @@ bool ImbReader::read_own_setting(std::string_view text) {
     if (key == "ranks a node" && builder_.table() != nullptr) {
       // Tables of one output may differ in it.
       run_ = std::make_shared<RunInfo>(*run_);
-      run_->ranks_a_node = parse_count(value, 1, max_ranks);
+      run_->ranks_per_node = parse_count(value, 1, max_ranks);
       run_->finished = true;
       builder_.table()->run = run_;
     }
@@ -122,7 +122,7 @@ void ImbReader::adopt_launch(MeasuredTable& table) {
   if (launch && table.benchmark.empty()) table.set_benchmark(launch->benchmark);
   if (launch) ranks_of_command_ = launch->ranks <= launch->fewest_ranks ? launch->ranks : std::nullopt;
   if (!table.ranks && !table.is_one_pair()) table.ranks = ranks_of_command_;
-  if (!launch || (run_->ranks_a_node && !run_->is_placed_by_command)) return;
+  if (!launch || (run_->ranks_per_node && !run_->is_placed_by_command)) return;
   run_ = std::make_shared<RunInfo>(*run_);
   const int listed = static_cast<int>(
       std::min<std::int64_t>(max_ranks, std::int64_t{table.ranks.value_or(0)} * table.groups + table.waiting));

@@ -183,11 +183,11 @@ bool could_print(const Launch& launch, const MeasuredTable& table) {
 }  // namespace
 
 void Launch::place(RunInfo& run, std::optional<int> job_ranks) const {
-  std::optional<int> per_node = ranks_per_node;
+  std::optional<int> most_per_node = most_per_node;
   // Launchers differ in where they put the ranks that are left over.
-  if (!per_node && nodes && job_ranks && *job_ranks % *nodes == 0) per_node = *job_ranks / *nodes;
-  if (per_node && job_ranks) per_node = std::min(*per_node, *job_ranks);
-  run.ranks_a_node = per_node <= max_cores ? per_node : std::nullopt;
+  if (!most_per_node && nodes && job_ranks && *job_ranks % *nodes == 0) most_per_node = *job_ranks / *nodes;
+  if (most_per_node && job_ranks) most_per_node = std::min(*most_per_node, *job_ranks);
+  run.most_per_node = most_per_node <= max_cores ? most_per_node : std::nullopt;
   run.is_cyclic = is_cyclic;
   run.is_placed_by_command = true;
 }

@@ -65,7 +65,7 @@ struct RunInfo {
   std::optional<bool> bytes_are_vector;
   std::string library;
   /// From collsim's own output, the launcher's command, or the user.
-  std::optional<int> ranks_a_node;
+  std::optional<int> ranks_per_node;
   /// The launcher dealt the ranks out to the nodes in turn.
   bool is_cyclic = false;
   bool is_placed_by_command = false;

@@ -21,7 +21,7 @@ Sheet fitted_sheet(const CalibratedPlatform& result) {
             for (const FittedRow& row : result.rows) {
               const Experiment& experiment = row.observation.experiment;
               sink({cell(traits(experiment.collective).title), cell(experiment.layout.ranks),
-                    cell(experiment.layout.ranks_a_node), cell(experiment.nodes), cell(row.observation.bytes),
+                    cell(experiment.layout.ranks_per_node), cell(experiment.nodes), cell(row.observation.bytes),
                     cell(row.algorithm), cell(row.message), cell(row.observation.time), cell(row.simulated()),
                     cell(row.corrected()), cell(std::expm1(-row.corrected_residual)), cell(experiment.file)});
             }

@@ -27,7 +27,7 @@ std::string describe_hockney(const Explanation& explanation) {
   const Cost& cost = explanation.cost;
   const HockneyLine& line = explanation.hockney.lines.front();
   const auto term = [](double bytes, ByteTime each) {
-    return fmt::format(" + {} x {:.3g} ns/B", format_memory(Bytes(std::llround(bytes))), each / nanosecond_a_byte);
+    return fmt::format(" + {} x {:.3g} ns/B", format_memory(Bytes(std::llround(bytes))), each / nanosecond_per_byte);
   };
   std::string numbers =
       fmt::format("{:.0f} x {}{}", cost.alphas(), format_time(line.alpha), term(cost.betas(), line.beta));

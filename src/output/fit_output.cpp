@@ -11,7 +11,7 @@ namespace collsim {
 namespace {
 
 double in_units(Seconds alpha) { return alpha / microsecond; }
-double in_units(ByteTime beta) { return beta / nanosecond_a_byte; }
+double in_units(ByteTime beta) { return beta / nanosecond_per_byte; }
 
 template <typename Value>
 Json interval_json(const std::optional<Interval<Value>>& interval) {

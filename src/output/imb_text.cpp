@@ -30,7 +30,7 @@ void write_heading(std::ostream& out, Collective collective, const Layout& layou
   write_rule(out);
   write_comment(out, fmt::format("Benchmarking {}", kind.title));
   write_comment(out, fmt::format("#processes = {}", layout.ranks));
-  write_comment(out, fmt::format("collsim ranks a node: {}", layout.ranks_a_node));
+  write_comment(out, fmt::format("collsim ranks a node: {}", layout.ranks_per_node));
   if (!algorithm.empty()) write_comment(out, fmt::format("collsim algorithm: {}", algorithm));
   write_rule(out);
   if (collective != Collective::Barrier) write_field(out, "#bytes");

@@ -45,18 +45,18 @@ std::string titles_of(const PlannedRun& run) {
 void write_plan(std::ostream& out, const std::vector<PlannedRun>& runs, Format format) {
   const Sheet sheet{{"nodes", "both_ends", "ppn", "benchmarks", "largest_bytes"}, [&runs](const Sheet::Sink& sink) {
                       for (const PlannedRun& run : runs)
-                        sink({cell(run.nodes), run.takes_both_ends, cell(run.ranks_a_node), cell(titles_of(run)),
+                        sink({cell(run.nodes), run.takes_both_ends, cell(run.ranks_per_node), cell(titles_of(run)),
                               cell(std::int64_t{1} << run.largest_size_log)});
                     }};
   if (format == Format::Csv) return write_csv(out, sheet);
   if (format == Format::Json) return write_json(out, sheet, {{"version", COLLSIM_VERSION}});
   out << fmt::format(script_head, std::ranges::max(runs, {}, &PlannedRun::nodes).nodes,
-                     std::ranges::max(runs, {}, &PlannedRun::ranks_a_node).ranks_a_node);
+                     std::ranges::max(runs, {}, &PlannedRun::ranks_per_node).ranks_per_node);
   std::string purpose;
   for (const PlannedRun& run : runs) {
     if (std::exchange(purpose, run.purpose) != run.purpose) out << "\n# " << run.purpose << '\n';
     out << fmt::format(
-        "measure {} {} \"{}\" {}\n", run.ranks_a_node, run.largest_size_log, titles_of(run),
+        "measure {} {} \"{}\" {}\n", run.ranks_per_node, run.largest_size_log, titles_of(run),
         run.takes_both_ends ? R"("${nodes[0]}" "${nodes[-1]}")" : fmt::format(R"("${{nodes[@]:0:{}}}")", run.nodes));
   }
 }

@@ -67,7 +67,7 @@ void write_profile_json(std::ostream& out, const ProgramRun& run, const Profile&
               {"built", machine.summary()},
               {"library", run.job.library->name()},
               {"ranks", machine.layout().ranks},
-              {"ppn", machine.layout().ranks_a_node},
+              {"ppn", machine.layout().ranks_per_node},
               {"simulated_us", profile.time / microsecond},
               {"mpi_share", mpi_share(profile)},
               {"algorithms", algorithms},

@@ -32,7 +32,7 @@ Sheet measurement_sheet(const Measurements& measurements) {
                       cell(to_string(row.status)), row.bandwidth ? cell(row.bandwidth->value() / 1e6) : Cell(),
                       row.needed ? cell(std::round(1000 * row.needed->real() / GiB.real()) / 1000) : Cell(),
                       cell(table.groups), cell(row.group), cell(table.mode), method ? cell(to_string(*method)) : Cell(),
-                      cell(meaning), cell(row.line), cell(table.run->ranks_a_node)});
+                      cell(meaning), cell(row.line), cell(table.run->ranks_per_node)});
               }
             }
           }};
@@ -40,8 +40,9 @@ Sheet measurement_sheet(const Measurements& measurements) {
 
 void write_measured_table(std::ostream& out, const MeasuredTable& table) {
   const std::string groups = table.groups > 1 ? fmt::format(", {} groups at once", table.groups) : "";
-  const std::string per_node = table.run->ranks_a_node ? fmt::format(", {} per node", *table.run->ranks_a_node) : "";
-  write_paragraph(out, fmt::format("{}{}{} {} ({}, {}:{})", table.title(), per_node, groups, table.mode,
+  const std::string ranks_per_node =
+      table.run->ranks_per_node ? fmt::format(", {} per node", *table.run->ranks_per_node) : "";
+  write_paragraph(out, fmt::format("{}{}{} {} ({}, {}:{})", table.title(), ranks_per_node, groups, table.mode,
                                    to_string(table.tool), table.file, table.line));
   const auto time = [](std::optional<Seconds> value) { return value ? format_time(*value) : ""; };
   TextTable text({"group", "size", "repetitions", "t_min", "t_max", "t_avg", "bandwidth", "<status"});

@@ -32,7 +32,7 @@ Sheet study_sheet(const Study& study) {
               sink({cell(kind.name),
                     cell(outcome.decision.actual.algorithm->name),
                     cell(job.machine->layout().ranks),
-                    cell(job.machine->layout().ranks_a_node),
+                    cell(job.machine->layout().ranks_per_node),
                     cell(job.operation.bytes),
                     cell(to_string(outcome.engine)),
                     cell(outcome.timing.min),
@@ -127,7 +127,7 @@ void write_imb_row(std::ostream& out, const Outcome& outcome, const ImbSettings&
     imb_text::write_refusal(out, limits, size);
     imb_text::write_comment(out, fmt::format("If it ran, it would take {}.", format_time(outcome.timing.max)));
   }
-  const Bytes of_node = limits.memory(size) * job.machine->placement().most_on_a_node();
+  const Bytes of_node = limits.memory(size) * job.machine->placement().most_ranks_per_node();
   const Bytes installed = job.machine->platform().node.memory.value_or(of_node);
   if (of_node > installed) {
     imb_text::write_comment(out, fmt::format("That row would not fit in a node's memory: it needs {} of {}.",

@@ -61,7 +61,7 @@ std::string fabric_link(const Machine& machine, LinkId link) {
 SimgridExport export_to_simgrid(const Machine& machine) {
   const Placement& placement = machine.placement();
   const Fabric& fabric = machine.network().fabric;
-  if (machine.strands() > 1)
+  if (machine.subflows() > 1)
     throw InputError("--export: SimGrid's XML has one route for each pair, so it cannot hold adaptive routing");
   if (placement.node_count() > most_nodes)
     throw InputError("--export: {} nodes are more than the limit of {}; lower --ranks", placement.node_count(),

@@ -62,7 +62,7 @@ Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
                                          cell(row.mean.algorithm),
                                          cell(line.requested),
                                          cell(run.layout.ranks),
-                                         cell(run.layout.ranks_a_node),
+                                         cell(run.layout.ranks_per_node),
                                          is_workload ? Cell() : cell(run.operation.bytes),
                                          cell(to_string(plan.scenarios[run.scenario].engine)),
                                          cell(std::ssize(line.runs)),

@@ -23,7 +23,7 @@ Sheet tuning_sheet(const TunedLibrary& tuned) {
               const Layout& layout = point.job.machine->layout();
               const Choice chosen = as_run(point, point.tuned());
               const Entrant& best = point.search.best;
-              sink({cell(traits(point.job.operation.collective).name), cell(layout.ranks), cell(layout.ranks_a_node),
+              sink({cell(traits(point.job.operation.collective).name), cell(layout.ranks), cell(layout.ranks_per_node),
                     cell(point.job.operation.bytes), cell(chosen.algorithm->name),
                     cell(join(list_parameters(chosen), ":")), cell(point.tuned().time), cell(gain_at(point)),
                     point.is_changed, cell(to_string(as_run(point, point.usual))), cell(point.usual.time),

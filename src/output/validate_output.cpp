@@ -67,7 +67,7 @@ Sheet validation_sheet(const Validation& validation) {
                       cell(status_of(row)),
                       cell(std::ssize(row.measured.times)),
                       cell(row.measured.spread()),
-                      cell(table.machine().layout().ranks_a_node),
+                      cell(table.machine().layout().ranks_per_node),
                       cell(to_string(table.setup.method)),
                       cell(outcome.job.library->name()),
                       cell(outcome.job.calls),
@@ -97,10 +97,12 @@ void write_validation_json(std::ostream& out, const Validation& validation) {
   Json summary = summary_json(validation.tables);
   summary["largest_engine_difference"] = to_json(cell(largest_engine_difference(outcomes_of(validation))));
   for (const ComparedTable& table : validation.tables) {
-    Json entry{
-        {"benchmark", table.table.benchmark},           {"ranks", table.setup.layout.ranks},
-        {"ppn", table.machine().layout().ranks_a_node}, {"library", table.rows.front().outcome.job.library->name()},
-        {"method", to_string(table.setup.method)},      {"built", table.machine().summary()}};
+    Json entry{{"benchmark", table.table.benchmark},
+               {"ranks", table.setup.layout.ranks},
+               {"ppn", table.machine().layout().ranks_per_node},
+               {"library", table.rows.front().outcome.job.library->name()},
+               {"method", to_string(table.setup.method)},
+               {"built", table.machine().summary()}};
     entry.update(summary_json({&table, 1}));
     summary["tables"].push_back(entry);
   }
@@ -161,7 +163,7 @@ void write_validation_table(std::ostream& out, const Validation& validation) {
 
 std::string compared_title(const ComparedTable& table) {
   return fmt::format("{}, {} a node; library {}, method {}; times are {}", table.table.title(),
-                     table.machine().layout().ranks_a_node, table.rows.front().outcome.job.library->name(),
+                     table.machine().layout().ranks_per_node, table.rows.front().outcome.job.library->name(),
                      to_string(table.setup.method), table.has_only_means() ? "t_avg" : "t_max");
 }
 

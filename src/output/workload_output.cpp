@@ -44,7 +44,7 @@ Sheet phase_sheet(const Study& study) {
           const double share = share_of(*outcome);
           for (const PhaseRow& row : phase_rows(*outcome)) {
             const std::optional<Operation>& call = row.phase.operation;
-            sink({cell(layout.ranks), cell(layout.ranks_a_node), cell(to_string(outcome->engine)), cell(timing.min),
+            sink({cell(layout.ranks), cell(layout.ranks_per_node), cell(to_string(outcome->engine)), cell(timing.min),
                   cell(timing.max), cell(timing.mean), cell(outcome->hockney), cell(timing.messages), cell(share),
                   cell(row.phase.name), cell(row.phase.calls), cell(row.time), cell(row.share),
                   call ? cell(traits(call->collective).name) : Cell(), cell(row.algorithm),
@@ -93,7 +93,7 @@ void write_workloads(std::ostream& out, const Study& study, Format format) {
     Json summary = Json::array();
     for (const Outcome* outcome : outcomes) {
       summary.push_back({{"ranks", outcome->job.machine->layout().ranks},
-                         {"ppn", outcome->job.machine->layout().ranks_a_node},
+                         {"ppn", outcome->job.machine->layout().ranks_per_node},
                          {"built", outcome->job.machine->summary()},
                          {"t_max_us", outcome->timing.max / microsecond},
                          {"communication_share", share_of(*outcome)}});

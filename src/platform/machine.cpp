@@ -62,9 +62,9 @@ Machine::Machine(std::shared_ptr<const Platform> platform, Layout layout, EagerL
       placement_(locate_ranks(place_ranks(*platform_, layout_, network_->fabric), network_->fabric, node_graph_)),
       limits_{eager_limit(*platform_, platform_->intra_node, library_limits.intra_node),
               eager_limit(*platform_, platform_->inter_node, library_limits.inter_node)},
-      strands_(network_->routing->strands()) {
-  if (layout_.ranks_a_node <= most_slots(platform_->placement.hosts))
-    layout_.ranks_a_node = placement_->most_on_a_node();
+      subflows_(network_->routing->subflows()) {
+  if (layout_.ranks_per_node <= most_slots(platform_->placement.hosts))
+    layout_.ranks_per_node = placement_->most_ranks_per_node();
   add_capacities();
   seat_ranks();
   if (platform_->placement.background_load > 0) yield_to_background_job();
@@ -130,7 +130,7 @@ void Machine::yield_to_background_job() {
   for (std::size_t nth = 0; nth < idle.size(); ++nth) {
     const Route route = network_->routing->route(idle[nth], idle[(nth + 1) % idle.size()]);
     for (const Hop hop : route.hops) {
-      const double share = static_cast<double>(hop.strands) / strands_;
+      const double share = static_cast<double>(hop.subflows) / subflows_;
       loads[index(hop.link)] += capacity(route.hops.front().link) * platform_->placement.background_load * share;
       flows[index(hop.link)] += share;
     }
@@ -163,10 +163,10 @@ Path Machine::path(Rank from, Rank to) const {
   } else {
     const NodeGraph::Route route = node_graph_.route(placement_->position_of(from), placement_->position_of(to));
     path.lone_rate = route.limit * speed_of(from);
-    for (const int link : route.shared) path.hops.push_back({link_inside(placement_->node_of(from), link), strands_});
+    for (const int link : route.shared) path.hops.push_back({link_inside(placement_->node_of(from), link), subflows_});
   }
   for (const Hop hop : path.hops)
-    path.lone_rate = std::min(path.lone_rate, capacity(hop.link) * (static_cast<double>(strands_) / hop.strands));
+    path.lone_rate = std::min(path.lone_rate, capacity(hop.link) * (static_cast<double>(subflows_) / hop.subflows));
   return path;
 }
 

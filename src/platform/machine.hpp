@@ -45,7 +45,7 @@ struct Path : Transit {
 /// How many ranks a job has, and where.
 struct Layout {
   int ranks = 1;
-  int ranks_a_node = 1;
+  int ranks_per_node = 1;
   /// For each rank, which of the job's nodes it is on. Empty: as the platform's placement has it.
   std::vector<NodeId> nodes;
 
@@ -74,8 +74,8 @@ class Machine {
   [[nodiscard]] LinkId link_inside(NodeId node, int shared_link) const;
   /// The node that a link is inside of; absent for a cable.
   [[nodiscard]] std::optional<NodeId> node_around(LinkId link) const;
-  /// Every path, also one inside a node, is this many strands wide; see Hop.
-  [[nodiscard]] int strands() const { return strands_; }
+  /// Every path, also one inside a node, is this many subflows wide; see Hop.
+  [[nodiscard]] int subflows() const { return subflows_; }
   /// The ranks of a node take its working adapters in turn.
   [[nodiscard]] AdapterId adapter_of(Rank rank) const { return adapters_[index(rank)]; }
   [[nodiscard]] Locality locality(Rank a, Rank b) const { return placement_->locality(a, b); }
@@ -121,7 +121,7 @@ class Machine {
   NodeGraph node_graph_;
   std::shared_ptr<const Placement> placement_;
   EagerLimits limits_;
-  int strands_;
+  int subflows_;
   /// Both directions of each cable, then the shared links inside each node.
   std::vector<Rate> capacities_;
   std::vector<AdapterId> adapters_;

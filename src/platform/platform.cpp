@@ -4,9 +4,9 @@
 
 namespace collsim {
 
-int Platform::usual_ranks_a_node() const {
+int Platform::usual_ranks_per_node() const {
   const int slots = most_slots(placement.hosts);
-  return slots > 0 ? slots : std::min(placement.ranks_a_node.value_or(node.cores), node.cores);
+  return slots > 0 ? slots : std::min(placement.ranks_per_node.value_or(node.cores), node.cores);
 }
 
 bool Platform::is_random() const {

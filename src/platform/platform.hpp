@@ -43,7 +43,7 @@ struct Platform {
   std::optional<Setting> calibration;
   Origins origins;
 
-  [[nodiscard]] int usual_ranks_a_node() const;
+  [[nodiscard]] int usual_ranks_per_node() const;
   /// Whether the seed matters.
   [[nodiscard]] bool is_random() const;
 };

@@ -93,7 +93,7 @@ TEST_F(Calibrate, ThePlanIsAScriptThatAnnouncesEachRun) {
               AllOf(HasSubstr("# collsim job: 2 a node on a\n"), HasSubstr("# collsim job: 1 a node on a,d\n"),
                     HasSubstr("--nodes=4 --nodelist=a,b,c,d --ntasks=32 --ntasks-per-node=8")));
   const MeasuredTable table = read_text("# collsim job: 1 a node on a,d\n" + pingpong_text(3)).tables.front();
-  EXPECT_EQ(table.run->ranks_a_node, 1);
+  EXPECT_EQ(table.run->ranks_per_node, 1);
   EXPECT_EQ(table.run->hosts, "a,d");
 }
 

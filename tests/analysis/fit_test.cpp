@@ -90,7 +90,7 @@ TEST(Fit, GoesThroughACollectivesClosedForm) {
     text += fmt::format("{0} 10 {1:.2f} {1:.2f} {1:.2f}\n", size, 31 * one_line(size));
   const Fit fit = fit_hockney(read_text(text).tables, {.algorithm = "ring"});
   EXPECT_NEAR(in_us(fit.plain.line.alpha), 2, 0.001);
-  EXPECT_NEAR(fit.plain.line.beta / nanosecond_a_byte, 0.2, 0.0001);
+  EXPECT_NEAR(fit.plain.line.beta / nanosecond_per_byte, 0.2, 0.0001);
 }
 
 TEST(Fit, ASavedFitLoadsAgain) {

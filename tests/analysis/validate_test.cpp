@@ -30,7 +30,7 @@ std::string message_of(const Validation& validation, std::string_view kind) {
 
 TEST(Forum, IsExplained) {
   const Validation validation = validated(file_text(forum_file()), [](ValidateOptions& options) {
-    options.ranks_a_node = 16;
+    options.ranks_per_node = 16;
     options.library = "openmpi-1.6";
     options.method = Method::Imb3;
   });

@@ -70,7 +70,7 @@ TEST(Native, PrintsTablesThatCollsimReads) {
   ASSERT_EQ(read.tables.size(), 2);
   EXPECT_EQ(read.tables[1].title(), "Allreduce at 5 ranks");
   EXPECT_EQ(read.tables[1].algorithm, "ring");
-  EXPECT_EQ(read.tables[1].run->ranks_a_node, 5);
+  EXPECT_EQ(read.tables[1].run->ranks_per_node, 5);
   EXPECT_FALSE(read.tables[1].run->simulated);
   ASSERT_EQ(read.tables[1].rows.size(), 2);
   EXPECT_GT(in_us(read.tables[1].rows[1].min), 0);

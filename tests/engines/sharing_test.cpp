@@ -22,7 +22,7 @@ std::vector<double> fair_rates(const Machine& machine, const std::vector<Transfe
   while (std::ranges::count(fixed, false) > 0) {
     std::map<LinkId, std::pair<double, int>> used_and_rising;
     for (std::size_t nth = 0; nth < active.size(); ++nth) {
-      for (const auto [link, strands] : machine.path(active[nth]->from, active[nth]->to).hops) {
+      for (const auto [link, subflows] : machine.path(active[nth]->from, active[nth]->to).hops) {
         used_and_rising[link].first += rates[nth];
         used_and_rising[link].second += fixed[nth] ? 0 : 1;
       }

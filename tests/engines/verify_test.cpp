@@ -47,7 +47,7 @@ TEST_P(OnRealData, AlsoAt1024Ranks) {
   expect_right(verify({.collectives = {GetParam()},
                        .algorithm = algorithm,
                        .ranks = {1024},
-                       .ranks_a_node = 16,
+                       .ranks_per_node = 16,
                        .root = 777,
                        .count = is_blocked ? 3 : 5000,
                        .ops = ops,
@@ -75,7 +75,7 @@ TEST(Verify, EveryOperationOnEveryTypeThatMpiAllows) {
 
 TEST(Verify, TheOtherLibrariesComposeCorrectly) {
   for (const std::string library : {"mpich", "openmpi-1.6"})
-    expect_right(verify({.algorithm = "auto", .library = library, .ranks = {7, 16}, .ranks_a_node = 4}, {}));
+    expect_right(verify({.algorithm = "auto", .library = library, .ranks = {7, 16}, .ranks_per_node = 4}, {}));
 }
 
 TEST(Verify, TwoLevelAlgorithmsTakeAnyPlacement) {

@@ -60,7 +60,7 @@ TEST(Hosts, SlotsPlaceRanksAsMpirunDoes) {
   EXPECT_THAT(nodes_of_job("a:3,b:1,c:2", 6, 3, {"placement.policy=cyclic"}), ElementsAre(0, 1, 2, 0, 2, 0));
   EXPECT_THAT(nodes_of_job("a:3,b:1,c:2", 3, 1), ElementsAre(0, 1, 2));
   EXPECT_THAT(nodes_of_job("a:1,b:1", 4, 2), ElementsAre(0, 0, 1, 1));
-  EXPECT_EQ(make_platform("fdr-fat-tree", {"placement.hosts=a:1,b:1"}).usual_ranks_a_node(), 1);
+  EXPECT_EQ(make_platform("fdr-fat-tree", {"placement.hosts=a:1,b:1"}).usual_ranks_per_node(), 1);
 }
 
 TEST(Hosts, OnAnImportedFabricNoTwoNamesShareANode) {

@@ -9,21 +9,21 @@
 namespace collsim::test {
 namespace {
 
-/// Every device that the route enters passes on as many strands as it got, and is never entered again.
+/// Every device that the route enters passes on as many subflows as it got, and is never entered again.
 void check_route(const Network& network, AdapterId from, AdapterId to) {
   const Fabric& fabric = network.fabric;
-  const int strands = network.routing->strands();
+  const int subflows = network.routing->subflows();
   const DeviceId first = fabric.cable(fabric.cable_of(from)).first;
-  std::map<DeviceId, int> waiting{{first, strands}};
+  std::map<DeviceId, int> waiting{{first, subflows}};
   std::set<DeviceId> left;
   for (const Hop hop : network.routing->route(from, to).hops) {
     RC_ASSERT(!fabric.cable(Fabric::cable_of(hop.link)).is_dead);
-    RC_ASSERT((waiting[fabric.start_of(hop.link)] -= hop.strands) >= 0);
+    RC_ASSERT((waiting[fabric.start_of(hop.link)] -= hop.subflows) >= 0);
     left.insert(fabric.start_of(hop.link));
     RC_ASSERT(!left.contains(fabric.end_of(hop.link)));
-    waiting[fabric.end_of(hop.link)] += hop.strands;
+    waiting[fabric.end_of(hop.link)] += hop.subflows;
   }
-  RC_ASSERT(waiting[fabric.cable(fabric.cable_of(to)).first] == strands);
+  RC_ASSERT(waiting[fabric.cable(fabric.cable_of(to)).first] == subflows);
 }
 
 int draw_between(int least, int most) { return *rc::gen::resize(100, rc::gen::inRange(least, most + 1)); }

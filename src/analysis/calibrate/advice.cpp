@@ -94,35 +94,35 @@ void judge(CalibratedPlatform& result) {
 
 void advise(CalibratedPlatform& result) {
   const Platform& platform = result.platform;
-  const auto recommend = [&](std::string reason, int nodes, int ranks_a_node, std::string_view benchmarks) {
+  const auto recommend = [&](std::string reason, int nodes, int ranks_per_node, std::string_view benchmarks) {
     result.next_reason = std::move(reason);
     result.next_command = fmt::format("srun --nodes={} --ntasks-per-node={} IMB-MPI1 -npmin {} -msglog 0:{} {}", nodes,
-                                      ranks_a_node, nodes * ranks_a_node, ranks_a_node > 2 ? 18 : 22, benchmarks);
+                                      ranks_per_node, nodes * ranks_per_node, ranks_per_node > 2 ? 18 : 22, benchmarks);
   };
   const std::set<int> scales = scales_of(result);
   const int largest = scales.empty() ? 2 : *scales.rbegin();
-  const int ranks_a_node = platform.usual_ranks_a_node();
+  const int ranks_per_node = platform.usual_ranks_per_node();
   const auto has_pair = [&](int nodes) {
     return was_measured(result, [&](const Observation& observation) {
       return traits(observation.experiment.collective).two_ranks && observation.experiment.nodes == nodes;
     });
   };
-  const int leaf = platform.fabric.split_at(0).down / platform.fabric.adapters_a_node;
+  const int leaf = platform.fabric.split_at(0).down / platform.fabric.adapters_per_node;
   if (!was_measured(result, has_network)) {
     recommend("the network's latency and bandwidth", 2, 1, "PingPong");
   } else if (scales.size() < 2) {
-    recommend("which algorithms run, and how their switch points move", largest > 8 ? 4 : 2 * largest, ranks_a_node,
+    recommend("which algorithms run, and how their switch points move", largest > 8 ? 4 : 2 * largest, ranks_per_node,
               "Allgather Allreduce Alltoall Bcast");
   } else if (!result.loaded_uplinks && platform.fabric.topology != Topology::SingleSwitch) {
     recommend("congestion between switches; pass its hosts with --hosts-of",
-              std::min(std::max(2 * leaf, 2 * largest), platform.fabric.node_count().value_or(max_nodes)), ranks_a_node,
-              "Alltoall");
+              std::min(std::max(2 * leaf, 2 * largest), platform.fabric.node_count().value_or(max_nodes)),
+              ranks_per_node, "Alltoall");
   } else if (!has_pair(2)) {
     recommend("the network's latency and bandwidth, apart from the nodes' own", 2, 1, "PingPong");
-  } else if (!has_pair(1) && ranks_a_node > 1) {
+  } else if (!has_pair(1) && ranks_per_node > 1) {
     recommend("latency and bandwidth inside a node", 1, 2, "PingPong");
   } else {
-    recommend("narrower ranges at large scale", 2 * largest, ranks_a_node, "Allgather Allreduce Alltoall Bcast");
+    recommend("narrower ranges at large scale", 2 * largest, ranks_per_node, "Allgather Allreduce Alltoall Bcast");
   }
 }
 

@@ -176,12 +176,12 @@ class Calibrator {
   void finish() {
     Model model = fit_.applied_to(model_);
     std::vector<Probe> all;
-    int ranks_a_node = 0;
+    int ranks_per_node = 0;
     for (const Observation& observation : evidence_.observations) {
       const Layout& layout = observation.experiment.layout;
       all.push_back(model.probe(observation, model.job_for(observation).choice, rounds_to_sample(layout.ranks)));
       if (!traits(observation.experiment.collective).two_ranks)
-        ranks_a_node = std::max(ranks_a_node, layout.ranks_a_node);
+        ranks_per_node = std::max(ranks_per_node, layout.ranks_per_node);
     }
     const std::vector<Probe> kept = affordable(all, final_budget);
     if (kept.size() < all.size())
@@ -206,7 +206,7 @@ class Calibrator {
         {"name", text_setting(options_.name)},
         {"description",
          text_setting(fmt::format("{}, fitted to {}", start, counted(std::ssize(kept), "measurement")))}};
-    if (ranks_a_node > 0) additions.push_back({"placement.ppn", text_setting(std::to_string(ranks_a_node))});
+    if (ranks_per_node > 0) additions.push_back({"placement.ppn", text_setting(std::to_string(ranks_per_node))});
     additions.push_back({"calibration", to_setting(calibration)});
     result_.platform = model.with(additions).platform();
     result_.start_name = start;
@@ -218,7 +218,7 @@ class Calibrator {
       const Setting* value = stated.find_dotted(parameter.key);
       if (value != nullptr && std::ranges::count(result_.estimates, parameter.key, &Estimate::key) == 0)
         result_.estimates.push_back({std::string(parameter.key), value->text, value->text, Estimate::Origin::Assumed,
-                                     std::log(parameter.doubt)});
+                                     std::log(parameter.prior_spread)});
     }
   }
 

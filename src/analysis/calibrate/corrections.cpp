@@ -12,7 +12,7 @@ namespace {
 /// Four of five repeats of a job on other nodes are this close: their standard deviation is about 9%.
 constexpr double job_to_job = 0.115;
 /// Where the measurements have too few scales to show it.
-constexpr double usual_error_a_doubling = 0.2;
+constexpr double usual_error_per_doubling = 0.2;
 constexpr double least_unseen_error = 0.35;
 constexpr double slope_damping = 0.5;
 
@@ -70,11 +70,11 @@ MeasuredRuns runs_behind(const Rows& rows) {
   MeasuredRuns runs{max_nodes, max_cores, 1};
   for (const FittedRow* row : rows) {
     const Experiment& experiment = row->observation.experiment;
-    const int per_node = std::min(experiment.layout.ranks, experiment.layout.ranks_a_node);
+    const int ranks_per_node = std::min(experiment.layout.ranks, experiment.layout.ranks_per_node);
     runs.least_nodes = std::min(runs.least_nodes, experiment.nodes);
-    runs.least_ranks_a_node =
-        std::min({runs.least_ranks_a_node, per_node, divide_up(experiment.layout.ranks, experiment.nodes)});
-    runs.most_ranks_a_node = std::max(runs.most_ranks_a_node, per_node);
+    runs.least_ranks_per_node =
+        std::min({runs.least_ranks_per_node, ranks_per_node, divide_up(experiment.layout.ranks, experiment.nodes)});
+    runs.most_ranks_per_node = std::max(runs.most_ranks_per_node, ranks_per_node);
     runs.methods.insert(experiment.method);
   }
   return runs;
@@ -105,7 +105,7 @@ Seconds FittedRow::corrected() const { return observation.time / std::exp(correc
 void fit_corrections(std::vector<FittedRow>& rows, Calibration& calibration) {
   struct Errors {
     std::vector<double> at_scale;
-    std::vector<double> a_doubling;
+    std::vector<double> error_per_doubling;
     int largest_nodes = 1;
   };
   std::map<std::tuple<Collective, bool, std::string>, Rows> groups;
@@ -117,7 +117,7 @@ void fit_corrections(std::vector<FittedRow>& rows, Calibration& calibration) {
     Correction& correction = calibration.corrections.emplace_back(best_correction(group));
     correction.measured = runs_behind(group);
     Errors& errors = by_collective[correction.collective];
-    std::ranges::copy(backtest(group), std::back_inserter(errors.a_doubling));
+    std::ranges::copy(backtest(group), std::back_inserter(errors.error_per_doubling));
     for (FittedRow* row : group) {
       row->corrected_residual = left_by(correction, row);
       errors.at_scale.push_back(std::abs(row->corrected_residual));
@@ -125,13 +125,14 @@ void fit_corrections(std::vector<FittedRow>& rows, Calibration& calibration) {
       uncorrected.push_back(std::abs(row->residual));
     }
   }
-  calibration.unseen_doubt = {std::exp(std::max(least_unseen_error, 1.5 * quantile(uncorrected, 0.8))),
-                              std::exp(usual_error_a_doubling)};
+  calibration.unseen_range = {std::exp(std::max(least_unseen_error, 1.5 * quantile(uncorrected, 0.8))),
+                              std::exp(usual_error_per_doubling)};
   for (const auto& [collective, errors] : by_collective) {
-    const double a_doubling = errors.a_doubling.size() >= 5 ? quantile(errors.a_doubling, 0.8) : usual_error_a_doubling;
-    calibration.doubts[collective] = {std::exp(std::max(job_to_job, quantile(errors.at_scale, 0.8))),
-                                      std::exp(a_doubling), errors.largest_nodes};
-    calibration.unseen_doubt.largest_nodes = std::max(calibration.unseen_doubt.largest_nodes, errors.largest_nodes);
+    const double error_per_doubling =
+        errors.error_per_doubling.size() >= 5 ? quantile(errors.error_per_doubling, 0.8) : usual_error_per_doubling;
+    calibration.ranges[collective] = {std::exp(std::max(job_to_job, quantile(errors.at_scale, 0.8))),
+                                      std::exp(error_per_doubling), errors.largest_nodes};
+    calibration.unseen_range.largest_nodes = std::max(calibration.unseen_range.largest_nodes, errors.largest_nodes);
   }
 }
 

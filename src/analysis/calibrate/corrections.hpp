@@ -21,7 +21,7 @@ struct FittedRow {
   [[nodiscard]] Seconds corrected() const;
 };
 
-/// Sets the calibration's corrections and doubts, and the rows' corrected residuals.
+/// Sets the calibration's corrections and ranges, and the rows' corrected residuals.
 void fit_corrections(std::vector<FittedRow>& rows, Calibration& calibration);
 
 }  // namespace collsim

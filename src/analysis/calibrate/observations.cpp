@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "measurements/bandwidths.hpp"
 #include "platform/fabric/network.hpp"
+#include "platform/placement/host_nodes.hpp"
 
 namespace collsim {
 namespace {
@@ -20,11 +21,11 @@ constexpr std::size_t most_observations = 20'000;
 
 /// `--ppn` says how the jobs were laid out. A job of just two ranks is mostly on two nodes whatever the others had, so
 /// its latency decides.
-void apply_ranks_a_node(std::vector<MeasuredTable>& tables, std::optional<int> ranks_a_node) {
+void apply_ranks_per_node(std::vector<MeasuredTable>& tables, std::optional<int> ranks_per_node) {
   for (MeasuredTable& table : tables) {
-    if (table.run->ranks_a_node || (table.is_one_pair() && table.waiting == 0)) continue;
+    if (table.run->ranks_per_node || (table.is_one_pair() && table.waiting == 0)) continue;
     RunInfo run = *table.run;
-    run.ranks_a_node = ranks_a_node;
+    run.ranks_per_node = ranks_per_node;
     table.run = std::make_shared<const RunInfo>(std::move(run));
   }
 }
@@ -64,7 +65,7 @@ bool spans_switches(const Machine& machine, bool hosts_are_known) {
   int room = 0;
   for (const auto& [leaf, adapters] : adapters_on) room = std::max(room, adapters);
   return switches.size() > 1 &&
-         (hosts_are_known || machine.placement().node_count() * machine.platform().fabric.adapters_a_node > room);
+         (hosts_are_known || machine.placement().node_count() * machine.platform().fabric.adapters_per_node > room);
 }
 
 Experiment experiment_of(const ComparedTable& compared, const ValidateOptions& options, Evidence& evidence) {
@@ -84,7 +85,11 @@ Experiment experiment_of(const ComparedTable& compared, const ValidateOptions& o
   experiment.has_means = compared.has_only_means();
   std::shared_ptr<const Machine> machine = job.machine;
   try {
-    if (!experiment.hosts.empty()) machine = Model(evidence.platform, job.library).machine_for(experiment);
+    if (!experiment.hosts.empty()) {
+      const std::shared_ptr<const Machine> placed = Model(evidence.platform, job.library).machine_for(experiment);
+      if (note_on_hosts(placed->platform())) throw InputError("their names give no positions in a generated fabric");
+      machine = placed;
+    }
   } catch (const InputError& error) {
     add_once(evidence.assumptions, fmt::format("The hosts of {} were left out: {}.", table.file, error.what()));
     experiment.hosts.clear();
@@ -112,7 +117,7 @@ void require_enough(const std::vector<Observation>& observations) {
 }  // namespace
 
 Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions options) {
-  apply_ranks_a_node(tables, std::exchange(options.ranks_a_node, std::nullopt));
+  apply_ranks_per_node(tables, std::exchange(options.ranks_per_node, std::nullopt));
   for (MeasuredTable& table : tables) {
     // The user may have given its ranks since it was read.
     derive_times(table);

@@ -59,11 +59,11 @@ ParameterFit::ParameterFit(std::vector<Parameter> parameters, Workers workers)
     : parameters_(std::move(parameters)),
       workers_(std::move(workers)),
       changes_(VectorXd::Zero(std::ssize(parameters_))),
-      senses_(changes_),
-      doubts_(changes_) {
+      directions_(changes_),
+      prior_spreads_(changes_) {
   for (Index nth = 0; nth < changes_.size(); ++nth) {
-    senses_[nth] = parameters_[nth].sense;
-    doubts_[nth] = std::log(parameters_[nth].doubt);
+    directions_[nth] = parameters_[nth].direction;
+    prior_spreads_[nth] = std::log(parameters_[nth].prior_spread);
   }
 }
 
@@ -94,7 +94,7 @@ MatrixXd ParameterFit::shares(const Model& model, const std::vector<Probe>& prob
     // Towards a longer time; a share cannot go above 100%, so it always goes down.
     const double slowing = parameters_[column].unit == Parameter::Unit::Share && step < 0 ? -step / 2 : step;
     VectorXd changed = changes_;
-    changed[column] += senses_[column] * slowing;
+    changed[column] += directions_[column] * slowing;
     const VectorXd after = this->residuals(model, affected, changed);
     for (Index nth = 0; nth < after.size(); ++nth)
       shares(rows[nth], column) = std::expm1(residuals[rows[nth]] - after[nth]) / std::expm1(slowing);
@@ -110,7 +110,7 @@ double ParameterFit::row_weight(Index rows) const {
 double ParameterFit::loss(const VectorXd& residuals, const VectorXd& changes) const {
   return row_weight(residuals.size()) *
              residuals.unaryExpr([this](double residual) { return soft_loss(residual, scale_); }).sum() +
-         changes.cwiseQuotient(doubts_).squaredNorm() / 2;
+         changes.cwiseQuotient(prior_spreads_).squaredNorm() / 2;
 }
 
 /// Minimises the loss of a stand-in for the simulation, in which a time is a sum of the parameters' shares.
@@ -122,13 +122,14 @@ VectorXd ParameterFit::best_step(const VectorXd& residuals, const MatrixXd& shar
     upper[nth] = std::clamp(parameters_[nth].most_change() - changes_[nth], 0.0, reach);
   }
   const auto objective = [&](const VectorXd& step, Eigen::Ref<VectorXd> gradient) {
-    const Eigen::ArrayXd growth = step.cwiseProduct(senses_).array().exp();
+    const Eigen::ArrayXd growth = step.cwiseProduct(directions_).array().exp();
     const Eigen::ArrayXd times = (1 + (shares * (growth - 1).matrix()).array()).max(0.05);
     const Eigen::ArrayXd left = residuals.array() - times.log();
     const Eigen::ArrayXd pull = left / (scale_ * scale_ * (1 + (left / scale_).square()).sqrt() * times);
-    gradient = ((changes_ + step).array() / doubts_.array().square() -
-                row_weight(residuals.size()) * (shares.transpose() * pull.matrix()).array() * growth * senses_.array())
-                   .matrix();
+    gradient =
+        ((changes_ + step).array() / prior_spreads_.array().square() -
+         row_weight(residuals.size()) * (shares.transpose() * pull.matrix()).array() * growth * directions_.array())
+            .matrix();
     return loss(left.matrix(), changes_ + step);
   };
   return minimise(objective, lower, upper);
@@ -164,7 +165,7 @@ std::vector<Estimate> ParameterFit::conclude(const Model& model, const std::vect
   const MatrixXd faster = shares(model, probes, current, -probing_step);
   // The standard deviations given all rows, or only those of point-to-point tests.
   const auto deviations = [&](bool only_patterns) -> VectorXd {
-    MatrixXd information = doubts_.array().square().inverse().matrix().asDiagonal();
+    MatrixXd information = prior_spreads_.array().square().inverse().matrix().asDiagonal();
     for (Index row = 0; row < current.size(); ++row) {
       if (only_patterns && !traits(probes[row].observation->experiment.collective).pattern) continue;
       // Jitter and kinks would pass for information.
@@ -183,7 +184,7 @@ std::vector<Estimate> ParameterFit::conclude(const Model& model, const std::vect
     using enum Estimate::Origin;
     const Parameter& parameter = parameters_[nth];
     const bool has_moved = std::abs(changes_[nth]) > 0.1;
-    const Estimate::Origin loose = overall[nth] < 0.9 * doubts_[nth] || has_moved ? Estimated : Assumed;
+    const Estimate::Origin loose = overall[nth] < 0.9 * prior_spreads_[nth] || has_moved ? Estimated : Assumed;
     const bool is_at_bound = has_moved && (changes_[nth] < parameter.least_change() + 1e-3 ||
                                            (changes_[nth] > parameter.most_change() - 1e-3 && changes_[nth] > 1));
     const Estimate::Origin firm = direct[nth] < tight ? Measured : Fitted;

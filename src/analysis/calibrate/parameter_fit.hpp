@@ -55,9 +55,9 @@ class ParameterFit {
   std::vector<Parameter> parameters_;
   Workers workers_;
   Eigen::VectorXd changes_;
-  Eigen::VectorXd senses_;
+  Eigen::VectorXd directions_;
   /// The standard deviation of each change before any data.
-  Eigen::VectorXd doubts_;
+  Eigen::VectorXd prior_spreads_;
   double scale_ = 0.2;
 };
 

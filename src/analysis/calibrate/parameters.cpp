@@ -14,9 +14,9 @@ bool Parameter::affects(const Experiment& experiment) const {
   }
 }
 
-double Parameter::least_change() const { return -3 * std::log(doubt); }
+double Parameter::least_change() const { return -3 * std::log(prior_spread); }
 
-double Parameter::most_change() const { return unit == Unit::Share ? -std::log(start) : 3 * std::log(doubt); }
+double Parameter::most_change() const { return unit == Unit::Share ? -std::log(start) : 3 * std::log(prior_spread); }
 
 std::string Parameter::text(double change) const {
   const double value = start * std::exp(change);
@@ -37,8 +37,8 @@ std::vector<Parameter> parameters_of(const Platform& platform) {
                    .unit = key.field.unit,
                    .reach = key.fitting->affects,
                    .start = value > 0 && std::isfinite(value) ? value : key.fitting->usual(platform),
-                   .doubt = key.fitting->prior_spread,
-                   .sense = static_cast<double>(key.fitting->direction)});
+                   .prior_spread = key.fitting->prior_spread,
+                   .direction = static_cast<double>(key.fitting->direction)});
   }
   return all;
 }

@@ -21,9 +21,9 @@ struct Parameter {
   /// The starting platform's, in seconds, bytes or bytes a second; a usual one where that has none.
   double start;
   /// By which factor a real machine may well differ from that.
-  double doubt;
+  double prior_spread;
   /// 1 if more of it takes longer, otherwise -1.
-  double sense;
+  double direction;
 
   [[nodiscard]] bool affects(const Experiment& experiment) const;
   /// The bounds of the logarithm of value over start.

@@ -14,13 +14,13 @@ struct PlannedRun {
   /// Which of the job's nodes: its first ones, or else its first and its last.
   int nodes = 1;
   bool takes_both_ends = false;
-  int ranks_a_node = 1;
+  int ranks_per_node = 1;
   std::vector<Collective> benchmarks;
   /// The sizes double up to 2 to this power.
   int largest_size_log = 22;
 };
 
 /// What to measure for a calibration, on so many nodes.
-[[nodiscard]] std::vector<PlannedRun> plan_measurements(int nodes, int ranks_a_node);
+[[nodiscard]] std::vector<PlannedRun> plan_measurements(int nodes, int ranks_per_node);
 
 }  // namespace collsim

@@ -98,7 +98,7 @@ class PathTracker final : public flow::Observer {
     // In order, so that rounding is the same on every run.
     for (const auto& [pair, traffic] : std::map(traffic_.begin(), traffic_.end())) {
       for (const Hop hop : machine_.path(traffic.from, traffic.to).hops) {
-        dissection.busy[index(hop.link)] += Seconds(traffic.bytes * hop.strands / machine_.strands() /
+        dissection.busy[index(hop.link)] += Seconds(traffic.bytes * hop.subflows / machine_.subflows() /
                                                     machine_.capacity(hop.link).value() / (calls * divisor));
       }
     }

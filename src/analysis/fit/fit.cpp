@@ -47,7 +47,8 @@ class ClosedForm {
     const std::string library =
         options.library.value_or(recorded_library(table).value_or(std::string(default_library)));
     library_ = std::make_shared<const Library>(Library::load(library));
-    placement_ = std::make_shared<const Placement>(Placement::block(*table.ranks, table.run->ranks_a_node.value_or(1)));
+    placement_ =
+        std::make_shared<const Placement>(Placement::block(*table.ranks, table.run->ranks_per_node.value_or(1)));
     is_vector_ = sizes_are_vectors(table, recorded_method(table).value_or(Method::Imb));
     const std::string algorithm = options.algorithm.value_or(table.algorithm.empty() ? "auto" : table.algorithm);
     if (!same_name(algorithm, "auto")) choice_ = parse_choice(*collective_, algorithm);

@@ -16,7 +16,7 @@ std::string fit_to_yaml(const std::vector<HockneyLine>& lines, const std::string
     Setting& segment = segments.children.emplace_back();
     segment.assign("from", text_setting(std::to_string(line.from.value())));
     segment.assign("alpha", text_setting(fmt::format("{:.9g}us", line.alpha / microsecond)));
-    segment.assign("beta", text_setting(fmt::format("{:.9g}ns/B", line.beta / nanosecond_a_byte)));
+    segment.assign("beta", text_setting(fmt::format("{:.9g}ns/B", line.beta / nanosecond_per_byte)));
   }
   Setting file;
   file.assign("format_version", text_setting(std::to_string(fit_format_version)));

@@ -155,7 +155,7 @@ class SweepPlanner {
         line.requested = study.rows[nth].requested();
         const Point point{job.operation.collective, sweeps("counts") ? 0 : layout.ranks,
                           sweeps("counts") ? no_bytes : job.operation.bytes,
-                          scenario.ranks_a_node.size() > 1 ? layout.ranks_a_node : 0,
+                          scenario.ranks_per_node.size() > 1 ? layout.ranks_per_node : 0,
                           study.compares ? line.requested : ""};
         line.point = points_.try_emplace(point, points_.size()).first->second;
         line.inventory = inventory_of(job.machine->network().fabric, prices);

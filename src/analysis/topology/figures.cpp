@@ -41,26 +41,30 @@ int diameter_of(const Fabric& fabric, const std::vector<AdapterId>& adapters) {
   return diameter;
 }
 
-/// Adds up flows on links, in strands.
+/// Adds up flows on links, in subflows.
 class LinkLoads {
  public:
   explicit LinkLoads(const Network& network)
-      : routing_(*network.routing), strands_(2 * index(network.fabric.cable_count())) {}
+      : routing_(*network.routing), subflows_(2 * index(network.fabric.cable_count())) {}
 
   Route add(AdapterId from, AdapterId to) {
     Route route = routing_.route(from, to);
-    for (const Hop hop : route.hops) strands_[index(hop.link)] += hop.strands;
+    for (const Hop hop : route.hops) subflows_[index(hop.link)] += hop.subflows;
     return route;
   }
-  [[nodiscard]] double of(LinkId link) const { return static_cast<double>(strands_[index(link)]) / routing_.strands(); }
-  [[nodiscard]] double highest() const { return static_cast<double>(std::ranges::max(strands_)) / routing_.strands(); }
+  [[nodiscard]] double of(LinkId link) const {
+    return static_cast<double>(subflows_[index(link)]) / routing_.subflows();
+  }
+  [[nodiscard]] double highest() const {
+    return static_cast<double>(std::ranges::max(subflows_)) / routing_.subflows();
+  }
   void add(const LinkLoads& others) {
-    std::ranges::transform(strands_, others.strands_, strands_.begin(), std::plus<>());
+    std::ranges::transform(subflows_, others.subflows_, subflows_.begin(), std::plus<>());
   }
 
  private:
   const Routing& routing_;
-  std::vector<std::int64_t> strands_;
+  std::vector<std::int64_t> subflows_;
 };
 
 double effective_bisection(const Network& network, const std::vector<AdapterId>& adapters, std::uint64_t seed) {

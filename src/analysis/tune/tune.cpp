@@ -149,7 +149,7 @@ class Tuner {
 }  // namespace
 
 TunedLibrary tune(Scenario scenario, Target target, std::optional<double> margin, const SimulationOptions& options) {
-  if (scenario.ranks_a_node.size() > 1)
+  if (scenario.ranks_per_node.size() > 1)
     throw InputError("--ppn: give one count, since a library's rules do not depend on it");
   std::set<Collective> seen;
   std::erase_if(scenario.collectives, [&](Collective collective) { return !seen.insert(collective).second; });

@@ -43,7 +43,7 @@ struct TunedLibrary {
 };
 
 /// Searches at each collective, rank count and size of the scenario. Without a `margin`, it is the usual one, or the
-/// doubt of a calibrated platform if that is larger. Throws InputError.
+/// range of a calibrated platform if that is larger. Throws InputError.
 [[nodiscard]] TunedLibrary tune(Scenario scenario, Target target, std::optional<double> margin,
                                 const SimulationOptions& options);
 

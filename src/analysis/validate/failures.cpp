@@ -48,7 +48,7 @@ std::string explain_overflow(const ComparedTable& compared, const ComparedRow& r
 std::string explain_memory_limit(const ComparedTable& compared, const ComparedRow& row) {
   const ImbLimits limits = limits_of(compared);
   const double needed = limits.needed_gib(row.bytes());
-  const int per_node = compared.machine().placement().most_on_a_node();
+  const int ranks_per_node = compared.machine().placement().most_ranks_per_node();
   const std::optional<Bytes> reported = row.measured.sample.needed;
   const bool disagrees = reported && std::abs(reported->real() / GiB.real() - needed) > 0.0015;
   return fmt::format(
@@ -56,15 +56,15 @@ std::string explain_memory_limit(const ComparedTable& compared, const ComparedRo
       "give -mem {:.2f} and have {} free on a node of {}.{}{}",
       needed, disagrees ? fmt::format(" (IMB says {:.3f})", reported->real() / GiB.real()) : "",
       printable(compared.table.run->argument("-mem").value_or("1")), needed + 0.01,
-      format_memory(limits.memory(row.bytes()) * per_node), counted(per_node, "rank"),
+      format_memory(limits.memory(row.bytes()) * ranks_per_node), counted(ranks_per_node, "rank"),
       limits.overflows(row.bytes()) ? " But its int displacements would then overflow, so this size cannot run." : "",
       prediction(row));
 }
 
 std::string explain_stop(const ComparedTable& compared, const ComparedRow& row, Bytes last) {
   const ImbLimits limits = limits_of(compared);
-  const int per_node = compared.machine().placement().most_on_a_node();
-  const Bytes of_node = limits.memory(row.bytes()) * per_node;
+  const int ranks_per_node = compared.machine().placement().most_ranks_per_node();
+  const Bytes of_node = limits.memory(row.bytes()) * ranks_per_node;
   const std::optional<Bytes> installed = compared.machine().platform().node.memory;
   std::string text = fmt::format("The table stops after {} with no failure row", format_size(last));
   if (!compared.table.abort_message.empty()) text += fmt::format(" (\"{}\")", compared.table.abort_message);
@@ -72,7 +72,7 @@ std::string explain_stop(const ComparedTable& compared, const ComparedRow& row, 
                       limits.memory(row.bytes()).real() / (limits.memory(row.bytes()) >= GiB ? GiB : MiB).real(),
                       limits.memory(row.bytes()) >= GiB ? "GiB" : "MiB",
                       of_node.real() / (of_node >= GiB ? GiB : MiB).real(), of_node >= GiB ? "GiB" : "MiB",
-                      counted(per_node, "rank"));
+                      counted(ranks_per_node, "rank"));
   text += installed ? fmt::format("; the platform's nodes have {}. ", format_memory(*installed)) : ". ";
 
   std::vector<std::string> causes;

@@ -38,7 +38,7 @@ std::int64_t fewest_pairs_on_a_link(const Job& job) {
 /// The bytes that must cross one node's link in one direction, whatever the algorithm.
 Bytes unavoidable_traffic(const Job& job) {
   const Shape shape = job.shape();
-  const std::int64_t here = job.machine->placement().most_on_a_node();
+  const std::int64_t here = job.machine->placement().most_ranks_per_node();
   const std::int64_t elsewhere = shape.ranks - here;
   if (elsewhere == 0) return no_bytes;
   using enum Collective;
@@ -150,16 +150,17 @@ bool check_pair_placement(const Examination& examination) {
   const Platform& platform = compared.machine().platform();
   const bool on_one_node = compared.machine().placement().node_count() == 1;
   const bool too_quick = is_too_quick_for_network(compared, platform);
-  if (compared.table.run->ranks_a_node && !compared.table.run->is_placed_by_command) return on_one_node;
+  if (compared.table.run->ranks_per_node && !compared.table.run->is_placed_by_command) return on_one_node;
   if (!too_quick && !on_one_node) return false;
   std::vector<std::string> evidence;
   if (too_quick)
     evidence.push_back(fmt::format("its shortest time is well under the {} that {} needs through one switch",
                                    format_time(nearest_network_latency(platform)), platform.name));
   if (on_one_node) {
-    evidence.push_back(fmt::format(
-        "it uses ranks 0 and 1, which share a node at {} a node{}", counted(compared.setup.layout.ranks_a_node, "rank"),
-        compared.table.waiting > 0 ? fmt::format(", while {} others wait", compared.table.waiting) : ""));
+    evidence.push_back(
+        fmt::format("it uses ranks 0 and 1, which share a node at {} a node{}",
+                    counted(compared.setup.layout.ranks_per_node, "rank"),
+                    compared.table.waiting > 0 ? fmt::format(", while {} others wait", compared.table.waiting) : ""));
   }
   examination.report(
       "intra-node", compared.rows.front().bytes(),
@@ -173,7 +174,7 @@ bool check_pair_placement(const Examination& examination) {
 void check_link_speed(const Examination& examination) {
   struct Suspect {
     std::string_view name;
-    double gigabytes_a_second;
+    double gigabytes_per_second;
   };
   // What large messages reach through each.
   constexpr std::array<Suspect, 9> suspects{{{"an SDR link, or one that has dropped to a single lane", 0.95},
@@ -194,7 +195,7 @@ void check_link_speed(const Examination& examination) {
   const Rate expected = best->bytes() / best->simulated_time();
   const Rate reached = expected / best->slowdown();
   const Suspect& nearest = *std::ranges::min_element(suspects, {}, [&](const Suspect& suspect) {
-    return std::abs(std::log(suspect.gigabytes_a_second * 1e9 / reached.value()));
+    return std::abs(std::log(suspect.gigabytes_per_second * 1e9 / reached.value()));
   });
   examination.report(
       "slow-link", best->bytes(),

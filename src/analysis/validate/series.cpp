@@ -22,7 +22,7 @@ std::string identity_of(const MeasuredTable& table) {
   // Ranks that wait change nothing, except that they hint at whether the active ones shared a node.
   return fmt::format("{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}", table.run->hosts, table.tool == Tool::Nccl,
                      lower_case(table.benchmark), table.ranks.value_or(0), table.groups, table.mode, table.algorithm,
-                     order, method ? to_string(*method) : "", table.run->library, table.run->ranks_a_node.value_or(0),
+                     order, method ? to_string(*method) : "", table.run->library, table.run->ranks_per_node.value_or(0),
                      table.ranks == 2 && table.waiting > 0, scatters_result && sizes_are_vectors(table, Method::Imb),
                      table.run->is_cyclic, table.window.value_or(osu_window));
 }

@@ -18,11 +18,12 @@ std::vector<NodeId> nodes_of_ranks(const MeasuredTable& table, const Layout& lay
   const bool is_reordered = std::ssize(table.rank_order) >= layout.ranks;
   if (!is_reordered && !table.run->is_cyclic) return {};
   const std::int64_t job_ranks = std::int64_t{table.ranks.value_or(2)} * table.groups + table.waiting;
-  const std::int64_t job_nodes = (job_ranks + layout.ranks_a_node - 1) / layout.ranks_a_node;
+  const std::int64_t job_nodes = (job_ranks + layout.ranks_per_node - 1) / layout.ranks_per_node;
   std::vector<NodeId> nodes;
   for (int rank = 0; rank < layout.ranks; ++rank) {
     const int in_job = is_reordered ? table.rank_order[rank] : rank;
-    nodes.push_back(NodeId{table.run->is_cyclic ? static_cast<int>(in_job % job_nodes) : in_job / layout.ranks_a_node});
+    nodes.push_back(
+        NodeId{table.run->is_cyclic ? static_cast<int>(in_job % job_nodes) : in_job / layout.ranks_per_node});
   }
   return nodes;
 }
@@ -31,24 +32,24 @@ Layout layout_of(const ComparedTable& compared, const Platform& platform, std::o
                  std::vector<std::string>& assumptions) {
   const MeasuredTable& table = compared.table;
   const CollectiveTraits& kind = traits(compared.setup.collective);
-  Layout layout{table.ranks.value_or(2), known.value_or(platform.usual_ranks_a_node())};
+  Layout layout{table.ranks.value_or(2), known.value_or(platform.usual_ranks_per_node())};
   // A rank without a partner is in none of OSU's figures.
   if (kind.paired) layout.ranks -= layout.ranks % 2;
   if (platform.placement.lists_each_rank()) return layout;
   const bool is_whole_job = table.waiting == 0 && table.groups == 1;
   const int half = layout.ranks / 2;
-  if (!known && (kind.two_ranks || kind.paired) && is_whole_job && half <= layout.ranks_a_node &&
+  if (!known && (kind.two_ranks || kind.paired) && is_whole_job && half <= layout.ranks_per_node &&
       !is_too_quick_for_network(compared, platform)) {
     add_once(assumptions,
              half == 1
                  ? fmt::format("{} ran between two nodes, judging by its latency. --ppn 2 puts it inside one.",
                                table.benchmark)
                  : fmt::format("{} ran between two nodes, with {} ranks per node. Set --ppn.", table.benchmark, half));
-    layout.ranks_a_node = half;
-  } else if (!known && !platform.placement.ranks_a_node) {
+    layout.ranks_per_node = half;
+  } else if (!known && !platform.placement.ranks_per_node) {
     add_once(assumptions,
              fmt::format("{} a node, one for each core of {}; benchmark files do not record it. Set --ppn.",
-                         counted(layout.ranks_a_node, "rank"), platform.name));
+                         counted(layout.ranks_per_node, "rank"), platform.name));
   }
   layout.nodes = nodes_of_ranks(table, layout);
   if (table.groups > 1)
@@ -168,7 +169,7 @@ Platform platform_for(const std::vector<MeasuredTable>& tables, const ValidateOp
   Platform platform = options.platform;
   int most = 0;
   for (const MeasuredTable& table : tables)
-    most = std::max(most, options.ranks_a_node.value_or(table.run->ranks_a_node.value_or(0)));
+    most = std::max(most, options.ranks_per_node.value_or(table.run->ranks_per_node.value_or(0)));
   if (most <= platform.node.cores) return platform;
   assumptions.push_back(
       fmt::format("A node has {} cores, not the {} of {}, but the same memory and adapter. See --set.", most,
@@ -184,7 +185,8 @@ void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const Validate
   for (ComparedTable& compared : tables) {
     const MeasuredTable& table = compared.table;
     Setup& setup = compared.setup;
-    const std::optional<int> per_node = options.ranks_a_node ? options.ranks_a_node : table.run->ranks_a_node;
+    const std::optional<int> ranks_per_node =
+        options.ranks_per_node ? options.ranks_per_node : table.run->ranks_per_node;
     const std::optional<Method> method = options.method           ? options.method
                                          : recorded_method(table) ? recorded_method(table)
                                                                   : bench.calibrated_method();
@@ -192,8 +194,8 @@ void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const Validate
                                                : bench.calibrated_method()
                                                    ? std::optional(std::string(platforms_library))
                                                    : recorded_library(table);
-    setup.layout = layout_of(compared, bench.platform(), per_node, assumptions);
-    setup.layout_is_known = per_node || bench.platform().placement.lists_each_rank();
+    setup.layout = layout_of(compared, bench.platform(), ranks_per_node, assumptions);
+    setup.layout_is_known = ranks_per_node || bench.platform().placement.lists_each_rank();
     setup.library_is_known = library.has_value();
     setup.method = method.value_or(Method::Imb);
     setup.library = library.value_or(std::string(default_library));

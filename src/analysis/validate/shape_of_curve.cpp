@@ -65,7 +65,7 @@ std::optional<Cause> protocol_change(const Job& below, const Job& above) {
   const EagerLimits limits = below.machine->eager_limits();
   for (const bool inside : {false, true}) {
     const Bytes limit = inside ? limits.intra_node : limits.inter_node;
-    if ((inside ? placement.most_on_a_node() : placement.node_count()) == 1 || smaller >= limit || larger < limit)
+    if ((inside ? placement.most_ranks_per_node() : placement.node_count()) == 1 || smaller >= limit || larger < limit)
       continue;
     return Cause{"protocol-change", fmt::format("Messages {} pass the eager limit of {} there, and change protocol to "
                                                 "a rendezvous. Raising the limit moves the step.",

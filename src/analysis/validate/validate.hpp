@@ -9,7 +9,7 @@ namespace collsim {
 /// What the user knows about the runs. It overrides what the files say.
 struct ValidateOptions {
   Platform platform;
-  std::optional<int> ranks_a_node;
+  std::optional<int> ranks_per_node;
   std::optional<std::string> library;
   std::optional<Method> method;
   std::optional<std::string> algorithm;

@@ -162,7 +162,7 @@ std::vector<Check> verify(const VerifyRequest& request, const Workers& workers) 
   const std::vector<Collective> collectives = collectives_to_check(request);
   std::vector<int> rank_counts = request.ranks.empty() ? std::vector{1, 2, 3, 4, 5, 6, 7, 8, 12, 13} : request.ranks;
   if (!request.values.empty()) rank_counts = {static_cast<int>(request.values.size())};
-  Workbench bench(load_platform("ideal", {parse_override(fmt::format("node.cores={}", request.ranks_a_node))}));
+  Workbench bench(load_platform("ideal", {parse_override(fmt::format("node.cores={}", request.ranks_per_node))}));
 
   std::vector<std::vector<Check>> batches(rank_counts.size());
   std::vector<Task> tasks;
@@ -170,7 +170,7 @@ std::vector<Check> verify(const VerifyRequest& request, const Workers& workers) 
     const int ranks = rank_counts[nth];
     if (request.root >= ranks)
       throw InputError("--root: {} is not one of {}", request.root.value_or(0), counted(ranks, "rank"));
-    const Job setting = bench.job({ranks, request.ranks_a_node}, request.library, {}, Method::Single);
+    const Job setting = bench.job({ranks, request.ranks_per_node}, request.library, {}, Method::Single);
     const TrialPlanner planner(request, setting);
     std::vector<Trial> trials;
     for (const Collective collective : collectives) {

@@ -19,7 +19,7 @@ struct VerifyRequest {
   std::string library{default_library};
   std::vector<int> ranks;
   /// Small and odd, so that two-level algorithms meet a partly filled node.
-  int ranks_a_node = 3;
+  int ranks_per_node = 3;
   std::optional<int> root;
   /// Elements in a block or vector.
   std::optional<int> count;

@@ -18,7 +18,7 @@ Algorithm describe() {
           .offers = {{Collective::Allgather, 4, "ring", "ring", 3}, {Collective::Allgatherv, 3, "ring", "ring", 3}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
-          .cost = one_block_a_peer_cost};
+          .cost = one_block_per_peer_cost};
 }
 
 }  // namespace collsim::algorithms::allgather_ring

@@ -12,7 +12,7 @@ Shape gather_on_node(const Shape& shape, int node_size) {
 
 Shape among_leaders(const Shape& shape) {
   const Placement& placement = *shape.placement;
-  const Blocks nodes = Blocks::listed(placement.starts(), shape.bytes, placement.most_on_a_node());
+  const Blocks nodes = Blocks::listed(placement.starts(), shape.bytes, placement.most_ranks_per_node());
   return shape.among(placement.node_count())
       .as(nodes.are_equal() ? Collective::Allgather : Collective::Allgatherv, nodes);
 }
@@ -38,7 +38,7 @@ Steps steps(Call call) {
 }
 
 std::vector<Shape> parts(const Shape& shape) {
-  const int node_size = shape.placement->most_on_a_node();
+  const int node_size = shape.placement->most_ranks_per_node();
   return {gather_on_node(shape, node_size), among_leaders(shape), bcast_on_node(shape, node_size)};
 }
 

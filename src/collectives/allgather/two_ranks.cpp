@@ -15,7 +15,7 @@ Algorithm describe() {
           .offers = {{Collective::Allgather, 6, "two_proc"}, {Collective::Allgatherv, 5, "two_proc"}},
           .formula = "α + mβ",
           .steps = steps,
-          .cost = one_block_a_peer_cost,
+          .cost = one_block_per_peer_cost,
           .rank_counts = RankCounts::Two};
 }
 

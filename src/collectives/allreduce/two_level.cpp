@@ -18,7 +18,7 @@ Steps steps(Call call) {
 }
 
 std::vector<Shape> parts(const Shape& shape) {
-  const int node_size = shape.placement->most_on_a_node();
+  const int node_size = shape.placement->most_ranks_per_node();
   return {on_node(shape, Collective::Reduce, node_size), shape.among(shape.placement->node_count()),
           on_node(shape, Collective::Bcast, node_size)};
 }

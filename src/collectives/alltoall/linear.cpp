@@ -14,7 +14,7 @@ Algorithm describe() {
           .offers = {{Collective::Alltoall, 1, "linear", "", 2}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
-          .cost = one_block_a_peer_cost};
+          .cost = one_block_per_peer_cost};
 }
 
 }  // namespace collsim::algorithms::alltoall_linear

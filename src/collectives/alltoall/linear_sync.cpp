@@ -15,7 +15,7 @@ Algorithm describe() {
           .offers = {{Collective::Alltoall, 4, "linear_sync"}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
-          .cost = one_block_a_peer_cost,
+          .cost = one_block_per_peer_cost,
           .parameters = {.window = true}};
 }
 

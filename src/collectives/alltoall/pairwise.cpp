@@ -18,7 +18,7 @@ Algorithm describe() {
           .offers = {{Collective::Alltoall, 2, "pairwise"}, {Collective::Alltoallv, 2, "pairwise"}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
-          .cost = one_block_a_peer_cost};
+          .cost = one_block_per_peer_cost};
 }
 
 }  // namespace collsim::algorithms::alltoall_pairwise

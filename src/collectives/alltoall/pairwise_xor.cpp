@@ -19,7 +19,7 @@ Algorithm describe() {
           .offers = {{Collective::Alltoall, 0, "", "pairwise", 3}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
-          .cost = one_block_a_peer_cost,
+          .cost = one_block_per_peer_cost,
           .rank_counts = RankCounts::PowerOfTwo,
           .fallback = "pairwise"};
 }

@@ -22,7 +22,7 @@ Steps steps(Call call) {
   }
 }
 
-Cost cost(const Shape& shape) { return shape.blocks.largest() == no_bytes ? Cost{} : one_block_a_peer_cost(shape); }
+Cost cost(const Shape& shape) { return shape.blocks.largest() == no_bytes ? Cost{} : one_block_per_peer_cost(shape); }
 
 }  // namespace
 

@@ -16,7 +16,7 @@ Steps steps(Call call) {
 }
 
 std::vector<Shape> parts(const Shape& shape) {
-  const int node_size = shape.placement->most_on_a_node();
+  const int node_size = shape.placement->most_ranks_per_node();
   return {shape.on_one_node(node_size), shape.among(shape.placement->node_count()), release(shape, node_size)};
 }
 

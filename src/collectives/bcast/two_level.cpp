@@ -24,7 +24,7 @@ Cost handover(const Shape& shape) {
 }
 
 std::vector<Shape> parts(const Shape& shape) {
-  return {among_leaders(shape), shape.on_one_node(shape.placement->most_on_a_node())};
+  return {among_leaders(shape), shape.on_one_node(shape.placement->most_ranks_per_node())};
 }
 
 }  // namespace

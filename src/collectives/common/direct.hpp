@@ -6,7 +6,7 @@
 namespace collsim {
 
 /// (P-1)(α + mβ). With unequal blocks it takes the largest, and is a bound.
-[[nodiscard]] inline Cost one_block_a_peer_cost(const Shape& shape) {
+[[nodiscard]] inline Cost one_block_per_peer_cost(const Shape& shape) {
   return messages(shape.ranks - 1, shape.blocks.largest()).exact_if(shape.has_equal_blocks());
 }
 

@@ -30,7 +30,7 @@ Algorithm describe() {
           .offers = {{Collective::Gatherv, 0, "", "linear", 1}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
-          .cost = one_block_a_peer_cost};
+          .cost = one_block_per_peer_cost};
 }
 
 }  // namespace collsim::algorithms::gather_linear_mpich

@@ -28,7 +28,7 @@ Steps steps(Call call) {
 }
 
 std::vector<Shape> parts(const Shape& shape) {
-  const int others = shape.placement->node_count() > 1 ? shape.placement->most_on_a_node() : 1;
+  const int others = shape.placement->node_count() > 1 ? shape.placement->most_ranks_per_node() : 1;
   return {shape.on_one_node(others), among_leaders(shape), on_root_node(shape)};
 }
 

@@ -16,7 +16,7 @@ Steps steps(Call call) {
 }
 
 Cost cost(const Shape& shape) {
-  return one_block_a_peer_cost(shape) + reductions(shape.ranks - 1, shape.blocks.largest());
+  return one_block_per_peer_cost(shape) + reductions(shape.ranks - 1, shape.blocks.largest());
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ Algorithm describe() {
           .offers = {{Collective::Scatter, 1, "basic_linear"}, {Collective::Scatterv, 0, "basic"}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
-          .cost = one_block_a_peer_cost};
+          .cost = one_block_per_peer_cost};
 }
 
 }  // namespace collsim::algorithms::scatter_linear

@@ -14,7 +14,7 @@ Algorithm describe() {
           .offers = {{Collective::Scatter, 3, "linear_nb"}, {Collective::Scatterv, 0, "", "linear", 1}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
-          .cost = one_block_a_peer_cost};
+          .cost = one_block_per_peer_cost};
 }
 
 }  // namespace collsim::algorithms::scatter_linear_nonblocking

@@ -59,7 +59,7 @@ LinkId Sharing::likely_bottleneck(const Bundle& bundle, double& level) const {
   level = endless;
   for (const Crossing& crossing : bundle.crossings) {
     const Link& link = links_[index(crossing.link)];
-    const double flows = bundle.flows * double{crossing.strands};
+    const double flows = bundle.flows * double{crossing.subflows};
     const double spare = link.capacity - link.load + link.level * link.member_flows;
     const double offer = std::max(spare / (link.member_flows + flows), link.capacity / (link.flows + flows));
     if (offer >= level) continue;
@@ -98,7 +98,7 @@ const std::vector<Sharing::Share>& Sharing::footprint_of(LinkId id) {
         place = static_cast<std::int32_t>(footprint.size());
         footprint.push_back({crossing.link, 0});
       }
-      footprint[place].flows += bundles_[member].entered * crossing.strands;
+      footprint[place].flows += bundles_[member].entered * crossing.subflows;
     }
   }
   return footprint;
@@ -114,7 +114,7 @@ void Sharing::raise(LinkId id, double level) {
     for (const BundleId member : std::span(link.bundles).first(link.members)) {
       const double load = rise * bundles_[member].entered;
       for (const Crossing& crossing : bundles_[member].crossings)
-        add_load(crossing.link, load * crossing.strands, level);
+        add_load(crossing.link, load * crossing.subflows, level);
     }
   }
   link.fastest_guest = fastest_guest;
@@ -125,13 +125,13 @@ void Sharing::add_flows(Bundle& bundle, double flows) {
   Link& home = links_[index(bundle.home)];
   const double level = home.level;
   const double fastest_guest = home.fastest_guest;
-  double strands_at_home = 0;
+  double subflows_at_home = 0;
   for (const Crossing& crossing : bundle.crossings) {
-    links_[index(crossing.link)].flows += flows * crossing.strands;
-    strands_at_home += crossing.strands * static_cast<double>(crossing.link == bundle.home);
-    add_load(crossing.link, flows * crossing.strands * level, level);
+    links_[index(crossing.link)].flows += flows * crossing.subflows;
+    subflows_at_home += crossing.subflows * static_cast<double>(crossing.link == bundle.home);
+    add_load(crossing.link, flows * crossing.subflows * level, level);
   }
-  home.member_flows += flows * strands_at_home;
+  home.member_flows += flows * subflows_at_home;
   home.fastest_guest = fastest_guest;
   home.members_changed = true;
   home.has_footprint = false;
@@ -190,7 +190,7 @@ double Sharing::fair_level(LinkId id) {
       break;
     }
     const Bundle& bundle = bundles_[guest];
-    const double more = bundle.entered * std::ranges::find(bundle.crossings, id, &Crossing::link)->strands;
+    const double more = bundle.entered * std::ranges::find(bundle.crossings, id, &Crossing::link)->subflows;
     flows += more;
     spare += more * rate;
     level = spare / flows;

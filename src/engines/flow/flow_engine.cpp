@@ -10,8 +10,8 @@ namespace flow {
 namespace {
 
 /// A rank that never waits is paused after this many steps, so that it does not post its whole future at once.
-constexpr int steps_a_turn = 256;
-constexpr int messages_a_report = 1 << 14;
+constexpr int steps_per_turn = 256;
+constexpr int messages_per_report = 1 << 14;
 
 [[noreturn, gnu::noinline]] void fail_for_stranger(Rank own, Rank peer) {
   throw InternalError("rank {} has a message with rank {}, which does not exist", index(own), static_cast<int>(peer));
@@ -90,7 +90,7 @@ class Simulation {
     require_peer(from, move.to);
     const MessageCost cost = machine_.cost(move.sent, from, move.to);
     spend(from, rank, Activity::SendOverhead, cost.send_overhead);
-    if (rank.is_clocked && ++clocks_.messages % messages_a_report == 0) report_progress(messages_a_report);
+    if (rank.is_clocked && ++clocks_.messages % messages_per_report == 0) report_progress(messages_per_report);
     bool is_first = false;
     const MessageId id = post(from, move.to, move.sent, true, is_first);
     Message& message = messages_[id];
@@ -297,7 +297,7 @@ class Simulation {
   [[gnu::flatten, gnu::noinline]] void advance(Rank id) {
     RankState& rank = ranks_[index(id)];
     Agenda::Moves& moves = moves_[index(id)];
-    for (int turn = 0; turn < steps_a_turn; ++turn) {
+    for (int turn = 0; turn < steps_per_turn; ++turn) {
       if (!complete(id, rank, moves)) return;
       rank.has_finished = !rank.agenda.go_on(moves, machine_, id);
       if (rank.has_finished) return;

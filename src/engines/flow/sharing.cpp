@@ -18,7 +18,7 @@ Sharing::Sharing(const Machine& machine)
       ends_(machine.link_count()) {
   for (std::size_t link = 0; link < links_.size(); ++link)
     links_[link].alarm = links_[link].capacity =
-        machine.capacity(static_cast<LinkId>(link)).value() * machine.strands();
+        machine.capacity(static_cast<LinkId>(link)).value() * machine.subflows();
   const Placement& placement = machine.placement();
   for (int group = 0; group < placement.node_count(); ++group) {
     const Rank leader = placement.leaders()[group];
@@ -26,7 +26,7 @@ Sharing::Sharing(const Machine& machine)
     const BundleId id = bundles_.take();
     bundles_[id] = {.transit = path, .home = path.hops.front().link};
     Link& memory = links_[index(bundles_[id].home)];
-    memory.capacity /= machine.strands();
+    memory.capacity /= machine.subflows();
     memory.bundles = {id};
     memory.members = 1;
     for (const Rank rank : placement.members(group)) seats_[index(rank)] = {machine.adapter_of(rank), id};
@@ -57,7 +57,7 @@ BundleId Sharing::find_bundle(Rank from, Rank to) {
     bundle.transit = path;
     bundle.crossings.resize(path.hops.size());
     std::ranges::transform(path.hops, bundle.crossings.begin(),
-                           [](Hop hop) { return Crossing{hop.link, 0, static_cast<float>(hop.strands)}; });
+                           [](Hop hop) { return Crossing{hop.link, 0, static_cast<float>(hop.subflows)}; });
   }
   recent_[index(source)] = {target, id};
   return id;

@@ -69,7 +69,7 @@ class Sharing {
     LinkId link;
     /// Of the bundle in that link's list.
     std::int32_t position;
-    float strands;
+    float subflows;
   };
   struct Bundle {
     FlowHeaps::Heap heap;
@@ -91,7 +91,7 @@ class Sharing {
     LinkId link;
     double flows;
   };
-  /// Its rates and flows are counted in strands.
+  /// Its rates and flows are counted in subflows.
   struct alignas(64) Link {
     double load = 0;
     /// A load above this queues the link for balancing.

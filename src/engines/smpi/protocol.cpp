@@ -63,7 +63,7 @@ std::string encode(const Request& request) {
   json all{{"platform", to_yaml(to_setting(job.machine->platform()))},
            {"library", to_yaml(job.library->source())},
            {"ranks", job.machine->placement().ranks()},
-           {"ppn", job.machine->layout().ranks_a_node},
+           {"ppn", job.machine->layout().ranks_per_node},
            {"nodes", job.machine->layout().nodes},
            {"call", job.choice.algorithm != nullptr ? encode_call(job.operation, job.choice) : json()},
            {"method", job.method},

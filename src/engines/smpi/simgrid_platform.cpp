@@ -17,7 +17,7 @@ namespace routing = simgrid::kernel::routing;
 /// The default of 1 ns merges distinct events.
 constexpr Seconds precision{1e-12};
 /// Only for a program that calls smpi_execute_flops.
-constexpr double flops_a_second = 1e9;
+constexpr double flops_per_second = 1e9;
 
 /// Hosts are made in rank order.
 Rank rank_of(const routing::NetPoint* point) { return static_cast<Rank>(point->id()); }
@@ -41,10 +41,10 @@ class MachineZone final : public SoleZone {
   MachineZone(const Machine& machine, Rate ceiling) : machine_(machine), ceiling_(ceiling) {
     // SMPI deals ranks to hosts in the order of their names.
     for (int rank = 0; rank < machine.placement().ranks(); ++rank)
-      make_host(fmt::format("rank{:08}", rank), flops_a_second);
+      make_host(fmt::format("rank{:08}", rank), flops_per_second);
     for (int link = 0; link < machine.link_count(); ++link) {
       links_.push_back(make_link(fmt::format("link{}", link),
-                                 machine.capacity(static_cast<LinkId>(link)).value() * machine.strands()));
+                                 machine.capacity(static_cast<LinkId>(link)).value() * machine.subflows()));
     }
   }
 
@@ -63,7 +63,7 @@ class MachineZone final : public SoleZone {
     const auto due = starting_.upper_bound(now + 2.0 * precision);
     ++instants_;
     for (auto message = starting_.begin(); message != due; ++message) {
-      for (const auto [id, strands] : std::span(message->second).subspan(1)) {
+      for (const auto [id, subflows] : std::span(message->second).subspan(1)) {
         s4u::Link* link = links_[index(id)];
         if (std::exchange(marked_in_[index(id)], instants_) != instants_) link->set_bandwidth(link->get_bandwidth());
       }
@@ -78,7 +78,7 @@ class MachineZone final : public SoleZone {
     nominal_latency_ = machine_.use_fabric(rank_of(source), rank_of(target)) ? 1 : ceiling_ / path_.lone_rate;
     // A link that is in a route several times carries the message that many times.
     for (const Hop hop : path_.hops)
-      into->link_list_.insert(into->link_list_.end(), hop.strands, links_[index(hop.link)]->get_impl());
+      into->link_list_.insert(into->link_list_.end(), hop.subflows, links_[index(hop.link)]->get_impl());
     if (latency != nullptr) *latency += nominal_latency_;
   }
 
@@ -100,7 +100,7 @@ void configure(Rate ceiling, Bytes eager_threshold) {
            fmt::format("{}:{}", time_precision_option, precision.value()),
            fmt::format("{}:1e-10", work_precision_option),
            // The host's own speed must not enter the result.
-           "smpi/simulate-computation:no", "smpi/wtime:0", fmt::format("smpi/host-speed:{}f", flops_a_second),
+           "smpi/simulate-computation:no", "smpi/wtime:0", fmt::format("smpi/host-speed:{}f", flops_per_second),
            fmt::format("smpi/async-small-thresh:{}", eager_threshold.value()),
            fmt::format("smpi/send-is-detached-thresh:{}", eager_threshold.value())}) {
     s4u::Engine::set_config(setting);

@@ -38,7 +38,7 @@ void write_export(std::ostream& out, const TunedLibrary& tuned, const std::strin
   const Machine& machine = *tuned.points.front().job.machine;
   const std::vector<std::string> remarks{
       fmt::format("For {}, from collsim {}: simulated on {}, {} per node.", title_of(tuned.target), COLLSIM_VERSION,
-                  printable(machine.platform().name), counted(machine.layout().ranks_a_node, "rank")),
+                  printable(machine.platform().name), counted(machine.layout().ranks_per_node, "rank")),
       "Apply with: " + command_to_apply(tuned, file)};
   switch (tuned.target) {
     case Target::OpenMpi:

@@ -10,7 +10,7 @@ Page of_fit(const Fit& fit) {
   const HockneyLine& line = fit.plain.line;
   Page page("Hockney's model of " + fit.title,
             fmt::format("α = {} and β = {:.3g} ns a byte{} fit to {} at the median. With {}, the error is {}.",
-                        format_time(line.alpha), line.beta / nanosecond_a_byte,
+                        format_time(line.alpha), line.beta / nanosecond_per_byte,
                         line.beta > ByteTime(0) ? fmt::format(" ({})", format_rate(inverse(line.beta))) : "",
                         format_percent(fit.error(&Residual::plain)), counted(std::ssize(fit.segments), "segment"),
                         format_percent(fit.error(&Residual::piecewise))));

@@ -84,7 +84,7 @@ void add_overview(Page& page, const Study& study) {
     if (!row.is_best) continue;
     const Job& job = row.outcome.job;
     const Layout& layout = job.machine->layout();
-    auto& [scaling, cells] = kinds[{job.operation.collective, layout.ranks_a_node}];
+    auto& [scaling, cells] = kinds[{job.operation.collective, layout.ranks_per_node}];
     scaling.add(job.operation.bytes, layout.ranks, row.outcome.timing.max, Mark::Line);
     if (row.outcome.timing.max > Seconds(0))
       cells.push_back({job.operation.bytes.value(), layout.ranks, to_string(row.outcome.decision.actual),

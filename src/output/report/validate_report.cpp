@@ -80,7 +80,7 @@ void add_scaling(Page& page, const Validation& validation) {
   std::map<std::string, ScalingPlot> benchmarks;
   for (const ComparedTable& table : validation.tables) {
     ScalingPlot& plot =
-        benchmarks[fmt::format("{}, {} a node", table.table.benchmark, table.machine().layout().ranks_a_node)];
+        benchmarks[fmt::format("{}, {} a node", table.table.benchmark, table.machine().layout().ranks_per_node)];
     for (const ComparedRow& row : table.rows) {
       plot.add(row.bytes(), table.setup.layout.ranks, row.simulated_time(), Mark::Line);
       if (const std::optional<Seconds> measured = row.measured_time())

@@ -10,7 +10,7 @@ namespace {
 constexpr double most_direct_cables = 1 << 23;
 
 int switches_needed(const FabricSpec& spec, int nodes) {
-  return divide_up(nodes * spec.adapters_a_node, spec.split_at(0).down);
+  return divide_up(nodes * spec.adapters_per_node, spec.split_at(0).down);
 }
 
 double volume(const std::vector<int>& sides) {

@@ -13,7 +13,7 @@ namespace {
 
 struct LinkGeneration {
   std::string_view name;
-  double lane_bits_a_second;
+  double lane_bits_per_second;
 };
 
 // Signalling rate times encoding: 8b/10b to QDR, 64b/66b to EDR. From EDR on, the advertised rate is the data rate.
@@ -41,7 +41,7 @@ Rate rate_of_link(std::string_view text) {
   } else if (!text.empty() && text.front() >= '0' && text.front() <= '9') {
     return parse_rate(text);
   }
-  return Rate(lanes * generations[find_name(text, names_of(generations), "link")].lane_bits_a_second / 8);
+  return Rate(lanes * generations[find_name(text, names_of(generations), "link")].lane_bits_per_second / 8);
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ struct FabricSpec {
   int radix = 36;
   /// For the leaves, then each level above; further levels are split evenly.
   std::vector<Oversubscription> oversubscription;
-  int adapters_a_node = 1;
+  int adapters_per_node = 1;
   RoutingRule routing = RoutingRule::Auto;
   TorusShape dimensions = 3;
   /// Of a dragonfly: switches in a group. Absent: a balanced one.

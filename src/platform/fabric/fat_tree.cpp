@@ -8,7 +8,7 @@ namespace {
 /// A level of switches below the top. Switches with the same nodes beneath them form a group, with one member in each
 /// plane; uplink j of plane p leads to plane p * up + j of the level above.
 struct TreeLevel {
-  int adapters_a_group = 0;
+  int adapters_per_group = 0;
   int groups = 0;
   int planes = 0;
   int up = 0;
@@ -30,7 +30,7 @@ class DModK final : public Routing {
     const int target = static_cast<int>(to);
     std::size_t climb = 0;
     while (climb < levels_.size() &&
-           source / levels_[climb].adapters_a_group != target / levels_[climb].adapters_a_group) {
+           source / levels_[climb].adapters_per_group != target / levels_[climb].adapters_per_group) {
       ++climb;
     }
     Hops hops(2 * climb + 2);
@@ -41,8 +41,8 @@ class DModK final : public Routing {
     for (std::size_t height = 0; height < climb; ++height) {
       const TreeLevel& level = levels_[height];
       const int port = target / level.planes % level.up;
-      hops[1 + height].link = Fabric::forward(level.uplink(source / level.adapters_a_group, plane, port));
-      hops[2 * climb - height].link = Fabric::backward(level.uplink(target / level.adapters_a_group, plane, port));
+      hops[1 + height].link = Fabric::forward(level.uplink(source / level.adapters_per_group, plane, port));
+      hops[2 * climb - height].link = Fabric::backward(level.uplink(target / level.adapters_per_group, plane, port));
       plane = plane * level.up + port;
     }
     return {std::move(hops), static_cast<int>(2 * climb + 2)};
@@ -58,11 +58,11 @@ std::vector<TreeLevel> plan_levels(const FabricSpec& spec, int nodes) {
   std::vector<TreeLevel> levels;
   if (nodes <= spec.split_at(0).down) return levels;
   std::int64_t cables = nodes;
-  TreeLevel level{.adapters_a_group = 1, .planes = 1, .up = 1};
+  TreeLevel level{.adapters_per_group = 1, .planes = 1, .up = 1};
   do {
     const PortSplit ports = spec.split_at(levels.size());
-    level.adapters_a_group *= ports.down;
-    level.groups = divide_up(nodes, level.adapters_a_group);
+    level.adapters_per_group *= ports.down;
+    level.groups = divide_up(nodes, level.adapters_per_group);
     level.planes *= level.up;
     level.up = ports.up;
     level.first_uplink = static_cast<int>(cables);
@@ -77,7 +77,7 @@ std::vector<TreeLevel> plan_levels(const FabricSpec& spec, int nodes) {
 }
 
 /// How many top switches share the uplinks of each plane of the highest level below them.
-int spines_a_plane(const TreeLevel& level, int radix) {
+int spines_per_plane(const TreeLevel& level, int radix) {
   int spines = 1;
   while (level.up % spines != 0 || level.groups * (level.up / spines) > radix) ++spines;
   return spines;
@@ -88,21 +88,21 @@ std::string describe_tree(const FabricSpec& spec, const std::vector<TreeLevel>& 
   if (levels.empty()) return fmt::format("{} on one switch, {} links", nodes, spec.link.name());
   return fmt::format("{} in a {}-level {} fat-tree of {} {}-port switches; {} leaves, {} down : {} up", nodes,
                      levels.size() + 1, spec.link.name(), fabric.switch_count(), spec.radix, levels.front().groups,
-                     levels.front().adapters_a_group, levels.front().up);
+                     levels.front().adapters_per_group, levels.front().up);
 }
 
 }  // namespace
 
 void build_fat_tree(const FabricSpec& spec, int nodes, Network& network) {
-  const std::vector<TreeLevel> levels = plan_levels(spec, nodes * spec.adapters_a_node);
+  const std::vector<TreeLevel> levels = plan_levels(spec, nodes * spec.adapters_per_node);
   Fabric& fabric = network.fabric;
   std::vector<DeviceId> below =
-      add_switches(fabric, "leaf", divide_up(nodes * spec.adapters_a_node, spec.split_at(0).down));
+      add_switches(fabric, "leaf", divide_up(nodes * spec.adapters_per_node, spec.split_at(0).down));
   attach_nodes(fabric, spec, nodes);
   for (std::size_t height = 0; height < levels.size(); ++height) {
     const TreeLevel& level = levels[height];
     const bool is_last = height + 1 == levels.size();
-    const int fan = is_last ? spines_a_plane(level, spec.radix) : level.up;
+    const int fan = is_last ? spines_per_plane(level, spec.radix) : level.up;
     const int merged = is_last ? level.groups : spec.split_at(height + 1).down;
     const std::vector<DeviceId> above = add_switches(fabric, is_last ? "spine" : fmt::format("level{}-", height + 2),
                                                      divide_up(level.groups, merged) * level.planes * fan);

@@ -21,7 +21,7 @@ RoutingRule generate(const FabricSpec& spec, const Origins& origins, int nodes, 
     case Topology::SingleSwitch: {
       // It is a tree whose one leaf holds every node.
       FabricSpec tree = spec;
-      tree.oversubscription = {PortSplit{.down = nodes * spec.adapters_a_node, .up = 0}};
+      tree.oversubscription = {PortSplit{.down = nodes * spec.adapters_per_node, .up = 0}};
       build_fat_tree(tree, nodes, network);
       return RoutingRule::DModK;
     }
@@ -34,7 +34,7 @@ RoutingRule generate(const FabricSpec& spec, const Origins& origins, int nodes, 
 std::shared_ptr<const Network> build_network(const Platform& platform, int nodes) {
   const FabricSpec& spec = platform.fabric;
   const std::shared_ptr<Network> network = std::make_shared<Network>();
-  if (std::int64_t{nodes} * spec.adapters_a_node > max_nodes)
+  if (std::int64_t{nodes} * spec.adapters_per_node > max_nodes)
     throw InputError("{} nodes have more than the limit of {} adapters", nodes, max_nodes);
   const RoutingRule usual = generate(spec, platform.origins, nodes, *network);
   Fabric& fabric = network->fabric;
@@ -51,7 +51,7 @@ std::shared_ptr<const Network> build_network(const Platform& platform, int nodes
   } else if (boost::num_edges(fabric.graph()) < working_cables) {
     network->routing = around_dead_cables(fabric, std::move(network->routing));
   }
-  if (spec.adapters_a_node > 1) network->summary += fmt::format("; {} adapters a node", spec.adapters_a_node);
+  if (spec.adapters_per_node > 1) network->summary += fmt::format("; {} adapters a node", spec.adapters_per_node);
   if (rule != RoutingRule::DModK) network->summary += fmt::format("; routed by {}", to_string(rule));
   if (!network->faults.empty())
     network->summary += "; " + (network->faults.size() <= 3 ? join(network->faults, ", ")
@@ -69,7 +69,7 @@ std::vector<DeviceId> add_switches(Fabric& fabric, const std::string& prefix, in
 void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes) {
   for (int number = 0; number < nodes; ++number) {
     const NodeId node = fabric.add_node(fmt::format("node{}", number));
-    for (int nth = 0; nth < spec.adapters_a_node; ++nth)
+    for (int nth = 0; nth < spec.adapters_per_node; ++nth)
       fabric.add_adapter(node, fabric.switches()[fabric.adapter_count() / spec.split_at(0).down], spec.link.rate());
   }
 }

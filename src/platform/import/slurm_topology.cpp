@@ -69,7 +69,7 @@ void SlurmTopology::add_block(const std::string& name, std::string_view nodes) {
   switches_[std::string(switch_above_blocks)].switches.push_back(name);
 }
 
-void SlurmTopology::cable(Survey& survey, double uplinks_a_node) const {
+void SlurmTopology::cable(Survey& survey, double uplinks_per_node) const {
   Cabler cabler{survey};
   // Generated files often list two switches under each other, so the lines only say who is joined. Which end is the
   // lower follows from the distance to the nodes.
@@ -83,7 +83,7 @@ void SlurmTopology::cable(Survey& survey, double uplinks_a_node) const {
       if (switches_.contains(node)) throw InputError("{} is both a switch and a node", quote(node));
       survey.devices[node] = {node};
       cabler.connect(node, name);
-      uplinks[name] += uplinks_a_node;
+      uplinks[name] += uplinks_per_node;
     }
     for (const std::string& other : entry.switches) {
       if (!switches_.contains(other))
@@ -104,7 +104,7 @@ void SlurmTopology::cable(Survey& survey, double uplinks_a_node) const {
       "nodes, shared evenly among the switches above it, and no taper further up; "
       "the platform's link everywhere; min-hop routes. Use --set fabric.oversubscription and --set "
       "fabric.link when importing.",
-      uplinks_a_node));
+      uplinks_per_node));
 }
 
 }  // namespace collsim

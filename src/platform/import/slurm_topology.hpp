@@ -17,9 +17,9 @@ class SlurmTopology {
   /// Slurm does not say what joins its blocks, so each becomes a leaf under one more switch.
   void add_block(const std::string& name, std::string_view nodes);
   [[nodiscard]] bool empty() const { return switches_.empty(); }
-  /// Slurm has no cables, so this invents them: `uplinks_a_node` for each node beneath a switch, divided among the
+  /// Slurm has no cables, so this invents them: `uplinks_per_node` for each node beneath a switch, divided among the
   /// switches above it.
-  void cable(Survey& survey, double uplinks_a_node) const;
+  void cable(Survey& survey, double uplinks_per_node) const;
 
  private:
   struct Switch {

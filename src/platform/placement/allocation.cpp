@@ -13,7 +13,7 @@ namespace collsim {
 namespace {
 
 int nodes_needed(const Layout& layout) {
-  return layout.nodes.empty() ? divide_up(layout.ranks, layout.ranks_a_node)
+  return layout.nodes.empty() ? divide_up(layout.ranks, layout.ranks_per_node)
                               : static_cast<int>(std::ranges::max(layout.nodes)) + 1;
 }
 
@@ -27,8 +27,8 @@ std::vector<Item> at_most_of_each(const std::vector<Item>& items, int most) {
 }
 
 /// Whether the hosts' slots say where each rank is. More ranks per node than any host has slots override them.
-bool follows_slots(const PlacementSpec& placement, int ranks_a_node) {
-  return ranks_a_node <= most_slots(placement.hosts);
+bool follows_slots(const PlacementSpec& placement, int ranks_per_node) {
+  return ranks_per_node <= most_slots(placement.hosts);
 }
 
 /// The first slot of each host, then the second of each, and so on.
@@ -56,7 +56,7 @@ Stretch stretch_for(const Platform& platform, int needed, int available) {
   const std::optional<double> spread = platform.placement.spread;
   if (!platform.placement.is_scattered() || !spread || needed >= available) return {0, needed};
   const int count = static_cast<int>(std::min<double>(std::ceil(needed * *spread), available));
-  return {std::min(platform.fabric.split_at(0).down / platform.fabric.adapters_a_node / 2, available - count), count};
+  return {std::min(platform.fabric.split_at(0).down / platform.fabric.adapters_per_node / 2, available - count), count};
 }
 
 /// The job's nodes, in the order in which it fills them.
@@ -84,21 +84,21 @@ std::vector<NodeId> allocate(const Platform& platform, int needed, const Fabric&
 
 }  // namespace
 
-int default_ranks(const Platform& platform, int ranks_a_node) {
+int default_ranks(const Platform& platform, int ranks_per_node) {
   const std::vector<std::string> hosts = name_of_each_slot(platform.placement.hosts);
-  if (follows_slots(platform.placement, ranks_a_node))
-    return static_cast<int>(at_most_of_each(hosts, ranks_a_node).size());
+  if (follows_slots(platform.placement, ranks_per_node))
+    return static_cast<int>(at_most_of_each(hosts, ranks_per_node).size());
   const std::int64_t listed = std::ssize(at_most_of_each(hosts, 1));
   const std::int64_t nodes = listed > 0 ? listed : platform.fabric.node_count().value_or(0);
-  return nodes > 0 ? static_cast<int>(std::min<std::int64_t>(nodes * ranks_a_node, max_ranks)) : 1024;
+  return nodes > 0 ? static_cast<int>(std::min<std::int64_t>(nodes * ranks_per_node, max_ranks)) : 1024;
 }
 
 int nodes_to_build(const Platform& platform, const Layout& layout) {
   const int ranks = layout.ranks;
-  const int ranks_a_node = layout.ranks_a_node;
-  if (ranks_a_node > platform.node.cores) {
+  const int ranks_per_node = layout.ranks_per_node;
+  if (ranks_per_node > platform.node.cores) {
     throw InputError("{} ranks a node do not fit the {} of a node of {}. Lower --ppn, or add --set node.cores={}",
-                     ranks_a_node, counted(platform.node.cores, "core"), platform.name, ranks_a_node);
+                     ranks_per_node, counted(platform.node.cores, "core"), platform.name, ranks_per_node);
   }
   if (!platform.placement.hosts.empty() && platform.fabric.topology != Topology::Imported) {
     const int highest = static_cast<int>(std::ranges::max(positions_of_hosts(platform.placement)));
@@ -114,7 +114,7 @@ int nodes_to_build(const Platform& platform, const Layout& layout) {
   if (needed > available) {
     const bool can_grow = needed <= max_nodes && platform.fabric.topology != Topology::Imported;
     throw InputError("{} ranks at {} a node need {} nodes, but {} has {}. Lower --ranks to {}, or raise {}", ranks,
-                     ranks_a_node, needed, platform.name, available, available * ranks_a_node,
+                     ranks_per_node, needed, platform.name, available, available * ranks_per_node,
                      can_grow ? fmt::format("fabric.nodes: --set fabric.nodes={}", needed) : "--ppn");
   }
   return available;
@@ -122,8 +122,8 @@ int nodes_to_build(const Platform& platform, const Layout& layout) {
 
 std::vector<NodeId> place_ranks(const Platform& platform, const Layout& layout, const Fabric& fabric) {
   const bool is_cyclic = platform.placement.policy == PlacementPolicy::Cyclic;
-  if (follows_slots(platform.placement, layout.ranks_a_node)) {
-    std::vector<NodeId> nodes = at_most_of_each(nodes_of_hosts(platform, fabric), layout.ranks_a_node);
+  if (follows_slots(platform.placement, layout.ranks_per_node)) {
+    std::vector<NodeId> nodes = at_most_of_each(nodes_of_hosts(platform, fabric), layout.ranks_per_node);
     if (is_cyclic) nodes = dealt_in_turn(nodes);
     if (std::ssize(nodes) < layout.ranks)
       refuse_hosts(platform,
@@ -137,7 +137,7 @@ std::vector<NodeId> place_ranks(const Platform& platform, const Layout& layout, 
   for (int rank = 0; rank < layout.ranks; ++rank) {
     nodes[rank] = allocation[!layout.nodes.empty() ? static_cast<int>(layout.nodes[rank])
                              : is_cyclic           ? rank % needed
-                                                   : rank / layout.ranks_a_node];
+                                                   : rank / layout.ranks_per_node];
   }
   return nodes;
 }

@@ -7,7 +7,7 @@ namespace collsim {
 class Fabric;
 
 /// As many as fill the listed hosts, or else a fabric of a given size; otherwise 1024.
-[[nodiscard]] int default_ranks(const Platform& platform, int ranks_a_node);
+[[nodiscard]] int default_ranks(const Platform& platform, int ranks_per_node);
 /// How many nodes the fabric is to have. Throws InputError if the job does not fit.
 [[nodiscard]] int nodes_to_build(const Platform& platform, const Layout& layout);
 

@@ -32,9 +32,9 @@ Placement::Placement(std::vector<Location> locations)
 
 Placement::Placement(const std::vector<NodeId>& nodes) : Placement(plain_locations(nodes)) {}
 
-Placement Placement::block(int ranks, int ranks_a_node) {
+Placement Placement::block(int ranks, int ranks_per_node) {
   std::vector<NodeId> nodes(ranks);
-  for (int rank = 0; rank < ranks; ++rank) nodes[rank] = static_cast<NodeId>(rank / ranks_a_node);
+  for (int rank = 0; rank < ranks; ++rank) nodes[rank] = static_cast<NodeId>(rank / ranks_per_node);
   return Placement(nodes);
 }
 

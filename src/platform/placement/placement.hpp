@@ -29,13 +29,13 @@ class Placement : public Partition {
   /// On nodes of one socket, under one switch.
   explicit Placement(const std::vector<NodeId>& nodes);
   /// The same, filling node 0, then node 1, and so on.
-  [[nodiscard]] static Placement block(int ranks, int ranks_a_node);
+  [[nodiscard]] static Placement block(int ranks, int ranks_per_node);
 
   [[nodiscard]] const Location& location_of(Rank rank) const { return locations_[index(rank)]; }
   [[nodiscard]] NodeId node_of(Rank rank) const { return location_of(rank).node; }
   [[nodiscard]] int node_count() const { return group_count(); }
   /// On the fullest node.
-  [[nodiscard]] int most_on_a_node() const { return largest_size(); }
+  [[nodiscard]] int most_ranks_per_node() const { return largest_size(); }
 
   [[nodiscard]] Locality locality(Rank a, Rank b) const {
     const Location& first = location_of(a);

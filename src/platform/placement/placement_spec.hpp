@@ -16,7 +16,7 @@ struct PlacementSpec {
   /// If given, a scattered job's nodes are drawn from a stretch of this many times as many, not from all.
   std::optional<double> spread;
   /// Where no flag says.
-  std::optional<int> ranks_a_node;
+  std::optional<int> ranks_per_node;
   /// The job's nodes by name.
   std::vector<HostSlots> hosts;
   /// Another job, on all nodes that this one leaves idle, sends at this share of each adapter's rate.

@@ -10,8 +10,8 @@ namespace collsim {
 
 struct Hop {
   LinkId link{};
-  /// How many of the message's strands cross the link. Only adaptive routing has more than one strand.
-  int strands = 1;
+  /// How many of the message's subflows cross the link. Only adaptive routing has more than one subflow.
+  int subflows = 1;
 };
 
 using Hops = absl::InlinedVector<Hop, 8>;
@@ -20,7 +20,7 @@ inline constexpr LinkId no_link{-1};
 struct Route {
   /// The sender's cable comes first, and the receiver's last.
   Hops hops;
-  /// Along any one strand.
+  /// Along any one subflow.
   int cables = 0;
 
   [[nodiscard]] static Route along(const std::vector<LinkId>& links) {

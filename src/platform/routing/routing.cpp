@@ -13,7 +13,7 @@ namespace {
 /// adapter.
 constexpr std::int64_t most_table_entries = std::int64_t{1} << 27;
 /// Enough for an uneven number of ports to get nearly even shares.
-constexpr int least_strands = 120;
+constexpr int least_subflows = 120;
 
 /// Which links of a switch lead nearer to a destination.
 class ShortestWays {
@@ -125,16 +125,16 @@ class OneWay final : public Routing {
   std::optional<std::uint64_t> seed_;
 };
 
-/// Each switch deals the strands that reach it over its shortest ways. SimGrid only has whole weights on links, which
-/// is why a message is a number of strands and not a fluid.
+/// Each switch deals the subflows that reach it over its shortest ways. SimGrid only has whole weights on links, which
+/// is why a message is a number of subflows and not a fluid.
 class EvenSpread final : public Routing {
  public:
-  EvenSpread(const Fabric& fabric, int strands) : fabric_(fabric), ways_(fabric), strands_(strands) {}
+  EvenSpread(const Fabric& fabric, int subflows) : fabric_(fabric), ways_(fabric), subflows_(subflows) {}
 
-  [[nodiscard]] int strands() const override { return strands_; }
+  [[nodiscard]] int subflows() const override { return subflows_; }
   [[nodiscard]] Route route(AdapterId from, AdapterId to) const override {
-    Route route{{{Fabric::forward(fabric_.cable_of(from)), strands_}}, 2};
-    for (std::map<DeviceId, int> reached{{fabric_.switch_of(from), strands_}};
+    Route route{{{Fabric::forward(fabric_.cable_of(from)), subflows_}}, 2};
+    for (std::map<DeviceId, int> reached{{fabric_.switch_of(from), subflows_}};
          !reached.empty() && !reached.contains(fabric_.switch_of(to)); ++route.cables) {
       std::map<DeviceId, int> further;
       for (const auto& [here, arrived] : reached) {
@@ -151,14 +151,14 @@ class EvenSpread final : public Routing {
       }
       reached = std::move(further);
     }
-    route.hops.push_back({Fabric::backward(fabric_.cable_of(to)), strands_});
+    route.hops.push_back({Fabric::backward(fabric_.cable_of(to)), subflows_});
     return route;
   }
 
  private:
   const Fabric& fabric_;
   ShortestWays ways_;
-  int strands_;
+  int subflows_;
 };
 
 class Rerouted final : public Routing {
@@ -191,7 +191,7 @@ std::unique_ptr<Routing> shortest_path_routing(const Fabric& fabric, RoutingRule
     case RoutingRule::DimensionOrder: return std::make_unique<OneWay>(fabric, std::nullopt);
     case RoutingRule::Random: return std::make_unique<OneWay>(fabric, seed_for(seed, Purpose::Routing));
     case RoutingRule::Adaptive:
-      return std::make_unique<EvenSpread>(fabric, parallel_paths * divide_up(least_strands, parallel_paths));
+      return std::make_unique<EvenSpread>(fabric, parallel_paths * divide_up(least_subflows, parallel_paths));
     default: return table_routing(fabric, min_hop_tables(fabric));
   }
 }

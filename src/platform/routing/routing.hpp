@@ -15,8 +15,8 @@ class Routing {
   virtual ~Routing() = default;
   /// Between two different adapters that the fabric connects.
   [[nodiscard]] virtual Route route(AdapterId from, AdapterId to) const = 0;
-  /// How many equal strands a message is divided into.
-  [[nodiscard]] virtual int strands() const { return 1; }
+  /// How many equal subflows a message is divided into.
+  [[nodiscard]] virtual int subflows() const { return 1; }
 };
 
 /// For each device and each destination adapter, the link to leave by. Empty for an adapter.
@@ -30,7 +30,7 @@ using ForwardingTables = std::vector<std::vector<LinkId>>;
 /// - MinHop: as in OpenSM, the one that it has so far given the fewest destinations;
 /// - DimensionOrder: the first, which on a torus or hypercube finishes one dimension before the next;
 /// - Random: one drawn for each pair of adapters;
-/// - Adaptive: all of them evenly, in at least `parallel_paths` strands.
+/// - Adaptive: all of them evenly, in at least `parallel_paths` subflows.
 [[nodiscard]] std::unique_ptr<Routing> shortest_path_routing(const Fabric& fabric, RoutingRule rule, std::uint64_t seed,
                                                              int parallel_paths);
 /// Its routes throw InputError where the tables have a gap or a loop.
