@@ -17,7 +17,7 @@ struct NamedVariable {
 
 int nodes_of(const Shape& shape) { return shape.placement != nullptr ? shape.placement->node_count() : shape.ranks; }
 
-constexpr std::array<NamedVariable, 10> rule_variables{{
+constexpr std::array<NamedVariable, 11> rule_variables{{
     {"ranks", [](const Shape& shape) -> double { return shape.ranks; }},
     {"nodes", [](const Shape& shape) -> double { return nodes_of(shape); }},
     {"bytes", [](const Shape& shape) { return shape.bytes.real(); }},
@@ -28,6 +28,7 @@ constexpr std::array<NamedVariable, 10> rule_variables{{
     {"even", [](const Shape& shape) -> double { return 1 - shape.ranks % 2; }},
     {"empty_block", [](const Shape& shape) -> double { return shape.blocks.has_empty() ? 1 : 0; }},
     {"two_levels", [](const Shape& shape) -> double { return shape.has_two_levels() ? 1 : 0; }},
+    {"inside_two_level", [](const Shape& shape) -> double { return shape.placement == nullptr ? 1 : 0; }},
 }};
 
 bool is_name(std::string_view text) { return !text.empty() && text.front() >= 'A'; }

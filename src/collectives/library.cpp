@@ -21,6 +21,17 @@ Bytes banded_size(const Shape& shape) {
   return shape.collective == Collective::ReduceScatter ? shape.total() : shape.bytes;
 }
 
+/// A two-level algorithm runs its own collective again as a part, and leaves that to the `usual` rules.
+Setting forced_rules(const Choice& choice, const Setting* usual) {
+  Setting name = text_setting(to_string(choice));
+  if (choice.algorithm->name != two_level || usual == nullptr) return name;
+  Setting rules{.kind = Setting::Kind::List, .children = {Setting{}}};
+  rules.children.front().assign("if", text_setting("not inside_two_level"));
+  rules.children.front().assign("use", name);
+  for (const Setting* rule : usual->items()) rules.children.push_back(*rule);
+  return rules;
+}
+
 }  // namespace
 
 Library::Rule Library::read_rule(Collective collective, const Setting& entry) {
@@ -108,12 +119,12 @@ Library Library::with_forced(std::string_view text) const {
     if (sign == std::string_view::npos)
       throw InputError("name the collective too, as in allreduce=ring, not {}", quote(entry));
     const Collective collective = parse_collective(trim(entry.substr(0, sign)));
-    const std::string choice = to_string(parse_choice(collective, entry.substr(sign + 1)));
+    const Choice choice = parse_choice(collective, entry.substr(sign + 1));
     std::string key(traits(collective).name);
     for (const Setting& own : source_.at("rules").children) {
       if (find_collective(own.key) == collective) key = own.key;
     }
-    source.assign("rules." + key, text_setting(choice));
+    source.assign("rules." + key, forced_rules(choice, source_.at("rules").find(key)));
   }
   source.assign("name", text_setting(fmt::format("{} with {}", name_, text)));
   return {std::move(source), ""};

@@ -26,12 +26,12 @@ std::optional<Collective> collective_of(const FunctionTime& function, std::strin
   return found && !traits(*found).pattern ? found : std::nullopt;
 }
 
-bool is_left_to_smpi(const FunctionTime& function) {
+bool is_always_linear(const FunctionTime& function) {
   return collective_of(function, "MPI_I").has_value() || function.name.ends_with("lltoallw");
 }
 
 std::string algorithms_in(const Profile& profile, const FunctionTime& function) {
-  if (is_left_to_smpi(function)) return "SMPI's own";
+  if (is_always_linear(function)) return "linear";
   std::vector<std::string> names;
   for (const AlgorithmUse& use : profile.algorithms) {
     if (collective_of(function, "MPI_") == find_collective(use.collective)) add_once(names, use.algorithm);
@@ -115,10 +115,10 @@ std::vector<std::string> profile_notes(const ProgramRun& run, const Profile& pro
   for (const std::string& fallback : profile.fallbacks) notes.push_back(fallback_note(fallback));
   std::vector<std::string> others;
   for (const FunctionTime& function : profile.functions) {
-    if (is_left_to_smpi(function)) others.push_back(function.name);
+    if (is_always_linear(function)) others.push_back(function.name);
   }
   if (!others.empty())
-    notes.push_back(fmt::format("SMPI's own algorithms, which are mostly linear, ran {}.", join(others, ", ")));
+    notes.push_back(fmt::format("Linear algorithms, whatever the library, ran {}.", join(others, ", ")));
   notes.push_back(
       run.compute_factor > 0
           ? fmt::format("Computation took {} times this computer's processor time, so it varies from run to run.",

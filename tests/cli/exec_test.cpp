@@ -1,35 +1,18 @@
 #include <nlohmann/json.hpp>
 
-#include "core/text.hpp"
+#include "cli/exec_support.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
 namespace {
-
-/// Built by the tests' CMakeLists.txt, with smpicc.
-std::string program_path(const std::string& name) { return COLLSIM_BUILD "/tests/" + name; }
-
-ProcessResult exec_with(const std::string& flags, const std::vector<std::string>& words) {
-  std::vector<std::string> command{COLLSIM_BUILD "/bin/collsim", "exec"};
-  for (const std::string_view flag : split_words(flags)) command.emplace_back(flag);
-  command.insert(command.end(), {"--", program_path(words.front())});
-  command.insert(command.end(), words.begin() + 1, words.end());
-  return run_process(command);
-}
-
-nlohmann::json profile_of(const std::string& flags, const std::vector<std::string>& words) {
-  const ProcessResult result = exec_with(flags + " --format json", words);
-  EXPECT_EQ(result.status, 0) << result.errors;
-  return nlohmann::json::parse(result.output);
-}
 
 TEST(Exec, CollectivesGiveTheRightResults) {
   for (const std::string flags :
        {"-n 7 --ppn 3", "-n 8 --ppn 2 --library mpich", "-n 5 --platform ideal --library openmpi-1.6"}) {
     const ProcessResult result = exec_with(flags, {"every_collective", "0", "1", "100", "5000"});
     EXPECT_EQ(result.status, 0) << result.errors;
-    EXPECT_THAT(result.output,
-                AllOf(testing::StartsWith("0 mistakes\n"), HasSubstr("mostly linear, ran MPI_Iallreduce")));
+    EXPECT_THAT(result.output, AllOf(testing::StartsWith("0 mistakes\n"),
+                                     HasSubstr("Linear algorithms, whatever the library, ran MPI_Iallreduce")));
   }
 }
 

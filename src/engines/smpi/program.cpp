@@ -38,6 +38,18 @@ std::string cause_of_death(const ProcessResult& child) {
   return fmt::format("a rank ended the whole process, with status {}", child.status);
 }
 
+/// SMPI aborts on a mistake in a call, and in a function that it lacks. Its log says which.
+void explain_abort(Profile& profile, std::string_view log) {
+  constexpr std::string_view lacking = "Not yet implemented: P";
+  const std::string_view reason = log.substr(0, std::min(log.find('\n'), log.find(". Please contact")));
+  if (reason.starts_with(lacking)) {
+    profile = {Profile::End::Refused, fmt::format("{} is not supported: SimGrid's SMPI does not implement it",
+                                                  printable(reason.substr(lacking.size())))};
+  } else if (!reason.empty()) {
+    profile.cause += ". SMPI says: " + printable(reason);
+  }
+}
+
 }  // namespace
 
 std::string encode(const ProgramRun& run) {
@@ -84,14 +96,12 @@ Profile run_program_on_smpi(const ProgramRun& run, bool diverts_output) {
       run_attached({helper_path("smpi-launcher").string(), helper_path("smpi-exec.so").string(),
                     fmt::format("--log=root.app:file:/proc/self/fd/{}", attached_errors), "--log=root.fmt:%m%n",
                     // SMPI's own pause after a poll that finds nothing is 100 us.
-                    "--cfg=smpi/test:1e-7", "--cfg=smpi/iprobe:1e-7",
+                    fmt::format("--cfg=smpi/test:{}", poll_time.value()),
                     fmt::format("--cfg=contexts/guard-size:{}", ranks > most_guarded_ranks ? 0 : 1)},
                    encode(run), diverts_output);
   Profile profile =
       child.output.empty() ? Profile{Profile::End::Failed, cause_of_death(child)} : decode_profile(child.output);
-  // SMPI aborts on a mistake in a call.
-  if (const std::string_view log = trim(child.errors); !log.empty() && contains(profile.cause, "crashed"))
-    profile.cause += ". SMPI says: " + printable(log.substr(0, std::min(log.find('\n'), log.find(". Please contact"))));
+  if (contains(profile.cause, "crashed")) explain_abort(profile, trim(child.errors));
   if (profile.end == Profile::End::Refused) throw InputError("{}", profile.cause);
   return profile;
 }

@@ -12,6 +12,9 @@ namespace collsim {
 /// Each rank maps its own copy of the program, and Linux limits the mappings of a process.
 inline constexpr int most_program_ranks = 8192;
 
+/// What the first call takes that polls for a message or a request.
+inline constexpr Seconds poll_time{1e-7};
+
 struct ProgramRun {
   /// Only its machine and library count.
   Job job;

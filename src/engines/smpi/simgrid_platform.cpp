@@ -107,6 +107,13 @@ void configure(Rate ceiling, Bytes eager_threshold) {
   }
 }
 
+s4u::Semaphore& alarm_of(Rank rank) {
+  static std::map<Rank, s4u::SemaphorePtr> alarms;
+  s4u::SemaphorePtr& alarm = alarms[rank];
+  if (!alarm) alarm = s4u::Semaphore::create(0);
+  return *alarm;
+}
+
 }  // namespace
 
 void build_platform(const Machine& machine, Bytes eager_threshold) {
@@ -140,6 +147,10 @@ Rank own_rank() { return rank_of(s4u::this_actor::get_host()); }
 Seconds simulated_time() { return Seconds(s4u::Engine::get_clock()); }
 
 void spend(Seconds time) { s4u::this_actor::sleep_for(time.value()); }
+
+void sleep_until_woken() { alarm_of(own_rank()).acquire(); }
+
+void wake(Rank rank) { alarm_of(rank).release(); }
 
 void meet() {
   static const s4u::BarrierPtr barrier =

@@ -13,6 +13,9 @@ void build_platform(const Machine& machine, Bytes eager_threshold);
 [[nodiscard]] Seconds simulated_time();
 /// Simulated time passes for this rank.
 void spend(Seconds time);
+/// Until another rank calls `wake` for this one, or at once if it has already.
+void sleep_until_woken();
+void wake(Rank rank);
 /// Waits for all ranks, at no cost in simulated time.
 void meet();
 

@@ -1,5 +1,7 @@
 #include "engines/smpi/exec/buffers.hpp"
 
+#include <algorithm>
+#include <cstring>
 #include <limits>
 
 #include "core/error.hpp"
@@ -35,6 +37,21 @@ void unpack_at_bottom(const std::byte* data, int length, const Block& block) {
   MPI_Type_free(&moved);
 }
 
+constexpr Bytes most_packed{std::numeric_limits<int>::max()};
+
+/// MPI_Pack and MPI_Unpack count bytes in an int. `visit` gets parts that fit, each with its offset in the packed data.
+template <typename Visitor>
+void for_each_slice(const Block& block, Visitor visit) {
+  const Bytes element = block.element();
+  if (element > most_packed)
+    throw InputError("a datatype with gaps and {} of data is past the limit of 2 GiB", format_memory(element));
+  const std::int64_t most = most_packed / element;
+  for (std::int64_t first = 0; first < block.count; first += most) {
+    const Block slice = block.shifted(first, static_cast<int>(std::min(most, block.count - first)));
+    visit(slice, (element * first).value(), static_cast<int>(slice.size().value()));
+  }
+}
+
 /// Data laid out as its type asks, in memory of its own.
 class Unpacked {
  public:
@@ -58,8 +75,8 @@ class Unpacked {
 
 Bytes Block::element() const {
   if (type == MPI_DATATYPE_NULL) throw InputError("the datatype is MPI_DATATYPE_NULL");
-  int bytes = 0;
-  MPI_Type_size(type, &bytes);
+  MPI_Count bytes = 0;
+  MPI_Type_size_x(type, &bytes);
   return Bytes(bytes);
 }
 
@@ -69,33 +86,70 @@ Bytes Block::size() const {
 }
 
 Block Block::shifted(std::int64_t offset, int length) const {
-  if (length == 0 || offset == 0) return {address, length, type};
-  const MPI_Aint start = is_bottom(address) ? 0 : reinterpret_cast<MPI_Aint>(address);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return {reinterpret_cast<const void*>(start + offset * extent_of(type)), length, type};
+  return Block{address, length, type}.moved(length == 0 || offset == 0 ? 0 : offset * extent_of(type));
 }
 
+Block Block::moved(MPI_Aint offset) const {
+  if (offset == 0) return *this;
+  const MPI_Aint start = is_bottom(address) ? 0 : reinterpret_cast<MPI_Aint>(address);
+  return {reinterpret_cast<const void*>(start + offset), count, type};  // NOLINT(performance-no-int-to-ptr)
+}
+
+bool Block::has_payload() const { return size() > no_bytes && !(is_bottom(address) && is_contiguous(type)); }
+
 Packed Block::pack() const {
-  const Bytes bytes = size();
-  if (bytes.value() > std::numeric_limits<int>::max())
-    throw InputError("a block of {} is past the limit of 2 GiB", format_memory(bytes));
-  Packed data(bytes.value());
-  int position = 0;
-  if (!data.empty())
-    require_packed(
-        PMPI_Pack(address, count, type, data.data(), static_cast<int>(data.size()), &position, MPI_COMM_WORLD));
+  Packed data(size().value());
+  if (!has_payload()) return data;
+  if (is_contiguous(type) && address != nullptr) {
+    std::memcpy(data.data(), address, data.size());
+    return data;
+  }
+  for_each_slice(*this, [&](const Block& slice, std::int64_t offset, int bytes) {
+    int position = 0;
+    require_packed(PMPI_Pack(slice.address, slice.count, type, data.data() + offset, bytes, &position, MPI_COMM_WORLD));
+  });
   return data;
+}
+
+Packed Block::pack_for_collective() const {
+  if (size() > most_packed) throw InputError("a block of {} is past the limit of 2 GiB", format_memory(size()));
+  return pack();
 }
 
 void Block::unpack(const std::byte* data, Bytes length) const {
   if (length != size()) throw InputError("{} are sent where {} are expected", format_size(length), format_size(size()));
-  const int bytes = static_cast<int>(length.value());
-  if (bytes == 0) return;
-  if (is_bottom(address)) {
-    unpack_at_bottom(data, bytes, *this);
+  unpack_start(data, length);
+}
+
+void Block::unpack_start(const std::byte* data, Bytes length) const {
+  if (length == no_bytes || !has_payload()) return;
+  if (is_contiguous(type) && address != nullptr) {
+    std::memmove(const_cast<void*>(address), data, length.value());
+    return;
+  }
+  const Block whole = shifted(0, static_cast<int>(length / element()));
+  for_each_slice(whole, [&](const Block& slice, std::int64_t offset, int bytes) {
+    if (is_bottom(slice.address)) {
+      unpack_at_bottom(data + offset, bytes, slice);
+    } else {
+      int position = 0;
+      require_packed(PMPI_Unpack(data + offset, bytes, &position, const_cast<void*>(slice.address), slice.count, type,
+                                 MPI_COMM_WORLD));
+    }
+  });
+  if (whole.size() == length) return;
+  const Block last = shifted(whole.count, 1);
+  Packed mixed = last.pack();
+  std::copy(data + whole.size().value(), data + length.value(), mixed.begin());
+  last.unpack(mixed);
+}
+
+void Block::copy_start(const Block& from, Bytes length) const {
+  if (!from.has_payload()) return;
+  if (is_contiguous(from.type)) {
+    unpack_start(static_cast<const std::byte*>(from.address), length);
   } else {
-    int position = 0;
-    require_packed(PMPI_Unpack(data, bytes, &position, const_cast<void*>(address), count, type, MPI_COMM_WORLD));
+    unpack_start(from.pack().data(), length);
   }
 }
 

@@ -12,6 +12,9 @@ namespace collsim::smpi::exec {
 /// Data as MPI_Pack leaves it.
 using Packed = std::vector<std::byte>;
 
+// NOLINTNEXTLINE(performance-no-int-to-ptr)
+[[nodiscard]] inline bool is_in_place(const void* buffer) { return buffer == MPI_IN_PLACE; }
+
 /// What a user's buffer, count and datatype describe. Its functions throw InputError for a mistake of the program.
 struct Block {
   const void* address = nullptr;
@@ -22,7 +25,17 @@ struct Block {
   [[nodiscard]] Bytes size() const;
   /// `length` elements that start `offset` elements further on.
   [[nodiscard]] Block shifted(std::int64_t offset, int length) const;
+  /// The same elements, `offset` bytes further on.
+  [[nodiscard]] Block moved(MPI_Aint offset) const;
+  /// SMPI lets a program send a size without data, as a predefined type at MPI_BOTTOM.
+  [[nodiscard]] bool has_payload() const;
   [[nodiscard]] Packed pack() const;
+  /// Refuses 2 GiB and more.
+  [[nodiscard]] Packed pack_for_collective() const;
+  /// Fills the first `length` bytes, which may end inside an element.
+  void unpack_start(const std::byte* data, Bytes length) const;
+  void copy_start(const Block& from, Bytes length) const;
+  /// Fills all of it.
   void unpack(const std::byte* data, Bytes length) const;
   void unpack(const Packed& data) const { unpack(data.data(), Bytes(std::ssize(data))); }
 };

@@ -7,8 +7,6 @@
 namespace collsim::smpi::exec {
 namespace {
 
-bool is_in_place(const void* buffer) { return buffer == MPI_IN_PLACE; }  // NOLINT(performance-no-int-to-ptr)
-
 Operation call_with(Collective collective, const Block& data, int root = 0) {
   return {.collective = collective,
           .bytes = data.size(),

@@ -18,6 +18,7 @@ struct Outline {
   MPI_Aint alignment = 1;
   /// The program set bounds of its own, so nothing is padded.
   bool is_resized = false;
+  bool is_contiguous = false;
 
   [[nodiscard]] MPI_Aint extent() const { return bounds.value_or(Reach{}).extent(); }
 };
@@ -51,7 +52,7 @@ Outline outline_of(MPI_Datatype type) {
   if (const auto known = outlines.find(type); known != outlines.end()) return known->second;
   Reach own;
   MPI_Type_get_extent(type, &own.lower, &own.upper);
-  return {own, own, alignment_of_basic(type, own.upper)};
+  return {own, own, alignment_of_basic(type, own.upper), false, true};
 }
 
 /// Of `count` copies, `stride` bytes apart.
@@ -104,11 +105,19 @@ Reach reach_of(int count, MPI_Datatype type) {
   return all.data.value_or(Reach{});
 }
 
+bool is_derived(MPI_Datatype type) { return outlines.contains(type); }
+
+bool is_contiguous(MPI_Datatype type) { return !is_derived(type) || outlines.at(type).is_contiguous; }
+
 int type_contiguous(int count, MPI_Datatype old, MPI_Datatype* result) {
-  if (outlines.contains(old)) return type_hvector(1, count, 0, old, result);
-  const Outline outline = outline_of_block(old, count);
-  MPI_Type_contiguous(count, old, result);
-  outlines[*result] = outline;
+  if (is_derived(old)) {
+    type_hvector(1, count, 0, old, result);
+  } else {
+    const Outline outline = outline_of_block(old, count);
+    MPI_Type_contiguous(count, old, result);
+    outlines[*result] = outline;
+  }
+  outlines[*result].is_contiguous = is_contiguous(old);
   return MPI_SUCCESS;
 }
 
@@ -203,6 +212,7 @@ int type_resized(MPI_Datatype old, MPI_Aint lower, MPI_Aint extent, MPI_Datatype
   Outline outline = outline_of(old);
   outline.bounds = Reach{lower, lower + extent};
   outline.is_resized = true;
+  outline.is_contiguous = false;
   return frame(old, outline, result);
 }
 

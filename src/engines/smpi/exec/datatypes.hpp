@@ -16,6 +16,9 @@ struct Reach {
 };
 /// What `count` elements occupy, with their padding.
 [[nodiscard]] Reach reach_of(int count, MPI_Datatype type);
+[[nodiscard]] bool is_derived(MPI_Datatype type);
+/// Whether elements lie in memory just as they are packed. A type may be so and not be known for it.
+[[nodiscard]] bool is_contiguous(MPI_Datatype type);
 
 decltype(MPI_Type_contiguous) type_contiguous;
 decltype(MPI_Type_vector) type_vector;

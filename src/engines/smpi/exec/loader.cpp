@@ -32,8 +32,18 @@ Value* at_address(ElfW(Addr) address) {
   return reinterpret_cast<Value*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
+enum class Caller : std::uint8_t { Program, Smpi };
+
+/// A program may wrap an MPI function and call its PMPI form, which is then the one to replace. In SMPI, it is the MPI
+/// form: the replacements themselves end up in the other.
+std::string_view name_to_replace(const ElfW(Sym) & symbol, std::string_view name, Caller caller) {
+  if (caller == Caller::Smpi) return name;
+  if (symbol.st_shndx != SHN_UNDEF) return "";
+  return name.starts_with("PMPI_") ? name.substr(1) : name;
+}
+
 /// Rewrites the addresses through which a loaded object calls the functions of others.
-void redirect_calls(const link_map& object, const Replacements& replacements) {
+void redirect_calls(const link_map& object, const Replacements& replacements, Caller caller = Caller::Program) {
   std::map<std::int64_t, ElfW(Addr)> entries;
   for (const ElfW(Dyn)* entry = object.l_ld; entry->d_tag != DT_NULL; ++entry)
     entries[entry->d_tag] = entry->d_un.d_ptr;
@@ -45,7 +55,9 @@ void redirect_calls(const link_map& object, const Replacements& replacements) {
   for (const auto& [table, size] : {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)}) {
     for (const ElfW(Rela) & relocation :
          std::span(at_address<const ElfW(Rela)>(address_of(table)), entries[size] / sizeof(ElfW(Rela)))) {
-      const auto found = replacements.find(names + symbols[ELF64_R_SYM(relocation.r_info)].st_name);
+      const ElfW(Sym)& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
+      const Replacements::const_iterator found =
+          replacements.find(name_to_replace(symbol, names + symbol.st_name, caller));
       if (found == replacements.end()) continue;
       const ElfW(Addr) slot = object.l_addr + relocation.r_offset;
       if (mprotect(at_address<void>(slot / page * page), page, PROT_READ | PROT_WRITE) != 0)
@@ -72,7 +84,7 @@ std::string prepare(const std::string& path, const Replacements& replacements) {
     redirect_calls(*object, replacements);
   // SMPI's Fortran functions call its C ones.
   if (Dl_info info{}; is_fortran && dladdr(simgrid, &info) != 0)
-    redirect_calls(*map_of(dlopen(info.dli_fname, RTLD_NOW | RTLD_NOLOAD)), replacements);
+    redirect_calls(*map_of(dlopen(info.dli_fname, RTLD_NOW | RTLD_NOLOAD)), replacements, Caller::Smpi);
   return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)).read_from_start();
 }
 

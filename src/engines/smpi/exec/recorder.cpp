@@ -9,6 +9,7 @@
 #include <map>
 #include <numeric>
 
+#include "core/error.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
 #include "engines/smpi/simgrid_platform.hpp"
@@ -25,6 +26,8 @@ struct RankRecord {
   Seconds computing_since;
   Seconds last_reading;
   int same_readings = 0;
+  Seconds last_poll;
+  std::int64_t polls = 0;
 };
 
 struct Records {
@@ -99,6 +102,20 @@ void note_clock_reading() {
   record.last_reading = simulated_time();
 }
 
+void pause_in_poll() {
+  RankRecord& record = own_record();
+  record.polls = simulated_time() == record.last_poll ? record.polls + 1 : 1;
+  spend(poll_time * static_cast<double>(record.polls));
+  record.last_poll = simulated_time();
+}
+
+void end_polling() { own_record().polls = 0; }
+
+void require_initialized() {
+  const RankRecord& record = own_record();
+  if (!record.start || record.end) throw InputError("it comes before MPI_Init or after MPI_Finalize");
+}
+
 void start_timing() { own_record().start = simulated_time(); }
 
 void end_timing() {
@@ -149,6 +166,10 @@ void report() {
 void fail(const std::string& cause) {
   answer({Profile::End::Failed, cause});
   _exit(0);
+}
+
+void fail_in_call(std::string_view function, std::string_view cause) {
+  fail(fmt::format("{} on rank {}: {}", function, index(own_rank()), cause));
 }
 
 void refuse(const std::string& cause) {

@@ -36,6 +36,11 @@ class Pause {
 
 /// Lets time pass for a rank that waits by reading the clock in a loop.
 void note_clock_reading();
+/// The same for one that looks for a message in a loop. Each look takes longer, until it ends its polling.
+void pause_in_poll();
+void end_polling();
+/// Throws InputError before the calling rank's MPI_Init, and after its MPI_Finalize.
+void require_initialized();
 /// Of the calling rank. Only the first end counts.
 void start_timing();
 void end_timing();
@@ -47,6 +52,7 @@ void end_rank(int status);
 void report();
 // These answer it and end the process.
 [[noreturn]] void fail(const std::string& cause);
+[[noreturn]] void fail_in_call(std::string_view function, std::string_view cause);
 [[noreturn]] void refuse(const std::string& cause);
 [[noreturn]] void fail_in_deadlock();
 /// A signal handler. It does what none should, since the process is lost anyway; a second fault just ends it.

@@ -3,39 +3,44 @@
 #include <mpi.h>
 
 #include <functional>
+#include <memory>
 #include <vector>
 
-// What SMPI gets wrong with requests. A persistent one loses an eager message that is still on its way when it starts
-// again. So the program's handle here is never started, and each start makes an ordinary request that stands in for it.
+#include "engines/smpi/exec/messages.hpp"
+
+// MPI's requests. The program's handle is a request of SMPI's that is never started, since SMPI's Fortran functions
+// need a real one. One-sided and generalized requests are SMPI's own, and are passed on to it.
 namespace collsim::smpi::exec {
 
-/// `start` gets a copy of the datatype, since the program may free its own.
-int make_persistent(MPI_Datatype type, MPI_Comm comm, std::function<int(MPI_Datatype, MPI_Request*)> start,
-                    MPI_Request* request);
+using Messages = std::vector<std::shared_ptr<Message>>;
+
+struct Request {
+  /// For its error handler.
+  MPI_Comm comm = MPI_COMM_NULL;
+  /// It is complete when all have ended. The first gives the status.
+  Messages messages;
+  /// Only in a persistent request, which is inactive while it has no messages.
+  std::function<Messages()> start;
+  /// What a collective has left to do once its messages have ended.
+  std::function<void()> finish;
+};
+
+[[nodiscard]] MPI_Request add_request(Request request);
+/// Waits for a request that has no handle.
+int wait_for(Request request, MPI_Status* status);
 
 decltype(MPI_Start) start_request;
 decltype(MPI_Startall) start_requests;
 decltype(MPI_Request_free) free_request;
-
-/// Notes a request whose peer is MPI_PROC_NULL. SMPI's MPI_Waitany frees those that it does not return.
-void note_peerless(MPI_Request request);
+decltype(MPI_Cancel) cancel_request;
+decltype(MPI_Request_get_status) request_status;
+decltype(MPI_Wait) wait_one;
+decltype(MPI_Test) test_one;
+decltype(MPI_Waitall) wait_all;
+decltype(MPI_Testall) test_all;
 decltype(MPI_Waitany) wait_any;
-/// SMPI's overlooks the requests that ended as they were posted.
 decltype(MPI_Testany) test_any;
-
-/// While it exists, the persistent ones among the program's requests are replaced by their stand-ins.
-class StandIns {
- public:
-  StandIns(int count, MPI_Request* requests);
-  StandIns(const StandIns&) = delete;
-  StandIns& operator=(const StandIns&) = delete;
-  ~StandIns();
-
- private:
-  /// The program's variables, and where their own values wait.
-  std::vector<std::pair<MPI_Request*, MPI_Request*>> swapped_;
-  /// The variables that hold peerless requests, and those.
-  std::vector<std::pair<const MPI_Request*, MPI_Request>> peerless_;
-};
+decltype(MPI_Waitsome) wait_some;
+decltype(MPI_Testsome) test_some;
 
 }  // namespace collsim::smpi::exec
