@@ -74,7 +74,7 @@ def outcome_of(command: list[str], seconds: float) -> str:
             child.wait()
         log.seek(0)
         output: str = log.read()
-    if status == 0 and "No Errors" in output:
+    if status == 0 and "no errors" in output.lower():
         return PASSED
     refusal: re.Match[str] | None = REFUSAL.search(output)
     if refusal and status == 2:

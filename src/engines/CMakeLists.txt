@@ -28,7 +28,8 @@ add_library(smpi-exec MODULE smpi/exec/buffers.cpp smpi/exec/collectives.cpp smp
                              smpi/exec/datatypes.cpp smpi/exec/errors.cpp smpi/exec/linear_collectives.cpp
                              smpi/exec/loader.cpp smpi/exec/messages.cpp smpi/exec/module.cpp
                              smpi/exec/point_to_point.cpp smpi/exec/recorder.cpp smpi/exec/replacements.cpp
-                             smpi/exec/requests.cpp smpi/exec/transfers.cpp smpi/exec/visit.cpp)
+                             smpi/exec/requests.cpp smpi/exec/transfers.cpp smpi/exec/type_contents.cpp
+                             smpi/exec/visit.cpp)
 target_link_libraries(smpi-exec PRIVATE collsim_smpi_program)
 foreach(module smpi-runner smpi-exec)
   target_link_libraries(${module} PRIVATE collsim_smpi_platform collsim_smpi_settings)

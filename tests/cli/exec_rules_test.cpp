@@ -32,6 +32,8 @@ TEST(ExecRules, ProbesFindTheOldestMessage) { expect_no_mistakes_in_a_pair({"mat
 
 TEST(ExecRules, RequestsCanBeCancelledAndFreed) { expect_no_mistakes_in_a_pair({"matching", "requests"}); }
 
+TEST(ExecRules, DatatypesAreDecodedAsTheyWereMade) { expect_no_mistakes("-n 1", {"matching", "decoding"}); }
+
 TEST(ExecRules, AnUnmatchedProbeIsADeadlock) {
   expect_one_line({"matching", "lone-probe"}, 1, "deadlock: rank 0 and 1 other are in MPI_Probe");
   expect_one_line({"matching", "lone-mprobe"}, 1, "deadlock: rank 0 and 1 other are in MPI_Mprobe");
@@ -64,7 +66,7 @@ TEST(ExecRules, NonblockingCollectivesKeepTheirOrder) {
 TEST(ExecRules, EveryComposedAlgorithmCanBeForced) {
   std::vector<std::string> two_levels;
   for (const CollectiveTraits& collective : all_collectives()) {
-    for (const Algorithm* algorithm : algorithms_for(collective.collective)) {
+    for (const Algorithm* algorithm : algorithms_for(collective.id)) {
       const std::string choice = fmt::format("{}={}", collective.name, algorithm->name);
       if (algorithm->name == two_level) {
         two_levels.push_back(choice);

@@ -142,6 +142,28 @@ static void check_requests(void) {
   EXPECT(received[1][2] == 3 * rank && received[1][3] == 0);
 }
 
+/* A type outlives its handle inside another. */
+static void check_decoding(void) {
+  MPI_Datatype inner = MPI_DATATYPE_NULL;
+  MPI_Datatype outer = MPI_DATATYPE_NULL;
+  const int places[] = {7, 2};
+  MPI_Type_vector(3, 1, 2, MPI_INT, &inner);
+  MPI_Type_create_indexed_block(2, 4, places, inner, &outer);
+  MPI_Type_free(&inner);
+  int lengths[3];
+  int combiner = 0;
+  int integers[4];
+  MPI_Aint address = 0;
+  MPI_Type_get_envelope(outer, &lengths[0], &lengths[1], &lengths[2], &combiner);
+  EXPECT(combiner == MPI_COMBINER_INDEXED_BLOCK && lengths[0] == 4 && lengths[1] == 0 && lengths[2] == 1);
+  MPI_Type_get_contents(outer, 4, 0, 1, integers, &address, &inner);
+  EXPECT(integers[0] == 2 && integers[1] == 4 && integers[2] == 7 && integers[3] == 2);
+  MPI_Type_free(&outer);
+  MPI_Type_get_contents(inner, 3, 0, 1, integers, &address, &outer);
+  EXPECT(integers[0] == 3 && integers[1] == 1 && integers[2] == 2 && outer == MPI_INT);
+  MPI_Type_free(&inner);
+}
+
 static void go_wrong(const char* what) {
   MPI_Message message = MPI_MESSAGE_NULL;
   MPI_Comm between = MPI_COMM_NULL;
@@ -166,6 +188,7 @@ int main(int argc, char** argv) {
   if (strcmp(argv[1], "order") == 0) check_order();
   if (strcmp(argv[1], "probes") == 0) check_probes();
   if (strcmp(argv[1], "requests") == 0) check_requests();
+  if (strcmp(argv[1], "decoding") == 0) check_decoding();
   go_wrong(argv[1]);
   int all = 0;
   MPI_Reduce(&mistakes, &all, 1, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD);

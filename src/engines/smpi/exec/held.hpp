@@ -5,6 +5,8 @@
 #include <memory>
 #include <unordered_map>
 
+#include "engines/smpi/exec/type_contents.hpp"
+
 namespace collsim::smpi::exec {
 
 /// MPI lets a program free a datatype or an operation that a pending call still uses, and SMPI rejects a freed one at
@@ -45,7 +47,7 @@ class Held {
   bool is_freed_ = false;
 };
 
-using HeldType = Held<MPI_Datatype, MPI_Type_free>;
+using HeldType = Held<MPI_Datatype, destroy_type>;
 using HeldOp = Held<MPI_Op, MPI_Op_free>;
 
 }  // namespace collsim::smpi::exec

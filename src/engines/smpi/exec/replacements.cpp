@@ -6,12 +6,12 @@
 
 #include "engines/smpi/exec/collectives.hpp"
 #include "engines/smpi/exec/communicators.hpp"
-#include "engines/smpi/exec/datatypes.hpp"
 #include "engines/smpi/exec/held.hpp"
 #include "engines/smpi/exec/linear_collectives.hpp"
 #include "engines/smpi/exec/paused.hpp"
 #include "engines/smpi/exec/point_to_point.hpp"
 #include "engines/smpi/exec/recorder.hpp"
+#include "engines/smpi/exec/type_contents.hpp"
 #include "engines/smpi/simgrid_platform.hpp"
 #include "platform/network.hpp"
 
@@ -63,8 +63,6 @@ struct Making<Make> {
   }
 };
 
-int free_type(MPI_Datatype* type) { return HeldType::free(type, MPI_DATATYPE_NULL); }
-
 int free_op(MPI_Op* op) { return HeldOp::free(op, MPI_OP_NULL); }
 
 // In SimGrid each rank is a host, so SMPI does not know the nodes.
@@ -104,19 +102,8 @@ Replacements gather_replacements() {
       UNTIMED(smpi_usleep), UNTIMED(smpi_nanosleep), UNTIMED(smpi_execute), UNTIMED(smpi_execute_flops),
       UNTIMED(smpi_execute_benched), UNTIMED(smpi_execute_flops_benched),
 
-      untimed<type_contiguous, "MPI_Type_contiguous">(), untimed<type_vector, "MPI_Type_vector">(),
-      untimed<type_hvector, "MPI_Type_create_hvector">(), untimed<type_hvector, "MPI_Type_hvector">(),
-      untimed<type_indexed, "MPI_Type_indexed">(), untimed<type_indexed, "MPI_Type_create_indexed">(),
-      untimed<type_hindexed, "MPI_Type_create_hindexed">(), untimed<type_hindexed, "MPI_Type_hindexed">(),
-      untimed<type_indexed_block, "MPI_Type_create_indexed_block">(),
-      untimed<type_hindexed_block, "MPI_Type_create_hindexed_block">(),
-      untimed<type_struct, "MPI_Type_create_struct">(), untimed<type_struct, "MPI_Type_struct">(),
-      untimed<type_subarray, "MPI_Type_create_subarray">(), untimed<type_resized, "MPI_Type_create_resized">(),
-      untimed<type_dup, "MPI_Type_dup">(), untimed<type_true_extent, "MPI_Type_get_true_extent">(),
-      untimed<free_type, "MPI_Type_free">(), untimed<free_op, "MPI_Op_free">(),
-
       timed<Making<split_by_node>::call, "MPI_Comm_split_type">(), untimed<name_own_node, "MPI_Get_processor_name">(),
-      untimed<open_file, "MPI_File_open">(),
+      untimed<open_file, "MPI_File_open">(), untimed<free_op, "MPI_Op_free">(),
 
       timed<barrier, "MPI_Barrier">(), timed<bcast, "MPI_Bcast">(), timed<reduce, "MPI_Reduce">(),
       timed<allreduce, "MPI_Allreduce">(), timed<gather, "MPI_Gather">(), timed<gatherv, "MPI_Gatherv">(),
@@ -138,6 +125,7 @@ Replacements gather_replacements() {
       TIMED(MPI_Rput), TIMED(MPI_Rget), TIMED(MPI_Raccumulate), TIMED(MPI_Rget_accumulate), TIMED(MPI_Fetch_and_op),
       TIMED(MPI_Compare_and_swap)};
   // clang-format on
+  all.merge(datatype_replacements());
   all.merge(point_to_point_replacements());
   all.merge(linear_collective_replacements());
   return all;
