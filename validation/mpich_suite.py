@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Holds `collsim exec` to MPICH's test suite, which is not part of the project.
 
-The folder has subfolders of programs built with smpicc, each with a `testlist` in MPICH's format. Every distinct line is
-run under stock smpirun and under exec. It passes if it exits with 0 and prints "No Errors".
+The folder has subfolders of programs built with smpicc, each with a `testlist` in MPICH's format. Every distinct
+line is run under stock smpirun and under exec. It passes if it exits with 0 and prints "No Errors".
 
 Exits with 1 if a test passes under smpirun, and under exec neither passes nor is refused by name.
 """

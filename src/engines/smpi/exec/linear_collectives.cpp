@@ -249,7 +249,8 @@ Replacements linear_collective_replacements() {
       timed<igather, "MPI_Igather">(), timed<igatherv, "MPI_Igatherv">(), timed<iscatter, "MPI_Iscatter">(),
       timed<iscatterv, "MPI_Iscatterv">(), timed<iallgather, "MPI_Iallgather">(),
       timed<iallgatherv, "MPI_Iallgatherv">(), timed<ialltoall, "MPI_Ialltoall">(),
-      timed<ialltoallv, "MPI_Ialltoallv">(), timed<ialltoallw, "MPI_Ialltoallw">(), timed<alltoallw, "MPI_Alltoallw">()};
+      timed<ialltoallv, "MPI_Ialltoallv">(), timed<ialltoallw, "MPI_Ialltoallw">(),
+      timed<alltoallw, "MPI_Alltoallw">()};
   // clang-format on
 }
 
