@@ -33,7 +33,7 @@ double parse_factor(std::string_view text) {
 Setting factor_setting(double factor) { return text_setting(fmt::format("{:.4g}", factor)); }
 
 ErrorRange read_range(const Setting& section) {
-  // The first release wrote `a_doubling`.
+  // The first release wrote `error_per_doubling`.
   const std::string growth = section.find("a_doubling") != nullptr ? "a_doubling" : "error_per_doubling";
   section.allow_keys({"at_scale", growth, "largest_nodes"});
   return {section.at("at_scale").as(parse_factor), section.at(growth).as(parse_factor),
