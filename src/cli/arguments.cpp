@@ -1,17 +1,42 @@
 #include "cli/arguments.hpp"
 
-#include "analysis/fit/fit_file.hpp"
-#include "analysis/scenario.hpp"
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
 #include "cli/terminal.hpp"
-#include "core/files.hpp"
+#include "core/installation.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
-#include "platform/placement/host_list.hpp"
-#include "platform/placement/host_nodes.hpp"
-#include "platform/platform_file.hpp"
+#include "platform/machine.hpp"
 
 namespace collsim::cli {
+namespace {
+
+int parse_integer(std::string_view text) {
+  const std::optional<double> value = to_real(trim(text));
+  if (!value || *value != std::floor(*value)) throw InputError("{} is not a whole number", quote(text));
+  if (std::abs(*value) > std::numeric_limits<int>::max()) throw InputError("{} is out of range", quote(text));
+  return static_cast<int>(*value);
+}
+
+/// `parser` makes several values of one item.
+template <typename Value, typename Parser>
+std::vector<Value> list_of(const Arguments& arguments, std::string_view flag, Parser parser) {
+  std::vector<Value> values;
+  if (const std::optional<std::string> text = arguments.text(flag)) {
+    const Setting list = parse_flag_value(fmt::format("--{}", flag), *text);
+    for (const Setting* item : list.items()) std::ranges::move(item->as(parser), std::back_inserter(values));
+  }
+  return values;
+}
+
+}  // namespace
+
+std::optional<std::string> Arguments::operand() const {
+  return operands.empty() ? std::nullopt : std::optional(operands.front());
+}
 
 std::vector<std::string> Arguments::all(std::string_view flag) const {
   return has(flag) ? flags.find(flag)->second : std::vector<std::string>();
@@ -21,86 +46,89 @@ std::optional<std::string> Arguments::text(std::string_view flag) const {
   return has(flag) ? std::optional(all(flag).back()) : std::nullopt;
 }
 
-std::optional<int> Arguments::count(std::string_view flag, int least, int most) const {
-  return get(flag, [=](std::string_view value) { return parse_count(value, least, most); });
+std::optional<int> Arguments::integer(std::string_view flag) const { return get(flag, parse_integer); }
+
+std::vector<std::string> Arguments::names(std::string_view flag) const {
+  return list_of<std::string>(*this, flag, [](std::string_view item) {
+    const std::vector<std::string_view> pieces = split(item, ',');
+    return std::vector<std::string>(pieces.begin(), pieces.end());
+  });
 }
 
 std::vector<int> Arguments::counts(std::string_view flag, int most) const {
-  return get(flag, [=](std::string_view value) { return parse_counts(value, most); }).value_or(std::vector<int>());
+  return list_of<int>(*this, flag, [most](std::string_view item) { return parse_counts(item, most); });
 }
 
-std::vector<std::string> Arguments::names(std::string_view flag) const {
-  const auto to_names = [](std::string_view value) {
-    const std::vector<std::string_view> pieces = split(value, ',');
-    return std::vector<std::string>(pieces.begin(), pieces.end());
-  };
-  return get(flag, to_names).value_or(std::vector<std::string>());
+std::vector<Bytes> Arguments::sizes(std::string_view flag) const { return list_of<Bytes>(*this, flag, parse_sizes); }
+
+const Format& Arguments::format() const {
+  const auto find = [this](std::string_view name) { return &find_format(name, command); };
+  return *get("format", find).value_or(&all_formats().front());
 }
 
-Format Arguments::format(bool with_imb) const {
-  std::vector<std::string> known{"table", "csv", "json"};
-  if (with_imb) known.emplace_back("imb");
-  return get("format", [&](std::string_view name) { return static_cast<Format>(find_name(name, known, "format")); })
-      .value_or(Format::Table);
-}
-
-Setting Arguments::scenario_flags() const {
-  Setting given;
-  for (const std::string& key : scenario_keys()) {
-    std::string flag = key;
-    std::ranges::replace(flag, '_', '-');
-    if (const std::optional<std::string> value = text(flag)) given.assign(key, parse_flag_value("--" + flag, *value));
+Context Arguments::context(const std::vector<std::string>& output_flags) const {
+  Context context{.prefix = Installation().prefix(),
+                  .jobs = integer("jobs").value_or(available_cores()),
+                  .on_progress = progress_display(),
+                  .on_note = show};
+  for (const std::string& flag : output_flags) {
+    const std::string file = text(flag).value_or("");
+    if (!file.empty() && file != "-") context.outputs.push_back({.flag = flag, .path = file});
   }
-  return given;
+  return context;
 }
 
-std::vector<Override> Arguments::overrides() const {
-  std::vector<Override> changes;
-  for (const std::string& change : all("set")) changes.push_back(parse_override(change));
-  if (has("hosts") && has("hostfile")) throw InputError("--hosts and --hostfile both name the job's nodes; give one");
-  for (const auto& [flag, key] :
-       {std::pair("placement", "placement.policy"), std::pair("hosts", "placement.hosts"), std::pair("seed", "seed")}) {
-    if (const std::optional<std::string> value = text(flag))
-      changes.push_back({key, flag_setting(fmt::format("--{}", flag), *value)});
-  }
-  if (const std::optional<std::string> file = text("hostfile")) {
-    Setting hosts{.kind = Setting::Kind::List, .origin = printable(*file)};
-    for (const std::string& host : read_host_file(*file)) hosts.children.push_back(flag_setting(hosts.origin, host));
-    changes.push_back({"placement.hosts", std::move(hosts)});
-  }
-  return changes;
+PlatformRequest Arguments::platform() const {
+  return {.name = text("platform"),
+          .set = all("set"),
+          .placement = text("placement"),
+          .hosts = text("hosts"),
+          .hostfile = text("hostfile"),
+          .seed = integer("seed")};
 }
 
-Platform Arguments::platform() const {
-  Platform loaded = load_platform(text("platform").value_or(std::string(default_platform)), overrides());
-  if (const std::optional<std::string> remark = note_on_hosts(loaded)) note(*remark);
-  return loaded;
+SimulationRequest Arguments::simulation() const {
+  return {.library = text("library"),
+          .method = text("method"),
+          .reduce_scatter_size = text("reduce-scatter-size"),
+          .engine = text("engine"),
+          .alpha = get("alpha", parse_time),
+          .beta = get("beta", parse_byte_time),
+          .gamma = get("gamma", parse_byte_time),
+          .fit = text("fit"),
+          .approximate = get("approximate", parse_switch),
+          .force = has("force")};
 }
 
-std::optional<std::string> Arguments::library() const {
-  return get("library", [](const std::string& name) { return shipped_libraries.find(name).string(); });
+ScenarioRequest Arguments::scenario() const {
+  return {.file = operand(),
+          .collectives = names("collective"),
+          .algorithms = names("algorithm"),
+          .ranks = counts("ranks", max_ranks),
+          .ppn = counts("ppn", max_cores),
+          .sizes = sizes("sizes"),
+          .counts = text("counts"),
+          .workload = text("workload"),
+          .root = integer("root"),
+          .segment = get("segment", parse_size),
+          .radix = integer("radix"),
+          .fanout = integer("fanout"),
+          .window = integer("window"),
+          .allow_fallback = get("allow-fallback", parse_switch),
+          .platform = platform(),
+          .simulation = simulation()};
 }
 
-Workers Arguments::workers() const { return {count("jobs", 1, 4096).value_or(available_cores()), progress_display()}; }
-
-ValidateOptions Arguments::run_settings() const {
-  const HockneyOverrides hockney{get("fit", load_fit).value_or(std::vector<HockneyLine>()), get("alpha", parse_time),
-                                 get("beta", parse_byte_time), get("gamma", parse_byte_time)};
-  return {platform(),
-          count("ppn", 1, max_cores),
-          library(),
-          get("method", parse_method),
-          text("algorithm"),
-          get("reduce-scatter-size", parse_size_meaning),
-          {get("engine", parse_engine).value_or(Engine::Auto), hockney, workers(), has("force"), has("approximate")}};
+ReadRequest Arguments::measurements() const {
+  return {.files = operands, .benchmarks = names("benchmark"), .ranks = counts("ranks", max_ranks)};
 }
 
-Measurements Arguments::measurements(const std::vector<std::string>& files) const {
-  const std::vector<std::string> benchmarks = names("benchmark");
-  Measurements read = read_measurements(files, benchmarks.size() == 1 ? benchmarks.front() : "");
-  for (const std::string& warning : read.warnings) warn(warning);
-  TableFilter{benchmarks, counts("ranks", max_ranks)}.apply(read.tables);
-  return read;
+MeasuredRunsRequest Arguments::measured_runs() const {
+  return {.measurements = measurements(),
+          .ppn = integer("ppn"),
+          .algorithm = text("algorithm"),
+          .platform = platform(),
+          .simulation = simulation()};
 }
 
 }  // namespace collsim::cli

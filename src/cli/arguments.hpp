@@ -6,21 +6,22 @@
 #include <string>
 #include <vector>
 
-#include "analysis/validate/validate.hpp"
-#include "core/parallel.hpp"
-#include "measurements/read.hpp"
-#include "output/sheet.hpp"
-#include "platform/platform.hpp"
-#include "platform/platform_file.hpp"
+#include "collsim/context.hpp"
+#include "collsim/requests.hpp"
+#include "core/setting.hpp"
+#include "output/formats.hpp"
 
 namespace collsim::cli {
 
 /// A parsed command line, with the readings that several commands share. Each throws InputError, naming the flag.
 struct Arguments {
+  std::string command;
   std::vector<std::string> operands;
   std::map<std::string, std::vector<std::string>, std::less<>> flags;
   std::string command_line;
 
+  /// The first, if there is one.
+  [[nodiscard]] std::optional<std::string> operand() const;
   [[nodiscard]] bool has(std::string_view flag) const { return flags.contains(flag); }
   [[nodiscard]] std::vector<std::string> all(std::string_view flag) const;
   /// The last value given.
@@ -32,24 +33,21 @@ struct Arguments {
     if (!value) return std::nullopt;
     return flag_setting("--" + std::string(flag), *value).as(parser);
   }
-  [[nodiscard]] std::optional<int> count(std::string_view flag, int least, int most) const;
-  [[nodiscard]] std::vector<int> counts(std::string_view flag, int most) const;
+  /// The request checks its range.
+  [[nodiscard]] std::optional<int> integer(std::string_view flag) const;
+  // Lists: separated by commas, or in YAML's brackets.
   [[nodiscard]] std::vector<std::string> names(std::string_view flag) const;
+  [[nodiscard]] std::vector<int> counts(std::string_view flag, int most) const;
+  [[nodiscard]] std::vector<Bytes> sizes(std::string_view flag) const;
 
-  [[nodiscard]] Format format(bool with_imb = false) const;
-  /// `--set`, and the flags that stand for platform keys.
-  [[nodiscard]] std::vector<Override> overrides() const;
-  /// `--platform` with those.
-  [[nodiscard]] Platform platform() const;
-  /// The flags that stand for keys of a scenario.
-  [[nodiscard]] Setting scenario_flags() const;
-  [[nodiscard]] std::optional<std::string> library() const;
-  /// With `--jobs`, and with progress if standard error is a terminal.
-  [[nodiscard]] Workers workers() const;
-  /// What the flags say about measured runs, and how to simulate them.
-  [[nodiscard]] ValidateOptions run_settings() const;
-  /// Reads the files, prints the warnings, and applies `--benchmark` and `--ranks`.
-  [[nodiscard]] Measurements measurements(const std::vector<std::string>& files) const;
+  [[nodiscard]] const Format& format() const;
+  /// It shows notes, and progress on a terminal. `output_flags` name the files that the command will write.
+  [[nodiscard]] Context context(const std::vector<std::string>& output_flags = {"output", "report"}) const;
+  [[nodiscard]] PlatformRequest platform() const;
+  [[nodiscard]] SimulationRequest simulation() const;
+  [[nodiscard]] ScenarioRequest scenario() const;
+  [[nodiscard]] ReadRequest measurements() const;
+  [[nodiscard]] MeasuredRunsRequest measured_runs() const;
 };
 
 }  // namespace collsim::cli

@@ -3,8 +3,6 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "cli/file_guard.hpp"
-#include "cli/terminal.hpp"
 #include "core/text.hpp"
 
 namespace collsim::cli {
@@ -36,7 +34,7 @@ std::string as_typed(const std::string& program, std::span<char*> words) {
 
 Arguments collect(const CLI::App& app, const Command& command, std::span<char*> after_dashes,
                   std::string command_line) {
-  Arguments arguments{.command_line = std::move(command_line)};
+  Arguments arguments{.command = command.name, .command_line = std::move(command_line)};
   std::vector<std::string> known;
   for (const Flag& flag : command.flags) {
     known.push_back("--" + flag.name);
@@ -56,8 +54,6 @@ Arguments collect(const CLI::App& app, const Command& command, std::span<char*> 
     throw InputError("unexpected argument {}; write a list without spaces. Try: {}", quote(arguments.operands.back()),
                      command.example);
   }
-  // No command starts with an output that would replace an input.
-  static_cast<void>(FileGuard(arguments));
   return arguments;
 }
 
@@ -101,7 +97,6 @@ ExitStatus dispatch(const std::string& program, const std::string& summary, cons
 
 ExitStatus run_program(const std::string& program, const std::string& summary, const std::vector<Command>& commands,
                        std::span<char*> words) {
-  set_up_colour();
   try {
     return dispatch(program, summary, commands, words);
   } catch (const InputError& error) {
@@ -116,13 +111,21 @@ ExitStatus run_program(const std::string& program, const std::string& summary, c
   }
 }
 
+Flag format_flag(std::string_view command, std::string_view remark) {
+  std::vector<std::string> names = format_names(command);
+  names.front() += " (default)";
+  const std::string last = names.back();
+  names.pop_back();
+  return {.name = "format", .value = "NAME", .help = fmt::format("{} or {}{}", join(names, ", "), last, remark)};
+}
+
 std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std::string>& names) {
   const std::vector<Flag> common{
       {"platform", "NAME", "A shipped platform or a YAML file (default fdr-fat-tree)"},
-      {"set", "KEY=VALUE", "Overrides a platform key, such as fabric.oversubscription=3", "", true},
+      {.name = "set", .value = "KEY=VALUE", .help = "Overrides a platform key, such as fabric.oversubscription=3", .repeats = true},
       {"placement", "NAME", "block (default), cyclic or scattered"},
-      {"hosts", "LIST", "The job's nodes as a Slurm host list, such as node[0-7,32-39]", "--nodelist"},
-      {"hostfile", "FILE", "The job's nodes, or each rank's, from a host file", "--machinefile"},
+      {.name = "hosts", .value = "LIST", .help = "The job's nodes as a Slurm host list, such as node[0-7,32-39]", .aliases = "--nodelist"},
+      {.name = "hostfile", .value = "FILE", .help = "The job's nodes, or each rank's, from a host file", .aliases = "--machinefile"},
       {"seed", "N", "For random routes, faults and allocations (default 1)"},
       {"library", "NAME", "openmpi-4.1 (default), openmpi-1.6, mpich, or a file of rules"},
       {"workload", "NAME", "The steps of that scenario, in place of a collective"},
@@ -133,12 +136,12 @@ std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std
       {"beta", "TIME", "Hockney's time a byte, such as 0.16ns, or a rate"},
       {"gamma", "TIME", "Hockney's time a byte reduced"},
       {"fit", "FILE", "Takes Hockney's parameters from a saved fit"},
-      {"benchmark", "NAMES", "Picks tables, and names one that has no title", "--collective"},
+      {.name = "benchmark", .value = "NAMES", .help = "Picks tables, and names one that has no title", .aliases = "--collective"},
       {"ranks", "COUNTS", "Picks tables, and gives the ranks of one that does not say"},
-      {"format", "NAME", "table (default), csv or json"},
-      {"output", "FILE", "Writes the result to a file", "-o"},
+      format_flag(),
+      {.name = "output", .value = "FILE", .help = "Writes the result to a file", .aliases = "-o"},
       {"report", "FILE", "Writes an HTML page with plots, which works offline"},
-      {"jobs", "N", "Simulations at a time (default: all cores)", "-j"},
+      {.name = "jobs", .value = "N", .help = "Simulations at a time (default: all cores)", .aliases = "-j"},
       {"approximate", "", "Samples the rounds of long rings and pairwise exchanges"},
       {"force", "", "Starts even if it would take hours, or too much memory"}};
   for (const std::string& name : names) own.push_back(*std::ranges::find(common, name, &Flag::name));

@@ -40,6 +40,8 @@ struct Command {
 [[nodiscard]] ExitStatus run_program(const std::string& program, const std::string& summary,
                                      const std::vector<Command>& commands, std::span<char*> words);
 
+/// `--format`, whose help lists the formats that the command can write.
+[[nodiscard]] Flag format_flag(std::string_view command = {}, std::string_view remark = {});
 /// The flags that mean the same wherever they apply, by name.
 [[nodiscard]] std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std::string>& names);
 

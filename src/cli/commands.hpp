@@ -2,6 +2,8 @@
 
 #include "cli/command_line.hpp"
 #include "cli/destination.hpp"
+#include "collsim/collsim.hpp"
+#include "output/documents/documents.hpp"
 
 namespace collsim::cli {
 

@@ -1,37 +1,14 @@
-#include "analysis/tune/target.hpp"
 #include "cli/commands.hpp"
-#include "collectives/registry.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
-#include "core/yaml.hpp"
-#include "output/catalogue.hpp"
 
 namespace collsim::cli {
 namespace {
-
-/// By flag.
-std::map<std::string, std::vector<std::string>> known_values() {
-  std::map<std::string, std::vector<std::string>> values{{"platform", shipped_platforms.names()},
-                                                         {"library", shipped_libraries.names()},
-                                                         {"workload", shipped_scenarios.names()},
-                                                         {"algorithm", {"auto", "all"}},
-                                                         {"engine", engine_names()},
-                                                         {"method", method_names()},
-                                                         {"placement", {"block", "cyclic", "scattered"}},
-                                                         {"format", {"table", "csv", "json"}}};
-  std::erase_if(values["workload"], [](const std::string& name) {
-    return load_yaml(shipped_scenarios.find(name)).find("workload") == nullptr;
-  });
-  values["benchmark"] = values["collective"] = names_of(all_collectives());
-  for (const Algorithm& algorithm : all_algorithms()) add_once(values["algorithm"], std::string(algorithm.name));
-  return values;
-}
 
 void write_case(std::ostream& out, const std::string& pattern, const std::vector<std::string>& words) {
   out << fmt::format("    {}) words={} ;;\n", pattern, shell_word(join(words, " ")));
 }
 
-void write_completion(std::ostream& out) {
+void write_completion(std::ostream& out, const Context& context) {
   const std::vector<Command> commands = all_commands();
   std::vector<std::string> names{"--help", "--version"};
   out << "# Completion of collsim's commands for bash. Where nothing matches, bash offers files.\n"
@@ -44,32 +21,31 @@ void write_completion(std::ostream& out) {
     for (const Flag& flag : command.flags) flags.push_back("--" + flag.name);
     write_case(out, fmt::format("'{} '*' -'*", command.name), flags);
   }
-  write_case(out, "'run --format '*", {"table", "csv", "json", "imb"});
+  for (const Format& format : all_formats()) {
+    if (!format.only_for.empty()) write_case(out, fmt::format("'{} --format '*", format.only_for), format_names(format.only_for));
+  }
+  write_case(out, "*' --format '*", format_names());
   write_case(out, "'exec --algorithm '*", {});
-  for (const auto& [flag, words] : known_values()) write_case(out, fmt::format("*' --{} '*", flag), words);
-  write_case(out, "'tune --export '*", target_names());
-  write_case(out, "'run run '* | 'sweep sweep '*", shipped_scenarios.names());
-  write_case(out, "'list list '*", catalogue_sections());
+  const std::map<std::string, std::vector<std::string>> known = known_names(context);
+  for (const std::string flag : {"algorithm", "collective", "engine", "library", "method", "placement", "platform", "workload"})
+    write_case(out, fmt::format("*' --{} '*", flag), known.at(flag));
+  write_case(out, "*' --benchmark '*", known.at("collective"));
+  write_case(out, "'tune --export '*", known.at("export"));
+  write_case(out, "'run run '* | 'sweep sweep '*", known.at("scenario"));
+  write_case(out, "'list list '*", known.at("section"));
   out << "  esac\n  [ \"$COMP_CWORD\" -gt 1 ] || words=" << shell_word(join(names, " "))
       << "\n  COMPREPLY=($(compgen -W \"$words\" -- \"$current\"))\n}\ncomplete -o default -F _collsim collsim\n";
 }
 
 ExitStatus print_completion(const Arguments& arguments) {
-  Destination(arguments, "output").write(write_completion);
+  Destination(arguments, "output").write([&](std::ostream& out) { write_completion(out, arguments.context()); });
   return ExitStatus::Done;
 }
 
 }  // namespace
 
 Command completion_command() {
-  return {"completion",
-          "Writes the completion for bash",
-          "collsim completion -o collsim.bash",
-          "",
-          0,
-          0,
-          with_common_flags({}, {"output"}),
-          print_completion};
+  return {.name = "completion", .summary = "Writes the completion for bash", .example = "collsim completion -o collsim.bash", .flags = with_common_flags({}, {"output"}), .run = print_completion};
 }
 
 }  // namespace collsim::cli

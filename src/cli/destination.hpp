@@ -1,9 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <ostream>
+#include <string>
 
 #include "cli/arguments.hpp"
+#include "output/html/reports.hpp"
 
 namespace collsim::cli {
 
@@ -14,13 +17,33 @@ class Destination {
   Destination() = default;
   Destination(const Arguments& arguments, std::string_view flag);
 
-  [[nodiscard]] bool is_file() const { return file_.has_value(); }
-  [[nodiscard]] bool is_given() const { return is_given_; }
+  [[nodiscard]] bool is_file() const { return name_.value_or("-") != "-"; }
+  [[nodiscard]] bool names_standard_output() const { return name_ == "-"; }
   void write(const std::function<void(std::ostream&)>& writer) const;
+  /// The notes that the format has no room for go to standard error.
+  void print(const Document& document, const Format& format) const;
 
  private:
-  std::optional<std::string> file_;
-  bool is_given_ = false;
+  std::optional<std::string> name_;
+};
+
+void require_report_name(const Arguments& arguments);
+
+/// The file of `--report`, if there is one.
+class ReportFile {
+ public:
+  explicit ReportFile(const Arguments& arguments) : file_(arguments, "report"), command_(arguments.command_line) {
+    require_report_name(arguments);
+  }
+
+  template <typename CommandResult>
+  void write(const CommandResult& result) const {
+    if (file_.is_file()) file_.write([&](std::ostream& out) { report::page_of(result).write(out, command_); });
+  }
+
+ private:
+  Destination file_;
+  std::string command_;
 };
 
 }  // namespace collsim::cli

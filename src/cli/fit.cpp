@@ -1,44 +1,31 @@
-#include "analysis/fit/fit_file.hpp"
 #include "cli/commands.hpp"
-#include "cli/report_file.hpp"
-#include "cli/terminal.hpp"
-#include "core/quantity.hpp"
-#include "output/fit_output.hpp"
 
 namespace collsim::cli {
 namespace {
 
 ExitStatus fit_files(const Arguments& arguments) {
-  const Format format = arguments.format();
+  const Format& format = arguments.format();
+  const FitRequest request{.measurements = arguments.measurements(),
+                           .library = arguments.text("library"),
+                           .algorithm = arguments.text("algorithm"),
+                           .at = arguments.sizes("at")};
   const Destination saved(arguments, "output");
   const ReportFile report(arguments);
-  const FitOptions options{arguments.library(), arguments.text("algorithm"),
-                           arguments.get("at", parse_sizes).value_or(std::vector<Bytes>())};
-  const Fit fit = fit_hockney(arguments.measurements(arguments.operands).tables, options);
-  for (const std::string& warning : fit.warnings) warn(warning);
-  if (report.is_wanted()) report.write(report::of_fit(fit), nullptr);
-  if (arguments.has("output")) {
-    saved.write([&](std::ostream& out) { out << fit_to_yaml(fit.message_lines, "Fitted to: " + fit.title); });
-    if (!saved.is_file()) return ExitStatus::Done;
-  }
-  Destination().write([&](std::ostream& out) { write_fit(out, fit, format); });
+  const FitResult result = run(request, arguments.context());
+
+  report.write(result);
+  if (arguments.has("output")) saved.write([&](std::ostream& out) { out << result.saved; });
+  if (!saved.names_standard_output()) Destination().print(document_of(result), format);
   return ExitStatus::Done;
 }
 
 }  // namespace
 
 Command fit_command() {
-  return {"fit",
-          "Fits Hockney's model to a table, plain and piecewise",
-          "collsim fit pingpong.txt --at 30,1MiB -o fit.yaml",
-          "FILE",
-          1,
-          many_files,
-          with_common_flags({{"at", "SIZES", "Sizes to predict"},
+  return {.name = "fit", .summary = "Fits Hockney's model to a table, plain and piecewise", .example = "collsim fit pingpong.txt --at 30,1MiB -o fit.yaml", .operand = "FILE", .least_operands = 1, .most_operands = many_files, .flags = with_common_flags({{"at", "SIZES", "Sizes to predict"},
                              {"algorithm", "NAME", "For a collective: the algorithm that ran"},
-                             {"output", "FILE", "Saves the piecewise fit, for run --fit", "-o"}},
-                            {"benchmark", "ranks", "library", "format", "report"}),
-          fit_files};
+                             {.name = "output", .value = "FILE", .help = "Saves the piecewise fit, for run --fit", .aliases = "-o"}},
+                            {"benchmark", "ranks", "library", "format", "report"}), .run = fit_files};
 }
 
 }  // namespace collsim::cli

@@ -64,8 +64,7 @@ ExitStatus print_manual(const Arguments& arguments) {
 }  // namespace
 
 Command manual_command() {
-  return {"manual",    "Writes the man page", "collsim manual | man -l -", "", 0, 0, with_common_flags({}, {"output"}),
-          print_manual};
+  return {.name = "manual", .summary = "Writes the man page", .example = "collsim manual | man -l -", .flags = with_common_flags({}, {"output"}), .run = print_manual};
 }
 
 }  // namespace collsim::cli

@@ -1,28 +1,20 @@
 #include "cli/commands.hpp"
-#include "output/read_output.hpp"
 
 namespace collsim::cli {
 namespace {
 
 ExitStatus read_files(const Arguments& arguments) {
-  const Format format = arguments.format();
-  const Destination result(arguments, "output");
-  const Measurements measurements = arguments.measurements(arguments.operands);
-  result.write([&](std::ostream& out) { write_measurements(out, measurements, format); });
+  const Format& format = arguments.format();
+  const Destination output(arguments, "output");
+  const ReadResult result = run(arguments.measurements(), arguments.context());
+  output.print(document_of(result), format);
   return ExitStatus::Done;
 }
 
 }  // namespace
 
 Command read_command() {
-  return {"read",
-          "Prints IMB, OSU or nccl-tests output as tidy rows; - is standard input",
-          "collsim read job.log --format csv",
-          "FILE",
-          1,
-          many_files,
-          with_common_flags({}, {"benchmark", "ranks", "format", "output"}),
-          read_files};
+  return {.name = "read", .summary = "Prints IMB, OSU or nccl-tests output as tidy rows; - is standard input", .example = "collsim read job.log --format csv", .operand = "FILE", .least_operands = 1, .most_operands = many_files, .flags = with_common_flags({}, {"benchmark", "ranks", "format", "output"}), .run = read_files};
 }
 
 }  // namespace collsim::cli

@@ -8,7 +8,6 @@
 
 #include "core/process.hpp"
 #include "core/text.hpp"
-#include "output/text_table.hpp"
 
 namespace collsim::cli {
 namespace {
@@ -19,17 +18,15 @@ std::string format_wait(double seconds) {
 
 }  // namespace
 
-void set_up_colour() {
-  if (!environment_variable("NO_COLOR").value_or("").empty() || environment_variable("TERM") == "dumb") return;
-  if (isatty(STDOUT_FILENO) != 0) allow_styles(std::cout);
-  if (isatty(STDERR_FILENO) != 0) allow_styles(std::cerr);
+Styles styles_for(int descriptor) {
+  const bool is_refused = !environment_variable("NO_COLOR").value_or("").empty() || environment_variable("TERM") == "dumb";
+  return {.are_on = !is_refused && isatty(descriptor) != 0};
 }
 
-void warn(std::string_view text) {
-  std::cerr << styled(std::cerr, "warning: ", Style::Caution) << printable(text) << '\n';
+void show(const Note& note) {
+  std::cerr << (note.kind == Note::Kind::Warning ? styles_for(STDERR_FILENO).caution("warning: ") : "note: ")
+            << printable(note.text) << '\n';
 }
-
-void note(std::string_view text) { std::cerr << "note: " << printable(text) << '\n'; }
 
 std::function<void(const Progress&)> progress_display() {
   if (isatty(STDERR_FILENO) == 0) return {};

@@ -1,17 +1,16 @@
 #pragma once
 
 #include <functional>
-#include <string_view>
 
-#include "core/parallel.hpp"
+#include "collsim/context.hpp"
+#include "output/styles.hpp"
 
 // What goes to standard error while a command runs.
 namespace collsim::cli {
 
-/// Allows colour on each stream that is a terminal, unless NO_COLOR is set.
-void set_up_colour();
-void warn(std::string_view text);
-void note(std::string_view text);
+/// Colour is for a terminal, unless NO_COLOR is set.
+[[nodiscard]] Styles styles_for(int descriptor);
+void show(const Note& note);
 
 /// Keeps one line up to date with the tasks done and the time left, and clears it at the end. Empty unless standard
 /// error is a terminal.

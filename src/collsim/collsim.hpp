@@ -1,60 +1,33 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
+#include <map>
 #include <string>
 #include <vector>
 
-#include "collectives/registry.hpp"
-#include "core/error.hpp"
+#include "collsim/context.hpp"
+#include "collsim/requests.hpp"
+#include "collsim/results.hpp"
+#include "collsim/simulator.hpp"
 
 // The C++ interface of collsim. docs/api.md says what is promised of it.
 namespace collsim {
 
-class Workbench;
+// One function for each command. None prints, and any number may run at a time. Each throws InputError for a bad
+// request, Cancelled after a stop, and InternalError for a fault of collsim.
+[[nodiscard]] RunResult run(const RunRequest& request, const Context& context = {});
+[[nodiscard]] ValidateResult run(const ValidateRequest& request, const Context& context = {});
+[[nodiscard]] ReadResult run(const ReadRequest& request, const Context& context = {});
+[[nodiscard]] FitResult run(const FitRequest& request, const Context& context = {});
+[[nodiscard]] CalibrateResult run(const CalibrateRequest& request, const Context& context = {});
+[[nodiscard]] PlanResult run(const PlanRequest& request, const Context& context = {});
+[[nodiscard]] VerifyResult run(const VerifyRequest& request, const Context& context = {});
+[[nodiscard]] TopologyResult run(const TopologyRequest& request, const Context& context = {});
+[[nodiscard]] SweepResult run(const SweepRequest& request, const Context& context = {});
+[[nodiscard]] TuneResult run(const TuneRequest& request, const Context& context = {});
+[[nodiscard]] ExecResult run(const ExecRequest& request, const Context& context = {});
+[[nodiscard]] ListResult run(const ListRequest& request, const Context& context = {});
 
-/// One call, in the words of `collsim run`.
-struct Query {
-  std::string collective;
-  int ranks = 2;
-  /// As IMB counts them.
-  Bytes bytes;
-  /// `auto`, or a name with any settings, such as `chain:segment=8KiB`.
-  std::string algorithm = "auto";
-  /// 0: the platform's.
-  int ppn = 0;
-  int root = 0;
-  /// A shipped name or a file. Empty: a calibrated platform's own, or else Open MPI 4.1.
-  std::string library;
-  /// Empty: a calibrated platform's own, or else `single`.
-  std::string method;
-};
-
-struct Result {
-  /// What ran, after any fallback.
-  std::string algorithm;
-  /// Over the ranks.
-  Seconds t_min;
-  Seconds t_max;
-  Seconds t_avg;
-  /// 0 for an algorithm without a cost.
-  Seconds hockney;
-  std::int64_t messages = 0;
-};
-
-/// A platform, and the flow engine to simulate on it. One thread at a time may use it.
-class Simulator {
- public:
-  /// `platform` is a shipped name or a file, and `settings` are KEY=VALUE as for `--set`. `prefix` is where collsim is
-  /// installed. Throws InputError.
-  explicit Simulator(const std::string& platform = "fdr-fat-tree", const std::vector<std::string>& settings = {},
-                     const std::string& prefix = COLLSIM_PREFIX);
-
-  /// Throws InputError for a bad query, and InternalError for an algorithm whose messages do not match.
-  [[nodiscard]] Result simulate(const Query& query);
-
- private:
-  std::shared_ptr<Workbench> bench_;
-};
+/// The names that requests take, by their kind: "platform", "engine" and so on.
+[[nodiscard]] std::map<std::string, std::vector<std::string>> known_names(const Context& context = {});
 
 }  // namespace collsim

@@ -23,4 +23,10 @@ class InternalError : public std::runtime_error {
       : std::runtime_error(fmt::format(message, std::forward<Arguments>(arguments)...)) {}
 };
 
+/// The caller asked for the work to stop.
+class Cancelled : public std::runtime_error {
+ public:
+  Cancelled() : std::runtime_error("cancelled") {}
+};
+
 }  // namespace collsim

@@ -6,31 +6,18 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <mutex>
 #include <random>
 
 #include "core/error.hpp"
 #include "core/process.hpp"
-#include "core/text.hpp"
 
 namespace collsim {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::mutex root_mutex;
-fs::path given_root;
-
-fs::path installation_root() {
-  const std::scoped_lock lock(root_mutex);
-  return given_root.empty() ? fs::read_symlink("/proc/self/exe").parent_path().parent_path() : given_root;
-}
-
-fs::path shipped_folder(std::string_view folder) { return installation_root() / "share/collsim" / folder; }
 
 /// Holds back Ctrl-C while a temporary file exists.
 class InterruptsHeld {
@@ -102,36 +89,6 @@ void replace_file(const fs::path& path, std::string_view content) {
     unlink(temporary.c_str());
     cannot_write(path, cause);
   }
-}
-
-void use_installation(const fs::path& prefix) {
-  if (std::error_code missing; !fs::is_directory(prefix / "share/collsim", missing))
-    throw InputError("collsim is not installed in {}: it has no share/collsim", prefix.string());
-  const std::scoped_lock lock(root_mutex);
-  given_root = prefix;
-}
-
-fs::path helper_path(std::string_view name) { return installation_root() / "libexec/collsim" / name; }
-
-std::vector<std::string> Shipped::names() const {
-  std::vector<std::string> found;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(shipped_folder(folder), ignored)) {
-    if (entry.path().extension() == ".yaml") found.push_back(entry.path().stem().string());
-  }
-  std::ranges::sort(found);
-  return found;
-}
-
-fs::path Shipped::find(const std::string& name, const fs::path& base) const {
-  const std::vector<std::string> known = names();
-  for (const std::string& candidate : known) {
-    if (same_name(candidate, name)) return shipped_folder(folder) / (candidate + ".yaml");
-  }
-  if (name == "-") return name;
-  std::error_code ignored;
-  if (!name.empty() && fs::exists(base / name, ignored)) return base / name;
-  throw InputError("'{}' is neither a file nor a shipped {}. {}", printable(name), noun, suggest(name, known));
 }
 
 }  // namespace collsim

@@ -13,9 +13,6 @@ namespace collsim {
 
 namespace {
 
-/// Those of the outermost task that this thread is running.
-thread_local std::atomic<double>* steps_of_task = nullptr;
-
 class Batch {
  public:
   Batch(std::vector<Task> tasks, const Workers& workers)
@@ -40,18 +37,18 @@ class Batch {
  private:
   void work() {
     std::unique_lock<std::mutex> lock(mutex_);
-    std::atomic<double>* const outer = steps_of_task;
     while (next_ < tasks_.size() && !failure_) {
       const std::size_t nth = next_++;
       lock.unlock();
-      if (outer == nullptr) steps_of_task = &steps_[nth];
+      Monitor monitor = workers_.monitor;
+      if (monitor.steps_done == nullptr) monitor.steps_done = &steps_[nth];
       std::exception_ptr thrown;
       try {
-        tasks_[nth].run();
+        monitor.throw_if_cancelled();
+        tasks_[nth].run(monitor);
       } catch (...) {
         thrown = std::current_exception();
       }
-      steps_of_task = outer;
       lock.lock();
       if (!failure_) failure_ = thrown;
       is_done_[nth] = true;
@@ -91,10 +88,6 @@ class Batch {
 }  // namespace
 
 void Workers::run(std::vector<Task> tasks) const { Batch(std::move(tasks), *this).run(); }
-
-void report_progress(double steps) {
-  if (steps_of_task != nullptr) *steps_of_task += steps;
-}
 
 int available_cores() {
   cpu_set_t allowed;

@@ -1,17 +1,35 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
+#include <stop_token>
 #include <string_view>
 #include <vector>
 
+#include "core/error.hpp"
+
 namespace collsim {
+
+/// What running work reports its progress to, and learns from that it should stop. The default one does neither.
+struct Monitor {
+  std::stop_token stop;
+  /// Of the outermost task.
+  std::atomic<double>* steps_done = nullptr;
+
+  void advance(double steps) const {
+    if (steps_done != nullptr) *steps_done += steps;
+  }
+  void throw_if_cancelled() const {
+    if (stop.stop_requested()) throw Cancelled();
+  }
+};
 
 struct Task {
   /// An estimate, in any unit that the tasks of one batch share.
   double work = 1;
-  std::function<void()> run;
-  /// What its calls of `report_progress` will add up to; 0 if that is not known.
+  std::function<void(const Monitor&)> run;
+  /// What its calls of `Monitor::advance` will add up to; 0 if that is not known.
   double steps = 0;
 };
 
@@ -27,13 +45,13 @@ struct Workers {
   int jobs = 1;
   /// Called at the start, at the end and at least twice a second, one call at a time.
   std::function<void(const Progress&)> on_progress;
+  /// Of the caller, or of the task that this batch is a part of.
+  Monitor monitor;
 
   /// Runs the tasks, the largest first. After a failure it starts no more, and throws what the failed task threw.
+  /// Throws Cancelled once the monitor asks for a stop.
   void run(std::vector<Task> tasks) const;
 };
-
-/// From within a task: it has done so many more steps.
-void report_progress(double steps);
 
 /// The cores that this process may use.
 [[nodiscard]] int available_cores();

@@ -41,8 +41,22 @@ std::string Descriptor::read_from_start() const {
 
 namespace {
 
+int wait_for(pid_t child, const std::stop_token& stop) {
+  {
+    // The child is not collected while the callback exists, so its number cannot pass to another process.
+    const std::stop_callback killer(stop, [child] { kill(child, SIGKILL); });
+    siginfo_t ended{};
+    while (waitid(P_PID, child, &ended, WEXITED | WNOWAIT) < 0 && errno == EINTR) {
+    }
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  if (stop.stop_requested()) throw Cancelled();
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
 /// The child gets input, output and errors on three descriptors in a row.
-ProcessResult spawn(const std::vector<std::string>& command, std::string_view input, int first, bool diverts_output) {
+ProcessResult spawn(const std::vector<std::string>& command, std::string_view input, int first, bool diverts_output, const std::stop_token& stop) {
   // Files in memory rather than pipes: neither side can block on the other, and a kill leaves nothing behind.
   const Descriptor in(memfd_create("input", MFD_CLOEXEC));
   const Descriptor out(memfd_create("output", MFD_CLOEXEC));
@@ -67,21 +81,18 @@ ProcessResult spawn(const std::vector<std::string>& command, std::string_view in
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) throw InputError("cannot start {}: {}", command.front(), std::strerror(failure));
 
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), out.read_from_start(),
-          err.read_from_start()};
+  const int status = wait_for(child, stop);
+  return {.status = status, .output = out.read_from_start(), .errors = err.read_from_start()};
 }
 
 }  // namespace
 
-ProcessResult run_process(const std::vector<std::string>& command, std::string_view input) {
-  return spawn(command, input, STDIN_FILENO, false);
+ProcessResult run_process(const std::vector<std::string>& command, std::string_view input, const std::stop_token& stop) {
+  return spawn(command, input, STDIN_FILENO, false, stop);
 }
 
-ProcessResult run_attached(const std::vector<std::string>& command, std::string_view input, bool diverts_output) {
-  return spawn(command, input, attached_input, diverts_output);
+ProcessResult run_attached(const std::vector<std::string>& command, std::string_view input, bool diverts_output, const std::stop_token& stop) {
+  return spawn(command, input, attached_input, diverts_output, stop);
 }
 
 std::optional<std::string> environment_variable(const std::string& name) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,7 +33,8 @@ struct ProcessResult {
 };
 
 /// Runs a program to its end, without a shell and without files on disk. Throws InputError if it cannot be started.
-[[nodiscard]] ProcessResult run_process(const std::vector<std::string>& command, std::string_view input = {});
+/// On a `stop`, it kills the program and throws Cancelled.
+[[nodiscard]] ProcessResult run_process(const std::vector<std::string>& command, std::string_view input = {}, const std::stop_token& stop = {});
 
 inline constexpr int attached_input = 3;
 inline constexpr int attached_output = 4;
@@ -40,7 +42,7 @@ inline constexpr int attached_errors = 5;
 /// The same on those descriptors, for a child that shares this process's standard streams. With `diverts_output`, its
 /// standard output is standard error.
 [[nodiscard]] ProcessResult run_attached(const std::vector<std::string>& command, std::string_view input,
-                                         bool diverts_output);
+                                         bool diverts_output, const std::stop_token& stop);
 
 /// Not while another thread may change the environment.
 [[nodiscard]] std::optional<std::string> environment_variable(const std::string& name);

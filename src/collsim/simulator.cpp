@@ -1,4 +1,4 @@
-#include "collsim/collsim.hpp"
+#include "collsim/simulator.hpp"
 
 #include "core/files.hpp"
 #include "core/text.hpp"

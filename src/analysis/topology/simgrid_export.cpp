@@ -1,4 +1,4 @@
-#include "output/simgrid_export.hpp"
+#include "analysis/topology/simgrid_export.hpp"
 
 #include <algorithm>
 #include <cctype>

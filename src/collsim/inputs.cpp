@@ -1,0 +1,183 @@
+#include "collsim/inputs.hpp"
+
+#include "analysis/fit/fit_file.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "core/yaml.hpp"
+#include "measurements/read.hpp"
+#include "platform/placement/host_list.hpp"
+#include "platform/placement/host_nodes.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr int most_jobs = 4096;
+
+// A typed value as its flag would spell it. The parsers of files and flags then check it, so each limit stands once.
+std::string spelt(const std::string& text) { return text; }
+std::string spelt(int count) { return std::to_string(count); }
+std::string spelt(bool is_on) { return is_on ? "true" : "false"; }
+std::string spelt(Bytes size) { return std::to_string(size.value()); }
+std::string spelt(Seconds time) { return fmt::format("{}s", time.value()); }
+std::string spelt(ByteTime time) { return fmt::format("{}s", time.value()); }
+
+template <typename Value>
+std::optional<std::string> spelt(const std::optional<Value>& value) {
+  return value ? std::optional(spelt(*value)) : std::nullopt;
+}
+
+template <typename Value>
+std::optional<std::string> spelt(const std::vector<Value>& values) {
+  std::vector<std::string> texts;
+  texts.reserve(values.size());
+  for (const Value& value : values) texts.push_back(spelt(value));
+  return values.empty() ? std::nullopt : std::optional(join(texts, ","));
+}
+
+}  // namespace
+
+std::optional<int> in_range(std::string flag, std::optional<int> count, int least, int most) {
+  return parsed(std::move(flag), spelt(count), [=](std::string_view text) { return parse_count(text, least, most); });
+}
+
+std::vector<int> in_range(const std::string& flag, const std::vector<int>& counts, int most) {
+  return parsed(flag, spelt(counts), [=](std::string_view text) { return parse_counts(text, most); }).value_or(counts);
+}
+
+std::optional<double> in_range(std::string flag, std::optional<double> share) {
+  if (share) static_cast<void>(flag_setting(std::move(flag), fmt::format("{}%", 100 * *share)).as(parse_fraction));
+  return share;
+}
+
+std::vector<Bytes> in_range(const std::string& flag, const std::vector<Bytes>& sizes) {
+  return parsed(flag, spelt(sizes), parse_sizes).value_or(sizes);
+}
+
+int ranks_per_node_for(const Platform& platform, std::optional<int> ppn) {
+  return in_range("--ppn", ppn, 1, max_cores).value_or(platform.usual_ranks_per_node());
+}
+
+Setting scenario_settings(const ScenarioRequest& request) {
+  Setting settings;
+  const auto add = [&](const std::string& key, const std::optional<std::string>& text) {
+    std::string flag = "--" + key;
+    std::ranges::replace(flag, '_', '-');
+    if (text) settings.assign(key, parse_flag_value(flag, *text));
+  };
+  const SimulationRequest& simulation = request.simulation;
+  add("platform", request.platform.name);
+  add("library", simulation.library);
+  add("collective", spelt(request.collectives));
+  add("algorithm", spelt(request.algorithms));
+  add("segment", spelt(request.segment));
+  add("radix", spelt(request.radix));
+  add("fanout", spelt(request.fanout));
+  add("window", spelt(request.window));
+  add("allow_fallback", spelt(request.allow_fallback));
+  add("ranks", spelt(request.ranks));
+  add("ppn", spelt(request.ppn));
+  add("sizes", spelt(request.sizes));
+  add("counts", request.counts);
+  add("root", spelt(request.root));
+  add("method", simulation.method);
+  add("reduce_scatter_size", simulation.reduce_scatter_size);
+  add("engine", simulation.engine);
+  add("alpha", spelt(simulation.alpha));
+  add("beta", spelt(simulation.beta));
+  add("gamma", spelt(simulation.gamma));
+  add("fit", simulation.fit);
+  add("approximate", spelt(simulation.approximate));
+  add("workload", request.workload);
+  return settings;
+}
+
+Inputs::Inputs(const Context& context) : context_(context), installation_(context.prefix) {
+  static_cast<void>(in_range("--jobs", context.jobs, 1, most_jobs));
+  workers().monitor.throw_if_cancelled();
+  for (const OutputFile& output : context.outputs) files_.add_output(output);
+}
+
+Workers Inputs::workers() const {
+  return {.jobs = context_.jobs, .on_progress = context_.on_progress, .monitor = {.stop = context_.stop}};
+}
+
+void Inputs::note(std::string text, Note::Kind kind) const {
+  if (context_.on_note) context_.on_note({.kind = kind, .text = std::move(text)});
+}
+
+std::vector<Override> Inputs::overrides(const PlatformRequest& request) {
+  std::vector<Override> changes(request.set.size());
+  std::ranges::transform(request.set, changes.begin(), parse_override);
+  if (request.hosts && request.hostfile) throw InputError("--hosts and --hostfile both name the job's nodes; give one");
+  const auto add = [&](const std::string& key, const std::string& flag, const std::optional<std::string>& text) {
+    if (text) changes.push_back({.key = key, .value = flag_setting(flag, *text)});
+  };
+  add("placement.policy", "--placement", request.placement);
+  add("placement.hosts", "--hosts", request.hosts);
+  add("seed", "--seed", spelt(request.seed));
+  if (const std::optional<std::string>& file = request.hostfile) {
+    files_.add_input(*file);
+    Setting hosts{.kind = Setting::Kind::List, .origin = printable(*file)};
+    for (const std::string& host : read_host_file(*file)) hosts.children.push_back(flag_setting(hosts.origin, host));
+    changes.push_back({.key = "placement.hosts", .value = std::move(hosts)});
+  }
+  return changes;
+}
+
+Platform Inputs::platform(const std::optional<std::string>& name, const std::vector<Override>& overrides) {
+  const std::string chosen = name.value_or(std::string(default_platform));
+  files_.add_input(installation_.platforms().find(chosen));
+  return load_platform(chosen, overrides, installation_);
+}
+
+Platform Inputs::platform(const PlatformRequest& request) {
+  Platform loaded = platform(request.name, overrides(request));
+  if (const std::optional<std::string> remark = note_on_hosts(loaded)) note(*remark);
+  return loaded;
+}
+
+std::optional<std::string> Inputs::library(const std::optional<std::string>& name) {
+  std::optional<std::string> file =
+      parsed("--library", name, [&](const std::string& text) { return installation_.libraries().find(text).string(); });
+  if (file) files_.add_input(*file);
+  return file;
+}
+
+Scenario Inputs::scenario(const ScenarioRequest& request) {
+  Scenario read = read_scenario(installation_, request.file, scenario_settings(request), overrides(request.platform));
+  for (const std::filesystem::path& file : read.files) files_.add_input(file);
+  return read;
+}
+
+Measurements Inputs::measurements(const ReadRequest& request) {
+  if (request.files.empty()) throw InputError("name a file of measurements");
+  for (const std::string& file : request.files) files_.add_input(file);
+  Measurements read = read_measurements(request.files, request.benchmarks.size() == 1 ? request.benchmarks[0] : "");
+  for (const std::string& warning : read.warnings) note(warning, Note::Kind::Warning);
+  const TableFilter filter{.benchmarks = request.benchmarks, .ranks = in_range("--ranks", request.ranks, max_ranks)};
+  filter.apply(read.tables);
+  return read;
+}
+
+ValidateOptions Inputs::run_settings(const MeasuredRunsRequest& request) {
+  const SimulationRequest& simulation = request.simulation;
+  if (simulation.fit) files_.add_input(*simulation.fit);
+  const HockneyOverrides hockney{
+      .lines = parsed("--fit", simulation.fit, load_fit).value_or(std::vector<HockneyLine>()),
+      .alpha = parsed("--alpha", spelt(simulation.alpha), parse_time),
+      .beta = parsed("--beta", spelt(simulation.beta), parse_byte_time),
+      .gamma = parsed("--gamma", spelt(simulation.gamma), parse_byte_time)};
+  return {.platform = platform(request.platform),
+          .ranks_per_node = in_range("--ppn", request.ppn, 1, max_cores),
+          .library = library(simulation.library),
+          .method = parsed("--method", simulation.method, parse_method),
+          .algorithm = request.algorithm,
+          .bytes_are_vector = parsed("--reduce-scatter-size", simulation.reduce_scatter_size, parse_size_meaning),
+          .simulation = {.engine = parsed("--engine", simulation.engine, parse_engine).value_or(Engine::Auto),
+                         .hockney = hockney,
+                         .workers = workers(),
+                         .force = simulation.force,
+                         .approximate = simulation.approximate.value_or(false)}};
+}
+
+}  // namespace collsim

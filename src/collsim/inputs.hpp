@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "analysis/scenario.hpp"
+#include "analysis/validate/validate.hpp"
+#include "collsim/context.hpp"
+#include "collsim/file_guard.hpp"
+#include "collsim/requests.hpp"
+#include "core/installation.hpp"
+
+// How the commands read their requests. Each function throws InputError, naming the flag.
+namespace collsim {
+
+template <typename Parser>
+[[nodiscard]] std::optional<std::invoke_result_t<Parser, const std::string&>> parsed(
+    std::string flag, const std::optional<std::string>& text, Parser parser) {
+  if (!text) return std::nullopt;
+  return flag_setting(std::move(flag), *text).as(parser);
+}
+[[nodiscard]] std::optional<int> in_range(std::string flag, std::optional<int> count, int least, int most);
+[[nodiscard]] std::vector<int> in_range(const std::string& flag, const std::vector<int>& counts, int most);
+[[nodiscard]] std::optional<double> in_range(std::string flag, std::optional<double> share);
+[[nodiscard]] std::vector<Bytes> in_range(const std::string& flag, const std::vector<Bytes>& sizes);
+/// `ppn`, or else the platform's own.
+[[nodiscard]] int ranks_per_node_for(const Platform& platform, std::optional<int> ppn);
+/// The request in the keys of a scenario file.
+[[nodiscard]] Setting scenario_settings(const ScenarioRequest& request);
+
+/// Loads what one request names, and guards each such file against the outputs.
+class Inputs {
+ public:
+  explicit Inputs(const Context& context);
+
+  [[nodiscard]] const Installation& installation() const { return installation_; }
+  [[nodiscard]] FileGuard& files() { return files_; }
+  [[nodiscard]] Workers workers() const;
+  void note(std::string text, Note::Kind kind = Note::Kind::Remark) const;
+
+  /// `set`, and the fields that stand for platform keys.
+  [[nodiscard]] std::vector<Override> overrides(const PlatformRequest& request);
+  [[nodiscard]] Platform platform(const std::optional<std::string>& name, const std::vector<Override>& overrides);
+  /// With a note if its hosts need one.
+  [[nodiscard]] Platform platform(const PlatformRequest& request);
+  /// The file of that library.
+  [[nodiscard]] std::optional<std::string> library(const std::optional<std::string>& name);
+  [[nodiscard]] Scenario scenario(const ScenarioRequest& request);
+  /// Passes the readers' warnings on as notes.
+  [[nodiscard]] Measurements measurements(const ReadRequest& request);
+  [[nodiscard]] ValidateOptions run_settings(const MeasuredRunsRequest& request);
+
+ private:
+  const Context& context_;
+  Installation installation_;
+  FileGuard files_;
+};
+
+}  // namespace collsim

@@ -1,0 +1,10 @@
+#include "collsim/collsim.hpp"
+#include "collsim/inputs.hpp"
+
+namespace collsim {
+
+ReadResult run(const ReadRequest& request, const Context& context) {
+  return {.measurements = Inputs(context).measurements(request)};
+}
+
+}  // namespace collsim

@@ -1,0 +1,105 @@
+#include "collsim/collsim.hpp"
+#include "collsim/inputs.hpp"
+#include "core/quantity.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr double most_traffic_pairs = 1e8;
+constexpr int usual_ranks_traced = 32;
+constexpr std::size_t most_rows_explained = 100;
+constexpr Seconds longest_unasked_explanation{10};
+
+void require_suitable_outputs(const RunRequest& request, const Scenario& scenario) {
+  if (request.trace_ranks && !request.trace) throw InputError("--trace-ranks goes with --trace");
+  const std::string_view flag = request.explain ? "explain" : (request.trace ? "trace" : "traffic");
+  if (scenario.workload && (request.explain || request.trace || request.traffic))
+    throw InputError("--{} describes one collective; run that step of the workload alone", flag);
+  if (scenario.workload && request.imb)
+    throw InputError("--format: IMB has no table for a workload; use table, csv or json");
+  if (scenario.engine == Engine::Hockney && (request.explain || request.trace))
+    throw InputError("--{} needs a simulation, and the hockney engine is a formula; use --engine flow", flag);
+}
+
+const Job& only_job(const Study& study, std::string_view flag) {
+  if (study.rows.size() > 1) {
+    throw InputError(
+        "--{} describes one call, but this run has {} rows. Give one collective, algorithm, rank count and size", flag,
+        study.rows.size());
+  }
+  return study.rows.front().outcome.job;
+}
+
+void require_listable_traffic(const Job& job) {
+  const Work work = estimate_work(job.choice, job.shape());
+  if (work.distinct_pairs > most_traffic_pairs || work.messages > 100 * most_traffic_pairs) {
+    throw InputError("--traffic: about {:.0f} messages between {:.0f} pairs is too many to list; use fewer ranks",
+                     work.messages, work.distinct_pairs);
+  }
+}
+
+std::vector<Rank> ranks_to_trace(const RunRequest& request, const Job& job) {
+  const int ranks = job.machine->placement().ranks();
+  const std::string first_ranks = fmt::format("0-{}", std::min(ranks, usual_ranks_traced) - 1);
+  return flag_setting("--trace-ranks", request.trace_ranks.value_or(first_ranks)).as([ranks](std::string_view text) {
+    return parse_rank_ranges(text, ranks);
+  });
+}
+
+Timeline timeline_of(const Job& job, const std::vector<Rank>& ranks, const Inputs& inputs) {
+  Timeline timeline = record_timeline(job, ranks, inputs.workers().monitor);
+  if (const int all = job.machine->placement().ranks(); std::ssize(ranks) < all)
+    inputs.note(fmt::format("The trace shows {} of the {} ranks; --trace-ranks chooses them.", ranks.size(), all));
+  if (timeline.cut_at) {
+    inputs.note(fmt::format("The trace ends at {}, at its limit of {} entries. Choose fewer ranks to see more.",
+                            format_time(*timeline.cut_at), most_timeline_entries));
+  }
+  return timeline;
+}
+
+std::vector<const StudyRow*> rows_to_explain(const RunRequest& request, const Study& study, const Inputs& inputs) {
+  std::vector<const StudyRow*> rows;
+  if (request.explain) {
+    for (const StudyRow& row : study.rows) rows.push_back(&row);
+  } else if (const StudyRow& row = leading_row(study); request.for_report && row.outcome.engine != Engine::Hockney) {
+    if (effort_to_explain(row) < longest_unasked_explanation) {
+      rows.push_back(&row);
+    } else {
+      inputs.note("The report has no explanation, since that would take long; --explain adds it.");
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+RunResult run(const RunRequest& request, const Context& context) {
+  Inputs inputs(context);
+  const Scenario scenario = inputs.scenario(request.scenario);
+  require_suitable_outputs(request, scenario);
+  const std::shared_ptr<Study> study = std::make_shared<Study>(plan_study(scenario));
+  if (request.traffic) require_listable_traffic(only_job(*study, "traffic"));
+  if (request.explain && study->rows.size() > most_rows_explained) {
+    throw InputError("--explain: {} rows are more than the limit of {}; list fewer sizes", study->rows.size(),
+                     most_rows_explained);
+  }
+  const std::vector<Rank> traced =
+      request.trace ? ranks_to_trace(request, only_job(*study, "trace")) : std::vector<Rank>();
+
+  SimulationOptions options = scenario.options(inputs.workers(), request.scenario.simulation.force);
+  options.spans_allocations = true;
+  run_study(*study, options);
+  RunResult result{.study = study,
+                   .is_workload = scenario.workload.has_value(),
+                   .is_explained = request.explain,
+                   .imb = request.imb.value_or(ImbSettings())};
+  if (result.is_workload) return result;
+
+  result.explanations = explain(rows_to_explain(request, *study, inputs), options);
+  const Job& first = study->rows.front().outcome.job;
+  if (request.trace) result.timeline = timeline_of(first, traced, inputs);
+  if (request.traffic) result.traffic = traffic_of(first.choice, first.shape(), options.workers.monitor);
+  return result;
+}
+
+}  // namespace collsim

@@ -1,0 +1,90 @@
+#include "collsim/collsim.hpp"
+#include "collsim/inputs.hpp"
+#include "core/files.hpp"
+#include "core/process.hpp"
+#include "core/text.hpp"
+
+namespace collsim {
+namespace {
+
+Shard shard_for(const SweepRequest& request) {
+  if (const std::optional<Shard> given = parsed("--shard", request.shard, parse_shard)) return *given;
+  return request.follows_launcher ? shard_of_launcher(environment_variable) : Shard();
+}
+
+/// One for each run of the shard that is not stored yet. A note gives the counts.
+std::vector<Task> missing_runs(const SweepPlan& plan, Shard shard, const RunStore& store, bool force,
+                               const Inputs& inputs) {
+  std::vector<Task> tasks;
+  std::int64_t share = 0;
+  for (std::size_t nth = 0; nth < plan.runs.size(); ++nth) {
+    const SweepRun& run = plan.runs[nth];
+    if (!shard.takes(nth)) continue;
+    ++share;
+    if (store.find(run.key)) continue;
+    const auto perform = [&plan, &run, &store, force](const Monitor& monitor) {
+      store.save(run.key, perform_run(plan, run, force, monitor));
+    };
+    tasks.push_back({.work = run.work, .run = perform, .steps = run.work});
+  }
+  inputs.note(
+      fmt::format("{} in {}{}: {} stored already, {} to make.", counted(std::ssize(plan.runs), "run"),
+                  counted(static_cast<std::int64_t>(plan.variants), "variant"),
+                  shard.count > 1 ? fmt::format(", of which shard {}/{} has {}", shard.number, shard.count, share) : "",
+                  share - std::ssize(tasks), tasks.size()));
+  if (const std::int64_t stale = tasks.empty() ? 0 : store.count_of_other_models(); stale > 0) {
+    inputs.note(
+        fmt::format("The folder also has {} from another version of collsim's model. They are kept, and not used.",
+                    counted(stale, "run")));
+  }
+  return tasks;
+}
+
+/// Empty while any run is missing.
+std::vector<RunRecord> all_records(const SweepPlan& plan, const RunStore& store) {
+  std::vector<RunRecord> records;
+  for (const SweepRun& run : plan.runs) {
+    std::optional<RunRecord> record = store.find(run.key);
+    if (!record) return {};
+    records.push_back(std::move(*record));
+  }
+  return records;
+}
+
+}  // namespace
+
+SweepResult run(const SweepRequest& request, const Context& context) {
+  Inputs inputs(context);
+  const ScenarioRequest& scenario = request.scenario;
+  if (!scenario.file) throw InputError("name a scenario, as in: collsim sweep oversubscription -o results");
+  if (request.folder.empty())
+    throw InputError("name a folder for the results, as in: collsim sweep oversubscription -o results");
+  const std::filesystem::path folder = request.folder;
+  SweepResult result{
+      .shard = shard_for(request), .csv_file = folder / "results.csv", .json_file = folder / "results.json"};
+  result.plan = std::make_shared<const SweepPlan>(plan_sweep(
+      inputs.installation(), *scenario.file, scenario_settings(scenario), inputs.overrides(scenario.platform)));
+  const SweepPlan& plan = *result.plan;
+  for (const std::filesystem::path& file : {folder, result.csv_file, result.json_file})
+    inputs.files().add_output({.flag = "output", .path = file});
+  for (const Scenario& variant : plan.scenarios) {
+    for (const std::filesystem::path& file : variant.files) inputs.files().add_input(file);
+  }
+
+  const RunStore store(folder);
+  std::vector<Task> tasks = missing_runs(plan, result.shard, store, scenario.simulation.force, inputs);
+  if (request.dry_run) return result;
+  store.prepare();
+  // The caller could not check these, since they may be in the new folder.
+  for (const OutputFile& output : context.outputs) require_writable(output.path);
+  inputs.workers().run(std::move(tasks));
+
+  if (const std::vector<RunRecord> records = all_records(plan, store); records.empty()) {
+    inputs.note(fmt::format("Other shards have runs left. The last to end writes {}.", result.csv_file.string()));
+  } else {
+    result.rows = summarise_sweep(plan, records);
+  }
+  return result;
+}
+
+}  // namespace collsim

@@ -1,0 +1,54 @@
+#include "analysis/tune/export_limits.hpp"
+#include "collectives/openmpi_rules.hpp"
+#include "collsim/collsim.hpp"
+#include "collsim/inputs.hpp"
+#include "core/quantity.hpp"
+#include "engines/workbench.hpp"
+
+namespace collsim {
+namespace {
+
+Scenario scenario_to_tune(ScenarioRequest request, std::optional<Target> exported, Inputs& inputs) {
+  if (request.file || request.workload) throw InputError("tune takes collectives, and no scenario file or workload");
+  if (request.collectives.empty()) request.collectives = {"allgather", "allreduce", "alltoall", "bcast"};
+  if (request.sizes.empty()) request.sizes = parse_sizes("4:1MiB");
+  Scenario scenario = inputs.scenario(request);
+  if (scenario.engine == Engine::Auto) scenario.engine = Engine::Flow;
+  if (!request.simulation.library && !scenario.platform.calibration &&
+      exported.value_or(Target::OpenMpi) != Target::OpenMpi)
+    scenario.library = "mpich";
+  return scenario;
+}
+
+/// Refuses an export where the default that it would keep is not the one that is simulated.
+Target target_for(const Scenario& scenario, std::optional<Target> exported) {
+  const std::shared_ptr<const Library> usual = Workbench(scenario.platform).library(scenario.library);
+  if (!exported) return target_of(*usual);
+  if (openmpi::is_rules_file(scenario.library)) {
+    throw InputError(
+        "--library: an export replaces a rules file, so what it keeps would be the library's own default. Leave out "
+        "--library, or --export");
+  }
+  require_exportable(*usual, *exported);
+  return *exported;
+}
+
+}  // namespace
+
+TuneResult run(const TuneRequest& request, const Context& context) {
+  Inputs inputs(context);
+  const std::optional<Target> exported = parsed("--export", request.export_library, parse_target);
+  const std::optional<double> margin = in_range("--margin", request.margin);
+  const Scenario scenario = scenario_to_tune(request.scenario, exported, inputs);
+  const SimulationOptions options = scenario.options(inputs.workers(), request.scenario.simulation.force);
+  TuneResult result{.tuned = tune(scenario, target_for(scenario, exported), margin, options)};
+  if (!exported) return result;
+
+  apply_export_limits(result.tuned, options);
+  // The ranks look for the file in their own working folders, and Open MPI does not say when it is not there.
+  result.export_path =
+      request.export_file ? std::filesystem::absolute(*request.export_file).lexically_normal().string() : "FILE";
+  return result;
+}
+
+}  // namespace collsim
