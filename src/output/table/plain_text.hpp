@@ -1,0 +1,31 @@
+#pragma once
+
+#include <ostream>
+
+#include "output/document.hpp"
+#include "output/styles.hpp"
+
+namespace collsim {
+
+/// Text that is wrapped to a terminal's page, with aligned columns.
+class PlainText final : public Prose {
+ public:
+  explicit PlainText(std::ostream& out, Styles styles = {}) : out_(out), styles_(styles) {}
+
+  void heading(const std::string& text, int level) override;
+  /// Where it is wider than the page, its widest text columns are wrapped.
+  void table(const TextTable& table) override;
+  void verbatim(std::string_view lines) override { out_ << lines << '\n'; }
+  void gap() override { out_ << '\n'; }
+
+ private:
+  /// The first line starts with `lead`, and the others are indented as far.
+  void add_paragraph(std::string_view text, std::string_view lead) override;
+
+  std::ostream& out_;
+  Styles styles_;
+};
+
+void write_as_table(std::ostream& out, const Document& document, Styles styles);
+
+}  // namespace collsim
