@@ -55,7 +55,7 @@ endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-foreach(folder core platform collectives engines collsim measurements analysis output cli)
+foreach(folder core platform collectives measurements programs engines simulation prediction analysis collsim output cli)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(validation)

@@ -22,7 +22,7 @@ install(DIRECTORY "${PROJECT_BINARY_DIR}/share/man" "${PROJECT_BINARY_DIR}/share
 install(FILES src/collsim/collsim.hpp DESTINATION include/collsim)
 foreach(header core/error core/random core/units platform/placement/partition platform/placement/placement
                collectives/algorithm collectives/blocks collectives/call
-               collectives/collective collectives/cost collectives/counts collectives/registry collectives/rounds
+               collectives/collective collectives/communicator collectives/cost collectives/counts collectives/registry collectives/rounds
                collectives/step collectives/steps)
   cmake_path(GET header PARENT_PATH folder)
   install(FILES src/${header}.hpp DESTINATION include/collsim/${folder})
@@ -30,7 +30,8 @@ endforeach()
 target_include_directories(collsim_api INTERFACE $<INSTALL_INTERFACE:include> $<INSTALL_INTERFACE:include/collsim>)
 target_compile_features(collsim_api PUBLIC cxx_std_20)
 set_target_properties(collsim_api PROPERTIES EXPORT_NAME collsim)
-install(TARGETS collsim_api collsim_engines collsim_collectives collsim_platform collsim_core EXPORT collsimTargets
+install(TARGETS collsim_api collsim_prediction collsim_simulation collsim_engines collsim_programs collsim_measurements
+        collsim_collectives collsim_platform collsim_core EXPORT collsimTargets
         DESTINATION lib/collsim)
 install(EXPORT collsimTargets NAMESPACE collsim:: DESTINATION lib/cmake/collsim)
 include(CMakePackageConfigHelpers)

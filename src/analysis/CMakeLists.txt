@@ -11,10 +11,11 @@ collsim_library(analysis
           validate/baseline.cpp validate/failures.cpp validate/offload.cpp validate/plausibility.cpp validate/series.cpp
           validate/setup.cpp validate/shape_of_curve.cpp validate/validate.cpp
           verify/given_values.cpp verify/verification.cpp
-  USES collsim_measurements Eigen3::Eigen PkgConfig::NLopt)
+  USES collsim_prediction Eigen3::Eigen PkgConfig::NLopt)
 
 # The model's version, under which sweeps store their runs: a digest of the sources that can change a run's result.
-file(GLOB_RECURSE model_sources ../core/*pp ../platform/*pp ../collectives/*pp ../engines/*pp load_bound.cpp sweep/sweep.cpp)
+file(GLOB_RECURSE model_sources ../core/*pp ../platform/*pp ../collectives/*pp ../measurements/method.* ../programs/*pp
+     ../engines/*pp ../simulation/*pp ../prediction/*pp load_bound.cpp sweep/sweep.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${model_sources})
 set(digests "${SimGrid_VERSION}")
 foreach(source ${model_sources})

@@ -4,8 +4,8 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <map>
 
-#include "engines/traffic.hpp"
 #include "platform/fabric/network.hpp"
+#include "programs/traffic.hpp"
 
 namespace collsim {
 namespace {
@@ -122,12 +122,12 @@ class Ledger {
 
 std::string name_of_inner_links(const Machine& machine) { return is_tree(machine) ? "uplinks" : "switch links"; }
 
-LoadBound load_bound(const Job& job) {
-  const Shape shape = job.played_shape();
-  const std::shared_ptr<const Machine> machine = job.loaded_machine();
+LoadBound load_bound(const CollectiveJob& job) {
+  const Shape shape = job.program.played_shape();
+  const std::shared_ptr<const Machine> machine = JobView(job).loaded_machine();
   Ledger ledger(*machine);
   for (int rank = 0; rank < shape.ranks; ++rank)
-    for_each_send(job.choice, shape, rank,
+    for_each_send(job.program.choice, shape, rank,
                   [&](const Step& send) { ledger.add(Rank{rank}, send.to, send.source.size); });
   LoadBound bound = ledger.bound();
   bound.time = bound.time / static_cast<double>(traits(shape.collective).time_divisor);

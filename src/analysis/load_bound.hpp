@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "engines/job.hpp"
+#include "programs/job.hpp"
 
 namespace collsim {
 
@@ -17,6 +17,6 @@ struct LoadBound {
 
 /// A time that no routing can beat: the most, over each node's memory, each adapter, and the cables out of each switch
 /// or subtree, of the bytes that one call must put through it, over its capacity.
-[[nodiscard]] LoadBound load_bound(const Job& job);
+[[nodiscard]] LoadBound load_bound(const CollectiveJob& job);
 
 }  // namespace collsim

@@ -5,9 +5,8 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
-#include "engines/workbench.hpp"
-#include "engines/workload.hpp"
 #include "platform/platform_file.hpp"
+#include "prediction/workbench.hpp"
 
 namespace collsim {
 namespace {
@@ -191,10 +190,6 @@ const std::vector<std::string>& scenario_keys() {
                                              "approximate",
                                              "workload"};
   return keys;
-}
-
-std::shared_ptr<const Workload> Scenario::workload_for(const Job& job) const {
-  return workload ? std::make_shared<const Workload>(*workload, job.machine->placement(), job.library) : nullptr;
 }
 
 std::vector<Override> dotted_entries(const Setting& section) {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engines/simulate.hpp"
 #include "platform/platform_file.hpp"
+#include "prediction/predict.hpp"
 
 namespace collsim {
 
@@ -36,10 +36,12 @@ struct Scenario {
   /// The files that it was read from, and those that it names.
   std::vector<std::filesystem::path> files;
 
-  /// Those steps on the job's ranks; null if there are none. Throws InputError.
-  [[nodiscard]] std::shared_ptr<const Workload> workload_for(const Job& job) const;
   [[nodiscard]] SimulationOptions options(Workers workers, bool force) const {
-    return {engine, hockney, std::move(workers), force, approximate};
+    return {.engine = engine,
+            .hockney = hockney,
+            .workers = std::move(workers),
+            .force = force,
+            .approximate = approximate};
   }
 };
 

@@ -6,10 +6,10 @@
 #include "core/quantity.hpp"
 #include "core/spans.hpp"
 #include "core/text.hpp"
-#include "engines/prediction.hpp"
-#include "engines/workbench.hpp"
 #include "platform/placement/allocation.hpp"
 #include "platform/placement/host_nodes.hpp"
+#include "prediction/predict.hpp"
+#include "prediction/workbench.hpp"
 
 namespace collsim {
 namespace {
@@ -24,18 +24,26 @@ std::string nearest_fitting(const Algorithm& algorithm, int ranks) {
   }
 }
 
+std::vector<int> listed_ranks_per_node(const Scenario& scenario) {
+  return scenario.ranks_per_node.empty() ? std::vector{scenario.platform.usual_ranks_per_node()}
+                                         : scenario.ranks_per_node;
+}
+
+std::vector<int> listed_ranks(const Scenario& scenario, int ranks_per_node) {
+  return scenario.ranks.empty() ? std::vector{default_ranks(scenario.platform, ranks_per_node)} : scenario.ranks;
+}
+
 class Planner {
  public:
   explicit Planner(const Scenario& scenario) : scenario_(scenario), bench_(scenario.platform) {}
 
   Study plan() {
     if (const std::optional<std::string> text = note_on_hosts(scenario_.platform)) note(*text);
-    if (scenario_.workload) add_workloads();
     for (const Collective collective : scenario_.collectives) {
-      for (const int ranks_per_node : ranks_per_node()) {
+      for (const int ranks_per_node : listed_ranks_per_node(scenario_)) {
         for (const int ranks : ranks_for(collective, ranks_per_node)) {
           for (const Bytes size : sizes_for(collective))
-            add_point({ranks, ranks_per_node}, operation_for(collective, size, ranks));
+            add_point({.ranks = ranks, .ranks_per_node = ranks_per_node}, operation_for(collective, size, ranks));
         }
       }
     }
@@ -49,31 +57,6 @@ class Planner {
  private:
   void note(const std::string& text) { add_once(study_.notes, text); }
 
-  [[nodiscard]] std::vector<int> ranks_per_node() const {
-    return scenario_.ranks_per_node.empty() ? std::vector{scenario_.platform.usual_ranks_per_node()}
-                                            : scenario_.ranks_per_node;
-  }
-
-  [[nodiscard]] std::vector<int> listed_ranks(int ranks_per_node) const {
-    return scenario_.ranks.empty() ? std::vector{default_ranks(scenario_.platform, ranks_per_node)} : scenario_.ranks;
-  }
-
-  void add_workloads() {
-    if (scenario_.platform.calibration)
-      note("A workload uses the platform's fitted values and rules, but not its corrections, cache or ranges.");
-    for (const int ranks_per_node : ranks_per_node()) {
-      for (const int ranks : listed_ranks(ranks_per_node)) {
-        Job job = bench_.job({ranks, ranks_per_node}, scenario_.library, {}, Method::Single);
-        job.workload = scenario_.workload_for(job);
-        for (const Phase& phase : job.workload->phases()) {
-          const Decision decision = job.workload->decision_of(phase).value_or(Decision{});
-          for (const std::string& fallback : decision.fallbacks) note(fallback_note(fallback));
-        }
-        study_.rows.push_back({{job}, points_++, true, true});
-      }
-    }
-  }
-
   std::vector<int> ranks_for(Collective collective, int ranks_per_node) {
     if (traits(collective).two_ranks) {
       if (std::ranges::any_of(scenario_.ranks, [](int ranks) { return ranks != 2; }))
@@ -83,7 +66,7 @@ class Planner {
       return {2};
     }
     if (scenario_.counts) return {scenario_.counts->ranks()};
-    return listed_ranks(ranks_per_node);
+    return listed_ranks(scenario_, ranks_per_node);
   }
 
   [[nodiscard]] std::vector<Bytes> sizes_for(Collective collective) const {
@@ -128,21 +111,24 @@ class Planner {
   }
 
   void add_point(const Layout& layout, const Operation& operation) {
-    Job job = bench_.job(layout, scenario_.library, operation, scenario_.method);
-    const Shape shape = job.shape();
+    CollectiveJob job = bench_.job(layout, scenario_.library, operation, scenario_.method);
+    const Shape shape = job.program.shape();
     const std::size_t first = study_.rows.size();
-    const std::optional<Choice> usual = job.library->covers(shape.collective)
-                                            ? std::optional(resolve(job.library->choose(shape), shape))
+    const std::optional<Choice> usual = job.program.library->covers(shape.collective)
+                                            ? std::optional(resolve(job.program.library->choose(shape), shape))
                                             : std::nullopt;
     const auto add = [&](const Choice& choice, bool is_automatic) {
-      job.choice = choice;
-      const auto same = [&](const StudyRow& row) { return row.outcome.job.choice == choice; };
+      job.program.choice = choice;
+      const auto same = [&](const StudyRow& row) { return row.prediction.job.program.choice == choice; };
       if (std::ranges::any_of(std::span(study_.rows).subspan(first), same)) return;
-      study_.rows.push_back({{job}, points_, resolve(choice, shape) == usual, is_automatic});
+      study_.rows.push_back({.prediction = {.job = job},
+                             .point = points_,
+                             .is_library_choice = resolve(choice, shape) == usual,
+                             .is_automatic = is_automatic});
     };
     for (const Setting& name : scenario_.algorithms) {
       if (same_name(name.text, "auto")) {
-        add(tuned(job.library->choose(shape)), scenario_.parameters.empty());
+        add(tuned(job.program.library->choose(shape)), scenario_.parameters.empty());
       } else if (same_name(name.text, "all")) {
         for (const Choice& choice : fitting_choices(shape)) add(tuned(choice), false);
         if (usual) add(*usual, false);
@@ -166,41 +152,72 @@ class Planner {
 /// Among the algorithms of one point.
 void mark_best(std::span<StudyRow> rows) {
   const StudyRow& best_known = *std::ranges::max_element(rows, {}, [](const StudyRow& row) {
-    return std::pair(row.outcome.prediction.value_or(Forecast()).evidence, row.is_library_choice);
+    return std::pair(row.prediction.forecast.value_or(Forecast()).evidence, row.is_library_choice);
   });
   StudyRow* leader = nullptr;
   for (StudyRow& row : rows) {
-    borrow_correction(row.outcome, best_known.outcome);
+    borrow_correction(row.prediction, best_known.prediction);
     // In a tie there is no reason to leave the library's choice.
     const double handicap = row.is_library_choice ? 1 + 1e-6 : 1 - 1e-6;
-    if (leader == nullptr || row.outcome.timing.max <= leader->outcome.timing.max * handicap) leader = &row;
+    if (leader == nullptr || row.prediction.timing.max <= leader->prediction.timing.max * handicap) leader = &row;
   }
   leader->is_best = true;
 }
 
 }  // namespace
 
+WorkloadStudy plan_workloads(const Scenario& scenario, const Setting& steps) {
+  WorkloadStudy study;
+  if (const std::optional<std::string> text = note_on_hosts(scenario.platform)) study.notes.push_back(*text);
+  Workbench bench(scenario.platform);
+  for (const int ranks_per_node : listed_ranks_per_node(scenario)) {
+    for (const int ranks : listed_ranks(scenario, ranks_per_node)) {
+      const Site& site = bench.site({.ranks = ranks, .ranks_per_node = ranks_per_node}, scenario.library);
+      study.rows.push_back({.job = {.machine = site.machine, .program = Workload(steps, site.world, site.library)}});
+      for (const Phase& phase : study.rows.back().job.program.phases()) {
+        if (!phase.call) continue;
+        for (const std::string& fallback : decide(phase.call->choice, phase.call->shape).fallbacks)
+          add_once(study.notes, fallback_note(fallback));
+      }
+    }
+  }
+  return study;
+}
+
+void run_study(WorkloadStudy& study, const SimulationOptions& options) {
+  std::vector<WorkloadJob> jobs;
+  std::ranges::transform(study.rows, std::back_inserter(jobs), &WorkloadPrediction::job);
+  study.rows = predict(std::move(jobs), options);
+}
+
+std::vector<const PredictedTime*> predictions_of(const WorkloadStudy& study) {
+  std::vector<const PredictedTime*> predictions;
+  predictions.reserve(study.rows.size());
+  for (const WorkloadPrediction& row : study.rows) predictions.push_back(&row);
+  return predictions;
+}
+
 Study plan_study(const Scenario& scenario) { return Planner(scenario).plan(); }
 
-std::vector<const Outcome*> outcomes_of(const Study& study) {
-  std::vector<const Outcome*> outcomes;
-  outcomes.reserve(study.rows.size());
-  for (const StudyRow& row : study.rows) outcomes.push_back(&row.outcome);
-  return outcomes;
+std::vector<const PredictedTime*> predictions_of(const Study& study) {
+  std::vector<const PredictedTime*> predictions;
+  predictions.reserve(study.rows.size());
+  for (const StudyRow& row : study.rows) predictions.push_back(&row.prediction);
+  return predictions;
 }
 
 const StudyRow& leading_row(const Study& study) {
-  return *std::ranges::max_element(study.rows, {},
-                                   [](const StudyRow& row) { return std::pair(row.is_best, row.outcome.timing.max); });
+  return *std::ranges::max_element(
+      study.rows, {}, [](const StudyRow& row) { return std::pair(row.is_best, row.prediction.timing.max); });
 }
 
 void run_study(Study& study, const SimulationOptions& options) {
-  std::vector<Job> jobs;
+  std::vector<CollectiveJob> jobs;
   jobs.reserve(study.rows.size());
-  for (const StudyRow& row : study.rows) jobs.push_back(row.outcome.job);
-  std::vector<Outcome> outcomes = simulate(jobs, options);
+  for (const StudyRow& row : study.rows) jobs.push_back(row.prediction.job);
+  std::vector<CollectivePrediction> predictions = predict(std::move(jobs), options);
 
-  for (std::size_t nth = 0; nth < outcomes.size(); ++nth) study.rows[nth].outcome = std::move(outcomes[nth]);
+  for (std::size_t nth = 0; nth < predictions.size(); ++nth) study.rows[nth].prediction = std::move(predictions[nth]);
   for (const std::span<StudyRow> point : runs_of(std::span(study.rows), &StudyRow::point)) mark_best(point);
 }
 

@@ -10,7 +10,7 @@ namespace collsim {
 inline constexpr std::size_t max_rows = 100'000;
 
 struct StudyRow {
-  Outcome outcome;
+  CollectivePrediction prediction;
   /// Rows of one collective, rank count, ranks a node and size have the same number.
   std::size_t point = 0;
   bool is_library_choice = false;
@@ -19,7 +19,9 @@ struct StudyRow {
   /// Among several algorithms at its point, by t_max.
   bool is_best = false;
 
-  [[nodiscard]] std::string requested() const { return is_automatic ? "auto" : to_string(outcome.job.choice); }
+  [[nodiscard]] std::string requested() const {
+    return is_automatic ? "auto" : to_string(prediction.job.program.choice);
+  }
 };
 
 struct Study {
@@ -30,10 +32,21 @@ struct Study {
   std::vector<std::string> notes;
 };
 
-/// Every combination that the scenario lists, not yet simulated: only each outcome's job is set. Throws InputError.
+/// The workload of a scenario, at each of its layouts.
+struct WorkloadStudy {
+  std::vector<WorkloadPrediction> rows;
+  std::vector<std::string> notes;
+};
+
+/// Not yet simulated. Throws InputError.
+[[nodiscard]] WorkloadStudy plan_workloads(const Scenario& scenario, const Setting& steps);
+void run_study(WorkloadStudy& study, const SimulationOptions& options);
+
+/// Every combination that the scenario lists, not yet simulated: only each prediction's job is set. Throws InputError.
 [[nodiscard]] Study plan_study(const Scenario& scenario);
 void run_study(Study& study, const SimulationOptions& options);
-[[nodiscard]] std::vector<const Outcome*> outcomes_of(const Study& study);
+[[nodiscard]] std::vector<const PredictedTime*> predictions_of(const Study& study);
+[[nodiscard]] std::vector<const PredictedTime*> predictions_of(const WorkloadStudy& study);
 /// Of the best rows, the one that takes longest.
 [[nodiscard]] const StudyRow& leading_row(const Study& study);
 

@@ -6,9 +6,9 @@
 #include "cli/terminal.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
-#include "engines/workbench.hpp"
 #include "output/profile_output.hpp"
 #include "platform/placement/allocation.hpp"
+#include "prediction/workbench.hpp"
 
 namespace collsim::cli {
 namespace {
@@ -34,23 +34,23 @@ double parse_compute_factor(std::string_view text) {
   return *factor;
 }
 
-Job job_for_program(const Arguments& arguments) {
+Site site_for_program(const Arguments& arguments) {
   Workbench bench(arguments.platform());
   const Platform& platform = bench.platform();
   const int ranks_per_node = arguments.count("ppn", 1, max_cores).value_or(platform.usual_ranks_per_node());
   const int usual = platform.placement.hosts.empty() ? 2 * ranks_per_node : default_ranks(platform, ranks_per_node);
-  Job job = bench.job({arguments.count("ranks", 1, max_ranks).value_or(usual), ranks_per_node},
-                      arguments.library().value_or(std::string(platforms_library)), {}, Method::Single);
-  const auto force = [&](std::string_view text) { return job.library->with_forced(text); };
+  Site site = bench.site({arguments.count("ranks", 1, max_ranks).value_or(usual), ranks_per_node},
+                         arguments.library().value_or(std::string(platforms_library)));
+  const auto force = [&](std::string_view text) { return site.library->with_forced(text); };
   if (std::optional<Library> forced = arguments.get("algorithm", force))
-    job.library = std::make_shared<const Library>(std::move(*forced));
-  return job;
+    site.library = std::make_shared<const Library>(std::move(*forced));
+  return site;
 }
 
 ExitStatus run_exec(const Arguments& arguments) {
   const Format format = arguments.format();
   const Destination result(arguments, "output");
-  ProgramRun run{job_for_program(arguments), arguments.operands,
+  ProgramRun run{site_for_program(arguments), arguments.operands,
                  arguments.get("compute", parse_compute_factor).value_or(0)};
   run.words.front() = locate_program(run.words.front());
 

@@ -8,9 +8,9 @@
 #include "cli/command_line.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "engines/mpi/player.hpp"
-#include "engines/mpi/real_buffers.hpp"
 #include "output/imb_text.hpp"
+#include "programs/mpi/player.hpp"
+#include "programs/mpi/real_buffers.hpp"
 
 namespace collsim::cli {
 namespace {
@@ -59,36 +59,32 @@ std::vector<NodeId> nodes_of_ranks() {
   return nodes;
 }
 
-struct Measurement {
-  Method method;
-  Choice choice;
-  Shape shape;
+/// Ranks beyond those of the loop take no part, and wait.
+Timing time_calls(BenchmarkLoop loop, int calls, int world_size) {
+  const int rank = world_rank();
+  const int ranks = loop.world().size();
+  NativeStage stage(loop.shape().element);
+  // Under imb3 the root moves on with each call, and its buffers with it.
+  loop.calls = std::min(calls, loop.method == Method::Imb3 ? ranks : 1);
+  if (rank < ranks) stage.buffers.reserve_for(loop.steps(nullptr, rank));
+  loop.calls = calls;
+  MPI_Barrier(MPI_COMM_WORLD);
+  const Seconds clocked = rank < ranks ? play(loop.steps(nullptr, rank), stage).clocked : Seconds(0);
+  std::vector<Seconds> all(world_size);
+  MPI_Allgather(&clocked, 1, MPI_DOUBLE, all.data(), 1, MPI_DOUBLE, MPI_COMM_WORLD);
+  all.resize(ranks);
+  return loop.summarise({.totals = all});
+}
 
-  /// Ranks beyond those of the shape take no part, and wait.
-  [[nodiscard]] Timing time(int calls, int world_size) const {
-    const int rank = world_rank();
-    const bool takes_part = rank < shape.ranks;
-    NativeStage stage(shape.element);
-    if (takes_part)
-      stage.buffers.reserve_for(
-          benchmark_loop(method, std::min(calls, method == Method::Imb3 ? shape.ranks : 1), choice, shape, rank));
-    MPI_Barrier(MPI_COMM_WORLD);
-    const Seconds clocked =
-        takes_part ? play(benchmark_loop(method, calls, choice, shape, rank), stage).clocked : Seconds(0);
-    std::vector<Seconds> all(world_size);
-    MPI_Allgather(&clocked, 1, MPI_DOUBLE, all.data(), 1, MPI_DOUBLE, MPI_COMM_WORLD);
-    all.resize(shape.ranks);
-    return summarise({all}, shape.collective, calls);
-  }
-};
-
-void measure_table(const Arguments& arguments, Operation operation, Method method, const Library& library,
-                   std::vector<NodeId> nodes) {
+void measure_table(const Arguments& arguments, Operation operation, Method method,
+                   const std::shared_ptr<const Library>& library, std::vector<NodeId> nodes) {
   const int world_size = static_cast<int>(nodes.size());
   const Collective collective = operation.collective;
   if (traits(collective).two_ranks && world_size < 2) throw InputError("{} needs 2 ranks", traits(collective).name);
   if (traits(collective).two_ranks) nodes.resize(2);
-  const Placement placement(nodes);
+  const std::shared_ptr<const Communicator> world =
+      std::make_shared<const Communicator>(std::make_shared<const Placement>(nodes));
+  const Placement& placement = world->placement();
   const std::optional<int> iterations = arguments.count("iterations", 1, 1 << 30);
   std::optional<Choice> named;
   if (!same_name(arguments.text("algorithm").value_or("auto"), "auto"))
@@ -107,16 +103,16 @@ void measure_table(const Arguments& arguments, Operation operation, Method metho
       continue;
     }
     operation.bytes = size;
-    const Shape shape = operation.shape(placement, library);
-    const Measurement measurement{method, named ? *named : library.choose(shape), shape};
-    for (const std::string& fallback : decide(measurement.choice, shape).fallbacks) add_once(fallbacks, fallback);
+    BenchmarkLoop loop(world, library, operation, method);
+    loop.choice = named ? *named : library->choose(loop.shape());
+    for (const std::string& fallback : loop.decision().fallbacks) add_once(fallbacks, fallback);
     // The first call warms up, and the second shows how many can be afforded.
     Seconds trial;
-    for (int call = 0; call < 2 && !iterations; ++call) trial = measurement.time(1, world_size).max;
+    for (int call = 0; call < 2 && !iterations; ++call) trial = time_calls(loop, 1, world_size).max;
     const int affordable =
         static_cast<int>(std::min<double>(imb_repetitions(size), 1 + time_per_size / (trial + microsecond)));
     const int calls = iterations.value_or(method == Method::Single ? 1 : affordable);
-    imb_text::write_row(std::cout, collective, size, calls, measurement.time(calls, world_size));
+    imb_text::write_row(std::cout, collective, size, calls, time_calls(loop, calls, world_size));
     std::cout.flush();
   }
   for (const std::string& fallback : fallbacks) imb_text::write_comment(std::cout, fallback_note(fallback));
@@ -126,14 +122,15 @@ ExitStatus measure(const Arguments& arguments) {
   std::vector<Collective> collectives;
   for (const std::string& name : arguments.names("collective")) collectives.push_back(parse_collective(name));
   if (collectives.empty()) throw InputError("name a --collective");
-  const Library library = Library::load(arguments.library().value_or(std::string(default_library)));
+  const std::shared_ptr<const Library> library =
+      std::make_shared<const Library>(Library::load(arguments.library().value_or(std::string(default_library))));
   const Method method = arguments.get("method", parse_method).value_or(Method::Imb);
   const std::vector<NodeId> nodes = nodes_of_ranks();
   Operation operation{
       .root = arguments.count("root", 0, static_cast<int>(nodes.size()) - 1).value_or(0),
       .bytes_are_vector =
           arguments.get("reduce-scatter-size", parse_size_meaning).value_or(counts_whole_vector(method))};
-  imb_text::write_banner(std::cout, false, library.name(), method, operation.bytes_are_vector);
+  imb_text::write_banner(std::cout, false, library->name(), method, operation.bytes_are_vector);
   for (const Collective collective : collectives) {
     operation.collective = collective;
     measure_table(arguments, operation, method, library, nodes);

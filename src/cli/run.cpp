@@ -33,8 +33,8 @@ void require_one_row(const Study& study, std::string_view flag) {
 
 void require_listable_traffic(const Study& study) {
   require_one_row(study, "traffic");
-  const Job& job = study.rows.front().outcome.job;
-  const Work work = estimate_work(job.choice, job.shape());
+  const CollectiveJob& job = study.rows.front().prediction.job;
+  const Work work = estimate_work(job.program.choice, job.program.shape());
   if (work.distinct_pairs > most_traffic_pairs || work.messages > 100 * most_traffic_pairs) {
     throw InputError("--traffic: about {:.0f} messages between {:.0f} pairs is too many to list; use fewer ranks",
                      work.messages, work.distinct_pairs);
@@ -47,12 +47,12 @@ std::vector<Rank> ranks_to_trace(const Arguments& arguments, const Study& study)
     return {};
   }
   require_one_row(study, "trace");
-  const int ranks = study.rows.front().outcome.job.machine->placement().ranks();
+  const int ranks = study.rows.front().prediction.job.machine->placement().ranks();
   return arguments.get("trace-ranks", [ranks](std::string_view text) { return parse_rank_ranges(text, ranks); })
       .value_or(parse_rank_ranges(fmt::format("0-{}", std::min(ranks, usual_ranks_traced) - 1), ranks));
 }
 
-void write_timeline(const Destination& file, const Job& job, const std::vector<Rank>& ranks) {
+void write_timeline(const Destination& file, const CollectiveJob& job, const std::vector<Rank>& ranks) {
   const Timeline timeline = record_timeline(job, ranks);
   file.write([&](std::ostream& out) { write_trace(out, timeline, job); });
   if (const int all = job.machine->placement().ranks(); std::ssize(ranks) < all)
@@ -80,7 +80,7 @@ std::vector<const StudyRow*> rows_to_explain(const Arguments& arguments, const S
   if (arguments.has("explain")) {
     for (const StudyRow& row : study.rows) rows.push_back(&row);
   } else if (const StudyRow& row = leading_row(study);
-             arguments.has("report") && row.outcome.engine != Engine::Hockney) {
+             arguments.has("report") && row.prediction.simulated.engine != Engine::Hockney) {
     if (effort_to_explain(row) < longest_unasked_explanation) {
       rows.push_back(&row);
     } else {
@@ -113,29 +113,32 @@ ExitStatus run_scenario(const Arguments& arguments) {
   const Scenario scenario = read_scenario(file, arguments.scenario_flags(), arguments.overrides());
   FileGuard(arguments).add_inputs(scenario.files);
 
-  if (scenario.workload) require_workload_output(arguments, format);
+  const SimulationOptions options = scenario.options(arguments.workers(), arguments.has("force"));
+  if (scenario.workload) {
+    require_workload_output(arguments, format);
+    WorkloadStudy workloads = plan_workloads(scenario, *scenario.workload);
+    run_study(workloads, options);
+    if (format == Format::Csv) std::ranges::for_each(study_notes(workloads), note);
+    if (report.is_wanted()) report.write(report::of_workloads(workloads), &scenario.platform);
+    result.write([&](std::ostream& out) { write_workloads(out, workloads, format); });
+    return ExitStatus::Done;
+  }
   Study study = plan_study(scenario);
   if (traffic.is_given()) require_listable_traffic(study);
   require_explainable(arguments, scenario, study, format);
   const std::vector<Rank> traced = ranks_to_trace(arguments, study);
-  SimulationOptions options = scenario.options(arguments.workers(), arguments.has("force"));
-  options.spans_allocations = true;
   run_study(study, options);
   if (format == Format::Csv || format == Format::Imb) {
     for (const std::string& text : study_notes(study)) note(text);
   }
-  if (scenario.workload) {
-    if (report.is_wanted()) report.write(report::of_workloads(study), &scenario.platform);
-    result.write([&](std::ostream& out) { write_workloads(out, study, format); });
-    return ExitStatus::Done;
-  }
   std::vector<Explanation> explanations = explain(rows_to_explain(arguments, study), options);
 
-  const Job& first = study.rows.front().outcome.job;
+  const CollectiveJob& first = study.rows.front().prediction.job;
   if (report.is_wanted()) report.write(report::of_study(study, explanations), &scenario.platform);
   if (trace.is_given()) write_timeline(trace, first, traced);
   if (traffic.is_given())
-    traffic.write([&](std::ostream& out) { write_traffic(out, traffic_of(first.choice, first.shape())); });
+    traffic.write(
+        [&](std::ostream& out) { write_traffic(out, traffic_of(first.program.choice, first.program.shape())); });
   const auto takes_standard_output = [](const Destination& other) { return other.is_given() && !other.is_file(); };
   if (!result.is_file() && (takes_standard_output(traffic) || takes_standard_output(trace))) return ExitStatus::Done;
   if (!arguments.has("explain")) explanations.clear();

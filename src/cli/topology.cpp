@@ -7,13 +7,13 @@
 #include "core/process.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
-#include "engines/calibration.hpp"
 #include "output/simgrid_export.hpp"
 #include "output/topology_output.hpp"
 #include "platform/import/import.hpp"
 #include "platform/placement/allocation.hpp"
 #include "platform/placement/host_nodes.hpp"
 #include "platform/platform_file.hpp"
+#include "prediction/calibration.hpp"
 
 namespace collsim::cli {
 namespace {

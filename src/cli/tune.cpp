@@ -3,9 +3,9 @@
 #include "cli/terminal.hpp"
 #include "collectives/openmpi_rules.hpp"
 #include "core/quantity.hpp"
-#include "engines/workbench.hpp"
 #include "output/export/export.hpp"
 #include "output/tune_output.hpp"
+#include "prediction/workbench.hpp"
 
 namespace collsim::cli {
 namespace {

@@ -83,7 +83,7 @@ configure_file(all_algorithms.cpp.in all_algorithms.cpp @ONLY)
 list(TRANSFORM algorithms APPEND .cpp)
 
 collsim_library(collectives
-  SOURCES call.cpp choice.cpp collective.cpp condition.cpp counts.cpp library.cpp openmpi_rules.cpp registry.cpp
+  SOURCES call.cpp choice.cpp collective.cpp communicator.cpp condition.cpp counts.cpp library.cpp openmpi_rules.cpp registry.cpp
           common/direct.cpp common/doubling.cpp common/fold.cpp common/pipelining.cpp common/rabenseifner.cpp
           common/ring.cpp common/split_bcast.cpp common/tree.cpp
           ${algorithms} "${CMAKE_CURRENT_BINARY_DIR}/all_algorithms.cpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <string_view>
@@ -51,10 +52,15 @@ struct Algorithm {
   std::string_view fallback;
   /// Reduces in rank order, as an operation that does not commute needs.
   bool keeps_order = false;
-};
+  /// The localities by which it splits its communicator; none for a flat algorithm.
+  std::vector<Locality> levels;
 
-/// The name of every algorithm that needs to know which ranks share a node.
-inline constexpr std::string_view two_level = "two-level";
+  [[nodiscard]] bool is_hierarchical() const { return !levels.empty(); }
+  /// Whether the call has each of its levels. Elsewhere it still runs, but as no more than its parts.
+  [[nodiscard]] bool has_its_levels_in(const Shape& shape) const {
+    return std::ranges::all_of(levels, [&](Locality level) { return shape.is_divided_by(level); });
+  }
+};
 
 [[nodiscard]] constexpr bool is_power_of_two(int number) { return std::has_single_bit(static_cast<unsigned>(number)); }
 [[nodiscard]] constexpr int floor_log2(int number) {

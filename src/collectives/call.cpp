@@ -1,6 +1,14 @@
 #include "collectives/call.hpp"
 
+#include "core/error.hpp"
+
 namespace collsim {
+
+void Shape::use(const Communicator& ranks_of_call) {
+  communicator = &ranks_of_call;
+  placement = &ranks_of_call.placement();
+  ranks = ranks_of_call.size();
+}
 
 bool Shape::is_empty() const {
   return total() == no_bytes && collective != Collective::Barrier && collective != Collective::Alltoallv &&
@@ -54,7 +62,7 @@ Shape Shape::as(Collective other, Blocks layout) const {
           .blocks = layout,
           .placement = placement,
           .library = library,
-          .is_on_one_node = is_on_one_node};
+          .communicator = communicator};
 }
 
 Shape Shape::among(int group_size, int group_root) const {
@@ -68,36 +76,43 @@ Shape Shape::among(int group_size, int group_root) const {
           .library = library};
 }
 
-Shape Shape::on_one_node(int group_size, int group_root) const {
-  Shape shape = among(group_size, group_root);
-  shape.is_on_one_node = true;
+Shape Shape::on(const Communicator& group, int group_root) const {
+  Shape shape = among(group.size(), group_root);
+  shape.use(group);
   return shape;
 }
 
 Call Call::of(const Shape& shape, int rank) {
-  return {shape,
-          rank,
-          {Buffer::Input, no_bytes, shape.input_size(rank)},
-          {Buffer::Output, no_bytes, shape.output_size(rank)}};
+  Call call{shape};
+  call.rank = rank;
+  call.input = {.buffer = Buffer::Input, .size = shape.input_size(rank)};
+  call.output = {.buffer = Buffer::Output, .size = shape.output_size(rank)};
+  if (shape.communicator != nullptr) call.members = shape.communicator->members();
+  return call;
 }
 
 Call Call::part(const Shape& shape, Region part_input, Region part_output) const {
-  return {shape, rank, part_input, part_output, members, first_scratch + scratch_buffers};
-}
-
-Call Call::part_on_node(const Shape& shape, Region part_input, Region part_output) const {
-  Call call = part(shape, part_input, part_output);
-  call.rank = placement->position_of(Rank{rank});
-  call.members = node().data();
-  call.is_on_one_node = true;
+  Call call = *this;
+  static_cast<Shape&>(call) = shape;
+  call.input = part_input;
+  call.output = part_output;
+  call.first_scratch += scratch_buffers;
+  if (shape.communicator == nullptr || shape.communicator == communicator) return call;
+  if (shape.communicator->parent() != communicator)
+    throw InternalError("a part must run on its call's communicator, or on one that was split directly from that");
+  call.rank = shape.communicator->rank_from_parent(rank);
+  call.members = shape.communicator->members();
   return call;
 }
 
-Call Call::part_among_leaders(const Shape& shape, Region part_input, Region part_output) const {
-  Call call = part(shape, part_input, part_output);
-  call.rank = placement->group_of(Rank{rank});
-  call.members = placement->leaders().data();
-  return call;
+Call Call::part_on_node(Shape shape, Region part_input, Region part_output) const {
+  shape.use(group(Locality::Node));
+  return part(shape, part_input, part_output);
+}
+
+Call Call::part_among_leaders(Shape shape, Region part_input, Region part_output) const {
+  shape.use(communicator->leaders(Locality::Node));
+  return part(shape, part_input, part_output);
 }
 
 }  // namespace collsim

@@ -4,9 +4,9 @@
 
 #include "collectives/blocks.hpp"
 #include "collectives/collective.hpp"
+#include "collectives/communicator.hpp"
 #include "collectives/counts.hpp"
 #include "collectives/rounds.hpp"
-#include "platform/placement/placement.hpp"
 
 namespace collsim {
 
@@ -39,25 +39,26 @@ struct Shape {
   Blocks blocks;
   /// For an alltoallv whose blocks differ.
   const Counts* counts = nullptr;
-  /// Null within a two-level algorithm, whose parts are flat.
+  /// That of `communicator`; `use` sets both.
   const Placement* placement = nullptr;
   /// Chooses the algorithms for the parts of a composed one.
   const Library* library = nullptr;
   Tuning tuning;
-  /// Of a part without a placement: whether its ranks share one node, and do not have a node each.
-  bool is_on_one_node = false;
+  /// Null in a shape from `among`.
+  const Communicator* communicator = nullptr;
 
-  [[nodiscard]] int nodes() const {
-    return placement != nullptr ? placement->node_count() : is_on_one_node ? 1 : ranks;
-  }
+  void use(const Communicator& ranks_of_call);
+  [[nodiscard]] int nodes() const { return placement != nullptr ? placement->node_count() : ranks; }
+  /// Whether it is a part of a hierarchical algorithm.
+  [[nodiscard]] bool is_part() const { return communicator == nullptr || communicator->parent() != nullptr; }
   /// All blocks together, or the whole message.
   [[nodiscard]] Bytes total() const { return traits(collective).blocked ? blocks.total() : bytes; }
   [[nodiscard]] std::int64_t elements() const { return total() / element; }
   [[nodiscard]] bool has_equal_blocks() const { return counts != nullptr ? counts->are_equal() : blocks.are_equal(); }
-  /// Whether there are several nodes, and several ranks on some.
-  [[nodiscard]] bool has_two_levels() const {
-    return placement != nullptr && placement->node_count() > 1 && placement->node_count() < ranks;
+  [[nodiscard]] bool is_divided_by(Locality locality) const {
+    return communicator != nullptr && communicator->is_divided_by(locality);
   }
+  [[nodiscard]] bool has_two_levels() const { return is_divided_by(Locality::Node); }
   [[nodiscard]] Blocks sent_by(int rank) const { return counts != nullptr ? counts->sent_by(rank) : blocks; }
   [[nodiscard]] Blocks received_by(int rank) const { return counts != nullptr ? counts->received_by(rank) : blocks; }
   /// MPI libraries return at once from a call with no data, except an alltoallv, where no rank can know.
@@ -68,9 +69,10 @@ struct Shape {
   /// Another collective on the same ranks, rooted at 0, with `size` as its block or message.
   [[nodiscard]] Shape as(Collective other, Bytes size) const;
   [[nodiscard]] Shape as(Collective other, Blocks layout) const;
-  /// The same collective on a group of that many ranks, which have a node each or share one.
+  /// The same collective on a communicator that was split from this one.
+  [[nodiscard]] Shape on(const Communicator& group, int group_root = 0) const;
+  /// The same on that many ranks, which are taken to have a node each.
   [[nodiscard]] Shape among(int group_size, int group_root = 0) const;
-  [[nodiscard]] Shape on_one_node(int group_size, int group_root = 0) const;
 };
 
 /// One rank's view of a call. `input` and `output` are MPI's send and receive buffers; a bcast has only `output`.
@@ -82,7 +84,7 @@ struct Call : Shape {
   const Rank* members = nullptr;
   int first_scratch = 0;
 
-  /// Rank `rank` of the whole job in a call of that shape.
+  /// That rank of the shape's communicator.
   [[nodiscard]] static Call of(const Shape& shape, int rank);
 
   /// A rank number, taken round the ring. It may be up to `ranks` out of range.
@@ -100,14 +102,19 @@ struct Call : Shape {
     return {static_cast<Buffer>(index(Buffer::FirstScratch) + first_scratch + number), no_bytes, size};
   }
 
-  /// A part of this call, on the same ranks and with scratch buffers of its own.
+  /// A part of this call, with scratch buffers of its own. This rank must be a member of the shape's communicator.
   [[nodiscard]] Call part(const Shape& shape, Region part_input, Region part_output) const;
-  /// A part among the ranks of this rank's node, or among the lowest ranks of all nodes.
-  [[nodiscard]] Call part_on_node(const Shape& shape, Region part_input, Region part_output) const;
-  [[nodiscard]] Call part_among_leaders(const Shape& shape, Region part_input, Region part_output) const;
+  /// The ranks of this rank's socket, node or leaf, and whether it is the lowest of them.
+  [[nodiscard]] const Communicator& group(Locality locality) const { return communicator->split(locality, rank); }
+  [[nodiscard]] bool is_leader(Locality locality = Locality::Node) const {
+    return communicator->is_leader(locality, rank);
+  }
+
+  // The first release's short forms for nodes, which take a shape from `among`.
+  [[nodiscard]] Call part_on_node(Shape shape, Region part_input, Region part_output) const;
+  [[nodiscard]] Call part_among_leaders(Shape shape, Region part_input, Region part_output) const;
   [[nodiscard]] std::span<const Rank> node() const { return placement->members(placement->group_of(Rank{rank})); }
   [[nodiscard]] int node_size() const { return static_cast<int>(node().size()); }
-  [[nodiscard]] bool is_leader() const { return placement->position_of(Rank{rank}) == 0; }
 };
 
 }  // namespace collsim

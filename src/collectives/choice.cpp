@@ -118,12 +118,22 @@ Choice resolve(Choice wanted, const Shape& shape, std::vector<std::string>* reas
   return resolve(next, shape, reasons);
 }
 
+std::vector<Choice> fitting_choices(const Shape& shape) {
+  std::vector<Choice> choices;
+  for (const Algorithm* algorithm : algorithms_for(shape.collective)) {
+    const Choice choice{.algorithm = algorithm, .tuning = algorithm->defaults};
+    if (algorithm->has_its_levels_in(shape) && fits(*algorithm, shape.ranks) && resolve(choice, shape) == choice)
+      choices.push_back(choice);
+  }
+  return choices;
+}
+
 Steps perform(Choice wanted, Call call) {
   if (call.is_empty()) return {};
   if (call.ranks == 1) return alone(call);
   const Choice actual = resolve(wanted, call);
   call.tuning = actual.tuning;
-  return actual.algorithm->steps(call);
+  return actual.algorithm->steps(call).in(call.communicator != nullptr ? call.communicator->context() : Context::World);
 }
 
 Steps perform(std::string_view name, const Call& call) {

@@ -29,6 +29,10 @@ bool set_parameter(Choice& choice, std::string_view name, std::string_view value
 /// "an even number of ranks", and so on.
 [[nodiscard]] std::string_view describe(RankCounts counts);
 
+/// The algorithms that would run this call without falling back, each with its default settings. A hierarchical one
+/// counts only where the call has its levels.
+[[nodiscard]] std::vector<Choice> fitting_choices(const Shape& shape);
+
 /// What runs when `wanted` is asked for: itself or a fallback. `reasons`, if given, gets a sentence for each fallback.
 [[nodiscard]] Choice resolve(Choice wanted, const Shape& shape, std::vector<std::string>* reasons = nullptr);
 

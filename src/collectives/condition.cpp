@@ -26,7 +26,7 @@ constexpr std::array<NamedVariable, 11> rule_variables{{
     {"even", [](const Shape& shape) -> double { return 1 - shape.ranks % 2; }},
     {"empty_block", [](const Shape& shape) -> double { return shape.blocks.has_empty() ? 1 : 0; }},
     {"two_levels", [](const Shape& shape) -> double { return shape.has_two_levels() ? 1 : 0; }},
-    {"inside_two_level", [](const Shape& shape) -> double { return shape.placement == nullptr ? 1 : 0; }},
+    {"inside_two_level", [](const Shape& shape) -> double { return shape.is_part() ? 1 : 0; }},
 }};
 
 bool is_name(std::string_view text) { return !text.empty() && text.front() >= 'A'; }

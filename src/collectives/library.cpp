@@ -68,10 +68,10 @@ std::optional<Setting> shipped_original(const Setting& source, const std::string
   return namesake;
 }
 
-/// A two-level algorithm runs its own collective again as a part, and leaves that to the `usual` rules.
+/// A hierarchical algorithm runs its own collective again as a part, and leaves that to the `usual` rules.
 Setting forced_rules(const Choice& choice, const Setting* usual) {
   Setting name = text_setting(to_string(choice));
-  if (choice.algorithm->name != two_level || usual == nullptr) return name;
+  if (!choice.algorithm->is_hierarchical() || usual == nullptr) return name;
   Setting rules{.kind = Setting::Kind::List, .children = {Setting{}}};
   rules.children.front().assign("if", text_setting("not inside_two_level"));
   rules.children.front().assign("use", name);
@@ -216,9 +216,10 @@ Choice Library::choose(const Shape& shape) const {
     if (!rule.condition.holds(shape)) continue;
     const auto band = std::ranges::upper_bound(rule.bands, banded_size(shape), {}, &Band::below);
     const Choice choice = band != rule.bands.end() ? band->choice : rule.otherwise;
-    if (choice.algorithm->name == two_level && shape.placement == nullptr) {
-      throw InputError("library {}: {} chooses two-level inside a two-level algorithm; guard it with 'if: two_levels'",
-                       name_, traits(shape.collective).name);
+    // It would go on choosing itself for ever.
+    if (choice.algorithm->is_hierarchical() && shape.is_part() && !choice.algorithm->has_its_levels_in(shape)) {
+      throw InputError("library {}: {} chooses {} inside a two-level algorithm; guard it with 'if: two_levels'", name_,
+                       traits(shape.collective).name, choice.algorithm->name);
     }
     return choice;
   }

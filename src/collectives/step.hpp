@@ -31,8 +31,13 @@ struct Shuffle {
   std::function<int(int)> to = std::identity();
 };
 
-/// One thing that a rank does. Messages between two ranks match in the order in which they are posted, and a receive
-/// has exactly the size of its send.
+/// Keeps the messages of one communicator from matching those of another.
+enum class Context : std::uint32_t { World = 0 };
+/// Keeps the posted messages of one call apart from those of other calls that the rank has in flight.
+enum class Request : std::uint16_t { None = 0 };
+
+/// One thing that a rank does. Messages between two ranks in one context match in the order in which they are posted,
+/// and a receive has exactly the size of its send. A wait is for the posted messages of its own request.
 struct Step {
   enum class Kind : std::uint8_t {
     Send,
@@ -65,6 +70,9 @@ struct Step {
   bool synchronous = false;
   /// Set by whoever plays a WaitEither.
   mutable bool send_ended = false;
+  /// An algorithm leaves these two to the Steps that it runs in.
+  mutable Request request = Request::None;
+  mutable Context context = Context::World;
   Rank to{};
   Rank from{};
   /// What is sent or copied, or the left operand.
@@ -80,6 +88,8 @@ struct Step {
   [[nodiscard]] bool receives() const {
     return kind == Kind::Receive || kind == Kind::Exchange || kind == Kind::PostReceive;
   }
+  /// Whether it sends, receives or waits.
+  [[nodiscard]] bool concerns_messages() const { return kind <= Kind::WaitAll; }
   [[nodiscard]] Bytes copied() const { return shuffle != nullptr ? shuffle->block * shuffle->count : source.size; }
 };
 

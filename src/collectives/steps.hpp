@@ -20,12 +20,22 @@ class Steps {
     /// In the root: the innermost running coroutine, and what it last produced.
     Handle innermost;
     const Step* current = nullptr;
+    /// For its steps, and for those of the coroutines inside it that have none of their own.
+    Context context = Context::World;
+    Request request = Request::None;
+
+    template <typename Inner>
+    void pass_scope_to(Inner& inner) const {
+      if (inner.context == Context::World) inner.context = context;
+      if (inner.request == Request::None) inner.request = request;
+    }
 
     struct Enter {
       Handle inner;
       [[nodiscard]] bool await_ready() const noexcept { return !inner; }
       [[nodiscard]] Handle await_suspend(Handle outer) const noexcept {
         inner.promise().parent = outer;
+        outer.promise().pass_scope_to(inner.promise());
         inner.promise().root = outer.promise().root;
         return outer.promise().root->innermost = inner;
       }
@@ -44,6 +54,7 @@ class Steps {
     std::suspend_always initial_suspend() noexcept { return {}; }
     Leave final_suspend() noexcept { return {}; }
     std::suspend_always yield_value(const Step& step) noexcept {
+      if ((context != Context::World || request != Request::None) && step.concerns_messages()) pass_scope_to(step);
       root->current = &step;
       return {};
     }
@@ -61,6 +72,16 @@ class Steps {
   }
   ~Steps() {
     if (handle_) handle_.destroy();
+  }
+
+  /// The same steps, before the first is taken, in that context or as part of that request.
+  [[nodiscard]] Steps in(Context context) && {
+    if (handle_) handle_.promise().context = context;
+    return std::move(*this);
+  }
+  [[nodiscard]] Steps in(Request request) && {
+    if (handle_) handle_.promise().request = request;
+    return std::move(*this);
   }
 
   /// The next step, valid until the next call; null at the end.

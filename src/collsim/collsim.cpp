@@ -2,9 +2,9 @@
 
 #include "core/files.hpp"
 #include "core/text.hpp"
-#include "engines/simulate.hpp"
-#include "engines/workbench.hpp"
 #include "platform/platform_file.hpp"
+#include "prediction/predict.hpp"
+#include "prediction/workbench.hpp"
 
 namespace collsim {
 namespace {
@@ -30,17 +30,18 @@ Result Simulator::simulate(const Query& query) {
   if (query.bytes < no_bytes) throw InputError("bytes is {}", query.bytes.value());
   const Method method =
       query.method.empty() ? bench_->calibrated_method().value_or(Method::Single) : parse_method(query.method);
-  Job job = bench_->job({query.ranks, query.ppn > 0 ? query.ppn : bench_->platform().usual_ranks_per_node()},
-                        query.library, {collective, query.bytes, query.root, counts_whole_vector(method)}, method);
-  job.choice =
-      same_name(query.algorithm, "auto") ? job.library->choose(job.shape()) : parse_choice(collective, query.algorithm);
-  const Outcome outcome = collsim::simulate({job}, {.engine = Engine::Flow}).front();
-  return {to_string(outcome.decision.actual),
-          outcome.timing.min,
-          outcome.timing.max,
-          outcome.timing.mean,
-          outcome.hockney,
-          outcome.timing.messages};
+  CollectiveJob job =
+      bench_->job({query.ranks, query.ppn > 0 ? query.ppn : bench_->platform().usual_ranks_per_node()}, query.library,
+                  {collective, query.bytes, query.root, counts_whole_vector(method)}, method);
+  job.program.choice = same_name(query.algorithm, "auto") ? job.program.library->choose(job.program.shape())
+                                                          : parse_choice(collective, query.algorithm);
+  const CollectivePrediction prediction = predict(job, {.engine = Engine::Flow}, Allocation::AsGiven);
+  return {to_string(prediction.job.program.decision().actual),
+          prediction.timing.min,
+          prediction.timing.max,
+          prediction.timing.mean,
+          prediction.simulated.hockney,
+          prediction.timing.messages};
 }
 
 }  // namespace collsim

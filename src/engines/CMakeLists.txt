@@ -1,9 +1,7 @@
 collsim_library(engines
-  SOURCES approximation.cpp calibration.cpp effort.cpp job.cpp method.cpp noise.cpp one_at_a_time.cpp prediction.cpp
-          simulate.cpp subgroup.cpp traffic.cpp workbench.cpp workload.cpp workload_file.cpp
-          flow/balancing.cpp flow/flow_engine.cpp flow/sharing.cpp hockney/hockney.cpp mpi/real_buffers.cpp
-          smpi/program.cpp smpi/protocol.cpp smpi/smpi_engine.cpp verify/datatype.cpp verify/reference.cpp verify/trial.cpp
-  USES collsim_collectives absl::flat_hash_map $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  SOURCES flow/balancing.cpp flow/flow_engine.cpp flow/sharing.cpp hockney/hockney.cpp smpi/executable.cpp
+          smpi/protocol.cpp smpi/smpi_engine.cpp
+  USES collsim_programs absl::flat_hash_map)
 target_compile_options(collsim_engines PRIVATE $<IF:$<BOOL:${COLLSIM_SANITIZE}>,-O1,$<$<CONFIG:Release>:-O3>>)
 
 add_library(collsim_smpi_settings INTERFACE)
@@ -12,8 +10,8 @@ target_include_directories(collsim_smpi_settings SYSTEM INTERFACE "${SMPI_INCLUD
 target_compile_definitions(collsim_smpi_settings INTERFACE SMPI_NO_OVERRIDE_MALLOC)
 
 # The runner is an MPI program, compiled by smpicxx. From this archive, smpi-exec takes only the player.
-add_library(collsim_smpi_program STATIC mpi/player.cpp smpi/runner.cpp smpi/verifier.cpp)
-set_source_files_properties(mpi/player.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_library(collsim_smpi_program STATIC ../programs/mpi/player.cpp smpi/runner.cpp smpi/verifier.cpp)
+set_source_files_properties(../programs/mpi/player.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(collsim_smpi_program PRIVATE collsim_smpi_settings)
 set_target_properties(collsim_smpi_program PROPERTIES
   CXX_COMPILER_LAUNCHER "${PROJECT_SOURCE_DIR}/cmake/with-compiler;${SMPICXX}")
@@ -29,7 +27,7 @@ add_library(smpi-exec MODULE smpi/exec/buffers.cpp smpi/exec/collectives.cpp smp
                              smpi/exec/loader.cpp smpi/exec/messages.cpp smpi/exec/module.cpp
                              smpi/exec/point_to_point.cpp smpi/exec/recorder.cpp smpi/exec/replacements.cpp
                              smpi/exec/requests.cpp smpi/exec/transfers.cpp smpi/exec/type_contents.cpp
-                             smpi/exec/visit.cpp)
+                             smpi/exec/collective_call.cpp)
 target_link_libraries(smpi-exec PRIVATE collsim_smpi_program)
 foreach(module smpi-runner smpi-exec)
   target_link_libraries(${module} PRIVATE collsim_smpi_platform collsim_smpi_settings)

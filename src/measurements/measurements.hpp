@@ -8,7 +8,7 @@
 
 #include "collectives/collective.hpp"
 #include "core/units.hpp"
-#include "engines/method.hpp"
+#include "measurements/method.hpp"
 
 namespace collsim {
 

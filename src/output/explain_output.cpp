@@ -10,12 +10,12 @@
 namespace collsim {
 
 std::string explanation_title(const Explanation& explanation) {
-  const Outcome& outcome = explanation.row->outcome;
-  return fmt::format("Why {} takes {}", call_title(outcome.job), format_time(outcome.timing.max));
+  const CollectivePrediction& prediction = explanation.row->prediction;
+  return fmt::format("Why {} takes {}", call_title(prediction.job), format_time(prediction.timing.max));
 }
 
 std::string describe_choice(const Explanation& explanation) {
-  const Decision& decision = explanation.row->outcome.decision;
+  const Decision& decision = explanation.row->prediction.job.program.decision();
   std::string text = fmt::format("{}, {}.", to_string(decision.wanted), explanation.reason);
   for (const std::string& fallback : decision.fallbacks) text += " " + fallback_note(fallback);
   if (!decision.parts.empty()) text += fmt::format(" Its parts: {}.", join(decision.parts, " + "));
@@ -23,7 +23,7 @@ std::string describe_choice(const Explanation& explanation) {
 }
 
 std::string describe_hockney(const Explanation& explanation) {
-  const Outcome& outcome = explanation.row->outcome;
+  const CollectivePrediction& prediction = explanation.row->prediction;
   const Cost& cost = explanation.cost;
   const HockneyLine& line = explanation.hockney.lines.front();
   const auto term = [](double bytes, ByteTime each) {
@@ -34,17 +34,18 @@ std::string describe_hockney(const Explanation& explanation) {
   if (explanation.hockney.lines.size() > 1)
     numbers = fmt::format("{:.0f} messages on the piecewise fit", cost.alphas());
   if (cost.reduced_bytes > 0) numbers += term(cost.reduced_bytes, explanation.hockney.gamma);
-  if (const int divisor = traits(outcome.job.operation.collective).time_divisor; divisor > 1)
+  if (const int divisor = traits(prediction.job.program.operation.collective).time_divisor; divisor > 1)
     numbers = fmt::format("({}) / {}", numbers, divisor);
-  return fmt::format("{}. Here that is {}{} = {}.", outcome.decision.actual.algorithm->formula,
-                     outcome.hockney_is_exact ? "" : "at most ", numbers, format_time(outcome.hockney));
+  return fmt::format("{}. Here that is {}{} = {}.", prediction.job.program.decision().actual.algorithm->formula,
+                     prediction.simulated.hockney_is_exact ? "" : "at most ", numbers,
+                     format_time(prediction.simulated.hockney));
 }
 
 std::string describe_bound(const Explanation& explanation) {
   if (explanation.bound.value_or(Seconds(0)) == Seconds(0)) return "";
   const Seconds bound = explanation.bound.value_or(Seconds(0));
   return fmt::format("{}, from {}. The run takes {:.2f} times that.", format_time(bound), explanation.bound_cause,
-                     explanation.row->outcome.timing.max / bound);
+                     explanation.row->prediction.timing.max / bound);
 }
 
 TextTable busiest_table(const Explanation& explanation) {
@@ -56,7 +57,7 @@ TextTable busiest_table(const Explanation& explanation) {
 }
 
 void write_explanation(std::ostream& out, const Explanation& explanation) {
-  const Seconds total = explanation.row->outcome.timing.max;
+  const Seconds total = explanation.row->prediction.timing.max;
   out << '\n' << styled(out, explanation_title(explanation), Style::Strong) << "\n\n";
   if (total > Seconds(0)) {
     write_paragraph(out, describe_choice(explanation), "Algorithm    ");
@@ -84,7 +85,7 @@ void write_explanation(std::ostream& out, const Explanation& explanation) {
 }
 
 Json explanation_json(const Explanation& explanation) {
-  const Outcome& outcome = explanation.row->outcome;
+  const CollectivePrediction& prediction = explanation.row->prediction;
   Json path = Json::object();
   for (std::size_t part = 0; part < path_part_names.size(); ++part)
     path[fmt::format("{}_us", path_part_names[part])] = to_json(cell(explanation.parts.times[part]));
@@ -94,13 +95,13 @@ Json explanation_json(const Explanation& explanation) {
   Json sensitivities = Json::array();
   for (const Sensitivity& sensitivity : explanation.sensitivities)
     sensitivities.push_back({{"parameter", sensitivity.lever->name}, {"change", to_json(sensitivity.change)}});
-  return {{"collective", traits(outcome.job.operation.collective).name},
-          {"ranks", outcome.job.machine->placement().ranks()},
-          {"bytes", outcome.job.operation.bytes.value()},
-          {"algorithm", to_string(outcome.decision.actual)},
+  return {{"collective", traits(prediction.job.program.operation.collective).name},
+          {"ranks", prediction.job.machine->placement().ranks()},
+          {"bytes", prediction.job.program.operation.bytes.value()},
+          {"algorithm", to_string(prediction.job.program.decision().actual)},
           {"reason", explanation.reason},
           {"hockney", describe_hockney(explanation)},
-          {"t_max_us", to_json(cell(outcome.timing.max))},
+          {"t_max_us", to_json(cell(prediction.timing.max))},
           {"slowest_rank", explanation.slowest},
           {"critical_path", path},
           {"busiest", busiest},

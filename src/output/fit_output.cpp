@@ -38,7 +38,7 @@ Sheet residual_sheet(const Fit& fit, bool with_predictions) {
                     cell(row.ordinary), row.plain / row.point.time - 1, row.piecewise / row.point.time - 1});
             }
             if (!with_predictions) return;
-            for (const Prediction& row : fit.predictions)
+            for (const FittedTime& row : fit.predictions)
               sink({cell(row.size), {}, cell(row.plain), cell(row.time), {}, {}, {}});
           }};
 }
@@ -60,7 +60,7 @@ void write_fit_json(std::ostream& out, const Fit& fit) {
     report["segments"].push_back(entry);
   }
   report["predictions"] = Json::array();
-  for (const Prediction& row : fit.predictions) {
+  for (const FittedTime& row : fit.predictions) {
     report["predictions"].push_back({{"bytes", row.size.value()},
                                      {"t_us", to_json(cell(row.time))},
                                      {"plain_us", to_json(cell(row.plain))},
@@ -99,7 +99,7 @@ void write_fit_table(std::ostream& out, const Fit& fit) {
   if (fit.predictions.empty()) return;
   out << "\nPredictions\n\n";
   TextTable predictions({"size", "piecewise", "plain", "<"});
-  for (const Prediction& row : fit.predictions)
+  for (const FittedTime& row : fit.predictions)
     predictions.add(
         {format_size(row.size), format_time(row.time), format_time(row.plain), row.extrapolated ? "extrapolated" : ""});
   predictions.write(out);

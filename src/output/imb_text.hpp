@@ -3,8 +3,8 @@
 #include <ostream>
 #include <string>
 
-#include "engines/job.hpp"
 #include "measurements/imb_limits.hpp"
+#include "programs/job.hpp"
 
 // IMB's own text layout, for simulated results and for those that collsim-mpi measures. Lines that start with
 // "# collsim" record what IMB does not; collsim's reader takes them back in.

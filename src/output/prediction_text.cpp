@@ -6,27 +6,29 @@
 
 namespace collsim {
 
-std::optional<Seconds> range_end(const Outcome& outcome, Seconds time, double Forecast::* end) {
-  return outcome.prediction ? std::optional(time * ((*outcome.prediction).*end)) : std::nullopt;
+std::optional<Seconds> range_end(const std::optional<Forecast>& forecast, Seconds time, double Forecast::* end) {
+  return forecast ? std::optional(time * (*forecast).*end) : std::nullopt;
 }
 
-std::string format_range(const Outcome& outcome, Seconds time) {
-  if (!outcome.prediction || time == Seconds(0)) return "";
-  const Forecast& prediction = *outcome.prediction;
-  const double high = (time * prediction.high).value();
-  const auto [unit, name] = high >= 1      ? std::pair(1.0, "s")
-                            : high >= 1e-3 ? std::pair(1e-3, "ms")
-                                           : std::pair(1e-6, "us");
-  const int decimals = high / unit < 10 ? 1 : 0;
-  return fmt::format("{}{:.{}f}-{:.{}f} {}", prediction.is_unseen ? "? " : "", (time * prediction.low).value() / unit,
-                     decimals, high / unit, decimals, name);
+std::string format_range(std::optional<Seconds> low, std::optional<Seconds> high) {
+  if (!low || !high || *high == Seconds(0)) return "";
+  const auto [unit, name] = high->value() >= 1      ? std::pair(1.0, "s")
+                            : high->value() >= 1e-3 ? std::pair(1e-3, "ms")
+                                                    : std::pair(1e-6, "us");
+  const int decimals = high->value() / unit < 10 ? 1 : 0;
+  return fmt::format("{:.{}f}-{:.{}f} {}", low->value() / unit, decimals, high->value() / unit, decimals, name);
 }
 
-std::vector<std::string> prediction_notes(const std::vector<const Outcome*>& outcomes) {
+std::string format_range(const std::optional<Forecast>& forecast, Seconds time) {
+  if (!forecast) return "";
+  return (forecast->is_unseen() ? "? " : "") + format_range(time * forecast->low, time * forecast->high);
+}
+
+std::vector<std::string> prediction_notes(const std::vector<const PredictedTime*>& predictions) {
   std::vector<std::string> notes;
   std::vector<std::string> unseen;
-  for (const Outcome* outcome : outcomes) {
-    const std::optional<Forecast> forecast = outcome->prediction;
+  for (const PredictedTime* prediction : predictions) {
+    const std::optional<Forecast> forecast = prediction->forecast;
     if (!forecast) continue;
     add_once(
         notes,
@@ -42,9 +44,7 @@ std::vector<std::string> prediction_notes(const std::vector<const Outcome*>& out
       add_once(notes,
                "To compare like with like, algorithms that were not measured take the correction of the one that was.");
     }
-    if (forecast->is_unseen)
-      add_once(unseen, fmt::format("{} {}", traits(outcome->job.operation.collective).name,
-                                   outcome->decision.actual.algorithm->name));
+    for (const std::string& name : forecast->unseen) add_once(unseen, name);
   }
   if (!unseen.empty()) {
     notes.push_back(fmt::format(

@@ -4,14 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "engines/simulate.hpp"
+#include "prediction/predict.hpp"
 
 // What outputs say about rows on a calibrated platform. For other rows, each gives nothing.
 namespace collsim {
 
-[[nodiscard]] std::optional<Seconds> range_end(const Outcome& outcome, Seconds time, double Forecast::* end);
-/// With a question mark for an algorithm that the calibration never saw.
-[[nodiscard]] std::string format_range(const Outcome& outcome, Seconds time);
-[[nodiscard]] std::vector<std::string> prediction_notes(const std::vector<const Outcome*>& outcomes);
+[[nodiscard]] std::optional<Seconds> range_end(const std::optional<Forecast>& forecast, Seconds time,
+                                               double Forecast::* end);
+/// `12-15 us`, after a `?` for an unseen algorithm. Empty without a range.
+[[nodiscard]] std::string format_range(const std::optional<Forecast>& forecast, Seconds time);
+[[nodiscard]] std::string format_range(std::optional<Seconds> low, std::optional<Seconds> high);
+[[nodiscard]] std::vector<std::string> prediction_notes(const std::vector<const PredictedTime*>& predictions);
 
 }  // namespace collsim

@@ -51,7 +51,7 @@ Sheet function_sheet(const Profile& profile) {
 }
 
 void write_profile_json(std::ostream& out, const ProgramRun& run, const Profile& profile) {
-  const Machine& machine = *run.job.machine;
+  const Machine& machine = *run.site.machine;
   Json algorithms = Json::array();
   for (const AlgorithmUse& use : profile.algorithms) {
     algorithms.push_back({{"collective", use.collective},
@@ -65,7 +65,7 @@ void write_profile_json(std::ostream& out, const ProgramRun& run, const Profile&
              {{"version", COLLSIM_VERSION},
               {"platform", machine.platform().name},
               {"built", machine.summary()},
-              {"library", run.job.library->name()},
+              {"library", run.site.library->name()},
               {"ranks", machine.layout().ranks},
               {"ppn", machine.layout().ranks_per_node},
               {"simulated_us", profile.time / microsecond},
@@ -75,7 +75,7 @@ void write_profile_json(std::ostream& out, const ProgramRun& run, const Profile&
 }
 
 void write_profile_table(std::ostream& out, const ProgramRun& run, const Profile& profile) {
-  const Machine& machine = *run.job.machine;
+  const Machine& machine = *run.site.machine;
   out << '\n';
   write_paragraph(
       out, fmt::format("collsim: {} on {}", printable(std::filesystem::path(run.words.front()).filename().string()),
@@ -111,7 +111,7 @@ std::vector<std::string> profile_notes(const ProgramRun& run, const Profile& pro
   std::vector<std::string> notes;
   if (!profile.algorithms.empty())
     notes.push_back(
-        fmt::format("Blocking collectives ran collsim's algorithms, as {} chooses them.", run.job.library->name()));
+        fmt::format("Blocking collectives ran collsim's algorithms, as {} chooses them.", run.site.library->name()));
   for (const std::string& fallback : profile.fallbacks) notes.push_back(fallback_note(fallback));
   std::vector<std::string> others;
   for (const FunctionTime& function : profile.functions) {
@@ -124,7 +124,7 @@ std::vector<std::string> profile_notes(const ProgramRun& run, const Profile& pro
           ? fmt::format("Computation took {} times this computer's processor time, so it varies from run to run.",
                         run.compute_factor)
           : "Computation took no time, apart from sleeps. --compute 1 counts it at this computer's speed.");
-  if (run.job.machine->platform().calibration)
+  if (run.site.machine->platform().calibration)
     notes.emplace_back(
         "A program uses the platform's fitted values and rules, but not its corrections, cache or ranges.");
   return notes;

@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-#include "engines/smpi/program.hpp"
+#include "engines/smpi/executable.hpp"
 #include "output/sheet.hpp"
 
 namespace collsim {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "analysis/explain/explain.hpp"
-#include "engines/traffic.hpp"
 #include "output/sheet.hpp"
 #include "output/text_table.hpp"
+#include "programs/traffic.hpp"
 
 namespace collsim {
 
@@ -28,7 +28,7 @@ using RowGroup = std::vector<const StudyRow*>;
 [[nodiscard]] TextTable group_table(const RowGroup& group, const Study& study);
 
 /// How many rows ran on each engine, and the largest difference between flow and smpi where both did.
-[[nodiscard]] std::string describe_engines(const std::vector<const Outcome*>& outcomes);
-[[nodiscard]] std::optional<double> largest_engine_difference(const std::vector<const Outcome*>& outcomes);
+[[nodiscard]] std::string describe_engines(const std::vector<const PredictedTime*>& predictions);
+[[nodiscard]] std::optional<double> largest_engine_difference(const std::vector<const PredictedTime*>& predictions);
 
 }  // namespace collsim

@@ -5,6 +5,7 @@
 
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "output/prediction_text.hpp"
 #include "output/text_table.hpp"
 #include "output/titles.hpp"
 
@@ -46,7 +47,10 @@ Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
                                         "best_for_cost",
                                         "format_version",
                                         "communication_share",
-                                        "compared_uncorrected"};
+                                        "compared_uncorrected",
+                                        "t_low_us",
+                                        "t_high_us",
+                                        "correction"};
   std::vector<std::string> columns;
   columns.reserve(plan.axes.size() + fields.size());
   for (const std::string& axis : plan.axes)
@@ -85,7 +89,10 @@ Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
                                          row.is_best_for_cost ? Cell(*row.is_best_for_cost) : Cell(),
                                          cell(sweep_format_version),
                                          cell(row.mean.communication_share),
-                                         row.is_compared_uncorrected});
+                                         row.is_compared_uncorrected,
+                                         cell(row.mean.t_low),
+                                         cell(row.mean.t_high),
+                                         row.mean.t_low ? Cell(row.mean.correction) : Cell()});
               sink(cells);
             }
           }};
@@ -109,8 +116,8 @@ TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
   const bool one_algorithm = has_one_algorithm(rows);
   std::vector<std::string> headings = plan.axes;
   for (std::string& heading : headings) heading = "<" + printable(heading.substr(heading.rfind('.') + 1));
-  headings.insert(headings.end(), {"<runs as", "t_max", "over seeds", "vs base", "communication", "bound", "adaptive",
-                                   "<bottleneck", "cost", "<"});
+  headings.insert(headings.end(), {"<runs as", "t_max", "80% range", "over seeds", "vs base", "communication", "bound",
+                                   "adaptive", "<bottleneck", "cost", "<"});
   TextTable table(headings);
   for (const SweepRow& row : rows) {
     std::vector<std::string> cells = row.line->values;
@@ -118,6 +125,7 @@ TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
     const std::optional<double>& cost = row.line->inventory.cost;
     cells.insert(cells.end(),
                  {one_algorithm ? "" : row.mean.algorithm, format_time(row.mean.t_max),
+                  format_range(row.mean.t_low, row.mean.t_high),
                   row.line->runs.size() > 1 ? format_time(row.least) + " to " + format_time(row.most) : "",
                   row.line->is_baseline ? "base" : (row.time_ratio ? fmt::format("{:.2f}x", *row.time_ratio) : ""),
                   row.mean.communication_share ? format_percent(*row.mean.communication_share) : "",

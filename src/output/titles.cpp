@@ -13,10 +13,11 @@ std::string machine_title(const Machine& machine) {
   return fmt::format("{}: {}", machine.platform().name, machine.summary());
 }
 
-std::string call_title(const Job& job) {
-  return fmt::format("{}{} on {}", traits(job.operation.collective).title,
-                     job.operation.collective == Collective::Barrier ? "" : " of " + format_size(job.operation.bytes),
-                     counted(job.machine->placement().ranks(), "rank"));
+std::string call_title(const CollectiveJob& job) {
+  return fmt::format(
+      "{}{} on {}", traits(job.program.operation.collective).title,
+      job.program.operation.collective == Collective::Barrier ? "" : " of " + format_size(job.program.operation.bytes),
+      counted(job.machine->placement().ranks(), "rank"));
 }
 
 }  // namespace collsim

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "engines/job.hpp"
+#include "programs/job.hpp"
 
 namespace collsim {
 
@@ -11,6 +11,6 @@ namespace collsim {
 /// The platform's name, and what was built of it.
 [[nodiscard]] std::string machine_title(const Machine& machine);
 /// "Bcast of 4 KiB on 64 ranks"
-[[nodiscard]] std::string call_title(const Job& job);
+[[nodiscard]] std::string call_title(const CollectiveJob& job);
 
 }  // namespace collsim

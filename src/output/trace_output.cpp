@@ -17,7 +17,7 @@ double stamp(std::int64_t time) { return static_cast<double>(time) / 1000; }
 
 class TraceWriter {
  public:
-  TraceWriter(std::ostream& out, const Job& job) : out_(out), job_(job) {}
+  TraceWriter(std::ostream& out, const CollectiveJob& job) : out_(out), job_(job) {}
 
   void write(const Timeline& timeline) {
     out_ << R"({"displayTimeUnit":"ns","traceEvents":[)";
@@ -30,16 +30,16 @@ class TraceWriter {
     for (const Timeline::Slice& slice : slices) {
       Json more{{"dur", stamp(nanoseconds(slice.until) - nanoseconds(slice.from))}};
       if (slice.peer) more["args"] = {{"peer", *slice.peer}};
-      emit("X", slice.name == "call" ? traits(job_.operation.collective).title : slice.name, slice.rank,
+      emit("X", slice.name == "call" ? traits(job_.program.operation.collective).title : slice.name, slice.rank,
            nanoseconds(slice.from), more);
     }
     for (std::size_t id = 0; id < timeline.messages.size(); ++id) write_message(timeline, id);
     out_ << "\n],\"otherData\":"
          << dumped({{"version", COLLSIM_VERSION},
                     {"platform", job_.machine->platform().name},
-                    {"algorithm", to_string(resolve(job_.choice, job_.shape()))},
+                    {"algorithm", to_string(resolve(job_.program.choice, job_.program.shape()))},
                     {"ranks", job_.machine->placement().ranks()},
-                    {"bytes", job_.operation.bytes.value()},
+                    {"bytes", job_.program.operation.bytes.value()},
                     {"cut_at_us", to_json(cell(timeline.cut_at))}})
          << "}\n";
   }
@@ -85,12 +85,14 @@ class TraceWriter {
   }
 
   std::ostream& out_;
-  const Job& job_;
+  const CollectiveJob& job_;
   bool is_first_ = true;
 };
 
 }  // namespace
 
-void write_trace(std::ostream& out, const Timeline& timeline, const Job& job) { TraceWriter(out, job).write(timeline); }
+void write_trace(std::ostream& out, const Timeline& timeline, const CollectiveJob& job) {
+  TraceWriter(out, job).write(timeline);
+}
 
 }  // namespace collsim

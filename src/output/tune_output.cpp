@@ -5,46 +5,55 @@
 #include "core/quantity.hpp"
 #include "core/spans.hpp"
 #include "core/text.hpp"
+#include "output/prediction_text.hpp"
 #include "output/text_table.hpp"
 #include "output/titles.hpp"
 
 namespace collsim {
 namespace {
 
-Choice as_run(const TunedPoint& point, const Entrant& entrant) { return resolve(entrant.choice, point.job.shape()); }
+Choice as_run(const TunedPoint& point, const Entrant& entrant) {
+  return resolve(entrant.choice, point.job.program.shape());
+}
 
 double gain_at(const TunedPoint& point) { return gain_of(point.usual.time, point.tuned().time); }
 
 Sheet tuning_sheet(const TunedLibrary& tuned) {
   return {{"collective", "ranks", "ppn", "bytes", "algorithm", "parameters", "t_us", "gain", "changed",
-           "default_algorithm", "default_us", "best_algorithm", "best_us", "best_gain", "margin", "simulated"},
+           "default_algorithm", "default_us", "best_algorithm", "best_us", "best_gain", "margin", "simulated",
+           "t_low_us", "t_high_us", "correction"},
           [&tuned](const Sheet::Sink& sink) {
             for (const TunedPoint& point : tuned.points) {
               const Layout& layout = point.job.machine->layout();
-              const Choice chosen = as_run(point, point.tuned());
+              const Entrant kept = point.tuned();
+              const Choice chosen = as_run(point, kept);
               const Entrant& best = point.search.best;
-              sink({cell(traits(point.job.operation.collective).name), cell(layout.ranks), cell(layout.ranks_per_node),
-                    cell(point.job.operation.bytes), cell(chosen.algorithm->name),
+              sink({cell(traits(point.job.program.operation.collective).name), cell(layout.ranks),
+                    cell(layout.ranks_per_node), cell(point.job.program.operation.bytes), cell(chosen.algorithm->name),
                     cell(join(list_parameters(chosen), ":")), cell(point.tuned().time), cell(gain_at(point)),
                     point.is_changed, cell(to_string(as_run(point, point.usual))), cell(point.usual.time),
                     cell(to_string(as_run(point, best))), cell(best.time), cell(gain_of(point.usual.time, best.time)),
-                    cell(point.margin), cell(point.search.simulated + 1)});
+                    cell(point.margin), cell(point.search.simulated + 1),
+                    cell(range_end(kept.forecast, kept.time, &Forecast::low)),
+                    cell(range_end(kept.forecast, kept.time, &Forecast::high)),
+                    kept.forecast ? Cell(kept.forecast->correction) : Cell()});
             }
           }};
 }
 
 void write_sizes(std::ostream& out, std::span<const TunedPoint> sizes) {
-  const Job& job = sizes.front().job;
-  write_paragraph(out, fmt::format("{} on {}; default of {}, method {}", traits(job.operation.collective).title,
-                                   layout_title(job.machine->layout()), job.library->name(), to_string(job.method)));
+  const CollectiveJob& job = sizes.front().job;
+  write_paragraph(out, fmt::format("{} on {}; default of {}, method {}", traits(job.program.operation.collective).title,
+                                   layout_title(job.machine->layout()), job.program.library->name(),
+                                   to_string(job.program.method)));
   write_paragraph(out, machine_title(*job.machine));
-  TextTable table({"size", "<default", "t_max", "<best", "t_max", "gain", "<"});
+  TextTable table({"size", "<default", "t_max", "80% range", "<best", "t_max", "gain", "<"});
   for (const TunedPoint& point : sizes) {
     const Entrant& best = point.search.best;
     const bool is_other = best.choice != point.usual.choice;
-    const bool differs = is_other || point.kept_time != point.usual.time;
-    table.add({format_size(point.job.operation.bytes), to_string(as_run(point, point.usual)),
-               format_time(point.usual.time),
+    const bool differs = is_other || point.kept.time != point.usual.time;
+    table.add({format_size(point.job.program.operation.bytes), to_string(as_run(point, point.usual)),
+               format_time(point.usual.time), format_range(point.usual.forecast, point.usual.time),
                is_other  ? to_string(as_run(point, best))
                : differs ? "the same, with tuned parts"
                          : "the same",
@@ -66,7 +75,7 @@ std::string summary_of(const TunedLibrary& tuned) {
                                  counted(std::ssize(tuned.points), "choice"), title_of(tuned.target));
   if (const TunedPoint& top = *std::ranges::max_element(tuned.points, {}, gain_at); changed > 0 && gain_at(top) > 0) {
     text += fmt::format(" The largest gain is {:.2f}x, for {} of {} on {} ranks.", 1 + gain_at(top),
-                        traits(top.job.operation.collective).name, format_size(top.job.operation.bytes),
+                        traits(top.job.program.operation.collective).name, format_size(top.job.program.operation.bytes),
                         top.job.machine->layout().ranks);
   }
   return text +
@@ -74,7 +83,7 @@ std::string summary_of(const TunedLibrary& tuned) {
 }
 
 bool changes_order_of_reduction(const TunedPoint& point) {
-  return point.is_changed && traits(point.job.operation.collective).reduces &&
+  return point.is_changed && traits(point.job.program.operation.collective).reduces &&
          !point.search.best.choice.algorithm->keeps_order;
 }
 
@@ -82,9 +91,9 @@ bool changes_order_of_reduction(const TunedPoint& point) {
 
 std::vector<std::string> tuning_notes(const TunedLibrary& tuned) {
   std::vector<std::string> notes = tuned.notes;
-  const Job& first = tuned.points.front().job;
+  const CollectiveJob& first = tuned.points.front().job;
   for (const TunedPoint& point : tuned.points) {
-    const Collective collective = point.job.operation.collective;
+    const Collective collective = point.job.program.operation.collective;
     for (const Choice& choice : point.search.skipped) {
       add_once(notes, fmt::format("{} {} on {} ranks is too large to simulate, and was left out; --force tries it.",
                                   traits(collective).name, choice.algorithm->name, point.job.machine->layout().ranks));
@@ -99,11 +108,11 @@ std::vector<std::string> tuning_notes(const TunedLibrary& tuned) {
                "Open MPI takes a gather's or scatter's size from the send count, so all ranks must pass the same.");
   }
   if (first.machine->platform().calibration) {
-    notes.emplace_back("The platform is calibrated on the default only. Other algorithms take the same correction.");
+    notes.emplace_back("The platform is calibrated. Algorithms that were not measured take the default's correction.");
   } else {
-    if (tuned.target == Target::Intel && first.library->family() != LibraryFamily::IntelMpi)
-      notes.push_back(
-          fmt::format("Intel MPI's defaults are not published, so gains are over those of {}.", first.library->name()));
+    if (tuned.target == Target::Intel && first.program.library->family() != LibraryFamily::IntelMpi)
+      notes.push_back(fmt::format("Intel MPI's defaults are not published, so gains are over those of {}.",
+                                  first.program.library->name()));
     notes.emplace_back("The platform is uncalibrated.");
   }
   notes.back() += " Confirm a gain with a benchmark before you rely on it.";
@@ -116,18 +125,18 @@ void write_tuning(std::ostream& out, const TunedLibrary& tuned, Format format, c
     return;
   }
   if (format == Format::Json) {
-    const Job& first = tuned.points.front().job;
+    const CollectiveJob& first = tuned.points.front().job;
     write_json(out, tuning_sheet(tuned),
                {{"version", COLLSIM_VERSION},
                 {"platform", first.machine->platform().name},
-                {"library", first.library->name()},
+                {"library", first.program.library->name()},
                 {"target", to_string(tuned.target)},
                 {"command", to_json(cell(command))},
                 {"notes", tuning_notes(tuned)}});
     return;
   }
   const auto kind = [](const TunedPoint& point) {
-    return std::pair(point.job.operation.collective, point.job.machine);
+    return std::pair(point.job.program.operation.collective, point.job.machine);
   };
   for (const std::span<const TunedPoint> sizes : runs_of(std::span(tuned.points), kind)) write_sizes(out, sizes);
   write_paragraph(out, summary_of(tuned));

@@ -17,12 +17,12 @@ std::string_view status_of(const ComparedRow& row) {
   return row.is_missing ? "missing" : to_string(row.measured.sample.status);
 }
 
-std::vector<const Outcome*> outcomes_of(const Validation& validation) {
-  std::vector<const Outcome*> outcomes;
+std::vector<const PredictedTime*> predictions_of(const Validation& validation) {
+  std::vector<const PredictedTime*> predictions;
   for (const ComparedTable& table : validation.tables) {
-    for (const ComparedRow& row : table.rows) outcomes.push_back(&row.outcome);
+    for (const ComparedRow& row : table.rows) predictions.push_back(&row.prediction);
   }
-  return outcomes;
+  return predictions;
 }
 
 Sheet validation_sheet(const Validation& validation) {
@@ -53,15 +53,15 @@ Sheet validation_sheet(const Validation& validation) {
           [&validation](const Sheet::Sink& sink) {
             for (const ComparedTable& table : validation.tables) {
               for (const ComparedRow& row : table.rows) {
-                const Outcome& outcome = row.outcome;
+                const CollectivePrediction& prediction = row.prediction;
                 sink({cell(table.table.benchmark),
                       cell(table.setup.layout.ranks),
                       cell(row.bytes()),
-                      cell(outcome.decision.actual.algorithm->name),
-                      cell(to_string(outcome.engine)),
+                      cell(prediction.job.program.decision().actual.algorithm->name),
+                      cell(to_string(prediction.simulated.engine)),
                       cell(row.measured_time()),
                       cell(row.simulated_time()),
-                      cell(outcome.hockney),
+                      cell(prediction.simulated.hockney),
                       cell(row.error()),
                       cell(row.hockney_error()),
                       cell(status_of(row)),
@@ -69,15 +69,15 @@ Sheet validation_sheet(const Validation& validation) {
                       cell(row.measured.spread()),
                       cell(table.machine().layout().ranks_per_node),
                       cell(to_string(table.setup.method)),
-                      cell(outcome.job.library->name()),
-                      cell(outcome.job.calls),
-                      cell(join(outcome.decision.fallbacks, "; ")),
+                      cell(prediction.job.program.library->name()),
+                      cell(prediction.job.program.calls),
+                      cell(join(prediction.job.program.decision().fallbacks, "; ")),
                       cell(table.table.file),
-                      cell(range_end(outcome, row.simulated_time(), &Forecast::low)),
-                      cell(range_end(outcome, row.simulated_time(), &Forecast::high)),
-                      outcome.prediction ? Cell(outcome.correction()) : Cell(),
-                      outcome.prediction ? Cell(outcome.prediction->trend) : Cell(),
-                      outcome.prediction ? Cell(outcome.prediction->is_unseen) : Cell()});
+                      cell(range_end(prediction.forecast, row.simulated_time(), &Forecast::low)),
+                      cell(range_end(prediction.forecast, row.simulated_time(), &Forecast::high)),
+                      prediction.forecast ? Cell(prediction.correction()) : Cell(),
+                      prediction.forecast ? Cell(prediction.forecast->trend) : Cell(),
+                      prediction.forecast ? Cell(prediction.forecast->is_unseen()) : Cell()});
               }
             }
           }};
@@ -95,12 +95,12 @@ Json summary_json(std::span<const ComparedTable> tables) {
 
 void write_validation_json(std::ostream& out, const Validation& validation) {
   Json summary = summary_json(validation.tables);
-  summary["largest_engine_difference"] = to_json(cell(largest_engine_difference(outcomes_of(validation))));
+  summary["largest_engine_difference"] = to_json(cell(largest_engine_difference(predictions_of(validation))));
   for (const ComparedTable& table : validation.tables) {
     Json entry{{"benchmark", table.table.benchmark},
                {"ranks", table.setup.layout.ranks},
                {"ppn", table.machine().layout().ranks_per_node},
-               {"library", table.rows.front().outcome.job.library->name()},
+               {"library", table.rows.front().prediction.job.program.library->name()},
                {"method", to_string(table.setup.method)},
                {"built", table.machine().summary()}};
     entry.update(summary_json({&table, 1}));
@@ -131,7 +131,7 @@ void write_compared_table(std::ostream& out, const ComparedTable& table) {
   out << '\n';
   std::vector<std::string> fallbacks;
   for (const ComparedRow& row : table.rows) {
-    for (const std::string& fallback : row.outcome.decision.fallbacks) add_once(fallbacks, fallback);
+    for (const std::string& fallback : row.prediction.job.program.decision().fallbacks) add_once(fallbacks, fallback);
   }
   for (const std::string& fallback : fallbacks) write_paragraph(out, fallback_note(fallback), "  ");
   if (!fallbacks.empty()) out << '\n';
@@ -141,8 +141,8 @@ void write_summary(std::ostream& out, const Validation& validation) {
   out << "Summary: absolute error of the simulation, and of Hockney's model\n\n";
   summary_table(validation).write(out);
   out << '\n';
-  for (const std::string& note : prediction_notes(outcomes_of(validation))) write_paragraph(out, note);
-  write_paragraph(out, describe_kind_of_error(validation) + " " + describe_engines(outcomes_of(validation)));
+  for (const std::string& note : prediction_notes(predictions_of(validation))) write_paragraph(out, note);
+  write_paragraph(out, describe_kind_of_error(validation) + " " + describe_engines(predictions_of(validation)));
 }
 
 void write_validation_table(std::ostream& out, const Validation& validation) {
@@ -163,7 +163,7 @@ void write_validation_table(std::ostream& out, const Validation& validation) {
 
 std::string compared_title(const ComparedTable& table) {
   return fmt::format("{}, {} a node; library {}, method {}; times are {}", table.table.title(),
-                     table.machine().layout().ranks_per_node, table.rows.front().outcome.job.library->name(),
+                     table.machine().layout().ranks_per_node, table.rows.front().prediction.job.program.library->name(),
                      to_string(table.setup.method), table.has_only_means() ? "t_avg" : "t_max");
 }
 
@@ -174,9 +174,10 @@ TextTable compared_table(const ComparedTable& table) {
     const std::optional<double> spread = row.measured.spread();
     text.add({format_size(row.bytes()), measured ? format_time(*measured) : std::string(status_of(row)),
               spread ? fmt::format("±{} of {}", format_percent(*spread), row.measured.times.size()) : "",
-              format_time(row.simulated_time()), format_range(row.outcome, row.simulated_time()),
-              format_error(row.error()), format_time(row.outcome.hockney), to_string(row.outcome.decision.actual),
-              std::string(to_string(row.outcome.engine))});
+              format_time(row.simulated_time()), format_range(row.prediction.forecast, row.simulated_time()),
+              format_error(row.error()), format_time(row.prediction.simulated.hockney),
+              to_string(row.prediction.job.program.decision().actual),
+              std::string(to_string(row.prediction.simulated.engine))});
   }
   return text;
 }

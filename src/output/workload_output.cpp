@@ -4,55 +4,77 @@
 
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "engines/workload.hpp"
+#include "output/prediction_text.hpp"
 #include "output/run_output.hpp"
 #include "output/titles.hpp"
+#include "programs/workload.hpp"
 
 namespace collsim {
 namespace {
 
 struct PhaseRow {
-  const Phase& phase;
+  const WorkloadStep& phase;
   Seconds time;
   double share;
   std::string algorithm;
 };
 
-std::vector<PhaseRow> phase_rows(const Outcome& outcome) {
-  const Workload& workload = *outcome.job.workload;
-  const std::vector<Seconds> times = workload.times_of_phases(outcome.timing.laps);
+std::vector<PhaseRow> phase_rows(const WorkloadPrediction& prediction) {
+  const Timing& timing = prediction.timing;
   std::vector<PhaseRow> rows;
-  for (const Phase& phase : workload.phases()) {
-    const Seconds time = times[rows.size()];
-    const std::optional<Decision> decision = workload.decision_of(phase);
-    rows.push_back({phase, time, outcome.timing.mean > Seconds(0) ? time / outcome.timing.mean : 0,
-                    decision ? to_string(decision->actual) : ""});
+  for (const Phase& phase : prediction.job.program.phases()) {
+    const Seconds time = timing.phases[rows.size()];
+    rows.push_back({.phase = prediction.job.program.entries()[rows.size()],
+                    .time = time,
+                    .share = timing.mean > Seconds(0) ? time / timing.mean : 0,
+                    .algorithm = phase.call ? to_string(resolve(phase.call->choice, phase.call->shape)) : ""});
   }
   return rows;
 }
 
-double share_of(const Outcome& outcome) { return outcome.job.workload->communication_share(outcome.timing.laps); }
+double share_of(const WorkloadPrediction& prediction) {
+  return prediction.job.program.communication_share(prediction.timing);
+}
 
-Sheet phase_sheet(const Study& study) {
-  return {
-      {"ranks", "ppn", "engine", "t_min_us", "t_max_us", "t_avg_us", "hockney_us", "messages", "communication_share",
-       "step", "calls", "step_us", "step_share", "collective", "algorithm", "bytes", "group", "stride"},
-      [&study](const Sheet::Sink& sink) {
-        for (const Outcome* outcome : outcomes_of(study)) {
-          const Layout& layout = outcome->job.machine->layout();
-          const Timing& timing = outcome->timing;
-          const double share = share_of(*outcome);
-          for (const PhaseRow& row : phase_rows(*outcome)) {
-            const std::optional<Operation>& call = row.phase.operation;
-            sink({cell(layout.ranks), cell(layout.ranks_per_node), cell(to_string(outcome->engine)), cell(timing.min),
-                  cell(timing.max), cell(timing.mean), cell(outcome->hockney), cell(timing.messages), cell(share),
-                  cell(row.phase.name), cell(row.phase.calls), cell(row.time), cell(row.share),
-                  call ? cell(traits(call->collective).name) : Cell(), cell(row.algorithm),
-                  call ? cell(call->bytes) : Cell(), call ? cell(row.phase.grid.size) : Cell(),
-                  call ? cell(row.phase.grid.stride) : Cell()});
-          }
-        }
-      }};
+Sheet phase_sheet(const WorkloadStudy& study) {
+  return {{"ranks",      "ppn",        "engine",
+           "t_min_us",   "t_max_us",   "t_avg_us",
+           "hockney_us", "messages",   "communication_share",
+           "step",       "calls",      "step_us",
+           "step_share", "collective", "algorithm",
+           "bytes",      "group",      "stride",
+           "t_low_us",   "t_high_us",  "correction"},
+          [&study](const Sheet::Sink& sink) {
+            for (const WorkloadPrediction& prediction : study.rows) {
+              const Layout& layout = prediction.job.machine->layout();
+              const Timing& timing = prediction.timing;
+              const double share = share_of(prediction);
+              for (const PhaseRow& row : phase_rows(prediction)) {
+                const std::optional<Operation>& call = row.phase.operation;
+                sink({cell(layout.ranks),
+                      cell(layout.ranks_per_node),
+                      cell(to_string(prediction.simulated.engine)),
+                      cell(timing.min),
+                      cell(timing.max),
+                      cell(timing.mean),
+                      cell(prediction.simulated.hockney),
+                      cell(timing.messages),
+                      cell(share),
+                      cell(row.phase.name),
+                      cell(row.phase.calls),
+                      cell(row.time),
+                      cell(row.share),
+                      call ? cell(traits(call->collective).name) : Cell(),
+                      cell(row.algorithm),
+                      call ? cell(call->bytes) : Cell(),
+                      call ? cell(row.phase.grid.size) : Cell(),
+                      call ? cell(row.phase.grid.stride) : Cell(),
+                      cell(range_end(prediction.forecast, timing.max, &Forecast::low)),
+                      cell(range_end(prediction.forecast, timing.max, &Forecast::high)),
+                      prediction.forecast ? Cell(prediction.correction()) : Cell()});
+              }
+            }
+          }};
 }
 
 std::string describe_grid(Grid grid, int ranks) {
@@ -63,59 +85,68 @@ std::string describe_grid(Grid grid, int ranks) {
 
 }  // namespace
 
-std::string workload_title(const Outcome& outcome) {
-  return fmt::format("Workload on {}; library {}", layout_title(outcome.job.machine->layout()),
-                     outcome.job.library->name());
+std::string workload_title(const WorkloadPrediction& prediction) {
+  return fmt::format("Workload on {}; library {}", layout_title(prediction.job.machine->layout()),
+                     prediction.job.program.library->name());
 }
 
-std::string workload_verdict(const Outcome& outcome) {
-  return fmt::format("It takes {}, and {} of the time is communication.", format_time(outcome.timing.max),
-                     format_percent(share_of(outcome)));
+std::string workload_verdict(const WorkloadPrediction& prediction) {
+  return fmt::format("It takes {}{}, and {} of the time is communication.", format_time(prediction.timing.max),
+                     prediction.forecast
+                         ? fmt::format(" (80% range: {})", format_range(prediction.forecast, prediction.timing.max))
+                         : "",
+                     format_percent(share_of(prediction)));
 }
 
-TextTable phase_table(const Outcome& outcome) {
+TextTable phase_table(const WorkloadPrediction& prediction) {
   TextTable table({"<step", "calls", "<collective", "size", "<groups", "<algorithm", "time", "share"});
-  for (const PhaseRow& row : phase_rows(outcome)) {
+  for (const PhaseRow& row : phase_rows(prediction)) {
     const std::optional<Operation>& call = row.phase.operation;
     table.add({row.phase.name, std::to_string(row.phase.calls), call ? std::string(traits(call->collective).name) : "",
                call && call->bytes > no_bytes ? format_size(call->bytes) : "",
-               call ? describe_grid(row.phase.grid, outcome.job.machine->layout().ranks) : "", row.algorithm,
+               call ? describe_grid(row.phase.grid, prediction.job.machine->layout().ranks) : "", row.algorithm,
                format_time(row.time), format_percent(row.share)});
   }
   return table;
 }
 
-void write_workloads(std::ostream& out, const Study& study, Format format) {
-  const std::vector<const Outcome*> outcomes = outcomes_of(study);
+std::vector<std::string> study_notes(const WorkloadStudy& study) {
+  std::vector<std::string> notes = study.notes;
+  std::ranges::move(prediction_notes(predictions_of(study)), std::back_inserter(notes));
+  return notes;
+}
+
+void write_workloads(std::ostream& out, const WorkloadStudy& study, Format format) {
+  const std::vector<const PredictedTime*> predictions = predictions_of(study);
   if (format == Format::Csv) {
     write_csv(out, phase_sheet(study));
   } else if (format == Format::Json) {
     Json summary = Json::array();
-    for (const Outcome* outcome : outcomes) {
-      summary.push_back({{"ranks", outcome->job.machine->layout().ranks},
-                         {"ppn", outcome->job.machine->layout().ranks_per_node},
-                         {"built", outcome->job.machine->summary()},
-                         {"t_max_us", outcome->timing.max / microsecond},
-                         {"communication_share", share_of(*outcome)}});
+    for (const WorkloadPrediction& prediction : study.rows) {
+      summary.push_back({{"ranks", prediction.job.machine->layout().ranks},
+                         {"ppn", prediction.job.machine->layout().ranks_per_node},
+                         {"built", prediction.job.machine->summary()},
+                         {"t_max_us", prediction.timing.max / microsecond},
+                         {"communication_share", share_of(prediction)}});
     }
     write_json(out, phase_sheet(study),
                {{"version", COLLSIM_VERSION},
-                {"platform", outcomes.front()->job.machine->platform().name},
-                {"largest_engine_difference", to_json(cell(largest_engine_difference(outcomes)))},
+                {"platform", study.rows.front().job.machine->platform().name},
+                {"largest_engine_difference", to_json(cell(largest_engine_difference(predictions)))},
                 {"summary", summary},
-                {"notes", study.notes}});
+                {"notes", study_notes(study)}});
   } else {
-    for (const Outcome* outcome : outcomes) {
-      write_paragraph(out, workload_title(*outcome));
-      write_paragraph(out, machine_title(*outcome->job.machine));
+    for (const WorkloadPrediction& prediction : study.rows) {
+      write_paragraph(out, workload_title(prediction));
+      write_paragraph(out, machine_title(*prediction.job.machine));
       out << '\n';
-      phase_table(*outcome).write(out);
-      out << '\n' << workload_verdict(*outcome) << "\n\n";
+      phase_table(prediction).write(out);
+      out << '\n' << workload_verdict(prediction) << "\n\n";
     }
     write_paragraph(
         out, "A step's time is that of all its calls, as a mean over the ranks. It includes waiting for others.");
-    for (const std::string& note : study.notes) write_paragraph(out, note);
-    write_paragraph(out, describe_engines(outcomes));
+    for (const std::string& note : study_notes(study)) write_paragraph(out, note);
+    write_paragraph(out, describe_engines(predictions));
   }
 }
 

@@ -9,11 +9,12 @@
 // A study whose rows are workloads.
 namespace collsim {
 
-void write_workloads(std::ostream& out, const Study& study, Format format);
+[[nodiscard]] std::vector<std::string> study_notes(const WorkloadStudy& study);
+void write_workloads(std::ostream& out, const WorkloadStudy& study, Format format);
 
 // The pieces that reports share.
-[[nodiscard]] std::string workload_title(const Outcome& outcome);
-[[nodiscard]] std::string workload_verdict(const Outcome& outcome);
-[[nodiscard]] TextTable phase_table(const Outcome& outcome);
+[[nodiscard]] std::string workload_title(const WorkloadPrediction& prediction);
+[[nodiscard]] std::string workload_verdict(const WorkloadPrediction& prediction);
+[[nodiscard]] TextTable phase_table(const WorkloadPrediction& prediction);
 
 }  // namespace collsim

@@ -3,7 +3,7 @@
 
 #include "analysis/explain/critical_path.hpp"
 #include "engines/flow/flow_engine.hpp"
-#include "engines/workbench.hpp"
+#include "prediction/workbench.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -79,7 +79,7 @@ TEST(CriticalPath, OfHandWorkedCases) {
   EXPECT_NEAR(in_us(fan.uncontended), 1001, 0.1);
   EXPECT_NEAR(in_us(std::ranges::max(fan.busy)), 4000, 0.1);
   // One send, so all of the noise is before it.
-  const Job noisy = make_job({"bcast", "linear", 2, 1, Bytes(1000), "ideal", {"node.noise=5us"}});
+  const CollectiveJob noisy = make_job({"bcast", "linear", 2, 1, Bytes(1000), "ideal", {"node.noise=5us"}});
   EXPECT_NEAR(in_us(dissect(noisy).parts[Waiting]), in_us(run_on_flow(noisy).max) - 2, 1e-6);
 }
 
@@ -96,15 +96,15 @@ TEST(CriticalPath, PartsAreNotNegativeAndSumToTheSimulatedTime) {
                  {"fabric.radix=8"}};
     spec.method = static_cast<Method>(random() % 4);
     spec.calls = spec.method == Method::Single ? 1 : 20;
-    Job job = make_job(spec);
-    const std::vector<Choice> choices = fitting_choices(job.shape());
-    job.choice = choices[random() % choices.size()];
+    CollectiveJob job = make_job(spec);
+    const std::vector<Choice> choices = fitting_choices(job.program.shape());
+    job.program.choice = choices[random() % choices.size()];
     const Dissection dissection = dissect(job);
     const Seconds time = run_on_flow(job).max;
-    EXPECT_NEAR(dissection.parts.total() / time, 1, 1e-9) << kind.name << ' ' << to_string(job.choice);
+    EXPECT_NEAR(dissection.parts.total() / time, 1, 1e-9) << kind.name << ' ' << to_string(job.program.choice);
     EXPECT_GE(std::ranges::min(dissection.parts.times), Seconds(0));
     if (spec.calls == 1) {
-      EXPECT_LE(dissection.uncontended / time, 1 + 1e-5) << kind.name << ' ' << to_string(job.choice);
+      EXPECT_LE(dissection.uncontended / time, 1 + 1e-5) << kind.name << ' ' << to_string(job.program.choice);
     }
   }
 }

@@ -26,7 +26,7 @@ TEST(Fit, PredictsUnmeasuredSizesOfTwoProtocolsWithin3Percent) {
                                  Bytes(20000), Bytes(100000), Bytes(3000000), Bytes(900000000)};
   for (unsigned seed = 0; seed < 100; ++seed) {
     const Fit fit = fit_hockney(noisy_table(two_protocols, 0.01, seed), {.predict_at = sizes});
-    for (const Prediction& prediction : fit.predictions)
+    for (const FittedTime& prediction : fit.predictions)
       EXPECT_NEAR(in_us(prediction.time) / two_protocols(prediction.size.real()), 1, 0.03)
           << seed << ' ' << prediction.size.value();
   }
@@ -63,7 +63,7 @@ TEST(Fit, OutliersMoveNeitherFit) {
   const auto disturbed = [](double bytes) { return one_line(bytes) * (bytes == 64 ? 20 : bytes == 0x1p20 ? 0.2 : 1); };
   const Fit fit = fit_hockney(noisy_table(disturbed, 0.01, 3), {.predict_at = {Bytes(64), MiB}});
   EXPECT_NEAR(in_us(fit.plain.line.alpha), 2, 0.04);
-  for (const Prediction& prediction : fit.predictions)
+  for (const FittedTime& prediction : fit.predictions)
     EXPECT_NEAR(in_us(prediction.time) / one_line(prediction.size.real()), 1, 0.03);
 }
 

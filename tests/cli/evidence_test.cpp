@@ -59,6 +59,40 @@ TEST(Evidence, ASweepComparesMeasuredAndOtherVariantsWithoutCorrections) {
   EXPECT_EQ(rows[1]["compared_uncorrected"], true);
 }
 
+TEST(Prediction, WorkloadsSweepsAndTuneGiveWhatRunGives) {
+  const Scratch scratch;
+  const std::string where =
+      " --platform " COLLSIM_SOURCE "/tests/release/0.1.0/calibrated.yaml --ranks 32 --engine flow";
+  const std::string call = " --collective allreduce --sizes 16KiB --method single";
+  const nlohmann::json expected = collsim_json("run" + where + call)["rows"][0];
+  ASSERT_GT(std::abs(expected["correction"].get<double>() - 1), 0.001);
+  // A workload's buffers are not in the cache, so its time differs a little.
+  const nlohmann::json workload = collsim_json(
+      "run " + scratch.write("w.yaml", "workload: [{collective: allreduce, size: 16KiB}]") + where)["rows"][0];
+  EXPECT_DOUBLE_EQ(workload["correction"].get<double>(), expected["correction"].get<double>());
+  EXPECT_NEAR(width(workload), width(expected), 0.01);
+  for (const std::string& command : {"sweep " + scratch.write("s.yaml", "seeds: 1") + " -o " + scratch.path("out"),
+                                     std::string("tune --margin 1000%")}) {
+    const nlohmann::json row = collsim_json(fmt::format("{}{}{}", command, where, call))["rows"][0];
+    for (const std::string field : {"correction", "t_low_us", "t_high_us"})
+      EXPECT_NEAR(row[field].get<double>() / expected[field].get<double>(), 1, 1e-6) << command << ' ' << field;
+  }
+}
+
+TEST(Prediction, OnlyAWorkloadsCommunicationIsCorrected) {
+  const Scratch scratch;
+  const std::string steps =
+      "workload: [{compute: 1ms}, {collective: allgather, size: 32}]\nplatform: fdr-forum-fitted\nranks: 1024\nengine: "
+      "flow";
+  const nlohmann::json rows = collsim_json("run " + scratch.write("w.yaml", steps))["rows"];
+  const double communication = rows[1]["step_us"];
+  EXPECT_NEAR(rows[0]["step_us"].get<double>(), 1000, 1e-6);
+  // The platform's factor for that call is 1.306, and its range 1.122.
+  EXPECT_NEAR(rows[0]["correction"].get<double>(), (1000 + communication) / (1000 + communication / 1.306), 1e-6);
+  EXPECT_NEAR(rows[0]["t_high_us"].get<double>() / rows[0]["t_max_us"].get<double>(),
+              (1000 + 1.122 * communication) / (1000 + communication), 1e-6);
+}
+
 TEST(Evidence, CalibrateRecordsTheRunsBehindEachCorrection) {
   const Scratch scratch;
   const std::string platform = scratch.path("site.yaml");

@@ -68,7 +68,7 @@ TEST(ExecRules, EveryComposedAlgorithmCanBeForced) {
   for (const CollectiveTraits& collective : all_collectives()) {
     for (const Algorithm* algorithm : algorithms_for(collective.id)) {
       const std::string choice = fmt::format("{}={}", collective.name, algorithm->name);
-      if (algorithm->name == two_level) {
+      if (algorithm->name == "two-level") {
         two_levels.push_back(choice);
       } else if (algorithm->parts != nullptr) {
         expect_no_mistakes("-n 7 --ppn 3 --algorithm bcast=two-level,reduce=two-level," + choice,

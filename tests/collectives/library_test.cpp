@@ -1,6 +1,6 @@
 
 #include "core/yaml.hpp"
-#include "engines/traffic.hpp"
+#include "programs/traffic.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -8,8 +8,8 @@ namespace {
 
 std::string chosen(const std::string& library, const std::string& collective, int ranks, std::int64_t bytes,
                    int ppn = 1) {
-  const Job job = make_job({collective, "auto", ranks, ppn, Bytes(bytes), "fdr-fat-tree", {}, library});
-  return to_string(resolve(job.choice, job.shape()));
+  const CollectiveJob job = make_job({collective, "auto", ranks, ppn, Bytes(bytes), "fdr-fat-tree", {}, library});
+  return to_string(resolve(job.program.choice, job.program.shape()));
 }
 
 // The expected choices are worked out from each library's source. validation/openmpi/compare.py holds openmpi-4.1
@@ -45,8 +45,8 @@ TEST(Library, MpichIsNodeAware) {
   EXPECT_EQ(chosen("mpich", "allreduce", 64, 2052), "rabenseifner-mpich");
   EXPECT_EQ(chosen("mpich", "bcast", 64, 1 << 19, 16), "scatter-ring");
   EXPECT_EQ(chosen("mpich", "alltoall", 64, 32769), "pairwise-xor");
-  const Job job = make_job({"allreduce", "auto", 64, 16, Bytes(8), "fdr-fat-tree", {}, "mpich"});
-  EXPECT_THAT(decide(job.choice, job.shape()).parts,
+  const CollectiveJob job = make_job({"allreduce", "auto", 64, 16, Bytes(8), "fdr-fat-tree", {}, "mpich"});
+  EXPECT_THAT(decide(job.program.choice, job.program.shape()).parts,
               ElementsAre("reduce binomial", "allreduce recursive-doubling", "bcast binomial-mpich"));
 }
 
@@ -58,8 +58,8 @@ TEST(Library, EveryShippedOneCoversEveryCollective) {
 }
 
 TEST(Library, FallbacksAreReported) {
-  const Job job = make_job({"allreduce", "segmented-ring", 8, 1, Bytes(4)});
-  EXPECT_THAT(decide(job.choice, job.shape()).fallbacks,
+  const CollectiveJob job = make_job({"allreduce", "segmented-ring", 8, 1, Bytes(4)});
+  EXPECT_THAT(decide(job.program.choice, job.program.shape()).fallbacks,
               ElementsAre(HasSubstr("falls back to ring"), HasSubstr("falls back to recursive-doubling")));
 }
 
@@ -117,9 +117,9 @@ TEST(Library, MistakesNameTheLine) {
 // Totals recorded from Open MPI 4.1.4's monitoring component.
 TEST(Traffic, MatchesRecordedOpenMpi) {
   const auto totals = [](const JobSpec& spec) {
-    const Job job = make_job(spec);
+    const CollectiveJob job = make_job(spec);
     std::pair<std::int64_t, std::int64_t> sum;
-    for (const PairTraffic& pair : traffic_of(job.choice, job.shape()))
+    for (const PairTraffic& pair : traffic_of(job.program.choice, job.program.shape()))
       sum = {sum.first + pair.messages, sum.second + pair.bytes.value()};
     return sum;
   };

@@ -1,5 +1,5 @@
 #include "core/yaml.hpp"
-#include "engines/traffic.hpp"
+#include "programs/traffic.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -14,8 +14,9 @@ rules:
   bcast: [{if: nodes == 1, use: linear}, pipeline]
 )"),
                         "rules");
-  const Placement placement = Placement::block(24, 8);
-  const Shape shape = Operation{Collective::Allreduce, KiB}.shape(placement, library);
+  const Communicator world(std::make_shared<const Placement>(Placement::block(24, 8)));
+  const Placement& placement = world.placement();
+  const Shape shape = Operation{Collective::Allreduce, KiB}.shape(world, library);
   const Choice choice = library.choose(shape);
   EXPECT_THAT(decide(choice, shape).parts,
               ElementsAre("reduce linear", "allreduce reduce-bcast (reduce binomial, bcast pipeline)", "bcast linear"));

@@ -3,15 +3,15 @@
 #include "core/statistics.hpp"
 #include "core/text.hpp"
 #include "engines/flow/flow_engine.hpp"
-#include "engines/simulate.hpp"
 #include "engines/smpi/smpi_engine.hpp"
-#include "engines/workbench.hpp"
+#include "prediction/predict.hpp"
+#include "prediction/workbench.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
 namespace {
 
-double difference(const Job& job) {
+double difference(const CollectiveJob& job) {
   const Timing flow = run_on_flow(job);
   const Timing smpi = run_on_smpi(job);
   EXPECT_EQ(flow.messages, smpi.messages);
@@ -76,7 +76,7 @@ TEST(Agreement, WithARotatingRootAndSendersHeldBack) {
   }
 }
 
-Job random_job(std::mt19937& random, std::string& description) {
+CollectiveJob random_job(std::mt19937& random, std::string& description) {
   const auto pick = [&](int least, int most) { return least + static_cast<int>(random() % (most - least + 1)); };
   const CollectiveTraits& kind = all_collectives()[random() % all_collectives().size()];
   const int radix = 2 * pick(3, 8);
@@ -91,13 +91,13 @@ Job random_job(std::mt19937& random, std::string& description) {
   spec.root = pick(0, spec.ranks - 1);
   spec.method = static_cast<Method>(pick(0, 3));
   spec.calls = spec.method == Method::Single ? 1 : kind.overlaps ? pick(2, 20) : 2;
-  Job job = make_job(spec);
-  const std::vector<Choice> choices = fitting_choices(job.shape());
-  job.choice = choices[random() % choices.size()];
-  if (pick(0, 1) == 1) set_parameter(job.choice, "segment", std::to_string(spec.bytes.value() / pick(2, 9)));
+  CollectiveJob job = make_job(spec);
+  const std::vector<Choice> choices = fitting_choices(job.program.shape());
+  job.program.choice = choices[random() % choices.size()];
+  if (pick(0, 1) == 1) set_parameter(job.program.choice, "segment", std::to_string(spec.bytes.value() / pick(2, 9)));
   description = fmt::format("{} {} on {} ranks, {} a node, {} bytes, root {}, {}, {} x {}, {}", kind.name,
-                            to_string(job.choice), spec.ranks, spec.ppn, spec.bytes.value(), spec.root, spec.library,
-                            to_string(spec.method), spec.calls, join(spec.set, " "));
+                            to_string(job.program.choice), spec.ranks, spec.ppn, spec.bytes.value(), spec.root,
+                            spec.library, to_string(spec.method), spec.calls, join(spec.set, " "));
   return job;
 }
 
@@ -116,18 +116,19 @@ TEST(Agreement, OverARandomSample) {
 }
 
 TEST(Auto, SmallRowsRunOnSmpiAndLargeOnesOnFlow) {
-  const std::vector<Outcome> rows = simulate({make_job({"allgather", "ring", 1024, 16, KiB, "fdr-fat-tree"}),
-                                              make_job({"allgather", "bruck", 1024, 16, KiB, "fdr-fat-tree"})},
-                                             {});
-  EXPECT_EQ(rows[0].engine, Engine::Flow);
+  const std::vector<CollectivePrediction> rows =
+      predict(std::vector{make_job({"allgather", "ring", 1024, 16, KiB, "fdr-fat-tree"}),
+                          make_job({"allgather", "bruck", 1024, 16, KiB, "fdr-fat-tree"})},
+              {});
+  EXPECT_EQ(rows[0].simulated.engine, Engine::Flow);
   EXPECT_EQ(rows[0].timing.messages, 1024 * 1023);
-  EXPECT_EQ(rows[1].engine, Engine::Smpi);
-  EXPECT_LT(rows[1].engine_difference.value_or(1), 0.01);
+  EXPECT_EQ(rows[1].simulated.engine, Engine::Smpi);
+  EXPECT_LT(rows[1].simulated.engine_difference.value_or(1), 0.01);
 }
 
 TEST(Auto, HoursOfWorkAreRefusedBeforeTheyStart) {
-  const Job job = make_job({"allgather", "ring", 1 << 20, 16, KiB, "fdr-fat-tree"});
-  EXPECT_THAT(input_error([&] { std::ignore = simulate({job}, {}); }),
+  const CollectiveJob job = make_job({"allgather", "ring", 1 << 20, 16, KiB, "fdr-fat-tree"});
+  EXPECT_THAT(input_error([&] { std::ignore = simulate(job, {}); }),
               AllOf(HasSubstr("hours"), HasSubstr("--engine hockney")));
 }
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "engines/approximation.hpp"
 #include "engines/flow/flow_engine.hpp"
-#include "engines/simulate.hpp"
 #include "engines/smpi/smpi_engine.hpp"
+#include "prediction/predict.hpp"
+#include "simulation/approximation.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -38,9 +38,9 @@ TEST(Approximation, ScalesASampleUpToTheClosedForm) {
                                               {"allreduce", "ring"},
                                               {"reduce_scatter", "pairwise"},
                                               {"bcast", "scatter-ring"}}) {
-    Job job = make_job({collective, algorithm, 128, 1, 64 * KiB});
+    CollectiveJob job = make_job({collective, algorithm, 128, 1, 64 * KiB});
     const Timing exact = run_on_flow(job);
-    ASSERT_TRUE(take_sample(job, 12)) << algorithm;
+    ASSERT_TRUE(job.program.plan_replay(12).is_sample) << algorithm;
     EXPECT_LT(run_on_flow(job).messages, exact.messages / 4) << algorithm;
     const Timing sampled = run_whole(job, run_on_flow);
     EXPECT_NEAR(sampled.max / exact.max, 1, 0.01) << collective << ' ' << algorithm;
@@ -50,8 +50,8 @@ TEST(Approximation, ScalesASampleUpToTheClosedForm) {
 }
 
 TEST(Approximation, IsOptInAndSaysSo) {
-  const Job small = make_job({"allgather", "ring", 64, 1, KiB});
-  EXPECT_FALSE(simulate({small}, {.engine = Engine::Flow, .approximate = true}).front().is_approximate());
+  const CollectiveJob small = make_job({"allgather", "ring", 64, 1, KiB});
+  EXPECT_FALSE(simulate(small, {.engine = Engine::Flow, .approximate = true}).is_approximate);
   // 8191 x (1 us + 1000 ns)
   const ProcessResult result =
       collsim("run --platform ideal --collective allgather --algorithm ring --ranks 8192 --sizes 1000 --approximate");

@@ -47,7 +47,7 @@ Steps runner_or_sleeper(int rank, Bytes nap) {
 
 TEST(Method, NoRankRunsFarAhead) {
   // Rank 1 takes 1 us a call and rank 0 none. Rank 0 may start call 41 once rank 1 has ended call 41 - 16.
-  const Job job = make_job({"barrier", "auto", 2, 1, {}, "ideal", {"node.copy_bandwidth=1GB/s"}});
+  const CollectiveJob job = make_job({"barrier", "auto", 2, 1, {}, "ideal", {"node.copy_bandwidth=1GB/s"}});
   const Clocks result = play_on_flow(*job.machine, [](int rank) { return runner_or_sleeper(rank, Bytes(1000)); });
   EXPECT_NEAR(in_us(result.totals[0]), 41 - run_ahead_calls, 1e-6);
 }

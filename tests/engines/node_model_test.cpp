@@ -14,7 +14,7 @@ std::vector<std::string> overlapping(std::vector<std::string> more) {
 }
 
 void expect_on_both(const JobSpec& spec, double microseconds) {
-  const Job job = make_job(spec);
+  const CollectiveJob job = make_job(spec);
   EXPECT_NEAR(in_us(run_on_flow(job).max), microseconds, 1e-3 * microseconds);
   EXPECT_NEAR(in_us(run_on_smpi(job).max), microseconds, 1e-3 * microseconds);
 }
@@ -71,7 +71,7 @@ TEST(FabricEfficiency, SlowsOnlyCablesBetweenSwitches) {
 }
 
 TEST(Spread, DrawsAJobFromAStretchThatStartsHalfwayAlongALeaf) {
-  const Job job =
+  const CollectiveJob job =
       make_job({"barrier", "auto", 20, 1, {}, "fdr-fat-tree", {"placement.policy=scattered", "placement.spread=2"}});
   EXPECT_EQ(job.machine->network().fabric.node_count(), 9 + 40);
   int previous = 8;
@@ -82,7 +82,7 @@ TEST(Spread, DrawsAJobFromAStretchThatStartsHalfwayAlongALeaf) {
 }
 
 TEST(Levels, OfATorusAreOneWhateverSwitchesAreEmpty) {
-  const Job job = make_job({"barrier", "auto", 256, 1, {}, "fdr-fat-tree", {"fabric.topology=torus"}});
+  const CollectiveJob job = make_job({"barrier", "auto", 256, 1, {}, "fdr-fat-tree", {"fabric.topology=torus"}});
   EXPECT_EQ(std::ranges::max(job.machine->network().fabric.levels()), 1);
 }
 

@@ -2,7 +2,7 @@
 #include "analysis/verify/given_values.hpp"
 #include "collectives/registry.hpp"
 #include "engines/smpi/smpi_engine.hpp"
-#include "engines/verify/reference.hpp"
+#include "programs/verify/reference.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -79,7 +79,7 @@ TEST(Verify, TheOtherLibrariesComposeCorrectly) {
 }
 
 TEST(Verify, TwoLevelAlgorithmsTakeAnyPlacement) {
-  Job job = make_job({"barrier"});
+  CollectiveJob job = make_job({"barrier"});
   const Layout scattered{7, 3, {NodeId{2}, NodeId{0}, NodeId{1}, NodeId{0}, NodeId{2}, NodeId{2}, NodeId{1}}};
   job.machine = std::make_shared<const Machine>(
       std::make_shared<const Platform>(make_platform("ideal", {"node.cores=3"})), scattered, EagerLimits{});
@@ -90,20 +90,20 @@ TEST(Verify, TwoLevelAlgorithmsTakeAnyPlacement) {
                        .bytes = Bytes(collective == Collective::Barrier ? 0 : 12),
                        .root = 3,
                        .element = Bytes(4)},
-                      parse_choice(collective, two_level),
+                      parse_choice(collective, "two-level"),
                       &find_datatype("int")});
   }
-  for (const TrialResult& result : run_trials_on_smpi(job.machine, job.library, trials)) EXPECT_EQ(result.mistake, "");
+  for (const TrialResult& result : run_trials_on_smpi(site_of(job), trials)) EXPECT_EQ(result.mistake, "");
 }
 
 TEST(Verify, AnAlgorithmThatLosesRankOrderIsCaught) {
-  const Job job = make_job({"allreduce", "ring", 5});
+  const CollectiveJob job = make_job({"allreduce", "ring", 5});
   const Datatype& digits = find_datatype("digits");
   const Trial trial{{.collective = Collective::Allreduce, .bytes = digits.size * 5, .element = digits.size},
-                    job.choice,
+                    job.program.choice,
                     &digits,
                     ReduceOp::Concat};
-  EXPECT_THAT(run_trials_on_smpi(job.machine, job.library, {trial}).front().mistake, HasSubstr("of rank 0 is"));
+  EXPECT_THAT(run_trials_on_smpi(site_of(job), {trial}).front().mistake, HasSubstr("of rank 0 is"));
 }
 
 RankValues outputs_of(const std::string& collective, const std::string& op, const std::string& values) {

@@ -1,39 +1,38 @@
 #include <rapidcheck.h>
 
 #include "core/yaml.hpp"
-#include "engines/simulate.hpp"
-#include "engines/workload.hpp"
+#include "prediction/predict.hpp"
+#include "programs/workload.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
 namespace {
 
-Job workload_job(const std::string& steps, JobSpec spec) {
+WorkloadJob workload_job(const std::string& steps, JobSpec spec) {
   spec.collective = "barrier";
-  Job job = make_job(spec);
-  job.workload = std::make_shared<const Workload>(parse_yaml("w.yaml", "workload: " + steps).at("workload"),
-                                                  job.machine->placement(), job.library);
-  return job;
+  const Site site = site_of(make_job(spec));
+  return {.machine = site.machine,
+          .program = Workload(parse_yaml("w.yaml", "workload: " + steps).at("workload"), site.world, site.library)};
 }
 
-Timing workload_timing(const Job& job, Engine engine = Engine::Flow) {
-  return simulate({job}, {.engine = engine}).front().timing;
+Timing workload_timing(const WorkloadJob& job, Engine engine = Engine::Flow) {
+  return simulate(job, {.engine = engine}).timing;
 }
 
 // On `ideal`, recursive doubling of 1000 bytes takes 2 us for each doubling of the group.
 TEST(Workload, StepsAddUpOnHockneysMachine) {
-  const Job job = workload_job(
+  const WorkloadJob job = workload_job(
       "[{compute: 30us}, {repeat: 3, steps: [{collective: allreduce, size: 1000, group: 4, algorithm: "
       "recursive-doubling},"
       " {collective: allreduce, size: 1000, stride: 2, algorithm: recursive-doubling}]}]",
       {.ranks = 16});
   for (const Engine engine : {Engine::Flow, Engine::Smpi, Engine::Hockney}) {
     const Timing timing = workload_timing(job, engine);
-    const std::vector<Seconds> times = job.workload->times_of_phases(timing.laps);
+    const std::vector<Seconds>& times = timing.phases;
     EXPECT_NEAR(in_us(timing.max), 30 + 3 * (4 + 6), 0.01);
     EXPECT_NEAR(in_us(times[1]), 3 * 4, 0.01);
     EXPECT_NEAR(in_us(times[2]), 3 * 6, 0.01);
-    EXPECT_NEAR(job.workload->communication_share(timing.laps), 0.5, 1e-3);
+    EXPECT_NEAR(job.program.communication_share(timing), 0.5, 1e-3);
     EXPECT_EQ(timing.messages, 3 * 16 * (2 + 3));
   }
 }
@@ -57,11 +56,11 @@ TEST(Workload, AGroupsMessagesStayInsideIt) {
     const int ranks = size * stride * *rc::gen::inRange(1, 4);
     const std::string collective =
         *rc::gen::element<std::string>("allreduce", "alltoall", "bcast", "exchange", "gatherv");
-    const Job job =
+    const WorkloadJob job =
         workload_job(fmt::format("[{{collective: {}, size: 100, group: {}, stride: {}}}]", collective, size, stride),
                      {.ranks = ranks, .ppn = 3, .platform = "fdr-fat-tree", .library = "mpich"});
     for (int rank = 0; rank < ranks; ++rank) {
-      Steps steps = job.program(rank);
+      Steps steps = job.program.steps(job.machine.get(), rank);
       while (const Step* next = steps.next()) {
         const int to = static_cast<int>(next->to);
         RC_ASSERT(!next->sends() || (to % stride == rank % stride && to / (size * stride) == rank / (size * stride)));
@@ -72,10 +71,10 @@ TEST(Workload, AGroupsMessagesStayInsideIt) {
 }
 
 TEST(Workload, ABufferIsDividedAmongTheGroup) {
-  const Job job = workload_job("[{collective: alltoall, buffer: 1MiB, stride: 4}, {collective: bcast, buffer: 1MiB}]",
-                               {.ranks = 32});
-  EXPECT_EQ(job.workload->phases()[0].operation.value_or(Operation()).bytes, 128 * KiB);
-  EXPECT_EQ(job.workload->phases()[1].operation.value_or(Operation()).bytes, MiB);
+  const WorkloadJob job = workload_job(
+      "[{collective: alltoall, buffer: 1MiB, stride: 4}, {collective: bcast, buffer: 1MiB}]", {.ranks = 32});
+  EXPECT_EQ(job.program.entries()[0].operation.value_or(Operation()).bytes, 128 * KiB);
+  EXPECT_EQ(job.program.entries()[1].operation.value_or(Operation()).bytes, MiB);
 }
 
 TEST(Workload, MistakesAreNamed) {

@@ -102,7 +102,7 @@ TEST(NodeGraph, AMessageBetweenSocketsCrossesBothMemoriesAndTheirLink) {
 
 TEST(Locality, IsTheSmallestPartThatHoldsBothRanks) {
   // Two ranks per node and two nodes per leaf.
-  const Job job =
+  const CollectiveJob job =
       make_job({.collective = "barrier", .ranks = 8, .ppn = 2, .platform = "fdr-fat-tree", .set = {"fabric.radix=4"}});
   EXPECT_EQ(job.machine->locality(Rank{0}, Rank{1}), Locality::Socket);
   EXPECT_EQ(job.machine->locality(Rank{0}, Rank{3}), Locality::Leaf);

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "core/process.hpp"
-#include "engines/job.hpp"
 #include "measurements/measurements.hpp"
+#include "programs/job.hpp"
 
 namespace collsim::test {
 
@@ -37,7 +37,8 @@ struct JobSpec {
   int calls = 1;
 };
 
-[[nodiscard]] Job make_job(const JobSpec& spec);
+[[nodiscard]] CollectiveJob make_job(const JobSpec& spec);
+[[nodiscard]] Site site_of(const CollectiveJob& job);
 [[nodiscard]] Platform make_platform(const std::string& name, const std::vector<std::string>& set = {});
 
 /// The message of the InputError that `action` throws; a text that says so if it throws none.

@@ -9,8 +9,8 @@
 #include "core/statistics.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
-#include "engines/approximation.hpp"
 #include "platform/platform_file.hpp"
+#include "simulation/approximation.hpp"
 
 namespace collsim {
 namespace {
@@ -89,7 +89,7 @@ class Calibrator {
     std::vector<Probe> all;
     for (const Observation& observation : evidence_.observations) {
       if (only_known_algorithms && !observation.experiment.forced && !evidence_.library) continue;
-      all.push_back(model_.probe(observation, model_.job_for(observation).choice, rounds_for(fit_.scale())));
+      all.push_back(model_.probe(observation, model_.job_for(observation).program.choice, rounds_for(fit_.scale())));
     }
     // A few large runs are all that some users have.
     std::vector<Probe> kept = affordable(all, fit_budget);
@@ -152,7 +152,7 @@ class Calibrator {
     std::vector<Probe> large;
     for (const Observation& observation : evidence_.observations) {
       if (observation.experiment.nodes > 2 && observation.experiment.hosts.empty())
-        large.push_back(model_.probe(observation, model_.job_for(observation).choice, 2 * rounds_for(1)));
+        large.push_back(model_.probe(observation, model_.job_for(observation).program.choice, 2 * rounds_for(1)));
     }
     adopt_best({{{"placement.policy", text_setting("block")}}, spread("4")}, affordable(large, 6.0 * fit_budget));
   }
@@ -179,7 +179,8 @@ class Calibrator {
     int ranks_per_node = 0;
     for (const Observation& observation : evidence_.observations) {
       const Layout& layout = observation.experiment.layout;
-      all.push_back(model.probe(observation, model.job_for(observation).choice, rounds_to_sample(layout.ranks)));
+      all.push_back(
+          model.probe(observation, model.job_for(observation).program.choice, rounds_to_sample(layout.ranks)));
       if (!traits(observation.experiment.collective).two_ranks)
         ranks_per_node = std::max(ranks_per_node, layout.ranks_per_node);
     }
@@ -190,9 +191,9 @@ class Calibrator {
     if (kept.empty()) throw InputError("every row would take too long to simulate; calibrate on smaller runs");
     const std::vector<double> residuals = model.residuals(kept, workers_);
     for (std::size_t nth = 0; nth < kept.size(); ++nth) {
-      const Job job = model.job_for(*kept[nth].observation);
-      result_.rows.push_back(
-          {*kept[nth].observation, std::string(algorithm_of(job)), typical_message(job), residuals[nth]});
+      const CollectiveJob job = model.job_for(*kept[nth].observation);
+      result_.rows.push_back({*kept[nth].observation, std::string(algorithm_of(job.program.call())),
+                              typical_message(job.program.call()), residuals[nth]});
     }
     Calibration calibration{
         std::ranges::max(evidence_.observations, {},

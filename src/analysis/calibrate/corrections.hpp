@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analysis/calibrate/observations.hpp"
-#include "engines/calibration.hpp"
+#include "prediction/calibration.hpp"
 
 namespace collsim {
 

@@ -5,10 +5,10 @@
 #include <numbers>
 #include <numeric>
 
-#include "engines/approximation.hpp"
-#include "engines/effort.hpp"
 #include "engines/flow/flow_engine.hpp"
 #include "platform/platform_file.hpp"
+#include "simulation/approximation.hpp"
+#include "simulation/effort.hpp"
 
 namespace collsim {
 
@@ -19,32 +19,34 @@ Model Model::with(const std::vector<Override>& changes) const {
   return {with_overrides(*platform_, changes), library_};
 }
 
-std::shared_ptr<const Machine> Model::machine_for(const Experiment& experiment) const {
-  std::shared_ptr<const Machine>& machine = machines_[{experiment.layout, experiment.hosts}];
-  if (machine) return machine;
+const Site& Model::site_for(const Experiment& experiment) const {
+  Site& site = sites_[{experiment.layout, experiment.hosts}];
+  if (site.machine) return site;
   std::shared_ptr<const Platform> platform = platform_;
   if (!experiment.hosts.empty()) {
     platform = std::make_shared<const Platform>(with_overrides(
         *platform_,
         {{"placement.policy", text_setting("block")}, {"placement.hosts", flag_setting("hosts", experiment.hosts)}}));
   }
-  return machine = std::make_shared<const Machine>(platform, experiment.layout, library_->eager_limits());
+  return site = make_site(platform, experiment.layout, library_);
 }
 
-Job Model::job_for(const Observation& observation) const {
+CollectiveJob Model::job_for(const Observation& observation) const {
   const Experiment& experiment = observation.experiment;
-  Job job{
-      machine_for(experiment), library_, {experiment.collective, observation.bytes, 0, experiment.bytes_are_vector}};
-  job.choice = experiment.forced ? *experiment.forced : library_->choose(job.shape());
-  job.method = experiment.method;
-  return job;
+  const Site& site = site_for(experiment);
+  const Operation operation{
+      .collective = experiment.collective, .bytes = observation.bytes, .bytes_are_vector = experiment.bytes_are_vector};
+  BenchmarkLoop loop(site.world, library_, operation, experiment.method);
+  loop.choice = experiment.forced ? *experiment.forced : library_->choose(loop.shape());
+  return {.machine = site.machine, .program = std::move(loop)};
 }
 
 Probe Model::probe(const Observation& observation, const Choice& choice, int most_rounds) const {
-  Job job = job_for(observation);
-  job.choice = choice;
-  const Work work = plan_replay(job, most_rounds);
-  return {&observation, choice, job.calls, job.most_rounds, effort_of(Engine::Flow, job, work).time};
+  CollectiveJob job = job_for(observation);
+  job.program.choice = choice;
+  const Work work = job.program.plan_replay(most_rounds);
+  return {&observation, choice, job.program.calls, job.program.most_rounds,
+          effort_of(Engine::Flow, *job.machine, work).time};
 }
 
 std::vector<double> Model::residuals(std::span<const Probe> probes, const Workers& workers) const {
@@ -53,10 +55,10 @@ std::vector<double> Model::residuals(std::span<const Probe> probes, const Worker
   tasks.reserve(probes.size());
   for (std::size_t nth = 0; const Probe& probe : probes) {
     const Observation& observation = *probe.observation;
-    Job job = job_for(observation);
-    job.choice = probe.choice;
-    job.calls = probe.calls;
-    job.most_rounds = probe.most_rounds;
+    CollectiveJob job = job_for(observation);
+    job.program.choice = probe.choice;
+    job.program.calls = probe.calls;
+    job.program.most_rounds = probe.most_rounds;
     tasks.push_back({probe.effort.value(), [job, &observation, &residual = residuals[nth++]] {
                        const Timing timing = run_whole(job, run_on_flow);
                        const Seconds time = observation.experiment.has_means ? timing.mean : timing.max;

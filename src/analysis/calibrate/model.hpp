@@ -6,6 +6,7 @@
 
 #include "analysis/calibrate/observations.hpp"
 #include "platform/platform_file.hpp"
+#include "programs/job.hpp"
 
 namespace collsim {
 
@@ -35,9 +36,9 @@ class Model {
   [[nodiscard]] Model with(const std::vector<Override>& changes) const;
   [[nodiscard]] Model with(std::shared_ptr<const Library> library) const { return {*platform_, std::move(library)}; }
 
-  [[nodiscard]] std::shared_ptr<const Machine> machine_for(const Experiment& experiment) const;
+  [[nodiscard]] const Site& site_for(const Experiment& experiment) const;
   /// With the algorithm that was forced, or else the library's.
-  [[nodiscard]] Job job_for(const Observation& observation) const;
+  [[nodiscard]] CollectiveJob job_for(const Observation& observation) const;
   [[nodiscard]] Probe probe(const Observation& observation, const Choice& choice, int most_rounds) const;
   /// For each probe, the logarithm of measured over simulated time.
   [[nodiscard]] std::vector<double> residuals(std::span<const Probe> probes, const Workers& workers) const;
@@ -45,7 +46,7 @@ class Model {
  private:
   std::shared_ptr<const Platform> platform_;
   std::shared_ptr<const Library> library_;
-  mutable std::map<std::pair<Layout, std::string>, std::shared_ptr<const Machine>> machines_;
+  mutable std::map<std::pair<Layout, std::string>, Site> sites_;
 };
 
 /// As many as fit the budget, in their order. The cheaper one is, the likelier it is kept.

@@ -70,7 +70,7 @@ bool spans_switches(const Machine& machine, bool hosts_are_known) {
 
 Experiment experiment_of(const ComparedTable& compared, const ValidateOptions& options, Evidence& evidence) {
   const MeasuredTable& table = compared.table;
-  const Job& job = compared.rows.front().outcome.job;
+  const CollectiveJob& job = compared.rows.front().prediction.job;
   Experiment experiment{table.file,
                         table.title(),
                         compared.setup.collective,
@@ -78,15 +78,16 @@ Experiment experiment_of(const ComparedTable& compared, const ValidateOptions& o
                         job.machine->placement().node_count(),
                         table.run->hosts,
                         compared.setup.method,
-                        job.operation.bytes_are_vector};
+                        job.program.operation.bytes_are_vector};
   if (!same_name(options.algorithm.value_or(table.algorithm.empty() ? "auto" : table.algorithm), "auto") ||
       traits(experiment.collective).pattern)
-    experiment.forced = job.choice;
+    experiment.forced = job.program.choice;
   experiment.has_means = compared.has_only_means();
   std::shared_ptr<const Machine> machine = job.machine;
   try {
     if (!experiment.hosts.empty()) {
-      const std::shared_ptr<const Machine> placed = Model(evidence.platform, job.library).machine_for(experiment);
+      const std::shared_ptr<const Machine> placed =
+          Model(evidence.platform, job.program.library).site_for(experiment).machine;
       if (note_on_hosts(placed->platform())) throw InputError("their names give no positions in a generated fabric");
       machine = placed;
     }
@@ -147,7 +148,7 @@ Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions opti
     evidence.is_simulated = evidence.is_simulated && table.table.run->simulated;
     for (const ComparedRow& row : table.rows) {
       // Libraries take short cuts at 0 bytes.
-      const Bytes size = row.outcome.job.operation.bytes;
+      const Bytes size = row.prediction.job.program.operation.bytes;
       const bool is_empty = size == no_bytes && experiment.collective != Collective::Barrier;
       const Seconds time = row.measured_time().value_or(Seconds(0));
       if (time > Seconds(0) && !is_empty && experiment.layout.ranks > 1)

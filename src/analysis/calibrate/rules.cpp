@@ -7,7 +7,7 @@
 #include "collectives/registry.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
-#include "engines/workbench.hpp"
+#include "prediction/workbench.hpp"
 
 namespace collsim {
 namespace {
@@ -43,8 +43,8 @@ bool can_be_a_rule(const Choice& choice) {
 void enter_candidates(Lineup& lineup, const Model& model, const std::vector<Library>& libraries) {
   lineup.choices.resize(libraries.size());
   for (const Observation* observation : lineup.observations) {
-    const Job job = model.job_for(*observation);
-    const Shape shape = job.shape();
+    const CollectiveJob job = model.job_for(*observation);
+    const Shape shape = job.program.shape();
     lineup.rows.push_back({shape.bytes, shape.total()});
     for (const Choice& choice : fitting_choices(shape)) {
       if (can_be_a_rule(choice)) lineup.enter(choice);
@@ -58,9 +58,9 @@ void enter_candidates(Lineup& lineup, const Model& model, const std::vector<Libr
 /// What a rule that names `choice` would run on the observation; nothing if it cannot run there.
 std::optional<Choice> as_run(const Model& model, const Observation& observation, const Choice& choice,
                              const Library& usual) {
-  const Job job = model.job_for(observation);
-  const Shape shape = job.shape();
-  if (choice.algorithm->name == two_level && !shape.has_two_levels())
+  const CollectiveJob job = model.job_for(observation);
+  const Shape shape = job.program.shape();
+  if (!choice.algorithm->has_its_levels_in(shape))
     return shape.placement->node_count() == 1 ? std::optional(usual.choose(shape)) : std::nullopt;
   if (!fits(*choice.algorithm, shape.ranks) && choice.algorithm->fallback.empty()) return std::nullopt;
   return choice;
@@ -172,7 +172,7 @@ Setting rules_of(const Lineup& lineup, const Banding& banding, const Library& us
     const Choice& choice = lineup.candidates[band.candidate];
     std::vector<std::string> limit;
     if (band.below) limit.push_back(fmt::format("{} < {}", band.is_by_total ? "total" : "bytes", band.below->value()));
-    if (choice.algorithm->name != two_level) {
+    if (!choice.algorithm->is_hierarchical()) {
       rules.children.push_back(rule(limit, choice));
       continue;
     }
@@ -232,7 +232,7 @@ Inference infer_rules(const Model& model, const std::vector<Observation>& observ
     for (std::size_t candidate = 0; candidate < lineup.candidates.size(); ++candidate) {
       // A gather and a bcast can mimic any curve on a few nodes, and then scale like no real allgather.
       const Algorithm& algorithm = *lineup.candidates[candidate].algorithm;
-      const bool is_mimic = traits(collective).blocked && algorithm.parts != nullptr && algorithm.name != two_level;
+      const bool is_mimic = traits(collective).blocked && algorithm.parts != nullptr && !algorithm.is_hierarchical();
       if (can_be_a_rule(lineup.candidates[candidate]) && (!is_mimic || scale < precise_scale)) continue;
       for (BandRow& row : lineup.rows) row.residuals[candidate].reset();
     }
@@ -263,7 +263,7 @@ Setting infer_barrier(const Model& model, std::vector<Observation> observations,
   for (const std::string& name : shipped_libraries.names())
     candidates.push_back(Library::load(name).source().at("rules").at("barrier"));
   for (const Algorithm* algorithm : algorithms_for(Collective::Barrier)) {
-    if (algorithm->name != two_level && can_be_a_rule({algorithm}))
+    if (!algorithm->is_hierarchical() && can_be_a_rule({algorithm}))
       candidates.push_back(text_setting(std::string(algorithm->name)));
   }
   std::vector<double> losses;
@@ -274,7 +274,7 @@ Setting infer_barrier(const Model& model, std::vector<Observation> observations,
     std::vector<Probe> probes;
     probes.reserve(barriers.size());
     for (const Observation& observation : barriers)
-      probes.push_back(trial.probe(observation, trial.job_for(observation).choice, all_rounds));
+      probes.push_back(trial.probe(observation, trial.job_for(observation).program.choice, all_rounds));
     double& loss = losses.emplace_back(infer_rules(trial, observations, scale, inference_budget / 20.0, workers).loss);
     for (const double residual : trial.residuals(probes, workers)) loss += soft_loss(residual, scale);
   }

@@ -146,11 +146,11 @@ PathParts PathParts::scaled(double factor) const {
   return parts;
 }
 
-Dissection dissect(const Job& job) {
-  const std::shared_ptr<const Machine> machine = job.loaded_machine();
+Dissection dissect(const CollectiveJob& job) {
+  const std::shared_ptr<const Machine> machine = JobView(job).loaded_machine();
   PathTracker tracker(*machine);
   observe_on_flow(job, tracker);
-  return tracker.result(job.calls, traits(job.operation.collective).time_divisor);
+  return tracker.result(job.program.calls, traits(job.program.operation.collective).time_divisor);
 }
 
 }  // namespace collsim

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engines/job.hpp"
+#include "programs/job.hpp"
 
 namespace collsim {
 
@@ -35,6 +35,6 @@ struct Dissection {
 };
 
 /// Runs the job on flow. Memory follows the ranks and the messages in flight.
-[[nodiscard]] Dissection dissect(const Job& job);
+[[nodiscard]] Dissection dissect(const CollectiveJob& job);
 
 }  // namespace collsim

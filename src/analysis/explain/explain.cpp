@@ -4,9 +4,9 @@
 
 #include "analysis/load_bound.hpp"
 #include "core/text.hpp"
-#include "engines/effort.hpp"
 #include "engines/flow/flow_engine.hpp"
 #include "platform/fabric/network.hpp"
+#include "simulation/effort.hpp"
 
 namespace collsim {
 namespace {
@@ -15,9 +15,7 @@ constexpr double more = 1.1;
 /// A change of t_max below this is no help.
 constexpr double negligible_change = 0.01;
 
-Effort effort_of_run(const Job& job) {
-  return effort_of(Engine::Flow, job, estimate_work(job.choice, job.played_shape()));
-}
+Effort effort_of_run(const CollectiveJob& job) { return effort_of(Engine::Flow, *job.machine, job.program.work()); }
 
 BusyResource describe_link(const Machine& machine, LinkId link) {
   const Fabric& fabric = machine.network().fabric;
@@ -59,22 +57,22 @@ std::vector<BusyResource> busiest_of_each_kind(const Machine& machine, const std
 /// The experiments decide, but only among what the critical path shows: ragged schedules jitter by a few percent.
 void find_verdict(Explanation& explanation) {
   using enum PathPart;
-  const Outcome& outcome = explanation.row->outcome;
-  if (outcome.timing.max == Seconds(0)) {
+  const CollectivePrediction& prediction = explanation.row->prediction;
+  if (prediction.timing.max == Seconds(0)) {
     explanation.bottleneck = "nothing";
     explanation.verdict = "The call has nothing to send, and returns at once.";
     return;
   }
   const auto share = [&](std::initializer_list<PathPart> parts) {
     double sum = 0;
-    for (const PathPart part : parts) sum += explanation.parts[part] / outcome.timing.max;
+    for (const PathPart part : parts) sum += explanation.parts[part] / prediction.timing.max;
     return sum;
   };
   const auto gain = [&](LeverId lever) { return -explanation.sensitivities[index(lever)].change / (1 - 1 / more); };
   const double moving = share({Transfer, Contention});
   const double fixed = -gain(LeverId::Latency) - gain(LeverId::Overhead);
   const bool one_part_limits = std::max(gain(LeverId::Adapters), gain(LeverId::Uplinks)) > gain(LeverId::Network) / 2;
-  const std::string inner = name_of_inner_links(*outcome.job.machine);
+  const std::string inner = name_of_inner_links(*prediction.job.machine);
   struct Suspect {
     double blame;
     std::string name;
@@ -105,21 +103,21 @@ void find_verdict(Explanation& explanation) {
 }
 
 void dissect_row(Explanation& explanation, Seconds& own_time) {
-  const Outcome& outcome = explanation.row->outcome;
-  const Job& job = outcome.job;
+  const CollectivePrediction& prediction = explanation.row->prediction;
+  const CollectiveJob& job = prediction.job;
   const Dissection dissection = dissect(job);
   own_time = dissection.parts.total();
   // The row's time may be smpi's, a sample's scaled up, or corrected.
-  const double scale = own_time > Seconds(0) ? outcome.timing.max / own_time : 0;
+  const double scale = own_time > Seconds(0) ? prediction.timing.max / own_time : 0;
   explanation.slowest = dissection.slowest;
   explanation.parts = dissection.parts.scaled(scale);
   explanation.loads.reserve(dissection.busy.size());
   for (const Seconds busy : dissection.busy)
     explanation.loads.push_back(own_time > Seconds(0) ? std::min(1.0, busy / own_time) : 0);
   explanation.busiest = busiest_of_each_kind(*job.machine, explanation.loads);
-  if (!job.calls_are_apart()) return;
+  if (!job.program.calls_are_apart()) return;
   const LoadBound load = load_bound(job);
-  explanation.bound = std::min(outcome.timing.max, std::max(load.time, dissection.uncontended) * scale);
+  explanation.bound = std::min(prediction.timing.max, std::max(load.time, dissection.uncontended) * scale);
   explanation.bound_cause = load.time > dissection.uncontended ? "the bytes that must pass through the " + load.resource
                                                                : "the same steps with nothing shared";
 }
@@ -127,7 +125,7 @@ void dissect_row(Explanation& explanation, Seconds& own_time) {
 }  // namespace
 
 Seconds effort_to_explain(const StudyRow& row) {
-  return effort_of_run(row.outcome.job).time * (static_cast<double>(all_levers().size()) + 2);
+  return effort_of_run(row.prediction.job).time * (static_cast<double>(all_levers().size()) + 2);
 }
 
 std::vector<Explanation> explain(const std::vector<const StudyRow*>& rows, const SimulationOptions& options) {
@@ -137,12 +135,12 @@ std::vector<Explanation> explain(const std::vector<const StudyRow*>& rows, const
   std::vector<Task> tasks;
   std::vector<Effort> efforts;
   for (std::size_t nth = 0; nth < rows.size(); ++nth) {
-    const Job& job = rows[nth]->outcome.job;
-    Explanation& explanation =
-        all[nth] = {.row = rows[nth],
-                    .reason = rows[nth]->is_automatic ? job.library->reason_for(job.shape()) : "as asked for",
-                    .hockney = options.hockney.applied_to(*job.machine),
-                    .cost = cost_of(job.choice, job.shape())};
+    const CollectiveJob& job = rows[nth]->prediction.job;
+    Explanation& explanation = all[nth] = {
+        .row = rows[nth],
+        .reason = rows[nth]->is_automatic ? job.program.library->reason_for(job.program.shape()) : "as asked for",
+        .hockney = options.hockney.applied_to(*job.machine),
+        .cost = cost_of(job.program.choice, job.program.shape())};
     const Effort effort = effort_of_run(job);
     efforts.push_back({2.0 * effort.time, 2 * effort.memory});
     tasks.push_back(
@@ -150,7 +148,9 @@ std::vector<Explanation> explain(const std::vector<const StudyRow*>& rows, const
     for (const Lever& lever : all_levers()) {
       efforts.push_back(effort);
       tasks.push_back({effort.time.value(), [&job, &lever, &time = times_with_more[nth][index(lever.id)]] {
-                         time = run_on_flow(with_more(job, lever, more)).max;
+                         Platform platform = job.machine->platform();
+                         lever.scale(platform, more);
+                         time = run_on_flow(job.on(platform)).max;
                        }});
     }
   }

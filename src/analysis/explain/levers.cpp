@@ -67,11 +67,4 @@ constexpr std::array<Lever, 8> levers{{
 
 std::span<const Lever> all_levers() { return levers; }
 
-Job with_more(Job job, const Lever& lever, double factor) {
-  Platform platform = job.machine->platform();
-  lever.scale(platform, factor);
-  job.machine = job.machine_on(std::move(platform));
-  return job;
-}
-
 }  // namespace collsim

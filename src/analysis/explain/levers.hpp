@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "engines/job.hpp"
+#include "platform/platform.hpp"
 
 namespace collsim {
 
@@ -19,7 +19,5 @@ struct Lever {
 };
 
 [[nodiscard]] std::span<const Lever> all_levers();
-/// The job on a machine that has `factor` times as much of the lever.
-[[nodiscard]] Job with_more(Job job, const Lever& lever, double factor);
 
 }  // namespace collsim

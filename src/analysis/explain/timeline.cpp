@@ -86,7 +86,7 @@ std::vector<Rank> parse_rank_ranges(std::string_view text, int ranks) {
   return {chosen.begin(), chosen.end()};
 }
 
-Timeline record_timeline(const Job& job, std::vector<Rank> ranks) {
+Timeline record_timeline(const CollectiveJob& job, std::vector<Rank> ranks) {
   Timeline timeline{std::move(ranks)};
   TimelineRecorder recorder(timeline, job.machine->placement().ranks());
   observe_on_flow(job, recorder);

@@ -47,8 +47,8 @@ class ClosedForm {
     const std::string library =
         options.library.value_or(recorded_library(table).value_or(std::string(default_library)));
     library_ = std::make_shared<const Library>(Library::load(library));
-    placement_ =
-        std::make_shared<const Placement>(Placement::block(*table.ranks, table.run->ranks_per_node.value_or(1)));
+    world_ = std::make_shared<const Communicator>(
+        std::make_shared<const Placement>(Placement::block(*table.ranks, table.run->ranks_per_node.value_or(1))));
     is_vector_ = sizes_are_vectors(table, recorded_method(table).value_or(Method::Imb));
     const std::string algorithm = options.algorithm.value_or(table.algorithm.empty() ? "auto" : table.algorithm);
     if (!same_name(algorithm, "auto")) choice_ = parse_choice(*collective_, algorithm);
@@ -62,7 +62,7 @@ class ClosedForm {
 
   [[nodiscard]] FitPoint at(Bytes size, Seconds time) const {
     if (!collective_) return {size, time, 1, size.real()};
-    const Shape shape = operation_of(table_, size, is_vector_).shape(*placement_, *library_);
+    const Shape shape = operation_of(table_, size, is_vector_).shape(*world_, *library_);
     const Cost cost = cost_of(choice_ ? *choice_ : library_->choose(shape), shape);
     return {size, time, cost.alphas(), cost.betas()};
   }
@@ -71,7 +71,7 @@ class ClosedForm {
   const MeasuredTable& table_;
   std::optional<Collective> collective_;
   std::shared_ptr<const Library> library_;
-  std::shared_ptr<const Placement> placement_;
+  std::shared_ptr<const Communicator> world_;
   std::optional<Choice> choice_;
   bool is_vector_ = false;
 };

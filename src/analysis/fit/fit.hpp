@@ -22,7 +22,7 @@ struct Residual {
   Seconds ordinary;
 };
 
-struct Prediction {
+struct FittedTime {
   Bytes size;
   Seconds time;
   Seconds plain;
@@ -40,7 +40,7 @@ struct Fit {
   /// The same lines by the size of one message, for predicting other collectives.
   std::vector<HockneyLine> message_lines;
   std::vector<Residual> residuals;
-  std::vector<Prediction> predictions;
+  std::vector<FittedTime> predictions;
   std::vector<std::string> assumptions;
   std::vector<std::string> warnings;
 

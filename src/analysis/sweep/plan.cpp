@@ -12,8 +12,6 @@
 #include "core/text.hpp"
 #include "core/yaml.hpp"
 #include "engines/smpi/protocol.hpp"
-#include "engines/workbench.hpp"
-#include "engines/workload.hpp"
 #include "platform/platform_file.hpp"
 
 namespace collsim {
@@ -75,8 +73,8 @@ std::vector<Setting> read_seeds(const Setting* seeds) {
   return values;
 }
 
-std::string key_of(const Job& job, const Scenario& scenario) {
-  std::string text = fmt::format("{} {}", to_string(scenario.engine), smpi::encode(smpi::Request{job}));
+std::string key_of(const JobView& job, const Scenario& scenario) {
+  std::string text = fmt::format("{} {}", to_string(scenario.engine), smpi::encode(job));
   if (scenario.approximate) text += " approximate";
   const HockneyModel model = scenario.hockney.applied_to(*job.machine);
   for (const HockneyLine& line : model.lines)
@@ -110,6 +108,16 @@ class SweepPlanner {
 
  private:
   using Point = std::tuple<Collective, int, Bytes, int, std::string>;
+
+  /// One variant under one seed, while its runs are being added.
+  struct Variant {
+    const Scenario& scenario;
+    Prices prices;
+    SweepLine line;
+    std::size_t next_line = 0;
+    /// Whether it has several algorithms for one call.
+    bool compares = false;
+  };
 
   static void require_within_limit(std::size_t runs) {
     if (runs > max_rows) throw InputError("this sweep has more than the limit of {} runs; list fewer values", max_rows);
@@ -146,31 +154,47 @@ class SweepPlanner {
     if (scenario.engine == Engine::Auto) scenario.engine = Engine::Flow;
     // Prices change no time, so they stay out of the runs' keys and can be edited freely.
     const Prices prices = std::exchange(scenario.platform.prices, {});
-    const Study study = plan_study(scenario);
-    for (const std::string& note : study.notes) add_once(plan_.notes, note);
-    for (std::size_t nth = 0; nth < study.rows.size(); ++nth) {
-      const Job& job = study.rows[nth].outcome.job;
-      const Layout& layout = job.machine->layout();
-      if (first_line + nth == plan_.lines.size()) {
-        line.requested = study.rows[nth].requested();
-        const Point point{job.operation.collective, sweeps("counts") ? 0 : layout.ranks,
-                          sweeps("counts") ? no_bytes : job.operation.bytes,
-                          scenario.ranks_per_node.size() > 1 ? layout.ranks_per_node : 0,
-                          study.compares ? line.requested : ""};
-        line.point = points_.try_emplace(point, points_.size()).first->second;
-        line.inventory = inventory_of(job.machine->network().fabric, prices);
-        plan_.lines.push_back(line);
+    Variant variant{.scenario = scenario, .prices = prices, .line = std::move(line), .next_line = first_line};
+    if (scenario.workload) {
+      const WorkloadStudy study = plan_workloads(scenario, *scenario.workload);
+      for (const std::string& note : study.notes) add_once(plan_.notes, note);
+      variant.line.requested = "auto";
+      for (const WorkloadPrediction& row : study.rows) add_run(variant, row.job, {});
+    } else {
+      const Study study = plan_study(scenario);
+      for (const std::string& note : study.notes) add_once(plan_.notes, note);
+      variant.compares = study.compares;
+      for (const StudyRow& row : study.rows) {
+        const BenchmarkLoop& loop = row.prediction.job.program;
+        variant.line.requested = row.requested();
+        add_run(variant, row.prediction.job, {.operation = loop.operation, .choice = loop.choice});
       }
-      const auto [known, is_new] = keys_.try_emplace(key_of(job, scenario), plan_.runs.size());
-      if (is_new) {
-        const Work work = job.workload ? job.workload->work() : estimate_work(job.choice, job.shape());
-        plan_.runs.push_back(
-            {plan_.scenarios.size(), layout, job.operation, job.choice, known->first, 1 + work.messages});
-      }
-      plan_.lines[first_line + nth].runs.push_back(known->second);
-      require_within_limit(++planned_);
     }
     plan_.scenarios.push_back(std::move(scenario));
+  }
+
+  /// The first seed of a variant makes its lines, and the others add their runs to those.
+  void add_run(Variant& variant, const JobView& job, SweepRun run) {
+    const Layout& layout = job.machine->layout();
+    if (variant.next_line == plan_.lines.size()) {
+      const Point point{run.operation.collective, sweeps("counts") ? 0 : layout.ranks,
+                        sweeps("counts") ? no_bytes : run.operation.bytes,
+                        variant.scenario.ranks_per_node.size() > 1 ? layout.ranks_per_node : 0,
+                        variant.compares ? variant.line.requested : ""};
+      variant.line.point = points_.try_emplace(point, points_.size()).first->second;
+      variant.line.inventory = inventory_of(job.machine->network().fabric, variant.prices);
+      plan_.lines.push_back(variant.line);
+    }
+    const auto [known, is_new] = keys_.try_emplace(key_of(job, variant.scenario), plan_.runs.size());
+    if (is_new) {
+      run.scenario = plan_.scenarios.size();
+      run.layout = layout;
+      run.key = known->first;
+      run.work = 1 + job.program->work().messages;
+      plan_.runs.push_back(std::move(run));
+    }
+    plan_.lines[variant.next_line++].runs.push_back(known->second);
+    require_within_limit(++planned_);
   }
 
   const std::string& file_;
@@ -186,14 +210,6 @@ class SweepPlanner {
 };
 
 }  // namespace
-
-Job SweepPlan::job_of(const SweepRun& run) const {
-  const Scenario& scenario = scenarios[run.scenario];
-  Job job = Workbench(scenario.platform).job(run.layout, scenario.library, run.operation, scenario.method);
-  job.choice = run.choice;
-  job.workload = scenario.workload_for(job);
-  return job;
-}
 
 SweepPlan plan_sweep(const std::string& file, const Setting& flags, const std::vector<Override>& overrides) {
   return SweepPlanner(file, flags, overrides).plan();

@@ -15,6 +15,7 @@ struct SweepRun {
   /// Its place in `SweepPlan::scenarios`.
   std::size_t scenario = 0;
   Layout layout;
+  /// Unless the scenario has a workload.
   Operation operation;
   Choice choice;
   /// The model's version, and a hash of all else that the result depends on.
@@ -45,8 +46,6 @@ struct SweepPlan {
   /// In the order of their points.
   std::vector<SweepLine> lines;
   std::vector<std::string> notes;
-
-  [[nodiscard]] Job job_of(const SweepRun& run) const;
 };
 
 /// Builds every variant once, so that a mistake in any of them shows before the first run. Throws InputError.

@@ -29,9 +29,13 @@ std::optional<RunRecord> RunStore::find(const std::string& key) const {
   try {
     // The key comes last in the file, so one that was cut short lacks it.
     if (stored.at("key").as_text() != key) return std::nullopt;
-    RunRecord record{stored.at("algorithm").as_text(), stored.at("t_min").as(parse_time),
-                     stored.at("t_max").as(parse_time), stored.at("t_avg").as(parse_time),
-                     stored.at("bottleneck").as_text()};
+    RunRecord record{.algorithm = stored.at("algorithm").as_text(),
+                     .t_min = stored.at("t_min").as(parse_time),
+                     .t_max = stored.at("t_max").as(parse_time),
+                     .t_avg = stored.at("t_avg").as(parse_time),
+                     .bottleneck = stored.at("bottleneck").as_text()};
+    stored.read("t_low", record.t_low, parse_time);
+    stored.read("t_high", record.t_high, parse_time);
     stored.read("bound", record.bound, parse_time);
     stored.read("spread", record.spread, parse_time);
     stored.read("communication_share", record.communication_share, parse_fraction);
@@ -54,6 +58,8 @@ void RunStore::save(const std::string& key, const RunRecord& record) const {
   put("t_min", record.t_min);
   put("t_max", record.t_max);
   put("t_avg", record.t_avg);
+  put("t_low", record.t_low);
+  put("t_high", record.t_high);
   put("bound", record.bound);
   put("spread", record.spread);
   if (record.communication_share)

@@ -27,6 +27,9 @@ struct RunRecord {
   /// The calibration's factor in the times, and how far the run lies within what that was learnt from.
   double correction = 1;
   double evidence = 0;
+  /// The range of t_max, on a calibrated platform.
+  std::optional<Seconds> t_low;
+  std::optional<Seconds> t_high;
 };
 
 /// A folder with one file for each finished run, named by its key. Any number of processes may share it.

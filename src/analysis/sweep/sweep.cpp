@@ -6,8 +6,9 @@
 #include <span>
 
 #include "analysis/load_bound.hpp"
-#include "engines/workload.hpp"
 #include "platform/fabric/network.hpp"
+#include "prediction/workbench.hpp"
+#include "programs/workload.hpp"
 
 namespace collsim {
 namespace {
@@ -17,34 +18,53 @@ constexpr double least_busy_share = 0.3;
 /// A part is blamed if the run is faster by this factor without it. A run this near its bound cannot be.
 constexpr double blame_factor = 1.1;
 
-/// The job itself has been run, so this is not refused.
-Seconds time_on(Job job, Machine machine) {
-  job.machine = std::make_shared<const Machine>(std::move(machine));
-  return simulate({job}, {.engine = Engine::Flow, .force = true}).front().timing.max;
+/// Of a variant of a job that has been run, so it is not refused.
+Seconds time_of_variant(const CollectiveJob& job) {
+  return simulate(job, {.engine = Engine::Flow, .force = true}).timing.max;
 }
 
-std::optional<Seconds> time_when_spread(const Job& job) {
-  const Machine& machine = *job.machine;
-  if (machine.network().rule == RoutingRule::Adaptive) return std::nullopt;
-  if (!fits_routing_tables(machine.network().fabric)) return std::nullopt;
-  Platform adaptive = machine.platform();
+/// By experiment: does unlimited bandwidth between switches help, and if so, would better routes have done?
+void find_bottleneck(const CollectivePrediction& prediction, RunRecord& record) {
+  const CollectiveJob& job = prediction.job;
+  const Network& network = job.machine->network();
+  const Seconds time = prediction.simulated.timing.max;
+  const LoadBound bound = load_bound(job);
+  record.bound = bound.time * prediction.correction();
+  record.bottleneck = bound.time > time * least_busy_share ? bound.resource : "latency and waiting";
+  if (network.fabric.switch_count() == 1 || time <= bound.time * blame_factor) return;
+  if (time <=
+      time_of_variant(job.on(std::make_shared<const Machine>(job.machine->with_boundless_fabric()))) * blame_factor)
+    return;
+  record.bottleneck = name_of_inner_links(*job.machine);
+  if (network.rule == RoutingRule::Adaptive || !fits_routing_tables(network.fabric)) return;
+  Platform adaptive = job.machine->platform();
   adaptive.fabric.routing = RoutingRule::Adaptive;
-  return time_on(job, *job.machine_on(adaptive));
+  const Seconds spread = time_of_variant(job.on(adaptive));
+  record.spread = spread * prediction.correction();
+  if (time > spread * blame_factor) record.bottleneck = "routing collisions";
 }
 
-/// By experiment: does a boundless fabric help, and if so, would better routes have done?
-void find_bottleneck(const Outcome& outcome, RunRecord& record) {
-  const Job& job = outcome.job;
-  LoadBound bound = load_bound(job);
-  bound.time = bound.time * outcome.correction();
-  const Fabric& fabric = job.machine->network().fabric;
-  record.bound = bound.time;
-  record.bottleneck = bound.time > record.t_max * least_busy_share ? bound.resource : "latency and waiting";
-  if (fabric.switch_count() == 1 || record.t_max <= bound.time * blame_factor) return;
-  if (record.t_max <= time_on(job, job.machine->with_boundless_fabric()) * blame_factor) return;
-  record.spread = time_when_spread(job);
-  const bool routes_collide = record.spread && record.t_max > *record.spread * blame_factor;
-  record.bottleneck = routes_collide ? "routing collisions" : name_of_inner_links(*job.machine);
+RunRecord record_of(const PredictedTime& predicted) {
+  RunRecord record{.t_min = predicted.timing.min,
+                   .t_max = predicted.timing.max,
+                   .t_avg = predicted.timing.mean,
+                   .bottleneck = "not known"};
+  if (const std::optional<Forecast>& forecast = predicted.forecast) {
+    record.correction = forecast->correction;
+    record.evidence = forecast->evidence;
+    record.t_low = record.t_max * forecast->low;
+    record.t_high = record.t_max * forecast->high;
+  }
+  return record;
+}
+
+RunRecord record_of_workload(const WorkloadPrediction& prediction) {
+  const std::vector<Seconds>& times = prediction.timing.phases;
+  RunRecord record = record_of(prediction);
+  record.algorithm = "workload";
+  record.bottleneck = prediction.job.program.entries()[std::ranges::max_element(times) - times.begin()].name;
+  record.communication_share = prediction.job.program.communication_share(prediction.timing);
+  return record;
 }
 
 SweepRow summarise_line(const SweepLine& line, const std::vector<RunRecord>& records) {
@@ -62,6 +82,8 @@ SweepRow summarise_line(const SweepLine& line, const std::vector<RunRecord>& rec
     row.mean.t_min += record.t_min / count;
     row.mean.t_max += record.t_max / count;
     row.mean.t_avg += record.t_avg / count;
+    if (record.t_low) row.mean.t_low = row.mean.t_low.value_or(Seconds(0)) + *record.t_low / count;
+    if (record.t_high) row.mean.t_high = row.mean.t_high.value_or(Seconds(0)) + *record.t_high / count;
     bound += record.bound.value_or(Seconds(0)) / count;
     spread += record.spread.value_or(record.t_max) / count;
     if (record.communication_share)
@@ -111,19 +133,21 @@ void compare(std::span<SweepRow> rows) {
 
 RunRecord perform_run(const SweepPlan& plan, const SweepRun& run, bool force) {
   const Scenario& scenario = plan.scenarios[run.scenario];
-  const Outcome outcome = simulate({plan.job_of(run)}, scenario.options({}, force)).front();
-  RunRecord record{"workload", outcome.timing.min, outcome.timing.max, outcome.timing.mean, "not known"};
-  if (const Workload* workload = outcome.job.workload.get()) {
-    const std::vector<Seconds> times = workload->times_of_phases(outcome.timing.laps);
-    record.bottleneck = workload->phases()[std::ranges::max_element(times) - times.begin()].name;
-    record.communication_share = workload->communication_share(outcome.timing.laps);
-    return record;
+  const SimulationOptions options = scenario.options({}, force);
+  Workbench bench(scenario.platform);
+  if (scenario.workload) {
+    const Site& site = bench.site(run.layout, scenario.library);
+    const WorkloadJob job{.machine = site.machine, .program = Workload(*scenario.workload, site.world, site.library)};
+    return record_of_workload(predict(job, options));
   }
-  record.algorithm = to_string(outcome.decision.actual);
-  record.correction = outcome.correction();
-  record.evidence = outcome.prediction ? outcome.prediction->evidence : 0;
-  if (scenario.engine != Engine::Hockney && outcome.job.calls_are_apart() && !outcome.is_approximate())
-    find_bottleneck(outcome, record);
+  CollectiveJob job = bench.job(run.layout, scenario.library, run.operation, scenario.method);
+  job.program.choice = run.choice;
+  const CollectivePrediction prediction = predict(job, options);
+  RunRecord record = record_of(prediction);
+  record.algorithm = to_string(job.program.decision().actual);
+  if (scenario.engine != Engine::Hockney && prediction.job.program.calls_are_apart() &&
+      !prediction.simulated.is_approximate)
+    find_bottleneck(prediction, record);
   return record;
 }
 

@@ -16,15 +16,10 @@ void use_flat_barrier(TunedLibrary& tuned, const SimulationOptions& options) {
   tuned.rules.erase(Collective::Barrier);
   const Choice flat = parse_choice(Collective::Barrier, "dissemination");
   for (TunedPoint& point : tuned.points) {
-    if (point.job.operation.collective != Collective::Barrier || point.tuned().choice == flat) continue;
+    if (point.job.program.operation.collective != Collective::Barrier || point.tuned().choice == flat) continue;
     point.is_changed = point.usual.choice != flat;
     if (!point.is_changed) continue;
-    Job job = point.job;
-    job.choice = flat;
-    const Outcome outcome = simulate_one(job, options);
-    // As in the search, it takes the default's correction.
-    point.search.best = {flat,
-                         outcome.timing.max / outcome.correction() * simulate_one(point.job, options).correction()};
+    point.search.best = predict_rival(point.job, flat, predict(point.job, options), options);
   }
 }
 
@@ -39,11 +34,11 @@ void apply_mpich_limits(TunedLibrary& tuned, const SimulationOptions& options) {
   }
   const Library in_file = Library::load("mpich");
   for (const TunedPoint& point : tuned.points) {
-    if (point.is_changed || point.usual.choice == in_file.choose(point.job.shape())) continue;
+    if (point.is_changed || point.usual.choice == in_file.choose(point.job.program.shape())) continue;
     add_once(tuned.notes,
              fmt::format("The file replaces all of MPICH's rules. Where {} is not changed, it follows the library "
                          "mpich, which chooses otherwise than {}.",
-                         traits(point.job.operation.collective).name, tuned.library().name()));
+                         traits(point.job.program.operation.collective).name, tuned.library().name()));
   }
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "analysis/load_bound.hpp"
-#include "engines/effort.hpp"
+#include "simulation/effort.hpp"
 
 namespace collsim {
 namespace {
@@ -13,14 +13,14 @@ constexpr Seconds longest_candidate{600};
 constexpr double same_time = 1 - 1e-6;
 
 /// What the root or the rank after it spends on its own steps, even if it never waits.
-Seconds own_work(const Job& job) {
+Seconds own_work(const CollectiveJob& job) {
   const Machine& machine = *job.machine;
-  const Shape shape = job.shape();
+  const Shape shape = job.program.shape();
   Seconds most;
   for (const int number : {shape.root, (shape.root + 1) % shape.ranks}) {
     const Rank rank{number};
     Seconds busy;
-    Steps steps = perform(job.choice, Call::of(shape, number));
+    Steps steps = perform(job.program.choice, Call::of(shape, number));
     while (const Step* next = steps.next()) {
       if (next->sends()) busy += machine.cost(next->source.size, rank, next->to).send_overhead;
       if (next->receives()) busy += machine.cost(next->target.size, next->from, rank).receive_overhead;
@@ -32,40 +32,41 @@ Seconds own_work(const Job& job) {
   return most;
 }
 
-bool cannot_beat(const Job& job, Seconds time, const SimulationOptions& options) {
-  if (options.engine == Engine::Hockney || !job.calls_are_apart()) return false;
+bool cannot_beat(const CollectiveJob& job, Seconds time, const SimulationOptions& options) {
+  if (options.engine == Engine::Hockney || !job.program.calls_are_apart()) return false;
   // The load of a sample bounds nothing.
-  return own_work(job) >= time || (job.most_rounds == all_rounds && load_bound(job).time >= time);
+  return own_work(job) >= time || (job.program.most_rounds == all_rounds && load_bound(job).time >= time);
 }
 
 }  // namespace
 
-Outcome simulate_one(const Job& job, const SimulationOptions& options) {
-  SimulationOptions alone = options;
-  alone.workers = {};
-  return simulate({job}, alone).front();
+Entrant predict_rival(CollectiveJob job, const Choice& choice, const CollectivePrediction& usual,
+                      const SimulationOptions& options) {
+  job.program.choice = choice;
+  CollectivePrediction rival = predict(std::move(job), options);
+  borrow_correction(rival, usual);
+  return {.choice = choice, .time = rival.timing.max, .forecast = rival.forecast};
 }
 
-SearchResult find_fastest(Job job, const Entrant& known, std::vector<Choice> candidates,
+SearchResult find_fastest(CollectiveJob job, const Entrant& known, std::vector<Choice> candidates,
                           const SimulationOptions& options) {
-  const Shape shape = job.shape();
+  const Shape shape = job.program.shape();
   const HockneyModel model = options.hockney.applied_to(*job.machine);
   // The likely winners go first, so that the bounds exclude more of the rest.
   std::ranges::stable_sort(candidates, {}, [&](const Choice& choice) { return model.time(cost_of(choice, shape)); });
   SearchResult result{known};
   for (const Choice& candidate : candidates) {
     if (resolve(candidate, shape) == resolve(known.choice, shape)) continue;
-    job.choice = candidate;
+    job.program.choice = candidate;
     const Effort effort = plan_effort(job, options);
     if (!options.force && (effort.time > longest_candidate || effort.memory * options.workers.jobs > usable_memory())) {
       if (own_work(job) < result.best.time) result.skipped.push_back(candidate);
       continue;
     }
     if (cannot_beat(job, result.best.time * (1 - least_gain_sought), options)) continue;
-    const Outcome outcome = simulate_one(job, options);
+    const Seconds time = simulate(job, options).timing.max;
     ++result.simulated;
-    const Seconds time = outcome.timing.max / outcome.correction();
-    if (time < result.best.time * same_time) result.best = {candidate, time};
+    if (time < result.best.time * same_time) result.best = {.choice = candidate, .time = time};
   }
   return result;
 }

@@ -1,18 +1,21 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "engines/simulate.hpp"
+#include "prediction/predict.hpp"
 
 namespace collsim {
 
 /// Large messages fill the links with any algorithm, and a search for less than this would simulate them all.
 inline constexpr double least_gain_sought = 0.01;
 
-/// A choice and its t_max, before any correction of a calibrated platform.
+/// A choice and its t_max. The search leaves out the corrections of a calibrated platform.
 struct Entrant {
   Choice choice;
   Seconds time;
+  /// What the time has been corrected by, if it has.
+  std::optional<Forecast> forecast;
 };
 
 struct SearchResult {
@@ -24,10 +27,11 @@ struct SearchResult {
 
 /// The fastest among a known entrant and the candidates, on that job's call. A candidate is not simulated if a lower
 /// bound shows that it cannot win by `least_gain_sought`.
-[[nodiscard]] SearchResult find_fastest(Job job, const Entrant& known, std::vector<Choice> candidates,
+[[nodiscard]] SearchResult find_fastest(CollectiveJob job, const Entrant& known, std::vector<Choice> candidates,
                                         const SimulationOptions& options);
 
-/// The job alone, with no progress shown.
-[[nodiscard]] Outcome simulate_one(const Job& job, const SimulationOptions& options);
+/// The job under another choice, as `run` gives it beside the library's `usual` one.
+[[nodiscard]] Entrant predict_rival(CollectiveJob job, const Choice& choice, const CollectivePrediction& usual,
+                                    const SimulationOptions& options);
 
 }  // namespace collsim

@@ -63,7 +63,7 @@ bool turns_linear_with_doubles(const Choice& choice, const Shape& shape, int mos
 /// MPICH's two-level bcast turns flat for just those calls for which it is not the default. Its butterfly is for a
 /// power of two.
 bool mpich_would_run(const Algorithm& algorithm, const Shape& shape) {
-  if (algorithm.name == two_level && shape.collective == Collective::Bcast) return false;
+  if (algorithm.is_hierarchical() && shape.collective == Collective::Bcast) return false;
   return algorithm.name != "butterfly" || is_power_of_two(shape.ranks);
 }
 
@@ -135,7 +135,7 @@ std::vector<Choice> candidates_for(Target target, const Shape& shape, int most_r
   const std::vector<const Algorithm*> offered = algorithms_of(target, shape.collective, *shape.library);
   std::vector<Choice> candidates;
   for (const Algorithm* algorithm : offered) {
-    if (algorithm->name == two_level && !shape.has_two_levels()) continue;
+    if (!algorithm->has_its_levels_in(shape)) continue;
     if (target == Target::Mpich && !mpich_would_run(*algorithm, shape)) continue;
     const bool ranks_fit = fits(*algorithm, shape.ranks);
     if (!ranks_fit && algorithm->fallback.empty()) continue;

@@ -9,13 +9,13 @@
 #include "core/quantity.hpp"
 #include "core/spans.hpp"
 #include "core/text.hpp"
-#include "engines/effort.hpp"
+#include "simulation/effort.hpp"
 
 namespace collsim {
 namespace {
 
 int ranks_at(const TunedPoint& point) { return point.job.machine->placement().ranks(); }
-Collective collective_at(const TunedPoint& point) { return point.job.operation.collective; }
+Collective collective_at(const TunedPoint& point) { return point.job.program.operation.collective; }
 
 template <typename Value>
 void sort_uniquely(std::vector<Value>& values) {
@@ -33,18 +33,18 @@ Value reach_of(Value value, const std::vector<Value>& tuned) {
 std::vector<TunedPoint> plan_points(const Scenario& scenario, Target target) {
   std::vector<TunedPoint> points;
   for (const StudyRow& row : plan_study(scenario).rows) {
-    const Job& job = row.outcome.job;
-    const Collective collective = job.operation.collective;
-    if (algorithms_of(target, collective, *job.library).size() < 2) {
+    const CollectiveJob& job = row.prediction.job;
+    const Collective collective = job.program.operation.collective;
+    if (algorithms_of(target, collective, *job.program.library).size() < 2) {
       throw InputError("--collective: {} has no choice of algorithms for {} that collsim knows", title_of(target),
                        traits(collective).name);
     }
     const int ranks = job.machine->placement().ranks();
     if (ranks == 1) throw InputError("--ranks: there is nothing to tune on 1 rank");
-    if (job.operation.bytes == no_bytes && collective != Collective::Barrier) continue;
+    if (job.program.operation.bytes == no_bytes && collective != Collective::Barrier) continue;
     // An algorithm for exactly 2 ranks fails on 3.
     points.push_back(
-        {job, ranks == 2 ? 3 : reach_of(ranks, scenario.ranks), reach_of(job.operation.bytes, scenario.sizes)});
+        {job, ranks == 2 ? 3 : reach_of(ranks, scenario.ranks), reach_of(job.program.operation.bytes, scenario.sizes)});
   }
   if (points.empty()) throw InputError("--sizes: there is nothing to tune at 0 bytes");
   return points;
@@ -53,7 +53,7 @@ std::vector<TunedPoint> plan_points(const Scenario& scenario, Target target) {
 /// Whether Open MPI has an algorithm for it that calls other collectives, and so obeys the rules for those.
 bool follows_other_rules(const TunedPoint& point, Target target) {
   return target == Target::OpenMpi &&
-         std::ranges::any_of(algorithms_of(target, collective_at(point), *point.job.library),
+         std::ranges::any_of(algorithms_of(target, collective_at(point), *point.job.program.library),
                              [](const Algorithm* algorithm) { return algorithm->parts != nullptr; });
 }
 
@@ -69,7 +69,7 @@ class Tuner {
     for (TunedPoint& point : result_.points) efforts.push_back(plan_effort(point.job, options_));
     options_.workers.jobs = require_feasible(efforts, options_);
 
-    std::shared_ptr<const Library> library = result_.points.front().job.library;
+    std::shared_ptr<const Library> library = result_.points.front().job.program.library;
     for (const bool is_composed : {false, true}) {
       if (is_composed && result_.target == Target::OpenMpi)
         library = std::make_shared<const Library>(openmpi::with_rules(*library, result_.rules, library->name()));
@@ -86,20 +86,21 @@ class Tuner {
 
  private:
   void search_at(TunedPoint& point, const std::shared_ptr<const Library>& library) const {
-    const Outcome usual = simulate_one(point.job, options_);
-    Job job = point.job;
-    job.library = library;
-    const bool has_new_parts = decide(job.choice, job.shape()).parts != usual.decision.parts;
-    const Outcome kept = has_new_parts ? simulate_one(job, options_) : usual;
-    point.search = find_fastest(job, {job.choice, kept.timing.max / kept.correction()},
-                                candidates_for(result_.target, job.shape(), point.ranks_below - 1), options_);
-    // A calibration has seen only the library's own choice, so the others take its correction too.
-    point.search.best.time = point.search.best.time * usual.correction();
-    point.usual = {job.choice, usual.timing.max};
-    point.kept_time = kept.timing.max;
-    point.margin = margin_.value_or(std::max(usual_margin, usual.prediction ? usual.prediction->high - 1 : 0));
-    point.is_changed =
-        point.search.best.choice != job.choice && gain_of(point.kept_time, point.search.best.time) > point.margin;
+    const CollectivePrediction usual = predict(point.job, options_);
+    CollectiveJob job = point.job;
+    job.program.library = library;
+    const Choice& own = job.program.choice;
+    const bool has_new_parts = job.program.decision().parts != usual.job.program.decision().parts;
+    const CollectivePrediction kept = has_new_parts ? predict(job, options_) : usual;
+    point.usual = {.choice = own, .time = usual.timing.max, .forecast = usual.forecast};
+    point.kept = {.choice = own, .time = kept.timing.max, .forecast = kept.forecast};
+    point.search = find_fastest(job, {.choice = own, .time = kept.simulated.timing.max},
+                                candidates_for(result_.target, job.program.shape(), point.ranks_below - 1), options_);
+    Entrant& best = point.search.best;
+    if (usual.forecast) best = best.choice == own ? point.kept : predict_rival(job, best.choice, usual, options_);
+    point.margin = margin_.value_or(std::max(usual_margin, usual.forecast ? usual.forecast->model_error - 1 : 0));
+    point.is_changed = point.search.best.choice != job.program.choice &&
+                       gain_of(point.kept.time, point.search.best.time) > point.margin;
   }
 
   /// Where rules cannot tell sizes apart, a change must win at all of them.
@@ -120,7 +121,7 @@ class Tuner {
       if (!point.is_changed) continue;
       const Choice& choice = point.search.best.choice;
       if (measure == SizeMeasure::None) return {{.choice = choice}};
-      const Operation& call = point.job.operation;
+      const Operation& call = point.job.program.operation;
       const std::int64_t blocks = measure == SizeMeasure::Total && !call.bytes_are_vector ? ranks_at(point) : 1;
       if (bands.empty() || bands.back().choice != choice || bands.back().below != call.bytes * blocks)
         bands.push_back({.from = call.bytes * blocks, .choice = choice});

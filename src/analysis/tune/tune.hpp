@@ -16,19 +16,19 @@ inline constexpr double usual_margin = 0.3;
 /// One collective, rank count and size.
 struct TunedPoint {
   /// With the library's own choice.
-  Job job;
+  CollectiveJob job;
   /// Its rule holds for fewer ranks than this, and for sizes below this.
   int ranks_below = 0;
   Bytes size_below;
 
   Entrant usual;
-  /// The time of the library's choice once the collectives that it is composed of are tuned.
-  Seconds kept_time;
+  /// The library's choice once the collectives that it is composed of are tuned.
+  Entrant kept;
   SearchResult search;
   double margin = 0;
   bool is_changed = false;
 
-  [[nodiscard]] Entrant tuned() const { return is_changed ? search.best : Entrant{usual.choice, kept_time}; }
+  [[nodiscard]] Entrant tuned() const { return is_changed ? search.best : kept; }
 };
 
 struct TunedLibrary {
@@ -39,7 +39,7 @@ struct TunedLibrary {
   std::vector<std::string> notes;
 
   /// Whose default was to be beaten.
-  [[nodiscard]] const Library& library() const { return *points.front().job.library; }
+  [[nodiscard]] const Library& library() const { return *points.front().job.program.library; }
 };
 
 /// Searches at each collective, rank count and size of the scenario. Without a `margin`, it is the usual one, or the

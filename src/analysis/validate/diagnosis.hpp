@@ -4,7 +4,7 @@
 
 #include "analysis/validate/validate.hpp"
 #include "core/quantity.hpp"
-#include "engines/workbench.hpp"
+#include "prediction/workbench.hpp"
 
 // The checks behind the findings of `validate`. docs/diagnosis.md gives each rule.
 namespace collsim {

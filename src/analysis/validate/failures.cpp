@@ -12,7 +12,7 @@ namespace {
 
 ImbLimits limits_of(const ComparedTable& compared) {
   return {compared.setup.collective, compared.setup.layout.ranks,
-          compared.rows.front().outcome.job.operation.bytes_are_vector};
+          compared.rows.front().prediction.job.program.operation.bytes_are_vector};
 }
 
 /// The flag that ends IMB's sizes at the last power of two up to `largest`.

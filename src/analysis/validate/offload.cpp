@@ -2,7 +2,7 @@
 
 #include "analysis/validate/diagnosis.hpp"
 #include "core/quantity.hpp"
-#include "engines/traffic.hpp"
+#include "programs/traffic.hpp"
 
 namespace collsim {
 namespace {
@@ -22,12 +22,13 @@ ComparedRow with_best_algorithm(const ComparedRow& row, SimulationOptions option
   ComparedRow best = row;
   const Engine finest = options.engine == Engine::Hockney ? Engine::Hockney : Engine::Flow;
   options.workers = {};
-  for (const Choice& choice : fitting_choices(row.outcome.job.shape())) {
-    Job job = row.outcome.job;
-    job.choice = choice;
+  for (const Choice& choice : fitting_choices(row.prediction.job.program.shape())) {
+    CollectiveJob job = row.prediction.job;
+    job.program.choice = choice;
     ComparedRow other = row;
-    options.engine = estimate_work(choice, job.shape()).messages <= most_messages_simulated ? finest : Engine::Hockney;
-    other.outcome = simulate({job}, options).front();
+    options.engine =
+        estimate_work(choice, job.program.shape()).messages <= most_messages_simulated ? finest : Engine::Hockney;
+    other.prediction = predict(std::vector{job}, options, Allocation::AsGiven).front();
     if (other.simulated_time() < best.simulated_time()) best = other;
   }
   return best;
@@ -54,8 +55,8 @@ void check_for_offload(const Examination& examination, const SimulationOptions& 
                     "{}. Offloaded collectives (SHARP, HCOLL, UCC) can do that, and collsim does not model them; "
                     "so can a faster machine than the platform. Rerun with them off (in Open MPI: --mca coll "
                     "^hcoll,ucc) to tell.",
-                    format_size(row->bytes()), measured_text(*row), best.outcome.decision.actual.algorithm->name,
-                    format_time(best.simulated_time())));
+                    format_size(row->bytes()), measured_text(*row),
+                    best.prediction.job.program.decision().actual.algorithm->name, format_time(best.simulated_time())));
     return;
   }
 }

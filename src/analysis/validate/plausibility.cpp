@@ -22,7 +22,7 @@ constexpr Seconds rounding = 0.01 * microsecond;
 
 /// The messages that share a link with that of any one of OSU's pairs, at the least. Pairs that stream keep it busy all
 /// the time, while those of a ping-pong may take turns.
-std::int64_t fewest_pairs_on_a_link(const Job& job) {
+std::int64_t fewest_pairs_on_a_link(const CollectiveJob& job) {
   const Placement& placement = job.machine->placement();
   const int pairs = placement.ranks() / 2;
   std::map<NodeId, std::int64_t> senders;
@@ -30,14 +30,14 @@ std::int64_t fewest_pairs_on_a_link(const Job& job) {
     if (placement.node_of(Rank{rank}) == placement.node_of(Rank{rank + pairs})) return 0;
     ++senders[placement.node_of(Rank{rank})];
   }
-  std::int64_t fewest = job.operation.collective == Collective::OsuMultiBandwidth ? pairs : 1;
+  std::int64_t fewest = job.program.operation.collective == Collective::OsuMultiBandwidth ? pairs : 1;
   for (const auto& [node, count] : senders) fewest = std::min(fewest, count);
   return fewest;
 }
 
 /// The bytes that must cross one node's link in one direction, whatever the algorithm.
-Bytes unavoidable_traffic(const Job& job) {
-  const Shape shape = job.shape();
+Bytes unavoidable_traffic(const CollectiveJob& job) {
+  const Shape shape = job.program.shape();
   const std::int64_t here = job.machine->placement().most_ranks_per_node();
   const std::int64_t elsewhere = shape.ranks - here;
   if (elsewhere == 0) return no_bytes;
@@ -47,7 +47,7 @@ Bytes unavoidable_traffic(const Job& job) {
     case Gatherv:
     case Scatter:
     // With a rotating root, calls to different nodes overlap.
-    case Scatterv: return shape.bytes * (job.method == Method::Imb3 ? 1 : elsewhere);
+    case Scatterv: return shape.bytes * (job.program.method == Method::Imb3 ? 1 : elsewhere);
     case Allgather:
     case Allgatherv:
     case ReduceScatter:
@@ -55,7 +55,7 @@ Bytes unavoidable_traffic(const Job& job) {
     case Alltoall:
     case Alltoallv: return shape.bytes * (here * elsewhere);
     case Bcast:
-    case Reduce: return job.method == Method::Imb3 ? shape.bytes / 2 : shape.bytes;
+    case Reduce: return job.program.method == Method::Imb3 ? shape.bytes / 2 : shape.bytes;
     case OsuMultiLatency:
     case OsuMultiBandwidth: return shape.bytes * fewest_pairs_on_a_link(job);
     default: return shape.bytes;
@@ -65,7 +65,7 @@ Bytes unavoidable_traffic(const Job& job) {
 void check_physical_limit(const Examination& examination) {
   const Platform& platform = examination.compared().machine().platform();
   const Rate rate = examination.compared().machine().fastest_node_rate();
-  const auto floor_of = [&](const ComparedRow& row) { return unavoidable_traffic(row.outcome.job) / rate; };
+  const auto floor_of = [&](const ComparedRow& row) { return unavoidable_traffic(row.prediction.job) / rate; };
   examination.report_runs(
       "too-fast",
       [&](const ComparedRow& row) {
@@ -79,8 +79,8 @@ void check_physical_limit(const Examination& examination) {
             "but {} was measured. "
             "The real machine has a faster link or several adapters, or the ranks were on fewer nodes. Check --ppn and "
             "--set fabric.link.",
-            sizes, platform.name, format_memory(unavoidable_traffic(worst.outcome.job)), format_time(floor_of(worst)),
-            format_rate(rate), measured_text(worst));
+            sizes, platform.name, format_memory(unavoidable_traffic(worst.prediction.job)),
+            format_time(floor_of(worst)), format_rate(rate), measured_text(worst));
       });
 }
 
@@ -94,7 +94,7 @@ void check_against_simulation(const Examination& examination) {
             "noise, other jobs, unpinned ranks, memory registration. Repeat the run, and force an algorithm to tell "
             "which.",
             sizes, worst.slowdown(), measured_text(worst), format_time(worst.simulated_time()),
-            worst.outcome.decision.actual.algorithm->name);
+            worst.prediction.job.program.decision().actual.algorithm->name);
       });
   // Eager senders return at once, so in a rooted collective a wide spread is normal.
   if (traits(examination.compared().setup.collective).overlaps && examination.compared().setup.method != Method::Imb3)
@@ -103,8 +103,8 @@ void check_against_simulation(const Examination& examination) {
       "rank-spread",
       [](const ComparedRow& row) {
         const Sample& sample = row.measured.sample;
-        if (!sample.min || !sample.max || row.outcome.engine == Engine::Hockney) return 0.0;
-        const double expected = (row.outcome.timing.max + rounding) / (row.outcome.timing.min + rounding);
+        if (!sample.min || !sample.max || row.prediction.simulated.engine == Engine::Hockney) return 0.0;
+        const double expected = (row.prediction.timing.max + rounding) / (row.prediction.timing.min + rounding);
         return (*sample.max + rounding) / (*sample.min + rounding) / (expected * wide_spread);
       },
       [](const std::string& sizes, const ComparedRow& worst) {
@@ -112,7 +112,7 @@ void check_against_simulation(const Examination& examination) {
             "{} the ranks differ widely: the fastest took {} and the slowest {}, where the simulation has {} and {}. "
             "Look for a slow or shared node, and check that ranks are pinned.",
             sizes, format_time(worst.measured.sample.min.value_or(Seconds(0))), measured_text(worst),
-            format_time(worst.outcome.timing.min), format_time(worst.outcome.timing.max));
+            format_time(worst.prediction.timing.min), format_time(worst.prediction.timing.max));
       });
 }
 

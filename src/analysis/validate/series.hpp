@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "engines/job.hpp"
 #include "measurements/measurements.hpp"
+#include "programs/job.hpp"
 
 namespace collsim {
 

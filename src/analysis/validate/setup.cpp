@@ -61,17 +61,18 @@ Layout layout_of(const ComparedTable& compared, const Platform& platform, std::o
   return layout;
 }
 
-Job job_for(const ComparedTable& compared, const Setup& setup, Bytes size, Workbench& bench,
-            const ValidateOptions& options) {
+CollectiveJob job_for(const ComparedTable& compared, const Setup& setup, Bytes size, Workbench& bench,
+                      const ValidateOptions& options) {
   // IMB's Reduce_scatter_block has one meaning of size, whichever the user gives for its Reduce_scatter.
   const bool is_fixed = setup.collective == Collective::ReduceScatterBlock && compared.table.tool == Tool::Imb;
   const bool recorded = sizes_are_vectors(compared.table, setup.method);
   const Operation operation =
       operation_of(compared.table, size, is_fixed ? recorded : options.bytes_are_vector.value_or(recorded));
-  Job job = bench.job(setup.layout, setup.library, operation, setup.method);
+  CollectiveJob job = bench.job(setup.layout, setup.library, operation, setup.method);
   const std::string algorithm = options.algorithm.value_or(compared.table.algorithm);
   const bool is_automatic = algorithm.empty() || same_name(algorithm, "auto") || traits(setup.collective).pattern;
-  job.choice = is_automatic ? job.library->choose(job.shape()) : parse_choice(setup.collective, algorithm);
+  job.program.choice =
+      is_automatic ? job.program.library->choose(job.program.shape()) : parse_choice(setup.collective, algorithm);
   return job;
 }
 
@@ -79,7 +80,7 @@ Job job_for(const ComparedTable& compared, const Setup& setup, Bytes size, Workb
 /// counts twice too fast the same as twice too slow.
 double misfit(const std::vector<ComparedTable*>& tables, Workbench& bench, const ValidateOptions& options) {
   std::vector<ComparedRow> rows;
-  std::vector<Job> jobs;
+  std::vector<CollectiveJob> jobs;
   for (const ComparedTable* table : tables) {
     for (std::size_t nth = table->rows.size() > 1 ? 1 : 0; nth < table->rows.size();
          nth += divide_up(table->rows.size(), rows_searched)) {
@@ -89,11 +90,11 @@ double misfit(const std::vector<ComparedTable*>& tables, Workbench& bench, const
   }
   SimulationOptions simulation = options.simulation;
   if (simulation.engine != Engine::Hockney) simulation.engine = Engine::Flow;
-  std::vector<Outcome> outcomes = simulate(jobs, simulation);
+  std::vector<CollectivePrediction> predictions = predict(std::move(jobs), simulation, Allocation::AsGiven);
   double sum = 0;
   double count = 0;
   for (std::size_t nth = 0; nth < rows.size(); ++nth) {
-    rows[nth].outcome = std::move(outcomes[nth]);
+    rows[nth].prediction = std::move(predictions[nth]);
     if (!rows[nth].is_comparable()) continue;
     sum += std::abs(std::log(rows[nth].slowdown()));
     ++count;
@@ -211,7 +212,7 @@ void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const Validate
     assumptions.push_back(guess_method_and_library(of_file, bench, options));
   for (ComparedTable& compared : tables) {
     for (ComparedRow& row : compared.rows)
-      row.outcome.job = job_for(compared, compared.setup, row.bytes(), bench, options);
+      row.prediction.job = job_for(compared, compared.setup, row.bytes(), bench, options);
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/validate/validate.hpp"
-#include "engines/workbench.hpp"
+#include "prediction/workbench.hpp"
 
 namespace collsim {
 

@@ -3,7 +3,7 @@
 #include "analysis/validate/diagnosis.hpp"
 #include "core/files.hpp"
 #include "core/quantity.hpp"
-#include "engines/traffic.hpp"
+#include "programs/traffic.hpp"
 
 namespace collsim {
 namespace {
@@ -45,10 +45,10 @@ struct Cause {
   std::string text;
 };
 
-std::optional<Cause> algorithm_change(const Job& below, const Job& above, const Library& library) {
-  if (!library.covers(below.operation.collective)) return std::nullopt;
-  const auto chosen = [&](const Job& job) {
-    const Shape shape = job.operation.shape(job.machine->placement(), library);
+std::optional<Cause> algorithm_change(const CollectiveJob& below, const CollectiveJob& above, const Library& library) {
+  if (!library.covers(below.program.operation.collective)) return std::nullopt;
+  const auto chosen = [&](const CollectiveJob& job) {
+    const Shape shape = job.program.operation.shape(job.program.world(), library);
     return to_string(resolve(library.choose(shape), shape));
   };
   if (chosen(below) == chosen(above)) return std::nullopt;
@@ -58,9 +58,9 @@ std::optional<Cause> algorithm_change(const Job& below, const Job& above, const 
                            library.name(), chosen(below), chosen(above))};
 }
 
-std::optional<Cause> protocol_change(const Job& below, const Job& above) {
-  const Bytes smaller = estimate_work(below.choice, below.shape()).largest_message;
-  const Bytes larger = estimate_work(above.choice, above.shape()).largest_message;
+std::optional<Cause> protocol_change(const CollectiveJob& below, const CollectiveJob& above) {
+  const Bytes smaller = estimate_work(below.program.choice, below.program.shape()).largest_message;
+  const Bytes larger = estimate_work(above.program.choice, above.program.shape()).largest_message;
   const Placement& placement = below.machine->placement();
   const EagerLimits limits = below.machine->eager_limits();
   for (const bool inside : {false, true}) {
@@ -74,8 +74,8 @@ std::optional<Cause> protocol_change(const Job& below, const Job& above) {
   return std::nullopt;
 }
 
-Cause cause_of_jump(const Job& below, const Job& above, bool library_is_known, Workbench& bench) {
-  if (const std::optional<Cause> cause = algorithm_change(below, above, *below.library)) return *cause;
+Cause cause_of_jump(const CollectiveJob& below, const CollectiveJob& above, bool library_is_known, Workbench& bench) {
+  if (const std::optional<Cause> cause = algorithm_change(below, above, *below.program.library)) return *cause;
   if (const std::optional<Cause> cause = protocol_change(below, above)) return *cause;
   for (const std::string& name : library_is_known ? std::vector<std::string>() : shipped_libraries.names()) {
     if (const std::optional<Cause> cause = algorithm_change(below, above, *bench.library(name))) {
@@ -98,7 +98,7 @@ void check_jump(const Examination& examination, std::span<const ComparedRow* con
   if (time_of(above) < clear_jump * extended + 0.02 * microsecond) return;
   if (growth(below, above) < (nth + 1 < rows.size() ? growth(above, *rows[nth + 1]) : 1) + flattening) return;
   const Cause cause =
-      cause_of_jump(below.outcome.job, above.outcome.job, examination.compared().setup.library_is_known, bench);
+      cause_of_jump(below.prediction.job, above.prediction.job, examination.compared().setup.library_is_known, bench);
   // A step that the simulation has too needs no warning unless there is something to say about it.
   if (cause.kind == "jump" && above.slowdown() < clear_jump * below.slowdown()) return;
   examination.report(

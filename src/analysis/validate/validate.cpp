@@ -53,16 +53,15 @@ std::optional<Bytes> missing_size(const Series& series, const std::vector<Measur
   return next <= planned ? std::optional(next) : std::nullopt;
 }
 
-void simulate_rows(std::vector<ComparedTable>& tables, SimulationOptions options) {
-  options.spans_allocations = true;
-  std::vector<Job> jobs;
+void simulate_rows(std::vector<ComparedTable>& tables, const SimulationOptions& options) {
+  std::vector<CollectiveJob> jobs;
   for (const ComparedTable& table : tables) {
-    for (const ComparedRow& row : table.rows) jobs.push_back(row.outcome.job);
+    for (const ComparedRow& row : table.rows) jobs.push_back(row.prediction.job);
   }
-  std::vector<Outcome> outcomes = simulate(jobs, options);
+  std::vector<CollectivePrediction> predictions = predict(std::move(jobs), options);
   std::size_t next = 0;
   for (ComparedTable& table : tables) {
-    for (ComparedRow& row : table.rows) row.outcome = std::move(outcomes[next++]);
+    for (ComparedRow& row : table.rows) row.prediction = std::move(predictions[next++]);
   }
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/validate/series.hpp"
-#include "engines/simulate.hpp"
+#include "prediction/predict.hpp"
 
 namespace collsim {
 
@@ -24,16 +24,16 @@ struct ComparedRow {
   Point measured;
   /// The size after the last of a table that just stops.
   bool is_missing = false;
-  Outcome outcome;
+  CollectivePrediction prediction;
 
   [[nodiscard]] Bytes bytes() const { return measured.sample.bytes; }
   [[nodiscard]] std::optional<Seconds> measured_time() const { return measured.sample.time(); }
   /// The slowest rank's, or the mean where that is all that the file has.
   [[nodiscard]] Seconds simulated_time() const {
-    return measured.sample.mean && !measured.sample.max ? outcome.timing.mean : outcome.timing.max;
+    return measured.sample.mean && !measured.sample.max ? prediction.timing.mean : prediction.timing.max;
   }
   /// Whether there is a time, and a call that does some work, to compare.
-  [[nodiscard]] bool is_comparable() const { return measured_time() > Seconds(0) && outcome.timing.messages > 0; }
+  [[nodiscard]] bool is_comparable() const { return measured_time() > Seconds(0) && prediction.timing.messages > 0; }
   /// For a comparable row: measured over simulated.
   [[nodiscard]] double slowdown() const { return measured_time().value_or(Seconds(0)) / simulated_time(); }
   /// Simulated over measured, less 1.
@@ -41,7 +41,8 @@ struct ComparedRow {
     return is_comparable() ? std::optional(1 / slowdown() - 1) : std::nullopt;
   }
   [[nodiscard]] std::optional<double> hockney_error() const {
-    return is_comparable() ? std::optional(outcome.hockney / measured_time().value_or(Seconds(0)) - 1) : std::nullopt;
+    return is_comparable() ? std::optional(prediction.simulated.hockney / measured_time().value_or(Seconds(0)) - 1)
+                           : std::nullopt;
   }
 };
 
@@ -51,7 +52,7 @@ struct ComparedTable {
   /// Ascending in size.
   std::vector<ComparedRow> rows;
 
-  [[nodiscard]] const Machine& machine() const { return *rows.front().outcome.job.machine; }
+  [[nodiscard]] const Machine& machine() const { return *rows.front().prediction.job.machine; }
   [[nodiscard]] bool has_only_means() const {
     return std::ranges::none_of(rows, [](const ComparedRow& row) { return row.measured.sample.max.has_value(); });
   }

@@ -9,8 +9,8 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "engines/smpi/smpi_engine.hpp"
-#include "engines/workbench.hpp"
 #include "platform/platform_file.hpp"
+#include "prediction/workbench.hpp"
 
 namespace collsim {
 namespace {
@@ -30,8 +30,8 @@ std::shared_ptr<const Counts> uneven_counts(Collective collective, int ranks, in
 /// The trials at one rank count.
 class TrialPlanner {
  public:
-  TrialPlanner(const VerifyRequest& request, const Job& setting)
-      : request_(request), setting_(setting), ranks_(setting.machine->placement().ranks()) {}
+  TrialPlanner(const VerifyRequest& request, const Site& site)
+      : request_(request), site_(site), ranks_(site.machine->placement().ranks()) {}
 
   void add(Collective collective, std::vector<Trial>& into) const {
     for (const auto& [op, type] : pairings(collective)) {
@@ -52,7 +52,7 @@ class TrialPlanner {
   }
 
   void add_algorithms(Trial trial, std::vector<Trial>& into) const {
-    const Shape shape = trial.operation.shape(setting_.machine->placement(), *setting_.library);
+    const Shape shape = trial.operation.shape(*site_.world, *site_.library);
     if (shape.total() * ranks_ > most_data)
       throw InputError("this would hold more than the limit of {} of data; lower --count or --ranks",
                        format_size(most_data));
@@ -127,7 +127,7 @@ class TrialPlanner {
   }
 
   const VerifyRequest& request_;
-  const Job& setting_;
+  const Site& site_;
   int ranks_;
 };
 
@@ -170,8 +170,8 @@ std::vector<Check> verify(const VerifyRequest& request, const Workers& workers) 
     const int ranks = rank_counts[nth];
     if (request.root >= ranks)
       throw InputError("--root: {} is not one of {}", request.root.value_or(0), counted(ranks, "rank"));
-    const Job setting = bench.job({ranks, request.ranks_per_node}, request.library, {}, Method::Single);
-    const TrialPlanner planner(request, setting);
+    const Site site = bench.site({.ranks = ranks, .ranks_per_node = request.ranks_per_node}, request.library);
+    const TrialPlanner planner(request, site);
     std::vector<Trial> trials;
     for (const Collective collective : collectives) {
       if (request.values.empty()) {
@@ -181,11 +181,10 @@ std::vector<Check> verify(const VerifyRequest& request, const Workers& workers) 
       }
     }
     for (const Trial& trial : trials) {
-      batches[nth].push_back(
-          {ranks, trial, decide(trial.choice, trial.operation.shape(setting.machine->placement(), *setting.library))});
+      batches[nth].push_back({ranks, trial, decide(trial.choice, trial.operation.shape(*site.world, *site.library))});
     }
-    tasks.push_back({static_cast<double>(ranks) * ranks, [setting, trials, &batch = batches[nth]] {
-                       std::vector<TrialResult> results = run_trials_on_smpi(setting.machine, setting.library, trials);
+    tasks.push_back({static_cast<double>(ranks) * ranks, [site, trials, &batch = batches[nth]] {
+                       std::vector<TrialResult> results = run_trials_on_smpi(site, trials);
                        for (std::size_t trial = 0; trial < results.size(); ++trial)
                          batch[trial].result = std::move(results[trial]);
                      }});

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/parallel.hpp"
-#include "engines/verify/trial.hpp"
+#include "programs/verify/trial.hpp"
 
 namespace collsim {
 

@@ -27,12 +27,20 @@ Cost cost(const Shape& shape) {
 }  // namespace
 
 Algorithm describe() {
-  return {
-      .name = "bruck",
-      .offers = {{Collective::Allgather, 2, "bruck", "brucks", 2}, {Collective::Allgatherv, 2, "bruck", "brucks", 2}},
-      .formula = "Lα + (P-1)mβ",
-      .steps = steps,
-      .cost = cost};
+  return {.name = "bruck",
+          .offers = {{.collective = Collective::Allgather,
+                      .openmpi_number = 2,
+                      .openmpi_name = "bruck",
+                      .mpich_name = "brucks",
+                      .intel_number = 2},
+                     {.collective = Collective::Allgatherv,
+                      .openmpi_number = 2,
+                      .openmpi_name = "bruck",
+                      .mpich_name = "brucks",
+                      .intel_number = 2}},
+          .formula = "Lα + (P-1)mβ",
+          .steps = steps,
+          .cost = cost};
 }
 
 }  // namespace collsim::algorithms::allgather_bruck

@@ -21,7 +21,8 @@ Steps steps(Call call) {
 
 Algorithm describe() {
   return {.name = "linear",
-          .offers = {{Collective::Allgather, 1, "linear"}, {Collective::Allgatherv, 1, "default"}},
+          .offers = {{.collective = Collective::Allgather, .openmpi_number = 1, .openmpi_name = "linear"},
+                     {.collective = Collective::Allgatherv, .openmpi_number = 1, .openmpi_name = "default"}},
           .formula = "gather + bcast",
           .steps = steps,
           .parts = parts};

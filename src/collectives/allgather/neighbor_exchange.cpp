@@ -32,7 +32,8 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "neighbor-exchange",
-          .offers = {{Collective::Allgather, 5, "neighbor"}, {Collective::Allgatherv, 4, "neighbor"}},
+          .offers = {{.collective = Collective::Allgather, .openmpi_number = 5, .openmpi_name = "neighbor"},
+                     {.collective = Collective::Allgatherv, .openmpi_number = 4, .openmpi_name = "neighbor"}},
           .formula = "(P/2)α + (P-1)mβ",
           .steps = steps,
           .cost = cost,

@@ -18,8 +18,12 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "recursive-doubling",
-          .offers = {{Collective::Allgather, 3, "recursive_doubling", "recursive_doubling", 1},
-                     {Collective::Allgatherv, 0, "", "recursive_doubling", 1}},
+          .offers = {{.collective = Collective::Allgather,
+                      .openmpi_number = 3,
+                      .openmpi_name = "recursive_doubling",
+                      .mpich_name = "recursive_doubling",
+                      .intel_number = 1},
+                     {.collective = Collective::Allgatherv, .mpich_name = "recursive_doubling", .intel_number = 1}},
           .formula = "Lα + (P-1)mβ",
           .steps = steps,
           .cost = cost,

@@ -15,7 +15,16 @@ Steps steps(Call call) {
 
 Algorithm describe() {
   return {.name = "ring",
-          .offers = {{Collective::Allgather, 4, "ring", "ring", 3}, {Collective::Allgatherv, 3, "ring", "ring", 3}},
+          .offers = {{.collective = Collective::Allgather,
+                      .openmpi_number = 4,
+                      .openmpi_name = "ring",
+                      .mpich_name = "ring",
+                      .intel_number = 3},
+                     {.collective = Collective::Allgatherv,
+                      .openmpi_number = 3,
+                      .openmpi_name = "ring",
+                      .mpich_name = "ring",
+                      .intel_number = 3}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
           .cost = one_block_per_peer_cost};

@@ -6,50 +6,54 @@
 namespace collsim::algorithms::allgather_two_level {
 namespace {
 
-Shape gather_on_node(const Shape& shape, int node_size) {
-  return shape.as(Collective::Gather, shape.bytes).on_one_node(node_size);
+using enum Locality;
+
+Shape gather_on(const Communicator& node, const Shape& shape) {
+  return shape.as(Collective::Gather, shape.bytes).on(node);
 }
 
 Shape among_leaders(const Shape& shape) {
-  const Placement& placement = *shape.placement;
-  const Blocks nodes = Blocks::listed(placement.starts(), shape.bytes, placement.most_ranks_per_node());
-  return shape.among(placement.node_count())
-      .as(nodes.are_equal() ? Collective::Allgather : Collective::Allgatherv, nodes);
+  const Partition& nodes = shape.communicator->groups(Node);
+  const Blocks blocks = Blocks::listed(nodes.starts(), shape.bytes, nodes.largest_size());
+  return shape.on(shape.communicator->leaders(Node))
+      .as(blocks.are_equal() ? Collective::Allgather : Collective::Allgatherv, blocks);
 }
 
-Shape bcast_on_node(const Shape& shape, int node_size) {
-  return shape.as(Collective::Bcast, shape.total()).on_one_node(node_size);
+Shape bcast_on(const Communicator& node, const Shape& shape) {
+  return shape.as(Collective::Bcast, shape.total()).on(node);
 }
 
 Steps steps(Call call) {
-  const Placement& placement = *call.placement;
-  const Region of_node = call.scratch(0, call.bytes * call.node_size());
-  co_yield perform(call.part_on_node(gather_on_node(call, call.node_size()), call.input, of_node));
-  if (call.is_leader()) {
-    const Region by_node = placement.is_consecutive() ? call.output : call.scratch(1, call.total());
-    co_yield perform(call.part_among_leaders(among_leaders(call), of_node, by_node));
-    Shuffle into_rank_order{call.bytes, call.ranks};
-    into_rank_order.from = [&placement](int rank) {
-      return static_cast<int>(placement.starts()[placement.group_of(Rank{rank})]) + placement.position_of(Rank{rank});
+  const Partition& nodes = call.communicator->groups(Node);
+  const Communicator& node = call.group(Node);
+  const Region of_node = call.scratch(0, call.bytes * node.size());
+  co_yield perform(call.part(gather_on(node, call), call.input, of_node));
+  if (call.is_leader(Node)) {
+    const Region by_node = nodes.is_consecutive() ? call.output : call.scratch(1, call.total());
+    co_yield perform(call.part(among_leaders(call), of_node, by_node));
+    Shuffle into_rank_order{.block = call.bytes, .count = call.ranks};
+    into_rank_order.from = [&nodes](int rank) {
+      return static_cast<int>(nodes.starts()[nodes.group_of(Rank{rank})]) + nodes.position_of(Rank{rank});
     };
-    if (!placement.is_consecutive()) co_yield step::copy(by_node, call.output, into_rank_order);
+    if (!nodes.is_consecutive()) co_yield step::copy(by_node, call.output, into_rank_order);
   }
-  co_yield perform(call.part_on_node(bcast_on_node(call, call.node_size()), {}, call.output));
+  co_yield perform(call.part(bcast_on(node, call), {}, call.output));
 }
 
 std::vector<Shape> parts(const Shape& shape) {
-  const int node_size = shape.placement->most_ranks_per_node();
-  return {gather_on_node(shape, node_size), among_leaders(shape), bcast_on_node(shape, node_size)};
+  const Communicator& node = shape.communicator->largest_group(Node);
+  return {gather_on(node, shape), among_leaders(shape), bcast_on(node, shape)};
 }
 
 }  // namespace
 
 Algorithm describe() {
-  return {.name = two_level,
-          .offers = {{Collective::Allgather}},
+  return {.name = "two-level",
+          .offers = {{.collective = Collective::Allgather}},
           .formula = "gather on a node + allgather among nodes + bcast on a node",
           .steps = steps,
-          .parts = parts};
+          .parts = parts,
+          .levels = {Node}};
 }
 
 }  // namespace collsim::algorithms::allgather_two_level

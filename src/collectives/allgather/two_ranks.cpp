@@ -12,7 +12,8 @@ Steps steps(Call call) { return perform("ring", call); }
 
 Algorithm describe() {
   return {.name = "two-ranks",
-          .offers = {{Collective::Allgather, 6, "two_proc"}, {Collective::Allgatherv, 5, "two_proc"}},
+          .offers = {{.collective = Collective::Allgather, .openmpi_number = 6, .openmpi_name = "two_proc"},
+                     {.collective = Collective::Allgatherv, .openmpi_number = 5, .openmpi_name = "two_proc"}},
           .formula = "α + mβ",
           .steps = steps,
           .cost = one_block_per_peer_cost,

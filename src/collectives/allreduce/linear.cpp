@@ -18,7 +18,7 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "linear",
-          .offers = {{Collective::Allreduce, 1, "basic_linear"}},
+          .offers = {{.collective = Collective::Allreduce, .openmpi_number = 1, .openmpi_name = "basic_linear"}},
           .formula = "(P-1)(2α + 2nβ + nγ)",
           .steps = steps,
           .cost = cost,

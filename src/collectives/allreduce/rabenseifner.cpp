@@ -13,7 +13,7 @@ Cost cost(const Shape& shape) { return rabenseifner::cost(shape, rabenseifner::D
 
 Algorithm describe() {
   return {.name = "rabenseifner",
-          .offers = {{Collective::Allreduce, 6, "rabenseifner"}},
+          .offers = {{.collective = Collective::Allreduce, .openmpi_number = 6, .openmpi_name = "rabenseifner"}},
           .formula = "2Fα + 2fnβ + fnγ; folded, 3α + 2nβ + nγ/2 more",
           .steps = steps,
           .cost = cost,

@@ -12,14 +12,15 @@ Cost cost(const Shape& shape) { return rabenseifner::cost(shape, rabenseifner::D
 }  // namespace
 
 Algorithm describe() {
-  return {.name = "rabenseifner-mpich",
-          .offers = {{Collective::Allreduce, 0, "", "reduce_scatter_allgather", 2}},
-          .formula = "2Fα + 2fnβ + fnγ; folded, 2α + 2nβ + nγ more",
-          .steps = steps,
-          .cost = cost,
-          .too_small = rabenseifner::too_small,
-          .too_small_when = rabenseifner::too_small_when,
-          .fallback = "recursive-doubling"};
+  return {
+      .name = "rabenseifner-mpich",
+      .offers = {{.collective = Collective::Allreduce, .mpich_name = "reduce_scatter_allgather", .intel_number = 2}},
+      .formula = "2Fα + 2fnβ + fnγ; folded, 2α + 2nβ + nγ more",
+      .steps = steps,
+      .cost = cost,
+      .too_small = rabenseifner::too_small,
+      .too_small_when = rabenseifner::too_small_when,
+      .fallback = "recursive-doubling"};
 }
 
 }  // namespace collsim::algorithms::allreduce_rabenseifner_mpich

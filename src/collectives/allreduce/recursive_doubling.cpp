@@ -28,7 +28,11 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "recursive-doubling",
-          .offers = {{Collective::Allreduce, 3, "recursive_doubling", "recursive_doubling", 1}},
+          .offers = {{.collective = Collective::Allreduce,
+                      .openmpi_number = 3,
+                      .openmpi_name = "recursive_doubling",
+                      .mpich_name = "recursive_doubling",
+                      .intel_number = 1}},
           .formula = "L(α + nβ + nγ); folded, (F+2)(α + nβ) + (F+1)nγ",
           .steps = steps,
           .cost = cost,

@@ -17,7 +17,10 @@ Steps steps(Call call) {
 
 Algorithm describe() {
   return {.name = "reduce-bcast",
-          .offers = {{Collective::Allreduce, 2, "nonoverlapping", "", 3}},
+          .offers = {{.collective = Collective::Allreduce,
+                      .openmpi_number = 2,
+                      .openmpi_name = "nonoverlapping",
+                      .intel_number = 3}},
           .formula = "reduce + bcast",
           .steps = steps,
           .parts = parts};

@@ -14,14 +14,15 @@ bool too_small(const Shape& shape) { return shape.elements() < shape.ranks; }
 }  // namespace
 
 Algorithm describe() {
-  return {.name = "ring",
-          .offers = {{Collective::Allreduce, 4, "ring", "", 8}},
-          .formula = "2(P-1)α + 2fnβ + fnγ",
-          .steps = steps,
-          .cost = cost,
-          .too_small = too_small,
-          .too_small_when = "the count is below the rank count",
-          .fallback = "recursive-doubling"};
+  return {
+      .name = "ring",
+      .offers = {{.collective = Collective::Allreduce, .openmpi_number = 4, .openmpi_name = "ring", .intel_number = 8}},
+      .formula = "2(P-1)α + 2fnβ + fnγ",
+      .steps = steps,
+      .cost = cost,
+      .too_small = too_small,
+      .too_small_when = "the count is below the rank count",
+      .fallback = "recursive-doubling"};
 }
 
 }  // namespace collsim::algorithms::allreduce_ring

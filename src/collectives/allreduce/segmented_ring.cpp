@@ -28,7 +28,7 @@ bool too_small(const Shape& shape) { return shape.elements() < phase_elements(sh
 
 Algorithm describe() {
   return {.name = "segmented-ring",
-          .offers = {{Collective::Allreduce, 5, "segmented_ring"}},
+          .offers = {{.collective = Collective::Allreduce, .openmpi_number = 5, .openmpi_name = "segmented_ring"}},
           .formula = "(s/P + 1)(P-1)α + 2fnβ + fnγ",
           .steps = steps,
           .cost = cost,

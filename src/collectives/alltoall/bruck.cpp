@@ -36,7 +36,11 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "bruck",
-          .offers = {{Collective::Alltoall, 3, "modified_bruck", "brucks", 1}},
+          .offers = {{.collective = Collective::Alltoall,
+                      .openmpi_number = 3,
+                      .openmpi_name = "modified_bruck",
+                      .mpich_name = "brucks",
+                      .intel_number = 1}},
           .formula = "L(α + Pmβ/2)",
           .steps = steps,
           .cost = cost};

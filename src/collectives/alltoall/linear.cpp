@@ -11,7 +11,8 @@ Steps steps(Call call) { return alltoall_in_window(call, call.ranks); }
 
 Algorithm describe() {
   return {.name = "linear",
-          .offers = {{Collective::Alltoall, 1, "linear", "", 2}},
+          .offers =
+              {{.collective = Collective::Alltoall, .openmpi_number = 1, .openmpi_name = "linear", .intel_number = 2}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
           .cost = one_block_per_peer_cost};

@@ -26,7 +26,10 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "linear",
-          .offers = {{Collective::Alltoallv, 1, "basic_linear", "", 1}},
+          .offers = {{.collective = Collective::Alltoallv,
+                      .openmpi_number = 1,
+                      .openmpi_name = "basic_linear",
+                      .intel_number = 1}},
           .formula = "(2P-3)(α + mβ)",
           .steps = steps,
           .cost = cost};

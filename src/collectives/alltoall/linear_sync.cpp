@@ -12,7 +12,7 @@ Steps steps(Call call) { return alltoall_in_window(call, call.tuning.window > 0 
 
 Algorithm describe() {
   return {.name = "linear-sync",
-          .offers = {{Collective::Alltoall, 4, "linear_sync"}},
+          .offers = {{.collective = Collective::Alltoall, .openmpi_number = 4, .openmpi_name = "linear_sync"}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
           .cost = one_block_per_peer_cost,

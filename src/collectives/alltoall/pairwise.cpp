@@ -15,7 +15,8 @@ Steps steps(Call call) {
 
 Algorithm describe() {
   return {.name = "pairwise",
-          .offers = {{Collective::Alltoall, 2, "pairwise"}, {Collective::Alltoallv, 2, "pairwise"}},
+          .offers = {{.collective = Collective::Alltoall, .openmpi_number = 2, .openmpi_name = "pairwise"},
+                     {.collective = Collective::Alltoallv, .openmpi_number = 2, .openmpi_name = "pairwise"}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
           .cost = one_block_per_peer_cost};

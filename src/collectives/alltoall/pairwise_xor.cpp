@@ -16,7 +16,7 @@ Steps steps(Call call) {
 
 Algorithm describe() {
   return {.name = "pairwise-xor",
-          .offers = {{Collective::Alltoall, 0, "", "pairwise", 3}},
+          .offers = {{.collective = Collective::Alltoall, .mpich_name = "pairwise", .intel_number = 3}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
           .cost = one_block_per_peer_cost,

@@ -28,7 +28,8 @@ Cost cost(const Shape& shape) { return shape.blocks.largest() == no_bytes ? Cost
 
 Algorithm describe() {
   return {.name = "scattered",
-          .offers = {{Collective::Alltoall, 0, "", "scattered"}, {Collective::Alltoallv, 0, "", "scattered"}},
+          .offers = {{.collective = Collective::Alltoall, .mpich_name = "scattered"},
+                     {.collective = Collective::Alltoallv, .mpich_name = "scattered"}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
           .cost = cost,

@@ -12,7 +12,7 @@ Steps steps(Call call) { return perform("pairwise", call); }
 
 Algorithm describe() {
   return {.name = "two-ranks",
-          .offers = {{Collective::Alltoall, 5, "two_proc"}},
+          .offers = {{.collective = Collective::Alltoall, .openmpi_number = 5, .openmpi_name = "two_proc"}},
           .formula = "α + mβ",
           .steps = steps,
           .cost = one_block_per_peer_cost,

@@ -18,7 +18,11 @@ Cost cost(const Shape& shape) { return messages(ceil_log2(shape.ranks), no_bytes
 
 Algorithm describe() {
   return {.name = "dissemination",
-          .offers = {{Collective::Barrier, 4, "bruck", "dissemination", 1}},
+          .offers = {{.collective = Collective::Barrier,
+                      .openmpi_number = 4,
+                      .openmpi_name = "bruck",
+                      .mpich_name = "dissemination",
+                      .intel_number = 1}},
           .formula = "Lα",
           .steps = steps,
           .cost = cost};

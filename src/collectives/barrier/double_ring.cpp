@@ -21,7 +21,7 @@ Cost cost(const Shape& shape) { return messages(2 * std::int64_t{shape.ranks}, n
 
 Algorithm describe() {
   return {.name = "double-ring",
-          .offers = {{Collective::Barrier, 2, "double_ring"}},
+          .offers = {{.collective = Collective::Barrier, .openmpi_number = 2, .openmpi_name = "double_ring"}},
           .formula = "2Pα",
           .steps = steps,
           .cost = cost};

@@ -22,7 +22,7 @@ Cost cost(const Shape& shape) { return messages(2 * std::int64_t{shape.ranks - 1
 
 Algorithm describe() {
   return {.name = "linear",
-          .offers = {{Collective::Barrier, 1, "linear"}},
+          .offers = {{.collective = Collective::Barrier, .openmpi_number = 1, .openmpi_name = "linear"}},
           .formula = "2(P-1)α",
           .steps = steps,
           .cost = cost};

@@ -30,7 +30,10 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "recursive-doubling",
-          .offers = {{Collective::Barrier, 3, "recursive_doubling", "", 2}},
+          .offers = {{.collective = Collective::Barrier,
+                      .openmpi_number = 3,
+                      .openmpi_name = "recursive_doubling",
+                      .intel_number = 2}},
           .formula = "Lα; folded, (F+2)α",
           .steps = steps,
           .cost = cost};

@@ -21,11 +21,12 @@ Cost cost(const Shape& shape) { return messages(2 * std::int64_t{ceil_log2(shape
 }  // namespace
 
 Algorithm describe() {
-  return {.name = "tree",
-          .offers = {{Collective::Barrier, 6, "tree", "", 5}},
-          .formula = "2Lα",
-          .steps = steps,
-          .cost = cost};
+  return {
+      .name = "tree",
+      .offers = {{.collective = Collective::Barrier, .openmpi_number = 6, .openmpi_name = "tree", .intel_number = 5}},
+      .formula = "2Lα",
+      .steps = steps,
+      .cost = cost};
 }
 
 }  // namespace collsim::algorithms::barrier_tree

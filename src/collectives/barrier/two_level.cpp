@@ -5,29 +5,31 @@
 namespace collsim::algorithms::barrier_two_level {
 namespace {
 
-Shape release(const Shape& shape, int node_size) {
-  return shape.as(Collective::Bcast, Bytes(1)).on_one_node(node_size);
-}
+using enum Locality;
+
+Shape release(const Shape& shape, const Communicator& node) { return shape.as(Collective::Bcast, Bytes(1)).on(node); }
 
 Steps steps(Call call) {
-  co_yield perform(call.part_on_node(call.on_one_node(call.node_size()), {}, {}));
-  if (call.is_leader()) co_yield perform(call.part_among_leaders(call.among(call.placement->node_count()), {}, {}));
-  co_yield perform(call.part_on_node(release(call, call.node_size()), {}, call.scratch(0, Bytes(1))));
+  const Communicator& node = call.group(Node);
+  co_yield perform(call.part(call.on(node), {}, {}));
+  if (call.is_leader(Node)) co_yield perform(call.part(call.on(call.communicator->leaders(Node)), {}, {}));
+  co_yield perform(call.part(release(call, node), {}, call.scratch(0, Bytes(1))));
 }
 
 std::vector<Shape> parts(const Shape& shape) {
-  const int node_size = shape.placement->most_ranks_per_node();
-  return {shape.on_one_node(node_size), shape.among(shape.placement->node_count()), release(shape, node_size)};
+  const Communicator& node = shape.communicator->largest_group(Node);
+  return {shape.on(node), shape.on(shape.communicator->leaders(Node)), release(shape, node)};
 }
 
 }  // namespace
 
 Algorithm describe() {
-  return {.name = two_level,
-          .offers = {{Collective::Barrier, 0, "", "smp", 3}},
+  return {.name = "two-level",
+          .offers = {{.collective = Collective::Barrier, .mpich_name = "smp", .intel_number = 3}},
           .formula = "barrier on a node + barrier among nodes + bcast on a node",
           .steps = steps,
-          .parts = parts};
+          .parts = parts,
+          .levels = {Node}};
 }
 
 }  // namespace collsim::algorithms::barrier_two_level

@@ -13,7 +13,7 @@ Cost cost(const Shape& /*shape*/) { return messages(1, no_bytes); }
 
 Algorithm describe() {
   return {.name = "two-ranks",
-          .offers = {{Collective::Barrier, 5, "two_proc"}},
+          .offers = {{.collective = Collective::Barrier, .openmpi_number = 5, .openmpi_name = "two_proc"}},
           .formula = "α",
           .steps = steps,
           .cost = cost,

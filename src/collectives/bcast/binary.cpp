@@ -13,7 +13,7 @@ Cost cost(const Shape& shape) { return binary_tree_cost(shape, shape.bytes); }
 
 Algorithm describe() {
   return {.name = "binary",
-          .offers = {{Collective::Bcast, 5, "binary_tree"}},
+          .offers = {{.collective = Collective::Bcast, .openmpi_number = 5, .openmpi_name = "binary_tree"}},
           .formula = "2(F + s - 1)(α + nβ/s)",
           .steps = steps,
           .cost = cost,

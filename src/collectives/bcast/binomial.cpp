@@ -12,7 +12,7 @@ Steps steps(Call call) { return bcast_down_tree(call, doubling_place(call.from_r
 
 Algorithm describe() {
   return {.name = "binomial",
-          .offers = {{Collective::Bcast, 6, "binomial"}},
+          .offers = {{.collective = Collective::Bcast, .openmpi_number = 6, .openmpi_name = "binomial"}},
           .formula = "sL(α + nβ/s)",
           .steps = steps,
           .cost = binomial_tree_cost,

@@ -16,7 +16,7 @@ Steps steps(Call call) {
 
 Algorithm describe() {
   return {.name = "binomial-mpich",
-          .offers = {{Collective::Bcast, 0, "", "binomial", 1}},
+          .offers = {{.collective = Collective::Bcast, .mpich_name = "binomial", .intel_number = 1}},
           .formula = "L(α + nβ)",
           .steps = steps,
           .cost = binomial_tree_cost};

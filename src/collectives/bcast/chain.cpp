@@ -15,7 +15,7 @@ Cost cost(const Shape& shape) { return chain_cost(shape, shape.tuning.fanout); }
 
 Algorithm describe() {
   return {.name = "chain",
-          .offers = {{Collective::Bcast, 2, "chain"}},
+          .offers = {{.collective = Collective::Bcast, .openmpi_number = 2, .openmpi_name = "chain"}},
           .formula = "(cs + ⌈(P-1)/c⌉ - 1)(α + nβ/s)",
           .steps = steps,
           .cost = cost,

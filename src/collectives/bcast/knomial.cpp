@@ -21,7 +21,7 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "knomial",
-          .offers = {{Collective::Bcast, 7, "knomial"}},
+          .offers = {{.collective = Collective::Bcast, .openmpi_number = 7, .openmpi_name = "knomial"}},
           .formula = "s(k-1)⌈log_k P⌉(α + nβ/s)",
           .steps = steps,
           .cost = cost,

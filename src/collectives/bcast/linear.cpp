@@ -22,7 +22,7 @@ Cost cost(const Shape& shape) { return messages(shape.ranks - 1, shape.bytes); }
 
 Algorithm describe() {
   return {.name = "linear",
-          .offers = {{Collective::Bcast, 1, "basic_linear"}},
+          .offers = {{.collective = Collective::Bcast, .openmpi_number = 1, .openmpi_name = "basic_linear"}},
           .formula = "(P-1)(α + nβ)",
           .steps = steps,
           .cost = cost};

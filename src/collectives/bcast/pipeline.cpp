@@ -13,7 +13,7 @@ Cost cost(const Shape& shape) { return chain_cost(shape, 1); }
 
 Algorithm describe() {
   return {.name = "pipeline",
-          .offers = {{Collective::Bcast, 3, "pipeline"}},
+          .offers = {{.collective = Collective::Bcast, .openmpi_number = 3, .openmpi_name = "pipeline"}},
           .formula = "(P+s-2)(α + nβ/s)",
           .steps = steps,
           .cost = cost,

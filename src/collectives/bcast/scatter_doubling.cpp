@@ -25,7 +25,11 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "scatter-doubling",
-          .offers = {{Collective::Bcast, 8, "scatter_allgather", "scatter_recursive_doubling_allgather", 2}},
+          .offers = {{.collective = Collective::Bcast,
+                      .openmpi_number = 8,
+                      .openmpi_name = "scatter_allgather",
+                      .mpich_name = "scatter_recursive_doubling_allgather",
+                      .intel_number = 2}},
           .formula = "2Lα + 2fnβ",
           .steps = steps,
           .cost = cost,

@@ -22,7 +22,11 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "scatter-ring",
-          .offers = {{Collective::Bcast, 9, "scatter_allgather_ring", "scatter_ring_allgather", 3}},
+          .offers = {{.collective = Collective::Bcast,
+                      .openmpi_number = 9,
+                      .openmpi_name = "scatter_allgather_ring",
+                      .mpich_name = "scatter_ring_allgather",
+                      .intel_number = 3}},
           .formula = "(L+P-1)α + 2fnβ",
           .steps = steps,
           .cost = cost,

@@ -46,7 +46,7 @@ bool too_small(const Shape& shape) { return halves(shape).size(1) < std::max(sha
 
 Algorithm describe() {
   return {.name = "split-binary",
-          .offers = {{Collective::Bcast, 4, "split_binary_tree"}},
+          .offers = {{.collective = Collective::Bcast, .openmpi_number = 4, .openmpi_name = "split_binary_tree"}},
           .formula = "2(F + s/2 - 1)(α + nβ/s) + α + nβ/2",
           .steps = steps,
           .cost = cost,

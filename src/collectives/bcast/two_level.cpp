@@ -6,36 +6,38 @@
 namespace collsim::algorithms::bcast_two_level {
 namespace {
 
+using enum Locality;
+
 Shape among_leaders(const Shape& shape) {
-  return shape.among(shape.placement->node_count(), shape.placement->group_of(Rank{shape.root}));
+  return shape.on(shape.communicator->leaders(Node), shape.placement->group_of(Rank{shape.root}));
 }
 
 Steps steps(Call call) {
-  const Rank root{call.root};
-  const Rank leader = call.placement->leaders()[call.placement->group_of(root)];
-  if (root != leader && Rank{call.rank} == root) co_yield step::send(call.output, leader);
-  if (root != leader && Rank{call.rank} == leader) co_yield step::receive(call.output, root);
-  if (call.is_leader()) co_yield perform(call.part_among_leaders(among_leaders(call), {}, call.output));
-  co_yield perform(call.part_on_node(call.on_one_node(call.node_size()), {}, call.output));
+  const int leader = static_cast<int>(call.placement->leaders()[call.placement->group_of(Rank{call.root})]);
+  if (call.root != leader && call.rank == call.root) co_yield step::send(call.output, call.peer(leader));
+  if (call.root != leader && call.rank == leader) co_yield step::receive(call.output, call.peer(call.root));
+  if (call.is_leader(Node)) co_yield perform(call.part(among_leaders(call), {}, call.output));
+  co_yield perform(call.part(call.on(call.group(Node)), {}, call.output));
 }
 
 Cost handover(const Shape& shape) {
-  return shape.placement->position_of(Rank{shape.root}) == 0 ? Cost{} : messages(1, shape.bytes).as_bound();
+  return shape.communicator->is_leader(Node, shape.root) ? Cost{} : messages(1, shape.bytes).as_bound();
 }
 
 std::vector<Shape> parts(const Shape& shape) {
-  return {among_leaders(shape), shape.on_one_node(shape.placement->most_ranks_per_node())};
+  return {among_leaders(shape), shape.on(shape.communicator->largest_group(Node))};
 }
 
 }  // namespace
 
 Algorithm describe() {
-  return {.name = two_level,
-          .offers = {{Collective::Bcast, 0, "", "smp", 4}},
+  return {.name = "two-level",
+          .offers = {{.collective = Collective::Bcast, .mpich_name = "smp", .intel_number = 4}},
           .formula = "bcast among nodes + bcast on a node",
           .steps = steps,
           .cost = handover,
-          .parts = parts};
+          .parts = parts,
+          .levels = {Node}};
 }
 
 }  // namespace collsim::algorithms::bcast_two_level

@@ -32,7 +32,11 @@ Cost cost(const Shape& shape) { return doubling_blocks_cost(shape.ranks, shape.b
 
 Algorithm describe() {
   return {.name = "binomial",
-          .offers = {{Collective::Gather, 2, "binomial", "binomial", 1}},
+          .offers = {{.collective = Collective::Gather,
+                      .openmpi_number = 2,
+                      .openmpi_name = "binomial",
+                      .mpich_name = "binomial",
+                      .intel_number = 1}},
           .formula = "Lα + (P-1)mβ",
           .steps = steps,
           .cost = cost};

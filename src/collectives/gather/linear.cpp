@@ -21,7 +21,8 @@ Steps steps(Call call) {
 
 Algorithm describe() {
   return {.name = "linear",
-          .offers = {{Collective::Gather, 1, "basic_linear"}, {Collective::Gatherv, 0, "basic"}},
+          .offers = {{.collective = Collective::Gather, .openmpi_number = 1, .openmpi_name = "basic_linear"},
+                     {.collective = Collective::Gatherv, .openmpi_name = "basic"}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
           .cost = one_block_per_peer_cost};

@@ -27,7 +27,7 @@ Steps steps(Call call) {
 
 Algorithm describe() {
   return {.name = "linear-mpich",
-          .offers = {{Collective::Gatherv, 0, "", "linear", 1}},
+          .offers = {{.collective = Collective::Gatherv, .mpich_name = "linear", .intel_number = 1}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
           .cost = one_block_per_peer_cost};

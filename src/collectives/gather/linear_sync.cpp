@@ -36,7 +36,7 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "linear-sync",
-          .offers = {{Collective::Gather, 3, "linear_sync"}},
+          .offers = {{.collective = Collective::Gather, .openmpi_number = 3, .openmpi_name = "linear_sync"}},
           .formula = "α + (P-1)(2α + mβ)",
           .steps = steps,
           .cost = cost,

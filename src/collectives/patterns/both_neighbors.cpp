@@ -21,7 +21,7 @@ Cost cost(const Shape& shape) { return messages(2, shape.bytes); }
 
 Algorithm describe() {
   return {.name = "both-neighbors",
-          .offers = {{Collective::Exchange}},
+          .offers = {{.collective = Collective::Exchange}},
           .formula = "2(α + nβ)",
           .steps = steps,
           .cost = cost};

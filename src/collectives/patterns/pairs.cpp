@@ -31,7 +31,7 @@ std::vector<Shape> parts(const Shape& shape) { return {one_pair(shape)}; }
 
 Algorithm describe() {
   return {.name = "pairs",
-          .offers = {{Collective::OsuMultiLatency}, {Collective::OsuMultiBandwidth}},
+          .offers = {{.collective = Collective::OsuMultiLatency}, {.collective = Collective::OsuMultiBandwidth}},
           .formula = "that of one pair",
           .steps = steps,
           .parts = parts};

@@ -18,7 +18,7 @@ Cost cost(const Shape& shape) { return messages(2, shape.bytes); }
 
 Algorithm describe() {
   return {.name = "ping-pong",
-          .offers = {{Collective::PingPong}, {Collective::OsuLatency}},
+          .offers = {{.collective = Collective::PingPong}, {.collective = Collective::OsuLatency}},
           .formula = "α + nβ, one way",
           .steps = steps,
           .cost = cost,

@@ -15,7 +15,7 @@ Cost cost(const Shape& shape) { return messages(1, shape.bytes); }
 
 Algorithm describe() {
   return {.name = "shift",
-          .offers = {{Collective::PingPing}, {Collective::Sendrecv}},
+          .offers = {{.collective = Collective::PingPing}, {.collective = Collective::Sendrecv}},
           .formula = "α + nβ",
           .steps = steps,
           .cost = cost};

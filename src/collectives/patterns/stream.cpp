@@ -30,7 +30,7 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "stream",
-          .offers = {{Collective::OsuBandwidth}, {Collective::OsuBibandwidth}},
+          .offers = {{.collective = Collective::OsuBandwidth}, {.collective = Collective::OsuBibandwidth}},
           .formula = "α + nβ + (α + 4β)/64, a message",
           .steps = steps,
           .cost = cost,

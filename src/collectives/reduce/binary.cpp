@@ -13,7 +13,7 @@ Cost cost(const Shape& shape) { return binary_tree_cost(shape, shape.bytes); }
 
 Algorithm describe() {
   return {.name = "binary",
-          .offers = {{Collective::Reduce, 4, "binary"}},
+          .offers = {{.collective = Collective::Reduce, .openmpi_number = 4, .openmpi_name = "binary"}},
           .formula = "2(F + s - 1)(α + n(β+γ)/s)",
           .steps = steps,
           .cost = cost,

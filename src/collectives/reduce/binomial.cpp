@@ -11,7 +11,11 @@ Steps steps(Call call) { return reduce_up_tree(call, binomial_place(call.from_ro
 
 Algorithm describe() {
   return {.name = "binomial",
-          .offers = {{Collective::Reduce, 5, "binomial", "binomial", 2}},
+          .offers = {{.collective = Collective::Reduce,
+                      .openmpi_number = 5,
+                      .openmpi_name = "binomial",
+                      .mpich_name = "binomial",
+                      .intel_number = 2}},
           .formula = "sL(α + n(β+γ)/s)",
           .steps = steps,
           .cost = binomial_tree_cost,

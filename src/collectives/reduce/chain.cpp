@@ -13,7 +13,7 @@ Cost cost(const Shape& shape) { return chain_cost(shape, shape.tuning.fanout); }
 
 Algorithm describe() {
   return {.name = "chain",
-          .offers = {{Collective::Reduce, 2, "chain"}},
+          .offers = {{.collective = Collective::Reduce, .openmpi_number = 2, .openmpi_name = "chain"}},
           .formula = "(cs + ⌈(P-1)/c⌉ - 1)(α + n(β+γ)/s)",
           .steps = steps,
           .cost = cost,

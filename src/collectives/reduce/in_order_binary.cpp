@@ -43,7 +43,7 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "in-order-binary",
-          .offers = {{Collective::Reduce, 6, "in-order_binary"}},
+          .offers = {{.collective = Collective::Reduce, .openmpi_number = 6, .openmpi_name = "in-order_binary"}},
           .formula = "2(F + s - 1)(α + n(β+γ)/s) + α + nβ",
           .steps = steps,
           .cost = cost,

@@ -25,7 +25,7 @@ Cost cost(const Shape& shape) { return reduced_messages(shape.ranks - 1, shape.b
 
 Algorithm describe() {
   return {.name = "linear",
-          .offers = {{Collective::Reduce, 1, "linear"}},
+          .offers = {{.collective = Collective::Reduce, .openmpi_number = 1, .openmpi_name = "linear"}},
           .formula = "(P-1)(α + nβ + nγ)",
           .steps = steps,
           .cost = cost,

@@ -13,7 +13,7 @@ Cost cost(const Shape& shape) { return chain_cost(shape, 1); }
 
 Algorithm describe() {
   return {.name = "pipeline",
-          .offers = {{Collective::Reduce, 3, "pipeline"}},
+          .offers = {{.collective = Collective::Reduce, .openmpi_number = 3, .openmpi_name = "pipeline"}},
           .formula = "(P+s-2)(α + n(β+γ)/s)",
           .steps = steps,
           .cost = cost,

@@ -13,7 +13,7 @@ Cost cost(const Shape& shape) { return rabenseifner::cost(shape, rabenseifner::D
 
 Algorithm describe() {
   return {.name = "rabenseifner",
-          .offers = {{Collective::Reduce, 7, "rabenseifner"}},
+          .offers = {{.collective = Collective::Reduce, .openmpi_number = 7, .openmpi_name = "rabenseifner"}},
           .formula = "2Fα + 2fnβ + fnγ; folded, 2α + nβ + nγ/2 more",
           .steps = steps,
           .cost = cost,

@@ -13,7 +13,7 @@ Cost cost(const Shape& shape) { return rabenseifner::cost(shape, rabenseifner::D
 
 Algorithm describe() {
   return {.name = "rabenseifner-mpich",
-          .offers = {{Collective::Reduce, 0, "", "reduce_scatter_gather", 5}},
+          .offers = {{.collective = Collective::Reduce, .mpich_name = "reduce_scatter_gather", .intel_number = 5}},
           .formula = "2Fα + 2fnβ + fnγ; folded, α + nβ + nγ more",
           .steps = steps,
           .cost = cost,

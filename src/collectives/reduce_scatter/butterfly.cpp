@@ -63,8 +63,11 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "butterfly",
-          .offers = {{Collective::ReduceScatter, 4, "butterfly"},
-                     {Collective::ReduceScatterBlock, 4, "butterfly", "noncommutative"}},
+          .offers = {{.collective = Collective::ReduceScatter, .openmpi_number = 4, .openmpi_name = "butterfly"},
+                     {.collective = Collective::ReduceScatterBlock,
+                      .openmpi_number = 4,
+                      .openmpi_name = "butterfly",
+                      .mpich_name = "noncommutative"}},
           .formula = "Fα + fn(β + γ) + α + mβ; folded, 2α + (n+m)β + nγ more",
           .steps = steps,
           .cost = cost,

@@ -23,12 +23,16 @@ std::vector<Shape> parts(const Shape& shape) { return {reduce_part(shape), scatt
 }  // namespace
 
 Algorithm describe() {
-  return {.name = "linear",
-          .offers = {{Collective::ReduceScatter, 1, "non-overlapping", "", 4},
-                     {Collective::ReduceScatterBlock, 1, "basic_linear"}},
-          .formula = "reduce + scatter",
-          .steps = steps,
-          .parts = parts};
+  return {
+      .name = "linear",
+      .offers = {{.collective = Collective::ReduceScatter,
+                  .openmpi_number = 1,
+                  .openmpi_name = "non-overlapping",
+                  .intel_number = 4},
+                 {.collective = Collective::ReduceScatterBlock, .openmpi_number = 1, .openmpi_name = "basic_linear"}},
+      .formula = "reduce + scatter",
+      .steps = steps,
+      .parts = parts};
 }
 
 }  // namespace collsim::algorithms::reduce_scatter_linear

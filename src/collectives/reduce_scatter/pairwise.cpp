@@ -23,8 +23,8 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "pairwise",
-          .offers = {{Collective::ReduceScatter, 0, "", "pairwise", 2},
-                     {Collective::ReduceScatterBlock, 0, "", "pairwise"}},
+          .offers = {{.collective = Collective::ReduceScatter, .mpich_name = "pairwise", .intel_number = 2},
+                     {.collective = Collective::ReduceScatterBlock, .mpich_name = "pairwise"}},
           .formula = "(P-1)α + fn(β + γ)",
           .steps = steps,
           .cost = cost};

@@ -39,8 +39,11 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "recursive-doubling",
-          .offers = {{Collective::ReduceScatter, 0, "", "recursive_doubling", 3},
-                     {Collective::ReduceScatterBlock, 2, "recursive_doubling", "recursive_doubling"}},
+          .offers = {{.collective = Collective::ReduceScatter, .mpich_name = "recursive_doubling", .intel_number = 3},
+                     {.collective = Collective::ReduceScatterBlock,
+                      .openmpi_number = 2,
+                      .openmpi_name = "recursive_doubling",
+                      .mpich_name = "recursive_doubling"}},
           .formula = "Lα + (L - f)n(β + γ)",
           .steps = steps,
           .cost = cost,

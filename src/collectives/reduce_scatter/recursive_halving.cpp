@@ -41,8 +41,15 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "recursive-halving",
-          .offers = {{Collective::ReduceScatter, 2, "recursive_halving", "recursive_halving", 1},
-                     {Collective::ReduceScatterBlock, 3, "recursive_halving", "recursive_halving"}},
+          .offers = {{.collective = Collective::ReduceScatter,
+                      .openmpi_number = 2,
+                      .openmpi_name = "recursive_halving",
+                      .mpich_name = "recursive_halving",
+                      .intel_number = 1},
+                     {.collective = Collective::ReduceScatterBlock,
+                      .openmpi_number = 3,
+                      .openmpi_name = "recursive_halving",
+                      .mpich_name = "recursive_halving"}},
           .formula = "Fα + fn(β + γ); folded, 2α + (n+m)β + nγ more",
           .steps = steps,
           .cost = cost};

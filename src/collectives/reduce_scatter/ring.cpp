@@ -21,7 +21,7 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "ring",
-          .offers = {{Collective::ReduceScatter, 3, "ring"}},
+          .offers = {{.collective = Collective::ReduceScatter, .openmpi_number = 3, .openmpi_name = "ring"}},
           .formula = "(P-1)α + fn(β + γ)",
           .steps = steps,
           .cost = cost};

@@ -29,7 +29,8 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "linear",
-          .offers = {{Collective::Scan, 1, "linear"}, {Collective::Exscan, 1, "linear"}},
+          .offers = {{.collective = Collective::Scan, .openmpi_number = 1, .openmpi_name = "linear"},
+                     {.collective = Collective::Exscan, .openmpi_number = 1, .openmpi_name = "linear"}},
           .formula = "(P-1)(α + nβ + nγ)",
           .steps = steps,
           .cost = cost,

@@ -32,8 +32,14 @@ Cost cost(const Shape& shape) {
 
 Algorithm describe() {
   return {.name = "recursive-doubling",
-          .offers = {{Collective::Scan, 2, "recursive_doubling", "recursive_doubling"},
-                     {Collective::Exscan, 2, "recursive_doubling", "recursive_doubling"}},
+          .offers = {{.collective = Collective::Scan,
+                      .openmpi_number = 2,
+                      .openmpi_name = "recursive_doubling",
+                      .mpich_name = "recursive_doubling"},
+                     {.collective = Collective::Exscan,
+                      .openmpi_number = 2,
+                      .openmpi_name = "recursive_doubling",
+                      .mpich_name = "recursive_doubling"}},
           .formula = "L(α + nβ + 2nγ)",
           .steps = steps,
           .cost = cost,

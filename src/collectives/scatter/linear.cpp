@@ -11,7 +11,8 @@ Steps steps(Call call) { return scatter_directly(call, step::send); }
 
 Algorithm describe() {
   return {.name = "linear",
-          .offers = {{Collective::Scatter, 1, "basic_linear"}, {Collective::Scatterv, 0, "basic"}},
+          .offers = {{.collective = Collective::Scatter, .openmpi_number = 1, .openmpi_name = "basic_linear"},
+                     {.collective = Collective::Scatterv, .openmpi_name = "basic"}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
           .cost = one_block_per_peer_cost};

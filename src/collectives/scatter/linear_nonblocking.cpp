@@ -11,7 +11,8 @@ Steps steps(Call call) { return scatter_directly(call, step::post_send); }
 
 Algorithm describe() {
   return {.name = "linear-nonblocking",
-          .offers = {{Collective::Scatter, 3, "linear_nb"}, {Collective::Scatterv, 0, "", "linear", 1}},
+          .offers = {{.collective = Collective::Scatter, .openmpi_number = 3, .openmpi_name = "linear_nb"},
+                     {.collective = Collective::Scatterv, .mpich_name = "linear", .intel_number = 1}},
           .formula = "(P-1)(α + mβ)",
           .steps = steps,
           .cost = one_block_per_peer_cost};

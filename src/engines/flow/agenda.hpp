@@ -21,6 +21,8 @@ struct Move {
   };
   Rank to{};
   Rank from{};
+  Context context = Context::World;
+  Request request = Request::None;
   Step::Kind kind = Step::Kind::Compute;
   bool synchronous = false;
 };
@@ -62,6 +64,7 @@ class Agenda {
   static void translate(const Step& step, const Machine& machine, Rank rank, Move& move) {
     using enum Step::Kind;
     move.kind = step.kind;
+    move.request = step.request;
     switch (step.kind) {
       case Copy: move.duration = machine.copy_time(step.copied(), rank); break;
       case Reduce: move.duration = machine.reduce_time(step.target.size, rank); break;
@@ -72,6 +75,7 @@ class Agenda {
         move.received = step.target.size;
         move.to = step.to;
         move.from = step.from;
+        move.context = step.context;
         move.synchronous = step.synchronous;
     }
   }

@@ -1,5 +1,7 @@
 #include "engines/flow/flow_engine.hpp"
 
+#include <map>
+
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "engines/flow/event_queue.hpp"
@@ -69,8 +71,8 @@ class Simulation {
   }
 
   /// Finds or makes the message for one side's post.
-  MessageId post(Rank from, Rank to, Bytes size, bool as_sender, bool& is_first) {
-    const MessageId id = matcher_.match(from, to, as_sender, is_first);
+  MessageId post(Rank from, Rank to, Context context, Bytes size, bool as_sender, bool& is_first) {
+    const MessageId id = matcher_.match(from, to, context, as_sender, is_first);
     Message& message = messages_[id];
     if (is_first) {
       message.size = size;
@@ -92,7 +94,7 @@ class Simulation {
     spend(from, rank, Activity::SendOverhead, cost.send_overhead);
     if (rank.is_clocked && ++clocks_.messages % messages_per_report == 0) report_progress(messages_per_report);
     bool is_first = false;
-    const MessageId id = post(from, move.to, move.sent, true, is_first);
+    const MessageId id = post(from, move.to, move.context, move.sent, true, is_first);
     Message& message = messages_[id];
     message.is_sent = true;
     message.is_eager = cost.eager && !move.synchronous;
@@ -111,7 +113,7 @@ class Simulation {
   MessageId post_receive(Rank to, const RankState& rank, const Move& move) {
     require_peer(to, move.from);
     bool is_first = false;
-    const MessageId id = post(move.from, to, move.received, false, is_first);
+    const MessageId id = post(move.from, to, move.context, move.received, false, is_first);
     Message& message = messages_[id];
     if constexpr (IsObserved) observer_->posted_receive(id, to, rank.now);
     if (message.is_eager) return id;
@@ -178,6 +180,14 @@ class Simulation {
     if constexpr (IsObserved) observer_->switched_clock(id, is_running, rank.now);
   }
 
+  /// Of the request that the rank's current move belongs to.
+  Posted& posted(RankState& rank) {
+    if (rank.request == Request::None) [[likely]]
+      return rank.posted;
+    return posted_in_request(rank);
+  }
+  [[gnu::noinline]] Posted& posted_in_request(const RankState& rank) { return in_requests_[{&rank, rank.request}]; }
+
   void let_go(MessageId id) {
     if (--messages_[id].holders == 0) messages_.release(id);
   }
@@ -205,22 +215,22 @@ class Simulation {
   }
 
   bool end_oldest_send(RankState& rank) {
-    if (!end_send(rank, rank.sends.front())) return false;
-    rank.sends.pop(messages_);
+    if (!end_send(rank, posted(rank).sends.front())) return false;
+    posted(rank).sends.pop(messages_);
     return true;
   }
 
   bool end_oldest_receive(RankState& rank) {
-    if (!end_receive(rank, rank.receives.front())) return false;
-    rank.receives.pop(messages_);
+    if (!end_receive(rank, posted(rank).receives.front())) return false;
+    posted(rank).receives.pop(messages_);
     return true;
   }
 
   bool end_either(RankState& rank, const Move& move) {
-    messages_[rank.sends.front()].wakes_sender = false;
+    messages_[posted(rank).sends.front()].wakes_sender = false;
     *move.send_ended = !end_oldest_receive(rank);
     if (!*move.send_ended) return true;
-    const MessageId receive = rank.receives.front();
+    const MessageId receive = posted(rank).receives.front();
     if (!end_oldest_send(rank)) return false;
     messages_[receive].wakes_receiver = false;
     return true;
@@ -250,12 +260,13 @@ class Simulation {
   void begin(Rank id, RankState& rank, const Move& move) {
     using enum Step::Kind;
     rank.doing = move.kind;
+    rank.request = move.request;
     switch (move.kind) {
       case Receive: rank.own_receive = post_receive(id, rank, move); break;
       case Exchange: rank.own_receive = post_receive(id, rank, move); [[fallthrough]];
       case Send: rank.own_send = post_send(id, rank, move); break;
-      case PostSend: rank.sends.push(messages_, post_send(id, rank, move)); break;
-      case PostReceive: rank.receives.push(messages_, post_receive(id, rank, move)); break;
+      case PostSend: posted(rank).sends.push(messages_, post_send(id, rank, move)); break;
+      case PostReceive: posted(rank).receives.push(messages_, post_receive(id, rank, move)); break;
       case Copy: spend(id, rank, Activity::Copy, move.duration); break;
       case Reduce: spend(id, rank, Activity::Reduce, move.duration); break;
       case Compute: spend(id, rank, Activity::Compute, move.duration); break;
@@ -276,16 +287,16 @@ class Simulation {
         rank.own_send = MessageId::None;
         [[fallthrough]];
       case Receive: return end_receive(rank, rank.own_receive);
-      case WaitSend: return rank.sends.empty() || end_oldest_send(rank);
-      case WaitReceive: return rank.receives.empty() || end_oldest_receive(rank);
+      case WaitSend: return posted(rank).sends.empty() || end_oldest_send(rank);
+      case WaitReceive: return posted(rank).receives.empty() || end_oldest_receive(rank);
       case WaitEither: return end_either(rank, rank.agenda.current(moves));
       case WaitAll:
-        while (!rank.receives.empty()) {
+        while (!posted(rank).receives.empty()) {
           if (!end_oldest_receive(rank)) return false;
         }
         [[fallthrough]];
       case WaitSends:
-        while (!rank.sends.empty()) {
+        while (!posted(rank).sends.empty()) {
           if (!end_oldest_send(rank)) return false;
         }
         return true;
@@ -312,6 +323,7 @@ class Simulation {
   MessagePool messages_;
   Matcher matcher_;
   std::vector<RankState> ranks_;
+  std::map<std::pair<const RankState*, Request>, Posted> in_requests_;
   std::vector<Agenda::Moves> moves_;
   std::vector<Stopwatch> stopwatches_;
   std::vector<CallGate> gates_;
@@ -327,13 +339,12 @@ Clocks play_on_flow(const Machine& machine, const std::function<Steps(int rank)>
                              : flow::Simulation<false>(machine, program, nullptr).run();
 }
 
-void observe_on_flow(const Job& job, flow::Observer& observer) {
-  static_cast<void>(play_on_flow(*job.loaded_machine(), [&job](int rank) { return job.program(rank); }, &observer));
+void observe_on_flow(const JobView& job, flow::Observer& observer) {
+  static_cast<void>(play_on_flow(*job.loaded_machine(), [&job](int rank) { return job.steps(rank); }, &observer));
 }
 
-Timing run_on_flow(const Job& job) {
-  const Clocks clocks = play_on_flow(*job.loaded_machine(), [&job](int rank) { return job.program(rank); });
-  return summarise(clocks, job.operation.collective, job.calls);
+Timing run_on_flow(const JobView& job) {
+  return job.program->summarise(play_on_flow(*job.loaded_machine(), [&job](int rank) { return job.steps(rank); }));
 }
 
 }  // namespace collsim

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "engines/flow/observer.hpp"
-#include "engines/job.hpp"
+#include "programs/job.hpp"
 
 namespace collsim {
 
@@ -11,8 +11,8 @@ namespace collsim {
 /// waiting, if messages are left unmatched, or if a receive and its send differ in size.
 [[nodiscard]] Clocks play_on_flow(const Machine& machine, const std::function<Steps(int rank)>& program,
                                   flow::Observer* observer = nullptr);
-[[nodiscard]] Timing run_on_flow(const Job& job);
+[[nodiscard]] Timing run_on_flow(const JobView& job);
 
-void observe_on_flow(const Job& job, flow::Observer& observer);
+void observe_on_flow(const JobView& job, flow::Observer& observer);
 
 }  // namespace collsim

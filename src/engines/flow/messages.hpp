@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "collectives/step.hpp"
 #include "engines/flow/sharing.hpp"
 
 namespace collsim::flow {
@@ -49,16 +50,17 @@ class MessageList {
   MessageId last_ = MessageId::None;
 };
 
-/// Pairs sends with receives, in the order in which each pair of ranks posts them.
+/// Pairs sends with receives, in the order in which each pair of ranks posts them in one context.
 class Matcher {
  public:
   Matcher(MessagePool& pool, int ranks) : pool_(pool), inboxes_(ranks) {}
 
   /// The message that the other side posted earlier, or else a new one, which `is_new` then reports.
-  MessageId match(Rank from, Rank to, bool as_sender, bool& is_new) {
+  MessageId match(Rank from, Rank to, Context context, bool as_sender, bool& is_new) {
     Inbox& inbox = inboxes_[index(to)];
-    if (inbox.list.empty() || inbox.from != from) {
-      const std::uint64_t pair = index(to) << 32 | index(from);
+    const Source source = index(context) << 32 | index(from);
+    if (inbox.list.empty() || inbox.source != source) {
+      const std::pair<Source, Rank> pair(source, to);
       const auto found = inbox.overflowed > 0 ? overflow_.find(pair) : overflow_.end();
       if (found != overflow_.end()) {
         const MessageId id = take_or_add(found->second, as_sender, is_new);
@@ -72,7 +74,7 @@ class Matcher {
         ++inbox.overflowed;
         return take_or_add(overflow_[pair], as_sender, is_new);
       }
-      inbox.from = from;
+      inbox.source = source;
     }
     return take_or_add(inbox.list, as_sender, is_new);
   }
@@ -80,10 +82,12 @@ class Matcher {
  private:
   /// Holds only sends or only receives.
   using Unmatched = MessageList<&Message::next_unmatched>;
+  /// A context and a sender.
+  using Source = std::uint64_t;
   /// A rank mostly awaits one peer at a time, so that peer needs no hashing.
   struct Inbox {
     Unmatched list;
-    Rank from{};
+    Source source = 0;
     std::int32_t overflowed = 0;
   };
 
@@ -98,7 +102,7 @@ class Matcher {
 
   MessagePool& pool_;
   std::vector<Inbox> inboxes_;
-  absl::flat_hash_map<std::uint64_t, Unmatched> overflow_;
+  absl::flat_hash_map<std::pair<Source, Rank>, Unmatched> overflow_;
 };
 
 }  // namespace collsim::flow

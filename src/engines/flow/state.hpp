@@ -7,15 +7,22 @@
 
 namespace collsim::flow {
 
+/// The messages of one request that a rank has posted, and not yet waited for.
+struct Posted {
+  MessageList<&Message::next_sent> sends;
+  MessageList<&Message::next_received> receives;
+};
+
 /// Each rank has a clock of its own, and runs ahead of the simulation until it needs a message that has not arrived.
 /// Nothing that it does in between depends on other ranks, so overheads and reductions cost no events.
 struct alignas(64) RankState {
   Agenda agenda;
   Seconds now;
-  MessageList<&Message::next_sent> sends;
-  MessageList<&Message::next_received> receives;
+  /// Outside any request.
+  Posted posted;
   /// Its current move, and what that still waits for.
   Step::Kind doing = Step::Kind::Compute;
+  Request request = Request::None;
   MessageId own_send = MessageId::None;
   MessageId own_receive = MessageId::None;
   std::int32_t calls_ended = 0;

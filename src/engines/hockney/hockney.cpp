@@ -14,6 +14,21 @@ Seconds HockneyModel::time(const Cost& cost) const {
   return sum;
 }
 
+HockneyTime closed_form(const Program& program, const HockneyModel& model) {
+  HockneyTime form;
+  for (const Phase& phase : program.phases()) {
+    Seconds once = phase.compute;
+    if (phase.call) {
+      const Cost cost = cost_of(phase.call->choice, phase.call->shape);
+      once = model.time(cost) / static_cast<double>(traits(phase.call->shape.collective).time_divisor);
+      form.is_exact = form.is_exact && cost.exact;
+    }
+    form.timing.mean += form.timing.phases.emplace_back(once * phase.repeats);
+  }
+  form.timing.min = form.timing.max = form.timing.mean;
+  return form;
+}
+
 HockneyModel hockney_model_of(const Machine& machine) {
   const Placement& placement = machine.placement();
   const Rank first = placement.leaders().front();

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "engines/job.hpp"
+#include "programs/program.hpp"
 
 namespace collsim {
 
@@ -23,6 +23,16 @@ struct HockneyModel {
   [[nodiscard]] Seconds time(Bytes size) const;
   [[nodiscard]] Seconds time(const Cost& cost) const;
 };
+
+/// A program's time in the model, where groups of ranks do not meet.
+struct HockneyTime {
+  /// All ranks take the same time. It does not count the messages.
+  Timing timing;
+  /// False if it is only an upper bound.
+  bool is_exact = true;
+};
+
+[[nodiscard]] HockneyTime closed_form(const Program& program, const HockneyModel& model);
 
 /// α is the time of an empty message between the job's first and last node, and β the inverse of that route's
 /// bandwidth. For a job on one node they are those of shared memory.

@@ -3,17 +3,20 @@
 #include <string>
 #include <vector>
 
-#include "engines/job.hpp"
-#include "engines/verify/trial.hpp"
+#include "programs/job.hpp"
+#include "programs/verify/trial.hpp"
 
 // What collsim and its SMPI child say to each other, as JSON on standard input and output. SimGrid's engine is one for
 // the whole process and aborts on errors, so each simulation gets a process of its own.
 namespace collsim::smpi {
 
-struct Request {
-  /// With trials, only its machine and library count.
-  Job job;
+/// A program to time or, without one, trials to run.
+struct Order {
+  Site site;
+  std::unique_ptr<const Program> program;
   std::vector<Trial> trials;
+
+  [[nodiscard]] JobView job() const { return {.machine = site.machine, .program = program.get()}; }
 };
 
 struct Reply {
@@ -23,9 +26,11 @@ struct Reply {
   std::vector<TrialResult> trials;
 };
 
-[[nodiscard]] std::string encode(const Request& request);
+[[nodiscard]] std::string encode(const JobView& job);
+[[nodiscard]] std::string encode(const Site& site, const std::vector<Trial>& trials = {});
 [[nodiscard]] std::string encode(const Reply& reply);
-[[nodiscard]] Request decode_request(const std::string& text);
+/// Its machine is as the program finds it.
+[[nodiscard]] Order decode_order(const std::string& text);
 [[nodiscard]] Reply decode_reply(const std::string& text);
 
 }  // namespace collsim::smpi

@@ -20,18 +20,18 @@ class GatedStage final : public TimedStage {
   int calls_ended_ = 0;
 };
 
-void time_job(const Job& job, int rank) {
+void time_job(const JobView& job, int rank) {
   static Clocks clocks{std::vector<Seconds>(job.machine->placement().ranks())};
   static std::int64_t surplus = 0;
   GatedStage stage(*job.machine, Rank{rank}, eager_threshold());
-  const Played played = play(job.program(rank), stage);
+  const Played played = play(job.steps(rank), stage);
   clocks.totals[rank] = played.clocked;
   for (std::size_t lap = 0; lap < played.laps.size(); ++lap) clocks.add_to_lap(lap, played.laps[lap]);
   clocks.messages += played.clocked_sends;
   surplus += played.surplus;
   meet();
   if (surplus != 0) finish({fmt::format("{} messages were left unmatched", surplus)});
-  finish({.timing = summarise(clocks, job.operation.collective, job.calls)});
+  finish({.timing = job.program->summarise(clocks)});
 }
 
 }  // namespace
@@ -43,10 +43,10 @@ void time_job(const Job& job, int rank) {
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   try {
-    if (request().trials.empty()) {
-      time_job(request().job, rank);
+    if (order().trials.empty()) {
+      time_job(order().job(), rank);
     } else {
-      run_trials(request(), rank);
+      run_trials(order(), rank);
     }
   } catch (const std::exception& error) {
     finish({error.what()});

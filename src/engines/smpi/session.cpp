@@ -14,11 +14,11 @@
 namespace collsim::smpi {
 namespace {
 
-int rank_count() { return request().job.machine->placement().ranks(); }
+int rank_count() { return order().site.machine->placement().ranks(); }
 
-bool sends_eagerly(const Job& job) {
+bool sends_eagerly(const JobView& job) {
   for (int rank = 0; rank < rank_count(); ++rank) {
-    Steps steps = job.program(rank);
+    Steps steps = job.steps(rank);
     while (const Step* next = steps.next()) {
       if (next->sends() && job.machine->cost(next->source.size, Rank{rank}, next->to).eager) return true;
     }
@@ -28,16 +28,16 @@ bool sends_eagerly(const Job& job) {
 
 }  // namespace
 
-const Request& request() {
-  static const Request received = decode_request(Descriptor(dup(STDIN_FILENO)).read_from_start());
+const Order& order() {
+  static const Order received = decode_order(Descriptor(dup(STDIN_FILENO)).read_from_start());
   return received;
 }
 
 Bytes eager_threshold() {
   static const Bytes threshold = [] {
-    const Job& job = request().job;
+    const JobView job = order().job();
     const Bytes larger = job.machine->eager_limits().larger();
-    return request().trials.empty() && larger > no_bytes && sends_eagerly(job) ? larger : no_bytes;
+    return order().trials.empty() && larger > no_bytes && sends_eagerly(job) ? larger : no_bytes;
   }();
   return threshold;
 }
@@ -74,7 +74,7 @@ extern "C" [[gnu::visibility("default")]] void load_platform(const simgrid::s4u:
   mallopt(M_MMAP_THRESHOLD, 60 << 10);  // NOLINT(concurrency-mt-unsafe): there is one thread
   mallopt(M_MMAP_MAX, 1 << 24);         // NOLINT(concurrency-mt-unsafe)
   try {
-    smpi::build_platform(*smpi::request().job.machine, smpi::eager_threshold());
+    smpi::build_platform(*smpi::order().site.machine, smpi::eager_threshold());
   } catch (const std::exception& error) {
     smpi::finish({error.what()});
   }

@@ -11,12 +11,12 @@
 namespace collsim {
 namespace {
 
-smpi::Reply ask_smpi(const smpi::Request& request) {
+smpi::Reply ask_smpi(const std::string& order) {
   // Ranks keep their state on the heap, so small stacks do.
   const ProcessResult child =
       run_process({helper_path("smpi-launcher").string(), helper_path("smpi-runner.so").string(),
                    "--cfg=contexts/stack-size:64", "--cfg=contexts/guard-size:0"},
-                  smpi::encode(request));
+                  order);
   if (child.status == 128 + SIGKILL)
     throw InputError("SMPI was killed, probably for lack of memory. Try --jobs 1 or --engine flow");
   if (child.status != 0 || child.output.empty()) {
@@ -30,12 +30,11 @@ smpi::Reply ask_smpi(const smpi::Request& request) {
 
 }  // namespace
 
-Timing run_on_smpi(const Job& job) { return ask_smpi({job}).timing; }
+Timing run_on_smpi(const JobView& job) { return ask_smpi(smpi::encode(job)).timing; }
 
-std::vector<TrialResult> run_trials_on_smpi(std::shared_ptr<const Machine> machine,
-                                            std::shared_ptr<const Library> library, std::vector<Trial> trials) {
+std::vector<TrialResult> run_trials_on_smpi(const Site& site, const std::vector<Trial>& trials) {
   if (trials.empty()) return {};
-  return ask_smpi({{std::move(machine), std::move(library)}, std::move(trials)}).trials;
+  return ask_smpi(smpi::encode(site, trials)).trials;
 }
 
 }  // namespace collsim

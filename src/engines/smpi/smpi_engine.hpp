@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "engines/job.hpp"
-#include "engines/verify/trial.hpp"
+#include "programs/job.hpp"
+#include "programs/verify/trial.hpp"
 
 namespace collsim {
 
@@ -11,9 +11,7 @@ namespace collsim {
 inline constexpr Bytes smpi_message_limit = 64 * GiB;
 
 // Each of these runs SMPI in a child process, and throws InternalError if that fails.
-[[nodiscard]] Timing run_on_smpi(const Job& job);
-[[nodiscard]] std::vector<TrialResult> run_trials_on_smpi(std::shared_ptr<const Machine> machine,
-                                                          std::shared_ptr<const Library> library,
-                                                          std::vector<Trial> trials);
+[[nodiscard]] Timing run_on_smpi(const JobView& job);
+[[nodiscard]] std::vector<TrialResult> run_trials_on_smpi(const Site& site, const std::vector<Trial>& trials);
 
 }  // namespace collsim

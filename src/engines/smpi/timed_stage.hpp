@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engines/mpi/player.hpp"
 #include "engines/smpi/simgrid_platform.hpp"
+#include "programs/mpi/player.hpp"
 
 namespace collsim::smpi {
 
@@ -21,8 +21,8 @@ class TimedStage : public Stage {
   }
   /// SMPI keeps small and large receives in different queues, and could let a message overtake from one to the other.
   /// It tells them apart by a size that it casts to int.
-  [[nodiscard]] int tag(Bytes size) const override {
-    return static_cast<int>(size.value()) < threshold_.value() ? 0 : 1;
+  [[nodiscard]] int tag(Context context, Bytes size) const override {
+    return 2 * static_cast<int>(context) + (static_cast<int>(size.value()) < threshold_.value() ? 0 : 1);
   }
 
  private:

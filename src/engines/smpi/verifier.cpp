@@ -7,10 +7,10 @@
 #include <map>
 
 #include "core/text.hpp"
-#include "engines/mpi/player.hpp"
 #include "engines/smpi/session.hpp"
 #include "engines/smpi/simgrid_platform.hpp"
-#include "engines/verify/reference.hpp"
+#include "programs/mpi/player.hpp"
+#include "programs/verify/reference.hpp"
 
 namespace collsim::smpi {
 namespace {
@@ -139,11 +139,11 @@ TrialResult judge(const Trial& trial, const Shape& shape, Bench bench) {
 
 }  // namespace
 
-void run_trials(const Request& request, int rank) {
+void run_trials(const Order& order, int rank) {
   static Bench bench;
   Reply reply;
-  for (const Trial& trial : request.trials) {
-    const Shape shape = trial.operation.shape(request.job.machine->placement(), *request.job.library);
+  for (const Trial& trial : order.trials) {
+    const Shape shape = trial.operation.shape(*order.site.world, *order.site.library);
     if (rank == 0) {
       bench = {trial_inputs(trial, shape), std::vector<Data>(shape.ranks), std::vector<Seconds>(shape.ranks),
                std::vector<Seconds>(shape.ranks)};

@@ -4,8 +4,8 @@
 
 namespace collsim::smpi {
 
-/// This rank's part in all trials of the request. Reductions go through MPI_Reduce_local; rank 0 holds the results
+/// This rank's part in all trials of the order. Reductions go through MPI_Reduce_local; rank 0 holds the results
 /// against the serial computation, and answers collsim.
-void run_trials(const Request& request, int rank);
+void run_trials(const Order& order, int rank);
 
 }  // namespace collsim::smpi

@@ -24,7 +24,7 @@ Tree guarded(Collective collective, const Algorithm& algorithm, const Tree& usua
   } else if (algorithm.rank_counts == RankCounts::PowerOfTwo || name == "noncommutative") {
     tree = either("comm_size=pow2", tree, usual);
   }
-  return algorithm.name == two_level ? on_two_levels(tree, usual) : tree;
+  return algorithm.is_hierarchical() ? on_two_levels(tree, usual) : tree;
 }
 
 /// Tests each band's ends in turn. MPICH reads them as ints, so it cannot tell larger ones apart.

@@ -27,14 +27,14 @@ void Plot::add(const std::string& series, Mark mark, double x, double y, const s
   points_of(series, mark).push_back({to_json(x), to_json(y), note});
 }
 
-void Plot::add_simulated(const std::string& series, const Outcome& outcome, Seconds time) {
-  const Bytes size = outcome.job.operation.bytes;
-  std::string note = to_string(outcome.decision.actual);
-  if (outcome.prediction) {
+void Plot::add_simulated(const std::string& series, const CollectivePrediction& prediction, Seconds time) {
+  const Bytes size = prediction.job.program.operation.bytes;
+  std::string note = to_string(prediction.job.program.decision().actual);
+  if (prediction.forecast) {
     points_of(series, Mark::Band)
-        .push_back({size.real(), to_json(cell(range_end(outcome, time, &Forecast::low))), "",
-                    to_json(cell(range_end(outcome, time, &Forecast::high)))});
-    note += "\n80% range: " + format_range(outcome, time);
+        .push_back({size.real(), to_json(cell(range_end(prediction.forecast, time, &Forecast::low))), "",
+                    to_json(cell(range_end(prediction.forecast, time, &Forecast::high)))});
+    note += "\n80% range: " + format_range(prediction.forecast, time);
     set_caption("Shaded: the 80% range.");
   }
   add(series, Mark::Line, size, time, note);

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engines/simulate.hpp"
 #include "output/sheet.hpp"
+#include "prediction/predict.hpp"
 
 // Descriptions of charts, which charts.js draws.
 namespace collsim::report {
@@ -39,7 +39,7 @@ class Plot {
     add(series, mark, size.real(), time / microsecond, note);
   }
   /// A point of a simulated line, and of the band of its range if it has one.
-  void add_simulated(const std::string& series, const Outcome& outcome, Seconds time);
+  void add_simulated(const std::string& series, const CollectivePrediction& prediction, Seconds time);
   /// Call it for ascending sizes; it marks where the algorithm changes.
   void note_algorithm(Bytes size, const std::string& algorithm);
   void set_caption(const std::string& caption) { chart_["caption"] = caption; }

@@ -31,7 +31,7 @@ Page of_fit(const Fit& fit) {
         times.note_algorithm(row.point.size, fmt::format("segment {}", nth + 1));
     }
   }
-  for (const Prediction& row : fit.predictions)
+  for (const FittedTime& row : fit.predictions)
     times.add("predicted", Mark::Points, row.size, row.time, row.extrapolated ? "extrapolated" : "");
   page.chart(times.json());
   page.chart(errors.json());

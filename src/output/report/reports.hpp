@@ -10,7 +10,7 @@
 namespace collsim::report {
 
 [[nodiscard]] Page of_study(const Study& study, const std::vector<Explanation>& explanations);
-[[nodiscard]] Page of_workloads(const Study& study);
+[[nodiscard]] Page of_workloads(const WorkloadStudy& study);
 [[nodiscard]] Page of_validation(const Validation& validation);
 [[nodiscard]] Page of_fit(const Fit& fit);
 [[nodiscard]] Page of_calibration(const CalibratedPlatform& result);

@@ -15,20 +15,22 @@ namespace {
 
 constexpr std::size_t most_lines = 8;
 
-const Job& job_of(const StudyRow* row) { return row->outcome.job; }
+const CollectiveJob& job_of(const StudyRow* row) { return row->prediction.job; }
 
 std::string verdict_of(const Study& study, const std::vector<Explanation>& explanations) {
   const StudyRow& row = explanations.empty() ? leading_row(study) : *explanations.back().row;
-  const Outcome& outcome = row.outcome;
-  std::string text =
-      fmt::format("{} takes {} with {}{}.", call_title(outcome.job), format_time(outcome.timing.max),
-                  to_string(outcome.decision.actual),
-                  outcome.prediction ? fmt::format(" (80% range: {})", format_range(outcome, outcome.timing.max)) : "");
+  const CollectivePrediction& prediction = row.prediction;
+  std::string text = fmt::format(
+      "{} takes {} with {}{}.", call_title(prediction.job), format_time(prediction.timing.max),
+      to_string(prediction.job.program.decision().actual),
+      prediction.forecast ? fmt::format(" (80% range: {})", format_range(prediction.forecast, prediction.timing.max))
+                          : "");
   for (const StudyRow& other : study.rows) {
     if (other.point == row.point && other.is_library_choice && row.is_best &&
-        other.outcome.timing.max > 1.01 * outcome.timing.max)
+        other.prediction.timing.max > 1.01 * prediction.timing.max)
       text += fmt::format(" The library's own choice, {}, takes {:.2f} times as long.",
-                          to_string(other.outcome.decision.actual), other.outcome.timing.max / outcome.timing.max);
+                          to_string(other.prediction.job.program.decision().actual),
+                          other.prediction.timing.max / prediction.timing.max);
   }
   return explanations.empty() ? text : text + " " + explanations.back().verdict;
 }
@@ -37,11 +39,11 @@ std::string verdict_of(const Study& study, const std::vector<Explanation>& expla
 std::set<std::string> lines_to_draw(const RowGroup& group) {
   std::map<std::size_t, Seconds> best;
   for (const StudyRow* row : group) {
-    if (row->is_best) best[row->point] = row->outcome.timing.max;
+    if (row->is_best) best[row->point] = row->prediction.timing.max;
   }
   std::map<std::string, double> nearest;
   for (const StudyRow* row : group) {
-    const double ratio = best[row->point] > Seconds(0) ? row->outcome.timing.max / best[row->point] : 1e9;
+    const double ratio = best[row->point] > Seconds(0) ? row->prediction.timing.max / best[row->point] : 1e9;
     double& least = nearest.try_emplace(row->requested(), ratio).first->second;
     least = std::min(least, ratio);
   }
@@ -53,25 +55,27 @@ std::set<std::string> lines_to_draw(const RowGroup& group) {
 }
 
 Json chart_of_group(RowGroup group, const Study& study) {
-  std::ranges::stable_sort(group, {}, [](const StudyRow* row) { return job_of(row).operation.bytes; });
-  if (group.front()->point == group.back()->point || job_of(group.back()).operation.bytes == no_bytes) {
+  std::ranges::stable_sort(group, {}, [](const StudyRow* row) { return job_of(row).program.operation.bytes; });
+  if (group.front()->point == group.back()->point || job_of(group.back()).program.operation.bytes == no_bytes) {
     std::vector<Bar> bars;
     for (const StudyRow* row : group)
-      bars.push_back({to_string(row->outcome.decision.actual) + (study.compares && row->is_library_choice ? " *" : ""),
-                      row->outcome.timing.max / microsecond, row->is_library_choice ? "the library's choice" : ""});
-    if (!study.compares) bars.push_back({"Hockney's model", group.front()->outcome.hockney / microsecond});
+      bars.push_back({to_string(row->prediction.job.program.decision().actual) +
+                          (study.compares && row->is_library_choice ? " *" : ""),
+                      row->prediction.timing.max / microsecond, row->is_library_choice ? "the library's choice" : ""});
+    if (!study.compares) bars.push_back({"Hockney's model", group.front()->prediction.simulated.hockney / microsecond});
     std::ranges::stable_sort(bars, {}, &Bar::value);
     return bar_chart(call_title(job_of(group.front())), plain_time_axis, bars);
   }
   Plot plot("Time against size", size_axis, time_axis);
   const std::set<std::string> drawn = lines_to_draw(group);
   for (const StudyRow* row : group) {
-    const Outcome& outcome = row->outcome;
+    const CollectivePrediction& prediction = row->prediction;
     if (drawn.contains(row->requested()))
-      plot.add_simulated(study.compares ? row->requested() : "simulated", outcome, outcome.timing.max);
+      plot.add_simulated(study.compares ? row->requested() : "simulated", prediction, prediction.timing.max);
     if (study.compares) continue;
-    plot.add("Hockney", Mark::Dashed, outcome.job.operation.bytes, outcome.hockney);
-    plot.note_algorithm(outcome.job.operation.bytes, std::string(outcome.decision.actual.algorithm->name));
+    plot.add("Hockney", Mark::Dashed, prediction.job.program.operation.bytes, prediction.simulated.hockney);
+    plot.note_algorithm(prediction.job.program.operation.bytes,
+                        std::string(prediction.job.program.decision().actual.algorithm->name));
   }
   if (drawn.size() == most_lines)
     plot.set_caption(fmt::format("The {} algorithms that come nearest to the best.", most_lines));
@@ -82,13 +86,14 @@ void add_overview(Page& page, const Study& study) {
   std::map<std::pair<Collective, int>, std::pair<ScalingPlot, Json>> kinds;
   for (const StudyRow& row : study.rows) {
     if (!row.is_best) continue;
-    const Job& job = row.outcome.job;
+    const CollectiveJob& job = row.prediction.job;
     const Layout& layout = job.machine->layout();
-    auto& [scaling, cells] = kinds[{job.operation.collective, layout.ranks_per_node}];
-    scaling.add(job.operation.bytes, layout.ranks, row.outcome.timing.max, Mark::Line);
-    if (row.outcome.timing.max > Seconds(0))
-      cells.push_back({job.operation.bytes.value(), layout.ranks, to_string(row.outcome.decision.actual),
-                       format_time(row.outcome.timing.max)});
+    auto& [scaling, cells] = kinds[{job.program.operation.collective, layout.ranks_per_node}];
+    scaling.add(job.program.operation.bytes, layout.ranks, row.prediction.timing.max, Mark::Line);
+    if (row.prediction.timing.max > Seconds(0))
+      cells.push_back({job.program.operation.bytes.value(), layout.ranks,
+                       to_string(row.prediction.job.program.decision().actual),
+                       format_time(row.prediction.timing.max)});
   }
   for (std::size_t shown = 0; const auto& [kind, charts] : kinds) {
     const Json scaling = charts.first.json(study.compares ? "Scaling of the best algorithm" : "Scaling with ranks");
@@ -107,8 +112,8 @@ void add_overview(Page& page, const Study& study) {
 }
 
 void add_explanation(Page& page, const Explanation& explanation, bool is_open) {
-  const Outcome& outcome = explanation.row->outcome;
-  if (outcome.timing.max == Seconds(0)) return;
+  const CollectivePrediction& prediction = explanation.row->prediction;
+  if (prediction.timing.max == Seconds(0)) return;
   page.section(explanation_title(explanation), is_open);
   page.paragraph(explanation.verdict);
   page.paragraph(describe_choice(explanation), "Algorithm.");
@@ -118,7 +123,7 @@ void add_explanation(Page& page, const Explanation& explanation, bool is_open) {
   for (std::size_t part = 0; part < path_part_names.size(); ++part) {
     const Seconds time = explanation.parts.times[part];
     parts.push_back({std::string(path_part_names[part]), time / microsecond,
-                     format_percent(time / outcome.timing.max) + " of the call"});
+                     format_percent(time / prediction.timing.max) + " of the call"});
   }
   page.chart(bar_chart("The critical path", {"time", "us"}, parts));
   std::vector<Bar> levers;
@@ -127,17 +132,17 @@ void add_explanation(Page& page, const Explanation& explanation, bool is_open) {
     levers.push_back({std::string(sensitivity.lever->name), std::round(1000 * sensitivity.change) / 1000,
                       std::string(sensitivity.lever->keys)});
   page.chart(bar_chart("What 10% more of each would do", {"change of the time", "percent"}, levers));
-  page.chart(fabric_chart(*outcome.job.machine, explanation.loads));
+  page.chart(fabric_chart(*prediction.job.machine, explanation.loads));
   page.table(busiest_table(explanation));
 }
 
 }  // namespace
 
 Page of_study(const Study& study, const std::vector<Explanation>& explanations) {
-  const Job& first = study.rows.front().outcome.job;
+  const CollectiveJob& first = study.rows.front().prediction.job;
   std::vector<std::string> titles;
   for (const StudyRow& row : study.rows)
-    add_once(titles, std::string(traits(row.outcome.job.operation.collective).title));
+    add_once(titles, std::string(traits(row.prediction.job.program.operation.collective).title));
   Page page(fmt::format("{} on {}", join(titles, ", "), first.machine->platform().name),
             verdict_of(study, explanations));
   if (!first.machine->platform().calibration)

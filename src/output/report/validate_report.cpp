@@ -32,7 +32,7 @@ void add_charts(Page& page, const ComparedTable& table) {
   if (table.rows.size() == 1) {
     const ComparedRow& row = table.rows.front();
     std::vector<Bar> bars{{"simulated", row.simulated_time() / microsecond},
-                          {"Hockney", row.outcome.hockney / microsecond}};
+                          {"Hockney", row.prediction.simulated.hockney / microsecond}};
     if (const std::optional<Seconds> measured = row.measured_time())
       bars.insert(bars.begin(), {"measured", *measured / microsecond});
     page.chart(bar_chart(title, plain_time_axis, bars));
@@ -41,10 +41,10 @@ void add_charts(Page& page, const ComparedTable& table) {
   Plot times(title, size_axis, time_axis);
   Plot errors("Error against the measurement", size_axis, error_axis);
   for (const ComparedRow& row : table.rows) {
-    times.add_simulated("simulated", row.outcome, row.simulated_time());
-    times.add("Hockney", Mark::Dashed, row.bytes(), row.outcome.hockney);
+    times.add_simulated("simulated", row.prediction, row.simulated_time());
+    times.add("Hockney", Mark::Dashed, row.bytes(), row.prediction.simulated.hockney);
     if (!traits(table.setup.collective).pattern)
-      times.note_algorithm(row.bytes(), std::string(row.outcome.decision.actual.algorithm->name));
+      times.note_algorithm(row.bytes(), std::string(row.prediction.job.program.decision().actual.algorithm->name));
     if (const std::optional<Seconds> measured = row.measured_time())
       times.add("measured", Mark::Points, row.bytes(), *measured);
     if (const std::optional<double> error = row.error())

@@ -1,22 +1,20 @@
 #include "core/text.hpp"
-#include "engines/workload.hpp"
 #include "output/report/charts.hpp"
 #include "output/report/reports.hpp"
 #include "output/workload_output.hpp"
+#include "programs/workload.hpp"
 
 namespace collsim::report {
 
-Page of_workloads(const Study& study) {
+Page of_workloads(const WorkloadStudy& study) {
   constexpr std::size_t most_steps_drawn = 40;
-  const Outcome& last = study.rows.back().outcome;
+  const WorkloadPrediction& last = study.rows.back();
   Page page(workload_title(last), workload_verdict(last));
-  for (const std::string& note : study.notes) page.paragraph(note);
-  for (std::size_t shown = 0; const StudyRow& row : study.rows) {
-    const Outcome& outcome = row.outcome;
-    const Workload& workload = *outcome.job.workload;
-    const std::vector<Seconds> times = workload.times_of_phases(outcome.timing.laps);
+  for (const std::string& note : study_notes(study)) page.paragraph(note);
+  for (std::size_t shown = 0; const WorkloadPrediction& prediction : study.rows) {
+    const std::vector<Seconds>& times = prediction.timing.phases;
     std::vector<Bar> bars;
-    for (const Phase& phase : workload.phases()) {
+    for (const WorkloadStep& phase : prediction.job.program.entries()) {
       bars.push_back({fmt::format("{}. {}", bars.size() + 1, phase.name), times[bars.size()] / microsecond,
                       counted(phase.calls, "call")});
     }
@@ -24,10 +22,10 @@ Page of_workloads(const Study& study) {
       std::ranges::stable_sort(bars, std::greater(), &Bar::value);
       bars.resize(most_steps_drawn);
     }
-    page.section(workload_title(outcome), shown++ < sections_open);
-    page.paragraph(workload_verdict(outcome));
+    page.section(workload_title(prediction), shown++ < sections_open);
+    page.paragraph(workload_verdict(prediction));
     page.chart(bar_chart("Where the time goes", plain_time_axis, bars));
-    page.table(phase_table(outcome));
+    page.table(phase_table(prediction));
   }
   return page;
 }

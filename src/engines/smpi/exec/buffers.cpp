@@ -39,16 +39,16 @@ void unpack_at_bottom(const std::byte* data, int length, const Block& block) {
 
 constexpr Bytes most_packed{std::numeric_limits<int>::max()};
 
-/// MPI_Pack and MPI_Unpack count bytes in an int. `visit` gets parts that fit, each with its offset in the packed data.
+/// MPI_Pack and MPI_Unpack count bytes in an int. `call` gets parts that fit, each with its offset in the packed data.
 template <typename Visitor>
-void for_each_slice(const Block& block, Visitor visit) {
+void for_each_slice(const Block& block, Visitor call) {
   const Bytes element = block.element();
   if (element > most_packed)
     throw InputError("a datatype with gaps and {} of data is past the limit of 2 GiB", format_memory(element));
   const std::int64_t most = most_packed / element;
   for (std::int64_t first = 0; first < block.count; first += most) {
     const Block slice = block.shifted(first, static_cast<int>(std::min(most, block.count - first)));
-    visit(slice, (element * first).value(), static_cast<int>(slice.size().value()));
+    call(slice, (element * first).value(), static_cast<int>(slice.size().value()));
   }
 }
 

@@ -11,8 +11,8 @@ namespace collsim::smpi::exec {
 namespace {
 
 struct Directory {
-  std::map<std::vector<Rank>, Subgroup> groups;
-  std::shared_ptr<Communicator> world;
+  std::map<std::vector<Rank>, Communicator> groups;
+  std::shared_ptr<CommunicatorState> world;
   /// Without MPI_COMM_WORLD, whose handle is the same on all ranks.
   std::unordered_map<MPI_Comm, Membership> by_handle;
   int communicators = 0;
@@ -24,7 +24,7 @@ Directory& directory() {
   return all;
 }
 
-const Subgroup& group_of(MPI_Comm comm) {
+const Communicator& group_of(MPI_Comm comm) {
   MPI_Group own = MPI_GROUP_NULL;
   MPI_Group world = MPI_GROUP_NULL;
   int size = 0;
@@ -39,24 +39,24 @@ const Subgroup& group_of(MPI_Comm comm) {
   MPI_Group_free(&world);
   std::vector<Rank> members(size);
   std::ranges::transform(in_world, members.begin(), [](int rank) { return Rank{rank}; });
-  return directory().groups.try_emplace(members, program_run().job.machine->placement(), members).first->second;
+  return directory().groups.try_emplace(members, *program_run().site.world, members, 0).first->second;
 }
 
-std::shared_ptr<Communicator> make_communicator(const Subgroup& group) {
-  return std::make_shared<Communicator>(
-      Communicator{group, directory().communicators++, std::vector<Member>(group.members().size())});
+std::shared_ptr<CommunicatorState> make_communicator(const Communicator& group) {
+  return std::make_shared<CommunicatorState>(
+      CommunicatorState{group, directory().communicators++, std::vector<Member>(group.size())});
 }
 
 /// Members make the communicators of one parent in the same order, so the oldest that a rank lacks is the right one.
-Membership join_child(Communicator& parent, MPI_Comm handle) {
-  const Subgroup& group = group_of(handle);
+Membership join_child(CommunicatorState& parent, MPI_Comm handle) {
+  const Communicator& group = group_of(handle);
   int rank = 0;
   MPI_Comm_rank(handle, &rank);
-  std::list<Communicator::Child>& forming = parent.children[&group];
-  std::list<Communicator::Child>::iterator child =
-      std::ranges::find_if(forming, [rank](const Communicator::Child& each) { return !each.has_joined[rank]; });
+  std::list<CommunicatorState::Child>& forming = parent.children[&group];
+  std::list<CommunicatorState::Child>::iterator child =
+      std::ranges::find_if(forming, [rank](const CommunicatorState::Child& each) { return !each.has_joined[rank]; });
   if (child == forming.end())
-    child = forming.insert(child, {make_communicator(group), std::vector<bool>(group.members().size())});
+    child = forming.insert(child, {make_communicator(group), std::vector<bool>(group.size())});
   Membership membership{child->communicator, rank};
   child->has_joined[rank] = true;
   if (++child->joined == membership.ranks()) forming.erase(child);

@@ -10,9 +10,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engines/job.hpp"
+#include "collectives/communicator.hpp"
 #include "engines/smpi/exec/buffers.hpp"
-#include "engines/subgroup.hpp"
+#include "programs/job.hpp"
 
 // SMPI gives each rank a handle of its own for a communicator. Here the members find what they share behind those.
 namespace collsim::smpi::exec {
@@ -20,7 +20,7 @@ namespace collsim::smpi::exec {
 struct Message;
 
 /// What the ranks of one blocking collective call share.
-struct Meeting {
+struct SharedCall {
   /// As the first rank to enter stated it.
   std::optional<Operation> operation;
   Choice choice;
@@ -42,29 +42,29 @@ struct Member {
   std::int64_t nonblocking_calls = 0;
 };
 
-struct Communicator {
+struct CommunicatorState {
   /// A communicator made from this one, until all its members have their handles.
   struct Child {
-    std::shared_ptr<Communicator> communicator;
+    std::shared_ptr<CommunicatorState> communicator;
     std::vector<bool> has_joined;
     int joined = 0;
   };
 
-  const Subgroup& group;
+  const Communicator& group;
   /// No two have the same.
   int number = 0;
   std::vector<Member> members;
   /// By the number of the blocking call.
-  std::map<std::int64_t, Meeting> meetings;
+  std::map<std::int64_t, SharedCall> open_calls;
   /// By the number of the nonblocking call: how many ranks have entered that MPI_Ibarrier.
   std::map<std::int64_t, int> barrier_arrivals;
   /// By their group, oldest first.
-  std::map<const Subgroup*, std::list<Child>> children;
+  std::map<const Communicator*, std::list<Child>> children;
 };
 
 /// A communicator, as one of its ranks sees it.
 struct Membership {
-  std::shared_ptr<Communicator> communicator;
+  std::shared_ptr<CommunicatorState> communicator;
   int rank = 0;
 
   [[nodiscard]] int ranks() const { return static_cast<int>(communicator->members.size()); }

@@ -15,7 +15,7 @@ bool envelopes_match(const Envelope& send, const Envelope& receive) {
          (receive.tag == MPI_ANY_TAG || receive.tag == send.tag);
 }
 
-Rank rank_in_job(const Membership& any, int rank) { return any.communicator->group.members()[rank]; }
+Rank rank_in_job(const Membership& any, int rank) { return any.communicator->group.member(rank); }
 
 void leave_queue(const Message& message) {
   Queue& queue = message.is_receive ? message.target.own().posted : message.target.own().unexpected;
@@ -47,7 +47,7 @@ void deliver(Message& send, Message& receive) {
 
 Protocol protocol_for(SendMode mode, Bytes size, Rank target) {
   if (mode == SendMode::Buffered) return Protocol::Buffered;
-  const bool is_eager = mode == SendMode::Standard && program_run().job.machine->cost(size, own_rank(), target).eager;
+  const bool is_eager = mode == SendMode::Standard && program_run().site.machine->cost(size, own_rank(), target).eager;
   return is_eager ? Protocol::Eager : Protocol::Rendezvous;
 }
 

@@ -20,7 +20,7 @@ extern "C" [[gnu::visibility("default")]] void load_platform(const simgrid::s4u:
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT}) sigaction(signal, &on_crash, nullptr);
   // So that a crash loses no line.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  build_platform(*exec::program_run().job.machine, exec::eager_threshold());
+  build_platform(*exec::program_run().site.machine, exec::eager_threshold());
   simgrid::s4u::Engine::on_deadlock_cb(exec::fail_in_deadlock);
   simgrid::s4u::Engine::on_simulation_end_cb(exec::report);
 }

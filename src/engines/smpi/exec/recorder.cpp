@@ -31,7 +31,7 @@ struct RankRecord {
 };
 
 struct Records {
-  std::vector<RankRecord> ranks = std::vector<RankRecord>(program_run().job.machine->placement().ranks());
+  std::vector<RankRecord> ranks = std::vector<RankRecord>(program_run().site.machine->placement().ranks());
   std::map<std::string_view, Tally> tallies;
   std::map<std::tuple<Collective, int, std::string>, AlgorithmUse> algorithms;
   std::vector<std::string> fallbacks;
@@ -63,7 +63,7 @@ const ProgramRun& program_run() {
   return run;
 }
 
-Bytes eager_threshold() { return program_run().job.machine->eager_limits().larger(); }
+Bytes eager_threshold() { return program_run().site.machine->eager_limits().larger(); }
 
 Tally& tally_for(std::string_view name) {
   return records()
@@ -76,7 +76,7 @@ Pause::Pause(Tally* tally) : rank_(own_rank()), tally_(tally) {
   if (record.depth++ > 0) return;
   const ProgramRun& run = program_run();
   if (run.compute_factor > 0 && record.start && !record.end)
-    spend(run.job.machine->compute_time((processor_time() - record.computing_since) * run.compute_factor, rank_));
+    spend(run.site.machine->compute_time((processor_time() - record.computing_since) * run.compute_factor, rank_));
   record.function = tally;
   since_ = simulated_time();
 }

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engines/smpi/program.hpp"
+#include "engines/smpi/executable.hpp"
 
 // The state of the child that runs a user's program. All ranks are in one process and take turns.
 namespace collsim::smpi::exec {

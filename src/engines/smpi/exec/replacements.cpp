@@ -67,12 +67,12 @@ int free_op(MPI_Op* op) { return HeldOp::free(op, MPI_OP_NULL); }
 
 // In SimGrid each rank is a host, so SMPI does not know the nodes.
 int split_by_node(MPI_Comm comm, int kind, int key, MPI_Info /*info*/, MPI_Comm* result) {
-  const int node = program_run().job.machine->placement().group_of(own_rank());
+  const int node = program_run().site.machine->placement().group_of(own_rank());
   return MPI_Comm_split(comm, kind == MPI_COMM_TYPE_SHARED ? node : MPI_UNDEFINED, key, result);
 }
 
 int name_own_node(char* name, int* length) {
-  const Machine& machine = *program_run().job.machine;
+  const Machine& machine = *program_run().site.machine;
   const std::string& own = machine.network().fabric.node(machine.placement().node_of(own_rank())).name;
   *length = static_cast<int>(own.copy(name, MPI_MAX_PROCESSOR_NAME - 1));
   name[*length] = '\0';

@@ -1,0 +1,107 @@
+#include "engines/smpi/exec/collective_call.hpp"
+
+#include "core/error.hpp"
+#include "core/quantity.hpp"
+#include "core/random.hpp"
+#include "engines/smpi/exec/recorder.hpp"
+#include "engines/smpi/exec/transfers.hpp"
+#include "engines/smpi/timed_stage.hpp"
+
+namespace collsim::smpi::exec {
+namespace {
+
+/// Keeps a communicator's messages apart from those of all others.
+class CommunicatorStage final : public TimedStage {
+ public:
+  explicit CommunicatorStage(const CommunicatorState& communicator)
+      : TimedStage(*program_run().site.machine, own_rank(), eager_threshold()),
+        first_tag_(collective_tag(communicator.number)) {}
+
+  /// A rank is in one blocking call at a time, so the parts of that need no tags of their own.
+  [[nodiscard]] int tag(Context /*context*/, Bytes size) const override {
+    return first_tag_ + TimedStage::tag(Context::World, size);
+  }
+
+ private:
+  int first_tag_;
+};
+
+std::string in_words(const Operation& call) {
+  const CollectiveTraits& kind = traits(call.collective);
+  return fmt::format("{} of {}{}", kind.name, format_size(call.bytes),
+                     kind.rooted ? fmt::format(" with root {}", call.root) : "");
+}
+
+}  // namespace
+
+CollectiveCall::CollectiveCall(MPI_Comm comm)
+    : own_(membership_in(comm)),
+      number_(own_.own().blocking_calls++),
+      shared_(own_.communicator->open_calls[number_]) {}
+
+CollectiveCall::~CollectiveCall() {
+  if (++shared_.departures == ranks()) own_.communicator->open_calls.erase(number_);
+}
+
+void CollectiveCall::give_each(const BlockRow& row) {
+  for (int other = 0; other < ranks(); ++other) give(row[other]);
+}
+
+void CollectiveCall::agree_on(const Operation& operation, bool with_size) {
+  own_.require_root(operation.root);
+  if (const std::optional<Operation>& first = shared_.operation) {
+    if (first->collective != operation.collective || first->root != operation.root ||
+        (with_size && first->bytes != operation.bytes)) {
+      throw InputError("it calls {}, where rank {} called {}", in_words(operation),
+                       index(group().member(shared_.first_rank)), in_words(*first));
+    }
+    return;
+  }
+  const Library& library = *program_run().site.library;
+  shared_.operation = operation;
+  shared_.first_rank = rank();
+  shared_.choice = library.choose(operation.shape(group(), library));
+}
+
+void CollectiveCall::run(const Operation& operation) const {
+  const Site& site = program_run().site;
+  const Shape shape = operation.shape(group(), *site.library);
+  if (rank() == shape.root && ranks() > 1 && !shape.is_empty()) note_algorithm(shape, shared_.choice);
+  CommunicatorStage stage(*own_.communicator);
+  Steps steps = on_platform(perform(shared_.choice, Call::of(shape, rank())), site.machine->platform(),
+                            mix(number_, index(own_rank())));
+  static_cast<void>(collsim::play(std::move(steps), stage));
+}
+
+void CollectiveCall::play(const Operation& operation) {
+  agree_on(operation, true);
+  // Ranks may describe the same data with different types, and must divide it alike.
+  run(shared_.operation.value_or(operation));
+}
+
+void CollectiveCall::play_own_part(const Operation& operation) {
+  agree_on(operation, false);
+  run(operation);
+}
+
+Packed& CollectiveCall::input(int from, int nth) const {
+  const auto given = shared_.inputs.find(from);
+  if (given == shared_.inputs.end())
+    throw InputError("it expects data that rank {} of the communicator does not send", from);
+  return given->second.at(nth);
+}
+
+void CollectiveCall::take(const Block& into, int from, int nth) const {
+  if (into.size() > no_bytes) into.unpack(input(from, nth));
+}
+
+void CollectiveCall::take_each(const BlockRow& into, int nth) const {
+  for (int other = 0; other < ranks(); ++other) take(into[other], other, nth);
+}
+
+const Packed& CollectiveCall::reduced(int last, const Block& like, MPI_Op op) {
+  for (int& done = shared_.reduced_to; done < last; ++done) combine(input(done, 0), input(done + 1, 0), like, op);
+  return input(last, 0);
+}
+
+}  // namespace collsim::smpi::exec

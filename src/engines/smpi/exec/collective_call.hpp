@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engines/smpi/exec/buffers.hpp"
+#include "engines/smpi/exec/communicators.hpp"
+
+// A collective's time comes from its algorithm, whose messages have sizes and no payloads. Its data goes beside them:
+// each rank leaves its input as it enters, and takes its output as it leaves. No correct algorithm lets a rank leave
+// before those whose data it needs have entered.
+namespace collsim::smpi::exec {
+
+/// One rank's part in one collective call. Its functions throw InputError for a mistake of the program.
+class CollectiveCall {
+ public:
+  explicit CollectiveCall(MPI_Comm comm);
+  CollectiveCall(const CollectiveCall&) = delete;
+  CollectiveCall& operator=(const CollectiveCall&) = delete;
+  ~CollectiveCall();
+
+  [[nodiscard]] int rank() const { return own_.rank; }
+  [[nodiscard]] int ranks() const { return own_.ranks(); }
+
+  void give(const Block& block) { shared_.inputs[rank()].push_back(block.pack_for_collective()); }
+  void give_each(const BlockRow& row);
+  /// Lets the algorithm's time pass.
+  void play(const Operation& operation);
+  /// The same where each rank knows only its own sizes.
+  void play_own_part(const Operation& operation);
+  /// The `nth` block that a rank gave.
+  void take(const Block& into, int from, int nth = 0) const;
+  /// That of every rank.
+  void take_each(const BlockRow& into, int nth = 0) const;
+  /// The reduction of the inputs of ranks 0 to `last`, each of the count and type of `like`.
+  [[nodiscard]] const Packed& reduced(int last, const Block& like, MPI_Op op);
+
+ private:
+  [[nodiscard]] const Communicator& group() const { return own_.communicator->group; }
+  void agree_on(const Operation& operation, bool with_size);
+  void run(const Operation& operation) const;
+  [[nodiscard]] Packed& input(int from, int nth) const;
+
+  Membership own_;
+  std::int64_t number_;
+  SharedCall& shared_;
+};
+
+}  // namespace collsim::smpi::exec

@@ -1,0 +1,162 @@
+#include "prediction/predict.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/text.hpp"
+#include "engines/flow/flow_engine.hpp"
+#include "prediction/calibration.hpp"
+
+namespace collsim {
+namespace {
+
+/// How loosely packed the scattered end of a range is.
+constexpr int widest_spread = 4;
+/// Other allocations are compared on a sample of this many rounds.
+constexpr int spanning_rounds = 192;
+
+/// The logarithm of the factor by which four of five predictions are off at most.
+double width_of(const ErrorRange& range, int nodes) {
+  const double doublings = std::max(0.0, std::log2(1.0 * nodes / range.largest_nodes));
+  return std::hypot(std::log(range.at_scale), std::log(range.error_per_doubling) * std::sqrt(doublings));
+}
+
+Forecast forecast_of(const Calibration& calibration, const TimedCall& call) {
+  const int nodes = call.shape.nodes();
+  Forecast forecast;
+  double width = width_of(calibration.unseen_range, nodes);
+  if (const Correction* correction = calibration.correction_for(call)) {
+    const Bytes message = typical_message(call);
+    forecast.evidence = correction->evidence_for(call);
+    forecast.correction = std::pow(correction->at(call.size, message, nodes), forecast.evidence);
+    forecast.trend = std::pow(correction->trend_at(call.size, message, nodes), forecast.evidence);
+    if (const auto known = calibration.ranges.find(call.shape.collective); known != calibration.ranges.end()) {
+      const double measured = width_of(known->second, nodes);
+      width = std::lerp(std::max(width, measured), measured, forecast.evidence);
+    }
+  }
+  forecast.low = std::exp(-width);
+  forecast.high = std::exp(width);
+  if (forecast.evidence == 0 && call.shape.ranks > 1 && !call.shape.is_empty())
+    forecast.unseen = {fmt::format("{} {}", traits(call.shape.collective).name, algorithm_of(call))};
+  return forecast;
+}
+
+void scale_totals(Timing& timing, double factor) {
+  for (Seconds* time : {&timing.min, &timing.max, &timing.mean}) *time = *time * factor;
+}
+
+/// Each phase counts by its share of the time. Their errors are taken to go together, as those of one model do.
+void correct(PredictedTime& row, const Program& program, const Calibration& calibration) {
+  const std::vector<Phase> phases = program.phases();
+  Forecast sum{.correction = 0, .trend = 0, .low = 0, .high = 0};
+  double all_weights = 0;
+  double call_weights = 0;
+  for (std::size_t nth = 0; nth < phases.size(); ++nth) {
+    const std::optional<TimedCall>& call = phases[nth].call;
+    const Forecast part = call ? forecast_of(calibration, *call) : Forecast();
+    const double weight = row.timing.mean > Seconds(0) ? row.timing.phases[nth] / row.timing.mean : 1;
+    row.timing.phases[nth] = row.timing.phases[nth] * part.correction;
+    all_weights += weight;
+    call_weights += call ? weight : 0;
+    sum.correction += weight * part.correction;
+    sum.trend += weight * part.trend;
+    sum.low += weight * part.correction * part.low;
+    sum.high += weight * part.correction * part.high;
+    sum.evidence += weight * part.evidence;
+    for (const std::string& name : part.unseen) add_once(sum.unseen, name);
+  }
+  sum.low /= sum.correction;
+  sum.model_error = sum.high /= sum.correction;
+  sum.correction /= all_weights;
+  sum.trend /= all_weights;
+  sum.evidence = call_weights > 0 ? sum.evidence / call_weights : 1;
+  scale_totals(row.timing, sum.correction);
+  row.forecast = std::move(sum);
+}
+
+bool could_load_uplinks(const Machine& machine) {
+  const int nodes = machine.placement().node_count();
+  return machine.platform().placement.hosts.empty() && nodes > 2 &&
+         nodes * widest_spread > machine.platform().fabric.split_at(0).down;
+}
+
+Platform with_spread(Platform platform, int spread) {
+  platform.placement.policy = spread > 1 ? PlacementPolicy::Scattered : PlacementPolicy::Block;
+  platform.placement.spread = spread;
+  return platform;
+}
+
+/// Widens the ranges so that they hold the times on a compact and on a scattered allocation.
+template <typename Kind>
+void span_allocations(const std::vector<std::pair<const Prediction<Kind>*, Forecast*>>& rows, const Workers& workers) {
+  std::map<const Machine*, std::vector<std::shared_ptr<const Machine>>> extremes;
+  std::vector<Task> tasks;
+  for (const auto& entry : rows) {
+    const Prediction<Kind>& row = *entry.first;
+    std::vector<std::shared_ptr<const Machine>>& machines = extremes[row.job.machine.get()];
+    const Platform& platform = row.job.machine->platform();
+    if (machines.empty())
+      machines = {row.job.on(with_spread(platform, 1)).machine,
+                  row.job.on(with_spread(platform, widest_spread)).machine};
+    const auto widen = [&row, &machines, &forecast = *entry.second] {
+      Job<Kind> job = row.job;
+      // Samples are compared with a sample, so that most of their error cancels.
+      const bool is_sample = job.program.plan_replay(spanning_rounds).is_sample;
+      const Seconds usual = is_sample ? run_whole(job, run_on_flow).max : row.simulated.timing.max;
+      for (const std::shared_ptr<const Machine>& machine : machines) {
+        const double ratio = run_whole(job.on(machine), run_on_flow).max / usual;
+        forecast.low = std::min(forecast.low, ratio);
+        forecast.high = std::max(forecast.high, ratio);
+      }
+      forecast.spans_allocations = true;
+    };
+    tasks.push_back({.work = static_cast<double>(row.simulated.played_messages), .run = widen});
+  }
+  if (!tasks.empty()) workers.run(std::move(tasks));
+}
+
+}  // namespace
+
+template <typename Kind>
+std::vector<Prediction<Kind>> predict(std::vector<Job<Kind>> jobs, const SimulationOptions& options,
+                                      Allocation allocation) {
+  std::vector<PlannedJob> planned;
+  planned.reserve(jobs.size());
+  for (Job<Kind>& job : jobs) planned.push_back(plan(job, options));
+  const std::vector<Outcome> outcomes = simulate(planned, options);
+
+  std::vector<Prediction<Kind>> rows;
+  rows.reserve(jobs.size());
+  std::map<const Platform*, std::optional<Calibration>> calibrations;
+  std::vector<std::pair<const Prediction<Kind>*, Forecast*>> unsure_of_fabric;
+  for (std::size_t nth = 0; nth < jobs.size(); ++nth) {
+    Prediction<Kind>& row = rows.emplace_back(
+        Prediction<Kind>{{.simulated = outcomes[nth], .timing = outcomes[nth].timing}, std::move(jobs[nth])});
+    const Platform& platform = row.job.machine->platform();
+    if (!calibrations.contains(&platform)) calibrations[&platform] = read_calibration(platform);
+    const std::optional<Calibration>& calibration = calibrations[&platform];
+    if (!calibration || row.simulated.engine == Engine::Hockney) continue;
+    correct(row, row.job.program, *calibration);
+    if (row.forecast && allocation == Allocation::Unknown && !calibration->loaded_uplinks && row.timing.messages > 0 &&
+        could_load_uplinks(*row.job.machine))
+      unsure_of_fabric.emplace_back(&row, &*row.forecast);
+  }
+  span_allocations(unsure_of_fabric, options.workers);
+  return rows;
+}
+
+template std::vector<CollectivePrediction> predict(std::vector<CollectiveJob>, const SimulationOptions&, Allocation);
+template std::vector<WorkloadPrediction> predict(std::vector<WorkloadJob>, const SimulationOptions&, Allocation);
+
+void borrow_correction(PredictedTime& row, const PredictedTime& measured) {
+  if (!row.forecast || !measured.forecast || row.forecast->evidence >= measured.forecast->evidence) return;
+  const double factor = std::pow(measured.correction(), 1 - row.forecast->evidence / measured.forecast->evidence);
+  row.forecast->correction *= factor;
+  row.forecast->is_borrowed = true;
+  scale_totals(row.timing, factor);
+  for (Seconds& time : row.timing.phases) time = time * factor;
+}
+
+}  // namespace collsim

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "programs/workload.hpp"
+#include "simulation/simulate.hpp"
+
+// What was learnt from measurements, added to a simulation. Every command that reports a time gets it here.
+namespace collsim {
+
+/// What a calibrated platform adds to a simulated time.
+struct Forecast {
+  /// The factor that the times have been multiplied by.
+  double correction = 1;
+  /// The part of it that follows the nodes.
+  double trend = 1;
+  /// The ends of the range that should hold four of five measurements, as factors on the times.
+  double low = 1;
+  double high = 1;
+  /// What `high` is without the spread between allocations, which all algorithms share.
+  double model_error = 1;
+  /// How much of what was learnt holds here, from 0 to 1.
+  double evidence = 0;
+  /// The algorithms that the calibration never saw in a run like this one, each with its collective.
+  std::vector<std::string> unseen;
+  /// Whether the correction is that of another algorithm, which this one is compared with.
+  bool is_borrowed = false;
+  bool spans_allocations = false;
+
+  [[nodiscard]] bool is_unseen() const { return !unseen.empty(); }
+};
+
+/// A job's time, whatever its program.
+struct PredictedTime {
+  Outcome simulated;
+  /// With the correction.
+  Timing timing;
+  /// Absent without a calibration, and on the hockney engine.
+  std::optional<Forecast> forecast;
+
+  [[nodiscard]] double correction() const { return forecast ? forecast->correction : 1; }
+};
+
+template <typename Kind>
+struct Prediction : PredictedTime {
+  /// With the calls and rounds that were played.
+  Job<Kind> job;
+};
+
+using CollectivePrediction = Prediction<BenchmarkLoop>;
+using WorkloadPrediction = Prediction<Workload>;
+
+/// Whether a range also covers where the scheduler may put the job. That can triple the work, so a caller that
+/// shows no range says AsGiven.
+enum class Allocation : bool { Unknown, AsGiven };
+
+/// Simulates the jobs, and on a calibrated platform corrects each phase of their programs. Throws as `simulate` does.
+template <typename Kind>
+[[nodiscard]] std::vector<Prediction<Kind>> predict(std::vector<Job<Kind>> jobs, const SimulationOptions& options,
+                                                    Allocation allocation = Allocation::Unknown);
+
+/// One job, in the caller's thread and with no progress shown.
+template <typename Kind>
+[[nodiscard]] Prediction<Kind> predict(Job<Kind> job, const SimulationOptions& options,
+                                       Allocation allocation = Allocation::Unknown) {
+  return predict(std::vector{std::move(job)}, options.alone(), allocation).front();
+}
+
+/// For comparing algorithms on one call. As far as `row` has less evidence than `measured`, it takes that one's
+/// correction: otherwise the better one would be whichever the calibration happened to see, or to miss.
+void borrow_correction(PredictedTime& row, const PredictedTime& measured);
+
+}  // namespace collsim

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "prediction/calibration.hpp"
+#include "programs/job.hpp"
+
+namespace collsim {
+
+/// In place of a name: the library of a calibrated platform, or else the default one.
+inline constexpr std::string_view platforms_library;
+
+/// Makes jobs on one platform, building each machine and loading each library once.
+class Workbench {
+ public:
+  explicit Workbench(Platform platform)
+      : platform_(std::make_shared<const Platform>(std::move(platform))), calibration_(read_calibration(*platform_)) {}
+
+  [[nodiscard]] const Platform& platform() const { return *platform_; }
+  [[nodiscard]] std::optional<Method> calibrated_method() const {
+    return calibration_ ? std::optional(calibration_->method) : std::nullopt;
+  }
+  /// By shipped name or file name.
+  [[nodiscard]] std::shared_ptr<const Library> library(const std::string& name);
+  /// Throws InputError if the layout does not fit the platform.
+  [[nodiscard]] const Site& site(const Layout& layout, const std::string& library_name);
+  /// Its algorithm is still to be chosen.
+  [[nodiscard]] CollectiveJob job(const Layout& layout, const std::string& library_name, const Operation& operation,
+                                  Method method);
+
+ private:
+  std::shared_ptr<const Platform> platform_;
+  std::optional<Calibration> calibration_;
+  std::map<std::string, std::shared_ptr<const Library>> libraries_;
+  std::map<std::pair<Layout, std::string>, Site> sites_;
+};
+
+}  // namespace collsim

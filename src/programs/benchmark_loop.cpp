@@ -1,0 +1,113 @@
+#include "programs/benchmark_loop.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "programs/job_json.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr Step end_call{.kind = Step::Kind::EndCall};
+
+// These two keep their large temporaries out of the loop's frame, which every rank holds.
+Steps one_call(const Choice& choice, const Shape& shape, int rank) { return perform(choice, Call::of(shape, rank)); }
+
+Steps barrier(const Shape& shape, int rank) { return perform(Call::of(shape.as(Collective::Barrier, no_bytes), rank)); }
+
+Steps loop_of_calls(Method method, int calls, Choice choice, Shape shape, int rank) {
+  const bool separated = separates_calls(method, shape.collective);
+  const bool rotates = method == Method::Imb3 && traits(shape.collective).rooted;
+  for (int call = 0; call < calls; ++call) {
+    if (separated) co_yield barrier(shape, rank);
+    co_yield step::start_clock;
+    co_yield one_call(choice, shape, rank);
+    if (!separated && call + 1 < calls) co_yield end_call;
+    co_yield step::stop_clock;
+    if (rotates) shape.root = (shape.root + 1) % shape.ranks;
+  }
+}
+
+}  // namespace
+
+int calls_to_replay(Method method, Collective collective, Bytes size, double messages_per_call) {
+  if (method == Method::Single) return 1;
+  const auto affordable = [&](double budget, double least, double most) {
+    return std::min(imb_repetitions(size),
+                    static_cast<int>(std::clamp(budget / std::max(1.0, messages_per_call), least, most)));
+  };
+  // Overlapping calls settle only over a whole turn of the root, so they get all that can be afforded. Elsewhere
+  // every call is much like the first.
+  if (method == Method::Imb3 && traits(collective).overlaps) return affordable(1 << 18, 2, 1000);
+  return affordable(1 << 15, 1, traits(collective).pattern ? most_pattern_calls : 3);
+}
+
+Shape BenchmarkLoop::played_shape() const {
+  Shape played = shape();
+  played.most_rounds = most_rounds;
+  return played;
+}
+
+TimedCall BenchmarkLoop::call() const {
+  return {.shape = shape(), .choice = choice, .size = operation.bytes, .method = method};
+}
+
+Steps BenchmarkLoop::steps(const Machine* /*machine*/, int rank) const {
+  return loop_of_calls(method, calls, choice, played_shape(), rank);
+}
+
+Timing BenchmarkLoop::summarise(const Clocks& clocks) const {
+  return clocks.per_call(calls, traits(operation.collective).time_divisor);
+}
+
+std::vector<Phase> BenchmarkLoop::phases() const {
+  return {{.name = std::string(traits(operation.collective).name), .call = call()}};
+}
+
+Work BenchmarkLoop::with_loop(Work of_one_call) const {
+  const double ranks = world().size();
+  of_one_call.calls = calls;
+  of_one_call.barrier_messages = separates_calls(method, operation.collective) ? ranks * std::log2(ranks) : 0;
+  of_one_call.is_sample = most_rounds != all_rounds;
+  return of_one_call;
+}
+
+Work BenchmarkLoop::work() const { return with_loop(estimate_work(choice, played_shape())); }
+
+nlohmann::json BenchmarkLoop::to_json() const {
+  return {{"call", call_to_json(operation, choice)}, {"method", method}, {"calls", calls}, {"rounds", most_rounds}};
+}
+
+Work BenchmarkLoop::plan_replay(int most_rounds_played) {
+  const Work whole = estimate_work(choice, shape());
+  calls = calls_to_replay(method, operation.collective, operation.bytes, whole.messages);
+  most_rounds = std::min(most_rounds, most_rounds_played);
+  if (most_rounds < world().size()) {
+    // A schedule that is hardly shorter for it is played whole.
+    if (const Work sampled = work(); sampled.messages < 0.99 * whole.messages) return sampled;
+  }
+  most_rounds = all_rounds;
+  return with_loop(whole);
+}
+
+std::optional<Program::Sample> BenchmarkLoop::sample() const {
+  if (most_rounds == all_rounds) return std::nullopt;
+  std::unique_ptr<BenchmarkLoop> bare = std::make_unique<BenchmarkLoop>(*this);
+  bare->most_rounds = 0;
+  const double fixed = bare->work().messages;
+  const double sampled = work().messages - fixed;
+  if (sampled <= 0) return std::nullopt;
+  return Sample{.without_rounds = std::move(bare),
+                .scale = (estimate_work(choice, shape()).messages - fixed) / sampled};
+}
+
+/// Of the root's node.
+std::optional<double> BenchmarkLoop::working_set() const {
+  const Shape whole = shape();
+  const auto buffers = [&](int rank) { return whole.input_size(rank).real() + whole.output_size(rank).real(); };
+  const int others = world().placement().most_ranks_per_node() - 1;
+  return buffers(whole.root) + others * buffers((whole.root + 1) % whole.ranks);
+}
+
+}  // namespace collsim

@@ -1,0 +1,33 @@
+#include "programs/job.hpp"
+
+#include "core/random.hpp"
+#include "programs/noise.hpp"
+#include "programs/one_at_a_time.hpp"
+
+namespace collsim {
+
+Site make_site(std::shared_ptr<const Platform> platform, const Layout& layout, std::shared_ptr<const Library> library) {
+  const std::shared_ptr<const Machine> machine =
+      std::make_shared<const Machine>(std::move(platform), layout, library->eager_limits());
+  return {.machine = machine,
+          .world = std::make_shared<const Communicator>(machine->shared_placement()),
+          .library = std::move(library)};
+}
+
+std::shared_ptr<const Machine> JobView::loaded_machine() const {
+  const std::optional<double> bytes = machine->platform().node.cache > no_bytes ? program->working_set() : std::nullopt;
+  return bytes ? std::make_shared<const Machine>(machine->with_working_set(*bytes)) : machine;
+}
+
+Steps JobView::steps(int rank) const {
+  return on_platform(program->steps(machine.get(), rank), machine->platform(), rank);
+}
+
+Steps on_platform(Steps steps, const Platform& platform, std::uint64_t draw) {
+  if (platform.node.noise > Seconds(0))
+    steps = with_noise(std::move(steps), platform.node.noise, mix(seed_for(platform.seed, Purpose::Noise), draw));
+  if (platform.one_at_a_time) return one_at_a_time(std::move(steps));
+  return steps;
+}
+
+}  // namespace collsim

@@ -1,0 +1,138 @@
+#include "programs/mpi/player.hpp"
+
+#include <array>
+#include <deque>
+#include <limits>
+#include <map>
+
+#include "core/error.hpp"
+
+namespace collsim {
+namespace {
+
+struct Payload {
+  void* address;
+  int count;
+  MPI_Datatype type;
+  int tag;
+};
+
+/// The messages of one request that have not been waited for, oldest first.
+struct Posted {
+  std::deque<MPI_Request> sends;
+  std::deque<MPI_Request> receives;
+};
+
+class Player {
+ public:
+  Player(Stage& stage, MPI_Comm world) : stage_(stage), world_(world) {}
+
+  void play(const Step& step) {
+    using enum Step::Kind;
+    Posted& posted = posted_[step.request];
+    switch (step.kind) {
+      case Send: send(step); break;
+      case Receive:
+      case Exchange: {
+        MPI_Request request = post_receive(step);
+        if (step.kind == Exchange) send(step);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        break;
+      }
+      case PostSend: posted.sends.push_back(post_send(step)); break;
+      case PostReceive: posted.receives.push_back(post_receive(step)); break;
+      case WaitSend: wait(posted.sends, 1); break;
+      case WaitReceive: wait(posted.receives, 1); break;
+      case WaitEither: wait_either(step, posted); break;
+      case WaitAll: wait(posted.receives, posted.receives.size()); [[fallthrough]];
+      case WaitSends: wait(posted.sends, posted.sends.size()); break;
+      case Copy: stage_.copy(step); break;
+      case Reduce: stage_.reduce(step); break;
+      case Compute: stage_.compute(step.duration); break;
+      case StartClock:
+        started_ = Seconds(MPI_Wtime());
+        sends_at_start_ = sends_posted_;
+        break;
+      case StopClock:
+        played_.clocked += played_.laps.emplace_back(Seconds(MPI_Wtime()) - started_);
+        played_.clocked_sends += sends_posted_ - sends_at_start_;
+        break;
+      case EndCall: stage_.end_call(); break;
+    }
+  }
+
+  Played finish() {
+    for (const auto& [request, posted] : posted_) {
+      if (!posted.sends.empty() || !posted.receives.empty())
+        throw InternalError("a rank ended without waiting for its messages");
+    }
+    played_.surplus += sends_posted_;
+    return played_;
+  }
+
+ private:
+  /// A count is an int, so a message of 2 GiB or more goes in the widest predefined type. It is cut to whole elements.
+  Payload payload(Region region, Context context) {
+    constexpr std::int64_t wide = 2 * sizeof(long double);
+    const std::int64_t size = region.size.value();
+    const bool fits = size <= std::numeric_limits<int>::max();
+    return {stage_.address(region), static_cast<int>(fits ? size : size / wide),
+            fits ? MPI_BYTE : MPI_C_LONG_DOUBLE_COMPLEX, stage_.tag(context, region.size)};
+  }
+
+  void send(const Step& step) {
+    const Payload data = payload(step.source, step.context);
+    const auto call = step.synchronous || stage_.is_synchronous(step) ? MPI_Ssend : MPI_Send;
+    call(data.address, data.count, data.type, static_cast<int>(step.to), data.tag, world_);
+    ++sends_posted_;
+  }
+
+  MPI_Request post_send(const Step& step) {
+    const Payload data = payload(step.source, step.context);
+    const auto call = step.synchronous || stage_.is_synchronous(step) ? MPI_Issend : MPI_Isend;
+    MPI_Request request = MPI_REQUEST_NULL;
+    call(data.address, data.count, data.type, static_cast<int>(step.to), data.tag, world_, &request);
+    ++sends_posted_;
+    return request;
+  }
+
+  MPI_Request post_receive(const Step& step) {
+    const Payload data = payload(step.target, step.context);
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Irecv(data.address, data.count, data.type, static_cast<int>(step.from), data.tag, world_, &request);
+    --played_.surplus;
+    return request;
+  }
+
+  /// One by one, since SMPI's MPI_Waitall takes quadratic time.
+  static void wait(std::deque<MPI_Request>& requests, std::size_t count) {
+    for (; count > 0 && !requests.empty(); --count, requests.pop_front())
+      MPI_Wait(&requests.front(), MPI_STATUS_IGNORE);
+  }
+
+  static void wait_either(const Step& step, Posted& posted) {
+    std::array<MPI_Request, 2> oldest{posted.receives.front(), posted.sends.front()};
+    int ended = 0;
+    MPI_Waitany(2, oldest.data(), &ended, MPI_STATUS_IGNORE);
+    step.send_ended = ended == 1;
+    (step.send_ended ? posted.sends : posted.receives).pop_front();
+  }
+
+  Stage& stage_;
+  MPI_Comm world_;
+  std::map<Request, Posted> posted_;
+  Seconds started_;
+  std::int64_t sends_posted_ = 0;
+  std::int64_t sends_at_start_ = 0;
+  Played played_;
+};
+
+}  // namespace
+
+Played play(Steps steps, Stage& stage, MPI_Comm world) {
+  Player player(stage, world);
+  while (const Step* step = steps.next()) player.play(*step);
+  return player.finish();
+}
+
+}  // namespace collsim

@@ -1,0 +1,40 @@
+#include "programs/operation.hpp"
+
+#include "core/error.hpp"
+#include "core/quantity.hpp"
+
+namespace collsim {
+
+Shape Operation::shape(const Communicator& communicator, const Library& library) const {
+  constexpr Bytes float_size{4};
+  const int ranks = communicator.size();
+  const CollectiveTraits& kind = traits(collective);
+  const bool is_vector = bytes_are_vector && collective == Collective::ReduceScatter;
+  const Bytes most = kind.blocked && !is_vector ? max_size / ranks : max_size;
+  if (bytes > most) {
+    throw InputError("{} of {} on {} ranks is past the limit of {} in one buffer; lower --sizes", kind.name,
+                     format_size(bytes), ranks, format_size(max_size));
+  }
+  Shape shape{.collective = collective,
+              .bytes = bytes,
+              .element = element,
+              .root = kind.rooted ? root : 0,
+              .library = &library};
+  shape.use(communicator);
+  if (element == no_bytes) {
+    const bool in_floats = counts ? counts->are_multiples_of(float_size) : bytes.value() % float_size.value() == 0;
+    shape.element = kind.reduces && in_floats ? float_size : Bytes(1);
+  }
+  if (counts) {
+    shape.blocks = counts->sent_by(0);
+    if (collective == Collective::Alltoallv) shape.counts = counts.get();
+  } else if (is_vector) {
+    shape.blocks = Blocks::balanced(ranks, bytes, shape.element);
+    shape.bytes = bytes / ranks;
+  } else if (kind.blocked) {
+    shape.blocks = Blocks::equal(ranks, bytes);
+  }
+  return shape;
+}
+
+}  // namespace collsim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "collectives/library.hpp"
+
+namespace collsim {
+
+/// A call as a user or a benchmark states it.
+struct Operation {
+  Collective collective{};
+  /// As the benchmark counts it.
+  Bytes bytes;
+  int root = 0;
+  /// For a reduce_scatter: `bytes` is the whole vector, as in OSU and in IMB before 2019, not each rank's share.
+  bool bytes_are_vector = false;
+  /// Block sizes that differ; `bytes` is then their mean.
+  std::shared_ptr<const Counts> counts;
+  /// Left at 0, it is what the benchmarks use: 4-byte floats in reductions whose size allows it, otherwise bytes.
+  Bytes element;
+
+  /// The result refers to this operation's counts and to both arguments. Throws InputError past the limit of size.
+  [[nodiscard]] Shape shape(const Communicator& communicator, const Library& library) const;
+};
+
+}  // namespace collsim

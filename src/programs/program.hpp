@@ -1,0 +1,89 @@
+#pragma once
+
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "measurements/method.hpp"
+#include "platform/machine.hpp"
+#include "programs/operation.hpp"
+#include "programs/timing.hpp"
+#include "programs/traffic.hpp"
+
+namespace collsim {
+
+/// No rank starts a call before every rank has finished the call this many earlier; see Step::Kind::EndCall. Real
+/// libraries bound the run-ahead of eager senders by their buffers; SMPI does not.
+inline constexpr int run_ahead_calls = 16;
+
+/// A collective as a program calls it. It refers to the program, which must outlive it.
+struct TimedCall {
+  /// Of the group of rank 0.
+  Shape shape;
+  Choice choice;
+  /// As the benchmark counts it.
+  Bytes size;
+  Method method = Method::Single;
+  /// How many groups of ranks make such a call at once.
+  int groups = 1;
+};
+
+/// A part of a program that is timed on its own: a collective, or else computation.
+struct Phase {
+  std::string name;
+  /// How often it counts in the program's time.
+  int repeats = 1;
+  Seconds compute;
+  std::optional<TimedCall> call;
+};
+
+/// What the ranks of a job do. Engines, estimates and predictions know nothing else about it.
+class Program {
+ public:
+  /// For a program that plays only some of its rounds.
+  struct Sample {
+    /// The same program with none of them.
+    std::unique_ptr<const Program> without_rounds;
+    /// All rounds over those played.
+    double scale = 1;
+  };
+
+  virtual ~Program() = default;
+
+  /// The program must outlive them.
+  [[nodiscard]] virtual Steps steps(const Machine* machine, int rank) const = 0;
+  [[nodiscard]] virtual Timing summarise(const Clocks& clocks) const = 0;
+  [[nodiscard]] virtual std::vector<Phase> phases() const = 0;
+  [[nodiscard]] virtual Work work() const = 0;
+  /// All that `read_program` needs, beside the world and the library.
+  [[nodiscard]] virtual nlohmann::json to_json() const = 0;
+
+  /// Settles how much of it a simulation plays, with at most that many rounds of a long regular schedule.
+  virtual Work plan_replay(int /*most_rounds*/) { return work(); }
+  [[nodiscard]] virtual std::optional<Sample> sample() const { return std::nullopt; }
+  /// The bytes of its buffers on a node, if it uses the same ones throughout. Some of those stay in the cache.
+  [[nodiscard]] virtual std::optional<double> working_set() const { return std::nullopt; }
+  /// Moves it to as many other ranks.
+  virtual void move_to(std::shared_ptr<const Communicator> other_world) { world_ = std::move(other_world); }
+
+  [[nodiscard]] const Communicator& world() const { return *world_; }
+
+  std::shared_ptr<const Library> library;
+
+ protected:
+  Program() = default;
+  Program(std::shared_ptr<const Communicator> world, std::shared_ptr<const Library> chooser)
+      : library(std::move(chooser)), world_(std::move(world)) {}
+  Program(const Program&) = default;
+  Program(Program&&) = default;
+  Program& operator=(const Program&) = default;
+  Program& operator=(Program&&) = default;
+
+ private:
+  std::shared_ptr<const Communicator> world_;
+};
+
+}  // namespace collsim

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/units.hpp"
+
+namespace collsim {
+
+/// A program's time as a benchmark would report it, for one call or one pass: least, most and mean over the ranks.
+struct Timing {
+  Seconds min;
+  Seconds max;
+  Seconds mean;
+  /// In that call or pass, from all ranks.
+  std::int64_t messages = 0;
+  /// The mean rank's time in each of the program's phases.
+  std::vector<Seconds> phases;
+};
+
+/// What the clocks of all ranks showed.
+struct Clocks {
+  /// For each rank, how long its clock ran.
+  std::vector<Seconds> totals;
+  /// For each time that the clocks ran, the sum over the ranks.
+  std::vector<Seconds> laps;
+  /// Sent while the sender's clock ran.
+  std::int64_t messages = 0;
+
+  void add_to_lap(std::size_t lap, Seconds time) {
+    if (lap == laps.size()) laps.emplace_back();
+    laps[lap] += time;
+  }
+  /// As one phase, with the times divided by `divisor`.
+  [[nodiscard]] Timing per_call(int calls, int divisor = 1) const;
+};
+
+}  // namespace collsim

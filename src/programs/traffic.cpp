@@ -1,0 +1,77 @@
+#include "programs/traffic.hpp"
+
+#include <cmath>
+#include <map>
+#include <numbers>
+
+#include "core/error.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr double most_messages_per_rank = 1 << 24;
+
+Work work_of_rank(const Choice& choice, const Shape& shape, int rank) {
+  Work work;
+  double burst = 0;
+  std::vector<bool> is_peer(shape.ranks);
+  Steps steps = perform(choice, Call::of(shape, rank));
+  while (const Step* next = steps.next()) {
+    burst = next->kind == Step::Kind::PostSend || next->kind == Step::Kind::PostReceive ? burst + 0.5 : 0.5;
+    work.in_flight = std::max(work.in_flight, burst);
+    if (!next->sends()) continue;
+    if (!is_peer[index(next->to)]) ++work.distinct_pairs;
+    is_peer[index(next->to)] = true;
+    work.largest_message = std::max(work.largest_message, next->source.size);
+    if (++work.messages > most_messages_per_rank) {
+      throw InputError("{} {} would send more than the limit of {} messages from one rank; use larger segments",
+                       traits(shape.collective).name, to_string(choice), most_messages_per_rank);
+    }
+  }
+  return work;
+}
+
+}  // namespace
+
+std::vector<PairTraffic> traffic_of(const Choice& choice, const Shape& shape) {
+  std::vector<PairTraffic> all;
+  for (int rank = 0; rank < shape.ranks; ++rank) {
+    std::map<Rank, PairTraffic> by_peer;
+    for_each_send(choice, shape, rank, [&](const Step& send) {
+      PairTraffic& pair = by_peer.try_emplace(send.to, PairTraffic{Rank{rank}, send.to}).first->second;
+      ++pair.messages;
+      pair.bytes += send.source.size;
+    });
+    for (const auto& [peer, pair] : by_peer) all.push_back(pair);
+  }
+  return all;
+}
+
+std::int64_t count_messages(const Choice& choice, const Shape& shape) {
+  std::int64_t count = 0;
+  for (int rank = 0; rank < shape.ranks; ++rank)
+    for_each_send(choice, shape, rank, [&](const Step& /*send*/) { ++count; });
+  return count;
+}
+
+Work estimate_work(const Choice& choice, const Shape& shape) {
+  constexpr int most_samples = 60;
+  constexpr double most_steps = 3e6;
+  const int others = shape.ranks - 1;
+  Work sample;
+  int samples = 0;
+  for (; samples < std::min(others, most_samples) && sample.messages < most_steps; ++samples) {
+    // Steps of the golden ratio spread the sample without falling into step with a tree's powers of two.
+    const int distance =
+        others <= most_samples ? samples : static_cast<int>(others * std::fmod((samples + 1) * std::numbers::phi, 1.0));
+    const Work one = work_of_rank(choice, shape, (shape.root + 1 + distance) % shape.ranks);
+    sample = {sample.messages + one.messages, sample.in_flight + one.in_flight,
+              sample.distinct_pairs + one.distinct_pairs, std::max(sample.largest_message, one.largest_message)};
+  }
+  const Work root = work_of_rank(choice, shape, shape.root);
+  const auto scaled = [&](double sum) { return sum * others / std::max(1, samples); };
+  return {root.messages + scaled(sample.messages), root.in_flight + scaled(sample.in_flight),
+          root.distinct_pairs + scaled(sample.distinct_pairs), std::max(root.largest_message, sample.largest_message)};
+}
+
+}  // namespace collsim

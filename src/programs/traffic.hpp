@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "collectives/choice.hpp"
+
+namespace collsim {
+
+/// What one rank sends to another in one call.
+struct PairTraffic {
+  Rank from;
+  Rank to;
+  std::int64_t messages = 0;
+  Bytes bytes;
+};
+
+/// Calls `visit` with each step in which the rank sends.
+template <typename Visitor>
+void for_each_send(const Choice& choice, const Shape& shape, int rank, Visitor visit) {
+  Steps steps = perform(choice, Call::of(shape, rank));
+  while (const Step* next = steps.next()) {
+    if (next->sends()) visit(*next);
+  }
+}
+
+/// Ordered by sender, then receiver.
+[[nodiscard]] std::vector<PairTraffic> traffic_of(const Choice& choice, const Shape& shape);
+[[nodiscard]] std::int64_t count_messages(const Choice& choice, const Shape& shape);
+
+/// How much there is to simulate in one call.
+struct Work {
+  double messages = 0;
+  /// Summed over the ranks: the most messages that each posts before it waits.
+  double in_flight = 0;
+  double distinct_pairs = 0;
+  Bytes largest_message;
+  /// How many such calls are played, and the messages of the barrier before each.
+  int calls = 1;
+  double barrier_messages = 0;
+  /// Whether those are only a sample of the rounds.
+  bool is_sample = false;
+};
+
+/// From the root and a fixed sample of 60 other ranks, so exact for a small job.
+/// Throws InputError if one rank alone would send more than 16 million messages.
+[[nodiscard]] Work estimate_work(const Choice& choice, const Shape& shape);
+
+}  // namespace collsim

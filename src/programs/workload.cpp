@@ -1,0 +1,102 @@
+#include "programs/workload.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "core/yaml.hpp"
+
+namespace collsim {
+
+void Workload::add_groups(Grid grid) {
+  if (grid.size == world().size() || groups_.contains(grid)) return;
+  std::vector<std::vector<Rank>> members(world().size() / grid.size);
+  for (int rank = 0; rank < world().size(); ++rank) members[grid.group_of(rank)].push_back(Rank{rank});
+  const int number = static_cast<int>(groups_.size());
+  Groups& groups = groups_[grid];
+  for (const std::vector<Rank>& ranks : members)
+    groups.push_back(std::make_shared<const Communicator>(world(), ranks, number));
+}
+
+void Workload::move_to(std::shared_ptr<const Communicator> other_world) {
+  Program::move_to(std::move(other_world));
+  for (const auto& [grid, groups] : std::exchange(groups_, {})) add_groups(grid);
+}
+
+TimedCall Workload::call_of(const WorkloadStep& entry, const Operation& operation, int group) const {
+  const int groups = world().size() / entry.grid.size;
+  const Shape shape = operation.shape(groups > 1 ? *groups_.at(entry.grid)[group] : world(), *library);
+  return {.shape = shape,
+          .choice = entry.choice ? *entry.choice : library->choose(shape),
+          .size = operation.bytes,
+          .groups = groups};
+}
+
+Steps Workload::steps_of(const WorkloadStep& entry, const Operation& operation, int rank) const {
+  const TimedCall call = call_of(entry, operation, entry.grid.group_of(rank));
+  return perform(call.choice, Call::of(call.shape, entry.grid.position_of(rank)));
+}
+
+Steps Workload::steps(const Machine* machine, int rank) const {
+  for (const std::size_t nth : order_) {
+    const WorkloadStep& entry = entries_[nth];
+    co_yield step::start_clock;
+    if (entry.operation) {
+      co_yield steps_of(entry, *entry.operation, rank);
+    } else {
+      co_yield step::compute(machine->compute_time(entry.compute, Rank{rank}));
+    }
+    co_yield step::stop_clock;
+  }
+}
+
+Timing Workload::summarise(const Clocks& clocks) const {
+  Timing timing = clocks.per_call(1);
+  timing.phases.assign(entries_.size(), Seconds(0));
+  for (std::size_t lap = 0; lap < order_.size(); ++lap)
+    timing.phases[order_[lap]] += clocks.laps.at(lap) / static_cast<double>(world().size());
+  return timing;
+}
+
+double Workload::communication_share(const Timing& timing) const {
+  Seconds all;
+  Seconds communication;
+  for (std::size_t nth = 0; nth < entries_.size(); ++nth) {
+    all += timing.phases.at(nth);
+    if (entries_[nth].operation) communication += timing.phases[nth];
+  }
+  return all > Seconds(0) ? communication / all : 0;
+}
+
+std::vector<Phase> Workload::phases() const {
+  std::vector<Phase> all;
+  for (const WorkloadStep& entry : entries_) {
+    Phase& phase = all.emplace_back(Phase{.name = entry.name, .repeats = entry.calls, .compute = entry.compute});
+    if (entry.operation) phase.call = call_of(entry, *entry.operation);
+  }
+  return all;
+}
+
+Work Workload::work() const {
+  Work all;
+  for (const Phase& phase : phases()) {
+    if (!phase.call) continue;
+    const Work one = estimate_work(phase.call->choice, phase.call->shape);
+    const double groups = phase.call->groups;
+    // A rank that only sends can be all of its calls ahead.
+    const double unanswered = traits(phase.call->shape.collective).overlaps ? one.messages * phase.repeats : 0;
+    all.messages += one.messages * groups * phase.repeats;
+    all.in_flight = std::max(all.in_flight, std::max(one.in_flight, unanswered) * groups);
+    all.distinct_pairs += one.distinct_pairs * groups;
+    all.largest_message = std::max(all.largest_message, one.largest_message);
+  }
+  return all;
+}
+
+nlohmann::json Workload::to_json() const {
+  Setting file;
+  file.assign("workload", source_);
+  return {{"workload", to_yaml(file)}};
+}
+
+}  // namespace collsim

@@ -1,0 +1,1 @@
+collsim_library(simulation SOURCES approximation.cpp effort.cpp simulate.cpp USES collsim_engines)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+
+#include "programs/job.hpp"
+
+// The time of a long regular schedule from a sample of its rounds. docs/performance.md gives the measured error.
+namespace collsim {
+
+/// How many rounds `--approximate` takes.
+[[nodiscard]] int rounds_to_sample(int ranks);
+
+/// Runs a program that plays a sample, and the same with no rounds at all, and scales the difference up to all rounds.
+/// Any other program it just runs.
+[[nodiscard]] Timing run_whole(const JobView& job, const std::function<Timing(const JobView&)>& engine);
+
+}  // namespace collsim

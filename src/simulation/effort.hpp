@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "programs/traffic.hpp"
+#include "simulation/simulate.hpp"
+
+namespace collsim {
+
+/// The hockney engine counts messages one by one up to here, and estimates them beyond.
+inline constexpr double most_messages_counted = 2e7;
+
+/// What a run takes on one core of a current computer.
+struct Effort {
+  Seconds time;
+  double memory = 0;
+};
+
+/// A formula of the work alone, so that `auto` makes the same choice everywhere.
+[[nodiscard]] Effort effort_of(Engine engine, const Machine& machine, const Work& work);
+
+/// Plans the job's replay as the options ask, for an engine other than `auto`.
+template <typename Kind>
+Effort plan_effort(Job<Kind>& job, const SimulationOptions& options) {
+  return effort_of(options.engine, *job.machine, plan(job, options).work);
+}
+
+/// The computer's, or less in a container or a batch job that has a limit.
+[[nodiscard]] double usable_memory();
+
+/// Returns how many of the runs fit in memory at a time. Throws InputError, with the estimate and the ways out, if they
+/// would take hours or if one does not fit.
+[[nodiscard]] int require_feasible(const std::vector<Effort>& efforts, const SimulationOptions& options);
+
+}  // namespace collsim
