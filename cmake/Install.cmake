@@ -18,21 +18,18 @@ install(FILES LICENSE DESTINATION share/doc/collsim RENAME copyright)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/share/man" "${PROJECT_BINARY_DIR}/share/bash-completion"
                   "${PROJECT_BINARY_DIR}/share/doc" DESTINATION share)
 
-# The C++ interface: its header and those that it includes.
-install(FILES src/collsim/collsim.hpp DESTINATION include/collsim)
-foreach(header core/error core/random core/units platform/placement/partition platform/placement/placement
-               collectives/algorithm collectives/blocks collectives/call
-               collectives/collective collectives/communicator collectives/cost collectives/counts collectives/registry collectives/rounds
-               collectives/step collectives/steps)
-  cmake_path(GET header PARENT_PATH folder)
-  install(FILES src/${header}.hpp DESTINATION include/collsim/${folder})
+# The C++ interface: its headers, and those of the layers below, whose types its results hold.
+foreach(header collsim context requests results simulator)
+  install(FILES src/collsim/${header}.hpp DESTINATION include/collsim)
+endforeach()
+foreach(layer core platform collectives measurements programs engines simulation prediction analysis)
+  install(DIRECTORY src/${layer} DESTINATION include/collsim FILES_MATCHING PATTERN *.hpp)
+  install(TARGETS collsim_${layer} EXPORT collsimTargets DESTINATION lib/collsim)
 endforeach()
 target_include_directories(collsim_api INTERFACE $<INSTALL_INTERFACE:include> $<INSTALL_INTERFACE:include/collsim>)
 target_compile_features(collsim_api PUBLIC cxx_std_20)
 set_target_properties(collsim_api PROPERTIES EXPORT_NAME collsim)
-install(TARGETS collsim_api collsim_prediction collsim_simulation collsim_engines collsim_programs collsim_measurements
-        collsim_collectives collsim_platform collsim_core EXPORT collsimTargets
-        DESTINATION lib/collsim)
+install(TARGETS collsim_api EXPORT collsimTargets DESTINATION lib/collsim)
 install(EXPORT collsimTargets NAMESPACE collsim:: DESTINATION lib/cmake/collsim)
 include(CMakePackageConfigHelpers)
 configure_package_config_file(cmake/collsimConfig.cmake.in package/collsimConfig.cmake
@@ -50,7 +47,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # For the C++ interface. smpicc, which builds programs for `exec`, is in libsimgrid-dev.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libabsl-dev, libfmt-dev, libyaml-cpp-dev")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "libabsl-dev, libboost-dev, libcsv-dev, libeigen3-dev, libfmt-dev, libyaml-cpp-dev, nlohmann-json3-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libsimgrid-dev, bash-completion")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, graphviz")
 include(CPack)

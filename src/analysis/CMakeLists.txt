@@ -6,7 +6,7 @@ collsim_library(analysis
           explain/critical_path.cpp explain/explain.cpp explain/levers.cpp explain/timeline.cpp
           fit/fit.cpp fit/fit_file.cpp fit/line_fit.cpp fit/piecewise.cpp
           sweep/model_version.cpp sweep/plan.cpp sweep/shard.cpp sweep/store.cpp sweep/sweep.cpp
-          topology/bisection.cpp topology/figures.cpp
+          topology/bisection.cpp topology/drawing.cpp topology/figures.cpp topology/simgrid_export.cpp
           tune/export_limits.cpp tune/search.cpp tune/target.cpp tune/tune.cpp
           validate/baseline.cpp validate/failures.cpp validate/offload.cpp validate/plausibility.cpp validate/series.cpp
           validate/setup.cpp validate/shape_of_curve.cpp validate/validate.cpp

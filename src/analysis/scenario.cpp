@@ -1,7 +1,6 @@
 #include "analysis/scenario.hpp"
 
 #include "analysis/fit/fit_file.hpp"
-#include "core/files.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
@@ -82,12 +81,12 @@ void check_counts(const Setting& settings, const Scenario& scenario) {
 /// Files that a scenario names are relative to it, and those that flags name to the working folder.
 class Sources {
  public:
-  Sources(const std::optional<std::string>& file, const Setting& flags,
+  Sources(const Shipped& scenarios, const std::optional<std::string>& file, const Setting& flags,
           const std::optional<std::vector<Override>>& variant)
       : flags_(flags) {
     settings.origin = "run";
     if (file) {
-      const std::filesystem::path path = shipped_scenarios.find(*file);
+      const std::filesystem::path path = scenarios.find(*file);
       folder_ = path.parent_path();
       files.push_back(path);
       settings = load_yaml(path);
@@ -138,7 +137,7 @@ class Sources {
 };
 
 /// A name stands for the steps of that scenario.
-std::optional<Setting> read_workload(Sources& sources) {
+std::optional<Setting> read_workload(Sources& sources, const Shipped& scenarios) {
   const Setting* steps = sources.settings.find("workload");
   if (steps == nullptr) return std::nullopt;
   for (const std::string_view key : keys_of_one_collective) {
@@ -146,7 +145,7 @@ std::optional<Setting> read_workload(Sources& sources) {
       other->fail("this does not go with a workload, whose steps say what is run");
   }
   if (steps->kind != Setting::Kind::Text) return *steps;
-  const Setting other = load_yaml(sources.locate("workload", shipped_scenarios, ""));
+  const Setting other = load_yaml(sources.locate("workload", scenarios, ""));
   other.require_format_version(scenario_format_version);
   if (other.find("workload") == nullptr)
     steps->fail(fmt::format("the scenario {} has no workload", quote(steps->text)));
@@ -198,16 +197,17 @@ std::vector<Override> dotted_entries(const Setting& section) {
   return entries;
 }
 
-Scenario read_scenario(const std::optional<std::string>& file, const Setting& flags,
+Scenario read_scenario(const Installation& installation, const std::optional<std::string>& file, const Setting& flags,
                        const std::vector<Override>& overrides, const std::optional<std::vector<Override>>& variant) {
-  Sources sources(file, flags, variant);
+  Sources sources(installation.scenarios(), file, flags, variant);
   const Setting& settings = sources.settings;
   std::vector<Override> changes = sources.changes;
   changes.insert(changes.end(), overrides.begin(), overrides.end());
 
-  Scenario scenario{load_platform(sources.locate("platform", shipped_platforms, default_platform), changes),
-                    sources.locate("library", shipped_libraries, platforms_library)};
-  scenario.workload = read_workload(sources);
+  Scenario scenario{
+      load_platform(sources.locate("platform", installation.platforms(), default_platform), changes, installation),
+      sources.locate("library", installation.libraries(), platforms_library)};
+  scenario.workload = read_workload(sources, installation.scenarios());
   if (!scenario.workload) scenario.method = Workbench(scenario.platform).calibrated_method().value_or(Method::Single);
   for (const Setting& name : listed(settings.find("collective")))
     scenario.collectives.push_back(name.as(parse_collective));

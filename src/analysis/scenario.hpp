@@ -53,8 +53,8 @@ struct Scenario {
 
 /// Reads a scenario file, if there is one, under the `flags` that override it. A sweep gives the values of one
 /// `variant`, each for a key of the scenario or of the platform. Throws InputError.
-[[nodiscard]] Scenario read_scenario(const std::optional<std::string>& file, const Setting& flags,
-                                     const std::vector<Override>& overrides,
+[[nodiscard]] Scenario read_scenario(const Installation& installation, const std::optional<std::string>& file,
+                                     const Setting& flags, const std::vector<Override>& overrides,
                                      const std::optional<std::vector<Override>>& variant = std::nullopt);
 
 }  // namespace collsim

@@ -14,7 +14,7 @@ add_custom_command(TARGET collsim POST_BUILD VERBATIM
 
 if(MPI_CXX_FOUND)
   # The same player that SMPI runs, compiled for the real MPI.
-  add_executable(collsim-mpi native.cpp ../programs/mpi/player.cpp)
+  add_executable(collsim-mpi native.cpp ../collsim/native.cpp ../programs/mpi/player.cpp)
   target_link_libraries(collsim-mpi PRIVATE collsim_command_line MPI::MPI_CXX)
 else()
   message(STATUS "No MPI found, so collsim-mpi will not be built")

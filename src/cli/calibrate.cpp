@@ -42,25 +42,39 @@ ExitStatus calibrate_platform(const Arguments& arguments) {
   platform_file.write([&](std::ostream& out) { write_calibrated_platform(out, result.calibrated); });
   report.write(result);
   Destination().print(document_of(result), format);
-  show({.text = fmt::format("Predict with: collsim run --platform {} --collective allreduce --ranks 1024", path.string())});
+  show({.text =
+            fmt::format("Predict with: collsim run --platform {} --collective allreduce --ranks 1024", path.string())});
   return ExitStatus::Done;
 }
 
 }  // namespace
 
 Command calibrate_command() {
-  return {.name = "calibrate", .summary = "Fits a platform to measurements, or plans them", .example = "collsim calibrate imb-*.txt --platform edr-fat-tree --ppn 32 -o my-cluster.yaml", .operand = "FILE", .most_operands = many_files, .flags = with_common_flags({{.name = "output", .value = "FILE", .help = "The platform to write; with --plan, the script", .aliases = "-o"},
-                             {"ppn", "N", "Ranks a node in the measured runs"},
-                             {.name = "ppn-of", .value = "FILE=N", .help = "The same for one file", .repeats = true},
-                             {.name = "ranks-of", .value = "FILE=N", .help = "The ranks of a file that does not say, such as OSU's", .repeats = true},
-                             {.name = "hosts-of", .value = "FILE=LIST", .help = "The nodes that one file's job had", .repeats = true},
-                             {"library", "NAME", "The MPI library's rules, if known (default: inferred)"},
-                             {"algorithm", "NAME", "The algorithm, if the runs forced one"},
-                             {"hold", "KEYS", "Platform keys that keep their starting value"},
-                             {"plan", "", "Writes a Slurm script that measures what calibration needs"},
-                             {"nodes", "N", "With --plan: how many nodes to use (default 8)"}},
-                            {"platform", "set", "placement", "hosts", "hostfile", "seed", "benchmark", "ranks",
-                             "method", "reduce-scatter-size", "format", "report", "jobs"}), .run = calibrate_platform};
+  return {.name = "calibrate",
+          .summary = "Fits a platform to measurements, or plans them",
+          .example = "collsim calibrate imb-*.txt --platform edr-fat-tree --ppn 32 -o my-cluster.yaml",
+          .operand = "FILE",
+          .most_operands = many_files,
+          .flags = with_common_flags(
+              {{.name = "output",
+                .value = "FILE",
+                .help = "The platform to write; with --plan, the script",
+                .aliases = "-o"},
+               {"ppn", "N", "Ranks a node in the measured runs"},
+               {.name = "ppn-of", .value = "FILE=N", .help = "The same for one file", .repeats = true},
+               {.name = "ranks-of",
+                .value = "FILE=N",
+                .help = "The ranks of a file that does not say, such as OSU's",
+                .repeats = true},
+               {.name = "hosts-of", .value = "FILE=LIST", .help = "The nodes that one file's job had", .repeats = true},
+               {"library", "NAME", "The MPI library's rules, if known (default: inferred)"},
+               {"algorithm", "NAME", "The algorithm, if the runs forced one"},
+               {"hold", "KEYS", "Platform keys that keep their starting value"},
+               {"plan", "", "Writes a Slurm script that measures what calibration needs"},
+               {"nodes", "N", "With --plan: how many nodes to use (default 8)"}},
+              {"platform", "set", "placement", "hosts", "hostfile", "seed", "benchmark", "ranks", "method",
+               "reduce-scatter-size", "format", "report", "jobs"}),
+          .run = calibrate_platform};
 }
 
 }  // namespace collsim::cli

@@ -22,12 +22,14 @@ void write_completion(std::ostream& out, const Context& context) {
     write_case(out, fmt::format("'{} '*' -'*", command.name), flags);
   }
   for (const Format& format : all_formats()) {
-    if (!format.only_for.empty()) write_case(out, fmt::format("'{} --format '*", format.only_for), format_names(format.only_for));
+    if (!format.only_for.empty())
+      write_case(out, fmt::format("'{} --format '*", format.only_for), format_names(format.only_for));
   }
   write_case(out, "*' --format '*", format_names());
   write_case(out, "'exec --algorithm '*", {});
   const std::map<std::string, std::vector<std::string>> known = known_names(context);
-  for (const std::string flag : {"algorithm", "collective", "engine", "library", "method", "placement", "platform", "workload"})
+  for (const std::string flag :
+       {"algorithm", "collective", "engine", "library", "method", "placement", "platform", "workload"})
     write_case(out, fmt::format("*' --{} '*", flag), known.at(flag));
   write_case(out, "*' --benchmark '*", known.at("collective"));
   write_case(out, "'tune --export '*", known.at("export"));
@@ -45,7 +47,11 @@ ExitStatus print_completion(const Arguments& arguments) {
 }  // namespace
 
 Command completion_command() {
-  return {.name = "completion", .summary = "Writes the completion for bash", .example = "collsim completion -o collsim.bash", .flags = with_common_flags({}, {"output"}), .run = print_completion};
+  return {.name = "completion",
+          .summary = "Writes the completion for bash",
+          .example = "collsim completion -o collsim.bash",
+          .flags = with_common_flags({}, {"output"}),
+          .run = print_completion};
 }
 
 }  // namespace collsim::cli

@@ -10,7 +10,8 @@ namespace {
 
 double parse_compute_factor(std::string_view text) {
   const std::optional<double> factor = to_real(text);
-  if (!factor) throw InputError("{} is not a factor such as 1, or 0.5 for nodes twice as fast as this computer", quote(text));
+  if (!factor)
+    throw InputError("{} is not a factor such as 1, or 0.5 for nodes twice as fast as this computer", quote(text));
   return *factor;
 }
 
@@ -41,11 +42,22 @@ ExitStatus run_exec(const Arguments& arguments) {
 }  // namespace
 
 Command exec_command() {
-  return {.name = "exec", .summary = "Runs your own MPI program, built by smpicc, on the platform", .example = "collsim exec --ranks 64 -- ./program its arguments", .operand = "PROGRAM", .least_operands = 1, .most_operands = many_files, .flags = with_common_flags({{.name = "ranks", .value = "N", .help = "Default: those of two nodes, or of the listed hosts", .aliases = "-n,--np"},
-                         {"ppn", "N", "Ranks a node (default: the node's cores)"},
-                         {"algorithm", "LIST", "In place of the library's choice: allreduce=ring,bcast=binomial"},
-                         {"compute", "FACTOR", "Counts this computer's processor time, times that (default 0)"}},
-                        {"platform", "set", "placement", "hosts", "hostfile", "seed", "library", "format", "output"}), .run = run_exec};
+  return {.name = "exec",
+          .summary = "Runs your own MPI program, built by smpicc, on the platform",
+          .example = "collsim exec --ranks 64 -- ./program its arguments",
+          .operand = "PROGRAM",
+          .least_operands = 1,
+          .most_operands = many_files,
+          .flags = with_common_flags(
+              {{.name = "ranks",
+                .value = "N",
+                .help = "Default: those of two nodes, or of the listed hosts",
+                .aliases = "-n,--np"},
+               {"ppn", "N", "Ranks a node (default: the node's cores)"},
+               {"algorithm", "LIST", "In place of the library's choice: allreduce=ring,bcast=binomial"},
+               {"compute", "FACTOR", "Counts this computer's processor time, times that (default 0)"}},
+              {"platform", "set", "placement", "hosts", "hostfile", "seed", "library", "format", "output"}),
+          .run = run_exec};
 }
 
 }  // namespace collsim::cli

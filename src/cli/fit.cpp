@@ -22,10 +22,18 @@ ExitStatus fit_files(const Arguments& arguments) {
 }  // namespace
 
 Command fit_command() {
-  return {.name = "fit", .summary = "Fits Hockney's model to a table, plain and piecewise", .example = "collsim fit pingpong.txt --at 30,1MiB -o fit.yaml", .operand = "FILE", .least_operands = 1, .most_operands = many_files, .flags = with_common_flags({{"at", "SIZES", "Sizes to predict"},
-                             {"algorithm", "NAME", "For a collective: the algorithm that ran"},
-                             {.name = "output", .value = "FILE", .help = "Saves the piecewise fit, for run --fit", .aliases = "-o"}},
-                            {"benchmark", "ranks", "library", "format", "report"}), .run = fit_files};
+  return {.name = "fit",
+          .summary = "Fits Hockney's model to a table, plain and piecewise",
+          .example = "collsim fit pingpong.txt --at 30,1MiB -o fit.yaml",
+          .operand = "FILE",
+          .least_operands = 1,
+          .most_operands = many_files,
+          .flags = with_common_flags(
+              {{"at", "SIZES", "Sizes to predict"},
+               {"algorithm", "NAME", "For a collective: the algorithm that ran"},
+               {.name = "output", .value = "FILE", .help = "Saves the piecewise fit, for run --fit", .aliases = "-o"}},
+              {"benchmark", "ranks", "library", "format", "report"}),
+          .run = fit_files};
 }
 
 }  // namespace collsim::cli

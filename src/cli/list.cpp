@@ -13,8 +13,13 @@ ExitStatus list_shipped(const Arguments& arguments) {
 }  // namespace
 
 Command list_command() {
-  return {.name = "list", .summary = "Lists platforms, libraries, scenarios and algorithms", .example = "collsim list algorithms", .operand = "WHAT", .most_operands = 1, .flags = with_common_flags({format_flag("list", "; markdown is a reference page")},
-                            {"output"}), .run = list_shipped};
+  return {.name = "list",
+          .summary = "Lists platforms, libraries, scenarios and algorithms",
+          .example = "collsim list algorithms",
+          .operand = "WHAT",
+          .most_operands = 1,
+          .flags = with_common_flags({format_flag("list", "; markdown is a reference page")}, {"output"}),
+          .run = list_shipped};
 }
 
 }  // namespace collsim::cli

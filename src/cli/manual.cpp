@@ -64,7 +64,11 @@ ExitStatus print_manual(const Arguments& arguments) {
 }  // namespace
 
 Command manual_command() {
-  return {.name = "manual", .summary = "Writes the man page", .example = "collsim manual | man -l -", .flags = with_common_flags({}, {"output"}), .run = print_manual};
+  return {.name = "manual",
+          .summary = "Writes the man page",
+          .example = "collsim manual | man -l -",
+          .flags = with_common_flags({}, {"output"}),
+          .run = print_manual};
 }
 
 }  // namespace collsim::cli

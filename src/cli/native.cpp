@@ -2,158 +2,52 @@
 
 #include <mpi.h>
 
-#include <algorithm>
+#include <cstdio>
+#include <functional>
 #include <iostream>
 
 #include "cli/command_line.hpp"
-#include "core/quantity.hpp"
-#include "core/text.hpp"
-#include "output/imb_text.hpp"
-#include "programs/mpi/player.hpp"
-#include "programs/mpi/real_buffers.hpp"
+#include "collsim/native.hpp"
+#include "output/imb/imb_text.hpp"
 
 namespace collsim::cli {
 namespace {
 
-/// As in IMB, a size gets no more calls than fit in this time.
-constexpr Seconds time_per_size{10};
-
-/// Real buffers of zeros. Reductions are sums of floats as in IMB, or of bytes where the size holds no whole floats.
-class NativeStage final : public Stage {
- public:
-  explicit NativeStage(Bytes element) : element_(element) {}
-
-  void* address(Region region) override { return buffers.at(region).data(); }
-  void copy(const Step& step) override { buffers.copy(step); }
-  void reduce(const Step& step) override {
-    const auto add = [this](const std::byte* left, std::byte* right, Bytes size) {
-      MPI_Reduce_local(left, right, static_cast<int>(size / element_),
-                       element_ == Bytes(1) ? MPI_UNSIGNED_CHAR : MPI_FLOAT, MPI_SUM);
-    };
-    buffers.reduce(step, add, true);
-  }
-
-  RealBuffers buffers;
-
- private:
-  Bytes element_;
-};
-
-int world_rank() {
-  int rank = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  return rank;
-}
-
-/// The node of each rank, named by its lowest rank.
-std::vector<NodeId> nodes_of_ranks() {
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  int leader = world_rank();
-  MPI_Bcast(&leader, 1, MPI_INT, 0, node);
-  MPI_Comm_free(&node);
-  int ranks = 0;
-  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  std::vector<NodeId> nodes(ranks);
-  MPI_Allgather(&leader, 1, MPI_INT32_T, nodes.data(), 1, MPI_INT32_T, MPI_COMM_WORLD);
-  return nodes;
-}
-
-/// Ranks beyond those of the loop take no part, and wait.
-Timing time_calls(BenchmarkLoop loop, int calls, int world_size) {
-  const int rank = world_rank();
-  const int ranks = loop.world().size();
-  NativeStage stage(loop.shape().element);
-  // Under imb3 the root moves on with each call, and its buffers with it.
-  loop.calls = std::min(calls, loop.method == Method::Imb3 ? ranks : 1);
-  if (rank < ranks) stage.buffers.reserve_for(loop.steps(nullptr, rank));
-  loop.calls = calls;
-  MPI_Barrier(MPI_COMM_WORLD);
-  const Seconds clocked = rank < ranks ? play(loop.steps(nullptr, rank), stage).clocked : Seconds(0);
-  std::vector<Seconds> all(world_size);
-  MPI_Allgather(&clocked, 1, MPI_DOUBLE, all.data(), 1, MPI_DOUBLE, MPI_COMM_WORLD);
-  all.resize(ranks);
-  return loop.summarise({.totals = all});
-}
-
-void measure_table(const Arguments& arguments, Operation operation, Method method,
-                   const std::shared_ptr<const Library>& library, std::vector<NodeId> nodes) {
-  const int world_size = static_cast<int>(nodes.size());
-  const Collective collective = operation.collective;
-  if (traits(collective).two_ranks && world_size < 2) throw InputError("{} needs 2 ranks", traits(collective).name);
-  if (traits(collective).two_ranks) nodes.resize(2);
-  const std::shared_ptr<const Communicator> world =
-      std::make_shared<const Communicator>(std::make_shared<const Placement>(nodes));
-  const Placement& placement = world->placement();
-  const std::optional<int> iterations = arguments.count("iterations", 1, 1 << 30);
-  std::optional<Choice> named;
-  if (!same_name(arguments.text("algorithm").value_or("auto"), "auto"))
-    named = arguments.get("algorithm", [&](std::string_view name) { return parse_choice(collective, name); });
-  const std::optional<std::vector<Bytes>> sizes =
-      collective == Collective::Barrier ? std::nullopt : arguments.get("sizes", parse_sizes);
-  const ImbLimits limits{collective, placement.ranks(), operation.bytes_are_vector, 2021,
-                         arguments.get("mem", parse_memory_limit).value_or(GiB)};
-
-  imb_text::write_heading(std::cout, collective, {placement.ranks(), placement.most_ranks_per_node()},
-                          named ? to_string(*named) : "");
-  std::vector<std::string> fallbacks;
-  for (const Bytes size : sizes.value_or(imb_sizes(collective))) {
-    if (limits.status(size) != Status::Ok) {
-      imb_text::write_refusal(std::cout, limits, size);
-      continue;
-    }
-    operation.bytes = size;
-    BenchmarkLoop loop(world, library, operation, method);
-    loop.choice = named ? *named : library->choose(loop.shape());
-    for (const std::string& fallback : loop.decision().fallbacks) add_once(fallbacks, fallback);
-    // The first call warms up, and the second shows how many can be afforded.
-    Seconds trial;
-    for (int call = 0; call < 2 && !iterations; ++call) trial = time_calls(loop, 1, world_size).max;
-    const int affordable =
-        static_cast<int>(std::min<double>(imb_repetitions(size), 1 + time_per_size / (trial + microsecond)));
-    const int calls = iterations.value_or(method == Method::Single ? 1 : affordable);
-    imb_text::write_row(std::cout, collective, size, calls, time_calls(loop, calls, world_size));
-    std::cout.flush();
-  }
-  for (const std::string& fallback : fallbacks) imb_text::write_comment(std::cout, fallback_note(fallback));
-}
-
-ExitStatus measure(const Arguments& arguments) {
-  std::vector<Collective> collectives;
-  for (const std::string& name : arguments.names("collective")) collectives.push_back(parse_collective(name));
-  if (collectives.empty()) throw InputError("name a --collective");
-  const std::shared_ptr<const Library> library =
-      std::make_shared<const Library>(Library::load(arguments.library().value_or(std::string(default_library))));
-  const Method method = arguments.get("method", parse_method).value_or(Method::Imb);
-  const std::vector<NodeId> nodes = nodes_of_ranks();
-  Operation operation{
-      .root = arguments.count("root", 0, static_cast<int>(nodes.size()) - 1).value_or(0),
-      .bytes_are_vector =
-          arguments.get("reduce-scatter-size", parse_size_meaning).value_or(counts_whole_vector(method))};
-  imb_text::write_banner(std::cout, false, library->name(), method, operation.bytes_are_vector);
-  for (const Collective collective : collectives) {
-    operation.collective = collective;
-    measure_table(arguments, operation, method, library, nodes);
-  }
-  imb_text::write_end(std::cout);
+ExitStatus measure_and_print(const Arguments& arguments) {
+  const MeasureRequest request{.collectives = arguments.names("collective"),
+                               .algorithm = arguments.text("algorithm"),
+                               .sizes = arguments.sizes("sizes"),
+                               .root = arguments.integer("root"),
+                               .iterations = arguments.integer("iterations"),
+                               .memory_limit = arguments.get("mem", parse_memory_limit).value_or(GiB),
+                               .library = arguments.text("library"),
+                               .method = arguments.text("method"),
+                               .reduce_scatter_size = arguments.text("reduce-scatter-size")};
+  std::ostream& out = std::cout << std::unitbuf;
+  const MeasureListener printer{.on_start = std::bind_front(imb_text::write_banner, std::ref(out), /*simulated=*/false),
+                                .on_table = std::bind_front(imb_text::write_heading, std::ref(out)),
+                                .on_row = std::bind_front(imb_text::write_row, std::ref(out)),
+                                .on_refusal = std::bind_front(imb_text::write_refusal, std::ref(out)),
+                                .on_remark = std::bind_front(imb_text::write_comment, std::ref(out))};
+  measure(request, arguments.context(), printer);
+  imb_text::write_end(out);
   return ExitStatus::Done;
 }
 
 Command measure_command() {
-  return {"",
-          "",
-          "mpirun -n 64 collsim-mpi --collective allgather --algorithm ring --sizes 1:64KiB",
-          "",
-          0,
-          0,
-          with_common_flags({{"collective", "NAMES", "MPI's or IMB's names, such as allgather,bcast", "--benchmark"},
-                             {"algorithm", "NAME", "auto (by --library's rules; default), or a name with settings"},
-                             {"sizes", "SIZES", "A list or a doubling range (default: IMB's)"},
-                             {"root", "RANK", "The root of a rooted collective (default 0)"},
-                             {"iterations", "N", "Calls at each size, with no warm-up (default: as IMB)"},
-                             {"mem", "GIB", "Refuses sizes whose buffers need more a rank (default 1)"}},
-                            {"library", "method", "reduce-scatter-size"}),
-          measure};
+  return {.example = "mpirun -n 64 collsim-mpi --collective allgather --algorithm ring --sizes 1:64KiB",
+          .flags =
+              with_common_flags({{.name = "collective",
+                                  .value = "NAMES",
+                                  .help = "MPI's or IMB's names, such as allgather,bcast",
+                                  .aliases = "--benchmark"},
+                                 {"algorithm", "NAME", "auto (by --library's rules; default), or a name with settings"},
+                                 {"sizes", "SIZES", "A list or a doubling range (default: IMB's)"},
+                                 {"root", "RANK", "The root of a rooted collective (default 0)"},
+                                 {"iterations", "N", "Calls at each size, with no warm-up (default: as IMB)"},
+                                 {"mem", "GIB", "Refuses sizes whose buffers need more a rank (default 1)"}},
+                                {"library", "method", "reduce-scatter-size"}),
+          .run = measure_and_print};
 }
 
 }  // namespace
@@ -168,7 +62,9 @@ int main(int argc, char** argv) {
     MPI_Abort(MPI_COMM_WORLD, static_cast<int>(ExitStatus::BadInput));
   });
   // Otherwise every rank reaches the same results and the same errors, so one speaks for all.
-  if (world_rank() != 0) {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  if (rank != 0) {
     std::cout.setstate(std::ios::failbit);
     std::cerr.setstate(std::ios::failbit);
   }

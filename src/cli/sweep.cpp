@@ -29,17 +29,26 @@ ExitStatus run_sweep(const Arguments& arguments) {
 }  // namespace
 
 Command sweep_command() {
-  return {.name = "sweep", .summary = "Compares the variants that a scenario lists; resumes where it stopped", .example = "collsim sweep oversubscription -o results", .operand = "SCENARIO", .least_operands = 1, .most_operands = 1, .flags = with_common_flags({{.name = "output", .value = "DIR", .help = "The folder for finished runs and the table", .aliases = "-o"},
-                             {"shard", "I/N", "Makes every Nth run (default: from mpirun, srun or a job array)"},
-                             {"dry-run", "", "Checks the scenario and counts the runs"},
-                             {"collective", "NAMES", "In place of the scenario's"},
-                             {"ranks", "COUNTS", "In place of the scenario's"},
-                             {"ppn", "COUNTS", "In place of the scenario's"},
-                             {"sizes", "SIZES", "In place of the scenario's"},
-                             {"algorithm", "NAMES", "In place of the scenario's"},
-                             {"engine", "NAME", "flow (default), smpi or hockney"}},
-                            {"workload", "platform", "set", "placement", "hosts", "hostfile", "seed", "library",
-                             "method", "format", "jobs", "force", "approximate", "report"}), .run = run_sweep};
+  return {
+      .name = "sweep",
+      .summary = "Compares the variants that a scenario lists; resumes where it stopped",
+      .example = "collsim sweep oversubscription -o results",
+      .operand = "SCENARIO",
+      .least_operands = 1,
+      .most_operands = 1,
+      .flags = with_common_flags(
+          {{.name = "output", .value = "DIR", .help = "The folder for finished runs and the table", .aliases = "-o"},
+           {"shard", "I/N", "Makes every Nth run (default: from mpirun, srun or a job array)"},
+           {"dry-run", "", "Checks the scenario and counts the runs"},
+           {"collective", "NAMES", "In place of the scenario's"},
+           {"ranks", "COUNTS", "In place of the scenario's"},
+           {"ppn", "COUNTS", "In place of the scenario's"},
+           {"sizes", "SIZES", "In place of the scenario's"},
+           {"algorithm", "NAMES", "In place of the scenario's"},
+           {"engine", "NAME", "flow (default), smpi or hockney"}},
+          {"workload", "platform", "set", "placement", "hosts", "hostfile", "seed", "library", "method", "format",
+           "jobs", "force", "approximate", "report"}),
+      .run = run_sweep};
 }
 
 }  // namespace collsim::cli

@@ -19,7 +19,8 @@ std::string format_wait(double seconds) {
 }  // namespace
 
 Styles styles_for(int descriptor) {
-  const bool is_refused = !environment_variable("NO_COLOR").value_or("").empty() || environment_variable("TERM") == "dumb";
+  const bool is_refused =
+      !environment_variable("NO_COLOR").value_or("").empty() || environment_variable("TERM") == "dumb";
   return {.are_on = !is_refused && isatty(descriptor) != 0};
 }
 

@@ -34,17 +34,27 @@ ExitStatus run_tune(const Arguments& arguments) {
 }  // namespace
 
 Command tune_command() {
-  return {.name = "tune", .summary = "Finds the best algorithms, and writes them as a library's settings", .example = "collsim tune --ranks 256 --export openmpi -o rules.conf", .flags = with_common_flags({{"export", "LIBRARY", "openmpi, mpich or intel"},
-                             {.name = "output", .value = "FILE", .help = "Takes the exported settings or, without --export, the table", .aliases = "-o"},
-                             {.name = "collective", .value = "NAMES", .help = "Default: allgather,allreduce,alltoall,bcast", .aliases = "--benchmark"},
-                             {"ranks", "COUNTS", "A list, or a doubling range such as 64:1024 (default 1024)"},
-                             {"ppn", "N", "Ranks a node (default: the node's cores)"},
-                             {"sizes", "SIZES", "A list or a doubling range (default 4:1MiB)"},
-                             {"margin", "SHARE", "The gain that a change must exceed (default 30%)"},
-                             {"library", "NAME", "Whose default to beat (default: the exported library's)"},
-                             {"engine", "NAME", "flow (default), smpi or hockney"}},
-                            {"platform", "set", "placement", "hosts", "hostfile", "seed", "method",
-                             "reduce-scatter-size", "format", "jobs", "force", "approximate"}), .run = run_tune};
+  return {.name = "tune",
+          .summary = "Finds the best algorithms, and writes them as a library's settings",
+          .example = "collsim tune --ranks 256 --export openmpi -o rules.conf",
+          .flags = with_common_flags({{"export", "LIBRARY", "openmpi, mpich or intel"},
+                                      {.name = "output",
+                                       .value = "FILE",
+                                       .help = "Takes the exported settings or, without --export, the table",
+                                       .aliases = "-o"},
+                                      {.name = "collective",
+                                       .value = "NAMES",
+                                       .help = "Default: allgather,allreduce,alltoall,bcast",
+                                       .aliases = "--benchmark"},
+                                      {"ranks", "COUNTS", "A list, or a doubling range such as 64:1024 (default 1024)"},
+                                      {"ppn", "N", "Ranks a node (default: the node's cores)"},
+                                      {"sizes", "SIZES", "A list or a doubling range (default 4:1MiB)"},
+                                      {"margin", "SHARE", "The gain that a change must exceed (default 30%)"},
+                                      {"library", "NAME", "Whose default to beat (default: the exported library's)"},
+                                      {"engine", "NAME", "flow (default), smpi or hockney"}},
+                                     {"platform", "set", "placement", "hosts", "hostfile", "seed", "method",
+                                      "reduce-scatter-size", "format", "jobs", "force", "approximate"}),
+          .run = run_tune};
 }
 
 }  // namespace collsim::cli

@@ -4,7 +4,6 @@
 
 #include "collectives/openmpi_rules.hpp"
 #include "collectives/registry.hpp"
-#include "core/files.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
@@ -55,11 +54,11 @@ void inherit_family(Setting& source, const Setting& base) {
 }
 
 /// The shipped file that a file without `family` is a copy of: the one with its rules, or else the one with its name.
-std::optional<Setting> shipped_original(const Setting& source, const std::string& name) {
+std::optional<Setting> shipped_original(const Setting& source, const std::string& name, const Shipped& libraries) {
   const std::string rules = to_yaml(source.at("rules"));
   std::optional<Setting> namesake;
-  for (const std::string& shipped_name : shipped_libraries.names()) {
-    Setting shipped = load_yaml(shipped_libraries.find(shipped_name));
+  for (const std::string& shipped_name : libraries.names()) {
+    Setting shipped = load_yaml(libraries.find(shipped_name));
     const Setting* shipped_rules = shipped.find("rules");
     if (shipped_rules == nullptr || shipped.find("family") == nullptr) continue;
     if (to_yaml(*shipped_rules) == rules) return shipped;
@@ -103,9 +102,10 @@ Library::Rule Library::read_rule(Collective collective, const Setting& entry) {
 void Library::inherit() {
   const Setting* base_name = source_.find("based_on");
   if (base_name == nullptr) return;
-  const std::vector<std::string> shipped = shipped_libraries.names();
+  const std::vector<std::string> shipped = installation_.libraries().names();
   const Library base =
-      load(shipped[base_name->as([&](std::string_view name) { return find_name(name, shipped, "shipped library"); })]);
+      load(shipped[base_name->as([&](std::string_view name) { return find_name(name, shipped, "shipped library"); })],
+           installation_);
   source_.remove("based_on");
   inherit_family(source_, base.source_);
   for (const Setting& section : base.source_.children) {
@@ -123,7 +123,7 @@ void Library::inherit() {
 void Library::read_family() {
   if (source_.find("family") == nullptr) {
     // The answer goes into the source, so that libraries that are made from this one keep it.
-    if (const std::optional<Setting> original = shipped_original(source_, name_)) {
+    if (const std::optional<Setting> original = shipped_original(source_, name_, installation_.libraries())) {
       inherit_family(source_, *original);
     } else {
       source_.assign("family", text_setting(std::string(to_string(LibraryFamily::Unknown))));
@@ -135,8 +135,11 @@ void Library::read_family() {
     source_.at("version").fail("a version needs a 'family': openmpi, mpich or intelmpi");
 }
 
-Library::Library(Setting source, std::string default_name)
-    : source_(std::move(source)), name_(std::move(default_name)), rules_(all_collectives().size()) {
+Library::Library(Setting source, std::string default_name, Installation installation)
+    : source_(std::move(source)),
+      name_(std::move(default_name)),
+      installation_(std::move(installation)),
+      rules_(all_collectives().size()) {
   source_.require_format_version(library_format_version);
   source_.allow_keys(
       {"format_version", "name", "description", "family", "version", "based_on", "eager_below", "rules"});
@@ -165,13 +168,13 @@ Library::Library(Setting source, std::string default_name)
   read_family();
 }
 
-Library Library::load(const std::string& name) {
-  const std::filesystem::path file = shipped_libraries.find(name);
+Library Library::load(const std::string& name, const Installation& installation) {
+  const std::filesystem::path file = installation.libraries().find(name);
   const std::string title = printable(file.stem().string());
   if (openmpi::is_rules_file(file))
-    return openmpi::with_rules(load(std::string(default_library)), openmpi::read_rules(file), title);
+    return openmpi::with_rules(load(std::string(default_library), installation), openmpi::read_rules(file), title);
   try {
-    return {load_yaml(file), title};
+    return {load_yaml(file), title, installation};
   } catch (const InputError& error) {
     if (file.extension() == ".yaml" || file.extension() == ".yml") throw;
     throw InputError("{}. A library is collsim's YAML, or Open MPI's dynamic rules, which start with a number",
@@ -194,7 +197,7 @@ Library Library::with_forced(std::string_view text) const {
     source.assign("rules." + key, forced_rules(choice, source_.at("rules").find(key)));
   }
   source.assign("name", text_setting(fmt::format("{} with {}", name_, text)));
-  return {std::move(source), ""};
+  return {std::move(source), "", installation_};
 }
 
 std::string Library::reason_for(const Shape& shape) const {

@@ -8,6 +8,7 @@
 
 #include "collectives/choice.hpp"
 #include "collectives/condition.hpp"
+#include "core/installation.hpp"
 #include "core/setting.hpp"
 #include "platform/machine.hpp"
 
@@ -33,10 +34,10 @@ struct LibraryVersion {
 /// gives the format.
 class Library {
  public:
-  /// Throws InputError.
-  Library(Setting source, std::string default_name);
+  /// The installation has the shipped libraries that it may be based on. Throws InputError.
+  Library(Setting source, std::string default_name, Installation installation);
   /// By shipped name, or from a file of collsim's rules or Open MPI's.
-  [[nodiscard]] static Library load(const std::string& name);
+  [[nodiscard]] static Library load(const std::string& name, const Installation& installation);
   /// With one choice for some collectives, as in `allreduce=ring,bcast=binomial`. Throws InputError.
   [[nodiscard]] Library with_forced(std::string_view text) const;
 
@@ -47,6 +48,7 @@ class Library {
   [[nodiscard]] EagerLimits eager_limits() const { return eager_limits_; }
   /// What it was read from, with all that it inherits filled in.
   [[nodiscard]] const Setting& source() const { return source_; }
+  [[nodiscard]] const Installation& installation() const { return installation_; }
 
   [[nodiscard]] bool covers(Collective collective) const {
     return traits(collective).pattern || !rules_[index(collective)].empty();
@@ -74,6 +76,7 @@ class Library {
 
   Setting source_;
   std::string name_;
+  Installation installation_;
   std::string description_;
   LibraryFamily family_ = LibraryFamily::Unknown;
   std::optional<LibraryVersion> version_;

@@ -211,7 +211,7 @@ Library with_rules(const Library& base, const RuleTable& table, const std::strin
     for (const Setting* own : section.items()) rules.children.push_back(*own);
     source.assign("rules." + section.key, std::move(rules));
   }
-  return {std::move(source), name};
+  return {std::move(source), name, base.installation()};
 }
 
 }  // namespace collsim::openmpi

@@ -4,8 +4,8 @@
 #include "collsim/inputs.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
-#include "engines/workbench.hpp"
 #include "platform/placement/allocation.hpp"
+#include "prediction/workbench.hpp"
 
 namespace collsim {
 namespace {
@@ -26,18 +26,18 @@ std::string locate_program(const std::string& name) {
   throw InputError("there is no program {}. Build one with: smpicc -o program program.c", quote(name));
 }
 
-Job job_for_program(const ExecRequest& request, Inputs& inputs) {
+Site site_for_program(const ExecRequest& request, Inputs& inputs) {
   Workbench bench(inputs.platform(request.platform));
   const Platform& platform = bench.platform();
   const int ranks_per_node = ranks_per_node_for(platform, request.ppn);
   const int usual = platform.placement.hosts.empty() ? 2 * ranks_per_node : default_ranks(platform, ranks_per_node);
   const Layout layout{.ranks = in_range("--ranks", request.ranks, 1, max_ranks).value_or(usual),
                       .ranks_per_node = ranks_per_node};
-  Job job = bench.job(layout, inputs.library(request.library).value_or(std::string(platforms_library)), {}, Method::Single);
-  const auto force = [&](std::string_view text) { return job.library->with_forced(text); };
+  Site site = bench.site(layout, inputs.library(request.library).value_or(std::string(platforms_library)));
+  const auto force = [&](std::string_view text) { return site.library->with_forced(text); };
   if (std::optional<Library> forced = parsed("--algorithm", request.algorithm, force))
-    job.library = std::make_shared<const Library>(std::move(*forced));
-  return job;
+    site.library = std::make_shared<const Library>(std::move(*forced));
+  return site;
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ ExecResult run(const ExecRequest& request, const Context& context) {
   }
   for (const std::string& word : request.command) inputs.files().add_input(word);
   ExecResult result{
-      .run = {.job = job_for_program(request, inputs), .words = request.command, .compute_factor = request.compute}};
+      .run = {.site = site_for_program(request, inputs), .words = request.command, .compute_factor = request.compute}};
   result.run.words.front() = locate_program(request.command.front());
   inputs.files().add_input(result.run.words.front());
 

@@ -18,16 +18,16 @@
 #include "analysis/validate/validate.hpp"
 #include "analysis/verify/verification.hpp"
 #include "collsim/requests.hpp"
-#include "engines/smpi/program.hpp"
-#include "engines/traffic.hpp"
+#include "engines/smpi/executable.hpp"
+#include "programs/traffic.hpp"
 
 // What each command gives. A result owns all that it refers to, and may be copied.
 namespace collsim {
 
 struct RunResult {
+  /// Null if the scenario is a workload.
   std::shared_ptr<const Study> study;
-  /// Whether the rows are workloads, and not collectives.
-  bool is_workload = false;
+  std::optional<WorkloadStudy> workloads;
   /// Of each row if `is_explained`; otherwise of the leading row or of none.
   std::vector<Explanation> explanations;
   bool is_explained = false;

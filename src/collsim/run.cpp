@@ -21,24 +21,24 @@ void require_suitable_outputs(const RunRequest& request, const Scenario& scenari
     throw InputError("--{} needs a simulation, and the hockney engine is a formula; use --engine flow", flag);
 }
 
-const Job& only_job(const Study& study, std::string_view flag) {
+const CollectiveJob& only_job(const Study& study, std::string_view flag) {
   if (study.rows.size() > 1) {
     throw InputError(
         "--{} describes one call, but this run has {} rows. Give one collective, algorithm, rank count and size", flag,
         study.rows.size());
   }
-  return study.rows.front().outcome.job;
+  return study.rows.front().prediction.job;
 }
 
-void require_listable_traffic(const Job& job) {
-  const Work work = estimate_work(job.choice, job.shape());
+void require_listable_traffic(const CollectiveJob& job) {
+  const Work work = estimate_work(job.program.choice, job.program.shape());
   if (work.distinct_pairs > most_traffic_pairs || work.messages > 100 * most_traffic_pairs) {
     throw InputError("--traffic: about {:.0f} messages between {:.0f} pairs is too many to list; use fewer ranks",
                      work.messages, work.distinct_pairs);
   }
 }
 
-std::vector<Rank> ranks_to_trace(const RunRequest& request, const Job& job) {
+std::vector<Rank> ranks_to_trace(const RunRequest& request, const CollectiveJob& job) {
   const int ranks = job.machine->placement().ranks();
   const std::string first_ranks = fmt::format("0-{}", std::min(ranks, usual_ranks_traced) - 1);
   return flag_setting("--trace-ranks", request.trace_ranks.value_or(first_ranks)).as([ranks](std::string_view text) {
@@ -46,7 +46,7 @@ std::vector<Rank> ranks_to_trace(const RunRequest& request, const Job& job) {
   });
 }
 
-Timeline timeline_of(const Job& job, const std::vector<Rank>& ranks, const Inputs& inputs) {
+Timeline timeline_of(const CollectiveJob& job, const std::vector<Rank>& ranks, const Inputs& inputs) {
   Timeline timeline = record_timeline(job, ranks, inputs.workers().monitor);
   if (const int all = job.machine->placement().ranks(); std::ssize(ranks) < all)
     inputs.note(fmt::format("The trace shows {} of the {} ranks; --trace-ranks chooses them.", ranks.size(), all));
@@ -61,7 +61,8 @@ std::vector<const StudyRow*> rows_to_explain(const RunRequest& request, const St
   std::vector<const StudyRow*> rows;
   if (request.explain) {
     for (const StudyRow& row : study.rows) rows.push_back(&row);
-  } else if (const StudyRow& row = leading_row(study); request.for_report && row.outcome.engine != Engine::Hockney) {
+  } else if (const StudyRow& row = leading_row(study);
+             request.for_report && row.prediction.simulated.engine != Engine::Hockney) {
     if (effort_to_explain(row) < longest_unasked_explanation) {
       rows.push_back(&row);
     } else {
@@ -77,6 +78,13 @@ RunResult run(const RunRequest& request, const Context& context) {
   Inputs inputs(context);
   const Scenario scenario = inputs.scenario(request.scenario);
   require_suitable_outputs(request, scenario);
+  const SimulationOptions options = scenario.options(inputs.workers(), request.scenario.simulation.force);
+  if (scenario.workload) {
+    WorkloadStudy workloads = plan_workloads(scenario, *scenario.workload);
+    run_study(workloads, options);
+    return {.workloads = std::move(workloads)};
+  }
+
   const std::shared_ptr<Study> study = std::make_shared<Study>(plan_study(scenario));
   if (request.traffic) require_listable_traffic(only_job(*study, "traffic"));
   if (request.explain && study->rows.size() > most_rows_explained) {
@@ -86,19 +94,16 @@ RunResult run(const RunRequest& request, const Context& context) {
   const std::vector<Rank> traced =
       request.trace ? ranks_to_trace(request, only_job(*study, "trace")) : std::vector<Rank>();
 
-  SimulationOptions options = scenario.options(inputs.workers(), request.scenario.simulation.force);
-  options.spans_allocations = true;
   run_study(*study, options);
   RunResult result{.study = study,
-                   .is_workload = scenario.workload.has_value(),
+
                    .is_explained = request.explain,
                    .imb = request.imb.value_or(ImbSettings())};
-  if (result.is_workload) return result;
-
   result.explanations = explain(rows_to_explain(request, *study, inputs), options);
-  const Job& first = study->rows.front().outcome.job;
+  const CollectiveJob& first = study->rows.front().prediction.job;
   if (request.trace) result.timeline = timeline_of(first, traced, inputs);
-  if (request.traffic) result.traffic = traffic_of(first.choice, first.shape(), options.workers.monitor);
+  if (request.traffic)
+    result.traffic = traffic_of(first.program.choice, first.program.shape(), options.workers.monitor);
   return result;
 }
 

@@ -1,6 +1,6 @@
 #include "collsim/simulator.hpp"
 
-#include "core/files.hpp"
+#include "core/installation.hpp"
 #include "core/text.hpp"
 #include "platform/platform_file.hpp"
 #include "prediction/predict.hpp"
@@ -16,10 +16,10 @@ void require_within(std::string_view field, std::int64_t value, std::int64_t lea
 }  // namespace
 
 Simulator::Simulator(const std::string& platform, const std::vector<std::string>& settings, const std::string& prefix) {
-  use_installation(prefix);
+  const Installation installation(prefix);
   std::vector<Override> overrides(settings.size());
   std::ranges::transform(settings, overrides.begin(), parse_override);
-  bench_ = std::make_shared<Workbench>(load_platform(platform, overrides));
+  bench_ = std::make_shared<Workbench>(load_platform(platform, overrides, installation));
 }
 
 Result Simulator::simulate(const Query& query) {
@@ -30,18 +30,23 @@ Result Simulator::simulate(const Query& query) {
   if (query.bytes < no_bytes) throw InputError("bytes is {}", query.bytes.value());
   const Method method =
       query.method.empty() ? bench_->calibrated_method().value_or(Method::Single) : parse_method(query.method);
-  CollectiveJob job =
-      bench_->job({query.ranks, query.ppn > 0 ? query.ppn : bench_->platform().usual_ranks_per_node()}, query.library,
-                  {collective, query.bytes, query.root, counts_whole_vector(method)}, method);
+  CollectiveJob job = bench_->job(
+      {.ranks = query.ranks, .ranks_per_node = query.ppn > 0 ? query.ppn : bench_->platform().usual_ranks_per_node()},
+      query.library,
+      {.collective = collective,
+       .bytes = query.bytes,
+       .root = query.root,
+       .bytes_are_vector = counts_whole_vector(method)},
+      method);
   job.program.choice = same_name(query.algorithm, "auto") ? job.program.library->choose(job.program.shape())
                                                           : parse_choice(collective, query.algorithm);
   const CollectivePrediction prediction = predict(job, {.engine = Engine::Flow}, Allocation::AsGiven);
-  return {to_string(prediction.job.program.decision().actual),
-          prediction.timing.min,
-          prediction.timing.max,
-          prediction.timing.mean,
-          prediction.simulated.hockney,
-          prediction.timing.messages};
+  return {.algorithm = to_string(prediction.job.program.decision().actual),
+          .t_min = prediction.timing.min,
+          .t_max = prediction.timing.max,
+          .t_avg = prediction.timing.mean,
+          .hockney = prediction.simulated.hockney,
+          .messages = prediction.timing.messages};
 }
 
 }  // namespace collsim

@@ -3,10 +3,10 @@
 #include "collsim/collsim.hpp"
 #include "collsim/inputs.hpp"
 #include "core/files.hpp"
-#include "engines/calibration.hpp"
 #include "platform/import/import.hpp"
 #include "platform/placement/allocation.hpp"
 #include "platform/placement/host_nodes.hpp"
+#include "prediction/calibration.hpp"
 
 namespace collsim {
 namespace {

@@ -3,7 +3,7 @@
 #include "collsim/collsim.hpp"
 #include "collsim/inputs.hpp"
 #include "core/quantity.hpp"
-#include "engines/workbench.hpp"
+#include "prediction/workbench.hpp"
 
 namespace collsim {
 namespace {

@@ -45,7 +45,8 @@ VerifyResult run(const VerifyRequest& request, const Context& context) {
   }
 
   VerifyResult result{.checks = verify(options, inputs.workers())};
-  result.all_passed = std::ranges::all_of(result.checks, [](const Check& check) { return check.result.mistake.empty(); });
+  result.all_passed =
+      std::ranges::all_of(result.checks, [](const Check& check) { return check.result.mistake.empty(); });
   return result;
 }
 

@@ -56,7 +56,8 @@ int wait_for(pid_t child, const std::stop_token& stop) {
 }
 
 /// The child gets input, output and errors on three descriptors in a row.
-ProcessResult spawn(const std::vector<std::string>& command, std::string_view input, int first, bool diverts_output, const std::stop_token& stop) {
+ProcessResult spawn(const std::vector<std::string>& command, std::string_view input, int first, bool diverts_output,
+                    const std::stop_token& stop) {
   // Files in memory rather than pipes: neither side can block on the other, and a kill leaves nothing behind.
   const Descriptor in(memfd_create("input", MFD_CLOEXEC));
   const Descriptor out(memfd_create("output", MFD_CLOEXEC));
@@ -87,11 +88,13 @@ ProcessResult spawn(const std::vector<std::string>& command, std::string_view in
 
 }  // namespace
 
-ProcessResult run_process(const std::vector<std::string>& command, std::string_view input, const std::stop_token& stop) {
+ProcessResult run_process(const std::vector<std::string>& command, std::string_view input,
+                          const std::stop_token& stop) {
   return spawn(command, input, STDIN_FILENO, false, stop);
 }
 
-ProcessResult run_attached(const std::vector<std::string>& command, std::string_view input, bool diverts_output, const std::stop_token& stop) {
+ProcessResult run_attached(const std::vector<std::string>& command, std::string_view input, bool diverts_output,
+                           const std::stop_token& stop) {
   return spawn(command, input, attached_input, diverts_output, stop);
 }
 

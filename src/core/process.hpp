@@ -34,7 +34,8 @@ struct ProcessResult {
 
 /// Runs a program to its end, without a shell and without files on disk. Throws InputError if it cannot be started.
 /// On a `stop`, it kills the program and throws Cancelled.
-[[nodiscard]] ProcessResult run_process(const std::vector<std::string>& command, std::string_view input = {}, const std::stop_token& stop = {});
+[[nodiscard]] ProcessResult run_process(const std::vector<std::string>& command, std::string_view input = {},
+                                        const std::stop_token& stop = {});
 
 inline constexpr int attached_input = 3;
 inline constexpr int attached_output = 4;

@@ -1,16 +1,16 @@
 # Reports carry their scripts and style. Each file becomes a string in a generated source.
-set(assets "#include \"output/report/assets.hpp\"\n\nusing namespace std::literals;\n\n")
+set(assets "#include \"output/html/assets.hpp\"\n\nusing namespace std::literals;\n\n")
 macro(read_asset variable path)
   file(READ "${path}" ${variable})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
 endmacro()
-read_asset(charts_script "${CMAKE_CURRENT_SOURCE_DIR}/report/charts.js")
-read_asset(page_style "${CMAKE_CURRENT_SOURCE_DIR}/report/page.css")
+read_asset(charts_script "${CMAKE_CURRENT_SOURCE_DIR}/html/charts.js")
+read_asset(page_style "${CMAKE_CURRENT_SOURCE_DIR}/html/page.css")
 set(vega_script "")
 if(VEGA_BUNDLE)
   read_asset(vega_script "${VEGA_BUNDLE}")
 elseif(VEGA_DIRECTORY)
-  read_asset(vega_script "${CMAKE_CURRENT_SOURCE_DIR}/report/modules.js")
+  read_asset(vega_script "${CMAKE_CURRENT_SOURCE_DIR}/html/modules.js")
   # Each after those that it needs.
   foreach(module util time format loader dataflow canvas scale scenegraph statistics expression selections functions
                  event-selector parser runtime transforms view-transforms encode view)
@@ -33,11 +33,15 @@ file(COPY_FILE "${generated}.new" "${generated}" ONLY_IF_DIFFERENT)
 set_source_files_properties("${generated}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)
 
 collsim_library(output
-  SOURCES calibrate_output.cpp catalogue.cpp explain_output.cpp fit_output.cpp imb_text.cpp key_reference.cpp plan_output.cpp
-          prediction_text.cpp read_output.cpp run_output.cpp sheet.cpp simgrid_export.cpp sweep_output.cpp
-          text_table.cpp titles.cpp topology_output.cpp trace_output.cpp validate_output.cpp verify_output.cpp
-          profile_output.cpp tune_output.cpp workload_output.cpp export/export.cpp export/intel.cpp export/mpich.cpp export/mpich_tree.cpp
-          export/openmpi.cpp report/workload_report.cpp
-          report/calibrate_report.cpp report/charts.cpp report/fabric_chart.cpp report/fit_report.cpp report/page.cpp
-          report/run_report.cpp report/sweep_report.cpp report/validate_report.cpp "${generated}"
-  USES collsim_analysis nlohmann_json::nlohmann_json)
+  SOURCES formats.cpp sheet.cpp text_table.cpp
+          documents/calibrate.cpp documents/exec.cpp documents/explain.cpp documents/fit.cpp documents/list.cpp
+          documents/plan.cpp documents/prediction_text.cpp documents/read.cpp documents/run.cpp documents/sweep.cpp
+          documents/titles.cpp documents/topology.cpp documents/tune.cpp documents/validate.cpp documents/verify.cpp
+          documents/workload.cpp
+          html/calibrate_report.cpp html/charts.cpp html/fabric_chart.cpp html/fit_report.cpp html/page.cpp
+          html/run_report.cpp html/sweep_report.cpp html/validate_report.cpp html/workload_report.cpp "${generated}"
+          mpi_settings/export.cpp mpi_settings/intel.cpp mpi_settings/mpich.cpp mpi_settings/mpich_tree.cpp
+          mpi_settings/openmpi.cpp
+          csv/csv.cpp imb/imb_text.cpp imb/study.cpp json/json.cpp markdown/reference_pages.cpp table/plain_text.cpp
+          trace/trace.cpp yaml/calibrated_platform.cpp
+  USES collsim_api absl::strings nlohmann_json::nlohmann_json)

@@ -52,7 +52,8 @@ struct Document {
 };
 
 /// Appends a note for each text.
-inline void add_notes(std::vector<Note>& notes, const std::vector<std::string>& texts, Note::Kind kind = Note::Kind::Remark) {
+inline void add_notes(std::vector<Note>& notes, const std::vector<std::string>& texts,
+                      Note::Kind kind = Note::Kind::Remark) {
   for (const std::string& text : texts) notes.push_back({.kind = kind, .text = text});
 }
 

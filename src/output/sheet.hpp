@@ -4,7 +4,6 @@
 #include <functional>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
-#include <ostream>
 #include <string>
 #include <variant>
 #include <vector>
@@ -12,8 +11,6 @@
 #include "core/units.hpp"
 
 namespace collsim {
-
-enum class Format : std::uint8_t { Table, Csv, Json, Imb };
 
 /// Nothing, or one value of a row.
 using Cell = std::variant<std::monostate, bool, std::int64_t, double, std::string>;
@@ -40,13 +37,9 @@ struct Sheet {
 
 using Json = nlohmann::ordered_json;
 
-/// Text that a spreadsheet would run as a formula gets an apostrophe in front.
-void write_csv(std::ostream& out, const Sheet& sheet);
-/// One object: the fields of `others`, then the sheet under `rows`.
-void write_json(std::ostream& out, const Sheet& sheet, const Json& others);
-void write_json(std::ostream& out, const Json& object);
+/// Twelve digits, which hides the noise of converting units.
+[[nodiscard]] std::string significant_digits(double number);
+/// A real number keeps those digits, and is null if it is not finite.
 [[nodiscard]] Json to_json(const Cell& value);
-/// On one line unless indented. Bytes that are not UTF-8 are replaced.
-[[nodiscard]] std::string dumped(const Json& value, int indent = -1);
 
 }  // namespace collsim

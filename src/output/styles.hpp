@@ -8,8 +8,12 @@ namespace collsim {
 struct Styles {
   bool are_on = false;
 
-  [[nodiscard]] std::string strong(const std::string& text) const { return are_on ? "\x1b[1m" + text + "\x1b[0m" : text; }
-  [[nodiscard]] std::string caution(const std::string& text) const { return are_on ? "\x1b[33m" + text + "\x1b[0m" : text; }
+  [[nodiscard]] std::string strong(const std::string& text) const {
+    return are_on ? "\x1b[1m" + text + "\x1b[0m" : text;
+  }
+  [[nodiscard]] std::string caution(const std::string& text) const {
+    return are_on ? "\x1b[33m" + text + "\x1b[0m" : text;
+  }
 };
 
 }  // namespace collsim

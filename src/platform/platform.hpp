@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "core/installation.hpp"
 #include "core/setting.hpp"
 #include "platform/fabric/fabric_spec.hpp"
 #include "platform/fabric/faults.hpp"
@@ -42,6 +43,8 @@ struct Platform {
   /// What `collsim calibrate` found besides values. It is no part of the physics; prediction/calibration.hpp reads it.
   std::optional<Setting> calibration;
   Origins origins;
+  /// Of the collsim that loaded it. Its jobs find libraries and SMPI there.
+  Installation installation;
 
   [[nodiscard]] int usual_ranks_per_node() const;
   /// Whether the seed matters.

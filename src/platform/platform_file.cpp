@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
 #include "platform/keys.hpp"
@@ -81,9 +80,11 @@ Platform read_platform(Setting file, const std::vector<Override>& overrides) {
   return platform;
 }
 
-Platform load_platform(const std::string& name, const std::vector<Override>& overrides) {
-  const std::filesystem::path file = shipped_platforms.find(name);
+Platform load_platform(const std::string& name, const std::vector<Override>& overrides,
+                       const Installation& installation) {
+  const std::filesystem::path file = installation.platforms().find(name);
   Platform platform = read_platform(load_yaml(file), overrides);
+  platform.installation = installation;
   if (platform.name.empty()) platform.name = printable(file.stem().string());
   return platform;
 }
@@ -103,7 +104,9 @@ Setting to_setting(const Platform& platform) {
 }
 
 Platform with_overrides(const Platform& platform, const std::vector<Override>& overrides) {
-  return read_platform(to_setting(platform), overrides);
+  Platform changed = read_platform(to_setting(platform), overrides);
+  changed.installation = platform.installation;
+  return changed;
 }
 
 }  // namespace collsim

@@ -24,7 +24,8 @@ struct Override {
 
 [[nodiscard]] Platform read_platform(Setting file, const std::vector<Override>& overrides = {});
 /// By shipped name or file name.
-[[nodiscard]] Platform load_platform(const std::string& name, const std::vector<Override>& overrides = {});
+[[nodiscard]] Platform load_platform(const std::string& name, const std::vector<Override>& overrides,
+                                     const Installation& installation);
 /// With the keys that were stated, and those that differ from their default. Reading it gives the same platform.
 [[nodiscard]] Setting to_setting(const Platform& platform);
 [[nodiscard]] Platform with_overrides(const Platform& platform, const std::vector<Override>& overrides);

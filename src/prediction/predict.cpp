@@ -100,13 +100,13 @@ void span_allocations(const std::vector<std::pair<const Prediction<Kind>*, Forec
     if (machines.empty())
       machines = {row.job.on(with_spread(platform, 1)).machine,
                   row.job.on(with_spread(platform, widest_spread)).machine};
-    const auto widen = [&row, &machines, &forecast = *entry.second] {
+    const auto widen = [&row, &machines, &forecast = *entry.second](const Monitor& monitor) {
       Job<Kind> job = row.job;
       // Samples are compared with a sample, so that most of their error cancels.
       const bool is_sample = job.program.plan_replay(spanning_rounds).is_sample;
-      const Seconds usual = is_sample ? run_whole(job, run_on_flow).max : row.simulated.timing.max;
+      const Seconds usual = is_sample ? run_whole(job, run_on_flow, monitor).max : row.simulated.timing.max;
       for (const std::shared_ptr<const Machine>& machine : machines) {
-        const double ratio = run_whole(job.on(machine), run_on_flow).max / usual;
+        const double ratio = run_whole(job.on(machine), run_on_flow, monitor).max / usual;
         forecast.low = std::min(forecast.low, ratio);
         forecast.high = std::max(forecast.high, ratio);
       }

@@ -5,9 +5,11 @@ namespace collsim {
 std::shared_ptr<const Library> Workbench::library(const std::string& name) {
   std::shared_ptr<const Library>& known = libraries_[name];
   if (known) return known;
-  if (name != platforms_library) return known = std::make_shared<const Library>(Library::load(name));
-  return known = calibration_ ? std::make_shared<const Library>(calibration_->library, "inferred")
-                              : library(std::string(default_library));
+  if (name != platforms_library)
+    return known = std::make_shared<const Library>(Library::load(name, platform_->installation));
+  return known = calibration_
+                     ? std::make_shared<const Library>(calibration_->library, "inferred", platform_->installation)
+                     : library(std::string(default_library));
 }
 
 const Site& Workbench::site(const Layout& layout, const std::string& library_name) {

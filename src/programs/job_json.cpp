@@ -19,9 +19,10 @@ json site_to_json(const Machine& machine, const Library& library) {
 }
 
 Site read_site(const json& from) {
-  return make_site(std::make_shared<const Platform>(read_platform(parse_yaml("platform", from.at("platform")))),
-                   {.ranks = from.at("ranks"), .ranks_per_node = from.at("ppn"), .nodes = from.at("nodes")},
-                   std::make_shared<const Library>(parse_yaml("library", from.at("library")), "library"));
+  return make_site(
+      std::make_shared<const Platform>(read_platform(parse_yaml("platform", from.at("platform")))),
+      {.ranks = from.at("ranks"), .ranks_per_node = from.at("ppn"), .nodes = from.at("nodes")},
+      std::make_shared<const Library>(parse_yaml("library", from.at("library")), "library", Installation()));
 }
 
 std::unique_ptr<const Program> read_program(const json& from, const Site& site) {

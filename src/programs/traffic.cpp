@@ -33,9 +33,10 @@ Work work_of_rank(const Choice& choice, const Shape& shape, int rank) {
 
 }  // namespace
 
-std::vector<PairTraffic> traffic_of(const Choice& choice, const Shape& shape) {
+std::vector<PairTraffic> traffic_of(const Choice& choice, const Shape& shape, const Monitor& monitor) {
   std::vector<PairTraffic> all;
   for (int rank = 0; rank < shape.ranks; ++rank) {
+    monitor.throw_if_cancelled();
     std::map<Rank, PairTraffic> by_peer;
     for_each_send(choice, shape, rank, [&](const Step& send) {
       PairTraffic& pair = by_peer.try_emplace(send.to, PairTraffic{Rank{rank}, send.to}).first->second;

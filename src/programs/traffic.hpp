@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "collectives/choice.hpp"
+#include "core/parallel.hpp"
 
 namespace collsim {
 
@@ -25,7 +26,8 @@ void for_each_send(const Choice& choice, const Shape& shape, int rank, Visitor v
 }
 
 /// Ordered by sender, then receiver.
-[[nodiscard]] std::vector<PairTraffic> traffic_of(const Choice& choice, const Shape& shape);
+[[nodiscard]] std::vector<PairTraffic> traffic_of(const Choice& choice, const Shape& shape,
+                                                  const Monitor& monitor = {});
 [[nodiscard]] std::int64_t count_messages(const Choice& choice, const Shape& shape);
 
 /// How much there is to simulate in one call.

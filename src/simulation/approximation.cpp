@@ -10,11 +10,12 @@ int rounds_to_sample(int ranks) {
   return std::clamp(affordable_messages / ranks, 64, 3072);
 }
 
-Timing run_whole(const JobView& job, const std::function<Timing(const JobView&)>& engine) {
-  Timing timing = engine(job);
+Timing run_whole(const JobView& job, const std::function<Timing(const JobView&, const Monitor&)>& engine,
+                 const Monitor& monitor) {
+  Timing timing = engine(job, monitor);
   const std::optional<Program::Sample> sample = job.program->sample();
   if (!sample) return timing;
-  const Timing base = engine({.machine = job.machine, .program = sample->without_rounds.get()});
+  const Timing base = engine({.machine = job.machine, .program = sample->without_rounds.get()}, monitor);
   // The ranks end about as far apart as in the sample.
   const Seconds more = std::max(Seconds(0), timing.mean - base.mean) * (sample->scale - 1);
   for (Seconds* time : {&timing.min, &timing.max, &timing.mean, &timing.phases.front()}) *time += more;

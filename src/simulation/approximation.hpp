@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/parallel.hpp"
 #include "programs/job.hpp"
 
 // The time of a long regular schedule from a sample of its rounds. docs/performance.md gives the measured error.
@@ -12,6 +13,7 @@ namespace collsim {
 
 /// Runs a program that plays a sample, and the same with no rounds at all, and scales the difference up to all rounds.
 /// Any other program it just runs.
-[[nodiscard]] Timing run_whole(const JobView& job, const std::function<Timing(const JobView&)>& engine);
+[[nodiscard]] Timing run_whole(const JobView& job, const std::function<Timing(const JobView&, const Monitor&)>& engine,
+                               const Monitor& monitor = {});
 
 }  // namespace collsim

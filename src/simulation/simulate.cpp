@@ -59,9 +59,9 @@ std::int64_t messages_of(const PlannedJob& planned) {
   return messages;
 }
 
-Timing run_on(Engine engine, const PlannedJob& planned, Timing closed_form) {
-  if (engine == Engine::Flow) return run_whole(planned.job, run_on_flow);
-  if (engine == Engine::Smpi) return run_whole(planned.job, run_on_smpi);
+Timing run_on(Engine engine, const PlannedJob& planned, Timing closed_form, const Monitor& monitor) {
+  if (engine == Engine::Flow) return run_whole(planned.job, run_on_flow, monitor);
+  if (engine == Engine::Smpi) return run_whole(planned.job, run_on_smpi, monitor);
   closed_form.messages = messages_of(planned);
   return closed_form;
 }
@@ -111,10 +111,12 @@ std::vector<Outcome> simulate(const std::vector<PlannedJob>& jobs, const Simulat
   std::vector<Task> tasks;
   tasks.reserve(runs.size());
   for (std::size_t nth = 0; nth < runs.size(); ++nth) {
+    const std::size_t row = runs[nth].row;
+    const auto run = [&, nth, row](const Monitor& monitor) {
+      timings[nth] = run_on(runs[nth].engine, jobs[row], rows[row].timing, monitor);
+    };
     tasks.push_back(
-        {runs[nth].effort.time.value(),
-         [&, nth] { timings[nth] = run_on(runs[nth].engine, jobs[runs[nth].row], rows[runs[nth].row].timing); },
-         static_cast<double>(rows[runs[nth].row].played_messages)});
+        {.work = runs[nth].effort.time.value(), .run = run, .steps = static_cast<double>(rows[row].played_messages)});
   }
   workers.run(std::move(tasks));
 

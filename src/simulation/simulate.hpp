@@ -39,7 +39,7 @@ struct SimulationOptions {
   /// For use inside a task of `workers`.
   [[nodiscard]] SimulationOptions alone() const {
     SimulationOptions options = *this;
-    options.workers = {};
+    options.workers = {.monitor = workers.monitor};
     return options;
   }
 };

@@ -6,13 +6,10 @@
 namespace collsim::test {
 namespace {
 
-std::pair<std::size_t, std::size_t> share_with(const std::map<std::string, std::string>& variables,
-                                               bool at_a_terminal = false) {
-  const Shard shard = shard_of_launcher(
-      [&](const std::string& name) {
-        return variables.contains(name) ? std::optional(variables.at(name)) : std::nullopt;
-      },
-      at_a_terminal);
+std::pair<std::size_t, std::size_t> share_with(const std::map<std::string, std::string>& variables) {
+  const Shard shard = shard_of_launcher([&](const std::string& name) {
+    return variables.contains(name) ? std::optional(variables.at(name)) : std::nullopt;
+  });
   return {shard.number, shard.count};
 }
 
@@ -43,7 +40,6 @@ TEST(Shard, AShellThatALauncherStartedHasAllRuns) {
   EXPECT_THAT(share_with(shell), Pair(0, 1));
   shell.insert({{"OMPI_COMM_WORLD_RANK", "0"}, {"OMPI_COMM_WORLD_SIZE", "2"}});
   EXPECT_THAT(share_with(shell), Pair(0, 2)) << "mpirun, typed into that shell";
-  EXPECT_THAT(share_with({{"PMI_RANK", "2"}, {"PMI_SIZE", "4"}}, true), Pair(0, 1));
 }
 
 }  // namespace

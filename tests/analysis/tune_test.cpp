@@ -4,7 +4,7 @@
 #include "collectives/openmpi_rules.hpp"
 #include "core/text.hpp"
 #include "engines/flow/flow_engine.hpp"
-#include "output/export/export.hpp"
+#include "output/mpi_settings/export.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {

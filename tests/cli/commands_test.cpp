@@ -66,7 +66,7 @@ TEST(Cli, AFallbackIsShownInEveryFormat) {
 
 TEST(Cli, FlagsOverrideTheScenario) {
   const Scratch scratch;
-  scratch.write("machine.yaml", file_text(shipped_platforms.find("ideal")));
+  scratch.write("machine.yaml", file_text(Installation().platforms().find("ideal")));
   const std::string file = scratch.write("s.yaml",
                                          "platform: machine.yaml\nset: {fabric: {link: 2GB/s}}\ncollective: "
                                          "[gather]\nalgorithm: linear\nranks: 4\nsizes: [2000]\n");
@@ -106,7 +106,7 @@ TEST(Cli, ToleranceSetsTheExitStatus) {
 
 TEST(Cli, BadInputSaysWhatToChange) {
   const Scratch scratch;
-  const std::string fdr = file_text(shipped_platforms.find("fdr-fat-tree"));
+  const std::string fdr = file_text(Installation().platforms().find("fdr-fat-tree"));
   const std::string run = "run --collective allgather --sizes 8 ";
   for (const auto& [arguments, advice] : std::vector<std::pair<std::string, std::string>>{
            {run + "--platform " + scratch.write("a.yaml", replaced(fdr, "radix:", "radx:")),
@@ -139,10 +139,10 @@ TEST(Cli, BadInputSaysWhatToChange) {
 }
 
 TEST(Cli, EveryShippedScenarioRuns) {
-  ASSERT_THAT(shipped_scenarios.names(), Not(IsEmpty()));
+  ASSERT_THAT(Installation().scenarios().names(), Not(IsEmpty()));
   const Scratch scratch;
-  for (const std::string& name : shipped_scenarios.names()) {
-    const bool is_sweep = contains(file_text(shipped_scenarios.find(name)), "\nsweep:");
+  for (const std::string& name : Installation().scenarios().names()) {
+    const bool is_sweep = contains(file_text(Installation().scenarios().find(name)), "\nsweep:");
     EXPECT_GT(
         json_of((is_sweep ? "sweep -o " + scratch.path(name) : "run") + " --engine hockney " + name)["rows"].size(), 0)
         << name;

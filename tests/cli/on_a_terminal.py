@@ -22,7 +22,7 @@ def piped(*words: str) -> str:
 def on_terminal(words: list[str], until: str | None = None, **variables: str) -> str:
     ours, theirs = pty.openpty()
     environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm"} | variables
-    child = subprocess.Popen([PROGRAM, *words], stdout=theirs, stderr=theirs, env=environment)
+    child = subprocess.Popen([PROGRAM, *words], stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
     os.close(theirs)
     text = b""
     try:
@@ -47,6 +47,11 @@ class Terminal(unittest.TestCase):
     def test_one_long_row_shows_the_time_left(self) -> None:
         words = ["run", "--collective", "alltoall", "--algorithm", "pairwise", "--ranks", "8192", "--sizes", "64KiB"]
         self.assertRegex(on_terminal(words, until=" left"), r"0 of 1 done, about \d+ (s|min) left")
+
+    def test_a_typed_sweep_has_all_runs_in_a_shell_that_a_launcher_started(self) -> None:
+        words = ["sweep", "fdr-or-edr", "--ranks", "32", "--dry-run", "-o", "unused"]
+        self.assertNotIn("shard", on_terminal(words, PMI_RANK="2", PMI_SIZE="4"))
+        self.assertIn("shard 2/4", on_terminal([*words, "--shard", "2/4"]))
 
     def test_every_help_has_an_example_and_fits(self) -> None:
         commands = re.findall(r"^  ([a-z]+) ", piped("--help"), re.M)

@@ -53,7 +53,7 @@ TEST(Library, MpichIsNodeAware) {
 TEST(Library, EveryShippedOneCoversEveryCollective) {
   for (const std::string name : {"openmpi-1.6", "openmpi-4.1", "mpich"}) {
     for (const CollectiveTraits& kind : all_collectives())
-      EXPECT_TRUE(Library::load(name).covers(kind.id)) << name << ' ' << kind.name;
+      EXPECT_TRUE(Library::load(name, {}).covers(kind.id)) << name << ' ' << kind.name;
   }
 }
 
@@ -80,13 +80,16 @@ TEST(Library, FamilyAndVersionAreInherited) {
                        version ? fmt::format("{}.{}", version->major, version->minor) : "?");
   };
   const Scratch scratch;
-  const auto of_file = [&](const std::string& text) { return identity(Library::load(scratch.write("mine", text))); };
+  const auto of_file = [&](const std::string& text) {
+    return identity(Library::load(scratch.write("mine", text), {}));
+  };
   EXPECT_EQ(of_file("based_on: openmpi-1.6\nname: mpich"), "openmpi 1.6");
   EXPECT_EQ(of_file("based_on: mpich\nversion: 4.10.2"), "mpich 4.10");
   EXPECT_EQ(of_file("based_on: mpich\nfamily: intelmpi"), "intelmpi ?");
   EXPECT_EQ(of_file("1 7 1 2 1 0 6 0 0"), "openmpi 4.1");
-  EXPECT_EQ(identity(Library::load("mpich").with_forced("bcast=linear")), "mpich 3.2");
-  EXPECT_EQ(identity(Library(parse_yaml("stored", to_yaml(Library::load("openmpi-1.6").source())), "")), "openmpi 1.6");
+  EXPECT_EQ(identity(Library::load("mpich", {}).with_forced("bcast=linear")), "mpich 3.2");
+  EXPECT_EQ(identity(Library(parse_yaml("stored", to_yaml(Library::load("openmpi-1.6", {}).source())), "", {})),
+            "openmpi 1.6");
 
   // Files without the keys: a copy under another name, an edited copy that keeps its name, and one that keeps neither.
   const std::string copy =
@@ -106,7 +109,7 @@ TEST(Library, FamilyAndVersionAreInherited) {
 
 TEST(Library, MistakesNameTheLine) {
   const auto error = [](const std::string& rules) {
-    return input_error([&] { Library(parse_yaml("l.yaml", "based_on: mpich\nrules:\n  " + rules), "l"); });
+    return input_error([&] { Library(parse_yaml("l.yaml", "based_on: mpich\nrules:\n  " + rules), "l", {}); });
   };
   EXPECT_THAT(error("bcast: binomal"), AllOf(HasSubstr("l.yaml:3"), HasSubstr("Did you mean 'binomial'?")));
   EXPECT_THAT(error("bcast: [{if: rank < 4, use: linear}, linear]"), HasSubstr("Did you mean 'ranks'?"));

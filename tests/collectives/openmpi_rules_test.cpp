@@ -3,7 +3,7 @@
 
 #include "collectives/openmpi_rules.hpp"
 #include "collectives/registry.hpp"
-#include "output/export/export.hpp"
+#include "output/mpi_settings/export.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -73,7 +73,7 @@ TEST(OpenMpiRules, AreReadBackAsTheyWereWritten) {
     const Choice choice = parse_choice(Collective::Bcast, "chain:segment=24:fanout=5");
     std::ostringstream text;
     write_openmpi_rules(text, {{Collective::Bcast, {{first, below, {{from, end, choice}}}}}}, {"1 2 3"});
-    const Library library = Library::load(folder.write("rules", text.str()));
+    const Library library = Library::load(folder.write("rules", text.str()), {});
     for (const int ranks : {first - 1, first, below - 1, below}) {
       for (const Bytes size : {no_bytes, from, end - Bytes(1), end}) {
         const bool is_inside = ranks >= first && ranks < below && size >= from && size < end;

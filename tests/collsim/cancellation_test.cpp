@@ -18,8 +18,9 @@ void expect_cancelled(const Request& request) {
   const auto stop_when_started = [&](const Progress& /*progress*/) {
     if (++reports == 2) source.request_stop();
   };
-  EXPECT_THROW(static_cast<void>(run(request, {.jobs = 1, .on_progress = stop_when_started, .stop = source.get_token()})),
-               Cancelled);
+  EXPECT_THROW(
+      static_cast<void>(run(request, {.jobs = 1, .on_progress = stop_when_started, .stop = source.get_token()})),
+      Cancelled);
   EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1) << "a child process is left";
 }
 

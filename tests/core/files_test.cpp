@@ -49,10 +49,11 @@ TEST(Process, ArgumentsAreNotInterpreted) {
 TEST(Workers, RunEveryTaskOnceAndPassOnAFailure) {
   std::atomic<int> sum = 0;
   std::vector<Task> tasks;
-  for (int number = 1; number <= 100; ++number) tasks.push_back({1, [&sum, number] { sum += number; }});
+  for (int number = 1; number <= 100; ++number)
+    tasks.push_back({.run = [&sum, number](const Monitor& /*monitor*/) { sum += number; }});
   Workers{4}.run(tasks);
   EXPECT_EQ(sum, 5050);
-  tasks.push_back({1, [] { throw InputError("no"); }});
+  tasks.push_back({.run = [](const Monitor& /*monitor*/) { throw InputError("no"); }});
   EXPECT_EQ(input_error([&] { Workers{4}.run(tasks); }), "no");
 }
 

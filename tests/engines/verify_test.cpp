@@ -107,7 +107,7 @@ TEST(Verify, AnAlgorithmThatLosesRankOrderIsCaught) {
 }
 
 RankValues outputs_of(const std::string& collective, const std::string& op, const std::string& values) {
-  VerifyRequest request{
+  VerifyOptions request{
       .collectives = {parse_collective(collective)}, .algorithm = "auto", .values = parse_rank_values(values)};
   if (!op.empty()) request.ops = {parse_reduce_op(op)};
   const std::vector<Check> checks = verify(request, {});

@@ -4,16 +4,17 @@
 
 #include "core/error.hpp"
 #include "measurements/read.hpp"
-#include "output/read_output.hpp"
+#include "output/documents/documents.hpp"
+#include "output/formats.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {  // NOLINT(readability-identifier-naming)
   using namespace collsim;
   try {
-    Measurements measurements;
+    ReadResult result;
     LineReader lines("input", std::string(data, size));
-    read_measurements(lines, measurements);
+    read_measurements(lines, result.measurements);
     std::ostringstream out;
-    write_measurements(out, measurements, static_cast<Format>(size % 3));
+    find_format(format_names()[size % format_names().size()]).write(out, document_of(result), {});
   } catch (const InputError&) {
     return 0;
   }

@@ -1,4 +1,4 @@
-#include "output/export/export.hpp"
+#include "output/mpi_settings/export.hpp"
 
 #include <nlohmann/json.hpp>
 #include <set>
@@ -35,7 +35,7 @@ void collect_keys(const SelectionTree& tree, std::set<std::string>& keys) {
 /// With every algorithm that an export can name, each on a rank count of its own.
 SelectionTree fullest_selection(MpichReleases releases) {
   RuleTable table;
-  const Library library = Library::load("mpich");
+  const Library library = Library::load("mpich", {});
   for (const CollectiveTraits& kind : all_collectives()) {
     const std::vector<const Algorithm*> algorithms = algorithms_of(Target::Mpich, kind.id, library);
     for (int nth = 0; nth < std::ssize(algorithms) && algorithms.size() > 1; ++nth)

@@ -2,8 +2,9 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "output/imb_text.hpp"
-#include "output/read_output.hpp"
+#include "output/csv/csv.hpp"
+#include "output/documents/documents.hpp"
+#include "output/imb/imb_text.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -79,7 +80,8 @@ TEST(RoundTrip, CsvReadsBackAlsoFromASpreadsheet) {
   EXPECT_TRUE(rc::check([] {
     const std::vector<MadeUp> tables = made_up_tables();
     std::ostringstream csv;
-    write_measurements(csv, read_text(as_imb(tables)), Format::Csv);
+    const ReadResult result{.measurements = read_text(as_imb(tables))};
+    write_csv(csv, document_of(result).sheet);
     assert_same(read_text(csv.str()), tables);
     // A table whose only decimals look like thousands would be ambiguous, and is refused; these have two at most.
     assert_same(read_text("\ufeff" + replaced(replaced(replaced(csv.str(), ",", ";"), ".", ","), "\n", "\r\n")),

@@ -19,8 +19,8 @@ TEST(Platform, FdrHasItsDataRate) {
 }
 
 TEST(Platform, EveryShippedOneLoads) {
-  ASSERT_THAT(shipped_platforms.names(), Contains("ideal"));
-  for (const std::string& name : shipped_platforms.names()) EXPECT_EQ(make_platform(name).name, name);
+  ASSERT_THAT(Installation().platforms().names(), Contains("ideal"));
+  for (const std::string& name : Installation().platforms().names()) EXPECT_EQ(make_platform(name).name, name);
 }
 
 TEST(Platform, OversubscriptionIsARatioOrPorts) {

@@ -15,13 +15,13 @@ Platform make_platform(const std::string& name, const std::vector<std::string>& 
   std::vector<Override> overrides;
   overrides.reserve(set.size());
   for (const std::string& change : set) overrides.push_back(parse_override(change));
-  return load_platform(name, overrides);
+  return load_platform(name, overrides, {});
 }
 
 CollectiveJob make_job(const JobSpec& spec) {
   static std::map<std::string, std::shared_ptr<const Library>> libraries;
   std::shared_ptr<const Library>& library = libraries[spec.library];
-  if (!library) library = std::make_shared<const Library>(Library::load(spec.library));
+  if (!library) library = std::make_shared<const Library>(Library::load(spec.library, {}));
   const Site site = make_site(std::make_shared<const Platform>(make_platform(spec.platform, spec.set)),
                               {.ranks = spec.ranks, .ranks_per_node = spec.ppn}, library);
   const Operation operation{.collective = parse_collective(spec.collective), .bytes = spec.bytes, .root = spec.root};

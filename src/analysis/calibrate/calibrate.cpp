@@ -26,7 +26,8 @@ class Calibrator {
         options_(options),
         workers_(options.runs.simulation.workers),
         model_(evidence.platform,
-               std::make_shared<const Library>(Library::load(evidence.library.value_or(std::string(default_library))))),
+               std::make_shared<const Library>(Library::load(evidence.library.value_or(std::string(default_library)),
+                                                             evidence.platform.installation))),
         fit_(free_parameters(), workers_) {}
 
   CalibratedPlatform run() {

@@ -59,13 +59,13 @@ std::vector<double> Model::residuals(std::span<const Probe> probes, const Worker
     job.program.choice = probe.choice;
     job.program.calls = probe.calls;
     job.program.most_rounds = probe.most_rounds;
-    tasks.push_back({probe.effort.value(), [job, &observation, &residual = residuals[nth++]] {
-                       const Timing timing = run_whole(job, run_on_flow);
+    tasks.push_back({probe.effort.value(), [job, &observation, &residual = residuals[nth++]](const Monitor& monitor) {
+                       const Timing timing = run_whole(job, run_on_flow, monitor);
                        const Seconds time = observation.experiment.has_means ? timing.mean : timing.max;
                        residual = std::log(observation.time / std::max(time, Seconds(1e-9)));
                      }});
   }
-  Workers{workers.jobs}.run(std::move(tasks));
+  Workers{.jobs = workers.jobs, .monitor = workers.monitor}.run(std::move(tasks));
   return residuals;
 }
 

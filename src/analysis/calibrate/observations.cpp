@@ -144,7 +144,7 @@ Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions opti
   for (int number = 0; const ComparedTable& table : validation.tables) {
     require_consistent(table);
     const Experiment experiment = experiment_of(table, options, evidence);
-    libraries.insert(recorded_library(table.table));
+    libraries.insert(recorded_library(table.table, evidence.platform.installation));
     evidence.is_simulated = evidence.is_simulated && table.table.run->simulated;
     for (const ComparedRow& row : table.rows) {
       // Libraries take short cuts at 0 bytes.

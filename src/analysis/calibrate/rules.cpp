@@ -201,11 +201,11 @@ struct Inference {
 
 Inference infer_rules(const Model& model, const std::vector<Observation>& observations, double scale, Seconds budget,
                       const Workers& workers) {
-  std::vector<Library> libraries{Library::load(std::string(default_library))};
-  for (const std::string& name : shipped_libraries.names()) {
-    if (name != default_library) libraries.push_back(Library::load(name));
+  std::vector<Library> libraries{Library::load(std::string(default_library), model.library()->installation())};
+  for (const std::string& name : model.library()->installation().libraries().names()) {
+    if (name != default_library) libraries.push_back(Library::load(name, model.library()->installation()));
   }
-  const Library base = Library::load(std::string(base_of_inferred_rules));
+  const Library base = Library::load(std::string(base_of_inferred_rules), model.library()->installation());
   std::map<Collective, Lineup> lineups;
   for (const Observation& observation : observations) {
     const Collective collective = observation.experiment.collective;
@@ -260,8 +260,8 @@ Setting infer_barrier(const Model& model, std::vector<Observation> observations,
   std::ranges::copy_if(observations, std::back_inserter(barriers), is_barrier);
   std::erase_if(observations, is_barrier);
   std::vector<Setting> candidates;
-  for (const std::string& name : shipped_libraries.names())
-    candidates.push_back(Library::load(name).source().at("rules").at("barrier"));
+  for (const std::string& name : model.library()->installation().libraries().names())
+    candidates.push_back(Library::load(name, model.library()->installation()).source().at("rules").at("barrier"));
   for (const Algorithm* algorithm : algorithms_for(Collective::Barrier)) {
     if (!algorithm->is_hierarchical() && can_be_a_rule({algorithm}))
       candidates.push_back(text_setting(std::string(algorithm->name)));
@@ -270,7 +270,8 @@ Setting infer_barrier(const Model& model, std::vector<Observation> observations,
   for (const Setting& candidate : candidates) {
     Setting source = model.library()->source();
     source.assign("rules.barrier", candidate);
-    const Model trial = model.with(std::make_shared<const Library>(source, "inferred"));
+    const Model trial =
+        model.with(std::make_shared<const Library>(source, "inferred", model.library()->installation()));
     std::vector<Probe> probes;
     probes.reserve(barriers.size());
     for (const Observation& observation : barriers)
@@ -290,12 +291,13 @@ std::shared_ptr<const Library> infer_library(const Model& model, const std::vect
   Setting source = model.library()->source();
   const bool is_precise = scale < precise_scale;
   if (is_precise) source.assign("rules.barrier", infer_barrier(model, observations, scale, workers));
-  Inference found = infer_rules(model.with(std::make_shared<const Library>(source, "inferred")), observations, scale,
-                                inference_budget, workers);
+  Inference found =
+      infer_rules(model.with(std::make_shared<const Library>(source, "inferred", model.library()->installation())),
+                  observations, scale, inference_budget, workers);
   // A known library also says how its choices move at larger scales, so it wins unless it is clearly worse.
   if (found.shipped_loss <= 1.1 * found.loss + 3) return found.best_shipped;
   if (is_precise) found.rules.assign("rules.barrier", source.at("rules").at("barrier"));
-  return std::make_shared<const Library>(found.rules, "inferred");
+  return std::make_shared<const Library>(found.rules, "inferred", model.library()->installation());
 }
 
 }  // namespace collsim

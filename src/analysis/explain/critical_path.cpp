@@ -146,10 +146,10 @@ PathParts PathParts::scaled(double factor) const {
   return parts;
 }
 
-Dissection dissect(const CollectiveJob& job) {
+Dissection dissect(const CollectiveJob& job, const Monitor& monitor) {
   const std::shared_ptr<const Machine> machine = JobView(job).loaded_machine();
   PathTracker tracker(*machine);
-  observe_on_flow(job, tracker);
+  observe_on_flow(job, tracker, monitor);
   return tracker.result(job.program.calls, traits(job.program.operation.collective).time_divisor);
 }
 

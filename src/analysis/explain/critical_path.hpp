@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/parallel.hpp"
 #include "programs/job.hpp"
 
 namespace collsim {
@@ -35,6 +36,6 @@ struct Dissection {
 };
 
 /// Runs the job on flow. Memory follows the ranks and the messages in flight.
-[[nodiscard]] Dissection dissect(const CollectiveJob& job);
+[[nodiscard]] Dissection dissect(const CollectiveJob& job, const Monitor& monitor = {});
 
 }  // namespace collsim

@@ -102,10 +102,10 @@ void find_verdict(Explanation& explanation) {
           : fmt::format("; links 10% faster would save {}{:.0f}%", is_network ? "" : "only ", 100 * faster));
 }
 
-void dissect_row(Explanation& explanation, Seconds& own_time) {
+void dissect_row(Explanation& explanation, Seconds& own_time, const Monitor& monitor) {
   const CollectivePrediction& prediction = explanation.row->prediction;
   const CollectiveJob& job = prediction.job;
-  const Dissection dissection = dissect(job);
+  const Dissection dissection = dissect(job, monitor);
   own_time = dissection.parts.total();
   // The row's time may be smpi's, a sample's scaled up, or corrected.
   const double scale = own_time > Seconds(0) ? prediction.timing.max / own_time : 0;
@@ -144,17 +144,22 @@ std::vector<Explanation> explain(const std::vector<const StudyRow*>& rows, const
     const Effort effort = effort_of_run(job);
     efforts.push_back({2.0 * effort.time, 2 * effort.memory});
     tasks.push_back(
-        {efforts.back().time.value(), [&explanation, &time = own_times[nth]] { dissect_row(explanation, time); }});
+        {.work = efforts.back().time.value(), .run = [&explanation, &time = own_times[nth]](const Monitor& monitor) {
+           dissect_row(explanation, time, monitor);
+         }});
     for (const Lever& lever : all_levers()) {
       efforts.push_back(effort);
-      tasks.push_back({effort.time.value(), [&job, &lever, &time = times_with_more[nth][index(lever.id)]] {
+      tasks.push_back({.work = effort.time.value(),
+                       .run = [&job, &lever, &time = times_with_more[nth][index(lever.id)]](const Monitor& monitor) {
                          Platform platform = job.machine->platform();
                          lever.scale(platform, more);
-                         time = run_on_flow(job.on(platform)).max;
+                         time = run_on_flow(job.on(platform), monitor).max;
                        }});
     }
   }
-  Workers{require_feasible(efforts, options), options.workers.on_progress}.run(std::move(tasks));
+  Workers workers = options.workers;
+  workers.jobs = require_feasible(efforts, options);
+  workers.run(std::move(tasks));
   for (std::size_t nth = 0; nth < all.size(); ++nth) {
     for (const Lever& lever : all_levers()) {
       const Seconds time = times_with_more[nth][index(lever.id)];

@@ -86,10 +86,10 @@ std::vector<Rank> parse_rank_ranges(std::string_view text, int ranks) {
   return {chosen.begin(), chosen.end()};
 }
 
-Timeline record_timeline(const CollectiveJob& job, std::vector<Rank> ranks) {
+Timeline record_timeline(const CollectiveJob& job, std::vector<Rank> ranks, const Monitor& monitor) {
   Timeline timeline{std::move(ranks)};
   TimelineRecorder recorder(timeline, job.machine->placement().ranks());
-  observe_on_flow(job, recorder);
+  observe_on_flow(job, recorder, monitor);
   return timeline;
 }
 

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/parallel.hpp"
 #include "programs/job.hpp"
 
 namespace collsim {
@@ -41,6 +42,6 @@ struct Timeline {
 /// Ranks and ranges of them, as in `0-15,512`; ascending. Throws InputError.
 [[nodiscard]] std::vector<Rank> parse_rank_ranges(std::string_view text, int ranks);
 /// Runs the job on flow.
-[[nodiscard]] Timeline record_timeline(const CollectiveJob& job, std::vector<Rank> ranks);
+[[nodiscard]] Timeline record_timeline(const CollectiveJob& job, std::vector<Rank> ranks, const Monitor& monitor);
 
 }  // namespace collsim

@@ -45,8 +45,8 @@ class ClosedForm {
       throw InputError("{}:{}: the file does not say how many ranks ran {}; give --ranks", table.file, table.line,
                        table.benchmark);
     const std::string library =
-        options.library.value_or(recorded_library(table).value_or(std::string(default_library)));
-    library_ = std::make_shared<const Library>(Library::load(library));
+        options.library.value_or(recorded_library(table, options.installation).value_or(std::string(default_library)));
+    library_ = std::make_shared<const Library>(Library::load(library, options.installation));
     world_ = std::make_shared<const Communicator>(
         std::make_shared<const Placement>(Placement::block(*table.ranks, table.run->ranks_per_node.value_or(1))));
     is_vector_ = sizes_are_vectors(table, recorded_method(table).value_or(Method::Imb));

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/fit/piecewise.hpp"
+#include "core/installation.hpp"
 #include "measurements/measurements.hpp"
 
 namespace collsim {
@@ -13,6 +14,7 @@ struct FitOptions {
   std::optional<std::string> library;
   std::optional<std::string> algorithm;
   std::vector<Bytes> predict_at;
+  Installation installation;
 };
 
 struct Residual {

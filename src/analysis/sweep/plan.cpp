@@ -8,7 +8,6 @@
 
 #include "analysis/study.hpp"
 #include "analysis/sweep/model_version.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
 #include "engines/smpi/protocol.hpp"
@@ -85,9 +84,10 @@ std::string key_of(const JobView& job, const Scenario& scenario) {
 
 class SweepPlanner {
  public:
-  SweepPlanner(const std::string& file, const Setting& flags, const std::vector<Override>& overrides)
-      : file_(file), flags_(flags), overrides_(overrides) {
-    const Setting settings = load_yaml(shipped_scenarios.find(file));
+  SweepPlanner(const Installation& installation, const std::string& file, const Setting& flags,
+               const std::vector<Override>& overrides)
+      : installation_(installation), file_(file), flags_(flags), overrides_(overrides) {
+    const Setting settings = load_yaml(installation.scenarios().find(file));
     axes_ = read_axes(settings, work_);
     seeds_ = read_seeds(settings.find("seeds"));
     for (const Axis& axis : axes_) {
@@ -136,7 +136,7 @@ class SweepPlanner {
       line.is_baseline = line.is_baseline && chosen == axes_[nth].baseline;
     }
     try {
-      const Scenario scenario = read_scenario(file_, flags_, overrides_, values);
+      const Scenario scenario = read_scenario(installation_, file_, flags_, overrides_, values);
       const std::size_t first_line = plan_.lines.size();
       if (seeds_.empty() || !scenario.platform.is_random()) add_scenario(scenario, line, first_line);
       for (std::size_t nth = 0; nth < seeds_.size() && scenario.platform.is_random(); ++nth) {
@@ -197,6 +197,7 @@ class SweepPlanner {
     require_within_limit(++planned_);
   }
 
+  const Installation& installation_;
   const std::string& file_;
   const Setting& flags_;
   const std::vector<Override>& overrides_;
@@ -211,8 +212,9 @@ class SweepPlanner {
 
 }  // namespace
 
-SweepPlan plan_sweep(const std::string& file, const Setting& flags, const std::vector<Override>& overrides) {
-  return SweepPlanner(file, flags, overrides).plan();
+SweepPlan plan_sweep(const Installation& installation, const std::string& file, const Setting& flags,
+                     const std::vector<Override>& overrides) {
+  return SweepPlanner(installation, file, flags, overrides).plan();
 }
 
 }  // namespace collsim

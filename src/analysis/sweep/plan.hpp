@@ -49,7 +49,7 @@ struct SweepPlan {
 };
 
 /// Builds every variant once, so that a mistake in any of them shows before the first run. Throws InputError.
-[[nodiscard]] SweepPlan plan_sweep(const std::string& file, const Setting& flags,
+[[nodiscard]] SweepPlan plan_sweep(const Installation& installation, const std::string& file, const Setting& flags,
                                    const std::vector<Override>& overrides);
 
 }  // namespace collsim

@@ -56,8 +56,7 @@ Shard parse_shard(std::string_view text) {
   return {static_cast<std::size_t>(parse_count(parts[0], 0, count) % count), static_cast<std::size_t>(count)};
 }
 
-Shard shard_of_launcher(const Environment& environment, bool reads_a_terminal) {
-  if (reads_a_terminal) return {};
+Shard shard_of_launcher(const Environment& environment) {
   const Shard element = array_element_of(environment);
   const Shard task = task_of(environment);
   return {element.number + element.count * task.number, element.count * task.count};

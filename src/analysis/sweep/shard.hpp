@@ -21,8 +21,7 @@ struct Shard {
 
 using Environment = std::function<std::optional<std::string>(const std::string& name)>;
 
-/// From the variables that mpirun, srun and Slurm's job arrays set. A shell that a launcher started passes them on to
-/// commands that no other task runs, so a command at a terminal has all the runs. Throws InputError.
-[[nodiscard]] Shard shard_of_launcher(const Environment& environment, bool reads_a_terminal = false);
+/// From the variables that mpirun, srun and Slurm's job arrays set. Throws InputError.
+[[nodiscard]] Shard shard_of_launcher(const Environment& environment);
 
 }  // namespace collsim

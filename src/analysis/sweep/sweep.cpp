@@ -19,12 +19,12 @@ constexpr double least_busy_share = 0.3;
 constexpr double blame_factor = 1.1;
 
 /// Of a variant of a job that has been run, so it is not refused.
-Seconds time_of_variant(const CollectiveJob& job) {
-  return simulate(job, {.engine = Engine::Flow, .force = true}).timing.max;
+Seconds time_of_variant(const CollectiveJob& job, const Monitor& monitor) {
+  return simulate(job, {.engine = Engine::Flow, .workers = {.monitor = monitor}, .force = true}).timing.max;
 }
 
 /// By experiment: does unlimited bandwidth between switches help, and if so, would better routes have done?
-void find_bottleneck(const CollectivePrediction& prediction, RunRecord& record) {
+void find_bottleneck(const CollectivePrediction& prediction, RunRecord& record, const Monitor& monitor) {
   const CollectiveJob& job = prediction.job;
   const Network& network = job.machine->network();
   const Seconds time = prediction.simulated.timing.max;
@@ -32,14 +32,14 @@ void find_bottleneck(const CollectivePrediction& prediction, RunRecord& record) 
   record.bound = bound.time * prediction.correction();
   record.bottleneck = bound.time > time * least_busy_share ? bound.resource : "latency and waiting";
   if (network.fabric.switch_count() == 1 || time <= bound.time * blame_factor) return;
-  if (time <=
-      time_of_variant(job.on(std::make_shared<const Machine>(job.machine->with_boundless_fabric()))) * blame_factor)
+  if (time <= time_of_variant(job.on(std::make_shared<const Machine>(job.machine->with_boundless_fabric())), monitor) *
+                  blame_factor)
     return;
   record.bottleneck = name_of_inner_links(*job.machine);
   if (network.rule == RoutingRule::Adaptive || !fits_routing_tables(network.fabric)) return;
   Platform adaptive = job.machine->platform();
   adaptive.fabric.routing = RoutingRule::Adaptive;
-  const Seconds spread = time_of_variant(job.on(adaptive));
+  const Seconds spread = time_of_variant(job.on(adaptive), monitor);
   record.spread = spread * prediction.correction();
   if (time > spread * blame_factor) record.bottleneck = "routing collisions";
 }
@@ -131,9 +131,9 @@ void compare(std::span<SweepRow> rows) {
 
 }  // namespace
 
-RunRecord perform_run(const SweepPlan& plan, const SweepRun& run, bool force) {
+RunRecord perform_run(const SweepPlan& plan, const SweepRun& run, bool force, const Monitor& monitor) {
   const Scenario& scenario = plan.scenarios[run.scenario];
-  const SimulationOptions options = scenario.options({}, force);
+  const SimulationOptions options = scenario.options({.monitor = monitor}, force);
   Workbench bench(scenario.platform);
   if (scenario.workload) {
     const Site& site = bench.site(run.layout, scenario.library);
@@ -147,7 +147,7 @@ RunRecord perform_run(const SweepPlan& plan, const SweepRun& run, bool force) {
   record.algorithm = to_string(job.program.decision().actual);
   if (scenario.engine != Engine::Hockney && prediction.job.program.calls_are_apart() &&
       !prediction.simulated.is_approximate)
-    find_bottleneck(prediction, record);
+    find_bottleneck(prediction, record, monitor);
   return record;
 }
 

@@ -11,7 +11,7 @@
 namespace collsim {
 
 /// Simulates one run and finds its bottleneck. With `force`, also one that would take hours.
-[[nodiscard]] RunRecord perform_run(const SweepPlan& plan, const SweepRun& run, bool force);
+[[nodiscard]] RunRecord perform_run(const SweepPlan& plan, const SweepRun& run, bool force, const Monitor& monitor);
 
 /// A line of the plan with its results.
 struct SweepRow {

@@ -11,7 +11,7 @@
 namespace collsim {
 namespace {
 
-/// A file that suits MPICH 4.0 and later can only have a flat barrier; output/export/mpich_tree.cpp says why.
+/// A file that suits MPICH 4.0 and later can only have a flat barrier; output/mpi_settings/mpich_tree.cpp says why.
 void use_flat_barrier(TunedLibrary& tuned, const SimulationOptions& options) {
   tuned.rules.erase(Collective::Barrier);
   const Choice flat = parse_choice(Collective::Barrier, "dissemination");
@@ -32,7 +32,7 @@ void apply_mpich_limits(TunedLibrary& tuned, const SimulationOptions& options) {
         "The file suits MPICH 4.0 to 5.0, and for that its barrier and nonblocking collectives are flat. To keep "
         "them two-level on 4.1 or later, give a --library file with 'based_on: mpich' and 'version: 4.1'.");
   }
-  const Library in_file = Library::load("mpich");
+  const Library in_file = Library::load("mpich", tuned.library().installation());
   for (const TunedPoint& point : tuned.points) {
     if (point.is_changed || point.usual.choice == in_file.choose(point.job.program.shape())) continue;
     add_once(tuned.notes,

@@ -76,7 +76,8 @@ class Tuner {
       std::vector<Task> tasks;
       for (TunedPoint& point : result_.points) {
         if (follows_other_rules(point, result_.target) != is_composed) continue;
-        tasks.push_back({std::pow(ranks_at(point), 2), [&] { search_at(point, library); }});
+        tasks.push_back({.work = std::pow(ranks_at(point), 2),
+                         .run = [&](const Monitor& /*monitor*/) { search_at(point, library); }});
       }
       options_.workers.run(std::move(tasks));
       make_rules();

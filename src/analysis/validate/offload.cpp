@@ -21,7 +21,7 @@ bool can_be_offloaded(Collective collective) {
 ComparedRow with_best_algorithm(const ComparedRow& row, SimulationOptions options) {
   ComparedRow best = row;
   const Engine finest = options.engine == Engine::Hockney ? Engine::Hockney : Engine::Flow;
-  options.workers = {};
+  options = options.alone();
   for (const Choice& choice : fitting_choices(row.prediction.job.program.shape())) {
     CollectiveJob job = row.prediction.job;
     job.program.choice = choice;

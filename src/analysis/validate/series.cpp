@@ -5,7 +5,6 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/quantity.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
@@ -95,8 +94,8 @@ std::optional<Method> recorded_method(const MeasuredTable& table) {
   return sync == "off" || sync == "0" || sync == "no" || sync == "disable" ? Method::Imb3 : Method::Imb;
 }
 
-std::optional<std::string> recorded_library(const MeasuredTable& table) {
-  const std::vector<std::string> shipped = shipped_libraries.names();
+std::optional<std::string> recorded_library(const MeasuredTable& table, const Installation& installation) {
+  const std::vector<std::string> shipped = installation.libraries().names();
   if (std::ranges::find(shipped, table.run->library) == shipped.end()) return std::nullopt;
   return table.run->library;
 }

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/installation.hpp"
 #include "measurements/measurements.hpp"
 #include "programs/job.hpp"
 
@@ -33,7 +34,7 @@ struct Series {
 
 /// What the file itself says, or its banner and command line imply.
 [[nodiscard]] std::optional<Method> recorded_method(const MeasuredTable& table);
-[[nodiscard]] std::optional<std::string> recorded_library(const MeasuredTable& table);
+[[nodiscard]] std::optional<std::string> recorded_library(const MeasuredTable& table, const Installation& installation);
 /// Whether the sizes of a Reduce_scatter or Reduce_scatter_block are its whole vector; the method decides where the
 /// file does not.
 [[nodiscard]] bool sizes_are_vectors(const MeasuredTable& table, Method method);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "platform/platform_file.hpp"
 
@@ -109,7 +108,8 @@ std::string guess_method_and_library(const std::vector<ComparedTable*>& tables, 
     Method method;
     std::string library;
   };
-  std::vector<std::string> libraries = options.library ? std::vector{*options.library} : shipped_libraries.names();
+  std::vector<std::string> libraries =
+      options.library ? std::vector{*options.library} : bench.platform().installation.libraries().names();
   std::ranges::stable_partition(libraries, [](const std::string& name) { return name == default_library; });
   const auto adopt = [&](const Guess& guess) {
     for (ComparedTable* table : tables) {
@@ -194,7 +194,7 @@ void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const Validate
     const std::optional<std::string> library = options.library ? options.library
                                                : bench.calibrated_method()
                                                    ? std::optional(std::string(platforms_library))
-                                                   : recorded_library(table);
+                                                   : recorded_library(table, options.platform.installation);
     setup.layout = layout_of(compared, bench.platform(), ranks_per_node, assumptions);
     setup.layout_is_known = ranks_per_node || bench.platform().placement.lists_each_rank();
     setup.library_is_known = library.has_value();

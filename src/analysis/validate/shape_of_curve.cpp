@@ -1,7 +1,6 @@
 #include <cmath>
 
 #include "analysis/validate/diagnosis.hpp"
-#include "core/files.hpp"
 #include "core/quantity.hpp"
 #include "programs/traffic.hpp"
 
@@ -77,7 +76,8 @@ std::optional<Cause> protocol_change(const CollectiveJob& below, const Collectiv
 Cause cause_of_jump(const CollectiveJob& below, const CollectiveJob& above, bool library_is_known, Workbench& bench) {
   if (const std::optional<Cause> cause = algorithm_change(below, above, *below.program.library)) return *cause;
   if (const std::optional<Cause> cause = protocol_change(below, above)) return *cause;
-  for (const std::string& name : library_is_known ? std::vector<std::string>() : shipped_libraries.names()) {
+  for (const std::string& name :
+       library_is_known ? std::vector<std::string>() : bench.platform().installation.libraries().names()) {
     if (const std::optional<Cause> cause = algorithm_change(below, above, *bench.library(name))) {
       return {cause->kind, fmt::format("The assumed library has no threshold there, but {}", cause->text)};
     }

@@ -66,26 +66,26 @@ RankValues parse_rank_values(std::string_view text) {
   return values;
 }
 
-Trial trial_of_values(const VerifyRequest& request, Collective collective) {
+Trial trial_of_values(const VerifyOptions& options, Collective collective) {
   if (collective == Collective::Barrier) throw InputError("--values: a barrier moves no values");
-  const ReduceOp op = request.ops.empty() ? ReduceOp::Sum : request.ops.front();
-  const Datatype& type = request.type != nullptr ? *request.type : natural_type(op, request.values);
+  const ReduceOp op = options.ops.empty() ? ReduceOp::Sum : options.ops.front();
+  const Datatype& type = options.type != nullptr ? *options.type : natural_type(op, options.values);
   if (traits(collective).reduces) require_allowed(op, type);
   Data element(type.size.value());
-  for (const std::vector<std::string>& array : request.values) {
+  for (const std::vector<std::string>& array : options.values) {
     for (const std::string& value : array)
       flag_setting("--values", value).as([&](std::string_view text) { type.parse(text, 0, element.data()); });
   }
-  Trial trial{{.collective = collective, .root = request.root.value_or(0), .element = type.size},
+  Trial trial{{.collective = collective, .root = options.root.value_or(0), .element = type.size},
               {},
               &type,
               op,
-              request.values};
+              options.values};
   size_operation(trial);
   if (collective == Collective::Scatter || collective == Collective::Scatterv) {
-    trial.values.assign(request.values.size(), {});
+    trial.values.assign(options.values.size(), {});
     std::vector<std::string>& of_root = trial.values[trial.operation.root];
-    for (const std::vector<std::string>& array : request.values)
+    for (const std::vector<std::string>& array : options.values)
       of_root.insert(of_root.end(), array.begin(), array.end());
   }
   return trial;

@@ -9,6 +9,6 @@ namespace collsim {
 
 /// The trial, but for its algorithm, in which each rank starts with its values; for a scatter, they are what the root
 /// has for each rank. Throws InputError if they do not suit the collective or the type.
-[[nodiscard]] Trial trial_of_values(const VerifyRequest& request, Collective collective);
+[[nodiscard]] Trial trial_of_values(const VerifyOptions& options, Collective collective);
 
 }  // namespace collsim

@@ -30,8 +30,8 @@ std::shared_ptr<const Counts> uneven_counts(Collective collective, int ranks, in
 /// The trials at one rank count.
 class TrialPlanner {
  public:
-  TrialPlanner(const VerifyRequest& request, const Site& site)
-      : request_(request), site_(site), ranks_(site.machine->placement().ranks()) {}
+  TrialPlanner(const VerifyOptions& options, const Site& site)
+      : options_(options), site_(site), ranks_(site.machine->placement().ranks()) {}
 
   void add(Collective collective, std::vector<Trial>& into) const {
     for (const auto& [op, type] : pairings(collective)) {
@@ -42,7 +42,7 @@ class TrialPlanner {
                       type,
                       op};
           add_algorithms(trial, into);
-          if (!traits(collective).uneven || count == 0 || request_.count) continue;
+          if (!traits(collective).uneven || count == 0 || options_.count) continue;
           trial.operation.counts = uneven_counts(collective, ranks_, count, type->size);
           trial.operation.bytes = trial.operation.counts->mean();
           add_algorithms(trial, into);
@@ -65,13 +65,13 @@ class TrialPlanner {
  private:
   [[nodiscard]] std::vector<std::pair<ReduceOp, const Datatype*>> pairings(Collective collective) const {
     if (!traits(collective).reduces)
-      return {{ReduceOp::Sum, request_.type != nullptr ? request_.type : &find_datatype("int")}};
-    if (request_.ops.empty() && request_.type == nullptr)
+      return {{ReduceOp::Sum, options_.type != nullptr ? options_.type : &find_datatype("int")}};
+    if (options_.ops.empty() && options_.type == nullptr)
       return {{ReduceOp::Sum, &find_datatype("int")}, {ReduceOp::Concat, &find_datatype("digits")}};
     std::vector<std::pair<ReduceOp, const Datatype*>> pairs;
-    for (const ReduceOp op : request_.ops.empty() ? all_reduce_ops() : request_.ops) {
+    for (const ReduceOp op : options_.ops.empty() ? all_reduce_ops() : options_.ops) {
       for (const Datatype& type : all_datatypes()) {
-        if (allows(op, type) && (request_.type == nullptr || request_.type == &type)) pairs.emplace_back(op, &type);
+        if (allows(op, type) && (options_.type == nullptr || options_.type == &type)) pairs.emplace_back(op, &type);
       }
     }
     return pairs;
@@ -81,7 +81,7 @@ class TrialPlanner {
   /// each rank anyway, so for those a few elements do.
   [[nodiscard]] std::set<int> counts(Collective collective) const {
     if (collective == Collective::Barrier) return {0};
-    if (request_.count) return {*request_.count};
+    if (options_.count) return {*options_.count};
     if (traits(collective).blocked) return {0, 3};
     return {0, 1, ranks_ - 1, 2 * ranks_, 5 * ranks_ + (ranks_ + 1) / 2};
   }
@@ -89,14 +89,14 @@ class TrialPlanner {
   /// In a barrier the root is the rank that comes late.
   [[nodiscard]] std::set<int> roots(Collective collective) const {
     if (!traits(collective).rooted && collective != Collective::Barrier) return {0};
-    if (request_.root) return {*request_.root};
+    if (options_.root) return {*options_.root};
     return {0, 1 % ranks_, ranks_ / 2, ranks_ - 1};
   }
 
   [[nodiscard]] std::vector<Choice> choices(const Shape& shape, const Trial& trial) const {
     const bool needs_order = traits(shape.collective).reduces && trial.op == ReduceOp::Concat;
     std::vector<Choice> found;
-    if (same_name(request_.algorithm, "all")) {
+    if (same_name(options_.algorithm, "all")) {
       for (const Algorithm* algorithm : algorithms_for(shape.collective)) {
         if ((!fits(*algorithm, ranks_) && algorithm->fallback.empty()) || (needs_order && !algorithm->keeps_order))
           continue;
@@ -107,11 +107,11 @@ class TrialPlanner {
       }
       return found;
     }
-    const bool is_automatic = same_name(request_.algorithm, "auto");
+    const bool is_automatic = same_name(options_.algorithm, "auto");
     const Choice choice =
-        is_automatic ? shape.library->choose(shape) : parse_choice(shape.collective, request_.algorithm);
+        is_automatic ? shape.library->choose(shape) : parse_choice(shape.collective, options_.algorithm);
     if (!needs_order || choice.algorithm->keeps_order) return {choice};
-    if (request_.ops != std::vector{ReduceOp::Concat}) return {};
+    if (options_.ops != std::vector{ReduceOp::Concat}) return {};
     std::vector<std::string> names;
     for (const Algorithm* algorithm : algorithms_for(shape.collective)) {
       if (algorithm->keeps_order && is_automatic) return {{algorithm, algorithm->defaults}};
@@ -126,65 +126,67 @@ class TrialPlanner {
     return {has.segment ? 2 * element : no_bytes, has.radix ? 3 : 0, has.fanout ? 3 : 0, has.window ? 2 : 0};
   }
 
-  const VerifyRequest& request_;
+  const VerifyOptions& options_;
   const Site& site_;
   int ranks_;
 };
 
-std::vector<Collective> collectives_to_check(const VerifyRequest& request) {
-  std::vector<Collective> collectives = request.collectives;
+std::vector<Collective> collectives_to_check(const VerifyOptions& options) {
+  std::vector<Collective> collectives = options.collectives;
   for (const Collective collective : collectives) {
     if (traits(collective).pattern)
       throw InputError("--collective: {} is a benchmark pattern with no result to check", traits(collective).name);
-    if (!request.ops.empty() && !traits(collective).reduces)
+    if (!options.ops.empty() && !traits(collective).reduces)
       throw InputError("--op: {} does not reduce", traits(collective).name);
   }
   if (!collectives.empty()) return collectives;
-  const bool any_algorithm = same_name(request.algorithm, "all") || same_name(request.algorithm, "auto");
+  const bool any_algorithm = same_name(options.algorithm, "all") || same_name(options.algorithm, "auto");
   for (const CollectiveTraits& kind : all_collectives()) {
     const auto is_named = [&](const Algorithm* algorithm) {
-      return same_name(algorithm->name, split(request.algorithm, ':').front());
+      return same_name(algorithm->name, split(options.algorithm, ':').front());
     };
-    if (!kind.pattern && (request.ops.empty() || kind.reduces) &&
+    if (!kind.pattern && (options.ops.empty() || kind.reduces) &&
         (any_algorithm || std::ranges::any_of(algorithms_for(kind.id), is_named))) {
       collectives.push_back(kind.id);
     }
   }
   if (collectives.empty())
-    throw InputError("--algorithm: no collective has {}; see 'collsim list algorithms'", quote(request.algorithm));
+    throw InputError("--algorithm: no collective has {}; see 'collsim list algorithms'", quote(options.algorithm));
   return collectives;
 }
 
 }  // namespace
 
-std::vector<Check> verify(const VerifyRequest& request, const Workers& workers) {
-  if (request.ops.size() == 1 && request.type != nullptr) require_allowed(request.ops.front(), *request.type);
-  const std::vector<Collective> collectives = collectives_to_check(request);
-  std::vector<int> rank_counts = request.ranks.empty() ? std::vector{1, 2, 3, 4, 5, 6, 7, 8, 12, 13} : request.ranks;
-  if (!request.values.empty()) rank_counts = {static_cast<int>(request.values.size())};
-  Workbench bench(load_platform("ideal", {parse_override(fmt::format("node.cores={}", request.ranks_per_node))}));
+std::vector<Check> verify(const VerifyOptions& options, const Workers& workers) {
+  if (options.ops.size() == 1 && options.type != nullptr) require_allowed(options.ops.front(), *options.type);
+  const std::vector<Collective> collectives = collectives_to_check(options);
+  std::vector<int> rank_counts = options.ranks.empty() ? std::vector{1, 2, 3, 4, 5, 6, 7, 8, 12, 13} : options.ranks;
+  if (!options.values.empty()) rank_counts = {static_cast<int>(options.values.size())};
+  Workbench bench(load_platform("ideal", {parse_override(fmt::format("node.cores={}", options.ranks_per_node))},
+                                options.installation));
 
   std::vector<std::vector<Check>> batches(rank_counts.size());
   std::vector<Task> tasks;
   for (std::size_t nth = 0; nth < rank_counts.size(); ++nth) {
     const int ranks = rank_counts[nth];
-    if (request.root >= ranks)
-      throw InputError("--root: {} is not one of {}", request.root.value_or(0), counted(ranks, "rank"));
-    const Site site = bench.site({.ranks = ranks, .ranks_per_node = request.ranks_per_node}, request.library);
-    const TrialPlanner planner(request, site);
+    if (options.root >= ranks)
+      throw InputError("--root: {} is not one of {}", options.root.value_or(0), counted(ranks, "rank"));
+    const Site site = bench.site({.ranks = ranks, .ranks_per_node = options.ranks_per_node}, options.library);
+    const TrialPlanner planner(options, site);
     std::vector<Trial> trials;
     for (const Collective collective : collectives) {
-      if (request.values.empty()) {
+      if (options.values.empty()) {
         planner.add(collective, trials);
       } else {
-        planner.add_algorithms(trial_of_values(request, collective), trials);
+        planner.add_algorithms(trial_of_values(options, collective), trials);
       }
     }
     for (const Trial& trial : trials) {
       batches[nth].push_back({ranks, trial, decide(trial.choice, trial.operation.shape(*site.world, *site.library))});
     }
-    tasks.push_back({static_cast<double>(ranks) * ranks, [site, trials, &batch = batches[nth]] {
-                       std::vector<TrialResult> results = run_trials_on_smpi(site, trials);
+    tasks.push_back({.work = static_cast<double>(ranks) * ranks,
+                     .run = [site, trials, &batch = batches[nth]](const Monitor& monitor) {
+                       std::vector<TrialResult> results = run_trials_on_smpi(site, trials, monitor);
                        for (std::size_t trial = 0; trial < results.size(); ++trial)
                          batch[trial].result = std::move(results[trial]);
                      }});

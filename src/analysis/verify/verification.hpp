@@ -12,7 +12,7 @@ namespace collsim {
 inline constexpr int max_verify_ranks = 4096;
 
 /// What `verify` is asked to check. Whatever is left empty is varied.
-struct VerifyRequest {
+struct VerifyOptions {
   std::vector<Collective> collectives;
   /// `all`, `auto` or a choice.
   std::string algorithm = "all";
@@ -26,6 +26,7 @@ struct VerifyRequest {
   std::vector<ReduceOp> ops;
   const Datatype* type = nullptr;
   RankValues values;
+  Installation installation;
 };
 
 struct Check {
@@ -36,6 +37,6 @@ struct Check {
 };
 
 /// Runs the algorithms on real data under SMPI. Throws InputError.
-[[nodiscard]] std::vector<Check> verify(const VerifyRequest& request, const Workers& workers);
+[[nodiscard]] std::vector<Check> verify(const VerifyOptions& options, const Workers& workers);
 
 }  // namespace collsim

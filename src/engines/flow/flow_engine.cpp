@@ -23,8 +23,10 @@ constexpr int messages_per_report = 1 << 14;
 template <bool IsObserved>
 class Simulation {
  public:
-  Simulation(const Machine& machine, const std::function<Steps(int)>& program, Observer* observer)
+  Simulation(const Machine& machine, const std::function<Steps(int)>& program, const Monitor& monitor,
+             Observer* observer)
       : machine_(machine),
+        monitor_(monitor),
         observer_(observer),
         sharing_(machine),
         matcher_(messages_, machine.placement().ranks()),
@@ -35,9 +37,13 @@ class Simulation {
   }
 
   Clocks run() {
-    for (int rank = 0; rank < std::ssize(ranks_); ++rank) advance(Rank{rank});
+    for (int rank = 0; rank < std::ssize(ranks_); ++rank) {
+      monitor_.throw_if_cancelled();
+      advance(Rank{rank});
+    }
     std::vector<MessageId> arrived;
     for (Seconds now = events_.next_time(); now != never; now = std::min(events_.next_time(), sharing_.next_end())) {
+      monitor_.throw_if_cancelled();
       arrived.clear();
       sharing_.collect_ended(now, arrived);
       arrive_all(arrived, now);
@@ -92,7 +98,7 @@ class Simulation {
     require_peer(from, move.to);
     const MessageCost cost = machine_.cost(move.sent, from, move.to);
     spend(from, rank, Activity::SendOverhead, cost.send_overhead);
-    if (rank.is_clocked && ++clocks_.messages % messages_per_report == 0) report_progress(messages_per_report);
+    if (rank.is_clocked && ++clocks_.messages % messages_per_report == 0) monitor_.advance(messages_per_report);
     bool is_first = false;
     const MessageId id = post(from, move.to, move.context, move.sent, true, is_first);
     Message& message = messages_[id];
@@ -318,6 +324,7 @@ class Simulation {
   }
 
   const Machine& machine_;
+  const Monitor& monitor_;
   Observer* observer_;
   Sharing sharing_;
   MessagePool messages_;
@@ -334,17 +341,20 @@ class Simulation {
 }  // namespace
 }  // namespace flow
 
-Clocks play_on_flow(const Machine& machine, const std::function<Steps(int rank)>& program, flow::Observer* observer) {
-  return observer != nullptr ? flow::Simulation<true>(machine, program, observer).run()
-                             : flow::Simulation<false>(machine, program, nullptr).run();
+Clocks play_on_flow(const Machine& machine, const std::function<Steps(int rank)>& program, const Monitor& monitor,
+                    flow::Observer* observer) {
+  return observer != nullptr ? flow::Simulation<true>(machine, program, monitor, observer).run()
+                             : flow::Simulation<false>(machine, program, monitor, nullptr).run();
 }
 
-void observe_on_flow(const JobView& job, flow::Observer& observer) {
-  static_cast<void>(play_on_flow(*job.loaded_machine(), [&job](int rank) { return job.steps(rank); }, &observer));
+void observe_on_flow(const JobView& job, flow::Observer& observer, const Monitor& monitor) {
+  static_cast<void>(
+      play_on_flow(*job.loaded_machine(), [&job](int rank) { return job.steps(rank); }, monitor, &observer));
 }
 
-Timing run_on_flow(const JobView& job) {
-  return job.program->summarise(play_on_flow(*job.loaded_machine(), [&job](int rank) { return job.steps(rank); }));
+Timing run_on_flow(const JobView& job, const Monitor& monitor) {
+  return job.program->summarise(
+      play_on_flow(*job.loaded_machine(), [&job](int rank) { return job.steps(rank); }, monitor));
 }
 
 }  // namespace collsim

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
 #include "engines/smpi/protocol.hpp"
@@ -87,17 +86,18 @@ std::string encode(const Profile& profile) {
   return all.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-Profile run_program_on_smpi(const ProgramRun& run, bool diverts_output) {
+Profile run_program_on_smpi(const ProgramRun& run, bool diverts_output, const Monitor& monitor) {
+  const Installation& installation = run.site.machine->platform().installation;
   const int ranks = run.site.machine->placement().ranks();
   if (ranks > most_program_ranks)
     throw InputError("--ranks: a program runs on at most {} ranks; a workload has no such limit", most_program_ranks);
   const ProcessResult child =
-      run_attached({helper_path("smpi-launcher").string(), helper_path("smpi-exec.so").string(),
+      run_attached({installation.helper("smpi-launcher"), installation.helper("smpi-exec.so"),
                     fmt::format("--log=root.app:file:/proc/self/fd/{}", attached_errors), "--log=root.fmt:%m%n",
                     // SMPI's own pause after a poll that finds nothing is 100 us.
                     fmt::format("--cfg=smpi/test:{}", poll_time.value()),
                     fmt::format("--cfg=contexts/guard-size:{}", ranks > most_guarded_ranks ? 0 : 1)},
-                   encode(run), diverts_output);
+                   encode(run), diverts_output, monitor.stop);
   Profile profile =
       child.output.empty() ? Profile{Profile::End::Failed, cause_of_death(child)} : decode_profile(child.output);
   if (contains(profile.cause, "crashed")) explain_abort(profile, trim(child.errors));

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/parallel.hpp"
 #include "programs/job.hpp"
 
 // A user's own MPI program under SMPI. docs/programs.md says what is simulated.
@@ -61,7 +62,7 @@ struct Profile {
 
 /// The program shares this process's standard streams; with `diverts_output`, its output goes to standard error.
 /// Throws InputError if it cannot be run.
-[[nodiscard]] Profile run_program_on_smpi(const ProgramRun& run, bool diverts_output);
+[[nodiscard]] Profile run_program_on_smpi(const ProgramRun& run, bool diverts_output, const Monitor& monitor);
 
 // What collsim and its child say to each other.
 [[nodiscard]] std::string encode(const ProgramRun& run);

@@ -3,7 +3,6 @@
 #include <csignal>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
 #include "engines/smpi/protocol.hpp"
@@ -11,12 +10,12 @@
 namespace collsim {
 namespace {
 
-smpi::Reply ask_smpi(const std::string& order) {
+smpi::Reply ask_smpi(const std::string& order, const Machine& machine, const Monitor& monitor) {
+  const Installation& installation = machine.platform().installation;
   // Ranks keep their state on the heap, so small stacks do.
-  const ProcessResult child =
-      run_process({helper_path("smpi-launcher").string(), helper_path("smpi-runner.so").string(),
-                   "--cfg=contexts/stack-size:64", "--cfg=contexts/guard-size:0"},
-                  order);
+  const ProcessResult child = run_process({installation.helper("smpi-launcher"), installation.helper("smpi-runner.so"),
+                                           "--cfg=contexts/stack-size:64", "--cfg=contexts/guard-size:0"},
+                                          order, monitor.stop);
   if (child.status == 128 + SIGKILL)
     throw InputError("SMPI was killed, probably for lack of memory. Try --jobs 1 or --engine flow");
   if (child.status != 0 || child.output.empty()) {
@@ -30,11 +29,14 @@ smpi::Reply ask_smpi(const std::string& order) {
 
 }  // namespace
 
-Timing run_on_smpi(const JobView& job) { return ask_smpi(smpi::encode(job)).timing; }
+Timing run_on_smpi(const JobView& job, const Monitor& monitor) {
+  return ask_smpi(smpi::encode(job), *job.machine, monitor).timing;
+}
 
-std::vector<TrialResult> run_trials_on_smpi(const Site& site, const std::vector<Trial>& trials) {
+std::vector<TrialResult> run_trials_on_smpi(const Site& site, const std::vector<Trial>& trials,
+                                            const Monitor& monitor) {
   if (trials.empty()) return {};
-  return ask_smpi(smpi::encode(site, trials)).trials;
+  return ask_smpi(smpi::encode(site, trials), *site.machine, monitor).trials;
 }
 
 }  // namespace collsim

@@ -21,7 +21,8 @@ void write_streamed(std::ostream& out, const Json& object, const std::string& ke
   out << frame.substr(0, array_end);
   std::string_view separator;
   items([&](const Json& item) {
-    out << std::exchange(separator, ",") << '\n' << margin << margin
+    out << std::exchange(separator, ",") << '\n'
+        << margin << margin
         << (indent < 0 ? dumped(item) : absl::StrReplaceAll(dumped(item, 0), {{",\n", ", "}, {"\n", ""}}));
   });
   out << '\n' << margin << frame.substr(array_end) << '\n';

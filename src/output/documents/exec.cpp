@@ -1,0 +1,143 @@
+#include "output/documents/documents.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "output/documents/titles.hpp"
+#include "output/text_table.hpp"
+
+namespace collsim {
+namespace {
+
+double share_in(const Profile& profile, Seconds time) {
+  return profile.mean_time > Seconds(0) ? time / profile.mean_time : 0;
+}
+
+double mpi_share(const Profile& profile) {
+  Seconds sum;
+  for (const FunctionTime& function : profile.functions) sum += function.mean;
+  return share_in(profile, sum);
+}
+
+std::optional<Collective> collective_of(const FunctionTime& function, std::string_view prefix) {
+  if (!function.name.starts_with(prefix)) return std::nullopt;
+  const std::optional<Collective> found = find_collective(function.name.substr(prefix.size()));
+  return found && !traits(*found).pattern ? found : std::nullopt;
+}
+
+bool is_always_linear(const FunctionTime& function) {
+  return collective_of(function, "MPI_I").has_value() || function.name.ends_with("lltoallw");
+}
+
+std::string algorithms_in(const Profile& profile, const FunctionTime& function) {
+  if (is_always_linear(function)) return "linear";
+  std::vector<std::string> names;
+  for (const AlgorithmUse& use : profile.algorithms) {
+    if (collective_of(function, "MPI_") == find_collective(use.collective)) add_once(names, use.algorithm);
+  }
+  return join(names, "; ");
+}
+
+Sheet function_sheet(const Profile& profile) {
+  return {
+      .columns = {"function", "calls", "t_min_us", "t_max_us", "t_avg_us", "share", "algorithm", "simulated_us"},
+      .rows = [&profile](const Sheet::Sink& sink) {
+        for (const FunctionTime& function : profile.functions) {
+          sink({cell(function.name), cell(function.calls), cell(function.min), cell(function.max), cell(function.mean),
+                cell(share_in(profile, function.mean)), cell(algorithms_in(profile, function)), cell(profile.time)});
+        }
+      }};
+}
+
+/// What was and was not simulated.
+std::vector<std::string> profile_notes(const ProgramRun& run, const Profile& profile) {
+  std::vector<std::string> notes;
+  if (!profile.algorithms.empty())
+    notes.push_back(
+        fmt::format("Blocking collectives ran collsim's algorithms, as {} chooses them.", run.site.library->name()));
+  for (const std::string& fallback : profile.fallbacks) notes.push_back(fallback_note(fallback));
+  std::vector<std::string> others;
+  for (const FunctionTime& function : profile.functions) {
+    if (is_always_linear(function)) others.push_back(function.name);
+  }
+  if (!others.empty())
+    notes.push_back(fmt::format("Linear algorithms, whatever the library, ran {}.", join(others, ", ")));
+  notes.push_back(
+      run.compute_factor > 0
+          ? fmt::format("Computation took {} times this computer's processor time, so it varies from run to run.",
+                        run.compute_factor)
+          : "Computation took no time, apart from sleeps. --compute 1 counts it at this computer's speed.");
+  if (run.site.machine->platform().calibration)
+    notes.emplace_back(
+        "A program uses the platform's fitted values and rules, but not its corrections, cache or ranges.");
+  return notes;
+}
+
+Json profile_fields(const ProgramRun& run, const Profile& profile) {
+  const Machine& machine = *run.site.machine;
+  Json algorithms = Json::array();
+  for (const AlgorithmUse& use : profile.algorithms) {
+    algorithms.push_back({{"collective", use.collective},
+                          {"ranks", use.ranks},
+                          {"min_bytes", use.smallest.value()},
+                          {"max_bytes", use.largest.value()},
+                          {"calls", use.calls},
+                          {"algorithm", use.algorithm}});
+  }
+  return {{"version", COLLSIM_VERSION},
+          {"platform", machine.platform().name},
+          {"built", machine.summary()},
+          {"library", run.site.library->name()},
+          {"ranks", machine.layout().ranks},
+          {"ppn", machine.layout().ranks_per_node},
+          {"simulated_us", profile.time / microsecond},
+          {"mpi_share", mpi_share(profile)},
+          {"algorithms", algorithms},
+          {"notes", profile_notes(run, profile)}};
+}
+
+void write_profile_table(Prose& out, const ProgramRun& run, const Profile& profile) {
+  const Machine& machine = *run.site.machine;
+  out.gap();
+  out.paragraph(fmt::format("collsim: {} on {}",
+                            printable(std::filesystem::path(run.words.front()).filename().string()),
+                            layout_title(machine.layout())));
+  out.paragraph(machine_title(machine));
+  out.paragraph(fmt::format("Simulated time: {}, of which {} is in MPI calls.", format_time(profile.time),
+                            format_percent(mpi_share(profile))));
+  out.gap();
+  TextTable functions({"<function", "calls", "t_min", "t_max", "t_avg", "share"});
+  for (const FunctionTime& function : profile.functions) {
+    functions.add({function.name, std::to_string(function.calls), format_time(function.min), format_time(function.max),
+                   format_time(function.mean), format_percent(share_in(profile, function.mean))});
+  }
+  if (!profile.functions.empty()) {
+    out.table(functions);
+    out.paragraph("Calls are those of all ranks. Times are one rank's sum: the least, the most and the mean.");
+    out.gap();
+  }
+  TextTable algorithms({"<collective", "ranks", "sizes", "calls", "<algorithm"});
+  for (const AlgorithmUse& use : profile.algorithms) {
+    algorithms.add({use.collective, std::to_string(use.ranks),
+                    format_size(use.smallest) + (use.largest > use.smallest ? " to " + format_size(use.largest) : ""),
+                    std::to_string(use.calls), use.algorithm});
+  }
+  if (!profile.algorithms.empty()) {
+    out.table(algorithms);
+    out.gap();
+  }
+  out.paragraphs(profile_notes(run, profile));
+}
+
+}  // namespace
+
+Document document_of(const ExecResult& result) {
+  Document document{.prose = [&](Prose& out) { write_profile_table(out, result.run, result.profile); },
+                    .sheet = function_sheet(result.profile),
+                    .fields = [&] { return profile_fields(result.run, result.profile); }};
+  add_notes(document.notes, profile_notes(result.run, result.profile));
+  return document;
+}
+
+}  // namespace collsim

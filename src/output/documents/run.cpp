@@ -1,0 +1,228 @@
+#include "output/documents/run.hpp"
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "output/documents/documents.hpp"
+#include "output/documents/explain.hpp"
+#include "output/documents/prediction_text.hpp"
+#include "output/documents/titles.hpp"
+#include "output/documents/workload.hpp"
+#include "output/imb/study.hpp"
+#include "output/text_table.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr std::string_view approximation_note =
+    "Approximate times are scaled up from a sample of the rounds; checks up to 9600 ranks were within 5%.";
+
+bool is_approximate(const PredictedTime* row) { return row->simulated.is_approximate; }
+
+Sheet study_sheet(const Study& study) {
+  return {.columns = {"collective",  "algorithm",       "ranks",    "ppn",        "bytes",      "engine",
+                      "t_min_us",    "t_max_us",        "t_avg_us", "hockney_us", "messages",   "hockney_exact",
+                      "parameters",  "requested",       "fallback", "parts",      "best",       "library_choice",
+                      "method",      "calls",           "library",  "root",       "nodes",      "reduce_scatter_size",
+                      "approximate", "played_messages", "t_low_us", "t_high_us",  "correction", "unseen_algorithm"},
+          .rows = [&study](const Sheet::Sink& sink) {
+            for (const StudyRow& row : study.rows) {
+              const CollectivePrediction& prediction = row.prediction;
+              const CollectiveJob& job = prediction.job;
+              const Decision decision = job.program.decision();
+              const CollectiveTraits& kind = traits(job.program.operation.collective);
+              sink({cell(kind.name),
+                    cell(decision.actual.algorithm->name),
+                    cell(job.machine->layout().ranks),
+                    cell(job.machine->layout().ranks_per_node),
+                    cell(job.program.operation.bytes),
+                    cell(to_string(prediction.simulated.engine)),
+                    cell(prediction.timing.min),
+                    cell(prediction.timing.max),
+                    cell(prediction.timing.mean),
+                    cell(prediction.simulated.hockney),
+                    cell(prediction.timing.messages),
+                    prediction.simulated.hockney_is_exact,
+                    cell(join(list_parameters(decision.actual), ":")),
+                    cell(row.requested()),
+                    cell(join(decision.fallbacks, "; ")),
+                    cell(join(decision.parts, " + ")),
+                    row.is_best,
+                    row.is_library_choice,
+                    cell(to_string(job.program.method)),
+                    cell(job.program.calls),
+                    cell(job.program.library->name()),
+                    kind.rooted ? cell(job.program.operation.root) : Cell(),
+                    cell(job.machine->placement().node_count()),
+                    kind.id == Collective::ReduceScatter
+                        ? cell(name_of_size_meaning(job.program.operation.bytes_are_vector))
+                        : Cell(),
+                    prediction.simulated.is_approximate,
+                    cell(prediction.simulated.played_messages),
+                    cell(range_end(prediction.forecast, prediction.timing.max, &Forecast::low)),
+                    cell(range_end(prediction.forecast, prediction.timing.max, &Forecast::high)),
+                    prediction.forecast ? Cell(prediction.correction()) : Cell(),
+                    prediction.forecast ? Cell(prediction.forecast->is_unseen()) : Cell()});
+            }
+          }};
+}
+
+std::vector<std::string> fallbacks_of(const Study& study) {
+  std::vector<std::string> fallbacks;
+  for (const StudyRow& row : study.rows) {
+    for (const std::string& fallback : row.prediction.job.program.decision().fallbacks) add_once(fallbacks, fallback);
+  }
+  return fallbacks;
+}
+
+/// Fallbacks, and what was done differently from what was asked.
+std::vector<std::string> study_notes(const Study& study) {
+  std::vector<std::string> notes = study.notes;
+  if (std::ranges::any_of(predictions_of(study), is_approximate)) notes.emplace_back(approximation_note);
+  std::ranges::move(prediction_notes(predictions_of(study)), std::back_inserter(notes));
+  for (const std::string& fallback : fallbacks_of(study)) notes.push_back(fallback_note(fallback));
+  return notes;
+}
+
+Json study_fields(const Study& study, std::span<const Explanation> explanations) {
+  const CollectiveJob& first = study.rows.front().prediction.job;
+  std::vector<std::string> fabrics;
+  for (const RowGroup& group : group_rows(study, false))
+    add_once(fabrics, group.front()->prediction.job.machine->summary());
+  Json others{{"version", COLLSIM_VERSION},
+              {"platform", first.machine->platform().name},
+              {"built", fabrics},
+              {"largest_engine_difference", to_json(cell(largest_engine_difference(predictions_of(study))))},
+              {"notes", study_notes(study)}};
+  for (const Explanation& explanation : explanations) others["explanations"].push_back(explanation_json(explanation));
+  return others;
+}
+
+void write_group(Prose& out, const RowGroup& group, const Study& study) {
+  const Machine& machine = *group.front()->prediction.job.machine;
+  out.paragraph(group_title(group));
+  out.paragraph(machine_title(machine));
+  out.gap();
+  out.table(group_table(group, study));
+  out.gap();
+  std::vector<std::string> compositions;
+  for (const StudyRow* row : group) {
+    const Decision decision = row->prediction.job.program.decision();
+    if (!decision.parts.empty())
+      add_once(compositions, fmt::format("{} = {}", to_string(decision.actual), join(decision.parts, " + ")));
+  }
+  out.paragraphs(compositions, "  ");
+  if (!compositions.empty()) out.gap();
+}
+
+void write_study_table(Prose& out, const Study& study) {
+  const std::vector<std::string> fallbacks = fallbacks_of(study);
+  for (const RowGroup& group : group_rows(study, false)) write_group(out, group, study);
+  for (std::size_t nth = 0; nth < fallbacks.size(); ++nth)
+    out.paragraph(fallback_note(fallbacks[nth]), fmt::format("[{}] ", nth + 1));
+  if (study.compares) out.paragraph("* is the library's choice.");
+  if (std::ranges::any_of(study.rows, [](const StudyRow& row) { return !row.prediction.simulated.hockney_is_exact; }))
+    out.paragraph("≤ marks a closed form that is only an upper bound in Hockney's model.");
+  out.paragraphs(study.notes);
+  out.paragraphs(prediction_notes(predictions_of(study)));
+  out.paragraph(describe_engines(predictions_of(study)));
+}
+
+}  // namespace
+
+std::vector<RowGroup> group_rows(const Study& study, bool by_algorithm) {
+  std::vector<RowGroup> groups;
+  std::map<std::tuple<Collective, const Machine*, std::string>, std::size_t> known;
+  for (const StudyRow& row : study.rows) {
+    const CollectiveJob& job = row.prediction.job;
+    const std::size_t nth =
+        known
+            .try_emplace({job.program.operation.collective, job.machine.get(), by_algorithm ? row.requested() : ""},
+                         groups.size())
+            .first->second;
+    if (nth == groups.size()) groups.emplace_back();
+    groups[nth].push_back(&row);
+  }
+  return groups;
+}
+
+std::string group_title(const RowGroup& group) {
+  const CollectiveJob& job = group.front()->prediction.job;
+  return fmt::format("{} on {}; library {}, method {}", traits(job.program.operation.collective).title,
+                     layout_title(job.machine->layout()), job.program.library->name(), to_string(job.program.method));
+}
+
+TextTable group_table(const RowGroup& group, const Study& study) {
+  const bool falls_back = std::ranges::any_of(
+      group, [](const StudyRow* row) { return !row->prediction.job.program.decision().fallbacks.empty(); });
+  const std::vector<std::string> fallbacks = falls_back ? fallbacks_of(study) : std::vector<std::string>();
+  TextTable table(
+      {"size", "<algorithm", "t_min", "t_max", "t_avg", "80% range", "Hockney", "messages", "<engine", "<"});
+  for (const StudyRow* row : group) {
+    const CollectivePrediction& prediction = row->prediction;
+    std::string name = to_string(prediction.job.program.decision().actual);
+    for (const std::string& fallback : prediction.job.program.decision().fallbacks)
+      name += fmt::format(" [{}]", std::ranges::find(fallbacks, fallback) - fallbacks.begin() + 1);
+    if (study.compares && row->is_library_choice) name += " *";
+    table.add({format_size(prediction.job.program.operation.bytes), name, format_time(prediction.timing.min),
+               (prediction.simulated.is_approximate ? "≈" : "") + format_time(prediction.timing.max),
+               format_time(prediction.timing.mean), format_range(prediction.forecast, prediction.timing.max),
+               (prediction.simulated.hockney_is_exact ? "" : "≤") + format_time(prediction.simulated.hockney),
+               prediction.forecast ? "" : std::to_string(prediction.timing.messages),
+               std::string(to_string(prediction.simulated.engine)), study.compares && row->is_best ? "best" : ""});
+  }
+  return table;
+}
+
+std::optional<double> largest_engine_difference(const std::vector<const PredictedTime*>& predictions) {
+  std::optional<double> largest;
+  for (const PredictedTime* prediction : predictions)
+    largest = std::max(largest, prediction->simulated.engine_difference);
+  return largest;
+}
+
+std::string describe_engines(const std::vector<const PredictedTime*>& predictions) {
+  std::vector<std::string> uses;
+  for (const Engine engine : {Engine::Smpi, Engine::Flow, Engine::Hockney}) {
+    const std::int64_t rows =
+        std::ranges::count(predictions, engine, [](const PredictedTime* row) { return row->simulated.engine; });
+    if (rows > 0) uses.push_back(fmt::format("{} from {}", counted(rows, "row"), to_string(engine)));
+  }
+  const std::optional<double> difference = largest_engine_difference(predictions);
+  return join(uses, ", ") + "." +
+         (std::ranges::any_of(predictions, is_approximate) ? fmt::format(" {}", approximation_note) : "") +
+         (difference ? fmt::format(" Where flow and smpi both ran, they differ by at most {:.3f}%.", 100 * *difference)
+                     : "");
+}
+
+Document document_of(const RunResult& result) {
+  if (result.workloads) return document_of(*result.workloads);
+  const Study& study = *result.study;
+  const std::span<const Explanation> explanations(result.explanations.data(),
+                                                  result.is_explained ? result.explanations.size() : 0);
+  const auto prose = [&study, explanations](Prose& out) {
+    write_study_table(out, study);
+    for (const Explanation& explanation : explanations) write_explanation(out, explanation);
+  };
+  Document document{.prose = prose,
+                    .sheet = study_sheet(study),
+                    .fields = [&study, explanations] { return study_fields(study, explanations); },
+                    .own_format = [&](std::ostream& out) { write_study_imb(out, study, result.imb); }};
+  add_notes(document.notes, study_notes(study));
+  return document;
+}
+
+Sheet traffic_sheet(const RunResult& result) {
+  if (!result.traffic) throw InternalError("the run has no traffic");
+  return {.columns = {"src", "dst", "messages", "bytes"},
+          .rows = [&traffic = *result.traffic](const Sheet::Sink& sink) {
+            for (const PairTraffic& pair : traffic)
+              sink({cell(static_cast<int>(pair.from)), cell(static_cast<int>(pair.to)), cell(pair.messages),
+                    cell(pair.bytes)});
+          }};
+}
+
+}  // namespace collsim

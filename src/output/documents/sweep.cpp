@@ -1,0 +1,191 @@
+#include "output/documents/sweep.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "core/files.hpp"
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "output/documents/documents.hpp"
+#include "output/documents/prediction_text.hpp"
+#include "output/documents/titles.hpp"
+#include "output/formats.hpp"
+#include "output/text_table.hpp"
+
+namespace collsim {
+namespace {
+
+const SweepRun& first_run(const SweepPlan& plan, const SweepRow& row) { return plan.runs[row.line->runs.front()]; }
+
+bool has_one_algorithm(std::span<const SweepRow> rows) {
+  return std::ranges::all_of(rows,
+                             [&](const SweepRow& row) { return row.mean.algorithm == rows.front().mean.algorithm; });
+}
+
+Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
+  const std::vector<std::string> fields{"collective",
+                                        "algorithm",
+                                        "requested",
+                                        "ranks",
+                                        "ppn",
+                                        "bytes",
+                                        "engine",
+                                        "seeds",
+                                        "t_min_us",
+                                        "t_max_us",
+                                        "t_avg_us",
+                                        "t_max_least_us",
+                                        "t_max_most_us",
+                                        "t_max_sd_us",
+                                        "baseline",
+                                        "time_ratio",
+                                        "bound_us",
+                                        "adaptive_us",
+                                        "bottleneck",
+                                        "nodes",
+                                        "switches",
+                                        "cables",
+                                        "cost",
+                                        "cost_ratio",
+                                        "best_for_cost",
+                                        "format_version",
+                                        "communication_share",
+                                        "compared_uncorrected",
+                                        "t_low_us",
+                                        "t_high_us",
+                                        "correction"};
+  std::vector<std::string> columns;
+  columns.reserve(plan.axes.size() + fields.size());
+  for (const std::string& axis : plan.axes)
+    columns.push_back(std::ranges::count(fields, axis) > 0 ? "sweep." + axis : axis);
+  columns.insert(columns.end(), fields.begin(), fields.end());
+  return {.columns = columns, .rows = [&](const Sheet::Sink& sink) {
+            for (const SweepRow& row : rows) {
+              const SweepLine& line = *row.line;
+              const SweepRun& run = first_run(plan, row);
+              const bool is_workload = row.mean.communication_share.has_value();
+              std::vector<Cell> cells(line.values.begin(), line.values.end());
+              cells.insert(cells.end(), {cell(is_workload ? "workload" : traits(run.operation.collective).name),
+                                         cell(row.mean.algorithm),
+                                         cell(line.requested),
+                                         cell(run.layout.ranks),
+                                         cell(run.layout.ranks_per_node),
+                                         is_workload ? Cell() : cell(run.operation.bytes),
+                                         cell(to_string(plan.scenarios[run.scenario].engine)),
+                                         cell(std::ssize(line.runs)),
+                                         cell(row.mean.t_min),
+                                         cell(row.mean.t_max),
+                                         cell(row.mean.t_avg),
+                                         cell(row.least),
+                                         cell(row.most),
+                                         cell(row.deviation),
+                                         line.is_baseline,
+                                         cell(row.time_ratio),
+                                         cell(row.mean.bound),
+                                         cell(row.mean.spread),
+                                         cell(row.mean.bottleneck),
+                                         cell(line.inventory.nodes),
+                                         cell(line.inventory.switches),
+                                         cell(line.inventory.cables),
+                                         cell(line.inventory.cost),
+                                         cell(row.cost_ratio),
+                                         row.is_best_for_cost ? Cell(*row.is_best_for_cost) : Cell(),
+                                         cell(sweep_format_version),
+                                         cell(row.mean.communication_share),
+                                         row.is_compared_uncorrected,
+                                         cell(row.mean.t_low),
+                                         cell(row.mean.t_high),
+                                         row.mean.t_low ? Cell(row.mean.correction) : Cell()});
+              sink(cells);
+            }
+          }};
+}
+
+}  // namespace
+
+std::string point_title(const SweepPlan& plan, std::span<const SweepRow> rows) {
+  const SweepRun& run = first_run(plan, rows.front());
+  const std::string& algorithm = rows.front().mean.algorithm;
+  const bool one_algorithm = has_one_algorithm(rows);
+  const bool one_layout =
+      std::ranges::all_of(rows, [&](const SweepRow& row) { return first_run(plan, row).layout == run.layout; });
+  const std::string where = one_layout ? layout_title(run.layout) : counted(run.layout.ranks, "rank");
+  if (rows.front().mean.communication_share) return "Workload on " + where;
+  return fmt::format("{} of {} on {}{}", traits(run.operation.collective).title, format_size(run.operation.bytes),
+                     where, one_algorithm ? "; " + algorithm : "");
+}
+
+TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
+  const bool one_algorithm = has_one_algorithm(rows);
+  std::vector<std::string> headings = plan.axes;
+  for (std::string& heading : headings) heading = "<" + printable(heading.substr(heading.rfind('.') + 1));
+  headings.insert(headings.end(), {"<runs as", "t_max", "80% range", "over seeds", "vs base", "communication", "bound",
+                                   "adaptive", "<bottleneck", "cost", "<"});
+  TextTable table(headings);
+  for (const SweepRow& row : rows) {
+    std::vector<std::string> cells = row.line->values;
+    for (std::string& value : cells) value = printable(value);
+    const std::optional<double>& cost = row.line->inventory.cost;
+    cells.insert(cells.end(),
+                 {one_algorithm ? "" : row.mean.algorithm, format_time(row.mean.t_max),
+                  format_range(row.mean.t_low, row.mean.t_high),
+                  row.line->runs.size() > 1 ? format_time(row.least) + " to " + format_time(row.most) : "",
+                  row.line->is_baseline ? "base" : (row.time_ratio ? fmt::format("{:.2f}x", *row.time_ratio) : ""),
+                  row.mean.communication_share ? format_percent(*row.mean.communication_share) : "",
+                  row.mean.bound ? format_time(*row.mean.bound) : "",
+                  row.mean.spread ? format_time(*row.mean.spread) : "", printable(row.mean.bottleneck),
+                  cost ? fmt::format("{:.0f}", *cost) : "", row.is_best_for_cost.value_or(false) ? "*" : ""});
+    table.add(cells);
+  }
+  return table;
+}
+
+std::vector<std::string> sweep_legend(const std::vector<SweepRow>& rows) {
+  std::vector<std::string> lines;
+  lines.emplace_back(
+      rows.front().mean.communication_share
+          ? "communication: its share of the time. A workload's bottleneck is its longest step."
+          : "bound: the bytes that must cross the busiest resource, over its capacity. No routing beats it.");
+  if (std::ranges::any_of(rows, [](const SweepRow& row) { return row.mean.spread.has_value(); })) {
+    lines.emplace_back(
+        "adaptive: t_max with messages spread over all shortest paths. Where that is much lower, the "
+        "routes are to blame and not the topology.");
+  }
+  if (std::ranges::any_of(rows, [](const SweepRow& row) { return row.is_best_for_cost.has_value(); }))
+    lines.emplace_back("*: best for its cost; every faster variant costs more.");
+  if (std::ranges::any_of(rows, &SweepRow::is_compared_uncorrected))
+    lines.emplace_back(
+        "The calibration measured only some of the variants, so they are compared without its corrections.");
+  return lines;
+}
+
+Document document_of(const SweepResult& result) {
+  const SweepPlan& plan = *result.plan;
+  const auto prose = [&](Prose& out) {
+    for (const std::span<const SweepRow> point : points_of(std::span(result.rows))) {
+      out.paragraph(point_title(plan, point));
+      out.table(point_table(plan, point));
+      out.gap();
+    }
+    out.paragraphs(sweep_legend(result.rows));
+    out.paragraphs(plan.notes);
+  };
+  const auto fields = [&plan] {
+    return Json{{"format_version", sweep_format_version},
+                {"version", COLLSIM_VERSION},
+                {"axes", plan.axes},
+                {"notes", plan.notes}};
+  };
+  return {.prose = prose, .sheet = sweep_sheet(plan, result.rows), .fields = fields};
+}
+
+void save_tables(const SweepResult& result) {
+  for (const auto& [file, format] : {std::pair(result.csv_file, "csv"), std::pair(result.json_file, "json")}) {
+    std::ostringstream text;
+    find_format(format).write(text, document_of(result), {});
+    replace_file(file, text.view());
+  }
+}
+
+}  // namespace collsim

@@ -1,0 +1,27 @@
+#include "output/documents/titles.hpp"
+
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+
+namespace collsim {
+
+std::string layout_title(const Layout& layout) {
+  return fmt::format("{}, {} a node", counted(layout.ranks, "rank"), layout.ranks_per_node);
+}
+
+std::string machine_title(const Machine& machine) {
+  return fmt::format("{}: {}", machine.platform().name, machine.summary());
+}
+
+std::string call_title(const CollectiveJob& job) {
+  return fmt::format(
+      "{}{} on {}", traits(job.program.operation.collective).title,
+      job.program.operation.collective == Collective::Barrier ? "" : " of " + format_size(job.program.operation.bytes),
+      counted(job.machine->placement().ranks(), "rank"));
+}
+
+std::string default_settings(const Algorithm& algorithm) {
+  return join(list_parameters({&algorithm, algorithm.defaults}), ":");
+}
+
+}  // namespace collsim

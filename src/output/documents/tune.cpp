@@ -1,0 +1,160 @@
+#include "output/documents/documents.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/quantity.hpp"
+#include "core/spans.hpp"
+#include "core/text.hpp"
+#include "output/documents/prediction_text.hpp"
+#include "output/documents/titles.hpp"
+#include "output/mpi_settings/export.hpp"
+#include "output/text_table.hpp"
+
+namespace collsim {
+namespace {
+
+Choice as_run(const TunedPoint& point, const Entrant& entrant) {
+  return resolve(entrant.choice, point.job.program.shape());
+}
+
+double gain_at(const TunedPoint& point) { return gain_of(point.usual.time, point.tuned().time); }
+
+Sheet tuning_sheet(const TunedLibrary& tuned) {
+  return {.columns = {"collective", "ranks", "ppn", "bytes", "algorithm", "parameters", "t_us", "gain", "changed",
+                      "default_algorithm", "default_us", "best_algorithm", "best_us", "best_gain", "margin",
+                      "simulated", "t_low_us", "t_high_us", "correction"},
+          .rows = [&tuned](const Sheet::Sink& sink) {
+            for (const TunedPoint& point : tuned.points) {
+              const Layout& layout = point.job.machine->layout();
+              const Entrant kept = point.tuned();
+              const Choice chosen = as_run(point, kept);
+              const Entrant& best = point.search.best;
+              sink({cell(traits(point.job.program.operation.collective).name), cell(layout.ranks),
+                    cell(layout.ranks_per_node), cell(point.job.program.operation.bytes), cell(chosen.algorithm->name),
+                    cell(join(list_parameters(chosen), ":")), cell(point.tuned().time), cell(gain_at(point)),
+                    point.is_changed, cell(to_string(as_run(point, point.usual))), cell(point.usual.time),
+                    cell(to_string(as_run(point, best))), cell(best.time), cell(gain_of(point.usual.time, best.time)),
+                    cell(point.margin), cell(point.search.simulated + 1),
+                    cell(range_end(kept.forecast, kept.time, &Forecast::low)),
+                    cell(range_end(kept.forecast, kept.time, &Forecast::high)),
+                    kept.forecast ? Cell(kept.forecast->correction) : Cell()});
+            }
+          }};
+}
+
+void write_sizes(Prose& out, std::span<const TunedPoint> sizes) {
+  const CollectiveJob& job = sizes.front().job;
+  out.paragraph(fmt::format("{} on {}; default of {}, method {}", traits(job.program.operation.collective).title,
+                            layout_title(job.machine->layout()), job.program.library->name(),
+                            to_string(job.program.method)));
+  out.paragraph(machine_title(*job.machine));
+  TextTable table({"size", "<default", "t_max", "80% range", "<best", "t_max", "gain", "<"});
+  for (const TunedPoint& point : sizes) {
+    const Entrant& best = point.search.best;
+    const bool is_other = best.choice != point.usual.choice;
+    const bool differs = is_other || point.kept.time != point.usual.time;
+    table.add({format_size(point.job.program.operation.bytes), to_string(as_run(point, point.usual)),
+               format_time(point.usual.time), format_range(point.usual.forecast, point.usual.time),
+               is_other  ? to_string(as_run(point, best))
+               : differs ? "the same, with tuned parts"
+                         : "the same",
+               differs ? format_time(best.time) : "",
+               differs ? fmt::format("{:.2f}x", 1 + gain_of(point.usual.time, best.time)) : "",
+               point.is_changed ? "changed" : (is_other ? "kept" : "")});
+  }
+  out.gap();
+  out.table(table);
+  out.gap();
+}
+
+std::string summary_of(const TunedLibrary& tuned) {
+  const auto [least, most] = std::ranges::minmax_element(tuned.points, {}, &TunedPoint::margin);
+  const std::string margin =
+      format_percent(least->margin) + (most->margin > least->margin ? " to " + format_percent(most->margin) : "");
+  const std::int64_t changed = std::ranges::count_if(tuned.points, &TunedPoint::is_changed);
+  std::string text = fmt::format("{} of {} changed, among the algorithms of {}.", changed,
+                                 counted(std::ssize(tuned.points), "choice"), title_of(tuned.target));
+  if (const TunedPoint& top = *std::ranges::max_element(tuned.points, {}, gain_at); changed > 0 && gain_at(top) > 0) {
+    text += fmt::format(" The largest gain is {:.2f}x, for {} of {} on {} ranks.", 1 + gain_at(top),
+                        traits(top.job.program.operation.collective).name, format_size(top.job.program.operation.bytes),
+                        top.job.machine->layout().ranks);
+  }
+  return text +
+         fmt::format(" The default is kept where the gain is within the margin of {} for the model's error.", margin);
+}
+
+bool changes_order_of_reduction(const TunedPoint& point) {
+  return point.is_changed && traits(point.job.program.operation.collective).reduces &&
+         !point.search.best.choice.algorithm->keeps_order;
+}
+
+/// What a user should know before applying it.
+std::vector<std::string> tuning_notes(const TunedLibrary& tuned) {
+  std::vector<std::string> notes = tuned.notes;
+  const CollectiveJob& first = tuned.points.front().job;
+  for (const TunedPoint& point : tuned.points) {
+    const Collective collective = point.job.program.operation.collective;
+    for (const Choice& choice : point.search.skipped) {
+      add_once(notes, fmt::format("{} {} on {} ranks is too large to simulate, and was left out; --force tries it.",
+                                  traits(collective).name, choice.algorithm->name, point.job.machine->layout().ranks));
+    }
+    if (tuned.target != Target::OpenMpi) continue;
+    if (changes_order_of_reduction(point))
+      add_once(notes,
+               "Open MPI applies these rules to user-defined operations too. Do not use them with one that does not "
+               "commute.");
+    if (point.is_changed && (collective == Collective::Scatter || collective == Collective::Gather))
+      add_once(notes,
+               "Open MPI takes a gather's or scatter's size from the send count, so all ranks must pass the same.");
+  }
+  if (first.machine->platform().calibration) {
+    notes.emplace_back("The platform is calibrated. Algorithms that were not measured take the default's correction.");
+  } else {
+    if (tuned.target == Target::Intel && first.program.library->family() != LibraryFamily::IntelMpi)
+      notes.push_back(fmt::format("Intel MPI's defaults are not published, so gains are over those of {}.",
+                                  first.program.library->name()));
+    notes.emplace_back("The platform is uncalibrated.");
+  }
+  notes.back() += " Confirm a gain with a benchmark before you rely on it.";
+  return notes;
+}
+
+Json tuning_fields(const TunedLibrary& tuned, const std::string& command) {
+  const CollectiveJob& first = tuned.points.front().job;
+  return {{"version", COLLSIM_VERSION},
+          {"platform", first.machine->platform().name},
+          {"library", first.program.library->name()},
+          {"target", to_string(tuned.target)},
+          {"command", to_json(cell(command))},
+          {"notes", tuning_notes(tuned)}};
+}
+
+void write_tuning(Prose& out, const TunedLibrary& tuned, const std::string& command) {
+  const auto kind = [](const TunedPoint& point) {
+    return std::pair(point.job.program.operation.collective, point.job.machine);
+  };
+  for (const std::span<const TunedPoint> sizes : runs_of(std::span(tuned.points), kind)) write_sizes(out, sizes);
+  out.paragraph(summary_of(tuned));
+  if (!tuned.rules.empty())
+    out.paragraph("A change holds up to the next rank count and size that were tuned, but at most to twice its own.");
+  out.paragraphs(tuning_notes(tuned));
+  if (command.empty()) return;
+  out.gap();
+  out.paragraph("Apply it with:");
+  out.verbatim("  " + command);
+}
+
+}  // namespace
+
+Document document_of(const TuneResult& result) {
+  const TunedLibrary& tuned = result.tuned;
+  const std::string command = result.export_path ? command_to_apply(tuned, *result.export_path) : "";
+  Document document{.prose = [&tuned, command](Prose& out) { write_tuning(out, tuned, command); },
+                    .sheet = tuning_sheet(tuned),
+                    .fields = [&tuned, command] { return tuning_fields(tuned, command); }};
+  add_notes(document.notes, tuning_notes(tuned));
+  if (result.export_path) document.notes.push_back({.text = "Apply it with: " + command});
+  return document;
+}
+
+}  // namespace collsim

@@ -1,0 +1,224 @@
+#include "output/documents/validate.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "output/documents/documents.hpp"
+#include "output/documents/prediction_text.hpp"
+#include "output/documents/run.hpp"
+#include "output/documents/titles.hpp"
+#include "output/text_table.hpp"
+
+namespace collsim {
+namespace {
+
+std::string_view status_of(const ComparedRow& row) {
+  if (row.measured.sample.has_defects) return to_string(Status::WrongData);
+  return row.is_missing ? "missing" : to_string(row.measured.sample.status);
+}
+
+std::vector<const PredictedTime*> predictions_of(const Validation& validation) {
+  std::vector<const PredictedTime*> predictions;
+  for (const ComparedTable& table : validation.tables) {
+    for (const ComparedRow& row : table.rows) predictions.push_back(&row.prediction);
+  }
+  return predictions;
+}
+
+Sheet validation_sheet(const Validation& validation) {
+  return {.columns = {"benchmark",
+                      "ranks",
+                      "bytes",
+                      "algorithm",
+                      "engine",
+                      "measured_us",
+                      "simulated_us",
+                      "hockney_us",
+                      "error",
+                      "hockney_error",
+                      "status",
+                      "runs",
+                      "spread",
+                      "ppn",
+                      "method",
+                      "library",
+                      "calls",
+                      "fallback",
+                      "file",
+                      "low_us",
+                      "high_us",
+                      "correction",
+                      "correction_trend",
+                      "unseen_algorithm"},
+          .rows = [&validation](const Sheet::Sink& sink) {
+            for (const ComparedTable& table : validation.tables) {
+              for (const ComparedRow& row : table.rows) {
+                const CollectivePrediction& prediction = row.prediction;
+                sink({cell(table.table.benchmark),
+                      cell(table.setup.layout.ranks),
+                      cell(row.bytes()),
+                      cell(prediction.job.program.decision().actual.algorithm->name),
+                      cell(to_string(prediction.simulated.engine)),
+                      cell(row.measured_time()),
+                      cell(row.simulated_time()),
+                      cell(prediction.simulated.hockney),
+                      cell(row.error()),
+                      cell(row.hockney_error()),
+                      cell(status_of(row)),
+                      cell(std::ssize(row.measured.times)),
+                      cell(row.measured.spread()),
+                      cell(table.machine().layout().ranks_per_node),
+                      cell(to_string(table.setup.method)),
+                      cell(prediction.job.program.library->name()),
+                      cell(prediction.job.program.calls),
+                      cell(join(prediction.job.program.decision().fallbacks, "; ")),
+                      cell(table.table.file),
+                      cell(range_end(prediction.forecast, row.simulated_time(), &Forecast::low)),
+                      cell(range_end(prediction.forecast, row.simulated_time(), &Forecast::high)),
+                      prediction.forecast ? Cell(prediction.correction()) : Cell(),
+                      prediction.forecast ? Cell(prediction.forecast->trend) : Cell(),
+                      prediction.forecast ? Cell(prediction.forecast->is_unseen()) : Cell()});
+              }
+            }
+          }};
+}
+
+Json summary_json(std::span<const ComparedTable> tables) {
+  const std::optional<ErrorSummary> summary = summarise_errors(tables);
+  const auto field = [&](double ErrorSummary::* which) { return summary ? to_json((*summary).*which) : Json(); };
+  return {{"rows_compared", summary ? summary->rows : 0},
+          {"median_abs_error", field(&ErrorSummary::median)},
+          {"p90_abs_error", field(&ErrorSummary::ninetieth)},
+          {"max_abs_error", field(&ErrorSummary::worst)},
+          {"hockney_median_abs_error", field(&ErrorSummary::hockney_median)}};
+}
+
+Json validation_fields(const Validation& validation) {
+  Json summary = summary_json(validation.tables);
+  summary["largest_engine_difference"] = to_json(cell(largest_engine_difference(predictions_of(validation))));
+  for (const ComparedTable& table : validation.tables) {
+    Json entry{{"benchmark", table.table.benchmark},
+               {"ranks", table.setup.layout.ranks},
+               {"ppn", table.machine().layout().ranks_per_node},
+               {"library", table.rows.front().prediction.job.program.library->name()},
+               {"method", to_string(table.setup.method)},
+               {"built", table.machine().summary()}};
+    entry.update(summary_json({&table, 1}));
+    summary["tables"].push_back(entry);
+  }
+  Json findings = Json::array();
+  for (const Finding& finding : validation.findings) {
+    findings.push_back({{"kind", finding.kind},
+                        {"benchmark", finding.benchmark},
+                        {"ranks", finding.ranks},
+                        {"bytes", finding.bytes.value()},
+                        {"message", finding.message}});
+  }
+  return {{"version", COLLSIM_VERSION},
+          {"platform", validation.tables.front().machine().platform().name},
+          {"assumptions", validation.assumptions},
+          {"skipped", validation.skipped},
+          {"summary", summary},
+          {"findings", findings}};
+}
+
+void write_compared_table(Prose& out, const ComparedTable& table) {
+  out.paragraph(compared_title(table));
+  out.paragraph(machine_title(table.machine()));
+  out.gap();
+  out.table(compared_table(table));
+  out.gap();
+  std::vector<std::string> fallbacks;
+  for (const ComparedRow& row : table.rows) {
+    for (const std::string& fallback : row.prediction.job.program.decision().fallbacks) add_once(fallbacks, fallback);
+  }
+  for (const std::string& fallback : fallbacks) out.paragraph(fallback_note(fallback), "  ");
+  if (!fallbacks.empty()) out.gap();
+}
+
+void write_summary(Prose& out, const Validation& validation) {
+  out.paragraph("Summary: absolute error of the simulation, and of Hockney's model");
+  out.gap();
+  out.table(summary_table(validation));
+  out.gap();
+  out.paragraphs(prediction_notes(predictions_of(validation)));
+  out.paragraph(describe_kind_of_error(validation) + " " + describe_engines(predictions_of(validation)));
+}
+
+void write_validation_table(Prose& out, const Validation& validation) {
+  out.paragraphs(validation.assumptions, "ASSUMED  ");
+  for (const std::string& skipped : validation.skipped) out.paragraph(skipped + ".", "SKIPPED  ");
+  if (!validation.assumptions.empty() || !validation.skipped.empty()) out.gap();
+  for (const ComparedTable& table : validation.tables) write_compared_table(out, table);
+  out.paragraph(validation.findings.empty() ? "No findings." : "Findings");
+  out.gap();
+  for (const Finding& finding : validation.findings) {
+    out.heading(finding_title(finding), 2);
+    out.paragraph(finding.message, "    ");
+    out.gap();
+  }
+  write_summary(out, validation);
+}
+
+}  // namespace
+
+std::string compared_title(const ComparedTable& table) {
+  return fmt::format("{}, {} a node; library {}, method {}; times are {}", table.table.title(),
+                     table.machine().layout().ranks_per_node, table.rows.front().prediction.job.program.library->name(),
+                     to_string(table.setup.method), table.has_only_means() ? "t_avg" : "t_max");
+}
+
+TextTable compared_table(const ComparedTable& table) {
+  TextTable text({"size", "measured", "spread", "simulated", "80% range", "error", "Hockney", "<algorithm", "<engine"});
+  for (const ComparedRow& row : table.rows) {
+    const std::optional<Seconds> measured = row.measured_time();
+    const std::optional<double> spread = row.measured.spread();
+    text.add({format_size(row.bytes()), measured ? format_time(*measured) : std::string(status_of(row)),
+              spread ? fmt::format("±{} of {}", format_percent(*spread), row.measured.times.size()) : "",
+              format_time(row.simulated_time()), format_range(row.prediction.forecast, row.simulated_time()),
+              format_error(row.error()), format_time(row.prediction.simulated.hockney),
+              to_string(row.prediction.job.program.decision().actual),
+              std::string(to_string(row.prediction.simulated.engine))});
+  }
+  return text;
+}
+
+TextTable summary_table(const Validation& validation) {
+  TextTable text({"<table", "rows", "median", "90th pct", "worst", "Hockney median"});
+  const auto add = [&](const std::string& title, std::span<const ComparedTable> tables) {
+    const std::optional<ErrorSummary> summary = summarise_errors(tables);
+    if (summary)
+      text.add({title, std::to_string(summary->rows), format_percent(summary->median),
+                format_percent(summary->ninetieth), format_percent(summary->worst),
+                format_percent(summary->hockney_median)});
+  };
+  for (const ComparedTable& table : validation.tables) add(table.table.title(), {&table, 1});
+  if (validation.tables.size() > 1) add("all", validation.tables);
+  return text;
+}
+
+std::string finding_title(const Finding& finding) {
+  return fmt::format("{}{}, {}: {}", finding.benchmark.empty() ? "A table" : finding.benchmark,
+                     finding.ranks > 0 ? " at " + counted(finding.ranks, "rank") : "", format_size(finding.bytes),
+                     finding.kind);
+}
+
+std::string describe_kind_of_error(const Validation& validation) {
+  return validation.tables.front().machine().platform().calibration
+             ? "The platform is calibrated: errors are fitted on the runs that it was made from, and blind on others."
+             : "The errors are uncalibrated, unless you fitted the platform yourself.";
+}
+
+Document document_of(const ValidateResult& result) {
+  const Validation& validation = result.validation;
+  Document document{.prose = [&](Prose& out) { write_validation_table(out, validation); },
+                    .sheet = validation_sheet(validation),
+                    .fields = [&] { return validation_fields(validation); }};
+  for (const std::string& assumption : validation.assumptions)
+    document.cautions.push_back({.text = "assumed: " + assumption});
+  add_notes(document.cautions, validation.skipped, Note::Kind::Warning);
+  return document;
+}
+
+}  // namespace collsim

@@ -1,0 +1,158 @@
+#include "output/documents/workload.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "output/documents/prediction_text.hpp"
+#include "output/documents/run.hpp"
+#include "output/documents/titles.hpp"
+#include "programs/workload.hpp"
+
+namespace collsim {
+namespace {
+
+struct PhaseRow {
+  const WorkloadStep& phase;
+  Seconds time;
+  double share;
+  std::string algorithm;
+};
+
+std::vector<PhaseRow> phase_rows(const WorkloadPrediction& prediction) {
+  const Timing& timing = prediction.timing;
+  std::vector<PhaseRow> rows;
+  for (const Phase& phase : prediction.job.program.phases()) {
+    const Seconds time = timing.phases[rows.size()];
+    rows.push_back({.phase = prediction.job.program.entries()[rows.size()],
+                    .time = time,
+                    .share = timing.mean > Seconds(0) ? time / timing.mean : 0,
+                    .algorithm = phase.call ? to_string(resolve(phase.call->choice, phase.call->shape)) : ""});
+  }
+  return rows;
+}
+
+double share_of(const WorkloadPrediction& prediction) {
+  return prediction.job.program.communication_share(prediction.timing);
+}
+
+Sheet phase_sheet(const WorkloadStudy& study) {
+  return {.columns = {"ranks",      "ppn",        "engine",
+                      "t_min_us",   "t_max_us",   "t_avg_us",
+                      "hockney_us", "messages",   "communication_share",
+                      "step",       "calls",      "step_us",
+                      "step_share", "collective", "algorithm",
+                      "bytes",      "group",      "stride",
+                      "t_low_us",   "t_high_us",  "correction"},
+          .rows = [&study](const Sheet::Sink& sink) {
+            for (const WorkloadPrediction& prediction : study.rows) {
+              const Layout& layout = prediction.job.machine->layout();
+              const Timing& timing = prediction.timing;
+              const double share = share_of(prediction);
+              for (const PhaseRow& row : phase_rows(prediction)) {
+                const std::optional<Operation>& call = row.phase.operation;
+                sink({cell(layout.ranks),
+                      cell(layout.ranks_per_node),
+                      cell(to_string(prediction.simulated.engine)),
+                      cell(timing.min),
+                      cell(timing.max),
+                      cell(timing.mean),
+                      cell(prediction.simulated.hockney),
+                      cell(timing.messages),
+                      cell(share),
+                      cell(row.phase.name),
+                      cell(row.phase.calls),
+                      cell(row.time),
+                      cell(row.share),
+                      call ? cell(traits(call->collective).name) : Cell(),
+                      cell(row.algorithm),
+                      call ? cell(call->bytes) : Cell(),
+                      call ? cell(row.phase.grid.size) : Cell(),
+                      call ? cell(row.phase.grid.stride) : Cell(),
+                      cell(range_end(prediction.forecast, timing.max, &Forecast::low)),
+                      cell(range_end(prediction.forecast, timing.max, &Forecast::high)),
+                      prediction.forecast ? Cell(prediction.correction()) : Cell()});
+              }
+            }
+          }};
+}
+
+std::string describe_grid(Grid grid, int ranks) {
+  if (grid.size == ranks) return "all";
+  return fmt::format("{} x {}{}", ranks / grid.size, grid.size,
+                     grid.stride > 1 ? fmt::format(", {} apart", grid.stride) : "");
+}
+
+Json workload_fields(const WorkloadStudy& study) {
+  Json summary = Json::array();
+  for (const WorkloadPrediction& prediction : study.rows) {
+    summary.push_back({{"ranks", prediction.job.machine->layout().ranks},
+                       {"ppn", prediction.job.machine->layout().ranks_per_node},
+                       {"built", prediction.job.machine->summary()},
+                       {"t_max_us", prediction.timing.max / microsecond},
+                       {"communication_share", share_of(prediction)}});
+  }
+  return {{"version", COLLSIM_VERSION},
+          {"platform", study.rows.front().job.machine->platform().name},
+          {"largest_engine_difference", to_json(cell(largest_engine_difference(predictions_of(study))))},
+          {"summary", summary},
+          {"notes", study_notes(study)}};
+}
+
+void write_workloads(Prose& out, const WorkloadStudy& study) {
+  for (const WorkloadPrediction& prediction : study.rows) {
+    out.paragraph(workload_title(prediction));
+    out.paragraph(machine_title(*prediction.job.machine));
+    out.gap();
+    out.table(phase_table(prediction));
+    out.gap();
+    out.paragraph(workload_verdict(prediction));
+    out.gap();
+  }
+  out.paragraph("A step's time is that of all its calls, as a mean over the ranks. It includes waiting for others.");
+  out.paragraphs(study_notes(study));
+  out.paragraph(describe_engines(predictions_of(study)));
+}
+
+}  // namespace
+
+std::string workload_title(const WorkloadPrediction& prediction) {
+  return fmt::format("Workload on {}; library {}", layout_title(prediction.job.machine->layout()),
+                     prediction.job.program.library->name());
+}
+
+std::string workload_verdict(const WorkloadPrediction& prediction) {
+  return fmt::format("It takes {}{}, and {} of the time is communication.", format_time(prediction.timing.max),
+                     prediction.forecast
+                         ? fmt::format(" (80% range: {})", format_range(prediction.forecast, prediction.timing.max))
+                         : "",
+                     format_percent(share_of(prediction)));
+}
+
+TextTable phase_table(const WorkloadPrediction& prediction) {
+  TextTable table({"<step", "calls", "<collective", "size", "<groups", "<algorithm", "time", "share"});
+  for (const PhaseRow& row : phase_rows(prediction)) {
+    const std::optional<Operation>& call = row.phase.operation;
+    table.add({row.phase.name, std::to_string(row.phase.calls), call ? std::string(traits(call->collective).name) : "",
+               call && call->bytes > no_bytes ? format_size(call->bytes) : "",
+               call ? describe_grid(row.phase.grid, prediction.job.machine->layout().ranks) : "", row.algorithm,
+               format_time(row.time), format_percent(row.share)});
+  }
+  return table;
+}
+
+std::vector<std::string> study_notes(const WorkloadStudy& study) {
+  std::vector<std::string> notes = study.notes;
+  std::ranges::move(prediction_notes(predictions_of(study)), std::back_inserter(notes));
+  return notes;
+}
+
+Document document_of(const WorkloadStudy& study) {
+  Document document{.prose = [&](Prose& out) { write_workloads(out, study); },
+                    .sheet = phase_sheet(study),
+                    .fields = [&] { return workload_fields(study); }};
+  add_notes(document.notes, study_notes(study));
+  return document;
+}
+
+}  // namespace collsim

@@ -1,0 +1,122 @@
+#include "output/html/page.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/text.hpp"
+#include "core/yaml.hpp"
+#include "output/html/assets.hpp"
+#include "output/json/json.hpp"
+#include "platform/platform_file.hpp"
+
+namespace collsim::report {
+namespace {
+
+/// An imported fabric's file can be megabytes.
+constexpr std::size_t longest_platform_shown = 50'000;
+
+std::string html(std::string_view text) {
+  std::string safe;
+  for (const char letter : text) {
+    const bool is_control = static_cast<unsigned char>(letter) < 0x20 && letter != '\n';
+    if (is_control) {
+      safe += '?';
+    } else if (contains("&<>\"'", {&letter, 1})) {
+      safe += fmt::format("&#{};", static_cast<int>(letter));
+    } else {
+      safe += letter;
+    }
+  }
+  return safe;
+}
+
+/// Without a `<`, nothing in it can end the script element around it.
+std::string script_data(const Json& data) {
+  std::string safe;
+  for (const char letter : dumped(data)) safe += letter == '<' ? std::string("\\u003c") : std::string(1, letter);
+  return safe;
+}
+
+}  // namespace
+
+Page::Page(const std::string& title, const std::string& verdict, const Platform* platform)
+    : title_(title),
+      body_(fmt::format("<h1>{}</h1>\n<p class=\"verdict\">{}</p>\n", html(title), html(verdict))),
+      platform_(platform) {}
+
+void Page::end_charts() {
+  if (std::exchange(is_in_charts_, false)) body_ += "</div>\n";
+}
+
+void Page::section(const std::string& heading, bool is_open) {
+  end_charts();
+  if (std::exchange(is_in_section_, true)) body_ += "</details>\n";
+  body_ += fmt::format("<details class=\"section\"{}><summary>{}</summary>\n", is_open ? " open" : "", html(heading));
+}
+
+void Page::paragraph(const std::string& text, const std::string& lead) {
+  end_charts();
+  if (!text.empty())
+    body_ += fmt::format("<p>{}{}</p>\n", lead.empty() ? "" : "<b>" + html(lead) + "</b> ", html(text));
+}
+
+void Page::command(const std::string& text) {
+  end_charts();
+  body_ += fmt::format("<pre>{}</pre>\n", html(text));
+}
+
+void Page::table(const TextTable& table) {
+  end_charts();
+  body_ += "<div class=\"scroll\"><table>\n";
+  for (std::string_view tag = "th"; const std::vector<std::string>& row : table.rows()) {
+    body_ += "<tr>";
+    for (const std::size_t column : table.used_columns())
+      body_ += fmt::format("<{0}{1}>{2}</{0}>", tag, table.is_left_aligned(column) ? " class=\"text\"" : "",
+                           html(row[column]));
+    body_ += "</tr>\n";
+    tag = "td";
+  }
+  body_ += "</table></div>\n";
+}
+
+void Page::folded_table(const std::string& summary, const TextTable& table) {
+  end_charts();
+  body_ += fmt::format("<details><summary>{}</summary>\n", html(summary));
+  this->table(table);
+  body_ += "</details>\n";
+}
+
+void Page::chart(const Json& chart) {
+  if (!std::exchange(is_in_charts_, true)) body_ += "<div class=\"charts\">\n";
+  body_ += fmt::format("<figure><script type=\"application/json\">{}</script></figure>\n", script_data(chart));
+}
+
+void Page::write(std::ostream& out, const std::string& command) {
+  section("How this was made");
+  paragraph("By collsim " COLLSIM_VERSION ", with:");
+  this->command(command);
+  if (platform_ != nullptr) {
+    std::string text = to_commented_yaml(to_setting(*platform_), {});
+    if (text.size() > longest_platform_shown)
+      text = text.substr(0, text.rfind('\n', longest_platform_shown)) + "\n# The rest is left out.";
+    body_ += fmt::format("<details><summary>The platform, {}</summary><pre>{}</pre></details>\n", html(platform_->name),
+                         html(text));
+  }
+  out << "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+         "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data: blob:; "
+         "style-src 'unsafe-inline'; script-src 'unsafe-inline' 'unsafe-eval'\">\n<link rel=\"icon\" href=\"data:,\">\n"
+      << "<title>" << html(title_) << "</title>\n<style>\n"
+      << page_style << "</style>\n</head>\n<body>\n"
+      << body_ << "</details>\n";
+  if (vega_script.empty()) {
+    out << "<p>This collsim was built without Vega, so there are no plots.</p>\n</body>\n</html>\n";
+    return;
+  }
+  out << "<noscript>The plots need JavaScript.</noscript>\n"
+         "<!-- Vega: Copyright University of Washington Interactive Data Lab, under the BSD 3-Clause licence. "
+         "-->\n<script>"
+      << vega_script << "</script>\n<script>\n"
+      << charts_script << "</script>\n</body>\n</html>\n";
+}
+
+}  // namespace collsim::report

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "output/sheet.hpp"
+#include "output/text_table.hpp"
+#include "platform/platform.hpp"
+
+namespace collsim::report {
+
+/// Further sections of the same kind start closed.
+inline constexpr std::size_t sections_open = 4;
+
+/// One HTML file that needs nothing else. Whatever text it is given stays text.
+class Page {
+ public:
+  /// `platform` is the one that was simulated, if any. It must outlive the page.
+  Page(const std::string& title, const std::string& verdict, const Platform* platform);
+
+  /// Ends the section before it. Its charts are drawn once it is open.
+  void section(const std::string& heading, bool is_open = true);
+  void paragraph(const std::string& text, const std::string& lead = "");
+  void command(const std::string& text);
+  void table(const TextTable& table);
+  /// A table that the reader can unfold.
+  void folded_table(const std::string& summary, const TextTable& table);
+  /// As charts.hpp makes them. Neighbouring charts share a row if there is room.
+  void chart(const Json& chart);
+
+  /// Ends with what made the page.
+  void write(std::ostream& out, const std::string& command);
+
+ private:
+  void end_charts();
+
+  std::string title_;
+  std::string body_;
+  const Platform* platform_;
+  bool is_in_section_ = false;
+  bool is_in_charts_ = false;
+};
+
+}  // namespace collsim::report

@@ -1,0 +1,168 @@
+#include <algorithm>
+#include <set>
+
+#include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "output/documents/explain.hpp"
+#include "output/documents/prediction_text.hpp"
+#include "output/documents/run.hpp"
+#include "output/documents/titles.hpp"
+#include "output/html/charts.hpp"
+#include "output/html/reports.hpp"
+
+namespace collsim::report {
+namespace {
+
+constexpr std::size_t most_lines = 8;
+
+const CollectiveJob& job_of(const StudyRow* row) { return row->prediction.job; }
+
+std::string verdict_of(const Study& study, const std::vector<Explanation>& explanations) {
+  const StudyRow& row = explanations.empty() ? leading_row(study) : *explanations.back().row;
+  const CollectivePrediction& prediction = row.prediction;
+  std::string text = fmt::format(
+      "{} takes {} with {}{}.", call_title(prediction.job), format_time(prediction.timing.max),
+      to_string(prediction.job.program.decision().actual),
+      prediction.forecast ? fmt::format(" (80% range: {})", format_range(prediction.forecast, prediction.timing.max))
+                          : "");
+  for (const StudyRow& other : study.rows) {
+    if (other.point == row.point && other.is_library_choice && row.is_best &&
+        other.prediction.timing.max > 1.01 * prediction.timing.max)
+      text += fmt::format(" The library's own choice, {}, takes {:.2f} times as long.",
+                          to_string(other.prediction.job.program.decision().actual),
+                          other.prediction.timing.max / prediction.timing.max);
+  }
+  return explanations.empty() ? text : text + " " + explanations.back().verdict;
+}
+
+/// All of them or, if they are too many, those that come nearest to the best at some size.
+std::set<std::string> lines_to_draw(const RowGroup& group) {
+  std::map<std::size_t, Seconds> best;
+  for (const StudyRow* row : group) {
+    if (row->is_best) best[row->point] = row->prediction.timing.max;
+  }
+  std::map<std::string, double> nearest;
+  for (const StudyRow* row : group) {
+    const double ratio = best[row->point] > Seconds(0) ? row->prediction.timing.max / best[row->point] : 1e9;
+    double& least = nearest.try_emplace(row->requested(), ratio).first->second;
+    least = std::min(least, ratio);
+  }
+  while (nearest.size() > most_lines)
+    nearest.erase(std::ranges::max_element(nearest, {}, [](const auto& entry) { return entry.second; }));
+  std::set<std::string> names;
+  for (const auto& [name, ratio] : nearest) names.insert(name);
+  return names;
+}
+
+Json chart_of_group(RowGroup group, const Study& study) {
+  std::ranges::stable_sort(group, {}, [](const StudyRow* row) { return job_of(row).program.operation.bytes; });
+  if (group.front()->point == group.back()->point || job_of(group.back()).program.operation.bytes == no_bytes) {
+    std::vector<Bar> bars;
+    for (const StudyRow* row : group)
+      bars.push_back({to_string(row->prediction.job.program.decision().actual) +
+                          (study.compares && row->is_library_choice ? " *" : ""),
+                      row->prediction.timing.max / microsecond, row->is_library_choice ? "the library's choice" : ""});
+    if (!study.compares) bars.push_back({"Hockney's model", group.front()->prediction.simulated.hockney / microsecond});
+    std::ranges::stable_sort(bars, {}, &Bar::value);
+    return bar_chart(call_title(job_of(group.front())), plain_time_axis, bars);
+  }
+  Plot plot("Time against size", size_axis, time_axis);
+  const std::set<std::string> drawn = lines_to_draw(group);
+  for (const StudyRow* row : group) {
+    const CollectivePrediction& prediction = row->prediction;
+    if (drawn.contains(row->requested()))
+      plot.add_simulated(study.compares ? row->requested() : "simulated", prediction, prediction.timing.max);
+    if (study.compares) continue;
+    plot.add("Hockney", Mark::Dashed, prediction.job.program.operation.bytes, prediction.simulated.hockney);
+    plot.note_algorithm(prediction.job.program.operation.bytes,
+                        std::string(prediction.job.program.decision().actual.algorithm->name));
+  }
+  if (drawn.size() == most_lines)
+    plot.set_caption(fmt::format("The {} algorithms that come nearest to the best.", most_lines));
+  return plot.json();
+}
+
+void add_overview(Page& page, const Study& study) {
+  std::map<std::pair<Collective, int>, std::pair<ScalingPlot, Json>> kinds;
+  for (const StudyRow& row : study.rows) {
+    if (!row.is_best) continue;
+    const CollectiveJob& job = row.prediction.job;
+    const Layout& layout = job.machine->layout();
+    auto& [scaling, cells] = kinds[{job.program.operation.collective, layout.ranks_per_node}];
+    scaling.add(job.program.operation.bytes, layout.ranks, row.prediction.timing.max, Mark::Line);
+    if (row.prediction.timing.max > Seconds(0))
+      cells.push_back({job.program.operation.bytes.value(), layout.ranks,
+                       to_string(row.prediction.job.program.decision().actual),
+                       format_time(row.prediction.timing.max)});
+  }
+  for (std::size_t shown = 0; const auto& [kind, charts] : kinds) {
+    const Json scaling = charts.first.json(study.compares ? "Scaling of the best algorithm" : "Scaling with ranks");
+    const bool has_grid = charts.second.size() > 1 && (study.compares || !scaling.is_null());
+    if (!has_grid && scaling.is_null()) continue;
+    page.section(fmt::format("{} at {} a node: overview", traits(kind.first).title, counted(kind.second, "rank")),
+                 shown++ < sections_open);
+    if (has_grid)
+      page.chart({{"kind", "grid"},
+                  {"title", study.compares ? "The best algorithm" : "The algorithm that runs"},
+                  {"cells", charts.second},
+                  {"x", Axis{"size (bytes)", "bytes"}.json()},
+                  {"y", Axis{"ranks", "count"}.json()}});
+    if (!scaling.is_null()) page.chart(scaling);
+  }
+}
+
+void add_explanation(Page& page, const Explanation& explanation, bool is_open) {
+  const CollectivePrediction& prediction = explanation.row->prediction;
+  if (prediction.timing.max == Seconds(0)) return;
+  page.section(explanation_title(explanation), is_open);
+  page.paragraph(explanation.verdict);
+  page.paragraph(describe_choice(explanation), "Algorithm.");
+  page.paragraph(describe_hockney(explanation), "Hockney's model.");
+  page.paragraph(describe_bound(explanation), "Lower bound.");
+  std::vector<Bar> parts;
+  for (std::size_t part = 0; part < path_part_names.size(); ++part) {
+    const Seconds time = explanation.parts.times[part];
+    parts.push_back({std::string(path_part_names[part]), time / microsecond,
+                     format_percent(time / prediction.timing.max) + " of the call"});
+  }
+  page.chart(bar_chart("The critical path", {"time", "us"}, parts));
+  std::vector<Bar> levers;
+  levers.reserve(explanation.sensitivities.size());
+  for (const Sensitivity& sensitivity : explanation.sensitivities)
+    levers.push_back({std::string(sensitivity.lever->name), std::round(1000 * sensitivity.change) / 1000,
+                      std::string(sensitivity.lever->keys)});
+  page.chart(bar_chart("What 10% more of each would do", {"change of the time", "percent"}, levers));
+  page.chart(fabric_chart(*prediction.job.machine, explanation.loads));
+  page.table(busiest_table(explanation));
+}
+
+}  // namespace
+
+Page page_of(const RunResult& result) {
+  if (result.workloads) return page_of(*result.workloads);
+  const Study& study = *result.study;
+  const std::vector<Explanation>& explanations = result.explanations;
+  const CollectiveJob& first = study.rows.front().prediction.job;
+  std::vector<std::string> titles;
+  for (const StudyRow& row : study.rows)
+    add_once(titles, std::string(traits(row.prediction.job.program.operation.collective).title));
+  Page page(fmt::format("{} on {}", join(titles, ", "), first.machine->platform().name),
+            verdict_of(study, explanations), &first.machine->platform());
+  if (!first.machine->platform().calibration)
+    page.paragraph(
+        "The platform is uncalibrated: its values are not fitted to measurements, and real machines are mostly "
+        "slower.");
+  for (const std::string& note : study_notes(study)) page.paragraph(note);
+  add_overview(page, study);
+  for (std::size_t shown = 0; const RowGroup& group : group_rows(study, false)) {
+    page.section(group_title(group), shown++ < sections_open);
+    page.paragraph(job_of(group.front()).machine->summary() + ".");
+    page.chart(chart_of_group(group, study));
+    page.folded_table("The values", group_table(group, study));
+  }
+  for (const Explanation& explanation : explanations)
+    add_explanation(page, explanation, &explanation == &explanations.back());
+  return page;
+}
+
+}  // namespace collsim::report

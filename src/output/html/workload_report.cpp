@@ -1,0 +1,33 @@
+#include "core/text.hpp"
+#include "output/documents/workload.hpp"
+#include "output/html/charts.hpp"
+#include "output/html/reports.hpp"
+#include "programs/workload.hpp"
+
+namespace collsim::report {
+
+Page page_of(const WorkloadStudy& study) {
+  constexpr std::size_t most_steps_drawn = 40;
+  const WorkloadPrediction& last = study.rows.back();
+  Page page(workload_title(last), workload_verdict(last), &last.job.machine->platform());
+  for (const std::string& note : study_notes(study)) page.paragraph(note);
+  for (std::size_t shown = 0; const WorkloadPrediction& prediction : study.rows) {
+    const std::vector<Seconds>& times = prediction.timing.phases;
+    std::vector<Bar> bars;
+    for (const WorkloadStep& phase : prediction.job.program.entries()) {
+      bars.push_back({fmt::format("{}. {}", bars.size() + 1, phase.name), times[bars.size()] / microsecond,
+                      counted(phase.calls, "call")});
+    }
+    if (bars.size() > most_steps_drawn) {
+      std::ranges::stable_sort(bars, std::greater(), &Bar::value);
+      bars.resize(most_steps_drawn);
+    }
+    page.section(workload_title(prediction), shown++ < sections_open);
+    page.paragraph(workload_verdict(prediction));
+    page.chart(bar_chart("Where the time goes", plain_time_axis, bars));
+    page.table(phase_table(prediction));
+  }
+  return page;
+}
+
+}  // namespace collsim::report

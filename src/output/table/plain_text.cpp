@@ -1,0 +1,93 @@
+#include "output/table/plain_text.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include "core/text.hpp"
+
+namespace collsim {
+namespace {
+
+constexpr std::size_t page_width = 100;
+
+/// Characters of UTF-8, not bytes.
+std::size_t width_of(std::string_view text) {
+  return std::ranges::count_if(text, [](char letter) { return (static_cast<unsigned char>(letter) & 0xc0) != 0x80; });
+}
+
+constexpr std::size_t narrowest_wrapped = 10;
+
+/// Cuts off as much as fits, at a space or a sign if it can.
+std::string_view take_line(std::string_view& text, std::size_t width) {
+  if (width_of(text) <= width) return std::exchange(text, {});
+  std::size_t end = width;
+  while (width_of(text.substr(0, end + 1)) <= width) ++end;
+  if (const std::size_t gap = text.find_last_of(" -:,", end - 1); gap != std::string_view::npos && gap > 0)
+    end = gap + 1;
+  const std::string_view line = trim(text.substr(0, end));
+  text = trim(text.substr(end));
+  return line;
+}
+
+}  // namespace
+
+void PlainText::heading(const std::string& text, int level) {
+  out_ << (level > 1 ? "  " : "") << styles_.strong(printable(text)) << '\n';
+}
+
+void PlainText::table(const TextTable& table) {
+  const std::vector<std::size_t> columns = table.used_columns();
+  std::vector<std::size_t> widths(table.rows().front().size());
+  std::size_t total = 0;
+  for (const std::size_t column : columns) {
+    for (const std::vector<std::string>& row : table.rows())
+      widths[column] = std::max(widths[column], width_of(row[column]));
+    total += 2 + widths[column];
+  }
+  for (; total > page_width; --total) {
+    const std::size_t widest = std::ranges::max(
+        columns, {}, [&](std::size_t column) { return table.is_left_aligned(column) ? widths[column] : 0; });
+    if (!table.is_left_aligned(widest) || widths[widest] <= narrowest_wrapped) break;
+    --widths[widest];
+  }
+  for (const std::vector<std::string>& row : table.rows()) {
+    std::vector<std::string_view> left(row.begin(), row.end());
+    do {
+      std::string line;
+      for (const std::size_t column : columns) {
+        const std::string_view piece = take_line(left[column], widths[column]);
+        const std::string padding(widths[column] - width_of(piece), ' ');
+        line.append("  ")
+            .append(table.is_left_aligned(column) ? piece : padding)
+            .append(table.is_left_aligned(column) ? padding : piece);
+      }
+      line = printable(line.substr(0, line.find_last_not_of(' ') + 1));
+      out_ << (&row == table.rows().data() ? styles_.strong(line) : line) << '\n';
+    } while (std::ranges::any_of(columns, [&](std::size_t column) { return !left[column].empty(); }));
+  }
+}
+
+void PlainText::add_paragraph(std::string_view text, std::string_view lead) {
+  const bool is_caution = lead.size() > 2 && std::isupper(static_cast<unsigned char>(lead[1])) != 0;
+  out_ << (is_caution ? styles_.caution(std::string(lead)) : printable(lead));
+  std::size_t used = width_of(lead);
+  bool is_empty = true;
+  for (const std::string_view word : split_words(text)) {
+    if (!is_empty && used + 1 + width_of(word) > page_width) {
+      used = width_of(lead);
+      out_ << '\n' << std::string(used, ' ');
+      is_empty = true;
+    }
+    used += width_of(word) + (is_empty ? 0 : 1);
+    out_ << (std::exchange(is_empty, false) ? "" : " ") << printable(word);
+  }
+  out_ << '\n';
+}
+
+void write_as_table(std::ostream& out, const Document& document, Styles styles) {
+  PlainText text(out, styles);
+  document.prose(text);
+}
+
+}  // namespace collsim
