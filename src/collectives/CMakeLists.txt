@@ -1,4 +1,5 @@
-# One line registers an algorithm: the file FOLDER/NAME.cpp defines collsim::algorithms::FOLDER_NAME::describe().
+# An algorithm is a file FOLDER/NAME.cpp that defines collsim::algorithms::FOLDER_NAME::describe(). This list only fixes
+# the order in which the output shows them; other files follow it.
 set(algorithms
   barrier/linear
   barrier/double_ring
@@ -71,6 +72,12 @@ set(algorithms
   patterns/stream
   patterns/pairs
 )
+
+file(GLOB found RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS */*.cpp)
+list(FILTER found EXCLUDE REGEX "^common/")
+list(TRANSFORM found REPLACE "\\.cpp$" "")
+list(APPEND algorithms ${found})
+list(REMOVE_DUPLICATES algorithms)
 
 set(declarations "")
 set(descriptions "")

@@ -8,7 +8,7 @@
 
 namespace collsim {
 
-/// Every algorithm that src/collectives/CMakeLists.txt lists.
+/// Those of all files in the folders of the collectives.
 [[nodiscard]] const std::vector<Algorithm>& all_algorithms();
 /// Adds one for this process, and so for the flow engine. Its texts must last, as literals do. Not while another
 /// thread simulates. Throws InputError if it lacks a name, a collective or steps, or if the name is taken.
