@@ -66,11 +66,11 @@ const Format& Arguments::format() const {
   return *get("format", find).value_or(&all_formats().front());
 }
 
-Context Arguments::context(const std::vector<std::string>& output_flags) const {
-  Context context{.prefix = Installation().prefix(),
-                  .jobs = integer("jobs").value_or(available_cores()),
-                  .on_progress = progress_display(),
-                  .on_note = show};
+RequestContext Arguments::context(const std::vector<std::string>& output_flags) const {
+  RequestContext context{.prefix = Installation().prefix(),
+                         .jobs = integer("jobs").value_or(available_cores()),
+                         .on_progress = progress_display(),
+                         .on_note = show};
   for (const std::string& flag : output_flags) {
     const std::string file = text(flag).value_or("");
     if (!file.empty() && file != "-") context.outputs.push_back({.flag = flag, .path = file});

@@ -42,7 +42,7 @@ struct Arguments {
 
   [[nodiscard]] const Format& format() const;
   /// It shows notes, and progress on a terminal. `output_flags` name the files that the command will write.
-  [[nodiscard]] Context context(const std::vector<std::string>& output_flags = {"output", "report"}) const;
+  [[nodiscard]] RequestContext context(const std::vector<std::string>& output_flags = {"output", "report"}) const;
   [[nodiscard]] PlatformRequest platform() const;
   [[nodiscard]] SimulationRequest simulation() const;
   [[nodiscard]] ScenarioRequest scenario() const;

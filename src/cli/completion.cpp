@@ -8,7 +8,7 @@ void write_case(std::ostream& out, const std::string& pattern, const std::vector
   out << fmt::format("    {}) words={} ;;\n", pattern, shell_word(join(words, " ")));
 }
 
-void write_completion(std::ostream& out, const Context& context) {
+void write_completion(std::ostream& out, const RequestContext& context) {
   const std::vector<Command> commands = all_commands();
   std::vector<std::string> names{"--help", "--version"};
   out << "# Completion of collsim's commands for bash. Where nothing matches, bash offers files.\n"

@@ -26,7 +26,7 @@ ExitStatus run_exec(const Arguments& arguments) {
                             .compute = arguments.get("compute", parse_compute_factor).value_or(0),
                             .platform = arguments.platform(),
                             .diverts_output = format.holds != Format::Holds::Prose && !output.is_file()};
-  Context context = arguments.context();
+  RequestContext context = arguments.context();
   // The line of progress would be mixed up with the program's own lines.
   if (request.diverts_output || isatty(STDOUT_FILENO) != 0) context.on_progress = nullptr;
   const ExecResult result = run(request, context);

@@ -37,7 +37,7 @@ void describe_files(const std::string& flag, const std::vector<std::string>& ent
 
 }  // namespace
 
-CalibrateResult run(const CalibrateRequest& request, const Context& context) {
+CalibrateResult run(const CalibrateRequest& request, const RequestContext& context) {
   Inputs inputs(context);
   const CalibrateOptions options{
       .runs = inputs.run_settings(request.runs), .held = request.hold, .name = printable(request.name)};
@@ -60,7 +60,7 @@ CalibrateResult run(const CalibrateRequest& request, const Context& context) {
   return {.calibrated = calibrate(tables, options)};
 }
 
-PlanResult run(const PlanRequest& request, const Context& context) {
+PlanResult run(const PlanRequest& request, const RequestContext& context) {
   const int nodes = in_range("--nodes", request.nodes, 2, most_planned_nodes).value_or(usual_planned_nodes);
   return {.runs =
               plan_measurements(nodes, ranks_per_node_for(Inputs(context).platform(request.platform), request.ppn))};

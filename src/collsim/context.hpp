@@ -26,7 +26,7 @@ struct OutputFile {
 };
 
 /// All that a request gets from its caller besides its own fields.
-struct Context {
+struct RequestContext {
   /// Where collsim is installed. The CMake package defines the default.
   std::filesystem::path prefix = COLLSIM_PREFIX;
   /// Simulations at a time.

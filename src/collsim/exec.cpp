@@ -42,7 +42,7 @@ Site site_for_program(const ExecRequest& request, Inputs& inputs) {
 
 }  // namespace
 
-ExecResult run(const ExecRequest& request, const Context& context) {
+ExecResult run(const ExecRequest& request, const RequestContext& context) {
   Inputs inputs(context);
   if (request.command.empty()) throw InputError("name a program");
   if (std::isnan(request.compute) || request.compute < 0 || request.compute > largest_compute_factor) {

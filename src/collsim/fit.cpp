@@ -4,7 +4,7 @@
 
 namespace collsim {
 
-FitResult run(const FitRequest& request, const Context& context) {
+FitResult run(const FitRequest& request, const RequestContext& context) {
   Inputs inputs(context);
   const FitOptions options{.library = inputs.library(request.library),
                            .algorithm = request.algorithm,

@@ -91,7 +91,7 @@ Setting scenario_settings(const ScenarioRequest& request) {
   return settings;
 }
 
-Inputs::Inputs(const Context& context) : context_(context), installation_(context.prefix) {
+Inputs::Inputs(const RequestContext& context) : context_(context), installation_(context.prefix) {
   static_cast<void>(in_range("--jobs", context.jobs, 1, most_jobs));
   workers().monitor.throw_if_cancelled();
   for (const OutputFile& output : context.outputs) files_.add_output(output);

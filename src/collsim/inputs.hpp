@@ -33,7 +33,7 @@ template <typename Parser>
 /// Loads what one request names, and guards each such file against the outputs.
 class Inputs {
  public:
-  explicit Inputs(const Context& context);
+  explicit Inputs(const RequestContext& context);
 
   [[nodiscard]] const Installation& installation() const { return installation_; }
   [[nodiscard]] FileGuard& files() { return files_; }
@@ -53,7 +53,7 @@ class Inputs {
   [[nodiscard]] ValidateOptions run_settings(const MeasuredRunsRequest& request);
 
  private:
-  const Context& context_;
+  const RequestContext& context_;
   Installation installation_;
   FileGuard files_;
 };

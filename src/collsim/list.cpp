@@ -39,7 +39,7 @@ std::vector<ListResult::Entry> entries_of(const std::string& section, const Inst
 
 }  // namespace
 
-ListResult run(const ListRequest& request, const Context& context) {
+ListResult run(const ListRequest& request, const RequestContext& context) {
   const Inputs inputs(context);
   std::vector<std::string> names = section_names();
   if (const std::optional<std::string>& name = request.section)
@@ -50,7 +50,7 @@ ListResult run(const ListRequest& request, const Context& context) {
   return result;
 }
 
-std::map<std::string, std::vector<std::string>> known_names(const Context& context) {
+std::map<std::string, std::vector<std::string>> known_names(const RequestContext& context) {
   const Installation installation(context.prefix);
   const Shipped scenarios = installation.scenarios();
   std::map<std::string, std::vector<std::string>> names{{"platform", installation.platforms().names()},

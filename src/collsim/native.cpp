@@ -120,7 +120,7 @@ void measure_table(const MeasureRequest& request, const MeasureListener& listene
 
 }  // namespace
 
-void measure(const MeasureRequest& request, const Context& context, const MeasureListener& listener) {
+void measure(const MeasureRequest& request, const RequestContext& context, const MeasureListener& listener) {
   Inputs inputs(context);
   std::vector<Collective> collectives(request.collectives.size());
   std::ranges::transform(request.collectives, collectives.begin(), parse_collective);

@@ -39,6 +39,6 @@ struct MeasureListener {
 };
 
 /// All ranks of MPI_COMM_WORLD call it, and all get the same results or the same InputError.
-void measure(const MeasureRequest& request, const Context& context, const MeasureListener& listener);
+void measure(const MeasureRequest& request, const RequestContext& context, const MeasureListener& listener);
 
 }  // namespace collsim

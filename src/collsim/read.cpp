@@ -3,7 +3,7 @@
 
 namespace collsim {
 
-ReadResult run(const ReadRequest& request, const Context& context) {
+ReadResult run(const ReadRequest& request, const RequestContext& context) {
   return {.measurements = Inputs(context).measurements(request)};
 }
 

@@ -74,7 +74,7 @@ std::vector<const StudyRow*> rows_to_explain(const RunRequest& request, const St
 
 }  // namespace
 
-RunResult run(const RunRequest& request, const Context& context) {
+RunResult run(const RunRequest& request, const RequestContext& context) {
   Inputs inputs(context);
   const Scenario scenario = inputs.scenario(request.scenario);
   require_suitable_outputs(request, scenario);

@@ -53,7 +53,7 @@ std::vector<RunRecord> all_records(const SweepPlan& plan, const RunStore& store)
 
 }  // namespace
 
-SweepResult run(const SweepRequest& request, const Context& context) {
+SweepResult run(const SweepRequest& request, const RequestContext& context) {
   Inputs inputs(context);
   const ScenarioRequest& scenario = request.scenario;
   if (!scenario.file) throw InputError("name a scenario, as in: collsim sweep oversubscription -o results");

@@ -58,7 +58,7 @@ void export_platform(const Platform& platform, const Layout& layout, const std::
 
 }  // namespace
 
-TopologyResult run(const TopologyRequest& request, const Context& context) {
+TopologyResult run(const TopologyRequest& request, const RequestContext& context) {
   Inputs inputs(context);
   if (request.draw) {
     inputs.files().add_output({.flag = "draw", .path = *request.draw});

@@ -35,7 +35,7 @@ Target target_for(const Scenario& scenario, std::optional<Target> exported) {
 
 }  // namespace
 
-TuneResult run(const TuneRequest& request, const Context& context) {
+TuneResult run(const TuneRequest& request, const RequestContext& context) {
   Inputs inputs(context);
   const std::optional<Target> exported = parsed("--export", request.export_library, parse_target);
   const std::optional<double> margin = in_range("--margin", request.margin);

@@ -3,7 +3,7 @@
 
 namespace collsim {
 
-ValidateResult run(const ValidateRequest& request, const Context& context) {
+ValidateResult run(const ValidateRequest& request, const RequestContext& context) {
   Inputs inputs(context);
   const std::optional<double> tolerance = in_range("--tolerance", request.tolerance);
   ValidateOptions options = inputs.run_settings(request.runs);

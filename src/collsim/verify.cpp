@@ -24,7 +24,7 @@ void require_one_trial(const VerifyOptions& options) {
 
 }  // namespace
 
-VerifyResult run(const VerifyRequest& request, const Context& context) {
+VerifyResult run(const VerifyRequest& request, const RequestContext& context) {
   Inputs inputs(context);
   VerifyOptions options{.installation = inputs.installation()};
   for (const std::string& name : request.collectives)

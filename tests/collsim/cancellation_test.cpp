@@ -59,7 +59,7 @@ TEST(Cancellation, LeavesASweepWithItsFinishedRunsOnly) {
 }
 
 TEST(Cancellation, ComesBeforeAnyWork) {
-  const std::stop_source source;
+  std::stop_source source;
   source.request_stop();
   EXPECT_THROW(static_cast<void>(run(ListRequest(), {.stop = source.get_token()})), Cancelled);
 }

@@ -17,7 +17,7 @@ ScenarioRequest ring_on_ideal() {
 }
 
 template <typename Request>
-std::string refusal(const Request& request, const Context& context = {}) {
+std::string refusal(const Request& request, const RequestContext& context = {}) {
   return input_error([&] { static_cast<void>(run(request, context)); });
 }
 

@@ -9,7 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {  // 
   try {
     const Setting settings = parse_yaml("input", std::string(data, size));
     if (settings.find("rules") != nullptr) {
-      const Library library(settings, "input");
+      const Library library(settings, "input", {});
     } else {
       const Platform platform = read_platform(settings);
       if (platform.fabric.node_count() <= 1000)

@@ -5,7 +5,6 @@
 
 #include "analysis/calibrate/bands.hpp"
 #include "collectives/registry.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "prediction/workbench.hpp"
 

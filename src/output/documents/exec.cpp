@@ -1,9 +1,8 @@
-#include "output/documents/documents.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "output/documents/documents.hpp"
 #include "output/documents/titles.hpp"
 #include "output/text_table.hpp"
 

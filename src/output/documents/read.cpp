@@ -1,9 +1,8 @@
-#include "output/documents/documents.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include "analysis/validate/series.hpp"
 #include "core/quantity.hpp"
+#include "output/documents/documents.hpp"
 #include "output/text_table.hpp"
 
 namespace collsim {

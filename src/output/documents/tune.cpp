@@ -1,10 +1,9 @@
-#include "output/documents/documents.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include "core/quantity.hpp"
 #include "core/spans.hpp"
 #include "core/text.hpp"
+#include "output/documents/documents.hpp"
 #include "output/documents/prediction_text.hpp"
 #include "output/documents/titles.hpp"
 #include "output/mpi_settings/export.hpp"

@@ -1,10 +1,9 @@
-#include "output/documents/documents.hpp"
-
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "core/text.hpp"
+#include "output/documents/documents.hpp"
 #include "output/text_table.hpp"
 
 namespace collsim {
