@@ -108,23 +108,22 @@ ExitStatus describe_topology(const Arguments& arguments) {
 }  // namespace
 
 Command topology_command() {
-  return {
-      "topology",
-      "Describes, draws, imports and exports a fabric",
-      "collsim topology --set fabric.nodes=216 --set fabric.oversubscription=3",
-      "",
-      0,
-      0,
-      with_common_flags({{"ranks", "N", "Sizes a fabric without fabric.nodes for such a job (default 1024)"},
-                         {"ppn", "N", "Ranks a node (default: the node's cores)"},
-                         {"import", "FILE", "Takes the fabric from ibnetdiscover, iblinkinfo or Slurm's topology file"},
-                         {"tables", "FILE", "With --import: OpenSM's opensm-lfts.dump, or the output of dump_fts"},
-                         {"draw", "FILE", "Writes a drawing: .svg, .png, .pdf or .dot"},
-                         {"export", "FILE", "Writes SimGrid XML, and a host file beside it"},
-                         {"format", "NAME", "table (default), json, or csv for the list of cables"},
-                         {"output", "FILE", "Writes the result to a file; with --import, the platform", "-o"}},
-                        {"platform", "set", "placement", "hosts", "hostfile", "seed"}),
-      describe_topology};
+  return {"topology",
+          "Describes, draws, imports and exports a fabric",
+          "collsim topology --set fabric.nodes=216 --set fabric.oversubscription=3",
+          "",
+          0,
+          0,
+          with_common_flags({{"ranks", "N", "Sizes a fabric without fabric.nodes for such a job (default 1024)"},
+                             {"ppn", "N", "Ranks a node (default: the node's cores)"},
+                             {"import", "FILE", "The fabric, from ibnetdiscover, iblinkinfo or Slurm's topology"},
+                             {"tables", "FILE", "With --import: OpenSM's opensm-lfts.dump, or the output of dump_fts"},
+                             {"draw", "FILE", "Writes a drawing: .svg, .png, .pdf or .dot"},
+                             {"export", "FILE", "Writes SimGrid XML, and a host file beside it"},
+                             {"format", "NAME", "table (default), json, or csv for the list of cables"},
+                             {"output", "FILE", "Writes the result to a file; with --import, the platform", "-o"}},
+                            {"platform", "set", "placement", "hosts", "hostfile", "seed"}),
+          describe_topology};
 }
 
 }  // namespace collsim::cli

@@ -20,6 +20,8 @@ Work work_of_rank(const Choice& choice, const Shape& shape, int rank) {
     burst = next->kind == Step::Kind::PostSend || next->kind == Step::Kind::PostReceive ? burst + 0.5 : 0.5;
     work.in_flight = std::max(work.in_flight, burst);
     if (!next->sends()) continue;
+    // Steps name the job's ranks, which go beyond those of a smaller communicator.
+    if (index(next->to) >= is_peer.size()) is_peer.resize(2 * index(next->to) + 1);
     if (!is_peer[index(next->to)]) ++work.distinct_pairs;
     is_peer[index(next->to)] = true;
     work.largest_message = std::max(work.largest_message, next->source.size);

@@ -70,6 +70,12 @@ TEST(Workload, AGroupsMessagesStayInsideIt) {
   }));
 }
 
+TEST(Workload, ItsWorkCountsThePairsOfEveryGroup) {
+  const WorkloadJob job =
+      workload_job("[{collective: alltoall, size: 8, stride: 512, algorithm: pairwise}]", {.ranks = 2048});
+  EXPECT_EQ(job.program.work().distinct_pairs, 2048 * 3);
+}
+
 TEST(Workload, ABufferIsDividedAmongTheGroup) {
   const WorkloadJob job = workload_job(
       "[{collective: alltoall, buffer: 1MiB, stride: 4}, {collective: bcast, buffer: 1MiB}]", {.ranks = 32});
