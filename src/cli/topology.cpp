@@ -33,7 +33,7 @@ Command topology_command() {
           .flags = with_common_flags(
               {{"ranks", "N", "Sizes a fabric without fabric.nodes for such a job (default 1024)"},
                {"ppn", "N", "Ranks a node (default: the node's cores)"},
-               {"import", "FILE", "Takes the fabric from ibnetdiscover, iblinkinfo or Slurm's topology file"},
+               {"import", "FILE", "The fabric, from ibnetdiscover, iblinkinfo or Slurm's topology"},
                {"tables", "FILE", "With --import: OpenSM's opensm-lfts.dump, or the output of dump_fts"},
                {"draw", "FILE", "Writes a drawing: .svg, .png, .pdf or .dot"},
                {"export", "FILE", "Writes SimGrid XML, and a host file beside it"},

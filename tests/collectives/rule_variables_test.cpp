@@ -13,7 +13,7 @@ rules:
   reduce: [{if: nodes == 1, use: linear}, binomial]
   bcast: [{if: nodes == 1, use: linear}, pipeline]
 )"),
-                        "rules");
+                        "rules", {});
   const Communicator world(std::make_shared<const Placement>(Placement::block(24, 8)));
   const Placement& placement = world.placement();
   const Shape shape = Operation{Collective::Allreduce, KiB}.shape(world, library);
