@@ -21,7 +21,7 @@ std::string call_title(const CollectiveJob& job) {
 }
 
 std::string default_settings(const Algorithm& algorithm) {
-  return join(list_parameters({&algorithm, algorithm.defaults}), ":");
+  return join(list_parameters({.algorithm = &algorithm, .tuning = algorithm.defaults}), ":");
 }
 
 }  // namespace collsim

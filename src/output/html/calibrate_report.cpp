@@ -34,9 +34,9 @@ Page page_of(const CalibrateResult& calibration) {
     if (rows.size() == 1) {
       const FittedRow& row = *rows.front();
       page.chart(bar_chart(title, plain_time_axis,
-                           {{"measured", row.observation.time / microsecond},
-                            {"corrected", row.corrected() / microsecond},
-                            {"uncorrected", row.simulated() / microsecond}}));
+                           {{.label = "measured", .value = row.observation.time / microsecond},
+                            {.label = "corrected", .value = row.corrected() / microsecond},
+                            {.label = "uncorrected", .value = row.simulated() / microsecond}}));
       continue;
     }
     Plot times(title, size_axis, time_axis);

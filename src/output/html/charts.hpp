@@ -20,11 +20,11 @@ struct Axis {
   [[nodiscard]] Json json() const { return {{"title", title}, {"unit", unit}, {"log", is_logarithmic}}; }
 };
 
-inline constexpr Axis size_axis{"size (bytes, log scale)", "bytes", true};
-inline constexpr Axis time_axis{"time of a call (log scale)", "us", true};
-inline constexpr Axis plain_time_axis{"time of a call", "us"};
-inline constexpr Axis ranks_axis{"ranks (log scale)", "count", true};
-inline constexpr Axis error_axis{"error; below 0 is too fast", "percent"};
+inline constexpr Axis size_axis{.title = "size (bytes, log scale)", .unit = "bytes", .is_logarithmic = true};
+inline constexpr Axis time_axis{.title = "time of a call (log scale)", .unit = "us", .is_logarithmic = true};
+inline constexpr Axis plain_time_axis{.title = "time of a call", .unit = "us"};
+inline constexpr Axis ranks_axis{.title = "ranks (log scale)", .unit = "count", .is_logarithmic = true};
+inline constexpr Axis error_axis{.title = "error; below 0 is too fast", .unit = "percent"};
 
 enum class Mark : std::uint8_t { Points, Line, Dashed, Band };
 
@@ -77,7 +77,9 @@ template <typename Item>
 /// Time against ranks, with a line for each of a few sizes.
 class ScalingPlot {
  public:
-  void add(Bytes size, int ranks, Seconds time, Mark mark) { points_[size].push_back({ranks, time, mark}); }
+  void add(Bytes size, int ranks, Seconds time, Mark mark) {
+    points_[size].push_back({.ranks = ranks, .time = time, .mark = mark});
+  }
   /// Null unless some size has several rank counts.
   [[nodiscard]] Json json(const std::string& title) const;
 

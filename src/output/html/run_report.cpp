@@ -59,10 +59,12 @@ Json chart_of_group(RowGroup group, const Study& study) {
   if (group.front()->point == group.back()->point || job_of(group.back()).program.operation.bytes == no_bytes) {
     std::vector<Bar> bars;
     for (const StudyRow* row : group)
-      bars.push_back({to_string(row->prediction.job.program.decision().actual) +
-                          (study.compares && row->is_library_choice ? " *" : ""),
-                      row->prediction.timing.max / microsecond, row->is_library_choice ? "the library's choice" : ""});
-    if (!study.compares) bars.push_back({"Hockney's model", group.front()->prediction.simulated.hockney / microsecond});
+      bars.push_back({.label = to_string(row->prediction.job.program.decision().actual) +
+                               (study.compares && row->is_library_choice ? " *" : ""),
+                      .value = row->prediction.timing.max / microsecond,
+                      .note = row->is_library_choice ? "the library's choice" : ""});
+    if (!study.compares)
+      bars.push_back({.label = "Hockney's model", .value = group.front()->prediction.simulated.hockney / microsecond});
     std::ranges::stable_sort(bars, {}, &Bar::value);
     return bar_chart(call_title(job_of(group.front())), plain_time_axis, bars);
   }
@@ -122,16 +124,18 @@ void add_explanation(Page& page, const Explanation& explanation, bool is_open) {
   std::vector<Bar> parts;
   for (std::size_t part = 0; part < path_part_names.size(); ++part) {
     const Seconds time = explanation.parts.times[part];
-    parts.push_back({std::string(path_part_names[part]), time / microsecond,
-                     format_percent(time / prediction.timing.max) + " of the call"});
+    parts.push_back({.label = std::string(path_part_names[part]),
+                     .value = time / microsecond,
+                     .note = format_percent(time / prediction.timing.max) + " of the call"});
   }
   page.chart(bar_chart("The critical path", {"time", "us"}, parts));
   std::vector<Bar> levers;
   levers.reserve(explanation.sensitivities.size());
   for (const Sensitivity& sensitivity : explanation.sensitivities)
-    levers.push_back({std::string(sensitivity.lever->name), std::round(1000 * sensitivity.change) / 1000,
-                      std::string(sensitivity.lever->keys)});
-  page.chart(bar_chart("What 10% more of each would do", {"change of the time", "percent"}, levers));
+    levers.push_back({.label = std::string(sensitivity.lever->name),
+                      .value = std::round(1000 * sensitivity.change) / 1000,
+                      .note = std::string(sensitivity.lever->keys)});
+  page.chart(bar_chart("What 10% more of each would do", {.title = "change of the time", .unit = "percent"}, levers));
   page.chart(fabric_chart(*prediction.job.machine, explanation.loads));
   page.table(busiest_table(explanation));
 }

@@ -48,8 +48,9 @@ void add_point_charts(Page& page, const SweepPlan& plan, Variants rows) {
   Plot costs("Cost against time", {"cost, in the platform's prices", "count"}, plain_time_axis);
   for (const SweepRow& row : rows) {
     const std::string label = label_of(plan, row);
-    bars.push_back({label + (row.line->is_baseline && rows.size() > 1 ? " (base)" : ""), time_of(row) / microsecond,
-                    "bottleneck: " + row.mean.bottleneck});
+    bars.push_back({.label = label + (row.line->is_baseline && rows.size() > 1 ? " (base)" : ""),
+                    .value = time_of(row) / microsecond,
+                    .note = "bottleneck: " + row.mean.bottleneck});
     if (const std::optional<double> cost = row.line->inventory.cost) {
       const bool is_best = row.is_best_for_cost.value_or(false);
       costs.add(rows.size() <= most_variant_lines ? label

@@ -15,8 +15,9 @@ Page page_of(const WorkloadStudy& study) {
     const std::vector<Seconds>& times = prediction.timing.phases;
     std::vector<Bar> bars;
     for (const WorkloadStep& phase : prediction.job.program.entries()) {
-      bars.push_back({fmt::format("{}. {}", bars.size() + 1, phase.name), times[bars.size()] / microsecond,
-                      counted(phase.calls, "call")});
+      bars.push_back({.label = fmt::format("{}. {}", bars.size() + 1, phase.name),
+                      .value = times[bars.size()] / microsecond,
+                      .note = counted(phase.calls, "call")});
     }
     if (bars.size() > most_steps_drawn) {
       std::ranges::stable_sort(bars, std::greater(), &Bar::value);

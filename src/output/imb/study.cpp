@@ -12,9 +12,11 @@ namespace {
 void write_imb_row(std::ostream& out, const CollectivePrediction& prediction, const ImbSettings& imb) {
   const CollectiveJob& job = prediction.job;
   const Bytes size = job.program.operation.bytes;
-  const ImbLimits limits{job.program.operation.collective, job.machine->layout().ranks,
-                         job.program.operation.bytes_are_vector,
-                         imb.version.value_or(job.program.method == Method::Imb3 ? 3.2 : 2019), imb.memory_limit};
+  const ImbLimits limits{.collective = job.program.operation.collective,
+                         .ranks = job.machine->layout().ranks,
+                         .bytes_are_vector = job.program.operation.bytes_are_vector,
+                         .version = imb.version.value_or(job.program.method == Method::Imb3 ? 3.2 : 2019),
+                         .memory_limit = imb.memory_limit};
   if (limits.status(size) == Status::Ok) {
     imb_text::write_row(out, limits.collective, size, imb_repetitions(size), prediction.timing);
   } else {
