@@ -13,7 +13,8 @@ namespace collsim {
 /// What `run` is asked to do. docs/scenarios.md gives the format; the flags of `run` have the same names as its keys.
 struct Scenario {
   Platform platform;
-  std::string library{default_library};
+  /// Empty: the platform's own.
+  std::string library;
   std::vector<Collective> collectives;
   /// Each is `auto`, `all` or a choice; kept as settings because their meaning depends on the collective.
   std::vector<Setting> algorithms;

@@ -39,7 +39,7 @@ struct Shape {
   Blocks blocks;
   /// For an alltoallv whose blocks differ.
   const Counts* counts = nullptr;
-  /// That of `communicator`; `use` sets both.
+  /// That of `communicator`, in whose own numbers it gives ranks; `peer` turns those into the job's. `use` sets both.
   const Placement* placement = nullptr;
   /// Chooses the algorithms for the parts of a composed one.
   const Library* library = nullptr;
@@ -49,7 +49,7 @@ struct Shape {
 
   void use(const Communicator& ranks_of_call);
   [[nodiscard]] int nodes() const { return placement != nullptr ? placement->node_count() : ranks; }
-  /// Whether it is a part of a hierarchical algorithm.
+  /// Whether it runs on some of the ranks of a larger call, as the parts of a hierarchical algorithm do.
   [[nodiscard]] bool is_part() const { return communicator == nullptr || communicator->parent() != nullptr; }
   /// All blocks together, or the whole message.
   [[nodiscard]] Bytes total() const { return traits(collective).blocked ? blocks.total() : bytes; }

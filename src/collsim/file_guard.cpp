@@ -26,7 +26,9 @@ void FileGuard::add_input(const std::filesystem::path& file) {
 void FileGuard::add_output(const OutputFile& output) {
   for (const std::filesystem::path& input : inputs_) require_different(output, input);
   for (const OutputFile& other : outputs_) {
-    if (target_of(other.path) == target_of(output.path))
+    // A device such as /dev/null can take several outputs.
+    if (std::error_code missing;
+        target_of(other.path) == target_of(output.path) && !std::filesystem::is_other(output.path, missing))
       throw InputError("--{} and --{} both name {}", other.flag, output.flag, printable(output.path.string()));
   }
   outputs_.push_back(output);

@@ -13,6 +13,7 @@
 
 #include "core/error.hpp"
 #include "core/process.hpp"
+#include "core/text.hpp"
 
 namespace collsim {
 namespace {
@@ -52,6 +53,16 @@ bool is_stream(const fs::path& target) {
   return fs::is_other(fs::symlink_status(target, ignored)) || is_descriptor(target);
 }
 
+/// One of this process's own descriptors is shared, so that what else is written to it follows on.
+int open_stream(const fs::path& target) {
+  std::error_code ignored;
+  const std::optional<std::int64_t> own = fs::equivalent(target.parent_path(), "/proc/self/fd", ignored)
+                                              ? to_integer(target.filename().string())
+                                              : std::nullopt;
+  return own ? fcntl(static_cast<int>(*own), F_DUPFD_CLOEXEC, 0)
+             : open(target.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+}
+
 }  // namespace
 
 fs::path target_of(const fs::path& path) {
@@ -75,8 +86,7 @@ void replace_file(const fs::path& path, std::string_view content) {
   require_writable(path);
   const fs::path target = target_of(path);
   if (is_stream(target)) {
-    if (!Descriptor(open(target.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC)).write_all(content))
-      cannot_write(path, errno);
+    if (!Descriptor(open_stream(target)).write_all(content)) cannot_write(path, errno);
     return;
   }
   const fs::path temporary = target.parent_path() / fmt::format(".collsim-{:08x}.tmp", std::random_device()());

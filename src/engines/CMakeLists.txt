@@ -22,12 +22,10 @@ target_link_libraries(collsim_smpi_platform PRIVATE collsim_smpi_settings)
 # SMPI loads one module both as the platform and as the program, so that the two share the request.
 add_library(smpi-runner MODULE smpi/session.cpp)
 target_link_libraries(smpi-runner PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,collsim_smpi_program>")
-add_library(smpi-exec MODULE smpi/exec/buffers.cpp smpi/exec/collectives.cpp smpi/exec/communicators.cpp
-                             smpi/exec/datatypes.cpp smpi/exec/errors.cpp smpi/exec/linear_collectives.cpp
-                             smpi/exec/loader.cpp smpi/exec/messages.cpp smpi/exec/module.cpp
-                             smpi/exec/point_to_point.cpp smpi/exec/recorder.cpp smpi/exec/replacements.cpp
-                             smpi/exec/requests.cpp smpi/exec/transfers.cpp smpi/exec/type_contents.cpp
-                             smpi/exec/collective_call.cpp)
+set(exec_sources collective_call collectives communicators errors linear_collectives loader messages module point_to_point
+                 recorder replacements requests transfers data/buffers data/datatypes data/type_contents)
+list(TRANSFORM exec_sources REPLACE ".+" "smpi/exec/\\0.cpp")
+add_library(smpi-exec MODULE ${exec_sources})
 target_link_libraries(smpi-exec PRIVATE collsim_smpi_program)
 foreach(module smpi-runner smpi-exec)
   target_link_libraries(${module} PRIVATE collsim_smpi_platform collsim_smpi_settings)

@@ -307,9 +307,7 @@ Format<std::vector<HostSlots>> hosts() {
               },
           .write =
               [](const std::vector<HostSlots>& all) {
-                return list_of(all, [](const HostSlots& host) {
-                  return host.slots ? fmt::format("{}:{}", host.name, *host.slots) : host.name;
-                });
+                return list_of(all, [](const HostSlots& host) { return to_string(host); });
               }};
 }
 

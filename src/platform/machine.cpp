@@ -45,6 +45,9 @@ std::shared_ptr<const Placement> locate_ranks(const std::vector<NodeId>& nodes, 
   std::vector<Location> locations;
   locations.reserve(nodes.size());
   for (const NodeId node : nodes) {
+    if (cores_taken[index(node)] == graph.core_count())
+      throw InputError("{} would have more ranks than its {}. Raise node.cores", printable(fabric.node(node).name),
+                       counted(graph.core_count(), "core"));
     locations.push_back({.node = node,
                          .socket = graph.socket_of_core(cores_taken[index(node)]++),
                          .leaf = static_cast<int>(fabric.switch_of(fabric.node(node).adapters.front()))});
@@ -63,7 +66,7 @@ Machine::Machine(std::shared_ptr<const Platform> platform, Layout layout, EagerL
       limits_{eager_limit(*platform_, platform_->intra_node, library_limits.intra_node),
               eager_limit(*platform_, platform_->inter_node, library_limits.inter_node)},
       subflows_(network_->routing->subflows()) {
-  if (layout_.ranks_per_node <= most_slots(platform_->placement.hosts))
+  if (platform_->placement.follows_slots(layout_.ranks_per_node))
     layout_.ranks_per_node = placement_->most_ranks_per_node();
   add_capacities();
   seat_ranks();

@@ -33,7 +33,7 @@ double parse_factor(std::string_view text) {
 Setting factor_setting(double factor) { return text_setting(fmt::format("{:.4g}", factor)); }
 
 ErrorRange read_range(const Setting& section) {
-  // The first release wrote `error_per_doubling`.
+  // The first release wrote `a_doubling`.
   const std::string growth = section.find("a_doubling") != nullptr ? "a_doubling" : "error_per_doubling";
   section.allow_keys({"at_scale", growth, "largest_nodes"});
   return {section.at("at_scale").as(parse_factor), section.at(growth).as(parse_factor),
@@ -135,15 +135,20 @@ double Correction::evidence_for(const TimedCall& call) const {
   const auto measures_the_same = [&](Method method) {
     return overlaps_calls(method, collective) == overlaps_calls(call.method, collective);
   };
-  if (factors.empty() || std::ranges::none_of(measured.methods, measures_the_same)) return 0;
+  if (factors.empty() || call.is_uneven || std::ranges::none_of(measured.methods, measures_the_same)) return 0;
   const Placement& placement = *call.shape.placement;
   const auto at_least_a_byte = [](Bytes size) { return std::max(1.0, size.real()); };
   const double size_distance =
       doublings_outside(at_least_a_byte(is_by_message ? typical_message(call) : call.size),
                         at_least_a_byte(factors.begin()->first), at_least_a_byte(factors.rbegin()->first));
+  // A group of ranks is unlike the measured runs if it has other ranks per node, and also if other groups share its
+  // nodes.
+  const auto crowding_distance = [&](int ranks) {
+    return doublings_outside(ranks, measured.least_ranks_per_node, measured.most_ranks_per_node);
+  };
   const double distance =
       doublings_outside(placement.node_count(), measured.least_nodes, nodes * std::exp2(node_doublings_trusted)) +
-      doublings_outside(placement.most_ranks_per_node(), measured.least_ranks_per_node, measured.most_ranks_per_node) +
+      std::max(crowding_distance(placement.most_ranks_per_node()), crowding_distance(call.job_ranks_per_node)) +
       std::max(0.0, size_distance - size_doublings_trusted);
   return std::max(0.0, 1 - distance / doublings_to_fade);
 }

@@ -33,6 +33,7 @@ Forecast forecast_of(const Calibration& calibration, const TimedCall& call) {
     forecast.trend = std::pow(correction->trend_at(call.size, message, nodes), forecast.evidence);
     if (const auto known = calibration.ranges.find(call.shape.collective); known != calibration.ranges.end()) {
       const double measured = width_of(known->second, nodes);
+      forecast.model_error = forecast.evidence > 0 ? std::exp(measured) : 1;
       width = std::lerp(std::max(width, measured), measured, forecast.evidence);
     }
   }
@@ -64,11 +65,12 @@ void correct(PredictedTime& row, const Program& program, const Calibration& cali
     sum.trend += weight * part.trend;
     sum.low += weight * part.correction * part.low;
     sum.high += weight * part.correction * part.high;
+    sum.model_error = std::max(sum.model_error, part.model_error);
     sum.evidence += weight * part.evidence;
     for (const std::string& name : part.unseen) add_once(sum.unseen, name);
   }
   sum.low /= sum.correction;
-  sum.model_error = sum.high /= sum.correction;
+  sum.high /= sum.correction;
   sum.correction /= all_weights;
   sum.trend /= all_weights;
   sum.evidence = call_weights > 0 ? sum.evidence / call_weights : 1;

@@ -7,7 +7,7 @@
 #include "programs/workload.hpp"
 #include "simulation/simulate.hpp"
 
-// What was learnt from measurements, added to a simulation. Every command that reports a time gets it here.
+// What was learnt from measurements, added to a simulation. All commands but `exec` get their times here.
 namespace collsim {
 
 /// What a calibrated platform adds to a simulated time.
@@ -19,7 +19,7 @@ struct Forecast {
   /// The ends of the range that should hold four of five measurements, as factors on the times.
   double low = 1;
   double high = 1;
-  /// What `high` is without the spread between allocations, which all algorithms share.
+  /// The factor by which the model was seen to be off for this collective; 1 where nothing is known.
   double model_error = 1;
   /// How much of what was learnt holds here, from 0 to 1.
   double evidence = 0;

@@ -50,7 +50,12 @@ Shape BenchmarkLoop::played_shape() const {
 }
 
 TimedCall BenchmarkLoop::call() const {
-  return {.shape = shape(), .choice = choice, .size = operation.bytes, .method = method};
+  return {.shape = shape(),
+          .choice = choice,
+          .size = operation.bytes,
+          .method = method,
+          .job_ranks_per_node = world().placement().most_ranks_per_node(),
+          .is_uneven = operation.counts && !operation.counts->are_equal()};
 }
 
 Steps BenchmarkLoop::steps(const Machine* /*machine*/, int rank) const {

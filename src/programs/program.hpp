@@ -29,6 +29,10 @@ struct TimedCall {
   Method method = Method::Single;
   /// How many groups of ranks make such a call at once.
   int groups = 1;
+  /// Of all groups together.
+  int job_ranks_per_node = 1;
+  /// Whether its blocks were given one by one and differ, as in no benchmark.
+  bool is_uneven = false;
 };
 
 /// A part of a program that is timed on its own: a collective, or else computation.

@@ -29,7 +29,8 @@ TimedCall Workload::call_of(const WorkloadStep& entry, const Operation& operatio
   return {.shape = shape,
           .choice = entry.choice ? *entry.choice : library->choose(shape),
           .size = operation.bytes,
-          .groups = groups};
+          .groups = groups,
+          .job_ranks_per_node = world().placement().most_ranks_per_node()};
 }
 
 Steps Workload::steps_of(const WorkloadStep& entry, const Operation& operation, int rank) const {

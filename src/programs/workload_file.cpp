@@ -73,8 +73,8 @@ void Workload::read_list(const Setting& list) {
 
 WorkloadStep Workload::read_collective(const Setting& entry) {
   const CollectiveTraits& kind = traits(entry.at("collective").as(parse_collective));
-  if (kind.two_ranks)
-    entry.at("collective").fail("that is a benchmark of two ranks; for neighbours, use exchange or sendrecv");
+  if (kind.two_ranks || kind.paired)
+    entry.at("collective").fail("that is a benchmark of pairs of ranks; for neighbours, use exchange or sendrecv");
   const Grid grid = read_grid(entry, world().size());
   Operation operation{.collective = kind.id, .bytes = read_size(entry, kind, grid.size)};
   if (const Setting* root = entry.find("root")) {

@@ -14,6 +14,39 @@ namespace {
 
 constexpr Seconds longest_run{2 * 3600};
 
+// Seconds and bytes for one of each, as a rough fit to runs like those of docs/performance.md. They decide what `auto`
+// gives to SMPI and what a calibration samples, so a change of them changes results.
+namespace flow_costs {
+constexpr double message_time = 3e-7;
+constexpr double busy_pair_time = 1.5e-9;
+constexpr double link_time = 1e-7;
+constexpr double rank_time = 2e-6;
+constexpr double call_time = 7e-7;
+constexpr double rank_bytes = 2.4e3;
+constexpr double message_or_link_bytes = 200;
+constexpr double busy_pair_bytes = 300;
+constexpr double many_peers = 64;
+constexpr double ranks_in_cache = 8192;
+constexpr double most_slowdown = 8;
+}  // namespace flow_costs
+
+namespace smpi_costs {
+constexpr double start_time = 0.02;
+constexpr double rank_time = 1e-4;
+constexpr double link_time = 1e-5;
+constexpr double message_time = 2.5e-5;
+constexpr double in_flight_time = 5e-9;
+constexpr double subflow_pair_time = 1e-8;
+constexpr double process_bytes = 2e7;
+constexpr double rank_bytes = 4e4;
+constexpr double link_bytes = 1e3;
+constexpr double message_bytes = 3e3;
+constexpr double pair_bytes = 200;
+}  // namespace smpi_costs
+
+/// The hockney engine's, for one message.
+constexpr double counting_time = 2e-8;
+
 double read_memory_limit() {
   double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   std::string group;
@@ -30,28 +63,35 @@ double read_memory_limit() {
 
 Effort effort_of(Engine engine, const Machine& machine, const Work& work) {
   const double ranks = machine.placement().ranks();
-  const double subflows = machine.subflows();
   const double links = machine.link_count();
   const double messages = work.calls * (work.messages + work.barrier_messages);
-  // Where ranks post many messages at once, each that ends changes the rates of some of the busy pairs of nodes.
-  const double nodes = machine.placement().node_count();
-  const double tangled_pairs =
-      std::min(nodes * nodes, std::max(0.0, work.in_flight - ranks) * (nodes / ranks) * (nodes / ranks));
-  // A large job that changes its peers all the time misses the cache at every step.
-  const double misses = work.distinct_pairs > 64 * ranks ? std::clamp(ranks / 8192, 1.0, 8.0) : 1;
-  // Where a rank sends about one message a call, hundreds of calls cost more to set up than to send.
-  const double setting_up = work.calls > most_pattern_calls ? 7e-7 * work.calls * ranks : 0;
-  switch (engine) {
-    case Engine::Flow:
-      return {Seconds(messages * (3e-7 * misses + 1.5e-9 * tangled_pairs) + 1e-7 * links + 2e-6 * ranks + setting_up),
-              2.4e3 * ranks + 200 * (work.in_flight + links) + 300 * tangled_pairs};
-    // SMPI searches its queues and solves all sharing again for each message, so it slows with those in flight.
-    case Engine::Smpi:
-      return {Seconds(0.02 + 1e-4 * ranks + 1e-5 * links +
-                      messages * (2.5e-5 + 5e-9 * work.in_flight * subflows + 1e-8 * subflows * subflows)),
-              2e7 + 4e4 * ranks + 1e3 * links + 3e3 * work.in_flight + 200 * work.distinct_pairs};
-    default: return {Seconds(2e-8 * std::min(work.messages, most_messages_counted))};
+  if (engine == Engine::Flow) {
+    using namespace flow_costs;
+    // Where ranks post many messages at once, each that ends changes the rates of some of the busy pairs of nodes.
+    const double nodes = machine.placement().node_count();
+    const double busy_pairs =
+        std::min(nodes * nodes, std::max(0.0, work.in_flight - ranks) * (nodes / ranks) * (nodes / ranks));
+    // A large job that changes its peers all the time misses the cache at every step.
+    const double misses =
+        work.distinct_pairs > many_peers * ranks ? std::clamp(ranks / ranks_in_cache, 1.0, most_slowdown) : 1;
+    // Where a rank sends about one message per call, hundreds of calls cost more to set up than to send.
+    const double setting_up = work.calls > most_pattern_calls ? call_time * work.calls * ranks : 0;
+    return {
+        .time = Seconds(messages * (message_time * misses + busy_pair_time * busy_pairs) + link_time * links +
+                        rank_time * ranks + setting_up),
+        .memory = rank_bytes * ranks + message_or_link_bytes * (work.in_flight + links) + busy_pair_bytes * busy_pairs};
   }
+  if (engine == Engine::Smpi) {
+    using namespace smpi_costs;
+    // SMPI searches its queues and solves all sharing again for each message, so it slows with those in flight.
+    const double subflows = machine.subflows();
+    const double each =
+        message_time + in_flight_time * work.in_flight * subflows + subflow_pair_time * subflows * subflows;
+    return {.time = Seconds(start_time + rank_time * ranks + link_time * links + messages * each),
+            .memory = process_bytes + rank_bytes * ranks + link_bytes * links + message_bytes * work.in_flight +
+                      pair_bytes * work.distinct_pairs};
+  }
+  return {.time = Seconds(counting_time * std::min(work.messages, most_messages_counted))};
 }
 
 double usable_memory() {

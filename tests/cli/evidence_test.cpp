@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "core/text.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -33,6 +34,27 @@ TEST(Evidence, ACorrectionFadesOverTwoDoublings) {
   }
   // The largest size measured is 2 MiB.
   EXPECT_NEAR(forum_gatherv("--ranks 512 --sizes 16MiB")[0]["correction"].get<double>(), std::sqrt(0.8332), 1e-6);
+}
+
+TEST(Evidence, NoneCoversUnevenBlocksOrGroupsThatShareNodes) {
+  std::vector<std::string> counts(512, "0");
+  counts.back() = "4096";
+  EXPECT_EQ(collsim_json("run --platform fdr-forum-fitted --collective gatherv --engine flow --counts " +
+                         join(counts, ","))["rows"][0]["correction"],
+            1);
+  const Scratch scratch;
+  // The group has the measured 4 ranks per node, and the job four times as many.
+  const std::string steps =
+      "ranks: 128\nppn: 16\nengine: flow\nworkload: [{collective: allreduce, size: 16KiB, stride: 4}]";
+  EXPECT_EQ(collsim_json("run " + scratch.write("w.yaml", steps) +
+                         " --platform " COLLSIM_SOURCE "/tests/release/0.1.0/calibrated.yaml")["rows"][0]["correction"],
+            1);
+}
+
+TEST(Evidence, WithoutAnyTuneKeepsItsUsualMargin) {
+  EXPECT_EQ(
+      collsim_json("tune --platform fdr-forum-fitted --collective allgather --ranks 32 --sizes 8")["rows"][0]["margin"],
+      0.3);
 }
 
 TEST(Evidence, AlgorithmsAreComparedUnderOneCorrection) {

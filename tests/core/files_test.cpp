@@ -31,12 +31,14 @@ TEST(Files, ALinkStaysAndItsTargetIsWrittenEvenIfThatIsNew) {
   EXPECT_THAT(input_error([&] { replace_file(scratch.path("loop"), ""); }), HasSubstr("symbolic links"));
 }
 
-TEST(Files, ALogThatStandardOutputIsAppendedToKeepsItsLines) {
+TEST(Files, AnOpenDescriptorKeepsWhatIsWrittenBeforeAndAfter) {
   const Scratch scratch;
-  const std::string log = scratch.write("log", "earlier\n");
-  const Descriptor open_log(open(log.c_str(), O_WRONLY | O_APPEND));
-  replace_file(fmt::format("/dev/fd/{}", open_log.get()), "later\n");
-  EXPECT_EQ(file_text(log), "earlier\nlater\n");
+  const std::string log = scratch.write("log", "");
+  const Descriptor open_log(open(log.c_str(), O_WRONLY));
+  ASSERT_TRUE(open_log.write_all("before\n"));
+  replace_file(fmt::format("/dev/fd/{}", open_log.get()), "result\n");
+  ASSERT_TRUE(open_log.write_all("after\n"));
+  EXPECT_EQ(file_text(log), "before\nresult\nafter\n");
 }
 
 TEST(Process, ArgumentsAreNotInterpreted) {

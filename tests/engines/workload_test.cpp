@@ -92,7 +92,8 @@ TEST(Workload, MistakesAreNamed) {
            {"[{collective: bcast, size: 8, group: 4, root: 4}]", "root"},
            {"[{collective: bcast, size: 8, gruop: 4}]", "group"},
            {"[{compute: 1ms, group: 4}]", "group"},
-           {"[{collective: pingpong, size: 8}]", "benchmark of two ranks"},
+           {"[{collective: pingpong, size: 8}]", "benchmark of pairs"},
+           {"[{collective: osu_mbw_mr, size: 8}]", "benchmark of pairs"},
            {"[{collective: allgather, size: 8, algorithm: two-ranks}]", "needs exactly 2 ranks"},
            {"[{collective: allgather, size: 8, algorithm: recursive-doubling, group: 6}]", "the group has 6"},
            {"[{repeat: 1000, steps: [{compute: 1ms, repeat: 1000}]}]", "limit of 100000 steps"}}) {

@@ -19,9 +19,10 @@ TEST(HostList, ReadsTheHostFilesOfEachLauncher) {
   const Scratch scratch;
   const std::string lines =
       "# job\r\na slots=2 max_slots=8\r\n\r\nb:1\r\nc\r\nd:3 ifhn=d-ib0 binding=user:0,1\r\n"
-      "me@e slots = 4 port=22\r\nf 5 all.q@f UNDEFINED\r\ng max-slots=6\r\nh cpu=7\r\nfe80::1 slots=2\r\n";
+      "me@e slots = 4 port=22\r\nf 5 all.q@f UNDEFINED\r\ng max-slots=6\r\nh cpu=7\r\nfe80::1 "
+      "slots=2\r\ni:2:ib0\r\nj[1-2]*3\r\n";
   EXPECT_THAT(read_host_file(scratch.write("hosts", lines)),
-              ElementsAre("a:2", "b:1", "c", "d:3", "e:4", "f:5", "g:6", "h:7", "fe80::1", "fe80::1"));
+              ElementsAre("a:2", "b:1", "c", "d:3", "e:4", "f:5", "g:6", "h:7", "fe80::1*2", "i:2", "j1:3", "j2:3"));
 }
 
 TEST(HostList, RefusesALineThatIsNotClear) {
@@ -31,6 +32,7 @@ TEST(HostList, RefusesALineThatIsNotClear) {
                                     {"a slot=4", "'slots'"},
                                     {"rank 0=a slot=1", "rankfile"},
                                     {"a:x", "'x'"},
+                                    {"n1/0", "neither a host"},
                                     {"slots=4", "neither a host"}}) {
     EXPECT_THAT(input_error([&, text = line] { static_cast<void>(read_host_file(scratch.write("hosts", text))); }),
                 AllOf(HasSubstr("hosts:1: "), HasSubstr(cause)));
@@ -62,6 +64,16 @@ TEST(Hosts, SlotsPlaceRanksAsMpirunDoes) {
   EXPECT_THAT(nodes_of_job("a:3,b:1,c:2", 3, 1), ElementsAre(0, 1, 2));
   EXPECT_THAT(nodes_of_job("a:1,b:1", 4, 2), ElementsAre(0, 0, 1, 1));
   EXPECT_EQ(make_platform("fdr-fat-tree", {"placement.hosts=a:1,b:1"}).usual_ranks_per_node(), 1);
+}
+
+TEST(Hosts, NoNodeGetsMoreRanksThanItHasCores) {
+  const Site site = site_of(make_job({.collective = "barrier"}));
+  const Layout crowded{.ranks = 2, .ranks_per_node = 1, .nodes = {NodeId{0}, NodeId{0}}};
+  EXPECT_THAT(
+      input_error([&] {
+        static_cast<void>(make_site(std::make_shared<const Platform>(site.machine->platform()), crowded, site.library));
+      }),
+      HasSubstr("more ranks than its 1 core"));
 }
 
 TEST(Hosts, OnAnImportedFabricNoTwoNamesShareANode) {

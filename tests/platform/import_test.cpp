@@ -45,6 +45,17 @@ TEST_F(FabricImport, ReadsIblinkinfoWithOrWithoutItsAdapters) {
   EXPECT_THAT(refusal(replaced(text, "25.78125 Gbps", "undefined (8)")), HasSubstr("f:2: "));
 }
 
+TEST_F(FabricImport, AdaptersWithoutAHostNameAreNodesAndInactiveOnesAreLeftOut) {
+  const std::string text = file_text(case_file("iblinkinfo.txt"));
+  std::string nameless = text;
+  for (int host = 1; host <= 6; ++host) nameless = replaced(nameless, fmt::format("wren0{}", host), "");
+  EXPECT_EQ(from_text(nameless).platform.fabric.node_count(), 6);
+  const ImportedPlatform inactive =
+      from_text(replaced(text, "1X      25.78125 Gbps Active", "1X      25.78125 Gbps Initialize"));
+  EXPECT_EQ(inactive.platform.fabric.node_count(), 5);
+  EXPECT_THAT(inactive.notes, Contains(HasSubstr("'wren05 HCA-1', which has no active link")));
+}
+
 TEST_F(FabricImport, ReadsIblinkinfoALineALink) {
   const ImportedPlatform imported = from_text(R"x(
 0x00000000000000a1 "       a mlx4_0"      1    1[  ] ==( 4X  10.0 Gbps (FDR10) Active/  LinkUp)==>  0x0000000000000010     10    1[  ] "left" ( )
@@ -71,6 +82,9 @@ TEST_F(FabricImport, EveryFormOfSlurmsTopologyGivesTheSameTree) {
         replaced(two_leaves, "wren[01-04]", "wren[01-02], \\\n   wren[03-04]"),
         std::string("include leaves.conf\nswitchname=top switches=e[1-2]\n"),
         replaced(replaced(two_leaves, " Nodes", " Level=0 LinkSpeed=1 Nodes"), "top", "top Level=1 Nodes=wren[01-08]"),
+        replaced(file_text(case_file("topo.yaml")), "topology: main\n  cluster_default: true",
+                 "cluster_default: true\n  topology: main"),
+        replaced(two_leaves, "top", "top Nodes=(null)"),
         "---\n- topology: other\n  flat: true\n" + file_text(case_file("topo.yaml"))})
     EXPECT_EQ(fabric_of(from_text(text)), expected) << text;
   EXPECT_EQ(from_file(case_file("slurm-continued.conf")).platform.fabric.node_count(), 12);

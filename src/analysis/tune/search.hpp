@@ -10,7 +10,7 @@ namespace collsim {
 /// Large messages fill the links with any algorithm, and a search for less than this would simulate them all.
 inline constexpr double least_gain_sought = 0.01;
 
-/// A choice and its t_max. The search leaves out the corrections of a calibrated platform.
+/// A choice and its t_max. `find_fastest` gives the simulated time, and `predict_rival` the corrected one.
 struct Entrant {
   Choice choice;
   Seconds time;

@@ -57,6 +57,10 @@ std::optional<std::string> host_in(std::string_view description) {
   const std::vector<std::string_view> words = split_words(description);
   if (words.empty() || words.size() > 2 || words[0].starts_with("localhost") || contains(description, "ConnectX"))
     return std::nullopt;
+  // With no host name before it, the device's own name is left.
+  for (const std::string_view device : {"HCA-", "mlx4_", "mlx5_", "hfi1_"}) {
+    if (words[0].starts_with(device)) return std::nullopt;
+  }
   return std::string(words[0]);
 }
 
@@ -116,6 +120,9 @@ class FabricBuilder {
         switches_.push_back(
             names_[key] = printable(
                 trim(uses[device.name] == 1 && !trim(device.name).empty() ? device.name : device.name + " S-" + key)));
+      } else if (const auto cable = survey_.cables.lower_bound({.device = key});
+                 cable == survey_.cables.end() || cable->first.device != key) {
+        survey_.notes.push_back(fmt::format("Left out: {}, which has no active link.", quote(device.name)));
       } else {
         unnamed += host_in(device.name) ? 0 : 1;
         hosts.insert(names_[key] = printable(host_in(device.name).value_or("H-" + key)));

@@ -1,6 +1,7 @@
 #include "platform/import/slurm_files.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <span>
 
@@ -40,6 +41,12 @@ std::string hosts_under(const Setting& entry, std::string_view key) {
   return join(lists, ",");
 }
 
+/// Slurm wants the key `topology` first, but a program that writes the file may have sorted the keys.
+bool starts_a_topology(std::string_view line) {
+  return std::ranges::any_of(std::array{"- topology:", "- cluster_default:", "- tree:", "- block:", "- flat:"},
+                             [line](std::string_view start) { return line.starts_with(start); });
+}
+
 /// As in Slurm, the first that is marked as the default, or else the first.
 const Setting& default_topology(const Setting& file) {
   for (const Setting* topology : file.items()) {
@@ -52,7 +59,7 @@ const Setting& default_topology(const Setting& file) {
 }  // namespace
 
 void SlurmFileReader::read(std::string_view line, LineReader& lines) {
-  if (trim(line).starts_with("- topology:")) {
+  if (starts_a_topology(trim(line))) {
     read_yaml(line, lines);
     return;
   }

@@ -49,7 +49,8 @@ struct Cabler {
 }  // namespace
 
 void SlurmTopology::append(std::string_view list, std::vector<std::string>& names) {
-  if (list.empty()) return;
+  // scontrol prints an empty list as (null).
+  if (list.empty() || list == "(null)") return;
   const std::vector<std::string> expanded = expand_host_list(list);
   listed_ += expanded.size();
   if (listed_ > max_hosts_listed) throw InputError("the file lists more than the limit of {} names", max_hosts_listed);

@@ -48,7 +48,7 @@ class NodeGraph {
 
   /// Those of the kinds Memory and Socket. Each node of a machine has a capacity for each.
   [[nodiscard]] const std::vector<Link>& shared_links() const { return shared_; }
-  [[nodiscard]] const Link& link_of_core(int core) const { return cores_[core]; }
+  [[nodiscard]] int core_count() const { return static_cast<int>(cores_.size()); }
   [[nodiscard]] const Link& link_of_adapter(int adapter) const { return adapters_[adapter]; }
   [[nodiscard]] int socket_of_core(int core) const { return cores_[core].to; }
   /// Throws InternalError if their sockets are not connected.

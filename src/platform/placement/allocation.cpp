@@ -26,11 +26,6 @@ std::vector<Item> at_most_of_each(const std::vector<Item>& items, int most) {
   return kept;
 }
 
-/// Whether the hosts' slots say where each rank is. More ranks per node than any host has slots override them.
-bool follows_slots(const PlacementSpec& placement, int ranks_per_node) {
-  return ranks_per_node <= most_slots(placement.hosts);
-}
-
 /// The first slot of each host, then the second of each, and so on.
 std::vector<NodeId> dealt_in_turn(const std::vector<NodeId>& slots) {
   std::map<NodeId, std::size_t> seen;
@@ -86,7 +81,7 @@ std::vector<NodeId> allocate(const Platform& platform, int needed, const Fabric&
 
 int default_ranks(const Platform& platform, int ranks_per_node) {
   const std::vector<std::string> hosts = name_of_each_slot(platform.placement.hosts);
-  if (follows_slots(platform.placement, ranks_per_node))
+  if (platform.placement.follows_slots(ranks_per_node))
     return static_cast<int>(at_most_of_each(hosts, ranks_per_node).size());
   const std::int64_t listed = std::ssize(at_most_of_each(hosts, 1));
   const std::int64_t nodes = listed > 0 ? listed : platform.fabric.node_count().value_or(0);
@@ -122,7 +117,7 @@ int nodes_to_build(const Platform& platform, const Layout& layout) {
 
 std::vector<NodeId> place_ranks(const Platform& platform, const Layout& layout, const Fabric& fabric) {
   const bool is_cyclic = platform.placement.policy == PlacementPolicy::Cyclic;
-  if (follows_slots(platform.placement, layout.ranks_per_node)) {
+  if (platform.placement.follows_slots(layout.ranks_per_node)) {
     std::vector<NodeId> nodes = at_most_of_each(nodes_of_hosts(platform, fabric), layout.ranks_per_node);
     if (is_cyclic) nodes = dealt_in_turn(nodes);
     if (std::ssize(nodes) < layout.ranks)

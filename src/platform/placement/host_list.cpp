@@ -56,6 +56,16 @@ bool is_ip_address(const std::string& host) {
 
 int parse_slots(std::string_view text) { return parse_count(text, 1, most_slots_listed); }
 
+/// `HOST`, `HOST:SLOTS`, MVAPICH's `HOST:SLOTS:ADAPTER`, or Slurm's `HOST*SLOTS`.
+HostSlots host_with_slots(const std::string& entry) {
+  if (is_ip_address(entry)) return {.name = entry};
+  const std::vector<std::string_view> fields = split(entry, contains(entry, "*") ? '*' : ':');
+  if (fields.front().empty() || fields.front().find_first_of("=/+()") != std::string_view::npos)
+    throw InputError("{} is neither a host nor HOST:SLOTS", quote(entry));
+  return {.name = std::string(fields.front()),
+          .slots = fields.size() > 1 ? std::optional(parse_slots(fields[1])) : std::nullopt};
+}
+
 /// What follows the host on a line: Open MPI's and Hydra's options, or Grid Engine's slots, queue and binding.
 std::optional<int> slots_among(std::span<const std::string> words) {
   if (!words.empty() && to_integer(words.front())) {
@@ -120,6 +130,11 @@ std::vector<std::string> expand_host_list(std::string_view list) {
   return hosts;
 }
 
+std::string to_string(const HostSlots& host) {
+  // After an IPv6 address, a colon and a count would read as a part of it.
+  return host.slots ? fmt::format("{}{}{}", host.name, contains(host.name, ":") ? '*' : ':', *host.slots) : host.name;
+}
+
 int most_slots(const std::vector<HostSlots>& hosts) {
   std::map<std::string_view, int> slots_of;
   int most = 0;
@@ -139,11 +154,7 @@ std::vector<std::string> name_of_each_slot(const std::vector<HostSlots>& hosts) 
 std::vector<HostSlots> expand_hosts_with_slots(std::string_view list) {
   std::vector<HostSlots> hosts;
   for (const std::string& entry : expand_host_list(list)) {
-    const std::size_t colon = is_ip_address(entry) ? std::string::npos : entry.rfind(':');
-    HostSlots& host = hosts.emplace_back(HostSlots{entry.substr(0, colon)});
-    if (host.name.empty() || contains(host.name, "=") || (contains(host.name, ":") && !is_ip_address(host.name)))
-      throw InputError("{} is neither a host nor HOST:SLOTS", quote(entry));
-    if (colon != std::string::npos) host.slots = parse_slots(entry.substr(colon + 1));
+    hosts.push_back(host_with_slots(entry));
   }
   return hosts;
 }
@@ -155,11 +166,8 @@ std::vector<std::string> read_host_file(const std::string& path) {
     const std::vector<std::string> words = split_options(line->substr(0, line->find('#')));
     if (words.empty() || words.front().starts_with("```")) continue;
     try {
-      for (const auto& [name, slots] : hosts_on_line(words)) {
-        // A count after an IPv6 address would read as a part of it, so such a host is repeated.
-        const bool is_repeated = !slots || contains(name, ":");
-        entries.insert(entries.end(), is_repeated ? slots.value_or(1) : 1,
-                       is_repeated ? name : fmt::format("{}:{}", name, *slots));
+      for (const HostSlots& host : hosts_on_line(words)) {
+        entries.push_back(to_string(host));
         require_room(entries.size());
       }
     } catch (const InputError& error) {

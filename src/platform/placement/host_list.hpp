@@ -18,6 +18,8 @@ struct HostSlots {
   std::optional<int> slots;
 };
 
+/// As an entry of a list with slots.
+[[nodiscard]] std::string to_string(const HostSlots& host);
 /// The most slots of any host; 0 if none has a count of slots, or is listed twice.
 [[nodiscard]] int most_slots(const std::vector<HostSlots>& hosts);
 /// Each name once for each of its slots.

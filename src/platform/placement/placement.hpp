@@ -10,7 +10,8 @@ namespace collsim {
 
 inline constexpr int max_ranks = 1 << 22;
 
-/// The smallest part of a machine that two ranks are both in. It picks their route and their costs.
+/// The smallest part of a machine that two ranks are both in. Up to a node their messages pass through the
+/// node's graph at the costs of `intra_node`, and beyond it through the fabric at those of `inter_node`.
 enum class Locality : std::uint8_t { Socket, Node, Leaf, Fabric };
 
 /// Where a rank runs.

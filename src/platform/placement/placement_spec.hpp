@@ -26,6 +26,8 @@ struct PlacementSpec {
   [[nodiscard]] bool is_scattered() const { return policy == PlacementPolicy::Scattered && hosts.empty(); }
   /// Whether the hosts have slots or repeat, and so give the node of each rank.
   [[nodiscard]] bool lists_each_rank() const { return most_slots(hosts) > 0; }
+  /// Whether those slots place a job. More ranks per node than any host has slots override them.
+  [[nodiscard]] bool follows_slots(int job_ranks_per_node) const { return job_ranks_per_node <= most_slots(hosts); }
 };
 
 }  // namespace collsim

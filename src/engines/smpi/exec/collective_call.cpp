@@ -17,7 +17,8 @@ class CommunicatorStage final : public TimedStage {
       : TimedStage(*program_run().site.machine, own_rank(), eager_threshold()),
         first_tag_(collective_tag(communicator.number)) {}
 
-  /// A rank is in one blocking call at a time, so the parts of that need no tags of their own.
+  /// A rank is in one blocking call at a time, and finishes each part of it before the next. So the order of the
+  /// messages keeps the parts' contexts apart.
   [[nodiscard]] int tag(Context /*context*/, Bytes size) const override {
     return first_tag_ + TimedStage::tag(Context::World, size);
   }

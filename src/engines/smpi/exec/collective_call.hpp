@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engines/smpi/exec/buffers.hpp"
 #include "engines/smpi/exec/communicators.hpp"
+#include "engines/smpi/exec/data/buffers.hpp"
 
 // A collective's time comes from its algorithm, whose messages have sizes and no payloads. Its data goes beside them:
 // each rank leaves its input as it enters, and takes its output as it leaves. No correct algorithm lets a rank leave

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "collectives/communicator.hpp"
-#include "engines/smpi/exec/buffers.hpp"
+#include "engines/smpi/exec/data/buffers.hpp"
 #include "programs/job.hpp"
 
 // SMPI gives each rank a handle of its own for a communicator. Here the members find what they share behind those.

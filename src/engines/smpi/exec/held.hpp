@@ -5,7 +5,7 @@
 #include <memory>
 #include <unordered_map>
 
-#include "engines/smpi/exec/type_contents.hpp"
+#include "engines/smpi/exec/data/type_contents.hpp"
 
 namespace collsim::smpi::exec {
 

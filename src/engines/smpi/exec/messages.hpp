@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "engines/smpi/exec/buffers.hpp"
 #include "engines/smpi/exec/communicators.hpp"
+#include "engines/smpi/exec/data/buffers.hpp"
 #include "engines/smpi/exec/held.hpp"
 #include "engines/smpi/exec/transfers.hpp"
 

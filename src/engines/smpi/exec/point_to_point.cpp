@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engines/smpi/exec/datatypes.hpp"
+#include "engines/smpi/exec/data/datatypes.hpp"
 #include "engines/smpi/exec/errors.hpp"
 #include "engines/smpi/exec/paused.hpp"
 #include "engines/smpi/exec/requests.hpp"

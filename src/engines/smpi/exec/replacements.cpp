@@ -6,12 +6,12 @@
 
 #include "engines/smpi/exec/collectives.hpp"
 #include "engines/smpi/exec/communicators.hpp"
+#include "engines/smpi/exec/data/type_contents.hpp"
 #include "engines/smpi/exec/held.hpp"
 #include "engines/smpi/exec/linear_collectives.hpp"
 #include "engines/smpi/exec/paused.hpp"
 #include "engines/smpi/exec/point_to_point.hpp"
 #include "engines/smpi/exec/recorder.hpp"
-#include "engines/smpi/exec/type_contents.hpp"
 #include "engines/smpi/simgrid_platform.hpp"
 #include "platform/fabric/network.hpp"
 

@@ -1,4 +1,4 @@
-#include "engines/smpi/exec/buffers.hpp"
+#include "engines/smpi/exec/data/buffers.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/quantity.hpp"
-#include "engines/smpi/exec/datatypes.hpp"
+#include "engines/smpi/exec/data/datatypes.hpp"
 
 namespace collsim::smpi::exec {
 namespace {

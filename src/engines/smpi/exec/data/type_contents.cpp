@@ -1,11 +1,11 @@
-#include "engines/smpi/exec/type_contents.hpp"
+#include "engines/smpi/exec/data/type_contents.hpp"
 
 #include <algorithm>
 #include <tuple>
 #include <unordered_map>
 #include <vector>
 
-#include "engines/smpi/exec/datatypes.hpp"
+#include "engines/smpi/exec/data/datatypes.hpp"
 #include "engines/smpi/exec/held.hpp"
 #include "engines/smpi/exec/paused.hpp"
 

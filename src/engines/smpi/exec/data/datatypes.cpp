@@ -1,4 +1,4 @@
-#include "engines/smpi/exec/datatypes.hpp"
+#include "engines/smpi/exec/data/datatypes.hpp"
 
 #include <algorithm>
 #include <array>
