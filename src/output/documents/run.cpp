@@ -78,15 +78,6 @@ std::vector<std::string> fallbacks_of(const Study& study) {
   return fallbacks;
 }
 
-/// Fallbacks, and what was done differently from what was asked.
-std::vector<std::string> study_notes(const Study& study) {
-  std::vector<std::string> notes = study.notes;
-  if (std::ranges::any_of(predictions_of(study), is_approximate)) notes.emplace_back(approximation_note);
-  std::ranges::move(prediction_notes(predictions_of(study)), std::back_inserter(notes));
-  for (const std::string& fallback : fallbacks_of(study)) notes.push_back(fallback_note(fallback));
-  return notes;
-}
-
 Json study_fields(const Study& study, std::span<const Explanation> explanations) {
   const CollectiveJob& first = study.rows.front().prediction.job;
   std::vector<std::string> fabrics;
@@ -196,6 +187,14 @@ std::string describe_engines(const std::vector<const PredictedTime*>& prediction
          (std::ranges::any_of(predictions, is_approximate) ? fmt::format(" {}", approximation_note) : "") +
          (difference ? fmt::format(" Where flow and smpi both ran, they differ by at most {:.3f}%.", 100 * *difference)
                      : "");
+}
+
+std::vector<std::string> study_notes(const Study& study) {
+  std::vector<std::string> notes = study.notes;
+  if (std::ranges::any_of(predictions_of(study), is_approximate)) notes.emplace_back(approximation_note);
+  std::ranges::move(prediction_notes(predictions_of(study)), std::back_inserter(notes));
+  for (const std::string& fallback : fallbacks_of(study)) notes.push_back(fallback_note(fallback));
+  return notes;
 }
 
 Document document_of(const RunResult& result) {

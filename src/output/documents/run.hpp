@@ -5,6 +5,9 @@
 
 namespace collsim {
 
+/// Fallbacks, and what was done differently from what was asked.
+[[nodiscard]] std::vector<std::string> study_notes(const Study& study);
+
 using RowGroup = std::vector<const StudyRow*>;
 
 /// The rows of each collective and layout, and perhaps of each algorithm that was asked for, in order of appearance.

@@ -107,8 +107,8 @@ void add_overview(Page& page, const Study& study) {
       page.chart({{"kind", "grid"},
                   {"title", study.compares ? "The best algorithm" : "The algorithm that runs"},
                   {"cells", charts.second},
-                  {"x", Axis{"size (bytes)", "bytes"}.json()},
-                  {"y", Axis{"ranks", "count"}.json()}});
+                  {"x", Axis{.title = "size (bytes)", .unit = "bytes"}.json()},
+                  {"y", Axis{.title = "ranks", .unit = "count"}.json()}});
     if (!scaling.is_null()) page.chart(scaling);
   }
 }
