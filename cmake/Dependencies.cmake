@@ -24,7 +24,8 @@ set(COLLSIM_YAML yaml-cpp)
 if(TARGET yaml-cpp::yaml-cpp)
   set(COLLSIM_YAML yaml-cpp::yaml-cpp)
 endif()
-pkg_check_modules(NLopt REQUIRED IMPORTED_TARGET nlopt)
+# Only its TinySolver is used, which is all in a header, so nothing of Ceres or glog is linked.
+find_path(CERES_INCLUDE_DIRECTORY ceres/tiny_solver.h REQUIRED)
 
 # Optional: Vega for the plots of reports, as one file or as Debian 12's modules.
 find_file(VEGA_BUNDLE vega.min.js PATHS /usr/share/javascript/vega)

@@ -1,6 +1,7 @@
 collsim_library(analysis
   SOURCES load_bound.cpp scenario.cpp study.cpp
-          calibrate/advice.cpp calibrate/bands.cpp calibrate/calibrate.cpp calibrate/corrections.cpp calibrate/model.cpp
+          calibrate/advice.cpp calibrate/bands.cpp calibrate/calibrate.cpp calibrate/corrections.cpp
+          calibrate/least_squares.cpp calibrate/model.cpp
           calibrate/observations.cpp calibrate/parameter_fit.cpp calibrate/parameters.cpp calibrate/plan.cpp
           calibrate/rules.cpp
           explain/critical_path.cpp explain/explain.cpp explain/levers.cpp explain/timeline.cpp
@@ -11,7 +12,8 @@ collsim_library(analysis
           validate/baseline.cpp validate/failures.cpp validate/offload.cpp validate/plausibility.cpp validate/series.cpp
           validate/setup.cpp validate/shape_of_curve.cpp validate/validate.cpp
           verify/given_values.cpp verify/verification.cpp
-  USES collsim_measurements Eigen3::Eigen PkgConfig::NLopt)
+  USES collsim_measurements Eigen3::Eigen)
+target_include_directories(collsim_analysis SYSTEM PRIVATE "${CERES_INCLUDE_DIRECTORY}")
 
 # The model's version, under which sweeps store their runs: a digest of the sources that can change a run's result.
 file(GLOB_RECURSE model_sources ../core/*pp ../platform/*pp ../collectives/*pp ../engines/*pp load_bound.cpp sweep/sweep.cpp)

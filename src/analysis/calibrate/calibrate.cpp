@@ -59,7 +59,7 @@ class Calibrator {
     const auto stays_on_a_switch = [](const Observation& observation) {
       return observation.experiment.nodes > 1 && !observation.experiment.spans_switches;
     };
-    if (parameter.reach == Parameter::Reach::Uplinks && std::ranges::none_of(evidence_.observations, stays_on_a_switch))
+    if (parameter.fitting().affects == Fitting::Affects::Uplinks && std::ranges::none_of(evidence_.observations, stays_on_a_switch))
       return false;
     return std::ranges::any_of(evidence_.observations, [&](const Observation& observation) {
       return parameter.affects(observation.experiment);
@@ -69,7 +69,7 @@ class Calibrator {
   [[nodiscard]] std::vector<Parameter> free_parameters() const {
     std::vector<Parameter> parameters = parameters_of(evidence_.platform);
     std::vector<std::string> keys{"messages.intra_node.eager_below", "messages.inter_node.eager_below"};
-    for (const Parameter& parameter : parameters) keys.emplace_back(parameter.key);
+    for (const Parameter& parameter : parameters) keys.emplace_back(parameter.key());
     for (const std::string& key : options_.held) {
       if (std::ranges::count(keys, key) == 0)
         throw InputError("--hold: calibration does not change {}. {}", quote(key), suggest(key, keys));
@@ -78,8 +78,8 @@ class Calibrator {
     const bool goes_without_cache =
         evidence_.platform.node.cache == no_bytes && (is_held("node.cache") || is_held("node.cache_bandwidth"));
     std::erase_if(parameters, [&](const Parameter& parameter) {
-      return is_held(parameter.key) || !is_observed(parameter) ||
-             (goes_without_cache && parameter.key.starts_with("node.cache"));
+      return is_held(parameter.key()) || !is_observed(parameter) ||
+             (goes_without_cache && parameter.key().starts_with("node.cache"));
     });
     return parameters;
   }
@@ -215,10 +215,10 @@ class Calibrator {
     result_.loaded_uplinks = calibration.loaded_uplinks;
     const Setting stated = to_setting(evidence_.platform);
     for (const Parameter& parameter : parameters_of(evidence_.platform)) {
-      const Setting* value = stated.find_dotted(parameter.key);
-      if (value != nullptr && std::ranges::count(result_.estimates, parameter.key, &Estimate::key) == 0)
-        result_.estimates.push_back({std::string(parameter.key), value->text, value->text, Estimate::Origin::Assumed,
-                                     std::log(parameter.prior_spread)});
+      const Setting* value = stated.find_dotted(parameter.key());
+      if (value != nullptr && std::ranges::count(result_.estimates, parameter.key(), &Estimate::key) == 0)
+        result_.estimates.push_back({std::string(parameter.key()), value->text, value->text, Estimate::Origin::Assumed,
+                                     parameter.prior_deviation()});
     }
   }
 

@@ -1,52 +1,71 @@
 #include "analysis/calibrate/parameter_fit.hpp"
 
 #include <Eigen/LU>
+#include <algorithm>
 #include <array>
 #include <cmath>
-#include <functional>
-#include <nlopt.hpp>
+#include <map>
 
+#include "analysis/calibrate/least_squares.hpp"
 #include "core/statistics.hpp"
 #include "platform/platform_file.hpp"
 
 namespace collsim {
 namespace {
 
+using Eigen::ArrayXd;
 using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
+// The scale of the residuals.
+/// About what an uncalibrated platform is off by.
+constexpr double first_scale = 0.2;
 /// No measurement repeats better than this.
 constexpr double least_scale = 0.02;
 /// Beyond this, a start that is far off would pass for noise and never be left.
 constexpr double largest_scale = 0.3;
-/// Large, because simulated times of ragged schedules jitter by a few percent.
-constexpr double probing_step = 0.15;
+/// A normal distribution's standard deviation over its median absolute deviation.
+constexpr double deviation_per_median = 1.48;
 
-using Objective = std::function<double(const VectorXd& point, Eigen::Ref<VectorXd> gradient)>;
+// A row's weight. Rows share the errors of the model, so each counts for less than an independent measurement.
+constexpr double largest_row_weight = 0.75;
+/// All rows together count for at least so many.
+constexpr double independent_rows = 30;
+/// The scale that noise alone would give. The rest of the scale is shared error.
+constexpr double noise_scale = 0.05;
 
-VectorXd minimise(Objective objective, const VectorXd& lower, const VectorXd& upper) {
-  nlopt::opt optimiser(nlopt::LD_LBFGS, static_cast<unsigned>(lower.size()));
-  optimiser.set_lower_bounds(std::vector<double>(lower.begin(), lower.end()));
-  optimiser.set_upper_bounds(std::vector<double>(upper.begin(), upper.end()));
-  optimiser.set_ftol_rel(1e-9);
-  optimiser.set_maxeval(2000);
-  optimiser.set_min_objective(
-      [](unsigned size, const double* point, double* gradient, void* data) {
-        VectorXd slope(size);
-        const double value = (*static_cast<Objective*>(data))(Eigen::Map<const VectorXd>(point, size), slope);
-        if (gradient != nullptr) std::ranges::copy(slope, gradient);
-        return value;
-      },
-      &objective);
-  std::vector<double> point(lower.size());
-  try {
-    double value = 0;
-    optimiser.optimize(point, value);
-  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
-    // Rounding stopped its line search. The point that it reached is simulated before it is believed.
-  }
-  return Eigen::Map<const VectorXd>(point.data(), lower.size());
+// The search.
+/// Of the finite differences. It is large because times jitter by a few percent when ranks drift out of step.
+constexpr double difference_step = 0.15;
+/// Shares say little about values more than a factor of e from where they were measured.
+constexpr double largest_change_per_pass = 1;
+/// Each simulates all probes once, where the Jacobian does so once for each parameter.
+const int iterations_per_pass = getenv("FIT_N") ? atoi(getenv("FIT_N")) : 5;
+/// Smaller gains, as shares of the loss, are within the jitter.
+constexpr double least_gain_of_iteration = 0.005;
+constexpr double least_gain_of_pass = 0.015;
+/// Measured shares can sum to more than 1, which must not extrapolate to a negative time.
+constexpr double least_time_ratio = 0.05;
+
+// The origin of a value.
+/// A row whose forward and backward differences are further apart is on a kink, which would pass for information.
+constexpr double largest_asymmetry = 0.2;
+/// A value is fixed by the data if its deviation is below this share of the scale.
+constexpr double fixed_below_scale = 0.75;
+/// The data says something about a value if it narrows the prior to this share, or moves the value by so much.
+constexpr double informed_below_prior = 0.9;
+constexpr double least_notable_change = 0.1;
+
+double scale_of(const VectorXd& residuals) {
+  const VectorXd sizes = residuals.cwiseAbs();
+  return std::clamp(deviation_per_median * median({sizes.begin(), sizes.end()}), least_scale, largest_scale);
+}
+
+/// An efficiency that ends at 100%, not far from its start, is an ordinary result.
+bool is_at_bound(const Parameter& parameter, double change) {
+  constexpr double margin = 1e-3;
+  return change < parameter.least_change() + margin || (change > parameter.most_change() - margin && change > 1);
 }
 
 }  // namespace
@@ -60,10 +79,11 @@ ParameterFit::ParameterFit(std::vector<Parameter> parameters, Workers workers)
       workers_(std::move(workers)),
       changes_(VectorXd::Zero(std::ssize(parameters_))),
       directions_(changes_),
-      prior_spreads_(changes_) {
+      prior_deviations_(changes_),
+      scale_(first_scale) {
   for (Index nth = 0; nth < changes_.size(); ++nth) {
-    directions_[nth] = parameters_[nth].direction;
-    prior_spreads_[nth] = std::log(parameters_[nth].prior_spread);
+    directions_[nth] = static_cast<double>(parameters_[nth].fitting().direction);
+    prior_deviations_[nth] = parameters_[nth].prior_deviation();
   }
 }
 
@@ -71,7 +91,7 @@ Model ParameterFit::at(const Model& model, const VectorXd& changes) const {
   std::vector<Override> values;
   values.reserve(parameters_.size());
   for (Index nth = 0; nth < changes.size(); ++nth)
-    values.push_back({std::string(parameters_[nth].key), text_setting(parameters_[nth].text(changes[nth]))});
+    values.push_back({parameters_[nth].key(), text_setting(parameters_[nth].text(changes[nth]))});
   return model.with(values);
 }
 
@@ -91,8 +111,8 @@ MatrixXd ParameterFit::shares(const Model& model, const std::vector<Probe>& prob
       rows.push_back(row);
       affected.push_back(probes[row]);
     }
-    // Towards a longer time; a share cannot go above 100%, so it always goes down.
-    const double slowing = parameters_[column].unit == Parameter::Unit::Share && step < 0 ? -step / 2 : step;
+    // A positive step is towards a longer time. An efficiency cannot go above 100%, so it always takes one.
+    const double slowing = parameters_[column].is_share() && step < 0 ? -step / 2 : step;
     VectorXd changed = changes_;
     changed[column] += directions_[column] * slowing;
     const VectorXd after = this->residuals(model, affected, changed);
@@ -102,95 +122,109 @@ MatrixXd ParameterFit::shares(const Model& model, const std::vector<Probe>& prob
   return shares;
 }
 
-/// Large residuals come from what the model lacks, and go together, so each of many rows then counts for less than one.
 double ParameterFit::row_weight(Index rows) const {
-  return std::clamp(30.0 / static_cast<double>(rows), 1 / (1 + scale_ / 0.05), 0.75);
+  return std::clamp(independent_rows / static_cast<double>(rows), 1 / (1 + scale_ / noise_scale), largest_row_weight);
 }
 
-double ParameterFit::loss(const VectorXd& residuals, const VectorXd& changes) const {
-  return row_weight(residuals.size()) *
-             residuals.unaryExpr([this](double residual) { return soft_loss(residual, scale_); }).sum() +
-         changes.cwiseQuotient(prior_spreads_).squaredNorm() / 2;
+VectorXd ParameterFit::loss_terms(const VectorXd& residuals, const VectorXd& changes) const {
+  const double weight = row_weight(residuals.size());
+  VectorXd terms(residuals.size() + changes.size());
+  for (Index row = 0; row < residuals.size(); ++row)
+    terms[row] = std::copysign(std::sqrt(2 * weight * soft_loss(residuals[row], scale_)), residuals[row]);
+  terms.tail(changes.size()) = changes.cwiseQuotient(prior_deviations_);
+  return terms;
 }
 
-/// Minimises the loss of a stand-in for the simulation, in which a time is a sum of the parameters' shares.
-VectorXd ParameterFit::best_step(const VectorXd& residuals, const MatrixXd& shares, double reach) const {
-  VectorXd lower(changes_.size());
-  VectorXd upper(changes_.size());
-  for (Index nth = 0; nth < changes_.size(); ++nth) {
-    lower[nth] = std::clamp(parameters_[nth].least_change() - changes_[nth], -reach, 0.0);
-    upper[nth] = std::clamp(parameters_[nth].most_change() - changes_[nth], 0.0, reach);
-  }
-  const auto objective = [&](const VectorXd& step, Eigen::Ref<VectorXd> gradient) {
-    const Eigen::ArrayXd growth = step.cwiseProduct(directions_).array().exp();
-    const Eigen::ArrayXd times = (1 + (shares * (growth - 1).matrix()).array()).max(0.05);
-    const Eigen::ArrayXd left = residuals.array() - times.log();
-    const Eigen::ArrayXd pull = left / (scale_ * scale_ * (1 + (left / scale_).square()).sqrt() * times);
-    gradient =
-        ((changes_ + step).array() / prior_spreads_.array().square() -
-         row_weight(residuals.size()) * (shares.transpose() * pull.matrix()).array() * growth * directions_.array())
-            .matrix();
-    return loss(left.matrix(), changes_ + step);
+/// A time is taken to be a sum of the parameters' shares, each of which grows with its parameter.
+MatrixXd ParameterFit::jacobian(const VectorXd& residuals, const VectorXd& changes, const MatrixXd& shares) const {
+  const VectorXd growth = (changes - changes_).cwiseProduct(directions_).array().exp();
+  const ArrayXd time_ratios = (1 + (shares * (growth.array() - 1).matrix()).array()).max(least_time_ratio);
+  // The derivative of a row's term by its residual.
+  const ArrayXd root = (1 + (residuals.array() / scale_).square()).sqrt();
+  const ArrayXd slopes = (row_weight(residuals.size()) * (1 + root) / 2).sqrt() / (scale_ * root);
+  MatrixXd jacobian(residuals.size() + changes.size(), changes.size());
+  jacobian.topRows(residuals.size()) =
+      (-slopes / time_ratios).matrix().asDiagonal() * shares * growth.cwiseProduct(directions_).asDiagonal();
+  jacobian.bottomRows(changes.size()) = prior_deviations_.cwiseInverse().asDiagonal();
+  return jacobian;
+}
+
+void ParameterFit::run_pass(const Model& model, const std::vector<Probe>& probes, VectorXd& current, double step) {
+  const MatrixXd measured_shares = shares(model, probes, current, step);
+  // The solver comes back to the points that it accepts.
+  std::map<std::vector<double>, VectorXd> simulated{{{changes_.begin(), changes_.end()}, current}};
+  const auto residuals_at = [&](const VectorXd& changes) -> const VectorXd& {
+    const auto [entry, is_new] = simulated.try_emplace({changes.begin(), changes.end()});
+    if (is_new) entry->second = residuals(model, probes, changes);
+    if (is_new && getenv("FIT_V")) fmt::print(stderr, " {:.1f}", loss_terms(entry->second, changes).squaredNorm() / 2);
+    return entry->second;
   };
-  return minimise(objective, lower, upper);
+  LeastSquares problem{
+      .terms = [&](const VectorXd& changes) { return loss_terms(residuals_at(changes), changes); },
+      .jacobian = [&](const VectorXd& changes) { return jacobian(residuals_at(changes), changes, measured_shares); },
+      .lower = changes_,
+      .upper = changes_,
+      .most_iterations = iterations_per_pass,
+      .tolerance = least_gain_of_iteration};
+  for (Index nth = 0; nth < changes_.size(); ++nth) {
+    problem.lower[nth] = std::max(parameters_[nth].least_change(), changes_[nth] - largest_change_per_pass);
+    problem.upper[nth] = std::min(parameters_[nth].most_change(), changes_[nth] + largest_change_per_pass);
+  }
+  if (getenv("FIT_V")) fmt::print(stderr, "\nscale {:.3f}: {:.1f} ->", scale_, loss_terms(current, changes_).squaredNorm() / 2);
+  changes_ = solve(problem, changes_);
+  current = residuals_at(changes_);
 }
 
-void ParameterFit::improve(const Model& model, const std::vector<Probe>& probes, int most_steps) {
+void ParameterFit::improve(const Model& model, const std::vector<Probe>& probes, int most_passes) {
   if (probes.empty() || parameters_.empty()) return;
   VectorXd current = residuals(model, probes, changes_);
-  const auto rescale = [&] {
-    const VectorXd sizes = current.cwiseAbs();
-    scale_ = std::clamp(1.48 * median({sizes.begin(), sizes.end()}), least_scale, largest_scale);
-  };
-  for (int done = 0; done < most_steps; ++done) {
-    rescale();
-    const MatrixXd sensitivity = shares(model, probes, current, done % 2 == 0 ? probing_step : -probing_step);
-    const double before = loss(current, changes_);
-    for (const double reach : {1.0, 0.35, 0.1, 0.03}) {
-      const VectorXd next = changes_ + best_step(current, sensitivity, reach);
-      const VectorXd after = residuals(model, probes, next);
-      if (loss(after, next) >= before) continue;
-      changes_ = next;
-      current = after;
-      break;
-    }
-    if (done > 0 && loss(current, changes_) > 0.985 * before) break;
+  scale_ = scale_of(current);
+  for (int pass = 0; pass < most_passes; ++pass) {
+    const double before = loss_terms(current, changes_).squaredNorm();
+    // Forward and backward differences take turns, since a kink hides from one of them. So both get a pass.
+    run_pass(model, probes, current, pass % 2 == 0 ? difference_step : -difference_step);
+    const double gain = 1 - loss_terms(current, changes_).squaredNorm() / before;
+    scale_ = scale_of(current);
+    if (pass > 0 && !(gain >= least_gain_of_pass)) break;
   }
-  rescale();
 }
 
 std::vector<Estimate> ParameterFit::conclude(const Model& model, const std::vector<Probe>& probes) {
   const VectorXd current = residuals(model, probes, changes_);
-  const MatrixXd slower = shares(model, probes, current, probing_step);
-  const MatrixXd faster = shares(model, probes, current, -probing_step);
-  // The standard deviations given all rows, or only those of point-to-point tests.
-  const auto deviations = [&](bool only_patterns) -> VectorXd {
-    MatrixXd information = prior_spreads_.array().square().inverse().matrix().asDiagonal();
+  const MatrixXd slower = shares(model, probes, current, difference_step);
+  const MatrixXd faster = shares(model, probes, current, -difference_step);
+  // The posterior standard deviations given all rows, or only those of point-to-point tests.
+  const auto deviations = [&](bool only_point_to_point) -> VectorXd {
+    MatrixXd information = prior_deviations_.array().square().inverse().matrix().asDiagonal();
     for (Index row = 0; row < current.size(); ++row) {
-      if (only_patterns && !traits(probes[row].observation->experiment.collective).pattern) continue;
-      // Jitter and kinks would pass for information.
-      if ((slower.row(row) - faster.row(row)).norm() > 0.2) continue;
+      if (only_point_to_point && !traits(probes[row].observation->experiment.collective).pattern) continue;
+      if ((slower.row(row) - faster.row(row)).norm() > largest_asymmetry) continue;
       const VectorXd slope = (slower.row(row) + faster.row(row)) / 2;
       information +=
           row_weight(current.size()) / (scale_ * scale_ + current[row] * current[row]) * slope * slope.transpose();
     }
     return information.inverse().diagonal().cwiseSqrt();
   };
-  const VectorXd overall = deviations(false);
-  const VectorXd direct = deviations(true);
-  const double tight = 0.75 * scale_;
+  const VectorXd given_all = deviations(false);
+  const VectorXd given_point_to_point = deviations(true);
   std::vector<Estimate> all;
   for (Index nth = 0; nth < changes_.size(); ++nth) {
     using enum Estimate::Origin;
     const Parameter& parameter = parameters_[nth];
-    const bool has_moved = std::abs(changes_[nth]) > 0.1;
-    const Estimate::Origin loose = overall[nth] < 0.9 * prior_spreads_[nth] || has_moved ? Estimated : Assumed;
-    const bool is_at_bound = has_moved && (changes_[nth] < parameter.least_change() + 1e-3 ||
-                                           (changes_[nth] > parameter.most_change() - 1e-3 && changes_[nth] > 1));
-    const Estimate::Origin firm = direct[nth] < tight ? Measured : Fitted;
-    if (loose == Assumed) changes_[nth] = 0;
-    all.push_back({std::string(parameter.key), parameter.text(0), parameter.text(changes_[nth]),
-                   overall[nth] < std::min(tight, 0.25) && !is_at_bound ? firm : loose, overall[nth], is_at_bound});
+    Estimate estimate{.key = parameter.key(),
+                      .start = parameter.text(0),
+                      .origin = Estimated,
+                      .uncertainty = given_all[nth],
+                      .is_at_bound = is_at_bound(parameter, changes_[nth])};
+    if (given_all[nth] < fixed_below_scale * scale_ && !estimate.is_at_bound) {
+      estimate.origin = given_point_to_point[nth] < fixed_below_scale * scale_ ? Measured : Fitted;
+    } else if (given_all[nth] >= informed_below_prior * prior_deviations_[nth] &&
+               std::abs(changes_[nth]) <= least_notable_change) {
+      estimate.origin = Assumed;
+      changes_[nth] = 0;
+    }
+    estimate.value = parameter.text(changes_[nth]);
+    all.push_back(estimate);
   }
   return all;
 }

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <cstdint>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "analysis/calibrate/model.hpp"
@@ -26,16 +29,16 @@ struct Estimate {
 [[nodiscard]] std::string_view to_string(Estimate::Origin origin);
 
 /// Fits parameters to observations through the flow engine. It works on the logarithm of each value over its start, and
-/// minimises a robust loss of the residuals plus a pull towards the start.
+/// minimises a robust loss of the residuals plus a Gaussian prior around the start.
 class ParameterFit {
  public:
   ParameterFit(std::vector<Parameter> parameters, Workers workers);
 
   /// The model with the current values.
   [[nodiscard]] Model applied_to(const Model& model) const { return at(model, changes_); }
-  /// Moves the values for as long as that pays, by at most so many steps.
-  void improve(const Model& model, const std::vector<Probe>& probes, int most_steps);
-  /// The typical size of the latest residuals.
+  /// Moves the values for as long as that pays. Each pass measures the Jacobian, and then takes a few steps with it.
+  void improve(const Model& model, const std::vector<Probe>& probes, int most_passes);
+  /// The typical size of the latest residuals: a robust standard deviation.
   [[nodiscard]] double scale() const { return scale_; }
   /// Also puts the values that the data says nothing about back to their start.
   [[nodiscard]] std::vector<Estimate> conclude(const Model& model, const std::vector<Probe>& probes);
@@ -44,21 +47,25 @@ class ParameterFit {
   [[nodiscard]] Model at(const Model& model, const Eigen::VectorXd& changes) const;
   [[nodiscard]] Eigen::VectorXd residuals(const Model& model, const std::vector<Probe>& probes,
                                           const Eigen::VectorXd& changes) const;
-  /// For each probe and parameter: the share of the time that the parameter makes up, from a step of that size.
+  /// For each probe and parameter: the share of the time that the parameter makes up, by a finite difference.
   [[nodiscard]] Eigen::MatrixXd shares(const Model& model, const std::vector<Probe>& probes,
                                        const Eigen::VectorXd& residuals, double step) const;
-  [[nodiscard]] double loss(const Eigen::VectorXd& residuals, const Eigen::VectorXd& changes) const;
-  [[nodiscard]] Eigen::VectorXd best_step(const Eigen::VectorXd& residuals, const Eigen::MatrixXd& shares,
-                                          double reach) const;
+  /// Half the sum of their squares is the loss: one for each residual, then one for each parameter's prior.
+  [[nodiscard]] Eigen::VectorXd loss_terms(const Eigen::VectorXd& residuals, const Eigen::VectorXd& changes) const;
+  /// Of those terms, at `changes`, from the shares at the current values.
+  [[nodiscard]] Eigen::MatrixXd jacobian(const Eigen::VectorXd& residuals, const Eigen::VectorXd& changes,
+                                         const Eigen::MatrixXd& shares) const;
+  /// Updates the values and their residuals.
+  void run_pass(const Model& model, const std::vector<Probe>& probes, Eigen::VectorXd& current, double step);
   [[nodiscard]] double row_weight(Eigen::Index rows) const;
 
   std::vector<Parameter> parameters_;
   Workers workers_;
   Eigen::VectorXd changes_;
+  /// 1 where more takes longer, otherwise -1.
   Eigen::VectorXd directions_;
-  /// The standard deviation of each change before any data.
-  Eigen::VectorXd prior_spreads_;
-  double scale_ = 0.2;
+  Eigen::VectorXd prior_deviations_;
+  double scale_;
 };
 
 }  // namespace collsim

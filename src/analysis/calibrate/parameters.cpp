@@ -1,29 +1,47 @@
 #include "analysis/calibrate/parameters.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace collsim {
+namespace {
+
+/// A value further from its start than so many prior deviations is a sign of a wrong start, not a finding.
+constexpr double most_deviations = 3;
+
+}  // namespace
+
+Parameter::Parameter(const PlatformKey& key, const Platform& platform)
+    : key_(key.name),
+      unit_(key.field.unit),
+      fitting_(key.fitting.value_or(Fitting())),
+      start_(key.field.number(platform)) {
+  if (start_ <= 0 || !std::isfinite(start_)) start_ = fitting_.usual(platform);
+}
 
 bool Parameter::affects(const Experiment& experiment) const {
-  switch (reach) {
-    case Reach::SharedNodes: return experiment.layout.ranks > experiment.nodes;
-    case Reach::Network: return experiment.nodes > 1;
-    case Reach::Uplinks: return experiment.spans_switches;
-    case Reach::Reductions: return traits(experiment.collective).reduces;
+  switch (fitting_.affects) {
+    case Fitting::Affects::SharedNodes: return experiment.layout.ranks > experiment.nodes;
+    case Fitting::Affects::Network: return experiment.nodes > 1;
+    case Fitting::Affects::Uplinks: return experiment.spans_switches;
+    case Fitting::Affects::Reductions: return traits(experiment.collective).reduces;
     default: return true;
   }
 }
 
-double Parameter::least_change() const { return -3 * std::log(prior_spread); }
+double Parameter::prior_deviation() const { return std::log(fitting_.prior_spread); }
 
-double Parameter::most_change() const { return unit == Unit::Share ? -std::log(start) : 3 * std::log(prior_spread); }
+double Parameter::least_change() const { return -most_deviations * prior_deviation(); }
+
+double Parameter::most_change() const { return is_share() ? -std::log(start_) : most_deviations * prior_deviation(); }
 
 std::string Parameter::text(double change) const {
-  const double value = start * std::exp(change);
-  switch (unit) {
-    case Unit::Time: return value < 1e-6 ? fmt::format("{:.4g}ns", value * 1e9) : fmt::format("{:.4g}us", value * 1e6);
-    case Unit::Bandwidth: return fmt::format("{:.4g}GB/s", value / 1e9);
-    case Unit::Share: return fmt::format("{:.4g}%", std::clamp(100 * value, 0.1, 100.0));
+  const double value = start_ * std::exp(change);
+  switch (unit_) {
+    case KeyUnit::Time:
+      return value < 1e-6 ? fmt::format("{:.4g}ns", value * 1e9) : fmt::format("{:.4g}us", value * 1e6);
+    case KeyUnit::Bandwidth: return fmt::format("{:.4g}GB/s", value / 1e9);
+    case KeyUnit::Share: return fmt::format("{:.4g}%", std::clamp(100 * value, 0.1, 100.0));
     default: return value < MiB.real() ? fmt::format("{:.0f}B", value) : fmt::format("{:.0f}KiB", value / KiB.real());
   }
 }
@@ -31,14 +49,7 @@ std::string Parameter::text(double change) const {
 std::vector<Parameter> parameters_of(const Platform& platform) {
   std::vector<Parameter> all;
   for (const PlatformKey& key : platform_keys()) {
-    if (!key.fitting) continue;
-    const double value = key.field.number(platform);
-    all.push_back({.key = key.name,
-                   .unit = key.field.unit,
-                   .reach = key.fitting->affects,
-                   .start = value > 0 && std::isfinite(value) ? value : key.fitting->usual(platform),
-                   .prior_spread = key.fitting->prior_spread,
-                   .direction = static_cast<double>(key.fitting->direction)});
+    if (key.fitting) all.emplace_back(key, platform);
   }
   return all;
 }

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "analysis/calibrate/observations.hpp"
@@ -10,28 +8,32 @@
 
 namespace collsim {
 
-/// A platform value that calibration may change.
-struct Parameter {
-  using Unit = KeyUnit;
-  using Reach = Fitting::Affects;
+/// A platform key that calibration may change. A `change` is the logarithm of its value over the start.
+class Parameter {
+ public:
+  /// The key must have a `fitting`.
+  Parameter(const PlatformKey& key, const Platform& platform);
 
-  std::string_view key;
-  Unit unit;
-  Reach reach;
-  /// The starting platform's, in seconds, bytes or bytes a second; a usual one where that has none.
-  double start;
-  /// By which factor a real machine may well differ from that.
-  double prior_spread;
-  /// 1 if more of it takes longer, otherwise -1.
-  double direction;
-
+  [[nodiscard]] const std::string& key() const { return key_; }
+  [[nodiscard]] const Fitting& fitting() const { return fitting_; }
+  [[nodiscard]] bool is_share() const { return unit_ == KeyUnit::Share; }
   [[nodiscard]] bool affects(const Experiment& experiment) const;
-  /// The bounds of the logarithm of value over start.
+  /// The standard deviation of the change before any data.
+  [[nodiscard]] double prior_deviation() const;
   [[nodiscard]] double least_change() const;
   [[nodiscard]] double most_change() const;
+  /// The value as a platform file has it.
   [[nodiscard]] std::string text(double change) const;
+
+ private:
+  std::string key_;
+  KeyUnit unit_;
+  Fitting fitting_;
+  /// In seconds, bytes or bytes per second, or as a share.
+  double start_;
 };
 
+/// All that the table of keys allows to be fitted, starting from the platform's values.
 [[nodiscard]] std::vector<Parameter> parameters_of(const Platform& platform);
 
 }  // namespace collsim
