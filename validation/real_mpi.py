@@ -31,8 +31,10 @@ def enter_own_network() -> None:
     if user:
         for name, text in ("setgroups", "deny"), ("uid_map", f"0 {user} 1"), ("gid_map", f"0 {group} 1"):
             Path("/proc/self", name).write_text(text)
-    steps: str = (f"link set lo up\nlink add {INTERFACE} type veth peer name nodes1\n"
-                  f"address add {ADDRESS} dev {INTERFACE}\nlink set {INTERFACE} up\nlink set nodes1 up\n")
+    steps: str = (
+        f"link set lo up\nlink add {INTERFACE} type veth peer name nodes1\n"
+        f"address add {ADDRESS} dev {INTERFACE}\nlink set {INTERFACE} up\nlink set nodes1 up\n"
+    )
     subprocess.run(["ip", "-batch", "-"], input=steps, text=True, check=True)
 
 
@@ -73,8 +75,10 @@ class RealMpi:
             headers = output_of(["pkg-config", "--cflags-only-I", package]).split()
         links: list[str | Path] = [f"-L{self.prefix}/lib", f"-Wl,-rpath,{self.prefix}/lib", "-lmpi"]
         if not self.prefix:
-            links = [*output_of(["pkg-config", "--libs-only-L", package]).split(),
-                     "-lmpi" if self.kind == "openmpi" else "-lmpich"]
+            links = [
+                *output_of(["pkg-config", "--libs-only-L", package]).split(),
+                "-lmpi" if self.kind == "openmpi" else "-lmpich",
+            ]
         if self.kind != "openmpi":
             output_of(["cc", *headers, "-c", "-o", self.folder / "monitor.o", HERE / "mpich/monitor.c"])
             links.insert(0, self.folder / "monitor.o")
@@ -95,21 +99,48 @@ class RealMpi:
         if self.kind == "mpich":
             cliques: dict[str, str] = {"MPIR_CVAR_NUM_CLIQUES": str(len(nodes)), "MPIR_CVAR_CLIQUES_BY_BLOCK": "1"}
             ucx: dict[str, str] = {"MPIR_CVAR_CH4_NETMOD": "ucx", "UCX_TLS": "self,posix"}
-            return ([mpiexec if self.prefix else "mpiexec.mpich", "-launcher", "fork", "-localhost", "127.0.0.1"],
-                    cliques | (ucx if self.has_ucx else sockets))
+            return (
+                [mpiexec if self.prefix else "mpiexec.mpich", "-launcher", "fork", "-localhost", "127.0.0.1"],
+                cliques | (ucx if self.has_ucx else sockets),
+            )
         if self.kind == "intel":
             hosts: str = ",".join(f"127.0.0.{node + 2}" for node in nodes)
             return [mpiexec, "-localhost", "127.0.0.1", "-hosts", hosts, "-ppn", str(ppn)], sockets | {
-                "I_MPI_ROOT": str(self.prefix), "I_MPI_FABRICS": "shm:ofi", "I_MPI_HYDRA_BOOTSTRAP": "ssh",
-                "I_MPI_HYDRA_BOOTSTRAP_EXEC": str(HERE / "local-ssh"), "I_MPI_PIN": "0", "I_MPI_THREAD_YIELD": "2",
-                "I_MPI_SPIN_COUNT": "1", "LD_LIBRARY_PATH": f"{self.prefix}/lib:{self.prefix}/lib/libfabric",
-                "FI_PROVIDER_PATH": str(next(Path(f"{self.prefix}/lib").rglob("libtcp-fi.so")).parent)}
+                "I_MPI_ROOT": str(self.prefix),
+                "I_MPI_FABRICS": "shm:ofi",
+                "I_MPI_HYDRA_BOOTSTRAP": "ssh",
+                "I_MPI_HYDRA_BOOTSTRAP_EXEC": str(HERE / "local-ssh"),
+                "I_MPI_PIN": "0",
+                "I_MPI_THREAD_YIELD": "2",
+                "I_MPI_SPIN_COUNT": "1",
+                "LD_LIBRARY_PATH": f"{self.prefix}/lib:{self.prefix}/lib/libfabric",
+                "FI_PROVIDER_PATH": str(next(Path(f"{self.prefix}/lib").rglob("libtcp-fi.so")).parent),
+            }
         if not self.prefix:
             return [HERE / "openmpi/mpirun-local"], {}
-        return [mpiexec, "--allow-run-as-root", "--bind-to", "none", "--prtemca", "plm_ssh_agent", HERE / "local-ssh",
-                "--prtemca", "plm_ssh_no_tree_spawn", "1", "--host", ",".join(f"node{node}:{ppn}" for node in nodes),
-                "--mca", "btl", "self,sm,tcp", "--mca", "btl_tcp_if_include", INTERFACE,
-                "--mca", "mpi_yield_when_idle", "1"], {}
+        return [
+            mpiexec,
+            "--allow-run-as-root",
+            "--bind-to",
+            "none",
+            "--prtemca",
+            "plm_ssh_agent",
+            HERE / "local-ssh",
+            "--prtemca",
+            "plm_ssh_no_tree_spawn",
+            "1",
+            "--host",
+            ",".join(f"node{node}:{ppn}" for node in nodes),
+            "--mca",
+            "btl",
+            "self,sm,tcp",
+            "--mca",
+            "btl_tcp_if_include",
+            INTERFACE,
+            "--mca",
+            "mpi_yield_when_idle",
+            "1",
+        ], {}
 
     def run(self, program: str, arguments: list[str], ranks: int, ppn: int, settings: Settings) -> str:
         """Returns the program's output. Raises RunFailed."""
@@ -118,9 +149,17 @@ class RealMpi:
             # Monitoring crashes on some of the other programs' communicators.
             launcher += MONITORING if program == "oracle" else ["--mca", "pml", "ob1"]
         command: list[str | Path] = [*launcher, *settings.flags, "-n", str(ranks), self.folder / program, *arguments]
-        with subprocess.Popen(command, env=os.environ | variables | settings.variables, cwd=self.folder, text=True,
-                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-                              errors="replace", start_new_session=True) as process:
+        with subprocess.Popen(
+            command,
+            env=os.environ | variables | settings.variables,
+            cwd=self.folder,
+            text=True,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            errors="replace",
+            start_new_session=True,
+        ) as process:
             try:
                 output, errors = process.communicate(timeout=SECONDS_PER_RUN)
             except subprocess.TimeoutExpired:

@@ -16,13 +16,21 @@ from pathlib import Path
 UNITS = {"ns": 1e-9, "us": 1e-6, "GB/s": 1e9, "%": 0.01, "B": 1, "KiB": 1 << 10, "MiB": 1 << 20}
 # The values of fdr-fat-tree, which is the start; the known machine has each times a random factor.
 START = {
-    "node.memory_bandwidth": "25GB/s", "node.copy_bandwidth": "5.9GB/s", "node.reduce_bandwidth": "2.9GB/s",
+    "node.memory_bandwidth": "25GB/s",
+    "node.copy_bandwidth": "5.9GB/s",
+    "node.reduce_bandwidth": "2.9GB/s",
     "node.adapter_efficiency": "70%",
-    "messages.intra_node.send_overhead": "100ns", "messages.intra_node.receive_overhead": "100ns",
-    "messages.intra_node.latency": "100ns", "messages.intra_node.handshake": "600ns", "messages.intra_node.eager_copy_in": "5.9GB/s",
-    "messages.inter_node.send_overhead": "150ns", "messages.inter_node.receive_overhead": "150ns",
-    "messages.inter_node.latency": "635ns", "messages.inter_node.handshake": "2.3us",
-    "messages.inter_node.eager_copy_in": "5.9GB/s", "messages.inter_node.eager_copy_out": "5.9GB/s",
+    "messages.intra_node.send_overhead": "100ns",
+    "messages.intra_node.receive_overhead": "100ns",
+    "messages.intra_node.latency": "100ns",
+    "messages.intra_node.handshake": "600ns",
+    "messages.intra_node.eager_copy_in": "5.9GB/s",
+    "messages.inter_node.send_overhead": "150ns",
+    "messages.inter_node.receive_overhead": "150ns",
+    "messages.inter_node.latency": "635ns",
+    "messages.inter_node.handshake": "2.3us",
+    "messages.inter_node.eager_copy_in": "5.9GB/s",
+    "messages.inter_node.eager_copy_out": "5.9GB/s",
 }
 UNPUBLISHED = """based_on: openmpi-4.1
 rules:
@@ -46,11 +54,19 @@ def value(text: str) -> float:
 
 def trial(options: argparse.Namespace, library: str, seed: int, folder: Path) -> bool:
     def collsim(*words: object) -> dict:
-        return json.loads(subprocess.run([options.program, *map(str, words), "--format", "json"], check=True, stdout=subprocess.PIPE,
-                                         stderr=subprocess.DEVNULL).stdout)
+        return json.loads(
+            subprocess.run(
+                [options.program, *map(str, words), "--format", "json"],
+                check=True,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            ).stdout
+        )
 
     chance = random.Random(seed)
-    truth = {key: "{:.4g}{}".format(quantity(text)[0] * chance.uniform(0.6, 1.4), quantity(text)[1]) for key, text in START.items()}
+    truth = {
+        key: f"{quantity(text)[0] * chance.uniform(0.6, 1.4):.4g}{quantity(text)[1]}" for key, text in START.items()
+    }
     settings = [word for key, text in truth.items() for word in ("--set", f"{key}={text}")]
     rules = library
     if library == "unpublished":
@@ -64,27 +80,67 @@ def trial(options: argparse.Namespace, library: str, seed: int, folder: Path) ->
         lines += [f"# collsim job: {run['ppn']} a node on {hosts}", "# Intel(R) MPI Benchmarks 2021.3, MPI-1 part"]
         for benchmark in run["benchmarks"].split():
             ranks = run["nodes"] * run["ppn"]
-            lines += [f"# Benchmarking {benchmark}", f"# #processes = {ranks}",
-                      ("" if benchmark == "Barrier" else "#bytes ") + "#repetitions t_min[usec] t_max[usec] t_avg[usec]"]
-            for row in collsim("run", "--collective", benchmark, "--ranks", ranks, "--ppn", run["ppn"], "--hosts", hosts, "--library", rules,
-                               "--sizes", f"4:{run['largest_bytes']}", "--method", "imb", "--engine", "flow", *settings)["rows"]:
+            lines += [
+                f"# Benchmarking {benchmark}",
+                f"# #processes = {ranks}",
+                ("" if benchmark == "Barrier" else "#bytes ") + "#repetitions t_min[usec] t_max[usec] t_avg[usec]",
+            ]
+            for row in collsim(
+                "run",
+                "--collective",
+                benchmark,
+                "--ranks",
+                ranks,
+                "--ppn",
+                run["ppn"],
+                "--hosts",
+                hosts,
+                "--library",
+                rules,
+                "--sizes",
+                f"4:{run['largest_bytes']}",
+                "--method",
+                "imb",
+                "--engine",
+                "flow",
+                *settings,
+            )["rows"]:
                 noise = chance.gauss(1, 0.02)
-                lines.append(("" if benchmark == "Barrier" else f"{row['bytes']} ") + "100 "
-                             + " ".join(f"{row[time] * noise:.3f}" for time in ("t_min_us", "t_max_us", "t_avg_us")))
+                lines.append(
+                    ("" if benchmark == "Barrier" else f"{row['bytes']} ")
+                    + "100 "
+                    + " ".join(f"{row[time] * noise:.3f}" for time in ("t_min_us", "t_max_us", "t_avg_us"))
+                )
                 if run["nodes"] == options.nodes and not run["both_ends"] and run["ppn"] == options.ppn:
                     known[benchmark, ranks, row["bytes"]] = row["algorithm"]
     (folder / "imb.txt").write_text("\n".join(lines) + "\n")
     fit = collsim("calibrate", folder / "imb.txt", "-o", folder / "found.yaml")
 
     truth["node.cache_bandwidth"] = truth["node.memory_bandwidth"]
-    errors = {parameter["key"]: value(parameter["value"]) / value(truth[parameter["key"]]) - 1 if parameter["key"] in truth else 1
-              for parameter in fit["parameters"] if parameter["origin"] in ("measured", "fitted")}
-    wrong = [row for row in fit["rows"] if known.get((row["benchmark"], row["ranks"], row["bytes"]), row["algorithm"]) != row["algorithm"]]
+    errors = {
+        parameter["key"]: value(parameter["value"]) / value(truth[parameter["key"]]) - 1
+        if parameter["key"] in truth
+        else 1
+        for parameter in fit["parameters"]
+        if parameter["origin"] in ("measured", "fitted")
+    }
+    wrong = [
+        row
+        for row in fit["rows"]
+        if known.get((row["benchmark"], row["ranks"], row["bytes"]), row["algorithm"]) != row["algorithm"]
+    ]
     worst = max(errors, key=lambda key: abs(errors[key]), default=None)
-    print(f"{library}, seed {seed}: found {fit['library']}; {len(known) - len(wrong)} of {len(known)} algorithms right at the largest scale; "
-          f"{len(errors)} values measured or fitted" + (f", the worst {errors[worst]:+.1%} ({worst})" if worst else ""), flush=True)
+    print(
+        f"{library}, seed {seed}: found {fit['library']}; "
+        f"{len(known) - len(wrong)} of {len(known)} algorithms right at the largest scale; "
+        f"{len(errors)} values measured or fitted" + (f", the worst {errors[worst]:+.1%} ({worst})" if worst else ""),
+        flush=True,
+    )
     for row in wrong:
-        print(f"  {row['benchmark']} of {row['bytes']} bytes: {row['algorithm']}, not {known[row['benchmark'], row['ranks'], row['bytes']]}")
+        print(
+            f"  {row['benchmark']} of {row['bytes']} bytes: {row['algorithm']}, "
+            f"not {known[row['benchmark'], row['ranks'], row['bytes']]}"
+        )
     return not wrong and len(errors) >= 3 and abs(errors[worst]) <= 0.05
 
 

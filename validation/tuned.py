@@ -46,8 +46,23 @@ class Export:
         self.build: Path = build
         self.file: Path = file
         self.ppn: int = ppn
-        result: dict[str, Any] = json.loads(output_of([build / "bin/collsim", "tune", "--export", kind, "-o", file,
-                                                       "--ppn", str(ppn), "--format", "json", *flags]))
+        result: dict[str, Any] = json.loads(
+            output_of(
+                [
+                    build / "bin/collsim",
+                    "tune",
+                    "--export",
+                    kind,
+                    "-o",
+                    file,
+                    "--ppn",
+                    str(ppn),
+                    "--format",
+                    "json",
+                    *flags,
+                ]
+            )
+        )
         self.command: list[str] = shlex.split(result["command"])
         self.rows: list[Row] = result["rows"]
         self.tuned_ranks: list[int] = sorted({row["ranks"] for row in self.rows})
@@ -82,8 +97,9 @@ class Export:
                 size: int = -int(-edge * self.scale(row["collective"], ranks) // step) * step
                 cases.update({Case(row["collective"], (side,)): None for side in (size - step, size) if side > 0})
         # MPICH's allgatherv ring cuts blocks into pieces of 32 KiB, which collsim does not model.
-        return [case for case in cases
-                if (self.kind, case.collective) != ("mpich", "allgatherv") or case.sizes[0] <= 32768]
+        return [
+            case for case in cases if (self.kind, case.collective) != ("mpich", "allgatherv") or case.sizes[0] <= 32768
+        ]
 
     def reported(self, case: Case, ranks: int) -> str:
         size: float = case.sizes[0] / self.scale(case.collective, ranks)
@@ -146,8 +162,11 @@ class Trial:
         if self.mpi.kind == "openmpi" or not self.mpi.prefix:
             return traffic
         ppn: int = self.export.ppn
-        return {pair: (0 if self.mpi.kind == "intel" else messages, size)
-                for pair, (messages, size) in traffic.items() if pair[0] // ppn != pair[1] // ppn}
+        return {
+            pair: (0 if self.mpi.kind == "intel" else messages, size)
+            for pair, (messages, size) in traffic.items()
+            if pair[0] // ppn != pair[1] // ppn
+        }
 
     def real(self, cases: list[Case], settings: Settings) -> list[Traffic]:
         file: Path = self.mpi.folder / "cases"
@@ -167,7 +186,8 @@ class Trial:
         if case.collective == "barrier" and "Barrier_allcomm_nb" in self.export.file.read_text():
             return "dissemination"
         needs_power_of_two: bool = name == "butterfly" or (
-            name == "recursive-doubling" and case.collective.startswith("allgather"))
+            name == "recursive-doubling" and case.collective.startswith("allgather")
+        )
         if self.ranks & (self.ranks - 1) and needs_power_of_two:
             return "auto"
         # MPICH has one pairwise exchange, which pairs ranks by XOR where it can.
@@ -189,7 +209,7 @@ class Trial:
                 variables.pop(variable, None)
                 if collective in changed and self.export.covers(self.ranks):
                     variables[variable] = f"{number}:0-2147483647"
-            traffic.update(zip(cases, self.real(cases, Settings(variables))))
+            traffic.update(zip(cases, self.real(cases, Settings(variables)), strict=True))
         return [traffic[case] for case in self.cases]
 
     def expected(self) -> list[Traffic]:
@@ -197,12 +217,17 @@ class Trial:
         if export.kind == "intel":
             return self.forced_on_intel()
         if export.kind == "mpich":
-            return [self.visible(predicted(export, case, self.ranks, self.on_mpich(case), "mpich"))
-                    for case in self.cases]
+            return [
+                self.visible(predicted(export, case, self.ranks, self.on_mpich(case), "mpich")) for case in self.cases
+            ]
         # Where it was tuned the table is the reference, and elsewhere the file as collsim reads it.
         is_tuned: bool = self.ranks in export.tuned_ranks
-        return [predicted(export, case, self.ranks, export.reported(case, self.ranks) if is_tuned else "auto",
-                          str(export.file)) for case in self.cases]
+        return [
+            predicted(
+                export, case, self.ranks, export.reported(case, self.ranks) if is_tuned else "auto", str(export.file)
+            )
+            for case in self.cases
+        ]
 
     def check_choices(self) -> Counter[str]:
         if self.mpi.kind == "mpich" and not self.mpi.has_ucx:
@@ -216,16 +241,23 @@ class Trial:
         except RunFailed as failure:
             print(f"{self.ranks} ranks, oracle: {failure}")
             return Counter({"calls": len(self.cases), "wrong calls": len(self.cases)})
-        return Counter({"calls": len(self.cases), "wrong calls": wrong,
-                        "changed calls": sum(one != other for one, other in zip(real, usual))})
+        return Counter(
+            {
+                "calls": len(self.cases),
+                "wrong calls": wrong,
+                "changed calls": sum(one != other for one, other in zip(real, usual, strict=True)),
+            }
+        )
 
 
 def summary(counts: Counter[str]) -> str:
     text: str = f"{counts['programs'] - counts['failed programs']} of {counts['programs']} program runs right"
     if not counts["calls"]:
         return text + "; the choice cannot be seen"
-    return (f"{text}; {counts['calls'] - counts['wrong calls']} of {counts['calls']} calls chose as expected, "
-            f"{counts['changed calls']} unlike the default")
+    return (
+        f"{text}; {counts['calls'] - counts['wrong calls']} of {counts['calls']} calls chose as expected, "
+        f"{counts['changed calls']} unlike the default"
+    )
 
 
 def plan(options: argparse.Namespace, folder: Path) -> list[tuple[Export, int]]:
@@ -235,9 +267,23 @@ def plan(options: argparse.Namespace, folder: Path) -> list[tuple[Export, int]]:
     for ppn in options.ppn:
         for tuned in options.ranks:
             # With no margin, as many choices change as can.
-            export: Export = Export(options.kind, options.build, folder / f"tuned rules {len(runs)}", ppn, [
-                "--collective", COLLECTIVES[options.kind], "--ranks", tuned, "--sizes", options.sizes, "--margin", "0",
-                *library])
+            export: Export = Export(
+                options.kind,
+                options.build,
+                folder / f"tuned rules {len(runs)}",
+                ppn,
+                [
+                    "--collective",
+                    COLLECTIVES[options.kind],
+                    "--ranks",
+                    tuned,
+                    "--sizes",
+                    options.sizes,
+                    "--margin",
+                    "0",
+                    *library,
+                ],
+            )
             first, last = export.tuned_ranks[0], export.tuned_ranks[-1]
             edges: set[int] = {first - ppn, *export.tuned_ranks, 2 * last - ppn, 2 * last}
             runs += [(export, ranks) for ranks in options.run_on or sorted(edges) if ranks > 1]
@@ -247,8 +293,13 @@ def plan(options: argparse.Namespace, folder: Path) -> list[tuple[Export, int]]:
 def main() -> int:
     parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kind", choices=COLLECTIVES)
-    parser.add_argument("prefixes", nargs="*", type=Path, metavar="PREFIX",
-                        help="folders with the library's bin/ and lib/ (default: Debian's package)")
+    parser.add_argument(
+        "prefixes",
+        nargs="*",
+        type=Path,
+        metavar="PREFIX",
+        help="folders with the library's bin/ and lib/ (default: Debian's package)",
+    )
     parser.add_argument("--build", type=Path, default=HERE.parent / "build")
     parser.add_argument("--library", help="whose default to beat, as for tune")
     parser.add_argument("--ranks", nargs="+", default=["6", "8"], help="for each export, the rank counts to tune for")
@@ -271,8 +322,10 @@ def main() -> int:
             for export, ranks in runs:
                 trial: Trial = Trial(export, mpi, ranks)
                 counts: Counter[str] = trial.check_programs() + trial.check_choices()
-                print(f"  tuned for {export.tuned_ranks}, run on {ranks} ranks, {export.ppn} per node: "
-                      f"{summary(counts)}", flush=True)
+                print(
+                    f"  tuned for {export.tuned_ranks}, run on {ranks} ranks, {export.ppn} per node: {summary(counts)}",
+                    flush=True,
+                )
                 total += counts
             print(f"{mpi.name}: {summary(total)}", flush=True)
             did_nothing: bool = total["calls"] > 0 and total["changed calls"] == 0

@@ -32,36 +32,71 @@ class Installed(unittest.TestCase):
     def test_uses_its_own_files_and_helpers(self) -> None:
         for row in json.loads(self.output(self.collsim, "list", "platforms", "--format", "json"))["rows"]:
             self.assertTrue(Path(row["file"]).resolve().is_relative_to(self.prefix.resolve()), row["file"])
-        row = json.loads(self.output(self.collsim, "run", "solver-iteration", "--ranks", "64", "--engine", "smpi", "--format", "json"))["rows"][0]
+        row = json.loads(
+            self.output(
+                self.collsim, "run", "solver-iteration", "--ranks", "64", "--engine", "smpi", "--format", "json"
+            )
+        )["rows"][0]
         self.assertEqual(row["engine"], "smpi")
         self.assertIn("20 steps", self.output(self.collsim, "exec", "-n", "4", "--", BUILD / "tests/heat", "20"))
 
     def test_a_program_builds_against_the_package(self) -> None:
-        self.output("cmake", "-S", self.prefix / "share/collsim/examples/api", "-B", "own", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        self.output(
+            "cmake",
+            "-S",
+            self.prefix / "share/collsim/examples/api",
+            "-B",
+            "own",
+            "-G",
+            "Ninja",
+            f"-DCMAKE_PREFIX_PATH={self.prefix}",
+        )
         self.output("cmake", "--build", "own")
         # On `ideal` 1000 bytes take 2 us, and 64 ranks need 63 hand-overs or 6 rounds.
         self.assertEqual(self.output(self.folder / "own/own_algorithm", "ideal"), "relay: 126 us\nbinomial: 12 us\n")
 
     def test_the_man_page_is_sound(self) -> None:
-        page = subprocess.run(["groff", "-man", "-Tutf8", "-ww", "-P-cbou", self.prefix / "share/man/man1/collsim.1"], capture_output=True, text=True)
+        page = subprocess.run(
+            ["groff", "-man", "-Tutf8", "-ww", "-P-cbou", self.prefix / "share/man/man1/collsim.1"],
+            capture_output=True,
+            text=True,
+        )
         self.assertEqual(page.stderr, "")
         self.assertIn("--export LIBRARY", page.stdout)
 
     def test_bash_completes(self) -> None:
         script = 'source "$0"; COMP_WORDS=(collsim "$@"); COMP_CWORD=$#; _collsim; echo "${COMPREPLY[*]}"'
-        for words, expected in (("tu", "tune"), ("tune --exp", "--export"), ("tune --export m", "mpich"), ("run --platform hd", "hdr-fat-tree"),
-                                ("run fft", "fft-transpose"), ("run --collective bc", "bcast"), ("validate my", "")):
-            self.assertEqual(self.output("bash", "-c", script, self.prefix / "share/bash-completion/completions/collsim", *words.split()).strip(), expected)
+        for words, expected in (
+            ("tu", "tune"),
+            ("tune --exp", "--export"),
+            ("tune --export m", "mpich"),
+            ("run --platform hd", "hdr-fat-tree"),
+            ("run fft", "fft-transpose"),
+            ("run --collective bc", "bcast"),
+            ("validate my", ""),
+        ):
+            self.assertEqual(
+                self.output(
+                    "bash", "-c", script, self.prefix / "share/bash-completion/completions/collsim", *words.split()
+                ).strip(),
+                expected,
+            )
 
     def test_an_unsupported_simgrid_is_refused(self) -> None:
         (self.folder / "simgrid.pc").write_text("prefix=/old\nName: SimGrid\nDescription: too old\nVersion: 3.25\n")
-        result = subprocess.run(["cmake", "-S", SOURCE, "-B", self.folder / "refused", "-G", "Ninja"], capture_output=True, text=True,
-                                env=dict(os.environ, PKG_CONFIG_PATH=str(self.folder)))
+        result = subprocess.run(
+            ["cmake", "-S", SOURCE, "-B", self.folder / "refused", "-G", "Ninja"],
+            capture_output=True,
+            text=True,
+            env=dict(os.environ, PKG_CONFIG_PATH=str(self.folder)),
+        )
         self.assertNotEqual(result.returncode, 0)
         self.assertIn("or 4.x, with SMPI, and found 3.25 in /old", " ".join(result.stderr.split()))
 
     def test_bootstrap_without_apt_lists_what_to_install(self) -> None:
-        result = subprocess.run(["/bin/sh", SOURCE / "scripts/bootstrap"], capture_output=True, text=True, env={"PATH": str(self.folder)})
+        result = subprocess.run(
+            ["/bin/sh", SOURCE / "scripts/bootstrap"], capture_output=True, text=True, env={"PATH": str(self.folder)}
+        )
         self.assertEqual(result.returncode, 0)
         self.assertIn("SimGrid", result.stderr)
 

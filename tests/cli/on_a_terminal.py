@@ -21,7 +21,9 @@ def piped(*words: str) -> str:
 
 def on_terminal(words: list[str], until: str | None = None, **variables: str) -> str:
     ours, theirs = pty.openpty()
-    environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm"} | variables
+    environment = (
+        {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm"} | variables
+    )
     child = subprocess.Popen([PROGRAM, *words], stdout=theirs, stderr=theirs, env=environment)
     os.close(theirs)
     text = b""
@@ -39,8 +41,12 @@ def on_terminal(words: list[str], until: str | None = None, **variables: str) ->
 class Terminal(unittest.TestCase):
     def test_colour_is_only_on_a_terminal_and_never_with_no_color(self) -> None:
         self.assertIn("\x1b[", on_terminal(SMALL_RUN))
-        for plain in (on_terminal(SMALL_RUN, NO_COLOR="1"), on_terminal(SMALL_RUN, TERM="dumb"), piped(*SMALL_RUN),
-                      on_terminal([*SMALL_RUN, "--format", "csv"])):
+        for plain in (
+            on_terminal(SMALL_RUN, NO_COLOR="1"),
+            on_terminal(SMALL_RUN, TERM="dumb"),
+            piped(*SMALL_RUN),
+            on_terminal([*SMALL_RUN, "--format", "csv"]),
+        ):
             self.assertIn("t_max", plain)
             self.assertNotIn("\x1b", plain)
 
@@ -57,14 +63,33 @@ class Terminal(unittest.TestCase):
             self.assert_fits(text)
 
     def test_tables_fit(self) -> None:
-        self.assert_fits(piped("run", "--collective", "bcast", "--ranks", "48", "--sizes", "4MiB", "--engine", "flow", "--explain",
-                               "--algorithm", "chain:segment=128KiB:fanout=12,knomial:segment=123456:radix=16,auto"))
+        self.assert_fits(
+            piped(
+                "run",
+                "--collective",
+                "bcast",
+                "--ranks",
+                "48",
+                "--sizes",
+                "4MiB",
+                "--engine",
+                "flow",
+                "--explain",
+                "--algorithm",
+                "chain:segment=128KiB:fanout=12,knomial:segment=123456:radix=16,auto",
+            )
+        )
         self.assert_fits(piped("validate", FORUM, "--platform", "fdr-forum-fitted", "--engine", "hockney"))
         self.assert_fits(piped("list"))
 
     def test_a_misspelt_name_gets_a_suggestion(self) -> None:
-        for words, meant in ((["calibrat"], "calibrate"), ([*SMALL_RUN, "--explian"], "--explain"), (["run", "--collective", "algather"], "allgather"),
-                             ([*SMALL_RUN, "--platform", "fdr-fatree"], "fdr-fat-tree"), ([*SMALL_RUN, "--algorithm", "binomal"], "binomial")):
+        for words, meant in (
+            (["calibrat"], "calibrate"),
+            ([*SMALL_RUN, "--explian"], "--explain"),
+            (["run", "--collective", "algather"], "allgather"),
+            ([*SMALL_RUN, "--platform", "fdr-fatree"], "fdr-fat-tree"),
+            ([*SMALL_RUN, "--algorithm", "binomal"], "binomial"),
+        ):
             self.assertIn(f"Did you mean '{meant}'?", piped(*words))
 
     def assert_fits(self, text: str) -> None:

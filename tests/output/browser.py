@@ -12,14 +12,27 @@ class Browser:
     def __init__(self, folder: Path) -> None:
         options = webdriver.ChromeOptions()
         # Chromium's sandbox cannot start as root, as in a container. The other flags keep it off the network.
-        for flag in ("headless", "no-sandbox", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
-                     "disable-component-update", "disable-sync", "disable-dev-shm-usage", "window-size=1280,1000",
-                     "host-resolver-rules=MAP * ~NOTFOUND", f"user-data-dir={folder / 'profile'}"):
+        for flag in (
+            "headless",
+            "no-sandbox",
+            "disable-gpu",
+            "disable-quic",
+            "no-first-run",
+            "disable-background-networking",
+            "disable-component-update",
+            "disable-sync",
+            "disable-dev-shm-usage",
+            "window-size=1280,1000",
+            "host-resolver-rules=MAP * ~NOTFOUND",
+            f"user-data-dir={folder / 'profile'}",
+        ):
             options.add_argument(f"--{flag}")
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
         self.downloads = folder / "downloads"
         self.driver = webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
-        self.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(self.downloads)})
+        self.driver.execute_cdp_cmd(
+            "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(self.downloads)}
+        )
 
     def js(self, script: str, *arguments: object):
         return self.driver.execute_script(script, *arguments)
@@ -31,7 +44,10 @@ class Browser:
         self.await_charts()
 
     def await_charts(self) -> None:
-        wait_until(lambda: self.js("return !document.querySelector('.section[open] figure:not([data-state=drawn])')"), self.console)
+        wait_until(
+            lambda: self.js("return !document.querySelector('.section[open] figure:not([data-state=drawn])')"),
+            self.console,
+        )
 
     def console(self) -> list[str]:
         return [entry["message"] for entry in self.driver.get_log("browser")]

@@ -19,6 +19,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -50,7 +51,11 @@ def uneven_sizes(collective: str, ranks: int) -> tuple[int, ...]:
 def forced_cases(entry: dict, ranks: int, quick: bool) -> Iterator[Case]:
     collective: str = entry["collective"]
     parameters: str = entry["parameters"] or ""
-    sizes = [(4,), (4 * ranks + 4,), (10004,)] if quick else [(0,), (4,), (4 * ranks - 4,), (4 * ranks + 4,), (4096,), (10004,), (65536,)]
+    sizes = (
+        [(4,), (4 * ranks + 4,), (10004,)]
+        if quick
+        else [(0,), (4,), (4 * ranks - 4,), (4 * ranks + 4,), (4096,), (10004,), (65536,)]
+    )
     if collective in UNEVEN:
         sizes.append(uneven_sizes(collective, ranks))
     roots = {0, 1, ranks - 1} if quick else {0, 1, ranks // 2, ranks - 1}
@@ -90,9 +95,19 @@ def oracle_traffic(command: list, cases: list[Case], environment: dict[str, str]
     """`command` starts the oracle under some MPI."""
     with tempfile.NamedTemporaryFile("w") as file:
         for case in cases:
-            print(case.collective, 0 if case.collective == "allgatherv" else case.number, case.segment, case.fanout, case.root, *case.sizes, file=file)
+            print(
+                case.collective,
+                0 if case.collective == "allgatherv" else case.number,
+                case.segment,
+                case.fanout,
+                case.root,
+                *case.sizes,
+                file=file,
+            )
         file.flush()
-        lines = subprocess.run([*command, file.name], env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+        lines = subprocess.run(
+            [*command, file.name], env=environment, check=True, stdout=subprocess.PIPE, text=True
+        ).stdout.splitlines()
     if lines[-1:] != [f"done {len(cases)}"]:
         sys.exit(f"the oracle did not finish: {command}")
     traffic: list[Traffic] = [{} for _ in cases]
@@ -105,18 +120,44 @@ def oracle_traffic(command: list, cases: list[Case], environment: dict[str, str]
 def real_traffic(build: Path, cases: list[Case], ranks: int, at_start: dict[str, int | str]) -> list[Traffic]:
     settings = {"pml": "ob1,monitoring", "pml_monitoring_enable": 1, "coll_tuned_use_dynamic_rules": 1, **at_start}
     flags = [word for name, value in settings.items() for word in ("--mca", name, str(value))]
-    return oracle_traffic([HERE / "mpirun-local", "-np", str(ranks), *flags, build / "validation/openmpi-oracle"], cases)
+    return oracle_traffic(
+        [HERE / "mpirun-local", "-np", str(ranks), *flags, build / "validation/openmpi-oracle"], cases
+    )
 
 
 def our_traffic(build: Path, case: Case, ranks: int, algorithm: str, *flags: str) -> Traffic:
     counts: list = list(case.sizes)
     if len(counts) > ranks:
-        counts = [counts[start:start + ranks] for start in range(0, len(counts), ranks)]
+        counts = [counts[start : start + ranks] for start in range(0, len(counts), ranks)]
     sizes = ["--sizes", str(case.sizes[0])] if len(case.sizes) == 1 else ["--counts", json.dumps(counts)]
-    text = subprocess.run([build / "bin/collsim", "run", "--collective", case.collective, "--algorithm", algorithm, "--ranks", str(ranks),
-                           *sizes, "--root", str(case.root), "--allow-fallback", "--engine", "hockney", "--traffic", "-", *flags],
-                          check=True, stdout=subprocess.PIPE, text=True).stdout
-    return {(int(row["src"]), int(row["dst"])): (int(row["messages"]), int(row["bytes"])) for row in csv.DictReader(io.StringIO(text))}
+    text = subprocess.run(
+        [
+            build / "bin/collsim",
+            "run",
+            "--collective",
+            case.collective,
+            "--algorithm",
+            algorithm,
+            "--ranks",
+            str(ranks),
+            *sizes,
+            "--root",
+            str(case.root),
+            "--allow-fallback",
+            "--engine",
+            "hockney",
+            "--traffic",
+            "-",
+            *flags,
+        ],
+        check=True,
+        stdout=subprocess.PIPE,
+        text=True,
+    ).stdout
+    return {
+        (int(row["src"]), int(row["dst"])): (int(row["messages"]), int(row["bytes"]))
+        for row in csv.DictReader(io.StringIO(text))
+    }
 
 
 def with_settings(case: Case, radix: int, parameters: str) -> str:
@@ -129,7 +170,10 @@ def count_differences(ranks: int, cases: list[Case], real: list[Traffic], ours: 
     for case, theirs, mine in zip(cases, real, ours, strict=True):
         if theirs != mine:
             pair = min(pair for pair in theirs.keys() | mine.keys() if theirs.get(pair) != mine.get(pair))
-            print(f"{ranks} ranks, {case}: {pair} is {theirs.get(pair)} in the real library and {mine.get(pair)} in collsim")
+            print(
+                f"{ranks} ranks, {case}: {pair} is {theirs.get(pair)} in the real library "
+                f"and {mine.get(pair)} in collsim"
+            )
             failed += 1
     return failed
 
@@ -144,27 +188,48 @@ def main() -> int:
     if not re.search(r"\b4\.1\.", version):
         sys.exit(f"this needs Open MPI 4.1, not: {version}")
 
-    listing = subprocess.run([options.build / "bin/collsim", "list", "algorithms", "--format", "json"], check=True, capture_output=True)
+    listing = subprocess.run(
+        [options.build / "bin/collsim", "list", "algorithms", "--format", "json"], check=True, capture_output=True
+    )
     entries = [entry for entry in json.loads(listing.stdout)["rows"] if entry["openmpi_name"]]
-    parameters = defaultdict(str, {(entry["collective"], entry["name"]): entry["parameters"] or "" for entry in entries})
+    parameters = defaultdict(
+        str, {(entry["collective"], entry["name"]): entry["parameters"] or "" for entry in entries}
+    )
     rank_counts = options.ranks or ("2,7,8" if options.quick else "2,3,4,5,6,7,8,11,12,16,17,31,32,33,64")
     total = failed = 0
     for ranks in map(int, rank_counts.split(",")):
         radix = 3 if ranks % 3 == 2 else 4
-        cases = [case for entry in entries if entry["openmpi_number"] and (ranks == 2 or entry["name"] != "two-ranks")
-                 for case in forced_cases(entry, ranks, options.quick)]
-        defaults = [case for name in sorted({entry["collective"] for entry in entries}) for case in default_cases(name, ranks, options.quick)]
+        cases = [
+            case
+            for entry in entries
+            if entry["openmpi_number"] and (ranks == 2 or entry["name"] != "two-ranks")
+            for case in forced_cases(entry, ranks, options.quick)
+        ]
+        defaults = [
+            case
+            for name in sorted({entry["collective"] for entry in entries})
+            for case in default_cases(name, ranks, options.quick)
+        ]
         defaults += [Case(name, uneven_sizes(name, ranks)) for name in sorted(UNEVEN)]
         runs = defaultdict(list)
         for case in cases + defaults:
             runs[start_settings(case, radix)].append(case)
         cases = [case for run in runs.values() for case in run]
-        real = [traffic for at_start, run in runs.items() for traffic in real_traffic(options.build, run, ranks, dict(at_start))]
+        real = [
+            traffic
+            for at_start, run in runs.items()
+            for traffic in real_traffic(options.build, run, ranks, dict(at_start))
+        ]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            ours = list(pool.map(lambda case: our_traffic(options.build, case, ranks, with_settings(case, radix, parameters[case.collective, case.algorithm])), cases))
+            choices = [with_settings(case, radix, parameters[case.collective, case.algorithm]) for case in cases]
+            ours = list(pool.map(our_traffic, repeat(options.build), cases, repeat(ranks), choices))
         failed += count_differences(ranks, cases, real, ours)
         total += len(cases)
-        print(f"{ranks} ranks: {len(cases)} cases, {sum(count for traffic in real for count, _ in traffic.values())} messages", flush=True)
+        print(
+            f"{ranks} ranks: {len(cases)} cases, "
+            f"{sum(count for traffic in real for count, _ in traffic.values())} messages",
+            flush=True,
+        )
     print(f"{total - failed} passed, {failed} failed")
     return 1 if failed else 0
 

@@ -48,7 +48,9 @@ class Cost:
         return f"{self.seconds:.3g} s, {self.mebibytes:.0f} MiB" if self.finished else f"over {self.seconds:.0f} s"
 
 
-RING_ALLREDUCE = Case("ring allreduce, eager", "allreduce", "ring", 1024, 1 << 20, "ring-allreduce", schedgen="allreduce_ring")
+RING_ALLREDUCE = Case(
+    "ring allreduce, eager", "allreduce", "ring", 1024, 1 << 20, "ring-allreduce", schedgen="allreduce_ring"
+)
 PEERS = [
     Case("ring", "allgather", "ring", 1024, 65536, "ring"),
     Case("recursive doubling", "allreduce", "recursive-doubling", 16384, 65536, "recursive-doubling"),
@@ -57,8 +59,15 @@ PEERS = [
     RING_ALLREDUCE,
     Case("pairwise", "alltoall", "pairwise", 1024, 65536, "pairwise"),
     Case("pairwise, eager", "alltoall", "pairwise", 1024, 1024, "pairwise"),
-    Case("pairwise, scattered", "alltoall", "pairwise", 1024, 65536, "pairwise",
-         ("--placement", "scattered", "--set", f"fabric.nodes={SCATTERED_AMONG}")),
+    Case(
+        "pairwise, scattered",
+        "alltoall",
+        "pairwise",
+        1024,
+        65536,
+        "pairwise",
+        ("--placement", "scattered", "--set", f"fabric.nodes={SCATTERED_AMONG}"),
+    ),
     Case("linear", "alltoall", "linear", 256, 65536, "linear"),
 ]
 LOGGOPS = [RING_ALLREDUCE, Case("barrier", "barrier", "dissemination", 65536, 0, schedgen="dissemination")]
@@ -66,7 +75,14 @@ SCALE = [
     Case("recursive doubling", "allreduce", "recursive-doubling", 1 << 20, 1024),
     Case("ring", "allgather", "ring", 16384, 65536),
     *(Case("linear", "alltoall", "linear", 1024, size) for size in (8, 1024, 65536)),
-    Case("pairwise, approximate", "alltoall", "pairwise", 38400, 65536, flags=("--ppn", "64", "--set", "node.cores=64", "--approximate")),
+    Case(
+        "pairwise, approximate",
+        "alltoall",
+        "pairwise",
+        38400,
+        65536,
+        flags=("--ppn", "64", "--set", "node.cores=64", "--approximate"),
+    ),
 ]
 
 
@@ -77,11 +93,17 @@ def processor_time() -> float:
 
 def measure(command: list, limit: float, repeat_below: float = 1.5) -> Cost:
     """A short run is made three times, and the fastest counts."""
+
     def once() -> Cost:
         with tempfile.NamedTemporaryFile("r") as peak:
             start, used = time.perf_counter(), processor_time()
-            child = subprocess.Popen(["time", "-o", peak.name, "-f", "%M", *map(str, command)], stdout=subprocess.PIPE,
-                                     stderr=subprocess.PIPE, text=True, start_new_session=True)
+            child = subprocess.Popen(
+                ["time", "-o", peak.name, "-f", "%M", *map(str, command)],
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                text=True,
+                start_new_session=True,
+            )
             # communicate() with a time limit polls, which would blur a short run.
             signal.signal(signal.SIGALRM, lambda *_: os.killpg(child.pid, signal.SIGKILL))
             signal.alarm(int(limit))
@@ -108,26 +130,67 @@ class Bench:
         self.folder = folder
 
     def collsim(self, case: Case, engine: str = "flow", *flags: str) -> Cost:
-        return measure([self.options.program, "run", "--collective", case.collective, "--algorithm", case.algorithm,
-                        "--ranks", case.ranks, "--sizes", case.size, "--engine", engine, "--jobs", 1, "--force",
-                        "--format", "json", *case.flags, *flags], self.options.limit)
+        return measure(
+            [
+                self.options.program,
+                "run",
+                "--collective",
+                case.collective,
+                "--algorithm",
+                case.algorithm,
+                "--ranks",
+                case.ranks,
+                "--sizes",
+                case.size,
+                "--engine",
+                engine,
+                "--jobs",
+                1,
+                "--force",
+                "--format",
+                "json",
+                *case.flags,
+                *flags,
+            ],
+            self.options.limit,
+        )
 
     def stock(self, case: Case) -> Cost:
-        """On SimGrid's own fat-tree, with its fastest settings: no cross-traffic, no overheads, no noise, and an unshared loopback."""
+        """On SimGrid's own fat-tree, at its fastest: no cross-traffic, overheads or noise; an unshared loopback."""
         nodes = list(range(case.ranks // PPN))
         if "scattered" in case.flags:
             nodes = sorted(random.Random(1).sample(range(SCATTERED_AMONG), len(nodes)))
         leaves = nodes[-1] // LEAF + 1
         (self.folder / "hosts").write_text("".join(f"n{node}\n" * PPN for node in nodes))
         (self.folder / "tree.xml").write_text(
-            '<?xml version="1.0"?>\n<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">\n<platform version="4.1">'
-            f'<cluster id="tree" prefix="n" suffix="" radical="0-{leaves * LEAF - 1}" speed="1Gf" bw="6.2GBps" lat="200ns" '
+            '<?xml version="1.0"?>\n<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">\n'
+            '<platform version="4.1">'
+            f'<cluster id="tree" prefix="n" suffix="" radical="0-{leaves * LEAF - 1}" speed="1Gf" '
+            'bw="6.2GBps" lat="200ns" '
             f'topology="FAT_TREE" topo_parameters="2;{LEAF},{leaves};1,{LEAF};1,1" sharing_policy="SPLITDUPLEX" '
-            'loopback_bw="5.9GBps" loopback_lat="100ns"/></platform>\n')
-        return measure(["smpirun", "-np", case.ranks, "-no-privatize", "-platform", self.folder / "tree.xml", "-hostfile",
-                        self.folder / "hosts", "--cfg=smpi/simulate-computation:no", "--cfg=contexts/stack-size:64",
-                        "--cfg=contexts/guard-size:0", "--cfg=network/model:CM02", "--cfg=network/crosstraffic:0",
-                        self.folder / "stock", case.stock, case.size], self.options.limit)
+            'loopback_bw="5.9GBps" loopback_lat="100ns"/></platform>\n'
+        )
+        return measure(
+            [
+                "smpirun",
+                "-np",
+                case.ranks,
+                "-no-privatize",
+                "-platform",
+                self.folder / "tree.xml",
+                "-hostfile",
+                self.folder / "hosts",
+                "--cfg=smpi/simulate-computation:no",
+                "--cfg=contexts/stack-size:64",
+                "--cfg=contexts/guard-size:0",
+                "--cfg=network/model:CM02",
+                "--cfg=network/crosstraffic:0",
+                self.folder / "stock",
+                case.stock,
+                case.size,
+            ],
+            self.options.limit,
+        )
 
     def peers(self) -> None:
         subprocess.run(["smpicc", "-O2", "-o", self.folder / "stock", Path(__file__).with_name("stock.c")], check=True)
@@ -137,7 +200,10 @@ class Bench:
             flow, smpi, stock = self.collsim(case), self.collsim(case, "smpi"), self.stock(case)
             gains.append(stock.seconds / flow.seconds)
             row(case.name, case.ranks, case.size, flow, smpi, stock, ratio(stock, flow), ratio(stock, smpi))
-        print(f"\nStock / flow: {math.prod(gains) ** (1 / len(gains)):.0f} at the geometric mean, {min(gains):.0f} at worst")
+        print(
+            f"\nStock / flow: {math.prod(gains) ** (1 / len(gains)):.0f} at the geometric mean, "
+            f"{min(gains):.0f} at worst"
+        )
 
     def loggopsim(self) -> None:
         binaries = self.options.loggopsim
@@ -147,8 +213,10 @@ class Bench:
         table("Case", "Ranks", "Ranks a node", "flow", "LogGOPSim's simulator", "LogGOPSim / flow")
         goal, schedule = self.folder / "schedule.goal", self.folder / "schedule.bin"
         for case in LOGGOPS:
-            for command in ([binaries / "schedgen", "-p", case.schedgen, "-s", case.ranks, "-d", max(1, case.size), "-o", goal],
-                            [binaries / "txt2bin", "-i", goal, "-o", schedule]):
+            for command in (
+                [binaries / "schedgen", "-p", case.schedgen, "-s", case.ranks, "-d", max(1, case.size), "-o", goal],
+                [binaries / "txt2bin", "-i", goal, "-o", schedule],
+            ):
                 subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
             peer = measure([binaries / "LogGOPSim", "-b", "-f", schedule], self.options.limit, 5)
             if f"Events: {3 * messages(self.collsim(case))} " not in peer.output:
@@ -166,21 +234,51 @@ class Bench:
     def growth(self) -> None:
         """Small jobs get more rows, so that start-up does not count for them."""
         table("Case", "ns a message at 1024 ranks", "at 65,536", "Growth")
-        for collective, algorithm in (("allreduce", "recursive-doubling"), ("allgather", "ring"), ("alltoall", "pairwise")):
+        for collective, algorithm in (
+            ("allreduce", "recursive-doubling"),
+            ("allgather", "ring"),
+            ("alltoall", "pairwise"),
+        ):
             each = []
             for ranks in (1024, 65536):
                 rows = 65536 // ranks if collective == "allreduce" else 1
                 sizes = ",".join(str(65536 + 4 * nth) for nth in range(rows))
-                cost = self.collsim(Case("", collective, algorithm, ranks, 0), "flow", "--sizes", sizes, "--approximate")
-                each.append(1e9 * cost.seconds / sum(line["played_messages"] for line in json.loads(cost.output)["rows"]))
+                cost = self.collsim(
+                    Case("", collective, algorithm, ranks, 0), "flow", "--sizes", sizes, "--approximate"
+                )
+                each.append(
+                    1e9 * cost.seconds / sum(line["played_messages"] for line in json.loads(cost.output)["rows"])
+                )
             row(algorithm, f"{each[0]:.0f}", f"{each[1]:.0f}", f"{each[1] / each[0]:.1f}")
         build = self.collsim(Case("", "pingpong", "auto", 2, 8, flags=("--ppn", "1", "--set", "fabric.nodes=65536")))
         print(f"\nA fabric of 65,536 nodes, and a PingPong on it: {build}")
 
     def cores(self) -> None:
-        forum = [self.options.program, "validate", ROOT / "validation/forum-fdr/imb-3.2.4.txt", "--method", "imb3",
-                 "--library", "openmpi-1.6", "--ppn", PPN, "--engine", "flow", "--jobs"]
-        many = [self.options.program, "run", "--collective", "alltoall", "--algorithm", "pairwise", "--engine", "flow", "--jobs"]
+        forum = [
+            self.options.program,
+            "validate",
+            ROOT / "validation/forum-fdr/imb-3.2.4.txt",
+            "--method",
+            "imb3",
+            "--library",
+            "openmpi-1.6",
+            "--ppn",
+            PPN,
+            "--engine",
+            "flow",
+            "--jobs",
+        ]
+        many = [
+            self.options.program,
+            "run",
+            "--collective",
+            "alltoall",
+            "--algorithm",
+            "pairwise",
+            "--engine",
+            "flow",
+            "--jobs",
+        ]
         table("Work", "One core", "Two", "Gain")
         for name, command in (("the forum file", forum), ("a pairwise all-to-all, 24 sizes", many)):
             one, two = (measure([*command, jobs], self.options.limit) for jobs in (1, 2))
@@ -190,14 +288,24 @@ class Bench:
         table("Case", "Ranks", "Size", "Settings", "Error of t_max")
         wide = ("--ppn", "64", "--set", "node.cores=64")
         for collective, algorithm, ranks, size, flags in (
-                ("alltoall", "pairwise", 9600, 65536, wide), ("alltoall", "pairwise", 6000, 1024, ()),
-                ("alltoall", "pairwise", 6000, 65536, ("--set", "fabric.oversubscription=3")),
-                ("alltoall", "pairwise-xor", 8192, 65536, ()), ("allgather", "ring", 8192, 1024, ()),
-                ("allgather", "neighbor-exchange", 8192, 65536, ()), ("allreduce", "ring", 4096, 1 << 24, ())):
+            ("alltoall", "pairwise", 9600, 65536, wide),
+            ("alltoall", "pairwise", 6000, 1024, ()),
+            ("alltoall", "pairwise", 6000, 65536, ("--set", "fabric.oversubscription=3")),
+            ("alltoall", "pairwise-xor", 8192, 65536, ()),
+            ("allgather", "ring", 8192, 1024, ()),
+            ("allgather", "neighbor-exchange", 8192, 65536, ()),
+            ("allreduce", "ring", 4096, 1 << 24, ()),
+        ):
             case = Case("", collective, algorithm, ranks, size, flags=flags)
             exact, sampled = self.collsim(case), self.collsim(case, "flow", "--approximate")
             times = [json.loads(cost.output)["rows"][0]["t_max_us"] for cost in (exact, sampled) if cost.finished]
-            row(f"{collective} {algorithm}", ranks, size, " ".join(flags), f"{times[1] / times[0] - 1:+.1%}" if len(times) == 2 else exact)
+            row(
+                f"{collective} {algorithm}",
+                ranks,
+                size,
+                " ".join(flags),
+                f"{times[1] / times[0] - 1:+.1%}" if len(times) == 2 else exact,
+            )
 
 
 def messages(cost: Cost) -> int:
