@@ -2,13 +2,11 @@
 
 #include <ceres/tiny_solver.h>
 
-#include <cstdlib>
-
 namespace collsim {
 namespace {
 
 /// The inverse of the first damping. Ceres' default suits exact derivatives, and would waste iterations on ours.
-const double initial_trust_radius = getenv("FIT_R") ? atof(getenv("FIT_R")) : 100;
+constexpr double initial_trust_radius = 100;
 
 /// The problem in the form of ceres::TinySolver, which has no bounds of its own. That solver is all in its header: the
 /// full library would load two dozen others at each start of the program.
@@ -48,12 +46,10 @@ struct BoundedFunction {
 }  // namespace
 
 Eigen::VectorXd solve(const LeastSquares& problem, const Eigen::VectorXd& start) {
-  const Eigen::VectorXd terms = problem.terms(start);
-  const BoundedFunction function{.problem = problem, .term_count = static_cast<int>(terms.size())};
+  const BoundedFunction function{.problem = problem, .term_count = static_cast<int>(problem.terms(start).size())};
   ceres::TinySolver<BoundedFunction> solver;
   // It counts the start as an iteration.
   solver.options.max_num_iterations = problem.most_iterations + 1;
-  solver.options.function_tolerance = problem.tolerance * terms.squaredNorm();
   solver.options.initial_trust_region_radius = initial_trust_radius;
   Eigen::VectorXd point = start;
   solver.Solve(function, &point);

@@ -41,9 +41,8 @@ constexpr double difference_step = 0.15;
 /// Shares say little about values more than a factor of e from where they were measured.
 constexpr double largest_change_per_pass = 1;
 /// Each simulates all probes once, where the Jacobian does so once for each parameter.
-const int iterations_per_pass = getenv("FIT_N") ? atoi(getenv("FIT_N")) : 5;
-/// Smaller gains, as shares of the loss, are within the jitter.
-constexpr double least_gain_of_iteration = 0.005;
+constexpr int iterations_per_pass = 5;
+/// A smaller gain, as a share of the loss, is within the jitter.
 constexpr double least_gain_of_pass = 0.015;
 /// Measured shares can sum to more than 1, which must not extrapolate to a negative time.
 constexpr double least_time_ratio = 0.05;
@@ -156,7 +155,6 @@ void ParameterFit::run_pass(const Model& model, const std::vector<Probe>& probes
   const auto residuals_at = [&](const VectorXd& changes) -> const VectorXd& {
     const auto [entry, is_new] = simulated.try_emplace({changes.begin(), changes.end()});
     if (is_new) entry->second = residuals(model, probes, changes);
-    if (is_new && getenv("FIT_V")) fmt::print(stderr, " {:.1f}", loss_terms(entry->second, changes).squaredNorm() / 2);
     return entry->second;
   };
   LeastSquares problem{
@@ -164,13 +162,11 @@ void ParameterFit::run_pass(const Model& model, const std::vector<Probe>& probes
       .jacobian = [&](const VectorXd& changes) { return jacobian(residuals_at(changes), changes, measured_shares); },
       .lower = changes_,
       .upper = changes_,
-      .most_iterations = iterations_per_pass,
-      .tolerance = least_gain_of_iteration};
+      .most_iterations = iterations_per_pass};
   for (Index nth = 0; nth < changes_.size(); ++nth) {
     problem.lower[nth] = std::max(parameters_[nth].least_change(), changes_[nth] - largest_change_per_pass);
     problem.upper[nth] = std::min(parameters_[nth].most_change(), changes_[nth] + largest_change_per_pass);
   }
-  if (getenv("FIT_V")) fmt::print(stderr, "\nscale {:.3f}: {:.1f} ->", scale_, loss_terms(current, changes_).squaredNorm() / 2);
   changes_ = solve(problem, changes_);
   current = residuals_at(changes_);
 }
@@ -183,9 +179,9 @@ void ParameterFit::improve(const Model& model, const std::vector<Probe>& probes,
     const double before = loss_terms(current, changes_).squaredNorm();
     // Forward and backward differences take turns, since a kink hides from one of them. So both get a pass.
     run_pass(model, probes, current, pass % 2 == 0 ? difference_step : -difference_step);
-    const double gain = 1 - loss_terms(current, changes_).squaredNorm() / before;
+    const bool has_converged = loss_terms(current, changes_).squaredNorm() >= (1 - least_gain_of_pass) * before;
     scale_ = scale_of(current);
-    if (pass > 0 && !(gain >= least_gain_of_pass)) break;
+    if (pass > 0 && has_converged) break;
   }
 }
 
