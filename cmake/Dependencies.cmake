@@ -24,7 +24,9 @@ set(COLLSIM_YAML yaml-cpp)
 if(TARGET yaml-cpp::yaml-cpp)
   set(COLLSIM_YAML yaml-cpp::yaml-cpp)
 endif()
-# Only its TinySolver is used, which is all in a header, so nothing of Ceres or glog is linked.
+find_library(CSV_LIBRARY csv REQUIRED)
+find_path(CSV_INCLUDE_DIRECTORY csv.h REQUIRED)
+# Of Ceres only TinySolver is used. It is all in a header, so neither Ceres nor glog is linked.
 find_path(CERES_INCLUDE_DIRECTORY ceres/tiny_solver.h REQUIRED)
 
 # Optional: Vega for the plots of reports, as one file or as Debian 12's modules.

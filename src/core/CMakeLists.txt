@@ -1,3 +1,3 @@
 collsim_library(core
   SOURCES files.cpp line_reader.cpp parallel.cpp process.cpp quantity.cpp setting.cpp statistics.cpp text.cpp yaml.cpp
-  USES fmt::fmt ${COLLSIM_YAML} Threads::Threads)
+  USES absl::strings fmt::fmt ${COLLSIM_YAML} Threads::Threads)

@@ -1,9 +1,9 @@
 #include "core/line_reader.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <iconv.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -18,39 +18,26 @@ namespace collsim {
 
 namespace {
 
-/// Text can have a stray control character, or a hole of zero bytes from a network file system, but not many.
-bool looks_binary(std::string_view start) {
-  const auto is_odd = [](char letter) { return (letter >= 0 && letter < '\t') || (letter > '\r' && letter < '\x1b'); };
-  return 50 * std::ranges::count_if(start, is_odd) > std::ssize(start);
+constexpr char escape = '\x1b';
+
+/// Text may have a hole of zero bytes from a network file system, or a stray control character, but not both.
+bool is_binary(std::string_view chunk) {
+  return chunk.find('\0') != std::string_view::npos && chunk.find_first_of("\1\2\3\4\5\6") != std::string_view::npos;
+}
+
+/// Without a terminal's control sequences, such as ESC [ 1;32 m for a colour.
+std::string without_colours(std::string_view line) {
+  std::string plain;
+  for (std::size_t found = line.find(escape); found != std::string_view::npos; found = line.find(escape)) {
+    plain += line.substr(0, found);
+    line.remove_prefix(found + 1);
+    if (line.starts_with('['))
+      line.remove_prefix(std::min(line.find_first_not_of("0123456789;?", 1), line.size() - 1) + 1);
+  }
+  return plain += line;
 }
 
 }  // namespace
-
-class LineReader::Utf16Decoder {
- public:
-  Utf16Decoder() : converter_(iconv_open("UTF-8", "UTF-16")) {}
-  Utf16Decoder(const Utf16Decoder&) = delete;
-  Utf16Decoder& operator=(const Utf16Decoder&) = delete;
-  ~Utf16Decoder() { iconv_close(converter_); }
-
-  /// Converts in place, keeping back a character that the chunk cuts in two. False if it is not UTF-16.
-  bool decode(std::string& chunk) {
-    pending_ += chunk;
-    chunk.assign(2 * pending_.size(), '\0');
-    char* in = pending_.data();
-    char* out = chunk.data();
-    std::size_t in_left = pending_.size();
-    std::size_t out_left = chunk.size();
-    const bool failed = iconv(converter_, &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1);
-    chunk.resize(chunk.size() - out_left);
-    pending_.erase(0, pending_.size() - in_left);
-    return !failed || errno == EINVAL;
-  }
-
- private:
-  iconv_t converter_;
-  std::string pending_;
-};
 
 LineReader::LineReader(const std::string& path) : name_(path) {
   if (path == "-") {
@@ -66,14 +53,18 @@ LineReader::LineReader(const std::string& path) : name_(path) {
 LineReader::LineReader(std::string name, const std::string& content)
     : name_(std::move(name)), stream_(std::make_unique<std::istringstream>(content)) {}
 
-LineReader::~LineReader() = default;
-
-void LineReader::inspect_start(std::string& chunk) {
-  if (chunk.starts_with("\xff\xfe") || chunk.starts_with("\xfe\xff")) {
-    decoder_ = std::make_unique<Utf16Decoder>();
-  } else if (chunk.starts_with("\x1f\x8b") || chunk.starts_with("PK\x03\x04")) {
-    throw InputError("{}: is compressed, or a workbook; unpack it, or save it as CSV", name_);
-  }
+std::string LineReader::from_utf16(const std::string& chunk) {
+  undecoded_ += chunk;
+  std::string text(2 * undecoded_.size(), '\0');
+  char* in = undecoded_.data();
+  char* out = text.data();
+  std::size_t in_left = undecoded_.size();
+  std::size_t out_left = text.size();
+  // EINVAL is for a character that the chunk cuts in two.
+  if (iconv(utf16_.get(), &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1) && errno != EINVAL)
+    throw InputError("{}: is not valid UTF-16; save it as UTF-8", name_);
+  undecoded_.erase(0, undecoded_.size() - in_left);
+  return text.erase(text.size() - out_left);
 }
 
 bool LineReader::read_more() {
@@ -82,11 +73,12 @@ bool LineReader::read_more() {
   if (stream_->bad()) throw InputError("{}: cannot be read: {}", name_, std::strerror(errno));
   chunk.resize(stream_->gcount());
   if (chunk.empty()) return false;
-  if (!started_) inspect_start(chunk);
-  if (decoder_ && !decoder_->decode(chunk)) throw InputError("{}: is not valid UTF-16; save it as UTF-8", name_);
-  if (!started_ && looks_binary(chunk)) {
-    throw InputError("{}: is binary data, not text (or UTF-16 without a byte-order mark: save it as UTF-8)", name_);
-  }
+  if (!started_ && (chunk.starts_with("\xff\xfe") || chunk.starts_with("\xfe\xff")))
+    utf16_ = std::shared_ptr<void>(iconv_open("UTF-8", "UTF-16"), iconv_close);
+  if (utf16_) chunk = from_utf16(chunk);
+  if (!started_ && is_binary(chunk))
+    throw InputError(
+        "{}: is binary data, not text. If it is compressed, unpack it; if it is a workbook, save it as CSV", name_);
   started_ = true;
   text_.erase(0, position_);
   position_ = 0;
@@ -94,20 +86,12 @@ bool LineReader::read_more() {
   return true;
 }
 
-std::string_view LineReader::with_plain_spaces(std::string_view line) {
-  if (std::ranges::all_of(line, [](char letter) { return static_cast<signed char>(letter) > 0; })) return line;
-  using Replacement = std::pair<std::string_view, std::string_view>;
-  constexpr std::array<Replacement, 6> replacements{
-      {{"\u00a0", " "}, {"\u202f", " "}, {"\u2009", " "}, {"\u200b", ""}, {"\ufeff", ""}, {{"\0", 1}, ""}}};
-  cleaned_.clear();
-  while (!line.empty()) {
-    Replacement step{line.substr(0, 1), line.substr(0, 1)};
-    for (const Replacement& replacement : replacements) {
-      if (line.starts_with(replacement.first)) step = replacement;
-    }
-    cleaned_ += step.second;
-    line.remove_prefix(step.first.size());
-  }
+std::string_view LineReader::cleaned(std::string_view line) {
+  const auto is_plain = [](char letter) { return static_cast<signed char>(letter) > 0 && letter != escape; };
+  if (std::ranges::all_of(line, is_plain)) return line;
+  cleaned_ = absl::StrReplaceAll(without_colours(line),
+                                 {{"\u00a0", " "}, {"\u202f", " "}, {"\u2009", " "}, {"\u200b", ""}, {"\ufeff", ""}});
+  std::erase(cleaned_, '\0');
   return cleaned_;
 }
 
@@ -137,7 +121,7 @@ std::optional<std::string_view> LineReader::next() {
   }
   const std::string_view line = std::string_view(text_).substr(position_, length);
   position_ += taken;
-  return with_plain_spaces(line);
+  return cleaned(line);
 }
 
 }  // namespace collsim

@@ -12,8 +12,8 @@
 namespace collsim {
 
 /// Reads text a line at a time, in constant memory, however it was saved: UTF-8, or UTF-16 with a byte-order mark,
-/// and with any kind of line end. No-break spaces become spaces and zero-width ones and zero bytes are dropped.
-/// Throws InputError for binary data and for a line longer than `max_line`.
+/// and with any kind of line end. No-break spaces become spaces; zero-width ones, zero bytes and a terminal's colour
+/// codes are dropped. Throws InputError for binary data and for a line longer than `max_line`.
 class LineReader {
  public:
   static constexpr Bytes max_line = 16 * MiB;
@@ -21,9 +21,6 @@ class LineReader {
   /// Opens a file, or standard input for `-`.
   explicit LineReader(const std::string& path);
   LineReader(std::string name, const std::string& content);
-  LineReader(const LineReader&) = delete;
-  LineReader& operator=(const LineReader&) = delete;
-  ~LineReader();
 
   /// The next line, valid until the next call.
   std::optional<std::string_view> next();
@@ -33,15 +30,15 @@ class LineReader {
   [[nodiscard]] bool line_was_ended() const { return line_was_ended_; }
 
  private:
-  class Utf16Decoder;
-
   bool read_more();
-  void inspect_start(std::string& chunk);
-  std::string_view with_plain_spaces(std::string_view line);
+  std::string from_utf16(const std::string& chunk);
+  std::string_view cleaned(std::string_view line);
 
   std::string name_;
   std::unique_ptr<std::istream> stream_;
-  std::unique_ptr<Utf16Decoder> decoder_;
+  /// The iconv_t, if the text is UTF-16.
+  std::shared_ptr<void> utf16_;
+  std::string undecoded_;
   std::string text_;
   std::string cleaned_;
   std::size_t position_ = 0;

@@ -1,5 +1,8 @@
 #include "core/text.hpp"
 
+#include <absl/strings/ascii.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -50,21 +53,9 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return lower;
-}
+std::string lower_case(std::string_view text) { return absl::AsciiStrToLower({text.data(), text.size()}); }
 
-std::string upper_case(std::string_view text) {
-  std::string upper(text);
-  for (char& letter : upper) {
-    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
-  }
-  return upper;
-}
+std::string upper_case(std::string_view text) { return absl::AsciiStrToUpper({text.data(), text.size()}); }
 
 std::string shell_word(std::string_view text) {
   const bool is_plain = !text.empty() && std::ranges::all_of(text, [](char letter) {
@@ -109,12 +100,7 @@ std::vector<std::string> split_options(std::string_view text) {
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
-  std::string joined;
-  for (const std::string& piece : pieces) {
-    if (&piece != pieces.data()) joined += separator;
-    joined += piece;
-  }
-  return joined;
+  return fmt::to_string(fmt::join(pieces, separator));
 }
 
 void add_once(std::vector<std::string>& list, const std::string& text) {

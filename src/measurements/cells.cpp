@@ -1,5 +1,9 @@
 #include "measurements/cells.hpp"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <csv.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -8,7 +12,27 @@
 namespace collsim {
 namespace {
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+bool is_digit(char letter) { return absl::ascii_isdigit(static_cast<unsigned char>(letter)); }
+
+Cells split_csv(std::string_view line, char delimiter) {
+  struct Row {
+    Cells cells;
+    bool keeps_empty_cells;
+  } row{.keeps_empty_cells = delimiter != white_space};
+  // libcsv passes no text for an empty cell without quotes: between spaces, that is no cell.
+  const auto add_cell = [](void* text, std::size_t size, void* data) {
+    Row& into = *static_cast<Row*>(data);
+    if (text != nullptr || into.keeps_empty_cells)
+      into.cells.emplace_back(trim({static_cast<const char*>(text), size}));
+  };
+  csv_parser parser{};
+  csv_init(&parser, CSV_EMPTY_IS_NULL);
+  csv_set_delim(&parser, static_cast<unsigned char>(delimiter));
+  csv_parse(&parser, line.data(), line.size(), add_cell, nullptr, &row);
+  csv_fini(&parser, add_cell, nullptr, &row);
+  csv_free(&parser);
+  return std::move(row.cells);
+}
 
 /// Whether digits are in groups of three, after a first of one to three that does not start with 0.
 bool is_grouped(std::string_view number, char separator) {
@@ -45,23 +69,20 @@ char delimiter_of(std::string_view header) {
   return found;
 }
 
-std::vector<std::string_view> split_cells(std::string_view line, char delimiter) {
-  const bool has_quotes = contains(line, "\"");
-  if (delimiter == white_space && !has_quotes) return split_words(line);
-  std::vector<std::string_view> cells;
-  bool quoted = false;
-  std::size_t start = 0;
-  for (std::size_t place = 0; place <= line.size(); ++place) {
-    if (place < line.size()) {
-      if (line[place] == '"') quoted = !quoted;
-      if (quoted || (line[place] != delimiter && (delimiter != white_space || line[place] != '\t'))) continue;
-    }
-    std::string_view cell = trim(line.substr(start, place - start));
-    if (cell.starts_with("=\"")) cell.remove_prefix(1);
-    if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"')) cell = trim(cell.substr(1, cell.size() - 2));
-    if (cell.starts_with('\'')) cell.remove_prefix(1);
-    if (delimiter != white_space || place > start) cells.push_back(cell);
-    start = place + 1;
+Cells split_cells(std::string_view line, char delimiter) {
+  Cells cells;
+  if (contains(line, "\"")) {
+    // ="12" is how a spreadsheet keeps a number as text.
+    cells = split_csv(
+        absl::StrReplaceAll(std::string(line), {{"=\"", "\""}, {"\t", delimiter == white_space ? " " : "\t"}}),
+        delimiter);
+  } else {
+    const std::vector<std::string_view> pieces = delimiter == white_space ? split_words(line) : split(line, delimiter);
+    cells.assign(pieces.begin(), pieces.end());
+  }
+  // So is '12.
+  for (std::string& cell : cells) {
+    if (cell.starts_with('\'')) cell.erase(0, 1);
   }
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return cells;

@@ -9,13 +9,15 @@
 
 namespace collsim {
 
+using Cells = std::vector<std::string>;
+
 /// Stands for any run of spaces and tabs.
 inline constexpr char white_space = ' ';
 
 /// A semicolon or a comma outside quotes if the header has one, otherwise white space.
 [[nodiscard]] char delimiter_of(std::string_view header);
-/// Trimmed cells without their quotes (a doubled quote inside stays doubled), and without empty ones at the end.
-[[nodiscard]] std::vector<std::string_view> split_cells(std::string_view line, char delimiter);
+/// Trimmed cells without their quotes, and without empty ones at the end.
+[[nodiscard]] Cells split_cells(std::string_view line, char delimiter);
 
 /// A number, and the unit that may follow it in its cell.
 [[nodiscard]] std::pair<std::string_view, std::string_view> number_and_unit(std::string_view cell);

@@ -28,10 +28,6 @@ int count_in(std::string_view cell) { return parse_count(std::to_string(read_who
 
 }  // namespace
 
-ColumnReader::Cells ColumnReader::cells_of(std::string_view line) const {
-  return delimiter_ == white_space ? spaced_cells(line) : split_cells(line, delimiter_);
-}
-
 bool ColumnReader::read_header(std::string_view line) {
   if (line.size() > longest_row) return false;
   const std::string lower = lower_case(line);
@@ -40,7 +36,7 @@ bool ColumnReader::read_header(std::string_view line) {
   if (!may_be_header) return false;
   const char marked = delimiter_of(line);
   const char delimiter = marked == white_space && contains(line, "\t") && !contains(line, "\t\t") ? '\t' : marked;
-  const Cells headings = delimiter == white_space ? spaced_cells(line) : split_cells(line, delimiter);
+  const Cells headings = cells_with_units(line, delimiter);
   std::vector<Place> header;
   std::size_t unknown = 0;
   // One letter for each size and each result, in their order.
@@ -91,8 +87,8 @@ bool ColumnReader::take(std::string_view line) {
 
 std::string_view ColumnReader::cell(const Cells& cells, Field field) const {
   const auto place = fields_.find(field);
-  return place != fields_.end() && place->second.column < cells.size() ? cells[place->second.column]
-                                                                       : std::string_view();
+  if (place == fields_.end() || place->second.column >= cells.size()) return {};
+  return cells[place->second.column];
 }
 
 DecimalMark ColumnReader::decimal_mark() const {

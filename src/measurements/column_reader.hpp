@@ -38,10 +38,9 @@ class ColumnReader {
     /// The unit that a caption gives to rows with no header, from this one on.
     std::optional<Heading> unit;
   };
-  using Cells = std::vector<std::string_view>;
 
   [[nodiscard]] std::string_view cell(const Cells& cells, Field field) const;
-  [[nodiscard]] Cells cells_of(std::string_view line) const;
+  [[nodiscard]] Cells cells_of(std::string_view line) const { return cells_with_units(line, delimiter_); }
   [[nodiscard]] DecimalMark decimal_mark() const;
   void read_result(const Cells& cells, Field field, DecimalMark mark, Sample& row);
   [[nodiscard]] Sample read_sample(const Cells& cells, DecimalMark mark);

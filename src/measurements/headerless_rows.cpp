@@ -16,8 +16,7 @@ constexpr std::size_t longest_headerless_row = 200;
 
 /// Whether the line starts with two numbers, as a row does and a date or a sentence does not.
 bool starts_with_two_numbers(std::string_view line) {
-  const std::string words = without_cell_marks(line);
-  const std::vector<std::string_view> cells = spaced_cells(words);
+  const Cells cells = cells_with_units(without_cell_marks(line), white_space);
   const auto is_number = [](std::string_view cell) {
     return starts_with_digit(cell) && read_decimal(number_and_unit(cell).first);
   };
@@ -25,7 +24,7 @@ bool starts_with_two_numbers(std::string_view line) {
 }
 
 /// Whether a row of numbers has its size again where a second table would start.
-bool repeats_size(const std::vector<std::string_view>& cells) {
+bool repeats_size(const Cells& cells) {
   return cells.size() >= 4 && std::ranges::all_of(cells, starts_with_digit) &&
          std::find(cells.begin() + 2, cells.end() - 1, cells.front()) != cells.end() - 1;
 }

@@ -173,10 +173,11 @@ std::optional<Heading> unit_in_text(std::string_view text) {
   return units.size() == 1 ? std::optional(units.front()) : std::nullopt;
 }
 
-std::vector<std::string_view> spaced_cells(std::string_view line) {
-  std::vector<std::string_view> cells;
-  for (const std::string_view word : split_cells(line, white_space)) {
-    const std::string_view last = cells.empty() ? "" : cells.back();
+Cells cells_with_units(std::string_view line, char delimiter) {
+  if (delimiter != white_space) return split_cells(line, delimiter);
+  Cells cells;
+  for (std::string& word : split_cells(line, white_space)) {
+    const std::string_view last = cells.empty() ? std::string_view() : cells.back();
     const std::string before = lower_case(last.substr(0, 12));
     bool belongs_to_last = word.starts_with('(') || word.starts_with('[') || before == "#" || before == "message" ||
                            before == "msg" || before == "avg";
@@ -185,9 +186,9 @@ std::vector<std::string_view> spaced_cells(std::string_view line) {
       belongs_to_last = unit && (starts_with_digit(last) || named_field(before) == unit->field);
     }
     if (!cells.empty() && belongs_to_last) {
-      cells.back() = {last.begin(), word.end()};
+      cells.back() += ' ' + word;
     } else {
-      cells.push_back(word);
+      cells.push_back(std::move(word));
     }
   }
   return cells;

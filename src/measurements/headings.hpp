@@ -7,6 +7,8 @@
 #include <vector>
 
 // The headings of tables that people and spreadsheets write.
+#include "measurements/cells.hpp"
+
 namespace collsim {
 
 /// What a column holds. Those from `Benchmark` on describe a whole table.
@@ -57,7 +59,7 @@ struct Heading {
 [[nodiscard]] std::optional<Heading> unit_in_text(std::string_view text);
 
 /// Splits at white space, but keeps a unit with its number and a heading's words together.
-[[nodiscard]] std::vector<std::string_view> spaced_cells(std::string_view line);
+[[nodiscard]] Cells cells_with_units(std::string_view line, char delimiter);
 
 [[nodiscard]] inline bool starts_with_digit(std::string_view text) {
   return !text.empty() && ((text[0] >= '0' && text[0] <= '9') || text[0] == '.');

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "measurements/tidy_line.hpp"
 
 namespace collsim {
 namespace {
@@ -45,7 +46,10 @@ bool NcclReader::read(std::string_view line, std::string_view text) {
   delimiter_ = delimiter_of(line);
   std::vector<Column> columns;
   header_.clear();
-  for (const std::string_view name : split_cells(text, delimiter_)) {
+  for (const std::string_view cell : split_cells(line, delimiter_)) {
+    // The line's # is no column.
+    const std::string_view name = header_.empty() ? bare_text(cell) : cell;
+    if (header_.empty() && name.empty()) continue;
     const bool is_first = std::ranges::find(header_, name) == header_.end();
     Column column = Column::OtherText;
     if (name == "size") column = Column::Size;
@@ -73,14 +77,14 @@ void NcclReader::read_footer(std::string_view text) {
   }
 }
 
-std::string_view NcclReader::cell_under(std::string_view name, const std::vector<std::string_view>& cells) const {
+std::string_view NcclReader::cell_under(std::string_view name, const Cells& cells) const {
   const std::size_t position = std::ranges::find(header_, name) - header_.begin();
   return position < std::min(header_.size(), cells.size()) ? cells[position] : std::string_view();
 }
 
 void NcclReader::complete_row(std::string_view line, Sample& row) {
   if (!builder_.is_reading(Tool::Nccl)) return;
-  const std::vector<std::string_view> cells = split_cells(line, delimiter_);
+  const Cells cells = split_cells(line, delimiter_);
   if (announced_.empty()) name_from_row(cells);
   const double limit = largest_rounding_error(cell_under("type", cells), ranks_ > 0 ? ranks_ : many_gpus);
   for (std::size_t nth = 0; nth < std::min(header_.size(), cells.size()); ++nth) {
@@ -90,7 +94,7 @@ void NcclReader::complete_row(std::string_view line, Sample& row) {
   }
 }
 
-void NcclReader::name_from_row(const std::vector<std::string_view>& cells) {
+void NcclReader::name_from_row(const Cells& cells) {
   const auto cell = [&](std::string_view name) { return cell_under(name, cells); };
   const bool reduces = !cell("redop").empty() && cell("redop") != "none";
   const bool rooted = !cell("root").empty() && cell("root") != "-1";

@@ -16,9 +16,9 @@ class NcclReader {
 
  private:
   /// Most versions do not name the collective, but its columns and its ratio of bus to algorithm bandwidth do.
-  void name_from_row(const std::vector<std::string_view>& cells);
+  void name_from_row(const Cells& cells);
   void read_footer(std::string_view text);
-  [[nodiscard]] std::string_view cell_under(std::string_view name, const std::vector<std::string_view>& cells) const;
+  [[nodiscard]] std::string_view cell_under(std::string_view name, const Cells& cells) const;
 
   TableBuilder& builder_;
   std::string announced_;

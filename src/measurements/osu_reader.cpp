@@ -77,9 +77,8 @@ void read_validation_error(TableBuilder& builder, std::string_view text) {
 std::vector<Column> osu_columns(std::string_view header, bool is_pair_test) {
   std::vector<Column> columns;
   std::string name;
-  std::string spaced = lower_case(header);
-  std::ranges::replace_if(
-      spaced, [](char letter) { return letter == ',' || letter == ';' || letter == '"' || letter == '#'; }, ' ');
+  std::string spaced = without_cell_marks(lower_case(header));
+  std::ranges::replace(spaced, '#', ' ');
   for (const std::string_view word : split_words(spaced)) {
     name += word;
     using enum Column;

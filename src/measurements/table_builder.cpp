@@ -25,9 +25,9 @@ bool is_abort_message(std::string_view line) {
 
 /// Columns of 13 characters run together once a time reaches ten digits, or a paste loses its spaces. Every time has
 /// two decimals, which shows where to cut.
-void separate_joined_times(std::vector<std::string_view>& cells) {
+void separate_joined_times(Cells& cells) {
   for (std::size_t nth = 0; nth < cells.size() && cells.size() < 16; ++nth) {
-    const std::string_view cell = cells[nth];
+    const std::string cell = cells[nth];
     const std::size_t point = cell.find('.');
     if (point == std::string_view::npos || cell.find('.', point + 4) == std::string_view::npos ||
         cell.rfind('.') + 3 != cell.size())
@@ -202,8 +202,7 @@ std::string TableBuilder::read_cell(Column column, std::string_view cell, Sample
   return {};
 }
 
-std::string TableBuilder::read_row(std::vector<std::string_view> cells, Sample& row) {
-  if (cells.size() < columns_.size()) separate_joined_times(cells);
+std::string TableBuilder::read_row(const Cells& cells, Sample& row) {
   for (std::size_t nth = 0; nth < std::min(cells.size(), columns_.size()); ++nth) {
     if (std::string why = read_cell(columns_[nth], cells[nth], row); !why.empty()) {
       // A failure row has its token where the repetitions would be, or after the size of a table without them.
@@ -259,12 +258,12 @@ void TableBuilder::take_noise(std::string_view line) {
 }
 
 Sample* TableBuilder::take(std::string_view line) {
-  const std::vector<std::string_view> cells =
-      split_cells(line.substr(0, 1000), has_columns() ? delimiter_ : white_space);
+  Cells cells = split_cells(line.substr(0, 1000), has_columns() ? delimiter_ : white_space);
   if (cells.empty()) return nullptr;
   Sample row{.line = line_number()};
   std::string why = has_columns() ? "it does not start with a number" : "it has no header above it";
   if (has_columns() && (read_decimal(cells.front(), DecimalMark::Point) || find_status(cells.front()))) {
+    if (cells.size() < columns_.size()) separate_joined_times(cells);
     why = read_row(cells, row);
     if (row.status == Status::OutOfMemory) row.needed = needed_memory(line);
     if (why.empty()) return add(row);

@@ -87,7 +87,7 @@ class TableBuilder {
   };
 
   /// Empty on success, otherwise why not.
-  std::string read_row(std::vector<std::string_view> cells, Sample& row);
+  std::string read_row(const Cells& cells, Sample& row);
   std::string read_cell(Column column, std::string_view cell, Sample& row) const;
   void describe(MeasuredTable& table);
   void start_another(bool has_same_columns);

@@ -31,7 +31,7 @@ std::size_t prefix_length(std::string_view line) {
              : 0;
 }
 
-bool needs_rewriting(char letter) { return letter == '\x1b' || letter == '\\' || letter == '|' || letter == '`'; }
+bool needs_rewriting(char letter) { return letter == '\\' || letter == '|' || letter == '`'; }
 
 /// A launcher also labels output in the middle of a line, and so does a paste of two outputs side by side.
 std::string without_inner_labels(std::string_view line, std::string_view label) {
@@ -70,14 +70,9 @@ bool is_rule_title_or_header(std::string_view text) {
 std::string_view tidy_line(std::string_view line, std::string& storage) {
   if (std::ranges::any_of(line, needs_rewriting)) {
     storage.clear();
-    for (std::size_t place = 0; place < line.size(); ++place) {
-      if (line.substr(place).starts_with("\x1b[")) {
-        place = std::min(line.size(), line.find_first_not_of("0123456789;?", place + 2));
-      } else if (line[place] == '|') {
-        storage += '\t';
-      } else if (!needs_rewriting(line[place])) {
-        storage += line[place];
-      }
+    for (const char letter : line) {
+      if (letter == '|') storage += '\t';
+      if (!needs_rewriting(letter)) storage += letter;
     }
     line = storage;
   }

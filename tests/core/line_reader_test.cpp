@@ -1,5 +1,5 @@
-
 #include "core/line_reader.hpp"
+
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -26,6 +26,20 @@ TEST(LineReader, DecodesByteOrderMarks) {
   EXPECT_THAT(lines_of("\ufeffa\u00a0b\n"), ElementsAre("a b"));
   EXPECT_THAT(lines_of("\xff\xfe\x61\0\n\0\xb5\0"s), ElementsAre("a", "\u00b5"));
   EXPECT_THAT(lines_of("\xfe\xff\0\x61\0\n"s), ElementsAre("a"));
+}
+
+TEST(LineReader, JoinsAUtf16PairThatIsSplitBetweenReads) {
+  using namespace std::string_literals;
+  // With the mark, the first 64 KiB end between the halves of U+1F600.
+  std::string content = "\xff\xfe";
+  for (int count = 0; count < 32766; ++count) content += "x\0"s;
+  EXPECT_THAT(lines_of(content + "\x3d\xd8\0\xde"s), ElementsAre(std::string(32766, 'x') + "\U0001f600"));
+  EXPECT_THAT(input_error([] { lines_of("\xff\xfe\0\xdex\0"s); }), HasSubstr("not valid UTF-16"));
+}
+
+TEST(LineReader, DropsColourCodesAndHolesOfZeroBytes) {
+  using namespace std::string_literals;
+  EXPECT_THAT(lines_of("\x1b[1;32mup\x1b[0m\x1b[K 4X\na\0\0\0b\ncut\x1b[3"s), ElementsAre("up 4X", "ab", "cut"));
 }
 
 TEST(LineReader, RefusesBinaryDataAndEndlessLines) {
