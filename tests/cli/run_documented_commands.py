@@ -1,36 +1,110 @@
 #!/usr/bin/env python3
-"""Runs every command in the `sh` blocks of the README and docs/, in order, in a scratch folder.
+"""Runs every command in the `sh` blocks of the README and docs/, in order, in a scratch folder for each page.
 
-A YAML block whose first line is a comment naming a file, such as `# my.yaml`, is written there first.
+- A `text` block shows what the command before it prints, on both streams. Its lines must be there in that order,
+  whatever their spacing and wrapping; `...` stands for anything, and so do the block's ends.
+- After the comment `<!-- figures from the output -->`, each percentage up to the next empty line must be one that the
+  command before it printed, rounded.
+- A block whose first line is a comment naming a file, such as `# my.yaml`, is written there first.
 """
 
+import argparse
 import os
 import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
-source = Path(__file__).resolve().parents[2]
-environment = dict(os.environ, PATH=f"{sys.argv[1]}/bin:{os.environ['PATH']}")
-passed = failed = 0
-for page in [source / "README.md", *sorted((source / "docs").rglob("*.md"))]:
+SOURCE = Path(__file__).resolve().parents[2]
+PARTS = re.compile(r"^```(\w*)\n(.*?)^```|^<!-- figures from the output -->\n(.*?)(?:\n\n|\Z)", re.M | re.S)
+PERCENTAGE = re.compile(r"\d+(?:\.\d+)?(?=%)")
+
+
+def check_shown(shown: str, output: str) -> str | None:
+    rest = f" {' '.join(output.split())} "
+    pieces = [" ".join(piece.split()) for piece in shown.split("...") if piece.strip()]
+    for piece in pieces:
+        start = rest.find(f" {piece} ")
+        if start < 0:
+            return f"the page shows\n{piece}\nbut the output is\n{output}"
+        rest = rest[start + 1 + len(piece) :]
+    return None if pieces else "the block shows nothing"
+
+
+def check_figures(prose: str, output: str) -> str | None:
+    printed = [float(number) for number in PERCENTAGE.findall(output)]
+    quoted = PERCENTAGE.findall(prose)
+    for figure in quoted:
+        half_a_digit = 0.5 * 10 ** -len(figure.partition(".")[2])
+        if not any(abs(number - float(figure)) <= half_a_digit for number in printed):
+            return f"the page quotes {figure}%, but the output is\n{output}"
+    return None if quoted else "the paragraph quotes nothing"
+
+
+def check_page(text: str, environment: dict[str, str]) -> Iterator[tuple[str, str | None]]:
+    """For each check: its command, and what is wrong, if anything."""
+    command = output = ""
     with tempfile.TemporaryDirectory() as folder:
         for name in ("validation", "scenarios", "examples"):
-            Path(folder, name).symlink_to(source / name)
-        for language, block in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.M | re.S):
-            if language != "sh":
-                if named := re.match(r"# (\S+\.\w+)\n", block):
-                    Path(folder, named[1]).write_text(block)
-                continue
-            for command in block.replace("\\\n", "").splitlines():
-                if not command or command.startswith("#"):
-                    continue
-                result = subprocess.run(["bash", "-o", "pipefail", "-c", command], cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-                if result.returncode == 0:
-                    passed += 1
-                else:
-                    failed += 1
-                    print(f"{page.name}: {command}\n  exit status {result.returncode}: {result.stderr}")
-print(f"{passed} passed, {failed} failed")
-sys.exit(1 if failed or not passed else 0)
+            Path(folder, name).symlink_to(SOURCE / name)
+        for language, block, prose in PARTS.findall(text):
+            if prose:
+                yield command, check_figures(prose, output)
+            elif language == "text":
+                yield command, check_shown(block, output)
+            elif language == "sh":
+                for command in re.findall(r"^[^#\n].*", block.replace("\\\n", ""), re.M):
+                    result = subprocess.run(
+                        ["bash", "-o", "pipefail", "-c", command],
+                        cwd=folder,
+                        env=environment,
+                        stdin=subprocess.DEVNULL,
+                        capture_output=True,
+                        text=True,
+                    )
+                    output = result.stdout + result.stderr
+                    yield command, f"exit status {result.returncode}: {result.stderr}" if result.returncode else None
+            elif named := re.match(r"# (\S+\.\w+)\n", block):
+                Path(folder, named[1]).write_text(block)
+
+
+def check_the_checks(environment: dict[str, str]) -> None:
+    """Each kind of check passes on a true page and fails on a false one."""
+    run = "```sh\nprintf 'ring  12.5 us\\ntree 34.9%%\\nend'\n```\n"
+    for page, is_true in {
+        run + "```text\nring 12.5 us\n...\nend\n```\n": True,
+        run + "```text\nring 12.6 us\n```\n": False,
+        run + "```text\n2.5 us\n```\n": False,
+        run + "```text\nring 12.5 us\nend\n```\n": False,
+        run + "```text\nend\n...\nring\n```\n": False,
+        run + "<!-- figures from the output -->\nIt is 35% off.\n\nUnlike 1%.\n": True,
+        run + "<!-- figures from the output -->\nIt is 34% off.\n": False,
+        "```sh\nfalse | cat\n```\n": False,
+    }.items():
+        if any(fault for _, fault in check_page(page, environment)) == is_true:
+            sys.exit(f"This page was misjudged:\n{page}")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("pages", type=Path, nargs="*", help="only these")
+    options = parser.parse_args()
+    environment = dict(os.environ, PATH=f"{options.build.resolve()}/bin:{os.environ['PATH']}")
+    check_the_checks(environment)
+    passed = failed = 0
+    for page in options.pages or [SOURCE / "README.md", *sorted((SOURCE / "docs").rglob("*.md"))]:
+        for command, fault in check_page(page.read_text(), environment):
+            if fault:
+                failed += 1
+                print(f"{page.name}: {command}\n  {fault}")
+            else:
+                passed += 1
+    print(f"{passed} passed, {failed} failed")
+    return 1 if failed or not passed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
