@@ -19,6 +19,7 @@ Cells split_csv(std::string_view line, char delimiter) {
     Cells cells;
     bool keeps_empty_cells;
   } row{.keeps_empty_cells = delimiter != white_space};
+  row.cells.reserve(std::ranges::count(line, delimiter) + 1);
   // libcsv passes no text for an empty cell without quotes: between spaces, that is no cell.
   const auto add_cell = [](void* text, std::size_t size, void* data) {
     Row& into = *static_cast<Row*>(data);
@@ -72,10 +73,11 @@ char delimiter_of(std::string_view header) {
 Cells split_cells(std::string_view line, char delimiter) {
   Cells cells;
   if (contains(line, "\"")) {
+    std::string text(line);
+    if (delimiter == white_space) std::ranges::replace(text, '\t', ' ');
     // ="12" is how a spreadsheet keeps a number as text.
-    cells = split_csv(
-        absl::StrReplaceAll(std::string(line), {{"=\"", "\""}, {"\t", delimiter == white_space ? " " : "\t"}}),
-        delimiter);
+    if (contains(text, "=")) absl::StrReplaceAll({{"=\"", "\""}}, &text);
+    cells = split_csv(text, delimiter);
   } else {
     const std::vector<std::string_view> pieces = delimiter == white_space ? split_words(line) : split(line, delimiter);
     cells.assign(pieces.begin(), pieces.end());
