@@ -13,6 +13,7 @@ namespace {
 
 /// A typical row that is still off by this factor means that the model does not describe the machine.
 constexpr double hopeless_factor = 2;
+/// A single table that is off by this factor was most likely run in another way than was assumed.
 constexpr double poor_factor = 1.6;
 
 double typical_factor(const std::vector<const FittedRow*>& rows) {
@@ -45,7 +46,7 @@ std::set<int> scales_of(const CalibratedPlatform& result) {
 
 }  // namespace
 
-void judge(CalibratedPlatform& result) {
+void check_fit(CalibratedPlatform& result) {
   std::vector<const FittedRow*> all;
   std::map<int, std::vector<const FittedRow*>> tables;
   for (const FittedRow& row : result.rows) {
@@ -63,7 +64,7 @@ void judge(CalibratedPlatform& result) {
   for (const auto& [number, rows] : tables) {
     const Experiment& experiment = rows.front()->observation.experiment;
     if (typical_factor(rows) > poor_factor)
-      warnings.push_back(fmt::format("The model is off by a factor of {:.1f} on {} ({}). Check its ranks a node.",
+      warnings.push_back(fmt::format("The model is off by a factor of {:.1f} on {} ({}). Check its ranks per node.",
                                      typical_factor(rows), experiment.title, experiment.file));
   }
   for (const Estimate& estimate : result.estimates) {
@@ -92,7 +93,7 @@ void judge(CalibratedPlatform& result) {
         "Collectives were measured at fewer than two node counts, so the algorithms are a weak guess.");
 }
 
-void advise(CalibratedPlatform& result) {
+void recommend_measurement(CalibratedPlatform& result) {
   const Platform& platform = result.platform;
   const auto recommend = [&](std::string reason, int nodes, int ranks_per_node, std::string_view benchmarks) {
     result.next_reason = std::move(reason);

@@ -5,8 +5,8 @@
 namespace collsim {
 
 /// Adds a warning for each thing that the data left open. Throws InputError if the fit is too poor to be of use.
-void judge(CalibratedPlatform& result);
+void check_fit(CalibratedPlatform& result);
 /// Names the measurement that would help most.
-void advise(CalibratedPlatform& result);
+void recommend_measurement(CalibratedPlatform& result);
 
 }  // namespace collsim

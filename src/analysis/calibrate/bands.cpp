@@ -11,12 +11,19 @@
 namespace collsim {
 namespace {
 
+/// A further band must explain more than one stray row could.
 constexpr double band_penalty = 3;
+/// Only breaks the tie between a limit on the block and one on the total.
 constexpr double unusual_limit_penalty = 1;
 /// For each row on which an algorithm cannot run, or was too costly to simulate.
 constexpr double unknown_penalty = 20;
+/// To keep the search short, no limit is tried between sizes closer than this ratio, unless the last limit is that far.
+constexpr double least_size_ratio = 1.2;
+constexpr double largest_limit_ratio = 1.5;
+/// Of equal candidates the first is taken, whatever the rounding.
+constexpr double equal_loss = 1e-6;
 
-/// Between neighbouring sizes that differ by a fifth or more: their geometric mean, to two digits.
+/// Between neighbouring sizes: their geometric mean, to two digits.
 std::vector<Bytes> limits_between(const std::vector<BandRow>& rows, Bytes BandRow::* size) {
   std::vector<double> sizes;
   sizes.reserve(rows.size());
@@ -24,8 +31,8 @@ std::vector<Bytes> limits_between(const std::vector<BandRow>& rows, Bytes BandRo
   std::ranges::sort(sizes);
   std::vector<Bytes> limits;
   for (std::size_t nth = 1; nth < sizes.size(); ++nth) {
-    const bool is_far = limits.empty() || sizes[nth] > 1.5 * limits.back().real();
-    if (sizes[nth] == sizes[nth - 1] || (sizes[nth] < 1.2 * sizes[nth - 1] && !is_far)) continue;
+    const bool is_far = limits.empty() || sizes[nth] > largest_limit_ratio * limits.back().real();
+    if (sizes[nth] == sizes[nth - 1] || (sizes[nth] < least_size_ratio * sizes[nth - 1] && !is_far)) continue;
     const double middle = std::sqrt(sizes[nth - 1] * sizes[nth]);
     const double unit = std::max(1.0, std::pow(10, std::floor(std::log10(middle)) - 1));
     limits.emplace_back(std::llround(std::ceil(middle / unit) * unit));
@@ -62,7 +69,7 @@ class BandSearch {
         const bool is_unusual = !total_limits_.empty() && by_total != usually_by_total_;
         split.loss += rest.loss + band_penalty + (is_unusual ? unusual_limit_penalty : 0);
         if (split.loss >= best.loss) continue;
-        split.bands.front() = {split.bands.front().candidate, limit, by_total};
+        split.bands.front() = {.candidate = split.bands.front().candidate, .below = limit, .is_by_total = by_total};
         split.bands.insert(split.bands.end(), rest.bands.begin(), rest.bands.end());
         best = std::move(split);
       }
@@ -72,7 +79,7 @@ class BandSearch {
 
  private:
   [[nodiscard]] Banding best_single(const std::vector<const BandRow*>& rows) const {
-    Banding best{{Band{}}, std::numeric_limits<double>::infinity()};
+    Banding best{.bands = {Band{}}, .loss = std::numeric_limits<double>::infinity()};
     std::vector<double> residuals(rows.size());
     for (std::size_t candidate = 0; candidate < rows.front()->residuals.size(); ++candidate) {
       std::ranges::transform(rows, residuals.begin(),
@@ -80,7 +87,7 @@ class BandSearch {
       const auto is_unknown = [&](const BandRow* row) { return !row->residuals[candidate]; };
       const double loss =
           band_loss(residuals, scale_) + unknown_penalty * static_cast<double>(std::ranges::count_if(rows, is_unknown));
-      if (loss < best.loss - 1e-6) best = {{{candidate}}, loss};
+      if (loss < best.loss - equal_loss) best = {.bands = {{.candidate = candidate}}, .loss = loss};
     }
     return best;
   }

@@ -1,6 +1,7 @@
 #include "analysis/calibrate/calibrate.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "analysis/calibrate/advice.hpp"
@@ -16,8 +17,42 @@ namespace collsim {
 namespace {
 
 // Budgets are in estimated effort, not time on a clock, so that the result is the same on every computer.
+/// For one simulation of a sample of the rows. The fit makes a few hundred of those.
 constexpr Seconds fit_budget{0.45};
+/// Where that buys fewer rows than this, it is raised: a few large runs are all that some users have.
+constexpr std::size_t fewest_probes = 30;
+constexpr Seconds raised_fit_budget = 3.0 * fit_budget;
+/// These are spent two or three times in all, on the large runs that show congestion.
+constexpr Seconds allocation_budget = 6.0 * fit_budget;
+constexpr Seconds uplink_budget = 4.0 * fit_budget;
+/// For the one simulation of all rows, from which the corrections are made.
 constexpr Seconds final_budget{40};
+
+// The most passes of each fit. The first starts furthest off, and the last has to converge.
+constexpr int first_passes = 4;
+constexpr int intermediate_passes = 3;
+constexpr int final_passes = 5;
+constexpr int most_refinements = 2;
+
+/// Another eager limit or allocation is adopted only if it saves more loss than jitter or one odd row could: this
+/// share, and this amount.
+constexpr double least_relative_gain = 0.03;
+constexpr double least_absolute_gain = 1;
+
+constexpr std::array<std::string_view, 2> eager_limit_keys{"messages.intra_node.eager_below",
+                                                           "messages.inter_node.eager_below"};
+/// The defaults of the known libraries lie between these.
+constexpr Bytes least_eager_limit = KiB;
+constexpr Bytes largest_eager_limit = 256 * KiB;
+
+/// A row loads an uplink if its log time grows by that much (of a possible 0.36) when uplinks keep this share of their
+/// rate.
+constexpr double uplink_sensitivity = 0.2;
+constexpr double slowed_uplink_share = 0.7;
+/// One such row could be jitter.
+constexpr int fewest_sensitive_rows = 2;
+
+enum class Runs : std::uint8_t { OfKnownAlgorithms, All };
 
 class Calibrator {
  public:
@@ -29,25 +64,27 @@ class Calibrator {
                std::make_shared<const Library>(Library::load(evidence.library.value_or(std::string(default_library))))),
         fit_(free_parameters(), workers_) {}
 
+  /// Values and algorithms each depend on the other, so they are fitted in turns.
   CalibratedPlatform run() {
-    const std::vector<std::function<void()>> stages{
-        [this] { fit_.improve(model_, probes(true), 4); },
-        [this] { choose_eager_limits(probes(true)); },
-        [this] { choose_algorithms(); },
-        [this] { fit_.improve(model_, probes(false), 3); },
-        [this] { choose_eager_limits(probes(false)); },
-        [this] { choose_allocation(); },
-        [this] { choose_algorithms(); },
-        [this] { fit_.improve(model_, probes(false), 5); },
-        [this] { polish(); },
-        [this] { result_.estimates = fit_.conclude(model_, probes(false)); },
-        [this] { finish(); }};
-    for (std::size_t done = 0; done <= stages.size(); ++done) {
+    using Stage = std::pair<std::string_view, void (Calibrator::*)()>;
+    const std::vector<Stage> stages{{"fitting runs of known algorithms", &Calibrator::fit_known_runs},
+                                    {"inferring algorithms", &Calibrator::infer_algorithms},
+                                    {"fitting all runs", &Calibrator::fit_all_runs},
+                                    {"choosing the allocation", &Calibrator::choose_allocation},
+                                    {"inferring algorithms again", &Calibrator::infer_algorithms},
+                                    {"refining the fit", &Calibrator::refine},
+                                    {"estimating uncertainties", &Calibrator::estimate_uncertainties},
+                                    {"fitting corrections", &Calibrator::correct}};
+    const auto report = [&](std::size_t done, std::string_view activity) {
+      const double share = static_cast<double>(done) / static_cast<double>(stages.size());
       if (workers_.on_progress)
-        workers_.on_progress(
-            {done, stages.size(), static_cast<double>(done) / static_cast<double>(stages.size()), "calibrating"});
-      if (done < stages.size()) stages[done]();
+        workers_.on_progress({.done = done, .total = stages.size(), .share_of_work = share, .activity = activity});
+    };
+    for (std::size_t done = 0; const auto& [name, stage] : stages) {
+      report(done++, name);
+      (this->*stage)();
     }
+    report(stages.size(), stages.back().first);
     return std::move(result_);
   }
 
@@ -59,7 +96,8 @@ class Calibrator {
     const auto stays_on_a_switch = [](const Observation& observation) {
       return observation.experiment.nodes > 1 && !observation.experiment.spans_switches;
     };
-    if (parameter.fitting().affects == Fitting::Affects::Uplinks && std::ranges::none_of(evidence_.observations, stays_on_a_switch))
+    if (parameter.fitting().affects == Fitting::Affects::Uplinks &&
+        std::ranges::none_of(evidence_.observations, stays_on_a_switch))
       return false;
     return std::ranges::any_of(evidence_.observations, [&](const Observation& observation) {
       return parameter.affects(observation.experiment);
@@ -68,7 +106,7 @@ class Calibrator {
 
   [[nodiscard]] std::vector<Parameter> free_parameters() const {
     std::vector<Parameter> parameters = parameters_of(evidence_.platform);
-    std::vector<std::string> keys{"messages.intra_node.eager_below", "messages.inter_node.eager_below"};
+    std::vector<std::string> keys(eager_limit_keys.begin(), eager_limit_keys.end());
     for (const Parameter& parameter : parameters) keys.emplace_back(parameter.key());
     for (const std::string& key : options_.held) {
       if (std::ranges::count(keys, key) == 0)
@@ -84,16 +122,15 @@ class Calibrator {
     return parameters;
   }
 
-  /// As many of the observations as a step of the fit can afford.
-  [[nodiscard]] std::vector<Probe> probes(bool only_known_algorithms) const {
+  /// As many of the observations as the fit can afford.
+  [[nodiscard]] std::vector<Probe> probes(Runs runs) const {
     std::vector<Probe> all;
     for (const Observation& observation : evidence_.observations) {
-      if (only_known_algorithms && !observation.experiment.forced && !evidence_.library) continue;
-      all.push_back(model_.probe(observation, model_.job_for(observation).program.choice, rounds_for(fit_.scale())));
+      if (runs == Runs::All || observation.experiment.forced || evidence_.library)
+        all.push_back(model_.probe(observation, rounds_for(fit_.scale())));
     }
-    // A few large runs are all that some users have.
     std::vector<Probe> kept = affordable(all, fit_budget);
-    return kept.size() >= std::min<std::size_t>(all.size(), 30) ? kept : affordable(all, 3.0 * fit_budget);
+    return kept.size() >= std::min(all.size(), fewest_probes) ? kept : affordable(all, raised_fit_budget);
   }
 
   [[nodiscard]] double loss_with(const std::vector<Override>& changes, const std::vector<Probe>& probes) const {
@@ -105,7 +142,7 @@ class Calibrator {
 
   /// Takes the alternative with the least loss, if that is clearly less than the current one.
   void adopt_best(const std::vector<std::vector<Override>>& alternatives, const std::vector<Probe>& probes) {
-    double least = 0.97 * loss_with({}, probes) - 1;
+    double least = (1 - least_relative_gain) * loss_with({}, probes) - least_absolute_gain;
     const std::vector<Override>* best = nullptr;
     for (const std::vector<Override>& alternative : alternatives) {
       const double loss = loss_with(alternative, probes);
@@ -116,30 +153,31 @@ class Calibrator {
     if (best != nullptr) model_ = model_.with(*best);
   }
 
-  void choose_eager_limits(const std::vector<Probe>& probes) {
+  void choose_eager_limits(Runs runs) {
     if (evidence_.library) return;
-    for (const std::string key : {"messages.intra_node.eager_below", "messages.inter_node.eager_below"}) {
+    const std::vector<Probe> sample = probes(runs);
+    for (const std::string_view key : eager_limit_keys) {
+      if (is_held(key)) continue;
       std::vector<std::vector<Override>> limits;
-      for (Bytes limit = KiB; limit <= 256 * KiB && !is_held(key); limit = 2 * limit)
-        limits.push_back({{key, text_setting(format_size_tightly(limit))}});
-      adopt_best(limits, probes);
+      for (Bytes limit = least_eager_limit; limit <= largest_eager_limit; limit = 2 * limit)
+        limits.push_back({{std::string(key), text_setting(format_size_tightly(limit))}});
+      adopt_best(limits, sample);
     }
   }
 
-  void choose_algorithms() {
+  void fit_known_runs() {
+    fit_.improve(model_, probes(Runs::OfKnownAlgorithms), first_passes);
+    choose_eager_limits(Runs::OfKnownAlgorithms);
+  }
+
+  void infer_algorithms() {
     if (evidence_.library) return;
     model_ = model_.with(infer_library(fit_.applied_to(model_), evidence_.observations, fit_.scale(), workers_));
   }
 
-  /// A wrong algorithm bends the values, and those keep it in place. Precise data is worth a few more turns to get out.
-  void polish() {
-    for (int turn = 0; turn < 2 && !evidence_.library && fit_.scale() < precise_scale; ++turn) {
-      const std::string before = to_yaml(model_.library()->source()) + to_yaml(to_setting(model_.platform()));
-      choose_eager_limits(probes(false));
-      choose_algorithms();
-      if (before == to_yaml(model_.library()->source()) + to_yaml(to_setting(model_.platform()))) return;
-      fit_.improve(model_, probes(false), 3);
-    }
+  void fit_all_runs() {
+    fit_.improve(model_, probes(Runs::All), intermediate_passes);
+    choose_eager_limits(Runs::All);
   }
 
   /// Schedulers seldom give consecutive nodes, so a loosely packed job is assumed unless the data says otherwise.
@@ -152,38 +190,58 @@ class Calibrator {
     std::vector<Probe> large;
     for (const Observation& observation : evidence_.observations) {
       if (observation.experiment.nodes > 2 && observation.experiment.hosts.empty())
-        large.push_back(model_.probe(observation, model_.job_for(observation).program.choice, 2 * rounds_for(1)));
+        large.push_back(model_.probe(observation, 2 * sampled_rounds));
     }
-    adopt_best({{{"placement.policy", text_setting("block")}}, spread("4")}, affordable(large, 6.0 * fit_budget));
+    adopt_best({{{"placement.policy", text_setting("block")}}, spread("4")}, affordable(large, allocation_budget));
+  }
+
+  /// A wrong algorithm bends the values, and those keep it in place. Precise data is worth a few more turns to get out.
+  void refine() {
+    fit_.improve(model_, probes(Runs::All), final_passes);
+    const auto choices = [this] {
+      return to_yaml(model_.library()->source()) + to_yaml(to_setting(model_.platform()));
+    };
+    for (int turn = 0; turn < most_refinements && !evidence_.library && fit_.scale() < precise_scale; ++turn) {
+      const std::string before = choices();
+      choose_eager_limits(Runs::All);
+      infer_algorithms();
+      if (choices() == before) return;
+      fit_.improve(model_, probes(Runs::All), intermediate_passes);
+    }
+  }
+
+  void estimate_uncertainties() {
+    result_.estimates = fit_.conclude(model_, probes(Runs::All));
+    const Setting stated = to_setting(evidence_.platform);
+    for (const Parameter& parameter : parameters_of(evidence_.platform)) {
+      const Setting* value = stated.find_dotted(parameter.key());
+      if (value != nullptr && std::ranges::count(result_.estimates, parameter.key(), &Estimate::key) == 0)
+        result_.estimates.push_back({.key = parameter.key(),
+                                     .start = value->text,
+                                     .value = value->text,
+                                     .origin = Estimate::Origin::Assumed,
+                                     .uncertainty = parameter.prior_deviation()});
+    }
   }
 
   /// Whether some run that surely crossed switches would be slower if their cables were.
   [[nodiscard]] bool loaded_uplinks(const Model& model, std::vector<Probe> probes) const {
     std::erase_if(probes, [](const Probe& probe) { return !probe.observation->experiment.spans_switches; });
-    probes = affordable(probes, 4.0 * fit_budget);
+    probes = affordable(probes, uplink_budget);
     const std::vector<double> usual = model.residuals(probes, workers_);
-    const std::string slower = fmt::format("{}", std::max(0.001, 0.7 * model.platform().fabric.efficiency));
+    const std::string slower =
+        fmt::format("{}", std::max(0.001, slowed_uplink_share * model.platform().fabric.efficiency));
     const std::vector<double> slowed =
         model.with({{"fabric.efficiency", text_setting(slower)}}).residuals(probes, workers_);
     int sensitive = 0;
     for (std::size_t nth = 0; nth < probes.size(); ++nth) {
       // A lone message fills a cable too, but shows nothing of congestion.
-      if (probes[nth].observation->experiment.nodes > 2 && usual[nth] - slowed[nth] > 0.2) ++sensitive;
+      if (probes[nth].observation->experiment.nodes > 2 && usual[nth] - slowed[nth] > uplink_sensitivity) ++sensitive;
     }
-    return sensitive >= 2;
+    return sensitive >= fewest_sensitive_rows;
   }
 
-  void finish() {
-    Model model = fit_.applied_to(model_);
-    std::vector<Probe> all;
-    int ranks_per_node = 0;
-    for (const Observation& observation : evidence_.observations) {
-      const Layout& layout = observation.experiment.layout;
-      all.push_back(
-          model.probe(observation, model.job_for(observation).program.choice, rounds_to_sample(layout.ranks)));
-      if (!traits(observation.experiment.collective).two_ranks)
-        ranks_per_node = std::max(ranks_per_node, layout.ranks_per_node);
-    }
+  void simulate_rows(const Model& model, const std::vector<Probe>& all) {
     const std::vector<Probe> kept = affordable(all, final_budget);
     if (kept.size() < all.size())
       result_.warnings.push_back(fmt::format("{} would take too long to simulate, and were left out.",
@@ -192,35 +250,41 @@ class Calibrator {
     const std::vector<double> residuals = model.residuals(kept, workers_);
     for (std::size_t nth = 0; nth < kept.size(); ++nth) {
       const CollectiveJob job = model.job_for(*kept[nth].observation);
-      result_.rows.push_back({*kept[nth].observation, std::string(algorithm_of(job.program.call())),
-                              typical_message(job.program.call()), residuals[nth]});
+      result_.rows.push_back({.observation = *kept[nth].observation,
+                              .algorithm = std::string(algorithm_of(job.program.call())),
+                              .message = typical_message(job.program.call()),
+                              .residual = residuals[nth]});
     }
-    Calibration calibration{
-        std::ranges::max(evidence_.observations, {},
-                         [](const Observation& observation) { return observation.experiment.layout.ranks; })
-            .experiment.method,
-        model.library()->source(), loaded_uplinks(model, all)};
+  }
+
+  /// Fits corrections to what the model leaves, and writes them and the values into the platform.
+  void correct() {
+    const Model model = fit_.applied_to(model_);
+    std::vector<Probe> all;
+    int ranks_per_node = 0;
+    for (const Observation& observation : evidence_.observations) {
+      const Layout& layout = observation.experiment.layout;
+      all.push_back(model.probe(observation, rounds_to_sample(layout.ranks)));
+      if (!traits(observation.experiment.collective).two_ranks)
+        ranks_per_node = std::max(ranks_per_node, layout.ranks_per_node);
+    }
+    simulate_rows(model, all);
+    const auto ranks_of = [](const Observation& observation) { return observation.experiment.layout.ranks; };
+    Calibration calibration{.method = std::ranges::max(evidence_.observations, {}, ranks_of).experiment.method,
+                            .library = model.library()->source(),
+                            .loaded_uplinks = loaded_uplinks(model, all)};
     fit_corrections(result_.rows, calibration);
 
-    const std::string start = evidence_.platform.name;
-    std::vector<Override> additions{
-        {"name", text_setting(options_.name)},
-        {"description",
-         text_setting(fmt::format("{}, fitted to {}", start, counted(std::ssize(kept), "measurement")))}};
+    result_.start_name = evidence_.platform.name;
+    const std::string description =
+        fmt::format("{}, fitted to {}", result_.start_name, counted(std::ssize(result_.rows), "measurement"));
+    std::vector<Override> additions{{"name", text_setting(options_.name)}, {"description", text_setting(description)}};
     if (ranks_per_node > 0) additions.push_back({"placement.ppn", text_setting(std::to_string(ranks_per_node))});
     additions.push_back({"calibration", to_setting(calibration)});
     result_.platform = model.with(additions).platform();
-    result_.start_name = start;
     result_.library = model.library();
     result_.library_is_inferred = !evidence_.library;
     result_.loaded_uplinks = calibration.loaded_uplinks;
-    const Setting stated = to_setting(evidence_.platform);
-    for (const Parameter& parameter : parameters_of(evidence_.platform)) {
-      const Setting* value = stated.find_dotted(parameter.key());
-      if (value != nullptr && std::ranges::count(result_.estimates, parameter.key(), &Estimate::key) == 0)
-        result_.estimates.push_back({std::string(parameter.key()), value->text, value->text, Estimate::Origin::Assumed,
-                                     parameter.prior_deviation()});
-    }
   }
 
   const Evidence& evidence_;
@@ -242,8 +306,8 @@ CalibratedPlatform calibrate(const std::vector<MeasuredTable>& tables, const Cal
   CalibratedPlatform result = Calibrator(evidence, options).run();
   result.assumptions = evidence.assumptions;
   result.warnings.insert(result.warnings.end(), evidence.skipped.begin(), evidence.skipped.end());
-  judge(result);
-  advise(result);
+  check_fit(result);
+  recommend_measurement(result);
   return result;
 }
 

@@ -9,12 +9,26 @@
 namespace collsim {
 namespace {
 
+/// The share of measurements that a range should hold.
+constexpr double coverage = 0.8;
+// Errors are logarithms of ratios.
 /// Four of five repeats of a job on other nodes are this close: their standard deviation is about 9%.
-constexpr double job_to_job = 0.115;
-/// Where the measurements have too few scales to show it.
+constexpr double job_to_job_error = 0.115;
+/// Where fewer rows than this can be predicted from smaller runs, the usual error stands in for theirs.
+constexpr std::size_t fewest_backtested_rows = 5;
 constexpr double usual_error_per_doubling = 0.2;
+/// The values were fitted to the measured algorithms, so others are off by more than those before their corrections,
+/// and by no less than an uncalibrated platform.
+constexpr double unseen_error_factor = 1.5;
 constexpr double least_unseen_error = 0.35;
+
+// The smoothing, in octaves of size. Sizes that double each get a factor, and count little for their neighbours'.
+constexpr double least_knot_distance = 0.7;
+constexpr double kernel_deviation = 0.5;
+/// A ridge penalty on the trend, as a share of the rows' weight.
 constexpr double slope_damping = 0.5;
+/// Corrections go by the call's size, unless going by message leaves less than this share of the misfit.
+constexpr double by_message_below = 0.9;
 
 using Rows = std::vector<FittedRow*>;
 
@@ -26,16 +40,20 @@ double octave_of(Bytes size) { return std::log2(std::max(1.0, size.real())); }
 Correction smooth(Rows rows, bool is_by_message) {
   std::ranges::stable_sort(rows, std::greater<>(), nodes_of);
   const FittedRow& first = *rows.front();
-  Correction correction{first.observation.experiment.collective, first.algorithm, nodes_of(&first), is_by_message};
+  Correction correction{.collective = first.observation.experiment.collective,
+                        .algorithm = first.algorithm,
+                        .nodes = nodes_of(&first),
+                        .is_by_message = is_by_message};
   const auto key_of = [&](const FittedRow* row) { return is_by_message ? row->message : row->observation.bytes; };
   for (const FittedRow* knot : rows) {
     const auto distance = [&](Bytes size) { return std::abs(octave_of(size) - octave_of(key_of(knot))); };
-    if (std::ranges::any_of(correction.factors, [&](const auto& known) { return distance(known.first) < 0.7; }))
+    if (std::ranges::any_of(correction.factors,
+                            [&](const auto& known) { return distance(known.first) < least_knot_distance; }))
       continue;
     Eigen::Matrix2d normal = Eigen::Matrix2d::Zero();
     Eigen::Vector2d sums = Eigen::Vector2d::Zero();
     for (const FittedRow* row : rows) {
-      const double weight = nodes_of(row) * std::exp(-2 * std::pow(distance(key_of(row)), 2));
+      const double weight = nodes_of(row) * std::exp(-std::pow(distance(key_of(row)) / kernel_deviation, 2) / 2);
       const Eigen::Vector2d terms(1, std::log2(1.0 * nodes_of(row) / correction.nodes));
       normal += weight * terms * terms.transpose();
       sums += weight * row->residual * terms;
@@ -48,7 +66,7 @@ Correction smooth(Rows rows, bool is_by_message) {
   return correction;
 }
 
-double left_by(const Correction& correction, const FittedRow* row) {
+double corrected_residual(const Correction& correction, const FittedRow* row) {
   return row->residual - std::log(correction.at(row->observation.bytes, row->message, nodes_of(row)));
 }
 
@@ -58,16 +76,16 @@ Correction best_correction(const Rows& rows) {
   const auto misfit = [&](Correction correction) {
     correction.trend.clear();
     double sum = 0;
-    for (const FittedRow* row : rows) sum += std::abs(left_by(correction, row));
+    for (const FittedRow* row : rows) sum += std::abs(corrected_residual(correction, row));
     return sum;
   };
   const Correction by_size = smooth(rows, false);
   const Correction by_message = smooth(rows, true);
-  return misfit(by_message) < 0.9 * misfit(by_size) ? by_message : by_size;
+  return misfit(by_message) < by_message_below * misfit(by_size) ? by_message : by_size;
 }
 
 MeasuredRuns runs_behind(const Rows& rows) {
-  MeasuredRuns runs{max_nodes, max_cores, 1};
+  MeasuredRuns runs{.least_nodes = max_nodes, .least_ranks_per_node = max_cores};
   for (const FittedRow* row : rows) {
     const Experiment& experiment = row->observation.experiment;
     const int ranks_per_node = std::min(experiment.layout.ranks, experiment.layout.ranks_per_node);
@@ -91,7 +109,7 @@ std::vector<double> backtest(const Rows& rows) {
   const Correction correction = best_correction(smaller);
   for (const FittedRow* row : rows) {
     if (nodes_of(row) == largest)
-      errors.push_back(std::abs(left_by(correction, row)) / std::sqrt(std::max(1.0, doublings)));
+      errors.push_back(std::abs(corrected_residual(correction, row)) / std::sqrt(std::max(1.0, doublings)));
   }
   return errors;
 }
@@ -119,19 +137,23 @@ void fit_corrections(std::vector<FittedRow>& rows, Calibration& calibration) {
     Errors& errors = by_collective[correction.collective];
     std::ranges::copy(backtest(group), std::back_inserter(errors.error_per_doubling));
     for (FittedRow* row : group) {
-      row->corrected_residual = left_by(correction, row);
+      row->corrected_residual = corrected_residual(correction, row);
       errors.at_scale.push_back(std::abs(row->corrected_residual));
       errors.largest_nodes = std::max(errors.largest_nodes, nodes_of(row));
       uncorrected.push_back(std::abs(row->residual));
     }
   }
-  calibration.unseen_range = {std::exp(std::max(least_unseen_error, 1.5 * quantile(uncorrected, 0.8))),
-                              std::exp(usual_error_per_doubling)};
+  calibration.unseen_range = {
+      .at_scale = std::exp(std::max(least_unseen_error, unseen_error_factor * quantile(uncorrected, coverage))),
+      .error_per_doubling = std::exp(usual_error_per_doubling)};
   for (const auto& [collective, errors] : by_collective) {
-    const double error_per_doubling =
-        errors.error_per_doubling.size() >= 5 ? quantile(errors.error_per_doubling, 0.8) : usual_error_per_doubling;
-    calibration.ranges[collective] = {std::exp(std::max(job_to_job, quantile(errors.at_scale, 0.8))),
-                                      std::exp(error_per_doubling), errors.largest_nodes};
+    const double error_per_doubling = errors.error_per_doubling.size() >= fewest_backtested_rows
+                                          ? quantile(errors.error_per_doubling, coverage)
+                                          : usual_error_per_doubling;
+    calibration.ranges[collective] = {
+        .at_scale = std::exp(std::max(job_to_job_error, quantile(errors.at_scale, coverage))),
+        .error_per_doubling = std::exp(error_per_doubling),
+        .largest_nodes = errors.largest_nodes};
     calibration.unseen_range.largest_nodes = std::max(calibration.unseen_range.largest_nodes, errors.largest_nodes);
   }
 }

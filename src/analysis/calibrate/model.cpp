@@ -45,8 +45,15 @@ Probe Model::probe(const Observation& observation, const Choice& choice, int mos
   CollectiveJob job = job_for(observation);
   job.program.choice = choice;
   const Work work = job.program.plan_replay(most_rounds);
-  return {&observation, choice, job.program.calls, job.program.most_rounds,
-          effort_of(Engine::Flow, *job.machine, work).time};
+  return {.observation = &observation,
+          .choice = choice,
+          .calls = job.program.calls,
+          .most_rounds = job.program.most_rounds,
+          .effort = effort_of(Engine::Flow, *job.machine, work).time};
+}
+
+Probe Model::probe(const Observation& observation, int most_rounds) const {
+  return probe(observation, job_for(observation).program.choice, most_rounds);
 }
 
 std::vector<double> Model::residuals(std::span<const Probe> probes, const Workers& workers) const {

@@ -13,8 +13,11 @@ namespace collsim {
 /// Below this typical residual, the error of sampling rounds would show.
 inline constexpr double precise_scale = 0.08;
 
-/// How many rounds of a long schedule a search simulates.
-[[nodiscard]] constexpr int rounds_for(double scale) { return scale < precise_scale ? all_rounds : 48; }
+/// Of a long schedule, enough to show its steady state.
+inline constexpr int sampled_rounds = 48;
+
+/// How many rounds a search simulates, at that typical residual.
+[[nodiscard]] constexpr int rounds_for(double scale) { return scale < precise_scale ? all_rounds : sampled_rounds; }
 
 /// An observation to simulate, with one algorithm.
 struct Probe {
@@ -40,6 +43,8 @@ class Model {
   /// With the algorithm that was forced, or else the library's.
   [[nodiscard]] CollectiveJob job_for(const Observation& observation) const;
   [[nodiscard]] Probe probe(const Observation& observation, const Choice& choice, int most_rounds) const;
+  /// With the algorithm of `job_for`.
+  [[nodiscard]] Probe probe(const Observation& observation, int most_rounds) const;
   /// For each probe, the logarithm of measured over simulated time.
   [[nodiscard]] std::vector<double> residuals(std::span<const Probe> probes, const Workers& workers) const;
 
@@ -52,7 +57,7 @@ class Model {
 /// As many as fit the budget, in their order. The cheaper one is, the likelier it is kept.
 [[nodiscard]] std::vector<Probe> affordable(const std::vector<Probe>& probes, Seconds budget);
 
-/// Like half the square for a residual well below `scale`, and like its size for one well above.
+/// The pseudo-Huber loss: like half the square for a residual well below `scale`, and like its size for one well above.
 [[nodiscard]] double soft_loss(double residual, double scale);
 
 }  // namespace collsim

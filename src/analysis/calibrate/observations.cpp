@@ -15,9 +15,15 @@
 namespace collsim {
 namespace {
 
+/// Fewer cannot fix even a latency and a bandwidth for each of the two protocols.
 constexpr std::size_t fewest_observations = 8;
 constexpr std::size_t fewest_sizes = 4;
 constexpr std::size_t most_observations = 20'000;
+/// Repeats of a job on one machine differ by far less than this factor.
+constexpr double contradicting_ratio = 2;
+/// On any machine, a message of at least that size takes longer than one so many times smaller.
+constexpr Bytes bandwidth_bound_size = 64 * KiB;
+constexpr int telling_size_ratio = 256;
 
 /// `--ppn` says how the jobs were laid out. A job of just two ranks is mostly on two nodes whatever the others had, so
 /// its latency decides.
@@ -33,13 +39,13 @@ void apply_ranks_per_node(std::vector<MeasuredTable>& tables, std::optional<int>
 void require_consistent(const ComparedTable& table) {
   const auto disagrees = [](const ComparedRow& row) {
     return row.measured.times.size() > 1 &&
-           std::ranges::max(row.measured.times) > 2.0 * std::ranges::min(row.measured.times);
+           std::ranges::max(row.measured.times) > contradicting_ratio * std::ranges::min(row.measured.times);
   };
   const auto first = std::ranges::find_if(table.rows, disagrees);
   if (2 * std::ranges::count_if(table.rows, disagrees) > std::ssize(table.rows)) {
     throw InputError(
         "the runs of {} ({} and others) contradict each other: at most sizes they differ more than twofold, such as {} "
-        "and {} at {}. If they ran on other nodes or with other ranks a node, say so with --ppn-of and --hosts-of; "
+        "and {} at {}. If they ran on other nodes or with other ranks per node, say so with --ppn-of and --hosts-of; "
         "otherwise leave the odd one out",
         table.table.title(), table.table.file, format_time(std::ranges::min(first->measured.times)),
         format_time(std::ranges::max(first->measured.times)), format_size(first->bytes()));
@@ -47,8 +53,8 @@ void require_consistent(const ComparedTable& table) {
   const auto timed = [](const ComparedRow& row) { return row.measured_time() && row.bytes() > no_bytes; };
   std::vector<ComparedRow> rows;
   std::ranges::copy_if(table.rows, std::back_inserter(rows), timed);
-  if (rows.size() > 1 && rows.back().bytes() >= 256 * rows.front().bytes() && rows.back().bytes() >= 64 * KiB &&
-      rows.back().measured_time() <= rows.front().measured_time()) {
+  if (rows.size() > 1 && rows.back().bytes() >= telling_size_ratio * rows.front().bytes() &&
+      rows.back().bytes() >= bandwidth_bound_size && rows.back().measured_time() <= rows.front().measured_time()) {
     throw InputError("{}: in {}, {} takes no longer than {}, which no machine does. Check the file's columns and units",
                      table.table.file, table.table.title(), format_size(rows.back().bytes()),
                      format_size(rows.front().bytes()));
@@ -71,14 +77,14 @@ bool spans_switches(const Machine& machine, bool hosts_are_known) {
 Experiment experiment_of(const ComparedTable& compared, const ValidateOptions& options, Evidence& evidence) {
   const MeasuredTable& table = compared.table;
   const CollectiveJob& job = compared.rows.front().prediction.job;
-  Experiment experiment{table.file,
-                        table.title(),
-                        compared.setup.collective,
-                        job.machine->layout(),
-                        job.machine->placement().node_count(),
-                        table.run->hosts,
-                        compared.setup.method,
-                        job.program.operation.bytes_are_vector};
+  Experiment experiment{.file = table.file,
+                        .title = table.title(),
+                        .collective = compared.setup.collective,
+                        .layout = job.machine->layout(),
+                        .nodes = job.machine->placement().node_count(),
+                        .hosts = table.run->hosts,
+                        .method = compared.setup.method,
+                        .bytes_are_vector = job.program.operation.bytes_are_vector};
   if (!same_name(options.algorithm.value_or(table.algorithm.empty() ? "auto" : table.algorithm), "auto") ||
       traits(experiment.collective).pattern)
     experiment.forced = job.program.choice;
@@ -152,7 +158,7 @@ Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions opti
       const bool is_empty = size == no_bytes && experiment.collective != Collective::Barrier;
       const Seconds time = row.measured_time().value_or(Seconds(0));
       if (time > Seconds(0) && !is_empty && experiment.layout.ranks > 1)
-        evidence.observations.push_back({experiment, number, size, time});
+        evidence.observations.push_back({.experiment = experiment, .table = number, .bytes = size, .time = time});
     }
     ++number;
   }

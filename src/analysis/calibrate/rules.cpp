@@ -15,9 +15,31 @@ namespace {
 /// For all candidates of all tables together; other sizes are interpolated.
 constexpr Seconds inference_budget{14};
 constexpr Seconds costliest_probe{1.5};
+/// For each candidate for the barrier, which is judged on small calls alone.
+constexpr Seconds barrier_budget = inference_budget / 20.0;
+/// Larger calls take too long to show how far apart their ranks started.
+constexpr Bytes largest_size_for_barrier{256};
+/// Enough to interpolate over a latency-bound and a bandwidth-bound part.
+constexpr std::size_t fewest_sizes_per_curve = 4;
+/// The scale of the residuals is kept between these: times jitter when ranks drift out of step, and a very poor fit
+/// should not make all algorithms look alike.
+constexpr double least_inference_scale = 0.04;
+constexpr double largest_inference_scale = 0.25;
+/// A row that could not be simulated under a library's choice counts as off by so many scales.
+constexpr double unknown_residual_in_scales = 2;
+/// A shipped library also says how its choices move at larger scales, so it wins unless its loss exceeds that of the
+/// inferred rules by this factor and this amount.
+constexpr double shipped_loss_factor = 1.1;
+constexpr double shipped_loss_allowance = 3;
+
+struct KnownLibraries {
+  /// The default is first, and so wins ties.
+  std::vector<Library> shipped;
+  Library base;
+};
 
 /// One collective's observations under each algorithm that could have run.
-struct Lineup {
+struct ResidualGrid {
   Collective collective{};
   std::vector<const Observation*> observations;
   std::vector<Choice> candidates;
@@ -25,7 +47,7 @@ struct Lineup {
   /// For each shipped library and observation: its candidate.
   std::vector<std::vector<std::size_t>> choices;
 
-  std::size_t enter(const Choice& choice) {
+  std::size_t add(const Choice& choice) {
     const std::size_t place = std::ranges::find(candidates, choice) - candidates.begin();
     if (place == candidates.size()) candidates.push_back(choice);
     return place;
@@ -40,41 +62,39 @@ bool can_be_a_rule(const Choice& choice) {
          !(algorithm.parameters.window && choice.tuning.window == 0);
 }
 
-void enter_candidates(Lineup& lineup, const Model& model, const std::vector<Library>& libraries) {
-  lineup.choices.resize(libraries.size());
-  for (const Observation* observation : lineup.observations) {
+void add_candidates(ResidualGrid& grid, const Model& model, const std::vector<Library>& libraries) {
+  grid.choices.resize(libraries.size());
+  for (const Observation* observation : grid.observations) {
     const CollectiveJob job = model.job_for(*observation);
     const Shape shape = job.program.shape();
-    lineup.rows.push_back({shape.bytes, shape.total()});
+    grid.rows.push_back({.block = shape.bytes, .total = shape.total()});
     for (const Choice& choice : fitting_choices(shape)) {
-      if (can_be_a_rule(choice)) lineup.enter(choice);
+      if (can_be_a_rule(choice)) grid.add(choice);
     }
     for (std::size_t nth = 0; nth < libraries.size(); ++nth)
-      lineup.choices[nth].push_back(lineup.enter(resolve(libraries[nth].choose(shape), shape)));
+      grid.choices[nth].push_back(grid.add(resolve(libraries[nth].choose(shape), shape)));
   }
-  for (BandRow& row : lineup.rows) row.residuals.resize(lineup.candidates.size());
+  for (BandRow& row : grid.rows) row.residuals.resize(grid.candidates.size());
 }
 
 /// What a rule that names `choice` would run on the observation; nothing if it cannot run there.
 std::optional<Choice> as_run(const Model& model, const Observation& observation, const Choice& choice,
-                             const Library& usual) {
+                             const Library& base) {
   const CollectiveJob job = model.job_for(observation);
   const Shape shape = job.program.shape();
   if (!choice.algorithm->has_its_levels_in(shape))
-    return shape.placement->node_count() == 1 ? std::optional(usual.choose(shape)) : std::nullopt;
+    return shape.placement->node_count() == 1 ? std::optional(base.choose(shape)) : std::nullopt;
   if (!fits(*choice.algorithm, shape.ranks) && choice.algorithm->fallback.empty()) return std::nullopt;
   return choice;
 }
 
 /// Fills the gaps of one table under one candidate, with simulated time as a power of size between its neighbours.
-void interpolate(Lineup& lineup, std::size_t first, std::size_t end, std::size_t candidate) {
+void interpolate(ResidualGrid& grid, std::size_t first, std::size_t end, std::size_t candidate) {
   std::map<double, double> log_times;
-  const auto place_of = [&](std::size_t row) {
-    return std::log(std::max(1.0, lineup.observations[row]->bytes.real()));
-  };
-  const auto measured = [&](std::size_t row) { return std::log(lineup.observations[row]->time.value()); };
+  const auto place_of = [&](std::size_t row) { return std::log(std::max(1.0, grid.observations[row]->bytes.real())); };
+  const auto measured = [&](std::size_t row) { return std::log(grid.observations[row]->time.value()); };
   for (std::size_t row = first; row < end; ++row) {
-    if (const std::optional<double> residual = lineup.rows[row].residuals[candidate])
+    if (const std::optional<double> residual = grid.rows[row].residuals[candidate])
       log_times[place_of(row)] = measured(row) - *residual;
   }
   for (std::size_t row = first; row < end && log_times.size() > 1; ++row) {
@@ -87,13 +107,13 @@ void interpolate(Lineup& lineup, std::size_t first, std::size_t end, std::size_t
       const auto below = std::prev(above);
       log_time = std::lerp(below->second, above->second, (place - below->first) / (above->first - below->first));
     }
-    lineup.rows[row].residuals[candidate] = measured(row) - log_time;
+    grid.rows[row].residuals[candidate] = measured(row) - log_time;
   }
 }
 
 /// One table under one candidate.
 struct Curve {
-  Lineup* lineup;
+  ResidualGrid* grid;
   std::size_t first;
   std::size_t end;
   std::size_t candidate;
@@ -101,15 +121,15 @@ struct Curve {
   Seconds effort;
 };
 
-std::vector<Curve> plan_curves(Lineup& lineup, const Model& model, const Library& usual, int rounds) {
+std::vector<Curve> plan_curves(ResidualGrid& grid, const Model& model, const Library& base, int rounds) {
   std::vector<Curve> all;
-  const std::vector<const Observation*>& observations = lineup.observations;
+  const std::vector<const Observation*>& observations = grid.observations;
   for (std::size_t first = 0, end = 0; first < observations.size(); first = end) {
     while (end < observations.size() && observations[end]->table == observations[first]->table) ++end;
-    for (std::size_t candidate = 0; candidate < lineup.candidates.size(); ++candidate) {
-      Curve& curve = all.emplace_back(Curve{&lineup, first, end, candidate});
+    for (std::size_t candidate = 0; candidate < grid.candidates.size(); ++candidate) {
+      Curve& curve = all.emplace_back(Curve{.grid = &grid, .first = first, .end = end, .candidate = candidate});
       for (std::size_t row = first; row < end; ++row) {
-        const std::optional<Choice> choice = as_run(model, *observations[row], lineup.candidates[candidate], usual);
+        const std::optional<Choice> choice = as_run(model, *observations[row], grid.candidates[candidate], base);
         if (!choice) continue;
         const Probe probe = model.probe(*observations[row], *choice, rounds);
         // Larger sizes cost no less.
@@ -131,27 +151,27 @@ void simulate_curves(std::vector<Curve> all, const Model& model, Seconds left, c
     left -= share;
     const std::size_t count = curve.probes.size();
     const std::size_t kept =
-        std::max(std::min<std::size_t>(count, 4),
+        std::max(std::min<std::size_t>(count, fewest_sizes_per_curve),
                  static_cast<std::size_t>(std::lround(share / curve.effort * static_cast<double>(count))));
     std::vector<Probe> probes(kept);
     for (std::size_t place = 0; place < kept; ++place)
       probes[place] = curve.probes[place * (count - 1) / std::max<std::size_t>(1, kept - 1)];
     const std::vector<double> residuals = model.residuals(probes, workers);
-    Lineup& lineup = *curve.lineup;
+    ResidualGrid& grid = *curve.grid;
     for (std::size_t place = 0; place < kept; ++place) {
       const std::size_t row =
-          std::ranges::find(lineup.observations, probes[place].observation) - lineup.observations.begin();
-      lineup.rows[row].residuals[curve.candidate] = residuals[place];
+          std::ranges::find(grid.observations, probes[place].observation) - grid.observations.begin();
+      grid.rows[row].residuals[curve.candidate] = residuals[place];
     }
-    interpolate(lineup, curve.first, curve.end, curve.candidate);
+    interpolate(grid, curve.first, curve.end, curve.candidate);
   }
 }
 
-double library_loss(const Lineup& lineup, std::size_t library, double scale) {
+double library_loss(const ResidualGrid& grid, std::size_t library, double scale) {
   std::map<std::size_t, std::vector<double>> by_candidate;
-  for (std::size_t row = 0; row < lineup.rows.size(); ++row) {
-    const std::size_t candidate = lineup.choices[library][row];
-    by_candidate[candidate].push_back(lineup.rows[row].residuals[candidate].value_or(2 * scale));
+  for (std::size_t row = 0; row < grid.rows.size(); ++row) {
+    const std::size_t candidate = grid.choices[library][row];
+    by_candidate[candidate].push_back(grid.rows[row].residuals[candidate].value_or(unknown_residual_in_scales * scale));
   }
   double loss = 0;
   for (const auto& [candidate, residuals] : by_candidate) loss += band_loss(residuals, scale);
@@ -165,11 +185,11 @@ Setting rule(const std::vector<std::string>& conditions, const Choice& choice) {
   return entry;
 }
 
-/// Inside a node and inside a two-level algorithm, a two-level band leaves the choice to the usual library.
-Setting rules_of(const Lineup& lineup, const Banding& banding, const Library& usual) {
+/// Inside a node and inside a two-level algorithm, a two-level band leaves the choice to the base library.
+Setting rules_of(const ResidualGrid& grid, const Banding& banding, const Library& base) {
   Setting rules{.kind = Setting::Kind::List};
   for (const Band& band : banding.bands) {
-    const Choice& choice = lineup.candidates[band.candidate];
+    const Choice& choice = grid.candidates[band.candidate];
     std::vector<std::string> limit;
     if (band.below) limit.push_back(fmt::format("{} < {}", band.is_by_total ? "total" : "bytes", band.below->value()));
     if (!choice.algorithm->is_hierarchical()) {
@@ -179,7 +199,7 @@ Setting rules_of(const Lineup& lineup, const Banding& banding, const Library& us
     std::vector<std::string> guarded = limit;
     guarded.emplace_back("two_levels");
     rules.children.push_back(rule(guarded, choice));
-    for (const Setting* entry : usual.source().at("rules").at(traits(lineup.collective).name).items()) {
+    for (const Setting* entry : base.source().at("rules").at(traits(grid.collective).name).items()) {
       Setting flat = *entry;
       if (flat.kind == Setting::Kind::Text) (flat = Setting()).assign("use", *entry);
       std::vector<std::string> conditions = limit;
@@ -195,27 +215,24 @@ struct Inference {
   /// A library's file, and its loss.
   Setting rules;
   double loss = 0;
-  std::shared_ptr<const Library> best_shipped;
+  const Library* best_shipped = nullptr;
   double shipped_loss = 0;
 };
 
-Inference infer_rules(const Model& model, const std::vector<Observation>& observations, double scale, Seconds budget,
-                      const Workers& workers) {
-  std::vector<Library> libraries{Library::load(std::string(default_library))};
-  for (const std::string& name : shipped_libraries.names()) {
-    if (name != default_library) libraries.push_back(Library::load(name));
-  }
-  const Library base = Library::load(std::string(base_of_inferred_rules));
-  std::map<Collective, Lineup> lineups;
+Inference infer_rules(const Model& model, const KnownLibraries& known, const std::vector<Observation>& observations,
+                      double scale, Seconds budget, const Workers& workers) {
+  const auto& [libraries, base] = known;
+  std::map<Collective, ResidualGrid> grids;
   for (const Observation& observation : observations) {
     const Collective collective = observation.experiment.collective;
     if (!observation.experiment.forced)
-      lineups.try_emplace(collective, Lineup{collective}).first->second.observations.push_back(&observation);
+      grids.try_emplace(collective, ResidualGrid{.collective = collective})
+          .first->second.observations.push_back(&observation);
   }
   std::vector<Curve> all;
-  for (auto& [collective, lineup] : lineups) {
-    enter_candidates(lineup, model, libraries);
-    std::ranges::move(plan_curves(lineup, model, base, rounds_for(scale)), std::back_inserter(all));
+  for (auto& [collective, grid] : grids) {
+    add_candidates(grid, model, libraries);
+    std::ranges::move(plan_curves(grid, model, base, rounds_for(scale)), std::back_inserter(all));
   }
   simulate_curves(std::move(all), model, budget, workers);
 
@@ -227,30 +244,32 @@ Inference infer_rules(const Model& model, const std::vector<Observation>& observ
   inferred.assign("eager_below", model.library()->source().at("eager_below"));
   double inferred_loss = 0;
   std::vector<double> losses(libraries.size());
-  for (auto& [collective, lineup] : lineups) {
-    for (std::size_t nth = 0; nth < libraries.size(); ++nth) losses[nth] += library_loss(lineup, nth, scale);
-    for (std::size_t candidate = 0; candidate < lineup.candidates.size(); ++candidate) {
+  for (auto& [collective, grid] : grids) {
+    for (std::size_t nth = 0; nth < libraries.size(); ++nth) losses[nth] += library_loss(grid, nth, scale);
+    for (std::size_t candidate = 0; candidate < grid.candidates.size(); ++candidate) {
       // A gather and a bcast can mimic any curve on a few nodes, and then scale like no real allgather.
-      const Algorithm& algorithm = *lineup.candidates[candidate].algorithm;
-      const bool is_mimic = traits(collective).blocked && algorithm.parts != nullptr && !algorithm.is_hierarchical();
-      if (can_be_a_rule(lineup.candidates[candidate]) && (!is_mimic || scale < precise_scale)) continue;
-      for (BandRow& row : lineup.rows) row.residuals[candidate].reset();
+      const Algorithm& algorithm = *grid.candidates[candidate].algorithm;
+      const bool is_composite =
+          traits(collective).blocked && algorithm.parts != nullptr && !algorithm.is_hierarchical();
+      if (can_be_a_rule(grid.candidates[candidate]) && (!is_composite || scale < precise_scale)) continue;
+      for (BandRow& row : grid.rows) row.residuals[candidate].reset();
     }
     const bool usually_by_total = traits(collective).blocked && collective != Collective::Alltoall &&
                                   collective != Collective::Alltoallv && !traits(collective).rooted;
-    const Banding banding = find_bands(lineup.rows, scale, usually_by_total);
+    const Banding banding = find_bands(grid.rows, scale, usually_by_total);
     inferred_loss += banding.loss;
-    inferred.assign(fmt::format("rules.{}", traits(collective).name), rules_of(lineup, banding, base));
+    inferred.assign(fmt::format("rules.{}", traits(collective).name), rules_of(grid, banding, base));
   }
   const std::size_t best = std::ranges::min_element(losses) - losses.begin();
-  return {inferred, inferred_loss, std::make_shared<const Library>(libraries[best]), losses[best]};
+  return {.rules = inferred, .loss = inferred_loss, .best_shipped = &libraries[best], .shipped_loss = losses[best]};
 }
 
 /// The barrier before each call decides how far apart the ranks start, and so shapes the times of all small calls. Its
 /// own table says less about it than they do. Returns the rule under which they are explained best.
-Setting infer_barrier(const Model& model, std::vector<Observation> observations, double scale, const Workers& workers) {
+Setting infer_barrier(const Model& model, const KnownLibraries& known, std::vector<Observation> observations,
+                      double scale, const Workers& workers) {
   std::erase_if(observations, [](const Observation& observation) {
-    return observation.bytes > Bytes(256) ||
+    return observation.bytes > largest_size_for_barrier ||
            (observation.experiment.forced && observation.experiment.collective != Collective::Barrier);
   });
   const auto is_barrier = [](const Observation& observation) {
@@ -259,11 +278,13 @@ Setting infer_barrier(const Model& model, std::vector<Observation> observations,
   std::vector<Observation> barriers;
   std::ranges::copy_if(observations, std::back_inserter(barriers), is_barrier);
   std::erase_if(observations, is_barrier);
-  std::vector<Setting> candidates;
-  for (const std::string& name : shipped_libraries.names())
-    candidates.push_back(Library::load(name).source().at("rules").at("barrier"));
+  // The base's rule is first, and so wins ties.
+  std::vector<Setting> candidates{known.base.source().at("rules").at("barrier")};
+  for (const Library& library : known.shipped) {
+    if (library.name() != known.base.name()) candidates.push_back(library.source().at("rules").at("barrier"));
+  }
   for (const Algorithm* algorithm : algorithms_for(Collective::Barrier)) {
-    if (!algorithm->is_hierarchical() && can_be_a_rule({algorithm}))
+    if (!algorithm->is_hierarchical() && can_be_a_rule({.algorithm = algorithm}))
       candidates.push_back(text_setting(std::string(algorithm->name)));
   }
   std::vector<double> losses;
@@ -273,9 +294,8 @@ Setting infer_barrier(const Model& model, std::vector<Observation> observations,
     const Model trial = model.with(std::make_shared<const Library>(source, "inferred"));
     std::vector<Probe> probes;
     probes.reserve(barriers.size());
-    for (const Observation& observation : barriers)
-      probes.push_back(trial.probe(observation, trial.job_for(observation).program.choice, all_rounds));
-    double& loss = losses.emplace_back(infer_rules(trial, observations, scale, inference_budget / 20.0, workers).loss);
+    for (const Observation& observation : barriers) probes.push_back(trial.probe(observation, all_rounds));
+    double& loss = losses.emplace_back(infer_rules(trial, known, observations, scale, barrier_budget, workers).loss);
     for (const double residual : trial.residuals(probes, workers)) loss += soft_loss(residual, scale);
   }
   return candidates[std::ranges::min_element(losses) - losses.begin()];
@@ -285,15 +305,17 @@ Setting infer_barrier(const Model& model, std::vector<Observation> observations,
 
 std::shared_ptr<const Library> infer_library(const Model& model, const std::vector<Observation>& observations,
                                              double scale, const Workers& workers) {
-  // Simulated times of ragged schedules jitter, and a very poor fit should not make all algorithms look alike.
-  scale = std::clamp(scale, 0.04, 0.25);
+  scale = std::clamp(scale, least_inference_scale, largest_inference_scale);
+  KnownLibraries known{.base = Library::load(std::string(base_of_inferred_rules))};
+  for (const std::string& name : shipped_libraries.names()) known.shipped.push_back(Library::load(name));
+  std::ranges::stable_partition(known.shipped, [](const Library& one) { return one.name() == default_library; });
   Setting source = model.library()->source();
   const bool is_precise = scale < precise_scale;
-  if (is_precise) source.assign("rules.barrier", infer_barrier(model, observations, scale, workers));
-  Inference found = infer_rules(model.with(std::make_shared<const Library>(source, "inferred")), observations, scale,
-                                inference_budget, workers);
-  // A known library also says how its choices move at larger scales, so it wins unless it is clearly worse.
-  if (found.shipped_loss <= 1.1 * found.loss + 3) return found.best_shipped;
+  if (is_precise) source.assign("rules.barrier", infer_barrier(model, known, observations, scale, workers));
+  Inference found = infer_rules(model.with(std::make_shared<const Library>(source, "inferred")), known, observations,
+                                scale, inference_budget, workers);
+  if (found.shipped_loss <= shipped_loss_factor * found.loss + shipped_loss_allowance)
+    return std::make_shared<const Library>(*found.best_shipped);
   if (is_precise) found.rules.assign("rules.barrier", source.at("rules").at("barrier"));
   return std::make_shared<const Library>(found.rules, "inferred");
 }
