@@ -13,7 +13,8 @@ namespace collsim {
 /// What `run` is asked to do. docs/scenarios.md gives the format; the flags of `run` have the same names as its keys.
 struct Scenario {
   Platform platform;
-  std::string library{default_library};
+  /// Empty: the platform's own.
+  std::string library;
   std::vector<Collective> collectives;
   /// Each is `auto`, `all` or a choice; kept as settings because their meaning depends on the collective.
   std::vector<Setting> algorithms;
@@ -53,8 +54,8 @@ struct Scenario {
 
 /// Reads a scenario file, if there is one, under the `flags` that override it. A sweep gives the values of one
 /// `variant`, each for a key of the scenario or of the platform. Throws InputError.
-[[nodiscard]] Scenario read_scenario(const std::optional<std::string>& file, const Setting& flags,
-                                     const std::vector<Override>& overrides,
+[[nodiscard]] Scenario read_scenario(const Installation& installation, const std::optional<std::string>& file,
+                                     const Setting& flags, const std::vector<Override>& overrides,
                                      const std::optional<std::vector<Override>>& variant = std::nullopt);
 
 }  // namespace collsim

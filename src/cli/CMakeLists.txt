@@ -1,5 +1,5 @@
 # Only command_line.cpp includes CLI11, which is slow to compile.
-collsim_library(command_line SOURCES arguments.cpp command_line.cpp destination.cpp file_guard.cpp terminal.cpp USES collsim_output CLI11::CLI11)
+collsim_library(command_line SOURCES arguments.cpp command_line.cpp destination.cpp terminal.cpp USES collsim_output CLI11::CLI11)
 
 add_executable(collsim main.cpp calibrate.cpp completion.cpp exec.cpp fit.cpp list.cpp manual.cpp read.cpp run.cpp sweep.cpp
                        topology.cpp tune.cpp validate.cpp verify.cpp)
@@ -14,7 +14,7 @@ add_custom_command(TARGET collsim POST_BUILD VERBATIM
 
 if(MPI_CXX_FOUND)
   # The same player that SMPI runs, compiled for the real MPI.
-  add_executable(collsim-mpi native.cpp ../programs/mpi/player.cpp)
+  add_executable(collsim-mpi native.cpp ../collsim/native.cpp ../programs/mpi/player.cpp)
   target_link_libraries(collsim-mpi PRIVATE collsim_command_line MPI::MPI_CXX)
 else()
   message(STATUS "No MPI found, so collsim-mpi will not be built")

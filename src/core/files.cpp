@@ -6,11 +6,9 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <mutex>
 #include <random>
 
 #include "core/error.hpp"
@@ -21,16 +19,6 @@ namespace collsim {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::mutex root_mutex;
-fs::path given_root;
-
-fs::path installation_root() {
-  const std::scoped_lock lock(root_mutex);
-  return given_root.empty() ? fs::read_symlink("/proc/self/exe").parent_path().parent_path() : given_root;
-}
-
-fs::path shipped_folder(std::string_view folder) { return installation_root() / "share/collsim" / folder; }
 
 /// Holds back Ctrl-C while a temporary file exists.
 class InterruptsHeld {
@@ -65,6 +53,16 @@ bool is_stream(const fs::path& target) {
   return fs::is_other(fs::symlink_status(target, ignored)) || is_descriptor(target);
 }
 
+/// One of this process's own descriptors is shared, so that what else is written to it follows on.
+int open_stream(const fs::path& target) {
+  std::error_code ignored;
+  const std::optional<std::int64_t> own = fs::equivalent(target.parent_path(), "/proc/self/fd", ignored)
+                                              ? to_integer(target.filename().string())
+                                              : std::nullopt;
+  return own ? fcntl(static_cast<int>(*own), F_DUPFD_CLOEXEC, 0)
+             : open(target.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+}
+
 }  // namespace
 
 fs::path target_of(const fs::path& path) {
@@ -88,8 +86,7 @@ void replace_file(const fs::path& path, std::string_view content) {
   require_writable(path);
   const fs::path target = target_of(path);
   if (is_stream(target)) {
-    if (!Descriptor(open(target.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC)).write_all(content))
-      cannot_write(path, errno);
+    if (!Descriptor(open_stream(target)).write_all(content)) cannot_write(path, errno);
     return;
   }
   const fs::path temporary = target.parent_path() / fmt::format(".collsim-{:08x}.tmp", std::random_device()());
@@ -102,36 +99,6 @@ void replace_file(const fs::path& path, std::string_view content) {
     unlink(temporary.c_str());
     cannot_write(path, cause);
   }
-}
-
-void use_installation(const fs::path& prefix) {
-  if (std::error_code missing; !fs::is_directory(prefix / "share/collsim", missing))
-    throw InputError("collsim is not installed in {}: it has no share/collsim", prefix.string());
-  const std::scoped_lock lock(root_mutex);
-  given_root = prefix;
-}
-
-fs::path helper_path(std::string_view name) { return installation_root() / "libexec/collsim" / name; }
-
-std::vector<std::string> Shipped::names() const {
-  std::vector<std::string> found;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(shipped_folder(folder), ignored)) {
-    if (entry.path().extension() == ".yaml") found.push_back(entry.path().stem().string());
-  }
-  std::ranges::sort(found);
-  return found;
-}
-
-fs::path Shipped::find(const std::string& name, const fs::path& base) const {
-  const std::vector<std::string> known = names();
-  for (const std::string& candidate : known) {
-    if (same_name(candidate, name)) return shipped_folder(folder) / (candidate + ".yaml");
-  }
-  if (name == "-") return name;
-  std::error_code ignored;
-  if (!name.empty() && fs::exists(base / name, ignored)) return base / name;
-  throw InputError("'{}' is neither a file nor a shipped {}. {}", printable(name), noun, suggest(name, known));
 }
 
 }  // namespace collsim

@@ -8,4 +8,4 @@ collsim_library(platform
           placement/allocation.cpp placement/host_list.cpp placement/host_nodes.cpp placement/partition.cpp
           placement/placement.cpp
           routing/routing.cpp
-  USES collsim_core absl::inlined_vector absl::flat_hash_map $<BUILD_INTERFACE:Boost::headers>)
+  USES collsim_core absl::inlined_vector absl::flat_hash_map Boost::headers)

@@ -33,6 +33,7 @@ Forecast forecast_of(const Calibration& calibration, const TimedCall& call) {
     forecast.trend = std::pow(correction->trend_at(call.size, message, nodes), forecast.evidence);
     if (const auto known = calibration.ranges.find(call.shape.collective); known != calibration.ranges.end()) {
       const double measured = width_of(known->second, nodes);
+      forecast.model_error = forecast.evidence > 0 ? std::exp(measured) : 1;
       width = std::lerp(std::max(width, measured), measured, forecast.evidence);
     }
   }
@@ -64,11 +65,12 @@ void correct(PredictedTime& row, const Program& program, const Calibration& cali
     sum.trend += weight * part.trend;
     sum.low += weight * part.correction * part.low;
     sum.high += weight * part.correction * part.high;
+    sum.model_error = std::max(sum.model_error, part.model_error);
     sum.evidence += weight * part.evidence;
     for (const std::string& name : part.unseen) add_once(sum.unseen, name);
   }
   sum.low /= sum.correction;
-  sum.model_error = sum.high /= sum.correction;
+  sum.high /= sum.correction;
   sum.correction /= all_weights;
   sum.trend /= all_weights;
   sum.evidence = call_weights > 0 ? sum.evidence / call_weights : 1;
@@ -100,13 +102,13 @@ void span_allocations(const std::vector<std::pair<const Prediction<Kind>*, Forec
     if (machines.empty())
       machines = {row.job.on(with_spread(platform, 1)).machine,
                   row.job.on(with_spread(platform, widest_spread)).machine};
-    const auto widen = [&row, &machines, &forecast = *entry.second] {
+    const auto widen = [&row, &machines, &forecast = *entry.second](const Monitor& monitor) {
       Job<Kind> job = row.job;
       // Samples are compared with a sample, so that most of their error cancels.
       const bool is_sample = job.program.plan_replay(spanning_rounds).is_sample;
-      const Seconds usual = is_sample ? run_whole(job, run_on_flow).max : row.simulated.timing.max;
+      const Seconds usual = is_sample ? run_whole(job, run_on_flow, monitor).max : row.simulated.timing.max;
       for (const std::shared_ptr<const Machine>& machine : machines) {
-        const double ratio = run_whole(job.on(machine), run_on_flow).max / usual;
+        const double ratio = run_whole(job.on(machine), run_on_flow, monitor).max / usual;
         forecast.low = std::min(forecast.low, ratio);
         forecast.high = std::max(forecast.high, ratio);
       }

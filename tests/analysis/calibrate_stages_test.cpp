@@ -24,7 +24,7 @@ Observation observed(Collective collective, int nodes, Bytes size, double time_u
 }
 
 /// 1 us per message and 1 ns per byte.
-Model ideal_model() { return {make_platform("ideal"), std::make_shared<const Library>(Library::load("mpich"))}; }
+Model ideal_model() { return {make_platform("ideal"), std::make_shared<const Library>(Library::load("mpich", {}))}; }
 
 TEST(LeastSquares, FindsTheMinimumOnABound) {
   // (x + y - 3)^2 + (x - 2)^2 is least at (2, 1). With x at most 1, it is least at (1, 2).

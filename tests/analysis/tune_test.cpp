@@ -4,7 +4,7 @@
 #include "collectives/openmpi_rules.hpp"
 #include "core/text.hpp"
 #include "engines/flow/flow_engine.hpp"
-#include "output/export/export.hpp"
+#include "output/mpi_settings/export.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -14,7 +14,7 @@ TunedLibrary tuned_with(const std::vector<std::pair<std::string, std::string>>& 
                         std::optional<double> margin = std::nullopt) {
   Setting given;
   for (const auto& [key, value] : flags) given.assign(key, flag_setting("--" + key, value));
-  return tune(read_scenario(std::nullopt, given, {}), target, margin, {.engine = Engine::Flow});
+  return tune(read_scenario({}, std::nullopt, given, {}), target, margin, {.engine = Engine::Flow});
 }
 
 std::string exported(const TunedLibrary& tuned) {

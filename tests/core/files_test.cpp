@@ -31,12 +31,14 @@ TEST(Files, ALinkStaysAndItsTargetIsWrittenEvenIfThatIsNew) {
   EXPECT_THAT(input_error([&] { replace_file(scratch.path("loop"), ""); }), HasSubstr("symbolic links"));
 }
 
-TEST(Files, ALogThatStandardOutputIsAppendedToKeepsItsLines) {
+TEST(Files, AnOpenDescriptorKeepsWhatIsWrittenBeforeAndAfter) {
   const Scratch scratch;
-  const std::string log = scratch.write("log", "earlier\n");
-  const Descriptor open_log(open(log.c_str(), O_WRONLY | O_APPEND));
-  replace_file(fmt::format("/dev/fd/{}", open_log.get()), "later\n");
-  EXPECT_EQ(file_text(log), "earlier\nlater\n");
+  const std::string log = scratch.write("log", "");
+  const Descriptor open_log(open(log.c_str(), O_WRONLY));
+  ASSERT_TRUE(open_log.write_all("before\n"));
+  replace_file(fmt::format("/dev/fd/{}", open_log.get()), "result\n");
+  ASSERT_TRUE(open_log.write_all("after\n"));
+  EXPECT_EQ(file_text(log), "before\nresult\nafter\n");
 }
 
 TEST(Process, ArgumentsAreNotInterpreted) {
@@ -49,10 +51,11 @@ TEST(Process, ArgumentsAreNotInterpreted) {
 TEST(Workers, RunEveryTaskOnceAndPassOnAFailure) {
   std::atomic<int> sum = 0;
   std::vector<Task> tasks;
-  for (int number = 1; number <= 100; ++number) tasks.push_back({1, [&sum, number] { sum += number; }});
+  for (int number = 1; number <= 100; ++number)
+    tasks.push_back({.run = [&sum, number](const Monitor& /*monitor*/) { sum += number; }});
   Workers{4}.run(tasks);
   EXPECT_EQ(sum, 5050);
-  tasks.push_back({1, [] { throw InputError("no"); }});
+  tasks.push_back({.run = [](const Monitor& /*monitor*/) { throw InputError("no"); }});
   EXPECT_EQ(input_error([&] { Workers{4}.run(tasks); }), "no");
 }
 

@@ -5,7 +5,6 @@
 
 #include "analysis/calibrate/bands.hpp"
 #include "collectives/registry.hpp"
-#include "core/files.hpp"
 #include "core/text.hpp"
 #include "prediction/workbench.hpp"
 
@@ -291,7 +290,8 @@ Setting infer_barrier(const Model& model, const KnownLibraries& known, std::vect
   for (const Setting& candidate : candidates) {
     Setting source = model.library()->source();
     source.assign("rules.barrier", candidate);
-    const Model trial = model.with(std::make_shared<const Library>(source, "inferred"));
+    const Model trial =
+        model.with(std::make_shared<const Library>(source, "inferred", model.library()->installation()));
     std::vector<Probe> probes;
     probes.reserve(barriers.size());
     for (const Observation& observation : barriers) probes.push_back(trial.probe(observation, all_rounds));
@@ -306,18 +306,20 @@ Setting infer_barrier(const Model& model, const KnownLibraries& known, std::vect
 std::shared_ptr<const Library> infer_library(const Model& model, const std::vector<Observation>& observations,
                                              double scale, const Workers& workers) {
   scale = std::clamp(scale, least_inference_scale, largest_inference_scale);
-  KnownLibraries known{.base = Library::load(std::string(base_of_inferred_rules))};
-  for (const std::string& name : shipped_libraries.names()) known.shipped.push_back(Library::load(name));
+  const Installation& installation = model.library()->installation();
+  KnownLibraries known{.base = Library::load(std::string(base_of_inferred_rules), installation)};
+  for (const std::string& name : installation.libraries().names())
+    known.shipped.push_back(Library::load(name, installation));
   std::ranges::stable_partition(known.shipped, [](const Library& one) { return one.name() == default_library; });
   Setting source = model.library()->source();
   const bool is_precise = scale < precise_scale;
   if (is_precise) source.assign("rules.barrier", infer_barrier(model, known, observations, scale, workers));
-  Inference found = infer_rules(model.with(std::make_shared<const Library>(source, "inferred")), known, observations,
-                                scale, inference_budget, workers);
+  Inference found = infer_rules(model.with(std::make_shared<const Library>(source, "inferred", installation)), known,
+                                observations, scale, inference_budget, workers);
   if (found.shipped_loss <= shipped_loss_factor * found.loss + shipped_loss_allowance)
     return std::make_shared<const Library>(*found.best_shipped);
   if (is_precise) found.rules.assign("rules.barrier", source.at("rules").at("barrier"));
-  return std::make_shared<const Library>(found.rules, "inferred");
+  return std::make_shared<const Library>(found.rules, "inferred", installation);
 }
 
 }  // namespace collsim

@@ -1,0 +1,52 @@
+#include "collsim/simulator.hpp"
+
+#include "core/installation.hpp"
+#include "core/text.hpp"
+#include "platform/platform_file.hpp"
+#include "prediction/predict.hpp"
+#include "prediction/workbench.hpp"
+
+namespace collsim {
+namespace {
+
+void require_within(std::string_view field, std::int64_t value, std::int64_t least, std::int64_t most) {
+  if (value < least || value > most) throw InputError("{} is {}, and must be from {} to {}", field, value, least, most);
+}
+
+}  // namespace
+
+Simulator::Simulator(const std::string& platform, const std::vector<std::string>& settings, const std::string& prefix) {
+  const Installation installation(prefix);
+  std::vector<Override> overrides(settings.size());
+  std::ranges::transform(settings, overrides.begin(), parse_override);
+  bench_ = std::make_shared<Workbench>(load_platform(platform, overrides, installation));
+}
+
+Result Simulator::simulate(const Query& query) {
+  const Collective collective = parse_collective(query.collective);
+  require_within("ranks", query.ranks, 1, max_ranks);
+  require_within("ppn", query.ppn, 0, max_cores);
+  require_within("root", query.root, 0, query.ranks - 1);
+  if (query.bytes < no_bytes) throw InputError("bytes is {}", query.bytes.value());
+  const Method method =
+      query.method.empty() ? bench_->calibrated_method().value_or(Method::Single) : parse_method(query.method);
+  CollectiveJob job = bench_->job(
+      {.ranks = query.ranks, .ranks_per_node = query.ppn > 0 ? query.ppn : bench_->platform().usual_ranks_per_node()},
+      query.library,
+      {.collective = collective,
+       .bytes = query.bytes,
+       .root = query.root,
+       .bytes_are_vector = counts_whole_vector(method)},
+      method);
+  job.program.choice = same_name(query.algorithm, "auto") ? job.program.library->choose(job.program.shape())
+                                                          : parse_choice(collective, query.algorithm);
+  const CollectivePrediction prediction = predict(job, {.engine = Engine::Flow}, Allocation::AsGiven);
+  return {.algorithm = to_string(prediction.job.program.decision().actual),
+          .t_min = prediction.timing.min,
+          .t_max = prediction.timing.max,
+          .t_avg = prediction.timing.mean,
+          .hockney = prediction.simulated.hockney,
+          .messages = prediction.timing.messages};
+}
+
+}  // namespace collsim
