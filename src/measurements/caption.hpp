@@ -11,12 +11,16 @@ struct Caption {
   /// Empty unless the line names exactly one.
   std::string benchmark;
   std::optional<int> ranks;
+  /// It counts ranks or nodes, even if that does not give the ranks, so those of the table above no longer hold.
+  bool describes_job = false;
   /// The line has other words too, which may change its meaning.
   bool is_sentence = false;
 };
 
 [[nodiscard]] Caption read_caption(std::string_view text);
 
+/// Whether the word is `ranks`, `np`, `nodes`, `ppn` or the like.
+[[nodiscard]] bool is_word_for_job_size(std::string_view word);
 /// Whether the word is the name of a benchmark of IMB or OSU, simulated or not.
 [[nodiscard]] bool is_benchmark_name(std::string_view word);
 /// The text with `Ping Pong`, `All Reduce` and the like as one word each.

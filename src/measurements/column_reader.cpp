@@ -11,8 +11,6 @@
 namespace collsim {
 namespace {
 
-constexpr std::size_t longest_row = 4000;
-
 [[noreturn]] void refuse_result(std::string_view cell, Field field) {
   const std::string_view number = number_and_unit(cell).first;
   if (!read_decimal(number) && read_decimal(number, DecimalMark::Point))
@@ -27,40 +25,6 @@ bool is_missing(std::string_view cell) {
 int count_in(std::string_view cell) { return parse_count(std::to_string(read_whole(cell).value_or(0)), 1, max_ranks); }
 
 }  // namespace
-
-bool ColumnReader::read_header(std::string_view line) {
-  if (line.size() > longest_row) return false;
-  const std::string lower = lower_case(line);
-  const bool may_be_header = contains(lower, "size") || contains(lower, "bytes") || contains(lower, "length") ||
-                             (line.size() < 24 && (contains(lower, "t") || contains(lower, "/s")));
-  if (!may_be_header) return false;
-  const char marked = delimiter_of(line);
-  const char delimiter = marked == white_space && contains(line, "\t") && !contains(line, "\t\t") ? '\t' : marked;
-  const Cells headings = cells_with_units(line, delimiter);
-  std::vector<Place> header;
-  std::size_t unknown = 0;
-  // One letter for each size and each result, in their order.
-  std::string layout;
-  for (std::size_t column = 0; column < headings.size(); ++column) {
-    const std::optional<Heading> heading = read_heading(headings[column]);
-    // A sentence can have the words "size" and "time" in it too.
-    if (!heading && ++unknown > (delimiter == white_space ? 1 : 40)) return false;
-    if (!heading) continue;
-    header.push_back({column, *heading});
-    const char letter = heading->field == Field::Size ? 's' : 'r';
-    if ((letter == 's' || heading->is_result()) && !layout.ends_with(letter)) layout += letter;
-  }
-  if (layout.size() < 2) return false;
-  if (layout.size() >= 4 && unknown == 0) builder_.refuse_side_by_side(builder_.line_number());
-
-  end();
-  description_ = builder_.take_description();
-  header_ = std::move(header);
-  header_line_ = builder_.line_number();
-  width_ = headings.size();
-  delimiter_ = delimiter;
-  return true;
-}
 
 ColumnReader::Line ColumnReader::keep(std::string_view line, bool may_start_table) {
   Line kept{builder_.line_number(), std::string(line.substr(0, longest_row))};
@@ -79,6 +43,7 @@ bool ColumnReader::take(std::string_view line) {
     const Cells cells = cells_of(line.substr(0, longest_row));
     const bool is_row = column < cells.size() && starts_with_digit(cells[column]) &&
                         std::ranges::count_if(cells, starts_with_digit) > 1;
+    if (is_row) builder_.expect_no_header();
     rows_.push_back(keep(line, is_row));
     return is_row;
   }
@@ -134,12 +99,31 @@ void ColumnReader::read_result(const Cells& cells, Field field, DecimalMark mark
   if (field == Field::Time || field == Field::Mean) row.mean = *value * one;
 }
 
-Sample ColumnReader::read_sample(const Cells& cells, DecimalMark mark) {
-  if (cells.size() > width_) throw InputError("it has {} values where the header has {}", cells.size(), width_);
+void ColumnReader::read_check(const Cells& cells, Sample& row) {
+  const std::string_view check = cell(cells, Field::Check);
+  const bool has_header = header_line_ != 0;
+  if (!has_header && starts_with_digit(check)) throw InputError("it has 3 values, and no header to name them");
+  if (check.empty() ? has_header && has_passes_ : has_header || has_passes_ || check_failed(check).has_value()) {
+    builder_.read_check(row.line, check, row);
+  } else if (!check.empty()) {
+    builder_.warn(row.line, "text after the row was ignored: {}", quote(check));
+  }
+  // People have many names for a column of checks.
+  for (std::size_t column = 0; column < cells.size(); ++column) {
+    const bool is_named = std::ranges::find(header_, column, &Place::column) != header_.end();
+    if (!is_named && is_word_for_failure(cells[column])) row.mark_wrong_data();
+  }
+}
+
+Sample ColumnReader::read_sample(const Cells& cells, DecimalMark mark, std::int64_t line) {
+  const bool ends_with_check =
+      cells.size() == width_ + 1 && (is_word_for_failure(cells.back()) || same_name(cells.back(), "pass"));
+  if (cells.size() > width_ && !ends_with_check)
+    throw InputError("it has {} values where the header has {}", cells.size(), width_);
   for (const std::string_view label : {"total", "sum", "average", "mean"}) {
     if (!cells.empty() && same_name(cells.front(), label)) throw InputError("it sums up other rows");
   }
-  Sample row;
+  Sample row{.line = line};
   const auto [number, unit] = number_and_unit(cell(cells, Field::Size));
   const double scale =
       unit.empty() ? std::max(1.0, fields_.at(Field::Size).heading.scale) : parse_size("1" + std::string(unit)).real();
@@ -155,11 +139,10 @@ Sample ColumnReader::read_sample(const Cells& cells, DecimalMark mark) {
   read_result(cells, Field::Bandwidth, mark, row);
   row.repetitions = read_whole(cell(cells, Field::Repetitions));
   const std::string_view status = cell(cells, Field::Status);
-  const std::string_view check = cell(cells, Field::Check);
-  if (header_line_ == 0 && starts_with_digit(check)) throw InputError("it has 3 values, and no header to name them");
   row.status = find_status(status).value_or(Status::Ok);
-  if (row.status == Status::WrongData || lower_case(status).starts_with("fail") || check_failed(check).value_or(false))
+  if (row.status == Status::WrongData || lower_case(status).starts_with("fail") || is_word_for_failure(status))
     row.mark_wrong_data();
+  read_check(cells, row);
   if (!row.time() && !row.bandwidth && !row.has_defects && status.empty())
     throw InputError("it has no time or bandwidth");
   return row;
@@ -205,30 +188,12 @@ std::string ColumnReader::table_key(const Cells& cells) const {
   return key;
 }
 
-/// Takes the columns that are that benchmark's, and those that all share.
-void ColumnReader::choose_columns(const std::string& benchmark) {
-  const bool has_plain_result = std::ranges::any_of(header_, [&](const Place& place) {
-    return place.heading.benchmark == benchmark && place.heading.is_result() && !place.heading.has_label;
-  });
-  fields_.clear();
-  for (const Place& place : header_) {
-    const Heading& heading = place.heading;
-    const bool is_shared = heading.field < Field::Time || heading.field > Field::Bandwidth;
-    if (!is_shared && (heading.benchmark != benchmark || (heading.has_label && has_plain_result))) continue;
-    const auto [first, is_new] = fields_.try_emplace(heading.field, place);
-    if (is_new || is_shared || rows_.empty()) continue;
-    const std::string twins = fmt::format("columns {} and {} both hold {}", first->second.column + 1, place.column + 1,
-                                          heading.field == Field::Bandwidth ? "bandwidths" : "times");
-    if (heading.has_label)
-      throw InputError("{}:{}: {}, and no benchmark's name tells them apart; keep one of them", file_, header_line_,
-                       twins);
-    builder_.warn(header_line_, "{}; only the first was read", twins);
-  }
-}
-
 void ColumnReader::read_rows(const std::string& benchmark) {
   choose_columns(benchmark);
   const DecimalMark mark = decimal_mark();
+  has_passes_ = fields_.contains(Field::Check) && std::ranges::any_of(rows_, [this](const Line& line) {
+                  return !check_failed(cell(cells_of(line.text), Field::Check)).value_or(true);
+                });
   std::map<std::string, std::size_t> tables;
   std::vector<Line> unread;
   for (const Line& line : rows_) {
@@ -242,8 +207,7 @@ void ColumnReader::read_rows(const std::string& benchmark) {
     if (!benchmark.empty()) description_.benchmark = benchmark;
     const Cells cells = cells_of(line.text);
     try {
-      Sample row = read_sample(cells, mark);
-      row.line = line.number;
+      const Sample row = read_sample(cells, mark, line.number);
       const std::string key = table_key(cells);
       if (!tables.contains(key)) into_.tables.push_back(describe(cells, line.number));
       into_.tables[tables.try_emplace(key, into_.tables.size() - 1).first->second].rows.push_back(row);
@@ -260,6 +224,7 @@ void ColumnReader::read_rows(const std::string& benchmark) {
 }
 
 void ColumnReader::end() {
+  if (is_open() && header_line_ != 0) check_header();
   std::vector<std::string> benchmarks;
   for (const Place& place : header_) {
     if (place.heading.is_result() && !(place.heading.has_label && place.heading.benchmark.empty()))

@@ -26,6 +26,8 @@ class ColumnReader {
   void end_headerless_rows(bool has_other_tables);
 
  private:
+  static constexpr std::size_t longest_row = 4000;
+
   struct Place {
     std::size_t column;
     Heading heading;
@@ -43,9 +45,11 @@ class ColumnReader {
   [[nodiscard]] Cells cells_of(std::string_view line) const { return cells_with_units(line, delimiter_); }
   [[nodiscard]] DecimalMark decimal_mark() const;
   void read_result(const Cells& cells, Field field, DecimalMark mark, Sample& row);
-  [[nodiscard]] Sample read_sample(const Cells& cells, DecimalMark mark);
+  void read_check(const Cells& cells, Sample& row);
+  [[nodiscard]] Sample read_sample(const Cells& cells, DecimalMark mark, std::int64_t line);
   [[nodiscard]] MeasuredTable describe(const Cells& cells, std::int64_t line) const;
   [[nodiscard]] std::string table_key(const Cells& cells) const;
+  void check_header();
   void choose_columns(const std::string& benchmark);
   void read_rows(const std::string& benchmark);
   bool take_headerless(std::string_view line);
@@ -57,6 +61,7 @@ class ColumnReader {
   std::string users_benchmark_;
   std::vector<Place> header_;
   std::int64_t header_line_ = 0;
+  std::string header_text_;
   /// The columns of the header that are being read.
   std::map<Field, Place> fields_;
   std::size_t width_ = 0;
@@ -64,6 +69,11 @@ class ColumnReader {
   MeasuredTable description_;
   std::vector<Line> rows_;
   std::vector<Line> headerless_;
+  /// The first line above such rows that names their columns in words that are not understood.
+  std::optional<Line> unread_header_;
+  /// Some row has passed a check, so one with anything else in that column has not.
+  bool has_passes_ = false;
+  bool assumed_bytes_ = false;
   bool assumed_microseconds_ = false;
   bool assumed_megabytes_ = false;
 };

@@ -36,6 +36,8 @@ bool ColumnReader::take_headerless(std::string_view line) {
     return false;
   const bool is_row = starts_with_two_numbers(line);
   if (headerless_.size() > most_headerless_rows) return is_row;
+  if (is_row && !unread_header_ && looks_like_header(builder_.caption(), line))
+    unread_header_ = Line{builder_.caption_line(), builder_.caption()};
   const std::optional<Heading> unit = is_row ? unit_in_text(builder_.caption()) : std::nullopt;
   headerless_.push_back(keep(line, is_row));
   headerless_.back().unit = unit;
@@ -45,6 +47,10 @@ bool ColumnReader::take_headerless(std::string_view line) {
 void ColumnReader::end_headerless_rows(bool has_other_tables) {
   if (has_other_tables) {
     std::erase_if(headerless_, [](const Line& line) { return !starts_with_two_numbers(line.text); });
+    if (unread_header_) {
+      builder_.warn(unread_header_->number, "the header {} was not understood, so its rows were skipped",
+                    quote(unread_header_->text));
+    }
     if (headerless_.size() > 2)
       builder_.warn(headerless_.front().number,
                     "{} rows of numbers with no header were skipped; add one, such as 'bytes,time_us'",
@@ -71,6 +77,7 @@ void ColumnReader::end_headerless_rows(bool has_other_tables) {
     most = std::max(most, pairs);
   }
   if (doubled.size() > 1) builder_.refuse_side_by_side(doubled.front());
+  if (unread_header_) builder_.refuse_header(unread_header_->number, unread_header_->text);
   if (best == '\0' || 2 * most <= headerless_.size()) return;
   delimiter_ = best;
   header_ = {{0, {Field::Size}}, {1, {Field::Time}}, {2, {Field::Check}}};

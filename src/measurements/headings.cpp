@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "core/text.hpp"
 #include "measurements/caption.hpp"
@@ -96,6 +97,11 @@ std::optional<Heading> bandwidth_heading(std::string text) {
   return heading.scale > 0 ? std::optional(heading) : std::nullopt;
 }
 
+/// "Bandwidth (MB)" and "Latency (MB)" have a unit, but not one of their own kind.
+bool is_unit_of(Field field, const Heading& unit) {
+  return field != Field::Bandwidth && (field == Field::Size) == (unit.field == Field::Size);
+}
+
 /// A heading that names no benchmark.
 std::optional<Heading> plain_heading(const std::string& text) {
   if (std::optional<Heading> heading = bandwidth_heading(text)) return heading;
@@ -106,9 +112,8 @@ std::optional<Heading> plain_heading(const std::string& text) {
   if (!words.empty() && words.back() == "in") words.pop_back();
   if (words.empty()) return unit;
   const std::optional<Field> field = named_field(join(words, ""));
-  // "Bandwidth (MB)" has a unit, but not one of bandwidth.
-  if (field)
-    return field == Field::Bandwidth && unit ? std::nullopt : std::optional(Heading{*field, unit ? unit->scale : 0});
+  if (field && unit && !is_unit_of(*field, *unit)) return std::nullopt;
+  if (field) return Heading{*field, unit ? unit->scale : 0};
   // The s of "Messages/s" is no time.
   if (!unit || unit->field != Field::Time || contains(text, "/") || text.ends_with("_per_s")) return std::nullopt;
   unit->has_label = true;
@@ -154,6 +159,42 @@ std::optional<Heading> read_heading(std::string_view text) {
   if (!heading || heading->field < Field::Time || heading->field > Field::Bandwidth) return std::nullopt;
   heading->benchmark = benchmark;
   return heading;
+}
+
+std::optional<Heading> read_vague_size(std::string_view text) {
+  std::vector<std::string> words = words_between(lower_case(text), "#*_-()[].");
+  if (words.empty()) return std::nullopt;
+  const std::string name = std::exchange(words.front(), "size");
+  const bool is_length = name == "payload" || name == "msglen" || name == "len" || name == "nbytes";
+  if (!is_length && name != "count" && name != "elements" && name != "x") return std::nullopt;
+  std::optional<Heading> heading = plain_heading(join(words, " "));
+  if (!heading || heading->field != Field::Size) return std::nullopt;
+  if (is_length && heading->scale == 0) heading->scale = 1;
+  return heading;
+}
+
+bool looks_like_header(std::string_view line, std::string_view row) {
+  const char marked = delimiter_of(line);
+  const char delimiter = marked == white_space && contains(line, "\t") ? '\t' : marked;
+  const Cells cells = cells_with_units(line, delimiter);
+  if (cells.size() < 2 || line.ends_with(':') || line.ends_with('.') || std::ranges::any_of(cells, starts_with_digit))
+    return false;
+  const std::vector<std::string> first_words = words_between(cells.front(), "#*");
+  const std::optional<Heading> first = read_heading(cells.front());
+  if ((first && first->field == Field::Size) || read_vague_size(cells.front()) ||
+      (first_words.size() == 1 && is_word_for_job_size(first_words.front())))
+    return true;
+  if (cells.size() > 3 || (delimiter == white_space && cells.size() > 2)) return false;
+
+  const std::optional<Heading> second = read_heading(cells[1]);
+  const bool names_result = second && second->is_result() && second->benchmark.empty();
+  if (names_result && second->scale > 0 && !unit_in_text(line)) return true;
+  const Caption caption = read_caption(line);
+  if (!caption.benchmark.empty() || !caption.is_sentence) return false;
+  const bool is_split_like_row =
+      delimiter != white_space && contains(row, {&delimiter, 1}) &&
+      std::ranges::all_of(cells, [](const std::string& cell) { return split_words(cell).size() <= 3; });
+  return names_result || is_split_like_row || cells[1].ends_with("/s") || cells[1].ends_with("/sec");
 }
 
 std::optional<Heading> unit_in_text(std::string_view text) {

@@ -52,6 +52,14 @@ struct Heading {
 
 [[nodiscard]] std::optional<Heading> read_heading(std::string_view text);
 
+/// A heading such as `payload` or `count`, which is the size only in a first column, and if no other is. Its scale is 0
+/// if it may count something other than bytes.
+[[nodiscard]] std::optional<Heading> read_vague_size(std::string_view text);
+
+/// Whether a line that no reader knew names the columns of the row below it, and so is no caption or prose. With no
+/// row, only its words count.
+[[nodiscard]] bool looks_like_header(std::string_view line, std::string_view row = {});
+
 /// Bytes per second in one `MB/s`, `GiB/s`, `Gbps`, `Mbytes/sec` and so on; absent for any other word.
 [[nodiscard]] std::optional<double> rate_unit(std::string_view word);
 

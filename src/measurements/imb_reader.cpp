@@ -170,6 +170,16 @@ bool ImbReader::read_description(std::string_view text) {
   return true;
 }
 
+void ImbReader::check_rank_order(MeasuredTable& table) {
+  std::vector<int> sorted = table.rank_order;
+  std::ranges::sort(sorted);
+  const std::vector<int>::iterator repeated = std::ranges::adjacent_find(sorted);
+  if (repeated == sorted.end()) return;
+  builder_.warn(table.line, "the rank order of {} lists rank {} more than once, so it was not used", table.title(),
+                *repeated);
+  table.rank_order.clear();
+}
+
 bool ImbReader::read_header(std::string_view line) {
   const std::string lower = lower_case(line);
   if (!contains(lower, "repetitions") || (!contains(lower, "[usec]") && !contains(lower, "/sec"))) return false;
@@ -184,6 +194,7 @@ bool ImbReader::read_header(std::string_view line) {
   if (!builder_.is_reading(Tool::Imb)) builder_.begin(Tool::Imb, run_);
   builder_.set_columns(columns, delimiter);
   adopt_launch(*builder_.table());
+  check_rank_order(*builder_.table());
   builder_.table()->checks_results = std::ranges::find(columns, Column::Defects) != columns.end();
   builder_.set_megabyte(run_->imb_version.value_or(first_decimal_version) < first_decimal_version ? MiB.real() : 1e6);
   return true;
@@ -202,6 +213,8 @@ void ImbReader::expect_row(std::string_view line) {
   if (traits(*collective).pattern)
     columns = cells.size() == 4 ? std::vector{Size, Repetitions, Time, Bandwidth}
                                 : std::vector{Size, Repetitions, Min, Max, Mean, Bandwidth};
+  builder_.expect_no_header();
+  check_rank_order(*builder_.table());
   builder_.warn(builder_.line_number(), "{} has no header line; IMB's usual columns were assumed",
                 builder_.table()->title());
   builder_.set_columns(columns, white_space);

@@ -21,6 +21,7 @@ class ImbReader {
   bool read_description(std::string_view text);
   bool read_header(std::string_view line);
   void adopt_launch(MeasuredTable& table);
+  void check_rank_order(MeasuredTable& table);
   MeasuredTable& described_table();
 
   TableBuilder& builder_;

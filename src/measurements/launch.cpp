@@ -137,6 +137,14 @@ Launch mpirun_counts(const LaunchOptions& options) {
   }
   if (launch.nodes && launch.ranks_per_node && !options.find("np n"))
     launch.ranks = launch_count(std::to_string(std::int64_t{hosts} * *launch.ranks_per_node));
+  // Hydra starts again at the first host when it has given each its share. Larger shares would be dealt in blocks.
+  const int share = options.count("ppn perhost").value_or(0);
+  const int ranks = launch.ranks.value_or(0);
+  if (share > 0 && ranks > std::int64_t{hosts} * share && ranks % hosts == 0 &&
+      (hosts == 1 || (share == 1 && slots == 1))) {
+    launch.ranks_per_node = ranks / hosts;
+    launch.is_cyclic = hosts > 1;
+  }
   return launch;
 }
 

@@ -151,6 +151,7 @@ void expect_osu_row(TableBuilder& builder, std::string_view line) {
     if (table.collective() != Collective::OsuMultiBandwidth) return;
     columns.push_back(MessageRate);
   }
+  builder.expect_no_header();
   builder.warn(builder.line_number(), "{} has no header line; OSU's usual columns were assumed", table.title());
   builder.set_columns(columns, white_space);
 }

@@ -44,7 +44,9 @@ class MixedReader {
     if (read_heading(line, text, indent)) return;
     // Tabs at the start of a row stand for empty cells, beyond those that its header has too.
     const bool has_empty_cells = indent > header_indent_ && trim(raw) == line;
-    if (!take_row(line, has_empty_cells ? raw.substr(header_indent_) : line)) builder_.set_caption(line);
+    // Markdown's `:---` stands between a header and its rows.
+    const bool is_rule = line.find_first_not_of("-: \t") == std::string_view::npos;
+    if (!take_row(line, has_empty_cells ? raw.substr(header_indent_) : line) && !is_rule) builder_.set_caption(line);
   }
 
   void finish() {

@@ -1,5 +1,7 @@
 #include "measurements/table_builder.hpp"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,6 +9,7 @@
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "measurements/headings.hpp"
 
 namespace collsim {
 namespace {
@@ -37,11 +40,10 @@ void separate_joined_times(Cells& cells) {
   }
 }
 
-/// Empty on success, otherwise why not.
-std::string read_check(std::string_view cell, Sample& row) {
-  const std::optional<bool> failed = check_failed(cell);
-  if (failed.value_or(false)) row.mark_wrong_data();
-  return failed ? "" : quote(cell) + " is not the result of a check";
+/// Whether a line that is no row still says that a size failed its check, unlike "3 jobs failed".
+bool ends_with_failure(const Cells& cells) {
+  return same_name(cells.back(), "fail") || (cells.size() > 2 && is_word_for_failure(cells.back()) &&
+                                             !absl::ascii_isalpha(static_cast<unsigned char>(cells[1][0])));
 }
 
 std::size_t decimals_of(std::string_view number) {
@@ -90,13 +92,20 @@ std::optional<Launch> TableBuilder::take_launch(const MeasuredTable& table) {
          table.title());
     return std::nullopt;
   }
-  const Launch& launch = launches.front();
+  Launch launch = launches.front();
   const std::int64_t needed = std::int64_t{table.ranks.value_or(0)} * table.groups + table.waiting;
   const bool may_leave_idle = table.tool == Tool::Imb || table.collective() == Collective::OsuMultiBandwidth;
   if (table.ranks && launch.ranks && (may_leave_idle ? *launch.ranks < needed : *launch.ranks != needed)) {
     warn(line_number(), "the command above starts {}, which does not fit {}, so it was not used",
          counted(*launch.ranks, "rank"), table.title());
     return std::nullopt;
+  }
+  const std::int64_t job_ranks = launch.ranks ? *launch.ranks : needed;
+  if (launch.nodes && launch.ranks_per_node && job_ranks > std::int64_t{*launch.nodes} * *launch.ranks_per_node) {
+    warn(line_number(), "the command above names {} and {} per node, too few for {}, so its placement was not used",
+         counted(*launch.nodes, "node"), counted(*launch.ranks_per_node, "rank"), counted(job_ranks, "rank"));
+    launch.nodes = launch.ranks_per_node = std::nullopt;
+    launch.is_cyclic = false;
   }
   return launch;
 }
@@ -139,7 +148,7 @@ void TableBuilder::start_another(bool has_same_columns) {
   table_->line = line_number();
   const Caption caption = read_caption(caption_);
   const bool is_renamed = !caption.benchmark.empty() && !names_same_benchmark(caption.benchmark, table_->benchmark);
-  if (is_renamed || caption.ranks || !has_same_columns) {
+  if (is_renamed || caption.describes_job || !has_same_columns) {
     table_ = MeasuredTable{.file = table_->file,
                            .line = table_->line,
                            .tool = table_->tool,
@@ -167,6 +176,17 @@ void TableBuilder::refuse_side_by_side(std::int64_t line) const {
                    lines_.name(), line);
 }
 
+void TableBuilder::refuse_header(std::int64_t line, std::string_view text) const {
+  throw InputError(
+      "{}:{}: the header {} was not understood; name a column of sizes and one of times or bandwidths, as in "
+      "'bytes,time_us' or 'bytes,MB/s'",
+      lines_.name(), line, quote(text));
+}
+
+void TableBuilder::expect_no_header() const {
+  if ((!table_ || caption_line_ > table_->line) && looks_like_header(caption_)) refuse_header(caption_line_, caption_);
+}
+
 void TableBuilder::report_wrong_data(Tool tool, std::string_view benchmark, std::optional<Bytes> size) {
   // Every rank that saw the fault prints the same message.
   const std::int64_t last_row = table_ && !table_->rows.empty() ? table_->rows.back().line : table_ ? table_->line : 0;
@@ -179,9 +199,15 @@ void TableBuilder::report_wrong_data(Tool tool, std::string_view benchmark, std:
   reports_.push_back({line_number(), tool, std::string(benchmark), size});
 }
 
-std::string TableBuilder::read_cell(Column column, std::string_view cell, Sample& row) const {
-  if (column == Column::OtherText) return {};
-  if (column == Column::Defects) return read_check(cell, row);
+void TableBuilder::read_check(std::int64_t line, std::string_view cell, Sample& row) {
+  const std::optional<bool> failed = check_failed(cell);
+  if (failed.value_or(true)) row.mark_wrong_data();
+  if (!failed) warn(line, "the check's result {} is not a pass, so the row counts as wrong-data", quote(cell));
+}
+
+std::string TableBuilder::read_cell(Column column, std::string_view cell, Sample& row) {
+  if (column == Column::Defects) read_check(line_number(), cell, row);
+  if (column == Column::Defects || column == Column::OtherText) return {};
   const bool is_size = column == Column::Size || column == Column::TransmitSize;
   if (is_size || column == Column::Repetitions || column == Column::Group) {
     const std::int64_t most = column == Column::Group ? max_ranks : max_size.value();
@@ -223,8 +249,11 @@ std::string TableBuilder::read_row(const Cells& cells, Sample& row) {
     return "the file ends in the middle of it";
   }
   if (row.min && row.max && *row.min > *row.max) return "its minimum is above its maximum";
+  if (cells.size() == columns_.size()) return {};
   // A paste may have lost the heading of OSU's Validation column.
-  if (cells.size() > columns_.size() && !read_check(cells[columns_.size()], row).empty())
+  const std::optional<bool> failed = check_failed(cells[columns_.size()]);
+  if (failed.value_or(false) || ends_with_failure(cells)) row.mark_wrong_data();
+  if (!failed && !row.has_defects)
     warn(line_number(), "text after the row was ignored: {}", quote(cells[columns_.size()]));
   return {};
 }
@@ -233,7 +262,7 @@ Sample* TableBuilder::add(const Sample& row) {
   if (!table_) return nullptr;
   if (!caption_.empty() && !table_->rows.empty() && row.bytes <= table_->rows.back().bytes && !row.group) {
     const Caption caption = read_caption(caption_);
-    if (!caption.benchmark.empty() || caption.ranks) set_columns(columns_, delimiter_);
+    if (!caption.benchmark.empty() || caption.describes_job) set_columns(columns_, delimiter_);
   }
   caption_.clear();
   for (const Stray& stray : std::exchange(strays_, {}))
@@ -275,7 +304,7 @@ Sample* TableBuilder::take(std::string_view line) {
                                   ? 2 * numbers > cells.size() || numbers >= std::max<std::size_t>(3, columns_.size())
                                   : numbers >= 4 && numbers == cells.size();
   const std::optional<std::int64_t> size = read_whole(cells.front());
-  const bool has_failed = size && (row.has_defects || same_name(cells.back(), "fail"));
+  const bool has_failed = table_ && size && (row.has_defects || ends_with_failure(cells));
   // Its time is lost, but not the fault.
   if (table_ && has_failed)
     report_wrong_data(table_->tool, table_->benchmark,

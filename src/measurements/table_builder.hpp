@@ -55,7 +55,11 @@ class TableBuilder {
   void end();
 
   /// A line that is neither a row nor part of a benchmark's output, and may describe the table below.
-  void set_caption(std::string_view line) { caption_ = line.size() <= longest_caption ? line : ""; }
+  void set_caption(std::string_view line) {
+    caption_ = line.size() <= longest_caption ? line : "";
+    caption_line_ = line_number();
+  }
+  [[nodiscard]] std::int64_t caption_line() const { return caption_line_; }
   [[nodiscard]] const std::string& caption() const { return caption_; }
   [[nodiscard]] LaunchLog& launches() { return launches_; }
   /// The command that printed the table, if there is one and it agrees with the table.
@@ -66,6 +70,11 @@ class TableBuilder {
   /// Throws InputError past the limit of such reports.
   void report_wrong_data(Tool tool, std::string_view benchmark = {}, std::optional<Bytes> size = {});
   [[noreturn]] void refuse_side_by_side(std::int64_t line) const;
+  [[noreturn]] void refuse_header(std::int64_t line, std::string_view text) const;
+  /// Throws InputError if the line above this row is a header that no reader understood.
+  void expect_no_header() const;
+  /// Marks the row unless its cell in a column of checks is a pass, or says that there was no check.
+  void read_check(std::int64_t line, std::string_view cell, Sample& row);
 
   /// Takes a line that no reader knew: a row, or noise. Returns the row if it was one.
   Sample* take(std::string_view line);
@@ -88,7 +97,7 @@ class TableBuilder {
 
   /// Empty on success, otherwise why not.
   std::string read_row(const Cells& cells, Sample& row);
-  std::string read_cell(Column column, std::string_view cell, Sample& row) const;
+  std::string read_cell(Column column, std::string_view cell, Sample& row);
   void describe(MeasuredTable& table);
   void start_another(bool has_same_columns);
   Sample* add(const Sample& row);
@@ -105,6 +114,7 @@ class TableBuilder {
   /// Lines since the last row, which are inside the table only if another row follows.
   std::vector<Stray> strays_;
   std::string caption_;
+  std::int64_t caption_line_ = 0;
   LaunchLog launches_;
   std::vector<WrongDataReport> reports_;
   std::int64_t warnings_ = 0;

@@ -1,5 +1,6 @@
 #include "measurements/wrong_data.hpp"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -60,9 +61,17 @@ std::string apply_report(const WrongDataReport& report, std::span<MeasuredTable>
                      table->title());
 }
 
+bool is_word_for_failure(std::string_view cell) {
+  std::string letters = lower_case(cell);
+  std::erase_if(letters, [](char letter) { return !absl::ascii_isalnum(static_cast<unsigned char>(letter)); });
+  return letters == "fail" || letters == "failed" || letters == "failure" || letters == "error" || letters == "wrong" ||
+         letters == "mismatch" || letters == "incorrect";
+}
+
 std::optional<bool> check_failed(std::string_view cell) {
-  const std::string lower = lower_case(cell);
-  if (lower == "fail" || lower == "failed" || lower.ends_with("nan") || lower == "inf") return true;
+  std::string lower = lower_case(cell);
+  std::erase_if(lower, [](char letter) { return contains("*_()[]", {&letter, 1}); });
+  if (is_word_for_failure(cell) || lower.ends_with("nan") || lower == "inf") return true;
   for (const std::string_view fine : {"pass", "passed", "ok", "skipped", "n/a", "na", "-"}) {
     if (lower == fine) return false;
   }

@@ -19,6 +19,8 @@ struct WrongDataReport {
 /// so it can stand before its table's title or after the next one. Returns a warning if no single row is to blame.
 [[nodiscard]] std::string apply_report(const WrongDataReport& report, std::span<MeasuredTable> tables);
 
+/// Whether the cell is `Fail`, `Error` or the like, with any marks around it.
+[[nodiscard]] bool is_word_for_failure(std::string_view cell);
 /// Whether a cell such as `Pass`, `Fail`, `N/A` or a count of wrong elements reports wrong data; absent for other text.
 [[nodiscard]] std::optional<bool> check_failed(std::string_view cell);
 
