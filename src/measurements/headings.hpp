@@ -7,6 +7,8 @@
 #include <vector>
 
 // The headings of tables that people and spreadsheets write.
+#include "measurements/cells.hpp"
+
 namespace collsim {
 
 /// What a column holds. Those from `Benchmark` on describe a whole table.
@@ -50,6 +52,14 @@ struct Heading {
 
 [[nodiscard]] std::optional<Heading> read_heading(std::string_view text);
 
+/// A heading such as `payload` or `count`, which is the size only in a first column, and if no other is. Its scale is 0
+/// if it may count something other than bytes.
+[[nodiscard]] std::optional<Heading> read_vague_size(std::string_view text);
+
+/// Whether a line that no reader knew names the columns of the row below it, and so is no caption or prose. With no
+/// row, only its words count.
+[[nodiscard]] bool looks_like_header(std::string_view line, std::string_view row = {});
+
 /// Bytes per second in one `MB/s`, `GiB/s`, `Gbps`, `Mbytes/sec` and so on; absent for any other word.
 [[nodiscard]] std::optional<double> rate_unit(std::string_view word);
 
@@ -57,7 +67,7 @@ struct Heading {
 [[nodiscard]] std::optional<Heading> unit_in_text(std::string_view text);
 
 /// Splits at white space, but keeps a unit with its number and a heading's words together.
-[[nodiscard]] std::vector<std::string_view> spaced_cells(std::string_view line);
+[[nodiscard]] Cells cells_with_units(std::string_view line, char delimiter);
 
 [[nodiscard]] inline bool starts_with_digit(std::string_view text) {
   return !text.empty() && ((text[0] >= '0' && text[0] <= '9') || text[0] == '.');

@@ -77,9 +77,8 @@ void read_validation_error(TableBuilder& builder, std::string_view text) {
 std::vector<Column> osu_columns(std::string_view header, bool is_pair_test) {
   std::vector<Column> columns;
   std::string name;
-  std::string spaced = lower_case(header);
-  std::ranges::replace_if(
-      spaced, [](char letter) { return letter == ',' || letter == ';' || letter == '"' || letter == '#'; }, ' ');
+  std::string spaced = without_cell_marks(lower_case(header));
+  std::ranges::replace(spaced, '#', ' ');
   for (const std::string_view word : split_words(spaced)) {
     name += word;
     using enum Column;
@@ -152,6 +151,7 @@ void expect_osu_row(TableBuilder& builder, std::string_view line) {
     if (table.collective() != Collective::OsuMultiBandwidth) return;
     columns.push_back(MessageRate);
   }
+  builder.expect_no_header();
   builder.warn(builder.line_number(), "{} has no header line; OSU's usual columns were assumed", table.title());
   builder.set_columns(columns, white_space);
 }
