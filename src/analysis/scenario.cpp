@@ -206,7 +206,7 @@ Scenario read_scenario(const Installation& installation, const std::optional<std
 
   Scenario scenario{
       load_platform(sources.locate("platform", installation.platforms(), default_platform), changes, installation),
-      sources.locate("library", installation.libraries(), platforms_library)};
+      sources.locate("library", installation.libraries(), library_of_platform)};
   scenario.workload = read_workload(sources, installation.scenarios());
   if (!scenario.workload) scenario.method = Workbench(scenario.platform).calibrated_method().value_or(Method::Single);
   for (const Setting& name : listed(settings.find("collective")))

@@ -152,7 +152,7 @@ class Planner {
 /// Among the algorithms of one point.
 void mark_best(std::span<StudyRow> rows) {
   const StudyRow& best_known = *std::ranges::max_element(rows, {}, [](const StudyRow& row) {
-    return std::pair(row.prediction.forecast.value_or(Forecast()).evidence, row.is_library_choice);
+    return std::pair(row.prediction.adjustment.value_or(Adjustment()).evidence, row.is_library_choice);
   });
   StudyRow* leader = nullptr;
   for (StudyRow& row : rows) {

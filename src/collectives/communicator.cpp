@@ -15,10 +15,10 @@ constexpr std::uint32_t digit_base = 9;
 /// Room for five splits.
 constexpr std::uint32_t contexts_per_group = digit_base * digit_base * digit_base * digit_base * digit_base;
 
-Context context_below(Context parent, Locality locality, bool has_leaders) {
+Context context_below(Context parent, Locality locality, bool is_of_leaders) {
   const std::uint32_t splits = static_cast<std::uint32_t>(parent) % contexts_per_group;
   const std::uint32_t longer =
-      splits * digit_base + 1 + 2 * static_cast<std::uint32_t>(locality) + (has_leaders ? 1 : 0);
+      splits * digit_base + 1 + 2 * static_cast<std::uint32_t>(locality) + (is_of_leaders ? 1 : 0);
   if (longer >= contexts_per_group) throw InternalError("an algorithm splits its communicator more than five times");
   return static_cast<Context>(static_cast<std::uint32_t>(parent) - splits + longer);
 }
@@ -56,10 +56,10 @@ const Communicator::Level& Communicator::level(Locality locality) const {
     made->partition = locality == Locality::Node ? std::shared_ptr<const Partition>(placement_)
                                                  : std::make_shared<const Partition>(placement_->groups_by(locality));
     const Partition& partition = *made->partition;
-    const auto child = [&](std::span<const Rank> ranks, bool has_leaders) {
+    const auto child = [&](std::span<const Rank> ranks, bool is_of_leaders) {
       return std::unique_ptr<const Communicator>(
-          new Communicator(*this, ranks, context_below(context_, locality, has_leaders),
-                           {.parent = this, .locality = locality, .has_leaders = has_leaders}));
+          new Communicator(*this, ranks, context_below(context_, locality, is_of_leaders),
+                           {.parent = this, .locality = locality, .is_of_leaders = is_of_leaders}));
     };
     for (int group = 0; group < partition.group_count(); ++group)
       made->groups.push_back(child(partition.members(group), false));
@@ -92,7 +92,7 @@ bool Communicator::is_divided_by(Locality locality) const {
 
 int Communicator::rank_from_parent(int rank) const {
   const Partition& partition = origin_.parent->groups(origin_.locality);
-  return origin_.has_leaders ? partition.group_of(Rank{rank}) : partition.position_of(Rank{rank});
+  return origin_.is_of_leaders ? partition.group_of(Rank{rank}) : partition.position_of(Rank{rank});
 }
 
 }  // namespace collsim

@@ -53,7 +53,7 @@ class Communicator {
   struct Origin {
     const Communicator* parent = nullptr;
     Locality locality{};
-    bool has_leaders = false;
+    bool is_of_leaders = false;
   };
   struct Level;
   static constexpr std::size_t localities = index(Locality::Fabric) + 1;

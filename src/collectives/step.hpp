@@ -34,7 +34,7 @@ struct Shuffle {
 /// Keeps the messages of one communicator from matching those of another.
 enum class Context : std::uint32_t { World = 0 };
 /// Keeps the posted messages of one call apart from those of other calls that the rank has in flight.
-enum class Request : std::uint16_t { None = 0 };
+enum class RequestId : std::uint16_t { None = 0 };
 
 /// One thing that a rank does. Messages between two ranks in one context match in the order in which they are posted,
 /// and a receive has exactly the size of its send. A wait is for the posted messages of its own request.
@@ -71,7 +71,7 @@ struct Step {
   /// Set by whoever plays a WaitEither.
   mutable bool send_ended = false;
   /// An algorithm leaves these two to the Steps that it runs in.
-  mutable Request request = Request::None;
+  mutable RequestId request = RequestId::None;
   mutable Context context = Context::World;
   Rank to{};
   Rank from{};

@@ -22,12 +22,12 @@ class Steps {
     const Step* current = nullptr;
     /// For its steps, and for those of the coroutines inside it that have none of their own.
     Context context = Context::World;
-    Request request = Request::None;
+    RequestId request = RequestId::None;
 
     template <typename Inner>
     void pass_scope_to(Inner& inner) const {
       if (inner.context == Context::World) inner.context = context;
-      if (inner.request == Request::None) inner.request = request;
+      if (inner.request == RequestId::None) inner.request = request;
     }
 
     struct Enter {
@@ -54,7 +54,7 @@ class Steps {
     std::suspend_always initial_suspend() noexcept { return {}; }
     Leave final_suspend() noexcept { return {}; }
     std::suspend_always yield_value(const Step& step) noexcept {
-      if ((context != Context::World || request != Request::None) && step.concerns_messages()) pass_scope_to(step);
+      if ((context != Context::World || request != RequestId::None) && step.concerns_messages()) pass_scope_to(step);
       root->current = &step;
       return {};
     }
@@ -79,7 +79,7 @@ class Steps {
     if (handle_) handle_.promise().context = context;
     return std::move(*this);
   }
-  [[nodiscard]] Steps in(Request request) && {
+  [[nodiscard]] Steps in(RequestId request) && {
     if (handle_) handle_.promise().request = request;
     return std::move(*this);
   }

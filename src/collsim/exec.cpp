@@ -33,7 +33,7 @@ Site site_for_program(const ExecRequest& request, Inputs& inputs) {
   const int usual = platform.placement.hosts.empty() ? 2 * ranks_per_node : default_ranks(platform, ranks_per_node);
   const Layout layout{.ranks = in_range("--ranks", request.ranks, 1, max_ranks).value_or(usual),
                       .ranks_per_node = ranks_per_node};
-  Site site = bench.site(layout, inputs.library(request.library).value_or(std::string(platforms_library)));
+  Site site = bench.site(layout, inputs.library(request.library).value_or(std::string(library_of_platform)));
   const auto force = [&](std::string_view text) { return site.library->with_forced(text); };
   if (std::optional<Library> forced = parsed("--algorithm", request.algorithm, force))
     site.library = std::make_shared<const Library>(std::move(*forced));

@@ -95,10 +95,7 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
       request.trace ? ranks_to_trace(request, only_job(*study, "trace")) : std::vector<Rank>();
 
   run_study(*study, options);
-  RunResult result{.study = study,
-
-                   .is_explained = request.explain,
-                   .imb = request.imb.value_or(ImbSettings())};
+  RunResult result{.study = study, .is_explained = request.explain, .imb = request.imb.value_or(ImbSettings())};
   result.explanations = explain(rows_to_explain(request, *study, inputs), options);
   const CollectiveJob& first = study->rows.front().prediction.job;
   if (request.trace) result.timeline = timeline_of(first, traced, inputs);

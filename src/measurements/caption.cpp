@@ -9,7 +9,7 @@
 
 #include "collectives/collective.hpp"
 #include "core/text.hpp"
-#include "measurements/cells.hpp"
+#include "measurements/columns/cells.hpp"
 #include "platform/placement/placement.hpp"
 
 namespace collsim {

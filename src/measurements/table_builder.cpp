@@ -9,7 +9,7 @@
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "measurements/headings.hpp"
+#include "measurements/columns/headings.hpp"
 
 namespace collsim {
 namespace {

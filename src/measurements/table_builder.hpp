@@ -9,7 +9,7 @@
 
 #include "core/line_reader.hpp"
 #include "measurements/caption.hpp"
-#include "measurements/cells.hpp"
+#include "measurements/columns/cells.hpp"
 #include "measurements/launch.hpp"
 #include "measurements/measurements.hpp"
 #include "measurements/wrong_data.hpp"

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "measurements/cells.hpp"
+#include "measurements/columns/cells.hpp"
 
 namespace collsim {
 namespace {

@@ -9,7 +9,7 @@ namespace collsim {
 namespace {
 
 /// Stands in for an unlimited memory bandwidth, since sharing needs a number.
-constexpr Rate boundless{1e16};
+constexpr Rate as_good_as_unlimited{1e16};
 
 /// SMPI holds its limits in an int.
 Bytes eager_limit(const Platform& platform, const Transport& transport, Bytes of_library) {
@@ -69,7 +69,7 @@ Machine::Machine(std::shared_ptr<const Platform> platform, Layout layout, EagerL
   if (platform_->placement.follows_slots(layout_.ranks_per_node))
     layout_.ranks_per_node = placement_->most_ranks_per_node();
   add_capacities();
-  seat_ranks();
+  assign_adapters();
   if (platform_->placement.background_load > 0) yield_to_background_job();
 }
 
@@ -85,11 +85,11 @@ void Machine::add_capacities() {
           fabric.cable(cable).rate * platform_->node.adapter_efficiency, node_graph_.link_of_adapter(adapter).rate);
     }
     for (const NodeGraph::Link& link : node_graph_.shared_links())
-      capacities_.push_back(std::min(boundless, link.rate * node.speed));
+      capacities_.push_back(std::min(as_good_as_unlimited, link.rate * node.speed));
   }
 }
 
-void Machine::seat_ranks() {
+void Machine::assign_adapters() {
   const Fabric& fabric = network_->fabric;
   const NodeId first = placement_->node_of(Rank{0});
   const std::vector<int> distances = distances_from_node(fabric, first);
@@ -173,10 +173,11 @@ Path Machine::path(Rank from, Rank to) const {
   return path;
 }
 
-Machine Machine::with_boundless_fabric() const {
+Machine Machine::with_unlimited_fabric() const {
   Machine machine = *this;
   for (const DeviceId from : network_->fabric.switches()) {
-    for (const LinkId link : network_->fabric.links_to_switches(from)) machine.capacities_[index(link)] = boundless;
+    for (const LinkId link : network_->fabric.links_to_switches(from))
+      machine.capacities_[index(link)] = as_good_as_unlimited;
   }
   return machine;
 }
@@ -190,7 +191,7 @@ Machine Machine::with_working_set(double bytes) const {
     if (node_graph_.shared_links()[link].kind != NodeGraph::LinkKind::Memory) continue;
     for (const Rank leader : placement_->leaders())
       machine.capacities_[index(link_inside(placement_->node_of(leader), link))] =
-          std::min(boundless, rate * speed_of(leader));
+          std::min(as_good_as_unlimited, rate * speed_of(leader));
   }
   return machine;
 }

@@ -86,7 +86,7 @@ class Machine {
   [[nodiscard]] Rate fastest_node_rate() const;
 
   /// The same, but nothing ever waits for a cable between switches. It shows what the fabric costs a job.
-  [[nodiscard]] Machine with_boundless_fabric() const;
+  [[nodiscard]] Machine with_unlimited_fabric() const;
 
   /// The same, for a call whose buffers on a node are that large: what fits in the cache is copied at the cache's rate.
   [[nodiscard]] Machine with_working_set(double bytes) const;
@@ -112,7 +112,7 @@ class Machine {
  private:
   [[nodiscard]] double speed_of(Rank rank) const { return speeds_.empty() ? 1 : speeds_[index(rank)]; }
   void add_capacities();
-  void seat_ranks();
+  void assign_adapters();
   void yield_to_background_job();
 
   std::shared_ptr<const Platform> platform_;

@@ -22,26 +22,26 @@ double width_of(const ErrorRange& range, int nodes) {
   return std::hypot(std::log(range.at_scale), std::log(range.error_per_doubling) * std::sqrt(doublings));
 }
 
-Forecast forecast_of(const Calibration& calibration, const TimedCall& call) {
+Adjustment adjustment_of(const Calibration& calibration, const TimedCall& call) {
   const int nodes = call.shape.nodes();
-  Forecast forecast;
+  Adjustment adjustment;
   double width = width_of(calibration.unseen_range, nodes);
   if (const Correction* correction = calibration.correction_for(call)) {
     const Bytes message = typical_message(call);
-    forecast.evidence = correction->evidence_for(call);
-    forecast.correction = std::pow(correction->at(call.size, message, nodes), forecast.evidence);
-    forecast.trend = std::pow(correction->trend_at(call.size, message, nodes), forecast.evidence);
+    adjustment.evidence = correction->evidence_for(call);
+    adjustment.correction = std::pow(correction->at(call.size, message, nodes), adjustment.evidence);
+    adjustment.trend = std::pow(correction->trend_at(call.size, message, nodes), adjustment.evidence);
     if (const auto known = calibration.ranges.find(call.shape.collective); known != calibration.ranges.end()) {
       const double measured = width_of(known->second, nodes);
-      forecast.model_error = forecast.evidence > 0 ? std::exp(measured) : 1;
-      width = std::lerp(std::max(width, measured), measured, forecast.evidence);
+      adjustment.model_error = adjustment.evidence > 0 ? std::exp(measured) : 1;
+      width = std::lerp(std::max(width, measured), measured, adjustment.evidence);
     }
   }
-  forecast.low = std::exp(-width);
-  forecast.high = std::exp(width);
-  if (forecast.evidence == 0 && call.shape.ranks > 1 && !call.shape.is_empty())
-    forecast.unseen = {fmt::format("{} {}", traits(call.shape.collective).name, algorithm_of(call))};
-  return forecast;
+  adjustment.low = std::exp(-width);
+  adjustment.high = std::exp(width);
+  if (adjustment.evidence == 0 && call.shape.ranks > 1 && !call.shape.is_empty())
+    adjustment.unseen = {fmt::format("{} {}", traits(call.shape.collective).name, algorithm_of(call))};
+  return adjustment;
 }
 
 void scale_totals(Timing& timing, double factor) {
@@ -51,12 +51,12 @@ void scale_totals(Timing& timing, double factor) {
 /// Each phase counts by its share of the time. Their errors are taken to go together, as those of one model do.
 void correct(PredictedTime& row, const Program& program, const Calibration& calibration) {
   const std::vector<Phase> phases = program.phases();
-  Forecast sum{.correction = 0, .trend = 0, .low = 0, .high = 0};
+  Adjustment sum{.correction = 0, .trend = 0, .low = 0, .high = 0};
   double all_weights = 0;
   double call_weights = 0;
   for (std::size_t nth = 0; nth < phases.size(); ++nth) {
     const std::optional<TimedCall>& call = phases[nth].call;
-    const Forecast part = call ? forecast_of(calibration, *call) : Forecast();
+    const Adjustment part = call ? adjustment_of(calibration, *call) : Adjustment();
     const double weight = row.timing.mean > Seconds(0) ? row.timing.phases[nth] / row.timing.mean : 1;
     row.timing.phases[nth] = row.timing.phases[nth] * part.correction;
     all_weights += weight;
@@ -75,7 +75,7 @@ void correct(PredictedTime& row, const Program& program, const Calibration& cali
   sum.trend /= all_weights;
   sum.evidence = call_weights > 0 ? sum.evidence / call_weights : 1;
   scale_totals(row.timing, sum.correction);
-  row.forecast = std::move(sum);
+  row.adjustment = std::move(sum);
 }
 
 bool could_load_uplinks(const Machine& machine) {
@@ -92,7 +92,8 @@ Platform with_spread(Platform platform, int spread) {
 
 /// Widens the ranges so that they hold the times on a compact and on a scattered allocation.
 template <typename Kind>
-void span_allocations(const std::vector<std::pair<const Prediction<Kind>*, Forecast*>>& rows, const Workers& workers) {
+void span_allocations(const std::vector<std::pair<const Prediction<Kind>*, Adjustment*>>& rows,
+                      const Workers& workers) {
   std::map<const Machine*, std::vector<std::shared_ptr<const Machine>>> extremes;
   std::vector<Task> tasks;
   for (const auto& entry : rows) {
@@ -102,17 +103,17 @@ void span_allocations(const std::vector<std::pair<const Prediction<Kind>*, Forec
     if (machines.empty())
       machines = {row.job.on(with_spread(platform, 1)).machine,
                   row.job.on(with_spread(platform, widest_spread)).machine};
-    const auto widen = [&row, &machines, &forecast = *entry.second](const Monitor& monitor) {
+    const auto widen = [&row, &machines, &adjustment = *entry.second](const Monitor& monitor) {
       Job<Kind> job = row.job;
       // Samples are compared with a sample, so that most of their error cancels.
       const bool is_sample = job.program.plan_replay(spanning_rounds).is_sample;
-      const Seconds usual = is_sample ? run_whole(job, run_on_flow, monitor).max : row.simulated.timing.max;
+      const Seconds usual = is_sample ? run_and_extrapolate(job, run_on_flow, monitor).max : row.simulated.timing.max;
       for (const std::shared_ptr<const Machine>& machine : machines) {
-        const double ratio = run_whole(job.on(machine), run_on_flow, monitor).max / usual;
-        forecast.low = std::min(forecast.low, ratio);
-        forecast.high = std::max(forecast.high, ratio);
+        const double ratio = run_and_extrapolate(job.on(machine), run_on_flow, monitor).max / usual;
+        adjustment.low = std::min(adjustment.low, ratio);
+        adjustment.high = std::max(adjustment.high, ratio);
       }
-      forecast.spans_allocations = true;
+      adjustment.spans_allocations = true;
     };
     tasks.push_back({.work = static_cast<double>(row.simulated.played_messages), .run = widen});
   }
@@ -132,7 +133,7 @@ std::vector<Prediction<Kind>> predict(std::vector<Job<Kind>> jobs, const Simulat
   std::vector<Prediction<Kind>> rows;
   rows.reserve(jobs.size());
   std::map<const Platform*, std::optional<Calibration>> calibrations;
-  std::vector<std::pair<const Prediction<Kind>*, Forecast*>> unsure_of_fabric;
+  std::vector<std::pair<const Prediction<Kind>*, Adjustment*>> unsure_of_fabric;
   for (std::size_t nth = 0; nth < jobs.size(); ++nth) {
     Prediction<Kind>& row = rows.emplace_back(
         Prediction<Kind>{{.simulated = outcomes[nth], .timing = outcomes[nth].timing}, std::move(jobs[nth])});
@@ -141,9 +142,9 @@ std::vector<Prediction<Kind>> predict(std::vector<Job<Kind>> jobs, const Simulat
     const std::optional<Calibration>& calibration = calibrations[&platform];
     if (!calibration || row.simulated.engine == Engine::Hockney) continue;
     correct(row, row.job.program, *calibration);
-    if (row.forecast && allocation == Allocation::Unknown && !calibration->loaded_uplinks && row.timing.messages > 0 &&
-        could_load_uplinks(*row.job.machine))
-      unsure_of_fabric.emplace_back(&row, &*row.forecast);
+    if (row.adjustment && allocation == Allocation::Unknown && !calibration->loaded_uplinks &&
+        row.timing.messages > 0 && could_load_uplinks(*row.job.machine))
+      unsure_of_fabric.emplace_back(&row, &*row.adjustment);
   }
   span_allocations(unsure_of_fabric, options.workers);
   return rows;
@@ -153,10 +154,10 @@ template std::vector<CollectivePrediction> predict(std::vector<CollectiveJob>, c
 template std::vector<WorkloadPrediction> predict(std::vector<WorkloadJob>, const SimulationOptions&, Allocation);
 
 void borrow_correction(PredictedTime& row, const PredictedTime& measured) {
-  if (!row.forecast || !measured.forecast || row.forecast->evidence >= measured.forecast->evidence) return;
-  const double factor = std::pow(measured.correction(), 1 - row.forecast->evidence / measured.forecast->evidence);
-  row.forecast->correction *= factor;
-  row.forecast->is_borrowed = true;
+  if (!row.adjustment || !measured.adjustment || row.adjustment->evidence >= measured.adjustment->evidence) return;
+  const double factor = std::pow(measured.correction(), 1 - row.adjustment->evidence / measured.adjustment->evidence);
+  row.adjustment->correction *= factor;
+  row.adjustment->is_borrowed = true;
   scale_totals(row.timing, factor);
   for (Seconds& time : row.timing.phases) time = time * factor;
 }

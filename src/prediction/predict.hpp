@@ -11,7 +11,7 @@
 namespace collsim {
 
 /// What a calibrated platform adds to a simulated time.
-struct Forecast {
+struct Adjustment {
   /// The factor that the times have been multiplied by.
   double correction = 1;
   /// The part of it that follows the nodes.
@@ -38,9 +38,9 @@ struct PredictedTime {
   /// With the correction.
   Timing timing;
   /// Absent without a calibration, and on the hockney engine.
-  std::optional<Forecast> forecast;
+  std::optional<Adjustment> adjustment;
 
-  [[nodiscard]] double correction() const { return forecast ? forecast->correction : 1; }
+  [[nodiscard]] double correction() const { return adjustment ? adjustment->correction : 1; }
 };
 
 template <typename Kind>

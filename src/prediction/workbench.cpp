@@ -5,7 +5,7 @@ namespace collsim {
 std::shared_ptr<const Library> Workbench::library(const std::string& name) {
   std::shared_ptr<const Library>& known = libraries_[name];
   if (known) return known;
-  if (name != platforms_library)
+  if (name != library_of_platform)
     return known = std::make_shared<const Library>(Library::load(name, platform_->installation));
   return known = calibration_
                      ? std::make_shared<const Library>(calibration_->library, "inferred", platform_->installation)

@@ -10,7 +10,7 @@
 namespace collsim {
 
 /// In place of a name: the library of a calibrated platform, or else the default one.
-inline constexpr std::string_view platforms_library;
+inline constexpr std::string_view library_of_platform;
 
 /// Makes jobs on one platform, building each machine and loading each library once.
 class Workbench {

@@ -16,7 +16,7 @@ struct Lane {
 
   Queue<Step> waiting;
   /// The numbers of the posted messages that the algorithm has yet to wait for.
-  std::map<Request, Queue<std::int64_t>> unclaimed;
+  std::map<RequestId, Queue<std::int64_t>> unclaimed;
   std::int64_t queued = 0;
   std::int64_t ended = 0;
   /// The rank goes on once this many have ended.
@@ -34,7 +34,7 @@ struct Lane {
       unclaimed[original.request].push(queued);
     }
   }
-  void claim(Request request, std::size_t count = std::numeric_limits<std::size_t>::max()) {
+  void claim(RequestId request, std::size_t count = std::numeric_limits<std::size_t>::max()) {
     for (Queue<std::int64_t>& posted = unclaimed[request]; count > 0 && !posted.empty(); --count, posted.pop())
       needed = std::max(needed, posted.front());
   }

@@ -23,7 +23,7 @@ void Workload::move_to(std::shared_ptr<const Communicator> other_world) {
   for (const auto& [grid, groups] : std::exchange(groups_, {})) add_groups(grid);
 }
 
-TimedCall Workload::call_of(const WorkloadStep& entry, const Operation& operation, int group) const {
+TimedCall Workload::call_of(const WorkloadEntry& entry, const Operation& operation, int group) const {
   const int groups = world().size() / entry.grid.size;
   const Shape shape = operation.shape(groups > 1 ? *groups_.at(entry.grid)[group] : world(), *library);
   return {.shape = shape,
@@ -33,14 +33,14 @@ TimedCall Workload::call_of(const WorkloadStep& entry, const Operation& operatio
           .job_ranks_per_node = world().placement().most_ranks_per_node()};
 }
 
-Steps Workload::steps_of(const WorkloadStep& entry, const Operation& operation, int rank) const {
+Steps Workload::steps_of(const WorkloadEntry& entry, const Operation& operation, int rank) const {
   const TimedCall call = call_of(entry, operation, entry.grid.group_of(rank));
   return perform(call.choice, Call::of(call.shape, entry.grid.position_of(rank)));
 }
 
 Steps Workload::steps(const Machine* machine, int rank) const {
   for (const std::size_t nth : order_) {
-    const WorkloadStep& entry = entries_[nth];
+    const WorkloadEntry& entry = entries_[nth];
     co_yield step::start_clock;
     if (entry.operation) {
       co_yield steps_of(entry, *entry.operation, rank);
@@ -71,7 +71,7 @@ double Workload::communication_share(const Timing& timing) const {
 
 std::vector<Phase> Workload::phases() const {
   std::vector<Phase> all;
-  for (const WorkloadStep& entry : entries_) {
+  for (const WorkloadEntry& entry : entries_) {
     Phase& phase = all.emplace_back(Phase{.name = entry.name, .repeats = entry.calls, .compute = entry.compute});
     if (entry.operation) phase.call = call_of(entry, *entry.operation);
   }

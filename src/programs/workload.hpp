@@ -21,7 +21,7 @@ struct Grid {
 };
 
 /// One entry of a workload: computation, or a collective that all groups of a grid run at once.
-struct WorkloadStep {
+struct WorkloadEntry {
   std::string name;
   /// How often it comes in the whole workload.
   int calls = 0;
@@ -41,7 +41,7 @@ class Workload final : public Program {
   Workload(Setting source, std::shared_ptr<const Communicator> world, std::shared_ptr<const Library> chooser);
 
   /// Each is one of its phases.
-  [[nodiscard]] const std::vector<WorkloadStep>& entries() const { return entries_; }
+  [[nodiscard]] const std::vector<WorkloadEntry>& entries() const { return entries_; }
   /// The part of its time that is not computation.
   [[nodiscard]] double communication_share(const Timing& timing) const;
 
@@ -57,13 +57,13 @@ class Workload final : public Program {
   using Groups = std::vector<std::shared_ptr<const Communicator>>;
 
   void read_list(const Setting& list);
-  [[nodiscard]] WorkloadStep read_collective(const Setting& entry);
+  [[nodiscard]] WorkloadEntry read_collective(const Setting& entry);
   void add_groups(Grid grid);
-  [[nodiscard]] TimedCall call_of(const WorkloadStep& entry, const Operation& operation, int group = 0) const;
-  [[nodiscard]] Steps steps_of(const WorkloadStep& entry, const Operation& operation, int rank) const;
+  [[nodiscard]] TimedCall call_of(const WorkloadEntry& entry, const Operation& operation, int group = 0) const;
+  [[nodiscard]] Steps steps_of(const WorkloadEntry& entry, const Operation& operation, int rank) const;
 
   Setting source_;
-  std::vector<WorkloadStep> entries_;
+  std::vector<WorkloadEntry> entries_;
   /// Places in `entries_`, with repeats written out.
   std::vector<std::size_t> order_;
   /// A grid of one group has none here, and runs on the world.

@@ -59,7 +59,7 @@ void Workload::read_list(const Setting& list) {
       if (has("compute") != 0) entry.allow_keys({"name", "repeat", "compute"});
       order_.push_back(entries_.size());
       entries_.push_back(has("compute") != 0
-                             ? WorkloadStep{.name = "compute", .compute = entry.at("compute").as(parse_time)}
+                             ? WorkloadEntry{.name = "compute", .compute = entry.at("compute").as(parse_time)}
                              : read_collective(entry));
       entry.read("name", entries_.back().name, printable);
     }
@@ -71,7 +71,7 @@ void Workload::read_list(const Setting& list) {
   }
 }
 
-WorkloadStep Workload::read_collective(const Setting& entry) {
+WorkloadEntry Workload::read_collective(const Setting& entry) {
   const CollectiveTraits& kind = traits(entry.at("collective").as(parse_collective));
   if (kind.two_ranks || kind.paired)
     entry.at("collective").fail("that is a benchmark of pairs of ranks; for neighbours, use exchange or sendrecv");
@@ -82,7 +82,7 @@ WorkloadStep Workload::read_collective(const Setting& entry) {
     operation.root = root->as_count(0, grid.size - 1);
   }
   add_groups(grid);
-  WorkloadStep result{.name = std::string(kind.name), .operation = operation, .grid = grid};
+  WorkloadEntry result{.name = std::string(kind.name), .operation = operation, .grid = grid};
   if (const Setting* name = entry.find("algorithm"); name != nullptr && !same_name(name->as_text(), "auto"))
     result.choice = name->as([&](std::string_view text) { return parse_choice(kind.id, text); });
   if (result.choice && !fits(*result.choice->algorithm, grid.size)) {

@@ -10,8 +10,8 @@ int rounds_to_sample(int ranks) {
   return std::clamp(affordable_messages / ranks, 64, 3072);
 }
 
-Timing run_whole(const JobView& job, const std::function<Timing(const JobView&, const Monitor&)>& engine,
-                 const Monitor& monitor) {
+Timing run_and_extrapolate(const JobView& job, const std::function<Timing(const JobView&, const Monitor&)>& engine,
+                           const Monitor& monitor) {
   Timing timing = engine(job, monitor);
   const std::optional<Program::Sample> sample = job.program->sample();
   if (!sample) return timing;

@@ -13,7 +13,8 @@ namespace collsim {
 
 /// Runs a program that plays a sample, and the same with no rounds at all, and scales the difference up to all rounds.
 /// Any other program it just runs.
-[[nodiscard]] Timing run_whole(const JobView& job, const std::function<Timing(const JobView&, const Monitor&)>& engine,
-                               const Monitor& monitor = {});
+[[nodiscard]] Timing run_and_extrapolate(const JobView& job,
+                                         const std::function<Timing(const JobView&, const Monitor&)>& engine,
+                                         const Monitor& monitor = {});
 
 }  // namespace collsim

@@ -60,8 +60,8 @@ std::int64_t messages_of(const PlannedJob& planned) {
 }
 
 Timing run_on(Engine engine, const PlannedJob& planned, Timing closed_form, const Monitor& monitor) {
-  if (engine == Engine::Flow) return run_whole(planned.job, run_on_flow, monitor);
-  if (engine == Engine::Smpi) return run_whole(planned.job, run_on_smpi, monitor);
+  if (engine == Engine::Flow) return run_and_extrapolate(planned.job, run_on_flow, monitor);
+  if (engine == Engine::Smpi) return run_and_extrapolate(planned.job, run_on_smpi, monitor);
   closed_form.messages = messages_of(planned);
   return closed_form;
 }

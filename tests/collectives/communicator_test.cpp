@@ -67,13 +67,13 @@ Steps crossing_messages(int rank) {
     co_yield just(step::send(bytes_of(9000), Rank{1})).in(large);
     co_return;
   }
-  co_yield just(step::post_receive(bytes_of(9000), Rank{0})).in(large).in(Request{1});
-  co_yield just(step::post_receive(bytes_of(1000), Rank{0})).in(small).in(Request{2});
+  co_yield just(step::post_receive(bytes_of(9000), Rank{0})).in(large).in(RequestId{1});
+  co_yield just(step::post_receive(bytes_of(1000), Rank{0})).in(small).in(RequestId{2});
   co_yield step::start_clock;
-  co_yield just(step::wait_all()).in(Request{2});
+  co_yield just(step::wait_all()).in(RequestId{2});
   co_yield step::stop_clock;
   co_yield step::start_clock;
-  co_yield just(step::wait_all()).in(Request{1});
+  co_yield just(step::wait_all()).in(RequestId{1});
   co_yield step::stop_clock;
 }
 

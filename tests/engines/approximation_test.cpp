@@ -42,10 +42,10 @@ TEST(Approximation, ScalesASampleUpToTheClosedForm) {
     const Timing exact = run_on_flow(job);
     ASSERT_TRUE(job.program.plan_replay(12).is_sample) << algorithm;
     EXPECT_LT(run_on_flow(job).messages, exact.messages / 4) << algorithm;
-    const Timing sampled = run_whole(job, run_on_flow);
+    const Timing sampled = run_and_extrapolate(job, run_on_flow);
     EXPECT_NEAR(sampled.max / exact.max, 1, 0.01) << collective << ' ' << algorithm;
     EXPECT_EQ(sampled.messages, exact.messages) << algorithm;
-    EXPECT_NEAR(run_whole(job, run_on_smpi).max / sampled.max, 1, 1e-4) << algorithm;
+    EXPECT_NEAR(run_and_extrapolate(job, run_on_smpi).max / sampled.max, 1, 1e-4) << algorithm;
   }
 }
 

@@ -1,4 +1,4 @@
-#include "measurements/cells.hpp"
+#include "measurements/columns/cells.hpp"
 
 #include "support/support.hpp"
 

@@ -1,5 +1,5 @@
 
-#include "measurements/cells.hpp"
+#include "measurements/columns/cells.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {

@@ -67,7 +67,7 @@ std::vector<double> Model::residuals(std::span<const Probe> probes, const Worker
     job.program.calls = probe.calls;
     job.program.most_rounds = probe.most_rounds;
     tasks.push_back({probe.effort.value(), [job, &observation, &residual = residuals[nth++]](const Monitor& monitor) {
-                       const Timing timing = run_whole(job, run_on_flow, monitor);
+                       const Timing timing = run_and_extrapolate(job, run_on_flow, monitor);
                        const Seconds time = observation.experiment.has_means ? timing.mean : timing.max;
                        residual = std::log(observation.time / std::max(time, Seconds(1e-9)));
                      }});

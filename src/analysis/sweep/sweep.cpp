@@ -32,7 +32,7 @@ void find_bottleneck(const CollectivePrediction& prediction, RunRecord& record, 
   record.bound = bound.time * prediction.correction();
   record.bottleneck = bound.time > time * least_busy_share ? bound.resource : "latency and waiting";
   if (network.fabric.switch_count() == 1 || time <= bound.time * blame_factor) return;
-  if (time <= time_of_variant(job.on(std::make_shared<const Machine>(job.machine->with_boundless_fabric())), monitor) *
+  if (time <= time_of_variant(job.on(std::make_shared<const Machine>(job.machine->with_unlimited_fabric())), monitor) *
                   blame_factor)
     return;
   record.bottleneck = name_of_inner_links(*job.machine);
@@ -49,11 +49,11 @@ RunRecord record_of(const PredictedTime& predicted) {
                    .t_max = predicted.timing.max,
                    .t_avg = predicted.timing.mean,
                    .bottleneck = "not known"};
-  if (const std::optional<Forecast>& forecast = predicted.forecast) {
-    record.correction = forecast->correction;
-    record.evidence = forecast->evidence;
-    record.t_low = record.t_max * forecast->low;
-    record.t_high = record.t_max * forecast->high;
+  if (const std::optional<Adjustment>& adjustment = predicted.adjustment) {
+    record.correction = adjustment->correction;
+    record.evidence = adjustment->evidence;
+    record.t_low = record.t_max * adjustment->low;
+    record.t_high = record.t_max * adjustment->high;
   }
   return record;
 }

@@ -40,15 +40,15 @@ bool cannot_beat(const CollectiveJob& job, Seconds time, const SimulationOptions
 
 }  // namespace
 
-Entrant predict_rival(CollectiveJob job, const Choice& choice, const CollectivePrediction& usual,
-                      const SimulationOptions& options) {
+TimedChoice predict_rival(CollectiveJob job, const Choice& choice, const CollectivePrediction& usual,
+                          const SimulationOptions& options) {
   job.program.choice = choice;
   CollectivePrediction rival = predict(std::move(job), options);
   borrow_correction(rival, usual);
-  return {.choice = choice, .time = rival.timing.max, .forecast = rival.forecast};
+  return {.choice = choice, .time = rival.timing.max, .adjustment = rival.adjustment};
 }
 
-SearchResult find_fastest(CollectiveJob job, const Entrant& known, std::vector<Choice> candidates,
+SearchResult find_fastest(CollectiveJob job, const TimedChoice& known, std::vector<Choice> candidates,
                           const SimulationOptions& options) {
   const Shape shape = job.program.shape();
   const HockneyModel model = options.hockney.applied_to(*job.machine);

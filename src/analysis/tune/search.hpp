@@ -11,27 +11,27 @@ namespace collsim {
 inline constexpr double least_gain_sought = 0.01;
 
 /// A choice and its t_max. `find_fastest` gives the simulated time, and `predict_rival` the corrected one.
-struct Entrant {
+struct TimedChoice {
   Choice choice;
   Seconds time;
   /// What the time has been corrected by, if it has.
-  std::optional<Forecast> forecast;
+  std::optional<Adjustment> adjustment;
 };
 
 struct SearchResult {
-  Entrant best;
+  TimedChoice best;
   int simulated = 0;
   /// Those that would take too long to simulate.
   std::vector<Choice> skipped;
 };
 
-/// The fastest among a known entrant and the candidates, on that job's call. A candidate is not simulated if a lower
+/// The fastest among a known choice and the candidates, on that job's call. A candidate is not simulated if a lower
 /// bound shows that it cannot win by `least_gain_sought`.
-[[nodiscard]] SearchResult find_fastest(CollectiveJob job, const Entrant& known, std::vector<Choice> candidates,
+[[nodiscard]] SearchResult find_fastest(CollectiveJob job, const TimedChoice& known, std::vector<Choice> candidates,
                                         const SimulationOptions& options);
 
 /// The job under another choice, as `run` gives it beside the library's `usual` one.
-[[nodiscard]] Entrant predict_rival(CollectiveJob job, const Choice& choice, const CollectivePrediction& usual,
-                                    const SimulationOptions& options);
+[[nodiscard]] TimedChoice predict_rival(CollectiveJob job, const Choice& choice, const CollectivePrediction& usual,
+                                        const SimulationOptions& options);
 
 }  // namespace collsim

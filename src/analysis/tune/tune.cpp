@@ -93,13 +93,13 @@ class Tuner {
     const Choice& own = job.program.choice;
     const bool has_new_parts = job.program.decision().parts != usual.job.program.decision().parts;
     const CollectivePrediction kept = has_new_parts ? predict(job, options_) : usual;
-    point.usual = {.choice = own, .time = usual.timing.max, .forecast = usual.forecast};
-    point.kept = {.choice = own, .time = kept.timing.max, .forecast = kept.forecast};
+    point.usual = {.choice = own, .time = usual.timing.max, .adjustment = usual.adjustment};
+    point.kept = {.choice = own, .time = kept.timing.max, .adjustment = kept.adjustment};
     point.search = find_fastest(job, {.choice = own, .time = kept.simulated.timing.max},
                                 candidates_for(result_.target, job.program.shape(), point.ranks_below - 1), options_);
-    Entrant& best = point.search.best;
-    if (usual.forecast) best = best.choice == own ? point.kept : predict_rival(job, best.choice, usual, options_);
-    point.margin = margin_.value_or(std::max(usual_margin, usual.forecast ? usual.forecast->model_error - 1 : 0));
+    TimedChoice& best = point.search.best;
+    if (usual.adjustment) best = best.choice == own ? point.kept : predict_rival(job, best.choice, usual, options_);
+    point.margin = margin_.value_or(std::max(usual_margin, usual.adjustment ? usual.adjustment->model_error - 1 : 0));
     point.is_changed = point.search.best.choice != job.program.choice &&
                        gain_of(point.kept.time, point.search.best.time) > point.margin;
   }

@@ -21,14 +21,14 @@ struct TunedPoint {
   int ranks_below = 0;
   Bytes size_below;
 
-  Entrant usual;
+  TimedChoice usual;
   /// The library's choice once the collectives that it is composed of are tuned.
-  Entrant kept;
+  TimedChoice kept;
   SearchResult search;
   double margin = 0;
   bool is_changed = false;
 
-  [[nodiscard]] Entrant tuned() const { return is_changed ? search.best : kept; }
+  [[nodiscard]] TimedChoice tuned() const { return is_changed ? search.best : kept; }
 };
 
 struct TunedLibrary {

@@ -193,7 +193,7 @@ void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const Validate
                                                                   : bench.calibrated_method();
     const std::optional<std::string> library = options.library ? options.library
                                                : bench.calibrated_method()
-                                                   ? std::optional(std::string(platforms_library))
+                                                   ? std::optional(std::string(library_of_platform))
                                                    : recorded_library(table, options.platform.installation);
     setup.layout = layout_of(compared, bench.platform(), ranks_per_node, assumptions);
     setup.layout_is_known = ranks_per_node || bench.platform().placement.lists_each_rank();

@@ -22,7 +22,7 @@ struct Move {
   Rank to{};
   Rank from{};
   Context context = Context::World;
-  Request request = Request::None;
+  RequestId request = RequestId::None;
   Step::Kind kind = Step::Kind::Compute;
   bool synchronous = false;
 };

@@ -15,7 +15,7 @@ namespace {
 constexpr int steps_per_turn = 256;
 constexpr int messages_per_report = 1 << 14;
 
-[[noreturn, gnu::noinline]] void fail_for_stranger(Rank own, Rank peer) {
+[[noreturn, gnu::noinline]] void fail_for_unknown_peer(Rank own, Rank peer) {
   throw InternalError("rank {} has a message with rank {}, which does not exist", index(own), static_cast<int>(peer));
 }
 
@@ -73,7 +73,7 @@ class Simulation {
 
   void require_peer(Rank own, Rank peer) const {
     if (static_cast<std::size_t>(peer) >= ranks_.size()) [[unlikely]]
-      fail_for_stranger(own, peer);
+      fail_for_unknown_peer(own, peer);
   }
 
   /// Finds or makes the message for one side's post.
@@ -188,7 +188,7 @@ class Simulation {
 
   /// Of the request that the rank's current move belongs to.
   Posted& posted(RankState& rank) {
-    if (rank.request == Request::None) [[likely]]
+    if (rank.request == RequestId::None) [[likely]]
       return rank.posted;
     return posted_in_request(rank);
   }
@@ -330,7 +330,7 @@ class Simulation {
   MessagePool messages_;
   Matcher matcher_;
   std::vector<RankState> ranks_;
-  std::map<std::pair<const RankState*, Request>, Posted> in_requests_;
+  std::map<std::pair<const RankState*, RequestId>, Posted> in_requests_;
   std::vector<Agenda::Moves> moves_;
   std::vector<Stopwatch> stopwatches_;
   std::vector<CallGate> gates_;

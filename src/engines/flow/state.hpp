@@ -22,7 +22,7 @@ struct alignas(64) RankState {
   Posted posted;
   /// Its current move, and what that still waits for.
   Step::Kind doing = Step::Kind::Compute;
-  Request request = Request::None;
+  RequestId request = RequestId::None;
   MessageId own_send = MessageId::None;
   MessageId own_receive = MessageId::None;
   std::int32_t calls_ended = 0;

@@ -6,8 +6,8 @@
 
 namespace collsim {
 
-std::optional<Seconds> range_end(const std::optional<Forecast>& forecast, Seconds time, double Forecast::* end) {
-  return forecast ? std::optional(time * (*forecast).*end) : std::nullopt;
+std::optional<Seconds> range_end(const std::optional<Adjustment>& adjustment, Seconds time, double Adjustment::* end) {
+  return adjustment ? std::optional(time * (*adjustment).*end) : std::nullopt;
 }
 
 std::string format_range(std::optional<Seconds> low, std::optional<Seconds> high) {
@@ -19,32 +19,32 @@ std::string format_range(std::optional<Seconds> low, std::optional<Seconds> high
   return fmt::format("{:.{}f}-{:.{}f} {}", low->value() / unit, decimals, high->value() / unit, decimals, name);
 }
 
-std::string format_range(const std::optional<Forecast>& forecast, Seconds time) {
-  if (!forecast) return "";
-  return (forecast->is_unseen() ? "? " : "") + format_range(time * forecast->low, time * forecast->high);
+std::string format_range(const std::optional<Adjustment>& adjustment, Seconds time) {
+  if (!adjustment) return "";
+  return (adjustment->is_unseen() ? "? " : "") + format_range(time * adjustment->low, time * adjustment->high);
 }
 
 std::vector<std::string> prediction_notes(const std::vector<const PredictedTime*>& predictions) {
   std::vector<std::string> notes;
   std::vector<std::string> unseen;
   for (const PredictedTime* prediction : predictions) {
-    const std::optional<Forecast> forecast = prediction->forecast;
-    if (!forecast) continue;
+    const std::optional<Adjustment> adjustment = prediction->adjustment;
+    if (!adjustment) continue;
     add_once(
         notes,
         "Times include the calibration's corrections by size. Four of five measurements should fall in the range.");
-    if (forecast->spans_allocations)
+    if (adjustment->spans_allocations)
       add_once(notes, "The calibration never loaded an uplink, so ranges span compact and scattered allocations.");
-    if (forecast->evidence > 0 && forecast->evidence < 1) {
+    if (adjustment->evidence > 0 && adjustment->evidence < 1) {
       add_once(notes,
                "Some rows lie outside the measured nodes, ranks per node or sizes. Their corrections fade, and their "
                "ranges are wider.");
     }
-    if (forecast->is_borrowed) {
+    if (adjustment->is_borrowed) {
       add_once(notes,
                "To compare like with like, algorithms that were not measured take the correction of the one that was.");
     }
-    for (const std::string& name : forecast->unseen) add_once(unseen, name);
+    for (const std::string& name : adjustment->unseen) add_once(unseen, name);
   }
   if (!unseen.empty()) {
     notes.push_back(fmt::format(

@@ -9,10 +9,10 @@
 // What outputs say about rows on a calibrated platform. For other rows, each gives nothing.
 namespace collsim {
 
-[[nodiscard]] std::optional<Seconds> range_end(const std::optional<Forecast>& forecast, Seconds time,
-                                               double Forecast::* end);
+[[nodiscard]] std::optional<Seconds> range_end(const std::optional<Adjustment>& adjustment, Seconds time,
+                                               double Adjustment::* end);
 /// `12-15 us`, after a `?` for an unseen algorithm. Empty without a range.
-[[nodiscard]] std::string format_range(const std::optional<Forecast>& forecast, Seconds time);
+[[nodiscard]] std::string format_range(const std::optional<Adjustment>& adjustment, Seconds time);
 [[nodiscard]] std::string format_range(std::optional<Seconds> low, std::optional<Seconds> high);
 [[nodiscard]] std::vector<std::string> prediction_notes(const std::vector<const PredictedTime*>& predictions);
 

@@ -62,10 +62,10 @@ Sheet study_sheet(const Study& study) {
                         : Cell(),
                     prediction.simulated.is_approximate,
                     cell(prediction.simulated.played_messages),
-                    cell(range_end(prediction.forecast, prediction.timing.max, &Forecast::low)),
-                    cell(range_end(prediction.forecast, prediction.timing.max, &Forecast::high)),
-                    prediction.forecast ? Cell(prediction.correction()) : Cell(),
-                    prediction.forecast ? Cell(prediction.forecast->is_unseen()) : Cell()});
+                    cell(range_end(prediction.adjustment, prediction.timing.max, &Adjustment::low)),
+                    cell(range_end(prediction.adjustment, prediction.timing.max, &Adjustment::high)),
+                    prediction.adjustment ? Cell(prediction.correction()) : Cell(),
+                    prediction.adjustment ? Cell(prediction.adjustment->is_unseen()) : Cell()});
             }
           }};
 }
@@ -160,9 +160,9 @@ TextTable group_table(const RowGroup& group, const Study& study) {
     if (study.compares && row->is_library_choice) name += " *";
     table.add({format_size(prediction.job.program.operation.bytes), name, format_time(prediction.timing.min),
                (prediction.simulated.is_approximate ? "≈" : "") + format_time(prediction.timing.max),
-               format_time(prediction.timing.mean), format_range(prediction.forecast, prediction.timing.max),
+               format_time(prediction.timing.mean), format_range(prediction.adjustment, prediction.timing.max),
                (prediction.simulated.hockney_is_exact ? "" : "≤") + format_time(prediction.simulated.hockney),
-               prediction.forecast ? "" : std::to_string(prediction.timing.messages),
+               prediction.adjustment ? "" : std::to_string(prediction.timing.messages),
                std::string(to_string(prediction.simulated.engine)), study.compares && row->is_best ? "best" : ""});
   }
   return table;

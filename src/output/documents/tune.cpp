@@ -12,8 +12,8 @@
 namespace collsim {
 namespace {
 
-Choice as_run(const TunedPoint& point, const Entrant& entrant) {
-  return resolve(entrant.choice, point.job.program.shape());
+Choice as_run(const TunedPoint& point, const TimedChoice& timed) {
+  return resolve(timed.choice, point.job.program.shape());
 }
 
 double gain_at(const TunedPoint& point) { return gain_of(point.usual.time, point.tuned().time); }
@@ -25,18 +25,18 @@ Sheet tuning_sheet(const TunedLibrary& tuned) {
           .rows = [&tuned](const Sheet::Sink& sink) {
             for (const TunedPoint& point : tuned.points) {
               const Layout& layout = point.job.machine->layout();
-              const Entrant kept = point.tuned();
+              const TimedChoice kept = point.tuned();
               const Choice chosen = as_run(point, kept);
-              const Entrant& best = point.search.best;
+              const TimedChoice& best = point.search.best;
               sink({cell(traits(point.job.program.operation.collective).name), cell(layout.ranks),
                     cell(layout.ranks_per_node), cell(point.job.program.operation.bytes), cell(chosen.algorithm->name),
                     cell(join(list_parameters(chosen), ":")), cell(point.tuned().time), cell(gain_at(point)),
                     point.is_changed, cell(to_string(as_run(point, point.usual))), cell(point.usual.time),
                     cell(to_string(as_run(point, best))), cell(best.time), cell(gain_of(point.usual.time, best.time)),
                     cell(point.margin), cell(point.search.simulated + 1),
-                    cell(range_end(kept.forecast, kept.time, &Forecast::low)),
-                    cell(range_end(kept.forecast, kept.time, &Forecast::high)),
-                    kept.forecast ? Cell(kept.forecast->correction) : Cell()});
+                    cell(range_end(kept.adjustment, kept.time, &Adjustment::low)),
+                    cell(range_end(kept.adjustment, kept.time, &Adjustment::high)),
+                    kept.adjustment ? Cell(kept.adjustment->correction) : Cell()});
             }
           }};
 }
@@ -49,11 +49,11 @@ void write_sizes(Prose& out, std::span<const TunedPoint> sizes) {
   out.paragraph(machine_title(*job.machine));
   TextTable table({"size", "<default", "t_max", "80% range", "<best", "t_max", "gain", "<"});
   for (const TunedPoint& point : sizes) {
-    const Entrant& best = point.search.best;
+    const TimedChoice& best = point.search.best;
     const bool is_other = best.choice != point.usual.choice;
     const bool differs = is_other || point.kept.time != point.usual.time;
     table.add({format_size(point.job.program.operation.bytes), to_string(as_run(point, point.usual)),
-               format_time(point.usual.time), format_range(point.usual.forecast, point.usual.time),
+               format_time(point.usual.time), format_range(point.usual.adjustment, point.usual.time),
                is_other  ? to_string(as_run(point, best))
                : differs ? "the same, with tuned parts"
                          : "the same",

@@ -74,11 +74,11 @@ Sheet validation_sheet(const Validation& validation) {
                       cell(prediction.job.program.calls),
                       cell(join(prediction.job.program.decision().fallbacks, "; ")),
                       cell(table.table.file),
-                      cell(range_end(prediction.forecast, row.simulated_time(), &Forecast::low)),
-                      cell(range_end(prediction.forecast, row.simulated_time(), &Forecast::high)),
-                      prediction.forecast ? Cell(prediction.correction()) : Cell(),
-                      prediction.forecast ? Cell(prediction.forecast->trend) : Cell(),
-                      prediction.forecast ? Cell(prediction.forecast->is_unseen()) : Cell()});
+                      cell(range_end(prediction.adjustment, row.simulated_time(), &Adjustment::low)),
+                      cell(range_end(prediction.adjustment, row.simulated_time(), &Adjustment::high)),
+                      prediction.adjustment ? Cell(prediction.correction()) : Cell(),
+                      prediction.adjustment ? Cell(prediction.adjustment->trend) : Cell(),
+                      prediction.adjustment ? Cell(prediction.adjustment->is_unseen()) : Cell()});
               }
             }
           }};
@@ -176,7 +176,7 @@ TextTable compared_table(const ComparedTable& table) {
     const std::optional<double> spread = row.measured.spread();
     text.add({format_size(row.bytes()), measured ? format_time(*measured) : std::string(status_of(row)),
               spread ? fmt::format("±{} of {}", format_percent(*spread), row.measured.times.size()) : "",
-              format_time(row.simulated_time()), format_range(row.prediction.forecast, row.simulated_time()),
+              format_time(row.simulated_time()), format_range(row.prediction.adjustment, row.simulated_time()),
               format_error(row.error()), format_time(row.prediction.simulated.hockney),
               to_string(row.prediction.job.program.decision().actual),
               std::string(to_string(row.prediction.simulated.engine))});

@@ -13,7 +13,7 @@ namespace collsim {
 namespace {
 
 struct PhaseRow {
-  const WorkloadStep& phase;
+  const WorkloadEntry& phase;
   Seconds time;
   double share;
   std::string algorithm;
@@ -69,9 +69,9 @@ Sheet phase_sheet(const WorkloadStudy& study) {
                       call ? cell(call->bytes) : Cell(),
                       call ? cell(row.phase.grid.size) : Cell(),
                       call ? cell(row.phase.grid.stride) : Cell(),
-                      cell(range_end(prediction.forecast, timing.max, &Forecast::low)),
-                      cell(range_end(prediction.forecast, timing.max, &Forecast::high)),
-                      prediction.forecast ? Cell(prediction.correction()) : Cell()});
+                      cell(range_end(prediction.adjustment, timing.max, &Adjustment::low)),
+                      cell(range_end(prediction.adjustment, timing.max, &Adjustment::high)),
+                      prediction.adjustment ? Cell(prediction.correction()) : Cell()});
               }
             }
           }};
@@ -123,8 +123,8 @@ std::string workload_title(const WorkloadPrediction& prediction) {
 
 std::string workload_verdict(const WorkloadPrediction& prediction) {
   return fmt::format("It takes {}{}, and {} of the time is communication.", format_time(prediction.timing.max),
-                     prediction.forecast
-                         ? fmt::format(" (80% range: {})", format_range(prediction.forecast, prediction.timing.max))
+                     prediction.adjustment
+                         ? fmt::format(" (80% range: {})", format_range(prediction.adjustment, prediction.timing.max))
                          : "",
                      format_percent(share_of(prediction)));
 }

@@ -30,11 +30,11 @@ void Plot::add(const std::string& series, Mark mark, double x, double y, const s
 void Plot::add_simulated(const std::string& series, const CollectivePrediction& prediction, Seconds time) {
   const Bytes size = prediction.job.program.operation.bytes;
   std::string note = to_string(prediction.job.program.decision().actual);
-  if (prediction.forecast) {
+  if (prediction.adjustment) {
     points_of(series, Mark::Band)
-        .push_back({size.real(), to_json(cell(range_end(prediction.forecast, time, &Forecast::low))), "",
-                    to_json(cell(range_end(prediction.forecast, time, &Forecast::high)))});
-    note += "\n80% range: " + format_range(prediction.forecast, time);
+        .push_back({size.real(), to_json(cell(range_end(prediction.adjustment, time, &Adjustment::low))), "",
+                    to_json(cell(range_end(prediction.adjustment, time, &Adjustment::high)))});
+    note += "\n80% range: " + format_range(prediction.adjustment, time);
     set_caption("Shaded: the 80% range.");
   }
   add(series, Mark::Line, size, time, note);

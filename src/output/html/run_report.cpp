@@ -20,11 +20,12 @@ const CollectiveJob& job_of(const StudyRow* row) { return row->prediction.job; }
 std::string verdict_of(const Study& study, const std::vector<Explanation>& explanations) {
   const StudyRow& row = explanations.empty() ? leading_row(study) : *explanations.back().row;
   const CollectivePrediction& prediction = row.prediction;
-  std::string text = fmt::format(
-      "{} takes {} with {}{}.", call_title(prediction.job), format_time(prediction.timing.max),
-      to_string(prediction.job.program.decision().actual),
-      prediction.forecast ? fmt::format(" (80% range: {})", format_range(prediction.forecast, prediction.timing.max))
-                          : "");
+  std::string text =
+      fmt::format("{} takes {} with {}{}.", call_title(prediction.job), format_time(prediction.timing.max),
+                  to_string(prediction.job.program.decision().actual),
+                  prediction.adjustment
+                      ? fmt::format(" (80% range: {})", format_range(prediction.adjustment, prediction.timing.max))
+                      : "");
   for (const StudyRow& other : study.rows) {
     if (other.point == row.point && other.is_library_choice && row.is_best &&
         other.prediction.timing.max > 1.01 * prediction.timing.max)

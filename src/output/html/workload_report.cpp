@@ -14,7 +14,7 @@ Page page_of(const WorkloadStudy& study) {
   for (std::size_t shown = 0; const WorkloadPrediction& prediction : study.rows) {
     const std::vector<Seconds>& times = prediction.timing.phases;
     std::vector<Bar> bars;
-    for (const WorkloadStep& phase : prediction.job.program.entries()) {
+    for (const WorkloadEntry& phase : prediction.job.program.entries()) {
       bars.push_back({.label = fmt::format("{}. {}", bars.size() + 1, phase.name),
                       .value = times[bars.size()] / microsecond,
                       .note = counted(phase.calls, "call")});

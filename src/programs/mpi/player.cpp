@@ -120,7 +120,7 @@ class Player {
 
   Stage& stage_;
   MPI_Comm world_;
-  std::map<Request, Posted> posted_;
+  std::map<RequestId, Posted> posted_;
   Seconds started_;
   std::int64_t sends_posted_ = 0;
   std::int64_t sends_at_start_ = 0;

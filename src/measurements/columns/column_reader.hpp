@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "measurements/headings.hpp"
+#include "measurements/columns/headings.hpp"
 #include "measurements/table_builder.hpp"
 
 namespace collsim {

@@ -1,4 +1,4 @@
-#include "measurements/column_reader.hpp"
+#include "measurements/columns/column_reader.hpp"
 
 #include <algorithm>
 #include <cmath>

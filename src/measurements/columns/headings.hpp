@@ -7,7 +7,7 @@
 #include <vector>
 
 // The headings of tables that people and spreadsheets write.
-#include "measurements/cells.hpp"
+#include "measurements/columns/cells.hpp"
 
 namespace collsim {
 

@@ -1,4 +1,4 @@
-#include "measurements/cells.hpp"
+#include "measurements/columns/cells.hpp"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>

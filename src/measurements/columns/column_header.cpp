@@ -4,7 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "measurements/column_reader.hpp"
+#include "measurements/columns/column_reader.hpp"
 #include "measurements/tidy_line.hpp"
 
 namespace collsim {

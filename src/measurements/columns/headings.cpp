@@ -1,4 +1,4 @@
-#include "measurements/headings.hpp"
+#include "measurements/columns/headings.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 
 #include "core/text.hpp"
 #include "measurements/caption.hpp"
-#include "measurements/cells.hpp"
+#include "measurements/columns/cells.hpp"
 
 namespace collsim {
 namespace {
