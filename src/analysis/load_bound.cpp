@@ -30,8 +30,11 @@ Subtrees subtrees_up_to(const Machine& machine, const std::vector<int>& levels, 
       if (levels[index(from)] < levels[to] && levels[to] <= top) sets.union_set(index(from), to);
     }
   }
-  Subtrees cut{std::vector<std::size_t>(devices), std::vector<Rate>(devices), std::vector<Rate>(devices),
-               std::vector<double>(devices), std::vector<double>(devices)};
+  Subtrees cut{.part_of = std::vector<std::size_t>(devices),
+               .outward = std::vector<Rate>(devices),
+               .inward = std::vector<Rate>(devices),
+               .leaving = std::vector<double>(devices),
+               .entering = std::vector<double>(devices)};
   for (const DeviceId from : fabric.switches()) {
     const std::size_t part = cut.part_of[index(from)] = sets.find_set(index(from));
     for (const LinkId link : fabric.links_to_switches(from)) {

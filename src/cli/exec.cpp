@@ -53,9 +53,13 @@ Command exec_command() {
                 .value = "N",
                 .help = "Default: those of two nodes, or of the listed hosts",
                 .aliases = "-n,--np"},
-               {"ppn", "N", "Ranks a node (default: the node's cores)"},
-               {"algorithm", "LIST", "In place of the library's choice: allreduce=ring,bcast=binomial"},
-               {"compute", "FACTOR", "Counts this computer's processor time, times that (default 0)"}},
+               {.name = "ppn", .value = "N", .help = "Ranks a node (default: the node's cores)"},
+               {.name = "algorithm",
+                .value = "LIST",
+                .help = "In place of the library's choice: allreduce=ring,bcast=binomial"},
+               {.name = "compute",
+                .value = "FACTOR",
+                .help = "Counts this computer's processor time, times that (default 0)"}},
               {"platform", "set", "placement", "hosts", "hostfile", "seed", "library", "format", "output"}),
           .run = run_exec};
 }

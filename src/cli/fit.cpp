@@ -29,8 +29,8 @@ Command fit_command() {
           .least_operands = 1,
           .most_operands = many_files,
           .flags = with_common_flags(
-              {{"at", "SIZES", "Sizes to predict"},
-               {"algorithm", "NAME", "For a collective: the algorithm that ran"},
+              {{.name = "at", .value = "SIZES", .help = "Sizes to predict"},
+               {.name = "algorithm", .value = "NAME", .help = "For a collective: the algorithm that ran"},
                {.name = "output", .value = "FILE", .help = "Saves the piecewise fit, for run --fit", .aliases = "-o"}},
               {"benchmark", "ranks", "library", "format", "report"}),
           .run = fit_files};

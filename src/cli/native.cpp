@@ -36,17 +36,19 @@ ExitStatus measure_and_print(const Arguments& arguments) {
 
 Command measure_command() {
   return {.example = "mpirun -n 64 collsim-mpi --collective allgather --algorithm ring --sizes 1:64KiB",
-          .flags =
-              with_common_flags({{.name = "collective",
-                                  .value = "NAMES",
-                                  .help = "MPI's or IMB's names, such as allgather,bcast",
-                                  .aliases = "--benchmark"},
-                                 {"algorithm", "NAME", "auto (by --library's rules; default), or a name with settings"},
-                                 {"sizes", "SIZES", "A list or a doubling range (default: IMB's)"},
-                                 {"root", "RANK", "The root of a rooted collective (default 0)"},
-                                 {"iterations", "N", "Calls at each size, with no warm-up (default: as IMB)"},
-                                 {"mem", "GIB", "Refuses sizes whose buffers need more a rank (default 1)"}},
-                                {"library", "method", "reduce-scatter-size"}),
+          .flags = with_common_flags(
+              {{.name = "collective",
+                .value = "NAMES",
+                .help = "MPI's or IMB's names, such as allgather,bcast",
+                .aliases = "--benchmark"},
+               {.name = "algorithm",
+                .value = "NAME",
+                .help = "auto (by --library's rules; default), or a name with settings"},
+               {.name = "sizes", .value = "SIZES", .help = "A list or a doubling range (default: IMB's)"},
+               {.name = "root", .value = "RANK", .help = "The root of a rooted collective (default 0)"},
+               {.name = "iterations", .value = "N", .help = "Calls at each size, with no warm-up (default: as IMB)"},
+               {.name = "mem", .value = "GIB", .help = "Refuses sizes whose buffers need more a rank (default 1)"}},
+              {"library", "method", "reduce-scatter-size"}),
           .run = measure_and_print};
 }
 

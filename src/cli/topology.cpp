@@ -27,23 +27,28 @@ ExitStatus describe_topology(const Arguments& arguments) {
 }  // namespace
 
 Command topology_command() {
-  return {.name = "topology",
-          .summary = "Describes, draws, imports and exports a fabric",
-          .example = "collsim topology --set fabric.nodes=216 --set fabric.oversubscription=3",
-          .flags = with_common_flags(
-              {{"ranks", "N", "Sizes a fabric without fabric.nodes for such a job (default 1024)"},
-               {"ppn", "N", "Ranks a node (default: the node's cores)"},
-               {"import", "FILE", "The fabric, from ibnetdiscover, iblinkinfo or Slurm's topology"},
-               {"tables", "FILE", "With --import: OpenSM's opensm-lfts.dump, or the output of dump_fts"},
-               {"draw", "FILE", "Writes a drawing: .svg, .png, .pdf or .dot"},
-               {"export", "FILE", "Writes SimGrid XML, and a host file beside it"},
-               format_flag("topology", "; csv lists the cables"),
-               {.name = "output",
-                .value = "FILE",
-                .help = "Writes the result to a file; with --import, the platform",
-                .aliases = "-o"}},
-              {"platform", "set", "placement", "hosts", "hostfile", "seed"}),
-          .run = describe_topology};
+  return {
+      .name = "topology",
+      .summary = "Describes, draws, imports and exports a fabric",
+      .example = "collsim topology --set fabric.nodes=216 --set fabric.oversubscription=3",
+      .flags = with_common_flags(
+          {{.name = "ranks", .value = "N", .help = "Sizes a fabric without fabric.nodes for such a job (default 1024)"},
+           {.name = "ppn", .value = "N", .help = "Ranks a node (default: the node's cores)"},
+           {.name = "import",
+            .value = "FILE",
+            .help = "The fabric, from ibnetdiscover, iblinkinfo or Slurm's topology"},
+           {.name = "tables",
+            .value = "FILE",
+            .help = "With --import: OpenSM's opensm-lfts.dump, or the output of dump_fts"},
+           {.name = "draw", .value = "FILE", .help = "Writes a drawing: .svg, .png, .pdf or .dot"},
+           {.name = "export", .value = "FILE", .help = "Writes SimGrid XML, and a host file beside it"},
+           format_flag("topology", "; csv lists the cables"),
+           {.name = "output",
+            .value = "FILE",
+            .help = "Writes the result to a file; with --import, the platform",
+            .aliases = "-o"}},
+          {"platform", "set", "placement", "hosts", "hostfile", "seed"}),
+      .run = describe_topology};
 }
 
 }  // namespace collsim::cli

@@ -34,27 +34,29 @@ ExitStatus run_tune(const Arguments& arguments) {
 }  // namespace
 
 Command tune_command() {
-  return {.name = "tune",
-          .summary = "Finds the best algorithms, and writes them as a library's settings",
-          .example = "collsim tune --ranks 256 --export openmpi -o rules.conf",
-          .flags = with_common_flags({{"export", "LIBRARY", "openmpi, mpich or intel"},
-                                      {.name = "output",
-                                       .value = "FILE",
-                                       .help = "Takes the exported settings or, without --export, the table",
-                                       .aliases = "-o"},
-                                      {.name = "collective",
-                                       .value = "NAMES",
-                                       .help = "Default: allgather,allreduce,alltoall,bcast",
-                                       .aliases = "--benchmark"},
-                                      {"ranks", "COUNTS", "A list, or a doubling range such as 64:1024 (default 1024)"},
-                                      {"ppn", "N", "Ranks a node (default: the node's cores)"},
-                                      {"sizes", "SIZES", "A list or a doubling range (default 4:1MiB)"},
-                                      {"margin", "SHARE", "The gain that a change must exceed (default 30%)"},
-                                      {"library", "NAME", "Whose default to beat (default: the exported library's)"},
-                                      {"engine", "NAME", "flow (default), smpi or hockney"}},
-                                     {"platform", "set", "placement", "hosts", "hostfile", "seed", "method",
-                                      "reduce-scatter-size", "format", "jobs", "force", "approximate"}),
-          .run = run_tune};
+  return {
+      .name = "tune",
+      .summary = "Finds the best algorithms, and writes them as a library's settings",
+      .example = "collsim tune --ranks 256 --export openmpi -o rules.conf",
+      .flags = with_common_flags(
+          {{.name = "export", .value = "LIBRARY", .help = "openmpi, mpich or intel"},
+           {.name = "output",
+            .value = "FILE",
+            .help = "Takes the exported settings or, without --export, the table",
+            .aliases = "-o"},
+           {.name = "collective",
+            .value = "NAMES",
+            .help = "Default: allgather,allreduce,alltoall,bcast",
+            .aliases = "--benchmark"},
+           {.name = "ranks", .value = "COUNTS", .help = "A list, or a doubling range such as 64:1024 (default 1024)"},
+           {.name = "ppn", .value = "N", .help = "Ranks a node (default: the node's cores)"},
+           {.name = "sizes", .value = "SIZES", .help = "A list or a doubling range (default 4:1MiB)"},
+           {.name = "margin", .value = "SHARE", .help = "The gain that a change must exceed (default 30%)"},
+           {.name = "library", .value = "NAME", .help = "Whose default to beat (default: the exported library's)"},
+           {.name = "engine", .value = "NAME", .help = "flow (default), smpi or hockney"}},
+          {"platform", "set", "placement", "hosts", "hostfile", "seed", "method", "reduce-scatter-size", "format",
+           "jobs", "force", "approximate"}),
+      .run = run_tune};
 }
 
 }  // namespace collsim::cli

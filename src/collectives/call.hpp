@@ -99,7 +99,9 @@ struct Call : Shape {
 
   static constexpr int scratch_buffers = 3;
   [[nodiscard]] Region scratch(int number, Bytes size) const {
-    return {static_cast<Buffer>(index(Buffer::FirstScratch) + first_scratch + number), no_bytes, size};
+    return {.buffer = static_cast<Buffer>(index(Buffer::FirstScratch) + first_scratch + number),
+            .offset = no_bytes,
+            .size = size};
   }
 
   /// A part of this call, with scratch buffers of its own. This rank must be a member of the shape's communicator.

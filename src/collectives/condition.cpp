@@ -65,8 +65,11 @@ Condition::Comparison Condition::parse_comparison(std::string_view text) {
   }
   const std::string_view sign = text.substr(start, text.find_first_not_of("<>=!", start) - start);
   find_name(sign, {"<", "<=", "==", "!=", ">=", ">"}, "comparison");
-  return {parse_term(text.substr(0, start)), parse_term(text.substr(start + sign.size())),
-          sign[0] == '<' || sign == "!=", sign.ends_with('=') && sign != "!=", sign[0] == '>' || sign == "!="};
+  return {.left = parse_term(text.substr(0, start)),
+          .right = parse_term(text.substr(start + sign.size())),
+          .if_less = sign[0] == '<' || sign == "!=",
+          .if_equal = sign.ends_with('=') && sign != "!=",
+          .if_greater = sign[0] == '>' || sign == "!="};
 }
 
 Condition::Condition(std::string_view text) {

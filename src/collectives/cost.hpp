@@ -28,7 +28,9 @@ struct Cost {
   }
   friend Cost operator+(Cost first, const Cost& later) { return first += later; }
 
-  [[nodiscard]] Cost exact_if(bool condition) const { return {path, reduced_bytes, exact && condition}; }
+  [[nodiscard]] Cost exact_if(bool condition) const {
+    return {.path = path, .reduced_bytes = reduced_bytes, .exact = exact && condition};
+  }
   [[nodiscard]] Cost as_bound() const { return exact_if(false); }
 
   /// What α and β are multiplied by.

@@ -16,7 +16,9 @@ struct Region {
   Bytes offset;
   Bytes size;
 
-  [[nodiscard]] Region part(Bytes start, Bytes length) const { return {buffer, offset + start, length}; }
+  [[nodiscard]] Region part(Bytes start, Bytes length) const {
+    return {.buffer = buffer, .offset = offset + start, .size = length};
+  }
   [[nodiscard]] Region first(Bytes length) const { return part(no_bytes, length); }
   [[nodiscard]] Region after(Bytes length) const { return part(length, size - length); }
   [[nodiscard]] bool empty() const { return size == no_bytes; }

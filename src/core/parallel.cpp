@@ -69,7 +69,8 @@ class Batch {
       const Task& task = tasks_[nth];
       work += task.work * (is_done_[nth] ? 1 : task.steps > 0 ? std::min(0.99, steps_[nth] / task.steps) : 0);
     }
-    workers_.on_progress({done_, tasks_.size(), all_work_ > 0 ? work / all_work_ : 0});
+    workers_.on_progress(
+        {.done = done_, .total = tasks_.size(), .share_of_work = all_work_ > 0 ? work / all_work_ : 0});
   }
 
   static constexpr std::size_t most_tasks_reported = 1000;

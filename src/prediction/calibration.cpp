@@ -36,8 +36,9 @@ ErrorRange read_range(const Setting& section) {
   // The first release wrote `a_doubling`.
   const std::string growth = section.find("a_doubling") != nullptr ? "a_doubling" : "error_per_doubling";
   section.allow_keys({"at_scale", growth, "largest_nodes"});
-  return {section.at("at_scale").as(parse_factor), section.at(growth).as(parse_factor),
-          section.at("largest_nodes").as_count(1, max_nodes)};
+  return {.at_scale = section.at("at_scale").as(parse_factor),
+          .error_per_doubling = section.at(growth).as(parse_factor),
+          .largest_nodes = section.at("largest_nodes").as_count(1, max_nodes)};
 }
 
 Setting range_setting(const ErrorRange& range) {
@@ -62,10 +63,11 @@ MeasuredRuns implied_runs(const Correction& correction, const Platform& platform
                                  ? platform.placement.ranks_per_node.value_or(platform.node.cores)
                              : correction.nodes == 1 ? 2
                                                      : 1;
-  return {correction.trend.empty() ? correction.nodes : std::max(1, correction.nodes >> trend_doublings_below),
-          ranks_per_node,
-          ranks_per_node,
-          {method}};
+  return {.least_nodes =
+              correction.trend.empty() ? correction.nodes : std::max(1, correction.nodes >> trend_doublings_below),
+          .least_ranks_per_node = ranks_per_node,
+          .most_ranks_per_node = ranks_per_node,
+          .methods = {method}};
 }
 
 MeasuredRuns read_runs(const Setting& section, int most_nodes) {
@@ -177,8 +179,9 @@ std::optional<Calibration> read_calibration(const Platform& platform) {
   if (!platform.calibration) return std::nullopt;
   const Setting& section = *platform.calibration;
   section.allow_keys({"method", "loaded_uplinks", "library", "ranges", "corrections"});
-  Calibration calibration{section.at("method").as(parse_method), section.at("library"),
-                          section.at("loaded_uplinks").as(parse_switch)};
+  Calibration calibration{.method = section.at("method").as(parse_method),
+                          .library = section.at("library"),
+                          .loaded_uplinks = section.at("loaded_uplinks").as(parse_switch)};
   calibration.unseen_range = read_range(section.at("ranges").at("unseen"));
   for (const Setting& entry : section.at("ranges").children) {
     if (entry.key != "unseen") calibration.ranges[entry.key_as(parse_collective)] = read_range(entry);

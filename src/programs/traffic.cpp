@@ -68,13 +68,17 @@ Work estimate_work(const Choice& choice, const Shape& shape) {
     const int distance =
         others <= most_samples ? samples : static_cast<int>(others * std::fmod((samples + 1) * std::numbers::phi, 1.0));
     const Work one = work_of_rank(choice, shape, (shape.root + 1 + distance) % shape.ranks);
-    sample = {sample.messages + one.messages, sample.in_flight + one.in_flight,
-              sample.distinct_pairs + one.distinct_pairs, std::max(sample.largest_message, one.largest_message)};
+    sample = {.messages = sample.messages + one.messages,
+              .in_flight = sample.in_flight + one.in_flight,
+              .distinct_pairs = sample.distinct_pairs + one.distinct_pairs,
+              .largest_message = std::max(sample.largest_message, one.largest_message)};
   }
   const Work root = work_of_rank(choice, shape, shape.root);
   const auto scaled = [&](double sum) { return sum * others / std::max(1, samples); };
-  return {root.messages + scaled(sample.messages), root.in_flight + scaled(sample.in_flight),
-          root.distinct_pairs + scaled(sample.distinct_pairs), std::max(root.largest_message, sample.largest_message)};
+  return {.messages = root.messages + scaled(sample.messages),
+          .in_flight = root.in_flight + scaled(sample.in_flight),
+          .distinct_pairs = root.distinct_pairs + scaled(sample.distinct_pairs),
+          .largest_message = std::max(root.largest_message, sample.largest_message)};
 }
 
 }  // namespace collsim

@@ -91,7 +91,8 @@ Engine parse_engine(std::string_view name) { return static_cast<Engine>(find_nam
 HockneyModel HockneyOverrides::applied_to(const Machine& machine) const {
   HockneyModel model = hockney_model_of(machine);
   if (!lines.empty()) model.lines = lines;
-  for (HockneyLine& line : model.lines) line = {line.from, alpha.value_or(line.alpha), beta.value_or(line.beta)};
+  for (HockneyLine& line : model.lines)
+    line = {.from = line.from, .alpha = alpha.value_or(line.alpha), .beta = beta.value_or(line.beta)};
   // The platform's reduction rate would be a hidden third parameter of a model that the user gives in full.
   const bool given_in_full = !lines.empty() || (alpha && beta);
   model.gamma = gamma.value_or(given_in_full ? ByteTime(0) : model.gamma);

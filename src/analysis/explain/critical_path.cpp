@@ -40,7 +40,7 @@ class PathTracker final : public flow::Observer {
     const bool is_inside = !machine_.use_fabric(sending.from, sending.to);
     const AdapterId source = machine_.adapter_of(sending.from);
     Traffic& traffic = traffic_[{source, is_inside ? source : machine_.adapter_of(sending.to)}];
-    traffic = {sending.from, sending.to, traffic.bytes + sending.cost.wire_bytes(sending.size)};
+    traffic = {.from = sending.from, .to = sending.to, .bytes = traffic.bytes + sending.cost.wire_bytes(sending.size)};
   }
 
   void posted_receive(MessageId id, Rank rank, Seconds time) override {
@@ -93,8 +93,10 @@ class PathTracker final : public flow::Observer {
   [[nodiscard]] Dissection result(double calls, double divisor) const {
     const auto slowest =
         std::ranges::max_element(ranks_, {}, [](const RankRecord& rank) { return rank.clocked.total(); });
-    Dissection dissection{static_cast<Rank>(slowest - ranks_.begin()), slowest->clocked.scaled(1 / (calls * divisor)),
-                          uncontended_ / divisor, std::vector<Seconds>(machine_.link_count())};
+    Dissection dissection{.slowest = static_cast<Rank>(slowest - ranks_.begin()),
+                          .parts = slowest->clocked.scaled(1 / (calls * divisor)),
+                          .uncontended = uncontended_ / divisor,
+                          .busy = std::vector<Seconds>(machine_.link_count())};
     // In order, so that rounding is the same on every run.
     for (const auto& [pair, traffic] : std::map(traffic_.begin(), traffic_.end())) {
       for (const Hop hop : machine_.path(traffic.from, traffic.to).hops) {

@@ -78,18 +78,24 @@ void find_verdict(Explanation& explanation) {
     std::string name;
     std::string subject;
   };
-  const Suspect network =
-      !one_part_limits ? Suspect{0, "network bandwidth", "the bandwidth of adapters and " + inner + " alike"}
-      : gain(LeverId::Uplinks) > gain(LeverId::Adapters) ? Suspect{0, inner, "the " + inner}
-                                                         : Suspect{0, "adapters", "the adapters' bandwidth"};
+  const Suspect network = !one_part_limits ? Suspect{.blame = 0,
+                                                     .name = "network bandwidth",
+                                                     .subject = "the bandwidth of adapters and " + inner + " alike"}
+                          : gain(LeverId::Uplinks) > gain(LeverId::Adapters)
+                              ? Suspect{.blame = 0, .name = inner, .subject = "the " + inner}
+                              : Suspect{.blame = 0, .name = "adapters", .subject = "the adapters' bandwidth"};
   enum Place : std::uint8_t { Fixed, Memory, Links };
   const std::vector<Suspect> suspects{
-      {std::min(fixed, share({Latency, Overhead})), "latency and overhead", "latency and overhead"},
-      {std::min(gain(LeverId::Memory), moving), "node memory", "node memory"},
-      {std::min(gain(LeverId::Network), moving), network.name, network.subject},
-      {std::min(gain(LeverId::Copying), share({Overhead, Transfer})), "copying", "the rate at which one core copies"},
-      {share({Reduction}), "reduction", "the reduction arithmetic"},
-      {share({Waiting}), "waiting", "waiting for ranks that are late"}};
+      {.blame = std::min(fixed, share({Latency, Overhead})),
+       .name = "latency and overhead",
+       .subject = "latency and overhead"},
+      {.blame = std::min(gain(LeverId::Memory), moving), .name = "node memory", .subject = "node memory"},
+      {.blame = std::min(gain(LeverId::Network), moving), .name = network.name, .subject = network.subject},
+      {.blame = std::min(gain(LeverId::Copying), share({Overhead, Transfer})),
+       .name = "copying",
+       .subject = "the rate at which one core copies"},
+      {.blame = share({Reduction}), .name = "reduction", .subject = "the reduction arithmetic"},
+      {.blame = share({Waiting}), .name = "waiting", .subject = "waiting for ranks that are late"}};
   const Suspect& culprit = *std::ranges::max_element(suspects, {}, &Suspect::blame);
   const double faster = std::min(gain(LeverId::Network), moving) * (1 - 1 / more);
   explanation.bottleneck = culprit.name;

@@ -21,12 +21,16 @@ class TimelineRecorder final : public flow::Observer {
 
   void worked(Rank rank, flow::Activity activity, flow::Interval interval) override {
     constexpr std::array<std::string_view, 6> names{"send", "receive", "copy", "reduce", "compute", "held back"};
-    add({rank, names[index(activity)], interval.from, interval.until});
+    add({.rank = rank, .name = names[index(activity)], .from = interval.from, .until = interval.until});
   }
 
   void sent(flow::MessageId id, const flow::Sending& sending) override {
     if (index(id) >= in_flight_.size()) in_flight_.resize(index(id) + 1);
-    in_flight_[index(id)] = {sending.from, sending.to, sending.size, sending.is_eager, sending.time};
+    in_flight_[index(id)] = {.from = sending.from,
+                             .to = sending.to,
+                             .size = sending.size,
+                             .is_eager = sending.is_eager,
+                             .posted = sending.time};
   }
 
   void posted_receive(flow::MessageId /*id*/, Rank /*rank*/, Seconds /*time*/) override {}
@@ -36,8 +40,11 @@ class TimelineRecorder final : public flow::Observer {
   void waited(Rank rank, flow::MessageId id, flow::Interval interval) override {
     Timeline::Message& message = in_flight_[index(id)];
     const bool is_receiver = rank == message.to;
-    add({rank, is_receiver ? "wait for receive" : "wait for send", interval.from, interval.until,
-         is_receiver ? message.from : message.to});
+    add({.rank = rank,
+         .name = is_receiver ? "wait for receive" : "wait for send",
+         .from = interval.from,
+         .until = interval.until,
+         .peer = is_receiver ? message.from : message.to});
     message.taken = interval.until;
     if (is_receiver && (is_shown_[index(message.from)] || is_shown_[index(message.to)]) && has_room(interval.until))
       timeline_.messages.push_back(message);
@@ -47,7 +54,7 @@ class TimelineRecorder final : public flow::Observer {
     if (is_running) {
       call_started_[index(rank)] = time;
     } else {
-      add({rank, "call", call_started_[index(rank)], time});
+      add({.rank = rank, .name = "call", .from = call_started_[index(rank)], .until = time});
     }
   }
 

@@ -61,10 +61,10 @@ class ClosedForm {
   }
 
   [[nodiscard]] FitPoint at(Bytes size, Seconds time) const {
-    if (!collective_) return {size, time, 1, size.real()};
+    if (!collective_) return {.size = size, .time = time, .alphas = 1, .betas = size.real()};
     const Shape shape = operation_of(table_, size, is_vector_).shape(*world_, *library_);
     const Cost cost = cost_of(choice_ ? *choice_ : library_->choose(shape), shape);
-    return {size, time, cost.alphas(), cost.betas()};
+    return {.size = size, .time = time, .alphas = cost.alphas(), .betas = cost.betas()};
   }
 
  private:
@@ -132,7 +132,7 @@ std::optional<double> Fit::half_bandwidth_bytes() const {
 
 Fit fit_hockney(const std::vector<MeasuredTable>& tables, const FitOptions& options) {
   const Series series = pick_series(tables);
-  Fit fit{series.table.title(), series.table.benchmark, series.table.ranks};
+  Fit fit{.title = series.table.title(), .benchmark = series.table.benchmark, .ranks = series.table.ranks};
   const ClosedForm form(series.table, options, fit);
   std::vector<FitPoint> points;
   for (const Point& point : series.points) {

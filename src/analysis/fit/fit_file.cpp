@@ -36,8 +36,9 @@ std::vector<HockneyLine> load_fit(const std::filesystem::path& file) {
   std::vector<HockneyLine> lines;
   for (const Setting* segment : settings.at("segments").items()) {
     segment->allow_keys({"from", "alpha", "beta"});
-    const HockneyLine line{segment->at("from").as(parse_size), segment->at("alpha").as(parse_time),
-                           segment->at("beta").as(parse_byte_time)};
+    const HockneyLine line{.from = segment->at("from").as(parse_size),
+                           .alpha = segment->at("alpha").as(parse_time),
+                           .beta = segment->at("beta").as(parse_byte_time)};
     if (!lines.empty() && line.from <= lines.back().from) segment->at("from").fail("sizes must ascend");
     lines.push_back(line);
   }

@@ -39,7 +39,7 @@ Eigen::Vector2d relative_row(const FitPoint& point) {
 }
 
 HockneyLine to_line(std::span<const FitPoint> points, const Eigen::Vector2d& solution) {
-  return {points.front().size, Seconds(solution[0]), ByteTime(solution[1])};
+  return {.from = points.front().size, .alpha = Seconds(solution[0]), .beta = ByteTime(solution[1])};
 }
 
 /// The standard deviation that the median residual implies; outliers do not move it.
@@ -108,8 +108,9 @@ LineFit with_intervals(std::span<const FitPoint> points, const HockneyLine& line
   const double freedom = static_cast<double>(points.size() - 2);
   const double reach = boost::math::quantile(boost::math::students_t(freedom), 0.975);
   const Eigen::Vector2d margin = reach * (squares / freedom * equations.gram.inverse().diagonal()).cwiseSqrt();
-  return {line, Interval{std::max(Seconds(0), line.alpha - Seconds(margin[0])), line.alpha + Seconds(margin[0])},
-          Interval{std::max(ByteTime(0), line.beta - ByteTime(margin[1])), line.beta + ByteTime(margin[1])}};
+  return {.line = line,
+          .alpha = Interval{std::max(Seconds(0), line.alpha - Seconds(margin[0])), line.alpha + Seconds(margin[0])},
+          .beta = Interval{std::max(ByteTime(0), line.beta - ByteTime(margin[1])), line.beta + ByteTime(margin[1])}};
 }
 
 HockneyLine fit_ordinarily(std::span<const FitPoint> points) {

@@ -117,7 +117,10 @@ PatternLoads pattern_loads(const Network& network, const std::vector<AdapterId>&
 }  // namespace
 
 Inventory inventory_of(const Fabric& fabric, const Prices& prices) {
-  Inventory parts{fabric.node_count(), fabric.adapter_count(), fabric.switch_count(), fabric.cable_count()};
+  Inventory parts{.nodes = fabric.node_count(),
+                  .adapters = fabric.adapter_count(),
+                  .switches = fabric.switch_count(),
+                  .cables = fabric.cable_count()};
   if (prices.are_known())
     parts.cost = parts.nodes * prices.per_node.value_or(0) + parts.adapters * prices.per_adapter.value_or(0) +
                  parts.switches * prices.per_switch.value_or(0) + parts.cables * prices.per_cable.value_or(0);

@@ -11,8 +11,9 @@ namespace collsim {
 namespace {
 
 ImbLimits limits_of(const ComparedTable& compared) {
-  return {compared.setup.collective, compared.setup.layout.ranks,
-          compared.rows.front().prediction.job.program.operation.bytes_are_vector};
+  return {.collective = compared.setup.collective,
+          .ranks = compared.setup.layout.ranks,
+          .bytes_are_vector = compared.rows.front().prediction.job.program.operation.bytes_are_vector};
 }
 
 /// The flag that ends IMB's sizes at the last power of two up to `largest`.
@@ -103,8 +104,12 @@ std::string explain_stop(const ComparedTable& compared, const ComparedRow& row, 
 std::optional<Finding> find_wrong_data(const Series& series) {
   const auto first = std::ranges::find_if(series.points, [](const Point& point) { return point.sample.has_defects; });
   if (first == series.points.end()) return std::nullopt;
-  return Finding{"defects", series.table.benchmark, series.table.ranks.value_or(0), first->sample.bytes,
-                 fmt::format("The benchmark's own check found wrong data at {}. That is a fault of the library or the "
+  return Finding{
+      .kind = "defects",
+      .benchmark = series.table.benchmark,
+      .ranks = series.table.ranks.value_or(0),
+      .bytes = first->sample.bytes,
+      .message = fmt::format("The benchmark's own check found wrong data at {}. That is a fault of the library or the "
                              "hardware, and matters more than any time; the times of those calls were not compared. "
                              "Repeat it with another algorithm, another transport and other nodes to find which.",
                              sizes_with_wrong_data(series.points))};

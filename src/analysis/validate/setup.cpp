@@ -120,7 +120,7 @@ std::string guess_method_and_library(const std::vector<ComparedTable*>& tables, 
   std::vector<Guess> guesses;
   for (const Method method : options.method ? std::vector{*options.method} : std::vector{Method::Imb, Method::Imb3}) {
     for (const std::string& library : libraries) {
-      adopt(guesses.emplace_back(Guess{0, method, library}));
+      adopt(guesses.emplace_back(Guess{.misfit = 0, .method = method, .library = library}));
       guesses.back().misfit = misfit(tables, bench, options);
     }
   }

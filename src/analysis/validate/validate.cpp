@@ -152,8 +152,11 @@ std::optional<ErrorSummary> summarise_errors(std::span<const ComparedTable> tabl
     }
   }
   if (errors.empty()) return std::nullopt;
-  return ErrorSummary{errors.size(), median(errors), quantile(errors, 0.9), quantile(errors, 1),
-                      median(hockney_errors)};
+  return ErrorSummary{.rows = errors.size(),
+                      .median = median(errors),
+                      .ninetieth = quantile(errors, 0.9),
+                      .worst = quantile(errors, 1),
+                      .hockney_median = median(hockney_errors)};
 }
 
 }  // namespace collsim

@@ -76,11 +76,11 @@ Trial trial_of_values(const VerifyOptions& options, Collective collective) {
     for (const std::string& value : array)
       flag_setting("--values", value).as([&](std::string_view text) { type.parse(text, 0, element.data()); });
   }
-  Trial trial{{.collective = collective, .root = options.root.value_or(0), .element = type.size},
-              {},
-              &type,
-              op,
-              options.values};
+  Trial trial{.operation = {.collective = collective, .root = options.root.value_or(0), .element = type.size},
+              .choice = {},
+              .type = &type,
+              .op = op,
+              .values = options.values};
   size_operation(trial);
   if (collective == Collective::Scatter || collective == Collective::Scatterv) {
     trial.values.assign(options.values.size(), {});

@@ -37,10 +37,11 @@ class TrialPlanner {
     for (const auto& [op, type] : pairings(collective)) {
       for (const int count : counts(collective)) {
         for (const int root : roots(collective)) {
-          Trial trial{{.collective = collective, .bytes = type->size * count, .root = root, .element = type->size},
-                      {},
-                      type,
-                      op};
+          Trial trial{
+              .operation = {.collective = collective, .bytes = type->size * count, .root = root, .element = type->size},
+              .choice = {},
+              .type = type,
+              .op = op};
           add_algorithms(trial, into);
           if (!traits(collective).uneven || count == 0 || options_.count) continue;
           trial.operation.counts = uneven_counts(collective, ranks_, count, type->size);
@@ -123,7 +124,10 @@ class TrialPlanner {
 
   static Tuning small_settings(const Algorithm& algorithm, Bytes element) {
     const Parameters& has = algorithm.parameters;
-    return {has.segment ? 2 * element : no_bytes, has.radix ? 3 : 0, has.fanout ? 3 : 0, has.window ? 2 : 0};
+    return {.segment = has.segment ? 2 * element : no_bytes,
+            .radix = has.radix ? 3 : 0,
+            .fanout = has.fanout ? 3 : 0,
+            .window = has.window ? 2 : 0};
   }
 
   const VerifyOptions& options_;

@@ -110,8 +110,14 @@ class Simulation {
     message.pending = message.is_eager ? cost.receive_overhead : delay;
     message.time = message.is_eager ? rank.now : std::max(message.time, rank.now);
     if constexpr (IsObserved)
-      observer_->sent(id, {from, move.to, move.sent, rank.now, message.is_eager, rank.is_clocked, cost,
-                           sharing_.transit(message.bundle)});
+      observer_->sent(id, {.from = from,
+                           .to = move.to,
+                           .size = move.sent,
+                           .time = rank.now,
+                           .is_eager = message.is_eager,
+                           .is_clocked = rank.is_clocked,
+                           .cost = cost,
+                           .transit = sharing_.transit(message.bundle)});
     if (message.is_eager || !is_first) launch(id, message.time + delay);
     return id;
   }

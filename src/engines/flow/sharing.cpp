@@ -56,8 +56,9 @@ BundleId Sharing::find_bundle(Rank from, Rank to) {
     Bundle& bundle = bundles_[id];
     bundle.transit = path;
     bundle.crossings.resize(path.hops.size());
-    std::ranges::transform(path.hops, bundle.crossings.begin(),
-                           [](Hop hop) { return Crossing{hop.link, 0, static_cast<float>(hop.subflows)}; });
+    std::ranges::transform(path.hops, bundle.crossings.begin(), [](Hop hop) {
+      return Crossing{.link = hop.link, .position = 0, .subflows = static_cast<float>(hop.subflows)};
+    });
   }
   recent_[index(source)] = {target, id};
   return id;

@@ -37,7 +37,8 @@ HockneyModel hockney_model_of(const Machine& machine) {
   const MessageCost empty = machine.cost(no_bytes, first, last);
   const Seconds alpha = empty.send_overhead + empty.latency + path.latency + empty.receive_overhead;
   const Rate rate = path.lone_rate * machine.cost(GiB, first, last).efficiency;
-  return {{{no_bytes, alpha, inverse(rate)}}, inverse(machine.platform().node.reduce_bandwidth)};
+  return {{{.from = no_bytes, .alpha = alpha, .beta = inverse(rate)}},
+          inverse(machine.platform().node.reduce_bandwidth)};
 }
 
 }  // namespace collsim

@@ -19,8 +19,10 @@ Profile decode_profile(const std::string& text) {
   const nlohmann::json from = nlohmann::json::parse(text);
   const auto time = [](const nlohmann::json& number) { return Seconds(number.get<double>()); };
   const auto size = [](const nlohmann::json& number) { return Bytes(number.get<std::int64_t>()); };
-  Profile profile{from.at("end"), printable(from.at("cause").get<std::string>()), time(from.at("time")),
-                  time(from.at("mean"))};
+  Profile profile{.end = from.at("end"),
+                  .cause = printable(from.at("cause").get<std::string>()),
+                  .time = time(from.at("time")),
+                  .mean_time = time(from.at("mean"))};
   for (const nlohmann::json& row : from.at("functions"))
     profile.functions.push_back({row[0], row[1], time(row[2]), time(row[3]), time(row[4])});
   for (const nlohmann::json& row : from.at("algorithms"))
@@ -65,7 +67,9 @@ ProgramRun decode_program_run(const std::string& text) {
       parts.back() += letter;
     }
   }
-  return {smpi::decode_order(parts.at(0)).site, {parts.begin() + 2, parts.end()}, to_real(parts.at(1)).value_or(0)};
+  return {.site = smpi::decode_order(parts.at(0)).site,
+          .words = {parts.begin() + 2, parts.end()},
+          .compute_factor = to_real(parts.at(1)).value_or(0)};
 }
 
 std::string encode(const Profile& profile) {

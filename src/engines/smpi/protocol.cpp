@@ -64,8 +64,10 @@ std::string encode(const Reply& reply) {
 Reply decode_reply(const std::string& text) {
   const json from = json::parse(text);
   Reply reply{from.at("error"),
-              {Seconds(from.at("min").get<double>()), Seconds(from.at("max").get<double>()),
-               Seconds(from.at("mean").get<double>()), from.at("messages")}};
+              {.min = Seconds(from.at("min").get<double>()),
+               .max = Seconds(from.at("max").get<double>()),
+               .mean = Seconds(from.at("mean").get<double>()),
+               .messages = from.at("messages")}};
   for (const json& time : from.at("phases")) reply.timing.phases.emplace_back(time.get<double>());
   for (const json& trial : from.at("trials"))
     reply.trials.push_back({trial.at("mistake"), trial.at("outputs"), trial.at("story")});

@@ -145,8 +145,10 @@ void run_trials(const Order& order, int rank) {
   for (const Trial& trial : order.trials) {
     const Shape shape = trial.operation.shape(*order.site.world, *order.site.library);
     if (rank == 0) {
-      bench = {trial_inputs(trial, shape), std::vector<Data>(shape.ranks), std::vector<Seconds>(shape.ranks),
-               std::vector<Seconds>(shape.ranks)};
+      bench = {.inputs = trial_inputs(trial, shape),
+               .outputs = std::vector<Data>(shape.ranks),
+               .entered = std::vector<Seconds>(shape.ranks),
+               .left = std::vector<Seconds>(shape.ranks)};
     }
     meet();
     take_part(trial, shape, rank, bench);

@@ -154,7 +154,7 @@ std::optional<Heading> read_heading(std::string_view text) {
     rest.erase(rest.find(word), word.size());
   }
   if (benchmark.empty()) return plain_heading(rest);
-  if (words_between(rest, "#*()[],:").empty()) return Heading{Field::Time, 0, benchmark};
+  if (words_between(rest, "#*()[],:").empty()) return Heading{.field = Field::Time, .scale = 0, .benchmark = benchmark};
   std::optional<Heading> heading = plain_heading(rest);
   if (!heading || heading->field < Field::Time || heading->field > Field::Bandwidth) return std::nullopt;
   heading->benchmark = benchmark;

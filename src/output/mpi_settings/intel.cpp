@@ -51,7 +51,8 @@ SizeRules agreed(const SizeRules& first, const SizeRules& second) {
     if (!second.contains(collective)) continue;
     for (const SizeBand& one : bands) {
       for (const SizeBand& other : second.at(collective)) {
-        const SizeBand both{std::max(one.from, other.from), std::min(one.below, other.below), one.choice};
+        const SizeBand both{
+            .from = std::max(one.from, other.from), .below = std::min(one.below, other.below), .choice = one.choice};
         if (one.choice == other.choice && both.from < both.below) rules[collective].push_back(both);
       }
     }

@@ -119,8 +119,9 @@ class Family {
   }
 
   [[nodiscard]] Default rooted(const std::string& name, std::string_view small, std::string_view large) const {
-    return {named(name), intra(name, "binomial"),
-            either("total_msg_size<2048", leaf(name, "inter", small), leaf(name, "inter", large))};
+    return {.collective = named(name),
+            .within_group = intra(name, "binomial"),
+            .between_groups = either("total_msg_size<2048", leaf(name, "inter", small), leaf(name, "inter", large))};
   }
 
   bool is_blocking_;

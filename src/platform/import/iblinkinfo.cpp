@@ -111,10 +111,10 @@ void IblinkinfoReader::finish(Survey& survey) const {
                        link.near_end.number, quote(devices_.at(link.near_end.device).name), quote(link.far_name));
     }
     const SurveyedPort far_end{is_listed ? by_lid.at(link.far_lid) : fmt::format("lid{}", link.far_lid), link.far_port};
-    survey.cables[link.near_end] = {far_end, link.link, link.lid};
+    survey.cables[link.near_end] = {.far_end = far_end, .link = link.link, .lid = link.lid};
     if (is_listed) continue;
     survey.devices[far_end.device] = {link.far_name};
-    survey.cables[far_end] = {link.near_end, link.link, link.far_lid};
+    survey.cables[far_end] = {.far_end = link.near_end, .link = link.link, .lid = link.far_lid};
   }
   if (!adapters_implied.empty())
     survey.notes.emplace_back(

@@ -55,16 +55,20 @@ struct Transport {
     const SizeClass* found = &smallest;
     for (const SizeClass& larger : by_size) found = larger.from <= size ? &larger : found;
     if (size < eager_limit) {
-      return {found->send_overhead + size / found->eager_copy_in,
-              found->receive_overhead + size / found->eager_copy_out,
-              found->latency,
-              found->efficiency,
-              found->header,
-              true};
+      return {.send_overhead = found->send_overhead + size / found->eager_copy_in,
+              .receive_overhead = found->receive_overhead + size / found->eager_copy_out,
+              .latency = found->latency,
+              .efficiency = found->efficiency,
+              .header = found->header,
+              .eager = true};
     }
     // SMPI charges a receive overhead to eager messages only, so a rendezvous pays it as latency.
-    return {found->send_overhead, Seconds(0),    found->latency + found->handshake + found->receive_overhead,
-            found->efficiency,    found->header, false};
+    return {.send_overhead = found->send_overhead,
+            .receive_overhead = Seconds(0),
+            .latency = found->latency + found->handshake + found->receive_overhead,
+            .efficiency = found->efficiency,
+            .header = found->header,
+            .eager = false};
   }
 };
 

@@ -76,8 +76,10 @@ class Player {
     constexpr std::int64_t wide = 2 * sizeof(long double);
     const std::int64_t size = region.size.value();
     const bool fits = size <= std::numeric_limits<int>::max();
-    return {stage_.address(region), static_cast<int>(fits ? size : size / wide),
-            fits ? MPI_BYTE : MPI_C_LONG_DOUBLE_COMPLEX, stage_.tag(context, region.size)};
+    return {.address = stage_.address(region),
+            .count = static_cast<int>(fits ? size : size / wide),
+            .type = fits ? MPI_BYTE : MPI_C_LONG_DOUBLE_COMPLEX,
+            .tag = stage_.tag(context, region.size)};
   }
 
   void send(const Step& step) {

@@ -22,7 +22,7 @@ Operation call_with(Collective collective, Counts sizes, int root = 0) {
 /// Every rank gets the reduction up to some rank's input, or nothing.
 int reduce_to_each(Collective collective, const void* from, const Block& result, MPI_Op op, int root, MPI_Comm comm) {
   CollectiveCall call(comm);
-  call.give({is_in_place(from) ? result.address : from, result.count, result.type});
+  call.give({.address = is_in_place(from) ? result.address : from, .count = result.count, .type = result.type});
   call.play(call_with(collective, result, root));
   int last = call.ranks() - 1;
   if (collective == Collective::Scan) last = call.rank();
@@ -35,7 +35,7 @@ int reduce_to_each(Collective collective, const void* from, const Block& result,
 /// `own` is this rank's share of the vector `all`, and starts at element `first`.
 int reduce_and_share(CollectiveCall& call, Operation operation, const Block& all, const Block& own, int first,
                      MPI_Op op) {
-  call.give({is_in_place(all.address) ? own.address : all.address, all.count, all.type});
+  call.give({.address = is_in_place(all.address) ? own.address : all.address, .count = all.count, .type = all.type});
   if (all.count > 0) operation.element = all.element();
   call.play(operation);
   if (own.size() > no_bytes)
@@ -103,7 +103,7 @@ int barrier(MPI_Comm comm) {
 
 int bcast(void* buffer, int count, MPI_Datatype type, int root, MPI_Comm comm) {
   CollectiveCall call(comm);
-  const Block data{buffer, count, type};
+  const Block data{.address = buffer, .count = count, .type = type};
   if (call.rank() == root) call.give(data);
   call.play(call_with(Collective::Bcast, data, root));
   if (call.rank() != root) call.take(data, root);
@@ -111,74 +111,88 @@ int bcast(void* buffer, int count, MPI_Datatype type, int root, MPI_Comm comm) {
 }
 
 int reduce(const void* from, void* into, int count, MPI_Datatype type, MPI_Op op, int root, MPI_Comm comm) {
-  return reduce_to_each(Collective::Reduce, from, {into, count, type}, op, root, comm);
+  return reduce_to_each(Collective::Reduce, from, {.address = into, .count = count, .type = type}, op, root, comm);
 }
 
 int allreduce(const void* from, void* into, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
-  return reduce_to_each(Collective::Allreduce, from, {into, count, type}, op, 0, comm);
+  return reduce_to_each(Collective::Allreduce, from, {.address = into, .count = count, .type = type}, op, 0, comm);
 }
 
 int scan(const void* from, void* into, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
-  return reduce_to_each(Collective::Scan, from, {into, count, type}, op, 0, comm);
+  return reduce_to_each(Collective::Scan, from, {.address = into, .count = count, .type = type}, op, 0, comm);
 }
 
 int exscan(const void* from, void* into, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
-  return reduce_to_each(Collective::Exscan, from, {into, count, type}, op, 0, comm);
+  return reduce_to_each(Collective::Exscan, from, {.address = into, .count = count, .type = type}, op, 0, comm);
 }
 
 int reduce_scatter(const void* from, void* into, const int* counts, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
   CollectiveCall call(comm);
   const BlockRow shares{{.type = type}, counts};
   return reduce_and_share(call, call_with(Collective::ReduceScatter, Counts({shares.sizes(call.ranks())})),
-                          {from, std::accumulate(counts, counts + call.ranks(), 0), type},
-                          {into, counts[call.rank()], type}, std::accumulate(counts, counts + call.rank(), 0), op);
+                          {.address = from, .count = std::accumulate(counts, counts + call.ranks(), 0), .type = type},
+                          {.address = into, .count = counts[call.rank()], .type = type},
+                          std::accumulate(counts, counts + call.rank(), 0), op);
 }
 
 int reduce_scatter_block(const void* from, void* into, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
   CollectiveCall call(comm);
-  const Block own{into, count, type};
-  return reduce_and_share(call, call_with(Collective::ReduceScatterBlock, own), {from, count * call.ranks(), type}, own,
-                          count * call.rank(), op);
+  const Block own{.address = into, .count = count, .type = type};
+  return reduce_and_share(call, call_with(Collective::ReduceScatterBlock, own),
+                          {.address = from, .count = count * call.ranks(), .type = type}, own, count * call.rank(), op);
 }
 
 int gather(const void* from, int sent, MPI_Datatype sent_type, void* into, int each, MPI_Datatype type, int root,
            MPI_Comm comm) {
-  return gather_at(Collective::Gather, {from, sent, sent_type}, {{into, each, type}}, root, comm);
+  return gather_at(Collective::Gather, {.address = from, .count = sent, .type = sent_type},
+                   {{.address = into, .count = each, .type = type}}, root, comm);
 }
 
 int gatherv(const void* from, int sent, MPI_Datatype sent_type, void* into, const int* counts, const int* places,
             MPI_Datatype type, int root, MPI_Comm comm) {
-  return gather_at(Collective::Gatherv, {from, sent, sent_type}, {{into, 0, type}, counts, places}, root, comm);
+  return gather_at(Collective::Gatherv, {.address = from, .count = sent, .type = sent_type},
+                   {.first = {.address = into, .count = 0, .type = type}, .counts = counts, .displacements = places},
+                   root, comm);
 }
 
 int scatter(const void* from, int each, MPI_Datatype sent_type, void* into, int count, MPI_Datatype type, int root,
             MPI_Comm comm) {
-  return scatter_from(Collective::Scatter, {{from, each, sent_type}}, {into, count, type}, root, comm);
+  return scatter_from(Collective::Scatter, {{.address = from, .count = each, .type = sent_type}},
+                      {.address = into, .count = count, .type = type}, root, comm);
 }
 
 int scatterv(const void* from, const int* counts, const int* places, MPI_Datatype sent_type, void* into, int count,
              MPI_Datatype type, int root, MPI_Comm comm) {
-  return scatter_from(Collective::Scatterv, {{from, 0, sent_type}, counts, places}, {into, count, type}, root, comm);
+  return scatter_from(
+      Collective::Scatterv,
+      {.first = {.address = from, .count = 0, .type = sent_type}, .counts = counts, .displacements = places},
+      {.address = into, .count = count, .type = type}, root, comm);
 }
 
 int allgather(const void* from, int sent, MPI_Datatype sent_type, void* into, int each, MPI_Datatype type,
               MPI_Comm comm) {
-  return gather_everywhere({from, sent, sent_type}, {{into, each, type}}, comm);
+  return gather_everywhere({.address = from, .count = sent, .type = sent_type},
+                           {{.address = into, .count = each, .type = type}}, comm);
 }
 
 int allgatherv(const void* from, int sent, MPI_Datatype sent_type, void* into, const int* counts, const int* places,
                MPI_Datatype type, MPI_Comm comm) {
-  return gather_everywhere({from, sent, sent_type}, {{into, 0, type}, counts, places}, comm);
+  return gather_everywhere(
+      {.address = from, .count = sent, .type = sent_type},
+      {.first = {.address = into, .count = 0, .type = type}, .counts = counts, .displacements = places}, comm);
 }
 
 int alltoall(const void* from, int sent, MPI_Datatype sent_type, void* into, int each, MPI_Datatype type,
              MPI_Comm comm) {
-  return exchange_all({{from, sent, sent_type}}, {{into, each, type}}, comm);
+  return exchange_all({{.address = from, .count = sent, .type = sent_type}},
+                      {{.address = into, .count = each, .type = type}}, comm);
 }
 
 int alltoallv(const void* from, const int* sent, const int* sent_places, MPI_Datatype sent_type, void* into,
               const int* counts, const int* places, MPI_Datatype type, MPI_Comm comm) {
-  return exchange_all({{from, 0, sent_type}, sent, sent_places}, {{into, 0, type}, counts, places}, comm);
+  return exchange_all(
+      {.first = {.address = from, .count = 0, .type = sent_type}, .counts = sent, .displacements = sent_places},
+      {.first = {.address = into, .count = 0, .type = type}, .counts = counts, .displacements = places}, comm);
 }
 
 }  // namespace collsim::smpi::exec

@@ -43,8 +43,8 @@ const Communicator& group_of(MPI_Comm comm) {
 }
 
 std::shared_ptr<CommunicatorState> make_communicator(const Communicator& group) {
-  return std::make_shared<CommunicatorState>(
-      CommunicatorState{group, directory().communicators++, std::vector<Member>(group.size())});
+  return std::make_shared<CommunicatorState>(CommunicatorState{
+      .group = group, .number = directory().communicators++, .members = std::vector<Member>(group.size())});
 }
 
 /// Members make the communicators of one parent in the same order, so the oldest that a rank lacks is the right one.

@@ -41,7 +41,7 @@ class LinearCall {
     const std::shared_ptr<std::vector<Packed>> inputs =
         std::make_shared<std::vector<Packed>>(senders, Packed(result.size().value()));
     for (int from = 0; Packed & input : *inputs)
-      receive(from++, {input.data(), static_cast<int>(input.size()), MPI_BYTE});
+      receive(from++, {.address = input.data(), .count = static_cast<int>(input.size()), .type = MPI_BYTE});
     if (result.size() == no_bytes) return;
     finish_ = [inputs, result, op, type = HeldType::hold(result.type), held = HeldOp::hold(op)] {
       for (std::size_t next = 1; next < inputs->size(); ++next)
@@ -54,7 +54,7 @@ class LinearCall {
   void synchronize() {
     std::map<std::int64_t, int>& arrivals = own_.communicator->barrier_arrivals;
     if (++arrivals[number_] < ranks()) {
-      receive(MPI_ANY_SOURCE, {nullptr, 0, MPI_BYTE});
+      receive(MPI_ANY_SOURCE, {.address = nullptr, .count = 0, .type = MPI_BYTE});
     } else {
       arrivals.erase(number_);
       send_to_ranks(0, ranks(), payload_of({}));
@@ -70,8 +70,11 @@ class LinearCall {
         continue;
       }
       if (part.sent)
-        request.messages.push_back(post_send(own_, peer, {rank(), 0, number_}, {}, SendMode::Standard, part.sent));
-      if (part.received) request.messages.push_back(post_receive(own_, {peer, 0, number_}, *part.received));
+        request.messages.push_back(post_send(own_, peer, {.source = rank(), .tag = 0, .collective = number_}, {},
+                                             SendMode::Standard, part.sent));
+      if (part.received)
+        request.messages.push_back(
+            post_receive(own_, {.source = peer, .tag = 0, .collective = number_}, *part.received));
     }
     *handle = add_request(std::move(request));
     return MPI_SUCCESS;
@@ -91,7 +94,7 @@ class LinearCall {
 };
 
 Payload reduction_input(const void* from, const Block& result) {
-  return payload_of({is_in_place(from) ? result.address : from, result.count, result.type});
+  return payload_of({.address = is_in_place(from) ? result.address : from, .count = result.count, .type = result.type});
 }
 
 int ibarrier(MPI_Comm comm, MPI_Request* request) {
@@ -103,9 +106,9 @@ int ibarrier(MPI_Comm comm, MPI_Request* request) {
 int ibcast(void* buffer, int count, MPI_Datatype type, int root, MPI_Comm comm, MPI_Request* request) {
   LinearCall call(comm, root);
   if (call.rank() == root) {
-    call.send_to_ranks(0, call.ranks(), payload_of({buffer, count, type}));
+    call.send_to_ranks(0, call.ranks(), payload_of({.address = buffer, .count = count, .type = type}));
   } else {
-    call.receive(root, {buffer, count, type});
+    call.receive(root, {.address = buffer, .count = count, .type = type});
   }
   return call.start(request);
 }
@@ -113,24 +116,24 @@ int ibcast(void* buffer, int count, MPI_Datatype type, int root, MPI_Comm comm, 
 int ireduce(const void* from, void* into, int count, MPI_Datatype type, MPI_Op op, int root, MPI_Comm comm,
             MPI_Request* request) {
   LinearCall call(comm, root);
-  call.send(root, reduction_input(from, {into, count, type}));
-  if (call.rank() == root) call.reduce(call.ranks(), {into, count, type}, op);
+  call.send(root, reduction_input(from, {.address = into, .count = count, .type = type}));
+  if (call.rank() == root) call.reduce(call.ranks(), {.address = into, .count = count, .type = type}, op);
   return call.start(request);
 }
 
 int iallreduce(const void* from, void* into, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm,
                MPI_Request* request) {
   LinearCall call(comm);
-  call.send_to_ranks(0, call.ranks(), reduction_input(from, {into, count, type}));
-  call.reduce(call.ranks(), {into, count, type}, op);
+  call.send_to_ranks(0, call.ranks(), reduction_input(from, {.address = into, .count = count, .type = type}));
+  call.reduce(call.ranks(), {.address = into, .count = count, .type = type}, op);
   return call.start(request);
 }
 
 template <bool IncludesOwn>
 int iscan(const void* from, void* into, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm, MPI_Request* request) {
   LinearCall call(comm);
-  call.send_to_ranks(call.rank(), call.ranks(), reduction_input(from, {into, count, type}));
-  call.reduce(call.rank() + (IncludesOwn ? 1 : 0), {into, count, type}, op);
+  call.send_to_ranks(call.rank(), call.ranks(), reduction_input(from, {.address = into, .count = count, .type = type}));
+  call.reduce(call.rank() + (IncludesOwn ? 1 : 0), {.address = into, .count = count, .type = type}, op);
   return call.start(request);
 }
 
@@ -139,8 +142,10 @@ int ireduce_scatter(const void* from, void* into, const int* counts, MPI_Datatyp
   LinearCall call(comm);
   std::vector<int> places(call.ranks());
   std::exclusive_scan(counts, counts + call.ranks(), places.begin(), 0);
-  call.send_each({{is_in_place(from) ? into : from, 0, type}, counts, places.data()});
-  call.reduce(call.ranks(), {into, counts[call.rank()], type}, op);
+  call.send_each({.first = {.address = is_in_place(from) ? into : from, .count = 0, .type = type},
+                  .counts = counts,
+                  .displacements = places.data()});
+  call.reduce(call.ranks(), {.address = into, .count = counts[call.rank()], .type = type}, op);
   return call.start(request);
 }
 
@@ -180,53 +185,66 @@ int start_alltoall(const BlockRow& sent, const BlockRow& received, MPI_Comm comm
 
 int igather(const void* from, int sent, MPI_Datatype sent_type, void* into, int each, MPI_Datatype type, int root,
             MPI_Comm comm, MPI_Request* request) {
-  return start_gather({from, sent, sent_type}, {{into, each, type}}, root, comm, request);
+  return start_gather({.address = from, .count = sent, .type = sent_type},
+                      {{.address = into, .count = each, .type = type}}, root, comm, request);
 }
 
 int igatherv(const void* from, int sent, MPI_Datatype sent_type, void* into, const int* counts, const int* places,
              MPI_Datatype type, int root, MPI_Comm comm, MPI_Request* request) {
-  return start_gather({from, sent, sent_type}, {{into, 0, type}, counts, places}, root, comm, request);
+  return start_gather({.address = from, .count = sent, .type = sent_type},
+                      {.first = {.address = into, .count = 0, .type = type}, .counts = counts, .displacements = places},
+                      root, comm, request);
 }
 
 int iscatter(const void* from, int each, MPI_Datatype sent_type, void* into, int count, MPI_Datatype type, int root,
              MPI_Comm comm, MPI_Request* request) {
-  return start_scatter({{from, each, sent_type}}, {into, count, type}, root, comm, request);
+  return start_scatter({{.address = from, .count = each, .type = sent_type}},
+                       {.address = into, .count = count, .type = type}, root, comm, request);
 }
 
 int iscatterv(const void* from, const int* counts, const int* places, MPI_Datatype sent_type, void* into, int count,
               MPI_Datatype type, int root, MPI_Comm comm, MPI_Request* request) {
-  return start_scatter({{from, 0, sent_type}, counts, places}, {into, count, type}, root, comm, request);
+  return start_scatter(
+      {.first = {.address = from, .count = 0, .type = sent_type}, .counts = counts, .displacements = places},
+      {.address = into, .count = count, .type = type}, root, comm, request);
 }
 
 int iallgather(const void* from, int sent, MPI_Datatype sent_type, void* into, int each, MPI_Datatype type,
                MPI_Comm comm, MPI_Request* request) {
-  return start_allgather({from, sent, sent_type}, {{into, each, type}}, comm, request);
+  return start_allgather({.address = from, .count = sent, .type = sent_type},
+                         {{.address = into, .count = each, .type = type}}, comm, request);
 }
 
 int iallgatherv(const void* from, int sent, MPI_Datatype sent_type, void* into, const int* counts, const int* places,
                 MPI_Datatype type, MPI_Comm comm, MPI_Request* request) {
-  return start_allgather({from, sent, sent_type}, {{into, 0, type}, counts, places}, comm, request);
+  return start_allgather(
+      {.address = from, .count = sent, .type = sent_type},
+      {.first = {.address = into, .count = 0, .type = type}, .counts = counts, .displacements = places}, comm, request);
 }
 
 int ialltoall(const void* from, int sent, MPI_Datatype sent_type, void* into, int each, MPI_Datatype type,
               MPI_Comm comm, MPI_Request* request) {
-  return start_alltoall({{from, sent, sent_type}}, {{into, each, type}}, comm, request);
+  return start_alltoall({{.address = from, .count = sent, .type = sent_type}},
+                        {{.address = into, .count = each, .type = type}}, comm, request);
 }
 
 int ialltoallv(const void* from, const int* sent, const int* sent_places, MPI_Datatype sent_type, void* into,
                const int* counts, const int* places, MPI_Datatype type, MPI_Comm comm, MPI_Request* request) {
-  return start_alltoall({{from, 0, sent_type}, sent, sent_places}, {{into, 0, type}, counts, places}, comm, request);
+  return start_alltoall(
+      {.first = {.address = from, .count = 0, .type = sent_type}, .counts = sent, .displacements = sent_places},
+      {.first = {.address = into, .count = 0, .type = type}, .counts = counts, .displacements = places}, comm, request);
 }
 
 int ialltoallw(const void* from, const int* sent, const int* sent_offsets, const MPI_Datatype* sent_types, void* into,
                const int* counts, const int* offsets, const MPI_Datatype* types, MPI_Comm comm, MPI_Request* request) {
   LinearCall call(comm);
   for (int peer = 0; peer < call.ranks(); ++peer) {
-    const Block received = Block{into, counts[peer], types[peer]}.moved(offsets[peer]);
+    const Block received = Block{.address = into, .count = counts[peer], .type = types[peer]}.moved(offsets[peer]);
     call.receive(peer, received);
-    call.send(
-        peer,
-        payload_of(is_in_place(from) ? received : Block{from, sent[peer], sent_types[peer]}.moved(sent_offsets[peer])));
+    call.send(peer, payload_of(is_in_place(from)
+                                   ? received
+                                   : Block{.address = from, .count = sent[peer], .type = sent_types[peer]}.moved(
+                                         sent_offsets[peer])));
   }
   return call.start(request);
 }

@@ -88,8 +88,12 @@ std::shared_ptr<Message> post_send(const Membership& sender, int to, Envelope en
   if (to == MPI_PROC_NULL) return make_peerless();
   envelope.source = sender.rank;
   const Bytes size = copy ? Bytes(std::ssize(*copy)) : data.size();
-  std::shared_ptr<Message> send = std::make_shared<Message>(
-      Message{{sender.communicator, to}, envelope, data, std::move(copy), HeldType::hold(data.type), size});
+  std::shared_ptr<Message> send = std::make_shared<Message>(Message{.target = {sender.communicator, to},
+                                                                    .envelope = envelope,
+                                                                    .data = data,
+                                                                    .copy = std::move(copy),
+                                                                    .type = HeldType::hold(data.type),
+                                                                    .size = size});
   const Rank target = rank_in_job(sender, to);
   const Protocol protocol = protocol_for(mode, size, target);
   Member& receiver = send->target.own();

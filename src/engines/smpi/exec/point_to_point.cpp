@@ -71,33 +71,36 @@ int hand_out(Request request, MPI_Request* handle) {
 
 template <SendMode Mode>
 int blocking_send(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
-  return wait_for(Posting(Mode, {data, count, type}, to, tag, comm).request(), MPI_STATUS_IGNORE);
+  return wait_for(Posting(Mode, {.address = data, .count = count, .type = type}, to, tag, comm).request(),
+                  MPI_STATUS_IGNORE);
 }
 
 template <SendMode Mode>
 int immediate_send(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
                    MPI_Request* request) {
-  return hand_out(Posting(Mode, {data, count, type}, to, tag, comm).request(), request);
+  return hand_out(Posting(Mode, {.address = data, .count = count, .type = type}, to, tag, comm).request(), request);
 }
 
 template <SendMode Mode>
 int persistent_send(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
                     MPI_Request* request) {
-  return hand_out(Posting(Mode, {data, count, type}, to, tag, comm).persistent_request(), request);
+  return hand_out(Posting(Mode, {.address = data, .count = count, .type = type}, to, tag, comm).persistent_request(),
+                  request);
 }
 
 int blocking_receive(void* data, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm, MPI_Status* status) {
-  return wait_for(Posting({}, {data, count, type}, from, tag, comm).request(), status);
+  return wait_for(Posting({}, {.address = data, .count = count, .type = type}, from, tag, comm).request(), status);
 }
 
 int immediate_receive(void* data, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm,
                       MPI_Request* request) {
-  return hand_out(Posting({}, {data, count, type}, from, tag, comm).request(), request);
+  return hand_out(Posting({}, {.address = data, .count = count, .type = type}, from, tag, comm).request(), request);
 }
 
 int persistent_receive(void* data, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm,
                        MPI_Request* request) {
-  return hand_out(Posting({}, {data, count, type}, from, tag, comm).persistent_request(), request);
+  return hand_out(Posting({}, {.address = data, .count = count, .type = type}, from, tag, comm).persistent_request(),
+                  request);
 }
 
 /// The send ends first, as in an algorithm's exchange.
@@ -112,9 +115,9 @@ int end_exchange(const Request& both, MPI_Request* request) { return hand_out(bo
 template <typename Result>
 int send_and_receive(const void* data, int sent, MPI_Datatype sent_type, int to, int sent_tag, void* into, int count,
                      MPI_Datatype type, int from, int tag, MPI_Comm comm, Result* result) {
-  const Block given{data, sent, sent_type};
+  const Block given{.address = data, .count = sent, .type = sent_type};
   const Posting send(SendMode::Standard, given, to, sent_tag, comm);
-  const Posting receive({}, {into, count, type}, from, tag, comm);
+  const Posting receive({}, {.address = into, .count = count, .type = type}, from, tag, comm);
   const bool is_overwritten = data == into && given.has_payload();
   const std::shared_ptr<const Packed> copy = is_overwritten ? std::make_shared<const Packed>(given.pack()) : nullptr;
   return end_exchange({comm, {receive.post(), send.post(copy)}}, result);
@@ -134,7 +137,7 @@ struct Claimed {
 
 /// Waits if there is no `is_found`, and claims the send if there is a `message`.
 int look_for_send(int from, int tag, MPI_Comm comm, int* is_found, MPI_Message* message, MPI_Status* status) {
-  check_call<PMPI_Recv_init>({nullptr, 0, MPI_BYTE}, from, tag, comm);
+  check_call<PMPI_Recv_init>({.address = nullptr, .count = 0, .type = MPI_BYTE}, from, tag, comm);
   if (is_found != nullptr) pause_in_poll();
   const std::shared_ptr<Message> send = find_send(membership_in(comm), {from, tag}, is_found == nullptr);
   if (is_found != nullptr) *is_found = send ? 1 : 0;
@@ -171,11 +174,11 @@ Request receive_message(const Block& data, MPI_Message* message) {
 }
 
 int matched_receive(void* data, int count, MPI_Datatype type, MPI_Message* message, MPI_Status* status) {
-  return wait_for(receive_message({data, count, type}, message), status);
+  return wait_for(receive_message({.address = data, .count = count, .type = type}, message), status);
 }
 
 int immediate_matched_receive(void* data, int count, MPI_Datatype type, MPI_Message* message, MPI_Request* request) {
-  return hand_out(receive_message({data, count, type}, message), request);
+  return hand_out(receive_message({.address = data, .count = count, .type = type}, message), request);
 }
 
 }  // namespace

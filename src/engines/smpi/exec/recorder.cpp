@@ -67,7 +67,7 @@ Bytes eager_threshold() { return program_run().site.machine->eager_limits().larg
 
 Tally& tally_for(std::string_view name) {
   return records()
-      .tallies.try_emplace(name, Tally{name, 0, std::vector<Seconds>(records().ranks.size())})
+      .tallies.try_emplace(name, Tally{.name = name, .calls = 0, .times = std::vector<Seconds>(records().ranks.size())})
       .first->second;
 }
 
@@ -127,7 +127,11 @@ void note_algorithm(const Shape& shape, const Choice& choice) {
   for (const std::string& fallback : decision.fallbacks) add_once(records().fallbacks, fallback);
   std::string name = to_string(decision.actual);
   if (!decision.parts.empty()) name += " = " + join(decision.parts, " + ");
-  const AlgorithmUse first{std::string(traits(shape.collective).name), name, shape.ranks, shape.bytes, shape.bytes};
+  const AlgorithmUse first{.collective = std::string(traits(shape.collective).name),
+                           .algorithm = name,
+                           .ranks = shape.ranks,
+                           .smallest = shape.bytes,
+                           .largest = shape.bytes};
   AlgorithmUse& use = records().algorithms.try_emplace({shape.collective, shape.ranks, name}, first).first->second;
   use.smallest = std::min(use.smallest, shape.bytes);
   use.largest = std::max(use.largest, shape.bytes);

@@ -30,10 +30,11 @@ void* no_payload() { return MPI_BOTTOM; }  // NOLINT(performance-no-int-to-ptr)
 
 Channel open_channel(Rank target, std::optional<Rank> source) {
   TagPool& pool = tag_pools[{target, source}];
-  if (pool.unused.empty()) return {target, source, tags_per_block * pool.made++ + (source ? 0 : 1)};
+  if (pool.unused.empty())
+    return {.target = target, .source = source, .tag = tags_per_block * pool.made++ + (source ? 0 : 1)};
   const int tag = pool.unused.back();
   pool.unused.pop_back();
-  return {target, source, tag};
+  return {.target = target, .source = source, .tag = tag};
 }
 
 void close_channel(const Channel& channel) {

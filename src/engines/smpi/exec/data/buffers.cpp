@@ -86,13 +86,16 @@ Bytes Block::size() const {
 }
 
 Block Block::shifted(std::int64_t offset, int length) const {
-  return Block{address, length, type}.moved(length == 0 || offset == 0 ? 0 : offset * extent_of(type));
+  return Block{.address = address, .count = length, .type = type}.moved(
+      length == 0 || offset == 0 ? 0 : offset * extent_of(type));
 }
 
 Block Block::moved(MPI_Aint offset) const {
   if (offset == 0) return *this;
   const MPI_Aint start = is_bottom(address) ? 0 : reinterpret_cast<MPI_Aint>(address);
-  return {reinterpret_cast<const void*>(start + offset), count, type};  // NOLINT(performance-no-int-to-ptr)
+  return {.address = reinterpret_cast<const void*>(start + offset),
+          .count = count,
+          .type = type};  // NOLINT(performance-no-int-to-ptr)
 }
 
 bool Block::has_payload() const { return size() > no_bytes && !(is_bottom(address) && is_contiguous(type)); }
@@ -155,7 +158,8 @@ void Block::copy_start(const Block& from, Bytes length) const {
 
 std::vector<Bytes> BlockRow::sizes(int ranks) const {
   std::vector<Bytes> all(ranks);
-  for (int rank = 0; rank < ranks; ++rank) all[rank] = Block{nullptr, counts[rank], first.type}.size();
+  for (int rank = 0; rank < ranks; ++rank)
+    all[rank] = Block{.address = nullptr, .count = counts[rank], .type = first.type}.size();
   return all;
 }
 

@@ -52,7 +52,11 @@ Outline outline_of(MPI_Datatype type) {
   if (const auto known = outlines.find(type); known != outlines.end()) return known->second;
   Reach own;
   MPI_Type_get_extent(type, &own.lower, &own.upper);
-  return {own, own, alignment_of_basic(type, own.upper), false, true};
+  return {.bounds = own,
+          .data = own,
+          .alignment = alignment_of_basic(type, own.upper),
+          .is_resized = false,
+          .is_contiguous = true};
 }
 
 /// Of `count` copies, `stride` bytes apart.
