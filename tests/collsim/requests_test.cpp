@@ -17,7 +17,7 @@ ScenarioRequest ring_on_ideal() {
 }
 
 template <typename Request>
-std::string refusal_of(const Request& request, const RequestContext& context = {}) {
+std::string request_error(const Request& request, const RequestContext& context = {}) {
   return input_error([&] { static_cast<void>(run(request, context)); });
 }
 
@@ -91,20 +91,20 @@ TEST(Requests, TuneFindsATree) {
 TEST(Requests, ValuesOutOfRangeAreRefused) {
   ScenarioRequest scenario = ring_on_ideal();
   scenario.sizes = {Bytes(-1)};
-  EXPECT_THAT(refusal_of(RunRequest{.scenario = scenario}), AllOf(HasSubstr("--sizes"), HasSubstr("negative")));
-  EXPECT_THAT(refusal_of(RunRequest{.scenario = ring_on_ideal()}, {.jobs = 0}), HasSubstr("--jobs"));
-  EXPECT_THAT(refusal_of(TopologyRequest{.ppn = 0}), HasSubstr("--ppn"));
-  EXPECT_THAT(refusal_of(VerifyRequest{.ranks = {0}}), HasSubstr("--ranks"));
-  EXPECT_THAT(refusal_of(TuneRequest{.margin = std::numeric_limits<double>::quiet_NaN()}), HasSubstr("--margin"));
-  EXPECT_THAT(refusal_of(ReadRequest()), HasSubstr("name a file"));
-  EXPECT_THAT(refusal_of(SweepRequest()), HasSubstr("name a scenario"));
-  EXPECT_THAT(refusal_of(ExecRequest()), HasSubstr("name a program"));
+  EXPECT_THAT(request_error(RunRequest{.scenario = scenario}), AllOf(HasSubstr("--sizes"), HasSubstr("negative")));
+  EXPECT_THAT(request_error(RunRequest{.scenario = ring_on_ideal()}, {.jobs = 0}), HasSubstr("--jobs"));
+  EXPECT_THAT(request_error(TopologyRequest{.ppn = 0}), HasSubstr("--ppn"));
+  EXPECT_THAT(request_error(VerifyRequest{.ranks = {0}}), HasSubstr("--ranks"));
+  EXPECT_THAT(request_error(TuneRequest{.margin = std::numeric_limits<double>::quiet_NaN()}), HasSubstr("--margin"));
+  EXPECT_THAT(request_error(ReadRequest()), HasSubstr("name a file"));
+  EXPECT_THAT(request_error(SweepRequest()), HasSubstr("name a scenario"));
+  EXPECT_THAT(request_error(ExecRequest()), HasSubstr("name a program"));
 }
 
 TEST(Requests, NeverReadWhatTheCallerWillWrite) {
   const Scratch scratch;
   const std::string file = write_ping_pong(scratch);
-  EXPECT_THAT(refusal_of(ReadRequest{.files = {file}}, {.outputs = {{.flag = "output", .path = file}}}),
+  EXPECT_THAT(request_error(ReadRequest{.files = {file}}, {.outputs = {{.flag = "output", .path = file}}}),
               HasSubstr("is an input"));
 }
 
@@ -124,11 +124,11 @@ TEST(Installations, DoNotAffectEachOther) {
   EXPECT_NE(usual.simulate(query).algorithm, "ring");
   query.library = "derived";
   EXPECT_EQ(own.simulate(query).algorithm, "ring");
-  EXPECT_THAT(refusal_of(RunRequest{.scenario = {.collectives = {"allgather"},
-                                                 .ranks = {2},
-                                                 .platform = {.name = "mine"},
-                                                 .simulation = {.engine = "smpi"}}},
-                         {.prefix = other.path("")}),
+  EXPECT_THAT(request_error(RunRequest{.scenario = {.collectives = {"allgather"},
+                                                    .ranks = {2},
+                                                    .platform = {.name = "mine"},
+                                                    .simulation = {.engine = "smpi"}}},
+                            {.prefix = other.path("")}),
               HasSubstr("cannot start " + other.path("libexec")));
 }
 

@@ -5,6 +5,7 @@
 #include "output/csv/csv.hpp"
 #include "output/documents/documents.hpp"
 #include "output/imb/imb_text.hpp"
+#include "output/json/json.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -96,7 +97,7 @@ TEST(Sheet, TextStaysText) {
   write_csv(csv, sheet);
   EXPECT_EQ(csv.str(), "a,b,c\n'=1+1,\"x,\"\"y\"\"\n\xff\",-1.5\n");
   std::ostringstream json;
-  write_json(json, sheet, Json::object());
+  write_as_json(json, {.sheet = sheet, .fields = [] { return Json::object(); }}, {});
   EXPECT_EQ(Json::parse(json.str())["rows"][0]["b"], "x,\"y\"\n\ufffd");
 }
 
