@@ -29,7 +29,9 @@ class OnIdeal : public testing::TestWithParam<Implementation> {
     std::vector<CollectiveJob> all;
     for (const int ranks : rank_counts) {
       if (!fits(*algorithm, ranks) || (traits(collective).two_ranks && ranks != 2)) continue;
-      CollectiveJob job = make_job({std::string(traits(collective).name), std::string(algorithm->name), ranks});
+      CollectiveJob job = make_job({.collective = std::string(traits(collective).name),
+                                    .algorithm = std::string(algorithm->name),
+                                    .ranks = ranks});
       Choice tuned = job.program.choice;
       for (const auto& [name, value] : {std::pair("segment", "1KiB"), {"radix", "3"}, {"fanout", "3"}, {"window", "2"}})
         set_parameter(tuned, name, value);
@@ -104,7 +106,13 @@ TEST(ClosedForm, MatchesTheLiterature) {
 
 TEST(ClosedForm, CountsReductions) {
   // L(α + nβ + nγ) with γ = 2 ns.
-  const JobSpec spec{"allreduce", "recursive-doubling", 16, 1, Bytes(1000), "ideal", {"node.reduce_bandwidth=0.5GB/s"}};
+  const JobSpec spec{.collective = "allreduce",
+                     .algorithm = "recursive-doubling",
+                     .ranks = 16,
+                     .ppn = 1,
+                     .bytes = Bytes(1000),
+                     .platform = "ideal",
+                     .set = {"node.reduce_bandwidth=0.5GB/s"}};
   EXPECT_NEAR(closed_form_us(spec), 4 * (1 + 1 + 2), 1e-9);
   EXPECT_NEAR(in_us(run_on_flow(make_job(spec)).max), 4 * (1 + 1 + 2), 1e-6);
 }

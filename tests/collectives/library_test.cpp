@@ -8,7 +8,14 @@ namespace {
 
 std::string chosen(const std::string& library, const std::string& collective, int ranks, std::int64_t bytes,
                    int ppn = 1) {
-  const CollectiveJob job = make_job({collective, "auto", ranks, ppn, Bytes(bytes), "fdr-fat-tree", {}, library});
+  const CollectiveJob job = make_job({.collective = collective,
+                                      .algorithm = "auto",
+                                      .ranks = ranks,
+                                      .ppn = ppn,
+                                      .bytes = Bytes(bytes),
+                                      .platform = "fdr-fat-tree",
+                                      .set = {},
+                                      .library = library});
   return to_string(resolve(job.program.choice, job.program.shape()));
 }
 
@@ -45,7 +52,14 @@ TEST(Library, MpichIsNodeAware) {
   EXPECT_EQ(chosen("mpich", "allreduce", 64, 2052), "rabenseifner-mpich");
   EXPECT_EQ(chosen("mpich", "bcast", 64, 1 << 19, 16), "scatter-ring");
   EXPECT_EQ(chosen("mpich", "alltoall", 64, 32769), "pairwise-xor");
-  const CollectiveJob job = make_job({"allreduce", "auto", 64, 16, Bytes(8), "fdr-fat-tree", {}, "mpich"});
+  const CollectiveJob job = make_job({.collective = "allreduce",
+                                      .algorithm = "auto",
+                                      .ranks = 64,
+                                      .ppn = 16,
+                                      .bytes = Bytes(8),
+                                      .platform = "fdr-fat-tree",
+                                      .set = {},
+                                      .library = "mpich"});
   EXPECT_THAT(decide(job.program.choice, job.program.shape()).parts,
               ElementsAre("reduce binomial", "allreduce recursive-doubling", "bcast binomial-mpich"));
 }
@@ -58,7 +72,8 @@ TEST(Library, EveryShippedOneCoversEveryCollective) {
 }
 
 TEST(Library, FallbacksAreReported) {
-  const CollectiveJob job = make_job({"allreduce", "segmented-ring", 8, 1, Bytes(4)});
+  const CollectiveJob job =
+      make_job({.collective = "allreduce", .algorithm = "segmented-ring", .ranks = 8, .ppn = 1, .bytes = Bytes(4)});
   EXPECT_THAT(decide(job.program.choice, job.program.shape()).fallbacks,
               ElementsAre(HasSubstr("falls back to ring"), HasSubstr("falls back to recursive-doubling")));
 }

@@ -80,14 +80,14 @@ CollectiveJob random_job(std::mt19937& random, std::string& description) {
   const auto pick = [&](int least, int most) { return least + static_cast<int>(random() % (most - least + 1)); };
   const CollectiveTraits& kind = all_collectives()[random() % all_collectives().size()];
   const int radix = 2 * pick(3, 8);
-  JobSpec spec{std::string(kind.name),
-               "auto",
-               kind.two_ranks ? 2 : pick(2, 72),
-               pick(1, 8),
-               Bytes(kind.id == Collective::Barrier ? 0 : 4 * pick(1, 7) << pick(0, 14)),
-               "fdr-fat-tree",
-               {fmt::format("fabric.radix={}", radix), fmt::format("fabric.oversubscription={}", pick(1, 3))},
-               std::array{"openmpi-1.6", "openmpi-4.1", "mpich"}[pick(0, 2)]};
+  JobSpec spec{.collective = std::string(kind.name),
+               .algorithm = "auto",
+               .ranks = kind.two_ranks ? 2 : pick(2, 72),
+               .ppn = pick(1, 8),
+               .bytes = Bytes(kind.id == Collective::Barrier ? 0 : 4 * pick(1, 7) << pick(0, 14)),
+               .platform = "fdr-fat-tree",
+               .set = {fmt::format("fabric.radix={}", radix), fmt::format("fabric.oversubscription={}", pick(1, 3))},
+               .library = std::array{"openmpi-1.6", "openmpi-4.1", "mpich"}[pick(0, 2)]};
   spec.root = pick(0, spec.ranks - 1);
   spec.method = static_cast<Method>(pick(0, 3));
   spec.calls = spec.method == Method::Single ? 1 : kind.overlaps ? pick(2, 20) : 2;
@@ -116,10 +116,19 @@ TEST(Agreement, OverARandomSample) {
 }
 
 TEST(Auto, SmallRowsRunOnSmpiAndLargeOnesOnFlow) {
-  const std::vector<CollectivePrediction> rows =
-      predict(std::vector{make_job({"allgather", "ring", 1024, 16, KiB, "fdr-fat-tree"}),
-                          make_job({"allgather", "bruck", 1024, 16, KiB, "fdr-fat-tree"})},
-              {});
+  const std::vector<CollectivePrediction> rows = predict(std::vector{make_job({.collective = "allgather",
+                                                                               .algorithm = "ring",
+                                                                               .ranks = 1024,
+                                                                               .ppn = 16,
+                                                                               .bytes = KiB,
+                                                                               .platform = "fdr-fat-tree"}),
+                                                                     make_job({.collective = "allgather",
+                                                                               .algorithm = "bruck",
+                                                                               .ranks = 1024,
+                                                                               .ppn = 16,
+                                                                               .bytes = KiB,
+                                                                               .platform = "fdr-fat-tree"})},
+                                                         {});
   EXPECT_EQ(rows[0].simulated.engine, Engine::Flow);
   EXPECT_EQ(rows[0].timing.messages, 1024 * 1023);
   EXPECT_EQ(rows[1].simulated.engine, Engine::Smpi);
@@ -127,7 +136,12 @@ TEST(Auto, SmallRowsRunOnSmpiAndLargeOnesOnFlow) {
 }
 
 TEST(Auto, HoursOfWorkAreRefusedBeforeTheyStart) {
-  const CollectiveJob job = make_job({"allgather", "ring", 1 << 20, 16, KiB, "fdr-fat-tree"});
+  const CollectiveJob job = make_job({.collective = "allgather",
+                                      .algorithm = "ring",
+                                      .ranks = 1 << 20,
+                                      .ppn = 16,
+                                      .bytes = KiB,
+                                      .platform = "fdr-fat-tree"});
   EXPECT_THAT(input_error([&] { std::ignore = simulate(job, {}); }),
               AllOf(HasSubstr("hours"), HasSubstr("--engine hockney")));
 }

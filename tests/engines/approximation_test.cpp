@@ -38,7 +38,8 @@ TEST(Approximation, ScalesASampleUpToTheClosedForm) {
                                               {"allreduce", "ring"},
                                               {"reduce_scatter", "pairwise"},
                                               {"bcast", "scatter-ring"}}) {
-    CollectiveJob job = make_job({collective, algorithm, 128, 1, 64 * KiB});
+    CollectiveJob job =
+        make_job({.collective = collective, .algorithm = algorithm, .ranks = 128, .ppn = 1, .bytes = 64 * KiB});
     const Timing exact = run_on_flow(job);
     ASSERT_TRUE(job.program.plan_replay(12).is_sample) << algorithm;
     EXPECT_LT(run_on_flow(job).messages, exact.messages / 4) << algorithm;
@@ -50,7 +51,8 @@ TEST(Approximation, ScalesASampleUpToTheClosedForm) {
 }
 
 TEST(Approximation, IsOptInAndSaysSo) {
-  const CollectiveJob small = make_job({"allgather", "ring", 64, 1, KiB});
+  const CollectiveJob small =
+      make_job({.collective = "allgather", .algorithm = "ring", .ranks = 64, .ppn = 1, .bytes = KiB});
   EXPECT_FALSE(simulate(small, {.engine = Engine::Flow, .approximate = true}).is_approximate);
   // 8191 x (1 us + 1000 ns)
   const ProcessResult result =

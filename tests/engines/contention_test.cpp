@@ -23,9 +23,14 @@ void expect_on_both_engines(const JobSpec& spec, double microseconds) {
 
 TEST(Contention, ThreeToOneSlowsAnAllToAllToItsBoundAndLeavesARing) {
   const auto time = [](const std::string& collective, const std::string& algorithm, int ratio) {
-    return in_us(run_on_flow(make_job({collective, algorithm, 216, 1, megabyte, "ideal",
-                                       plain_machine({"fabric.topology=fat-tree", "fabric.radix=36",
-                                                      fmt::format("fabric.oversubscription={}", ratio)})}))
+    return in_us(run_on_flow(make_job({.collective = collective,
+                                       .algorithm = algorithm,
+                                       .ranks = 216,
+                                       .ppn = 1,
+                                       .bytes = megabyte,
+                                       .platform = "ideal",
+                                       .set = plain_machine({"fabric.topology=fat-tree", "fabric.radix=36",
+                                                             fmt::format("fabric.oversubscription={}", ratio)})}))
                      .max) /
            1000;
   };
@@ -38,12 +43,30 @@ TEST(Contention, ThreeToOneSlowsAnAllToAllToItsBoundAndLeavesARing) {
 
 TEST(Contention, CyclicPlacementPutsEveryStepOfARingOnTheAdapters) {
   // 4 nodes of 4 ranks, 15 steps. In blocks one message leaves a node in each step, and in turn all four do.
-  expect_on_both_engines({"allgather", "ring", 16, 4, megabyte, "ideal", plain_machine({})}, 15'000);
-  expect_on_both_engines({"allgather", "ring", 16, 4, megabyte, "ideal", plain_machine({"placement.policy=cyclic"})},
+  expect_on_both_engines({.collective = "allgather",
+                          .algorithm = "ring",
+                          .ranks = 16,
+                          .ppn = 4,
+                          .bytes = megabyte,
+                          .platform = "ideal",
+                          .set = plain_machine({})},
+                         15'000);
+  expect_on_both_engines({.collective = "allgather",
+                          .algorithm = "ring",
+                          .ranks = 16,
+                          .ppn = 4,
+                          .bytes = megabyte,
+                          .platform = "ideal",
+                          .set = plain_machine({"placement.policy=cyclic"})},
                          60'000);
-  expect_on_both_engines(
-      {"allgather", "ring", 16, 4, megabyte, "ideal", plain_machine({"placement.policy=cyclic", "fabric.adapters=2"})},
-      30'000);
+  expect_on_both_engines({.collective = "allgather",
+                          .algorithm = "ring",
+                          .ranks = 16,
+                          .ppn = 4,
+                          .bytes = megabyte,
+                          .platform = "ideal",
+                          .set = plain_machine({"placement.policy=cyclic", "fabric.adapters=2"})},
+                         30'000);
 }
 
 TEST(Contention, AdaptiveRoutesShareTheUplinksEvenly) {
@@ -51,33 +74,87 @@ TEST(Contention, AdaptiveRoutesShareTheUplinksEvenly) {
   const std::vector<std::string> set =
       plain_machine({"fabric.topology=fat-tree", "fabric.radix=10", "fabric.oversubscription=6:4",
                      "fabric.routing=adaptive", "placement.hosts=n0,n6,n1,n7,n2,n8,n3,n9,n4,n10,n5,n11"});
-  expect_on_both_engines({"allgather", "ring", 12, 1, megabyte, "ideal", set}, 11 * 1500);
+  expect_on_both_engines({.collective = "allgather",
+                          .algorithm = "ring",
+                          .ranks = 12,
+                          .ppn = 1,
+                          .bytes = megabyte,
+                          .platform = "ideal",
+                          .set = set},
+                         11 * 1500);
 }
 
 TEST(Contention, TwoFlowsOnOneCableGetHalfEach) {
-  expect_on_both_engines({"bcast", "linear", 2, 1, megabyte, "ideal", plain_machine({})}, 1000);
-  expect_on_both_engines({"bcast", "linear", 3, 1, megabyte, "ideal", plain_machine({})}, 2000);
+  expect_on_both_engines({.collective = "bcast",
+                          .algorithm = "linear",
+                          .ranks = 2,
+                          .ppn = 1,
+                          .bytes = megabyte,
+                          .platform = "ideal",
+                          .set = plain_machine({})},
+                         1000);
+  expect_on_both_engines({.collective = "bcast",
+                          .algorithm = "linear",
+                          .ranks = 3,
+                          .ppn = 1,
+                          .bytes = megabyte,
+                          .platform = "ideal",
+                          .set = plain_machine({})},
+                         2000);
 }
 
 TEST(Contention, TheTwoDirectionsOfACableAreSeparate) {
-  expect_on_both_engines({"pingping", "auto", 2, 1, megabyte, "ideal", plain_machine({})}, 1000);
+  expect_on_both_engines({.collective = "pingping",
+                          .algorithm = "auto",
+                          .ranks = 2,
+                          .ppn = 1,
+                          .bytes = megabyte,
+                          .platform = "ideal",
+                          .set = plain_machine({})},
+                         1000);
 }
 
 TEST(Contention, SixteenRanksShareTheirAdapter) {
   // Only the last round leaves the node, with 16 messages each way.
-  expect_on_both_engines({"allreduce", "recursive-doubling", 32, 16, megabyte, "ideal", plain_machine({})}, 16000);
+  expect_on_both_engines({.collective = "allreduce",
+                          .algorithm = "recursive-doubling",
+                          .ranks = 32,
+                          .ppn = 16,
+                          .bytes = megabyte,
+                          .platform = "ideal",
+                          .set = plain_machine({})},
+                         16000);
 }
 
 TEST(Contention, MessagesInsideANodeShareItsMemoryAndAreCappedByACore) {
   const std::vector<std::string> node = plain_machine({"node.memory_bandwidth=8GB/s", "node.copy_bandwidth=2GB/s"});
   // 2 messages get a core's 2 GB/s each; 16 get 8/16 GB/s each.
-  expect_on_both_engines({"sendrecv", "auto", 2, 16, megabyte, "ideal", node}, 500);
-  expect_on_both_engines({"sendrecv", "auto", 16, 16, megabyte, "ideal", node}, 2000);
+  expect_on_both_engines({.collective = "sendrecv",
+                          .algorithm = "auto",
+                          .ranks = 2,
+                          .ppn = 16,
+                          .bytes = megabyte,
+                          .platform = "ideal",
+                          .set = node},
+                         500);
+  expect_on_both_engines({.collective = "sendrecv",
+                          .algorithm = "auto",
+                          .ranks = 16,
+                          .ppn = 16,
+                          .bytes = megabyte,
+                          .platform = "ideal",
+                          .set = node},
+                         2000);
 }
 
 TEST(Contention, NetworkFlowsUseNeitherMemoryNorTheCoresCap) {
-  expect_on_both_engines({"pingping", "auto", 2, 1, megabyte, "ideal",
-                          plain_machine({"node.memory_bandwidth=1MB/s", "node.copy_bandwidth=1MB/s"})},
+  expect_on_both_engines({.collective = "pingping",
+                          .algorithm = "auto",
+                          .ranks = 2,
+                          .ppn = 1,
+                          .bytes = megabyte,
+                          .platform = "ideal",
+                          .set = plain_machine({"node.memory_bandwidth=1MB/s", "node.copy_bandwidth=1MB/s"})},
                          1000);
 }
 
@@ -86,8 +163,22 @@ TEST(Contention, ATwoToOneTreeHalvesWhatCrossesIt) {
   const auto tree = [](const std::string& ports) {
     return plain_machine({"fabric.topology=fat-tree", "fabric.radix=16", "fabric.oversubscription=" + ports});
   };
-  expect_on_both_engines({"allreduce", "recursive-doubling", 16, 1, megabyte, "ideal", tree("8:8")}, 4000);
-  expect_on_both_engines({"allreduce", "recursive-doubling", 16, 1, megabyte, "ideal", tree("8:4")}, 5000);
+  expect_on_both_engines({.collective = "allreduce",
+                          .algorithm = "recursive-doubling",
+                          .ranks = 16,
+                          .ppn = 1,
+                          .bytes = megabyte,
+                          .platform = "ideal",
+                          .set = tree("8:8")},
+                         4000);
+  expect_on_both_engines({.collective = "allreduce",
+                          .algorithm = "recursive-doubling",
+                          .ranks = 16,
+                          .ppn = 1,
+                          .bytes = megabyte,
+                          .platform = "ideal",
+                          .set = tree("8:4")},
+                         5000);
 }
 
 Steps transfers(int rank, std::vector<std::array<int, 3>> flows) {
@@ -103,7 +194,13 @@ Steps transfers(int rank, std::vector<std::array<int, 3>> flows) {
 TEST(Contention, SharingIsMaxMinFair) {
   // Ranks 1, 2 and 3 send to 0 at 1/3 each, which leaves 2/3 of rank 3's link for its 4 MB to rank 4. After 3 ms that
   // has 2 MB to go, at the full rate.
-  const CollectiveJob job = make_job({"barrier", "auto", 5, 1, {}, "ideal", plain_machine({})});
+  const CollectiveJob job = make_job({.collective = "barrier",
+                                      .algorithm = "auto",
+                                      .ranks = 5,
+                                      .ppn = 1,
+                                      .bytes = {},
+                                      .platform = "ideal",
+                                      .set = plain_machine({})});
   const Clocks result = play_on_flow(
       *job.machine, [](int rank) { return transfers(rank, {{1, 0, 1}, {2, 0, 1}, {3, 0, 1}, {3, 4, 4}}); });
   EXPECT_NEAR(in_us(result.totals[0]), 3000, 0.1);
@@ -114,7 +211,10 @@ TEST(Protocol, ALoneMessageCostsItsParts) {
   // FDR through one switch: overheads 0.3, latency 0.635, a switch and two cables 0.215, at 91% of 6.818 GB/s.
   const double beta = 1e6 / (0.91 * 14.0625e9 * 64 / 66 / 2);
   const double copy = 1e6 / 5.9e9;
-  const auto one_way = [](Bytes size) { return JobSpec{"pingpong", "auto", 2, 1, size, "fdr-fat-tree"}; };
+  const auto one_way = [](Bytes size) {
+    return JobSpec{
+        .collective = "pingpong", .algorithm = "auto", .ranks = 2, .ppn = 1, .bytes = size, .platform = "fdr-fat-tree"};
+  };
   expect_on_both_engines(one_way(no_bytes), 1.15);
   expect_on_both_engines(one_way(Bytes(12287)), 1.15 + 12287 * (beta + 2 * copy));
   expect_on_both_engines(one_way(Bytes(12288)), 1.15 + 2.3 + 12288 * beta);
@@ -122,14 +222,21 @@ TEST(Protocol, ALoneMessageCostsItsParts) {
 }
 
 TEST(Protocol, EfficiencyStretchesTheTransfer) {
-  expect_on_both_engines(
-      {"bcast", "linear", 3, 1, megabyte, "ideal", plain_machine({"messages.inter_node.efficiency=50%"})}, 4000);
+  expect_on_both_engines({.collective = "bcast",
+                          .algorithm = "linear",
+                          .ranks = 3,
+                          .ppn = 1,
+                          .bytes = megabyte,
+                          .platform = "ideal",
+                          .set = plain_machine({"messages.inter_node.efficiency=50%"})},
+                         4000);
 }
 
 Steps one_step(Step only) { co_yield only; }
 
 TEST(Flow, AFaultyScheduleIsAnError) {
-  const CollectiveJob job = make_job({"barrier", "auto", 2, 1, {}, "fdr-fat-tree"});
+  const CollectiveJob job = make_job(
+      {.collective = "barrier", .algorithm = "auto", .ranks = 2, .ppn = 1, .bytes = {}, .platform = "fdr-fat-tree"});
   const auto fault = [&](Step of_first, Step of_second) {
     try {
       std::ignore = play_on_flow(*job.machine, [&](int rank) { return one_step(rank == 0 ? of_first : of_second); });

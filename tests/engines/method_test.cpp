@@ -20,8 +20,17 @@ TEST(Method, AnOverlappingLoopIsReplayedForAWholeTurnOfTheRoot) {
 
 TEST(Method, TheBarrierBetweenCallsIsNotTimed) {
   for (const Method method : {Method::Imb, Method::Osu}) {
-    const Timing timing =
-        run_on_flow(make_job({"allgather", "ring", 8, 1, Bytes(1000), "ideal", {}, "openmpi-4.1", 0, method, 3}));
+    const Timing timing = run_on_flow(make_job({.collective = "allgather",
+                                                .algorithm = "ring",
+                                                .ranks = 8,
+                                                .ppn = 1,
+                                                .bytes = Bytes(1000),
+                                                .platform = "ideal",
+                                                .set = {},
+                                                .library = "openmpi-4.1",
+                                                .root = 0,
+                                                .method = method,
+                                                .calls = 3}));
     EXPECT_NEAR(in_us(timing.max), 7 * 2, 1e-6);
     EXPECT_EQ(timing.messages, 8 * 7);
   }
@@ -31,8 +40,17 @@ TEST(Method, ARotatingRootOverlapsGathers) {
   // Once root r has the message of rank r + 1, that rank starts as the next root. It receives from the r ranks below
   // while root r receives from the P - r above, and needs both done. So a call adds max(r, P - r) messages: over whole
   // turns 3P/4, against the P - 1 of a lone call.
-  const Timing timing = run_on_flow(
-      make_job({"gatherv", "linear", 64, 1, Bytes(1000), "ideal", {}, "openmpi-4.1", 0, Method::Imb3, 640}));
+  const Timing timing = run_on_flow(make_job({.collective = "gatherv",
+                                              .algorithm = "linear",
+                                              .ranks = 64,
+                                              .ppn = 1,
+                                              .bytes = Bytes(1000),
+                                              .platform = "ideal",
+                                              .set = {},
+                                              .library = "openmpi-4.1",
+                                              .root = 0,
+                                              .method = Method::Imb3,
+                                              .calls = 640}));
   EXPECT_NEAR(in_us(timing.max), 48 * 2, 2.5);
 }
 
@@ -47,7 +65,13 @@ Steps runner_or_sleeper(int rank, Bytes nap) {
 
 TEST(Method, NoRankRunsFarAhead) {
   // Rank 1 takes 1 us a call and rank 0 none. Rank 0 may start call 41 once rank 1 has ended call 41 - 16.
-  const CollectiveJob job = make_job({"barrier", "auto", 2, 1, {}, "ideal", {"node.copy_bandwidth=1GB/s"}});
+  const CollectiveJob job = make_job({.collective = "barrier",
+                                      .algorithm = "auto",
+                                      .ranks = 2,
+                                      .ppn = 1,
+                                      .bytes = {},
+                                      .platform = "ideal",
+                                      .set = {"node.copy_bandwidth=1GB/s"}});
   const Clocks result = play_on_flow(*job.machine, [](int rank) { return runner_or_sleeper(rank, Bytes(1000)); });
   EXPECT_NEAR(in_us(result.totals[0]), 41 - run_ahead_calls, 1e-6);
 }

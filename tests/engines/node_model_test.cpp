@@ -21,22 +21,36 @@ void expect_on_both(const JobSpec& spec, double microseconds) {
 
 TEST(Header, CostsALoneMessageNothingAndLimitsTheRateOfMany) {
   const std::vector<std::string> set = overlapping({"messages.inter_node.header=484"});
-  expect_on_both({"bcast", "linear", 2, 1, Bytes(500), "ideal", set}, 1.5);
+  expect_on_both({.collective = "bcast",
+                  .algorithm = "linear",
+                  .ranks = 2,
+                  .ppn = 1,
+                  .bytes = Bytes(500),
+                  .platform = "ideal",
+                  .set = set},
+                 1.5);
   // Four messages of 500 + 16 + 484 bytes share the root's cable, after 1 us less the time of 500 bytes.
-  expect_on_both({"bcast", "linear", 5, 1, Bytes(500), "ideal", set}, 0.5 + 4);
+  expect_on_both({.collective = "bcast",
+                  .algorithm = "linear",
+                  .ranks = 5,
+                  .ppn = 1,
+                  .bytes = Bytes(500),
+                  .platform = "ideal",
+                  .set = set},
+                 0.5 + 4);
 }
 
 TEST(Cache, ServesTheShareOfTheBuffersThatFits) {
   // Four ranks shift 1 MB each, with 8 MB of buffers on the node.
   const auto with_cache = [](const std::string& size) {
-    return JobSpec{"sendrecv",
-                   "auto",
-                   4,
-                   4,
-                   Bytes(1'000'000),
-                   "ideal",
-                   overlapping({"node.memory_bandwidth=1GB/s", "node.copy_bandwidth=1000GB/s",
-                                "node.cache_bandwidth=4GB/s", "node.cache=" + size})};
+    return JobSpec{.collective = "sendrecv",
+                   .algorithm = "auto",
+                   .ranks = 4,
+                   .ppn = 4,
+                   .bytes = Bytes(1'000'000),
+                   .platform = "ideal",
+                   .set = overlapping({"node.memory_bandwidth=1GB/s", "node.copy_bandwidth=1000GB/s",
+                                       "node.cache_bandwidth=4GB/s", "node.cache=" + size})};
   };
   expect_on_both(with_cache("8MB"), 1 + 1000);
   expect_on_both(with_cache("2MB"), 1 + 0.25 * 1000 + 0.75 * 4000);
@@ -47,7 +61,13 @@ TEST(Cache, ServesTheShareOfTheBuffersThatFits) {
 TEST(Noise, AddsItsMeanToEachSendOfAChainAndFollowsTheSeed) {
   // 1999 hops of 2 us, each after a pause of 3 us on average; the sum's standard deviation is 134 us.
   const auto chain = [](const std::string& seed) {
-    return make_job({"bcast", "pipeline", 2000, 1, Bytes(1000), "ideal", {"node.noise=3us", "seed=" + seed}});
+    return make_job({.collective = "bcast",
+                     .algorithm = "pipeline",
+                     .ranks = 2000,
+                     .ppn = 1,
+                     .bytes = Bytes(1000),
+                     .platform = "ideal",
+                     .set = {"node.noise=3us", "seed=" + seed}});
   };
   const Seconds time = run_on_flow(chain("1")).max;
   EXPECT_NEAR(in_us(time), 1999 * 5, 400);
@@ -58,21 +78,27 @@ TEST(Noise, AddsItsMeanToEachSendOfAChainAndFollowsTheSeed) {
 
 TEST(FabricEfficiency, SlowsOnlyCablesBetweenSwitches) {
   const auto across = [](const std::string& hosts) {
-    return JobSpec{"bcast",
-                   "linear",
-                   2,
-                   1,
-                   Bytes(1'000'000),
-                   "ideal",
-                   {"fabric.topology=fat-tree", "fabric.radix=4", "fabric.efficiency=50%", "placement.hosts=" + hosts}};
+    return JobSpec{
+        .collective = "bcast",
+        .algorithm = "linear",
+        .ranks = 2,
+        .ppn = 1,
+        .bytes = Bytes(1'000'000),
+        .platform = "ideal",
+        .set = {"fabric.topology=fat-tree", "fabric.radix=4", "fabric.efficiency=50%", "placement.hosts=" + hosts}};
   };
   expect_on_both(across("n0,n1"), 1001);
   expect_on_both(across("n0,n3"), 2001);
 }
 
 TEST(Spread, DrawsAJobFromAStretchThatStartsHalfwayAlongALeaf) {
-  const CollectiveJob job =
-      make_job({"barrier", "auto", 20, 1, {}, "fdr-fat-tree", {"placement.policy=scattered", "placement.spread=2"}});
+  const CollectiveJob job = make_job({.collective = "barrier",
+                                      .algorithm = "auto",
+                                      .ranks = 20,
+                                      .ppn = 1,
+                                      .bytes = {},
+                                      .platform = "fdr-fat-tree",
+                                      .set = {"placement.policy=scattered", "placement.spread=2"}});
   EXPECT_EQ(job.machine->network().fabric.node_count(), 9 + 40);
   int previous = 8;
   for (const Rank leader : job.machine->placement().leaders())
@@ -82,7 +108,13 @@ TEST(Spread, DrawsAJobFromAStretchThatStartsHalfwayAlongALeaf) {
 }
 
 TEST(Levels, OfATorusAreOneWhateverSwitchesAreEmpty) {
-  const CollectiveJob job = make_job({"barrier", "auto", 256, 1, {}, "fdr-fat-tree", {"fabric.topology=torus"}});
+  const CollectiveJob job = make_job({.collective = "barrier",
+                                      .algorithm = "auto",
+                                      .ranks = 256,
+                                      .ppn = 1,
+                                      .bytes = {},
+                                      .platform = "fdr-fat-tree",
+                                      .set = {"fabric.topology=torus"}});
   EXPECT_EQ(std::ranges::max(job.machine->network().fabric.levels()), 1);
 }
 

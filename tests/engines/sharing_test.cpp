@@ -82,13 +82,14 @@ TEST(Sharing, IncrementalSolvingEqualsSolvingAfresh) {
   std::mt19937 random(7);
   for (int round = 0; round < 60; ++round) {
     const int nodes = 3 + static_cast<int>(random() % 30);
-    const CollectiveJob job = make_job({"barrier",
-                                        "auto",
-                                        nodes,
-                                        1,
-                                        {},
-                                        "fdr-fat-tree",
-                                        {"fabric.radix=6", fmt::format("fabric.oversubscription={}", 1 + round % 2)}});
+    const CollectiveJob job =
+        make_job({.collective = "barrier",
+                  .algorithm = "auto",
+                  .ranks = nodes,
+                  .ppn = 1,
+                  .bytes = {},
+                  .platform = "fdr-fat-tree",
+                  .set = {"fabric.radix=6", fmt::format("fabric.oversubscription={}", 1 + round % 2)}});
     std::vector<Transfer> expected;
     Seconds start;
     // Few distinct sizes and times, so that ties are common.

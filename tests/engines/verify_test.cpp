@@ -80,7 +80,9 @@ TEST(Verify, TheOtherLibrariesComposeCorrectly) {
 
 TEST(Verify, TwoLevelAlgorithmsTakeAnyPlacement) {
   CollectiveJob job = make_job({"barrier"});
-  const Layout scattered{7, 3, {NodeId{2}, NodeId{0}, NodeId{1}, NodeId{0}, NodeId{2}, NodeId{2}, NodeId{1}}};
+  const Layout scattered{.ranks = 7,
+                         .ranks_per_node = 3,
+                         .nodes = {NodeId{2}, NodeId{0}, NodeId{1}, NodeId{0}, NodeId{2}, NodeId{2}, NodeId{1}}};
   job.machine = std::make_shared<const Machine>(
       std::make_shared<const Platform>(make_platform("ideal", {"node.cores=3"})), scattered, EagerLimits{});
   std::vector<Trial> trials;
@@ -97,12 +99,13 @@ TEST(Verify, TwoLevelAlgorithmsTakeAnyPlacement) {
 }
 
 TEST(Verify, AnAlgorithmThatLosesRankOrderIsCaught) {
-  const CollectiveJob job = make_job({"allreduce", "ring", 5});
+  const CollectiveJob job = make_job({.collective = "allreduce", .algorithm = "ring", .ranks = 5});
   const Datatype& digits = find_datatype("digits");
-  const Trial trial{{.collective = Collective::Allreduce, .bytes = digits.size * 5, .element = digits.size},
-                    job.program.choice,
-                    &digits,
-                    ReduceOp::Concat};
+  const Trial trial{
+      .operation = {.collective = Collective::Allreduce, .bytes = digits.size * 5, .element = digits.size},
+      .choice = job.program.choice,
+      .type = &digits,
+      .op = ReduceOp::Concat};
   EXPECT_THAT(run_trials_on_smpi(site_of(job), {trial}).front().mistake, HasSubstr("of rank 0 is"));
 }
 

@@ -8,18 +8,28 @@ namespace {
 // The figures are those that real runs of IMB 2019 printed with -mem 1.4, on EPCC's Cirrus.
 TEST(ImbLimits, OutOfMemoryRowsMatchRealOutput) {
   const Bytes limit = parse_memory_limit("1.4");
-  const ImbLimits alltoall{Collective::Alltoallv, 1152, false, 2019, limit};
+  const ImbLimits alltoall{.collective = Collective::Alltoallv,
+                           .ranks = 1152,
+                           .bytes_are_vector = false,
+                           .version = 2019,
+                           .memory_limit = limit};
   EXPECT_EQ(alltoall.status(512 * KiB), Status::Ok);
   EXPECT_EQ(alltoall.status(2 * MiB), Status::OutOfMemory);
   EXPECT_NEAR(alltoall.needed_gib(MiB), 2.251, 5e-4);
-  const ImbLimits allgather{Collective::Allgather, 1152, false, 2019, limit};
+  const ImbLimits allgather{.collective = Collective::Allgather,
+                            .ranks = 1152,
+                            .bytes_are_vector = false,
+                            .version = 2019,
+                            .memory_limit = limit};
   EXPECT_EQ(allgather.status(MiB), Status::Ok);
   EXPECT_NEAR(allgather.needed_gib(4 * MiB), 4.505, 5e-4);
 }
 
 TEST(ImbLimits, TheOverflowCheckDependsOnTheVersion) {
   const auto status = [](Collective collective, double version, Bytes size) {
-    return ImbLimits{collective, 512, false, version, 8 * GiB}.status(size);
+    return ImbLimits{
+        .collective = collective, .ranks = 512, .bytes_are_vector = false, .version = version, .memory_limit = 8 * GiB}
+        .status(size);
   };
   EXPECT_EQ(status(Collective::Gatherv, 3.2, 4 * MiB), Status::IntOverflow);
   EXPECT_EQ(status(Collective::Gatherv, 3.2, 4 * MiB - Bytes(1)), Status::Ok);

@@ -39,7 +39,7 @@ SelectionTree fullest_selection(MpichReleases releases) {
   for (const CollectiveTraits& kind : all_collectives()) {
     const std::vector<const Algorithm*> algorithms = algorithms_of(Target::Mpich, kind.id, library);
     for (int nth = 0; nth < std::ssize(algorithms) && algorithms.size() > 1; ++nth)
-      table[kind.id].push_back({4 + nth, 5 + nth, {{KiB, MiB, {algorithms[nth]}}}});
+      table[kind.id].push_back({4 + nth, 5 + nth, {{.from = KiB, .below = MiB, .choice = {algorithms[nth]}}}});
   }
   std::ostringstream text;
   write_mpich_selection(text, table, releases);
@@ -178,7 +178,8 @@ TEST(MpichExport, SaysWhereItDropsALibrarysOwnRules) {
 /// What a shell has in I_MPI_ADJUST_BCAST after the file, for each of those values of COLLSIM_RANKS.
 std::vector<std::string> intel_bcast(const std::vector<RankBand>& bands, const std::vector<std::string>& rank_counts) {
   TunedLibrary tuned{.target = Target::Intel, .rules = {{Collective::Bcast, bands}}};
-  for (const RankBand& band : bands) tuned.points.push_back({make_job({"bcast", "auto", band.from}), band.below});
+  for (const RankBand& band : bands)
+    tuned.points.push_back({make_job({.collective = "bcast", .algorithm = "auto", .ranks = band.from}), band.below});
   std::ostringstream text;
   write_export(text, tuned, "file");
   std::string script = "set -eu\n";
@@ -194,8 +195,14 @@ std::vector<std::string> intel_bcast(const std::vector<RankBand>& bands, const s
 TEST(IntelExport, CoversAllSizesAndChoosesByRankCountInTheShell) {
   const Choice doubling = parse_choice(Collective::Bcast, "scatter-doubling");
   const Choice ring = parse_choice(Collective::Bcast, "scatter-ring");
-  const RankBand small{8, 16, {{KiB, 2 * KiB, doubling}, {4 * KiB, 16 * KiB, ring}}};
-  const RankBand large{64, 128, {{KiB, 2 * KiB, ring}, {8 * KiB, 4 * GiB, ring}}};
+  const RankBand small{.from = 8,
+                       .below = 16,
+                       .sizes = {{.from = KiB, .below = 2 * KiB, .choice = doubling},
+                                 {.from = 4 * KiB, .below = 16 * KiB, .choice = ring}}};
+  const RankBand large{
+      .from = 64,
+      .below = 128,
+      .sizes = {{.from = KiB, .below = 2 * KiB, .choice = ring}, {.from = 8 * KiB, .below = 4 * GiB, .choice = ring}}};
   const std::string for_small = "0:0-1023;2:1024-2047;0:2048-4095;3:4096-16383;0:16384-2147483647";
   const std::string for_large = "0:0-1023;3:1024-2047;0:2048-8191;3:8192-2147483646;0:2147483647-2147483647";
   EXPECT_THAT(intel_bcast({small}, {"", "7", "8", "15", "16"}),

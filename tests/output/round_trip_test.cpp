@@ -27,8 +27,9 @@ std::vector<MadeUp> made_up_tables() {
     for (int rows = table.collective == Collective::Barrier ? 1 : *rc::gen::inRange(1, 20); rows > 0; --rows) {
       const Seconds least = static_cast<double>(*rc::gen::inRange<std::int64_t>(1, 1000) << *rc::gen::inRange(0, 32)) *
                             0.01 * microsecond;
-      table.rows.emplace_back(size, traits(table.collective).two_ranks ? Timing{least, least, least}
-                                                                       : Timing{least, 3.0 * least, 2.0 * least});
+      table.rows.emplace_back(size, traits(table.collective).two_ranks
+                                        ? Timing{.min = least, .max = least, .mean = least}
+                                        : Timing{.min = least, .max = 3.0 * least, .mean = 2.0 * least});
       size += Bytes(*rc::gen::inRange(1, 100000));
     }
   }
