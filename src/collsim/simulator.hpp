@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "collectives/registry.hpp"
@@ -56,5 +57,9 @@ class Simulator {
  private:
   std::shared_ptr<Workbench> bench_;
 };
+
+// Names from 0.1.0, which programs may still use.
+inline constexpr std::string_view two_level = "two-level";
+inline constexpr ByteTime nanosecond_a_byte = nanosecond_per_byte;
 
 }  // namespace collsim

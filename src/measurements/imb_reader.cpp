@@ -8,6 +8,7 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "measurements/tidy_line.hpp"
+#include "platform/placement/placement.hpp"
 
 namespace collsim {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "measurements/caption.hpp"
+#include "platform/placement/placement.hpp"
 #include "platform/platform.hpp"
 
 namespace collsim {

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "measurements/tidy_line.hpp"
+#include "platform/placement/placement.hpp"
 
 namespace collsim {
 namespace {

@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "measurements/bandwidths.hpp"
 #include "measurements/tidy_line.hpp"
+#include "platform/placement/placement.hpp"
 
 namespace collsim {
 namespace {

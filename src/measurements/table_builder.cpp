@@ -10,6 +10,7 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "measurements/columns/headings.hpp"
+#include "platform/placement/placement.hpp"
 
 namespace collsim {
 namespace {

@@ -7,6 +7,7 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "measurements/bandwidths.hpp"
+#include "platform/placement/placement.hpp"
 
 namespace collsim {
 namespace {

@@ -40,8 +40,8 @@ Sheet measurement_sheet(const Measurements& measurements) {
 
 void write_measured_table(Prose& out, const MeasuredTable& table) {
   const std::string groups = table.groups > 1 ? fmt::format(", {} groups at once", table.groups) : "";
-  const std::string ranks_per_node =
-      table.run->ranks_per_node ? fmt::format(", {} per node", *table.run->ranks_per_node) : "";
+  const std::optional<int> stated = table.run->ranks_per_node;
+  const std::string ranks_per_node = stated ? fmt::format(", {} per node", *stated) : "";
   out.paragraph(fmt::format("{}{}{} {} ({}, {}:{})", table.title(), ranks_per_node, groups, table.mode,
                             to_string(table.tool), table.file, table.line));
   const auto time = [](std::optional<Seconds> value) { return value ? format_time(*value) : ""; };

@@ -37,6 +37,8 @@ class Placement : public Partition {
   [[nodiscard]] int node_count() const { return group_count(); }
   /// On the fullest node.
   [[nodiscard]] int most_ranks_per_node() const { return largest_size(); }
+  /// Its name in 0.1.0, which programs may still use.
+  [[nodiscard]] int most_on_a_node() const { return most_ranks_per_node(); }
 
   [[nodiscard]] Locality locality(Rank a, Rank b) const {
     const Location& first = location_of(a);

@@ -93,9 +93,8 @@ Block Block::shifted(std::int64_t offset, int length) const {
 Block Block::moved(MPI_Aint offset) const {
   if (offset == 0) return *this;
   const MPI_Aint start = is_bottom(address) ? 0 : reinterpret_cast<MPI_Aint>(address);
-  return {.address = reinterpret_cast<const void*>(start + offset),
-          .count = count,
-          .type = type};  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return {.address = reinterpret_cast<const void*>(start + offset), .count = count, .type = type};
 }
 
 bool Block::has_payload() const { return size() > no_bytes && !(is_bottom(address) && is_contiguous(type)); }
