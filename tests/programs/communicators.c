@@ -7,7 +7,7 @@
 
 #define EXPECT(condition) expect((condition), #condition, __LINE__)
 
-enum { WAYS = 7, LONGEST = 20000, MOST_RANKS = 16 };
+enum { WAYS = 7, LONGEST = 20000, MostRanks = 16 };
 
 static int rank;
 static int ranks;
@@ -96,8 +96,8 @@ static void check_nonblocking(void) {
   int up_to = 0;
   int below = 0;
   int share = 0;
-  int gathered[MOST_RANKS];
-  int swapped[MOST_RANKS];
+  int gathered[MostRanks];
+  int swapped[MostRanks];
   for (int other = 0; other < ranks; ++other) swapped[other] = 100 * rank + other;
   MPI_Op op = MPI_OP_NULL;
   MPI_Op_create(keep_left, 0, &op);
