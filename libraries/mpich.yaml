@@ -6,11 +6,17 @@ name: mpich
 family: mpich
 version: 3.2
 description: MPICH 3.2, node-aware
+checked: sends between nodes what the real 4.0.2 sends, apart from the two thresholds in which that differs
 
 # ch3 sends up to and including 131,072 bytes eagerly (MPIR_CVAR_CH3_EAGER_MAX_MSG_SIZE). The same is assumed inside a node.
 eager_below:
   intra_node: 131073
   inter_node: 131073
+
+# ch3 has one list of posted receives, uses one adapter, and copies through a shared buffer inside a node.
+transport:
+  intra_node: {single_copy: no, match_queues: 1}
+  inter_node: {match_queues: 1}
 
 rules:
   barrier:
@@ -51,6 +57,6 @@ rules:
     - {if: total < 512KiB, use: recursive-halving}
     - pairwise
   reduce_scatter_block: *reduce_scatter
-  # MPICH runs a scan in two levels where it can. That form is not modelled.
+  # MPICH runs a scan in two levels where it can; mpich-4 has that form.
   scan: recursive-doubling
   exscan: recursive-doubling

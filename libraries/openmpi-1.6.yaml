@@ -4,12 +4,20 @@ format_version: 1
 name: openmpi-1.6
 family: openmpi
 version: 1.6
-description: Open MPI 1.6 to 4.0, tuned component
+description: Open MPI 1.6 to 4.0, tuned component, over openib and vader
+checked: the choices are read from the source of 1.6.5, and their algorithms are those checked for openmpi-4.1. Not run
 
 # The default limits of the sm and openib transports. They include a header, so a payload of this size is past them.
 eager_below:
   intra_node: 4KiB
   inter_node: 12KiB
+
+# openib copies an eager message at both ends, and spreads a long one over all adapters. vader moves a long one with a
+# single copy. Posted receives have a list for each source.
+transport:
+  inter_node:
+    rails: 16
+    split_from: 64KiB  # btl_openib_max_send_size
 
 rules:
   barrier:

@@ -5,13 +5,27 @@ format_version: 1
 name: openmpi-4.1
 family: openmpi
 version: 4.1
-description: Open MPI 4.1, tuned component
+description: Open MPI 4.1, tuned component, over UCX
+checked: sends, pair for pair, what the real 4.1.4 sends. The transport is from UCX's source, and was not run on InfiniBand
 
 # The default limits of the vader and openib transports. They include a header, so a payload of this size is past them.
 # Over UCX the limit is chosen at run time, and may differ.
 eager_below:
   intra_node: 4KiB
   inter_node: 12KiB
+
+# UCX v1.22.0, src/ucp/core/ucp_context.c. Its hashed matching costs next to nothing.
+transport:
+  intra_node:
+    inline_below: 93              # short; ucx_info
+    blocking_eager_below: 256KiB  # UCX_RNDV_SEND_NBR_THRESH
+  inter_node:
+    inline_below: 2KiB            # short; tables in UCX's pull requests 6162 and 7950
+    zero_copy_from: 8256          # bcopy below, zcopy from here; assumed: one bcopy fragment
+    fragment: 8256
+    blocking_eager_below: 256KiB
+    rails: 2                      # UCX_MAX_RNDV_RAILS
+    split_from: 32KiB             # two chunks of UCX_MIN_RNDV_CHUNK_SIZE
 
 rules:
   allreduce:

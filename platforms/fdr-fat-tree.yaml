@@ -18,14 +18,19 @@ fabric:
 
 node:
   cores: 16                 # datasheet: two Xeon E5-2670
+  sockets: 2
   memory: 64GiB             # assumed: 4 GiB a core
   adapter_efficiency: 91%   # recalled: ConnectX-3 on PCIe 3 x8 moves 6.0 to 6.4 GB/s of the link's 6.818
-  memory_bandwidth: 25GB/s  # published: STREAM Triad gives 75 GB/s on two E5-2695 v2 (Puget Systems); a copy reads
-                            # the source, reads the destination into cache and writes it, so a third is payload
+  stream_bandwidth: 75GB/s  # published: STREAM Triad on two E5-2695 v2 (Puget Systems)
+  message_rate: 35M/s       # datasheet: ConnectX-3, the lowest of the vendor's figures
   copy_bandwidth: 5.9GB/s   # published: one thread copying 64 MiB on a dual E5-2670 (Intel's developer forum)
   reduce_bandwidth: 2.9GB/s # published: Triad on one core gives 8.7 GB/s (Puget Systems), over three streams
+  pack_overhead: 20ns       # assumed: a call to copy one block
 
 messages:
+  in_order: yes
+  library_transport: yes
+  match_overhead: 10ns        # assumed: one step along a list that is in the cache
   inter_node:
     send_overhead: 150ns      # recalled: a rank spends 0.2 to 0.4 us a message; split evenly between the two ends
     receive_overhead: 150ns

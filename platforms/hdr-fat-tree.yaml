@@ -14,14 +14,19 @@ fabric:
 
 node:
   cores: 64                 # recalled: two EPYC 7502
+  sockets: 2
   memory: 256GiB            # assumed
   adapter_efficiency: 96%   # assumed: as for EDR
-  memory_bandwidth: 109GB/s # recalled: 16 channels of DDR4-3200 peak at 409.6 GB/s;
-                            # assumed: STREAM reaches 80% of that, and a third of a copy's traffic is payload
+  stream_bandwidth: 328GB/s # recalled: 16 channels of DDR4-3200 peak at 409.6 GB/s; assumed: STREAM reaches 80%
+  message_rate: 107M/s      # recalled: ConnectX-6, 215 million a second; assumed: that counts both directions
   copy_bandwidth: 12GB/s    # assumed: one core
   reduce_bandwidth: 6GB/s   # assumed: half of that
+  pack_overhead: 20ns       # assumed: a call to copy one block
 
 messages:
+  in_order: yes
+  library_transport: yes
+  match_overhead: 10ns        # assumed: one step along a list that is in the cache
   inter_node:
     send_overhead: 150ns      # recalled: a rank spends 0.2 to 0.4 us a message; split evenly between the two ends
     receive_overhead: 150ns

@@ -7,6 +7,7 @@ description: "Hockney's machine: 1 us a message, 1 ns a byte, no contention"
 fabric:
   topology: single-switch
   link: 1GB/s
+  sharp_latency: 0
 
 node:
   cores: 1

@@ -14,14 +14,19 @@ fabric:
 
 node:
   cores: 64                 # recalled: two Xeon Platinum 8462Y+
+  sockets: 2
   memory: 512GiB            # assumed
   adapter_efficiency: 96%   # assumed: as for EDR
-  memory_bandwidth: 164GB/s # recalled: 16 channels of DDR5-4800 peak at 614.4 GB/s;
-                            # assumed: STREAM reaches 80% of that, and a third of a copy's traffic is payload
+  stream_bandwidth: 492GB/s # recalled: 16 channels of DDR5-4800 peak at 614.4 GB/s; assumed: STREAM reaches 80%
+  message_rate: 165M/s      # recalled: ConnectX-7, 330 million a second; assumed: that counts both directions
   copy_bandwidth: 12GB/s    # assumed: one core
   reduce_bandwidth: 6GB/s   # assumed: half of that
+  pack_overhead: 20ns       # assumed: a call to copy one block
 
 messages:
+  in_order: yes
+  library_transport: yes
+  match_overhead: 10ns        # assumed: one step along a list that is in the cache
   inter_node:
     send_overhead: 150ns      # recalled: a rank spends 0.2 to 0.4 us a message; split evenly between the two ends
     receive_overhead: 150ns

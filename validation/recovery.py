@@ -17,6 +17,7 @@ UNITS = {"ns": 1e-9, "us": 1e-6, "GB/s": 1e9, "%": 0.01, "B": 1, "KiB": 1 << 10,
 # The values of fdr-fat-tree, which is the start; the known machine has each times a random factor.
 START = {
     "node.memory_bandwidth": "25GB/s",
+    "node.cache_bandwidth": "50GB/s",
     "node.copy_bandwidth": "5.9GB/s",
     "node.reduce_bandwidth": "2.9GB/s",
     "node.adapter_efficiency": "70%",
@@ -116,7 +117,6 @@ def trial(options: argparse.Namespace, library: str, seed: int, folder: Path) ->
     (folder / "imb.txt").write_text("\n".join(lines) + "\n")
     fit = collsim("calibrate", folder / "imb.txt", "-o", folder / "found.yaml")
 
-    truth["node.cache_bandwidth"] = truth["node.memory_bandwidth"]
     errors = {
         parameter["key"]: value(parameter["value"]) / value(truth[parameter["key"]]) - 1
         if parameter["key"] in truth

@@ -58,17 +58,25 @@ class Ledger {
         on_link_(machine.link_count()) {
     const std::vector<int> levels = fabric_.levels();
     const int top = is_tree_ ? std::ranges::max(levels) : 1;
-    for (int level = 1; level < std::max(top, 2); ++level) cuts_.push_back(subtrees_up_to(machine, levels, level));
+    // The top level's parts are the groups of a dragonfly+, and otherwise the whole fabric.
+    for (int level = 1; level <= top; ++level) cuts_.push_back(subtrees_up_to(machine, levels, level));
   }
 
-  void add(Rank from, Rank to, Bytes size) {
-    const double bytes = size.real() / machine_.cost(size, from, to).efficiency;
-    if (!machine_.use_fabric(from, to)) {
-      for (const Hop hop : machine_.path(from, to).hops) on_link_[index(hop.link)] += bytes;
-      return;
+  void add(Rank from, const Step& send) {
+    const MessageCost cost = machine_.cost(send.source.size, from, send.to, send.delivery());
+    const double bytes = send.source.size.real() / cost.efficiency;
+    if (cost.way == Way::Rails) {
+      const std::vector<std::pair<AdapterId, AdapterId>> rails = machine_.rails(from, send.to);
+      for (const auto& [sender, receiver] : rails)
+        add_between(sender, receiver, bytes / static_cast<double>(rails.size()));
+    } else if (cost.way == Way::Direct && machine_.use_fabric(from, send.to)) {
+      add_between(machine_.adapter_of(from), machine_.adapter_of(send.to), bytes);
+    } else {
+      for (const Hop hop : machine_.path(from, send.to, cost.way).hops) on_link_[index(hop.link)] += bytes;
     }
-    const AdapterId sender = machine_.adapter_of(from);
-    const AdapterId receiver = machine_.adapter_of(to);
+  }
+
+  void add_between(AdapterId sender, AdapterId receiver, double bytes) {
     on_link_[index(Fabric::forward(fabric_.cable_of(sender)))] += bytes;
     on_link_[index(Fabric::backward(fabric_.cable_of(receiver)))] += bytes;
     const DeviceId first = fabric_.switch_of(sender);
@@ -130,8 +138,7 @@ LoadBound load_bound(const CollectiveJob& job) {
   const std::shared_ptr<const Machine> machine = JobView(job).loaded_machine();
   Ledger ledger(*machine);
   for (int rank = 0; rank < shape.ranks; ++rank)
-    for_each_send(job.program.choice, shape, rank,
-                  [&](const Step& send) { ledger.add(Rank{rank}, send.to, send.source.size); });
+    for_each_send(job.program.choice, shape, rank, [&](const Step& send) { ledger.add(Rank{rank}, send); });
   LoadBound bound = ledger.bound();
   bound.time = bound.time / static_cast<double>(traits(shape.collective).time_divisor);
   return bound;

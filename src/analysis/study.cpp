@@ -33,6 +33,12 @@ std::vector<int> listed_ranks(const Scenario& scenario, int ranks_per_node) {
   return scenario.ranks.empty() ? std::vector{default_ranks(scenario.platform, ranks_per_node)} : scenario.ranks;
 }
 
+bool is_sharp_unused(const Shape& shape, const Library& library) {
+  const auto is_sharp = [](const Choice& choice) { return choice.algorithm->name == "sharp"; };
+  return shape.has_sharp() && std::ranges::any_of(fitting_choices(shape), is_sharp) &&
+         std::ranges::none_of(library.repertoire(shape.collective), is_sharp);
+}
+
 class Planner {
  public:
   explicit Planner(const Scenario& scenario) : scenario_(scenario), bench_(scenario.platform) {}
@@ -117,6 +123,9 @@ class Planner {
     const std::optional<Choice> usual = job.program.library->covers(shape.collective)
                                             ? std::optional(resolve(job.program.library->choose(shape), shape))
                                             : std::nullopt;
+    if (usual && is_sharp_unused(shape, *job.program.library))
+      note(fmt::format("fabric.sharp is on, but {} never uses it. Try --library openmpi-5-sharp, or --algorithm sharp.",
+                       job.program.library->name()));
     const auto add = [&](const Choice& choice, bool is_automatic) {
       job.program.choice = choice;
       const auto same = [&](const StudyRow& row) { return row.prediction.job.program.choice == choice; };

@@ -8,6 +8,9 @@ set(algorithms
   barrier/two_ranks
   barrier/tree
   barrier/two_level
+  barrier/han
+  barrier/shared_memory
+  barrier/sharp
   bcast/linear
   bcast/chain
   bcast/pipeline
@@ -19,15 +22,24 @@ set(algorithms
   bcast/scatter_doubling
   bcast/scatter_ring
   bcast/two_level
+  bcast/two_level_root_first
+  bcast/han
+  bcast/shared_memory
+  bcast/sharp
   reduce/linear
   reduce/chain
   reduce/pipeline
   reduce/binary
   reduce/binomial
   reduce/in_order_binary
+  reduce/knomial
   reduce/rabenseifner
   reduce/rabenseifner_mpich
   reduce/two_level
+  reduce/two_level_via_first
+  reduce/han
+  reduce/shared_memory
+  reduce/sharp
   allreduce/linear
   allreduce/reduce_bcast
   allreduce/recursive_doubling
@@ -35,18 +47,27 @@ set(algorithms
   allreduce/segmented_ring
   allreduce/rabenseifner
   allreduce/rabenseifner_mpich
+  allreduce/knomial
   allreduce/two_level
+  allreduce/multi_leader
+  allreduce/han
+  allreduce/shared_memory
+  allreduce/sharp
   gather/linear
   gather/linear_mpich
   gather/binomial
   gather/linear_sync
+  gather/two_level
   scatter/linear
   scatter/binomial
   scatter/linear_nonblocking
+  scatter/two_level
   allgather/linear
   allgather/bruck
   allgather/recursive_doubling
+  allgather/distance_halving
   allgather/ring
+  allgather/ring_by_node
   allgather/neighbor_exchange
   allgather/two_ranks
   allgather/two_level
@@ -66,11 +87,13 @@ set(algorithms
   reduce_scatter/pairwise
   scan/linear
   scan/recursive_doubling
+  scan/two_level
   patterns/ping_pong
   patterns/shift
   patterns/both_neighbors
   patterns/stream
   patterns/pairs
+  patterns/bands
 )
 
 file(GLOB found RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS */*.cpp)
@@ -90,8 +113,10 @@ configure_file(all_algorithms.cpp.in all_algorithms.cpp @ONLY)
 list(TRANSFORM algorithms APPEND .cpp)
 
 collsim_library(collectives
-  SOURCES call.cpp choice.cpp collective.cpp communicator.cpp condition.cpp counts.cpp library.cpp openmpi_rules.cpp registry.cpp
-          common/direct.cpp common/doubling.cpp common/fold.cpp common/pipelining.cpp common/rabenseifner.cpp
-          common/ring.cpp common/split_bcast.cpp common/tree.cpp
+  SOURCES call.cpp choice.cpp collective.cpp communicator.cpp condition.cpp counts.cpp library.cpp library_transport.cpp
+          openmpi_rules.cpp registry.cpp
+          common/direct.cpp common/doubling.cpp common/fold.cpp common/han.cpp common/pipelining.cpp
+          common/rabenseifner.cpp common/ring.cpp common/shared_memory.cpp common/sharp.cpp common/split_bcast.cpp
+          common/tree.cpp
           ${algorithms} "${CMAKE_CURRENT_BINARY_DIR}/all_algorithms.cpp"
   USES collsim_platform)

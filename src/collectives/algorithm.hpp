@@ -45,7 +45,7 @@ struct Algorithm {
   Parameters parameters;
   Tuning defaults;
   RankCounts rank_counts = RankCounts::Any;
-  /// Whether the data is too small for it, and that condition in words.
+  /// Whether the data is too small for it, or the call does not suit it in some other way; and that in words.
   bool (*too_small)(const Shape&) = nullptr;
   std::string_view too_small_when;
   /// What libraries run in its place when the rank count or the size does not suit it.

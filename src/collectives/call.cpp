@@ -57,7 +57,8 @@ Shape Shape::as(Collective other, Blocks layout) const {
   return {.collective = other,
           .ranks = ranks,
           .bytes = layout.total() / ranks,
-          .element = element,
+          // A barrier may broadcast one byte, whatever the elements of the call beside it.
+          .element = other == Collective::Barrier ? Bytes(1) : element,
           .most_rounds = most_rounds,
           .blocks = layout,
           .placement = placement,

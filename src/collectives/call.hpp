@@ -59,6 +59,13 @@ struct Shape {
     return communicator != nullptr && communicator->is_divided_by(locality);
   }
   [[nodiscard]] bool has_two_levels() const { return is_divided_by(Locality::Node); }
+  [[nodiscard]] bool has_equal_nodes() const { return placement == nullptr || placement->has_equal_groups(); }
+  /// Whether each node has a run of consecutive ranks.
+  [[nodiscard]] bool is_placed_by_blocks() const { return placement == nullptr || placement->is_consecutive(); }
+  /// Whether the call spans nodes, and their switches can reduce or broadcast its data.
+  [[nodiscard]] bool has_sharp() const {
+    return placement != nullptr && nodes() > 1 && bytes < placement->sharp_below();
+  }
   [[nodiscard]] Blocks sent_by(int rank) const { return counts != nullptr ? counts->sent_by(rank) : blocks; }
   [[nodiscard]] Blocks received_by(int rank) const { return counts != nullptr ? counts->received_by(rank) : blocks; }
   /// MPI libraries return at once from a call with no data, except an alltoallv, where no rank can know.

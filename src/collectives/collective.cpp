@@ -11,7 +11,7 @@ namespace {
 
 using enum Collective;
 
-constexpr std::array<CollectiveTraits, 25> collective_table{{
+constexpr std::array<CollectiveTraits, 27> collective_table{{
     {.id = Barrier, .name = "barrier", .title = "Barrier"},
     {.id = Bcast, .name = "bcast", .title = "Bcast", .rooted = true, .overlaps = true},
     {.id = Reduce, .name = "reduce", .title = "Reduce", .rooted = true, .reduces = true, .overlaps = true},
@@ -97,6 +97,8 @@ constexpr std::array<CollectiveTraits, 25> collective_table{{
      .pattern = true,
      .paired = true,
      .time_divisor = osu_window},
+    {.id = Uniband, .name = "uniband", .title = "Uniband", .pattern = true, .paired = true, .time_divisor = osu_window},
+    {.id = Biband, .name = "biband", .title = "Biband", .pattern = true, .paired = true, .time_divisor = osu_window},
 }};
 
 }  // namespace

@@ -34,9 +34,11 @@ enum class Collective : std::uint8_t {
   OsuBibandwidth,
   OsuMultiLatency,
   OsuMultiBandwidth,
+  Uniband,
+  Biband,
 };
 
-/// The messages that OSU's bandwidth tests keep in flight.
+/// The messages that the bandwidth tests of OSU and IMB keep in flight.
 inline constexpr int osu_window = 64;
 
 struct CollectiveTraits {

@@ -15,10 +15,10 @@ constexpr std::uint32_t digit_base = 9;
 /// Room for five splits.
 constexpr std::uint32_t contexts_per_group = digit_base * digit_base * digit_base * digit_base * digit_base;
 
-Context context_below(Context parent, Locality locality, bool is_of_leaders) {
+Context context_below(Context parent, Locality locality, bool is_across_groups) {
   const std::uint32_t splits = static_cast<std::uint32_t>(parent) % contexts_per_group;
   const std::uint32_t longer =
-      splits * digit_base + 1 + 2 * static_cast<std::uint32_t>(locality) + (is_of_leaders ? 1 : 0);
+      splits * digit_base + 1 + 2 * static_cast<std::uint32_t>(locality) + (is_across_groups ? 1 : 0);
   if (longer >= contexts_per_group) throw InternalError("an algorithm splits its communicator more than five times");
   return static_cast<Context>(static_cast<std::uint32_t>(parent) - splits + longer);
 }
@@ -29,6 +29,9 @@ struct Communicator::Level {
   std::shared_ptr<const Partition> partition;
   std::vector<std::unique_ptr<const Communicator>> groups;
   std::unique_ptr<const Communicator> leaders;
+  /// For each position from 1, made when the first is asked for.
+  mutable std::once_flag has_others;
+  mutable std::vector<std::unique_ptr<const Communicator>> others;
 };
 
 Communicator::Communicator(std::shared_ptr<const Placement> placement) : placement_(std::move(placement)) {}
@@ -45,7 +48,7 @@ Communicator::Communicator(const Communicator& from, std::span<const Rank> ranks
     members_.push_back(from.member(static_cast<int>(rank)));
     locations.push_back(from.placement().location_of(rank));
   }
-  placement_ = std::make_shared<const Placement>(std::move(locations));
+  placement_ = std::make_shared<const Placement>(std::move(locations), from.placement().sharp_below());
 }
 
 Communicator::~Communicator() = default;
@@ -56,10 +59,10 @@ const Communicator::Level& Communicator::level(Locality locality) const {
     made->partition = locality == Locality::Node ? std::shared_ptr<const Partition>(placement_)
                                                  : std::make_shared<const Partition>(placement_->groups_by(locality));
     const Partition& partition = *made->partition;
-    const auto child = [&](std::span<const Rank> ranks, bool is_of_leaders) {
+    const auto child = [&](std::span<const Rank> ranks, bool is_across_groups) {
       return std::unique_ptr<const Communicator>(
-          new Communicator(*this, ranks, context_below(context_, locality, is_of_leaders),
-                           {.parent = this, .locality = locality, .is_of_leaders = is_of_leaders}));
+          new Communicator(*this, ranks, context_below(context_, locality, is_across_groups),
+                           {.parent = this, .locality = locality, .is_across_groups = is_across_groups}));
     };
     for (int group = 0; group < partition.group_count(); ++group)
       made->groups.push_back(child(partition.members(group), false));
@@ -85,6 +88,23 @@ const Communicator& Communicator::largest_group(Locality locality) const {
 
 const Communicator& Communicator::leaders(Locality locality) const { return *level(locality).leaders; }
 
+const Communicator& Communicator::across(Locality locality, int rank) const {
+  const Level& made = level(locality);
+  const Partition& partition = *made.partition;
+  const int position = partition.position_of(Rank{rank});
+  if (position == 0) return *made.leaders;
+  if (!partition.has_equal_groups()) throw InternalError("only the leaders can be taken across groups that differ");
+  std::call_once(made.has_others, [&] {
+    std::vector<Rank> ranks(partition.group_count());
+    for (int other = 1; other < partition.largest_size(); ++other) {
+      for (int group = 0; group < partition.group_count(); ++group) ranks[group] = partition.members(group)[other];
+      made.others.push_back(std::unique_ptr<const Communicator>(
+          new Communicator(*this, ranks, made.leaders->context_, made.leaders->origin_)));
+    }
+  });
+  return *made.others[position - 1];
+}
+
 bool Communicator::is_divided_by(Locality locality) const {
   const int count = groups(locality).group_count();
   return count > 1 && count < size();
@@ -92,7 +112,7 @@ bool Communicator::is_divided_by(Locality locality) const {
 
 int Communicator::rank_from_parent(int rank) const {
   const Partition& partition = origin_.parent->groups(origin_.locality);
-  return origin_.is_of_leaders ? partition.group_of(Rank{rank}) : partition.position_of(Rank{rank});
+  return origin_.is_across_groups ? partition.group_of(Rank{rank}) : partition.position_of(Rank{rank});
 }
 
 }  // namespace collsim

@@ -38,13 +38,16 @@ class Communicator {
   [[nodiscard]] const Communicator& largest_group(Locality locality) const;
   /// The lowest rank of each group.
   [[nodiscard]] const Communicator& leaders(Locality locality) const;
+  /// One rank of each group: those with the same position in theirs as `rank`. Unless that is a leader, the groups must
+  /// be equal.
+  [[nodiscard]] const Communicator& across(Locality locality, int rank) const;
   [[nodiscard]] bool is_leader(Locality locality, int rank) const {
     return groups(locality).position_of(Rank{rank}) == 0;
   }
   /// Whether there are several groups, and several ranks in some.
   [[nodiscard]] bool is_divided_by(Locality locality) const;
 
-  /// Null unless it came from `split` or `leaders`.
+  /// Null unless it came from `split`, `leaders` or `across`.
   [[nodiscard]] const Communicator* parent() const { return origin_.parent; }
   /// The number here of a member that has that rank in the parent.
   [[nodiscard]] int rank_from_parent(int rank) const;
@@ -53,7 +56,7 @@ class Communicator {
   struct Origin {
     const Communicator* parent = nullptr;
     Locality locality{};
-    bool is_of_leaders = false;
+    bool is_across_groups = false;
   };
   struct Level;
   static constexpr std::size_t localities = index(Locality::Fabric) + 1;

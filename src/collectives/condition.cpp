@@ -15,7 +15,7 @@ struct NamedVariable {
   double (*value)(const Shape&);
 };
 
-constexpr std::array<NamedVariable, 11> rule_variables{{
+constexpr std::array<NamedVariable, 15> rule_variables{{
     {"ranks", [](const Shape& shape) -> double { return shape.ranks; }},
     {"nodes", [](const Shape& shape) -> double { return shape.nodes(); }},
     {"bytes", [](const Shape& shape) { return shape.bytes.real(); }},
@@ -26,6 +26,13 @@ constexpr std::array<NamedVariable, 11> rule_variables{{
     {"even", [](const Shape& shape) -> double { return 1 - shape.ranks % 2; }},
     {"empty_block", [](const Shape& shape) -> double { return shape.blocks.has_empty() ? 1 : 0; }},
     {"two_levels", [](const Shape& shape) -> double { return shape.has_two_levels() ? 1 : 0; }},
+    {"ppn",
+     [](const Shape& shape) -> double {
+       return shape.placement != nullptr ? shape.placement->most_ranks_per_node() : 1;
+     }},
+    {"equal_nodes", [](const Shape& shape) -> double { return shape.has_equal_nodes() ? 1 : 0; }},
+    {"by_blocks", [](const Shape& shape) -> double { return shape.is_placed_by_blocks() ? 1 : 0; }},
+    {"sharp", [](const Shape& shape) -> double { return shape.has_sharp() ? 1 : 0; }},
     {"inside_two_level", [](const Shape& shape) -> double { return shape.is_part() ? 1 : 0; }},
 }};
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "collectives/library_transport.hpp"
 #include "collectives/openmpi_rules.hpp"
 #include "collectives/registry.hpp"
 #include "core/quantity.hpp"
@@ -23,7 +24,7 @@ Bytes banded_size(const Shape& shape) {
 }
 
 const std::vector<std::string>& family_names() {
-  static const std::vector<std::string> names{"unknown", "openmpi", "mpich", "intelmpi"};
+  static const std::vector<std::string> names{"unknown", "openmpi", "mpich", "intelmpi", "mvapich"};
   return names;
 }
 
@@ -53,6 +54,24 @@ void inherit_family(Setting& source, const Setting& base) {
     source.assign("version", *version);
 }
 
+/// A list of rules that ends in this word goes on with those of the library that the file is based on.
+constexpr std::string_view inherited_rules = "inherited";
+
+void splice_inherited_rules(Setting& source, const Setting& base) {
+  const Setting* own = source.find("rules");
+  if (own == nullptr || own->kind != Setting::Kind::Map) return;
+  Setting sections = *own;
+  for (Setting& section : sections.children) {
+    if (section.kind != Setting::Kind::List || section.children.empty() ||
+        section.children.back().text != inherited_rules)
+      continue;
+    section.children.pop_back();
+    for (const Setting* rule : base.at("rules").at(traits(section.key_as(parse_collective)).name).items())
+      section.children.push_back(*rule);
+  }
+  source.assign("rules", std::move(sections));
+}
+
 /// The shipped file that a file without `family` is a copy of: the one with its rules, or else the one with its name.
 std::optional<Setting> shipped_original(const Setting& source, const std::string& name, const Shipped& libraries) {
   const std::string rules = to_yaml(source.at("rules"));
@@ -60,7 +79,7 @@ std::optional<Setting> shipped_original(const Setting& source, const std::string
   for (const std::string& shipped_name : libraries.names()) {
     Setting shipped = load_yaml(libraries.find(shipped_name));
     const Setting* shipped_rules = shipped.find("rules");
-    if (shipped_rules == nullptr || shipped.find("family") == nullptr) continue;
+    if (shipped_rules == nullptr || shipped.find("family") == nullptr || shipped.find("based_on") != nullptr) continue;
     if (to_yaml(*shipped_rules) == rules) return shipped;
     if (shipped_name == name) namesake = std::move(shipped);
   }
@@ -83,6 +102,7 @@ Setting forced_rules(const Choice& choice, const Setting* usual) {
 std::string_view to_string(LibraryFamily family) { return family_names()[static_cast<std::size_t>(family)]; }
 
 Library::Rule Library::read_rule(Collective collective, const Setting& entry) {
+  if (entry.text == inherited_rules) entry.fail("'inherited' must end a list of rules, in a file with 'based_on'");
   if (entry.kind == Setting::Kind::Text) return {.otherwise = read_choice(collective, entry)};
   entry.allow_keys({"if", "below", "use"});
   Rule rule{.otherwise = read_choice(collective, entry.at("use"))};
@@ -108,8 +128,10 @@ void Library::inherit() {
            installation_);
   source_.remove("based_on");
   inherit_family(source_, base.source_);
+  inherit_transport(source_, base.source_);
+  splice_inherited_rules(source_, base.source_);
   for (const Setting& section : base.source_.children) {
-    if (section.kind != Setting::Kind::Map) continue;
+    if (section.kind != Setting::Kind::Map || section.key == "transport") continue;
     for (const Setting& entry : section.children) {
       const Setting* own = source_.find(section.key);
       const auto replaces = [&](const Setting& mine) { return same_name(mine.key, entry.key); };
@@ -132,7 +154,7 @@ void Library::read_family() {
   family_ = source_.at("family").as(parse_family);
   source_.read("version", version_, parse_library_version);
   if (version_ && family_ == LibraryFamily::Unknown)
-    source_.at("version").fail("a version needs a 'family': openmpi, mpich or intelmpi");
+    source_.at("version").fail("a version needs a 'family': openmpi, mpich, intelmpi or mvapich");
 }
 
 Library::Library(Setting source, std::string default_name, Installation installation)
@@ -141,14 +163,12 @@ Library::Library(Setting source, std::string default_name, Installation installa
       installation_(std::move(installation)),
       rules_(all_collectives().size()) {
   source_.require_format_version(library_format_version);
-  source_.allow_keys(
-      {"format_version", "name", "description", "family", "version", "based_on", "eager_below", "rules"});
+  source_.allow_keys({"format_version", "name", "description", "checked", "family", "version", "based_on",
+                      "eager_below", "transport", "rules"});
   inherit();
   source_.read("name", name_, printable);
   if (const Setting* description = source_.find("description")) description_ = printable(description->text);
-  const Setting& eager = source_.at("eager_below");
-  eager.allow_keys({"intra_node", "inter_node"});
-  eager_limits_ = {eager.at("intra_node").as(parse_size), eager.at("inter_node").as(parse_size)};
+  transport_ = read_transport(source_);
 
   const Setting& sections = source_.at("rules");
   if (sections.kind != Setting::Kind::Map) sections.fail("expected a key for each collective");
@@ -198,6 +218,31 @@ Library Library::with_forced(std::string_view text) const {
   }
   source.assign("name", text_setting(fmt::format("{} with {}", name_, text)));
   return {std::move(source), "", installation_};
+}
+
+std::vector<Choice> Library::repertoire(Collective collective) const {
+  std::vector<Choice> choices;
+  const auto add = [&](const Choice& choice) {
+    if (std::ranges::count(choices, choice) == 0) choices.push_back(choice);
+  };
+  for (const Rule& rule : rules_[index(collective)]) {
+    for (const Band& band : rule.bands) add(band.choice);
+    add(rule.otherwise);
+  }
+  return choices;
+}
+
+Library Library::flattened() const {
+  Setting source = source_;
+  Setting sections = source.at("rules");
+  for (Setting& section : sections.children) {
+    if (section.kind != Setting::Kind::List) continue;
+    std::erase_if(section.children, [collective = section.key_as(parse_collective)](const Setting& entry) {
+      return entry.find("if") != nullptr && read_rule(collective, entry).otherwise.algorithm->is_hierarchical();
+    });
+  }
+  source.assign("rules", std::move(sections));
+  return {std::move(source), name_, installation_};
 }
 
 std::string Library::reason_for(const Shape& shape) const {

@@ -17,7 +17,7 @@ namespace collsim {
 inline constexpr std::string_view default_library = "openmpi-4.1";
 
 /// Whose code a library is, which decides the settings that it takes.
-enum class LibraryFamily : std::uint8_t { Unknown, OpenMpi, Mpich, IntelMpi };
+enum class LibraryFamily : std::uint8_t { Unknown, OpenMpi, Mpich, IntelMpi, Mvapich };
 
 /// As a library file gives it.
 [[nodiscard]] std::string_view to_string(LibraryFamily family);
@@ -30,7 +30,7 @@ struct LibraryVersion {
   std::strong_ordering operator<=>(const LibraryVersion&) const = default;
 };
 
-/// An MPI library: its family and version, its eager limits, and its rules for choosing algorithms. docs/libraries.md
+/// An MPI library: its family and version, its transport, and its rules for choosing algorithms. docs/libraries.md
 /// gives the format.
 class Library {
  public:
@@ -45,7 +45,7 @@ class Library {
   [[nodiscard]] const std::string& description() const { return description_; }
   [[nodiscard]] LibraryFamily family() const { return family_; }
   [[nodiscard]] std::optional<LibraryVersion> version() const { return version_; }
-  [[nodiscard]] EagerLimits eager_limits() const { return eager_limits_; }
+  [[nodiscard]] const LibraryTransport& transport() const { return transport_; }
   /// What it was read from, with all that it inherits filled in.
   [[nodiscard]] const Setting& source() const { return source_; }
   [[nodiscard]] const Installation& installation() const { return installation_; }
@@ -55,6 +55,10 @@ class Library {
   }
   /// Before any fallback. Throws InputError if the library has no rules for the collective.
   [[nodiscard]] Choice choose(const Shape& shape) const;
+  /// All that its rules can choose for the collective.
+  [[nodiscard]] std::vector<Choice> repertoire(Collective collective) const;
+  /// Without the rules that choose a hierarchical algorithm.
+  [[nodiscard]] Library flattened() const;
   /// Which rule makes that choice, as a phrase.
   [[nodiscard]] std::string reason_for(const Shape& shape) const;
 
@@ -80,7 +84,7 @@ class Library {
   std::string description_;
   LibraryFamily family_ = LibraryFamily::Unknown;
   std::optional<LibraryVersion> version_;
-  EagerLimits eager_limits_;
+  LibraryTransport transport_;
   std::vector<std::vector<Rule>> rules_;
 };
 

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "core/units.hpp"
+#include "platform/node/protocols.hpp"
 
 namespace collsim {
 
@@ -70,6 +71,8 @@ struct Step {
   Kind kind = Kind::WaitAll;
   /// A send that ends only once it is received, whatever its size.
   bool synchronous = false;
+  /// Of a send or a receive, and of a wait for such. A reduction with `ToSwitches` is the switches' work.
+  Medium medium = Medium::Transport;
   /// Set by whoever plays a WaitEither.
   mutable bool send_ended = false;
   /// An algorithm leaves these two to the Steps that it runs in.
@@ -92,6 +95,7 @@ struct Step {
   }
   /// Whether it sends, receives or waits.
   [[nodiscard]] bool concerns_messages() const { return kind <= Kind::WaitAll; }
+  [[nodiscard]] Delivery delivery() const { return {.medium = medium, .is_blocking = kind != Kind::PostSend}; }
   [[nodiscard]] Bytes copied() const { return shuffle != nullptr ? shuffle->block * shuffle->count : source.size; }
 };
 
@@ -125,6 +129,12 @@ inline Step reduce(Region left, Region right, Region into) {
 /// Adds `theirs` to `mine`, on the side that rank order asks for.
 inline Step accumulate(Region mine, Region theirs, bool theirs_come_first) {
   return theirs_come_first ? reduce(theirs, mine, mine) : reduce(mine, theirs, mine);
+}
+
+/// The same step, but not through the library's transport.
+inline Step through(Medium medium, Step step) {
+  step.medium = medium;
+  return step;
 }
 
 inline Step compute(Seconds duration) { return {.kind = Step::Kind::Compute, .duration = duration}; }

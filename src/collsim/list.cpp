@@ -15,7 +15,9 @@ std::vector<ListResult::Entry> shipped_entries(const Shipped& shipped) {
   std::vector<ListResult::Entry> entries;
   for (const std::string& name : shipped.names()) {
     entries.push_back({.kind = shipped.noun, .name = name, .file = shipped.find(name).string()});
-    load_yaml(entries.back().file).read("description", entries.back().description, printable);
+    const Setting file = load_yaml(entries.back().file);
+    file.read("description", entries.back().description, printable);
+    file.read("checked", entries.back().checked, printable);
   }
   return entries;
 }

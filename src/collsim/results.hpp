@@ -108,6 +108,8 @@ struct ListResult {
     std::string name;
     std::string description;
     std::string file;
+    /// Of a library: what it was checked against.
+    std::string checked;
     /// An algorithm has an entry for each collective that it offers.
     const Algorithm* algorithm = nullptr;
     Offer offer;

@@ -45,7 +45,7 @@ void export_platform(const Platform& platform, const Layout& layout, const std::
                      const Inputs& inputs) {
   const std::filesystem::path hosts = host_file_beside(file);
   const Machine machine(std::make_shared<const Platform>(platform), layout,
-                        Library::load(std::string(default_library), inputs.installation()).eager_limits());
+                        Library::load(std::string(default_library), inputs.installation()).transport());
   const SimgridExport files = export_to_simgrid(machine);
   require_writable(hosts);
   replace_file(file, files.xml);

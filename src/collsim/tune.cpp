@@ -16,7 +16,7 @@ Scenario scenario_to_tune(ScenarioRequest request, std::optional<Target> exporte
   if (scenario.engine == Engine::Auto) scenario.engine = Engine::Flow;
   if (!request.simulation.library && !scenario.platform.calibration &&
       exported.value_or(Target::OpenMpi) != Target::OpenMpi)
-    scenario.library = "mpich";
+    scenario.library = exported == Target::Intel ? "intelmpi" : "mpich";
   return scenario;
 }
 
@@ -41,7 +41,8 @@ TuneResult run(const TuneRequest& request, const RequestContext& context) {
   const std::optional<double> margin = in_range("--margin", request.margin);
   const Scenario scenario = scenario_to_tune(request.scenario, exported, inputs);
   const SimulationOptions options = scenario.options(inputs.workers(), request.scenario.simulation.force);
-  TuneResult result{.tuned = tune(scenario, target_for(scenario, exported), margin, options)};
+  TuneResult result{.tuned = tune(scenario, target_for(scenario, exported),
+                                  exported ? TuneFor::Export : TuneFor::Report, margin, options)};
   if (!exported) return result;
 
   apply_export_limits(result.tuned, options);

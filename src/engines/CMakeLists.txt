@@ -16,7 +16,7 @@ target_link_libraries(collsim_smpi_program PRIVATE collsim_smpi_settings)
 set_target_properties(collsim_smpi_program PROPERTIES
   CXX_COMPILER_LAUNCHER "${PROJECT_SOURCE_DIR}/cmake/with-compiler;${SMPICXX}")
 
-add_library(collsim_smpi_platform OBJECT smpi/simgrid_platform.cpp)
+add_library(collsim_smpi_platform OBJECT smpi/send_queues.cpp smpi/simgrid_platform.cpp)
 target_link_libraries(collsim_smpi_platform PRIVATE collsim_smpi_settings)
 
 # SMPI loads one module both as the platform and as the program, so that the two share the request.

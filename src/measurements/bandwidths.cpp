@@ -10,7 +10,9 @@ namespace {
 /// How many messages the bandwidth counts in the time of one; 0 where that is not known.
 int messages_counted(const MeasuredTable& table) {
   const std::optional<Collective> collective = table.collective();
-  if (collective == Collective::OsuMultiBandwidth) return std::max(1, table.ranks.value_or(2) / 2);
+  const int pairs = std::max(1, table.ranks.value_or(2) / 2);
+  if (collective == Collective::OsuMultiBandwidth || collective == Collective::Uniband) return pairs;
+  if (collective == Collective::Biband) return 2 * pairs;
   if (collective) return traits(*collective).bandwidth_factor;
   if (table.tool == Tool::Osu) return contains(lower_case(table.benchmark), "bi-directional") ? 2 : 1;
   return table.benchmark.empty() ? 1 : 0;
@@ -22,7 +24,7 @@ bool reports_bandwidth(std::string_view benchmark) {
   const std::optional<Collective> collective = find_collective(benchmark);
   if (collective) return traits(*collective).time_divisor == osu_window;
   const std::string lower = lower_case(benchmark);
-  return contains(lower, "bandwidth") || lower.ends_with("bw") || lower == "uniband" || lower == "biband";
+  return contains(lower, "bandwidth") || lower.ends_with("bw");
 }
 
 void derive_times(MeasuredTable& table) {

@@ -91,7 +91,7 @@ bool is_benchmark_name(std::string_view word) {
   const bool is_non_blocking = lower.starts_with('i') && !lower.starts_with("ib") && find_collective(lower.substr(1));
   return find_collective(word) || is_non_blocking || (lower.starts_with("osu_") && lower.size() > 4) ||
          is_among(word,
-                  "ibcast ibarrier uniband biband reduce_local pingponganysource pingpinganysource "
+                  "ibcast ibarrier reduce_local pingponganysource pingpinganysource "
                   "pingpongspecificsource pingpingspecificsource");
 }
 

@@ -146,6 +146,24 @@ Format<Rate> rate() {
   });
 }
 
+Format<double> message_rate() {
+  constexpr double million = 1e6;
+  const auto parse = [](std::string_view written) {
+    constexpr std::string_view unit = "M/s";
+    constexpr double least = 0.001;
+    if (written == "unlimited") return std::numeric_limits<double>::infinity();
+    const std::optional<double> millions =
+        written.ends_with(unit) ? to_real(trim(written.substr(0, written.size() - unit.size()))) : std::nullopt;
+    if (!millions || *millions < least)
+      throw InputError("{} is not a message rate: write millions per second like 75M/s, from {}M/s", quote(written),
+                       least);
+    return *millions * million;
+  };
+  return scalar<double>(KeyUnit::Other, "message rate", parse, [](double value) {
+    return std::isinf(value) ? std::string("unlimited") : fmt::format("{:.15g}M/s", value / million);
+  });
+}
+
 Format<Bytes> size() { return scalar<Bytes>(KeyUnit::Size, "size", parse_size, format_size_tightly); }
 
 Format<Bytes> memory() {

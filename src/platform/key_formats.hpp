@@ -43,6 +43,8 @@ template <typename Enum>
 // A value that is written with one of these reads back exactly.
 [[nodiscard]] Format<Seconds> time();
 [[nodiscard]] Format<Rate> rate();
+/// Messages per second, as in `75M/s`.
+[[nodiscard]] Format<double> message_rate();
 [[nodiscard]] Format<Bytes> size();
 /// A size that must have a unit.
 [[nodiscard]] Format<Bytes> memory();

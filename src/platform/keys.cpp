@@ -5,21 +5,16 @@
 #include <limits>
 
 #include "core/quantity.hpp"
-#include "platform/key_formats.hpp"
+#include "platform/key_table.hpp"
 
 namespace collsim {
+namespace key_table {
 namespace {
 
-namespace as = key_format;
-using Affects = Fitting::Affects;
-using Keys = std::vector<PlatformKey>;
-
-constexpr double least_efficiency = 0.001;
 constexpr int most_adapters = 16;
 constexpr double widest_stretch = 1000;
 constexpr double highest_price = 1e15;
-/// Where fits start for a platform that does not say: a current node's, to an order of magnitude.
-constexpr double usual_software_time = 1e-7;
+/// Where a fit starts for a platform that does not say: a current node's, to an order of magnitude.
 constexpr double usual_memory_bandwidth = 5e10;
 
 constexpr PlatformKey::Condition generated{
@@ -31,19 +26,12 @@ constexpr PlatformKey::Condition imported{
 constexpr PlatformKey::Condition torus{
     .applies = [](const Platform& platform) { return platform.fabric.topology == Topology::Torus; },
     .words = "a torus"};
-constexpr PlatformKey::Condition dragonfly{
-    .applies = [](const Platform& platform) { return platform.fabric.topology == Topology::Dragonfly; },
-    .words = "a dragonfly"};
-
-Fitting fitted_time(Affects affects) {
-  return {.affects = affects, .usual = [](const Platform& /*platform*/) { return usual_software_time; }};
-}
-
-Fitting fitted_rate(Affects affects, double usual) {
-  return {.affects = affects, .direction = Fitting::Direction::Faster, .usual = [=](const Platform& /*platform*/) {
-            return usual;
-          }};
-}
+constexpr PlatformKey::Condition dragonfly{.applies =
+                                               [](const Platform& platform) {
+                                                 return platform.fabric.topology == Topology::Dragonfly ||
+                                                        platform.fabric.topology == Topology::DragonflyPlus;
+                                               },
+                                           .words = "a dragonfly or dragonfly+"};
 
 Fitting fitted_efficiency(Affects affects) {
   return {.affects = affects, .direction = Fitting::Direction::Faster, .prior_spread = 2};
@@ -73,7 +61,8 @@ Keys fabric_keys() {
        .only_for = generated},
       {.name = "fabric.adapters",
        .field = in(as::count(1, most_adapters), &FabricSpec::adapters_per_node),
-       .help = "ports per node, each with its own cable. The ranks of a node take them in turn; one message uses one",
+       .help = "ports per node, each with its own cable. The ranks of a node take them in turn, and the library's "
+               "transport may split a large message over several",
        .only_for = generated},
       {.name = "fabric.dimensions",
        .field = in(as::torus_shape(), &FabricSpec::dimensions),
@@ -81,7 +70,7 @@ Keys fabric_keys() {
        .only_for = torus},
       {.name = "fabric.group_size",
        .field = in(as::count(1, max_radix), &FabricSpec::group_size),
-       .help = "switches in a group",
+       .help = "switches in a group; of a dragonfly+, its leaves",
        .if_absent = "balanced",
        .only_for = dragonfly},
       {.name = "fabric.routing",
@@ -90,7 +79,7 @@ Keys fabric_keys() {
       {.name = "fabric.link",
        .field = in(as::link(), &FabricSpec::link),
        .help = "`SDR`, `DDR`, `QDR`, `FDR10`, `FDR`, `EDR`, `HDR`, `NDR` or `XDR`, with four lanes or as in `1xSDR`; "
-               "or a data rate",
+               "`HDR100` or `NDR200`, two of which share a switch port; or a data rate",
        .is_required = true},
       {.name = "fabric.efficiency",
        .field = in(as::share(least_efficiency), &FabricSpec::efficiency),
@@ -102,6 +91,17 @@ Keys fabric_keys() {
       {.name = "fabric.cable_latency",
        .field = in(as::time(), &FabricSpec::cable_latency),
        .help = "of each cable on a route"},
+      {.name = "fabric.sharp",
+       .field = as::field(as::yes_or_no(), &Platform::fabric, &FabricSpec::sharp, &SharpSpec::is_on),
+       .help = "the switches can reduce and broadcast ([SHARP](libraries.md#sharp)). The library must ask for it too"},
+      {.name = "fabric.sharp_latency",
+       .field = as::field(as::time(), &Platform::fabric, &FabricSpec::sharp, &SharpSpec::latency),
+       .help =
+           "what each level of switches adds to that, on the way up and again on the way down; the default is assumed"},
+      {.name = "fabric.sharp_below",
+       .field = as::field(as::size(), &Platform::fabric, &FabricSpec::sharp, &SharpSpec::below),
+       .help = "the switches take only smaller data than this",
+       .if_absent = "any size"},
       {.name = "fabric.switches",
        .field = in(as::device_names(), &FabricSpec::switches),
        .help = "all switches",
@@ -127,155 +127,96 @@ Keys fabric_keys() {
 
 Keys node_keys() {
   const auto in = [](const auto& format, auto member) { return as::field(format, &Platform::node, member); };
-  // A last-level cache has about 2 MiB for each core, and twice the memory's bandwidth.
+  // A key that is left out starts from what follows from STREAM's rate, or else from what follows from a usual one.
+  const auto start_of = [](const Platform& platform) {
+    NodeSpec node = platform.node;
+    const Rate memory = node.memory_system().bandwidth;
+    node.memory_bandwidth = memory < unlimited ? memory : Rate(usual_memory_bandwidth);
+    node.stream_bandwidth = node.stream_bandwidth.value_or(unlimited);
+    node.cache.reset();
+    node.cache_bandwidth.reset();
+    return node.memory_system();
+  };
+  const Fitting memory{.affects = Affects::SharedNodes,
+                       .direction = Fitting::Direction::Faster,
+                       .usual = [=](const Platform& platform) { return start_of(platform).bandwidth.value(); }};
   const Fitting cache{.affects = Affects::SharedNodes,
                       .direction = Fitting::Direction::Faster,
                       .prior_spread = 3,
-                      .usual = [](const Platform& platform) { return 2 * MiB.real() * platform.node.cores; }};
+                      .usual = [=](const Platform& platform) { return start_of(platform).cache.real(); }};
   const Fitting cache_bandwidth{
-      .affects = Affects::SharedNodes, .direction = Fitting::Direction::Faster, .usual = [](const Platform& platform) {
-        const Rate memory = platform.node.memory_bandwidth;
-        return 2 * (memory < unlimited ? memory.value() : usual_memory_bandwidth);
+      .affects = Affects::SharedNodes, .direction = Fitting::Direction::Faster, .usual = [=](const Platform& platform) {
+        return start_of(platform).cache_bandwidth.value();
       }};
-  return {{.name = "node.cores",
-           .field = in(as::count(1, max_cores), &NodeSpec::cores),
-           .help = "the most ranks per node, and the default of `--ppn`",
-           .is_required = true},
-          {.name = "node.memory",
-           .field = in(as::memory(), &NodeSpec::memory),
-           .help = "for warnings about buffers that do not fit",
-           .if_absent = "unknown"},
-          {.name = "node.adapter_efficiency",
-           .field = in(as::share(least_efficiency), &NodeSpec::adapter_efficiency),
-           .help = "the share of the link's data rate that an adapter reaches",
-           .fitting = fitted_efficiency(Affects::Network)},
-          {.name = "node.adapter_bandwidth",
-           .field = in(as::rate(), &NodeSpec::adapter_bandwidth),
-           .help = "a ceiling, such as a PCIe slot's"},
-          {.name = "node.memory_bandwidth",
-           .field = in(as::rate(), &NodeSpec::memory_bandwidth),
-           .help = "the payload that all messages inside the node move together: a third to a half of STREAM's rate",
-           .fitting = fitted_rate(Affects::SharedNodes, usual_memory_bandwidth)},
-          {.name = "node.cache",
-           .field = in(as::size(), &NodeSpec::cache),
-           .help = "the share of a call's buffers on the node that fits in it moves at `cache_bandwidth`",
-           .fitting = cache},
-          {.name = "node.cache_bandwidth",
-           .field = in(as::rate(), &NodeSpec::cache_bandwidth),
-           .help = "goes with `cache`",
-           .fitting = cache_bandwidth},
-          {.name = "node.copy_bandwidth",
-           .field = in(as::rate(), &NodeSpec::copy_bandwidth),
-           .help = "one core copying; also the cap on each message inside the node",
-           .fitting = fitted_rate(Affects::All, 1e10)},
-          {.name = "node.reduce_bandwidth",
-           .field = in(as::rate(), &NodeSpec::reduce_bandwidth),
-           .help = "one core reducing, in bytes of result",
-           .fitting = fitted_rate(Affects::Reductions, 5e9)},
-          {.name = "node.noise",
-           .field = in(as::time(), &NodeSpec::noise),
-           .help = "the mean of a random pause before each send, exponentially distributed"}};
-}
-
-/// Those that `by_size` can change too, named without their section.
-Keys cost_keys(Transport Platform::* transport) {
-  const auto in = [=](const auto& format, auto member) {
-    return as::field(format, transport, &Transport::smallest, member);
-  };
-  const bool is_network = transport == &Platform::inter_node;
-  const Affects affects = is_network ? Affects::Network : Affects::SharedNodes;
-  const auto on_network = [=](const Fitting& fitting) { return is_network ? std::optional(fitting) : std::nullopt; };
-  // InfiniBand's own headers and an MPI library's come to about 64 bytes.
-  const Fitting header{
-      .affects = affects, .prior_spread = 4, .usual = [](const Platform& /*platform*/) { return 64.0; }};
-  return {{.name = "send_overhead",
-           .field = in(as::time(), &SizeClass::send_overhead),
-           .help = "for which the sender is busy",
-           .fitting = fitted_time(affects)},
-          {.name = "receive_overhead",
-           .field = in(as::time(), &SizeClass::receive_overhead),
-           .help = "for which the receiver is busy",
-           .fitting = fitted_time(affects)},
-          {.name = "latency",
-           .field = in(as::time(), &SizeClass::latency),
-           .help = "apart from overheads, switches and cables",
-           .is_required = true,
-           .fitting = fitted_time(affects)},
-          {.name = "handshake",
-           .field = in(as::time(), &SizeClass::handshake),
-           .help = "what a rendezvous adds",
-           .fitting = fitted_time(affects)},
-          {.name = "eager_copy_in",
-           .field = in(as::rate(), &SizeClass::eager_copy_in),
-           .help = "of the sender's copy of an eager message",
-           .fitting = fitted_rate(affects, 2e10)},
-          {.name = "eager_copy_out",
-           .field = in(as::rate(), &SizeClass::eager_copy_out),
-           .help = "of the receiver's copy",
-           .fitting = on_network(fitted_rate(affects, 2e10))},
-          {.name = "efficiency",
-           .field = in(as::share(least_efficiency), &SizeClass::efficiency),
-           .help = "the share of a message's bandwidth that carries payload"},
-          {.name = "header",
-           .field = in(as::size(), &SizeClass::header),
-           .help = "what each message takes of a link beside that. It limits the message rate: 200 B on 6 GB/s allow "
-                   "30 million per second. A lone message is no slower, while the header's time is below its latency",
-           .fitting = on_network(header)}};
-}
-
-/// Each entry of `by_size` has the cost keys that differ from the sizes below. They are read and written by the same
-/// rows as those of the smallest messages, through a scratch platform.
-PlatformKey::Field by_size_field(Transport Platform::* transport) {
-  const Keys costs = cost_keys(transport);
-  const auto read = [=](const Setting& list, Platform& platform) {
-    std::vector<std::string> known = names_of(costs);
-    known.emplace_back("from");
-    Platform scratch;
-    SizeClass& current = (scratch.*transport).smallest = (platform.*transport).smallest;
-    for (const Setting* entry : list.items()) {
-      entry->allow_keys(known);
-      const Bytes from = entry->at("from").as(parse_size);
-      if (from <= current.from) entry->at("from").fail("sizes must ascend, starting above 0");
-      current.from = from;
-      for (const PlatformKey& key : costs) {
-        if (const Setting* value = entry->find(key.name)) key.field.read(*value, scratch);
-      }
-      (platform.*transport).by_size.push_back(current);
-    }
-  };
-  const auto write = [=](const Platform& platform) -> std::optional<Setting> {
-    if ((platform.*transport).by_size.empty()) return std::nullopt;
-    Setting list{.kind = Setting::Kind::List};
-    Platform below;
-    (below.*transport).smallest = (platform.*transport).smallest;
-    for (const SizeClass& larger : (platform.*transport).by_size) {
-      Platform above;
-      (above.*transport).smallest = larger;
-      Setting& entry = list.children.emplace_back();
-      entry.assign("from", text_setting(format_size_tightly(larger.from)));
-      for (const PlatformKey& key : costs) {
-        if (key.field.number(above) != key.field.number(below))
-          entry.assign(key.name, key.field.write(above).value_or(Setting()));
-      }
-      below = above;
-    }
-    return list;
-  };
-  return {.kind = "list", .read = read, .write = write};
-}
-
-Keys transport_keys(std::string_view section, Transport Platform::* transport) {
-  Keys keys = cost_keys(transport);
-  keys.push_back({.name = "by_size",
-                  .field = by_size_field(transport),
-                  .help = "changes to the keys above, each `from` a size upward",
-                  .if_absent = "none"});
-  keys.push_back({.name = "eager_below",
-                  .field = as::field(as::size(), transport, &Transport::eager_below),
-                  .help = "smaller messages are sent eagerly",
-                  .if_absent = "the library's"});
-  for (PlatformKey& key : keys) key.name = fmt::format("messages.{}.{}", section, key.name);
-  return keys;
+  return {
+      {.name = "node.cores",
+       .field = in(as::count(1, max_cores), &NodeSpec::cores),
+       .help = "the most ranks per node, and the default of `--ppn`",
+       .is_required = true},
+      {.name = "node.sockets",
+       .field = in(as::count(1, max_sockets), &NodeSpec::sockets),
+       .help = "or NUMA domains. Each has an equal share of the cores, the memory's bandwidth and the cache. Ranks "
+               "fill them in order"},
+      {.name = "node.stream_bandwidth",
+       .field = in(as::rate(), &NodeSpec::stream_bandwidth),
+       .help = "STREAM's triad on all cores. `memory_bandwidth`, `cache` and `cache_bandwidth` follow from it unless "
+               "they are set",
+       .if_absent = "unknown"},
+      {.name = "node.memory",
+       .field = in(as::memory(), &NodeSpec::memory),
+       .help = "for warnings about buffers that do not fit",
+       .if_absent = "unknown"},
+      {.name = "node.adapter_efficiency",
+       .field = in(as::share(least_efficiency), &NodeSpec::adapter_efficiency),
+       .help = "the share of the link's data rate that an adapter reaches",
+       .fitting = fitted_efficiency(Affects::Network)},
+      {.name = "node.adapter_bandwidth",
+       .field = in(as::rate(), &NodeSpec::adapter_bandwidth),
+       .help = "a ceiling, such as a PCIe slot's"},
+      {.name = "node.message_rate",
+       .field = in(as::message_rate(), &NodeSpec::message_rate),
+       .help =
+           "the most that an adapter sends, or receives. One core's limit is the inverse of its overhead per message",
+       .if_absent = "unlimited"},
+      {.name = "node.memory_bandwidth",
+       .field = in(as::rate(), &NodeSpec::memory_bandwidth),
+       .help = "the payload that all messages inside the node move together",
+       .if_absent = "a third of `stream_bandwidth`, or unlimited",
+       .fitting = memory},
+      {.name = "node.cache",
+       .field = in(as::size(), &NodeSpec::cache),
+       .help = "the share of a call's buffers on the node that fits in it moves at `cache_bandwidth`",
+       .if_absent = "2 MiB per core with `stream_bandwidth`, or none",
+       .fitting = cache},
+      {.name = "node.cache_bandwidth",
+       .field = in(as::rate(), &NodeSpec::cache_bandwidth),
+       .help = "goes with `cache`",
+       .if_absent = "twice `memory_bandwidth`",
+       .fitting = cache_bandwidth},
+      {.name = "node.socket_bandwidth",
+       .field = in(as::rate(), &NodeSpec::socket_bandwidth),
+       .help = "of the link into a socket from all others",
+       .if_absent = "1.5 times a socket's share of `memory_bandwidth`"},
+      {.name = "node.socket_latency",
+       .field = in(as::time(), &NodeSpec::socket_latency),
+       .help = "what a message between sockets takes longer; the default is assumed"},
+      {.name = "node.socket_efficiency",
+       .field = in(as::share(least_efficiency), &NodeSpec::socket_efficiency),
+       .help = "the share of its rate that such a message keeps; the default is assumed"},
+      {.name = "node.copy_bandwidth",
+       .field = in(as::rate(), &NodeSpec::copy_bandwidth),
+       .help = "one core copying; also the cap on each message inside the node",
+       .fitting = fitted_rate(Affects::All, 1e10)},
+      {.name = "node.reduce_bandwidth",
+       .field = in(as::rate(), &NodeSpec::reduce_bandwidth),
+       .help = "one core reducing, in bytes of result",
+       .fitting = fitted_rate(Affects::Reductions, 5e9)},
+      {.name = "node.pack_overhead",
+       .field = in(as::time(), &NodeSpec::pack_overhead),
+       .help = "for each block where an algorithm packs or reorders blocks one by one, as Bruck's all-to-all does"},
+      {.name = "node.noise",
+       .field = in(as::time(), &NodeSpec::noise),
+       .help = "the mean of a random pause before each send, exponentially distributed"}};
 }
 
 Keys placement_keys() {
@@ -348,10 +289,6 @@ Keys all_keys() {
                      .field = as::field(as::text(), &Platform::description),
                      .help = "a line for people",
                      .if_absent = "none"}};
-  const Keys sending{{.name = "messages.one_at_a_time",
-                      .field = as::field(as::yes_or_no(), &Platform::one_at_a_time),
-                      .help = "Hockney's rule, as on `ideal`: every send is synchronous, and a rank sends one message "
-                              "at a time and receives one at a time, in the order of its steps"}};
   const Keys last{{.name = "seed",
                    .field = as::field(as::count(0, std::numeric_limits<int>::max()), &Platform::seed),
                    .help = "or `--seed`: behind every random choice"},
@@ -361,13 +298,13 @@ Keys all_keys() {
                    .if_absent = "none"}};
   Keys all;
   for (const Keys& some :
-       {naming, fabric_keys(), node_keys(), sending, transport_keys("inter_node", &Platform::inter_node),
-        transport_keys("intra_node", &Platform::intra_node), placement_keys(), fault_keys(), price_keys(), last})
+       {naming, fabric_keys(), node_keys(), message_keys(), placement_keys(), fault_keys(), price_keys(), last})
     all.insert(all.end(), some.begin(), some.end());
   return all;
 }
 
 }  // namespace
+}  // namespace key_table
 
 std::string PlatformKey::default_text() const {
   static const Platform defaults;
@@ -375,7 +312,7 @@ std::string PlatformKey::default_text() const {
 }
 
 const std::vector<PlatformKey>& platform_keys() {
-  static const Keys keys = all_keys();
+  static const std::vector<PlatformKey> keys = key_table::all_keys();
   return keys;
 }
 

@@ -1,5 +1,6 @@
 #include "platform/machine.hpp"
 
+#include <cmath>
 #include "core/random.hpp"
 #include "core/text.hpp"
 #include "platform/fabric/network.hpp"
@@ -11,9 +12,16 @@ namespace {
 /// Stands in for an unlimited memory bandwidth, since sharing needs a number.
 constexpr Rate as_good_as_unlimited{1e16};
 
-/// SMPI holds its limits in an int.
-Bytes eager_limit(const Platform& platform, const Transport& transport, Bytes of_library) {
-  return platform.one_at_a_time ? no_bytes : std::min(GiB, transport.eager_below.value_or(of_library));
+Protocols protocols_on(const Platform& platform, const Transport& transport, const Protocols& of_library) {
+  Protocols protocols = platform.uses_library_transport ? of_library : Protocols{.eager_below = of_library.eager_below};
+  if (platform.one_at_a_time || transport.eager_below) {
+    protocols.eager_below = platform.one_at_a_time ? no_bytes : *transport.eager_below;
+    protocols.blocking_eager_below = no_bytes;
+  }
+  // SMPI holds its limits in an int.
+  protocols.eager_below = std::min(GiB, protocols.eager_below);
+  protocols.blocking_eager_below = std::min(GiB, protocols.blocking_eager_below);
+  return protocols;
 }
 
 /// The adapters of a node from which the switch at distance 0 can be reached.
@@ -40,7 +48,7 @@ int most_adapters_of_a_node(const Fabric& fabric) {
 
 /// The ranks of a node take its cores in order.
 std::shared_ptr<const Placement> locate_ranks(const std::vector<NodeId>& nodes, const Fabric& fabric,
-                                              const NodeGraph& graph) {
+                                              const NodeGraph& graph, const SharpSpec& sharp) {
   std::vector<int> cores_taken(fabric.node_count());
   std::vector<Location> locations;
   locations.reserve(nodes.size());
@@ -52,20 +60,26 @@ std::shared_ptr<const Placement> locate_ranks(const std::vector<NodeId>& nodes, 
                          .socket = graph.socket_of_core(cores_taken[index(node)]++),
                          .leaf = static_cast<int>(fabric.switch_of(fabric.node(node).adapters.front()))});
   }
-  return std::make_shared<const Placement>(std::move(locations));
+  return std::make_shared<const Placement>(std::move(locations), sharp.limit());
 }
 
 }  // namespace
 
-Machine::Machine(std::shared_ptr<const Platform> platform, Layout layout, EagerLimits library_limits)
+Machine::Machine(std::shared_ptr<const Platform> platform, Layout layout, const LibraryTransport& library_transport)
     : platform_(std::move(platform)),
       layout_(std::move(layout)),
       network_(build_network(*platform_, nodes_to_build(*platform_, layout_))),
       node_graph_(build_node_graph(platform_->node, most_adapters_of_a_node(network_->fabric))),
-      placement_(locate_ranks(place_ranks(*platform_, layout_, network_->fabric), network_->fabric, node_graph_)),
-      limits_{eager_limit(*platform_, platform_->intra_node, library_limits.intra_node),
-              eager_limit(*platform_, platform_->inter_node, library_limits.inter_node)},
-      subflows_(network_->routing->subflows()) {
+      placement_(locate_ranks(place_ranks(*platform_, layout_, network_->fabric), network_->fabric, node_graph_,
+                              platform_->fabric.sharp)),
+      transport_{.intra_node = protocols_on(*platform_, platform_->intra_node, library_transport.intra_node),
+                 .inter_node = protocols_on(*platform_, platform_->inter_node, library_transport.inter_node)},
+      most_rails_(std::min(transport_.inter_node.rails, most_adapters_of_a_node(network_->fabric))),
+      subflows_(network_->routing->subflows() * most_rails_),
+      wire_rate_(std::min(platform_->fabric.link.rate() * platform_->node.adapter_efficiency,
+                          platform_->node.adapter_bandwidth)) {
+  if (const std::optional<double> rate = platform_->node.message_rate)
+    least_on_wire_ = Bytes(std::llround(wire_rate_.value() / *rate));
   if (platform_->placement.follows_slots(layout_.ranks_per_node))
     layout_.ranks_per_node = placement_->most_ranks_per_node();
   add_capacities();
@@ -105,6 +119,12 @@ void Machine::assign_adapters() {
           printable(fabric.node(node).name), node == first ? "any other node" : printable(fabric.node(first).name),
           network_->faults.empty() ? "" : " with " + printable(join(network_->faults, ", ").substr(0, 200)));
     }
+    if (most_rails_ > 1) {
+      // An even split gains nothing from an adapter of half the speed.
+      const auto rate_of = [&](AdapterId adapter) { return fabric.cable(fabric.cable_of(adapter)).rate; };
+      const Rate fastest = rate_of(std::ranges::max(usable, {}, rate_of));
+      std::erase_if(rails_.emplace_back(usable), [&](AdapterId adapter) { return 2.0 * rate_of(adapter) <= fastest; });
+    }
     if (fabric.node(node).speed != 1) speeds_.resize(layout_.ranks, 1);
     for (const Rank rank : placement_->members(group)) {
       adapters_[index(rank)] = usable[placement_->position_of(rank) % usable.size()];
@@ -133,7 +153,7 @@ void Machine::yield_to_background_job() {
   for (std::size_t nth = 0; nth < idle.size(); ++nth) {
     const Route route = network_->routing->route(idle[nth], idle[(nth + 1) % idle.size()]);
     for (const Hop hop : route.hops) {
-      const double share = static_cast<double>(hop.subflows) / subflows_;
+      const double share = static_cast<double>(hop.subflows) / network_->routing->subflows();
       loads[index(hop.link)] += capacity(route.hops.front().link) * platform_->placement.background_load * share;
       flows[index(hop.link)] += share;
     }
@@ -155,24 +175,6 @@ std::optional<NodeId> Machine::node_around(LinkId link) const {
   return static_cast<NodeId>(beyond_cables / std::ssize(node_graph_.shared_links()));
 }
 
-Path Machine::path(Rank from, Rank to) const {
-  Path path;
-  if (use_fabric(from, to)) {
-    Route route = network_->routing->route(adapter_of(from), adapter_of(to));
-    const double cables = route.cables;
-    path.latency = cables * platform_->fabric.cable_latency + (cables - 1) * platform_->fabric.switch_latency;
-    path.lone_rate = unlimited;
-    path.hops = std::move(route.hops);
-  } else {
-    const NodeGraph::Route route = node_graph_.route(placement_->position_of(from), placement_->position_of(to));
-    path.lone_rate = route.limit * speed_of(from);
-    for (const int link : route.shared) path.hops.push_back({link_inside(placement_->node_of(from), link), subflows_});
-  }
-  for (const Hop hop : path.hops)
-    path.lone_rate = std::min(path.lone_rate, capacity(hop.link) * (static_cast<double>(subflows_) / hop.subflows));
-  return path;
-}
-
 Machine Machine::with_unlimited_fabric() const {
   Machine machine = *this;
   for (const DeviceId from : network_->fabric.switches()) {
@@ -183,15 +185,19 @@ Machine Machine::with_unlimited_fabric() const {
 }
 
 Machine Machine::with_working_set(double bytes) const {
-  const NodeSpec& spec = platform_->node;
-  const double hits = std::min(1.0, spec.cache.real() / std::max(1.0, bytes));
-  const Rate rate = inverse(hits * inverse(spec.cache_bandwidth) + (1 - hits) * inverse(spec.memory_bandwidth));
+  const MemorySystem memory = platform_->node.memory_system();
+  const int sockets = node_graph_.socket_count();
+  const int ranks = placement_->most_ranks_per_node();
+  std::vector<int> ranks_on(sockets);
+  for (int core = 0; core < ranks; ++core) ++ranks_on[node_graph_.socket_of_core(core)];
   Machine machine = *this;
-  for (int link = 0; link < std::ssize(node_graph_.shared_links()); ++link) {
-    if (node_graph_.shared_links()[link].kind != NodeGraph::LinkKind::Memory) continue;
+  for (int socket = 0; socket < sockets; ++socket) {
+    const double held = bytes * (static_cast<double>(ranks_on[socket]) / ranks);
+    const double hits = std::min(1.0, memory.cache.real() / sockets / std::max(1.0, held));
+    const Rate rate = inverse(hits * inverse(memory.cache_bandwidth) + (1 - hits) * inverse(memory.bandwidth));
     for (const Rank leader : placement_->leaders())
-      machine.capacities_[index(link_inside(placement_->node_of(leader), link))] =
-          std::min(as_good_as_unlimited, rate * speed_of(leader));
+      machine.capacities_[index(link_inside(placement_->node_of(leader), socket))] =
+          std::min(as_good_as_unlimited, rate * (speed_of(leader) / sockets));
   }
   return machine;
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "platform/node/node_graph.hpp"
@@ -14,14 +15,6 @@
 namespace collsim {
 
 struct Network;
-
-/// Messages below these sizes are sent eagerly.
-struct EagerLimits {
-  Bytes intra_node;
-  Bytes inter_node;
-
-  [[nodiscard]] Bytes larger() const { return std::max(intra_node, inter_node); }
-};
 
 /// What a path costs a message that has it to itself.
 struct Transit {
@@ -56,7 +49,7 @@ struct Layout {
 class Machine {
  public:
   /// Throws InputError if the job does not fit.
-  Machine(std::shared_ptr<const Platform> platform, Layout layout, EagerLimits library_limits);
+  Machine(std::shared_ptr<const Platform> platform, Layout layout, const LibraryTransport& library_transport);
 
   [[nodiscard]] const Platform& platform() const { return *platform_; }
   [[nodiscard]] const Placement& placement() const { return *placement_; }
@@ -81,7 +74,11 @@ class Machine {
   [[nodiscard]] Locality locality(Rank a, Rank b) const { return placement_->locality(a, b); }
   /// Whether their messages go through the fabric, and not through the node's memory.
   [[nodiscard]] bool use_fabric(Rank a, Rank b) const { return locality(a, b) > Locality::Node; }
-  [[nodiscard]] Path path(Rank from, Rank to) const;
+  [[nodiscard]] Path path(Rank from, Rank to, Way way = Way::Direct) const;
+  /// The adapters of each of the two over which a large rendezvous between them is split; empty if it is not.
+  [[nodiscard]] std::vector<std::pair<AdapterId, AdapterId>> rails(Rank from, Rank to) const;
+  /// The most that any message is split over.
+  [[nodiscard]] int most_rails() const { return most_rails_; }
   /// The most that the cables of any node of the job carry together, at their full data rate.
   [[nodiscard]] Rate fastest_node_rate() const;
 
@@ -91,17 +88,13 @@ class Machine {
   /// The same, for a call whose buffers on a node are that large: what fits in the cache is copied at the cache's rate.
   [[nodiscard]] Machine with_working_set(double bytes) const;
 
-  [[nodiscard]] EagerLimits eager_limits() const { return limits_; }
-  [[nodiscard]] MessageCost cost(Bytes size, Rank from, Rank to) const {
-    MessageCost cost = use_fabric(from, to) ? platform_->inter_node.cost(size, limits_.inter_node)
-                                            : platform_->intra_node.cost(size, limits_.intra_node);
-    if (speeds_.empty()) return cost;
-    cost.send_overhead = cost.send_overhead / speed_of(from);
-    cost.receive_overhead = cost.receive_overhead / speed_of(to);
-    return cost;
-  }
-  [[nodiscard]] Seconds copy_time(Bytes size, Rank rank) const {
-    return size / (platform_->node.copy_bandwidth * speed_of(rank));
+  /// The library's, as far as the platform takes them.
+  [[nodiscard]] const LibraryTransport& transport() const { return transport_; }
+  [[nodiscard]] MessageCost cost(Bytes size, Rank from, Rank to, Delivery delivery = {}) const;
+  /// `blocks` is for a copy that rearranges that many.
+  [[nodiscard]] Seconds copy_time(Bytes size, Rank rank, int blocks = 0) const {
+    return size / (platform_->node.copy_bandwidth * speed_of(rank)) +
+           platform_->node.pack_overhead * (blocks / speed_of(rank));
   }
   [[nodiscard]] Seconds reduce_time(Bytes size, Rank rank) const {
     return size / (platform_->node.reduce_bandwidth * speed_of(rank));
@@ -111,6 +104,9 @@ class Machine {
 
  private:
   [[nodiscard]] double speed_of(Rank rank) const { return speeds_.empty() ? 1 : speeds_[index(rank)]; }
+  [[nodiscard]] int rail_count(Rank from, Rank to) const;
+  [[nodiscard]] Route route(Rank from, Rank to, Way way) const;
+  [[nodiscard]] MessageCost bypass_cost(Medium medium) const;
   void add_capacities();
   void assign_adapters();
   void yield_to_background_job();
@@ -120,11 +116,18 @@ class Machine {
   std::shared_ptr<const Network> network_;
   NodeGraph node_graph_;
   std::shared_ptr<const Placement> placement_;
-  EagerLimits limits_;
+  LibraryTransport transport_;
+  int most_rails_;
   int subflows_;
+  /// Of an adapter on a sound cable.
+  Rate wire_rate_;
+  /// What a message takes of an adapter's cable at the least, if the adapter's message rate is limited.
+  Bytes least_on_wire_;
   /// Both directions of each cable, then the shared links inside each node.
   std::vector<Rate> capacities_;
   std::vector<AdapterId> adapters_;
+  /// For each of the job's nodes, the adapters that a split message may use; empty if none is split.
+  std::vector<std::vector<AdapterId>> rails_;
   /// Of each rank's node; empty if none is slow.
   std::vector<double> speeds_;
 };

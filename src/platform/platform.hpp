@@ -35,6 +35,12 @@ struct Platform {
   Transport intra_node;
   /// Hockney's rule: every send is synchronous, and a rank sends one message at a time and receives one at a time.
   bool one_at_a_time = false;
+  /// Messages from one rank to another flow one after the other, and do not share the way.
+  bool in_order = false;
+  /// Whether the protocols are those of the library, and not the plain ones.
+  bool uses_library_transport = false;
+  /// For each posted receive that the search for a message's own passes.
+  Seconds match_overhead;
   PlacementSpec placement;
   FaultSpec faults;
   Prices prices;

@@ -42,8 +42,10 @@ void require_key(const Setting& file, std::string_view key) {
 }
 
 void check_keys_together(const Setting& file, const Platform& platform) {
-  if (platform.origins.has("node.cache")) require_key(file, "node.cache_bandwidth");
-  if (platform.origins.has("node.cache_bandwidth")) require_key(file, "node.cache");
+  if (!platform.node.stream_bandwidth) {
+    if (platform.node.cache) require_key(file, "node.cache_bandwidth");
+    if (platform.node.cache_bandwidth) require_key(file, "node.cache");
+  }
   const PlacementSpec& placement = platform.placement;
   if (placement.policy == PlacementPolicy::Scattered && !placement.spread && !placement.hosts.empty())
     platform.origins.fail("placement.hosts", "a scattered placement picks its own nodes; leave one of the two out");

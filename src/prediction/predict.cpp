@@ -81,7 +81,7 @@ void correct(PredictedTime& row, const Program& program, const Calibration& cali
 bool could_load_uplinks(const Machine& machine) {
   const int nodes = machine.placement().node_count();
   return machine.platform().placement.hosts.empty() && nodes > 2 &&
-         nodes * widest_spread > machine.platform().fabric.split_at(0).down;
+         nodes * widest_spread > machine.platform().fabric.adapters_per_leaf();
 }
 
 Platform with_spread(Platform platform, int spread) {

@@ -1,6 +1,7 @@
 #include "programs/job.hpp"
 
 #include "core/random.hpp"
+#include "programs/matching.hpp"
 #include "programs/noise.hpp"
 #include "programs/one_at_a_time.hpp"
 
@@ -8,22 +9,25 @@ namespace collsim {
 
 Site make_site(std::shared_ptr<const Platform> platform, const Layout& layout, std::shared_ptr<const Library> library) {
   const std::shared_ptr<const Machine> machine =
-      std::make_shared<const Machine>(std::move(platform), layout, library->eager_limits());
+      std::make_shared<const Machine>(std::move(platform), layout, library->transport());
   return {.machine = machine,
           .world = std::make_shared<const Communicator>(machine->shared_placement()),
           .library = std::move(library)};
 }
 
 std::shared_ptr<const Machine> JobView::loaded_machine() const {
-  const std::optional<double> bytes = machine->platform().node.cache > no_bytes ? program->working_set() : std::nullopt;
+  const std::optional<double> bytes =
+      machine->platform().node.memory_system().cache > no_bytes ? program->working_set() : std::nullopt;
   return bytes ? std::make_shared<const Machine>(machine->with_working_set(*bytes)) : machine;
 }
 
 Steps JobView::steps(int rank) const {
-  return on_platform(program->steps(machine.get(), rank), machine->platform(), rank);
+  return on_platform(program->steps(machine.get(), rank), *machine, Rank{rank}, rank);
 }
 
-Steps on_platform(Steps steps, const Platform& platform, std::uint64_t draw) {
+Steps on_platform(Steps steps, const Machine& machine, Rank rank, std::uint64_t draw) {
+  const Platform& platform = machine.platform();
+  steps = with_matching(std::move(steps), machine, rank);
   if (platform.node.noise > Seconds(0))
     steps = with_noise(std::move(steps), platform.node.noise, mix(seed_for(platform.seed, Purpose::Noise), draw));
   if (platform.one_at_a_time) return one_at_a_time(std::move(steps));

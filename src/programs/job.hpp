@@ -42,7 +42,7 @@ struct Job {
   /// This job on that platform, with the same layout and library.
   [[nodiscard]] Job on(Platform platform) const {
     return on(std::make_shared<const Machine>(std::make_shared<const Platform>(std::move(platform)), machine->layout(),
-                                              program.library->eager_limits()));
+                                              program.library->transport()));
   }
   /// The same, where the machine is built already.
   [[nodiscard]] Job on(std::shared_ptr<const Machine> other) const {
@@ -55,7 +55,8 @@ struct Job {
 
 using CollectiveJob = Job<BenchmarkLoop>;
 
-/// A rank's steps with the platform's noise and its rule for sending. `draw` tells apart several uses on one rank.
-[[nodiscard]] Steps on_platform(Steps steps, const Platform& platform, std::uint64_t draw);
+/// A rank's steps with the platform's matching, noise and rule for sending. `draw` tells apart several uses on one
+/// rank.
+[[nodiscard]] Steps on_platform(Steps steps, const Machine& machine, Rank rank, std::uint64_t draw);
 
 }  // namespace collsim

@@ -9,6 +9,9 @@
 namespace collsim {
 namespace {
 
+/// Shared memory and switches serve many ranks at once, so their steps pass by the lanes, in a request of their own.
+constexpr RequestId beside_the_lanes{std::numeric_limits<std::uint16_t>::max()};
+
 /// The messages of one direction, numbered from 1 in the order of the steps.
 struct Lane {
   template <typename Item>
@@ -71,7 +74,13 @@ Steps one_at_a_time(Steps steps) {
   Lane sends;
   Lane receives;
   while (const Step* next = steps.next()) {
-    if (!take(*next, sends, receives)) co_yield *next;
+    if (next->medium != Medium::Transport) {
+      Step bypassing = *next;
+      bypassing.request = beside_the_lanes;
+      co_yield bypassing;
+    } else if (!take(*next, sends, receives)) {
+      co_yield *next;
+    }
     for (;;) {
       if (receives.can_start()) co_yield receives.start();
       if (sends.can_start()) co_yield sends.start();

@@ -20,8 +20,9 @@ double time_of_run(const std::string& arguments) {
 }
 
 /// The named bottleneck is the one whose raising helps, and the other change does not.
-nlohmann::json expect_bottleneck(const std::string& run, const std::string& name, const std::string& remedy,
+nlohmann::json expect_bottleneck(const std::string& flags, const std::string& name, const std::string& remedy,
                                  const std::string& useless) {
+  const std::string run = flags + " --platform PLAIN_FDR";
   const nlohmann::json explanation = explained(run);
   EXPECT_EQ(explanation["bottleneck"], name);
   const double total = explanation["t_max_us"];

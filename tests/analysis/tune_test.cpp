@@ -14,7 +14,7 @@ TunedLibrary tuned_with(const std::vector<std::pair<std::string, std::string>>& 
                         std::optional<double> margin = std::nullopt) {
   Setting given;
   for (const auto& [key, value] : flags) given.assign(key, flag_setting("--" + key, value));
-  return tune(read_scenario({}, std::nullopt, given, {}), target, margin, {.engine = Engine::Flow});
+  return tune(read_scenario({}, std::nullopt, given, {}), target, TuneFor::Export, margin, {.engine = Engine::Flow});
 }
 
 std::string exported(const TunedLibrary& tuned) {

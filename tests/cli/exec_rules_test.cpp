@@ -19,8 +19,9 @@ void expect_no_mistakes_in_a_pair(const std::vector<std::string>& words) {
   for (const std::string flags : {"-n 2 --ppn 1", "-n 2 --ppn 2"}) expect_no_mistakes(flags, words);
 }
 
-void expect_one_line(const std::vector<std::string>& words, int status, const std::string& cause) {
-  const ProcessResult result = exec_with("-n 2 --ppn 2", words);
+void expect_one_line(const std::vector<std::string>& words, int status, const std::string& cause,
+                     const std::string& flags = "") {
+  const ProcessResult result = exec_with("-n 2 --ppn 2 " + flags, words);
   EXPECT_EQ(result.status, status) << cause;
   EXPECT_THAT(result.errors, HasSubstr(cause));
   EXPECT_EQ(std::ranges::count(result.errors, '\n'), 1) << result.errors;
@@ -39,10 +40,13 @@ TEST(ExecRules, AnUnmatchedProbeIsADeadlock) {
   expect_one_line({"matching", "lone-mprobe"}, 1, "deadlock: rank 0 and 1 other are in MPI_Mprobe");
 }
 
-// Open MPI sends 8 KiB eagerly between nodes, and by rendezvous inside one.
+// Open MPI 1.6 sends 8 KiB eagerly between nodes, and by rendezvous inside one. Over UCX, a blocking send is still
+// eager.
 TEST(ExecRules, EachPairHasItsOwnEagerLimit) {
-  expect_no_mistakes("-n 2 --ppn 1", {"matching", "both-send"});
-  expect_one_line({"matching", "both-send"}, 1, "deadlock: rank 0 and 1 other are in MPI_Send");
+  expect_no_mistakes("-n 2 --ppn 1 --library openmpi-1.6", {"matching", "both-send"});
+  expect_one_line({"matching", "both-send"}, 1, "deadlock: rank 0 and 1 other are in MPI_Send",
+                  "--library openmpi-1.6");
+  expect_no_mistakes("-n 2 --ppn 2 --library openmpi-5", {"matching", "both-send"});
 }
 
 TEST(ExecRules, TruncationIsAnError) {
@@ -84,7 +88,7 @@ TEST(ExecRules, EveryComposedAlgorithmCanBeForced) {
 
 TEST(ExecRules, AForcedTwoLevelAlgorithmTakesAsLongAsUnderRun) {
   for (const std::string collective : {"allgather", "allreduce", "bcast"}) {
-    for (const std::string layout : {"--ranks 12 --ppn 4", "--ranks 4 --ppn 4"}) {
+    for (const std::string layout : {"--ranks 12 --ppn 4 --set node.cache=0", "--ranks 4 --ppn 4 --set node.cache=0"}) {
       const nlohmann::json row = nlohmann::json::parse(
           collsim(fmt::format("run --engine flow --format json --collective {} --algorithm two-level --sizes 8192 {}",
                               collective, layout))

@@ -21,10 +21,11 @@ double difference(const CollectiveJob& job) {
 
 TEST(Agreement, OnEveryTopologyRoutingFaultAndPlacement) {
   for (const std::string change :
-       {"fabric.topology=dragonfly", "fabric.topology=torus", "fabric.topology=hypercube",
-        "fabric.topology=single-switch", "fabric.routing=min-hop", "fabric.routing=random", "fabric.routing=adaptive",
-        "fabric.adapters=2", "faults.dead_cables=2", "faults.slow_cables=3", "faults.slow_nodes=2",
-        "placement.policy=scattered", "placement.policy=cyclic", "placement.background_load=50%"}) {
+       {"fabric.topology=dragonfly", "fabric.topology=dragonfly+", "fabric.link=HDR100", "fabric.topology=torus",
+        "fabric.topology=hypercube", "fabric.topology=single-switch", "fabric.routing=min-hop", "fabric.routing=random",
+        "fabric.routing=adaptive", "fabric.adapters=2", "faults.dead_cables=2", "faults.slow_cables=3",
+        "faults.slow_nodes=2", "placement.policy=scattered", "placement.policy=cyclic",
+        "placement.background_load=50%"}) {
     for (const Bytes size : {Bytes(64), 128 * KiB}) {
       EXPECT_LT(
           difference(make_job(
@@ -87,7 +88,11 @@ CollectiveJob random_job(std::mt19937& random, std::string& description) {
                .bytes = Bytes(kind.id == Collective::Barrier ? 0 : 4 * pick(1, 7) << pick(0, 14)),
                .platform = "fdr-fat-tree",
                .set = {fmt::format("fabric.radix={}", radix), fmt::format("fabric.oversubscription={}", pick(1, 3))},
-               .library = std::array{"openmpi-1.6", "openmpi-4.1", "mpich"}[pick(0, 2)]};
+               .library = std::array{"openmpi-1.6", "openmpi-4.1", "openmpi-5", "openmpi-5-sharp", "mpich", "mpich-4",
+                                     "mvapich", "intelmpi", "unknown"}[pick(0, 8)]};
+  for (const std::string change : {"fabric.adapters=2", "fabric.sharp=yes", "node.cores=8"}) {
+    if (pick(0, 1) == 1) spec.set.push_back(change);
+  }
   spec.root = pick(0, spec.ranks - 1);
   spec.method = static_cast<Method>(pick(0, 3));
   spec.calls = spec.method == Method::Single ? 1 : kind.overlaps ? pick(2, 20) : 2;

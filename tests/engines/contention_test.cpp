@@ -213,7 +213,7 @@ TEST(Protocol, ALoneMessageCostsItsParts) {
   const double copy = 1e6 / 5.9e9;
   const auto one_way = [](Bytes size) {
     return JobSpec{
-        .collective = "pingpong", .algorithm = "auto", .ranks = 2, .ppn = 1, .bytes = size, .platform = "fdr-fat-tree"};
+        .collective = "pingpong", .algorithm = "auto", .ranks = 2, .ppn = 1, .bytes = size, .platform = plain_fdr};
   };
   expect_on_both_engines(one_way(no_bytes), 1.15);
   expect_on_both_engines(one_way(Bytes(12287)), 1.15 + 12287 * (beta + 2 * copy));

@@ -84,7 +84,7 @@ TEST(Verify, TwoLevelAlgorithmsTakeAnyPlacement) {
                          .ranks_per_node = 3,
                          .nodes = {NodeId{2}, NodeId{0}, NodeId{1}, NodeId{0}, NodeId{2}, NodeId{2}, NodeId{1}}};
   job.machine = std::make_shared<const Machine>(
-      std::make_shared<const Platform>(make_platform("ideal", {"node.cores=3"})), scattered, EagerLimits{});
+      std::make_shared<const Platform>(make_platform("ideal", {"node.cores=3"})), scattered, LibraryTransport{});
   std::vector<Trial> trials;
   for (const Collective collective :
        {Collective::Barrier, Collective::Bcast, Collective::Reduce, Collective::Allreduce, Collective::Allgather}) {

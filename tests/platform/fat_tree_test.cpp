@@ -38,6 +38,37 @@ TEST(FatTree, FewLeavesGetParallelCables) {
   EXPECT_EQ(tree(64, 36, {18, 18})->fabric.cable_count(), 64 + 72);
 }
 
+TEST(FatTree, SplitPortsTakeTwoAdaptersEachAndKeepTheUplinksWhole) {
+  // A 40-port leaf with 20 ports down takes 40 adapters of HDR100, and is still non-blocking.
+  const auto split = [](int nodes) {
+    return build_network({.fabric = {.radix = 40, .link = LinkType("HDR100")}}, nodes);
+  };
+  EXPECT_EQ(split(800 * 2)->fabric.switch_count(), 40 + 20);
+  const std::shared_ptr<const Network> network = split(1600);
+  const Fabric& fabric = network->fabric;
+  const Route route = network->routing->route(AdapterId{0}, AdapterId{40});
+  EXPECT_EQ(network->routing->route(AdapterId{0}, AdapterId{39}).cables, 2);
+  EXPECT_EQ(route.cables, 4);
+  EXPECT_EQ(fabric.cable(fabric.cable_of(AdapterId{0})).rate, Rate(12.5e9));
+  EXPECT_EQ(fabric.cable(CableId{fabric.cable_count() - 1}).rate, Rate(25e9));
+}
+
+TEST(DragonflyPlus, HasTwoLevelGroupsWhoseSpinesJoinThem) {
+  // Shpiner et al.: with radix 8, a group has 4 leaves, 4 spines and 16 nodes, and its 16 spare ports reach 16 others.
+  const auto network =
+      build_network({.fabric = {.topology = Topology::DragonflyPlus, .radix = 8, .link = LinkType("EDR")}}, 17 * 16);
+  EXPECT_EQ(network->fabric.switch_count(), 17 * 8);
+  EXPECT_EQ(network->fabric.cable_count(), 17 * (16 + 16) + 17 * 16 / 2);
+  for (const auto& [other, cables] : {std::pair(3, 2), {4, 4}, {16, 5}, {271, 5}})
+    EXPECT_EQ(network->routing->route(AdapterId{0}, AdapterId{other}).cables, cables) << other;
+  EXPECT_THAT(input_error([] {
+                std::ignore = build_network(
+                    {.fabric = {.topology = Topology::DragonflyPlus, .radix = 8, .link = LinkType("EDR")}},
+                    17 * 16 + 1);
+              }),
+              HasSubstr("cannot all be joined"));
+}
+
 TEST(FatTree, ShiftsDoNotCollideOnAFullTree) {
   // The defining property of d-mod-k.
   for (const auto& network : {tree(80, 36, {16, 16}), tree(128, 8, {4, 4})}) {

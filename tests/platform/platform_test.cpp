@@ -83,11 +83,11 @@ TEST(Platform, TheReferencePageIsCurrent) {
   EXPECT_EQ(collsim("list platforms --format markdown").output, file_text(COLLSIM_SOURCE "/docs/platform-keys.md"));
 }
 
-TEST(NodeGraph, AMessageBetweenSocketsCrossesBothMemoriesAndTheirLink) {
+TEST(NodeGraph, AMessageBetweenSocketsCrossesTheLinkIntoTheReceiversMemory) {
   NodeGraph graph;
   const int left = graph.add_socket(Rate(50));
   const int right = graph.add_socket(Rate(60));
-  graph.connect_sockets(left, right, Rate(20));
+  graph.connect_sockets(Rate(20));
   for (const int socket : {left, left, right}) graph.add_core(socket, Rate(10 - socket));
   const auto rates_along = [&](int from, int to) {
     const NodeGraph::Route route = graph.route(from, to);
@@ -96,7 +96,7 @@ TEST(NodeGraph, AMessageBetweenSocketsCrossesBothMemoriesAndTheirLink) {
     return rates;
   };
   EXPECT_THAT(rates_along(0, 1), ElementsAre(10, 50));
-  EXPECT_THAT(rates_along(2, 0), ElementsAre(9, 60, 20, 50));
+  EXPECT_THAT(rates_along(2, 0), ElementsAre(9, 50, 20));
   EXPECT_NE(graph.route(0, 2).shared[1], graph.route(2, 0).shared[1]) << "each direction has its own capacity";
 }
 
@@ -115,10 +115,10 @@ TEST(Transport, CostsArePiecewiseInSize) {
       make_platform("ideal", {"messages.inter_node={latency: 1us, send_overhead: 100ns, receive_overhead: 200ns, "
                               "handshake: 3us, eager_copy_in: 1GB/s, by_size: [{from: 1000, latency: 2us}]}"})
           .inter_node;
-  const MessageCost eager = transport.cost(Bytes(999), Bytes(2000));
+  const MessageCost eager = transport.cost(Bytes(999), {.eager_below = Bytes(2000)});
   EXPECT_NEAR(in_us(eager.send_overhead), 0.1 + 0.999, 1e-9);
   EXPECT_NEAR(in_us(eager.latency), 1, 1e-9);
-  const MessageCost rendezvous = transport.cost(Bytes(2000), Bytes(2000));
+  const MessageCost rendezvous = transport.cost(Bytes(2000), {.eager_below = Bytes(2000)});
   EXPECT_FALSE(rendezvous.eager);
   EXPECT_NEAR(in_us(rendezvous.send_overhead), 0.1, 1e-9);
   EXPECT_NEAR(in_us(rendezvous.latency), 2 + 3 + 0.2, 1e-9);

@@ -6,6 +6,7 @@ commands on that release's own build, once, and writes recorded.json.
 """
 
 import argparse
+import itertools
 import json
 import math
 import re
@@ -23,8 +24,9 @@ COMMANDS = "run validate read fit calibrate verify topology sweep tune exec list
 IDENTIFYING_FIELDS = {"collective", "benchmark", "algorithm", "function", "ranks", "ppn", "bytes", "messages", "status"}
 
 Value = str | float | bool
+Columns = dict[str, list[Value | None]]
 # What one command showed: `names` that must stay, and `values` that must stay as they are.
-Observation = dict[str, list[str] | dict[str, list[Value | None]]]
+Observation = dict[str, list[str] | Columns]
 
 
 def leaves(value: object, path: str = "") -> Iterator[tuple[str, object]]:
@@ -112,12 +114,23 @@ def is_same(then: Value | None, now: Value | None) -> bool:
     return then is None or then == now
 
 
+def without_new_algorithms(then: Columns, now: Columns) -> Columns:
+    """`--algorithm all` has a row for each algorithm, and later releases may add some."""
+    names = ("rows[].collective", "rows[].algorithm")
+    if not all(name in then and name in now for name in names):
+        return now
+    known = set(zip(*(then[name] for name in names), strict=True))
+    is_old = [row in known for row in zip(*(now[name] for name in names), strict=True)]
+    return {path: list(itertools.compress(column, is_old)) for path, column in now.items()}
+
+
 def differences(recorded: Observation, seen: Observation) -> Iterator[str]:
     for name in recorded.get("names", []):
         if name not in seen["names"]:
             yield f"no longer has: {name}"
     columns, now = recorded.get("values", {}), seen.get("values", {})
     assert isinstance(columns, dict) and isinstance(now, dict)
+    now = without_new_algorithms(columns, now)
     for path, column in columns.items():
         found = now.get(path, [])
         if len(found) != len(column):

@@ -73,7 +73,7 @@ std::string replaced(std::string text, std::string_view part, std::string_view b
 ProcessResult collsim(const std::string& arguments, std::string_view input) {
   std::vector<std::string> command{COLLSIM_BUILD "/bin/collsim"};
   for (const std::string_view word : split_words(arguments))
-    command.push_back(word == "FORUM" ? forum_file() : std::string(word));
+    command.push_back(word == "FORUM" ? forum_file() : word == "PLAIN_FDR" ? plain_fdr : std::string(word));
   return run_process(command, input);
 }
 

@@ -51,11 +51,15 @@ struct JobSpec {
 [[nodiscard]] Measurements read_text(const std::string& text);
 [[nodiscard]] std::string file_text(const std::filesystem::path& path);
 [[nodiscard]] std::string forum_file();
+/// An FDR tree with one socket and the plain protocols, whose values never change: for times that are worked out by
+/// hand.
+inline const std::string plain_fdr = COLLSIM_SOURCE "/tests/release/0.1.0/platforms/fdr-fat-tree.yaml";
 /// A file of tests/cases.
 [[nodiscard]] std::string case_file(const std::string& name);
 [[nodiscard]] std::string replaced(std::string text, std::string_view part, std::string_view by);
 
-/// Runs the built program. Arguments are separated by spaces, and have none of their own. FORUM stands for that file.
+/// Runs the built program. Arguments are separated by spaces, and have none of their own. FORUM and PLAIN_FDR stand for
+/// those files.
 [[nodiscard]] ProcessResult collsim(const std::string& arguments, std::string_view input = {});
 
 /// What it prints with `--format json`. The test fails unless the exit status is 0.

@@ -91,30 +91,32 @@ def start_settings(case: Case, radix: int) -> tuple[tuple[str, int], ...]:
     return (("coll_tuned_bcast_algorithm_knomial_radix", radix),) if case.algorithm == "knomial" else ()
 
 
-def oracle_traffic(command: list, cases: list[Case], environment: dict[str, str] | None = None) -> list[Traffic]:
-    """`command` starts the oracle under some MPI."""
-    with tempfile.NamedTemporaryFile("w") as file:
+def write_cases(file: Path, cases: list[Case]) -> None:
+    """As the oracle reads them."""
+    with file.open("w") as stream:
         for case in cases:
-            print(
-                case.collective,
-                0 if case.collective == "allgatherv" else case.number,
-                case.segment,
-                case.fanout,
-                case.root,
-                *case.sizes,
-                file=file,
-            )
-        file.flush()
-        lines = subprocess.run(
-            [*command, file.name], env=environment, check=True, stdout=subprocess.PIPE, text=True
-        ).stdout.splitlines()
+            number = 0 if case.collective == "allgatherv" else case.number
+            print(case.collective, number, case.segment, case.fanout, case.root, *case.sizes, file=stream)
+
+
+def read_traffic(output: str, cases: list[Case]) -> list[Traffic]:
+    """From what the oracle printed."""
+    lines = output.splitlines()
     if lines[-1:] != [f"done {len(cases)}"]:
-        sys.exit(f"the oracle did not finish: {command}")
+        sys.exit(f"the oracle did not finish: {lines[-1:]}")
     traffic: list[Traffic] = [{} for _ in cases]
     for line in lines[:-1]:
         number, source, destination, messages, size = map(int, line.split())
         traffic[number][source, destination] = (messages, size)
     return traffic
+
+
+def oracle_traffic(command: list, cases: list[Case]) -> list[Traffic]:
+    """`command` starts the oracle under some MPI."""
+    with tempfile.NamedTemporaryFile() as file:
+        write_cases(Path(file.name), cases)
+        done = subprocess.run([*command, file.name], check=True, stdout=subprocess.PIPE, text=True)
+    return read_traffic(done.stdout, cases)
 
 
 def real_traffic(build: Path, cases: list[Case], ranks: int, at_start: dict[str, int | str]) -> list[Traffic]:

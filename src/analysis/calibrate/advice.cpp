@@ -108,7 +108,7 @@ void recommend_measurement(CalibratedPlatform& result) {
       return traits(observation.experiment.collective).two_ranks && observation.experiment.nodes == nodes;
     });
   };
-  const int leaf = platform.fabric.split_at(0).down / platform.fabric.adapters_per_node;
+  const int leaf = platform.fabric.adapters_per_leaf() / platform.fabric.adapters_per_node;
   if (!was_measured(result, has_network)) {
     recommend("the network's latency and bandwidth", 2, 1, "PingPong");
   } else if (scales.size() < 2) {

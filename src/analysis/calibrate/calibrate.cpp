@@ -114,8 +114,8 @@ class Calibrator {
         throw InputError("--hold: calibration does not change {}. {}", quote(key), suggest(key, keys));
     }
     // A cache needs both of its keys.
-    const bool goes_without_cache =
-        evidence_.platform.node.cache == no_bytes && (is_held("node.cache") || is_held("node.cache_bandwidth"));
+    const bool goes_without_cache = evidence_.platform.node.memory_system().cache == no_bytes &&
+                                    (is_held("node.cache") || is_held("node.cache_bandwidth"));
     std::erase_if(parameters, [&](const Parameter& parameter) {
       return is_held(parameter.key()) || !is_observed(parameter) ||
              (goes_without_cache && parameter.key().starts_with("node.cache"));

@@ -6,6 +6,7 @@
 #include "analysis/calibrate/bands.hpp"
 #include "collectives/registry.hpp"
 #include "core/text.hpp"
+#include "core/yaml.hpp"
 #include "prediction/workbench.hpp"
 
 namespace collsim {
@@ -32,7 +33,7 @@ constexpr double shipped_loss_factor = 1.1;
 constexpr double shipped_loss_allowance = 3;
 
 struct KnownLibraries {
-  /// The default is first, and so wins ties.
+  /// The default and the base are first, and so win ties.
   std::vector<Library> shipped;
   Library base;
 };
@@ -280,7 +281,8 @@ Setting infer_barrier(const Model& model, const KnownLibraries& known, std::vect
   // The base's rule is first, and so wins ties.
   std::vector<Setting> candidates{known.base.source().at("rules").at("barrier")};
   for (const Library& library : known.shipped) {
-    if (library.name() != known.base.name()) candidates.push_back(library.source().at("rules").at("barrier"));
+    const Setting& rule = library.source().at("rules").at("barrier");
+    if (std::ranges::count(candidates, to_yaml(rule), to_yaml) == 0) candidates.push_back(rule);
   }
   for (const Algorithm* algorithm : algorithms_for(Collective::Barrier)) {
     if (!algorithm->is_hierarchical() && can_be_a_rule({.algorithm = algorithm}))
@@ -310,7 +312,8 @@ std::shared_ptr<const Library> infer_library(const Model& model, const std::vect
   KnownLibraries known{.base = Library::load(std::string(base_of_inferred_rules), installation)};
   for (const std::string& name : installation.libraries().names())
     known.shipped.push_back(Library::load(name, installation));
-  std::ranges::stable_partition(known.shipped, [](const Library& one) { return one.name() == default_library; });
+  for (const std::string_view preferred : {base_of_inferred_rules, default_library})
+    std::ranges::stable_partition(known.shipped, [&](const Library& one) { return one.name() == preferred; });
   Setting source = model.library()->source();
   const bool is_precise = scale < precise_scale;
   if (is_precise) source.assign("rules.barrier", infer_barrier(model, known, observations, scale, workers));
@@ -319,7 +322,11 @@ std::shared_ptr<const Library> infer_library(const Model& model, const std::vect
   if (found.shipped_loss <= shipped_loss_factor * found.loss + shipped_loss_allowance)
     return std::make_shared<const Library>(*found.best_shipped);
   if (is_precise) found.rules.assign("rules.barrier", source.at("rules").at("barrier"));
-  return std::make_shared<const Library>(found.rules, "inferred", installation);
+  // The values were fitted with this transport, so none of the base's may show through.
+  Setting whole = Library(found.rules, "inferred", installation).source();
+  whole.remove("transport");
+  if (const Setting* transport = source.find("transport")) whole.assign("transport", *transport);
+  return std::make_shared<const Library>(whole, "inferred", installation);
 }
 
 }  // namespace collsim

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 #include "engines/flow/flow_engine.hpp"
 
@@ -38,8 +39,12 @@ class PathTracker final : public flow::Observer {
     tracked(id).chain = ranks_[index(sending.from)].chain;
     if (!sending.is_clocked) return;
     const bool is_inside = !machine_.use_fabric(sending.from, sending.to);
-    const AdapterId source = machine_.adapter_of(sending.from);
-    Traffic& traffic = traffic_[{source, is_inside ? source : machine_.adapter_of(sending.to)}];
+    const auto end_at = [&](Rank rank) {
+      const Location& location = machine_.placement().location_of(rank);
+      return is_inside ? End{location.node, -1 - location.socket}
+                       : End{location.node, static_cast<int>(machine_.adapter_of(rank))};
+    };
+    Traffic& traffic = traffic_[{end_at(sending.from), end_at(sending.to), sending.cost.way}];
     traffic = {.from = sending.from, .to = sending.to, .bytes = traffic.bytes + sending.cost.wire_bytes(sending.size)};
   }
 
@@ -98,8 +103,8 @@ class PathTracker final : public flow::Observer {
                           .uncontended = uncontended_ / divisor,
                           .busy = std::vector<Seconds>(machine_.link_count())};
     // In order, so that rounding is the same on every run.
-    for (const auto& [pair, traffic] : std::map(traffic_.begin(), traffic_.end())) {
-      for (const Hop hop : machine_.path(traffic.from, traffic.to).hops) {
+    for (const auto& [ends, traffic] : std::map(traffic_.begin(), traffic_.end())) {
+      for (const Hop hop : machine_.path(traffic.from, traffic.to, std::get<Way>(ends)).hops) {
         dissection.busy[index(hop.link)] += Seconds(traffic.bytes * hop.subflows / machine_.subflows() /
                                                     machine_.capacity(hop.link).value() / (calls * divisor));
       }
@@ -120,6 +125,8 @@ class PathTracker final : public flow::Observer {
     Chain receiver;
     Seconds receive_posted;
   };
+  /// A node, and its adapter or, counted down from -1, its socket.
+  using End = std::pair<NodeId, int>;
   struct Traffic {
     Rank from{};
     Rank to{};
@@ -134,7 +141,7 @@ class PathTracker final : public flow::Observer {
   const Machine& machine_;
   std::vector<RankRecord> ranks_;
   std::vector<Tracked> messages_;
-  absl::flat_hash_map<std::pair<AdapterId, AdapterId>, Traffic> traffic_;
+  absl::flat_hash_map<std::tuple<End, End, Way>, Traffic> traffic_;
   Seconds uncontended_;
 };
 

@@ -14,13 +14,17 @@ void scale_costs(Platform& platform, Value SizeClass::* cost, double factor) {
 }
 
 void scale_memory(Platform& platform, double factor) {
-  platform.node.memory_bandwidth = platform.node.memory_bandwidth * factor;
-  platform.node.cache_bandwidth = platform.node.cache_bandwidth * factor;
+  const MemorySystem memory = platform.node.memory_system();
+  platform.node.memory_bandwidth = memory.bandwidth * factor;
+  platform.node.socket_bandwidth = memory.socket_bandwidth * factor;
+  platform.node.cache_bandwidth = memory.cache_bandwidth * factor;
+  platform.node.cache = memory.cache;
 }
 
 void scale_adapters(Platform& platform, double factor) {
   platform.node.adapter_efficiency *= factor;
   platform.node.adapter_bandwidth = platform.node.adapter_bandwidth * factor;
+  if (platform.node.message_rate) *platform.node.message_rate *= factor;
 }
 
 void scale_uplinks(Platform& platform, double factor) { platform.fabric.efficiency *= factor; }
@@ -43,17 +47,24 @@ void scale_reducing(Platform& platform, double factor) {
 void scale_latency(Platform& platform, double factor) {
   platform.fabric.switch_latency = platform.fabric.switch_latency * factor;
   platform.fabric.cable_latency = platform.fabric.cable_latency * factor;
+  platform.fabric.sharp.latency = platform.fabric.sharp.latency * factor;
+  platform.node.socket_latency = platform.node.socket_latency * factor;
   scale_costs(platform, &SizeClass::latency, factor);
   scale_costs(platform, &SizeClass::handshake, factor);
 }
 
 void scale_overhead(Platform& platform, double factor) {
+  platform.node.pack_overhead = platform.node.pack_overhead * factor;
+  platform.match_overhead = platform.match_overhead * factor;
   scale_costs(platform, &SizeClass::send_overhead, factor);
   scale_costs(platform, &SizeClass::receive_overhead, factor);
 }
 
 constexpr std::array<Lever, 8> levers{{
-    {.id = LeverId::Memory, .name = "node memory bandwidth", .keys = "node.memory_bandwidth", .scale = scale_memory},
+    {.id = LeverId::Memory,
+     .name = "node memory bandwidth",
+     .keys = "node.stream_bandwidth or node.memory_bandwidth",
+     .scale = scale_memory},
     {.id = LeverId::Network, .name = "bandwidth of all links", .keys = "fabric.link", .scale = scale_network},
     {.id = LeverId::Adapters,
      .name = "adapter bandwidth",

@@ -36,8 +36,8 @@ std::string host_name(const Fabric& fabric, NodeId node) {
 }
 
 /// All that an empty message takes from call to return, less its envelope's time, which SMPI adds.
-Seconds software_time(const Transport& transport, Bytes eager_limit, Rate rate) {
-  const MessageCost cost = transport.cost(no_bytes, eager_limit);
+Seconds software_time(const Transport& transport, const Protocols& protocols, Rate rate) {
+  const MessageCost cost = transport.cost(no_bytes, protocols);
   return cost.send_overhead + cost.latency + cost.receive_overhead - envelope / rate;
 }
 
@@ -52,7 +52,7 @@ std::string fabric_link(const Machine& machine, LinkId link) {
   const Seconds before =
       fabric.device(fabric.start_of(link)).is_switch
           ? platform.fabric.switch_latency
-          : software_time(platform.inter_node, machine.eager_limits().inter_node, machine.capacity(link));
+          : software_time(platform.inter_node, machine.transport().inter_node, machine.capacity(link));
   return link_element(fmt::format("l{}", index(link)), machine.capacity(link), before + platform.fabric.cable_latency);
 }
 
@@ -61,7 +61,7 @@ std::string fabric_link(const Machine& machine, LinkId link) {
 SimgridExport export_to_simgrid(const Machine& machine) {
   const Placement& placement = machine.placement();
   const Fabric& fabric = machine.network().fabric;
-  if (machine.subflows() > 1)
+  if (machine.network().routing->subflows() > 1)
     throw InputError("--export: SimGrid's XML has one route for each pair, so it cannot hold adaptive routing");
   if (placement.node_count() > most_nodes)
     throw InputError("--export: {} nodes are more than the limit of {}; lower --ranks", placement.node_count(),
@@ -76,10 +76,12 @@ SimgridExport export_to_simgrid(const Machine& machine) {
     const std::string host = host_of(from);
     files.xml += fmt::format("<host id=\"{}\" speed=\"1Gf\" core=\"{}\"/>\n", host, machine.platform().node.cores);
     const Path inside = machine.path(from, from);
-    links += link_element("memory-" + host, machine.capacity(inside.hops.front().link), Seconds(0));
+    // The file has one host for a node, so its sockets become one.
+    const double sockets = machine.node_graph().socket_count();
+    links += link_element("memory-" + host, sockets * machine.capacity(inside.hops.front().link), Seconds(0));
     links += link_element(
         "copy-" + host, inside.lone_rate,
-        software_time(machine.platform().intra_node, machine.eager_limits().intra_node, inside.lone_rate), "FATPIPE");
+        software_time(machine.platform().intra_node, machine.transport().intra_node, inside.lone_rate), "FATPIPE");
     for (const Rank to : placement.leaders()) {
       routes += fmt::format(R"(<route src="{}" dst="{}" symmetrical="NO">)", host, host_of(to));
       if (from == to) routes += fmt::format(R"(<link_ctn id="memory-{0}"/><link_ctn id="copy-{0}"/>)", host);

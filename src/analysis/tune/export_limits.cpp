@@ -30,7 +30,7 @@ void apply_mpich_limits(TunedLibrary& tuned, const SimulationOptions& options) {
     use_flat_barrier(tuned, options);
     tuned.notes.emplace_back(
         "The file suits MPICH 4.0 to 5.0, and for that its barrier and nonblocking collectives are flat. To keep "
-        "them two-level on 4.1 or later, give a --library file with 'based_on: mpich' and 'version: 4.1'.");
+        "them two-level on 4.1 or later, and to measure gains against ch4's own default, give --library mpich-4.");
   }
   const Library in_file = Library::load("mpich", tuned.library().installation());
   for (const TunedPoint& point : tuned.points) {
@@ -54,9 +54,17 @@ void add_openmpi_notes(TunedLibrary& tuned) {
         "that in coll_base_functions.h if your release is between those.",
         openmpi::id_of(Collective::Scatter, version.value_or(openmpi::usual_version)).value_or(0)));
   }
-  tuned.notes.emplace_back(
-      "The rules reach only the tuned component, and gains are over its default. The command turns off HAN, which "
-      "goes first in Open MPI 5; if your build has HCOLL or UCC enabled, add them, as in ^han,hcoll,ucc.");
+  for (const TunedPoint& point : tuned.points) {
+    if (point.usual.choice.algorithm->is_hierarchical() && point.tuned().time > point.usual.time * (1 + point.margin)) {
+      add_once(tuned.notes, fmt::format("For some sizes of {}, HAN is faster than any algorithm that the rules can "
+                                        "choose. Apply them only if your program gains more at the other sizes.",
+                                        traits(point.job.program.operation.collective).name));
+    }
+  }
+  tuned.notes.push_back(
+      fmt::format("The rules reach only the tuned component, and gains are over {}. The command turns off HAN, which "
+                  "goes first in Open MPI 5; if your build has HCOLL or UCC enabled, add them, as in ^han,hcoll,ucc.",
+                  version >= LibraryVersion{5, 0} ? "the default with HAN" : "its default"));
 }
 
 void add_intel_notes(TunedLibrary& tuned) {
@@ -73,14 +81,19 @@ void add_intel_notes(TunedLibrary& tuned) {
 
 void require_exportable(const Library& library, Target target) {
   const LibraryFamily family = library.family();
-  // Intel MPI derives from MPICH, whose defaults stand in for its unpublished ones.
+  if (family == LibraryFamily::Mvapich)
+    throw InputError("--export: MVAPICH takes none of the settings that collsim writes. Leave out --export");
+  // Intel MPI derives from MPICH, whose defaults may stand in for its unpublished ones.
   if (family == LibraryFamily::Unknown || family == family_of(target) ||
       (target == Target::Intel && family == LibraryFamily::Mpich))
     return;
   throw InputError(
       "--export: the default to beat is that of {} (family: {}), but {} would keep its own. Give --library {}, or set "
       "'family: {}' in the library if its rules describe {}",
-      library.name(), to_string(family), title_of(target), target == Target::OpenMpi ? default_library : "mpich",
+      library.name(), to_string(family), title_of(target),
+      target == Target::OpenMpi ? default_library
+      : target == Target::Intel ? "intelmpi"
+                                : "mpich",
       to_string(family_of(target)), title_of(target));
 }
 

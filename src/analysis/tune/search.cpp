@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/load_bound.hpp"
+#include "programs/local_work.hpp"
 #include "simulation/effort.hpp"
 
 namespace collsim {
@@ -22,10 +23,10 @@ Seconds own_work(const CollectiveJob& job) {
     Seconds busy;
     Steps steps = perform(job.program.choice, Call::of(shape, number));
     while (const Step* next = steps.next()) {
-      if (next->sends()) busy += machine.cost(next->source.size, rank, next->to).send_overhead;
-      if (next->receives()) busy += machine.cost(next->target.size, next->from, rank).receive_overhead;
-      if (next->kind == Step::Kind::Copy) busy += machine.copy_time(next->copied(), rank);
-      if (next->kind == Step::Kind::Reduce) busy += machine.reduce_time(next->target.size, rank);
+      if (next->sends()) busy += machine.cost(next->source.size, rank, next->to, next->delivery()).send_overhead;
+      if (next->receives())
+        busy += machine.cost(next->target.size, next->from, rank, {.medium = next->medium}).receive_overhead;
+      if (next->kind == Step::Kind::Copy || next->kind == Step::Kind::Reduce) busy += local_work(*next, machine, rank);
     }
     most = std::max(most, busy);
   }

@@ -92,7 +92,7 @@ Target target_of(const Library& library) {
   for (const Target target : {Target::Mpich, Target::Intel}) {
     if (library.family() == family_of(target)) return target;
   }
-  return Target::OpenMpi;
+  return library.family() == LibraryFamily::Mvapich ? Target::Mpich : Target::OpenMpi;
 }
 
 std::optional<LibraryVersion> version_of(Target target, const Library& library) {

@@ -21,7 +21,8 @@ enum class Target : std::uint8_t { OpenMpi, Mpich, Intel };
 [[nodiscard]] std::string_view title_of(Target target);
 
 [[nodiscard]] LibraryFamily family_of(Target target);
-/// The target whose settings a library takes; Open MPI if its family is unknown.
+/// The target whose settings a library takes; Open MPI if its family is unknown. MVAPICH takes none that
+/// collsim writes, but has MPICH's algorithms.
 [[nodiscard]] Target target_of(const Library& library);
 /// The release of the target that `library` stands for, if it says.
 [[nodiscard]] std::optional<LibraryVersion> version_of(Target target, const Library& library);

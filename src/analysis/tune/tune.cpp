@@ -59,8 +59,8 @@ bool follows_other_rules(const TunedPoint& point, Target target) {
 
 class Tuner {
  public:
-  Tuner(Target target, std::optional<double> margin, const SimulationOptions& options)
-      : margin_(margin), options_(options), result_{target} {}
+  Tuner(Target target, TuneFor purpose, std::optional<double> margin, const SimulationOptions& options)
+      : purpose_(purpose), margin_(margin), options_(options), result_{target} {}
 
   TunedLibrary run(std::vector<TunedPoint> points) {
     result_.points = std::move(points);
@@ -70,6 +70,7 @@ class Tuner {
     options_.workers.jobs = require_feasible(efforts, options_);
 
     std::shared_ptr<const Library> library = result_.points.front().job.program.library;
+    if (turns_off_han()) library = std::make_shared<const Library>(library->flattened());
     for (const bool is_composed : {false, true}) {
       if (is_composed && result_.target == Target::OpenMpi)
         library = std::make_shared<const Library>(openmpi::with_rules(*library, result_.rules, library->name()));
@@ -86,22 +87,45 @@ class Tuner {
   }
 
  private:
+  [[nodiscard]] bool turns_off_han() const { return purpose_ == TuneFor::Export && result_.target == Target::OpenMpi; }
+
+  /// An export can name only the target's algorithms. Otherwise all that the library's own rules use are there too.
+  [[nodiscard]] std::vector<Choice> candidates_at(const TunedPoint& point, const Shape& shape) const {
+    std::vector<Choice> candidates = candidates_for(result_.target, shape, point.ranks_below - 1);
+    if (purpose_ == TuneFor::Export) return candidates;
+    for (const Choice& choice : point.job.program.library->repertoire(shape.collective)) {
+      const Algorithm& algorithm = *choice.algorithm;
+      const bool is_known =
+          std::ranges::count(algorithms_of(result_.target, shape.collective, *shape.library), &algorithm) > 0;
+      if (!is_known && algorithm.has_its_levels_in(shape) && fits(algorithm, shape.ranks) &&
+          resolve(choice, shape) == choice)
+        candidates.push_back(choice);
+    }
+    return candidates;
+  }
+
   void search_at(TunedPoint& point, const std::shared_ptr<const Library>& library) const {
     const CollectivePrediction usual = predict(point.job, options_);
     CollectiveJob job = point.job;
     job.program.library = library;
+    if (turns_off_han() && job.program.choice.algorithm->is_hierarchical())
+      job.program.choice = library->choose(job.program.shape());
     const Choice& own = job.program.choice;
-    const bool has_new_parts = job.program.decision().parts != usual.job.program.decision().parts;
+    const bool has_new_parts =
+        own != point.job.program.choice || job.program.decision().parts != usual.job.program.decision().parts;
     const CollectivePrediction kept = has_new_parts ? predict(job, options_) : usual;
-    point.usual = {.choice = own, .time = usual.timing.max, .adjustment = usual.adjustment};
+    point.usual = {.choice = point.job.program.choice, .time = usual.timing.max, .adjustment = usual.adjustment};
     point.kept = {.choice = own, .time = kept.timing.max, .adjustment = kept.adjustment};
     point.search = find_fastest(job, {.choice = own, .time = kept.simulated.timing.max},
-                                candidates_for(result_.target, job.program.shape(), point.ranks_below - 1), options_);
+                                candidates_at(point, job.program.shape()), options_);
     TimedChoice& best = point.search.best;
     if (usual.adjustment) best = best.choice == own ? point.kept : predict_rival(job, best.choice, usual, options_);
     point.margin = margin_.value_or(std::max(usual_margin, usual.adjustment ? usual.adjustment->model_error - 1 : 0));
-    point.is_changed = point.search.best.choice != job.program.choice &&
-                       gain_of(point.kept.time, point.search.best.time) > point.margin;
+    // Where HAN is turned off, beating its time is a change too, even by the algorithm that would take its place.
+    const auto beats = [&](const TimedChoice& other) {
+      return best.choice != other.choice && gain_of(other.time, best.time) > point.margin;
+    };
+    point.is_changed = beats(point.kept) || (own != point.usual.choice && beats(point.usual));
   }
 
   /// Where rules cannot tell sizes apart, a change must win at all of them.
@@ -143,6 +167,7 @@ class Tuner {
     }
   }
 
+  TuneFor purpose_;
   std::optional<double> margin_;
   SimulationOptions options_;
   TunedLibrary result_;
@@ -150,14 +175,15 @@ class Tuner {
 
 }  // namespace
 
-TunedLibrary tune(Scenario scenario, Target target, std::optional<double> margin, const SimulationOptions& options) {
+TunedLibrary tune(Scenario scenario, Target target, TuneFor purpose, std::optional<double> margin,
+                  const SimulationOptions& options) {
   if (scenario.ranks_per_node.size() > 1)
     throw InputError("--ppn: give one count, since a library's rules do not depend on it");
   std::set<Collective> seen;
   std::erase_if(scenario.collectives, [&](Collective collective) { return !seen.insert(collective).second; });
   sort_uniquely(scenario.ranks);
   sort_uniquely(scenario.sizes);
-  return Tuner(target, margin, options).run(plan_points(scenario, target));
+  return Tuner(target, purpose, margin, options).run(plan_points(scenario, target));
 }
 
 }  // namespace collsim

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <cstdint>
 #include "analysis/scenario.hpp"
 #include "analysis/tune/search.hpp"
 #include "analysis/tune/target.hpp"
@@ -42,9 +43,12 @@ struct TunedLibrary {
   [[nodiscard]] const Library& library() const { return *points.front().job.program.library; }
 };
 
+/// An export is limited to the algorithms that the target's settings can name.
+enum class TuneFor : std::uint8_t { Report, Export };
+
 /// Searches at each collective, rank count and size of the scenario. Without a `margin`, it is the usual one, or the
 /// range of a calibrated platform if that is larger. Throws InputError.
-[[nodiscard]] TunedLibrary tune(Scenario scenario, Target target, std::optional<double> margin,
+[[nodiscard]] TunedLibrary tune(Scenario scenario, Target target, TuneFor purpose, std::optional<double> margin,
                                 const SimulationOptions& options);
 
 /// 0.5 means 1.5 times as fast.

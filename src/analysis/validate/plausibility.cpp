@@ -20,8 +20,8 @@ constexpr std::int64_t enough_repetitions = 10;
 /// Benchmarks print two decimals.
 constexpr Seconds rounding = 0.01 * microsecond;
 
-/// The messages that share a link with that of any one of OSU's pairs, at the least. Pairs that stream keep it busy all
-/// the time, while those of a ping-pong may take turns.
+/// The messages that share a link with that of any one pair of a benchmark, at the least. Pairs that stream keep it
+/// busy all the time, while those of a ping-pong may take turns.
 std::int64_t fewest_pairs_on_a_link(const CollectiveJob& job) {
   const Placement& placement = job.machine->placement();
   const int pairs = placement.ranks() / 2;
@@ -30,7 +30,7 @@ std::int64_t fewest_pairs_on_a_link(const CollectiveJob& job) {
     if (placement.node_of(Rank{rank}) == placement.node_of(Rank{rank + pairs})) return 0;
     ++senders[placement.node_of(Rank{rank})];
   }
-  std::int64_t fewest = job.program.operation.collective == Collective::OsuMultiBandwidth ? pairs : 1;
+  std::int64_t fewest = job.program.operation.collective == Collective::OsuMultiLatency ? 1 : pairs;
   for (const auto& [node, count] : senders) fewest = std::min(fewest, count);
   return fewest;
 }
@@ -56,6 +56,8 @@ Bytes unavoidable_traffic(const CollectiveJob& job) {
     case Alltoallv: return shape.bytes * (here * elsewhere);
     case Bcast:
     case Reduce: return job.program.method == Method::Imb3 ? shape.bytes / 2 : shape.bytes;
+    case Uniband:
+    case Biband:
     case OsuMultiLatency:
     case OsuMultiBandwidth: return shape.bytes * fewest_pairs_on_a_link(job);
     default: return shape.bytes;

@@ -153,7 +153,7 @@ void note_unmodelled_flags(const MeasuredTable& table, Method method, std::vecto
 }  // namespace
 
 Seconds nearest_network_latency(const Platform& platform) {
-  const MessageCost empty = platform.inter_node.cost(no_bytes, Bytes(1));
+  const MessageCost empty = platform.inter_node.cost(no_bytes, {.eager_below = Bytes(1)});
   return empty.send_overhead + empty.latency + empty.receive_overhead + platform.fabric.switch_latency +
          2.0 * platform.fabric.cable_latency;
 }

@@ -61,9 +61,10 @@ std::optional<Cause> protocol_change(const CollectiveJob& below, const Collectiv
   const Bytes smaller = estimate_work(below.program.choice, below.program.shape()).largest_message;
   const Bytes larger = estimate_work(above.program.choice, above.program.shape()).largest_message;
   const Placement& placement = below.machine->placement();
-  const EagerLimits limits = below.machine->eager_limits();
+  const LibraryTransport& transport = below.machine->transport();
   for (const bool inside : {false, true}) {
-    const Bytes limit = inside ? limits.intra_node : limits.inter_node;
+    const Protocols& protocols = inside ? transport.intra_node : transport.inter_node;
+    const Bytes limit = protocols.eager_limit(smaller >= protocols.eager_below);
     if ((inside ? placement.most_ranks_per_node() : placement.node_count()) == 1 || smaller >= limit || larger < limit)
       continue;
     return Cause{"protocol-change", fmt::format("Messages {} pass the eager limit of {} there, and change protocol to "

@@ -166,8 +166,10 @@ std::vector<Check> verify(const VerifyOptions& options, const Workers& workers) 
   const std::vector<Collective> collectives = collectives_to_check(options);
   std::vector<int> rank_counts = options.ranks.empty() ? std::vector{1, 2, 3, 4, 5, 6, 7, 8, 12, 13} : options.ranks;
   if (!options.values.empty()) rank_counts = {static_cast<int>(options.values.size())};
-  Workbench bench(load_platform("ideal", {parse_override(fmt::format("node.cores={}", options.ranks_per_node))},
-                                options.installation));
+  Workbench bench(load_platform(
+      "ideal",
+      {parse_override(fmt::format("node.cores={}", options.ranks_per_node)), parse_override("fabric.sharp=yes")},
+      options.installation));
 
   std::vector<std::vector<Check>> batches(rank_counts.size());
   std::vector<Task> tasks;

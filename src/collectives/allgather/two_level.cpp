@@ -1,7 +1,7 @@
 // A gather to each node's leader, an allgather of the nodes' blocks among the leaders, and a broadcast of everything
 // on each node.
 
-#include "collectives/choice.hpp"
+#include "collectives/common/by_node.hpp"
 
 namespace collsim::algorithms::allgather_two_level {
 namespace {
@@ -29,13 +29,10 @@ Steps steps(Call call) {
   const Region of_node = call.scratch(0, call.bytes * node.size());
   co_yield perform(call.part(gather_on(node, call), call.input, of_node));
   if (call.is_leader(Node)) {
-    const Region by_node = nodes.is_consecutive() ? call.output : call.scratch(1, call.total());
-    co_yield perform(call.part(among_leaders(call), of_node, by_node));
-    Shuffle into_rank_order{.block = call.bytes, .count = call.ranks};
-    into_rank_order.from = [&nodes](int rank) {
-      return static_cast<int>(nodes.starts()[nodes.group_of(Rank{rank})]) + nodes.position_of(Rank{rank});
-    };
-    if (!nodes.is_consecutive()) co_yield step::copy(by_node, call.output, into_rank_order);
+    const Region in_node_order = nodes.is_consecutive() ? call.output : call.scratch(1, call.total());
+    co_yield perform(call.part(among_leaders(call), of_node, in_node_order));
+    const Shuffle into_rank_order{.block = call.bytes, .count = call.ranks, .from = by_node::places(nodes)};
+    if (!nodes.is_consecutive()) co_yield step::copy(in_node_order, call.output, into_rank_order);
   }
   co_yield perform(call.part(bcast_on(node, call), {}, call.output));
 }

@@ -9,24 +9,17 @@ Steps steps(Call call) {
   return bcast_down_tree(call, knomial_place(call.from_root(), call.ranks, call.tuning.radix), call.output);
 }
 
-Cost cost(const Shape& shape) {
-  const int radix = std::min(shape.tuning.radix, shape.ranks);
-  int sends = 0;
-  std::int64_t reach = 1;
-  for (; reach < shape.ranks; reach *= radix) sends += radix - 1;
-  return pipelined_cost(shape, shape.bytes, sends, sends).exact_if(reach == shape.ranks);
-}
-
 }  // namespace
 
 Algorithm describe() {
-  return {.name = "knomial",
-          .offers = {{.collective = Collective::Bcast, .openmpi_number = 7, .openmpi_name = "knomial"}},
-          .formula = "s(k-1)⌈log_k P⌉(α + nβ/s)",
-          .steps = steps,
-          .cost = cost,
-          .parameters = {.segment = true, .radix = true},
-          .defaults = {.radix = 4}};
+  return {
+      .name = "knomial",
+      .offers = {{.collective = Collective::Bcast, .openmpi_number = 7, .openmpi_name = "knomial", .intel_number = 8}},
+      .formula = "s(k-1)⌈log_k P⌉(α + nβ/s)",
+      .steps = steps,
+      .cost = knomial_tree_cost,
+      .parameters = {.segment = true, .radix = true},
+      .defaults = {.radix = 4}};
 }
 
 }  // namespace collsim::algorithms::bcast_knomial

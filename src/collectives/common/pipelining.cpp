@@ -69,4 +69,12 @@ Cost binomial_tree_cost(const Shape& shape) {
   return pipelined_cost(shape, shape.bytes, ceil_log2(shape.ranks), ceil_log2(shape.ranks));
 }
 
+Cost knomial_tree_cost(const Shape& shape) {
+  const int radix = std::min(shape.tuning.radix, shape.ranks);
+  int sends = 0;
+  std::int64_t reach = 1;
+  for (; reach < shape.ranks; reach *= radix) sends += radix - 1;
+  return pipelined_cost(shape, shape.bytes, sends, sends).exact_if(reach == shape.ranks);
+}
+
 }  // namespace collsim

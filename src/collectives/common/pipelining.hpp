@@ -19,5 +19,6 @@ namespace collsim {
 [[nodiscard]] Cost chain_cost(const Shape& shape, int chains);
 [[nodiscard]] Cost binary_tree_cost(const Shape& shape, Bytes size);
 [[nodiscard]] Cost binomial_tree_cost(const Shape& shape);
+[[nodiscard]] Cost knomial_tree_cost(const Shape& shape);
 
 }  // namespace collsim

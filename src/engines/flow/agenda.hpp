@@ -5,6 +5,7 @@
 
 #include "collectives/steps.hpp"
 #include "platform/machine.hpp"
+#include "programs/local_work.hpp"
 
 namespace collsim::flow {
 
@@ -24,7 +25,8 @@ struct Move {
   Context context = Context::World;
   RequestId request = RequestId::None;
   Step::Kind kind = Step::Kind::Compute;
-  bool synchronous = false;
+  bool synchronous : 1 = false;
+  Medium medium : 7 = Medium::Transport;
 };
 
 /// A rank's next few moves. The frames of its coroutines span many cache lines, and those of a large job are never in
@@ -66,8 +68,8 @@ class Agenda {
     move.kind = step.kind;
     move.request = step.request;
     switch (step.kind) {
-      case Copy: move.duration = machine.copy_time(step.copied(), rank); break;
-      case Reduce: move.duration = machine.reduce_time(step.target.size, rank); break;
+      case Copy:
+      case Reduce: move.duration = local_work(step, machine, rank); break;
       case Compute: move.duration = step.duration; break;
       case WaitEither: move.send_ended = &step.send_ended; break;
       default:
@@ -77,6 +79,7 @@ class Agenda {
         move.from = step.from;
         move.context = step.context;
         move.synchronous = step.synchronous;
+        move.medium = step.medium;
     }
   }
 

@@ -14,17 +14,34 @@ constexpr int many_members = 8;
 
 }  // namespace
 
-void Sharing::settle_inside_node(Bundle& bundle, Seconds now) {
-  Link& memory = links_[index(bundle.home)];
+void Sharing::set_level_inside_node(Bundle& bundle, double level, Seconds now) {
+  Link& home = links_[index(bundle.home)];
   if (bundle.flows == 0) {
-    memory.level = memory.clock = 0;
+    home.level = home.clock = 0;
     ends_.set(index(bundle.home), never);
     return;
   }
-  memory.wind(now);
-  memory.level = std::min(bundle.transit.lone_rate.value(), memory.capacity / bundle.flows);
-  memory.finish = bundle.finish = heaps_.least_mark(bundle.heap);
-  ends_.set(index(bundle.home), now + Seconds(std::max(0.0, bundle.finish - memory.clock) / memory.level));
+  home.wind(now);
+  home.level = level;
+  home.finish = bundle.finish = heaps_.least_mark(bundle.heap);
+  ends_.set(index(bundle.home), now + Seconds(std::max(0.0, bundle.finish - home.clock) / level));
+}
+
+/// Both bundles of a socket share its memory, and only one crosses the link into it. So that one is the slower.
+void Sharing::settle_inside_node(Bundle& bundle, Seconds now) {
+  Bundle& local = bundle.is_from_other_sockets ? bundles_[bundle.sibling] : bundle;
+  double memory = links_[index(local.home)].capacity;
+  if (local.sibling != BundleId::None) {
+    Bundle& remote = bundles_[local.sibling];
+    const double level =
+        remote.flows == 0
+            ? 0
+            : std::min({remote.transit.lone_rate.value(), links_[index(remote.home)].capacity / remote.flows,
+                        memory / (local.flows + remote.flows)});
+    set_level_inside_node(remote, level, now);
+    memory -= level * remote.flows;
+  }
+  set_level_inside_node(local, std::min(local.transit.lone_rate.value(), memory / std::max(1, local.flows)), now);
 }
 
 void Sharing::list(BundleId id) {

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "engines/flow/event_queue.hpp"
+#include "engines/flow/send_queues.hpp"
 #include "engines/flow/state.hpp"
 
 namespace collsim {
@@ -30,6 +31,7 @@ class Simulation {
         observer_(observer),
         sharing_(machine),
         matcher_(messages_, machine.placement().ranks()),
+        send_queues_(machine.placement().ranks()),
         ranks_(machine.placement().ranks()),
         moves_(ranks_.size()),
         stopwatches_(ranks_.size()) {
@@ -50,7 +52,7 @@ class Simulation {
       events_.pop_until(now + instant, [&](Event event) {
         if (event.message == MessageId::None) {
           advance(event.rank);
-        } else {
+        } else if (event.from == in_no_order || send_queues_.admit(event.from, event.to, event.message)) {
           sharing_.start(event.bundle, event.message, event.wire_bytes, now);
         }
       });
@@ -91,12 +93,18 @@ class Simulation {
   }
 
   void launch(MessageId id, Seconds time) {
-    events_.push(time, {.message = id, .bundle = messages_[id].bundle, .wire_bytes = messages_[id].wire_bytes});
+    const Message& message = messages_[id];
+    events_.push(time, {.message = id,
+                        .bundle = message.bundle,
+                        .from = message.is_in_order ? message.from : in_no_order,
+                        .to = message.to,
+                        .wire_bytes = message.wire_bytes});
   }
 
   MessageId post_send(Rank from, RankState& rank, const Move& move) {
     require_peer(from, move.to);
-    const MessageCost cost = machine_.cost(move.sent, from, move.to);
+    const MessageCost cost = machine_.cost(move.sent, from, move.to,
+                                           {.medium = move.medium, .is_blocking = move.kind != Step::Kind::PostSend});
     spend(from, rank, Activity::SendOverhead, cost.send_overhead);
     if (rank.is_clocked && ++clocks_.messages % messages_per_report == 0) monitor_.advance(messages_per_report);
     bool is_first = false;
@@ -105,7 +113,8 @@ class Simulation {
     message.is_sent = true;
     message.is_eager = cost.eager && !move.synchronous;
     message.wire_bytes = cost.wire_bytes(message.size);
-    message.bundle = sharing_.reserve(from, move.to);
+    message.is_in_order = cost.in_order;
+    message.bundle = sharing_.reserve(from, move.to, cost.way);
     const Seconds delay = sharing_.transit(message.bundle).delay(cost);
     message.pending = message.is_eager ? cost.receive_overhead : delay;
     message.time = message.is_eager ? rank.now : std::max(message.time, rank.now);
@@ -165,6 +174,9 @@ class Simulation {
     message.time = now;
     if constexpr (IsObserved) observer_->arrived(id, now);
     const Rank receiver = message.to;
+    if (const MessageId next = message.is_in_order ? send_queues_.release(message.from, receiver) : MessageId::None;
+        next != MessageId::None)
+      sharing_.start(messages_[next].bundle, next, messages_[next].wire_bytes, now);
     const bool wakes_receiver = message.wakes_receiver;
     if (message.wakes_sender) advance(message.from);
     if (wakes_receiver) advance(receiver);
@@ -335,6 +347,7 @@ class Simulation {
   Sharing sharing_;
   MessagePool messages_;
   Matcher matcher_;
+  SendQueues send_queues_;
   std::vector<RankState> ranks_;
   std::map<std::pair<const RankState*, RequestId>, Posted> in_requests_;
   std::vector<Agenda::Moves> moves_;

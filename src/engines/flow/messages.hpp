@@ -24,6 +24,7 @@ struct alignas(64) Message {
   MessageId next_received = MessageId::None;
   bool is_sent = false;
   bool is_eager = false;
+  bool is_in_order = false;
   bool has_arrived = false;
   bool wakes_sender = false;
   bool wakes_receiver = false;

@@ -7,6 +7,7 @@ namespace collsim::flow {
 namespace {
 
 constexpr std::size_t idle_bundles_kept = 1 << 13;
+constexpr int adapter_bits = 30;
 
 }  // namespace
 
@@ -21,17 +22,36 @@ Sharing::Sharing(const Machine& machine)
         machine.capacity(static_cast<LinkId>(link)).value() * machine.subflows();
   const Placement& placement = machine.placement();
   for (int group = 0; group < placement.node_count(); ++group) {
-    const Rank leader = placement.leaders()[group];
-    const Path path = machine.path(leader, leader);
-    const BundleId id = bundles_.take();
-    bundles_[id] = {.transit = path, .home = path.hops.front().link};
-    Link& memory = links_[index(bundles_[id].home)];
-    memory.capacity /= machine.subflows();
-    memory.bundles = {id};
-    memory.members = 1;
-    for (const Rank rank : placement.members(group)) seats_[index(rank)] = {machine.adapter_of(rank), id};
+    const std::span<const Rank> members = placement.members(group);
+    BundleId inside = BundleId::None;
+    for (const Rank* rank = members.data(); rank != members.data() + members.size(); ++rank) {
+      // The ranks of a node fill its sockets in order.
+      if (rank == members.data() || machine.locality(rank[-1], *rank) != Locality::Socket) {
+        inside = add_bundle_inside_node(*rank, *rank);
+        const Rank other = rank == members.data() ? members.back() : members.front();
+        if (machine.locality(other, *rank) != Locality::Socket) {
+          const BundleId from_others = add_bundle_inside_node(other, *rank);
+          bundles_[from_others].sibling = inside;
+          bundles_[inside].sibling = from_others;
+        }
+      }
+      seats_[index(*rank)] = {
+          .adapter = machine.adapter_of(*rank), .node = placement.node_of(*rank), .inside_socket = inside};
+    }
   }
   recent_.resize(index(std::ranges::max(seats_, {}, &Seat::adapter).adapter) + 1);
+}
+
+/// Its home is the socket's memory, or the link into the socket.
+BundleId Sharing::add_bundle_inside_node(Rank from, Rank to) {
+  const Path path = machine_.path(from, to);
+  const BundleId id = bundles_.take();
+  bundles_[id] = {.transit = path, .home = path.hops.back().link, .is_from_other_sockets = path.hops.size() > 1};
+  Link& home = links_[index(bundles_[id].home)];
+  home.capacity /= machine_.subflows();
+  home.bundles = {id};
+  home.members = 1;
+  return id;
 }
 
 void Sharing::forget_idle_bundles() {
@@ -45,13 +65,14 @@ void Sharing::forget_idle_bundles() {
   forget_at_ = 2 * between_nodes_.size() + idle_bundles_kept;
 }
 
-BundleId Sharing::find_bundle(Rank from, Rank to) {
+BundleId Sharing::find_bundle(Rank from, Rank to, Way way) {
   if (between_nodes_.size() >= forget_at_) forget_idle_bundles();
   const AdapterId source = seats_[index(from)].adapter;
   const AdapterId target = seats_[index(to)].adapter;
-  BundleId& id = between_nodes_.try_emplace(index(source) << 32 | index(target), BundleId::None).first->second;
+  const std::uint64_t key = index(source) << 32 | index(way) << adapter_bits | index(target);
+  BundleId& id = between_nodes_.try_emplace(key, BundleId::None).first->second;
   if (id == BundleId::None) {
-    const Path path = machine_.path(from, to);
+    const Path path = machine_.path(from, to, way);
     id = bundles_.take();
     Bundle& bundle = bundles_[id];
     bundle.transit = path;
@@ -60,7 +81,7 @@ BundleId Sharing::find_bundle(Rank from, Rank to) {
       return Crossing{.link = hop.link, .position = 0, .subflows = static_cast<float>(hop.subflows)};
     });
   }
-  recent_[index(source)] = {target, id};
+  recent_[index(source)] = {.to = target, .way = way, .bundle = id};
   return id;
 }
 

@@ -15,10 +15,10 @@ enum class BundleId : std::int32_t { None = -1 };
 
 /// Shares links among the messages in flight, max-min fairly, and says when each ends.
 ///
-/// Messages between the same two adapters always get the same rate, so they form a bundle. Each busy bundle is a member
-/// of the link that limits it, its home, and a guest on the other links of its path. All members of a link flow at the
-/// link's level, so one clock counts the bytes served to each of their messages, and a message ends when that clock
-/// reaches its mark.
+/// Messages that take the same way between two adapters get the same rate, so they form a bundle. Each busy bundle is a
+/// member of the link that limits it, its home, and a guest on the other links of its path. All members of a link flow
+/// at the link's level, so one clock counts the bytes served to each of their messages, and a message ends when that
+/// clock reaches its mark.
 ///
 /// Rates are max-min fair exactly when every link with members is full, no link is overfull, and no guest is faster
 /// than the level of a link that has members. After a change, links that may break these rules are balanced, lowest
@@ -29,13 +29,15 @@ class Sharing {
   explicit Sharing(const Machine& machine);
 
   /// The bundle for one more message. It stays valid until that message has been started and has ended.
-  BundleId reserve(Rank from, Rank to) {
+  BundleId reserve(Rank from, Rank to, Way way = Way::Direct) {
     const Seat& source = seats_[index(from)];
     const Seat& target = seats_[index(to)];
-    BundleId id = source.inside_node;
-    if (id != target.inside_node) {
+    BundleId id = source.inside_socket;
+    if (source.node != target.node) {
       const Recent recent = recent_[index(source.adapter)];
-      id = recent.to == target.adapter ? recent.bundle : find_bundle(from, to);
+      id = recent.to == target.adapter && recent.way == way ? recent.bundle : find_bundle(from, to, way);
+    } else if (id != target.inside_socket) {
+      id = bundles_[target.inside_socket].sibling;
     }
     ++bundles_[id].reserved;
     return id;
@@ -59,10 +61,12 @@ class Sharing {
 
   struct Seat {
     AdapterId adapter{};
-    BundleId inside_node = BundleId::None;
+    NodeId node{};
+    BundleId inside_socket = BundleId::None;
   };
   struct Recent {
     AdapterId to{-1};
+    Way way = Way::Direct;
     BundleId bundle = BundleId::None;
   };
   struct Crossing {
@@ -82,6 +86,9 @@ class Sharing {
     LinkId home = no_link;
     std::int32_t flows = 0;
     std::int32_t reserved = 0;
+    /// Inside a node, the messages to one socket form two bundles: those from itself, and those from the others.
+    BundleId sibling = BundleId::None;
+    bool is_from_other_sockets = false;
     bool changed = false;
     /// None inside a node, where a bundle has its home to itself.
     absl::InlinedVector<Crossing, 4> crossings;
@@ -132,10 +139,12 @@ class Sharing {
     if (!std::exchange(bundle.changed, true)) changed_.push_back(id);
     return bundle;
   }
-  BundleId find_bundle(Rank from, Rank to);
+  BundleId add_bundle_inside_node(Rank from, Rank to);
+  BundleId find_bundle(Rank from, Rank to, Way way);
   void forget_idle_bundles();
 
   // In balancing.cpp.
+  void set_level_inside_node(Bundle& bundle, double level, Seconds now);
   void settle_inside_node(Bundle& bundle, Seconds now);
   void list(BundleId id);
   void unlist(BundleId id);

@@ -43,13 +43,18 @@ struct CallGate {
   std::vector<Rank> held;
 };
 
-/// A message starts to flow or, with none, a rank goes on.
+inline constexpr Rank in_no_order{-1};
+
+/// A message is ready to flow or, with none, a rank goes on.
 struct Event {
   MessageId message = MessageId::None;
   union {
     BundleId bundle;
     Rank rank;
   };
+  /// Its two ends, if it has to wait for earlier messages between them.
+  Rank from = in_no_order;
+  Rank to{};
   double wire_bytes = 0;
 };
 

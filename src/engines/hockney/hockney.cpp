@@ -33,10 +33,11 @@ HockneyModel hockney_model_of(const Machine& machine) {
   const Placement& placement = machine.placement();
   const Rank first = placement.leaders().front();
   const Rank last = placement.leaders().back();
+  const MessageCost large = machine.cost(GiB, first, last);
   const Path path = machine.path(first, last);
   const MessageCost empty = machine.cost(no_bytes, first, last);
   const Seconds alpha = empty.send_overhead + empty.latency + path.latency + empty.receive_overhead;
-  const Rate rate = path.lone_rate * machine.cost(GiB, first, last).efficiency;
+  const Rate rate = machine.path(first, last, large.way).lone_rate * large.efficiency;
   return {{{.from = no_bytes, .alpha = alpha, .beta = inverse(rate)}},
           inverse(machine.platform().node.reduce_bandwidth)};
 }

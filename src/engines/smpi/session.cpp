@@ -20,7 +20,8 @@ bool sends_eagerly(const JobView& job) {
   for (int rank = 0; rank < rank_count(); ++rank) {
     Steps steps = job.steps(rank);
     while (const Step* next = steps.next()) {
-      if (next->sends() && job.machine->cost(next->source.size, Rank{rank}, next->to).eager) return true;
+      if (next->sends() && job.machine->cost(next->source.size, Rank{rank}, next->to, next->delivery()).eager)
+        return true;
     }
   }
   return false;
@@ -36,7 +37,7 @@ const Order& order() {
 Bytes eager_threshold() {
   static const Bytes threshold = [] {
     const JobView job = order().job();
-    const Bytes larger = job.machine->eager_limits().larger();
+    const Bytes larger = job.machine->transport().largest_eager_limit();
     return order().trials.empty() && larger > no_bytes && sends_eagerly(job) ? larger : no_bytes;
   }();
   return threshold;

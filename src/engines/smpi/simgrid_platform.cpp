@@ -3,9 +3,14 @@
 #include <fmt/core.h>
 #include <smpi/smpi.h>
 
+#include <algorithm>
+#include <deque>
 #include <map>
 #include <simgrid/kernel/routing/NetPoint.hpp>
+#include <span>
+#include <tuple>
 
+#include "engines/smpi/send_queues.hpp"
 #include "engines/smpi/simgrid_versions.hpp"
 
 namespace collsim::smpi {
@@ -16,6 +21,8 @@ namespace routing = simgrid::kernel::routing;
 
 /// The default of 1 ns merges distinct events.
 constexpr Seconds precision{1e-12};
+/// More than all messages of a rank can ever take of a link.
+constexpr double boundless = 1e24;
 /// Only for a program that calls smpi_execute_flops.
 constexpr double flops_per_second = 1e9;
 
@@ -23,12 +30,53 @@ constexpr double flops_per_second = 1e9;
 Rank rank_of(const routing::NetPoint* point) { return static_cast<Rank>(point->id()); }
 Rank rank_of(const s4u::Host* host) { return rank_of(host->get_netpoint()); }
 
-/// A rate that no link reaches.
+/// A rate that no message reaches.
 Rate ceiling_of(const Machine& machine) {
   Rate fastest;
   for (int link = 0; link < machine.link_count(); ++link)
     fastest = std::max(fastest, machine.capacity(static_cast<LinkId>(link)));
-  return 2.0 * fastest;
+  return 2.0 * machine.most_rails() * fastest;
+}
+
+/// SimGrid's callbacks get only a message's size and its two ends. So a sender leaves word of how it sends.
+class Announcements {
+ public:
+  void add(Rank from, Rank to, Bytes size, Delivery delivery) {
+    latest_[from] = delivery;
+    if (delivery != Delivery{}) unstarted_[{from, to, size}].push_back(delivery);
+  }
+  /// Of the send that the rank is making.
+  [[nodiscard]] Delivery latest(Rank from) const {
+    const auto found = latest_.find(from);
+    return found != latest_.end() ? found->second : Delivery{};
+  }
+  /// Of the message that starts now.
+  Delivery take(Rank from, Rank to, Bytes size) {
+    const auto found = unstarted_.find({from, to, size});
+    if (found == unstarted_.end()) return {};
+    const Delivery delivery = found->second.front();
+    found->second.pop_front();
+    if (found->second.empty()) unstarted_.erase(found);
+    return delivery;
+  }
+
+ private:
+  std::unordered_map<Rank, Delivery> latest_;
+  std::map<std::tuple<Rank, Rank, Bytes>, std::deque<Delivery>> unstarted_;
+};
+
+Announcements announcements;
+
+simgrid::kernel::resource::Model& network_model() {
+  const std::vector<simgrid::kernel::resource::Model*>& models = s4u::Engine::get_instance()->get_all_models();
+  return **std::ranges::find_if(
+      models, [](const simgrid::kernel::resource::Model* model) { return model->get_name().starts_with("Network"); });
+}
+
+int weight_of(const Hops& hops) {
+  int sum = 0;
+  for (const Hop hop : hops) sum += hop.subflows;
+  return sum;
 }
 
 /// Asks the machine for each route when a message needs it, so there is no table of routes.
@@ -38,7 +86,10 @@ Rate ceiling_of(const Machine& machine) {
 /// which makes sharing fair. Inside a node it is chosen so that the cap is one core's copy rate.
 class MachineZone final : public SoleZone {
  public:
-  MachineZone(const Machine& machine, Rate ceiling) : machine_(machine), ceiling_(ceiling) {
+  MachineZone(const Machine& machine, Rate ceiling)
+      : machine_(machine),
+        ceiling_(ceiling),
+        queues_(network_model(), [this](Seconds time, const Hops& hops) { note_start(time, hops); }) {
     // SMPI deals ranks to hosts in the order of their names.
     for (int rank = 0; rank < machine.placement().ranks(); ++rank)
       make_host(fmt::format("rank{:08}", rank), flops_per_second);
@@ -46,14 +97,31 @@ class MachineZone final : public SoleZone {
       links_.push_back(make_link(fmt::format("link{}", link),
                                  machine.capacity(static_cast<LinkId>(link)).value() * machine.subflows()));
     }
+    if (machine.most_rails() == 1 && !machine.platform().fabric.sharp.is_on) return;
+    for (int rank = 0; rank < machine.placement().ranks(); ++rank)
+      fillers_.push_back(make_link(fmt::format("filler{}", rank), boundless));
   }
 
-  /// For the route that was asked for last: SimGrid asks for a message's factors straight after its route.
-  [[nodiscard]] double latency_factor(const MessageCost& cost) {
-    const Seconds delay = path_.delay(cost);
-    if (path_.hops.size() > 1) starting_.emplace(simulated_time() + delay, std::move(path_.hops));
+  // For each message, SimGrid asks for its route, then for the first of these, and then for the second.
+  [[nodiscard]] double bandwidth_factor(Bytes size, Rank from, Rank to) {
+    cost_ = machine_.cost(size, from, to, announcements.take(from, to, size));
+    if (cost_.way != Way::Direct) {
+      path_ = machine_.path(from, to, cost_.way);
+      write_route(from);
+    }
+    return (size + envelope).real() / cost_.wire_bytes(size);
+  }
+  [[nodiscard]] double latency_factor(Rank from, Rank to) {
+    const Seconds delay = path_.delay(cost_);
+    if (!cost_.in_order) {
+      note_start(simulated_time() + delay, path_.hops);
+    } else if (!queues_.admit(from, to, simulated_time() + delay, std::move(path_.hops))) {
+      return SendQueues::endless.value() / nominal_latency_;
+    }
     return delay.value() / nominal_latency_;
   }
+
+  void note_end(const void* action) { queues_.release(action, simulated_time()); }
 
   /// SimGrid 3.32 solves sharing again only around what has changed, and finds that by following a starting message's
   /// first link. If another event of the same instant has marked that link already, it stops there, and the message's
@@ -72,20 +140,45 @@ class MachineZone final : public SoleZone {
   }
 
  private:
+  void note_start(Seconds time, const Hops& hops) {
+    if (hops.size() > 1) starting_.emplace(time, hops);
+  }
+
+  /// A link that is in a route several times carries the message that many times.
+  void write_route(Rank from) {
+    auto place = route_.begin();
+    for (const Hop hop : path_.hops) place = std::fill_n(place, hop.subflows, links_[index(hop.link)]->get_impl());
+    if (place != route_.end()) std::fill(place, route_.end(), fillers_[index(from)]->get_impl());
+  }
+
+  /// A message's way depends on its size, which SimGrid does not tell yet. So the list gets room for the longest way,
+  /// and `bandwidth_factor` writes it again. SimGrid moves the list in between, which leaves its elements in place.
   void get_local_route(const routing::NetPoint* source, const routing::NetPoint* target, routing::Route* into,
                        double* latency) override {
-    path_ = machine_.path(rank_of(source), rank_of(target));
-    nominal_latency_ = machine_.use_fabric(rank_of(source), rank_of(target)) ? 1 : ceiling_ / path_.lone_rate;
-    // A link that is in a route several times carries the message that many times.
-    for (const Hop hop : path_.hops)
-      into->link_list_.insert(into->link_list_.end(), hop.subflows, links_[index(hop.link)]->get_impl());
+    const Rank from = rank_of(source);
+    const Rank to = rank_of(target);
+    const bool use_fabric = machine_.use_fabric(from, to);
+    path_ = machine_.path(from, to);
+    nominal_latency_ = use_fabric ? 1 : ceiling_ / machine_.path(to, to).lone_rate;
+    int length = weight_of(path_.hops);
+    if (use_fabric && !machine_.rails(from, to).empty())
+      length = std::max(length, weight_of(machine_.path(from, to, Way::Rails).hops));
+    into->link_list_.resize(length);
+    route_ = into->link_list_;
+    write_route(from);
     if (latency != nullptr) *latency += nominal_latency_;
   }
 
   const Machine& machine_;
   Rate ceiling_;
   std::vector<s4u::Link*> links_;
+  /// For each rank, a link that never limits, for the spare room in its routes.
+  std::vector<s4u::Link*> fillers_;
+  SendQueues queues_;
+  // Of the message that SimGrid is creating.
   Path path_;
+  MessageCost cost_;
+  std::span<decltype(routing::Route::link_list_)::value_type> route_;
   double nominal_latency_ = 1;
   /// The links of the messages that are in their latency, by when it ends.
   std::multimap<Seconds, Hops> starting_;
@@ -123,24 +216,33 @@ void build_platform(const Machine& machine, Bytes eager_threshold) {
   zone->seal();
   s4u::Engine::on_time_advance_cb([zone](double /*delta*/) { zone->mark_links_of_starting_messages(); });
 
-  const auto cost_of = [&machine](double size, const s4u::Host* from, const s4u::Host* to) {
-    return machine.cost(Bytes(static_cast<std::int64_t>(size)), rank_of(from), rank_of(to));
-  };
+  s4u::Link::on_communication_state_change_cb(
+      [zone](simgrid::kernel::resource::NetworkAction& action, simgrid::kernel::resource::Action::State /*before*/) {
+        zone->note_end(&action);
+      });
+
   using Links = std::vector<s4u::Link*>;
   using Zones = std::unordered_set<s4u::NetZone*>;
-  zone->set_factors([=](double size, const s4u::Host* from, const s4u::Host* to, const Links&,
-                        const Zones&) { return zone->latency_factor(cost_of(size - envelope.real(), from, to)); },
-                    [=](double size, const s4u::Host* from, const s4u::Host* to, const Links&, const Zones&) {
-                      const double payload = size - envelope.real();
-                      return size / cost_of(payload, from, to).wire_bytes(Bytes(static_cast<std::int64_t>(payload)));
+  zone->set_factors([zone](double /*size*/, const s4u::Host* from, const s4u::Host* to, const Links&,
+                           const Zones&) { return zone->latency_factor(rank_of(from), rank_of(to)); },
+                    [zone](double size, const s4u::Host* from, const s4u::Host* to, const Links&, const Zones&) {
+                      return zone->bandwidth_factor(Bytes(static_cast<std::int64_t>(size)) - envelope, rank_of(from),
+                                                    rank_of(to));
                     });
   for (const SmpiOperation operation : {SmpiOperation::SEND, SmpiOperation::ISEND, SmpiOperation::RECV}) {
-    smpi_register_op_cost_callback(operation, [=](std::size_t size, const s4u::Host* from, const s4u::Host* to) {
-      const MessageCost cost = cost_of(static_cast<double>(size), from, to);
-      return (operation == SmpiOperation::RECV ? cost.receive_overhead : cost.send_overhead).value();
-    });
+    smpi_register_op_cost_callback(
+        operation, [&machine, operation](std::size_t size, const s4u::Host* from, const s4u::Host* to) {
+          const auto cost = [&](Delivery delivery) {
+            return machine.cost(Bytes(static_cast<std::int64_t>(size)), rank_of(from), rank_of(to), delivery);
+          };
+          // SMPI asks about a receive only if its message was eager, and any that can be is so when its send blocks.
+          if (operation == SmpiOperation::RECV) return cost({.is_blocking = true}).receive_overhead.value();
+          return cost(announcements.latest(rank_of(from))).send_overhead.value();
+        });
   }
 }
+
+void announce_send(Rank to, Bytes size, Delivery delivery) { announcements.add(own_rank(), to, size, delivery); }
 
 Rank own_rank() { return rank_of(s4u::this_actor::get_host()); }
 

@@ -11,6 +11,8 @@ void build_platform(const Machine& machine, Bytes eager_threshold);
 // For a rank of the running simulation.
 [[nodiscard]] Rank own_rank();
 [[nodiscard]] Seconds simulated_time();
+/// Call it before each send, with the size that SMPI will see.
+void announce_send(Rank to, Bytes size, Delivery delivery);
 /// Simulated time passes for this rank.
 void spend(Seconds time);
 /// Until another rank calls `wake` for this one, or at once if it has already.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engines/smpi/simgrid_platform.hpp"
+#include "programs/local_work.hpp"
 #include "programs/mpi/player.hpp"
 
 namespace collsim::smpi {
@@ -13,12 +14,13 @@ class TimedStage : public Stage {
       : machine_(machine), rank_(rank), threshold_(eager_threshold) {}
 
   void* address(Region /*region*/) override { return MPI_BOTTOM; }  // NOLINT(performance-no-int-to-ptr)
-  void copy(const Step& step) override { spend(machine_.copy_time(step.copied(), rank_)); }
-  void reduce(const Step& step) override { spend(machine_.reduce_time(step.target.size, rank_)); }
+  void copy(const Step& step) override { spend(local_work(step, machine_, rank_)); }
+  void reduce(const Step& step) override { spend(local_work(step, machine_, rank_)); }
   void compute(Seconds duration) override { spend(duration); }
   [[nodiscard]] bool is_synchronous(const Step& send) const override {
-    return !machine_.cost(send.source.size, rank_, send.to).eager;
+    return !machine_.cost(send.source.size, rank_, send.to, send.delivery()).eager;
   }
+  void will_send(const Step& send, Bytes size) override { announce_send(send.to, size, send.delivery()); }
   /// SMPI keeps small and large receives in different queues, and could let a message overtake from one to the other.
   /// It tells them apart by a size that it casts to int.
   [[nodiscard]] int tag(Context context, Bytes size) const override {

@@ -24,14 +24,15 @@ std::vector<Cell> cells_of(const ListResult::Entry& entry) {
 }
 
 Sheet catalogue_sheet(const ListResult& result) {
-  const std::vector<std::string> columns{"kind",           "name",         "description", "file",        "collective",
-                                         "algorithm",      "parameters",   "needs",       "fallback",    "keeps_order",
-                                         "openmpi_number", "openmpi_name", "mpich_name",  "intel_number"};
+  const std::vector<std::string> columns{"kind",           "name",         "description", "file",         "collective",
+                                         "algorithm",      "parameters",   "needs",       "fallback",     "keeps_order",
+                                         "openmpi_number", "openmpi_name", "mpich_name",  "intel_number", "checked"};
   return {.columns = columns, .rows = [&result, width = columns.size()](const Sheet::Sink& sink) {
             for (const ListResult::Section& section : result.sections) {
               for (const ListResult::Entry& entry : section.entries) {
                 std::vector<Cell> cells = cells_of(entry);
                 cells.resize(width);
+                if (!entry.checked.empty()) cells.back() = cell(entry.checked);
                 sink(cells);
               }
             }
@@ -45,6 +46,7 @@ void write_section(Prose& out, const ListResult::Section& section, bool in_detai
   for (const ListResult::Entry& entry : section.entries) {
     if (entry.algorithm == nullptr) {
       out.paragraph(entry.description, label(entry.name));
+      if (in_detail && !entry.checked.empty()) out.paragraph("Checked: " + entry.checked, label(""));
     } else {
       const std::string settings = in_detail ? default_settings(*entry.algorithm) : "";
       algorithms[entry.offer.collective].push_back(settings.empty() ? entry.name : entry.name + ":" + settings);

@@ -10,7 +10,7 @@ namespace {
 constexpr double most_direct_cables = 1 << 23;
 
 int switches_needed(const FabricSpec& spec, int nodes) {
-  return divide_up(nodes * spec.adapters_per_node, spec.split_at(0).down);
+  return divide_up(nodes * spec.adapters_per_node, spec.adapters_per_leaf());
 }
 
 double volume(const std::vector<int>& sides) {
@@ -74,7 +74,7 @@ void build_torus(const FabricSpec& spec, const Origins& origins, int nodes, Netw
       if (wraps && side <= 2) continue;
       const int next = wraps ? here - (side - 1) * stride : here + stride;
       for (int nth = 0; nth < parallel; ++nth)
-        fabric.connect(fabric.switches()[here], fabric.switches()[next], spec.link.rate());
+        fabric.connect(fabric.switches()[here], fabric.switches()[next], spec.link.port_rate());
     }
     stride *= side;
   }
@@ -102,14 +102,14 @@ void build_dragonfly(const FabricSpec& spec, int nodes, Network& network) {
   const auto member = [&](int group, int nth) { return fabric.switches()[group * size + nth % size]; };
   for (int first = 0; first < fabric.switch_count(); ++first) {
     for (int second = first % size + 1; second < size; ++second)
-      fabric.connect(fabric.switches()[first], member(first / size, second), spec.link.rate());
+      fabric.connect(fabric.switches()[first], member(first / size, second), spec.link.port_rate());
   }
   const int between_groups = groups > 1 ? size * outward / (groups - 1) : 0;
   std::vector<int> used(groups);
   for (int first = 0; first < groups; ++first) {
     for (int second = first + 1; second < groups; ++second) {
       for (int nth = 0; nth < between_groups; ++nth)
-        fabric.connect(member(first, used[first]++), member(second, used[second]++), spec.link.rate());
+        fabric.connect(member(first, used[first]++), member(second, used[second]++), spec.link.port_rate());
     }
   }
   network.summary = fmt::format("{} on {} links in a dragonfly of {} with {} each; {} between groups",

@@ -14,18 +14,22 @@ namespace {
 struct LinkGeneration {
   std::string_view name;
   double lane_bits_per_second;
+  int lanes = 4;
 };
 
 // Signalling rate times encoding: 8b/10b to QDR, 64b/66b to EDR. From EDR on, the advertised rate is the data rate.
-constexpr std::array<LinkGeneration, 9> generations{{{"SDR", 2e9},
-                                                     {"DDR", 4e9},
-                                                     {"QDR", 8e9},
-                                                     {"FDR10", 10e9},
-                                                     {"FDR", 14.0625e9 * 64 / 66},
-                                                     {"EDR", 25e9},
-                                                     {"HDR", 50e9},
-                                                     {"NDR", 100e9},
-                                                     {"XDR", 200e9}}};
+constexpr std::array<LinkGeneration, 11> generations{{{"SDR", 2e9},
+                                                      {"DDR", 4e9},
+                                                      {"QDR", 8e9},
+                                                      {"FDR10", 10e9},
+                                                      {"FDR", 14.0625e9 * 64 / 66},
+                                                      {"EDR", 25e9},
+                                                      {"HDR", 50e9},
+                                                      {"NDR", 100e9},
+                                                      {"XDR", 200e9},
+                                                      {.name = "HDR100", .lane_bits_per_second = 50e9, .lanes = 2},
+                                                      {.name = "NDR200", .lane_bits_per_second = 100e9, .lanes = 2}}};
+constexpr int lanes_per_port = 4;
 
 /// The most ports that a switch can use at a ratio of ports down to ports up.
 PortSplit split_by_ratio(double ratio, int radix) {
@@ -33,22 +37,11 @@ PortSplit split_by_ratio(double ratio, int radix) {
   return {std::min(radix - up, static_cast<int>(std::lround(up * ratio))), up};
 }
 
-Rate rate_of_link(std::string_view text) {
-  int lanes = 4;
-  if (const std::size_t times = text.find('x'); times > 0 && times <= 2 && to_integer(text.substr(0, times))) {
-    lanes = parse_count(text.substr(0, times), 1, 12);
-    text.remove_prefix(times + 1);
-  } else if (!text.empty() && text.front() >= '0' && text.front() <= '9') {
-    return parse_rate(text);
-  }
-  return Rate(lanes * generations[find_name(text, names_of(generations), "link")].lane_bits_per_second / 8);
-}
-
 }  // namespace
 
 const std::vector<std::string>& topology_names() {
-  static const std::vector<std::string> names{"fat-tree", "single-switch", "dragonfly",
-                                              "torus",    "hypercube",     "imported"};
+  static const std::vector<std::string> names{"fat-tree",  "single-switch", "dragonfly", "torus",
+                                              "hypercube", "imported",      "dragonfly+"};
   return names;
 }
 
@@ -60,7 +53,20 @@ const std::vector<std::string>& routing_names() {
 
 std::string_view to_string(RoutingRule rule) { return routing_names()[index(rule)]; }
 
-LinkType::LinkType(std::string_view name) : name_(name), rate_(rate_of_link(name)) {}
+LinkType::LinkType(std::string_view name) : name_(name) {
+  std::optional<int> lanes;
+  if (const std::size_t times = name.find('x'); times > 0 && times <= 2 && to_integer(name.substr(0, times))) {
+    lanes = parse_count(name.substr(0, times), 1, 12);
+    name.remove_prefix(times + 1);
+  } else if (!name.empty() && name.front() >= '0' && name.front() <= '9') {
+    rate_ = parse_rate(name);
+    return;
+  }
+  const LinkGeneration& generation = generations[find_name(name, names_of(generations), "link")];
+  per_port_ = lanes_per_port / generation.lanes;
+  if (lanes && per_port_ > 1) throw InputError("{} always has {} lanes", generation.name, generation.lanes);
+  rate_ = Rate(lanes.value_or(generation.lanes) * generation.lane_bits_per_second / 8);
+}
 
 std::optional<int> FabricSpec::node_count() const {
   return topology == Topology::Imported ? static_cast<int>(hosts.size()) : nodes;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -15,7 +16,7 @@ namespace collsim {
 inline constexpr int max_nodes = 1 << 20;
 inline constexpr int max_radix = 4096;
 
-enum class Topology : std::uint8_t { FatTree, SingleSwitch, Dragonfly, Torus, Hypercube, Imported };
+enum class Topology : std::uint8_t { FatTree, SingleSwitch, Dragonfly, Torus, Hypercube, Imported, DragonflyPlus };
 enum class RoutingRule : std::uint8_t { Auto, DModK, MinHop, DimensionOrder, Random, Adaptive, Tables };
 
 [[nodiscard]] const std::vector<std::string>& topology_names();
@@ -31,7 +32,7 @@ struct PortSplit {
 /// Of one level of switches: a ratio of ports down to ports up, or the ports themselves.
 using Oversubscription = std::variant<double, PortSplit>;
 
-/// An InfiniBand link, as in `FDR` (four lanes) or `1xSDR`, or a rate with its unit.
+/// An InfiniBand link, as in `FDR` (four lanes), `1xSDR` or `HDR100` (half a switch port), or a rate with its unit.
 class LinkType {
  public:
   LinkType() = default;
@@ -41,10 +42,29 @@ class LinkType {
   [[nodiscard]] const std::string& name() const { return name_; }
   /// After encoding.
   [[nodiscard]] Rate rate() const { return rate_; }
+  /// How many such links share a switch port.
+  [[nodiscard]] int per_port() const { return per_port_; }
+  /// Of a cable between switches, which takes a whole port.
+  [[nodiscard]] Rate port_rate() const { return rate_ * static_cast<double>(per_port_); }
 
  private:
   std::string name_;
   Rate rate_;
+  int per_port_ = 1;
+};
+
+/// Reduction in the switches.
+struct SharpSpec {
+  bool is_on = false;
+  /// What each level of switches adds, on the way up and again on the way down.
+  Seconds latency{400e-9};
+  /// Absent: data of any size.
+  std::optional<Bytes> below;
+
+  /// The switches take what is smaller than this.
+  [[nodiscard]] Bytes limit() const {
+    return is_on ? below.value_or(Bytes(std::numeric_limits<std::int64_t>::max())) : no_bytes;
+  }
 };
 
 /// Of a torus: the switches along each dimension, or only how many dimensions there are.
@@ -72,13 +92,14 @@ struct FabricSpec {
   int adapters_per_node = 1;
   RoutingRule routing = RoutingRule::Auto;
   TorusShape dimensions = 3;
-  /// Of a dragonfly: switches in a group. Absent: a balanced one.
+  /// Of a dragonfly: switches in a group, and of a dragonfly+: leaves. Absent: a balanced one.
   std::optional<int> group_size;
   LinkType link;
   /// The share of its data rate that a cable between switches achieves.
   double efficiency = 1;
   Seconds switch_latency;
   Seconds cable_latency;
+  SharpSpec sharp;
   // Of an imported fabric.
   std::vector<std::string> switches;
   std::vector<std::string> hosts;
@@ -89,6 +110,7 @@ struct FabricSpec {
   [[nodiscard]] std::optional<int> node_count() const;
   /// Level 0 is the leaves.
   [[nodiscard]] PortSplit split_at(std::size_t level) const;
+  [[nodiscard]] int adapters_per_leaf() const { return split_at(0).down * link.per_port(); }
 };
 
 }  // namespace collsim

@@ -56,12 +56,12 @@ constexpr std::int64_t max_tree_cables = 1 << 23;
 
 std::vector<TreeLevel> plan_levels(const FabricSpec& spec, int nodes) {
   std::vector<TreeLevel> levels;
-  if (nodes <= spec.split_at(0).down) return levels;
+  if (nodes <= spec.adapters_per_leaf()) return levels;
   std::int64_t cables = nodes;
   TreeLevel level{.adapters_per_group = 1, .planes = 1, .up = 1};
   do {
     const PortSplit ports = spec.split_at(levels.size());
-    level.adapters_per_group *= ports.down;
+    level.adapters_per_group *= levels.empty() ? spec.adapters_per_leaf() : ports.down;
     level.groups = divide_up(nodes, level.adapters_per_group);
     level.planes *= level.up;
     level.up = ports.up;
@@ -86,9 +86,9 @@ int spines_per_plane(const TreeLevel& level, int radix) {
 std::string describe_tree(const FabricSpec& spec, const std::vector<TreeLevel>& levels, const Fabric& fabric) {
   const std::string nodes = counted(fabric.node_count(), "node");
   if (levels.empty()) return fmt::format("{} on one switch, {} links", nodes, spec.link.name());
-  return fmt::format("{} in a {}-level {} fat-tree of {} {}-port switches; {} leaves, {} down : {} up", nodes,
+  return fmt::format("{} in a {}-level {} fat-tree of {} {}-port switches; {} leaves, {} down : {} up{}", nodes,
                      levels.size() + 1, spec.link.name(), fabric.switch_count(), spec.radix, levels.front().groups,
-                     levels.front().adapters_per_group, levels.front().up);
+                     spec.split_at(0).down, levels.front().up, describe_split_ports(spec));
 }
 
 }  // namespace
@@ -97,7 +97,7 @@ void build_fat_tree(const FabricSpec& spec, int nodes, Network& network) {
   const std::vector<TreeLevel> levels = plan_levels(spec, nodes * spec.adapters_per_node);
   Fabric& fabric = network.fabric;
   std::vector<DeviceId> below =
-      add_switches(fabric, "leaf", divide_up(nodes * spec.adapters_per_node, spec.split_at(0).down));
+      add_switches(fabric, "leaf", divide_up(nodes * spec.adapters_per_node, spec.adapters_per_leaf()));
   attach_nodes(fabric, spec, nodes);
   for (std::size_t height = 0; height < levels.size(); ++height) {
     const TreeLevel& level = levels[height];
@@ -110,7 +110,7 @@ void build_fat_tree(const FabricSpec& spec, int nodes, Network& network) {
       for (int plane = 0; plane < level.planes; ++plane) {
         for (int port = 0; port < level.up; ++port) {
           fabric.connect(below[group * level.planes + plane],
-                         above[(group / merged * level.planes + plane) * fan + port % fan], spec.link.rate());
+                         above[(group / merged * level.planes + plane) * fan + port % fan], spec.link.port_rate());
         }
       }
     }

@@ -15,11 +15,11 @@ void build_listed_fabric(const FabricSpec& spec, Network& network) {
   for (const std::string& name : spec.switches) switches.emplace(name, fabric.add_switch(name));
   for (const std::string& name : spec.hosts) hosts.emplace(name, fabric.add_node(name));
   for (const ListedCable& cable : spec.cables) {
-    const Rate rate = cable.link.value_or(spec.link).rate();
     if (hosts.contains(cable.from)) {
-      fabric.add_adapter(hosts.at(cable.from), switches.at(cable.to), rate);
+      fabric.add_adapter(hosts.at(cable.from), switches.at(cable.to), cable.link.value_or(spec.link).rate());
     } else {
-      fabric.connect(switches.at(cable.from), switches.at(cable.to), rate);
+      fabric.connect(switches.at(cable.from), switches.at(cable.to),
+                     cable.link ? cable.link->rate() : spec.link.port_rate());
     }
   }
   if (!spec.tables.empty()) {

@@ -2,6 +2,7 @@
 
 #include "core/text.hpp"
 #include "platform/fabric/direct_networks.hpp"
+#include "platform/fabric/dragonfly_plus.hpp"
 #include "platform/fabric/fat_tree.hpp"
 #include "platform/fabric/faults.hpp"
 #include "platform/fabric/listed_fabric.hpp"
@@ -13,6 +14,7 @@ namespace {
 RoutingRule generate(const FabricSpec& spec, const Origins& origins, int nodes, Network& network) {
   switch (spec.topology) {
     case Topology::Dragonfly: build_dragonfly(spec, nodes, network); return RoutingRule::MinHop;
+    case Topology::DragonflyPlus: build_dragonfly_plus(spec, origins, nodes, network); return RoutingRule::Adaptive;
     case Topology::Torus:
     case Topology::Hypercube: build_torus(spec, origins, nodes, network); return RoutingRule::DimensionOrder;
     case Topology::Imported:
@@ -66,11 +68,16 @@ std::vector<DeviceId> add_switches(Fabric& fabric, const std::string& prefix, in
   return added;
 }
 
+std::string describe_split_ports(const FabricSpec& spec) {
+  if (spec.link.per_port() == 1) return "";
+  return fmt::format(", the ports down split for {} adapters", spec.adapters_per_leaf());
+}
+
 void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes) {
   for (int number = 0; number < nodes; ++number) {
     const NodeId node = fabric.add_node(fmt::format("node{}", number));
     for (int nth = 0; nth < spec.adapters_per_node; ++nth)
-      fabric.add_adapter(node, fabric.switches()[fabric.adapter_count() / spec.split_at(0).down], spec.link.rate());
+      fabric.add_adapter(node, fabric.switches()[fabric.adapter_count() / spec.adapters_per_leaf()], spec.link.rate());
   }
 }
 

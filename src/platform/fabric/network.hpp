@@ -31,6 +31,8 @@ struct Network {
 
 // For the generators.
 std::vector<DeviceId> add_switches(Fabric& fabric, const std::string& prefix, int count);
+/// A clause for the summary; empty unless the link is a part of a port.
+[[nodiscard]] std::string describe_split_ports(const FabricSpec& spec);
 /// Adds node0, node1, ..., whose adapters fill the down ports of the switches in order.
 void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes);
 

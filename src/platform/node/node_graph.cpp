@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-
 namespace collsim {
 
 int NodeGraph::add_socket(Rate memory_bandwidth) {
@@ -23,33 +21,28 @@ int NodeGraph::add_adapter(int socket, Rate pcie_bandwidth) {
   return adapter;
 }
 
-void NodeGraph::connect_sockets(int first, int second, Rate rate) {
-  shared_.push_back({.kind = LinkKind::Socket, .from = first, .to = second, .rate = rate});
-  shared_.push_back({.kind = LinkKind::Socket, .from = second, .to = first, .rate = rate});
-}
-
-int NodeGraph::shared_link(int from_socket, int to_socket) const {
-  const auto found =
-      std::ranges::find_if(shared_, [=](const Link& link) { return link.from == from_socket && link.to == to_socket; });
-  if (found == shared_.end()) throw InternalError("socket {} has no link to socket {}", from_socket, to_socket);
-  return static_cast<int>(found - shared_.begin());
+void NodeGraph::connect_sockets(Rate rate) {
+  for (int socket = 0; socket < sockets_; ++socket)
+    shared_.push_back({.kind = LinkKind::Socket, .from = socket, .to = socket, .rate = rate});
 }
 
 NodeGraph::Route NodeGraph::route(int from_core, int to_core) const {
   const Link& sender = cores_[from_core];
   const Link& receiver = cores_[to_core];
-  Route route{.shared = {shared_link(sender.to, sender.to)}, .limit = std::min(sender.rate, receiver.rate)};
-  if (sender.to != receiver.to)
-    route.shared.insert(route.shared.end(),
-                        {shared_link(sender.to, receiver.to), shared_link(receiver.to, receiver.to)});
+  Route route{.shared = {receiver.to}, .limit = std::min(sender.rate, receiver.rate)};
+  if (sender.to != receiver.to) route.shared.push_back(sockets_ + receiver.to);
   return route;
 }
 
 NodeGraph build_node_graph(const NodeSpec& spec, int adapters) {
+  const MemorySystem memory = spec.memory_system();
   NodeGraph graph;
-  const int socket = graph.add_socket(spec.memory_bandwidth);
-  for (int core = 0; core < spec.cores; ++core) graph.add_core(socket, spec.copy_bandwidth);
-  for (int adapter = 0; adapter < adapters; ++adapter) graph.add_adapter(socket, spec.adapter_bandwidth);
+  for (int socket = 0; socket < spec.sockets; ++socket)
+    graph.add_socket(memory.bandwidth / static_cast<double>(spec.sockets));
+  if (spec.sockets > 1) graph.connect_sockets(memory.socket_bandwidth);
+  for (int core = 0; core < spec.cores; ++core) graph.add_core(core * spec.sockets / spec.cores, spec.copy_bandwidth);
+  for (int adapter = 0; adapter < adapters; ++adapter)
+    graph.add_adapter(adapter * spec.sockets / adapters, spec.adapter_bandwidth);
   return graph;
 }
 

@@ -15,9 +15,9 @@ class NodeGraph {
   enum class LinkKind : std::uint8_t {
     /// From a core to its socket. It limits each message by itself, since one core copies that.
     Core,
-    /// From a socket to itself: its memory, which the messages of all its cores share.
+    /// From a socket to itself: its memory, which the messages to all its cores share.
     Memory,
-    /// From one socket to another, shared by the messages in that direction.
+    /// Into a socket, shared by the messages from all other sockets.
     Socket,
     /// From an adapter to its socket. It limits the adapter's cable.
     Pcie
@@ -33,7 +33,7 @@ class NodeGraph {
 
   /// From one core to another.
   struct Route {
-    /// Places in `shared_links()`.
+    /// Places in `shared_links()`: the receiver's memory, then the link into its socket if the sender has another.
     std::vector<int> shared;
     /// The most that one message gets, however idle those are.
     Rate limit;
@@ -43,27 +43,26 @@ class NodeGraph {
   int add_socket(Rate memory_bandwidth);
   int add_core(int socket, Rate copy_bandwidth);
   int add_adapter(int socket, Rate pcie_bandwidth);
-  /// In both directions.
-  void connect_sockets(int first, int second, Rate rate);
+  /// Gives each socket a link from all others. Call it once, after the last `add_socket`.
+  void connect_sockets(Rate rate);
 
-  /// Those of the kinds Memory and Socket. Each node of a machine has a capacity for each.
+  /// Those of the kind Memory, by socket, then those of the kind Socket. Each node of a machine has a capacity for
+  /// each.
   [[nodiscard]] const std::vector<Link>& shared_links() const { return shared_; }
+  [[nodiscard]] int socket_count() const { return sockets_; }
   [[nodiscard]] int core_count() const { return static_cast<int>(cores_.size()); }
   [[nodiscard]] const Link& link_of_adapter(int adapter) const { return adapters_[adapter]; }
   [[nodiscard]] int socket_of_core(int core) const { return cores_[core].to; }
-  /// Throws InternalError if their sockets are not connected.
   [[nodiscard]] Route route(int from_core, int to_core) const;
 
  private:
-  [[nodiscard]] int shared_link(int from_socket, int to_socket) const;
-
   int sockets_ = 0;
   std::vector<Link> cores_;
   std::vector<Link> adapters_;
   std::vector<Link> shared_;
 };
 
-/// One socket, with all cores and that many adapters.
+/// The cores are divided evenly among the sockets, and so are the memory's bandwidth and the adapters.
 [[nodiscard]] NodeGraph build_node_graph(const NodeSpec& spec, int adapters);
 
 }  // namespace collsim

@@ -8,24 +8,50 @@ namespace collsim {
 
 inline constexpr int max_cores = 1 << 16;
 
+inline constexpr int max_sockets = 64;
+
+/// What the messages inside a node share.
+struct MemorySystem {
+  /// The payload that all of them can move together.
+  Rate bandwidth = unlimited;
+  /// The same while the buffers of a call fit in the `cache`.
+  Rate cache_bandwidth = unlimited;
+  Bytes cache;
+  /// Into one socket, from all others.
+  Rate socket_bandwidth = unlimited;
+};
+
 /// The `node` section of a platform.
 struct NodeSpec {
   int cores = 1;
+  int sockets = 1;
   std::optional<Bytes> memory;
   /// The share of its link's data rate that an adapter achieves, and a ceiling such as its PCIe slot's.
   double adapter_efficiency = 1;
   Rate adapter_bandwidth = unlimited;
-  /// The payload that all messages inside the node can move together.
-  Rate memory_bandwidth = unlimited;
-  /// The same while the buffers of a call fit in the node's `cache`.
-  Rate cache_bandwidth = unlimited;
-  Bytes cache;
+  /// Messages per second that an adapter can send, and receive.
+  std::optional<double> message_rate;
+  /// STREAM's triad on all cores.
+  std::optional<Rate> stream_bandwidth;
+  // These four are read through `memory_system`.
+  std::optional<Rate> memory_bandwidth;
+  std::optional<Rate> cache_bandwidth;
+  std::optional<Bytes> cache;
+  std::optional<Rate> socket_bandwidth;
+  /// What a message between sockets takes longer, and the share of the rate that it keeps.
+  Seconds socket_latency{150e-9};
+  double socket_efficiency = 0.7;
   /// One core's rate of copying: for local copies, and as the cap on each message inside the node.
   Rate copy_bandwidth = unlimited;
   /// One core's rate of reducing, in bytes of result.
   Rate reduce_bandwidth = unlimited;
   /// The mean of a random pause before each send.
   Seconds noise;
+  /// For each block of a copy that rearranges blocks.
+  Seconds pack_overhead;
+
+  /// The values that are set, and for the others what follows from `stream_bandwidth`.
+  [[nodiscard]] MemorySystem memory_system() const;
 };
 
 }  // namespace collsim

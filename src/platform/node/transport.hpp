@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
 #include "core/units.hpp"
+#include "platform/node/protocols.hpp"
 
 namespace collsim {
 
@@ -28,6 +31,17 @@ struct SizeClass {
   Bytes header;
 };
 
+/// Which links a message between nodes takes.
+enum class Way : std::uint8_t {
+  /// From the sender's adapter to the receiver's.
+  Direct,
+  /// Split evenly over several adapters at each end.
+  Rails,
+  /// Only the sender's cable, or only the receiver's; see Medium.
+  ToSwitches,
+  FromSwitches
+};
+
 /// What one message costs, apart from its route.
 struct MessageCost {
   /// The sender is busy for this long before the message is posted.
@@ -38,6 +52,9 @@ struct MessageCost {
   double efficiency = 1;
   Bytes header;
   bool eager = false;
+  /// Its bytes wait for those of the earlier messages between the same two ranks.
+  bool in_order = false;
+  Way way = Way::Direct;
 
   /// What a message takes of each link.
   [[nodiscard]] double wire_bytes(Bytes size) const { return (size + envelope).real() / efficiency + header.real(); }
@@ -51,12 +68,20 @@ struct Transport {
   /// Overrides the library's limit.
   std::optional<Bytes> eager_below;
 
-  [[nodiscard]] MessageCost cost(Bytes size, Bytes eager_limit) const {
+  /// `wire` is the rate of the transfer that fragments overlap with.
+  [[nodiscard]] MessageCost cost(Bytes size, const Protocols& protocols, bool is_blocking = false,
+                                 Rate wire = unlimited) const {
     const SizeClass* found = &smallest;
     for (const SizeClass& larger : by_size) found = larger.from <= size ? &larger : found;
-    if (size < eager_limit) {
-      return {.send_overhead = found->send_overhead + size / found->eager_copy_in,
-              .receive_overhead = found->receive_overhead + size / found->eager_copy_out,
+    if (size < protocols.eager_limit(is_blocking)) {
+      // After the first fragment, a copy only shows by as much as it is slower than the transfer.
+      const auto copy_time = [&](Rate rate) {
+        if (protocols.fragment == no_bytes || size <= protocols.fragment) return size / rate;
+        return std::max(protocols.fragment / rate, size / rate - (size - protocols.fragment) / wire);
+      };
+      const bool copies_in = size >= protocols.inline_below && size < protocols.zero_copy_from;
+      return {.send_overhead = found->send_overhead + (copies_in ? copy_time(found->eager_copy_in) : Seconds(0)),
+              .receive_overhead = found->receive_overhead + copy_time(found->eager_copy_out),
               .latency = found->latency,
               .efficiency = found->efficiency,
               .header = found->header,
@@ -66,7 +91,7 @@ struct Transport {
     return {.send_overhead = found->send_overhead,
             .receive_overhead = Seconds(0),
             .latency = found->latency + found->handshake + found->receive_overhead,
-            .efficiency = found->efficiency,
+            .efficiency = protocols.single_copy ? found->efficiency : found->efficiency / 2,
             .header = found->header,
             .eager = false};
   }

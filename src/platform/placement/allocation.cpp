@@ -51,7 +51,8 @@ Stretch stretch_for(const Platform& platform, int needed, int available) {
   const std::optional<double> spread = platform.placement.spread;
   if (!platform.placement.is_scattered() || !spread || needed >= available) return {0, needed};
   const int count = static_cast<int>(std::min<double>(std::ceil(needed * *spread), available));
-  return {std::min(platform.fabric.split_at(0).down / platform.fabric.adapters_per_node / 2, available - count), count};
+  return {std::min(platform.fabric.adapters_per_leaf() / platform.fabric.adapters_per_node / 2, available - count),
+          count};
 }
 
 /// The job's nodes, in the order in which it fills them.

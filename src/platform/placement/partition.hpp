@@ -30,6 +30,12 @@ class Partition {
   /// The first of those with the most ranks, and how many that are.
   [[nodiscard]] int largest_group() const { return largest_group_; }
   [[nodiscard]] int largest_size() const { return static_cast<int>(members(largest_group_).size()); }
+  [[nodiscard]] bool has_equal_groups() const { return largest_size() * std::int64_t{group_count()} == ranks(); }
+  /// All ranks, group after group, and a rank's place among them.
+  [[nodiscard]] std::span<const Rank> by_group() const { return by_group_; }
+  [[nodiscard]] int place_by_group(Rank rank) const {
+    return static_cast<int>(starts_[group_of(rank)]) + position_of(rank);
+  }
   /// Whether every group is a run of consecutive ranks.
   [[nodiscard]] bool is_consecutive() const { return is_consecutive_; }
 

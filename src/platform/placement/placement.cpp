@@ -27,8 +27,10 @@ std::vector<Location> plain_locations(const std::vector<NodeId>& nodes) {
 
 }  // namespace
 
-Placement::Placement(std::vector<Location> locations)
-    : Partition(group_locations(locations, Locality::Node)), locations_(std::move(locations)) {}
+Placement::Placement(std::vector<Location> locations, Bytes sharp_below)
+    : Partition(group_locations(locations, Locality::Node)),
+      locations_(std::move(locations)),
+      sharp_below_(sharp_below) {}
 
 Placement::Placement(const std::vector<NodeId>& nodes) : Placement(plain_locations(nodes)) {}
 

@@ -26,7 +26,7 @@ struct Location {
 /// The location of each rank. As a partition, it groups the ranks by node.
 class Placement : public Partition {
  public:
-  explicit Placement(std::vector<Location> locations);
+  explicit Placement(std::vector<Location> locations, Bytes sharp_below = no_bytes);
   /// On nodes of one socket, under one switch.
   explicit Placement(const std::vector<NodeId>& nodes);
   /// The same, filling node 0, then node 1, and so on.
@@ -40,6 +40,9 @@ class Placement : public Partition {
   /// Its name in 0.1.0, which programs may still use.
   [[nodiscard]] int most_on_a_node() const { return most_ranks_per_node(); }
 
+  /// The switches above these ranks can reduce and broadcast what is smaller than this.
+  [[nodiscard]] Bytes sharp_below() const { return sharp_below_; }
+
   [[nodiscard]] Locality locality(Rank a, Rank b) const {
     const Location& first = location_of(a);
     const Location& second = location_of(b);
@@ -51,6 +54,7 @@ class Placement : public Partition {
 
  private:
   std::vector<Location> locations_;
+  Bytes sharp_below_;
 };
 
 }  // namespace collsim

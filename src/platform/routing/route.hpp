@@ -10,7 +10,8 @@ namespace collsim {
 
 struct Hop {
   LinkId link{};
-  /// How many of the message's subflows cross the link. Only adaptive routing has more than one subflow.
+  /// How many of the message's subflows cross the link. There are several under adaptive routing, and where
+  /// messages are split over rails.
   int subflows = 1;
 };
 

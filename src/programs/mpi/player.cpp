@@ -15,6 +15,7 @@ struct Payload {
   int count;
   MPI_Datatype type;
   int tag;
+  Bytes size;
 };
 
 /// The messages of one request that have not been waited for, oldest first.
@@ -79,11 +80,13 @@ class Player {
     return {.address = stage_.address(region),
             .count = static_cast<int>(fits ? size : size / wide),
             .type = fits ? MPI_BYTE : MPI_C_LONG_DOUBLE_COMPLEX,
-            .tag = stage_.tag(context, region.size)};
+            .tag = stage_.tag(context, region.size),
+            .size = Bytes(fits ? size : size / wide * wide)};
   }
 
   void send(const Step& step) {
     const Payload data = payload(step.source, step.context);
+    stage_.will_send(step, data.size);
     const auto call = step.synchronous || stage_.is_synchronous(step) ? MPI_Ssend : MPI_Send;
     call(data.address, data.count, data.type, static_cast<int>(step.to), data.tag, world_);
     ++sends_posted_;
@@ -91,6 +94,7 @@ class Player {
 
   MPI_Request post_send(const Step& step) {
     const Payload data = payload(step.source, step.context);
+    stage_.will_send(step, data.size);
     const auto call = step.synchronous || stage_.is_synchronous(step) ? MPI_Issend : MPI_Isend;
     MPI_Request request = MPI_REQUEST_NULL;
     call(data.address, data.count, data.type, static_cast<int>(step.to), data.tag, world_, &request);

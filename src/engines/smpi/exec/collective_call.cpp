@@ -14,17 +14,14 @@ namespace {
 class CommunicatorStage final : public TimedStage {
  public:
   explicit CommunicatorStage(const CommunicatorState& communicator)
-      : TimedStage(*program_run().site.machine, own_rank(), eager_threshold()),
-        first_tag_(collective_tag(communicator.number)) {}
+      : TimedStage(*program_run().site.machine, own_rank(), eager_threshold()), communicator_(communicator.number) {}
 
-  /// A rank is in one blocking call at a time, and finishes each part of it before the next. So the order of the
-  /// messages keeps the parts' contexts apart.
-  [[nodiscard]] int tag(Context /*context*/, Bytes size) const override {
-    return first_tag_ + TimedStage::tag(Context::World, size);
+  [[nodiscard]] int tag(Context context, Bytes size) const override {
+    return collective_tag(communicator_, context) + TimedStage::tag(Context::World, size);
   }
 
  private:
-  int first_tag_;
+  int communicator_;
 };
 
 std::string in_words(const Operation& call) {
@@ -69,7 +66,7 @@ void CollectiveCall::run(const Operation& operation) const {
   const Shape shape = operation.shape(group(), *site.library);
   if (rank() == shape.root && ranks() > 1 && !shape.is_empty()) note_algorithm(shape, shared_.choice);
   CommunicatorStage stage(*own_.communicator);
-  Steps steps = on_platform(perform(shared_.choice, Call::of(shape, rank())), site.machine->platform(),
+  Steps steps = on_platform(perform(shared_.choice, Call::of(shape, rank())), *site.machine, own_rank(),
                             mix(number_, index(own_rank())));
   static_cast<void>(collsim::play(std::move(steps), stage));
 }

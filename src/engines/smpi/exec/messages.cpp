@@ -47,7 +47,9 @@ void deliver(Message& send, Message& receive) {
 
 Protocol protocol_for(SendMode mode, Bytes size, Rank target) {
   if (mode == SendMode::Buffered) return Protocol::Buffered;
-  const bool is_eager = mode == SendMode::Standard && program_run().site.machine->cost(size, own_rank(), target).eager;
+  const Delivery delivery{.is_blocking = mode == SendMode::Blocking};
+  const bool is_eager =
+      mode != SendMode::Synchronous && program_run().site.machine->cost(size, own_rank(), target, delivery).eager;
   return is_eager ? Protocol::Eager : Protocol::Rendezvous;
 }
 
@@ -108,7 +110,7 @@ std::shared_ptr<Message> post_send(const Membership& sender, int to, Envelope en
     if (protocol != Protocol::Rendezvous) send->keep_copy();
     receiver.unexpected.push_back(send);
   }
-  send->transfer = send_on(send->channel, size, protocol);
+  send->transfer = send_on(send->channel, size, protocol, mode == SendMode::Blocking);
   if (!send->is_matched && std::exchange(receiver.waits_in_probe, false)) wake(target);
   return send;
 }

@@ -22,7 +22,8 @@ struct Envelope {
   std::int64_t collective = 0;
 };
 
-enum class SendMode : std::uint8_t { Standard, Synchronous, Buffered };
+/// The first two are MPI's standard mode, from a call that returns at once and from one that waits.
+enum class SendMode : std::uint8_t { Standard, Blocking, Synchronous, Buffered };
 
 /// A send or a receive.
 struct Message {

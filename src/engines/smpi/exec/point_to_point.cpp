@@ -1,6 +1,7 @@
 #include "engines/smpi/exec/point_to_point.hpp"
 
 #include <algorithm>
+#include <type_traits>
 
 #include "engines/smpi/exec/data/datatypes.hpp"
 #include "engines/smpi/exec/errors.hpp"
@@ -116,7 +117,8 @@ template <typename Result>
 int send_and_receive(const void* data, int sent, MPI_Datatype sent_type, int to, int sent_tag, void* into, int count,
                      MPI_Datatype type, int from, int tag, MPI_Comm comm, Result* result) {
   const Block given{.address = data, .count = sent, .type = sent_type};
-  const Posting send(SendMode::Standard, given, to, sent_tag, comm);
+  const Posting send(std::is_same_v<Result, MPI_Status> ? SendMode::Blocking : SendMode::Standard, given, to, sent_tag,
+                     comm);
   const Posting receive({}, {.address = into, .count = count, .type = type}, from, tag, comm);
   const bool is_overwritten = data == into && given.has_payload();
   const std::shared_ptr<const Packed> copy = is_overwritten ? std::make_shared<const Packed>(given.pack()) : nullptr;
@@ -187,7 +189,7 @@ Replacements point_to_point_replacements() {
   using enum SendMode;
   // clang-format off
   return {
-      timed<blocking_send<Standard>, "MPI_Send">(), timed<blocking_send<Standard>, "MPI_Rsend">(),
+      timed<blocking_send<Blocking>, "MPI_Send">(), timed<blocking_send<Blocking>, "MPI_Rsend">(),
       timed<blocking_send<Synchronous>, "MPI_Ssend">(), timed<blocking_send<Buffered>, "MPI_Bsend">(),
       timed<immediate_send<Standard>, "MPI_Isend">(), timed<immediate_send<Standard>, "MPI_Irsend">(),
       timed<immediate_send<Synchronous>, "MPI_Issend">(), timed<immediate_send<Buffered>, "MPI_Ibsend">(),

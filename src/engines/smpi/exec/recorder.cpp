@@ -63,7 +63,7 @@ const ProgramRun& program_run() {
   return run;
 }
 
-Bytes eager_threshold() { return program_run().site.machine->eager_limits().larger(); }
+Bytes eager_threshold() { return program_run().site.machine->transport().largest_eager_limit(); }
 
 Tally& tally_for(std::string_view name) {
   return records()

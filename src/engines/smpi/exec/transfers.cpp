@@ -1,4 +1,5 @@
 #include "engines/smpi/exec/transfers.hpp"
+#include "engines/smpi/simgrid_platform.hpp"
 
 #include <limits>
 #include <map>
@@ -8,7 +9,7 @@ namespace collsim::smpi::exec {
 namespace {
 
 /// Tags come in blocks of four: one for a channel from a known source, one for a channel from any, and two for a
-/// communicator's collectives.
+/// communicator's collectives in one context.
 constexpr int tags_per_block = 4;
 
 /// SMPI keeps a counter for each pair of ranks and tag that it has seen, so tags are used again.
@@ -41,14 +42,20 @@ void close_channel(const Channel& channel) {
   tag_pools[{channel.target, channel.source}].unused.push_back(channel.tag);
 }
 
-int collective_tag(int communicator) { return tags_per_block * communicator + 2; }
+int collective_tag(int communicator, Context context) {
+  static std::map<std::pair<int, Context>, int> blocks;
+  return tags_per_block * blocks.try_emplace({communicator, context}, static_cast<int>(blocks.size())).first->second +
+         2;
+}
 
-MPI_Request send_on(const Channel& channel, Bytes size, Protocol protocol) {
+MPI_Request send_on(const Channel& channel, Bytes size, Protocol protocol, bool is_blocking) {
   const bool fits = size.value() <= std::numeric_limits<int>::max();
   decltype(MPI_Isend)* const post = protocol == Protocol::Eager      ? MPI_Isend
                                     : protocol == Protocol::Buffered ? MPI_Ibsend
                                                                      : MPI_Issend;
   MPI_Request request = MPI_REQUEST_NULL;
+  // How a send blocks makes no difference at sizes that do not fit.
+  announce_send(channel.target, size, {.is_blocking = is_blocking && fits});
   post(no_payload(), static_cast<int>(fits ? size.value() : size.value() / wide_element),
        fits ? MPI_BYTE : MPI_C_LONG_DOUBLE_COMPLEX, static_cast<int>(channel.target), channel.tag, MPI_COMM_WORLD,
        &request);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "collectives/step.hpp"
 #include "core/units.hpp"
 #include "platform/placement/placement.hpp"
 
@@ -25,12 +26,12 @@ struct Channel {
 /// Once its receive has ended.
 void close_channel(const Channel& channel);
 /// The first of the two tags for the blocking collectives of the communicator with that number.
-[[nodiscard]] int collective_tag(int communicator);
+[[nodiscard]] int collective_tag(int communicator, Context context);
 
 enum class Protocol : std::uint8_t { Eager, Rendezvous, Buffered };
 
 /// Returns a null request unless the sender has to wait for the transfer.
-[[nodiscard]] MPI_Request send_on(const Channel& channel, Bytes size, Protocol protocol);
+[[nodiscard]] MPI_Request send_on(const Channel& channel, Bytes size, Protocol protocol, bool is_blocking);
 /// For a transfer of any size.
 [[nodiscard]] MPI_Request receive_on(const Channel& channel);
 

@@ -1,0 +1,120 @@
+// The part of Machine that says what one message costs, and which links it takes.
+
+#include <algorithm>
+
+#include "platform/fabric/network.hpp"
+#include "platform/machine.hpp"
+
+namespace collsim {
+namespace {
+
+/// Leaves one hop for each link.
+void merge_hops(Hops& hops) {
+  std::ranges::sort(hops, {}, &Hop::link);
+  Hops merged;
+  for (const Hop hop : hops) {
+    if (merged.empty() || merged.back().link != hop.link) merged.push_back({.link = hop.link, .subflows = 0});
+    merged.back().subflows += hop.subflows;
+  }
+  hops = std::move(merged);
+}
+
+}  // namespace
+
+/// Such a message starts once both sides have come, like a rendezvous, but needs no handshake and no matching.
+MessageCost Machine::bypass_cost(Medium medium) const {
+  if (medium == Medium::SharedMemory) return {.latency = platform_->intra_node.smallest.latency, .in_order = true};
+  const SizeClass& costs = platform_->inter_node.smallest;
+  if (medium == Medium::ToSwitches)
+    return {
+        .send_overhead = costs.send_overhead, .latency = costs.latency / 2.0, .in_order = true, .way = Way::ToSwitches};
+  return {.latency = costs.latency / 2.0 + costs.receive_overhead, .in_order = true, .way = Way::FromSwitches};
+}
+
+MessageCost Machine::cost(Bytes size, Rank from, Rank to, Delivery delivery) const {
+  const Locality between = locality(from, to);
+  MessageCost cost;
+  if (delivery.medium != Medium::Transport) [[unlikely]] {
+    cost = bypass_cost(delivery.medium);
+  } else if (between > Locality::Node) {
+    const Protocols& protocols = transport_.inter_node;
+    cost = platform_->inter_node.cost(size, protocols, delivery.is_blocking, wire_rate_);
+    cost.header = std::max(cost.header, least_on_wire_ - envelope - size);
+    if (most_rails_ > 1 && !cost.eager && size >= protocols.split_from && rail_count(from, to) > 1)
+      cost.way = Way::Rails;
+  } else {
+    cost = platform_->intra_node.cost(size, transport_.intra_node, delivery.is_blocking);
+  }
+  cost.in_order = cost.in_order || platform_->in_order;
+  if (between == Locality::Node) {
+    cost.latency += platform_->node.socket_latency;
+    cost.efficiency *= platform_->node.socket_efficiency;
+  }
+  if (speeds_.empty()) return cost;
+  cost.send_overhead = cost.send_overhead / speed_of(from);
+  cost.receive_overhead = cost.receive_overhead / speed_of(to);
+  return cost;
+}
+
+/// Each rail must get a whole number of subflows.
+int Machine::rail_count(Rank from, Rank to) const {
+  if (most_rails_ == 1) return 1;
+  int count = static_cast<int>(std::min({std::ssize(rails_[placement_->group_of(from)]),
+                                         std::ssize(rails_[placement_->group_of(to)]), std::ptrdiff_t{most_rails_}}));
+  while (most_rails_ % count != 0) --count;
+  return count;
+}
+
+/// A rank's first rail is its own adapter.
+std::vector<std::pair<AdapterId, AdapterId>> Machine::rails(Rank from, Rank to) const {
+  const auto rail_of = [this](Rank rank, int nth) {
+    const std::vector<AdapterId>& all = rails_[placement_->group_of(rank)];
+    return all[(std::ranges::find(all, adapter_of(rank)) - all.begin() + nth) % all.size()];
+  };
+  const int count = rail_count(from, to);
+  std::vector<std::pair<AdapterId, AdapterId>> pairs;
+  for (int nth = 0; count > 1 && nth < count; ++nth) pairs.emplace_back(rail_of(from, nth), rail_of(to, nth));
+  return pairs;
+}
+
+Route Machine::route(Rank from, Rank to, Way way) const {
+  if (way != Way::Rails) {
+    Route route = network_->routing->route(adapter_of(from), adapter_of(to));
+    if (way != Way::Direct) route.hops = {way == Way::ToSwitches ? route.hops.front() : route.hops.back()};
+    for (Hop& hop : route.hops) hop.subflows *= most_rails_;
+    return route;
+  }
+  const std::vector<std::pair<AdapterId, AdapterId>> pairs = rails(from, to);
+  Route all;
+  for (const auto& [source, target] : pairs) {
+    const Route rail = network_->routing->route(source, target);
+    all.cables = std::max(all.cables, rail.cables);
+    for (const Hop hop : rail.hops)
+      all.hops.push_back({.link = hop.link, .subflows = hop.subflows * most_rails_ / static_cast<int>(pairs.size())});
+  }
+  merge_hops(all.hops);
+  return all;
+}
+
+Path Machine::path(Rank from, Rank to, Way way) const {
+  Path path;
+  if (use_fabric(from, to)) {
+    const FabricSpec& spec = platform_->fabric;
+    Route taken = route(from, to, way);
+    const double cables = taken.cables;
+    path.latency = cables * spec.cable_latency + (cables - 1) * spec.switch_latency;
+    if (way == Way::ToSwitches || way == Way::FromSwitches)
+      path.latency = (path.latency + cables * spec.sharp.latency) / 2.0;
+    path.lone_rate = unlimited;
+    path.hops = std::move(taken.hops);
+  } else {
+    const NodeGraph::Route inside = node_graph_.route(placement_->position_of(from), placement_->position_of(to));
+    path.lone_rate = inside.limit * speed_of(from);
+    for (const int link : inside.shared) path.hops.push_back({link_inside(placement_->node_of(from), link), subflows_});
+  }
+  for (const Hop hop : path.hops)
+    path.lone_rate = std::min(path.lone_rate, capacity(hop.link) * (static_cast<double>(subflows_) / hop.subflows));
+  return path;
+}
+
+}  // namespace collsim

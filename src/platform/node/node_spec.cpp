@@ -1,0 +1,31 @@
+#include "platform/node/node_spec.hpp"
+
+namespace collsim {
+namespace {
+
+/// A copy reads its source, reads its target into the cache and writes that back.
+constexpr double memory_traffic_per_payload_byte = 3;
+// Assumed: a last-level cache has about 2 MiB for each core, and twice the memory's bandwidth.
+constexpr Bytes cache_per_core = 2 * MiB;
+constexpr double cache_speedup = 2;
+/// Assumed: STREAM on another socket's memory reaches half of the local rate.
+constexpr double remote_stream_share = 0.5;
+
+}  // namespace
+
+MemorySystem NodeSpec::memory_system() const {
+  MemorySystem usual;
+  if (stream_bandwidth) usual.bandwidth = *stream_bandwidth / memory_traffic_per_payload_byte;
+  usual.bandwidth = memory_bandwidth.value_or(usual.bandwidth);
+  if (stream_bandwidth) {
+    usual.cache = cache_per_core * cores;
+    usual.cache_bandwidth = cache_speedup * usual.bandwidth;
+  }
+  usual.socket_bandwidth = usual.bandwidth * (memory_traffic_per_payload_byte * remote_stream_share / sockets);
+  return {.bandwidth = usual.bandwidth,
+          .cache_bandwidth = cache_bandwidth.value_or(usual.cache_bandwidth),
+          .cache = cache.value_or(usual.cache),
+          .socket_bandwidth = socket_bandwidth.value_or(usual.socket_bandwidth)};
+}
+
+}  // namespace collsim

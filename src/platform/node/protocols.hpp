@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include "core/units.hpp"
+
+namespace collsim {
+
+/// What carries a message. All but the first are for the algorithms that bypass the library's transport.
+enum class Medium : std::uint8_t {
+  Transport,
+  /// The receiver reads a buffer that the ranks of a node share, once the sender has raised a flag.
+  SharedMemory,
+  /// From a node up into the switches that reduce, and from those down to a node. One rank stands in for the switches:
+  /// it receives the former and sends the latter, and its own cable carries neither.
+  ToSwitches,
+  FromSwitches
+};
+
+/// How a rank hands a message over.
+struct Delivery {
+  Medium medium = Medium::Transport;
+  /// MPI_Send or MPI_Sendrecv, and not MPI_Isend.
+  bool is_blocking = false;
+
+  bool operator==(const Delivery&) const = default;
+};
+
+/// How an MPI library moves messages inside a node, or between nodes. The defaults are the plain protocols: an eager
+/// message is copied at both ends, and a rendezvous moves once, over one adapter.
+struct Protocols {
+  /// Smaller messages are sent eagerly.
+  Bytes eager_below;
+  /// The same for blocking sends, where that is more.
+  Bytes blocking_eager_below;
+  /// The sender copies no eager message below the first size, or from the second up.
+  Bytes inline_below;
+  Bytes zero_copy_from{std::numeric_limits<std::int64_t>::max()};
+  /// An eager message goes in fragments of this size, so its copies overlap with its transfer. 0: in one piece.
+  Bytes fragment;
+  /// Otherwise a rendezvous is copied into a shared buffer, and out again.
+  bool single_copy = true;
+  /// The most adapters over which a rendezvous is split, and the least size from which it is.
+  int rails = 1;
+  Bytes split_from;
+  /// The lists over which posted receives are spread by their source. 0: one for each source.
+  int match_queues = 0;
+
+  [[nodiscard]] Bytes eager_limit(bool is_blocking) const {
+    return is_blocking ? std::max(eager_below, blocking_eager_below) : eager_below;
+  }
+};
+
+/// All that the engines know about an MPI library, apart from its algorithms.
+struct LibraryTransport {
+  Protocols intra_node;
+  Protocols inter_node;
+
+  [[nodiscard]] Bytes largest_eager_limit() const {
+    return std::max(intra_node.eager_limit(true), inter_node.eager_limit(true));
+  }
+};
+
+}  // namespace collsim
