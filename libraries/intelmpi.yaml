@@ -45,4 +45,5 @@ rules:
     - recursive-doubling
   alltoall:
     - {if: nodes == 1 and bytes <= 256KiB, use: scattered}
+    - {if: bytes == 256, use: scattered}  # two clusters' times leave Bruck's one size before MPICH does
     - inherited

@@ -1,8 +1,9 @@
 # Made by collsim calibrate from fdr-fat-tree, whose values stand where none is marked. Fitted to 44
-# rows: the median error is 21.7% from the values and algorithms alone, and 0.8% with the corrections
-# by size. These are no blind errors; each prediction comes with its range.
-# Warning: The model is off by a factor of 3.1 on Gatherv at 512 ranks
-#          (validation/forum-fdr/imb-3.2.4.txt). Check its ranks a node.
+# rows: the median error is 11.1% from the values and algorithms alone, and 1.1% with the corrections
+# by size. These errors are measured on the data that the platform was fitted to; each prediction has
+# its own range.
+# Warning: The times fit fabric.oversubscription=5 clearly better than 1. Other jobs' traffic would
+#          look the same, so state it if you know it.
 # The measurement that would help most shows the network's latency and bandwidth, apart from the
 # nodes' own:
 #   srun --nodes=2 --ntasks-per-node=1 IMB-MPI1 -npmin 2 -msglog 0:22 PingPong
@@ -12,44 +13,76 @@ description: fdr-fat-tree, fitted to 44 measurements
 fabric:
   topology: fat-tree
   radix: 36
-  oversubscription: 1
+  oversubscription: 5  # estimated, within 2.0x; started at 1
   link: FDR
   switch_latency: 185ns
   cable_latency: 15ns
 node:
   cores: 16
+  sockets: 2
+  stream_bandwidth: 75GB/s
   memory: 64GiB
-  adapter_efficiency: 48.94%  # estimated, ±11.1%; started at 91%
-  memory_bandwidth: 29.92GB/s  # estimated, within 2.4x; started at 25GB/s
-  copy_bandwidth: 2.421GB/s  # estimated, within 1.6x; started at 5.9GB/s
-  reduce_bandwidth: 2.9GB/s  # assumed
-  cache: 32768KiB  # assumed
-  cache_bandwidth: 50GB/s  # assumed
+  adapter_efficiency: 55.14%  # fitted, ±8.8%; started at 91%
+  duplex_efficiency: 86.9%  # assumed
+  message_rate: 35M/s
+  peer_switch_time: 105ns  # assumed
+  memory_bandwidth: 28.55GB/s  # fitted, ±7.6%; started at 25GB/s
+  cache: 32MiB  # assumed
+  cache_bandwidth: 61.99GB/s  # estimated, within 2.5x; started at 50GB/s
+  copy_bandwidth: 6.556GB/s  # estimated, within 2.5x; started at 5.9GB/s
+  reduce_bandwidth: 2.72GB/s  # assumed
+  pack_overhead: 26.5ns  # assumed
 messages:
+  in_order: yes
+  library_transport: yes
+  poll_latency: 53.59ns  # estimated, within 1.7x; started at 20.3ns
+  call_overhead: 1.278us  # estimated, within 2.5x; started at 871ns
+  match_overhead: 10ns
   inter_node:
-    send_overhead: 150ns  # assumed
-    receive_overhead: 150ns  # assumed
-    latency: 1.301us  # estimated, within 1.4x; started at 635ns
-    handshake: 2.831us  # estimated, within 2.3x; started at 2.3us
-    eager_copy_in: 3.508GB/s  # estimated, within 2.2x; started at 5.9GB/s
-    eager_copy_out: 3.271GB/s  # estimated, within 2.2x; started at 5.9GB/s
-    header: 2768B  # estimated, ±29.9%; started at 64B
+    send_overhead: 212ns  # assumed
+    receive_overhead: 234.8ns  # estimated, ±21.2%; started at 212ns
+    latency: 359.1ns  # estimated, within 2.4x; started at 268ns
+    handshake: 5.604us  # estimated, within 2.2x; started at 6.07us
+    eager_copy_in: 4.02GB/s  # assumed
+    eager_copy_out: 5.284GB/s  # estimated, within 2.3x; started at 4.02GB/s
+    header: 64B  # assumed
+    lone_send_overhead: 625ns  # assumed
   intra_node:
-    send_overhead: 113.6ns  # estimated, within 2.5x; started at 100ns
-    receive_overhead: 113.5ns  # estimated, within 2.5x; started at 100ns
-    latency: 100ns  # assumed
-    handshake: 600ns  # assumed
-    eager_copy_in: 4.405GB/s  # estimated, within 2.4x; started at 5.9GB/s
+    send_overhead: 152ns  # assumed
+    receive_overhead: 152ns  # assumed
+    latency: 168ns  # assumed
+    handshake: 2.866us  # estimated, within 2.1x; started at 3.63us
+    eager_copy_in: 1.518GB/s  # estimated, within 1.7x; started at 1.5GB/s
 placement:
   policy: scattered
   spread: 2  # a job's nodes are drawn from this many times as many
   ppn: 16
+ranges:
+  coverage: 77%
+  usual:
+    low: 1.36
+    high: 1.55
+  per_doubling:
+    low: 1
+    high: 1
+  all_to_all:
+    low: 1
+    high: 1.78
+  beyond_leaf:
+    low: 1.05
+    high: 1.15
+  algorithm_change:
+    low: 1.4
+    high: 1.05
+  unknown_library:
+    low: 1
+    high: 2.04
 calibration:
   method: imb3
   loaded_uplinks: yes
   ranges:
     gatherv:
-      at_scale: 1.122
+      at_scale: 1.126
       error_per_doubling: 1.221
       largest_nodes: 32
     allgather:
@@ -57,32 +90,54 @@ calibration:
       error_per_doubling: 1.221
       largest_nodes: 64
     unseen:
-      at_scale: 7.517
+      at_scale: 1.444
       error_per_doubling: 1.221
       largest_nodes: 64
   corrections:
     - collective: gatherv
       algorithm: linear
       nodes: 32
+      measured:
+        least_nodes: 32
+        least_ppn: 16
+        most_ppn: 16
+        methods: [imb3]
       by: size
-      factors: {1B: 0.215, 2B: 0.1904, 4B: 0.2046, 8B: 0.1866, 16B: 0.1948, 32B: 0.2029, 64B: 0.219, 128B: 0.23, 256B: 0.2467, 512B: 0.2701, 1KiB: 0.2959, 2KiB: 0.3598, 4KiB: 0.5052, 8KiB: 1.63, 16KiB: 0.8879, 32KiB: 0.8024, 64KiB: 0.7974, 128KiB: 0.8236, 256KiB: 1.84, 512KiB: 1.064, 1MiB: 0.8634, 2MiB: 0.8332}
+      factors: {1B: 1.189, 2B: 1.053, 4B: 1.131, 8B: 1.03, 16B: 1.074, 32B: 1.116, 64B: 1.197, 128B: 1.244, 256B: 1.29, 512B: 1.22, 1KiB: 1.022, 2KiB: 0.8978, 4KiB: 0.93, 8KiB: 2.345, 16KiB: 0.8313, 32KiB: 0.7746, 64KiB: 0.8294, 128KiB: 0.8969, 256KiB: 2.023, 512KiB: 1.183, 1MiB: 0.9712, 2MiB: 0.9456}
     - collective: allgather
       algorithm: neighbor-exchange
       nodes: 64
+      measured:
+        least_nodes: 64
+        least_ppn: 16
+        most_ppn: 16
+        methods: [imb3]
       by: size
-      factors: {64B: 0.9067, 128B: 1.012, 256B: 1.008, 512B: 0.999, 1KiB: 1.071, 2KiB: 0.9358, 4KiB: 1.069, 8KiB: 1.091, 16KiB: 1.028, 32KiB: 0.9933, 64KiB: 0.9369, 128KiB: 0.9147, 256KiB: 0.9131, 512KiB: 0.9639, 1MiB: 1.06, 2MiB: 1.118}
+      factors: {64B: 0.825, 128B: 0.925, 256B: 0.9359, 512B: 0.9372, 1KiB: 0.9835, 2KiB: 0.8381, 4KiB: 1.045, 8KiB: 1.012, 16KiB: 1.017, 32KiB: 1.008, 64KiB: 0.963, 128KiB: 0.9196, 256KiB: 0.9187, 512KiB: 0.9652, 1MiB: 1.059, 2MiB: 1.116}
     - collective: allgather
       algorithm: recursive-doubling
       nodes: 64
+      measured:
+        least_nodes: 64
+        least_ppn: 16
+        most_ppn: 16
+        methods: [imb3]
       by: size
-      factors: {1B: 0.9847, 2B: 1.055, 4B: 1.186, 8B: 1.307, 16B: 1.342, 32B: 1.306}
+      factors: {1B: 2.548, 2B: 2.325, 4B: 2.016, 8B: 1.583, 16B: 1.137, 32B: 0.8708}
   library:
     format_version: 1
     name: openmpi-1.6  # Algorithms: those of openmpi-1.6, as given.
-    description: Open MPI 1.6 to 4.0, tuned component
+    family: openmpi
+    version: 1.6
+    description: Open MPI 1.6 to 4.0, tuned component, over openib and vader
+    checked: the choices are read from the source of 1.6.5, and their algorithms are those checked for openmpi-4.1. Not run
     eager_below:
       intra_node: 4KiB
       inter_node: 12KiB
+    transport:
+      inter_node:
+        rails: 16
+        split_from: 64KiB
     rules:
       barrier:
         - {if: ranks == 2, use: two-ranks}

@@ -1,13 +1,12 @@
 # A typical cluster of the NDR years: two Sapphire Rapids sockets and one ConnectX-7 a node, on QM9700 switches.
-# Nothing is fitted to a measurement. The comments give each value's source, in the words of fdr-fat-tree.yaml.
+# The comments give each value's source, in the words of fdr-fat-tree.yaml.
 format_version: 1
 name: ndr-fat-tree
 description: NDR InfiniBand fat-tree, 64-port switches, 64 cores a node
 
 fabric:
-  topology: fat-tree
+  topology: fat-tree     # assumed: non-blocking, unless you give `oversubscription` or `calibrate` finds one
   radix: 64              # datasheet: NVIDIA QM9700
-  oversubscription: 1    # assumed: non-blocking
   link: NDR              # datasheet: 400 Gb/s of data = 50 GB/s
   switch_latency: 240ns  # recalled: Quantum-2; resellers quote from 150 to 330 ns
   cable_latency: 15ns    # assumed: 3 m at 5 ns a metre
@@ -20,23 +19,38 @@ node:
   stream_bandwidth: 492GB/s # recalled: 16 channels of DDR5-4800 peak at 614.4 GB/s; assumed: STREAM reaches 80%
   message_rate: 165M/s      # recalled: ConnectX-7, 330 million a second; assumed: that counts both directions
   copy_bandwidth: 12GB/s    # assumed: one core
-  reduce_bandwidth: 6GB/s   # assumed: half of that
-  pack_overhead: 20ns       # assumed: a call to copy one block
+  reduce_bandwidth: 5.53GB/s # pooled
+  pack_overhead: 17.9ns     # pooled: a call to copy one block
+  peer_switch_time: 70.8ns  # pooled: the adapter fetches a connection's state
+  duplex_efficiency: 86.9%  # pooled
 
 messages:
   in_order: yes
   library_transport: yes
+  call_overhead: 589ns        # pooled: checking arguments, choosing the algorithm, getting buffers
+  poll_latency: 13.8ns        # pooled: a look at one more rank's queue
   match_overhead: 10ns        # assumed: one step along a list that is in the cache
   inter_node:
-    send_overhead: 150ns      # recalled: a rank spends 0.2 to 0.4 us a message; split evenly between the two ends
-    receive_overhead: 150ns
-    latency: 580ns            # assumed: as for EDR
-    handshake: 2.3us          # assumed: a request and its answer
-    eager_copy_in: 12GB/s     # node.copy_bandwidth: eager data passes through a registered buffer at each end
-    eager_copy_out: 12GB/s
+    send_overhead: 143ns      # pooled: one value for both ends
+    receive_overhead: 143ns   # pooled
+    lone_send_overhead: 625ns # pooled: the doorbell and the completion, which the messages of a stream share
+    latency: 268ns            # pooled: what is left of a short message's time besides overheads, switches and cables
+    handshake: 4.11us         # pooled: a request, its answer and the memory's registration
+    eager_copy_in: 8.18GB/s   # pooled: eager data passes through a registered buffer at each end
+    eager_copy_out: 8.18GB/s  # pooled
   intra_node:
-    send_overhead: 100ns      # assumed: 0.3 us for a short message through shared memory, in equal parts
-    receive_overhead: 100ns
-    latency: 100ns
-    handshake: 600ns          # assumed: a request and its answer
-    eager_copy_in: 12GB/s     # node.copy_bandwidth; the copy out of the shared buffer is the transfer itself
+    send_overhead: 103ns      # pooled: one value for both ends
+    receive_overhead: 103ns   # pooled
+    latency: 168ns            # pooled
+    handshake: 2.46us         # pooled: a request, its answer and the system call that copies
+    eager_copy_in: 3.05GB/s   # pooled; the copy out of the shared buffer is the transfer itself
+
+# Pooled, from the errors on machines that the estimate did not see: docs/accuracy.md#ranges.
+ranges:
+  coverage: 77%
+  usual: {low: 1.36, high: 1.55}
+  per_doubling: {low: 1, high: 1}
+  all_to_all: {low: 1, high: 1.78}
+  beyond_leaf: {low: 1.05, high: 1.15}
+  algorithm_change: {low: 1.4, high: 1.05}
+  unknown_library: {low: 1, high: 2.04}

@@ -13,26 +13,20 @@ import sys
 import tempfile
 from pathlib import Path
 
+from typical import POOLED, load_estimates
+
 UNITS = {"ns": 1e-9, "us": 1e-6, "GB/s": 1e9, "%": 0.01, "B": 1, "KiB": 1 << 10, "MiB": 1 << 20}
 # The values of fdr-fat-tree, which is the start; the known machine has each times a random factor.
-START = {
-    "node.memory_bandwidth": "25GB/s",
-    "node.cache_bandwidth": "50GB/s",
-    "node.copy_bandwidth": "5.9GB/s",
-    "node.reduce_bandwidth": "2.9GB/s",
-    "node.adapter_efficiency": "70%",
-    "messages.intra_node.send_overhead": "100ns",
-    "messages.intra_node.receive_overhead": "100ns",
-    "messages.intra_node.latency": "100ns",
-    "messages.intra_node.handshake": "600ns",
-    "messages.intra_node.eager_copy_in": "5.9GB/s",
-    "messages.inter_node.send_overhead": "150ns",
-    "messages.inter_node.receive_overhead": "150ns",
-    "messages.inter_node.latency": "635ns",
-    "messages.inter_node.handshake": "2.3us",
-    "messages.inter_node.eager_copy_in": "5.9GB/s",
-    "messages.inter_node.eager_copy_out": "5.9GB/s",
-}
+START = (
+    {
+        "node.memory_bandwidth": "25GB/s",
+        "node.cache_bandwidth": "50GB/s",
+        "node.copy_bandwidth": "5.9GB/s",
+        "node.adapter_efficiency": "70%",
+    }
+    | load_estimates()[POOLED].costs_on("fdr-fat-tree")
+    | {"node.duplex_efficiency": "70%"}
+)
 UNPUBLISHED = """based_on: openmpi-4.1
 rules:
   barrier: dissemination

@@ -1,5 +1,5 @@
 collsim_library(analysis
-  SOURCES load_bound.cpp scenario.cpp study.cpp
+  SOURCES fabric_sizing.cpp load_bound.cpp scenario.cpp study.cpp
           calibrate/advice.cpp calibrate/bands.cpp calibrate/calibrate.cpp calibrate/corrections.cpp
           calibrate/least_squares.cpp calibrate/model.cpp
           calibrate/observations.cpp calibrate/parameter_fit.cpp calibrate/parameters.cpp calibrate/plan.cpp

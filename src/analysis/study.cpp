@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/fabric_sizing.hpp"
 #include "core/quantity.hpp"
 #include "core/spans.hpp"
 #include "core/text.hpp"
@@ -197,6 +198,9 @@ void run_study(WorkloadStudy& study, const SimulationOptions& options) {
   std::vector<WorkloadJob> jobs;
   std::ranges::transform(study.rows, std::back_inserter(jobs), &WorkloadPrediction::job);
   study.rows = predict(std::move(jobs), options);
+  if (const std::optional<std::string> note =
+          note_on_sizing(study.rows.back(), "the workload", options.workers.monitor))
+    study.notes.push_back(*note);
 }
 
 std::vector<const PredictedTime*> predictions_of(const WorkloadStudy& study) {
@@ -228,6 +232,12 @@ void run_study(Study& study, const SimulationOptions& options) {
 
   for (std::size_t nth = 0; nth < predictions.size(); ++nth) study.rows[nth].prediction = std::move(predictions[nth]);
   for (const std::span<StudyRow> point : runs_of(std::span(study.rows), &StudyRow::point)) mark_best(point);
+
+  const CollectivePrediction& longest = leading_row(study).prediction;
+  const Operation& operation = longest.job.program.operation;
+  const std::string title = fmt::format("{} of {}", traits(operation.collective).title, format_size(operation.bytes));
+  if (const std::optional<std::string> note = note_on_sizing(longest, title, options.workers.monitor))
+    study.notes.push_back(*note);
 }
 
 }  // namespace collsim

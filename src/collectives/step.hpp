@@ -61,6 +61,8 @@ struct Step {
     Reduce,
     /// Keeps the rank busy for `duration`.
     Compute,
+    /// The same, but in the MPI library.
+    Overhead,
     // The rest belong to timing methods.
     StartClock,
     StopClock,
@@ -138,6 +140,8 @@ inline Step through(Medium medium, Step step) {
 }
 
 inline Step compute(Seconds duration) { return {.kind = Step::Kind::Compute, .duration = duration}; }
+
+inline Step overhead(Seconds duration) { return {.kind = Step::Kind::Overhead, .duration = duration}; }
 
 inline constexpr Step start_clock{.kind = Step::Kind::StartClock};
 inline constexpr Step stop_clock{.kind = Step::Kind::StopClock};

@@ -13,7 +13,6 @@ class TextTable {
   explicit TextTable(std::vector<std::string> headings);
 
   void add(std::vector<std::string> cells) { rows_.push_back(std::move(cells)); }
-  /// Where it is wider than the page, its widest text columns are wrapped.
 
   /// The headings come first.
   [[nodiscard]] const std::vector<std::vector<std::string>>& rows() const { return rows_; }

@@ -80,6 +80,9 @@ Machine::Machine(std::shared_ptr<const Platform> platform, Layout layout, const 
                           platform_->node.adapter_bandwidth)) {
   if (const std::optional<double> rate = platform_->node.message_rate)
     least_on_wire_ = Bytes(std::llround(wire_rate_.value() / *rate));
+  polling_ = platform_->poll_latency * (placement_->most_ranks_per_node() - 1);
+  least_to_new_peer_ =
+      std::max(least_on_wire_, Bytes(std::llround(wire_rate_.value() * platform_->node.peer_switch_time.value())));
   if (platform_->placement.follows_slots(layout_.ranks_per_node))
     layout_.ranks_per_node = placement_->most_ranks_per_node();
   add_capacities();

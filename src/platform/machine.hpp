@@ -123,6 +123,9 @@ class Machine {
   Rate wire_rate_;
   /// What a message takes of an adapter's cable at the least, if the adapter's message rate is limited.
   Bytes least_on_wire_;
+  Bytes least_to_new_peer_;
+  /// How long a message waits for its receiver to poll the queues of the node's other ranks.
+  Seconds polling_;
   /// Both directions of each cable, then the shared links inside each node.
   std::vector<Rate> capacities_;
   std::vector<AdapterId> adapters_;

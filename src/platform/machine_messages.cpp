@@ -38,17 +38,19 @@ MessageCost Machine::cost(Bytes size, Rank from, Rank to, Delivery delivery) con
     cost = bypass_cost(delivery.medium);
   } else if (between > Locality::Node) {
     const Protocols& protocols = transport_.inter_node;
-    cost = platform_->inter_node.cost(size, protocols, delivery.is_blocking, wire_rate_);
-    cost.header = std::max(cost.header, least_on_wire_ - envelope - size);
+    cost = platform_->inter_node.cost(size, protocols, delivery, wire_rate_);
+    if (delivery.is_duplex) cost.efficiency *= platform_->node.duplex_efficiency;
+    cost.header = std::max(cost.header, (delivery.is_new_peer ? least_to_new_peer_ : least_on_wire_) - envelope - size);
     if (most_rails_ > 1 && !cost.eager && size >= protocols.split_from && rail_count(from, to) > 1)
       cost.way = Way::Rails;
   } else {
-    cost = platform_->intra_node.cost(size, transport_.intra_node, delivery.is_blocking);
+    cost = platform_->intra_node.cost(size, transport_.intra_node, delivery);
   }
+  if (delivery.medium == Medium::Transport) cost.latency += polling_;
   cost.in_order = cost.in_order || platform_->in_order;
   if (between == Locality::Node) {
-    cost.latency += platform_->node.socket_latency;
-    cost.efficiency *= platform_->node.socket_efficiency;
+    // A core stalls while it reads from another socket.
+    (cost.eager ? cost.receive_overhead : cost.latency) += platform_->node.socket_latency;
   }
   if (speeds_.empty()) return cost;
   cost.send_overhead = cost.send_overhead / speed_of(from);

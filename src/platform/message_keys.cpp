@@ -16,7 +16,7 @@ Keys cost_keys(Transport Platform::* transport) {
   const auto on_network = [=](const Fitting& fitting) { return is_network ? std::optional(fitting) : std::nullopt; };
   // InfiniBand's own headers and an MPI library's come to about 64 bytes.
   const Fitting header{
-      .affects = affects, .prior_spread = 4, .usual = [](const Platform& /*platform*/) { return 64.0; }};
+      .affects = affects, .prior_spread = 1.5, .usual = [](const Platform& /*platform*/) { return 64.0; }};
   return {{.name = "send_overhead",
            .field = in(as::time(), &SizeClass::send_overhead),
            .help = "for which the sender is busy",
@@ -95,6 +95,13 @@ PlatformKey::Field by_size_field(Transport Platform::* transport) {
 
 Keys transport_keys(std::string_view section, Transport Platform::* transport) {
   Keys keys = cost_keys(transport);
+  if (transport == &Platform::inter_node) {
+    keys.push_back({.name = "lone_send_overhead",
+                    .field = as::field(as::time(), transport, &Transport::lone_send_overhead),
+                    .help = "what a send takes longer unless it follows straight on a non-blocking one. The messages "
+                            "of a stream share that work",
+                    .fitting = fitted_time(Affects::Network)});
+  }
   keys.push_back({.name = "by_size",
                   .field = by_size_field(transport),
                   .help = "changes to the keys above, each `from` a size upward",
@@ -110,20 +117,30 @@ Keys transport_keys(std::string_view section, Transport Platform::* transport) {
 }  // namespace
 
 Keys message_keys() {
-  Keys all{{.name = "messages.one_at_a_time",
-            .field = as::field(as::yes_or_no(), &Platform::one_at_a_time),
-            .help = "Hockney's rule, as on `ideal`: every send is synchronous, and a rank sends one message "
-                    "at a time and receives one at a time, in the order of its steps"},
-           {.name = "messages.in_order",
-            .field = as::field(as::yes_or_no(), &Platform::in_order),
-            .help = "messages from one rank to another flow one after the other, instead of sharing their links"},
-           {.name = "messages.library_transport",
-            .field = as::field(as::yes_or_no(), &Platform::uses_library_transport),
-            .help = "use the library's [transport](libraries.md#transports). Otherwise only its `eager_below` counts"},
-           {.name = "messages.match_overhead",
-            .field = as::field(as::time(), &Platform::match_overhead),
-            .help = "for each posted receive that is passed over in matching a message. How many those are depends "
-                    "on the library's transport"}};
+  Keys all{
+      {.name = "messages.one_at_a_time",
+       .field = as::field(as::yes_or_no(), &Platform::one_at_a_time),
+       .help = "Hockney's rule, as on `ideal`: every send is synchronous, and a rank sends one message "
+               "at a time and receives one at a time, in the order of its steps"},
+      {.name = "messages.in_order",
+       .field = as::field(as::yes_or_no(), &Platform::in_order),
+       .help = "messages from one rank to another flow one after the other, instead of sharing their links"},
+      {.name = "messages.library_transport",
+       .field = as::field(as::yes_or_no(), &Platform::uses_library_transport),
+       .help = "use the library's [transport](libraries.md#transports). Otherwise only its `eager_below` counts"},
+      {.name = "messages.poll_latency",
+       .field = as::field(as::time(), &Platform::poll_latency),
+       .help =
+           "what each further rank on a node adds to every message's latency, since a receiver polls a queue for each",
+       .fitting = fitted_time(Affects::SharedNodes, 1e-9)},
+      {.name = "messages.call_overhead",
+       .field = as::field(as::time(), &Platform::call_overhead),
+       .help = "for each call of a collective that has data or is a barrier",
+       .fitting = fitted_time(Affects::All)},
+      {.name = "messages.match_overhead",
+       .field = as::field(as::time(), &Platform::match_overhead),
+       .help = "for each posted receive that is passed over in matching a message. How many those are depends "
+               "on the library's transport"}};
   for (const Keys& some :
        {transport_keys("inter_node", &Platform::inter_node), transport_keys("intra_node", &Platform::intra_node)})
     all.insert(all.end(), some.begin(), some.end());

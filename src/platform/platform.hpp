@@ -41,11 +41,17 @@ struct Platform {
   bool uses_library_transport = false;
   /// For each posted receive that the search for a message's own passes.
   Seconds match_overhead;
+  /// What each further rank on a node adds to every message's latency.
+  Seconds poll_latency;
+  /// For each call of a collective.
+  Seconds call_overhead;
   PlacementSpec placement;
   FaultSpec faults;
   Prices prices;
   /// Behind every random choice.
   int seed = 1;
+  /// How far off such a platform has been. It is no part of the physics; prediction/typical_range.hpp reads it.
+  std::optional<Setting> ranges;
   /// What `collsim calibrate` found besides values. It is no part of the physics; prediction/calibration.hpp reads it.
   std::optional<Setting> calibration;
   Origins origins;

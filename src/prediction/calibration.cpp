@@ -155,6 +155,11 @@ double Correction::evidence_for(const TimedCall& call) const {
   return std::max(0.0, 1 - distance / doublings_to_fade);
 }
 
+bool Correction::has_measured_size_of(const TimedCall& call) const {
+  const Bytes size = is_by_message ? typical_message(call) : call.size;
+  return !factors.empty() && size >= factors.begin()->first && size <= factors.rbegin()->first;
+}
+
 double Correction::at(Bytes size, Bytes message, int job_nodes) const {
   return factor_at(factors, is_by_message ? message : size) * trend_at(size, message, job_nodes);
 }

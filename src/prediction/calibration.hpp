@@ -36,6 +36,8 @@ struct Correction {
 
   /// How much of the correction holds for the call: 1 among the measured runs and near them, fading to 0 further off.
   [[nodiscard]] double evidence_for(const TimedCall& call) const;
+  /// Otherwise the measured runs had another algorithm at the call's size, or did not reach it.
+  [[nodiscard]] bool has_measured_size_of(const TimedCall& call) const;
   [[nodiscard]] double at(Bytes size, Bytes message, int job_nodes) const;
   /// The part of that which comes from the trend.
   [[nodiscard]] double trend_at(Bytes size, Bytes message, int job_nodes) const;

@@ -22,7 +22,7 @@ double width_of(const ErrorRange& range, int nodes) {
   return std::hypot(std::log(range.at_scale), std::log(range.error_per_doubling) * std::sqrt(doublings));
 }
 
-Adjustment adjustment_of(const Calibration& calibration, const TimedCall& call) {
+Adjustment calibrated_adjustment(const Calibration& calibration, const TimedCall& call) {
   const int nodes = call.shape.nodes();
   Adjustment adjustment;
   double width = width_of(calibration.unseen_range, nodes);
@@ -44,19 +44,56 @@ Adjustment adjustment_of(const Calibration& calibration, const TimedCall& call) 
   return adjustment;
 }
 
+/// What a platform says about its own errors.
+struct Knowledge {
+  std::optional<Calibration> calibration;
+  std::optional<TypicalRanges> typical;
+};
+
+/// A calibration's errors were seen at its own scale. What only a larger job meets widens its range, by as much as it
+/// does without one.
+void widen_beyond_measured(Adjustment& adjustment, const Calibration& calibration, const TypicalRanges& typical,
+                           const TimedCall& call, const Machine& machine) {
+  const int measured_nodes = calibration.unseen_range.largest_nodes;
+  if (call.shape.nodes() <= measured_nodes) return;
+  const Correction* correction = calibration.correction_for(call);
+  if (correction == nullptr || !correction->has_measured_size_of(call) ||
+      std::ranges::count(range_reasons(call, machine), RangeReason::AlgorithmChange) > 0)
+    adjustment.wider_for.push_back(RangeReason::AlgorithmChange);
+  if (!calibration.loaded_uplinks && may_span_leaves(call.shape.nodes(), machine))
+    adjustment.wider_for.push_back(RangeReason::BeyondLeaf);
+  for (const RangeReason reason : adjustment.wider_for) {
+    adjustment.low /= typical.wider[index(reason)].low;
+    adjustment.high *= typical.wider[index(reason)].high;
+  }
+}
+
+Adjustment adjustment_of(const Knowledge& knowledge, const TimedCall& call, const Machine& machine) {
+  const auto& [calibration, typical] = knowledge;
+  Adjustment adjustment = calibration ? calibrated_adjustment(*calibration, call) : Adjustment();
+  if (!typical) return adjustment;
+  if (calibration) widen_beyond_measured(adjustment, *calibration, *typical, call, machine);
+  if (adjustment.evidence > 0) return adjustment;
+  adjustment.wider_for = range_reasons(call, machine);
+  const Margin margin = typical->margin(call.shape.nodes(), adjustment.wider_for);
+  adjustment.low = std::min(adjustment.low, 1 / margin.low);
+  adjustment.high = std::max(adjustment.high, margin.high);
+  return adjustment;
+}
+
 void scale_totals(Timing& timing, double factor) {
   for (Seconds* time : {&timing.min, &timing.max, &timing.mean}) *time = *time * factor;
 }
 
 /// Each phase counts by its share of the time. Their errors are taken to go together, as those of one model do.
-void correct(PredictedTime& row, const Program& program, const Calibration& calibration) {
-  const std::vector<Phase> phases = program.phases();
+void adjust(PredictedTime& row, const JobView& job, const Knowledge& knowledge) {
+  const std::vector<Phase> phases = job.program->phases();
   Adjustment sum{.correction = 0, .trend = 0, .low = 0, .high = 0};
   double all_weights = 0;
   double call_weights = 0;
   for (std::size_t nth = 0; nth < phases.size(); ++nth) {
     const std::optional<TimedCall>& call = phases[nth].call;
-    const Adjustment part = call ? adjustment_of(calibration, *call) : Adjustment();
+    const Adjustment part = call ? adjustment_of(knowledge, *call, *job.machine) : Adjustment();
     const double weight = row.timing.mean > Seconds(0) ? row.timing.phases[nth] / row.timing.mean : 1;
     row.timing.phases[nth] = row.timing.phases[nth] * part.correction;
     all_weights += weight;
@@ -68,12 +105,15 @@ void correct(PredictedTime& row, const Program& program, const Calibration& cali
     sum.model_error = std::max(sum.model_error, part.model_error);
     sum.evidence += weight * part.evidence;
     for (const std::string& name : part.unseen) add_once(sum.unseen, name);
+    std::ranges::copy_if(part.wider_for, std::back_inserter(sum.wider_for),
+                         [&](RangeReason reason) { return std::ranges::count(sum.wider_for, reason) == 0; });
   }
+  if (!knowledge.calibration && knowledge.typical) sum.typical_coverage = knowledge.typical->coverage;
   sum.low /= sum.correction;
   sum.high /= sum.correction;
   sum.correction /= all_weights;
   sum.trend /= all_weights;
-  sum.evidence = call_weights > 0 ? sum.evidence / call_weights : 1;
+  sum.evidence = call_weights > 0 ? sum.evidence / call_weights : knowledge.calibration ? 1 : 0;
   scale_totals(row.timing, sum.correction);
   row.adjustment = std::move(sum);
 }
@@ -132,17 +172,19 @@ std::vector<Prediction<Kind>> predict(std::vector<Job<Kind>> jobs, const Simulat
 
   std::vector<Prediction<Kind>> rows;
   rows.reserve(jobs.size());
-  std::map<const Platform*, std::optional<Calibration>> calibrations;
+  std::map<const Platform*, Knowledge> known;
   std::vector<std::pair<const Prediction<Kind>*, Adjustment*>> unsure_of_fabric;
   for (std::size_t nth = 0; nth < jobs.size(); ++nth) {
     Prediction<Kind>& row = rows.emplace_back(
         Prediction<Kind>{{.simulated = outcomes[nth], .timing = outcomes[nth].timing}, std::move(jobs[nth])});
     const Platform& platform = row.job.machine->platform();
-    if (!calibrations.contains(&platform)) calibrations[&platform] = read_calibration(platform);
-    const std::optional<Calibration>& calibration = calibrations[&platform];
-    if (!calibration || row.simulated.engine == Engine::Hockney) continue;
-    correct(row, row.job.program, *calibration);
-    if (row.adjustment && allocation == Allocation::Unknown && !calibration->loaded_uplinks &&
+    if (!known.contains(&platform))
+      known[&platform] = {.calibration = read_calibration(platform), .typical = read_typical_ranges(platform)};
+    const Knowledge& knowledge = known[&platform];
+    const std::optional<Calibration>& calibration = knowledge.calibration;
+    if ((!calibration && !knowledge.typical) || row.simulated.engine == Engine::Hockney) continue;
+    adjust(row, row.job, knowledge);
+    if (row.adjustment && allocation == Allocation::Unknown && calibration && !calibration->loaded_uplinks &&
         row.timing.messages > 0 && could_load_uplinks(*row.job.machine))
       unsure_of_fabric.emplace_back(&row, &*row.adjustment);
   }

@@ -4,13 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "prediction/typical_range.hpp"
 #include "programs/workload.hpp"
 #include "simulation/simulate.hpp"
 
 // What was learnt from measurements, added to a simulation. All commands but `exec` get their times here.
 namespace collsim {
 
-/// What a calibrated platform adds to a simulated time.
+/// What measurements add to a simulated time: a range and, on a calibrated platform, a correction.
 struct Adjustment {
   /// The factor that the times have been multiplied by.
   double correction = 1;
@@ -28,7 +29,12 @@ struct Adjustment {
   /// Whether the correction is that of another algorithm, which this one is compared with.
   bool is_borrowed = false;
   bool spans_allocations = false;
+  /// Without a calibration: the share of other machines' measurements that such ranges held.
+  std::optional<double> typical_coverage;
+  /// Why the range is wider than usual.
+  std::vector<RangeReason> wider_for;
 
+  [[nodiscard]] bool is_calibrated() const { return !typical_coverage; }
   [[nodiscard]] bool is_unseen() const { return !unseen.empty(); }
 };
 
@@ -37,9 +43,10 @@ struct PredictedTime {
   Outcome simulated;
   /// With the correction.
   Timing timing;
-  /// Absent without a calibration, and on the hockney engine.
+  /// Absent on a platform with neither ranges nor a calibration, and on the hockney engine.
   std::optional<Adjustment> adjustment;
 
+  [[nodiscard]] bool is_calibrated() const { return adjustment && adjustment->is_calibrated(); }
   [[nodiscard]] double correction() const { return adjustment ? adjustment->correction : 1; }
 };
 
@@ -56,7 +63,7 @@ using WorkloadPrediction = Prediction<Workload>;
 /// shows no range says AsGiven.
 enum class Allocation : bool { Unknown, AsGiven };
 
-/// Simulates the jobs, and on a calibrated platform corrects each phase of their programs. Throws as `simulate` does.
+/// Simulates the jobs, and adds a range and any correction to each phase of their programs. Throws as `simulate` does.
 template <typename Kind>
 [[nodiscard]] std::vector<Prediction<Kind>> predict(std::vector<Job<Kind>> jobs, const SimulationOptions& options,
                                                     Allocation allocation = Allocation::Unknown);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "prediction/calibration.hpp"
+#include "prediction/typical_range.hpp"
 #include "programs/job.hpp"
 
 namespace collsim {
@@ -16,7 +17,10 @@ inline constexpr std::string_view library_of_platform;
 class Workbench {
  public:
   explicit Workbench(Platform platform)
-      : platform_(std::make_shared<const Platform>(std::move(platform))), calibration_(read_calibration(*platform_)) {}
+      : platform_(std::make_shared<const Platform>(std::move(platform))), calibration_(read_calibration(*platform_)) {
+    // A mistake in them should show before the simulations, and not after.
+    static_cast<void>(read_typical_ranges(*platform_));
+  }
 
   [[nodiscard]] const Platform& platform() const { return *platform_; }
   [[nodiscard]] std::optional<Method> calibrated_method() const {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "programs/job_json.hpp"
+#include "programs/local_work.hpp"
 
 namespace collsim {
 namespace {
@@ -16,12 +17,13 @@ Steps one_call(const Choice& choice, const Shape& shape, int rank) { return perf
 
 Steps barrier(const Shape& shape, int rank) { return perform(Call::of(shape.as(Collective::Barrier, no_bytes), rank)); }
 
-Steps loop_of_calls(Method method, int calls, Choice choice, Shape shape, int rank) {
+Steps loop_of_calls(Method method, int calls, Choice choice, Shape shape, int rank, Seconds overhead) {
   const bool separated = separates_calls(method, shape.collective);
   const bool rotates = method == Method::Imb3 && traits(shape.collective).rooted;
   for (int call = 0; call < calls; ++call) {
     if (separated) co_yield barrier(shape, rank);
     co_yield step::start_clock;
+    if (overhead > Seconds(0)) co_yield step::overhead(overhead);
     co_yield one_call(choice, shape, rank);
     if (!separated && call + 1 < calls) co_yield end_call;
     co_yield step::stop_clock;
@@ -58,8 +60,9 @@ TimedCall BenchmarkLoop::call() const {
           .is_uneven = operation.counts && !operation.counts->are_equal()};
 }
 
-Steps BenchmarkLoop::steps(const Machine* /*machine*/, int rank) const {
-  return loop_of_calls(method, calls, choice, played_shape(), rank);
+Steps BenchmarkLoop::steps(const Machine* machine, int rank) const {
+  const Shape played = played_shape();
+  return loop_of_calls(method, calls, choice, played, rank, call_overhead(played, machine, Rank{rank}));
 }
 
 Timing BenchmarkLoop::summarise(const Clocks& clocks) const {

@@ -47,7 +47,7 @@ Steps searching(Steps steps, const Machine* machine, Rank rank) {
         const std::int64_t others = posted.post(next->request, next->from);
         const int queues = queues_for(*machine, next->from, rank);
         if (const std::int64_t in_list = queues > 0 ? others / queues : 0; in_list > 0)
-          co_yield step::compute(
+          co_yield step::overhead(
               machine->compute_time(machine->platform().match_overhead * (static_cast<double>(in_list) / 2), rank));
       }
     }

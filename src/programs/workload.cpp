@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/yaml.hpp"
+#include "programs/local_work.hpp"
 
 namespace collsim {
 
@@ -38,11 +39,18 @@ Steps Workload::steps_of(const WorkloadEntry& entry, const Operation& operation,
   return perform(call.choice, Call::of(call.shape, entry.grid.position_of(rank)));
 }
 
+Seconds Workload::overhead_of(const WorkloadEntry& entry, const Operation& operation, const Machine* machine,
+                              int rank) const {
+  return call_overhead(call_of(entry, operation).shape, machine, Rank{rank});
+}
+
 Steps Workload::steps(const Machine* machine, int rank) const {
   for (const std::size_t nth : order_) {
     const WorkloadEntry& entry = entries_[nth];
     co_yield step::start_clock;
     if (entry.operation) {
+      if (const Seconds overhead = overhead_of(entry, *entry.operation, machine, rank); overhead > Seconds(0))
+        co_yield step::overhead(overhead);
       co_yield steps_of(entry, *entry.operation, rank);
     } else {
       co_yield step::compute(machine->compute_time(entry.compute, Rank{rank}));

@@ -60,6 +60,8 @@ class Workload final : public Program {
   [[nodiscard]] WorkloadEntry read_collective(const Setting& entry);
   void add_groups(Grid grid);
   [[nodiscard]] TimedCall call_of(const WorkloadEntry& entry, const Operation& operation, int group = 0) const;
+  [[nodiscard]] Seconds overhead_of(const WorkloadEntry& entry, const Operation& operation, const Machine* machine,
+                                    int rank) const;
   [[nodiscard]] Steps steps_of(const WorkloadEntry& entry, const Operation& operation, int rank) const;
 
   Setting source_;

@@ -40,7 +40,7 @@ class Calibrate : public testing::Test {
 };
 
 TEST_F(Calibrate, ThePlatformPredictsOnEveryEngineWithItsMethodAndARange) {
-  const ProcessResult result = calibrate(pingpong_text(3));
+  const ProcessResult result = calibrate(pingpong_text(3), " --platform PLAIN_FDR");
   EXPECT_THAT(result.output, AllOf(HasSubstr("values inside a node are assumed"), HasSubstr("IMB-MPI1")));
   EXPECT_THAT(file_text(scratch.path("out.yaml")),
               AllOf(HasSubstr("format_version: 1"), HasSubstr("# measured"), HasSubstr("# assumed")));
@@ -56,7 +56,8 @@ TEST_F(Calibrate, ThePlatformPredictsOnEveryEngineWithItsMethodAndARange) {
 }
 
 TEST_F(Calibrate, KnowsAPingPongThatRanInsideANode) {
-  EXPECT_THAT(calibrate(pingpong_text(0.3), " --ppn 16").output, HasSubstr("No measurement left a node"));
+  EXPECT_THAT(calibrate(pingpong_text(0.3), " --platform PLAIN_FDR --ppn 16").output,
+              HasSubstr("No measurement left a node"));
   EXPECT_NEAR(predict("--collective pingpong --sizes 1")["t_max_us"].get<double>(), 0.3, 0.01);
   // The start's 1.15 us through one switch.
   EXPECT_NEAR(predict("--collective pingpong --ppn 1 --sizes 1 --placement block")["t_max_us"].get<double>(), 1.15,
@@ -72,8 +73,33 @@ TEST_F(Calibrate, TheRangeSpansAllocationsWhileNoUplinkWasLoaded) {
   EXPECT_GT(row["t_high_us"].get<double>() / row["t_low_us"].get<double>(), 3);
 }
 
+TEST_F(Calibrate, FindsASecondAdapterUnlessTheStartStatesOne) {
+  const std::string text = collsim(
+                               "run --collective pingpong --ppn 1 --sizes 1:16MiB --method imb --engine flow "
+                               "--set fabric.adapters=2 --format imb")
+                               .output;
+  EXPECT_THAT(calibrate(text).output, HasSubstr("fabric.adapters=2"));
+  EXPECT_THAT(file_text(scratch.path("out.yaml")), HasSubstr("adapters: 2"));
+  EXPECT_THAT(calibrate(text, " --set fabric.adapters=1").output, Not(HasSubstr("fabric.adapters=2")));
+  EXPECT_THAT(calibrate(text, " --hold fabric.adapters").output, Not(HasSubstr("fabric.adapters=2")));
+}
+
+TEST_F(Calibrate, FindsTheOversubscriptionOnlyWhereThereIsOne) {
+  const auto runs_with = [](const std::string& ratio) {
+    return collsim(
+               "run --collective alltoall --algorithm pairwise --ranks 8,108 --ppn 1 --sizes 4KiB:1MiB --method imb "
+               "--engine flow --format imb --set fabric.oversubscription=" +
+               ratio)
+        .output;
+  };
+  EXPECT_THAT(calibrate(runs_with("3")).output, HasSubstr("fabric.oversubscription=3"));
+  EXPECT_THAT(calibrate(runs_with("1")).output, Not(HasSubstr("fabric.oversubscription=")));
+}
+
 TEST_F(Calibrate, RespectsAGivenLibraryAndHeldKeys) {
-  ASSERT_EQ(calibrate(pingpong_text(3), " --library mpich --hold messages.inter_node.latency").status, 0);
+  ASSERT_EQ(
+      calibrate(pingpong_text(3), " --platform PLAIN_FDR --library mpich --hold messages.inter_node.latency").status,
+      0);
   EXPECT_EQ(predict("--collective barrier --ranks 32")["library"], "mpich");
   EXPECT_THAT(file_text(scratch.path("out.yaml")), HasSubstr("latency: 635ns  # assumed"));
 }

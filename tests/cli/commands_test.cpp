@@ -110,7 +110,7 @@ TEST(Cli, BadInputSaysWhatToChange) {
   const std::string run = "run --collective allgather --sizes 8 ";
   for (const auto& [arguments, advice] : std::vector<std::pair<std::string, std::string>>{
            {run + "--platform " + scratch.write("a.yaml", replaced(fdr, "radix:", "radx:")),
-            "a.yaml:13: fabric.radx: unknown key. Did you mean 'radix'?"},
+            "a.yaml:14: fabric.radx: unknown key. Did you mean 'radix'?"},
            {run + "--platform " + scratch.write("b.yaml", replaced(fdr, "185ns", "185")),
             "b.yaml:16: fabric.switch_latency: '185' has no unit"},
            {"run " + scratch.write("c.yaml", "collective: bcast\nsize: 8\n"),

@@ -6,9 +6,13 @@
 namespace collsim::test {
 namespace {
 
+/// A calibration whose factors never change.
+const std::string forum_fitted = COLLSIM_SOURCE "/tests/release/0.1.0/platforms/fdr-forum-fitted.yaml";
+
 /// The platform was fitted to Gatherv on 32 nodes of 16 ranks, under a method whose calls overlap.
 nlohmann::json forum_gatherv(const std::string& flags) {
-  return collsim_json("run --platform fdr-forum-fitted --collective gatherv --sizes 8 --engine flow " + flags)["rows"];
+  return collsim_json("run --platform " + forum_fitted + " --collective gatherv --sizes 8 --engine flow " +
+                      flags)["rows"];
 }
 
 double width(const nlohmann::json& row) { return row["t_high_us"].get<double>() / row["t_low_us"].get<double>(); }
@@ -39,7 +43,7 @@ TEST(Evidence, ACorrectionFadesOverTwoDoublings) {
 TEST(Evidence, NoneCoversUnevenBlocksOrGroupsThatShareNodes) {
   std::vector<std::string> counts(512, "0");
   counts.back() = "4096";
-  EXPECT_EQ(collsim_json("run --platform fdr-forum-fitted --collective gatherv --engine flow --counts " +
+  EXPECT_EQ(collsim_json("run --platform " + forum_fitted + " --collective gatherv --engine flow --counts " +
                          join(counts, ","))["rows"][0]["correction"],
             1);
   const Scratch scratch;
@@ -52,9 +56,9 @@ TEST(Evidence, NoneCoversUnevenBlocksOrGroupsThatShareNodes) {
 }
 
 TEST(Evidence, WithoutAnyTuneKeepsItsUsualMargin) {
-  EXPECT_EQ(
-      collsim_json("tune --platform fdr-forum-fitted --collective allgather --ranks 32 --sizes 8")["rows"][0]["margin"],
-      0.3);
+  EXPECT_EQ(collsim_json("tune --platform " + forum_fitted +
+                         " --collective allgather --ranks 32 --sizes 8")["rows"][0]["margin"],
+            0.3);
 }
 
 TEST(Evidence, AlgorithmsAreComparedUnderOneCorrection) {
@@ -72,9 +76,9 @@ TEST(Evidence, AlgorithmsAreComparedUnderOneCorrection) {
 
 TEST(Evidence, ASweepComparesMeasuredAndOtherVariantsWithoutCorrections) {
   const Scratch scratch;
-  const std::string scenario = scratch.write("s.yaml",
-                                             "platform: fdr-forum-fitted\ncollective: gatherv\nranks: 512\nsizes: 8\n"
-                                             "sweep: {algorithm: [linear, linear-mpich]}\n");
+  const std::string scenario = scratch.write("s.yaml", "platform: " + forum_fitted +
+                                                           "\ncollective: gatherv\nranks: 512\nsizes: 8\n"
+                                                           "sweep: {algorithm: [linear, linear-mpich]}\n");
   const nlohmann::json rows = collsim_json("sweep " + scenario + " -o " + scratch.path("out"))["rows"];
   EXPECT_NEAR(rows[1]["time_ratio"].get<double>(),
               0.1866 * rows[1]["t_max_us"].get<double>() / rows[0]["t_max_us"].get<double>(), 1e-4);
@@ -103,9 +107,9 @@ TEST(Prediction, WorkloadsSweepsAndTuneGiveWhatRunGives) {
 
 TEST(Prediction, OnlyAWorkloadsCommunicationIsCorrected) {
   const Scratch scratch;
-  const std::string steps =
-      "workload: [{compute: 1ms}, {collective: allgather, size: 32}]\nplatform: fdr-forum-fitted\nranks: 1024\nengine: "
-      "flow";
+  const std::string steps = "workload: [{compute: 1ms}, {collective: allgather, size: 32}]\nplatform: " + forum_fitted +
+                            "\nranks: 1024\nengine: "
+                            "flow";
   const nlohmann::json rows = collsim_json("run " + scratch.write("w.yaml", steps))["rows"];
   const double communication = rows[1]["step_us"];
   EXPECT_NEAR(rows[0]["step_us"].get<double>(), 1000, 1e-6);

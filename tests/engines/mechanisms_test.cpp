@@ -34,7 +34,7 @@ constexpr Bytes million_bytes{1'000'000};
 TEST_F(Mechanism, EachSocketHasItsShareOfStream) {
   // A third of 12 GB/s is payload, and each of two sockets has half of that. Four ranks on one socket shift 1 MB each.
   const std::vector<std::string> set{"node.sockets=2", "node.stream_bandwidth=12GB/s", "node.cache=0",
-                                     "node.copy_bandwidth=1000GB/s", "node.socket_efficiency=100%"};
+                                     "node.copy_bandwidth=1000GB/s"};
   expect_time({.collective = "sendrecv", .ranks = 4, .ppn = 4, .bytes = million_bytes, .set = set}, 1 + 2000);
   expect_time({.collective = "sendrecv", .ranks = 8, .ppn = 8, .bytes = million_bytes, .set = set}, 1 + 2000);
 }
@@ -43,9 +43,48 @@ TEST_F(Mechanism, AMessageBetweenSocketsTakesTheirLink) {
   expect_time({.collective = "pingpong",
                .ppn = 2,
                .bytes = million_bytes,
-               .set = {"node.cores=2", "node.sockets=2", "node.socket_bandwidth=2GB/s", "node.socket_latency=9us",
-                       "node.socket_efficiency=50%"}},
-              1 + 9 + 1000);
+               .set = {"node.cores=2", "node.sockets=2", "node.socket_bandwidth=2GB/s", "node.socket_latency=9us"}},
+              1 + 9 + 500);
+}
+
+TEST_F(Mechanism, ACollectivePaysForItsCallAndAPingPongDoesNot) {
+  const std::vector<std::string> set{"messages.call_overhead=7us"};
+  expect_time({.collective = "bcast", .algorithm = "linear", .bytes = Bytes(1000), .set = set}, 7 + 1 + 1);
+  expect_time({.collective = "pingpong", .bytes = Bytes(1000), .set = set}, 1 + 1);
+}
+
+TEST_F(Mechanism, OnlyTheFirstSendOfAStreamIsALoneOne) {
+  const std::vector<std::string> set{"messages.inter_node.lone_send_overhead=64us"};
+  expect_time({.collective = "pingpong", .bytes = Bytes(1000), .set = set}, 64 + 1 + 1);
+  // The window of 64 messages pays once, and so does its answer.
+  expect_time({.collective = "uniband", .bytes = Bytes(984), .set = set}, (2 * 64 + 64 + 0.984 + 1.001) / 64);
+}
+
+TEST_F(Mechanism, EachFurtherRankOnANodeDelaysEveryMessage) {
+  // Four ranks per node shift 1 byte each. Within a node nothing else costs more than between two.
+  expect_time(
+      {.collective = "sendrecv", .ranks = 8, .ppn = 4, .bytes = Bytes(1), .set = {"messages.poll_latency=100us"}},
+      3 * 100 + 1);
+}
+
+TEST_F(Mechanism, AMessageIsSlowerWhileItsSenderReceives) {
+  const std::vector<std::string> set{"node.duplex_efficiency=80%"};
+  expect_time({.collective = "sendrecv", .bytes = million_bytes, .set = set}, 1 + 1250);
+  expect_time({.collective = "pingpong", .bytes = million_bytes, .set = set}, 1 + 1000);
+}
+
+TEST_F(Mechanism, AMessageToAnotherPeerThanTheLastHoldsTheAdapter) {
+  // The root's nine short messages share its adapter, and all but the first take 500 us of it.
+  const auto time_with = [](const std::string& collective, const std::string& switch_time) {
+    return in_us(run_on_flow(make_job({.collective = collective,
+                                       .algorithm = collective == "scatter" ? "linear" : "auto",
+                                       .ranks = 10,
+                                       .bytes = Bytes(8),
+                                       .set = {"messages.one_at_a_time=no", "node.peer_switch_time=" + switch_time}}))
+                     .max);
+  };
+  EXPECT_NEAR(time_with("scatter", "500us"), 8 * 500, 500);
+  EXPECT_EQ(time_with("uniband", "500us"), time_with("uniband", "0"));
 }
 
 TEST_F(Mechanism, ARendezvousIsSplitOverAsManyRailsAsTheLibraryUses) {

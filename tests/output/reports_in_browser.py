@@ -118,7 +118,7 @@ class Reports(unittest.TestCase):
         self.report("calibrate", "pingpong.txt", "--method", "imb", "-o", "found.yaml")
         self.assert_shown("measured\n1 MiB: 1.05 ms")
         self.assert_shown("corrected\n1 MiB: 1.0")
-        self.assertIn("no blind errors", self.verdict)
+        self.assertIn("the data that the platform was fitted to", self.verdict)
 
     def test_sweep(self) -> None:
         (self.folder / "sweep.yaml").write_text(

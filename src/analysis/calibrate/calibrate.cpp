@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include "analysis/calibrate/advice.hpp"
 #include "analysis/calibrate/rules.hpp"
@@ -38,6 +39,10 @@ constexpr int most_refinements = 2;
 /// share, and this amount.
 constexpr double least_relative_gain = 0.03;
 constexpr double least_absolute_gain = 1;
+/// The topology is chosen before most values are fitted, and changes every larger prediction, so it must gain more.
+constexpr double least_topology_gain = 0.15;
+/// A time that is shorter by this factor than with a perfect adapter is no error of the software costs.
+constexpr double beyond_one_adapter = 1.25;
 
 constexpr std::array<std::string_view, 2> eager_limit_keys{"messages.intra_node.eager_below",
                                                            "messages.inter_node.eager_below"};
@@ -52,7 +57,20 @@ constexpr double slowed_uplink_share = 0.7;
 /// One such row could be jitter.
 constexpr int fewest_sensitive_rows = 2;
 
+/// A part of the topology that is chosen among a few values, if the start does not state it.
+struct TopologyUnknown {
+  std::string_view key;
+  std::vector<std::string> values;
+  std::string_view caveat;
+};
+const TopologyUnknown adapter_count{"fabric.adapters", {"2", "4"}, "Faster links would look the same"};
+const TopologyUnknown taper{"fabric.oversubscription", {"2", "3", "5"}, "Other jobs' traffic would look the same"};
+
 enum class Runs : std::uint8_t { OfKnownAlgorithms, All };
+
+bool can_show_congestion(const Observation& observation) {
+  return observation.experiment.spans_switches && observation.experiment.nodes > 2;
+}
 
 class Calibrator {
  public:
@@ -68,8 +86,10 @@ class Calibrator {
   /// Values and algorithms each depend on the other, so they are fitted in turns.
   CalibratedPlatform run() {
     using Stage = std::pair<std::string_view, void (Calibrator::*)()>;
-    const std::vector<Stage> stages{{"fitting runs of known algorithms", &Calibrator::fit_known_runs},
+    const std::vector<Stage> stages{{"counting adapters", &Calibrator::choose_adapters},
+                                    {"fitting runs of known algorithms", &Calibrator::fit_known_runs},
                                     {"inferring algorithms", &Calibrator::infer_algorithms},
+                                    {"choosing the oversubscription", &Calibrator::choose_oversubscription},
                                     {"fitting all runs", &Calibrator::fit_all_runs},
                                     {"choosing the allocation", &Calibrator::choose_allocation},
                                     {"inferring algorithms again", &Calibrator::infer_algorithms},
@@ -108,6 +128,7 @@ class Calibrator {
   [[nodiscard]] std::vector<Parameter> free_parameters() const {
     std::vector<Parameter> parameters = parameters_of(evidence_.platform);
     std::vector<std::string> keys(eager_limit_keys.begin(), eager_limit_keys.end());
+    keys.insert(keys.end(), {std::string(adapter_count.key), std::string(taper.key)});
     for (const Parameter& parameter : parameters) keys.emplace_back(parameter.key());
     for (const std::string& key : options_.held) {
       if (std::ranges::count(keys, key) == 0)
@@ -141,9 +162,10 @@ class Calibrator {
     return loss;
   }
 
-  /// Takes the alternative with the least loss, if that is clearly less than the current one.
-  void adopt_best(const std::vector<std::vector<Override>>& alternatives, const std::vector<Probe>& probes) {
-    double least = (1 - least_relative_gain) * loss_with({}, probes) - least_absolute_gain;
+  /// Takes the alternative with the least loss, if that is clearly less than the current one. Returns whether it did.
+  bool adopt_best(const std::vector<std::vector<Override>>& alternatives, const std::vector<Probe>& probes,
+                  double least_gain = least_relative_gain) {
+    double least = (1 - least_gain) * loss_with({}, probes) - least_absolute_gain;
     const std::vector<Override>* best = nullptr;
     for (const std::vector<Override>& alternative : alternatives) {
       const double loss = loss_with(alternative, probes);
@@ -152,6 +174,53 @@ class Calibrator {
       best = &alternative;
     }
     if (best != nullptr) model_ = model_.with(*best);
+    return best != nullptr;
+  }
+
+  void choose_topology(const TopologyUnknown& unknown, const std::vector<Probe>& probes) {
+    const Platform& start = evidence_.platform;
+    const std::string key(unknown.key);
+    if (probes.empty() || start.fabric.topology != Topology::FatTree || start.origins.has(key) || is_held(key)) return;
+    std::vector<std::vector<Override>> alternatives;
+    for (const std::string& value : unknown.values) {
+      const std::vector<Override> change{{key, text_setting(value)}};
+      try {
+        static_cast<void>(loss_with(change, {probes.back()}));
+        alternatives.push_back(change);
+      } catch (const InputError&) {
+        // The start's other keys rule this value out.
+        continue;
+      }
+    }
+    if (!adopt_best(alternatives, probes, least_topology_gain)) return;
+    const std::string value = to_setting(model_.platform()).find_dotted(key)->text;
+    topology_.push_back({.key = key,
+                         .start = "1",
+                         .value = value,
+                         .origin = Estimate::Origin::Estimated,
+                         .uncertainty = std::numbers::ln2});
+    result_.warnings.push_back(fmt::format("The times fit {}={} clearly better than 1. {}, so state it if you know it.",
+                                           key, value, unknown.caveat));
+  }
+
+  /// Only a run that is faster than one adapter allows can speak for more.
+  void choose_adapters() {
+    std::vector<Probe> between_nodes = probes(Runs::OfKnownAlgorithms);
+    std::erase_if(between_nodes, [](const Probe& probe) {
+      return probe.observation->experiment.nodes == 1 || probe.observation->bytes < largest_eager_limit;
+    });
+    const Model at_full_rate = model_.with({{"node.adapter_efficiency", text_setting("100%")}});
+    const auto is_far_faster = [](double residual) { return residual < -std::log(beyond_one_adapter); };
+    if (std::ranges::count_if(at_full_rate.residuals(between_nodes, workers_), is_far_faster) >= fewest_sensitive_rows)
+      choose_topology(adapter_count, between_nodes);
+  }
+
+  void choose_oversubscription() {
+    std::vector<Probe> across_leaves;
+    for (const Observation& observation : evidence_.observations) {
+      if (can_show_congestion(observation)) across_leaves.push_back(model_.probe(observation, 2 * sampled_rounds));
+    }
+    choose_topology(taper, affordable(across_leaves, allocation_budget));
   }
 
   void choose_eager_limits(Runs runs) {
@@ -167,7 +236,11 @@ class Calibrator {
   }
 
   void fit_known_runs() {
-    fit_.improve(model_, probes(Runs::OfKnownAlgorithms), first_passes);
+    // Runs that can load uplinks wait for the oversubscription, or the values would stand in for it.
+    std::vector<Probe> first = probes(Runs::OfKnownAlgorithms);
+    const auto can_load_uplinks = [](const Probe& probe) { return can_show_congestion(*probe.observation); };
+    if (!std::ranges::all_of(first, can_load_uplinks)) std::erase_if(first, can_load_uplinks);
+    fit_.improve(model_, first, first_passes);
     choose_eager_limits(Runs::OfKnownAlgorithms);
   }
 
@@ -213,6 +286,7 @@ class Calibrator {
 
   void estimate_uncertainties() {
     result_.estimates = fit_.conclude(model_, probes(Runs::All));
+    result_.estimates.insert(result_.estimates.begin(), topology_.begin(), topology_.end());
     const Setting stated = to_setting(evidence_.platform);
     for (const Parameter& parameter : parameters_of(evidence_.platform)) {
       const Setting* value = stated.find_dotted(parameter.key());
@@ -294,6 +368,7 @@ class Calibrator {
   /// With the choices made so far, but the starting values.
   Model model_;
   ParameterFit fit_;
+  std::vector<Estimate> topology_;
   CalibratedPlatform result_;
 };
 

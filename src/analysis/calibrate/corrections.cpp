@@ -147,9 +147,11 @@ void fit_corrections(std::vector<FittedRow>& rows, Calibration& calibration) {
       .at_scale = std::exp(std::max(least_unseen_error, unseen_error_factor * quantile(uncorrected, coverage))),
       .error_per_doubling = std::exp(usual_error_per_doubling)};
   for (const auto& [collective, errors] : by_collective) {
-    const double error_per_doubling = errors.error_per_doubling.size() >= fewest_backtested_rows
-                                          ? quantile(errors.error_per_doubling, coverage)
-                                          : usual_error_per_doubling;
+    double error_per_doubling = errors.error_per_doubling.size() >= fewest_backtested_rows
+                                    ? quantile(errors.error_per_doubling, coverage)
+                                    : usual_error_per_doubling;
+    // Runs that never loaded an uplink scale more evenly than larger ones will.
+    if (!calibration.loaded_uplinks) error_per_doubling = std::max(error_per_doubling, usual_error_per_doubling);
     calibration.ranges[collective] = {
         .at_scale = std::exp(std::max(job_to_job_error, quantile(errors.at_scale, coverage))),
         .error_per_doubling = std::exp(error_per_doubling),

@@ -29,7 +29,7 @@ constexpr double largest_inference_scale = 0.25;
 constexpr double unknown_residual_in_scales = 2;
 /// A shipped library also says how its choices move at larger scales, so it wins unless its loss exceeds that of the
 /// inferred rules by this factor and this amount.
-constexpr double shipped_loss_factor = 1.1;
+constexpr double shipped_loss_factor = 1.4;
 constexpr double shipped_loss_allowance = 3;
 
 struct KnownLibraries {

@@ -24,6 +24,7 @@ void scale_memory(Platform& platform, double factor) {
 void scale_adapters(Platform& platform, double factor) {
   platform.node.adapter_efficiency *= factor;
   platform.node.adapter_bandwidth = platform.node.adapter_bandwidth * factor;
+  platform.node.peer_switch_time = platform.node.peer_switch_time / factor;
   if (platform.node.message_rate) *platform.node.message_rate *= factor;
 }
 
@@ -49,6 +50,7 @@ void scale_latency(Platform& platform, double factor) {
   platform.fabric.cable_latency = platform.fabric.cable_latency * factor;
   platform.fabric.sharp.latency = platform.fabric.sharp.latency * factor;
   platform.node.socket_latency = platform.node.socket_latency * factor;
+  platform.poll_latency = platform.poll_latency * factor;
   scale_costs(platform, &SizeClass::latency, factor);
   scale_costs(platform, &SizeClass::handshake, factor);
 }
@@ -56,6 +58,8 @@ void scale_latency(Platform& platform, double factor) {
 void scale_overhead(Platform& platform, double factor) {
   platform.node.pack_overhead = platform.node.pack_overhead * factor;
   platform.match_overhead = platform.match_overhead * factor;
+  platform.call_overhead = platform.call_overhead * factor;
+  platform.inter_node.lone_send_overhead = platform.inter_node.lone_send_overhead * factor;
   scale_costs(platform, &SizeClass::send_overhead, factor);
   scale_costs(platform, &SizeClass::receive_overhead, factor);
 }
@@ -86,10 +90,7 @@ constexpr std::array<Lever, 8> levers{{
      .name = "latency",
      .keys = "messages.*.latency and handshake, fabric.*_latency",
      .scale = scale_latency},
-    {.id = LeverId::Overhead,
-     .name = "overhead",
-     .keys = "messages.*.send_overhead and receive_overhead",
-     .scale = scale_overhead},
+    {.id = LeverId::Overhead, .name = "overhead", .keys = "messages.*_overhead", .scale = scale_overhead},
 }};
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <boost/uuid/uuid_io.hpp>
 #include <map>
 
+#include "analysis/fabric_sizing.hpp"
 #include "analysis/study.hpp"
 #include "analysis/sweep/model_version.hpp"
 #include "core/text.hpp"
@@ -176,6 +177,12 @@ class SweepPlanner {
   /// The first seed of a variant makes its lines, and the others add their runs to those.
   void add_run(Variant& variant, const JobView& job, SweepRun run) {
     const Layout& layout = job.machine->layout();
+    if (is_sized_to_job(*job.machine)) {
+      add_once(plan_.notes,
+               fmt::format("The {} is sized to the job, so its spare ports become cables, which flatters it. Give the "
+                           "cluster's real size as fabric.nodes.",
+                           topology_names()[index(job.machine->platform().fabric.topology)]));
+    }
     if (variant.next_line == plan_.lines.size()) {
       const Point point{run.operation.collective, sweeps("counts") ? 0 : layout.ranks,
                         sweeps("counts") ? no_bytes : run.operation.bytes,

@@ -27,7 +27,7 @@ struct RunRecord {
   /// The calibration's factor in the times, and how far the run lies within what that was learnt from.
   double correction = 1;
   double evidence = 0;
-  /// The range of t_max, on a calibrated platform.
+  /// The range of t_max, on a platform with ranges or a calibration.
   std::optional<Seconds> t_low;
   std::optional<Seconds> t_high;
 };

@@ -36,9 +36,10 @@ std::string host_name(const Fabric& fabric, NodeId node) {
 }
 
 /// All that an empty message takes from call to return, less its envelope's time, which SMPI adds.
-Seconds software_time(const Transport& transport, const Protocols& protocols, Rate rate) {
+Seconds software_time(const Machine& machine, const Transport& transport, const Protocols& protocols, Rate rate) {
   const MessageCost cost = transport.cost(no_bytes, protocols);
-  return cost.send_overhead + cost.latency + cost.receive_overhead - envelope / rate;
+  const Seconds polling = machine.platform().poll_latency * (machine.placement().most_ranks_per_node() - 1);
+  return cost.send_overhead + cost.latency + polling + cost.receive_overhead - envelope / rate;
 }
 
 std::string link_element(const std::string& name, Rate rate, Seconds latency, std::string_view sharing = "SHARED") {
@@ -52,7 +53,7 @@ std::string fabric_link(const Machine& machine, LinkId link) {
   const Seconds before =
       fabric.device(fabric.start_of(link)).is_switch
           ? platform.fabric.switch_latency
-          : software_time(platform.inter_node, machine.transport().inter_node, machine.capacity(link));
+          : software_time(machine, platform.inter_node, machine.transport().inter_node, machine.capacity(link));
   return link_element(fmt::format("l{}", index(link)), machine.capacity(link), before + platform.fabric.cable_latency);
 }
 
@@ -81,7 +82,8 @@ SimgridExport export_to_simgrid(const Machine& machine) {
     links += link_element("memory-" + host, sockets * machine.capacity(inside.hops.front().link), Seconds(0));
     links += link_element(
         "copy-" + host, inside.lone_rate,
-        software_time(machine.platform().intra_node, machine.transport().intra_node, inside.lone_rate), "FATPIPE");
+        software_time(machine, machine.platform().intra_node, machine.transport().intra_node, inside.lone_rate),
+        "FATPIPE");
     for (const Rank to : placement.leaders()) {
       routes += fmt::format(R"(<route src="{}" dst="{}" symmetrical="NO">)", host, host_of(to));
       if (from == to) routes += fmt::format(R"(<link_ctn id="memory-{0}"/><link_ctn id="copy-{0}"/>)", host);

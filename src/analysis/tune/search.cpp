@@ -4,6 +4,7 @@
 
 #include "analysis/load_bound.hpp"
 #include "programs/local_work.hpp"
+#include "programs/send_history.hpp"
 #include "simulation/effort.hpp"
 
 namespace collsim {
@@ -22,8 +23,10 @@ Seconds own_work(const CollectiveJob& job) {
     const Rank rank{number};
     Seconds busy;
     Steps steps = perform(job.program.choice, Call::of(shape, number));
+    SendHistory history;
     while (const Step* next = steps.next()) {
-      if (next->sends()) busy += machine.cost(next->source.size, rank, next->to, next->delivery()).send_overhead;
+      const Delivery delivery = history.note(*next);
+      if (next->sends()) busy += machine.cost(next->source.size, rank, next->to, delivery).send_overhead;
       if (next->receives())
         busy += machine.cost(next->target.size, next->from, rank, {.medium = next->medium}).receive_overhead;
       if (next->kind == Step::Kind::Copy || next->kind == Step::Kind::Reduce) busy += local_work(*next, machine, rank);

@@ -6,6 +6,7 @@
 #include "collectives/steps.hpp"
 #include "platform/machine.hpp"
 #include "programs/local_work.hpp"
+#include "programs/send_history.hpp"
 
 namespace collsim::flow {
 
@@ -26,7 +27,18 @@ struct Move {
   RequestId request = RequestId::None;
   Step::Kind kind = Step::Kind::Compute;
   bool synchronous : 1 = false;
-  Medium medium : 7 = Medium::Transport;
+  Medium medium : 4 = Medium::Transport;
+  bool is_new_peer : 1 = false;
+  bool is_in_stream : 1 = false;
+  bool is_duplex : 1 = false;
+
+  [[nodiscard]] Delivery delivery() const {
+    return {.medium = medium,
+            .is_blocking = kind != Step::Kind::PostSend,
+            .is_new_peer = is_new_peer,
+            .is_in_stream = is_in_stream,
+            .is_duplex = is_duplex};
+  }
 };
 
 /// A rank's next few moves. The frames of its coroutines span many cache lines, and those of a large job are never in
@@ -63,13 +75,15 @@ class Agenda {
     return filled > 0;
   }
 
-  static void translate(const Step& step, const Machine& machine, Rank rank, Move& move) {
+  void translate(const Step& step, const Machine& machine, Rank rank, Move& move) {
     using enum Step::Kind;
+    const Delivery delivery = history_.note(step);
     move.kind = step.kind;
     move.request = step.request;
     switch (step.kind) {
       case Copy:
       case Reduce: move.duration = local_work(step, machine, rank); break;
+      case Overhead:
       case Compute: move.duration = step.duration; break;
       case WaitEither: move.send_ended = &step.send_ended; break;
       default:
@@ -80,10 +94,14 @@ class Agenda {
         move.context = step.context;
         move.synchronous = step.synchronous;
         move.medium = step.medium;
+        move.is_new_peer = delivery.is_new_peer;
+        move.is_in_stream = delivery.is_in_stream;
+        move.is_duplex = delivery.is_duplex;
     }
   }
 
   Steps steps_;
+  [[no_unique_address]] SendHistory history_;
   std::uint8_t current_ = 0;
   std::uint8_t filled_ = 1;
 };

@@ -103,8 +103,7 @@ class Simulation {
 
   MessageId post_send(Rank from, RankState& rank, const Move& move) {
     require_peer(from, move.to);
-    const MessageCost cost = machine_.cost(move.sent, from, move.to,
-                                           {.medium = move.medium, .is_blocking = move.kind != Step::Kind::PostSend});
+    const MessageCost cost = machine_.cost(move.sent, from, move.to, move.delivery());
     spend(from, rank, Activity::SendOverhead, cost.send_overhead);
     if (rank.is_clocked && ++clocks_.messages % messages_per_report == 0) monitor_.advance(messages_per_report);
     bool is_first = false;
@@ -294,6 +293,7 @@ class Simulation {
       case Copy: spend(id, rank, Activity::Copy, move.duration); break;
       case Reduce: spend(id, rank, Activity::Reduce, move.duration); break;
       case Compute: spend(id, rank, Activity::Compute, move.duration); break;
+      case Overhead: spend(id, rank, Activity::SendOverhead, move.duration); break;
       case StartClock:
       case StopClock: switch_clock(id, rank, move.kind == StartClock); break;
       case EndCall: end_call(rank); break;

@@ -30,6 +30,8 @@ struct alignas(64) RankState {
   bool has_finished = false;
 };
 
+static_assert(sizeof(RankState) == 64, "one cache line");
+
 struct Stopwatch {
   Seconds started;
   Seconds total;

@@ -43,7 +43,7 @@ class Announcements {
  public:
   void add(Rank from, Rank to, Bytes size, Delivery delivery) {
     latest_[from] = delivery;
-    if (delivery != Delivery{}) unstarted_[{from, to, size}].push_back(delivery);
+    unstarted_[{from, to, size}].push_back(delivery);
   }
   /// Of the send that the rank is making.
   [[nodiscard]] Delivery latest(Rank from) const {

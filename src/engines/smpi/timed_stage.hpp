@@ -20,7 +20,7 @@ class TimedStage : public Stage {
   [[nodiscard]] bool is_synchronous(const Step& send) const override {
     return !machine_.cost(send.source.size, rank_, send.to, send.delivery()).eager;
   }
-  void will_send(const Step& send, Bytes size) override { announce_send(send.to, size, send.delivery()); }
+  void will_send(Rank to, Bytes size, Delivery delivery) override { announce_send(to, size, delivery); }
   /// SMPI keeps small and large receives in different queues, and could let a message overtake from one to the other.
   /// It tells them apart by a size that it casts to int.
   [[nodiscard]] int tag(Context context, Bytes size) const override {

@@ -85,7 +85,7 @@ std::string describe_library(const CalibratedPlatform& result) {
 std::string describe_fit(const CalibratedPlatform& result) {
   return fmt::format(
       "Fitted to {}: the median error is {} from the values and algorithms alone, and {} with the corrections by size. "
-      "These are no blind errors; each prediction comes with its range.",
+      "These errors are measured on the data that the platform was fitted to; each prediction has its own range.",
       counted(std::ssize(result.rows), "row"), format_percent(median_error(result.rows, &FittedRow::residual)),
       format_percent(median_error(result.rows, &FittedRow::corrected_residual)));
 }

@@ -1,10 +1,42 @@
 #include "output/documents/prediction_text.hpp"
 
+#include <array>
 #include <cmath>
+#include <set>
 
 #include "core/text.hpp"
 
 namespace collsim {
+namespace {
+
+/// Over all machines of validation/blind.py.
+constexpr double blind_coverage = 0.8;
+
+constexpr std::array<std::string_view, range_reason_count> reason_texts{
+    "for an all-to-all, which depends most on the adapters and routes", "where the job may span leaf switches",
+    "near a change of algorithm", "since the library is not known"};
+
+}  // namespace
+
+std::string typical_range_note(double coverage) {
+  return fmt::format(
+      "The platform is uncalibrated. Such ranges held {:.0f}% of the measurements on machines that its values were not "
+      "estimated from.",
+      100 * coverage);
+}
+
+std::string calibrated_range_note() {
+  return fmt::format(
+      "Times include the calibration's corrections by size. In blind tests on other clusters, at four times the "
+      "calibrated nodes, such ranges held {:.0f}% of the measurements.",
+      100 * blind_coverage);
+}
+
+std::string list_range_reasons(const std::optional<Adjustment>& adjustment) {
+  std::vector<std::string> names;
+  for (const RangeReason reason : adjustment.value_or(Adjustment()).wider_for) names.emplace_back(to_string(reason));
+  return join(names, " ");
+}
 
 std::optional<Seconds> range_end(const std::optional<Adjustment>& adjustment, Seconds time, double Adjustment::* end) {
   return adjustment ? std::optional(time * (*adjustment).*end) : std::nullopt;
@@ -27,12 +59,16 @@ std::string format_range(const std::optional<Adjustment>& adjustment, Seconds ti
 std::vector<std::string> prediction_notes(const std::vector<const PredictedTime*>& predictions) {
   std::vector<std::string> notes;
   std::vector<std::string> unseen;
+  std::set<RangeReason> reasons;
   for (const PredictedTime* prediction : predictions) {
     const std::optional<Adjustment> adjustment = prediction->adjustment;
     if (!adjustment) continue;
-    add_once(
-        notes,
-        "Times include the calibration's corrections by size. Four of five measurements should fall in the range.");
+    for (const RangeReason reason : adjustment->wider_for) reasons.insert(reason);
+    if (adjustment->typical_coverage) {
+      add_once(notes, typical_range_note(*adjustment->typical_coverage));
+      continue;
+    }
+    add_once(notes, calibrated_range_note());
     if (adjustment->spans_allocations)
       add_once(notes, "The calibration never loaded an uplink, so ranges span compact and scattered allocations.");
     if (adjustment->evidence > 0 && adjustment->evidence < 1) {
@@ -46,6 +82,9 @@ std::vector<std::string> prediction_notes(const std::vector<const PredictedTime*
     }
     for (const std::string& name : adjustment->unseen) add_once(unseen, name);
   }
+  std::vector<std::string> causes;
+  for (const RangeReason reason : reasons) causes.emplace_back(reason_texts[index(reason)]);
+  if (!causes.empty()) notes.push_back(fmt::format("Ranges are wider {}.", join(causes, "; ")));
   if (!unseen.empty()) {
     notes.push_back(fmt::format(
         "? The calibration never saw {} with such a layout, size and method, so it has no correction of its own there.",

@@ -23,51 +23,54 @@ constexpr std::string_view approximation_note =
 bool is_approximate(const PredictedTime* row) { return row->simulated.is_approximate; }
 
 Sheet study_sheet(const Study& study) {
-  return {.columns = {"collective",  "algorithm",       "ranks",    "ppn",        "bytes",      "engine",
-                      "t_min_us",    "t_max_us",        "t_avg_us", "hockney_us", "messages",   "hockney_exact",
-                      "parameters",  "requested",       "fallback", "parts",      "best",       "library_choice",
-                      "method",      "calls",           "library",  "root",       "nodes",      "reduce_scatter_size",
-                      "approximate", "played_messages", "t_low_us", "t_high_us",  "correction", "unseen_algorithm"},
-          .rows = [&study](const Sheet::Sink& sink) {
-            for (const StudyRow& row : study.rows) {
-              const CollectivePrediction& prediction = row.prediction;
-              const CollectiveJob& job = prediction.job;
-              const Decision decision = job.program.decision();
-              const CollectiveTraits& kind = traits(job.program.operation.collective);
-              sink({cell(kind.name),
-                    cell(decision.actual.algorithm->name),
-                    cell(job.machine->layout().ranks),
-                    cell(job.machine->layout().ranks_per_node),
-                    cell(job.program.operation.bytes),
-                    cell(to_string(prediction.simulated.engine)),
-                    cell(prediction.timing.min),
-                    cell(prediction.timing.max),
-                    cell(prediction.timing.mean),
-                    cell(prediction.simulated.hockney),
-                    cell(prediction.timing.messages),
-                    prediction.simulated.hockney_is_exact,
-                    cell(join(list_parameters(decision.actual), ":")),
-                    cell(row.requested()),
-                    cell(join(decision.fallbacks, "; ")),
-                    cell(join(decision.parts, " + ")),
-                    row.is_best,
-                    row.is_library_choice,
-                    cell(to_string(job.program.method)),
-                    cell(job.program.calls),
-                    cell(job.program.library->name()),
-                    kind.rooted ? cell(job.program.operation.root) : Cell(),
-                    cell(job.machine->placement().node_count()),
-                    kind.id == Collective::ReduceScatter
-                        ? cell(name_of_size_meaning(job.program.operation.bytes_are_vector))
-                        : Cell(),
-                    prediction.simulated.is_approximate,
-                    cell(prediction.simulated.played_messages),
-                    cell(range_end(prediction.adjustment, prediction.timing.max, &Adjustment::low)),
-                    cell(range_end(prediction.adjustment, prediction.timing.max, &Adjustment::high)),
-                    prediction.adjustment ? Cell(prediction.correction()) : Cell(),
-                    prediction.adjustment ? Cell(prediction.adjustment->is_unseen()) : Cell()});
-            }
-          }};
+  return {
+      .columns = {"collective",     "algorithm",       "ranks",    "ppn",        "bytes",      "engine",
+                  "t_min_us",       "t_max_us",        "t_avg_us", "hockney_us", "messages",   "hockney_exact",
+                  "parameters",     "requested",       "fallback", "parts",      "best",       "library_choice",
+                  "method",         "calls",           "library",  "root",       "nodes",      "reduce_scatter_size",
+                  "approximate",    "played_messages", "t_low_us", "t_high_us",  "correction", "unseen_algorithm",
+                  "range_wider_for"},
+      .rows = [&study](const Sheet::Sink& sink) {
+        for (const StudyRow& row : study.rows) {
+          const CollectivePrediction& prediction = row.prediction;
+          const CollectiveJob& job = prediction.job;
+          const Decision decision = job.program.decision();
+          const CollectiveTraits& kind = traits(job.program.operation.collective);
+          sink({cell(kind.name),
+                cell(decision.actual.algorithm->name),
+                cell(job.machine->layout().ranks),
+                cell(job.machine->layout().ranks_per_node),
+                cell(job.program.operation.bytes),
+                cell(to_string(prediction.simulated.engine)),
+                cell(prediction.timing.min),
+                cell(prediction.timing.max),
+                cell(prediction.timing.mean),
+                cell(prediction.simulated.hockney),
+                cell(prediction.timing.messages),
+                prediction.simulated.hockney_is_exact,
+                cell(join(list_parameters(decision.actual), ":")),
+                cell(row.requested()),
+                cell(join(decision.fallbacks, "; ")),
+                cell(join(decision.parts, " + ")),
+                row.is_best,
+                row.is_library_choice,
+                cell(to_string(job.program.method)),
+                cell(job.program.calls),
+                cell(job.program.library->name()),
+                kind.rooted ? cell(job.program.operation.root) : Cell(),
+                cell(job.machine->placement().node_count()),
+                kind.id == Collective::ReduceScatter
+                    ? cell(name_of_size_meaning(job.program.operation.bytes_are_vector))
+                    : Cell(),
+                prediction.simulated.is_approximate,
+                cell(prediction.simulated.played_messages),
+                cell(range_end(prediction.adjustment, prediction.timing.max, &Adjustment::low)),
+                cell(range_end(prediction.adjustment, prediction.timing.max, &Adjustment::high)),
+                prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
+                prediction.is_calibrated() ? Cell(prediction.adjustment->is_unseen()) : Cell(),
+                cell(list_range_reasons(prediction.adjustment))});
+        }
+      }};
 }
 
 std::vector<std::string> fallbacks_of(const Study& study) {

@@ -96,7 +96,9 @@ Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
                                          row.is_compared_uncorrected,
                                          cell(row.mean.t_low),
                                          cell(row.mean.t_high),
-                                         row.mean.t_low ? Cell(row.mean.correction) : Cell()});
+                                         row.mean.t_low && plan.scenarios[run.scenario].platform.calibration
+                                             ? Cell(row.mean.correction)
+                                             : Cell()});
               sink(cells);
             }
           }};
@@ -141,7 +143,7 @@ TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
   return table;
 }
 
-std::vector<std::string> sweep_legend(const std::vector<SweepRow>& rows) {
+std::vector<std::string> sweep_legend(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
   std::vector<std::string> lines;
   lines.emplace_back(
       rows.front().mean.communication_share
@@ -157,6 +159,14 @@ std::vector<std::string> sweep_legend(const std::vector<SweepRow>& rows) {
   if (std::ranges::any_of(rows, &SweepRow::is_compared_uncorrected))
     lines.emplace_back(
         "The calibration measured only some of the variants, so they are compared without its corrections.");
+  for (const Scenario& scenario : plan.scenarios) {
+    if (scenario.engine == Engine::Hockney) continue;
+    if (scenario.platform.calibration) {
+      add_once(lines, calibrated_range_note());
+    } else if (const std::optional<TypicalRanges> ranges = read_typical_ranges(scenario.platform)) {
+      add_once(lines, typical_range_note(ranges->coverage));
+    }
+  }
   return lines;
 }
 
@@ -168,7 +178,7 @@ Document document_of(const SweepResult& result) {
       out.table(point_table(plan, point));
       out.gap();
     }
-    out.paragraphs(sweep_legend(result.rows));
+    out.paragraphs(sweep_legend(plan, result.rows));
     out.paragraphs(plan.notes);
   };
   const auto fields = [&plan] {

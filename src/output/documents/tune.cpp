@@ -36,7 +36,7 @@ Sheet tuning_sheet(const TunedLibrary& tuned) {
                     cell(point.margin), cell(point.search.simulated + 1),
                     cell(range_end(kept.adjustment, kept.time, &Adjustment::low)),
                     cell(range_end(kept.adjustment, kept.time, &Adjustment::high)),
-                    kept.adjustment ? Cell(kept.adjustment->correction) : Cell()});
+                    kept.adjustment && kept.adjustment->is_calibrated() ? Cell(kept.adjustment->correction) : Cell()});
             }
           }};
 }

@@ -76,9 +76,9 @@ Sheet validation_sheet(const Validation& validation) {
                       cell(table.table.file),
                       cell(range_end(prediction.adjustment, row.simulated_time(), &Adjustment::low)),
                       cell(range_end(prediction.adjustment, row.simulated_time(), &Adjustment::high)),
-                      prediction.adjustment ? Cell(prediction.correction()) : Cell(),
-                      prediction.adjustment ? Cell(prediction.adjustment->trend) : Cell(),
-                      prediction.adjustment ? Cell(prediction.adjustment->is_unseen()) : Cell()});
+                      prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
+                      prediction.is_calibrated() ? Cell(prediction.adjustment->trend) : Cell(),
+                      prediction.is_calibrated() ? Cell(prediction.adjustment->is_unseen()) : Cell()});
               }
             }
           }};

@@ -71,7 +71,7 @@ Sheet phase_sheet(const WorkloadStudy& study) {
                       call ? cell(row.phase.grid.stride) : Cell(),
                       cell(range_end(prediction.adjustment, timing.max, &Adjustment::low)),
                       cell(range_end(prediction.adjustment, timing.max, &Adjustment::high)),
-                      prediction.adjustment ? Cell(prediction.correction()) : Cell()});
+                      prediction.is_calibrated() ? Cell(prediction.correction()) : Cell()});
               }
             }
           }};

@@ -153,10 +153,8 @@ Page page_of(const RunResult& result) {
     add_once(titles, std::string(traits(row.prediction.job.program.operation.collective).title));
   Page page(fmt::format("{} on {}", join(titles, ", "), first.machine->platform().name),
             verdict_of(study, explanations), &first.machine->platform());
-  if (!first.machine->platform().calibration)
-    page.paragraph(
-        "The platform is uncalibrated: its values are not fitted to measurements, and real machines are mostly "
-        "slower.");
+  if (!first.machine->platform().calibration && !first.machine->platform().ranges)
+    page.paragraph("The platform is uncalibrated, and has no ranges.");
   for (const std::string& note : study_notes(study)) page.paragraph(note);
   add_overview(page, study);
   for (std::size_t shown = 0; const RowGroup& group : group_rows(study, false)) {

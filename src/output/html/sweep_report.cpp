@@ -123,7 +123,7 @@ Page page_of(const SweepResult& result) {
     page.table(point_table(plan, point));
   }
   page.section("What the columns mean");
-  for (const std::string& line : sweep_legend(rows)) page.paragraph(line);
+  for (const std::string& line : sweep_legend(plan, rows)) page.paragraph(line);
   return page;
 }
 

@@ -30,6 +30,39 @@ std::string_view take_line(std::string_view& text, std::size_t width) {
   return line;
 }
 
+struct ColumnWidths {
+  std::vector<std::size_t> widths;
+  std::size_t gap = 2;
+};
+
+/// A table that is too wide first wraps its text between words, then narrows its gaps, and only then cuts words.
+ColumnWidths fit_to_page(const TextTable& table, const std::vector<std::size_t>& columns) {
+  std::vector<std::size_t> widths(table.rows().front().size());
+  std::vector<std::size_t> unbroken(widths.size(), narrowest_wrapped);
+  std::size_t total = 0;
+  std::size_t least_total = 0;
+  for (const std::size_t column : columns) {
+    for (const std::vector<std::string>& row : table.rows()) {
+      widths[column] = std::max(widths[column], width_of(row[column]));
+      if (!table.is_left_aligned(column)) continue;
+      for (const std::string_view word : split_words(row[column]))
+        unbroken[column] = std::max(unbroken[column], width_of(word));
+    }
+    total += 2 + widths[column];
+    least_total += 2 + (table.is_left_aligned(column) ? std::min(widths[column], unbroken[column]) : widths[column]);
+  }
+  const std::size_t gap = least_total > page_width ? 1 : 2;
+  for (total -= gap == 1 ? columns.size() - 1 : 0; total > page_width; --total) {
+    const std::size_t widest = std::ranges::max(columns, {}, [&](std::size_t column) {
+      return table.is_left_aligned(column) ? std::pair(widths[column] > unbroken[column], widths[column])
+                                           : std::pair(false, std::size_t{0});
+    });
+    if (!table.is_left_aligned(widest) || widths[widest] <= narrowest_wrapped) break;
+    --widths[widest];
+  }
+  return {.widths = std::move(widths), .gap = gap};
+}
+
 }  // namespace
 
 void PlainText::heading(const std::string& text, int level) {
@@ -38,19 +71,7 @@ void PlainText::heading(const std::string& text, int level) {
 
 void PlainText::table(const TextTable& table) {
   const std::vector<std::size_t> columns = table.used_columns();
-  std::vector<std::size_t> widths(table.rows().front().size());
-  std::size_t total = 0;
-  for (const std::size_t column : columns) {
-    for (const std::vector<std::string>& row : table.rows())
-      widths[column] = std::max(widths[column], width_of(row[column]));
-    total += 2 + widths[column];
-  }
-  for (; total > page_width; --total) {
-    const std::size_t widest = std::ranges::max(
-        columns, {}, [&](std::size_t column) { return table.is_left_aligned(column) ? widths[column] : 0; });
-    if (!table.is_left_aligned(widest) || widths[widest] <= narrowest_wrapped) break;
-    --widths[widest];
-  }
+  const auto [widths, gap] = fit_to_page(table, columns);
   for (const std::vector<std::string>& row : table.rows()) {
     std::vector<std::string_view> left(row.begin(), row.end());
     do {
@@ -58,7 +79,7 @@ void PlainText::table(const TextTable& table) {
       for (const std::size_t column : columns) {
         const std::string_view piece = take_line(left[column], widths[column]);
         const std::string padding(widths[column] - width_of(piece), ' ');
-        line.append("  ")
+        line.append(line.empty() ? 2 : gap, ' ')
             .append(table.is_left_aligned(column) ? piece : padding)
             .append(table.is_left_aligned(column) ? padding : piece);
       }

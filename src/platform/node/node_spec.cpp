@@ -8,8 +8,9 @@ constexpr double memory_traffic_per_payload_byte = 3;
 // Assumed: a last-level cache has about 2 MiB for each core, and twice the memory's bandwidth.
 constexpr Bytes cache_per_core = 2 * MiB;
 constexpr double cache_speedup = 2;
-/// Assumed: STREAM on another socket's memory reaches half of the local rate.
-constexpr double remote_stream_share = 0.5;
+/// Assumed: STREAM on another socket's memory reaches half of the local rate, and of a copy's three streams only one
+/// crosses the link.
+constexpr double socket_link_per_memory = 1.5;
 
 }  // namespace
 
@@ -21,7 +22,7 @@ MemorySystem NodeSpec::memory_system() const {
     usual.cache = cache_per_core * cores;
     usual.cache_bandwidth = cache_speedup * usual.bandwidth;
   }
-  usual.socket_bandwidth = usual.bandwidth * (memory_traffic_per_payload_byte * remote_stream_share / sockets);
+  usual.socket_bandwidth = usual.bandwidth * (socket_link_per_memory / sockets);
   return {.bandwidth = usual.bandwidth,
           .cache_bandwidth = cache_bandwidth.value_or(usual.cache_bandwidth),
           .cache = cache.value_or(usual.cache),

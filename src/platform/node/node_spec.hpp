@@ -29,8 +29,12 @@ struct NodeSpec {
   /// The share of its link's data rate that an adapter achieves, and a ceiling such as its PCIe slot's.
   double adapter_efficiency = 1;
   Rate adapter_bandwidth = unlimited;
+  /// The share of that which a message keeps while its sender receives too.
+  double duplex_efficiency = 1;
   /// Messages per second that an adapter can send, and receive.
   std::optional<double> message_rate;
+  /// The least that a message takes of an adapter if its sender's last one went to another rank.
+  Seconds peer_switch_time;
   /// STREAM's triad on all cores.
   std::optional<Rate> stream_bandwidth;
   // These four are read through `memory_system`.
@@ -38,9 +42,8 @@ struct NodeSpec {
   std::optional<Rate> cache_bandwidth;
   std::optional<Bytes> cache;
   std::optional<Rate> socket_bandwidth;
-  /// What a message between sockets takes longer, and the share of the rate that it keeps.
+  /// What a message between sockets takes longer.
   Seconds socket_latency{150e-9};
-  double socket_efficiency = 0.7;
   /// One core's rate of copying: for local copies, and as the cap on each message inside the node.
   Rate copy_bandwidth = unlimited;
   /// One core's rate of reducing, in bytes of result.

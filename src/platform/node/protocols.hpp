@@ -24,8 +24,12 @@ struct Delivery {
   Medium medium = Medium::Transport;
   /// MPI_Send or MPI_Sendrecv, and not MPI_Isend.
   bool is_blocking = false;
-
-  bool operator==(const Delivery&) const = default;
+  /// The rank's last send went to another rank, so the adapter has to fetch this connection's state.
+  bool is_new_peer = false;
+  /// It follows straight on another posted send.
+  bool is_in_stream = false;
+  /// The rank expects data meanwhile.
+  bool is_duplex = false;
 };
 
 /// How an MPI library moves messages inside a node, or between nodes. The defaults are the plain protocols: an eager

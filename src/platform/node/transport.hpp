@@ -67,20 +67,23 @@ struct Transport {
   std::vector<SizeClass> by_size;
   /// Overrides the library's limit.
   std::optional<Bytes> eager_below;
+  /// What a send takes longer unless it is in a stream, whose messages share that work.
+  Seconds lone_send_overhead;
 
   /// `wire` is the rate of the transfer that fragments overlap with.
-  [[nodiscard]] MessageCost cost(Bytes size, const Protocols& protocols, bool is_blocking = false,
+  [[nodiscard]] MessageCost cost(Bytes size, const Protocols& protocols, Delivery delivery = {},
                                  Rate wire = unlimited) const {
     const SizeClass* found = &smallest;
     for (const SizeClass& larger : by_size) found = larger.from <= size ? &larger : found;
-    if (size < protocols.eager_limit(is_blocking)) {
+    const Seconds send_overhead = found->send_overhead + (delivery.is_in_stream ? Seconds(0) : lone_send_overhead);
+    if (size < protocols.eager_limit(delivery.is_blocking)) {
       // After the first fragment, a copy only shows by as much as it is slower than the transfer.
       const auto copy_time = [&](Rate rate) {
         if (protocols.fragment == no_bytes || size <= protocols.fragment) return size / rate;
         return std::max(protocols.fragment / rate, size / rate - (size - protocols.fragment) / wire);
       };
       const bool copies_in = size >= protocols.inline_below && size < protocols.zero_copy_from;
-      return {.send_overhead = found->send_overhead + (copies_in ? copy_time(found->eager_copy_in) : Seconds(0)),
+      return {.send_overhead = send_overhead + (copies_in ? copy_time(found->eager_copy_in) : Seconds(0)),
               .receive_overhead = found->receive_overhead + copy_time(found->eager_copy_out),
               .latency = found->latency,
               .efficiency = found->efficiency,
@@ -88,7 +91,7 @@ struct Transport {
               .eager = true};
     }
     // SMPI charges a receive overhead to eager messages only, so a rendezvous pays it as latency.
-    return {.send_overhead = found->send_overhead,
+    return {.send_overhead = send_overhead,
             .receive_overhead = Seconds(0),
             .latency = found->latency + found->handshake + found->receive_overhead,
             .efficiency = protocols.single_copy ? found->efficiency : found->efficiency / 2,

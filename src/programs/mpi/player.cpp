@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/error.hpp"
+#include "programs/send_history.hpp"
 
 namespace collsim {
 namespace {
@@ -31,6 +32,7 @@ class Player {
   void play(const Step& step) {
     using enum Step::Kind;
     Posted& posted = posted_[step.request];
+    delivery_ = history_.note(step);
     switch (step.kind) {
       case Send: send(step); break;
       case Receive:
@@ -49,6 +51,7 @@ class Player {
       case WaitSends: wait(posted.sends, posted.sends.size()); break;
       case Copy: stage_.copy(step); break;
       case Reduce: stage_.reduce(step); break;
+      case Overhead:
       case Compute: stage_.compute(step.duration); break;
       case StartClock:
         started_ = Seconds(MPI_Wtime());
@@ -86,7 +89,7 @@ class Player {
 
   void send(const Step& step) {
     const Payload data = payload(step.source, step.context);
-    stage_.will_send(step, data.size);
+    stage_.will_send(step.to, data.size, delivery_);
     const auto call = step.synchronous || stage_.is_synchronous(step) ? MPI_Ssend : MPI_Send;
     call(data.address, data.count, data.type, static_cast<int>(step.to), data.tag, world_);
     ++sends_posted_;
@@ -94,7 +97,7 @@ class Player {
 
   MPI_Request post_send(const Step& step) {
     const Payload data = payload(step.source, step.context);
-    stage_.will_send(step, data.size);
+    stage_.will_send(step.to, data.size, delivery_);
     const auto call = step.synchronous || stage_.is_synchronous(step) ? MPI_Issend : MPI_Isend;
     MPI_Request request = MPI_REQUEST_NULL;
     call(data.address, data.count, data.type, static_cast<int>(step.to), data.tag, world_, &request);
@@ -127,6 +130,9 @@ class Player {
   Stage& stage_;
   MPI_Comm world_;
   std::map<RequestId, Posted> posted_;
+  SendHistory history_;
+  /// Of the step being played.
+  Delivery delivery_;
   Seconds started_;
   std::int64_t sends_posted_ = 0;
   std::int64_t sends_at_start_ = 0;

@@ -23,7 +23,7 @@ class Stage {
   /// Whether a send has to be synchronous although the algorithm does not ask for that.
   [[nodiscard]] virtual bool is_synchronous(const Step& /*send*/) const { return false; }
   /// `size` is what MPI gets, which from 2 GiB on is cut to whole elements.
-  virtual void will_send(const Step& /*send*/, Bytes /*size*/) {}
+  virtual void will_send(Rank /*to*/, Bytes /*size*/, Delivery /*delivery*/) {}
   [[nodiscard]] virtual int tag(Context context, Bytes /*size*/) const { return static_cast<int>(context); }
   virtual void end_call() {}
 };

@@ -6,6 +6,7 @@
 #include "engines/smpi/exec/recorder.hpp"
 #include "engines/smpi/exec/transfers.hpp"
 #include "engines/smpi/timed_stage.hpp"
+#include "programs/local_work.hpp"
 
 namespace collsim::smpi::exec {
 namespace {
@@ -66,6 +67,7 @@ void CollectiveCall::run(const Operation& operation) const {
   const Shape shape = operation.shape(group(), *site.library);
   if (rank() == shape.root && ranks() > 1 && !shape.is_empty()) note_algorithm(shape, shared_.choice);
   CommunicatorStage stage(*own_.communicator);
+  stage.compute(call_overhead(shape, site.machine.get(), own_rank()));
   Steps steps = on_platform(perform(shared_.choice, Call::of(shape, rank())), *site.machine, own_rank(),
                             mix(number_, index(own_rank())));
   static_cast<void>(collsim::play(std::move(steps), stage));

@@ -55,7 +55,7 @@ MPI_Request send_on(const Channel& channel, Bytes size, Protocol protocol, bool 
                                                                      : MPI_Issend;
   MPI_Request request = MPI_REQUEST_NULL;
   // How a send blocks makes no difference at sizes that do not fit.
-  announce_send(channel.target, size, {.is_blocking = is_blocking && fits});
+  announce_send(channel.target, size, {.is_blocking = is_blocking && fits, .is_in_stream = !is_blocking});
   post(no_payload(), static_cast<int>(fits ? size.value() : size.value() / wide_element),
        fits ? MPI_BYTE : MPI_C_LONG_DOUBLE_COMPLEX, static_cast<int>(channel.target), channel.tag, MPI_COMM_WORLD,
        &request);

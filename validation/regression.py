@@ -1,0 +1,88 @@
+#!/usr/bin/env python3
+"""Fails if the shipped platforms have become less accurate on the forum file or, if FOLDER exists, on a sample of it.
+
+The limits are the errors of the pooled estimate, with a little room. Lower them when the model improves.
+"""
+
+import argparse
+import math
+import statistics
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from accuracy import ring_ratios
+from machines import BUILT_PROGRAM, Program, Row, measured_rows
+from scores import Score, forum_errors, share_in_range
+from typical import PLATFORMS, POOLED, Estimate, load_estimates, platform_file, with_values
+
+FORUM_LIMITS: dict[str, float] = {"Allgather": 0.21, "Gatherv": 0.22}
+# The geometric mean of the factors by which each site's rows are off. The estimate has seen these rows.
+SITE_LIMITS: dict[str, float] = {
+    "abci": 1.3,
+    "alaska": 1.55,
+    "archer2": 2.0,
+    "athena": 1.28,
+    "cirrus": 1.4,
+    "csd3": 1.33,
+    "fulhame": 1.8,
+    "pleiades": 1.4,
+}
+LEAST_SHARE_IN_RANGE: float = 0.75
+MOST_RANKS: int = 300
+# At one rank per node.
+RING_LIMIT: float = 1.25
+
+# What is checked, its value, and whether that passes.
+Check = tuple[str, float, bool]
+
+
+def check_shipped_values() -> Iterator[Check]:
+    pooled: Estimate = load_estimates()[POOLED]
+    for platform in PLATFORMS:
+        text: str = platform_file(platform).read_text()
+        changed: int = len(set(with_values(text, pooled.costs_on(platform)).splitlines()) - set(text.splitlines()))
+        yield f"{platform}: costs that are not the pooled estimate's", changed, changed == 0
+
+
+def check_forum(program: Program) -> Iterator[Check]:
+    errors: dict[str, float] = forum_errors(program)
+    for benchmark, limit in FORUM_LIMITS.items():
+        yield f"forum {benchmark}: median error, at most {limit}", errors[benchmark], errors[benchmark] <= limit
+
+
+def check_sample(program: Program, folder: Path) -> Iterator[Check]:
+    rows: list[Row] = [
+        row
+        for row in measured_rows(program, folder)
+        if row.is_scored and row.table.ranks <= MOST_RANKS and row.size.bit_length() % 3 == 1
+    ]
+    scores: dict[Row, Score] = {row: Score.of(row, printed) for row, printed in program.predict(rows, None).items()}
+    for site in sorted({row.site for row in rows}):
+        factor: float = statistics.geometric_mean(score.factor for row, score in scores.items() if row.site == site)
+        yield f"{site}: mean factor, at most {SITE_LIMITS[site]}", factor, factor <= SITE_LIMITS[site]
+    share: float = share_in_range(list(scores.values()))
+    yield f"share in the range, at least {LEAST_SHARE_IN_RANGE}", share, share >= LEAST_SHARE_IN_RANGE
+    for (_, nodes), ratio in ring_ratios(program, folder, None, most_ppn=1).items():
+        factor = math.exp(abs(math.log(ratio)))
+        yield f"random ring on {nodes} nodes: factor, at most {RING_LIMIT}", factor, factor <= RING_LIMIT
+
+
+def main() -> None:
+    parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="the measurements")
+    parser.add_argument("--program", type=Path, default=BUILT_PROGRAM)
+    options: argparse.Namespace = parser.parse_args()
+    program: Program = Program(options.program)
+    checks: list[Check] = [*check_shipped_values(), *check_forum(program)]
+    if options.folder.is_dir():
+        checks += check_sample(program, options.folder)
+    else:
+        print(f"There is no {options.folder}, so only the forum file is checked.")
+    for name, value, passes in checks:
+        print(f"{'ok    ' if passes else 'FAILED'} {name}: {value:.3g}")
+    sys.exit(0 if all(passes for _, _, passes in checks) else 1)
+
+
+if __name__ == "__main__":
+    main()
