@@ -30,6 +30,11 @@ if(COLLSIM_SANITIZE)
   return()
 endif()
 
+add_executable(locate-trials analysis/locate_trials.cpp)
+target_include_directories(locate-trials PRIVATE .)
+target_link_libraries(locate-trials PRIVATE collsim_api)
+set_target_properties(locate-trials PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
 # MPI programs for `collsim exec`, built as a user would build them.
 find_program(SMPICC smpicc HINTS "${SimGrid_PREFIX}/bin" REQUIRED)
 foreach(source tests/programs/behave.c tests/programs/datatypes.c tests/programs/every_collective.c

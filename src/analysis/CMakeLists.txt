@@ -1,5 +1,5 @@
 collsim_library(analysis
-  SOURCES fabric_sizing.cpp load_bound.cpp scenario.cpp study.cpp
+  SOURCES fabric_sizing.cpp load_bound.cpp scenario.cpp study.cpp verdict.cpp
           calibrate/advice.cpp calibrate/bands.cpp calibrate/calibrate.cpp calibrate/corrections.cpp
           calibrate/least_squares.cpp calibrate/model.cpp
           calibrate/observations.cpp calibrate/parameter_fit.cpp calibrate/parameters.cpp calibrate/plan.cpp
@@ -9,6 +9,9 @@ collsim_library(analysis
           sweep/model_version.cpp sweep/plan.cpp sweep/shard.cpp sweep/store.cpp sweep/sweep.cpp
           topology/bisection.cpp topology/drawing.cpp topology/figures.cpp topology/simgrid_export.cpp
           tune/export_limits.cpp tune/search.cpp tune/target.cpp tune/tune.cpp
+          locate/coverage.cpp locate/locate.cpp locate/pair_plan.cpp locate/slow_parts.cpp locate/wiring.cpp
+          validate/candidate_faults.cpp validate/conclusion.cpp validate/diagnosis.cpp validate/plain_faults.cpp
+          validate/single_rank.cpp validate/slow_tables.cpp
           validate/baseline.cpp validate/failures.cpp validate/offload.cpp validate/plausibility.cpp validate/series.cpp
           validate/setup.cpp validate/shape_of_curve.cpp validate/validate.cpp
           verify/given_values.cpp verify/verification.cpp

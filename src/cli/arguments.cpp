@@ -128,7 +128,10 @@ MeasuredRunsRequest Arguments::measured_runs() const {
           .ppn = integer("ppn"),
           .algorithm = text("algorithm"),
           .platform = platform(),
-          .simulation = simulation()};
+          .simulation = simulation(),
+          .ppn_of = all("ppn-of"),
+          .ranks_of = all("ranks-of"),
+          .hosts_of = all("hosts-of")};
 }
 
 }  // namespace collsim::cli

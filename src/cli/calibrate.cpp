@@ -31,12 +31,8 @@ ExitStatus calibrate_platform(const Arguments& arguments) {
   if (!platform_file.is_file()) throw InputError("name the platform file to write, as in: -o my-cluster.yaml");
   const std::filesystem::path path = arguments.text("output").value_or("");
   const ReportFile report(arguments);
-  const CalibrateRequest request{.runs = arguments.measured_runs(),
-                                 .name = path.stem().string(),
-                                 .hold = arguments.names("hold"),
-                                 .ppn_of = arguments.all("ppn-of"),
-                                 .ranks_of = arguments.all("ranks-of"),
-                                 .hosts_of = arguments.all("hosts-of")};
+  const CalibrateRequest request{
+      .runs = arguments.measured_runs(), .name = path.stem().string(), .hold = arguments.names("hold")};
   const CalibrateResult result = run(request, arguments.context());
 
   platform_file.write([&](std::ostream& out) { write_calibrated_platform(out, result.calibrated); });
@@ -61,19 +57,13 @@ Command calibrate_command() {
                 .help = "The platform to write; with --plan, the script",
                 .aliases = "-o"},
                {.name = "ppn", .value = "N", .help = "Ranks a node in the measured runs"},
-               {.name = "ppn-of", .value = "FILE=N", .help = "The same for one file", .repeats = true},
-               {.name = "ranks-of",
-                .value = "FILE=N",
-                .help = "The ranks of a file that does not say, such as OSU's",
-                .repeats = true},
-               {.name = "hosts-of", .value = "FILE=LIST", .help = "The nodes that one file's job had", .repeats = true},
                {.name = "library", .value = "NAME", .help = "The MPI library's rules, if known (default: inferred)"},
                {.name = "algorithm", .value = "NAME", .help = "The algorithm, if the runs forced one"},
                {.name = "hold", .value = "KEYS", .help = "Platform keys that keep their starting value"},
                {.name = "plan", .value = "", .help = "Writes a Slurm script that measures what calibration needs"},
                {.name = "nodes", .value = "N", .help = "With --plan: how many nodes to use (default 8)"}},
-              {"platform", "set", "placement", "hosts", "hostfile", "seed", "benchmark", "ranks", "method",
-               "reduce-scatter-size", "format", "report", "jobs"}),
+              {"ppn-of", "ranks-of", "hosts-of", "platform", "set", "placement", "hosts", "hostfile", "seed",
+               "benchmark", "ranks", "method", "reduce-scatter-size", "format", "report", "jobs"}),
           .run = calibrate_platform};
 }
 

@@ -9,6 +9,7 @@ namespace collsim::cli {
 
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command validate_command();
+[[nodiscard]] Command locate_command();
 [[nodiscard]] Command read_command();
 [[nodiscard]] Command fit_command();
 [[nodiscard]] Command calibrate_command();
@@ -24,6 +25,9 @@ namespace collsim::cli {
 [[nodiscard]] std::vector<Command> all_commands();
 inline constexpr std::string_view collsim_summary =
     "Predicts how long MPI collectives take on a cluster, and checks benchmark results.";
+
+/// Says on standard error why `--fail-on` fails.
+[[nodiscard]] ExitStatus report_failure(const Verdict& verdict);
 
 /// For a command that takes any number of files.
 inline constexpr int many_files = 1 << 20;

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "core/quantity.hpp"
+#include "core/text.hpp"
 
 namespace collsim::cli {
 namespace {
@@ -10,26 +11,33 @@ ExitStatus validate_files(const Arguments& arguments) {
   const Format& format = arguments.format();
   const ValidateRequest request{.runs = arguments.measured_runs(),
                                 .baseline = arguments.all("baseline"),
-                                .tolerance = arguments.get("tolerance", parse_fraction)};
+                                .tolerance = arguments.get("tolerance", parse_fraction),
+                                .fail_on = arguments.text("fail-on")};
   const Destination output(arguments, "output");
   const ReportFile report(arguments);
   const ValidateResult result = run(request, arguments.context());
 
-  output.print(document_of(result), format);
+  output.print(document_of(result, arguments.has("notes") ? Notes::Shown : Notes::Folded), format);
   report.write(result);
   for (const ValidateResult::Excess& excess : result.above_tolerance) {
     std::cerr << fmt::format("failed: {} has a median error of {}, above the tolerance of {}\n", excess.table,
                              format_percent(excess.median_error), format_percent(excess.tolerance));
   }
+  if (result.fails) return report_failure(result.validation.verdict);
   return result.above_tolerance.empty() ? ExitStatus::Done : ExitStatus::CheckFailed;
 }
 
 }  // namespace
 
+ExitStatus report_failure(const Verdict& verdict) {
+  std::cerr << fmt::format("failed: {}: {}\n", verdict.status(), printable(verdict.headline));
+  return ExitStatus::CheckFailed;
+}
+
 Command validate_command() {
   return {
       .name = "validate",
-      .summary = "Holds benchmark output against the simulation, and says what is odd in it",
+      .summary = "Says whether benchmark results are healthy and, if not, why",
       .example = "collsim validate imb.txt --ppn 16 --library openmpi-1.6",
       .operand = "FILE",
       .least_operands = 1,
@@ -38,31 +46,16 @@ Command validate_command() {
           {{.name = "ppn", .value = "N", .help = "Ranks a node in the measured runs"},
            {.name = "algorithm", .value = "NAME", .help = "The algorithm, if the runs forced one"},
            {.name = "tolerance", .value = "SHARE", .help = "Fails if a table's median absolute error is above it: 20%"},
+           {.name = "notes", .value = "", .help = "Also prints the normal features, such as changes of algorithm"},
            {.name = "baseline",
             .value = "FILE",
             .help = "Earlier runs to compare with; may be given several times",
             .repeats = true}},
-          {"benchmark",
-           "ranks",
-           "platform",
-           "set",
-           "placement",
-           "hosts",
-           "hostfile",
-           "seed",
-           "library",
-           "method",
-           "reduce-scatter-size",
-           "engine",
-           "alpha",
-           "beta",
-           "gamma",
-           "fit",
-           "format",
-           "output",
-           "jobs",
-           "force",
-           "approximate",
+          {"fail-on",  "ppn-of",   "ranks-of", "hosts-of",  "benchmark",
+           "ranks",    "platform", "set",      "placement", "hosts",
+           "hostfile", "seed",     "library",  "method",    "reduce-scatter-size",
+           "engine",   "alpha",    "beta",     "gamma",     "fit",
+           "format",   "output",   "jobs",     "force",     "approximate",
            "report"}),
       .run = validate_files};
 }

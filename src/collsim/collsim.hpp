@@ -16,6 +16,8 @@ namespace collsim {
 // request, Cancelled after a stop, and InternalError for a fault of collsim.
 [[nodiscard]] RunResult run(const RunRequest& request, const RequestContext& context = {});
 [[nodiscard]] ValidateResult run(const ValidateRequest& request, const RequestContext& context = {});
+[[nodiscard]] LocateResult run(const LocateRequest& request, const RequestContext& context = {});
+[[nodiscard]] PairPlanResult run(const PairPlanRequest& request, const RequestContext& context = {});
 [[nodiscard]] ReadResult run(const ReadRequest& request, const RequestContext& context = {});
 [[nodiscard]] FitResult run(const FitRequest& request, const RequestContext& context = {});
 [[nodiscard]] CalibrateResult run(const CalibrateRequest& request, const RequestContext& context = {});

@@ -149,11 +149,16 @@ Scenario Inputs::scenario(const ScenarioRequest& request) {
   return read;
 }
 
-Measurements Inputs::measurements(const ReadRequest& request) {
+Measurements Inputs::measurements(const ReadRequest& request, Tables tables) {
   if (request.files.empty()) throw InputError("name a file of measurements");
   for (const std::string& file : request.files) files_.add_input(file);
   Measurements read = read_measurements(request.files, request.benchmarks.size() == 1 ? request.benchmarks[0] : "");
   for (const std::string& warning : read.warnings) note(warning, Note::Kind::Warning);
+  if (read.tables.empty()) {
+    if (tables == Tables::Optional) return read;
+    throw InputError("{}: no benchmark table found, since it ran on a single rank; 'collsim validate' says why",
+                     read.lone_runs.front().file);
+  }
   const TableFilter filter{.benchmarks = request.benchmarks, .ranks = in_range("--ranks", request.ranks, max_ranks)};
   filter.apply(read.tables);
   return read;

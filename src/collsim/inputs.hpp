@@ -48,8 +48,10 @@ class Inputs {
   /// The file of that library.
   [[nodiscard]] std::optional<std::string> library(const std::optional<std::string>& name);
   [[nodiscard]] Scenario scenario(const ScenarioRequest& request);
+  /// Whether files that only show a benchmark's refusal to run will do.
+  enum class Tables : bool { Required, Optional };
   /// Passes the readers' warnings on as notes.
-  [[nodiscard]] Measurements measurements(const ReadRequest& request);
+  [[nodiscard]] Measurements measurements(const ReadRequest& request, Tables tables = Tables::Required);
   [[nodiscard]] ValidateOptions run_settings(const MeasuredRunsRequest& request);
 
  private:

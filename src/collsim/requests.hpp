@@ -92,6 +92,10 @@ struct MeasuredRunsRequest {
   std::optional<std::string> algorithm;
   PlatformRequest platform;
   SimulationRequest simulation;
+  /// Each is FILE=VALUE.
+  std::vector<std::string> ppn_of;
+  std::vector<std::string> ranks_of;
+  std::vector<std::string> hosts_of;
 };
 
 struct ValidateRequest {
@@ -99,6 +103,23 @@ struct ValidateRequest {
   std::vector<std::string> baseline;
   /// 0.2 is 20%.
   std::optional<double> tolerance;
+  /// `warning` or `fault`.
+  std::optional<std::string> fail_on;
+};
+
+struct LocateRequest {
+  std::vector<std::string> files;
+  /// Each is FILE=HOST,HOST.
+  std::vector<std::string> hosts_of;
+  /// Without a name or a setting, nodes alone are solved for.
+  PlatformRequest platform;
+  std::optional<std::string> fail_on;
+};
+
+/// `locate --plan`.
+struct PairPlanRequest {
+  std::optional<int> nodes;
+  PlatformRequest platform;
 };
 
 struct FitRequest {
@@ -113,10 +134,6 @@ struct CalibrateRequest {
   /// Of the new platform.
   std::string name = "calibrated";
   std::vector<std::string> hold;
-  /// Each is FILE=VALUE.
-  std::vector<std::string> ppn_of;
-  std::vector<std::string> ranks_of;
-  std::vector<std::string> hosts_of;
 };
 
 /// `calibrate --plan`.

@@ -11,6 +11,8 @@
 #include "analysis/explain/explain.hpp"
 #include "analysis/explain/timeline.hpp"
 #include "analysis/fit/fit.hpp"
+#include "analysis/locate/locate.hpp"
+#include "analysis/locate/pair_plan.hpp"
 #include "analysis/sweep/shard.hpp"
 #include "analysis/sweep/sweep.hpp"
 #include "analysis/topology/figures.hpp"
@@ -50,6 +52,18 @@ struct ValidateResult {
   Validation validation;
   /// The tables that fail the request's tolerance.
   std::vector<Excess> above_tolerance;
+  /// Whether a finding is as severe as the request's `fail_on`.
+  bool fails = false;
+};
+
+struct LocateResult {
+  Localisation localisation;
+  /// Whether the verdict is as severe as the request's `fail_on`.
+  bool fails = false;
+};
+
+struct PairPlanResult {
+  PairPlan plan;
 };
 
 struct FitResult {

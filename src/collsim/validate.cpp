@@ -1,4 +1,5 @@
 #include "collsim/collsim.hpp"
+#include "collsim/described_files.hpp"
 #include "collsim/inputs.hpp"
 
 namespace collsim {
@@ -6,13 +7,18 @@ namespace collsim {
 ValidateResult run(const ValidateRequest& request, const RequestContext& context) {
   Inputs inputs(context);
   const std::optional<double> tolerance = in_range("--tolerance", request.tolerance);
+  const std::optional<Severity> failing = parsed("--fail-on", request.fail_on, parse_failing_severity);
   ValidateOptions options = inputs.run_settings(request.runs);
   if (!request.baseline.empty()) {
     ReadRequest earlier = request.runs.measurements;
     earlier.files = request.baseline;
     options.baseline = inputs.measurements(earlier).tables;
   }
-  ValidateResult result{.validation = validate(inputs.measurements(request.runs.measurements).tables, options)};
+  Measurements measurements = inputs.measurements(request.runs.measurements, Inputs::Tables::Optional);
+  describe_tables(request.runs, measurements.tables);
+  options.lone_runs = measurements.lone_runs;
+  ValidateResult result{.validation = validate(measurements.tables, options)};
+  result.fails = failing && result.validation.verdict.severity >= *failing;
   if (!tolerance) return result;
 
   if (!summarise_errors(result.validation.tables))
@@ -20,7 +26,7 @@ ValidateResult run(const ValidateRequest& request, const RequestContext& context
   for (const ComparedTable& table : result.validation.tables) {
     const double median = summarise_errors({&table, 1}).value_or(ErrorSummary()).median;
     if (median > *tolerance)
-      result.above_tolerance.push_back({.table = table.table.title(), .median_error = median, .tolerance = *tolerance});
+      result.above_tolerance.push_back({.table = table.title(), .median_error = median, .tolerance = *tolerance});
   }
   return result;
 }

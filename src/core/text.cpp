@@ -150,6 +150,11 @@ std::size_t find_name(std::string_view name, const std::vector<std::string>& kno
   throw InputError("unknown {} {}. {}", what, quote(name), suggest(name, known));
 }
 
+std::string as_sentence(std::string clause) {
+  if (!clause.empty() && !clause.starts_with("osu_")) clause.replace(0, 1, upper_case(clause.substr(0, 1)));
+  return clause + ".";
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
   const std::string_view plural = noun.ends_with("ch") ? "es" : "s";
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);

@@ -46,6 +46,8 @@ void add_once(std::vector<std::string>& list, const std::string& text);
 [[nodiscard]] std::string suggest(std::string_view name, const std::vector<std::string>& known);
 /// The position of `name` among `known`. Throws InputError, calling it an unknown `what`.
 std::size_t find_name(std::string_view name, const std::vector<std::string>& known, std::string_view what);
+/// With a capital and a full stop.
+[[nodiscard]] std::string as_sentence(std::string clause);
 /// "1 rank", "2 ranks".
 [[nodiscard]] std::string counted(std::int64_t count, std::string_view noun);
 

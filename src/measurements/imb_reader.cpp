@@ -62,6 +62,7 @@ bool ImbReader::read_banner(std::string_view text) {
   ranks_of_command_.reset();
   run_ = std::make_shared<RunInfo>(std::exchange(announced_, {}));
   run_->simulated = is_own && contains(text, "simulated");
+  run_->uses_gpu_buffers = contains(text, "(GPU)");
   if (is_own) return true;
   const std::size_t comma = std::max(product, std::min(text.rfind(','), text.size() - 1));
   const std::vector<int> numbers = counts_in(text.substr(product, comma - product));

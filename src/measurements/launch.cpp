@@ -4,8 +4,10 @@
 #include <map>
 #include <span>
 
+#include "core/error.hpp"
 #include "core/text.hpp"
 #include "measurements/caption.hpp"
+#include "platform/placement/host_list.hpp"
 #include "platform/placement/placement.hpp"
 #include "platform/platform.hpp"
 
@@ -14,6 +16,7 @@ namespace {
 
 constexpr std::size_t longest_command = 20000;
 constexpr std::size_t most_waiting_commands = 200;
+constexpr std::size_t most_named_hosts = 4096;
 
 using Words = std::span<const std::string_view>;
 
@@ -160,6 +163,7 @@ Launch counts_of(Words words, std::string_view batch_options) {
     launch = slurm_counts(LaunchOptions(batch));
     launch.is_cyclic = launch.is_cyclic || is_cyclic;
   }
+  launch.hosts = printable(options.text(is_slurm ? "w nodelist" : "H host hosts"));
   // Several programs in one job, each with its own count and hosts.
   for (std::size_t nth = 1; nth < words.size(); ++nth) {
     if (words[nth] != ":") continue;
@@ -199,6 +203,16 @@ void Launch::place(RunInfo& run, std::optional<int> job_ranks) const {
   run.ranks_per_node = most_per_node <= max_cores ? most_per_node : std::nullopt;
   run.is_cyclic = is_cyclic;
   run.is_placed_by_command = true;
+  run.named_hosts.clear();
+  if (hosts.empty() || hosts.find_first_of("$`") != std::string::npos) return;
+  try {
+    for (const HostSlots& host : expand_hosts_with_slots(hosts)) {
+      if (run.named_hosts.size() < most_named_hosts) add_once(run.named_hosts, host.name);
+    }
+  } catch (const InputError&) {
+    // The names only label findings, so a list that cannot be read is left out.
+    return;
+  }
 }
 
 bool LaunchLog::read(std::string_view line, bool continues) {
@@ -229,7 +243,16 @@ bool LaunchLog::read(std::string_view line, bool continues) {
   launch.program = printable(name.substr(0, std::min<std::size_t>(60, name.find('.'))));
   if (name.starts_with("IMB-")) read_imb_arguments({program + 1, words.end()}, launch);
   if (waiting_.size() == most_waiting_commands) waiting_.erase(waiting_.begin());
-  if (std::ranges::find(waiting_, launch) == waiting_.end()) waiting_.push_back(launch);
+  // Commands that differ only in their hosts still give the counts.
+  const std::vector<Launch>::iterator same = std::ranges::find_if(waiting_, [&](Launch other) {
+    other.hosts = launch.hosts;
+    return other == launch;
+  });
+  if (same == waiting_.end()) {
+    waiting_.push_back(launch);
+  } else if (same->hosts != launch.hosts) {
+    same->hosts.clear();
+  }
   return true;
 }
 

@@ -22,6 +22,8 @@ struct Launch {
   bool is_cyclic = false;
   /// IMB's `-npmin`: it runs on that many ranks, then twice as many, and so on.
   int fewest_ranks = 2;
+  /// As the command spells them.
+  std::string hosts;
 
   bool operator==(const Launch&) const = default;
   /// Records where the ranks were, for a job of that many, as far as the command says.

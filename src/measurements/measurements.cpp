@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "core/error.hpp"
 #include "core/text.hpp"
+#include "platform/placement/host_list.hpp"
 
 namespace collsim {
 namespace {
@@ -29,6 +31,21 @@ std::optional<std::string> RunInfo::argument(std::string_view flag) const {
   const auto found = std::ranges::find(arguments, flag);
   if (arguments.end() - found < 2) return std::nullopt;
   return *(found + 1);
+}
+
+std::vector<std::string> RunInfo::known_hosts() const {
+  try {
+    return hosts.empty() ? named_hosts : expand_host_list(hosts);
+  } catch (const InputError&) {
+    // A file's own line can hold anything.
+    return {hosts};
+  }
+}
+
+RunInfo& MeasuredTable::own_run() {
+  const std::shared_ptr<RunInfo> own = std::make_shared<RunInfo>(*run);
+  run = own;
+  return *own;
 }
 
 void MeasuredTable::set_benchmark(std::string_view name) {

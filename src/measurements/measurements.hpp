@@ -71,7 +71,13 @@ struct RunInfo {
   bool is_placed_by_command = false;
   /// A Slurm host list, from the script of `calibrate --plan` or from the user.
   std::string hosts;
+  /// Those that the launcher's command or the output names. They need not be in the order of the ranks.
+  std::vector<std::string> named_hosts;
+  bool is_placed_by_user = false;
+  bool uses_gpu_buffers = false;
 
+  /// `hosts`, or else `named_hosts`.
+  [[nodiscard]] std::vector<std::string> known_hosts() const;
   /// The word after a flag of the command line.
   [[nodiscard]] std::optional<std::string> argument(std::string_view flag) const;
 };
@@ -104,6 +110,8 @@ struct MeasuredTable {
   std::string abort_message;
   std::vector<Sample> rows;
 
+  /// To change: a copy of `run` that no other table shares.
+  RunInfo& own_run();
   /// Takes MPI's, IMB's or OSU's name for the benchmark, with what that name implies.
   void set_benchmark(std::string_view name);
   /// Whether it is a test between two ranks, also as the only pair of OSU's tests of many.
@@ -114,10 +122,18 @@ struct MeasuredTable {
   [[nodiscard]] std::optional<Collective> collective() const;
 };
 
+/// A benchmark's refusal to run on the one rank that it had.
+struct LoneRun {
+  std::string file;
+  std::int64_t line = 0;
+  std::string benchmark;
+};
+
 struct Measurements {
   std::vector<MeasuredTable> tables;
   /// Each starts with its file and line.
   std::vector<std::string> warnings;
+  std::vector<LoneRun> lone_runs;
 };
 
 }  // namespace collsim

@@ -35,10 +35,14 @@ bool NcclReader::read(std::string_view line, std::string_view text) {
   if (text.starts_with("nThread ") || text.starts_with("Out of bounds values")) {
     builder_.end();
     ranks_ = 0;
+    hosts_.clear();
     return true;
   }
   if (text.starts_with("Rank") && contains(text, " Pid ")) {
     ranks_ = std::min(ranks_ + 1, max_ranks);
+    const std::vector<std::string_view> words = split_words(text);
+    const auto on = std::ranges::find(words, "on");
+    if (words.end() - on > 1 && (hosts_.empty() || hosts_.back() != on[1])) hosts_.push_back(printable(on[1]));
     return true;
   }
   if (text.starts_with("(B)") && builder_.is_reading(Tool::Nccl)) return true;
@@ -61,6 +65,7 @@ bool NcclReader::read(std::string_view line, std::string_view text) {
   }
   MeasuredTable& table = builder_.begin(Tool::Nccl, std::make_shared<const RunInfo>());
   table.benchmark = announced_;
+  table.own_run().named_hosts = hosts_;
   if (ranks_ > 0) table.ranks = ranks_;
   builder_.set_columns(columns, delimiter_);
   return true;

@@ -23,6 +23,7 @@ class NcclReader {
   TableBuilder& builder_;
   std::string announced_;
   int ranks_ = 0;
+  std::vector<std::string> hosts_;
   std::vector<std::string> header_;
   char delimiter_ = white_space;
 };

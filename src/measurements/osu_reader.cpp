@@ -17,6 +17,7 @@ void read_osu_title(MeasuredTable& table, std::string_view text) {
   std::vector<std::string> words;
   for (const std::string_view word : split_words(text.substr(0, std::min<std::size_t>(120, text.rfind(" Test")))))
     words.emplace_back(printable(word));
+  table.own_run().uses_gpu_buffers = contains(text, "MPI-CUDA") || contains(text, "MPI-ROCM");
   words.erase(
       words.begin(),
       words.begin() + (words.size() > 1 && words[1].starts_with("MPI") && !words[1].starts_with("MPI_") ? 2 : 1));
@@ -52,6 +53,10 @@ bool has_two_ranks(const MeasuredTable& table) {
 bool read_osu_setting(MeasuredTable& table, std::string_view text) {
   if (text.starts_with("Datatype:")) {
     if (table.rows.empty()) table.element = Bytes(contains(text, "MPI_INT") || contains(text, "MPI_FLOAT") ? 4 : 1);
+    return true;
+  }
+  if (text.starts_with("Send Buffer on")) {
+    table.own_run().uses_gpu_buffers = contains(text, "DEVICE") || contains(text, "MANAGED");
     return true;
   }
   if (!text.starts_with("[ pairs:")) return false;

@@ -24,6 +24,32 @@ bool is_picked(const MeasuredTable& table, const std::string& name, bool has_osu
           table.collective() == Collective::OsuMultiLatency && table.is_one_pair());
 }
 
+/// OSU asks for "exactly two" also where it has more, but then only once.
+class LoneRunReader {
+ public:
+  void read(std::string_view line, const LineReader& lines) {
+    if (line.size() > longest_heading || !contains(line, "process")) return;
+    const std::vector<std::string_view> words = split_words(line);
+    const auto invalid = std::ranges::find(words, "invalid");
+    if (invalid != words.begin() && words.end() - invalid > 3 && invalid[1] == "for" && invalid[2] == "1") {
+      found_.push_back({lines.name(), lines.line_number(), printable(*std::prev(invalid))});
+    } else if (contains(line, "requires at least two processes") ||
+               (contains(line, "requires exactly two processes") && ++calls_for_two_ > 1)) {
+      found_.push_back({lines.name(), lines.line_number(), ""});
+    }
+  }
+
+  /// A job of more ranks may skip a benchmark at one, and go on.
+  [[nodiscard]] std::optional<LoneRun> first_among(std::span<const MeasuredTable> tables) const {
+    const auto has_idle_ranks = [](const MeasuredTable& table) { return table.ranks == 1 && table.waiting > 0; };
+    return found_.empty() || std::ranges::any_of(tables, has_idle_ranks) ? std::nullopt : std::optional(found_.front());
+  }
+
+ private:
+  std::vector<LoneRun> found_;
+  int calls_for_two_ = 0;
+};
+
 /// Offers each line to the readers of all formats, since one job log can hold several.
 class MixedReader {
  public:
@@ -108,9 +134,16 @@ void read_measurements(LineReader& lines, Measurements& into, const std::string&
   const std::size_t tables_before = into.tables.size();
   const std::size_t warnings_before = into.warnings.size();
   MixedReader reader(lines, into, benchmark);
-  while (const std::optional<std::string_view> line = lines.next()) reader.read(*line);
+  LoneRunReader lone;
+  while (const std::optional<std::string_view> line = lines.next()) {
+    reader.read(*line);
+    lone.read(*line, lines);
+  }
   reader.finish();
-  if (into.tables.size() == tables_before) {
+  if (const std::optional<LoneRun> run = lone.first_among(std::span(into.tables).subspan(tables_before))) {
+    into.lone_runs.push_back(*run);
+    into.warnings.push_back(fmt::format("{}:{}: the benchmark refused to run on a single rank", run->file, run->line));
+  } else if (into.tables.size() == tables_before) {
     throw InputError(
         "{}: no benchmark table found. Give the output of IMB (with its '#bytes #repetitions' line), OSU or "
         "nccl-tests, a CSV from collsim, or two columns of size and time or bandwidth{}",

@@ -9,7 +9,8 @@
 namespace collsim {
 
 /// Adds every table in the text, whatever mixture of formats and noise it is. docs/benchmark-files.md lists them.
-/// Throws InputError if there is none. `benchmark`, if the user names one, says what a column without a header holds.
+/// Throws InputError if there is neither one nor a lone run. `benchmark`, if the user names one, says what a column
+/// without a header holds.
 void read_measurements(LineReader& lines, Measurements& into, const std::string& benchmark = {});
 /// `-` is standard input.
 [[nodiscard]] Measurements read_measurements(const std::vector<std::string>& files, const std::string& benchmark = {});

@@ -125,9 +125,7 @@ void TableBuilder::describe(MeasuredTable& table) {
   if (const std::optional<Launch> launch = table.tool != Tool::Imb ? take_launch(table) : std::nullopt) {
     if (!table.ranks) table.ranks = launch->ranks;
     if (table.ranks && launch->ranks) table.waiting = *launch->ranks - *table.ranks;
-    RunInfo run = *table.run;
-    launch->place(run, launch->ranks ? launch->ranks : table.ranks);
-    table.run = std::make_shared<const RunInfo>(std::move(run));
+    launch->place(table.own_run(), launch->ranks ? launch->ranks : table.ranks);
   }
   if (!table.ranks && (caption.benchmark.empty() || names_same_benchmark(caption.benchmark, table.benchmark)))
     table.ranks = caption.ranks;

@@ -88,6 +88,29 @@ std::optional<Setting> write_cables(const std::vector<ListedCable>& all) {
   return list;
 }
 
+std::vector<PortNumbers> read_ports(const Setting& setting, const Platform& platform) {
+  std::vector<PortNumbers> all;
+  for (const std::string_view word : split_words(setting.as_text())) {
+    const std::vector<std::string_view> ends = split(word, '-');
+    const std::int64_t from = to_integer(ends.front()).value_or(-1);
+    const std::int64_t to = to_integer(ends.back()).value_or(-1);
+    if (ends.size() != 2 || std::min(from, to) < 0 || std::max(from, to) > std::numeric_limits<int>::max())
+      setting.fail(quote(word) + " is not the two ports of a cable, as in 1-7");
+    all.push_back({static_cast<int>(from), static_cast<int>(to)});
+  }
+  if (all.size() != platform.fabric.cables.size())
+    setting.fail(fmt::format("expected an entry for each of the {} cables, in their order; or delete this key",
+                             platform.fabric.cables.size()));
+  return all;
+}
+
+std::optional<Setting> write_ports(const std::vector<PortNumbers>& all) {
+  std::vector<std::string> entries(all.size());
+  std::ranges::transform(all, entries.begin(),
+                         [](PortNumbers ends) { return fmt::format("{}-{}", ends.from, ends.to); });
+  return all.empty() ? std::nullopt : std::optional(text_setting(join(entries, " ")));
+}
+
 /// Each table has a cable's number in the list for each adapter, or `-`.
 ListedTables read_tables(const Setting& section, const Platform& platform) {
   if (section.kind != Setting::Kind::Map) section.fail("expected a line for each switch");
@@ -287,6 +310,8 @@ Format<std::vector<std::string>> device_names() {
 }
 
 Format<std::vector<ListedCable>> cables() { return {.kind = "list", .read = read_cables, .write = write_cables}; }
+
+Format<std::vector<PortNumbers>> port_numbers() { return {.kind = "text", .read = read_ports, .write = write_ports}; }
 
 Format<ListedTables> forwarding_tables() { return {.kind = "map", .read = read_tables, .write = write_tables}; }
 

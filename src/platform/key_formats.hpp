@@ -63,6 +63,7 @@ template <typename Enum>
 [[nodiscard]] Format<TorusShape> torus_shape();
 [[nodiscard]] Format<std::vector<std::string>> device_names();
 [[nodiscard]] Format<std::vector<ListedCable>> cables();
+[[nodiscard]] Format<std::vector<PortNumbers>> port_numbers();
 [[nodiscard]] Format<ListedTables> forwarding_tables();
 [[nodiscard]] Format<FaultyParts> faulty_parts();
 [[nodiscard]] Format<std::vector<HostSlots>> hosts();

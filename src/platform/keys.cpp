@@ -117,6 +117,11 @@ Keys fabric_keys() {
        .help = "each is `[host or switch, switch]`, and a link if it is not `fabric.link`",
        .is_required = true,
        .only_for = imported},
+      {.name = "fabric.ports",
+       .field = in(as::port_numbers(), &FabricSpec::ports),
+       .help = "for each cable, the ports at its two ends, as in `1-7`. `locate` names them",
+       .if_absent = "not known",
+       .only_for = imported},
       {.name = "fabric.tables",
        .field = in(as::forwarding_tables(), &FabricSpec::tables),
        .help =

@@ -16,15 +16,13 @@
 namespace collsim {
 namespace {
 
-constexpr Seconds smpi_budget{5};
-
 struct Run {
   std::size_t row;
   Engine engine;
   Effort effort;
 };
 
-std::vector<Run> plan_runs(const std::vector<PlannedJob>& jobs, Engine engine) {
+std::vector<Run> plan_runs(const std::vector<PlannedJob>& jobs, Engine engine, Seconds smpi_budget) {
   std::vector<Run> runs;
   std::vector<Run> candidates;
   for (std::size_t row = 0; row < jobs.size(); ++row) {
@@ -102,7 +100,7 @@ HockneyModel HockneyOverrides::applied_to(const Machine& machine) const {
 std::vector<Outcome> simulate(const std::vector<PlannedJob>& jobs, const SimulationOptions& options) {
   std::vector<Outcome> rows(jobs.size());
   std::ranges::transform(jobs, rows.begin(), [&](const PlannedJob& job) { return in_hockneys_model(job, options); });
-  const std::vector<Run> runs = plan_runs(jobs, options.engine);
+  const std::vector<Run> runs = plan_runs(jobs, options.engine, options.smpi_budget);
   Workers workers = options.workers;
   std::vector<Effort> efforts(runs.size());
   std::ranges::transform(runs, efforts.begin(), &Run::effort);

@@ -35,6 +35,8 @@ struct SimulationOptions {
   bool force = false;
   /// Simulate only a sample of the rounds of a long regular schedule.
   bool approximate = false;
+  /// How much of the work Auto repeats on SMPI, by its estimate.
+  Seconds smpi_budget{5};
 
   /// For use inside a task of `workers`.
   [[nodiscard]] SimulationOptions alone() const {

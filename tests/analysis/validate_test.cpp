@@ -141,6 +141,7 @@ TEST(Diagnosis, RepeatedRunsAreCombined) {
 TEST(Diagnosis, AChangeCountsOnlyBeyondTheBaselinesSpread) {
   const auto against = [](const std::vector<double>& baseline, double now) {
     return findings_of(validated(allreduce_runs({now}), [&](ValidateOptions& options) {
+      options.platform = make_platform(plain_fdr);
       options.baseline = read_text(allreduce_runs(baseline)).tables;
     }));
   };
@@ -173,7 +174,8 @@ TEST(Validate, TheBannerGivesTheMethodAndTheMeaningOfSizes) {
 TEST(Validate, AMapPutsThePairOnTwoNodes) {
   const Validation validation = validated(
       "# Benchmarking PingPong\n# #processes = 2; rank order (rowwise):\n# 0 16\n# ( 30 additional processes waiting "
-      "in MPI_Barrier)\n#bytes #repetitions t[usec] Mbytes/sec\n0 1000 1.20 0.00\n");
+      "in MPI_Barrier)\n#bytes #repetitions t[usec] Mbytes/sec\n0 1000 1.20 0.00\n",
+      [](ValidateOptions& options) { options.platform = make_platform(plain_fdr); });
   EXPECT_NEAR(in_us(validation.tables.at(0).rows.at(0).simulated_time()), 1.15, 1e-6);
 }
 

@@ -91,7 +91,8 @@ class Reports(unittest.TestCase):
         )
         self.assert_shown("measured\n1 KiB: 3.02 µs")
         self.assert_shown("simulated\n1 KiB: 2.02 µs")
-        self.assert_shown("simulated\n1 KiB: -33.1%")
+        self.assert_shown("measured\n1 KiB: 49.4%\n1.5x slower than expected")
+        self.assertTrue(self.verdict.startswith("Verdict: "))
         # Both axes are logarithmic: sizes a factor of 4 apart are evenly spaced, and heights follow the logarithm of
         # time.
         measured = [(x, y) for tip, x, y in self.plots[0] if tip.startswith("measured")]
@@ -101,6 +102,17 @@ class Reports(unittest.TestCase):
             math.log(3.024 / 2.001) / math.log(1050.576 / 2.001),
             3,
         )
+
+    def test_locate(self) -> None:
+        hosts = ["a", "b", "c", "d", HOSTILE.replace(" ", "/").replace(";", "")]
+        (self.folder / "pairs.csv").write_text(
+            "".join(f"{one},{two},1,{3000 if 'b' in (one, two) else 6000}\n" for one in hosts for two in hosts)
+        )
+        self.report("locate", "pairs.csv")
+        self.assertIn("faulty. Node b runs at 50%", self.verdict)
+        self.assert_shown("a with b\n50%")
+        self.assert_shown("a with c\n100%")
+        self.assert_only_text()
 
     def test_fit_with_hover_and_saving(self) -> None:
         self.report("fit", "pingpong.txt")

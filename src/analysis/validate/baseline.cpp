@@ -9,6 +9,9 @@ namespace {
 
 /// How much the same IMB point varied between jobs on Summit, as the median coefficient of variation.
 constexpr double typical_spread = 0.086;
+constexpr double faulty_ratio = 1.8;
+/// One end of a table has few rows, so it must be further beyond the tolerance than the whole.
+constexpr double slower_at_one_end = 1.15;
 
 /// By how much two sets of runs may differ without that being news. Few runs understate their own spread.
 double tolerance(const Point& old, const Point& now) {
@@ -19,7 +22,7 @@ double tolerance(const Point& old, const Point& now) {
 
 }  // namespace
 
-bool check_against_baseline(const Examination& examination, const std::vector<Series>& baseline) {
+bool check_against_baseline(const Examination& examination, const std::vector<Series>& baseline, bool has_known_cause) {
   const MeasuredTable& table = examination.compared().table;
   std::map<Bytes, const Point*> earlier;
   for (const Series& series : baseline) {
@@ -39,21 +42,36 @@ bool check_against_baseline(const Examination& examination, const std::vector<Se
                ? now.mean.value_or(Seconds(0)) / old.mean.value_or(Seconds(0))
                : 1.0;
   };
+  const auto excess = [&](const ComparedRow& row, bool slower) {
+    if (!earlier.contains(row.bytes())) return 0.0;
+    return (slower ? ratio(row) : 1 / ratio(row)) / (1 + tolerance(*earlier.at(row.bytes()), row.measured));
+  };
+  std::vector<const ComparedRow*> shared = timed_rows(examination.compared());
+  std::erase_if(shared, [&](const ComparedRow* row) { return !earlier.contains(row->bytes()); });
+  const TableMedians excesses = medians_of(shared, [&](const ComparedRow& row) { return excess(row, true); });
+  const TableMedians ratios = medians_of(shared, ratio);
+  const double factor = std::max({ratios.all, ratios.smallest, ratios.largest});
+  const bool has_slowed = excesses.all > 1 || std::max(excesses.smallest, excesses.largest) > slower_at_one_end;
+  const Severity severity = !has_slowed || has_known_cause ? Severity::Note
+                            : factor > faulty_ratio        ? Severity::Fault
+                                                           : Severity::Warning;
   for (const bool slower : {true, false}) {
     examination.report_runs(
-        slower ? "slower-than-baseline" : "faster-than-baseline",
-        [&](const ComparedRow& row) {
-          if (!earlier.contains(row.bytes())) return 0.0;
-          return (slower ? ratio(row) : 1 / ratio(row)) / (1 + tolerance(*earlier.at(row.bytes()), row.measured));
-        },
-        [&](const std::string& sizes, const ComparedRow& worst) {
+        [&](const ComparedRow& row) { return excess(row, slower); },
+        [&](const std::string& sizes, const ComparedRow& worst) -> Symptom {
           const Point& old = *earlier.at(worst.bytes());
-          return fmt::format(
-              "{} the time changed by {:+.0f}% from the baseline, to {} from {} in {}; its spread explains up to "
-              "{:.0f}%. Compare the nodes, library and firmware of the two.",
-              sizes, 100 * (ratio(worst) - 1), measured_text(worst),
-              format_time(old.sample.time().value_or(Seconds(0))), counted(std::ssize(old.times), "run"),
-              100 * tolerance(old, worst.measured));
+          return {
+              .kind = slower ? "slower-than-baseline" : "faster-than-baseline",
+              .severity = slower ? severity : Severity::Note,
+              .summary = fmt::format("{} is {:.1f}x slower than its baseline", examination.compared().title(), factor),
+              .evidence = fmt::format("{} the time changed by {:+.0f}% from the baseline, to {} from {} in {}; its "
+                                      "spread explains up to {:.0f}%.",
+                                      sizes, 100 * (ratio(worst) - 1), measured_text(worst),
+                                      format_time(old.sample.time().value_or(Seconds(0))),
+                                      counted(std::ssize(old.times), "run"), 100 * tolerance(old, worst.measured)),
+              .advice = "Compare the nodes, library and firmware of the two.",
+              .command = "mpirun --version; ibstat | grep -E 'Firmware|Rate'",
+              .factor = ratio(worst)};
         });
   }
   return !earlier.empty();

@@ -10,6 +10,13 @@
 namespace collsim {
 namespace {
 
+constexpr std::string_view job_state = "sacct --jobs JOB --format JobID,State,ExitCode,Elapsed,Timelimit,MaxRSS";
+
+std::string rerun(const ComparedTable& compared, const std::string& flags) {
+  return fmt::format("mpirun -n {0} IMB-MPI1 -npmin {0} {1} {2}", compared.setup.layout.ranks, flags,
+                     shell_word(compared.table.benchmark));
+}
+
 ImbLimits limits_of(const ComparedTable& compared) {
   return {.collective = compared.setup.collective,
           .ranks = compared.setup.layout.ranks,
@@ -26,93 +33,142 @@ std::string prediction(const ComparedRow& row) {
   return fmt::format(" Simulated, the row takes {}.", format_time(row.simulated_time()));
 }
 
-std::string explain_overflow(const ComparedTable& compared, const ComparedRow& row) {
+Symptom explain_overflow(const ComparedTable& compared, const ComparedRow& row) {
   const ImbLimits limits = limits_of(compared);
   const Bytes buffer = limits.larger_buffer(row.bytes());
-  if (buffer <= int_limit)
-    return fmt::format(
-        "IMB reports an int overflow, but its larger buffer is only {}. Check that the table really ran on {}.",
-        format_memory(buffer), counted(limits.ranks, "rank"));
+  Symptom symptom{.kind = "int-overflow",
+                  .severity = Severity::Warning,
+                  .summary = fmt::format("IMB refused {} at {}", compared.title(), format_size(row.bytes()))};
+  if (buffer <= int_limit) {
+    symptom.evidence =
+        fmt::format("IMB reports an int overflow, but its larger buffer is only {}.", format_memory(buffer));
+    symptom.advice = fmt::format("Check that the table really ran on {}.", counted(limits.ranks, "rank"));
+    symptom.command = "collsim read " + shell_word(compared.table.file);
+    return symptom;
+  }
   const std::int64_t blocks = buffer / std::max(Bytes(4), row.bytes());
   const Bytes largest = int_limit / blocks;
   const Bytes power(static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(largest.value()))));
-  return fmt::format(
+  symptom.summary += fmt::format(", since {} x {} overflows an int", blocks, format_size(row.bytes()));
+  symptom.evidence = fmt::format(
       "{} x {} = {} bytes{}, and an int holds at most 2^31 - 1. IMB checks this product itself, because MPI takes "
-      "counts and displacements as int, and refuses the row "
-      "without calling MPI. So no change to how it allocates memory helps. The largest size that works at {} is {} "
-      "bytes; among IMB's sizes, {} ({}). Stop there with {}, or list sizes with -msglen FILE.{}",
+      "counts and displacements as int, and refuses the row without calling MPI. So no change to how it allocates "
+      "memory helps. The largest size that works at {} is {} bytes; among IMB's sizes, {} ({}).{}",
       blocks, format_size(row.bytes()), buffer.value(), buffer == int_limit + Bytes(1) ? " = 2^31" : "",
-      counted(limits.ranks, "rank"), largest.value(), format_size(power), power.value(), stopping_flag(largest),
-      prediction(row));
+      counted(limits.ranks, "rank"), largest.value(), format_size(power), power.value(), prediction(row));
+  symptom.advice = fmt::format("Stop {} at {} with {}, or list sizes with -msglen FILE.", compared.table.benchmark,
+                               format_size(power), stopping_flag(largest));
+  symptom.command = rerun(compared, stopping_flag(largest));
+  return symptom;
 }
 
-std::string explain_memory_limit(const ComparedTable& compared, const ComparedRow& row) {
+Symptom explain_memory_limit(const ComparedTable& compared, const ComparedRow& row) {
   const ImbLimits limits = limits_of(compared);
   const double needed = limits.needed_gib(row.bytes());
   const int ranks_per_node = compared.machine().placement().most_ranks_per_node();
   const std::optional<Bytes> reported = row.measured.sample.needed;
   const bool disagrees = reported && std::abs(reported->real() / GiB.real() - needed) > 0.0015;
-  return fmt::format(
-      "Its buffers need {:.3f} GB a rank{}, more than IMB's own budget (-mem {}); no allocation failed. To run it, "
-      "give -mem {:.2f} and have {} free on a node of {}.{}{}",
-      needed, disagrees ? fmt::format(" (IMB says {:.3f})", reported->real() / GiB.real()) : "",
-      printable(compared.table.run->argument("-mem").value_or("1")), needed + 0.01,
-      format_memory(limits.memory(row.bytes()) * ranks_per_node), counted(ranks_per_node, "rank"),
-      limits.overflows(row.bytes()) ? " But its int displacements would then overflow, so this size cannot run." : "",
-      prediction(row));
+  return {.kind = "out-of-mem",
+          .evidence = fmt::format(
+              "Its buffers need {:.3f} GB a rank{}, more than IMB's own budget (-mem {}); no allocation failed.{}",
+              needed, disagrees ? fmt::format(" (IMB says {:.3f})", reported->real() / GiB.real()) : "",
+              printable(compared.table.run->argument("-mem").value_or("1")), prediction(row)),
+          .advice = fmt::format(
+              "To run it, give -mem {:.2f} and have {} free on a node of {}.{}", needed + 0.01,
+              format_memory(limits.memory(row.bytes()) * ranks_per_node), counted(ranks_per_node, "rank"),
+              limits.overflows(row.bytes()) ? " But its int displacements would then overflow, so this size cannot run."
+                                            : "")};
 }
 
-std::string explain_stop(const ComparedTable& compared, const ComparedRow& row, Bytes last) {
+/// A job that the scheduler ended at its time limit is no fault of the machine.
+bool has_crashed(const MeasuredTable& table) {
+  return !table.abort_message.empty() && !contains(lower_case(table.abort_message), "cancelled at");
+}
+
+std::string in_whole_units(Bytes size) {
+  return fmt::format("{:.0f} {}", size.real() / (size >= GiB ? GiB : MiB).real(), size >= GiB ? "GiB" : "MiB");
+}
+
+Symptom explain_stop(const ComparedTable& compared, const ComparedRow& row, Bytes last) {
   const ImbLimits limits = limits_of(compared);
   const int ranks_per_node = compared.machine().placement().most_ranks_per_node();
   const Bytes of_node = limits.memory(row.bytes()) * ranks_per_node;
   const std::optional<Bytes> installed = compared.machine().platform().node.memory;
-  std::string text = fmt::format("The table stops after {} with no failure row", format_size(last));
-  if (!compared.table.abort_message.empty()) text += fmt::format(" (\"{}\")", compared.table.abort_message);
-  text += fmt::format(". At {} the buffers take {:.0f} {} a rank and {:.0f} {} a node of {}", format_size(row.bytes()),
-                      limits.memory(row.bytes()).real() / (limits.memory(row.bytes()) >= GiB ? GiB : MiB).real(),
-                      limits.memory(row.bytes()) >= GiB ? "GiB" : "MiB",
-                      of_node.real() / (of_node >= GiB ? GiB : MiB).real(), of_node >= GiB ? "GiB" : "MiB",
-                      counted(ranks_per_node, "rank"));
-  text += installed ? fmt::format("; the platform's nodes have {}. ", format_memory(*installed)) : ". ";
-
+  const std::string& abort_message = compared.table.abort_message;
+  Symptom symptom{
+      .kind = "table-stops",
+      .severity = has_crashed(compared.table) ? Severity::Fault : Severity::Warning,
+      .summary = fmt::format("{} {} at {}", compared.title(), has_crashed(compared.table) ? "died" : "stops",
+                             format_size(row.bytes())),
+      .evidence = fmt::format(
+          "The table stops after {} with no failure row{}. At {} the buffers take {} a rank and {} a node of "
+          "{}{}.{} ",
+          format_size(last), abort_message.empty() ? "" : fmt::format(" (\"{}\")", abort_message),
+          format_size(row.bytes()), in_whole_units(limits.memory(row.bytes())), in_whole_units(of_node),
+          counted(ranks_per_node, "rank"), installed ? "; the platform's nodes have " + format_memory(*installed) : "",
+          prediction(row)),
+      .advice = fmt::format("Stop {} before that size with {}", compared.table.benchmark, stopping_flag(last)),
+      .command = "dmesg | grep -i 'out of memory'    # on the job's nodes"};
   std::vector<std::string> causes;
   const Bytes last_offset = limits.larger_buffer(row.bytes()) - row.bytes();
   if (last_offset > int_limit && limits.larger_buffer(last) - last <= int_limit) {
+    symptom.candidates.emplace_back("a 32-bit overflow in the MPI library");
     causes.push_back(
         fmt::format("a 32-bit overflow in the MPI library, since this is the first size with offsets past 2^31 (the "
                     "last block starts at {} bytes), and Open MPI up to 1.6, for one, computes them as int",
                     last_offset.value()));
   }
-  if (of_node > installed.value_or(32 * GiB) / 2)
+  if (of_node > installed.value_or(32 * GiB) / 2) {
+    symptom.candidates.push_back(fmt::format("running out of memory ({} per node)", in_whole_units(of_node)));
     causes.emplace_back("the node running out of memory, which the kernel would have logged in dmesg on that node");
-  if (causes.size() == 2) {
-    text += fmt::format(
-        "There are two candidate causes, and the file cannot tell which: {}; or {}. To tell them apart, run this size "
-        "with half the ranks a node on twice the nodes: if it still dies, it is the overflow.",
-        causes[0], causes[1]);
-  } else {
-    text += causes.empty() ? "Neither memory nor 32-bit offsets explain it; look for a time limit, a failed node, or a "
-                             "paste that was cut short."
-                           : fmt::format("The likely cause is {}.", causes[0]);
   }
-  return text + fmt::format(" IMB stops before this size with {}.{}", stopping_flag(last), prediction(row));
+  if (causes.empty()) {
+    symptom.evidence += "Neither memory nor 32-bit offsets explain it.";
+    symptom.advice = "Look for a time limit, a failed node, or a paste that was cut short.";
+    symptom.command = job_state;
+    return symptom;
+  }
+  symptom.summary += ", from " + join(symptom.candidates, " or ");
+  symptom.evidence += causes.size() == 1 ? fmt::format("The likely cause is {}.", causes[0])
+                                         : fmt::format(
+                                               "There are two candidate causes, and the file cannot tell which: "
+                                               "{}; or {}.",
+                                               causes[0], causes[1]);
+  symptom.advice += causes.size() == 1 ? "."
+                                       : ". To find the cause, run it with half the ranks per node on twice the nodes: "
+                                         "if it still dies, it is the overflow.";
+  return symptom;
+}
+
+Symptom explain_death(const ComparedTable& compared) {
+  const std::string last = format_size(compared.rows.back().bytes());
+  return {.kind = "run-died",
+          .severity = Severity::Fault,
+          .summary = fmt::format("{} died after {}", compared.title(), last),
+          .evidence =
+              fmt::format("After the row of {}, the launcher reported: \"{}\".", last, compared.table.abort_message),
+          .advice = "Read the job's error output, and dmesg on the node that it names.",
+          .command = std::string(job_state)};
 }
 
 }  // namespace
 
 std::optional<Finding> find_wrong_data(const Series& series) {
-  const auto first = std::ranges::find_if(series.points, [](const Point& point) { return point.sample.has_defects; });
+  const auto is_wrong = [](const Point& point) { return point.sample.has_defects; };
+  const auto first = std::ranges::find_if(series.points, is_wrong);
   if (first == series.points.end()) return std::nullopt;
-  return Finding{
-      .kind = "defects",
-      .benchmark = series.table.benchmark,
-      .ranks = series.table.ranks.value_or(0),
-      .bytes = first->sample.bytes,
-      .message = fmt::format("The benchmark's own check found wrong data at {}. That is a fault of the library or the "
-                             "hardware, and matters more than any time; the times of those calls were not compared. "
-                             "Repeat it with another algorithm, another transport and other nodes to find which.",
-                             sizes_with_wrong_data(series.points))};
+  const std::string sizes = sizes_with_wrong_data(series.points);
+  return finding_of({.kind = "defects",
+                     .severity = Severity::Fault,
+                     .summary = fmt::format("{} delivered wrong data at {}", series.table.title(), sizes),
+                     .evidence = fmt::format(
+                         "The benchmark's own check found wrong data at {}. That is a fault of the library or the "
+                         "hardware, and matters more than any time; the times of those calls were not compared.",
+                         sizes),
+                     .advice = "Repeat it with another algorithm, another transport and other nodes to find which.",
+                     .command = "ibqueryerrors; edac-util --report=full"},
+                    series.table, series.origin, first->sample.bytes,
+                    std::find_if(series.points.rbegin(), series.points.rend(), is_wrong)->sample.bytes);
 }
 
 void explain_failures(const Examination& examination) {
@@ -120,23 +176,28 @@ void explain_failures(const Examination& examination) {
   Bytes last;
   for (const ComparedRow& row : compared.rows) {
     const Status status = row.measured.sample.status;
-    if (row.is_missing) examination.report("table-stops", row.bytes(), explain_stop(compared, row, last));
-    if (status == Status::IntOverflow)
-      examination.report(to_string(status), row.bytes(), explain_overflow(compared, row));
-    if (status == Status::OutOfMemory)
-      examination.report(to_string(status), row.bytes(), explain_memory_limit(compared, row));
+    if (row.is_missing) examination.report(explain_stop(compared, row, last), row.bytes());
+    if (status == Status::IntOverflow) examination.report(explain_overflow(compared, row), row.bytes());
+    if (status == Status::OutOfMemory) examination.report(explain_memory_limit(compared, row), row.bytes());
     if (status == Status::TimeOut) {
-      examination.report(to_string(status), row.bytes(),
-                         "The table had used up IMB's time limit before this size. Raise it with -time SECONDS, or run "
-                         "the large sizes alone with -msglog." +
-                             prediction(row));
+      examination.report({.kind = "time-out",
+                          .evidence = "The table had used up IMB's time limit before this size." + prediction(row),
+                          .advice = "Raise it with -time SECONDS, or run the large sizes alone with -msglog."},
+                         row.bytes());
     }
     last = row.bytes();
   }
+  // A benchmark ends the job itself once it has found wrong data.
+  const auto has_defects = [](const ComparedRow& row) { return row.measured.sample.has_defects; };
+  if (has_crashed(compared.table) && !compared.table.run->finished && !compared.rows.back().is_missing &&
+      std::ranges::none_of(compared.rows, has_defects))
+    examination.report(explain_death(compared), last);
   if (compared.table.checks_results) {
-    examination.report("checked-build", compared.rows.front().bytes(),
-                       "This IMB was built with -DCHECK, which checks results inside the timed loop, so its times are "
-                       "not those of MPI. Measure with a normal build.");
+    examination.report_whole({.kind = "checked-build",
+                              .evidence =
+                                  "This IMB was built with -DCHECK, which checks results inside the timed loop, "
+                                  "so its times are not those of MPI.",
+                              .advice = "Measure with a normal build."});
   }
 }
 

@@ -41,7 +41,8 @@ void check_for_offload(const Examination& examination, const SimulationOptions& 
   if (!can_be_offloaded(compared.setup.collective) || compared.machine().placement().node_count() == 1) return;
   std::vector<const ComparedRow*> quick;
   for (const ComparedRow& row : compared.rows) {
-    if (row.is_comparable() && row.slowdown() < clearly_faster) quick.push_back(&row);
+    const double lowest = row.prediction.adjustment.value_or(Adjustment()).low;
+    if (row.is_comparable() && row.slowdown() < clearly_faster * lowest) quick.push_back(&row);
   }
   // Offloading pays most at small sizes, so the smallest such row is always among those examined.
   if (!quick.empty()) std::ranges::stable_sort(quick.begin() + 1, quick.end(), {}, &ComparedRow::slowdown);
@@ -50,13 +51,15 @@ void check_for_offload(const Examination& examination, const SimulationOptions& 
     const ComparedRow best = with_best_algorithm(*row, options);
     if (best.slowdown() >= clearly_faster) continue;
     examination.report(
-        "offload", row->bytes(),
-        fmt::format("At {} the measured {} beats every point-to-point algorithm on this platform; the best, {}, takes "
-                    "{}. Offloaded collectives (SHARP, HCOLL, UCC) can do that, and collsim does not model them; "
-                    "so can a faster machine than the platform. Rerun with them off (in Open MPI: --mca coll "
-                    "^hcoll,ucc) to tell.",
-                    format_size(row->bytes()), measured_text(*row),
-                    best.prediction.job.program.decision().actual.algorithm->name, format_time(best.simulated_time())));
+        {.kind = "offload",
+         .evidence = fmt::format(
+             "At {} the measured {} beats every point-to-point algorithm on this platform; the best, "
+             "{}, takes {}. Offloaded collectives (SHARP, HCOLL, UCC) can do that; so can a faster "
+             "machine than the platform.",
+             format_size(row->bytes()), measured_text(*row),
+             best.prediction.job.program.decision().actual.algorithm->name, format_time(best.simulated_time())),
+         .advice = "Rerun with them off (in Open MPI: --mca coll ^hcoll,ucc) to tell."},
+        row->bytes());
     return;
   }
 }

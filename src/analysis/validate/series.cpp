@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/quantity.hpp"
@@ -19,11 +20,12 @@ std::string identity_of(const MeasuredTable& table) {
   const bool scatters_result =
       table.collective() == Collective::ReduceScatter || table.collective() == Collective::ReduceScatterBlock;
   // Ranks that wait change nothing, except that they hint at whether the active ones shared a node.
-  return fmt::format("{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}", table.run->hosts, table.tool == Tool::Nccl,
-                     lower_case(table.benchmark), table.ranks.value_or(0), table.groups, table.mode, table.algorithm,
-                     order, method ? to_string(*method) : "", table.run->library, table.run->ranks_per_node.value_or(0),
-                     table.ranks == 2 && table.waiting > 0, scatters_result && sizes_are_vectors(table, Method::Imb),
-                     table.run->is_cyclic, table.window.value_or(osu_window));
+  return fmt::format("{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}", table.run->hosts, table.run->uses_gpu_buffers,
+                     table.tool == Tool::Nccl, lower_case(table.benchmark), table.ranks.value_or(0), table.groups,
+                     table.mode, table.algorithm, order, method ? to_string(*method) : "", table.run->library,
+                     table.run->ranks_per_node.value_or(0), table.ranks == 2 && table.waiting > 0,
+                     scatters_result && sizes_are_vectors(table, Method::Imb), table.run->is_cyclic,
+                     table.window.value_or(osu_window));
 }
 
 std::optional<Seconds> median_of(const std::vector<const Sample*>& samples, std::optional<Seconds> Sample::* column) {
@@ -50,7 +52,34 @@ Point combine(const std::vector<const Sample*>& samples) {
   return point;
 }
 
+/// Whether, over a third of their sizes, one run takes half as long again as the other. Repeats of a job differ by 9%.
+bool disagree(const MeasuredTable& one, const MeasuredTable& other) {
+  constexpr double disagreeing_ratio = 1.5;
+  std::map<Bytes, Seconds> times;
+  for (const Sample& row : one.rows) {
+    if (row.time() > Seconds(0) && (row.bytes > no_bytes || one.rows.size() == 1))
+      times[row.bytes] = row.time().value_or(Seconds(0));
+  }
+  std::vector<double> ratios;
+  for (const Sample& row : other.rows) {
+    if (row.time() > Seconds(0) && times.contains(row.bytes))
+      ratios.push_back(std::log(row.time().value_or(Seconds(0)) / times.at(row.bytes)));
+  }
+  if (ratios.empty()) return false;
+  const std::ptrdiff_t third = std::min(std::ssize(ratios), std::max<std::ptrdiff_t>(3, std::ssize(ratios) / 3));
+  return std::max(std::abs(median({ratios.begin(), ratios.begin() + third})),
+                  std::abs(median({ratios.end() - third, ratios.end()}))) > std::log(disagreeing_ratio);
+}
+
 }  // namespace
+
+std::string RunsOfTable::title_of(const MeasuredTable& table) const {
+  return variant == 0 ? table.title() : fmt::format("{} (run {})", table.title(), variant);
+}
+
+std::string RunsOfTable::machine_key(const MeasuredTable& table) const {
+  return variant == 0 ? table.run->hosts : fmt::format("{}|{}|{}", table.run->hosts, table.file, variant);
+}
 
 std::optional<double> Point::spread() const {
   if (times.size() < 2) return std::nullopt;
@@ -63,16 +92,31 @@ std::optional<double> Point::spread() const {
   return std::sqrt(squares / (count - 1));
 }
 
-std::vector<Series> combine_runs(const std::vector<MeasuredTable>& tables) {
+std::vector<Series> combine_runs(const std::vector<MeasuredTable>& tables, DisagreeingRuns disagreeing) {
   std::vector<Series> all;
-  std::map<std::string, std::size_t> known;
+  // For each way to run a benchmark: its series, each with its first run.
+  std::map<std::string, std::vector<std::pair<std::size_t, const MeasuredTable*>>> known;
   std::vector<std::map<Bytes, std::vector<const Sample*>>> samples;
+  std::vector<std::set<std::string>> hosts;
   for (const MeasuredTable& table : tables) {
-    const std::size_t nth = known.try_emplace(identity_of(table), all.size()).first->second;
+    std::vector<std::pair<std::size_t, const MeasuredTable*>>& family = known[identity_of(table)];
+    const auto agreeing = std::ranges::find_if(family, [&](const std::pair<std::size_t, const MeasuredTable*>& entry) {
+      return disagreeing == DisagreeingRuns::Combined || !disagree(*entry.second, table);
+    });
+    const std::size_t nth = agreeing != family.end() ? agreeing->first : all.size();
     if (nth == all.size()) {
       all.push_back({table});
       all.back().table.rows = {};
       samples.emplace_back();
+      hosts.emplace_back();
+      family.emplace_back(nth, &table);
+      for (int variant = 0; family.size() > 1 && variant < std::ssize(family); ++variant) {
+        all[family[variant].first].origin.variant = variant + 1;
+        all[family[variant].first].origin.family = static_cast<int>(family.front().first);
+      }
+    }
+    for (const std::string& host : table.run->known_hosts()) {
+      if (hosts[nth].insert(host).second) all[nth].origin.hosts.push_back(host);
     }
     for (const Sample& row : table.rows) samples[nth][row.bytes].push_back(&row);
   }

@@ -20,6 +20,18 @@ struct Point {
   [[nodiscard]] std::optional<double> spread() const;
 };
 
+/// Which runs stand behind a table.
+struct RunsOfTable {
+  std::vector<std::string> hosts;
+  /// Counts from 1 where runs of the same table disagree, and are judged apart; those share a `family`.
+  int variant = 0;
+  int family = 0;
+
+  [[nodiscard]] std::string title_of(const MeasuredTable& table) const;
+  /// The same for tables whose faults may have one cause.
+  [[nodiscard]] std::string machine_key(const MeasuredTable& table) const;
+};
+
 /// All runs of one benchmark at one rank count.
 struct Series {
   /// The description of the first run, without its rows.
@@ -27,10 +39,14 @@ struct Series {
   int runs = 0;
   /// Ascending in size.
   std::vector<Point> points;
+  RunsOfTable origin;
 };
 
+enum class DisagreeingRuns : bool { Combined, Apart };
+
 /// Tables that were run in the same way become one series. The groups of `-multi 1` count as runs.
-[[nodiscard]] std::vector<Series> combine_runs(const std::vector<MeasuredTable>& tables);
+[[nodiscard]] std::vector<Series> combine_runs(const std::vector<MeasuredTable>& tables,
+                                               DisagreeingRuns disagreeing = DisagreeingRuns::Combined);
 
 /// What the file itself says, or its banner and command line imply.
 [[nodiscard]] std::optional<Method> recorded_method(const MeasuredTable& table);

@@ -10,7 +10,15 @@ namespace collsim {
 namespace {
 
 /// The search for a method and a library sees about this many rows of each table.
-constexpr std::size_t rows_searched = 8;
+constexpr std::size_t rows_searched = 5;
+
+/// What the user or the file says. The ranks per node of a larger job say nothing about one of just two ranks.
+std::optional<int> stated_ranks_per_node(const MeasuredTable& table, const ValidateOptions& options) {
+  const bool is_lone_pair = table.is_one_pair() && table.waiting == 0 && table.groups == 1;
+  if (table.run->is_placed_by_user || !options.ranks_per_node || (is_lone_pair && options.ranks_per_node > 2))
+    return table.run->ranks_per_node;
+  return options.ranks_per_node;
+}
 
 /// The node of each rank, where the ranks do not simply fill one node after another.
 std::vector<NodeId> nodes_of_ranks(const MeasuredTable& table, const Layout& layout) {
@@ -45,7 +53,7 @@ Layout layout_of(const ComparedTable& compared, const Platform& platform, std::o
                                table.benchmark)
                  : fmt::format("{} ran between two nodes, with {} ranks per node. Set --ppn.", table.benchmark, half));
     layout.ranks_per_node = half;
-  } else if (!known && !platform.placement.ranks_per_node) {
+  } else if (!known && !platform.placement.ranks_per_node && layout.ranks > 1) {
     add_once(assumptions,
              fmt::format("{} a node, one for each core of {}; benchmark files do not record it. Set --ppn.",
                          counted(layout.ranks_per_node, "rank"), platform.name));
@@ -75,28 +83,43 @@ CollectiveJob job_for(const ComparedTable& compared, const Setup& setup, Bytes s
   return job;
 }
 
+/// The slowdown of a row under a method and an algorithm. Libraries that choose alike share it, whatever their
+/// transport.
+using TriedRows = std::map<std::tuple<const ComparedRow*, Method, std::string>, std::optional<double>>;
+
 /// The mean absolute log of measured over simulated, on a sample of rows. Unlike a median it feels every row, and it
 /// counts twice too fast the same as twice too slow.
-double misfit(const std::vector<ComparedTable*>& tables, Workbench& bench, const ValidateOptions& options) {
-  std::vector<ComparedRow> rows;
+double misfit(const std::vector<ComparedTable*>& tables, Workbench& bench, const ValidateOptions& options,
+              TriedRows& tried) {
+  std::vector<TriedRows::iterator> sample;
+  std::vector<TriedRows::iterator> untried;
   std::vector<CollectiveJob> jobs;
   for (const ComparedTable* table : tables) {
     for (std::size_t nth = table->rows.size() > 1 ? 1 : 0; nth < table->rows.size();
          nth += divide_up(table->rows.size(), rows_searched)) {
-      rows.push_back(table->rows[nth]);
-      jobs.push_back(job_for(*table, table->setup, rows.back().bytes(), bench, options));
+      CollectiveJob job = job_for(*table, table->setup, table->rows[nth].bytes(), bench, options);
+      const auto [entry, is_new] =
+          tried.try_emplace({&table->rows[nth], table->setup.method, to_string(job.program.decision().actual)});
+      sample.push_back(entry);
+      if (!is_new) continue;
+      untried.push_back(entry);
+      jobs.push_back(std::move(job));
     }
   }
   SimulationOptions simulation = options.simulation;
   if (simulation.engine != Engine::Hockney) simulation.engine = Engine::Flow;
+  simulation.approximate = true;
   std::vector<CollectivePrediction> predictions = predict(std::move(jobs), simulation, Allocation::AsGiven);
+  for (std::size_t nth = 0; nth < untried.size(); ++nth) {
+    ComparedRow row = *std::get<const ComparedRow*>(untried[nth]->first);
+    row.prediction = std::move(predictions[nth]);
+    if (row.is_comparable()) untried[nth]->second = row.slowdown();
+  }
   double sum = 0;
   double count = 0;
-  for (std::size_t nth = 0; nth < rows.size(); ++nth) {
-    rows[nth].prediction = std::move(predictions[nth]);
-    if (!rows[nth].is_comparable()) continue;
-    sum += std::abs(std::log(rows[nth].slowdown()));
-    ++count;
+  for (const TriedRows::iterator& entry : sample) {
+    sum += std::abs(std::log(entry->second.value_or(1)));
+    count += entry->second ? 1 : 0;
   }
   return sum / std::max(1.0, count);
 }
@@ -118,22 +141,26 @@ std::string guess_method_and_library(const std::vector<ComparedTable*>& tables, 
     }
   };
   std::vector<Guess> guesses;
-  for (const Method method : options.method ? std::vector{*options.method} : std::vector{Method::Imb, Method::Imb3}) {
-    for (const std::string& library : libraries) {
-      adopt(guesses.emplace_back(Guess{.misfit = 0, .method = method, .library = library}));
-      guesses.back().misfit = misfit(tables, bench, options);
-    }
-  }
+  TriedRows tried;
+  const auto try_out = [&](Method method, const std::string& library) {
+    adopt(guesses.emplace_back(Guess{.misfit = 0, .method = method, .library = library}));
+    guesses.back().misfit = misfit(tables, bench, options, tried);
+  };
+  // The method shows under any library, so it is settled first.
+  for (const Method method : options.method ? std::vector{*options.method} : std::vector{Method::Imb, Method::Imb3})
+    try_out(method, libraries.front());
+  const Method method = std::ranges::min(guesses, {}, &Guess::misfit).method;
+  for (const std::string& library : std::span(libraries).subspan(1)) try_out(method, library);
   std::ranges::stable_sort(guesses, {}, &Guess::misfit);
   adopt(guesses.front());
   std::vector<std::string> scores;
   scores.reserve(guesses.size());
-  for (const Guess& guess : guesses)
+  for (const Guess& guess : std::span(guesses).first(std::min<std::size_t>(3, guesses.size())))
     scores.push_back(fmt::format("{} with {} {:.2f}x", to_string(guess.method), bench.library(guess.library)->name(),
                                  std::exp(guess.misfit)));
   return fmt::format(
-      "{} has no banner. Method {} with library {} fits best, so the errors below are the best of {} tries. Typical "
-      "misfit: {}. Set --method and --library if you know them.",
+      "{} has no banner. Method {} with library {} fits best, so the errors below are the best of {} tries. The least "
+      "misfits: {}. Set --method and --library if you know them.",
       tables.front()->table.file, to_string(guesses.front().method), bench.library(guesses.front().library)->name(),
       guesses.size(), join(scores, ", "));
 }
@@ -160,7 +187,7 @@ Seconds nearest_network_latency(const Platform& platform) {
 
 bool is_too_quick_for_network(const ComparedTable& table, const Platform& platform) {
   if (traits(table.setup.collective).time_divisor == osu_window) return false;
-  const Seconds limit = 0.6 * nearest_network_latency(platform);
+  const Seconds limit = 0.5 * nearest_network_latency(platform);
   return std::ranges::any_of(table.rows,
                              [&](const ComparedRow& row) { return row.measured_time().value_or(limit) < limit; });
 }
@@ -169,8 +196,7 @@ Platform platform_for(const std::vector<MeasuredTable>& tables, const ValidateOp
                       std::vector<std::string>& assumptions) {
   Platform platform = options.platform;
   int most = 0;
-  for (const MeasuredTable& table : tables)
-    most = std::max(most, options.ranks_per_node.value_or(table.run->ranks_per_node.value_or(0)));
+  for (const MeasuredTable& table : tables) most = std::max(most, stated_ranks_per_node(table, options).value_or(0));
   if (most <= platform.node.cores) return platform;
   assumptions.push_back(
       fmt::format("A node has {} cores, not the {} of {}, but the same memory and adapter. See --set.", most,
@@ -186,8 +212,7 @@ void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const Validate
   for (ComparedTable& compared : tables) {
     const MeasuredTable& table = compared.table;
     Setup& setup = compared.setup;
-    const std::optional<int> ranks_per_node =
-        options.ranks_per_node ? options.ranks_per_node : table.run->ranks_per_node;
+    const std::optional<int> ranks_per_node = stated_ranks_per_node(table, options);
     const std::optional<Method> method = options.method           ? options.method
                                          : recorded_method(table) ? recorded_method(table)
                                                                   : bench.calibrated_method();

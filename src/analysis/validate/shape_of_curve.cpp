@@ -11,6 +11,8 @@ constexpr double clear_inversion = 1.1;
 constexpr double clear_jump = 1.25;
 /// After a step the curve flattens again; where it keeps its slope, bandwidth has merely taken over.
 constexpr double flattening = 0.3;
+constexpr double cache_drop = 1.5;
+constexpr Bytes smallest_cache_bound_size = 32 * KiB;
 
 Seconds time_of(const ComparedRow& row) { return row.measured_time().value_or(Seconds(0)); }
 
@@ -30,13 +32,43 @@ void check_inversion(const Examination& examination, const ComparedRow& row, con
   if (!is_inverted(sample.time(), larger.measured.sample.time()) ||
       !is_inverted(sample.mean, larger.measured.sample.mean))
     return;
-  examination.report(
-      "slower-than-larger", row.bytes(),
-      fmt::format("{} takes {}, {:.0f}% longer than the larger {} at {}; the simulation does not explain that. A "
-                  "protocol or algorithm limit may be badly placed, or this row was disturbed. "
-                  "Repeat it; if it stays, try moving the eager limit.",
-                  format_size(row.bytes()), measured_text(row), 100 * (time_of(row) / time_of(larger) - 1),
-                  format_size(larger.bytes()), measured_text(larger)));
+  examination.report({.kind = "slower-than-larger",
+                      .evidence = fmt::format(
+                          "{} takes {}, {:.0f}% longer than the larger {} at {}; the simulation does not explain that. "
+                          "A protocol or algorithm limit may be badly placed, or this row was disturbed.",
+                          format_size(row.bytes()), measured_text(row), 100 * (time_of(row) / time_of(larger) - 1),
+                          format_size(larger.bytes()), measured_text(larger)),
+                      .advice = "Repeat it; if it stays, try moving the eager limit."},
+                     row.bytes());
+}
+
+/// Where the rate of large messages falls from its peak and stays down, with one algorithm, the buffers have left the
+/// cache. Returns the first row after the peak, or the end.
+std::size_t check_cache(const Examination& examination, std::span<const ComparedRow* const> rows) {
+  const ComparedTable& compared = examination.compared();
+  if (rows.empty() || compared.machine().placement().most_ranks_per_node() == 1 ||
+      compared.table.run->argument("-off_cache"))
+    return rows.size();
+  const auto rate_of = [](const ComparedRow* row) { return row->bytes() / time_of(*row); };
+  const auto algorithm_in = [](const ComparedRow* row) {
+    return row->prediction.job.program.decision().actual.algorithm;
+  };
+  const auto peak = std::ranges::max_element(rows, {}, rate_of);
+  const ComparedRow* last = rows.back();
+  const bool stays_down = std::all_of(peak + 1, rows.end(), [&](const ComparedRow* row) {
+    return row->bytes() < last->bytes() / 2 || rate_of(*peak) > cache_drop * rate_of(row);
+  });
+  if (*peak == last || (*peak)->bytes() < smallest_cache_bound_size || !stays_down ||
+      algorithm_in(*peak) != algorithm_in(last))
+    return rows.size();
+  examination.report({.kind = "cache",
+                      .evidence = fmt::format(
+                          "The rate peaks at {}, and is {:.1f} times lower at {}. The benchmark reuses its buffers, so "
+                          "up to the peak they stay in the cache, and beyond it come from memory.",
+                          format_size((*peak)->bytes()), rate_of(*peak) / rate_of(last), format_size(last->bytes())),
+                      .advice = "IMB's -off_cache -1 measures all sizes from memory."},
+                     peak[1]->bytes(), last->bytes());
+  return peak + 1 - rows.begin();
 }
 
 struct Cause {
@@ -102,11 +134,12 @@ void check_jump(const Examination& examination, std::span<const ComparedRow* con
       cause_of_jump(below.prediction.job, above.prediction.job, examination.compared().setup.library_is_known, bench);
   // A step that the simulation has too needs no warning unless there is something to say about it.
   if (cause.kind == "jump" && above.slowdown() < clear_jump * below.slowdown()) return;
-  examination.report(
-      cause.kind, above.bytes(),
-      fmt::format("Between {} and {} the time jumps from {} to {}, where the smaller sizes point to {}. {}",
-                  format_size(below.bytes()), format_size(above.bytes()), measured_text(below), measured_text(above),
-                  format_time(extended), cause.text));
+  examination.report({.kind = cause.kind,
+                      .evidence = fmt::format(
+                          "Between {} and {} the time jumps from {} to {}, where the smaller sizes point to {}. {}",
+                          format_size(below.bytes()), format_size(above.bytes()), measured_text(below),
+                          measured_text(above), format_time(extended), cause.text)},
+                     above.bytes());
 }
 
 }  // namespace
@@ -116,8 +149,9 @@ void check_shape_of_curve(const Examination& examination, Workbench& bench) {
   for (const ComparedRow& row : examination.compared().rows) {
     if (row.is_comparable() && row.bytes() > no_bytes) rows.push_back(&row);
   }
+  const std::size_t in_cache = check_cache(examination, rows);
   for (std::size_t nth = 0; nth < rows.size(); ++nth) {
-    if (nth >= 2) check_jump(examination, rows, nth, bench);
+    if (nth >= 2 && nth < in_cache) check_jump(examination, rows, nth, bench);
     if (nth + 1 < rows.size()) check_inversion(examination, *rows[nth], *rows[nth + 1]);
   }
 }

@@ -8,11 +8,15 @@
 #include "core/quantity.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
+#include "platform/placement/host_nodes.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim {
 namespace {
 
 constexpr std::size_t most_rows_validated = 100'000;
+/// For repeating rows on SMPI. A verdict should come quickly, and does not depend on it.
+constexpr Seconds cross_check_budget{0.5};
 
 /// Empty if the table can be simulated.
 std::string reason_to_skip(const Series& series) {
@@ -48,7 +52,8 @@ std::optional<Bytes> missing_size(const Series& series, const std::vector<Measur
   Bytes planned =
       table.run->largest_size.value_or(table.abort_message.empty() ? no_bytes : std::max(4 * MiB, last.bytes));
   for (const MeasuredTable& other : all) {
-    if (other.run == table.run) planned = std::max(planned, other.rows.back().bytes);
+    if (other.run == table.run || (other.file == table.file && other.run->is_placed_by_user && !other.run->imb_version))
+      planned = std::max(planned, other.rows.back().bytes);
   }
   return next <= planned ? std::optional(next) : std::nullopt;
 }
@@ -65,46 +70,53 @@ void simulate_rows(std::vector<ComparedTable>& tables, const SimulationOptions& 
   }
 }
 
+/// Moves the jobs of a table whose hosts are known onto them.
+void place_on_hosts(ComparedTable& table, std::vector<std::string>& assumptions) {
+  if (table.table.run->hosts.empty()) return;
+  try {
+    const Platform platform =
+        with_overrides(table.machine().platform(), {{"placement.hosts", text_setting(table.table.run->hosts)}});
+    if (note_on_hosts(platform)) throw InputError("their names give no positions in a generated fabric");
+    const std::shared_ptr<const Machine> machine = table.rows.front().prediction.job.on(platform).machine;
+    for (ComparedRow& row : table.rows) row.prediction.job = row.prediction.job.on(machine);
+  } catch (const InputError& error) {
+    add_once(assumptions,
+             fmt::format("The hosts of {} were not used to place it: {}.", table.table.file, error.what()));
+  }
+}
+
 void diagnose(Validation& validation, Workbench& bench, const ValidateOptions& options) {
   const std::vector<Series> baseline = combine_runs(options.baseline);
+  std::vector<Case> cases;
+  std::vector<const ComparedTable*> with_plain_faults;
+  std::map<std::string, std::vector<const ComparedTable*>> by_machine;
   for (const ComparedTable& table : validation.tables) {
-    std::vector<Finding> findings;
-    const Examination examination(table, findings);
+    const Examination examination(table, cases);
+    by_machine[table.runs.machine_key(table.table)].push_back(&table);
     explain_failures(examination);
+    // The times of a build that checks its results are not MPI's.
+    const bool has_fault = table.table.checks_results || check_for_plain_faults(examination, options.simulation);
+    if (has_fault) with_plain_faults.push_back(&table);
     check_plausibility(examination);
-    check_shape_of_curve(examination, bench);
+    // A broken machine's curve has the shape of its fault.
+    if (!has_fault) check_shape_of_curve(examination, bench);
     check_for_offload(examination, options.simulation);
-    if (!baseline.empty() && !check_against_baseline(examination, baseline)) {
+    if (!baseline.empty() && !check_against_baseline(examination, baseline, has_fault)) {
       validation.assumptions.push_back(
           fmt::format("The baseline has no {}, so that table was not compared with it.", table.table.title()));
     }
-    std::ranges::stable_sort(findings, {}, &Finding::bytes);
-    std::ranges::move(findings, std::back_inserter(validation.findings));
   }
+  for (const auto& [key, tables] : by_machine)
+    explain_slow_tables(tables, with_plain_faults, cases, bench, options.simulation);
+  compare_runs(validation.tables, cases);
+  std::ranges::stable_sort(cases, {}, [](const Case& one) { return std::pair(one.table, one.finding.bytes); });
+  conclude(std::move(cases), validation);
 }
 
-}  // namespace
-
-void Examination::report_runs(std::string_view kind, const std::function<double(const ComparedRow&)>& severity,
-                              const Describer& describe) const {
-  const std::vector<ComparedRow>& rows = compared_.rows;
-  const auto offends = [&](const ComparedRow& row) { return row.is_comparable() && severity(row) > 1; };
-  for (auto first = std::ranges::find_if(rows, offends); first != rows.end();) {
-    const auto end = std::find_if_not(first, rows.end(), offends);
-    const ComparedRow& worst = *std::ranges::max_element(first, end, {}, severity);
-    const std::string sizes = end - first == 1
-                                  ? "At " + format_size(first->bytes())
-                                  : fmt::format("From {} to {}, and most at {},", format_size(first->bytes()),
-                                                format_size((end - 1)->bytes()), format_size(worst.bytes()));
-    report(kind, first->bytes(), describe(sizes, worst));
-    first = std::find_if(end, rows.end(), offends);
-  }
-}
-
-Validation line_up(const std::vector<MeasuredTable>& tables) {
+Validation tables_to_compare(const std::vector<MeasuredTable>& tables, DisagreeingRuns disagreeing) {
   Validation validation;
   std::size_t rows = 0;
-  for (Series& series : combine_runs(tables)) {
+  for (Series& series : combine_runs(tables, disagreeing)) {
     MeasuredTable& table = series.table;
     if (!table.ranks && traits(table.collective().value_or(Collective::Barrier)).paired) {
       table.ranks = 2;
@@ -125,19 +137,39 @@ Validation line_up(const std::vector<MeasuredTable>& tables) {
                        most_rows_validated);
     ComparedTable& compared =
         validation.tables.emplace_back(ComparedTable{table, {table.collective().value_or(Collective::Barrier)}});
+    compared.runs = series.origin;
     for (const Point& point : series.points) compared.rows.push_back({point});
     if (const std::optional<Bytes> size = missing_size(series, tables)) compared.rows.push_back({{{*size}}, true});
   }
-  if (validation.tables.empty()) throw InputError("no table can be simulated. {}", join(validation.skipped, "\n"));
+  return validation;
+}
 
+void require_a_table(const Validation& validation) {
+  if (validation.tables.empty()) throw InputError("no table can be simulated. {}", join(validation.skipped, "\n"));
+}
+
+}  // namespace
+
+Validation line_up(const std::vector<MeasuredTable>& tables) {
+  Validation validation = tables_to_compare(tables, DisagreeingRuns::Combined);
+  require_a_table(validation);
   return validation;
 }
 
 Validation validate(const std::vector<MeasuredTable>& tables, const ValidateOptions& options) {
-  Validation validation = line_up(tables);
+  Validation validation = tables_to_compare(tables, DisagreeingRuns::Apart);
+  if (std::optional<Finding> single = find_single_ranks(tables, options.lone_runs)) {
+    validation.findings.push_back(std::move(*single));
+  } else {
+    require_a_table(validation);
+  }
   Workbench bench(platform_for(tables, options, validation.assumptions));
+  validation.platform = std::make_shared<const Platform>(bench.platform());
   set_up(validation.tables, bench, options, validation.assumptions);
-  simulate_rows(validation.tables, options.simulation);
+  for (ComparedTable& table : validation.tables) place_on_hosts(table, validation.assumptions);
+  SimulationOptions simulation = options.simulation;
+  simulation.smpi_budget = cross_check_budget;
+  if (!validation.tables.empty()) simulate_rows(validation.tables, simulation);
   diagnose(validation, bench, options);
   return validation;
 }

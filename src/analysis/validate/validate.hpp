@@ -17,6 +17,7 @@ struct ValidateOptions {
   SimulationOptions simulation;
   /// Earlier runs on the same machine.
   std::vector<MeasuredTable> baseline;
+  std::vector<LoneRun> lone_runs;
 };
 
 /// The tables that can be simulated, with their runs combined, and nothing simulated yet. Throws InputError.
@@ -24,6 +25,9 @@ struct ValidateOptions {
 
 /// Simulates every row of the tables, also those that failed, and diagnoses the measurements. Throws InputError.
 [[nodiscard]] Validation validate(const std::vector<MeasuredTable>& tables, const ValidateOptions& options);
+
+/// "2.1x slower", with the comparison appended; or "as expected".
+[[nodiscard]] std::string describe_slowdown(double slowdown, std::string_view comparison = "");
 
 /// Absent if no row is comparable.
 [[nodiscard]] std::optional<ErrorSummary> summarise_errors(std::span<const ComparedTable> tables);

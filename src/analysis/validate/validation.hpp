@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/validate/finding.hpp"
 #include "analysis/validate/series.hpp"
 #include "prediction/predict.hpp"
 
@@ -36,6 +37,13 @@ struct ComparedRow {
   [[nodiscard]] bool is_comparable() const { return measured_time() > Seconds(0) && prediction.timing.messages > 0; }
   /// For a comparable row: measured over simulated.
   [[nodiscard]] double slowdown() const { return measured_time().value_or(Seconds(0)) / simulated_time(); }
+  /// The most that a sound machine's slowdown is expected to be: the top of the range, where there is one.
+  [[nodiscard]] double highest_slowdown() const {
+    constexpr double without_range = 3;
+    return prediction.adjustment ? prediction.adjustment->high : without_range;
+  }
+  /// For a comparable row: above 1 if it is slower than that.
+  [[nodiscard]] double excess() const { return slowdown() / highest_slowdown(); }
   /// Simulated over measured, less 1.
   [[nodiscard]] std::optional<double> error() const {
     return is_comparable() ? std::optional(1 / slowdown() - 1) : std::nullopt;
@@ -51,7 +59,9 @@ struct ComparedTable {
   Setup setup;
   /// Ascending in size.
   std::vector<ComparedRow> rows;
+  RunsOfTable runs;
 
+  [[nodiscard]] std::string title() const { return runs.title_of(table); }
   [[nodiscard]] const Machine& machine() const { return *rows.front().prediction.job.machine; }
   [[nodiscard]] bool has_only_means() const {
     return std::ranges::none_of(rows, [](const ComparedRow& row) { return row.measured.sample.max.has_value(); });
@@ -67,22 +77,16 @@ struct ErrorSummary {
   double hockney_median = 0;
 };
 
-struct Finding {
-  std::string kind;
-  std::string benchmark;
-  int ranks = 0;
-  Bytes bytes;
-  /// The evidence, then what to try.
-  std::string message;
-};
-
 struct Validation {
   std::vector<ComparedTable> tables;
   /// Tables that cannot be simulated, and why.
   std::vector<std::string> skipped;
   /// Guesses that the user should confirm.
   std::vector<std::string> assumptions;
+  /// Worst first.
   std::vector<Finding> findings;
+  Verdict verdict;
+  std::shared_ptr<const Platform> platform;
 };
 
 }  // namespace collsim

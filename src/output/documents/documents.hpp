@@ -7,7 +7,11 @@
 namespace collsim {
 
 [[nodiscard]] Document document_of(const RunResult& result);
-[[nodiscard]] Document document_of(const ValidateResult& result);
+enum class Notes : bool { Folded, Shown };
+[[nodiscard]] Document document_of(const ValidateResult& result, Notes notes = Notes::Folded);
+[[nodiscard]] Document document_of(const LocateResult& result);
+/// Its prose is a Slurm script.
+[[nodiscard]] Document document_of(const PairPlanResult& result);
 [[nodiscard]] Document document_of(const ReadResult& result);
 /// Its sheet has the residuals, and the predictions as rows without a measurement.
 [[nodiscard]] Document document_of(const FitResult& result);

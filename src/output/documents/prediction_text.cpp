@@ -10,7 +10,7 @@ namespace collsim {
 namespace {
 
 /// Over all machines of validation/blind.py.
-constexpr double blind_coverage = 0.8;
+constexpr double blind_coverage = 0.87;
 
 constexpr std::array<std::string_view, range_reason_count> reason_texts{
     "for an all-to-all, which depends most on the adapters and routes", "where the job may span leaf switches",

@@ -8,6 +8,7 @@
 #include "output/documents/prediction_text.hpp"
 #include "output/documents/run.hpp"
 #include "output/documents/titles.hpp"
+#include "output/documents/verdict.hpp"
 #include "output/text_table.hpp"
 
 namespace collsim {
@@ -50,7 +51,9 @@ Sheet validation_sheet(const Validation& validation) {
                       "high_us",
                       "correction",
                       "correction_trend",
-                      "unseen_algorithm"},
+                      "unseen_algorithm",
+                      "slowdown",
+                      "run"},
           .rows = [&validation](const Sheet::Sink& sink) {
             for (const ComparedTable& table : validation.tables) {
               for (const ComparedRow& row : table.rows) {
@@ -78,7 +81,9 @@ Sheet validation_sheet(const Validation& validation) {
                       cell(range_end(prediction.adjustment, row.simulated_time(), &Adjustment::high)),
                       prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
                       prediction.is_calibrated() ? Cell(prediction.adjustment->trend) : Cell(),
-                      prediction.is_calibrated() ? Cell(prediction.adjustment->is_unseen()) : Cell()});
+                      prediction.is_calibrated() ? Cell(prediction.adjustment->is_unseen()) : Cell(),
+                      row.is_comparable() ? Cell(row.slowdown()) : Cell(),
+                      table.runs.variant > 0 ? cell(table.runs.variant) : Cell()});
               }
             }
           }};
@@ -94,9 +99,27 @@ Json summary_json(std::span<const ComparedTable> tables) {
           {"hockney_median_abs_error", field(&ErrorSummary::hockney_median)}};
 }
 
+Json finding_json(const Finding& finding) {
+  Json rows = Json::array();
+  for (const ExplainedRows& some : finding.rows) {
+    rows.push_back({{"benchmark", some.benchmark},
+                    {"ranks", some.ranks},
+                    {"file", some.file},
+                    {"line", some.line},
+                    {"from_bytes", some.from.value()},
+                    {"to_bytes", some.to.value()}});
+  }
+  return {
+      {"kind", finding.kind},           {"benchmark", finding.benchmark},   {"ranks", finding.ranks},
+      {"bytes", finding.bytes.value()}, {"message", finding.message},       {"severity", to_string(finding.severity)},
+      {"file", finding.file},           {"hosts", finding.hosts},           {"advice", finding.advice},
+      {"command", finding.command},     {"candidates", finding.candidates}, {"rows", rows}};
+}
+
 Json validation_fields(const Validation& validation) {
   Json summary = summary_json(validation.tables);
   summary["largest_engine_difference"] = to_json(cell(largest_engine_difference(predictions_of(validation))));
+  summary["tables"] = Json::array();
   for (const ComparedTable& table : validation.tables) {
     Json entry{{"benchmark", table.table.benchmark},
                {"ranks", table.setup.layout.ranks},
@@ -108,15 +131,10 @@ Json validation_fields(const Validation& validation) {
     summary["tables"].push_back(entry);
   }
   Json findings = Json::array();
-  for (const Finding& finding : validation.findings) {
-    findings.push_back({{"kind", finding.kind},
-                        {"benchmark", finding.benchmark},
-                        {"ranks", finding.ranks},
-                        {"bytes", finding.bytes.value()},
-                        {"message", finding.message}});
-  }
+  for (const Finding& finding : validation.findings) findings.push_back(finding_json(finding));
   return {{"version", COLLSIM_VERSION},
-          {"platform", validation.tables.front().machine().platform().name},
+          {"platform", validation.platform->name},
+          {"verdict", verdict_json(validation.verdict)},
           {"assumptions", validation.assumptions},
           {"skipped", validation.skipped},
           {"summary", summary},
@@ -138,6 +156,8 @@ void write_compared_table(Prose& out, const ComparedTable& table) {
 }
 
 void write_summary(Prose& out, const Validation& validation) {
+  out.paragraph("A ! marks a time above its range, as one in ten is on a sound machine.");
+  out.gap();
   out.paragraph("Summary: absolute error of the simulation, and of Hockney's model");
   out.gap();
   out.table(summary_table(validation));
@@ -146,39 +166,56 @@ void write_summary(Prose& out, const Validation& validation) {
   out.paragraph(describe_kind_of_error(validation) + " " + describe_engines(predictions_of(validation)));
 }
 
-void write_validation_table(Prose& out, const Validation& validation) {
+void write_findings(Prose& out, const Validation& validation, Notes notes) {
+  std::vector<std::string> folded_kinds;
+  std::int64_t folded = 0;
+  for (const Finding& finding : validation.findings) {
+    if (finding.severity == Severity::Note && notes == Notes::Folded) {
+      add_once(folded_kinds, finding.kind);
+      ++folded;
+      continue;
+    }
+    out.heading(finding_title(finding), 1);
+    out.paragraph(finding.message, "  ");
+    out.paragraph(describe_rows(finding), "  Rows: ");
+    if (!finding.command.empty()) out.verbatim("  Confirm: " + printable(finding.command));
+    out.gap();
+  }
+  if (folded == 0) return;
+  out.paragraph(
+      fmt::format("--notes shows {} on normal features: {}.", counted(folded, "note"), join(folded_kinds, ", ")));
+  out.gap();
+}
+
+void write_validation_table(Prose& out, const Validation& validation, Notes notes) {
+  write_verdict(out, validation.verdict);
+  write_findings(out, validation, notes);
   out.paragraphs(validation.assumptions, "ASSUMED  ");
   for (const std::string& skipped : validation.skipped) out.paragraph(skipped + ".", "SKIPPED  ");
   if (!validation.assumptions.empty() || !validation.skipped.empty()) out.gap();
   for (const ComparedTable& table : validation.tables) write_compared_table(out, table);
-  out.paragraph(validation.findings.empty() ? "No findings." : "Findings");
-  out.gap();
-  for (const Finding& finding : validation.findings) {
-    out.heading(finding_title(finding), 2);
-    out.paragraph(finding.message, "    ");
-    out.gap();
-  }
-  write_summary(out, validation);
+  if (!validation.tables.empty()) write_summary(out, validation);
 }
 
 }  // namespace
 
 std::string compared_title(const ComparedTable& table) {
-  return fmt::format("{}, {} a node; library {}, method {}; times are {}", table.table.title(),
+  return fmt::format("{}, {} a node; library {}, method {}; times are {}", table.title(),
                      table.machine().layout().ranks_per_node, table.rows.front().prediction.job.program.library->name(),
                      to_string(table.setup.method), table.has_only_means() ? "t_avg" : "t_max");
 }
 
 TextTable compared_table(const ComparedTable& table) {
-  TextTable text({"size", "measured", "spread", "simulated", "80% range", "error", "Hockney", "<algorithm", "<engine"});
+  TextTable text(
+      {"size", "measured", "spread", "simulated", "80% range", "<measured is", "Hockney", "<algorithm", "<engine"});
   for (const ComparedRow& row : table.rows) {
     const std::optional<Seconds> measured = row.measured_time();
     const std::optional<double> spread = row.measured.spread();
     text.add({format_size(row.bytes()), measured ? format_time(*measured) : std::string(status_of(row)),
               spread ? fmt::format("±{} of {}", format_percent(*spread), row.measured.times.size()) : "",
               format_time(row.simulated_time()), format_range(row.prediction.adjustment, row.simulated_time()),
-              format_error(row.error()), format_time(row.prediction.simulated.hockney),
-              to_string(row.prediction.job.program.decision().actual),
+              row.is_comparable() ? describe_slowdown(row.slowdown()) + (row.excess() > 1 ? " !" : "") : "",
+              format_time(row.prediction.simulated.hockney), to_string(row.prediction.job.program.decision().actual),
               std::string(to_string(row.prediction.simulated.engine))});
   }
   return text;
@@ -193,26 +230,46 @@ TextTable summary_table(const Validation& validation) {
                 format_percent(summary->ninetieth), format_percent(summary->worst),
                 format_percent(summary->hockney_median)});
   };
-  for (const ComparedTable& table : validation.tables) add(table.table.title(), {&table, 1});
+  for (const ComparedTable& table : validation.tables) add(table.title(), {&table, 1});
   if (validation.tables.size() > 1) add("all", validation.tables);
   return text;
 }
 
 std::string finding_title(const Finding& finding) {
-  return fmt::format("{}{}, {}: {}", finding.benchmark.empty() ? "A table" : finding.benchmark,
-                     finding.ranks > 0 ? " at " + counted(finding.ranks, "rank") : "", format_size(finding.bytes),
-                     finding.kind);
+  const std::string table = finding.benchmark.empty() ? "a table" : finding.rows.front().title;
+  const bool names_a_size = finding.severity == Severity::Note || finding.rows.front().from == finding.rows.front().to;
+  return fmt::format("{} {}: {}{}", upper_case(to_string(finding.severity)), finding.kind, table,
+                     names_a_size && finding.ranks != 1 ? ", " + format_size(finding.bytes) : "");
+}
+
+std::string describe_rows(const Finding& finding) {
+  constexpr std::size_t most_named = 6;
+  const auto shortened = [](std::vector<std::string> names, std::string_view separator) {
+    if (const std::size_t count = names.size(); count > most_named) {
+      names.resize(most_named);
+      names.push_back(fmt::format("and {} more", count - most_named));
+    }
+    return join(names, separator);
+  };
+  std::vector<std::string> places;
+  places.reserve(finding.rows.size());
+  for (const ExplainedRows& some : finding.rows) {
+    places.push_back(fmt::format("{}{}{} ({}:{})", finding.rows.size() > 1 ? some.title + ", " : "",
+                                 format_size(some.from), some.to > some.from ? " to " + format_size(some.to) : "",
+                                 some.file, some.line));
+  }
+  return shortened(places, "; ") + (finding.hosts.empty() ? "" : ", on " + shortened(finding.hosts, ", "));
 }
 
 std::string describe_kind_of_error(const Validation& validation) {
-  return validation.tables.front().machine().platform().calibration
+  return validation.platform->calibration
              ? "The platform is calibrated: errors are fitted on the runs that it was made from, and blind on others."
              : "The errors are uncalibrated, unless you fitted the platform yourself.";
 }
 
-Document document_of(const ValidateResult& result) {
+Document document_of(const ValidateResult& result, Notes notes) {
   const Validation& validation = result.validation;
-  Document document{.prose = [&](Prose& out) { write_validation_table(out, validation); },
+  Document document{.prose = [&validation, notes](Prose& out) { write_validation_table(out, validation, notes); },
                     .sheet = validation_sheet(validation),
                     .fields = [&] { return validation_fields(validation); }};
   for (const std::string& assumption : validation.assumptions)

@@ -136,6 +136,26 @@
     };
   }
 
+  function matrix(chart) {
+    const values = chart.cells.flatMap(([x, y, speed, name]) => {
+      const cell = { speed, tip: `${name}\n${formats.percent(speed)}` };
+      return x === y ? [{ ...cell, x, y }] : [{ ...cell, x, y }, { ...cell, x: y, y: x }];
+    });
+    const places = chart.labels.map((_, nth) => nth);
+    const side = Math.min(720, Math.max(240, 24 * places.length));
+    const ticks = places.filter((place) => place % Math.ceil(14 * places.length / side) === 0);
+    const named = { labels: { update: { text: { signal: "scale('host', datum.value)" } } } };
+    return {
+      width: side, height: side, data: [{ name: "cells", values }],
+      scales: [{ name: "x", type: "band", domain: places, range: "width" }, { name: "y", type: "band", domain: places, range: "height" },
+        { name: "host", type: "ordinal", domain: places, range: chart.labels },
+        { name: "colour", domain: [0.25, 1], clamp: true, zero: false, range: { scheme: ["#3d0c02", "#d55e00", "#e69f00", "#cfe3ee"] } }],
+      axes: [{ scale: "x", orient: "bottom", values: ticks, labelAngle: -90, labelAlign: "right", labelBaseline: "middle", encode: named }, { scale: "y", orient: "left", values: ticks, encode: named }],
+      legends: [{ fill: "colour", type: "gradient", direction: "horizontal", gradientLength: 240, format: ".0%" }],
+      marks: [mark("rect", "cells", { x: of("x", "x"), y: of("y", "y"), width: { scale: "x", band: 1 }, height: { scale: "y", band: 1 }, fill: of("colour", "speed"), tooltip: tip })],
+    };
+  }
+
   function fabric(chart) {
     const busy = (name, load) => `${name}\n${formats.percent(load)} busy`;
     const cables = chart.cables.map(([x, y, x2, y2, load, name]) => ({ x, y, x2, y2, load, tip: busy(name, load) })).sort((a, b) => a.load - b.load);
@@ -179,7 +199,7 @@
   async function draw(figure) {
     figure.dataset.state = "drawing";
     const chart = JSON.parse(figure.querySelector("script").textContent);
-    const spec = { plot, bars, grid, fabric }[chart.kind](chart);
+    const spec = { plot, bars, grid, matrix, fabric }[chart.kind](chart);
     if (spec) {
       const parsed = vega.parse({ ...spec, title: chart.title, padding: 5 }, config);
       const view = new vega.View(parsed, { renderer: "svg", container: make("div", figure), tooltip: showTip, logLevel: vega.Warn });

@@ -43,6 +43,14 @@ Page::Page(const std::string& title, const std::string& verdict, const Platform*
       body_(fmt::format("<h1>{}</h1>\n<p class=\"verdict\">{}</p>\n", html(title), html(verdict))),
       platform_(platform) {}
 
+Page::Page(const std::string& title, const Verdict& verdict, const Platform* platform)
+    : title_(title),
+      body_(fmt::format("<h1>{0}</h1>\n<p class=\"verdict {1}\"><b>Verdict: {1}.</b> {2}</p>\n", html(title),
+                        verdict.status(), html(verdict.headline))),
+      platform_(platform) {
+  for (const std::string& advice : verdict.advice) paragraph(advice, "To do:");
+}
+
 void Page::end_charts() {
   if (std::exchange(is_in_charts_, false)) body_ += "</div>\n";
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/verdict.hpp"
 #include "output/sheet.hpp"
 #include "output/text_table.hpp"
 #include "platform/platform.hpp"
@@ -18,6 +19,7 @@ class Page {
  public:
   /// `platform` is the one that was simulated, if any. It must outlive the page.
   Page(const std::string& title, const std::string& verdict, const Platform* platform);
+  Page(const std::string& title, const Verdict& verdict, const Platform* platform);
 
   /// Ends the section before it. Its charts are drawn once it is open.
   void section(const std::string& heading, bool is_open = true);

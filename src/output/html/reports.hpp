@@ -9,6 +9,7 @@ namespace collsim::report {
 [[nodiscard]] Page page_of(const RunResult& result);
 [[nodiscard]] Page page_of(const WorkloadStudy& study);
 [[nodiscard]] Page page_of(const ValidateResult& result);
+[[nodiscard]] Page page_of(const LocateResult& result);
 [[nodiscard]] Page page_of(const FitResult& result);
 [[nodiscard]] Page page_of(const CalibrateResult& calibration);
 [[nodiscard]] Page page_of(const SweepResult& result);

@@ -2,6 +2,7 @@
 
 #include "analysis/validate/validate.hpp"
 #include "core/quantity.hpp"
+#include "core/statistics.hpp"
 #include "core/text.hpp"
 #include "output/documents/validate.hpp"
 #include "output/html/charts.hpp"
@@ -10,25 +11,11 @@
 namespace collsim::report {
 namespace {
 
-constexpr std::size_t findings_unfolded = 20;
 constexpr std::size_t worst_tables_shown = 2;
-
-std::string verdict_of(const Validation& validation) {
-  const std::optional<ErrorSummary> summary = summarise_errors(validation.tables);
-  std::vector<std::string> kinds;
-  for (const Finding& finding : validation.findings) add_once(kinds, finding.kind);
-  const std::string findings =
-      kinds.empty() ? "Nothing in the measurements looks odd."
-                    : fmt::format("The measurements have {}: {}.", counted(std::ssize(validation.findings), "finding"),
-                                  join(kinds, ", "));
-  if (!summary) return "No row has a time to compare. " + findings;
-  return fmt::format("The simulation is {} off at the median of {}, and Hockney's model {}. {}",
-                     format_percent(summary->median), counted(static_cast<std::int64_t>(summary->rows), "row"),
-                     format_percent(summary->hockney_median), findings);
-}
+constexpr Axis slowdown_axis{.title = "longer than expected", .unit = "percent"};
 
 void add_charts(Page& page, const ComparedTable& table) {
-  const std::string title = table.table.title();
+  const std::string title = table.title();
   if (table.rows.size() == 1) {
     const ComparedRow& row = table.rows.front();
     std::vector<Bar> bars{{"simulated", row.simulated_time() / microsecond},
@@ -39,7 +26,7 @@ void add_charts(Page& page, const ComparedTable& table) {
     return;
   }
   Plot times(title, size_axis, time_axis);
-  Plot errors("Error against the measurement", size_axis, error_axis);
+  Plot errors("Measured against expected", size_axis, slowdown_axis);
   for (const ComparedRow& row : table.rows) {
     times.add_simulated("simulated", row.prediction, row.simulated_time());
     times.add("Hockney", Mark::Dashed, row.bytes(), row.prediction.simulated.hockney);
@@ -47,33 +34,39 @@ void add_charts(Page& page, const ComparedTable& table) {
       times.note_algorithm(row.bytes(), std::string(row.prediction.job.program.decision().actual.algorithm->name));
     if (const std::optional<Seconds> measured = row.measured_time())
       times.add("measured", Mark::Points, row.bytes(), *measured);
-    if (const std::optional<double> error = row.error())
-      errors.add("simulated", Mark::Line, row.bytes().real(), *error);
-    if (const std::optional<double> error = row.hockney_error())
-      errors.add("Hockney", Mark::Dashed, row.bytes().real(), *error);
+    if (!row.is_comparable()) continue;
+    errors.add("measured", Mark::Line, row.bytes().real(), row.slowdown() - 1,
+               describe_slowdown(row.slowdown(), " than expected"));
+    errors.add("top of the range", Mark::Dashed, row.bytes().real(), row.highest_slowdown() - 1);
   }
   page.chart(times.json());
   page.chart(errors.json());
 }
 
-double median_error_of(const ComparedTable& table) {
-  return summarise_errors({&table, 1}).value_or(ErrorSummary()).median;
+double median_slowdown(const ComparedTable& table) {
+  std::vector<double> slowdowns;
+  for (const ComparedRow& row : table.rows) {
+    if (row.is_comparable()) slowdowns.push_back(row.slowdown());
+  }
+  return slowdowns.empty() ? 1 : median(slowdowns);
 }
 
 void add_table(Page& page, const ComparedTable& table, std::string_view lead, bool is_open) {
-  page.section(
-      fmt::format("{}{}, {} off at the median", lead, table.table.title(), format_percent(median_error_of(table))),
-      is_open);
+  page.section(fmt::format("{}{}: {} at the median", lead, table.title(),
+                           describe_slowdown(median_slowdown(table), " than expected")),
+               is_open);
   page.paragraph(fmt::format("{}. {}. From {}.", compared_title(table), table.machine().summary(), table.table.file));
   add_charts(page, table);
   page.folded_table("The values", compared_table(table));
 }
 
-void add_findings(Page& page, const Validation& validation) {
-  if (validation.findings.empty()) return;
-  page.section(fmt::format("Findings ({})", validation.findings.size()),
-               validation.findings.size() <= findings_unfolded);
-  for (const Finding& finding : validation.findings) page.paragraph(finding.message, finding_title(finding) + ".");
+void add_findings(Page& page, std::string_view heading, std::span<const Finding> findings, bool is_open) {
+  if (findings.empty()) return;
+  page.section(fmt::format("{} ({})", heading, findings.size()), is_open);
+  for (const Finding& finding : findings) {
+    page.paragraph(fmt::format("{} Rows: {}.", finding.message, describe_rows(finding)), finding_title(finding) + ".");
+    if (!finding.command.empty()) page.command(finding.command);
+  }
 }
 
 void add_scaling(Page& page, const Validation& validation) {
@@ -102,26 +95,32 @@ Page page_of(const ValidateResult& result) {
   std::vector<std::string> files;
   for (const ComparedTable& table : validation.tables)
     add_once(files, std::filesystem::path(table.table.file).filename().string());
+  for (const Finding& finding : validation.findings)
+    add_once(files, std::filesystem::path(finding.file).filename().string());
   Page page(fmt::format("{} against {}", files.size() <= 2 ? join(files, " and ") : counted(std::ssize(files), "file"),
-                        validation.tables.front().machine().platform().name),
-            verdict_of(validation), &validation.tables.front().machine().platform());
-  page.paragraph(describe_kind_of_error(validation));
+                        validation.platform->name),
+            validation.verdict, validation.platform.get());
+  const auto first_note = std::ranges::find(validation.findings, Severity::Note, &Finding::severity);
+  add_findings(page, "Findings", {validation.findings.begin(), first_note}, true);
+  add_findings(page, "Notes on normal features", {first_note, validation.findings.end()}, false);
+  if (!validation.assumptions.empty() || !validation.skipped.empty()) page.section("What was assumed or skipped");
   for (const std::string& assumption : validation.assumptions) page.paragraph(assumption, "Assumed.");
   for (const std::string& skipped : validation.skipped) page.paragraph(skipped + ".", "Skipped.");
+  if (validation.tables.empty()) return page;
   const bool are_few = validation.tables.size() <= sections_open;
-  page.section("Absolute errors", are_few);
-  page.table(summary_table(validation));
-  // Of many tables, those that fit worst come first.
+  // Of many tables, the slowest come first.
   std::vector<const ComparedTable*> first;
   first.reserve(validation.tables.size());
   for (const ComparedTable& table : validation.tables) first.push_back(&table);
   if (!are_few) {
     std::ranges::stable_sort(first, std::greater<>(),
-                             [](const ComparedTable* table) { return median_error_of(*table); });
+                             [](const ComparedTable* table) { return median_slowdown(*table); });
     first.resize(worst_tables_shown);
   }
-  for (const ComparedTable* table : first) add_table(page, *table, are_few ? "" : "Among the worst: ", true);
-  add_findings(page, validation);
+  for (const ComparedTable* table : first) add_table(page, *table, are_few ? "" : "Among the slowest: ", true);
+  page.section("Absolute errors of the simulation", are_few);
+  page.paragraph(describe_kind_of_error(validation));
+  page.table(summary_table(validation));
   add_scaling(page, validation);
   for (const ComparedTable& table : validation.tables) {
     if (std::ranges::count(first, &table) == 0) add_table(page, table, "", false);

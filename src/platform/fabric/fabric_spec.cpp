@@ -74,8 +74,8 @@ std::optional<int> FabricSpec::node_count() const {
 
 PortSplit FabricSpec::split_at(std::size_t level) const {
   if (level >= oversubscription.size()) return {.down = radix / 2, .up = radix / 2};
-  const PortSplit* ports = std::get_if<PortSplit>(&oversubscription[level]);
-  return ports != nullptr ? *ports : split_by_ratio(std::get<double>(oversubscription[level]), radix);
+  const PortSplit* given = std::get_if<PortSplit>(&oversubscription[level]);
+  return given != nullptr ? *given : split_by_ratio(std::get<double>(oversubscription[level]), radix);
 }
 
 }  // namespace collsim

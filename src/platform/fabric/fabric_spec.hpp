@@ -78,6 +78,12 @@ struct ListedCable {
   std::optional<LinkType> link;
 };
 
+/// At the two ends of a cable.
+struct PortNumbers {
+  int from = 0;
+  int to = 0;
+};
+
 /// For each switch by name, and each adapter: the number of the cable to leave by.
 using ListedTables = std::map<std::string, std::vector<std::optional<int>>>;
 
@@ -105,6 +111,8 @@ struct FabricSpec {
   std::vector<std::string> hosts;
   std::vector<ListedCable> cables;
   ListedTables tables;
+  /// Of each cable; empty if they are not known.
+  std::vector<PortNumbers> ports;
 
   /// Absent: as many as the job needs.
   [[nodiscard]] std::optional<int> node_count() const;

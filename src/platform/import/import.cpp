@@ -30,6 +30,7 @@ Survey read_survey(const Platform& start, const std::string& file) {
   survey.included = slurm.included();
   survey.notes = slurm.notes();
   const SlurmTopology& switches = slurm.topology();
+  survey.has_real_ports = switches.empty();
   const PortSplit ports = start.fabric.split_at(0);
   try {
     iblinkinfo.finish(survey);
@@ -82,6 +83,7 @@ class FabricBuilder {
       fabric.cables.push_back({.from = names_.at(port.device), .to = names_.at(cable.far_end.device)});
       if (!cable.link.empty() && LinkType(cable.link).rate() != fabric.link.rate())
         fabric.cables.back().link = LinkType(cable.link);
+      if (survey_.has_real_ports) fabric.ports.push_back({port.number, cable.far_end.number});
     }
   }
 

@@ -38,6 +38,8 @@ struct Survey {
   std::map<std::string, SurveyedDevice> devices;
   /// From each connected port, so every cable is there twice.
   std::map<SurveyedPort, SurveyedCable> cables;
+  /// Slurm's files have none, so theirs are made up.
+  bool has_real_ports = true;
   /// What had to be assumed or left out.
   std::vector<std::string> notes;
   /// Further files that were read.

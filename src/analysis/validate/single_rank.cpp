@@ -1,0 +1,49 @@
+#include <algorithm>
+#include <map>
+
+#include "analysis/validate/diagnosis.hpp"
+#include "core/text.hpp"
+
+namespace collsim {
+
+std::optional<Finding> find_single_ranks(const std::vector<MeasuredTable>& tables,
+                                         const std::vector<LoneRun>& lone_runs) {
+  std::vector<const MeasuredTable*> alone;
+  std::map<std::pair<std::string, std::string>, int> copies;
+  int most_copies = 0;
+  for (const MeasuredTable& table : tables) {
+    // A user may have run one rank on purpose, among other counts.
+    if (table.ranks != 1 || table.waiting > 0 || table.groups > 1 || table.run->simulated || !table.collective() ||
+        table.tool == Tool::Nccl)
+      continue;
+    alone.push_back(&table);
+    most_copies = std::max(most_copies, ++copies[{table.file, table.benchmark}]);
+  }
+  const bool is_certain = !lone_runs.empty() || most_copies > 1;
+  if (!is_certain && (alone.empty() || alone.size() < tables.size())) return std::nullopt;
+  const MeasuredTable first = lone_runs.empty() ? *alone.front()
+                                                : MeasuredTable{.file = lone_runs.front().file,
+                                                                .line = lone_runs.front().line,
+                                                                .benchmark = lone_runs.front().benchmark,
+                                                                .ranks = 1};
+  Finding finding = finding_of(
+      {.kind = "single-rank",
+       .severity = is_certain ? Severity::Fault : Severity::Warning,
+       .summary = "the benchmark ran as a single rank, so the launcher probably does not match its MPI library",
+       .evidence = fmt::format("{} A program does that when the launcher is of another MPI than the one it was built "
+                               "with: each copy starts alone, as rank 0 of 1.",
+                               !lone_runs.empty() ? "The benchmark refused to run, since it had only one process."
+                               : most_copies > 1  ? fmt::format("{} copies each ran on one process.", most_copies)
+                                                  : "It ran on one process, so it sent no messages."),
+       .advice = "Start it with the mpirun of the MPI that it was built with or, under Slurm, with srun --mpi=pmix or "
+                 "--mpi=pmi2.",
+       .command = "which mpirun; ldd PROGRAM | grep libmpi; srun --mpi=list"},
+      first, {}, no_bytes, no_bytes);
+  if (lone_runs.empty()) finding.rows.clear();
+  for (const MeasuredTable* table : alone)
+    finding.rows.push_back(
+        finding_of({}, *table, {}, table->rows.front().bytes, table->rows.back().bytes).rows.front());
+  return finding;
+}
+
+}  // namespace collsim

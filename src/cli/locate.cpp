@@ -1,0 +1,62 @@
+#include "output/documents/locate.hpp"
+
+#include "cli/commands.hpp"
+#include "cli/terminal.hpp"
+
+namespace collsim::cli {
+namespace {
+
+ExitStatus write_pair_job(const Arguments& arguments) {
+  if (!arguments.operands.empty()) throw InputError("--plan writes the job that makes the files, so it takes none");
+  for (const std::string_view flag : {"hosts-of", "fail-on", "report"}) {
+    if (arguments.has(flag)) throw InputError("--{} cannot be used with --plan", flag);
+  }
+  const Format& format = arguments.format();
+  const Destination output(arguments, "output");
+  const PairPlanResult result =
+      run(PairPlanRequest{.nodes = arguments.integer("nodes"), .platform = arguments.platform()}, arguments.context());
+  output.print(document_of(result), format);
+  for (const std::string& text : describe_coverage(result.plan.coverage)) show({.text = text});
+  for (const std::string& text : result.plan.notes) show({.text = text});
+  return ExitStatus::Done;
+}
+
+ExitStatus locate_slow_parts(const Arguments& arguments) {
+  if (arguments.has("plan")) return write_pair_job(arguments);
+  if (arguments.has("nodes")) throw InputError("--nodes needs --plan");
+  if (arguments.operands.empty())
+    throw InputError("FILE is missing. If you have no measurements yet, 'collsim locate --plan' writes the job");
+  const Format& format = arguments.format();
+  const Destination output(arguments, "output");
+  const ReportFile report(arguments);
+  const LocateResult result = run(LocateRequest{.files = arguments.operands,
+                                                .hosts_of = arguments.all("hosts-of"),
+                                                .platform = arguments.platform(),
+                                                .fail_on = arguments.text("fail-on")},
+                                  arguments.context());
+  output.print(document_of(result), format);
+  report.write(result);
+  return result.fails ? report_failure(result.localisation.verdict) : ExitStatus::Done;
+}
+
+}  // namespace
+
+Command locate_command() {
+  return {.name = "locate",
+          .summary = "Finds slow nodes, cables and switches from runs between pairs of nodes, or plans those",
+          .example = "collsim locate pairs.txt --platform site.yaml --report pairs.html",
+          .operand = "FILE",
+          .most_operands = many_files,
+          .flags = with_common_flags(
+              {{.name = "platform",
+                .value = "NAME",
+                .help = "The fabric, whose routes show cables and switches (default: nodes alone)"},
+               {.name = "hosts", .value = "LIST", .help = "The nodes to test, in the fabric's order"},
+               {.name = "hosts-of", .value = "FILE=A,B", .help = "The two nodes of one file's run", .repeats = true},
+               {.name = "plan", .value = "", .help = "Writes a Slurm script that tests pairs in parallel rounds"},
+               {.name = "nodes", .value = "N", .help = "With --plan: how many nodes to test, if they have no names"}},
+              {"fail-on", "set", "hostfile", "seed", "format", "output", "report"}),
+          .run = locate_slow_parts};
+}
+
+}  // namespace collsim::cli

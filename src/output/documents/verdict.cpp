@@ -1,0 +1,20 @@
+#include "output/documents/verdict.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/error.hpp"
+
+namespace collsim {
+
+void write_verdict(Prose& out, const Verdict& verdict) {
+  out.heading(fmt::format("Verdict: {}", verdict.status()), 1);
+  out.paragraph(verdict.headline);
+  out.paragraphs(verdict.advice, "To do: ");
+  out.gap();
+}
+
+Json verdict_json(const Verdict& verdict) {
+  return {{"status", verdict.status()}, {"headline", verdict.headline}, {"advice", verdict.advice}};
+}
+
+}  // namespace collsim
