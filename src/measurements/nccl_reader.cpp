@@ -39,10 +39,7 @@ bool NcclReader::read(std::string_view line, std::string_view text) {
     return true;
   }
   if (text.starts_with("Rank") && contains(text, " Pid ")) {
-    ranks_ = std::min(ranks_ + 1, max_ranks);
-    const std::vector<std::string_view> words = split_words(text);
-    const auto on = std::ranges::find(words, "on");
-    if (words.end() - on > 1 && (hosts_.empty() || hosts_.back() != on[1])) hosts_.push_back(printable(on[1]));
+    read_device(text);
     return true;
   }
   if (text.starts_with("(B)") && builder_.is_reading(Tool::Nccl)) return true;
@@ -69,6 +66,14 @@ bool NcclReader::read(std::string_view line, std::string_view text) {
   if (ranks_ > 0) table.ranks = ranks_;
   builder_.set_columns(columns, delimiter_);
   return true;
+}
+
+/// `Rank 0 Group 0 Pid 41000 on wren01 device 0`
+void NcclReader::read_device(std::string_view text) {
+  ranks_ = std::min(ranks_ + 1, max_ranks);
+  const std::vector<std::string_view> words = split_words(text);
+  const auto on = std::ranges::find(words, "on");
+  if (words.end() - on > 1 && (hosts_.empty() || hosts_.back() != on[1])) hosts_.push_back(printable(on[1]));
 }
 
 /// `Out of bounds values : 2 FAILED` counts the failed checks of all ranks, where `error` shows those of one process.

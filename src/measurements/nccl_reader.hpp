@@ -17,6 +17,7 @@ class NcclReader {
  private:
   /// Most versions do not name the collective, but its columns and its ratio of bus to algorithm bandwidth do.
   void name_from_row(const Cells& cells);
+  void read_device(std::string_view text);
   void read_footer(std::string_view text);
   [[nodiscard]] std::string_view cell_under(std::string_view name, const Cells& cells) const;
 

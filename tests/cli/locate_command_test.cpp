@@ -43,7 +43,7 @@ TEST_F(LocateCommand, ReadsACsvHoweverItWasSaved) {
   std::string tabs = clean;
   std::ranges::replace(tabs, ',', '\t');
   for (const std::string& text : {clean, "\xef\xbb\xbfsrc,dst,latency_us,bandwidth_mbs\r\n" + clean, european, tabs,
-                                  "Our results:\n" + clean + "src,dst,lat(us),bandwidth (Mbytes/sec)\n" + clean})
+                                  fmt::format("Our results:\n{0}src,dst,lat(us),bandwidth (Mbytes/sec)\n{0}", clean)})
     expect_only(locate(text), "node", "n2", 0.5);
 }
 
@@ -146,7 +146,7 @@ TEST_F(LocateCommand, FailsOnlyWhenAskedAndRefusesBadInput) {
            {scratch.write("b.csv", "src,dst,bandwidth_gbs\na,b,6\n"), "b.csv:1: the unit of 'bandwidth_gbs'"},
            {scratch.write("c.csv", "a,b,1,6000\n"), "At least 3"},
            {file + " --hosts n0,n1,n2", "'n3' has results"},
-           {file + " -o " + file, "would be lost"},
+           {fmt::format("{0} -o {0}", file), "would be lost"},
            {"--plan", "--nodes"},
            {"--plan --hosts a,b,$(c)", "neither a host"}}) {
     const ProcessResult result = collsim("locate " + arguments);

@@ -235,8 +235,8 @@ Verdict verdict_on(const Localisation& found) {
     verdict.severity = Severity::Warning;
     clauses.push_back(fmt::format("{} of {} pairs are slow, but no {} explains them", found.unexplained.size(),
                                   found.pairs.size(), found.platform ? "node, cable or switch" : "node"));
-    verdict.advice.push_back(found.platform ? "Repeat those pairs on an idle fabric, and import its current routes."
-                                            : "Give --platform with your fabric, to look for cables and switches.");
+    verdict.advice.emplace_back(found.platform ? "Repeat those pairs on an idle fabric, and import its current routes."
+                                               : "Give --platform with your fabric, to look for cables and switches.");
   }
   if (clauses.empty())
     clauses.push_back(fmt::format("no part stands out in {} between {} hosts", counted(std::ssize(found.pairs), "test"),

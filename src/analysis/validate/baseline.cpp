@@ -20,10 +20,7 @@ double tolerance(const Point& old, const Point& now) {
   return std::max(runs > 2 ? 0.05 : 0.1, 2.5 * spread);
 }
 
-}  // namespace
-
-bool check_against_baseline(const Examination& examination, const std::vector<Series>& baseline, bool has_known_cause) {
-  const MeasuredTable& table = examination.compared().table;
+std::map<Bytes, const Point*> earlier_points(const MeasuredTable& table, const std::vector<Series>& baseline) {
   std::map<Bytes, const Point*> earlier;
   for (const Series& series : baseline) {
     if (series.table.collective() != table.collective() || series.table.ranks != table.ranks ||
@@ -33,6 +30,13 @@ bool check_against_baseline(const Examination& examination, const std::vector<Se
       if (point.sample.time() > Seconds(0)) earlier.try_emplace(point.sample.bytes, &point);
     }
   }
+  return earlier;
+}
+
+}  // namespace
+
+bool check_against_baseline(const Examination& examination, const std::vector<Series>& baseline, bool has_known_cause) {
+  const std::map<Bytes, const Point*> earlier = earlier_points(examination.compared().table, baseline);
   // The slowest rank's time is not held against a mean.
   const auto ratio = [&](const ComparedRow& row) {
     const Sample& old = earlier.at(row.bytes())->sample;

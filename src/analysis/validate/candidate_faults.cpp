@@ -52,7 +52,7 @@ void unbind_ranks(Platform& platform, double share) {
   platform.intra_node.smallest.latency += 2.0 * platform.node.socket_latency;
 }
 
-void taper(Platform& platform, double ratio) { platform.fabric.oversubscription = {ratio}; }
+void oversubscribe(Platform& platform, double ratio) { platform.fabric.oversubscription = {ratio}; }
 
 }  // namespace
 
@@ -97,7 +97,7 @@ std::vector<CandidateFault> candidate_faults(const Machine& machine) {
     faults.push_back({"too-slow", "a fabric that is more oversubscribed than the platform, or busy",
                       "Import the real fabric, and repeat the run while it is idle.",
                       "ibnetdiscover > fabric.txt && collsim topology --import fabric.txt",
-                      in_degrees<double>({3, 8}, taper)});
+                      in_degrees<double>({3, 8}, oversubscribe)});
   }
   return faults;
 }

@@ -25,7 +25,7 @@ constexpr double convincing_misfit = 0.25;
 /// TCP can mimic any modest slowdown of full nodes, so it is only called the cause of a large one, which shows in the
 /// bandwidth too.
 constexpr double least_tcp_factor = 5;
-constexpr Bytes bandwidth_bound_size = 64 * KiB;
+constexpr Bytes least_size_for_tcp = 64 * KiB;
 constexpr double as_good_misfit = 0.1;
 constexpr double no_fit = std::numeric_limits<double>::infinity();
 
@@ -124,7 +124,6 @@ ExplainedRows rows_of(const Slowness& slow) {
 
 /// Adds the table to a case that is known already, if that one's fault accounts for most of its time.
 bool is_explained_by(Case& known, const Slowness& slow, const SimulationOptions& options) {
-  if (!known.damage) return false;
   const Trials trials({slow.table}, options);
   const double before = trials.misfits(unchanged).front();
   const double after = trials.misfits(with_damage(known.damage)).front();
@@ -237,7 +236,7 @@ void name_causes(Symptom& symptom, const Explainer& explainer, const ComparedTab
       best.advice + (symptom.candidates.size() > 1 ? " A PingPong between two nodes would narrow it down." : "");
   if (symptom.candidates.size() > 1 || scores.front().first > convincing_misfit) return;
   if (best.kind == "one-rail") symptom.kind = best.kind;
-  if (best.kind == "tcp" && symptom.factor > least_tcp_factor && worst.rows.back().bytes() >= bandwidth_bound_size) {
+  if (best.kind == "tcp" && symptom.factor > least_tcp_factor && worst.rows.back().bytes() >= least_size_for_tcp) {
     symptom.kind = best.kind;
     symptom.severity = Severity::Fault;
   }
@@ -272,7 +271,8 @@ void explain_slow_tables(const std::vector<const ComparedTable*>& tables,
       sound.push_back(table);
       note_slow_rows(Examination(*table, cases));
     } else if (!can_simulate || std::ranges::none_of(cases, [&](Case& known) {
-                 return std::ranges::count(tables, known.table) > 0 && is_explained_by(known, *found, options);
+                 return known.damage && std::ranges::count(tables, known.table) > 0 &&
+                        is_explained_by(known, *found, options);
                })) {
       slow.push_back(*found);
     }

@@ -62,7 +62,8 @@ class PairFileReader {
       const std::string_view line = tidy_line(*raw, storage);
       const std::string_view text = bare_text(line);
       is_benchmark = is_benchmark || contains(text, "Benchmark") || text.starts_with("OSU ") ||
-                     text.starts_with("nThread") || same_name(text.substr(0, 4), "size") || text.starts_with("bytes");
+                     text.starts_with("nThread") || same_name(text.substr(0, 4), "size") || text.starts_with("bytes") ||
+                     contains(text, "repetitions");
       if (!csv && !is_benchmark) csv = PairCsv::starting_at(line, lines);
       if (csv) {
         csv->read(line, lines, runs_);
@@ -74,6 +75,12 @@ class PairFileReader {
       if (lines.line_was_ended()) kept += '\n';
       if (kept.size() > longest_benchmark_file)
         throw InputError("{}: the file is longer than the limit of 1 GiB", lines.name());
+    }
+    if (!csv && !is_benchmark) {
+      throw InputError(
+          "{}: no results of pairs found. Give the output of the script of --plan, CSV rows of "
+          "src,dst,latency_us,bandwidth_mbs, or the output of IMB, OSU or nccl-tests",
+          lines.name());
     }
     if (!csv) read_benchmarks(LineReader(lines.name(), kept), rounds, given_hosts);
   }

@@ -10,7 +10,7 @@ namespace collsim {
 namespace {
 
 /// Over all machines of validation/blind.py.
-constexpr double blind_coverage = 0.87;
+constexpr double blind_coverage = 0.88;
 
 constexpr std::array<std::string_view, range_reason_count> reason_texts{
     "for an all-to-all, which depends most on the adapters and routes", "where the job may span leaf switches",
@@ -83,6 +83,7 @@ std::vector<std::string> prediction_notes(const std::vector<const PredictedTime*
     for (const std::string& name : adjustment->unseen) add_once(unseen, name);
   }
   std::vector<std::string> causes;
+  causes.reserve(reasons.size());
   for (const RangeReason reason : reasons) causes.emplace_back(reason_texts[index(reason)]);
   if (!causes.empty()) notes.push_back(fmt::format("Ranges are wider {}.", join(causes, "; ")));
   if (!unseen.empty()) {
