@@ -48,9 +48,7 @@ Command locate_command() {
           .operand = "FILE",
           .most_operands = many_files,
           .flags = with_common_flags(
-              {{.name = "platform",
-                .value = "NAME",
-                .help = "The fabric, whose routes show cables and switches (default: nodes alone)"},
+              {{.name = "platform", .value = "NAME", .help = "The fabric with its routes (default: nodes alone)"},
                {.name = "hosts", .value = "LIST", .help = "The nodes to test, in the fabric's order"},
                {.name = "hosts-of", .value = "FILE=A,B", .help = "The two nodes of one file's run", .repeats = true},
                {.name = "plan", .value = "", .help = "Writes a Slurm script that tests pairs in parallel rounds"},

@@ -33,11 +33,11 @@ file(COPY_FILE "${generated}.new" "${generated}" ONLY_IF_DIFFERENT)
 set_source_files_properties("${generated}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)
 
 collsim_library(output
-  SOURCES formats.cpp sheet.cpp text_table.cpp
+  SOURCES formats.cpp sheet.cpp text_table.cpp verdict_text.cpp
           documents/calibrate.cpp documents/exec.cpp documents/explain.cpp documents/fit.cpp documents/list.cpp
           documents/plan.cpp documents/prediction_text.cpp documents/read.cpp documents/run.cpp documents/sweep.cpp
           documents/titles.cpp documents/topology.cpp documents/tune.cpp documents/validate.cpp documents/verify.cpp
-          documents/locate.cpp documents/pair_plan.cpp documents/verdict.cpp documents/workload.cpp
+          documents/locate.cpp documents/pair_plan.cpp documents/workload.cpp
           html/calibrate_report.cpp html/charts.cpp html/fabric_chart.cpp html/fit_report.cpp html/page.cpp
           html/locate_report.cpp
           html/run_report.cpp html/sweep_report.cpp html/validate_report.cpp html/workload_report.cpp "${generated}"

@@ -142,7 +142,7 @@ std::vector<FittedRow> rows_off_by(const std::vector<int>& node_counts, double (
 
 TEST(FittedCorrections, TakeUpAFactorThatGoesWithTheSize) {
   std::vector<FittedRow> rows = rows_off_by({2, 4, 8}, [](int /*nodes*/, Bytes size) { return size < KiB ? 2 : 0.5; });
-  Calibration calibration;
+  Calibration calibration{.loaded_uplinks = true};
   fit_corrections(rows, calibration);
   ASSERT_EQ(calibration.corrections.size(), 1);
   const Correction& correction = calibration.corrections.front();
@@ -156,6 +156,10 @@ TEST(FittedCorrections, TakeUpAFactorThatGoesWithTheSize) {
   EXPECT_NEAR(range.error_per_doubling, 1, 1e-6);
   EXPECT_EQ(range.largest_nodes, 8);
   EXPECT_NEAR(calibration.unseen_range.at_scale, std::pow(2, 1.5), 1e-6);
+  // Without a loaded uplink, a perfect backtest proves too little.
+  Calibration unloaded;
+  fit_corrections(rows, unloaded);
+  EXPECT_NEAR(unloaded.ranges.begin()->second.error_per_doubling, std::exp(0.2), 1e-6);
 }
 
 TEST(FittedCorrections, DampATrendAndCountItsSurpriseAsError) {

@@ -243,7 +243,10 @@ void name_causes(Symptom& symptom, const Explainer& explainer, const ComparedTab
 }
 
 void note_slow_rows(const Examination& examination) {
-  examination.report_runs(&ComparedRow::excess, [](const std::string& sizes, const ComparedRow& worst) -> Symptom {
+  // The middle sizes of a pair differ more with the protocol than a range allows for.
+  const double allowance = examination.compared().table.is_one_pair() ? 2 : 1;
+  const auto excess = [&](const ComparedRow& row) { return row.excess() / allowance; };
+  examination.report_runs(excess, [](const std::string& sizes, const ComparedRow& worst) -> Symptom {
     return {.kind = "too-slow",
             .evidence = fmt::format(
                 "{} the time is {:.1f}x slower than expected ({} against {}, with {}). The table as a whole is within "

@@ -5,7 +5,7 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
-#include "output/documents/verdict.hpp"
+#include "output/verdict_text.hpp"
 
 namespace collsim {
 namespace {

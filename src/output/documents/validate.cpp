@@ -8,8 +8,8 @@
 #include "output/documents/prediction_text.hpp"
 #include "output/documents/run.hpp"
 #include "output/documents/titles.hpp"
-#include "output/documents/verdict.hpp"
 #include "output/text_table.hpp"
+#include "output/verdict_text.hpp"
 
 namespace collsim {
 namespace {

@@ -1,4 +1,4 @@
-#include "output/documents/verdict.hpp"
+#include "output/verdict_text.hpp"
 
 #include <nlohmann/json.hpp>
 
