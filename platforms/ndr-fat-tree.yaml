@@ -45,6 +45,9 @@ messages:
     handshake: 2.46us         # pooled: a request, its answer and the system call that copies
     eager_copy_in: 3.05GB/s   # pooled; the copy out of the shared buffer is the transfer itself
 
+solver:
+  exact: no  # shortcuts that move a time by up to about 1%; --exact turns them off
+
 # Pooled, from the errors on machines that the estimate did not see: docs/accuracy.md#ranges.
 ranges:
   coverage: 77%

@@ -12,10 +12,9 @@ namespace {
 
 constexpr int scenario_format_version = 1;
 
-constexpr std::array<std::string_view, 13> keys_of_one_collective{
-    "collective",         "algorithm", "segment", "radix", "fanout", "window",
-    "allow_fallback",     "sizes",     "counts",  "root",  "method", "approximate",
-    "reduce_scatter_size"};
+constexpr std::array<std::string_view, 12> keys_of_one_collective{
+    "collective",     "algorithm", "segment", "radix", "fanout", "window",
+    "allow_fallback", "sizes",     "counts",  "root",  "method", "reduce_scatter_size"};
 
 /// The values of a key, whether they are a YAML list, separated by commas, or both.
 std::vector<Setting> listed(const Setting* setting) {
@@ -82,14 +81,14 @@ void check_counts(const Setting& settings, const Scenario& scenario) {
 class Sources {
  public:
   Sources(const Shipped& scenarios, const std::optional<std::string>& file, const Setting& flags,
-          const std::optional<std::vector<Override>>& variant)
+          const std::optional<std::vector<Override>>& variant, FileCache& cache)
       : flags_(flags) {
     settings.origin = "run";
     if (file) {
       const std::filesystem::path path = scenarios.find(*file);
       folder_ = path.parent_path();
       files.push_back(path);
-      settings = load_yaml(path);
+      settings = cache.yaml(path);
       settings.require_format_version(scenario_format_version);
       std::vector<std::string> keys = scenario_keys();
       keys.insert(keys.end(), {"set", "description", "format_version", "sweep", "seeds", "baseline"});
@@ -137,15 +136,15 @@ class Sources {
 };
 
 /// A name stands for the steps of that scenario.
-std::optional<Setting> read_workload(Sources& sources, const Shipped& scenarios) {
+std::optional<Setting> read_workload(Sources& sources, const Shipped& scenarios, FileCache& cache) {
   const Setting* steps = sources.settings.find("workload");
   if (steps == nullptr) return std::nullopt;
   for (const std::string_view key : keys_of_one_collective) {
     if (const Setting* other = sources.settings.find(key))
-      other->fail("this does not go with a workload, whose steps say what is run");
+      other->fail("this cannot be used with a workload, whose steps say what is run");
   }
   if (steps->kind != Setting::Kind::Text) return *steps;
-  const Setting other = load_yaml(sources.locate("workload", scenarios, ""));
+  const Setting& other = cache.yaml(sources.locate("workload", scenarios, ""));
   other.require_format_version(scenario_format_version);
   if (other.find("workload") == nullptr)
     steps->fail(fmt::format("the scenario {} has no workload", quote(steps->text)));
@@ -198,16 +197,19 @@ std::vector<Override> dotted_entries(const Setting& section) {
 }
 
 Scenario read_scenario(const Installation& installation, const std::optional<std::string>& file, const Setting& flags,
-                       const std::vector<Override>& overrides, const std::optional<std::vector<Override>>& variant) {
-  Sources sources(installation.scenarios(), file, flags, variant);
+                       const std::vector<Override>& overrides, const std::optional<std::vector<Override>>& variant,
+                       const std::shared_ptr<FileCache>& cache) {
+  Sources sources(installation.scenarios(), file, flags, variant, *cache);
   const Setting& settings = sources.settings;
   std::vector<Override> changes = sources.changes;
   changes.insert(changes.end(), overrides.begin(), overrides.end());
 
-  Scenario scenario{
-      load_platform(sources.locate("platform", installation.platforms(), default_platform), changes, installation),
-      sources.locate("library", installation.libraries(), library_of_platform)};
-  scenario.workload = read_workload(sources, installation.scenarios());
+  const std::filesystem::path platform =
+      installation.platforms().find(sources.locate("platform", installation.platforms(), default_platform));
+  Scenario scenario{.platform = platform_of_file(platform, cache->yaml(platform), changes, installation),
+                    .library = sources.locate("library", installation.libraries(), library_of_platform),
+                    .cache = cache};
+  scenario.workload = read_workload(sources, installation.scenarios(), *cache);
   if (!scenario.workload) scenario.method = Workbench(scenario.platform).calibrated_method().value_or(Method::Single);
   for (const Setting& name : listed(settings.find("collective")))
     scenario.collectives.push_back(name.as(parse_collective));

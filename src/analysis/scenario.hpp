@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "platform/platform_file.hpp"
+#include "prediction/file_cache.hpp"
 #include "prediction/predict.hpp"
 
 namespace collsim {
@@ -36,6 +37,8 @@ struct Scenario {
   std::optional<Setting> workload;
   /// The files that it was read from, and those that it names.
   std::vector<std::filesystem::path> files;
+  /// The variants of a sweep share one.
+  std::shared_ptr<FileCache> cache = std::make_shared<FileCache>();
 
   [[nodiscard]] SimulationOptions options(Workers workers, bool force) const {
     return {.engine = engine,
@@ -56,6 +59,7 @@ struct Scenario {
 /// `variant`, each for a key of the scenario or of the platform. Throws InputError.
 [[nodiscard]] Scenario read_scenario(const Installation& installation, const std::optional<std::string>& file,
                                      const Setting& flags, const std::vector<Override>& overrides,
-                                     const std::optional<std::vector<Override>>& variant = std::nullopt);
+                                     const std::optional<std::vector<Override>>& variant = std::nullopt,
+                                     const std::shared_ptr<FileCache>& cache = std::make_shared<FileCache>());
 
 }  // namespace collsim

@@ -42,7 +42,7 @@ bool is_sharp_unused(const Shape& shape, const Library& library) {
 
 class Planner {
  public:
-  explicit Planner(const Scenario& scenario) : scenario_(scenario), bench_(scenario.platform) {}
+  explicit Planner(const Scenario& scenario) : scenario_(scenario), bench_(scenario.platform, scenario.cache) {}
 
   Study plan() {
     if (const std::optional<std::string> text = note_on_hosts(scenario_.platform)) note(*text);
@@ -174,12 +174,19 @@ void mark_best(std::span<StudyRow> rows) {
   leader->is_best = true;
 }
 
+template <typename Row, typename IsDone>
+void drop_unfinished(std::vector<Row>& rows, std::vector<std::string>& notes, IsDone is_done) {
+  const std::int64_t asked = std::ssize(rows);
+  if (std::erase_if(rows, std::not_fn(is_done)) > 0)
+    notes.push_back(fmt::format("Interrupted: only {} of the {} rows were done.", rows.size(), asked));
+}
+
 }  // namespace
 
 WorkloadStudy plan_workloads(const Scenario& scenario, const Setting& steps) {
   WorkloadStudy study;
   if (const std::optional<std::string> text = note_on_hosts(scenario.platform)) study.notes.push_back(*text);
-  Workbench bench(scenario.platform);
+  Workbench bench(scenario.platform, scenario.cache);
   for (const int ranks_per_node : listed_ranks_per_node(scenario)) {
     for (const int ranks : listed_ranks(scenario, ranks_per_node)) {
       const Site& site = bench.site({.ranks = ranks, .ranks_per_node = ranks_per_node}, scenario.library);
@@ -198,9 +205,12 @@ void run_study(WorkloadStudy& study, const SimulationOptions& options) {
   std::vector<WorkloadJob> jobs;
   std::ranges::transform(study.rows, std::back_inserter(jobs), &WorkloadPrediction::job);
   study.rows = predict(std::move(jobs), options);
-  if (const std::optional<std::string> note =
-          note_on_sizing(study.rows.back(), "the workload", options.workers.monitor))
-    study.notes.push_back(*note);
+  drop_unfinished(study.rows, study.notes, [](const WorkloadPrediction& row) { return row.simulated.is_done; });
+  options.until_stopped([&] {
+    if (const std::optional<std::string> note =
+            note_on_sizing(study.rows.back(), "the workload", options.workers.monitor))
+      study.notes.push_back(*note);
+  });
 }
 
 std::vector<const PredictedTime*> predictions_of(const WorkloadStudy& study) {
@@ -231,13 +241,16 @@ void run_study(Study& study, const SimulationOptions& options) {
   std::vector<CollectivePrediction> predictions = predict(std::move(jobs), options);
 
   for (std::size_t nth = 0; nth < predictions.size(); ++nth) study.rows[nth].prediction = std::move(predictions[nth]);
+  drop_unfinished(study.rows, study.notes, [](const StudyRow& row) { return row.prediction.simulated.is_done; });
   for (const std::span<StudyRow> point : runs_of(std::span(study.rows), &StudyRow::point)) mark_best(point);
 
   const CollectivePrediction& longest = leading_row(study).prediction;
   const Operation& operation = longest.job.program.operation;
   const std::string title = fmt::format("{} of {}", traits(operation.collective).title, format_size(operation.bytes));
-  if (const std::optional<std::string> note = note_on_sizing(longest, title, options.workers.monitor))
-    study.notes.push_back(*note);
+  options.until_stopped([&] {
+    if (const std::optional<std::string> note = note_on_sizing(longest, title, options.workers.monitor))
+      study.notes.push_back(*note);
+  });
 }
 
 }  // namespace collsim

@@ -1,8 +1,9 @@
 # Only command_line.cpp includes CLI11, which is slow to compile.
-collsim_library(command_line SOURCES arguments.cpp command_line.cpp destination.cpp terminal.cpp USES collsim_output CLI11::CLI11)
+collsim_library(command_line SOURCES arguments.cpp command_line.cpp destination.cpp progress.cpp terminal.cpp
+                USES collsim_output CLI11::CLI11)
 
-add_executable(collsim main.cpp calibrate.cpp completion.cpp exec.cpp fit.cpp list.cpp locate.cpp manual.cpp read.cpp run.cpp
-                       sweep.cpp topology.cpp tune.cpp validate.cpp verify.cpp)
+add_executable(collsim main.cpp calibrate.cpp completion.cpp exec.cpp fit.cpp interruption.cpp list.cpp locate.cpp
+                       manual.cpp read.cpp run.cpp sweep.cpp topology.cpp tune.cpp validate.cpp verify.cpp)
 target_link_libraries(collsim PRIVATE collsim_command_line)
 add_dependencies(collsim smpi-launcher)
 

@@ -84,7 +84,8 @@ PlatformRequest Arguments::platform() const {
           .placement = text("placement"),
           .hosts = text("hosts"),
           .hostfile = text("hostfile"),
-          .seed = integer("seed")};
+          .seed = integer("seed"),
+          .exact = get("exact", parse_switch)};
 }
 
 SimulationRequest Arguments::simulation() const {

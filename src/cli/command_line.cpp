@@ -163,7 +163,8 @@ std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std
       {.name = "output", .value = "FILE", .help = "Writes the result to a file", .aliases = "-o"},
       {.name = "report", .value = "FILE", .help = "Writes an HTML page with plots, which works offline"},
       {.name = "jobs", .value = "N", .help = "Simulations at a time (default: all cores)", .aliases = "-j"},
-      {.name = "approximate", .value = "", .help = "Samples the rounds of long rings and pairwise exchanges"},
+      {.name = "approximate", .value = "", .help = "Samples long rings, pairwise exchanges and repeats"},
+      {.name = "exact", .value = "", .help = "Takes no shortcuts, which move a time by up to about 1%"},
       {.name = "force", .value = "", .help = "Starts even if it would take hours, or too much memory"}};
   for (const std::string& name : names) own.push_back(*std::ranges::find(common, name, &Flag::name));
   return own;

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <filesystem>
 
 #include "cli/commands.hpp"
+#include "cli/interruption.hpp"
 #include "cli/terminal.hpp"
 #include "core/text.hpp"
 #include "measurements/imb_limits.hpp"
@@ -22,7 +24,8 @@ RunRequest run_request(const Arguments& arguments, const Format& format) {
                      .for_report = arguments.has("report"),
                      .trace = arguments.has("trace"),
                      .trace_ranks = arguments.text("trace-ranks"),
-                     .traffic = arguments.has("traffic")};
+                     .traffic = arguments.has("traffic"),
+                     .keeps_finished_rows = true};
   if (format.name == "imb") {
     request.imb = ImbSettings{.version = arguments.get("imb-version", parse_imb_version),
                               .memory_limit = arguments.get("mem", parse_memory_limit).value_or(GiB)};
@@ -34,6 +37,19 @@ RunRequest run_request(const Arguments& arguments, const Format& format) {
   return request;
 }
 
+RunResult run_until_interrupted(const RunRequest& request, RequestContext context) {
+  const Interruption interruption;
+  context.stop = interruption.token();
+  return run(request, context);
+}
+
+/// They must not take the place of a whole result, so they go to standard output if the file exists.
+void print_finished_rows(const RunResult& result, const Arguments& arguments, const Destination& output) {
+  const bool spares_file = output.is_file() && std::filesystem::exists(arguments.text("output").value_or(""));
+  if (spares_file) show({.text = "The output file is left as it was, and the finished rows go to standard output."});
+  (spares_file ? Destination() : output).print(document_of(result), arguments.format());
+}
+
 ExitStatus run_scenario(const Arguments& arguments) {
   const Format& format = arguments.format();
   const RunRequest request = run_request(arguments, format);
@@ -41,7 +57,15 @@ ExitStatus run_scenario(const Arguments& arguments) {
   const Destination traffic(arguments, "traffic");
   const Destination trace(arguments, "trace");
   const ReportFile report(arguments);
-  const RunResult result = run(request, arguments.context({"output", "report", "trace", "traffic"}));
+  RunResult result;
+  try {
+    result = run_until_interrupted(request, arguments.context({"output", "report", "trace", "traffic"}));
+  } catch (const Cancelled&) {
+    Interruption::pass_on();
+    throw;
+  }
+  if (result.was_stopped) print_finished_rows(result, arguments, output);
+  Interruption::pass_on();
 
   report.write(result);
   if (request.trace) trace.write([&](std::ostream& out) { write_trace(out, result); });
@@ -94,7 +118,8 @@ Command run_command() {
           {"workload", "platform", "set",     "placement",   "hosts",
            "hostfile", "seed",     "library", "method",      "reduce-scatter-size",
            "engine",   "alpha",    "beta",    "gamma",       "fit",
-           "output",   "jobs",     "force",   "approximate", "report"}),
+           "output",   "jobs",     "force",   "approximate", "exact",
+           "report"}),
       .run = run_scenario};
 }
 

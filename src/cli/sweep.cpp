@@ -47,7 +47,7 @@ Command sweep_command() {
            {.name = "algorithm", .value = "NAMES", .help = "In place of the scenario's"},
            {.name = "engine", .value = "NAME", .help = "flow (default), smpi or hockney"}},
           {"workload", "platform", "set", "placement", "hosts", "hostfile", "seed", "library", "method", "format",
-           "jobs", "force", "approximate", "report"}),
+           "jobs", "force", "approximate", "exact", "report"}),
       .run = run_sweep};
 }
 

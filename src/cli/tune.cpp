@@ -55,7 +55,7 @@ Command tune_command() {
            {.name = "library", .value = "NAME", .help = "Whose default to beat (default: the exported library's)"},
            {.name = "engine", .value = "NAME", .help = "flow (default), smpi or hockney"}},
           {"platform", "set", "placement", "hosts", "hostfile", "seed", "method", "reduce-scatter-size", "format",
-           "jobs", "force", "approximate"}),
+           "jobs", "force", "approximate", "exact"}),
       .run = run_tune};
 }
 

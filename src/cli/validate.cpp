@@ -56,7 +56,7 @@ Command validate_command() {
            "hostfile", "seed",     "library",  "method",    "reduce-scatter-size",
            "engine",   "alpha",    "beta",     "gamma",     "fit",
            "format",   "output",   "jobs",     "force",     "approximate",
-           "report"}),
+           "exact",    "report"}),
       .run = validate_files};
 }
 

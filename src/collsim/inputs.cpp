@@ -115,6 +115,7 @@ std::vector<Override> Inputs::overrides(const PlatformRequest& request) {
   add("placement.policy", "--placement", request.placement);
   add("placement.hosts", "--hosts", request.hosts);
   add("seed", "--seed", spelt(request.seed));
+  add("solver.exact", "--exact", spelt(request.exact));
   if (const std::optional<std::string>& file = request.hostfile) {
     files_.add_input(*file);
     Setting hosts{.kind = Setting::Kind::List, .origin = printable(*file)};

@@ -19,6 +19,7 @@ struct PlatformRequest {
   std::optional<std::string> hosts;
   std::optional<std::string> hostfile;
   std::optional<int> seed;
+  std::optional<bool> exact;
 };
 
 /// How calls are simulated.
@@ -75,6 +76,8 @@ struct RunRequest {
   bool traffic = false;
   /// Present if the result is to be written in IMB's layout.
   std::optional<ImbSettings> imb;
+  /// After a stop, returns the rows that are done, if there are any, and does not throw Cancelled.
+  bool keeps_finished_rows = false;
 };
 
 /// Also the part of other requests that names their measurements.

@@ -36,6 +36,8 @@ struct RunResult {
   std::optional<Timeline> timeline;
   std::optional<std::vector<PairTraffic>> traffic;
   ImbSettings imb;
+  /// It then has only the rows that were done, and nothing else that was asked for.
+  bool was_stopped = false;
 };
 
 struct ReadResult {

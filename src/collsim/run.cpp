@@ -78,11 +78,12 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
   Inputs inputs(context);
   const Scenario scenario = inputs.scenario(request.scenario);
   require_suitable_outputs(request, scenario);
-  const SimulationOptions options = scenario.options(inputs.workers(), request.scenario.simulation.force);
+  SimulationOptions options = scenario.options(inputs.workers(), request.scenario.simulation.force);
+  options.keeps_finished_rows = request.keeps_finished_rows;
   if (scenario.workload) {
     WorkloadStudy workloads = plan_workloads(scenario, *scenario.workload);
     run_study(workloads, options);
-    return {.workloads = std::move(workloads)};
+    return {.workloads = std::move(workloads), .was_stopped = options.was_stopped()};
   }
 
   const std::shared_ptr<Study> study = std::make_shared<Study>(plan_study(scenario));
@@ -96,12 +97,14 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
 
   run_study(*study, options);
   RunResult result{.study = study, .is_explained = request.explain, .imb = request.imb.value_or(ImbSettings())};
-  result.explanations = explain(rows_to_explain(request, *study, inputs), options);
-  const CollectiveJob& first = study->rows.front().prediction.job;
-  if (request.trace) result.timeline = timeline_of(first, traced, inputs);
-  if (request.traffic)
-    result.traffic = traffic_of(first.program.choice, first.program.shape(), options.workers.monitor);
-  return result;
+  options.until_stopped([&] {
+    result.explanations = explain(rows_to_explain(request, *study, inputs), options);
+    const CollectiveJob& first = study->rows.front().prediction.job;
+    if (request.trace) result.timeline = timeline_of(first, traced, inputs);
+    if (request.traffic)
+      result.traffic = traffic_of(first.program.choice, first.program.shape(), options.workers.monitor);
+  });
+  return options.was_stopped() ? RunResult{.study = study, .imb = result.imb, .was_stopped = true} : result;
 }
 
 }  // namespace collsim

@@ -7,6 +7,9 @@
 namespace collsim {
 namespace {
 
+/// Finding a run's bottleneck takes up to two more simulations.
+constexpr double runs_for_bottleneck = 2;
+
 Shard shard_for(const SweepRequest& request) {
   if (const std::optional<Shard> given = parsed("--shard", request.shard, parse_shard)) return *given;
   return request.follows_launcher ? shard_of_launcher(environment_variable) : Shard();
@@ -25,7 +28,7 @@ std::vector<Task> missing_runs(const SweepPlan& plan, Shard shard, const RunStor
     const auto perform = [&plan, &run, &store, force](const Monitor& monitor) {
       store.save(run.key, perform_run(plan, run, force, monitor));
     };
-    tasks.push_back({.work = run.work, .run = perform, .steps = run.work});
+    tasks.push_back({.work = run.effort.time.value(), .run = perform, .steps = runs_for_bottleneck * run.work});
   }
   inputs.note(
       fmt::format("{} in {}{}: {} stored already, {} to make.", counted(std::ssize(plan.runs), "run"),
@@ -77,7 +80,10 @@ SweepResult run(const SweepRequest& request, const RequestContext& context) {
   store.prepare();
   // The caller could not check these, since they may be in the new folder.
   for (const OutputFile& output : context.outputs) require_writable(output.path);
-  inputs.workers().run(std::move(tasks));
+  std::vector<Effort> efforts(tasks.size());
+  std::ranges::transform(tasks, efforts.begin(),
+                         [](const Task& task) { return Effort{Seconds(runs_for_bottleneck * task.work)}; });
+  inputs.workers().run(std::move(tasks), {.wall_time = wall_time(efforts, context.jobs), .advice = plan.advice});
 
   if (const std::vector<RunRecord> records = all_records(plan, store); records.empty()) {
     inputs.note(fmt::format("Other shards have runs left. The last to end writes {}.", result.csv_file.string()));

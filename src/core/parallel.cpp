@@ -15,10 +15,19 @@ namespace {
 
 class Batch {
  public:
-  Batch(std::vector<Task> tasks, const Workers& workers)
-      : tasks_(std::move(tasks)), workers_(workers), steps_(tasks_.size()), is_done_(tasks_.size()) {
+  Batch(std::vector<Task> tasks, const Workers& workers, Forecast forecast)
+      : tasks_(std::move(tasks)),
+        workers_(workers),
+        forecast_(forecast),
+        steps_(tasks_.size()),
+        is_done_(tasks_.size()) {
     std::ranges::stable_sort(tasks_, std::greater<>(), &Task::work);
     for (const Task& task : tasks_) all_work_ += task.work;
+    auto small = tasks_.end();
+    for (double left = share_done_first * all_work_; small != tasks_.begin() && small[-1].work < left;)
+      left -= (--small)->work;
+    std::reverse(small, tasks_.end());
+    std::rotate(tasks_.begin(), small, tasks_.end());
   }
 
   void run() {
@@ -31,6 +40,8 @@ class Batch {
         helpers.emplace_back([this] { work(); });
       work();
     }
+    // Ctrl-C also ends child processes, which is no fault of theirs.
+    if (failure_) workers_.monitor.throw_if_cancelled();
     if (failure_) std::rethrow_exception(failure_);
   }
 
@@ -69,14 +80,18 @@ class Batch {
       const Task& task = tasks_[nth];
       work += task.work * (is_done_[nth] ? 1 : task.steps > 0 ? std::min(0.99, steps_[nth] / task.steps) : 0);
     }
-    workers_.on_progress(
-        {.done = done_, .total = tasks_.size(), .share_of_work = all_work_ > 0 ? work / all_work_ : 0});
+    workers_.on_progress({.done = done_,
+                          .total = tasks_.size(),
+                          .share_of_work = all_work_ > 0 ? work / all_work_ : 0,
+                          .forecast = forecast_});
   }
 
   static constexpr std::size_t most_tasks_reported = 1000;
+  static constexpr double share_done_first = 0.25;
 
   std::vector<Task> tasks_;
   const Workers& workers_;
+  Forecast forecast_;
   std::vector<std::atomic<double>> steps_;
   std::vector<bool> is_done_;
   double all_work_ = 0;
@@ -88,7 +103,7 @@ class Batch {
 
 }  // namespace
 
-void Workers::run(std::vector<Task> tasks) const { Batch(std::move(tasks), *this).run(); }
+void Workers::run(std::vector<Task> tasks, Forecast forecast) const { Batch(std::move(tasks), *this, forecast).run(); }
 
 int available_cores() {
   cpu_set_t allowed;

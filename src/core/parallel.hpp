@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/units.hpp"
 
 namespace collsim {
 
@@ -33,11 +34,20 @@ struct Task {
   double steps = 0;
 };
 
+/// What is known about a batch before it starts.
+struct Forecast {
+  /// Zero if it is not known.
+  Seconds wall_time;
+  /// A sentence on what would shorten it.
+  std::string_view advice;
+};
+
 struct Progress {
   std::size_t done = 0;
   std::size_t total = 0;
   double share_of_work = 0;
   std::string_view activity = "simulating";
+  Forecast forecast;
 };
 
 /// How to run a batch of tasks.
@@ -48,9 +58,10 @@ struct Workers {
   /// Of the caller, or of the task that this batch is a part of.
   Monitor monitor;
 
-  /// Runs the tasks, the largest first. After a failure it starts no more, and throws what the failed task threw.
-  /// Throws Cancelled once the monitor asks for a stop.
-  void run(std::vector<Task> tasks) const;
+  /// Runs the smallest tasks, so that an early stop has something to show, and then the rest from the largest down.
+  /// After a failure it starts no more, and throws what the failed task threw. Throws Cancelled once the monitor asks
+  /// for a stop.
+  void run(std::vector<Task> tasks, Forecast forecast = {}) const;
 };
 
 /// The cores that this process may use.

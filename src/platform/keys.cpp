@@ -301,7 +301,11 @@ Keys all_keys() {
                      .field = as::field(as::text(), &Platform::description),
                      .help = "a line for people",
                      .if_absent = "none"}};
-  const Keys last{{.name = "seed",
+  const Keys last{{.name = "solver.exact",
+                   .field = as::field(as::yes_or_no(), &Platform::is_solved_exactly),
+                   .help = "or `--exact`. `no` allows [shortcuts](performance.md#shortcuts) that move a time by up to "
+                           "about 1%"},
+                  {.name = "seed",
                    .field = as::field(as::count(0, std::numeric_limits<int>::max()), &Platform::seed),
                    .help = "or `--seed`: behind every random choice"},
                   {.name = "ranges",

@@ -68,7 +68,7 @@ std::shared_ptr<const Placement> locate_ranks(const std::vector<NodeId>& nodes, 
 Machine::Machine(std::shared_ptr<const Platform> platform, Layout layout, const LibraryTransport& library_transport)
     : platform_(std::move(platform)),
       layout_(std::move(layout)),
-      network_(build_network(*platform_, nodes_to_build(*platform_, layout_))),
+      network_(build_network(*platform_, nodes_to_build(*platform_, layout_), nodes_reached(*platform_, layout_))),
       node_graph_(build_node_graph(platform_->node, most_adapters_of_a_node(network_->fabric))),
       placement_(locate_ranks(place_ranks(*platform_, layout_, network_->fabric), network_->fabric, node_graph_,
                               platform_->fabric.sharp)),
@@ -163,6 +163,10 @@ void Machine::yield_to_background_job() {
   }
   for (std::size_t link = 0; link < capacities_.size(); ++link)
     capacities_[link] = std::max(capacities_[link] - loads[link], capacities_[link] / (1 + flows[link]));
+}
+
+std::shared_ptr<const Network> Machine::whole_network() const {
+  return network_->is_partial() ? build_network(*platform_, network_->nodes) : network_;
 }
 
 const std::string& Machine::summary() const { return network_->summary; }

@@ -55,7 +55,9 @@ class Machine {
   [[nodiscard]] const Placement& placement() const { return *placement_; }
   [[nodiscard]] const std::shared_ptr<const Placement>& shared_placement() const { return placement_; }
   [[nodiscard]] const NodeGraph& node_graph() const { return node_graph_; }
+  /// Of a very large cluster, only the part that the job can use.
   [[nodiscard]] const Network& network() const { return *network_; }
+  [[nodiscard]] std::shared_ptr<const Network> whole_network() const;
   [[nodiscard]] const Layout& layout() const { return layout_; }
   /// What was built, in a line.
   [[nodiscard]] const std::string& summary() const;

@@ -48,6 +48,8 @@ struct Platform {
   PlacementSpec placement;
   FaultSpec faults;
   Prices prices;
+  /// If not, the engines take shortcuts that move a time by up to about 1%; see docs/performance.md.
+  bool is_solved_exactly = true;
   /// Behind every random choice.
   int seed = 1;
   /// How far off such a platform has been. It is no part of the physics; prediction/typical_range.hpp reads it.

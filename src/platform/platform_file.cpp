@@ -82,13 +82,18 @@ Platform read_platform(Setting file, const std::vector<Override>& overrides) {
   return platform;
 }
 
-Platform load_platform(const std::string& name, const std::vector<Override>& overrides,
-                       const Installation& installation) {
-  const std::filesystem::path file = installation.platforms().find(name);
-  Platform platform = read_platform(load_yaml(file), overrides);
+Platform platform_of_file(const std::filesystem::path& file, const Setting& content,
+                          const std::vector<Override>& overrides, const Installation& installation) {
+  Platform platform = read_platform(content, overrides);
   platform.installation = installation;
   if (platform.name.empty()) platform.name = printable(file.stem().string());
   return platform;
+}
+
+Platform load_platform(const std::string& name, const std::vector<Override>& overrides,
+                       const Installation& installation) {
+  const std::filesystem::path file = installation.platforms().find(name);
+  return platform_of_file(file, load_yaml(file), overrides, installation);
 }
 
 Setting to_setting(const Platform& platform) {

@@ -30,4 +30,8 @@ struct Override {
 [[nodiscard]] Setting to_setting(const Platform& platform);
 [[nodiscard]] Platform with_overrides(const Platform& platform, const std::vector<Override>& overrides);
 
+/// As `load_platform`, for a file that has been read already.
+[[nodiscard]] Platform platform_of_file(const std::filesystem::path& file, const Setting& content,
+                                        const std::vector<Override>& overrides, const Installation& installation);
+
 }  // namespace collsim

@@ -155,7 +155,8 @@ void span_allocations(const std::vector<std::pair<const Prediction<Kind>*, Adjus
       }
       adjustment.spans_allocations = true;
     };
-    tasks.push_back({.work = static_cast<double>(row.simulated.played_messages), .run = widen});
+    const double messages = static_cast<double>(row.simulated.played_messages);
+    tasks.push_back({.work = messages, .run = widen, .steps = 2 * messages});
   }
   if (!tasks.empty()) workers.run(std::move(tasks));
 }
@@ -182,13 +183,14 @@ std::vector<Prediction<Kind>> predict(std::vector<Job<Kind>> jobs, const Simulat
       known[&platform] = {.calibration = read_calibration(platform), .typical = read_typical_ranges(platform)};
     const Knowledge& knowledge = known[&platform];
     const std::optional<Calibration>& calibration = knowledge.calibration;
-    if ((!calibration && !knowledge.typical) || row.simulated.engine == Engine::Hockney) continue;
+    if ((!calibration && !knowledge.typical) || !row.simulated.is_done || row.simulated.engine == Engine::Hockney)
+      continue;
     adjust(row, row.job, knowledge);
     if (row.adjustment && allocation == Allocation::Unknown && calibration && !calibration->loaded_uplinks &&
         row.timing.messages > 0 && could_load_uplinks(*row.job.machine))
       unsure_of_fabric.emplace_back(&row, &*row.adjustment);
   }
-  span_allocations(unsure_of_fabric, options.workers);
+  options.until_stopped([&] { span_allocations(unsure_of_fabric, options.workers); });
   return rows;
 }
 

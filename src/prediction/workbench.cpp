@@ -3,13 +3,11 @@
 namespace collsim {
 
 std::shared_ptr<const Library> Workbench::library(const std::string& name) {
-  std::shared_ptr<const Library>& known = libraries_[name];
-  if (known) return known;
-  if (name != library_of_platform)
-    return known = std::make_shared<const Library>(Library::load(name, platform_->installation));
-  return known = calibration_
-                     ? std::make_shared<const Library>(calibration_->library, "inferred", platform_->installation)
-                     : library(std::string(default_library));
+  if (name != library_of_platform) return files_->library(name, platform_->installation);
+  if (!calibration_) return library(std::string(default_library));
+  if (!own_library_)
+    own_library_ = std::make_shared<const Library>(calibration_->library, "inferred", platform_->installation);
+  return own_library_;
 }
 
 const Site& Workbench::site(const Layout& layout, const std::string& library_name) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "prediction/calibration.hpp"
+#include "prediction/file_cache.hpp"
 #include "prediction/typical_range.hpp"
 #include "programs/job.hpp"
 
@@ -16,8 +17,10 @@ inline constexpr std::string_view library_of_platform;
 /// Makes jobs on one platform, building each machine and loading each library once.
 class Workbench {
  public:
-  explicit Workbench(Platform platform)
-      : platform_(std::make_shared<const Platform>(std::move(platform))), calibration_(read_calibration(*platform_)) {
+  explicit Workbench(Platform platform, std::shared_ptr<FileCache> files = std::make_shared<FileCache>())
+      : platform_(std::make_shared<const Platform>(std::move(platform))),
+        calibration_(read_calibration(*platform_)),
+        files_(std::move(files)) {
     // A mistake in them should show before the simulations, and not after.
     static_cast<void>(read_typical_ranges(*platform_));
   }
@@ -37,7 +40,8 @@ class Workbench {
  private:
   std::shared_ptr<const Platform> platform_;
   std::optional<Calibration> calibration_;
-  std::map<std::string, std::shared_ptr<const Library>> libraries_;
+  std::shared_ptr<FileCache> files_;
+  std::shared_ptr<const Library> own_library_;
   std::map<std::pair<Layout, std::string>, Site> sites_;
 };
 

@@ -106,8 +106,9 @@ std::optional<Program::Sample> BenchmarkLoop::sample() const {
   const double fixed = bare->work().messages;
   const double sampled = work().messages - fixed;
   if (sampled <= 0) return std::nullopt;
-  return Sample{.without_rounds = std::move(bare),
-                .scale = (estimate_work(choice, shape()).messages - fixed) / sampled};
+  const double all = estimate_work(choice, shape()).messages - fixed;
+  return Sample{
+      .without_rounds = std::move(bare), .scales = {{.rounds = all / sampled}}, .messages_left_out = all - sampled};
 }
 
 /// Of the root's node.

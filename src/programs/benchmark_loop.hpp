@@ -26,6 +26,7 @@ class BenchmarkLoop final : public Program {
   /// False where back-to-back calls overlap, so that the load of one call bounds nothing.
   [[nodiscard]] bool calls_are_apart() const { return calls == 1 || !overlaps_calls(method, operation.collective); }
 
+  [[nodiscard]] std::unique_ptr<Program> copy() const override { return std::make_unique<BenchmarkLoop>(*this); }
   [[nodiscard]] Steps steps(const Machine* machine, int rank) const override;
   [[nodiscard]] Timing summarise(const Clocks& clocks) const override;
   [[nodiscard]] std::vector<Phase> phases() const override;

@@ -26,9 +26,12 @@ Site read_site(const json& from) {
 }
 
 std::unique_ptr<const Program> read_program(const json& from, const Site& site) {
-  if (from.contains("workload"))
-    return std::make_unique<const Workload>(parse_yaml("workload", from.at("workload")).at("workload"), site.world,
-                                            site.library);
+  if (from.contains("workload")) {
+    std::unique_ptr<Workload> workload = std::make_unique<Workload>(
+        parse_yaml("workload", from.at("workload")).at("workload"), site.world, site.library);
+    workload->limit_replay(from.at("rounds"), from.at("turns"));
+    return workload;
+  }
   std::unique_ptr<BenchmarkLoop> loop =
       std::make_unique<BenchmarkLoop>(site.world, site.library, Operation(), from.at("method"));
   read_call(from.at("call"), loop->operation, loop->choice);

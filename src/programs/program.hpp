@@ -47,15 +47,25 @@ struct Phase {
 /// What the ranks of a job do. Engines, estimates and predictions know nothing else about it.
 class Program {
  public:
-  /// For a program that plays only some of its rounds.
+  /// For a program that plays only some of its rounds or calls.
   struct Sample {
-    /// The same program with none of them.
-    std::unique_ptr<const Program> without_rounds;
-    /// All rounds over those played.
-    double scale = 1;
+    /// All over those played.
+    struct Scale {
+      double rounds = 1;
+      double calls = 1;
+    };
+
+    /// The same program with none of the rounds; null if it plays them all.
+    std::shared_ptr<const Program> without_rounds;
+    /// For each phase.
+    std::vector<Scale> scales{1};
+    /// Of one call or pass of the whole program, by an estimate.
+    double messages_left_out = 0;
   };
 
   virtual ~Program() = default;
+
+  [[nodiscard]] virtual std::unique_ptr<Program> copy() const = 0;
 
   /// The program must outlive them.
   [[nodiscard]] virtual Steps steps(const Machine* machine, int rank) const = 0;

@@ -8,6 +8,19 @@
 #include "programs/local_work.hpp"
 
 namespace collsim {
+namespace {
+
+/// A workload with fewer messages takes seconds, and is played whole.
+constexpr double least_messages_sampled = 1e7;
+/// The first turn starts with all ranks together, so it must not weigh much.
+constexpr int turns_sampled = 8;
+
+double messages_with(TimedCall call, int most_rounds) {
+  call.shape.most_rounds = most_rounds;
+  return estimate_work(call.choice, call.shape).messages * call.groups;
+}
+
+}  // namespace
 
 void Workload::add_groups(Grid grid) {
   if (grid.size == world().size() || groups_.contains(grid)) return;
@@ -35,7 +48,8 @@ TimedCall Workload::call_of(const WorkloadEntry& entry, const Operation& operati
 }
 
 Steps Workload::steps_of(const WorkloadEntry& entry, const Operation& operation, int rank) const {
-  const TimedCall call = call_of(entry, operation, entry.grid.group_of(rank));
+  TimedCall call = call_of(entry, operation, entry.grid.group_of(rank));
+  call.shape.most_rounds = most_rounds_;
   return perform(call.choice, Call::of(call.shape, entry.grid.position_of(rank)));
 }
 
@@ -45,8 +59,9 @@ Seconds Workload::overhead_of(const WorkloadEntry& entry, const Operation& opera
 }
 
 Steps Workload::steps(const Machine* machine, int rank) const {
-  for (const std::size_t nth : order_) {
-    const WorkloadEntry& entry = entries_[nth];
+  for (const Turn turn : order_) {
+    if (turn.number >= most_turns_) continue;
+    const WorkloadEntry& entry = entries_[turn.entry];
     co_yield step::start_clock;
     if (entry.operation) {
       if (const Seconds overhead = overhead_of(entry, *entry.operation, machine, rank); overhead > Seconds(0))
@@ -62,8 +77,10 @@ Steps Workload::steps(const Machine* machine, int rank) const {
 Timing Workload::summarise(const Clocks& clocks) const {
   Timing timing = clocks.per_call(1);
   timing.phases.assign(entries_.size(), Seconds(0));
-  for (std::size_t lap = 0; lap < order_.size(); ++lap)
-    timing.phases[order_[lap]] += clocks.laps.at(lap) / static_cast<double>(world().size());
+  for (std::size_t lap = 0; const Turn turn : order_) {
+    if (turn.number < most_turns_)
+      timing.phases[turn.entry] += clocks.laps.at(lap++) / static_cast<double>(world().size());
+  }
   return timing;
 }
 
@@ -86,10 +103,56 @@ std::vector<Phase> Workload::phases() const {
   return all;
 }
 
-Work Workload::work() const {
-  Work all;
+std::vector<int> Workload::calls_played() const {
+  std::vector<int> calls(entries_.size());
+  for (const Turn turn : order_) calls[turn.entry] += turn.number < most_turns_ ? 1 : 0;
+  return calls;
+}
+
+void Workload::limit_replay(int most_rounds, int most_turns) {
+  most_rounds_ = most_rounds;
+  most_turns_ = most_turns;
+}
+
+Work Workload::plan_replay(int most_rounds) {
+  const Work whole = work();
+  if (most_rounds >= most_rounds_ || whole.messages < least_messages_sampled) return whole;
+  const int earlier_rounds = std::exchange(most_rounds_, most_rounds);
+  const int earlier_turns = std::exchange(most_turns_, turns_sampled);
+  if (const Work sampled = work(); sampled.messages < 0.99 * whole.messages) return sampled;
+  limit_replay(earlier_rounds, earlier_turns);
+  return whole;
+}
+
+std::optional<Program::Sample> Workload::sample() const {
+  if (most_rounds_ == all_rounds) return std::nullopt;
+  Sample sample{.scales = {}};
+  const std::vector<int> played = calls_played();
   for (const Phase& phase : phases()) {
+    const int calls = played[sample.scales.size()];
+    Sample::Scale& scale = sample.scales.emplace_back(Sample::Scale{.calls = 1.0 * phase.repeats / calls});
     if (!phase.call) continue;
+    const double all = messages_with(*phase.call, all_rounds);
+    const double sampled = messages_with(*phase.call, most_rounds_);
+    const double fixed = messages_with(*phase.call, 0);
+    if (sampled < all) scale.rounds = (all - fixed) / (sampled - fixed);
+    sample.messages_left_out += all * phase.repeats - sampled * calls;
+  }
+  if (std::ranges::any_of(sample.scales, [](Sample::Scale scale) { return scale.rounds > 1; })) {
+    const std::shared_ptr<Workload> bare = std::make_shared<Workload>(*this);
+    bare->most_rounds_ = 0;
+    sample.without_rounds = bare;
+  }
+  return sample;
+}
+
+Work Workload::work() const {
+  Work all{.is_sample = most_rounds_ != all_rounds};
+  const std::vector<int> played = calls_played();
+  for (std::size_t nth = 0; Phase & phase : phases()) {
+    phase.repeats = played[nth++];
+    if (!phase.call) continue;
+    phase.call->shape.most_rounds = most_rounds_;
     const Work one = estimate_work(phase.call->choice, phase.call->shape);
     const double groups = phase.call->groups;
     // A rank that only sends can be all of its calls ahead.
@@ -105,7 +168,7 @@ Work Workload::work() const {
 nlohmann::json Workload::to_json() const {
   Setting file;
   file.assign("workload", source_);
-  return {{"workload", to_yaml(file)}};
+  return {{"workload", to_yaml(file)}, {"rounds", most_rounds_}, {"turns", most_turns_}};
 }
 
 }  // namespace collsim

@@ -45,17 +45,30 @@ class Workload final : public Program {
   /// The part of its time that is not computation.
   [[nodiscard]] double communication_share(const Timing& timing) const;
 
+  [[nodiscard]] std::unique_ptr<Program> copy() const override { return std::make_unique<Workload>(*this); }
   /// Each call is one lap of the clock.
   [[nodiscard]] Steps steps(const Machine* machine, int rank) const override;
   [[nodiscard]] Timing summarise(const Clocks& clocks) const override;
   [[nodiscard]] std::vector<Phase> phases() const override;
   [[nodiscard]] Work work() const override;
   [[nodiscard]] nlohmann::json to_json() const override;
+  /// A sample also has only the first turns of each `repeat`.
+  Work plan_replay(int most_rounds) override;
+  [[nodiscard]] std::optional<Sample> sample() const override;
+  void limit_replay(int most_rounds, int most_turns);
   void move_to(std::shared_ptr<const Communicator> other_world) override;
 
  private:
   using Groups = std::vector<std::shared_ptr<const Communicator>>;
 
+  /// One call of an entry.
+  struct Turn {
+    std::size_t entry = 0;
+    /// The latest turn, from 0, that any `repeat` around it is in.
+    int number = 0;
+  };
+
+  [[nodiscard]] std::vector<int> calls_played() const;
   void read_list(const Setting& list);
   [[nodiscard]] WorkloadEntry read_collective(const Setting& entry);
   void add_groups(Grid grid);
@@ -66,8 +79,10 @@ class Workload final : public Program {
 
   Setting source_;
   std::vector<WorkloadEntry> entries_;
-  /// Places in `entries_`, with repeats written out.
-  std::vector<std::size_t> order_;
+  /// With repeats written out.
+  std::vector<Turn> order_;
+  int most_rounds_ = all_rounds;
+  int most_turns_ = most_calls;
   /// A grid of one group has none here, and runs on the world.
   std::map<Grid, Groups> groups_;
 };

@@ -39,7 +39,7 @@ Bytes read_size(const Setting& entry, const CollectiveTraits& kind, int ranks) {
 Workload::Workload(Setting source, std::shared_ptr<const Communicator> world, std::shared_ptr<const Library> chooser)
     : Program(std::move(world), std::move(chooser)), source_(std::move(source)) {
   read_list(source_);
-  for (const std::size_t nth : order_) ++entries_[nth].calls;
+  for (const Turn turn : order_) ++entries_[turn.entry].calls;
 }
 
 void Workload::read_list(const Setting& list) {
@@ -57,7 +57,7 @@ void Workload::read_list(const Setting& list) {
       read_list(*inner);
     } else {
       if (has("compute") != 0) entry.allow_keys({"name", "repeat", "compute"});
-      order_.push_back(entries_.size());
+      order_.push_back({.entry = entries_.size()});
       entries_.push_back(has("compute") != 0
                              ? WorkloadEntry{.name = "compute", .compute = entry.at("compute").as(parse_time)}
                              : read_collective(entry));
@@ -67,7 +67,10 @@ void Workload::read_list(const Setting& list) {
     const std::size_t more = has("repeat") != 0 ? length * (entry.at("repeat").as_count(1, most_calls) - 1) : 0;
     if (order_.size() + more > most_calls)
       entry.fail(fmt::format("with its repeats, the workload has more than the limit of {} steps", most_calls));
-    for (std::size_t nth = 0; nth < more; ++nth) order_.push_back(order_[first + nth]);
+    for (std::size_t nth = 0; nth < more; ++nth) {
+      const Turn turn = order_[first + nth];
+      order_.push_back({.entry = turn.entry, .number = std::max(turn.number, static_cast<int>(nth / length) + 1)});
+    }
   }
 }
 

@@ -1,1 +1,1 @@
-collsim_library(simulation SOURCES approximation.cpp effort.cpp simulate.cpp USES collsim_engines)
+collsim_library(simulation SOURCES approximation.cpp effort.cpp simulate.cpp steady_state.cpp USES collsim_engines)

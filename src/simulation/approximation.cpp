@@ -15,11 +15,18 @@ Timing run_and_extrapolate(const JobView& job, const std::function<Timing(const 
   Timing timing = engine(job, monitor);
   const std::optional<Program::Sample> sample = job.program->sample();
   if (!sample) return timing;
-  const Timing base = engine({.machine = job.machine, .program = sample->without_rounds.get()}, monitor);
-  // The ranks end about as far apart as in the sample.
-  const Seconds more = std::max(Seconds(0), timing.mean - base.mean) * (sample->scale - 1);
-  for (Seconds* time : {&timing.min, &timing.max, &timing.mean, &timing.phases.front()}) *time += more;
-  timing.messages = base.messages + std::llround(static_cast<double>(timing.messages - base.messages) * sample->scale);
+  const Timing base = sample->without_rounds
+                          ? engine({.machine = job.machine, .program = sample->without_rounds.get()}, monitor)
+                          : timing;
+  for (std::size_t nth = 0; nth < timing.phases.size(); ++nth) {
+    const Program::Sample::Scale scale = sample->scales[nth];
+    const Seconds played = timing.phases[nth];
+    const Seconds of_rounds = std::max(Seconds(0), played - base.phases[nth]) * (scale.rounds - 1);
+    const Seconds more = of_rounds + (played + of_rounds) * (scale.calls - 1);
+    // The ranks end about as far apart as in the sample.
+    for (Seconds* time : {&timing.min, &timing.max, &timing.mean, &timing.phases[nth]}) *time += more;
+  }
+  timing.messages += std::llround(sample->messages_left_out);
   return timing;
 }
 

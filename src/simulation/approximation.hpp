@@ -11,8 +11,8 @@ namespace collsim {
 /// How many rounds `--approximate` takes.
 [[nodiscard]] int rounds_to_sample(int ranks);
 
-/// Runs a program that plays a sample, and the same with no rounds at all, and scales the difference up to all rounds.
-/// Any other program it just runs.
+/// Runs a program that plays a sample, and the same with no rounds at all, and scales the difference up to all rounds
+/// and calls. Any other program it just runs.
 [[nodiscard]] Timing run_and_extrapolate(const JobView& job,
                                          const std::function<Timing(const JobView&, const Monitor&)>& engine,
                                          const Monitor& monitor = {});

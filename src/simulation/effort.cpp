@@ -19,6 +19,7 @@ constexpr Seconds longest_run{2 * 3600};
 namespace flow_costs {
 constexpr double message_time = 3e-7;
 constexpr double busy_pair_time = 1.5e-9;
+constexpr double crowded_time = 5e-10;
 constexpr double link_time = 1e-7;
 constexpr double rank_time = 2e-6;
 constexpr double call_time = 7e-7;
@@ -76,9 +77,13 @@ Effort effort_of(Engine engine, const Machine& machine, const Work& work) {
         work.distinct_pairs > many_peers * ranks ? std::clamp(ranks / ranks_in_cache, 1.0, most_slowdown) : 1;
     // Where a rank sends about one message per call, hundreds of calls cost more to set up than to send.
     const double setting_up = work.calls > most_pattern_calls ? call_time * work.calls * ranks : 0;
+    // With shortcuts, what is left of that is the size of the tables.
+    const double sharing = machine.platform().is_solved_exactly
+                               ? busy_pair_time * busy_pairs
+                               : std::min(busy_pair_time * busy_pairs, crowded_time * std::sqrt(work.in_flight));
     return {
-        .time = Seconds(messages * (message_time * misses + busy_pair_time * busy_pairs) + link_time * links +
-                        rank_time * ranks + setting_up),
+        .time =
+            Seconds(messages * (message_time * misses + sharing) + link_time * links + rank_time * ranks + setting_up),
         .memory = rank_bytes * ranks + message_or_link_bytes * (work.in_flight + links) + busy_pair_bytes * busy_pairs};
   }
   if (engine == Engine::Smpi) {
@@ -94,21 +99,38 @@ Effort effort_of(Engine engine, const Machine& machine, const Work& work) {
   return {.time = Seconds(counting_time * std::min(work.messages, most_messages_counted))};
 }
 
+Seconds wall_time(const std::vector<Effort>& efforts, int jobs) {
+  Seconds total;
+  Seconds longest;
+  for (const Effort& effort : efforts) {
+    total += effort.time;
+    longest = std::max(longest, effort.time);
+  }
+  return std::max(longest, total / static_cast<double>(jobs));
+}
+
+std::string_view advice_on_speed(const PlannedJob& planned, Engine engine) {
+  if (engine == Engine::Smpi) return "--engine flow is far quicker.";
+  const Machine& machine = *planned.job.machine;
+  const std::unique_ptr<Program> sample = planned.job.program->copy();
+  if (sample->plan_replay(rounds_to_sample(machine.placement().ranks())).messages < planned.work.messages / 2)
+    return "--approximate is quicker.";
+  if (machine.platform().is_solved_exactly && planned.work.in_flight > flow_costs::many_peers * machine.layout().ranks)
+    return "--set solver.exact=no is quicker, and within about 1%.";
+  return "Fewer --ranks or --sizes are quicker, and --engine hockney gives a rough time at once.";
+}
+
 double usable_memory() {
   static const double memory = read_memory_limit();
   return memory;
 }
 
 int require_feasible(const std::vector<Effort>& efforts, const SimulationOptions& options) {
-  Seconds total;
   Effort most;
-  for (const Effort& effort : efforts) {
-    total += effort.time;
-    most = {std::max(most.time, effort.time), std::max(most.memory, effort.memory)};
-  }
+  for (const Effort& effort : efforts) most.memory = std::max(most.memory, effort.memory);
   const double memory = usable_memory();
   const int jobs = static_cast<int>(std::clamp<double>(memory / (most.memory + 1), 1, options.workers.jobs));
-  const Seconds wall = std::max(most.time, total / static_cast<double>(jobs));
+  const Seconds wall = wall_time(efforts, jobs);
   const std::string way_out = fmt::format("Use fewer ranks or sizes, --engine {}, or --force to start anyway",
                                           options.engine == Engine::Smpi ? "flow" : "hockney");
   if (!options.force && most.memory > memory) {

@@ -25,6 +25,12 @@ Effort plan_effort(Job<Kind>& job, const SimulationOptions& options) {
   return effort_of(options.engine, *job.machine, plan(job, options).work);
 }
 
+/// Of runs that share that many cores.
+[[nodiscard]] Seconds wall_time(const std::vector<Effort>& efforts, int jobs);
+
+/// A sentence on the flag that would most shorten that job.
+[[nodiscard]] std::string_view advice_on_speed(const PlannedJob& planned, Engine engine);
+
 /// The computer's, or less in a container or a batch job that has a limit.
 [[nodiscard]] double usable_memory();
 

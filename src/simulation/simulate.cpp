@@ -12,6 +12,7 @@
 #include "programs/traffic.hpp"
 #include "simulation/approximation.hpp"
 #include "simulation/effort.hpp"
+#include "simulation/steady_state.hpp"
 
 namespace collsim {
 namespace {
@@ -20,19 +21,26 @@ struct Run {
   std::size_t row;
   Engine engine;
   Effort effort;
+  /// On top of flow's, to check that.
+  bool is_reference = false;
+  /// Absent: it plays all that the job does.
+  std::optional<SteadyStateSearch> search;
+  std::optional<Timing> timing;
 };
+
+Run whole_run(const std::vector<PlannedJob>& jobs, std::size_t row, Engine engine) {
+  return {.row = row, .engine = engine, .effort = effort_of(engine, *jobs[row].job.machine, jobs[row].work)};
+}
 
 std::vector<Run> plan_runs(const std::vector<PlannedJob>& jobs, Engine engine, Seconds smpi_budget) {
   std::vector<Run> runs;
   std::vector<Run> candidates;
   for (std::size_t row = 0; row < jobs.size(); ++row) {
-    const Engine first = engine == Engine::Auto ? Engine::Flow : engine;
-    runs.push_back({.row = row, .engine = first, .effort = effort_of(first, *jobs[row].job.machine, jobs[row].work)});
+    Run& run = runs.emplace_back(whole_run(jobs, row, engine == Engine::Auto ? Engine::Flow : engine));
+    if (run.engine == Engine::Flow) run.search = SteadyStateSearch::of(jobs[row].job, jobs[row].work);
+    if (run.search) run.effort.time = run.effort.time * run.search->share_played();
     if (jobs[row].work.largest_message < smpi_message_limit) {
-      if (engine == Engine::Auto)
-        candidates.push_back({.row = row,
-                              .engine = Engine::Smpi,
-                              .effort = effort_of(Engine::Smpi, *jobs[row].job.machine, jobs[row].work)});
+      if (engine == Engine::Auto) candidates.emplace_back(whole_run(jobs, row, Engine::Smpi)).is_reference = true;
     } else if (engine == Engine::Smpi) {
       throw InputError("a message of {} is past SMPI's limit of {}; use --engine flow",
                        format_memory(jobs[row].work.largest_message), format_size(smpi_message_limit));
@@ -70,9 +78,45 @@ Outcome in_hockneys_model(const PlannedJob& planned, const SimulationOptions& op
   return {.timing = form.timing,
           .hockney = form.timing.max,
           .hockney_is_exact = form.is_exact,
-          .played_messages =
-              options.engine == Engine::Hockney ? 0 : std::llround(planned.work.messages * planned.work.calls),
-          .is_approximate = planned.work.is_sample};
+          .is_approximate = planned.work.is_sample,
+          .is_done = false};
+}
+
+double messages_played(const Run& run, const Work& work) {
+  if (run.engine == Engine::Hockney) return 0;
+  return work.messages * work.calls * (run.search ? run.search->share_played() : 1);
+}
+
+void perform_runs(std::vector<Run>& runs, const std::vector<PlannedJob>& jobs, const std::vector<Outcome>& rows,
+                  const SimulationOptions& options) {
+  if (runs.empty()) return;
+  std::vector<Effort> efforts;
+  std::vector<Task> tasks;
+  for (Run& run : runs) {
+    const PlannedJob& planned = jobs[run.row];
+    const auto perform = [&run, &planned, &rows](const Monitor& monitor) {
+      run.timing = run.search ? run.search->run(monitor) : run_on(run.engine, planned, rows[run.row].timing, monitor);
+    };
+    efforts.push_back(run.effort);
+    tasks.push_back({.work = run.effort.time.value(), .run = perform, .steps = messages_played(run, planned.work)});
+  }
+  Workers workers = options.workers;
+  workers.jobs = require_feasible(efforts, options);
+  const Run& longest = std::ranges::max(runs, {}, [](const Run& run) { return run.effort.time; });
+  const Forecast forecast{.wall_time = wall_time(efforts, workers.jobs),
+                          .advice = advice_on_speed(jobs[longest.row], longest.engine)};
+  options.until_stopped([&] { workers.run(std::move(tasks), forecast); });
+}
+
+void record(const Run& run, const Work& work, Outcome& row) {
+  if (!run.timing) return;
+  const Timing& timing = *run.timing;
+  if (run.is_reference && row.is_done)
+    row.engine_difference = timing.max > Seconds(0) ? std::abs(row.timing.max / timing.max - 1) : 0;
+  row.engine = run.engine;
+  row.timing = timing;
+  row.played_messages = std::llround(messages_played(run, work));
+  row.is_done = true;
 }
 
 }  // namespace
@@ -97,36 +141,29 @@ HockneyModel HockneyOverrides::applied_to(const Machine& machine) const {
   return model;
 }
 
+void SimulationOptions::until_stopped(const std::function<void()>& work) const {
+  try {
+    work();
+  } catch (const Cancelled&) {
+    if (!keeps_finished_rows) throw;
+  }
+}
+
 std::vector<Outcome> simulate(const std::vector<PlannedJob>& jobs, const SimulationOptions& options) {
   std::vector<Outcome> rows(jobs.size());
   std::ranges::transform(jobs, rows.begin(), [&](const PlannedJob& job) { return in_hockneys_model(job, options); });
-  const std::vector<Run> runs = plan_runs(jobs, options.engine, options.smpi_budget);
-  Workers workers = options.workers;
-  std::vector<Effort> efforts(runs.size());
-  std::ranges::transform(runs, efforts.begin(), &Run::effort);
-  workers.jobs = require_feasible(efforts, options);
-
-  std::vector<Timing> timings(runs.size());
-  std::vector<Task> tasks;
-  tasks.reserve(runs.size());
-  for (std::size_t nth = 0; nth < runs.size(); ++nth) {
-    const std::size_t row = runs[nth].row;
-    const auto run = [&, nth, row](const Monitor& monitor) {
-      timings[nth] = run_on(runs[nth].engine, jobs[row], rows[row].timing, monitor);
-    };
-    tasks.push_back(
-        {.work = runs[nth].effort.time.value(), .run = run, .steps = static_cast<double>(rows[row].played_messages)});
+  std::vector<Run> runs = plan_runs(jobs, options.engine, options.smpi_budget);
+  perform_runs(runs, jobs, rows, options);
+  std::vector<Run> unsteady;
+  for (const Run& run : runs) {
+    if (!run.timing && !options.was_stopped()) unsteady.push_back(whole_run(jobs, run.row, run.engine));
   }
-  workers.run(std::move(tasks));
+  perform_runs(unsteady, jobs, rows, options);
 
-  for (std::size_t nth = 0; nth < runs.size(); ++nth) {
-    Outcome& row = rows[runs[nth].row];
-    const Timing& timing = timings[nth];
-    if (nth >= rows.size())
-      row.engine_difference = timing.max > Seconds(0) ? std::abs(row.timing.max / timing.max - 1) : 0;
-    row.engine = runs[nth].engine;
-    row.timing = timing;
+  for (const std::vector<Run>* some : {&unsteady, &runs}) {
+    for (const Run& run : *some) record(run, jobs[run.row].work, rows[run.row]);
   }
+  if (std::ranges::none_of(rows, &Outcome::is_done)) options.workers.monitor.throw_if_cancelled();
   return rows;
 }
 

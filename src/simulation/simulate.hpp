@@ -37,6 +37,12 @@ struct SimulationOptions {
   bool approximate = false;
   /// How much of the work Auto repeats on SMPI, by its estimate.
   Seconds smpi_budget{5};
+  /// After a stop, rows that are not done are marked so. Only if none is done is Cancelled thrown.
+  bool keeps_finished_rows = false;
+
+  [[nodiscard]] bool was_stopped() const { return keeps_finished_rows && workers.monitor.stop.stop_requested(); }
+  /// Does work that the finished rows can do without.
+  void until_stopped(const std::function<void()>& work) const;
 
   /// For use inside a task of `workers`.
   [[nodiscard]] SimulationOptions alone() const {
@@ -59,6 +65,7 @@ struct Outcome {
   std::int64_t played_messages = 0;
   /// Whether the time is scaled up from a sample.
   bool is_approximate = false;
+  bool is_done = true;
 };
 
 /// A job whose replay is settled.

@@ -38,7 +38,7 @@ TEST(EventQueue, GivesEventsInOrderOfTime) {
       queue.push(Seconds(time), time);
     }
     queue.pop_until(Seconds(now), [&](int time) { EXPECT_EQ(time, waiting.extract(waiting.begin()).value()); });
-    ASSERT_EQ(queue.next_time(), waiting.empty() ? flow::never : Seconds(*waiting.begin()));
+    ASSERT_EQ(queue.next_time([](int) {}), waiting.empty() ? flow::never : Seconds(*waiting.begin()));
   }
   EXPECT_THAT(waiting, IsEmpty());
 }

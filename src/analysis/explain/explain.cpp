@@ -165,7 +165,8 @@ std::vector<Explanation> explain(const std::vector<const StudyRow*>& rows, const
   }
   Workers workers = options.workers;
   workers.jobs = require_feasible(efforts, options);
-  workers.run(std::move(tasks));
+  workers.run(std::move(tasks), {.wall_time = wall_time(efforts, workers.jobs),
+                                 .advice = "--explain simulates each row about ten times; fewer --sizes are quicker."});
   for (std::size_t nth = 0; nth < all.size(); ++nth) {
     for (const Lever& lever : all_levers()) {
       const Seconds time = times_with_more[nth][index(lever.id)];

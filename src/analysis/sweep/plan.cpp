@@ -5,14 +5,16 @@
 #include <boost/uuid/nil_generator.hpp>
 #include <boost/uuid/uuid_io.hpp>
 #include <map>
+#include <nlohmann/json.hpp>
 
 #include "analysis/fabric_sizing.hpp"
 #include "analysis/study.hpp"
 #include "analysis/sweep/model_version.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
-#include "engines/smpi/protocol.hpp"
+#include "platform/fabric/network.hpp"
 #include "platform/platform_file.hpp"
+#include "simulation/effort.hpp"
 
 namespace collsim {
 namespace {
@@ -73,14 +75,16 @@ std::vector<Setting> read_seeds(const Setting* seeds) {
   return values;
 }
 
-std::string key_of(const JobView& job, const Scenario& scenario) {
-  std::string text = fmt::format("{} {}", to_string(scenario.engine), smpi::encode(job));
-  if (scenario.approximate) text += " approximate";
-  const HockneyModel model = scenario.hockney.applied_to(*job.machine);
-  for (const HockneyLine& line : model.lines)
-    text += fmt::format(" {} {} {} {}", line.from.value(), line.alpha.value(), line.beta.value(), model.gamma.value());
-  return fmt::format("{}-{}", model_version(),
-                     to_string(boost::uuids::name_generator_sha1(boost::uuids::nil_uuid())(text)));
+std::string digest_of(const std::string& text) {
+  return to_string(boost::uuids::name_generator_sha1(boost::uuids::nil_uuid())(text));
+}
+
+/// A text that no other setting has. It is far quicker to make than YAML.
+std::string spelt_out(const Setting& setting) {
+  std::string text = fmt::format("{}:{}{}:{}{}:", setting.key.size(), setting.key, setting.text.size(), setting.text,
+                                 setting.children.size());
+  for (const Setting& child : setting.children) text += spelt_out(child);
+  return text;
 }
 
 class SweepPlanner {
@@ -88,7 +92,7 @@ class SweepPlanner {
   SweepPlanner(const Installation& installation, const std::string& file, const Setting& flags,
                const std::vector<Override>& overrides)
       : installation_(installation), file_(file), flags_(flags), overrides_(overrides) {
-    const Setting settings = load_yaml(installation.scenarios().find(file));
+    const Setting& settings = cache_->yaml(installation.scenarios().find(file));
     axes_ = read_axes(settings, work_);
     seeds_ = read_seeds(settings.find("seeds"));
     for (const Axis& axis : axes_) {
@@ -114,6 +118,7 @@ class SweepPlanner {
   struct Variant {
     const Scenario& scenario;
     Prices prices;
+    std::string platform_digest;
     SweepLine line;
     std::size_t next_line = 0;
     /// Whether it has several algorithms for one call.
@@ -137,12 +142,12 @@ class SweepPlanner {
       line.is_baseline = line.is_baseline && chosen == axes_[nth].baseline;
     }
     try {
-      const Scenario scenario = read_scenario(installation_, file_, flags_, overrides_, values);
+      const Scenario scenario = read_scenario(installation_, file_, flags_, overrides_, values, cache_);
       const std::size_t first_line = plan_.lines.size();
       if (seeds_.empty() || !scenario.platform.is_random()) add_scenario(scenario, line, first_line);
       for (std::size_t nth = 0; nth < seeds_.size() && scenario.platform.is_random(); ++nth) {
         Scenario seeded = scenario;
-        seeded.platform = with_overrides(scenario.platform, {{"seed", seeds_[nth]}});
+        seeded.platform.seed = seeds_[nth].as_count(0, std::numeric_limits<int>::max());
         add_scenario(std::move(seeded), line, first_line);
       }
     } catch (const InputError& error) {
@@ -155,7 +160,11 @@ class SweepPlanner {
     if (scenario.engine == Engine::Auto) scenario.engine = Engine::Flow;
     // Prices change no time, so they stay out of the runs' keys and can be edited freely.
     const Prices prices = std::exchange(scenario.platform.prices, {});
-    Variant variant{.scenario = scenario, .prices = prices, .line = std::move(line), .next_line = first_line};
+    Variant variant{.scenario = scenario,
+                    .prices = prices,
+                    .platform_digest = digest_of(spelt_out(to_setting(scenario.platform))),
+                    .line = std::move(line),
+                    .next_line = first_line};
     if (scenario.workload) {
       const WorkloadStudy study = plan_workloads(scenario, *scenario.workload);
       for (const std::string& note : study.notes) add_once(plan_.notes, note);
@@ -174,6 +183,22 @@ class SweepPlanner {
     plan_.scenarios.push_back(std::move(scenario));
   }
 
+  std::string key_of(const JobView& job, const Variant& variant) {
+    const Scenario& scenario = variant.scenario;
+    std::string& library = library_digests_[job.program->library];
+    if (library.empty()) library = digest_of(spelt_out(job.program->library->source()));
+    const Layout& layout = job.machine->layout();
+    std::string text =
+        fmt::format("{} {} {} {} {} {} {}", to_string(scenario.engine), scenario.approximate, variant.platform_digest,
+                    library, layout.ranks, layout.ranks_per_node,
+                    job.program->to_json().dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    const HockneyModel model = scenario.hockney.applied_to(*job.machine);
+    for (const HockneyLine& line : model.lines)
+      text +=
+          fmt::format(" {} {} {} {}", line.from.value(), line.alpha.value(), line.beta.value(), model.gamma.value());
+    return fmt::format("{}-{}", model_version(), digest_of(text));
+  }
+
   /// The first seed of a variant makes its lines, and the others add their runs to those.
   void add_run(Variant& variant, const JobView& job, SweepRun run) {
     const Layout& layout = job.machine->layout();
@@ -189,15 +214,22 @@ class SweepPlanner {
                         variant.scenario.ranks_per_node.size() > 1 ? layout.ranks_per_node : 0,
                         variant.compares ? variant.line.requested : ""};
       variant.line.point = points_.try_emplace(point, points_.size()).first->second;
-      variant.line.inventory = inventory_of(job.machine->network().fabric, variant.prices);
+      variant.line.inventory = inventory_of(job.machine->whole_network()->fabric, variant.prices);
       plan_.lines.push_back(variant.line);
     }
-    const auto [known, is_new] = keys_.try_emplace(key_of(job, variant.scenario), plan_.runs.size());
+    const auto [known, is_new] = keys_.try_emplace(key_of(job, variant), plan_.runs.size());
     if (is_new) {
       run.scenario = plan_.scenarios.size();
       run.layout = layout;
       run.key = known->first;
-      run.work = 1 + job.program->work().messages;
+      const std::unique_ptr<Program> played = job.program->copy();
+      const Work work = played->plan_replay(variant.scenario.approximate ? rounds_to_sample(layout.ranks) : all_rounds);
+      run.work = 1 + work.messages * work.calls;
+      run.effort = effort_of(variant.scenario.engine, *job.machine, work);
+      if (run.effort.time > longest_) {
+        longest_ = run.effort.time;
+        plan_.advice = advice_on_speed({.job = job, .work = work}, variant.scenario.engine);
+      }
       plan_.runs.push_back(std::move(run));
     }
     plan_.lines[variant.next_line++].runs.push_back(known->second);
@@ -213,7 +245,10 @@ class SweepPlanner {
   std::vector<Setting> seeds_;
   std::map<Point, std::size_t> points_;
   std::map<std::string, std::size_t> keys_;
+  std::shared_ptr<FileCache> cache_ = std::make_shared<FileCache>();
+  std::map<std::shared_ptr<const Library>, std::string> library_digests_;
   std::size_t planned_ = 0;
+  Seconds longest_;
   SweepPlan plan_;
 };
 

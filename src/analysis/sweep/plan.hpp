@@ -7,6 +7,7 @@
 #include "analysis/scenario.hpp"
 #include "analysis/topology/figures.hpp"
 #include "platform/platform_file.hpp"
+#include "simulation/effort.hpp"
 
 namespace collsim {
 
@@ -20,7 +21,9 @@ struct SweepRun {
   Choice choice;
   /// The model's version, and a hash of all else that the result depends on.
   std::string key;
+  /// Its messages.
   double work = 0;
+  Effort effort;
 };
 
 /// One line of the result: a variant at one collective, rank count and size, over all seeds.
@@ -46,6 +49,8 @@ struct SweepPlan {
   /// In the order of their points.
   std::vector<SweepLine> lines;
   std::vector<std::string> notes;
+  /// On how to shorten the longest run.
+  std::string_view advice;
 };
 
 /// Builds every variant once, so that a mistake in any of them shows before the first run. Throws InputError.

@@ -36,7 +36,7 @@ void find_bottleneck(const CollectivePrediction& prediction, RunRecord& record, 
                   blame_factor)
     return;
   record.bottleneck = name_of_inner_links(*job.machine);
-  if (network.rule == RoutingRule::Adaptive || !fits_routing_tables(network.fabric)) return;
+  if (network.rule == RoutingRule::Adaptive || network.is_partial() || !fits_routing_tables(network.fabric)) return;
   Platform adaptive = job.machine->platform();
   adaptive.fabric.routing = RoutingRule::Adaptive;
   const Seconds spread = time_of_variant(job.on(adaptive), monitor);
@@ -134,7 +134,7 @@ void compare(std::span<SweepRow> rows) {
 RunRecord perform_run(const SweepPlan& plan, const SweepRun& run, bool force, const Monitor& monitor) {
   const Scenario& scenario = plan.scenarios[run.scenario];
   const SimulationOptions options = scenario.options({.monitor = monitor}, force);
-  Workbench bench(scenario.platform);
+  Workbench bench(scenario.platform, scenario.cache);
   if (scenario.workload) {
     const Site& site = bench.site(run.layout, scenario.library);
     const WorkloadJob job{.machine = site.machine, .program = Workload(*scenario.workload, site.world, site.library)};

@@ -80,7 +80,7 @@ class Tuner {
         tasks.push_back({.work = std::pow(ranks_at(point), 2),
                          .run = [&](const Monitor& /*monitor*/) { search_at(point, library); }});
       }
-      options_.workers.run(std::move(tasks));
+      options_.workers.run(std::move(tasks), {.advice = "Fewer --ranks or --sizes are quicker."});
       make_rules();
     }
     return std::move(result_);

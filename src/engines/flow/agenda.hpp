@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 
 #include "collectives/steps.hpp"
 #include "platform/machine.hpp"
@@ -52,6 +53,10 @@ class Agenda {
   explicit Agenda(Steps steps) : steps_(std::move(steps)) {}
 
   [[nodiscard]] const Move& current(const Moves& moves) const { return moves[current_]; }
+  /// All its moves, if the current one is the first of them.
+  [[nodiscard]] std::span<const Move> newly_known(const Moves& moves) const {
+    return std::span(moves).first(current_ == 0 ? filled_ : 0);
+  }
   /// False at the end.
   bool go_on(Moves& moves, const Machine& machine, Rank rank) {
     return ++current_ < filled_ || refill(moves, machine, rank);

@@ -14,7 +14,8 @@ constexpr int many_members = 8;
 
 }  // namespace
 
-void Sharing::set_level_inside_node(Bundle& bundle, double level, Seconds now) {
+/// For a bundle that has its home to itself.
+void Sharing::set_own_level(Bundle& bundle, double level, Seconds now) {
   Link& home = links_[index(bundle.home)];
   if (bundle.flows == 0) {
     home.level = home.clock = 0;
@@ -38,10 +39,56 @@ void Sharing::settle_inside_node(Bundle& bundle, Seconds now) {
             ? 0
             : std::min({remote.transit.lone_rate.value(), links_[index(remote.home)].capacity / remote.flows,
                         memory / (local.flows + remote.flows)});
-    set_level_inside_node(remote, level, now);
+    set_own_level(remote, level, now);
     memory -= level * remote.flows;
   }
-  set_level_inside_node(local, std::min(local.transit.lone_rate.value(), memory / std::max(1, local.flows)), now);
+  set_own_level(local, std::min(local.transit.lone_rate.value(), memory / std::max(1, local.flows)), now);
+}
+
+/// True if the bundle is now lone. Otherwise the lone bundles in its way have become ordinary ones.
+bool Sharing::claim_links(BundleId id, Seconds now) {
+  if (users_.empty()) return false;
+  Bundle& bundle = bundles_[id];
+  bundle.is_lone = true;
+  for (const Crossing& crossing : bundle.crossings) {
+    const BundleId user = users_[index(crossing.link)];
+    if (user == BundleId::None) continue;
+    bundle.is_lone = false;
+    if (user == shared) continue;
+    Bundle& other = bundles_[user];
+    other.offset = other.flows == 0 ? 0 : -links_[index(other.home)].clock_at(now);
+    give_up_claim(other);
+    if (other.flows > 0) enter(user, now);
+  }
+  if (!bundle.is_lone) return false;
+  for (const Crossing& crossing : bundle.crossings) users_[index(crossing.link)] = id;
+  bundle.home = bundle.crossings.front().link;
+  Link& home = links_[index(bundle.home)];
+  home.bundles.push_back(id);
+  home.members = 1;
+  home.level = home.clock = 0;
+  return true;
+}
+
+void Sharing::give_up_claim(Bundle& bundle) {
+  for (const Crossing& crossing : bundle.crossings) users_[index(crossing.link)] = BundleId::None;
+  ends_.set(index(bundle.home), never);
+  Link& home = links_[index(std::exchange(bundle.home, no_link))];
+  home.bundles.pop_back();
+  home.members = 0;
+  bundle.is_lone = false;
+}
+
+void Sharing::settle_lone(Bundle& bundle, Seconds now) {
+  if (bundle.flows == 0) return give_up_claim(bundle);
+  set_own_level(bundle, bundle.transit.lone_rate.value() / bundle.flows, now);
+}
+
+void Sharing::enter(BundleId id, Seconds now) {
+  list(id);
+  double level = 0;
+  const LinkId home = likely_bottleneck(bundles_[id], level);
+  join(bundles_[id], home, level, now);
 }
 
 void Sharing::list(BundleId id) {
@@ -49,6 +96,7 @@ void Sharing::list(BundleId id) {
     Listed& listed = links_[index(crossing.link)].bundles;
     crossing.position = static_cast<std::int32_t>(listed.size());
     listed.push_back(id);
+    if (!users_.empty()) users_[index(crossing.link)] = shared;
   }
 }
 
@@ -57,8 +105,10 @@ void Sharing::unlist(BundleId id) {
     Link& link = links_[index(crossing.link)];
     swap_places(crossing.link, crossing.position, static_cast<std::int32_t>(link.bundles.size()) - 1);
     link.bundles.pop_back();
+    if (!link.bundles.empty()) continue;
     // Rounding errors end here.
-    if (link.bundles.empty()) link.load = link.fastest_guest = 0;
+    link.load = link.fastest_guest = 0;
+    if (!users_.empty()) users_[index(crossing.link)] = BundleId::None;
   }
 }
 
@@ -88,7 +138,8 @@ LinkId Sharing::likely_bottleneck(const Bundle& bundle, double& level) const {
 
 void Sharing::queue(LinkId id) {
   Link& link = links_[index(id)];
-  link.alarm = endless;
+  link.alarm = link.guest_alarm = endless;
+  link.low_alarm = -endless;
   unbalanced_.push_back({link.members > 0 ? link.level : link.fastest_guest, id});
   std::ranges::push_heap(unbalanced_, std::greater<>());
 }
@@ -98,19 +149,20 @@ void Sharing::add_load(LinkId id, double load, double rate) {
   Link& link = links_[index(id)];
   link.load += load;
   link.fastest_guest = std::max(link.fastest_guest, rate);
-  if (link.load > link.alarm) [[unlikely]]
+  if (link.load > link.alarm || link.load < link.low_alarm || rate > link.guest_alarm) [[unlikely]]
     queue(id);
 }
 
 const std::vector<Sharing::Share>& Sharing::footprint_of(LinkId id) {
   footprints_.resize(links_.size());
+  places_.resize(links_.size());
   Link& link = links_[index(id)];
   std::vector<Share>& footprint = footprints_[index(id)];
   if (std::exchange(link.has_footprint, true)) return footprint;
   footprint.clear();
   for (const BundleId member : std::span(link.bundles).first(link.members)) {
     for (const Crossing& crossing : bundles_[member].crossings) {
-      std::int32_t& place = links_[index(crossing.link)].place;
+      std::int32_t& place = places_[index(crossing.link)];
       if (place >= std::ssize(footprint) || footprint[place].link != crossing.link) {
         place = static_cast<std::int32_t>(footprint.size());
         footprint.push_back({crossing.link, 0});
@@ -164,6 +216,7 @@ void Sharing::join(Bundle& bundle, LinkId id, double level, Seconds now) {
     link.clock_read = now;
     if (link.alarm != endless) queue(id);
   }
+  queue_if_crowded(id);
   bundle.home = id;
   bundle.offset += link.clock_at(now);
   bundle.finish = heaps_.least_mark(bundle.heap) + bundle.offset;
@@ -173,22 +226,33 @@ void Sharing::join(Bundle& bundle, LinkId id, double level, Seconds now) {
 void Sharing::leave(Bundle& bundle, Seconds now) {
   Link& link = links_[index(bundle.home)];
   add_flows(bundle, -bundle.entered);
+  queue_if_crowded(bundle.home);
   swap_places(bundle.home, std::ranges::find(bundle.crossings, bundle.home, &Crossing::link)->position, --link.members);
   bundle.offset = bundle.flows == 0 ? 0 : bundle.offset - link.clock_at(now);
   bundle.home = no_link;
 }
 
+void Sharing::change_flows(Bundle& bundle, Seconds now) {
+  bundle.finish = heaps_.least_mark(bundle.heap) + bundle.offset;
+  add_flows(bundle, bundle.flows - bundle.entered);
+  // A crowded home may not get balanced.
+  if (Link& home = links_[index(bundle.home)]; home.alarm != endless && bundle.finish < home.finish) {
+    home.finish = bundle.finish;
+    ends_.set(index(bundle.home), now + Seconds(std::max(0.0, home.finish - home.clock_at(now)) / home.level));
+  }
+}
+
 /// The level at which the link is full, and in `too_fast_` the guests that have to become members for it. Endless for a
 /// link with room to spare and no members.
-double Sharing::fair_level(LinkId id) {
+double Sharing::fair_level(LinkId id, double tolerance) {
   Link& link = links_[index(id)];
   double flows = link.member_flows;
   double spare = link.capacity - link.load + link.level * flows;
-  if (link.members == 0 && spare >= -tolerance_ * link.capacity) return endless;
+  if (link.members == 0 && spare >= -tolerance * link.capacity) return endless;
   double level = link.members > 0 ? spare / flows : 0;
-  if (link.fastest_guest <= level * (1 + tolerance_)) return level;
+  if (link.fastest_guest <= level * (1 + tolerance)) return level;
 
-  const double surely_fair = std::max(level, link.capacity / link.flows) * (1 + tolerance_);
+  const double surely_fair = std::max(level, link.capacity / link.flows) * (1 + tolerance);
   link.fastest_guest = 0;
   for (const BundleId guest : std::span(link.bundles).subspan(link.members)) {
     const double rate = links_[index(bundles_[guest].home)].level;
@@ -201,7 +265,7 @@ double Sharing::fair_level(LinkId id) {
   if (too_fast_.size() > 1) std::ranges::sort(too_fast_, std::greater<>());
   for (std::size_t taken = 0; taken < too_fast_.size(); ++taken) {
     const auto [rate, guest] = too_fast_[taken];
-    if (rate <= level * (1 + tolerance_)) {
+    if (rate <= level * (1 + tolerance)) {
       link.fastest_guest = rate;
       too_fast_.resize(taken);
       break;
@@ -217,14 +281,24 @@ double Sharing::fair_level(LinkId id) {
 
 void Sharing::balance(LinkId id, Seconds now) {
   Link& link = links_[index(id)];
-  const double level = fair_level(id);
+  if (!users_.empty() && users_[index(id)] > BundleId::None) {
+    // A lone bundle has taken it since it was queued.
+    link.alarm = link.capacity;
+    if (link.members == 0) ends_.set(index(id), never);
+    return;
+  }
+  const bool is_crowded = link.flows >= crowd_;
+  const double tolerance = is_crowded ? std::max(tolerance_, slack / 2) : tolerance_;
+  const double level = fair_level(id, tolerance);
   if (level == endless) {
-    link.alarm = link.capacity * (1 + 2 * tolerance_);
+    link.alarm = link.capacity * (1 + 2 * tolerance);
     ends_.set(index(id), never);
     return;
   }
   link.wind(now);
-  if (std::abs(level - link.level) > level * tolerance_ / 4) raise(id, level);
+  // Guests must get slower as they join, or two links could take them from each other for ever.
+  const double unnoticed = tolerance * (is_crowded && too_fast_.empty() ? 1.5 : 0.25);
+  if (std::abs(level - link.level) > level * unnoticed) raise(id, level);
   if (!too_fast_.empty()) {
     const double fastest_guest = link.fastest_guest;
     for (const Rated<BundleId> guest : too_fast_) {
@@ -235,6 +309,12 @@ void Sharing::balance(LinkId id, Seconds now) {
     too_fast_.clear();
   }
   link.alarm = -endless;
+  if (is_crowded) {
+    const double band = 2 * tolerance * level * link.member_flows;
+    link.alarm = link.capacity + band;
+    link.low_alarm = link.capacity - band;
+    link.guest_alarm = level * (1 + 2 * tolerance);
+  }
   if (std::exchange(link.members_changed, false)) {
     double finish = endless;
     for (const BundleId member : std::span(link.bundles).first(link.members))
@@ -250,18 +330,17 @@ void Sharing::balance(LinkId id, Seconds now) {
     bundle.changed = false;
     if (bundle.crossings.empty()) {
       settle_inside_node(bundle, now);
+    } else if (bundle.is_lone || (bundle.home == no_link && bundle.flows > 0 && claim_links(id, now))) {
+      settle_lone(bundle, now);
+    } else if (bundle.home == no_link) {
+      if (bundle.flows > 0) enter(id, now);
     } else if (bundle.flows == 0) {
       leave(bundle, now);
       unlist(id);
-    } else if (bundle.home == no_link) {
-      list(id);
-      double level = 0;
-      const LinkId home = likely_bottleneck(bundle, level);
-      join(bundle, home, level, now);
     } else {
-      bundle.finish = heaps_.least_mark(bundle.heap) + bundle.offset;
-      add_flows(bundle, bundle.flows - bundle.entered);
+      change_flows(bundle, now);
     }
+    if (bundle.is_abandoned && bundle.reserved == 0) bundles_.release(id);
   }
   changed_.clear();
   tolerance_ = usual_tolerance;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <absl/container/btree_map.h>
+
+#include <cmath>
 #include <vector>
 
 #include "engines/flow/pool.hpp"
@@ -7,25 +10,32 @@
 namespace collsim::flow {
 
 /// Events in order of time. Collectives often run in lockstep, so that an event shares its time with many others: those
-/// are chained behind one element of the heap, which a small cache of recent times finds.
+/// are chained behind one element of the heap, which a small cache of recent times finds. Once the heap
+/// would outgrow the processor's cache, events wait unsorted in short slices of time until theirs comes.
 template <typename Event>
 class EventQueue {
  public:
   void push(Seconds time, Event event) {
-    const EntryId entry = entries_.take();
-    entries_[entry] = {event, EntryId::None};
-    const Tick tick = to_tick(time);
-    Chain& recent = recent_for(tick);
-    if (recent.tick == tick) {
-      entries_[recent.entry].next = entry;
+    if (heap_.size() < most_chains && slices_.empty()) [[likely]] {
+      sort_in(time, event);
     } else {
-      heap_.push_back(no_chain);
-      sift_up(heap_.size() - 2, {tick, entry});
+      put_off(time, event);
     }
-    recent = {tick, entry};
   }
 
-  [[nodiscard]] Seconds next_time() const { return to_time(heap_[1].tick); }
+  /// Calls `prepare` for each event that it takes from a slice.
+  template <typename Preparer>
+  [[nodiscard]] Seconds next_time(Preparer prepare) {
+    while (!slices_.empty() && slices_.begin()->first <= to_time(heap_[1].tick) + instant) {
+      for (const auto& [time, event] : slices_.begin()->second) {
+        prepare(event);
+        sort_in(time, event);
+      }
+      sorted_until_ = slices_.begin()->first + slice;
+      slices_.erase(slices_.begin());
+    }
+    return to_time(heap_[1].tick);
+  }
 
   template <typename Handler>
   void pop_until(Seconds limit, Handler handle) {
@@ -53,10 +63,31 @@ class EventQueue {
     EntryId entry;
   };
 
+  static constexpr std::size_t most_chains = 1 << 15;
+  static constexpr Seconds slice{0x1p-22};
   static constexpr int cache_bits = 10;
   static constexpr Chain no_chain{to_tick(never), EntryId::None};
 
   Chain& recent_for(Tick tick) { return recent_[tick * 0x9e3779b97f4a7c15 >> (64 - cache_bits)]; }
+
+  [[gnu::noinline]] void put_off(Seconds time, Event event) {
+    if (time < sorted_until_) return sort_in(time, event);
+    slices_[slice * std::floor(time / slice)].emplace_back(time, event);
+  }
+
+  void sort_in(Seconds time, Event event) {
+    const EntryId entry = entries_.take();
+    entries_[entry] = {event, EntryId::None};
+    const Tick tick = to_tick(time);
+    Chain& recent = recent_for(tick);
+    if (recent.tick == tick) {
+      entries_[recent.entry].next = entry;
+    } else {
+      heap_.push_back(no_chain);
+      sift_up(heap_.size() - 2, {tick, entry});
+    }
+    recent = {tick, entry};
+  }
 
   void sift_up(std::size_t place, Chain chain) {
     for (; chain.tick < heap_[place / 2].tick; place /= 2) heap_[place] = heap_[place / 2];
@@ -83,6 +114,9 @@ class EventQueue {
   /// Between two sentinels.
   std::vector<Chain> heap_{{0, EntryId::None}, no_chain};
   std::vector<Chain> recent_ = std::vector<Chain>(1 << cache_bits, no_chain);
+  /// By when they begin.
+  absl::btree_map<Seconds, std::vector<std::pair<Seconds, Event>>> slices_;
+  Seconds sorted_until_;
 };
 
 }  // namespace collsim::flow

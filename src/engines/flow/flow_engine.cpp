@@ -44,7 +44,7 @@ class Simulation {
       advance(Rank{rank});
     }
     std::vector<MessageId> arrived;
-    for (Seconds now = events_.next_time(); now != never; now = std::min(events_.next_time(), sharing_.next_end())) {
+    for (Seconds now = next_time(); now != never; now = next_time()) {
       monitor_.throw_if_cancelled();
       arrived.clear();
       sharing_.collect_ended(now, arrived);
@@ -62,6 +62,15 @@ class Simulation {
   }
 
  private:
+  Seconds next_time() {
+    const auto fetch = [this](const Event& event) {
+      if (event.message == MessageId::None) return;
+      sharing_.prefetch(event.bundle, event.message);
+      if (event.from != in_no_order) send_queues_.prefetch(event.from, event.to);
+    };
+    return std::min(events_.next_time(fetch), sharing_.next_end());
+  }
+
   Clocks result() {
     for (const RankState& rank : ranks_) {
       if (!rank.has_finished)
@@ -105,7 +114,7 @@ class Simulation {
     require_peer(from, move.to);
     const MessageCost cost = machine_.cost(move.sent, from, move.to, move.delivery());
     spend(from, rank, Activity::SendOverhead, cost.send_overhead);
-    if (rank.is_clocked && ++clocks_.messages % messages_per_report == 0) monitor_.advance(messages_per_report);
+    if (rank.is_clocked && ++clocks_.messages % messages_per_report == 0) report_progress();
     bool is_first = false;
     const MessageId id = post(from, move.to, move.context, move.sent, true, is_first);
     Message& message = messages_[id];
@@ -147,8 +156,10 @@ class Simulation {
     constexpr std::ptrdiff_t lead = 6;
     const std::ptrdiff_t count = std::ssize(arrived);
     const auto fetch_ranks = [&](std::ptrdiff_t nth) {
-      __builtin_prefetch(&ranks_[index(messages_[arrived[nth]].from)]);
-      __builtin_prefetch(&ranks_[index(messages_[arrived[nth]].to)]);
+      const Message& message = messages_[arrived[nth]];
+      __builtin_prefetch(&ranks_[index(message.from)]);
+      __builtin_prefetch(&ranks_[index(message.to)]);
+      send_queues_.prefetch(message.from, message.to);
     };
     const auto fetch_move = [&](Rank rank) {
       __builtin_prefetch(&ranks_[index(rank)].agenda.current(moves_[index(rank)]) + 1);
@@ -167,9 +178,16 @@ class Simulation {
     }
   }
 
+  /// A timed message is half done when it is sent, and done when it has arrived.
+  [[gnu::noinline]] void report_progress() {
+    const double done = static_cast<double>(clocks_.messages + std::min(clocks_.messages, arrivals_)) / 2;
+    monitor_.advance(done - std::exchange(reported_, done));
+  }
+
   void arrive(MessageId id, Seconds now) {
     Message& message = messages_[id];
     message.has_arrived = true;
+    if (++arrivals_ % messages_per_report == 0) report_progress();
     message.time = now;
     if constexpr (IsObserved) observer_->arrived(id, now);
     const Rank receiver = message.to;
@@ -279,6 +297,19 @@ class Simulation {
     for (const Rank held : std::exchange(gate.held, {})) events_.push(gate.last_end, {.rank = held});
   }
 
+  void fetch_later_matches(Rank id, const RankState& rank) {
+    if (!matcher_.is_large()) return;
+    const std::span<const Move> moves = rank.agenda.newly_known(moves_[index(id)]);
+    for (const Move& move : moves) {
+      if (move.kind == Step::Kind::PostSend) matcher_.prefetch({id, move.to, move.context});
+      if (move.kind == Step::Kind::PostReceive) matcher_.prefetch({move.from, id, move.context});
+    }
+    for (const Move& move : moves) {
+      if (move.kind == Step::Kind::PostSend) matcher_.prefetch_message({id, move.to, move.context});
+      if (move.kind == Step::Kind::PostReceive) matcher_.prefetch_message({move.from, id, move.context});
+    }
+  }
+
   /// The part of a step that takes no other rank.
   void begin(Rank id, RankState& rank, const Move& move) {
     using enum Step::Kind;
@@ -336,6 +367,7 @@ class Simulation {
       if (!complete(id, rank, moves)) return;
       rank.has_finished = !rank.agenda.go_on(moves, machine_, id);
       if (rank.has_finished) return;
+      fetch_later_matches(id, rank);
       begin(id, rank, rank.agenda.current(moves));
     }
     events_.push(rank.now, {.rank = id});
@@ -348,13 +380,15 @@ class Simulation {
   MessagePool messages_;
   Matcher matcher_;
   SendQueues send_queues_;
-  std::vector<RankState> ranks_;
+  Table<RankState> ranks_;
   std::map<std::pair<const RankState*, RequestId>, Posted> in_requests_;
-  std::vector<Agenda::Moves> moves_;
+  Table<Agenda::Moves> moves_;
   std::vector<Stopwatch> stopwatches_;
   std::vector<CallGate> gates_;
   EventQueue<Event> events_;
   Clocks clocks_;
+  std::int64_t arrivals_ = 0;
+  double reported_ = 0;
 };
 
 }  // namespace

@@ -21,8 +21,12 @@ class FlowHeaps {
 
   [[nodiscard]] double least_mark(Heap heap) const { return nodes_[index(heap.first)].mark; }
 
+  void prefetch(MessageId id) const {
+    if (index(id) < nodes_.size()) __builtin_prefetch(&nodes_[index(id)]);
+  }
+
   void push(Heap& heap, MessageId id, double mark) {
-    if (index(id) >= nodes_.size()) nodes_.resize(2 * index(id) + 1);
+    if (index(id) >= nodes_.size()) nodes_.resize(index(id) + index(id) / 16 + 16);
     at(id) = {mark};
     if (heap.latest != MessageId::None && at(heap.latest).mark <= mark) {
       adopt(heap.latest, id);
@@ -75,7 +79,7 @@ class FlowHeaps {
     return root;
   }
 
-  std::vector<Node> nodes_;
+  Table<Node> nodes_;
 };
 
 }  // namespace collsim::flow

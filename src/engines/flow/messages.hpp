@@ -1,8 +1,7 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include "collectives/step.hpp"
+#include "engines/flow/pair_table.hpp"
 #include "engines/flow/sharing.hpp"
 
 namespace collsim::flow {
@@ -59,36 +58,41 @@ class Matcher {
   /// The message that the other side posted earlier, or else a new one, which `is_new` then reports.
   MessageId match(Rank from, Rank to, Context context, bool as_sender, bool& is_new) {
     Inbox& inbox = inboxes_[index(to)];
-    const Source source = index(context) << 32 | index(from);
-    if (inbox.list.empty() || inbox.source != source) {
-      const std::pair<Source, Rank> pair(source, to);
-      const auto found = inbox.overflowed > 0 ? overflow_.find(pair) : overflow_.end();
-      if (found != overflow_.end()) {
-        const MessageId id = take_or_add(found->second, as_sender, is_new);
-        if (found->second.empty()) {
-          overflow_.erase(found);
+    if (inbox.list.empty() || inbox.from != from || inbox.context != context) {
+      const Pair pair{.from = from, .to = to, .context = context};
+      if (Unmatched* list = inbox.overflowed > 0 ? overflow_.find(pair) : nullptr) {
+        const MessageId id = take_or_add(*list, as_sender, is_new);
+        if (list->empty()) {
+          overflow_.erase(pair);
           --inbox.overflowed;
         }
         return id;
       }
       if (!inbox.list.empty()) {
         ++inbox.overflowed;
-        return take_or_add(overflow_[pair], as_sender, is_new);
+        return take_or_add(overflow_.add(pair), as_sender, is_new);
       }
-      inbox.source = source;
+      inbox.from = from;
+      inbox.context = context;
     }
     return take_or_add(inbox.list, as_sender, is_new);
+  }
+
+  /// Whether it has outgrown the cache. A match then needs two fetches, one after the other.
+  [[nodiscard]] bool is_large() const { return overflow_.size() > 1 << 15; }
+  void prefetch(Pair pair) const { overflow_.prefetch(pair); }
+  void prefetch_message(Pair pair) {
+    if (const Unmatched* list = overflow_.find(pair)) __builtin_prefetch(&pool_[list->front()]);
   }
 
  private:
   /// Holds only sends or only receives.
   using Unmatched = MessageList<&Message::next_unmatched>;
-  /// A context and a sender.
-  using Source = std::uint64_t;
   /// A rank mostly awaits one peer at a time, so that peer needs no hashing.
   struct Inbox {
     Unmatched list;
-    Source source = 0;
+    Rank from{};
+    Context context = Context::World;
     std::int32_t overflowed = 0;
   };
 
@@ -102,8 +106,8 @@ class Matcher {
   }
 
   MessagePool& pool_;
-  std::vector<Inbox> inboxes_;
-  absl::flat_hash_map<std::pair<Source, Rank>, Unmatched> overflow_;
+  Table<Inbox> inboxes_;
+  PairTable<Unmatched> overflow_;
 };
 
 }  // namespace collsim::flow

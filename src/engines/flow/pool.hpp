@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/units.hpp"
+#include "engines/flow/huge_pages.hpp"
 
 namespace collsim::flow {
 
@@ -30,7 +31,7 @@ class Pool {
   [[nodiscard]] std::size_t in_use() const { return items_.size() - free_.size(); }
 
  private:
-  std::vector<Item> items_;
+  Table<Item> items_;
   std::vector<Id> free_;
 };
 

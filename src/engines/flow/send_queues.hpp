@@ -1,10 +1,9 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <utility>
 #include <vector>
 
+#include "engines/flow/pair_table.hpp"
 #include "engines/flow/pool.hpp"
 
 namespace collsim::flow {
@@ -19,12 +18,12 @@ class SendQueues {
     Outbox& outbox = outboxes_[index(from)];
     if (outbox.to == to) return wait(outbox.waiting, id);
     if (outbox.overflowed > 0) {
-      if (const auto found = overflow_.find({from, to}); found != overflow_.end()) return wait(found->second, id);
+      if (Waiting* waiting = overflow_.find({from, to})) return wait(*waiting, id);
     }
     if (outbox.to == nobody) {
       outbox.to = to;
     } else {
-      overflow_.try_emplace({from, to});
+      overflow_.add({from, to});
       ++outbox.overflowed;
     }
     return true;
@@ -37,11 +36,14 @@ class SendQueues {
       if (outbox.waiting.first == MessageId::None) outbox.to = nobody;
       return take(outbox.waiting);
     }
-    const auto found = overflow_.find({from, to});
-    if (found->second.first != MessageId::None) return take(found->second);
-    overflow_.erase(found);
+    if (const MessageId next = take(*overflow_.find({from, to})); next != MessageId::None) return next;
+    overflow_.erase({from, to});
     --outbox.overflowed;
     return MessageId::None;
+  }
+  void prefetch(Rank from, Rank to) const {
+    __builtin_prefetch(&outboxes_[index(from)]);
+    overflow_.prefetch({from, to});
   }
 
  private:
@@ -71,7 +73,7 @@ class SendQueues {
   }
 
   std::vector<Outbox> outboxes_;
-  absl::flat_hash_map<std::pair<Rank, Rank>, Waiting> overflow_;
+  PairTable<Waiting> overflow_;
   /// For each waiting message, the one behind it.
   std::vector<MessageId> next_;
 };

@@ -15,8 +15,12 @@ Sharing::Sharing(const Machine& machine)
     : machine_(machine),
       seats_(machine.placement().ranks()),
       forget_at_(idle_bundles_kept),
+      keeps_bundles_(machine.platform().is_solved_exactly || !machine.platform().in_order || machine.subflows() > 1 ||
+                     machine.placement().most_ranks_per_node() > 1),
       links_(machine.link_count()),
-      ends_(machine.link_count()) {
+      users_(machine.platform().is_solved_exactly ? 0 : links_.size(), BundleId::None),
+      ends_(machine.link_count()),
+      crowd_(machine.platform().is_solved_exactly ? endless : machine.subflows() / slack) {
   for (std::size_t link = 0; link < links_.size(); ++link)
     links_[link].alarm = links_[link].capacity =
         machine.capacity(static_cast<LinkId>(link)).value() * machine.subflows();
@@ -65,21 +69,34 @@ void Sharing::forget_idle_bundles() {
   forget_at_ = 2 * between_nodes_.size() + idle_bundles_kept;
 }
 
+BundleId Sharing::add_bundle(Rank from, Rank to, Way way) {
+  const Path path = machine_.path(from, to, way);
+  const BundleId id = bundles_.take();
+  Bundle& bundle = bundles_[id];
+  bundle.transit = path;
+  bundle.is_abandoned = false;
+  bundle.crossings.resize(path.hops.size());
+  std::ranges::transform(path.hops, bundle.crossings.begin(), [](Hop hop) {
+    return Crossing{.link = hop.link, .position = 0, .subflows = static_cast<float>(hop.subflows)};
+  });
+  return id;
+}
+
 BundleId Sharing::find_bundle(Rank from, Rank to, Way way) {
-  if (between_nodes_.size() >= forget_at_) forget_idle_bundles();
   const AdapterId source = seats_[index(from)].adapter;
   const AdapterId target = seats_[index(to)].adapter;
-  const std::uint64_t key = index(source) << 32 | index(way) << adapter_bits | index(target);
-  BundleId& id = between_nodes_.try_emplace(key, BundleId::None).first->second;
-  if (id == BundleId::None) {
-    const Path path = machine_.path(from, to, way);
-    id = bundles_.take();
-    Bundle& bundle = bundles_[id];
-    bundle.transit = path;
-    bundle.crossings.resize(path.hops.size());
-    std::ranges::transform(path.hops, bundle.crossings.begin(), [](Hop hop) {
-      return Crossing{.link = hop.link, .position = 0, .subflows = static_cast<float>(hop.subflows)};
-    });
+  BundleId id = recent_[index(source)].bundle;
+  if (keeps_bundles_) {
+    if (between_nodes_.size() >= forget_at_) forget_idle_bundles();
+    const std::uint64_t key = index(source) << 32 | index(way) << adapter_bits | index(target);
+    BundleId& known = between_nodes_.try_emplace(key, BundleId::None).first->second;
+    id = known = known != BundleId::None ? known : add_bundle(from, to, way);
+  } else {
+    if (id != BundleId::None) {
+      bundles_[id].is_abandoned = true;
+      if (bundles_[id].reserved == 0 && !bundles_[id].changed) bundles_.release(id);
+    }
+    id = add_bundle(from, to, way);
   }
   recent_[index(source)] = {.to = target, .way = way, .bundle = id};
   return id;
@@ -91,14 +108,19 @@ void Sharing::collect_ended(Seconds now, std::vector<MessageId>& ended) {
     const std::span<const BundleId> members = std::span(link.bundles).first(link.members);
     // The first is due whatever the rounding.
     const double reached = std::max(link.finish, link.clock_at(now + instant));
+    // A link that has one bundle to itself does not count flows.
+    const double subflows = link.flows > 0 ? link.flows : 1.0 * bundles_[members.front()].flows * machine_.subflows();
+    const double early = subflows >= crowd_ ? slack : 0;
+    queue_if_crowded(static_cast<LinkId>(slot));
     for (const BundleId id : members) {
-      if (bundles_[id].finish > reached) continue;
+      const double last = reached + early * bundles_[id].least_bytes;
+      if (bundles_[id].finish > last) continue;
       Bundle& bundle = mark_changed(id);
       do {
         ended.push_back(heaps_.pop(bundle.heap));
         --bundle.flows;
         --bundle.reserved;
-      } while (!bundle.heap.empty() && heaps_.least_mark(bundle.heap) + bundle.offset <= reached);
+      } while (!bundle.heap.empty() && heaps_.least_mark(bundle.heap) + bundle.offset <= last);
     }
   });
 }

@@ -24,6 +24,10 @@ enum class BundleId : std::int32_t { None = -1 };
 /// than the level of a link that has members. After a change, links that may break these rules are balanced, lowest
 /// level first: a link takes in the guests that are too fast, and divides the rest of its capacity among its members.
 /// The work therefore follows the rates that change, not the links that are connected.
+///
+/// Unless the platform is to be solved exactly, a crowded link keeps its level until that is off by more than the
+/// slack, and its messages end together if no more than that share of their bytes is left. And a bundle that
+/// meets no other is not balanced at all, which differs only in rounding.
 class Sharing {
  public:
   explicit Sharing(const Machine& machine);
@@ -48,7 +52,13 @@ class Sharing {
     Bundle& bundle = mark_changed(id);
     const double served = bundle.home == no_link ? 0 : links_[index(bundle.home)].clock_at(now) - bundle.offset;
     heaps_.push(bundle.heap, message, served + bytes);
-    ++bundle.flows;
+    bundle.least_bytes = std::min(bundle.flows++ == 0 ? std::numeric_limits<float>::max() : bundle.least_bytes,
+                                  static_cast<float>(bytes));
+  }
+  void prefetch(BundleId bundle, MessageId message) const {
+    __builtin_prefetch(&bundles_[bundle].heap);
+    __builtin_prefetch(&bundles_[bundle].crossings);
+    heaps_.prefetch(message);
   }
   /// Appends the messages that end at `now`.
   void collect_ended(Seconds now, std::vector<MessageId>& ended);
@@ -58,6 +68,9 @@ class Sharing {
 
  private:
   static constexpr double endless = std::numeric_limits<double>::infinity();
+
+  static constexpr BundleId shared{-2};
+  static constexpr double slack = 0.005;
 
   struct Seat {
     AdapterId adapter{};
@@ -75,7 +88,7 @@ class Sharing {
     std::int32_t position;
     float subflows;
   };
-  struct Bundle {
+  struct alignas(64) Bundle {
     FlowHeaps::Heap heap;
     /// On its home's clock: where its own marks start, and where its first message ends.
     double offset = 0;
@@ -88,10 +101,16 @@ class Sharing {
     std::int32_t reserved = 0;
     /// Inside a node, the messages to one socket form two bundles: those from itself, and those from the others.
     BundleId sibling = BundleId::None;
+    /// Of its messages since it was last idle.
+    float least_bytes = 0;
     bool is_from_other_sockets = false;
     bool changed = false;
+    /// It has all its links to itself. They do not list it, and its first one keeps its clock.
+    bool is_lone = false;
+    /// No further message will find it.
+    bool is_abandoned = false;
     /// None inside a node, where a bundle has its home to itself.
-    absl::InlinedVector<Crossing, 4> crossings;
+    absl::InlinedVector<Crossing, 8> crossings;
   };
   using Listed = absl::InlinedVector<BundleId, 4>;
   struct Share {
@@ -103,6 +122,9 @@ class Sharing {
     double load = 0;
     /// A load above this queues the link for balancing.
     double alarm = 0;
+    /// On a crowded link, so does a load below this, or a guest that is faster than that.
+    double low_alarm = -endless;
+    double guest_alarm = endless;
     /// At least the rate of each guest.
     double fastest_guest = 0;
     double capacity = 0;
@@ -116,8 +138,6 @@ class Sharing {
     /// The members come first.
     Listed bundles;
     std::int32_t members = 0;
-    /// Scratch: its place in the footprint that is being made.
-    std::int32_t place = 0;
     bool members_changed = false;
     bool has_footprint = false;
 
@@ -141,11 +161,16 @@ class Sharing {
   }
   BundleId add_bundle_inside_node(Rank from, Rank to);
   BundleId find_bundle(Rank from, Rank to, Way way);
+  BundleId add_bundle(Rank from, Rank to, Way way);
   void forget_idle_bundles();
 
   // In balancing.cpp.
-  void set_level_inside_node(Bundle& bundle, double level, Seconds now);
+  void set_own_level(Bundle& bundle, double level, Seconds now);
   void settle_inside_node(Bundle& bundle, Seconds now);
+  bool claim_links(BundleId id, Seconds now);
+  void settle_lone(Bundle& bundle, Seconds now);
+  void give_up_claim(Bundle& bundle);
+  void enter(BundleId id, Seconds now);
   void list(BundleId id);
   void unlist(BundleId id);
   void swap_places(LinkId id, std::int32_t first, std::int32_t second);
@@ -157,7 +182,11 @@ class Sharing {
   const std::vector<Share>& footprint_of(LinkId id);
   void raise(LinkId id, double level);
   void queue(LinkId id);
-  double fair_level(LinkId id);
+  void queue_if_crowded(LinkId id) {
+    if (links_[index(id)].low_alarm != -endless) queue(id);
+  }
+  void change_flows(Bundle& bundle, Seconds now);
+  double fair_level(LinkId id, double tolerance);
   void balance(LinkId id, Seconds now);
 
   const Machine& machine_;
@@ -168,15 +197,23 @@ class Sharing {
   std::vector<Recent> recent_;
   absl::flat_hash_map<std::uint64_t, BundleId> between_nodes_;
   std::size_t forget_at_;
-  std::vector<Link> links_;
+  /// Where each rank has a node to itself and routes are cheap, finding a bundle again costs more than a new one.
+  bool keeps_bundles_;
+  Table<Link> links_;
+  /// For each link: its lone bundle, `shared` if it lists any, or none. Empty if no bundle is ever lone.
+  Table<BundleId> users_;
   /// For a link with many members, while they do not change: how many flows they have on each link.
   std::vector<std::vector<Share>> footprints_;
+  /// Scratch: each link's place in the footprint that is being made.
+  std::vector<std::int32_t> places_;
   Tournament ends_;
   std::vector<BundleId> changed_;
   std::vector<Rated<LinkId>> unbalanced_;
   std::vector<Rated<BundleId>> too_fast_;
   /// Rates that differ by less than this share are equal.
   double tolerance_ = 0;
+  /// A link with at least this many subflows is crowded.
+  double crowd_;
 };
 
 }  // namespace collsim::flow

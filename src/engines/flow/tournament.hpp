@@ -47,7 +47,7 @@ class Tournament {
   }
 
   std::size_t slots_;
-  std::vector<Tick> tree_;
+  Table<Tick> tree_;
 };
 
 }  // namespace collsim::flow

@@ -43,7 +43,8 @@ Sheet phase_sheet(const WorkloadStudy& study) {
                       "step",       "calls",      "step_us",
                       "step_share", "collective", "algorithm",
                       "bytes",      "group",      "stride",
-                      "t_low_us",   "t_high_us",  "correction"},
+                      "t_low_us",   "t_high_us",  "correction",
+                      "approximate"},
           .rows = [&study](const Sheet::Sink& sink) {
             for (const WorkloadPrediction& prediction : study.rows) {
               const Layout& layout = prediction.job.machine->layout();
@@ -71,7 +72,8 @@ Sheet phase_sheet(const WorkloadStudy& study) {
                       call ? cell(row.phase.grid.stride) : Cell(),
                       cell(range_end(prediction.adjustment, timing.max, &Adjustment::low)),
                       cell(range_end(prediction.adjustment, timing.max, &Adjustment::high)),
-                      prediction.is_calibrated() ? Cell(prediction.correction()) : Cell()});
+                      prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
+                      prediction.simulated.is_approximate});
               }
             }
           }};
@@ -122,7 +124,8 @@ std::string workload_title(const WorkloadPrediction& prediction) {
 }
 
 std::string workload_verdict(const WorkloadPrediction& prediction) {
-  return fmt::format("It takes {}{}, and {} of the time is communication.", format_time(prediction.timing.max),
+  return fmt::format("It takes {}{}{}, and {} of the time is communication.",
+                     prediction.simulated.is_approximate ? "≈" : "", format_time(prediction.timing.max),
                      prediction.adjustment
                          ? fmt::format(" (80% range: {})", format_range(prediction.adjustment, prediction.timing.max))
                          : "",

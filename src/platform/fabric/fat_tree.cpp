@@ -83,42 +83,65 @@ int spines_per_plane(const TreeLevel& level, int radix) {
   return spines;
 }
 
-std::string describe_tree(const FabricSpec& spec, const std::vector<TreeLevel>& levels, const Fabric& fabric) {
-  const std::string nodes = counted(fabric.node_count(), "node");
+/// How the uplinks of one level are wired to the switches above it.
+struct Junction {
+  /// How many groups of the level join, and over how many switches the uplinks of one switch are dealt.
+  int merged = 0;
+  int fan = 0;
+
+  [[nodiscard]] int switches_above(const TreeLevel& level) const {
+    return divide_up(level.groups, merged) * level.planes * fan;
+  }
+};
+
+Junction junction_above(const FabricSpec& spec, const std::vector<TreeLevel>& levels, std::size_t height) {
+  const TreeLevel& level = levels[height];
+  if (height + 1 == levels.size()) return {.merged = level.groups, .fan = spines_per_plane(level, spec.radix)};
+  return {.merged = spec.split_at(height + 1).down, .fan = level.up};
+}
+
+std::string describe_tree(const FabricSpec& spec, const std::vector<TreeLevel>& levels, int node_count) {
+  const std::string nodes = counted(node_count, "node");
   if (levels.empty()) return fmt::format("{} on one switch, {} links", nodes, spec.link.name());
+  int switches = levels.front().groups;
+  for (std::size_t height = 0; height < levels.size(); ++height)
+    switches += junction_above(spec, levels, height).switches_above(levels[height]);
   return fmt::format("{} in a {}-level {} fat-tree of {} {}-port switches; {} leaves, {} down : {} up{}", nodes,
-                     levels.size() + 1, spec.link.name(), fabric.switch_count(), spec.radix, levels.front().groups,
+                     levels.size() + 1, spec.link.name(), switches, spec.radix, levels.front().groups,
                      spec.split_at(0).down, levels.front().up, describe_split_ports(spec));
 }
 
 }  // namespace
 
-void build_fat_tree(const FabricSpec& spec, int nodes, Network& network) {
+void build_fat_tree(const FabricSpec& spec, int nodes, int nodes_built, Network& network) {
   const std::vector<TreeLevel> levels = plan_levels(spec, nodes * spec.adapters_per_node);
+  const int adapters = nodes_built * spec.adapters_per_node;
   Fabric& fabric = network.fabric;
-  std::vector<DeviceId> below =
-      add_switches(fabric, "leaf", divide_up(nodes * spec.adapters_per_node, spec.adapters_per_leaf()));
-  attach_nodes(fabric, spec, nodes);
-  for (std::size_t height = 0; height < levels.size(); ++height) {
-    const TreeLevel& level = levels[height];
-    const bool is_last = height + 1 == levels.size();
-    const int fan = is_last ? spines_per_plane(level, spec.radix) : level.up;
-    const int merged = is_last ? level.groups : spec.split_at(height + 1).down;
-    const std::vector<DeviceId> above = add_switches(fabric, is_last ? "spine" : fmt::format("level{}-", height + 2),
-                                                     divide_up(level.groups, merged) * level.planes * fan);
+  std::vector<DeviceId> below = add_switches(fabric, "leaf", divide_up(adapters, spec.adapters_per_leaf()));
+  attach_nodes(fabric, spec, nodes_built);
+  std::vector<TreeLevel> built;
+  // No message climbs above a level whose first group holds all that is built.
+  for (std::size_t height = 0; height < levels.size() && adapters > levels[height].adapters_per_group; ++height) {
+    TreeLevel& level = built.emplace_back(levels[height]);
+    level.groups = divide_up(adapters, level.adapters_per_group);
+    level.first_uplink = fabric.cable_count();
+    const Junction junction = junction_above(spec, levels, height);
+    const std::vector<DeviceId> above =
+        add_switches(fabric, height + 1 == levels.size() ? "spine" : fmt::format("level{}-", height + 2),
+                     junction.switches_above(level));
     for (int group = 0; group < level.groups; ++group) {
       for (int plane = 0; plane < level.planes; ++plane) {
-        for (int port = 0; port < level.up; ++port) {
-          fabric.connect(below[group * level.planes + plane],
-                         above[(group / merged * level.planes + plane) * fan + port % fan], spec.link.port_rate());
-        }
+        const int first_above = (group / junction.merged * level.planes + plane) * junction.fan;
+        for (int port = 0; port < level.up; ++port)
+          fabric.connect(below[group * level.planes + plane], above[first_above + port % junction.fan],
+                         spec.link.port_rate());
       }
     }
     below = above;
   }
   if (!levels.empty()) network.parallel_paths = levels.back().planes * levels.back().up;
-  network.summary = describe_tree(spec, levels, fabric);
-  network.routing = std::make_unique<DModK>(levels);
+  network.summary = describe_tree(spec, levels, nodes);
+  network.routing = std::make_unique<DModK>(built);
 }
 
 }  // namespace collsim

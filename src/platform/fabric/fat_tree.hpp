@@ -7,6 +7,6 @@ namespace collsim {
 /// The fat-tree with the fewest levels that holds the nodes, routed by d-mod-k. Nodes fill the leaves in order, so only
 /// the last leaf can be partly filled. The top level has as few switches as can take an equal number of parallel
 /// cables from each switch below.
-void build_fat_tree(const FabricSpec& spec, int nodes, Network& network);
+void build_fat_tree(const FabricSpec& spec, int nodes, int nodes_built, Network& network);
 
 }  // namespace collsim

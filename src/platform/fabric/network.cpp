@@ -10,8 +10,19 @@
 namespace collsim {
 namespace {
 
+/// A cluster up to this size is built whole, so that reports can show it.
+constexpr int most_nodes_built_unused = 8192;
+
+/// Faults, other jobs and routing tables all concern the whole fabric.
+bool can_build_part(const Platform& platform) {
+  const RoutingRule rule = platform.fabric.routing;
+  const std::vector<FaultyParts> faults = platform.faults.all();
+  return (rule == RoutingRule::Auto || rule == RoutingRule::DModK) && platform.placement.background_load == 0 &&
+         std::ranges::count(faults, FaultyParts(0)) == std::ssize(faults);
+}
+
 /// Returns the routing that the topology has by default. If that is d-mod-k or tables, it is already in the network.
-RoutingRule generate(const FabricSpec& spec, const Origins& origins, int nodes, Network& network) {
+RoutingRule generate(const FabricSpec& spec, const Origins& origins, int nodes, int nodes_used, Network& network) {
   switch (spec.topology) {
     case Topology::Dragonfly: build_dragonfly(spec, nodes, network); return RoutingRule::MinHop;
     case Topology::DragonflyPlus: build_dragonfly_plus(spec, origins, nodes, network); return RoutingRule::Adaptive;
@@ -24,21 +35,24 @@ RoutingRule generate(const FabricSpec& spec, const Origins& origins, int nodes, 
       // It is a tree whose one leaf holds every node.
       FabricSpec tree = spec;
       tree.oversubscription = {PortSplit{.down = nodes * spec.adapters_per_node, .up = 0}};
-      build_fat_tree(tree, nodes, network);
+      build_fat_tree(tree, nodes, nodes, network);
       return RoutingRule::DModK;
     }
-    default: build_fat_tree(spec, nodes, network); return RoutingRule::DModK;
+    default: build_fat_tree(spec, nodes, nodes_used, network); return RoutingRule::DModK;
   }
 }
 
 }  // namespace
 
-std::shared_ptr<const Network> build_network(const Platform& platform, int nodes) {
+std::shared_ptr<const Network> build_network(const Platform& platform, int nodes, int nodes_used) {
   const FabricSpec& spec = platform.fabric;
   const std::shared_ptr<Network> network = std::make_shared<Network>();
   if (std::int64_t{nodes} * spec.adapters_per_node > max_nodes)
     throw InputError("{} nodes have more than the limit of {} adapters", nodes, max_nodes);
-  const RoutingRule usual = generate(spec, platform.origins, nodes, *network);
+  network->nodes = nodes;
+  const bool builds_part = nodes > most_nodes_built_unused && can_build_part(platform);
+  const RoutingRule usual =
+      generate(spec, platform.origins, nodes, builds_part ? std::min(nodes, nodes_used) : nodes, *network);
   Fabric& fabric = network->fabric;
   const std::size_t working_cables = boost::num_edges(fabric.graph());
   network->faults = apply_faults(platform.faults, platform.origins, platform.seed, fabric);

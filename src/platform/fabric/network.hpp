@@ -24,10 +24,16 @@ struct Network {
   std::string summary;
   /// Each fault, by name.
   std::vector<std::string> faults;
+  /// Of the whole cluster.
+  int nodes = 0;
+
+  [[nodiscard]] bool is_partial() const { return fabric.node_count() < nodes; }
 };
 
-/// Throws InputError.
-[[nodiscard]] std::shared_ptr<const Network> build_network(const Platform& platform, int nodes);
+/// Of a very large fat-tree with its own routes and no faults, it builds only what the first `nodes_used` need. Throws
+/// InputError.
+[[nodiscard]] std::shared_ptr<const Network> build_network(const Platform& platform, int nodes,
+                                                           int nodes_used = max_nodes);
 
 // For the generators.
 std::vector<DeviceId> add_switches(Fabric& fabric, const std::string& prefix, int count);

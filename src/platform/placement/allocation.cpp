@@ -116,6 +116,15 @@ int nodes_to_build(const Platform& platform, const Layout& layout) {
   return available;
 }
 
+int nodes_reached(const Platform& platform, const Layout& layout) {
+  const PlacementSpec& placement = platform.placement;
+  if (platform.fabric.topology == Topology::Imported || (placement.is_scattered() && !placement.spread))
+    return max_nodes;
+  if (!placement.hosts.empty()) return static_cast<int>(std::ranges::max(positions_of_hosts(placement))) + 1;
+  const Stretch stretch = stretch_for(platform, nodes_needed(layout), max_nodes);
+  return stretch.first + stretch.count;
+}
+
 std::vector<NodeId> place_ranks(const Platform& platform, const Layout& layout, const Fabric& fabric) {
   const bool is_cyclic = platform.placement.policy == PlacementPolicy::Cyclic;
   if (platform.placement.follows_slots(layout.ranks_per_node)) {

@@ -14,4 +14,7 @@ class Fabric;
 /// The fabric's node of each rank, by the platform's placement. Throws InputError.
 [[nodiscard]] std::vector<NodeId> place_ranks(const Platform& platform, const Layout& layout, const Fabric& fabric);
 
+/// The job's nodes are among the first so many of the cluster.
+[[nodiscard]] int nodes_reached(const Platform& platform, const Layout& layout);
+
 }  // namespace collsim
