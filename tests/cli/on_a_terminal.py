@@ -4,8 +4,10 @@
 import os
 import pty
 import re
+import signal
 import subprocess
 import sys
+import time
 import unittest
 from pathlib import Path
 
@@ -53,6 +55,23 @@ class Terminal(unittest.TestCase):
     def test_one_long_row_shows_the_time_left(self) -> None:
         words = ["run", "--collective", "alltoall", "--algorithm", "pairwise", "--ranks", "8192", "--sizes", "64KiB"]
         self.assertRegex(on_terminal(words, until=" left"), r"0 of 1 done, about \d+ (s|min) left")
+
+    def test_a_long_run_says_so_in_a_pipe_and_keeps_its_rows_after_ctrl_c(self) -> None:
+        words = ["run", "--collective", "alltoall", "--algorithm", "pairwise", "--ranks", "8,16384", "--sizes", "1KiB"]
+        with subprocess.Popen(
+            [PROGRAM, *words, "--engine", "flow", "--format", "csv"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as child:
+            first = child.stderr.readline()
+            time.sleep(2)
+            child.send_signal(signal.SIGINT)
+            output, _ = child.communicate(timeout=60)
+        self.assertRegex(first, r"will take about \d+ (s|min)\. --approximate is quicker")
+        self.assertEqual(child.returncode, -signal.SIGINT)
+        self.assertEqual([line.split(",")[2] for line in output.splitlines()], ["ranks", "8"])
 
     def test_a_typed_sweep_has_all_runs_in_a_shell_that_a_launcher_started(self) -> None:
         words = ["sweep", "fdr-or-edr", "--ranks", "32", "--dry-run", "-o", "unused"]

@@ -29,12 +29,27 @@ ScenarioRequest long_ring(const std::string& engine, int ranks) {
           .algorithms = {"ring"},
           .ranks = {ranks},
           .sizes = {KiB},
+          .platform = {.exact = true},
           .simulation = {.engine = engine, .force = true}};
 }
 
 TEST(Cancellation, StopsOneFlowSimulation) { expect_cancelled(RunRequest{.scenario = long_ring("flow", 65536)}); }
 
 TEST(Cancellation, KillsSmpi) { expect_cancelled(RunRequest{.scenario = long_ring("smpi", 8192)}); }
+
+TEST(Cancellation, CanKeepTheFinishedRows) {
+  ScenarioRequest scenario = long_ring("flow", 65536);
+  scenario.ranks.push_back(8);
+  std::stop_source source;
+  const auto stop_after_one = [&](const Progress& progress) {
+    if (progress.done > 0) source.request_stop();
+  };
+  const RunResult result = run(RunRequest{.scenario = scenario, .keeps_finished_rows = true},
+                               {.jobs = 1, .on_progress = stop_after_one, .stop = source.get_token()});
+  EXPECT_TRUE(result.was_stopped);
+  ASSERT_EQ(result.study->rows.size(), 1);
+  EXPECT_EQ(result.study->rows.front().prediction.timing.messages, 8 * 7);
+}
 
 TEST(Cancellation, StopsTuning) {
   ScenarioRequest scenario = long_ring("flow", 32768);

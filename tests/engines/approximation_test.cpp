@@ -60,5 +60,19 @@ TEST(Approximation, IsOptInAndSaysSo) {
   EXPECT_THAT(result.output, AllOf(HasSubstr("≈16.38 ms"), HasSubstr("sample of the rounds")));
 }
 
+TEST(Approximation, SamplesTheRoundsAndRepeatsOfAWorkload) {
+  const Scratch scratch;
+  const std::string file = scratch.write("w.yaml", R"(platform: ideal
+ranks: 128
+workload:
+  - repeat: 1000
+    steps: [{collective: allgather, algorithm: ring, size: 1000}, {compute: 46us}]
+)");
+  // 1000 x (127 x (1 us + 1000 ns) + 46 us)
+  const nlohmann::json row = collsim_json("run " + file + " --approximate --engine flow")["rows"][0];
+  EXPECT_TRUE(row["approximate"].get<bool>());
+  EXPECT_NEAR(row["t_max_us"].get<double>(), 300'000, 1);
+}
+
 }  // namespace
 }  // namespace collsim::test

@@ -5,6 +5,7 @@
 
 #include "engines/flow/event_queue.hpp"
 #include "engines/flow/flow_heap.hpp"
+#include "engines/flow/pair_table.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -41,6 +42,40 @@ TEST(EventQueue, GivesEventsInOrderOfTime) {
     ASSERT_EQ(queue.next_time([](int) {}), waiting.empty() ? flow::never : Seconds(*waiting.begin()));
   }
   EXPECT_THAT(waiting, IsEmpty());
+}
+
+TEST(EventQueue, KeepsTheOrderOfMoreEventsThanItsHeapHolds) {
+  std::mt19937 random(5);
+  flow::EventQueue<int> queue;
+  std::vector<int> pushed(100'000);
+  for (int& nanoseconds : pushed) {
+    nanoseconds = static_cast<int>(random() % 1'000'000);
+    queue.push(Seconds(1e-9 * nanoseconds), nanoseconds);
+  }
+  std::vector<int> popped;
+  for (Seconds now; (now = queue.next_time([](int) {})) != flow::never;)
+    queue.pop_until(now, [&](int nanoseconds) { popped.push_back(nanoseconds); });
+  std::ranges::sort(pushed);
+  EXPECT_TRUE(popped == pushed);
+}
+
+TEST(PairTable, HoldsWhatAMapHolds) {
+  std::mt19937 random(6);
+  flow::PairTable<int> table;
+  std::map<std::pair<Rank, Rank>, int> expected;
+  for (int turn = 0; turn < 50'000; ++turn) {
+    const flow::Pair pair{.from = static_cast<Rank>(random() % 60), .to = static_cast<Rank>(random() % 60)};
+    const auto known = expected.find({pair.from, pair.to});
+    const int* found = table.find(pair);
+    ASSERT_EQ(found != nullptr ? *found : -1, known != expected.end() ? known->second : -1);
+    if (found == nullptr) {
+      table.add(pair) = expected[{pair.from, pair.to}] = turn;
+    } else {
+      table.erase(pair);
+      expected.erase(known);
+    }
+  }
+  EXPECT_EQ(table.size(), expected.size());
 }
 
 }  // namespace

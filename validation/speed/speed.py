@@ -86,6 +86,23 @@ SCALE = [
 ]
 
 
+QUESTIONS: list[tuple[str, float, str]] = [
+    ("the default all-to-all, 2048 ranks, 64 KiB", 0.25, "run --collective alltoall --ranks 2048 --sizes 64KiB --engine flow"),
+    ("the linear all-to-all, 1024 ranks, 1 KiB", 0.1, "run --collective alltoall --algorithm linear --ranks 1024 --sizes 1KiB"),
+    ("64 ranks on a fabric of 1,048,576 nodes", 0.02, "run --collective allreduce --ranks 64 --sizes 1KiB --set fabric.nodes=1048576"),
+]
+ATHENA: str = (
+    "--ppn 28 --platform edr-fat-tree --set node.cores=28 --set node.stream_bandwidth=123GB/s "
+    "--set fabric.oversubscription=27:9"
+)
+SEEDS: int = 1000
+MANY_SEEDS: str = (
+    "{collective: bcast, ranks: 4, ppn: 1, sizes: 8, set: {node.noise: 10ns}, "
+    f"sweep: {{fabric.link: [FDR]}}, seeds: {SEEDS}}}"
+)
+RELEASED_PLATFORM: Path = ROOT / "tests/release/0.1.0/platforms/fdr-fat-tree.yaml"
+
+
 def processor_time() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
@@ -205,6 +222,56 @@ class Bench:
             f"{min(gains):.0f} at worst"
         )
 
+    def questions(self) -> None:
+        """What users ask first, in wall time on all cores."""
+        subprocess.run(["smpicc", "-O2", "-o", self.folder / "stock", Path(__file__).with_name("stock.c")], check=True)
+        unit: float = self.stock(PEERS[0]).elapsed
+        print(f"\nOne unit, stock SMPI's ring: {unit:.1f} s")
+        table("Job", "Wall time", "Units", "Target", "Memory")
+        jobs: list[tuple[str, float, list[object]]] = [
+            (name, target, [*words.split()]) for name, target, words in QUESTIONS
+        ]
+        jobs.append(("a workload on 65,536 ranks, 128 per node", 2, ["run", Path(__file__).with_name("full-machine.yaml")]))
+        athena: list[Path] = sorted(self.options.measurements.glob("athena/*_[1248]n*"))
+        if athena:
+            words: list[object] = ["calibrate", *athena, *ATHENA.split(), "-o", self.folder / "athena.yaml"]
+            jobs.append(("`calibrate` on Athena's 1 to 8 nodes", 0.7, words))
+        for name, target, arguments in jobs:
+            cost: Cost = measure([self.options.program, *arguments], self.options.limit)
+            row(name, f"{cost.elapsed:.3g} s", f"{cost.elapsed / unit:.2g}", target, f"{cost.mebibytes:.0f} MiB")
+        (self.folder / "seeds.yaml").write_text(MANY_SEEDS)
+        sweep: list[object] = ["sweep", self.folder / "seeds.yaml", "-o", self.folder / "sweep", "--dry-run"]
+        planning: Cost = measure([self.options.program, *sweep], self.options.limit)
+        print(f"\nA sweep's cost per run before it simulates: {1e3 * planning.elapsed / SEEDS:.2f} ms (target 0.5)")
+
+    def release(self) -> None:
+        """The release's own platform file, which takes no shortcuts, under both programs."""
+        if self.options.release is None:
+            print("\nThe comparison with 0.1.0 is left out; --release names its program.")
+            return
+        table("Case", "Now", "0.1.0", "Gain")
+        old: Bench = Bench(argparse.Namespace(**{**vars(self.options), "program": self.options.release}), self.folder)
+        for case in (*PEERS, LOGGOPS[1], *SCALE[2:5]):
+            now, then = (bench.collsim(case, "flow", "--platform", str(RELEASED_PLATFORM)) for bench in (self, old))
+            row(f"{case.name}, {case.ranks} ranks, {case.size} B", now, then, ratio(then, now))
+
+    def shortcuts(self) -> None:
+        table("Case", "Ranks", "Size", "Error of t_max", "Gain")
+        for collective, algorithm, ranks, size in (
+            ("alltoall", "linear", 512, 8),
+            ("alltoall", "linear", 1024, 1024),
+            ("alltoall", "linear", 512, 65536),
+            ("alltoall", "linear-sync", 1024, 65536),
+            ("allgather", "ring", 4096, 1024),
+            ("allgather", "ring", 4096, 65536),
+            ("allgather", "neighbor-exchange", 2048, 65536),
+            ("allreduce", "ring", 1024, 1 << 20),
+            ("allreduce", "ring", 2048, 1 << 26),
+        ):
+            case: Case = Case("", collective, algorithm, ranks, size)
+            exact, quick = self.collsim(case, "flow", "--exact"), self.collsim(case)
+            row(f"{collective} {algorithm}", ranks, size, error_of(quick, exact), ratio(exact, quick))
+
     def loggopsim(self) -> None:
         binaries = self.options.loggopsim
         if binaries is None:
@@ -288,28 +355,29 @@ class Bench:
         table("Case", "Ranks", "Size", "Settings", "Error of t_max")
         wide = ("--ppn", "64", "--set", "node.cores=64")
         for collective, algorithm, ranks, size, flags in (
-            ("alltoall", "pairwise", 9600, 65536, wide),
+            ("alltoall", "pairwise", 16384, 65536, wide),
             ("alltoall", "pairwise", 6000, 1024, ()),
             ("alltoall", "pairwise", 6000, 65536, ("--set", "fabric.oversubscription=3")),
-            ("alltoall", "pairwise-xor", 8192, 65536, ()),
             ("allgather", "ring", 8192, 1024, ()),
-            ("allgather", "neighbor-exchange", 8192, 65536, ()),
             ("allreduce", "ring", 4096, 1 << 24, ()),
         ):
             case = Case("", collective, algorithm, ranks, size, flags=flags)
-            exact, sampled = self.collsim(case), self.collsim(case, "flow", "--approximate")
-            times = [json.loads(cost.output)["rows"][0]["t_max_us"] for cost in (exact, sampled) if cost.finished]
-            row(
-                f"{collective} {algorithm}",
-                ranks,
-                size,
-                " ".join(flags),
-                f"{times[1] / times[0] - 1:+.1%}" if len(times) == 2 else exact,
-            )
+            exact, sampled = self.collsim(case, "flow", "--exact"), self.collsim(case, "flow", "--approximate")
+            row(f"{collective} {algorithm}", ranks, size, " ".join(flags), error_of(sampled, exact))
+        workload: list[object] = [self.options.program, "run", Path(__file__).with_name("time-steps.yaml"), "--format", "json"]
+        exact, sampled = (measure([*workload, flag], self.options.limit) for flag in ("--exact", "--approximate"))
+        row("the workload `time-steps.yaml`", 1024, "", "", error_of(sampled, exact))
 
 
 def messages(cost: Cost) -> int:
     return json.loads(cost.output)["rows"][0]["messages"]
+
+
+def error_of(quick: Cost, exact: Cost) -> str:
+    if not exact.finished:
+        return str(exact)
+    first, second = (json.loads(cost.output)["rows"][0]["t_max_us"] for cost in (quick, exact))
+    return f"{first / second - 1:+.1%}"
 
 
 def ratio(slow: Cost, fast: Cost) -> str:
@@ -329,10 +397,12 @@ def table(*headings: str) -> None:
 
 
 def main() -> None:
-    parts = ["peers", "loggopsim", "scale", "growth", "cores", "approximation"]
+    parts = ["questions", "peers", "loggopsim", "scale", "growth", "cores", "shortcuts", "approximation", "release"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--loggopsim", type=Path, metavar="FOLDER", help="holds LogGOPSim, schedgen and txt2bin")
+    parser.add_argument("--measurements", type=Path, metavar="FOLDER", default=ROOT.parent / "shared/measured")
+    parser.add_argument("--release", type=Path, metavar="PROGRAM", help="collsim 0.1.0")
     parser.add_argument("--limit", type=int, default=300, help="seconds after which a run is stopped")
     parser.add_argument("--program", type=Path, default=ROOT / "build/bin/collsim")
     options = parser.parse_args()

@@ -23,11 +23,20 @@ constexpr Seconds fit_budget{0.45};
 /// Where that buys fewer rows than this, it is raised: a few large runs are all that some users have.
 constexpr std::size_t fewest_probes = 30;
 constexpr Seconds raised_fit_budget = 3.0 * fit_budget;
+/// Unless the data is precise, its scatter hides what a longer replay and a larger budget would add.
+constexpr Replay replay_for_fit{.most_calls = 6};
+constexpr Seconds short_fit_budget = fit_budget / 4.0;
 /// These are spent two or three times in all, on the large runs that show congestion.
 constexpr Seconds allocation_budget = 6.0 * fit_budget;
+constexpr Seconds short_allocation_budget = allocation_budget / 4.0;
 constexpr Seconds uplink_budget = 4.0 * fit_budget;
 /// For the one simulation of all rows, from which the corrections are made.
 constexpr Seconds final_budget{40};
+
+// For the forecast, as seen on the machines of docs/accuracy.md.
+constexpr double simulations_of_fit = 180;
+constexpr double candidates_inferred = 20;
+constexpr Seconds usual_inference_time{14};
 
 // The most passes of each fit. The first starts furthest off, and the last has to converge.
 constexpr int first_passes = 4;
@@ -96,10 +105,12 @@ class Calibrator {
                                     {"refining the fit", &Calibrator::refine},
                                     {"estimating uncertainties", &Calibrator::estimate_uncertainties},
                                     {"fitting corrections", &Calibrator::correct}};
+    const Forecast expected = forecast();
     const auto report = [&](std::size_t done, std::string_view activity) {
       const double share = static_cast<double>(done) / static_cast<double>(stages.size());
       if (workers_.on_progress)
-        workers_.on_progress({.done = done, .total = stages.size(), .share_of_work = share, .activity = activity});
+        workers_.on_progress(
+            {.done = done, .total = stages.size(), .share_of_work = share, .activity = activity, .forecast = expected});
     };
     for (std::size_t done = 0; const auto& [name, stage] : stages) {
       report(done++, name);
@@ -110,6 +121,18 @@ class Calibrator {
   }
 
  private:
+  /// Small data costs by its own effort, and large data by the budgets.
+  [[nodiscard]] Forecast forecast() const {
+    Seconds once;
+    for (const Observation& observation : evidence_.observations)
+      once += model_.probe(observation, sampled_rounds).effort;
+    const Seconds fitting = simulations_of_fit * std::min(once, short_fit_budget);
+    const Seconds inferring =
+        evidence_.library ? Seconds(0) : std::min(usual_inference_time, candidates_inferred * once);
+    return {.wall_time = (fitting + inferring + std::min(once, final_budget)) / static_cast<double>(workers_.jobs),
+            .advice = evidence_.library ? "" : "With --library it is quicker."};
+  }
+
   [[nodiscard]] bool is_held(std::string_view key) const { return std::ranges::count(options_.held, key) > 0; }
 
   [[nodiscard]] bool is_observed(const Parameter& parameter) const {
@@ -151,8 +174,15 @@ class Calibrator {
       if (runs == Runs::All || observation.experiment.forced || evidence_.library)
         all.push_back(model_.probe(observation, rounds_for(fit_.scale())));
     }
-    std::vector<Probe> kept = affordable(all, fit_budget);
+    const bool is_precise = fit_.scale() < precise_scale;
+    if (!is_precise) all = model_.shortened(std::move(all), replay_for_fit);
+    std::vector<Probe> kept = affordable(all, is_precise ? fit_budget : short_fit_budget);
     return kept.size() >= std::min(all.size(), fewest_probes) ? kept : affordable(all, raised_fit_budget);
+  }
+
+  [[nodiscard]] std::vector<Probe> for_congestion(const std::vector<Probe>& large) const {
+    if (fit_.scale() < precise_scale) return affordable(large, allocation_budget);
+    return affordable(model_.shortened(large, replay_for_fit), short_allocation_budget);
   }
 
   [[nodiscard]] double loss_with(const std::vector<Override>& changes, const std::vector<Probe>& probes) const {
@@ -220,7 +250,7 @@ class Calibrator {
     for (const Observation& observation : evidence_.observations) {
       if (can_show_congestion(observation)) across_leaves.push_back(model_.probe(observation, 2 * sampled_rounds));
     }
-    choose_topology(taper, affordable(across_leaves, allocation_budget));
+    choose_topology(taper, for_congestion(across_leaves));
   }
 
   void choose_eager_limits(Runs runs) {
@@ -266,7 +296,7 @@ class Calibrator {
       if (observation.experiment.nodes > 2 && observation.experiment.hosts.empty())
         large.push_back(model_.probe(observation, 2 * sampled_rounds));
     }
-    adopt_best({{{"placement.policy", text_setting("block")}}, spread("4")}, affordable(large, allocation_budget));
+    adopt_best({{{"placement.policy", text_setting("block")}}, spread("4")}, for_congestion(large));
   }
 
   /// A wrong algorithm bends the values, and those keep it in place. Precise data is worth a few more turns to get out.

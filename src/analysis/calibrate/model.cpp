@@ -56,6 +56,23 @@ Probe Model::probe(const Observation& observation, int most_rounds) const {
   return probe(observation, job_for(observation).program.choice, most_rounds);
 }
 
+std::vector<Probe> Model::shortened(std::vector<Probe> probes, Replay replay) const {
+  for (Probe& shorter : probes) {
+    const Experiment& experiment = shorter.observation->experiment;
+    if (replay.most_rounds < shorter.most_rounds)
+      shorter = probe(*shorter.observation, shorter.choice, replay.most_rounds);
+    // A pattern has no barrier between its calls, so its first is unlike the rest.
+    const int calls = overlaps_calls(experiment.method, experiment.collective)
+                          ? divide_up(shorter.calls * replay.most_calls, most_pattern_calls / 4)
+                      : traits(experiment.collective).pattern ? replay.most_calls
+                                                              : 1;
+    if (calls >= shorter.calls) continue;
+    shorter.effort = shorter.effort * (1.0 * calls / shorter.calls);
+    shorter.calls = calls;
+  }
+  return probes;
+}
+
 std::vector<double> Model::residuals(std::span<const Probe> probes, const Workers& workers) const {
   std::vector<double> residuals(probes.size());
   std::vector<Task> tasks;

@@ -16,6 +16,12 @@ inline constexpr double precise_scale = 0.08;
 /// Of a long schedule, enough to show its steady state.
 inline constexpr int sampled_rounds = 48;
 
+/// How much of a benchmark's loop, and of each long schedule, is played.
+struct Replay {
+  int most_calls = 1;
+  int most_rounds = all_rounds;
+};
+
 /// How many rounds a search simulates, at that typical residual.
 [[nodiscard]] constexpr int rounds_for(double scale) { return scale < precise_scale ? all_rounds : sampled_rounds; }
 
@@ -45,6 +51,8 @@ class Model {
   [[nodiscard]] Probe probe(const Observation& observation, const Choice& choice, int most_rounds) const;
   /// With the algorithm of `job_for`.
   [[nodiscard]] Probe probe(const Observation& observation, int most_rounds) const;
+  /// The probes with no more than that played. Calls that overlap are only thinned, since they settle slowly.
+  [[nodiscard]] std::vector<Probe> shortened(std::vector<Probe> probes, Replay replay) const;
   /// For each probe, the logarithm of measured over simulated time.
   [[nodiscard]] std::vector<double> residuals(std::span<const Probe> probes, const Workers& workers) const;
 

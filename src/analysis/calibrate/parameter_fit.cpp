@@ -38,6 +38,11 @@ constexpr double noise_scale = 0.05;
 // The search.
 /// Of the finite differences. It is large because times jitter by a few percent when ranks drift out of step.
 constexpr double difference_step = 0.15;
+/// Unless the data is precise, shares are taken from a short replay, which has about the same mix of costs, and
+/// interpolated between sizes. A small share is measured only once in a fit.
+constexpr Replay replay_for_shares{.most_calls = 2, .most_rounds = 6};
+constexpr double largest_step_of_size = 20;
+constexpr double least_notable_share = 0.05;
 /// Shares say little about values more than a factor of e from where they were measured.
 constexpr double largest_change_per_pass = 1;
 /// Each simulates all probes once, where the Jacobian does so once for each parameter.
@@ -59,6 +64,39 @@ constexpr double least_notable_change = 0.1;
 double scale_of(const VectorXd& residuals) {
   const VectorXd sizes = residuals.cwiseAbs();
   return std::clamp(deviation_per_median * median({sizes.begin(), sizes.end()}), least_scale, largest_scale);
+}
+
+/// The probes whose shares are measured. Those between two of them differ from both in size alone, and the two by no
+/// more than that factor.
+std::vector<Index> knots_of(const std::vector<Probe>& probes, double largest_ratio) {
+  std::vector<Index> knots;
+  for (Index row = 0; row < std::ssize(probes); ++row) {
+    const auto continues = [&](const Probe& knot, const Probe& next) {
+      return next.observation->table == knot.observation->table && next.choice == knot.choice &&
+             probes[row].choice == knot.choice &&
+             next.observation->bytes.real() < largest_ratio * knot.observation->bytes.real();
+    };
+    if (knots.empty() || row + 1 == std::ssize(probes) || !continues(probes[knots.back()], probes[row + 1]))
+      knots.push_back(row);
+  }
+  return knots;
+}
+
+std::vector<Probe> probes_at(const std::vector<Probe>& probes, const std::vector<Index>& rows) {
+  std::vector<Probe> some(rows.size());
+  std::ranges::transform(rows, some.begin(), [&](Index row) { return probes[row]; });
+  return some;
+}
+
+void interpolate_between(const std::vector<Index>& knots, MatrixXd& rows) {
+  for (std::size_t nth = 1; nth < knots.size(); ++nth) {
+    const Index first = knots[nth - 1];
+    const Index last = knots[nth];
+    for (Index row = first + 1; row < last; ++row) {
+      const double part = static_cast<double>(row - first) / static_cast<double>(last - first);
+      rows.row(row) = (1 - part) * rows.row(first) + part * rows.row(last);
+    }
+  }
 }
 
 /// An efficiency that ends at 100%, not far from its start, is an ordinary result.
@@ -99,25 +137,35 @@ VectorXd ParameterFit::residuals(const Model& model, const std::vector<Probe>& p
   return Eigen::Map<const VectorXd>(values.data(), std::ssize(values));
 }
 
-MatrixXd ParameterFit::shares(const Model& model, const std::vector<Probe>& probes, const VectorXd& residuals,
-                              double step) const {
-  MatrixXd shares = MatrixXd::Zero(residuals.size(), changes_.size());
+MatrixXd ParameterFit::shares(const Model& model, std::vector<Probe> probes, double step,
+                              const MatrixXd& earlier) const {
+  const bool is_precise = scale_ < precise_scale;
+  if (!is_precise) probes = model.shortened(std::move(probes), replay_for_shares);
+  const std::vector<Index> knots = knots_of(probes, is_precise ? 1 : largest_step_of_size);
+  const VectorXd before = residuals(model, probes_at(probes, knots), changes_);
+  MatrixXd shares = MatrixXd::Zero(std::ssize(probes), changes_.size());
   for (Index column = 0; column < changes_.size(); ++column) {
     std::vector<Index> rows;
-    std::vector<Probe> affected;
-    for (Index row = 0; row < residuals.size(); ++row) {
+    std::vector<double> baseline;
+    for (Index nth = 0; const Index row : knots) {
+      const double residual = before[nth++];
       if (!parameters_[column].affects(probes[row].observation->experiment)) continue;
+      if (!is_precise && earlier.size() > 0 && std::abs(earlier(row, column)) < least_notable_share) {
+        shares(row, column) = earlier(row, column);
+        continue;
+      }
       rows.push_back(row);
-      affected.push_back(probes[row]);
+      baseline.push_back(residual);
     }
     // A positive step is towards a longer time. An efficiency cannot go above 100%, so it always takes one.
     const double slowing = parameters_[column].is_share() && step < 0 ? -step / 2 : step;
     VectorXd changed = changes_;
     changed[column] += directions_[column] * slowing;
-    const VectorXd after = this->residuals(model, affected, changed);
+    const VectorXd after = residuals(model, probes_at(probes, rows), changed);
     for (Index nth = 0; nth < after.size(); ++nth)
-      shares(rows[nth], column) = std::expm1(residuals[rows[nth]] - after[nth]) / std::expm1(slowing);
+      shares(rows[nth], column) = std::expm1(baseline[nth] - after[nth]) / std::expm1(slowing);
   }
+  interpolate_between(knots, shares);
   return shares;
 }
 
@@ -148,8 +196,8 @@ MatrixXd ParameterFit::jacobian(const VectorXd& residuals, const VectorXd& chang
   return jacobian;
 }
 
-void ParameterFit::run_pass(const Model& model, const std::vector<Probe>& probes, VectorXd& current, double step) {
-  const MatrixXd measured_shares = shares(model, probes, current, step);
+void ParameterFit::run_pass(const Model& model, const std::vector<Probe>& probes, VectorXd& current,
+                            const MatrixXd& measured_shares) {
   // The solver comes back to the points that it accepts.
   std::map<std::vector<double>, VectorXd> simulated{{{changes_.begin(), changes_.end()}, current}};
   const auto residuals_at = [&](const VectorXd& changes) -> const VectorXd& {
@@ -175,10 +223,12 @@ void ParameterFit::improve(const Model& model, const std::vector<Probe>& probes,
   if (probes.empty() || parameters_.empty()) return;
   VectorXd current = residuals(model, probes, changes_);
   scale_ = scale_of(current);
+  MatrixXd measured;
   for (int pass = 0; pass < most_passes; ++pass) {
     const double before = loss_terms(current, changes_).squaredNorm();
     // Forward and backward differences take turns, since a kink hides from one of them. So both get a pass.
-    run_pass(model, probes, current, pass % 2 == 0 ? difference_step : -difference_step);
+    measured = shares(model, probes, pass % 2 == 0 ? difference_step : -difference_step, measured);
+    run_pass(model, probes, current, measured);
     const bool has_converged = loss_terms(current, changes_).squaredNorm() >= (1 - least_gain_of_pass) * before;
     scale_ = scale_of(current);
     if (pass > 0 && has_converged) break;
@@ -187,8 +237,8 @@ void ParameterFit::improve(const Model& model, const std::vector<Probe>& probes,
 
 std::vector<Estimate> ParameterFit::conclude(const Model& model, const std::vector<Probe>& probes) {
   const VectorXd current = residuals(model, probes, changes_);
-  const MatrixXd slower = shares(model, probes, current, difference_step);
-  const MatrixXd faster = shares(model, probes, current, -difference_step);
+  const MatrixXd slower = shares(model, probes, difference_step);
+  const MatrixXd faster = shares(model, probes, -difference_step, slower);
   // The posterior standard deviations given all rows, or only those of point-to-point tests.
   const auto deviations = [&](bool only_point_to_point) -> VectorXd {
     MatrixXd information = prior_deviations_.array().square().inverse().matrix().asDiagonal();

@@ -47,16 +47,18 @@ class ParameterFit {
   [[nodiscard]] Model at(const Model& model, const Eigen::VectorXd& changes) const;
   [[nodiscard]] Eigen::VectorXd residuals(const Model& model, const std::vector<Probe>& probes,
                                           const Eigen::VectorXd& changes) const;
-  /// For each probe and parameter: the share of the time that the parameter makes up, by a finite difference.
-  [[nodiscard]] Eigen::MatrixXd shares(const Model& model, const std::vector<Probe>& probes,
-                                       const Eigen::VectorXd& residuals, double step) const;
+  /// For each probe and parameter: the share of the time that the parameter makes up, by a finite difference. Only
+  /// those are measured that are notable in `earlier`, unless that is empty.
+  [[nodiscard]] Eigen::MatrixXd shares(const Model& model, std::vector<Probe> probes, double step,
+                                       const Eigen::MatrixXd& earlier = {}) const;
   /// Half the sum of their squares is the loss: one for each residual, then one for each parameter's prior.
   [[nodiscard]] Eigen::VectorXd loss_terms(const Eigen::VectorXd& residuals, const Eigen::VectorXd& changes) const;
   /// Of those terms, at `changes`, from the shares at the current values.
   [[nodiscard]] Eigen::MatrixXd jacobian(const Eigen::VectorXd& residuals, const Eigen::VectorXd& changes,
                                          const Eigen::MatrixXd& shares) const;
   /// Updates the values and their residuals.
-  void run_pass(const Model& model, const std::vector<Probe>& probes, Eigen::VectorXd& current, double step);
+  void run_pass(const Model& model, const std::vector<Probe>& probes, Eigen::VectorXd& current,
+                const Eigen::MatrixXd& measured_shares);
   [[nodiscard]] double row_weight(Eigen::Index rows) const;
 
   std::vector<Parameter> parameters_;

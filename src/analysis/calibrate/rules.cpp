@@ -15,6 +15,9 @@ namespace {
 /// For all candidates of all tables together; other sizes are interpolated.
 constexpr Seconds inference_budget{14};
 constexpr Seconds costliest_probe{1.5};
+/// Unless the data is precise, a rougher look tells the candidates apart as well.
+constexpr Replay replay_for_inference{.most_calls = 1, .most_rounds = 24};
+constexpr double share_of_budget = 0.2;
 /// For each candidate for the barrier, which is judged on small calls alone.
 constexpr Seconds barrier_budget = inference_budget / 20.0;
 /// Larger calls take too long to show how far apart their ranks started.
@@ -142,26 +145,34 @@ std::vector<Curve> plan_curves(ResidualGrid& grid, const Model& model, const Lib
   return all;
 }
 
-void simulate_curves(std::vector<Curve> all, const Model& model, Seconds left, const Workers& workers) {
+/// Keeps as many of its sizes as that pays for, evenly spread.
+void thin_out(Curve& curve, Seconds budget) {
+  const std::size_t count = curve.probes.size();
+  const std::size_t kept =
+      std::max(std::min<std::size_t>(count, fewest_sizes_per_curve),
+               static_cast<std::size_t>(std::lround(budget / curve.effort * static_cast<double>(count))));
+  for (std::size_t place = 0; place < kept; ++place)
+    curve.probes[place] = curve.probes[place * (count - 1) / std::max<std::size_t>(1, kept - 1)];
+  curve.probes.resize(kept);
+}
+
+void simulate_curves(std::vector<Curve> all, const Model& model, Seconds left, double scale, const Workers& workers) {
+  std::erase_if(all, [](const Curve& curve) { return curve.probes.empty(); });
   std::ranges::stable_sort(all, {}, &Curve::effort);
+  std::vector<Probe> probes;
   for (std::size_t nth = 0; nth < all.size(); ++nth) {
-    Curve& curve = all[nth];
-    if (curve.probes.empty()) continue;
-    const Seconds share = std::min(curve.effort, left / static_cast<double>(all.size() - nth));
+    const Seconds share = std::min(all[nth].effort, left / static_cast<double>(all.size() - nth));
     left -= share;
-    const std::size_t count = curve.probes.size();
-    const std::size_t kept =
-        std::max(std::min<std::size_t>(count, fewest_sizes_per_curve),
-                 static_cast<std::size_t>(std::lround(share / curve.effort * static_cast<double>(count))));
-    std::vector<Probe> probes(kept);
-    for (std::size_t place = 0; place < kept; ++place)
-      probes[place] = curve.probes[place * (count - 1) / std::max<std::size_t>(1, kept - 1)];
-    const std::vector<double> residuals = model.residuals(probes, workers);
+    thin_out(all[nth], share);
+    probes.insert(probes.end(), all[nth].probes.begin(), all[nth].probes.end());
+  }
+  if (scale >= precise_scale) probes = model.shortened(std::move(probes), replay_for_inference);
+  const std::vector<double> residuals = model.residuals(probes, workers);
+  for (std::size_t nth = 0; const Curve& curve : all) {
     ResidualGrid& grid = *curve.grid;
-    for (std::size_t place = 0; place < kept; ++place) {
-      const std::size_t row =
-          std::ranges::find(grid.observations, probes[place].observation) - grid.observations.begin();
-      grid.rows[row].residuals[curve.candidate] = residuals[place];
+    for (const Probe& probe : curve.probes) {
+      const std::size_t row = std::ranges::find(grid.observations, probe.observation) - grid.observations.begin();
+      grid.rows[row].residuals[curve.candidate] = residuals[nth++];
     }
     interpolate(grid, curve.first, curve.end, curve.candidate);
   }
@@ -234,7 +245,7 @@ Inference infer_rules(const Model& model, const KnownLibraries& known, const std
     add_candidates(grid, model, libraries);
     std::ranges::move(plan_curves(grid, model, base, rounds_for(scale)), std::back_inserter(all));
   }
-  simulate_curves(std::move(all), model, budget, workers);
+  simulate_curves(std::move(all), model, scale < precise_scale ? budget : share_of_budget * budget, scale, workers);
 
   Setting inferred;
   inferred.assign("name", text_setting("inferred"));

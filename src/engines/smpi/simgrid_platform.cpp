@@ -10,6 +10,7 @@
 #include <span>
 #include <tuple>
 
+#include "engines/smpi/batched_starts.hpp"
 #include "engines/smpi/send_queues.hpp"
 #include "engines/smpi/simgrid_versions.hpp"
 
@@ -109,10 +110,11 @@ class MachineZone final : public SoleZone {
       path_ = machine_.path(from, to, cost_.way);
       write_route(from);
     }
-    return (size + envelope).real() / cost_.wire_bytes(size);
+    wire_bytes_ = cost_.wire_bytes(size);
+    return (size + envelope).real() / wire_bytes_;
   }
   [[nodiscard]] double latency_factor(Rank from, Rank to) {
-    const Seconds delay = path_.delay(cost_);
+    const Seconds delay = starts_.delay(simulated_time(), path_.delay(cost_), path_.hops.front(), wire_bytes_);
     if (!cost_.in_order) {
       note_start(simulated_time() + delay, path_.hops);
     } else if (!queues_.admit(from, to, simulated_time() + delay, std::move(path_.hops))) {
@@ -175,9 +177,11 @@ class MachineZone final : public SoleZone {
   /// For each rank, a link that never limits, for the spare room in its routes.
   std::vector<s4u::Link*> fillers_;
   SendQueues queues_;
+  BatchedStarts starts_{machine_};
   // Of the message that SimGrid is creating.
   Path path_;
   MessageCost cost_;
+  double wire_bytes_ = 0;
   std::span<decltype(routing::Route::link_list_)::value_type> route_;
   double nominal_latency_ = 1;
   /// The links of the messages that are in their latency, by when it ends.
