@@ -11,7 +11,7 @@ collsim_library(analysis
           tune/export_limits.cpp tune/search.cpp tune/target.cpp tune/tune.cpp
           locate/coverage.cpp locate/locate.cpp locate/pair_plan.cpp locate/slow_parts.cpp locate/wiring.cpp
           validate/candidate_faults.cpp validate/conclusion.cpp validate/diagnosis.cpp validate/plain_faults.cpp
-          validate/single_rank.cpp validate/slow_tables.cpp
+          validate/gpu_faults.cpp validate/gpu_setup.cpp validate/single_rank.cpp validate/slow_tables.cpp
           validate/baseline.cpp validate/failures.cpp validate/offload.cpp validate/plausibility.cpp validate/series.cpp
           validate/setup.cpp validate/shape_of_curve.cpp validate/validate.cpp
           verify/given_values.cpp verify/verification.cpp

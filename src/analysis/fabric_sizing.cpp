@@ -20,9 +20,9 @@ constexpr int compared_rounds = 192;
 bool is_sized_to_job(const Machine& machine) {
   const FabricSpec& fabric = machine.platform().fabric;
   const Placement& placement = machine.placement();
-  return !fabric.node_count() && fabric.topology != Topology::FatTree &&
-         std::ranges::any_of(placement.leaders(),
-                             [&](Rank leader) { return placement.locality(Rank{0}, leader) > Locality::Leaf; });
+  return !fabric.node_count() && !fabric.is_fat_tree() && std::ranges::any_of(placement.leaders(), [&](Rank leader) {
+    return placement.locality(Rank{0}, leader) > Locality::Leaf;
+  });
 }
 
 template <typename Kind>

@@ -63,14 +63,17 @@ class Ledger {
   }
 
   void add(Rank from, const Step& send) {
-    const MessageCost cost = machine_.cost(send.source.size, from, send.to, send.delivery());
+    const MessageCost cost = machine_.is_on_gpus()
+                                 ? machine_.cost_on_gpus(send.source.size, from, send.to, send.channel)
+                                 : machine_.cost(send.source.size, from, send.to, send.delivery());
     const double bytes = send.source.size.real() / cost.efficiency;
     if (cost.way == Way::Rails) {
       const std::vector<std::pair<AdapterId, AdapterId>> rails = machine_.rails(from, send.to);
       for (const auto& [sender, receiver] : rails)
         add_between(sender, receiver, bytes / static_cast<double>(rails.size()));
-    } else if (cost.way == Way::Direct && machine_.use_fabric(from, send.to)) {
-      add_between(machine_.adapter_of(from), machine_.adapter_of(send.to), bytes);
+    } else if (cost.way != Way::ToSwitches && cost.way != Way::FromSwitches && machine_.use_fabric(from, send.to)) {
+      const auto [sender, receiver] = machine_.adapters_between(from, send.to, cost.way);
+      add_between(sender, receiver, bytes);
     } else {
       for (const Hop hop : machine_.path(from, send.to, cost.way).hops) on_link_[index(hop.link)] += bytes;
     }
@@ -98,7 +101,7 @@ class Ledger {
     };
     for (int link = 0; link < machine_.link_count(); ++link)
       consider(on_link_[link], machine_.capacity(LinkId{link}),
-               machine_.node_around(LinkId{link}) ? "node memory" : "adapters");
+               machine_.node_around(LinkId{link}) ? name_of_node_links(machine_) : "adapters");
     for (const Subtrees& cut : cuts_) {
       for (std::size_t part = 0; part < cut.outward.size(); ++part) {
         consider(cut.leaving[part], cut.outward[part], inner_links);
@@ -132,6 +135,11 @@ class Ledger {
 }  // namespace
 
 std::string name_of_inner_links(const Machine& machine) { return is_tree(machine) ? "uplinks" : "switch links"; }
+
+std::string name_of_node_links(const Machine& machine) {
+  if (!machine.is_on_gpus()) return "node memory";
+  return machine.platform().gpu.nvlink == Nvlink::None ? "PCIe links" : "NVLinks";
+}
 
 LoadBound load_bound(const CollectiveJob& job) {
   const Shape shape = job.program.played_shape();

@@ -210,7 +210,7 @@ Scenario read_scenario(const Installation& installation, const std::optional<std
                     .library = sources.locate("library", installation.libraries(), library_of_platform),
                     .cache = cache};
   scenario.workload = read_workload(sources, installation.scenarios(), *cache);
-  if (!scenario.workload) scenario.method = Workbench(scenario.platform).calibrated_method().value_or(Method::Single);
+  if (!scenario.workload) scenario.method = Workbench(scenario.platform, cache).usual_method(scenario.library);
   for (const Setting& name : listed(settings.find("collective")))
     scenario.collectives.push_back(name.as(parse_collective));
   if (scenario.collectives.empty() && !scenario.workload)

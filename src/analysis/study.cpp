@@ -25,13 +25,22 @@ std::string nearest_fitting(const Algorithm& algorithm, int ranks) {
   }
 }
 
-std::vector<int> listed_ranks_per_node(const Scenario& scenario) {
-  return scenario.ranks_per_node.empty() ? std::vector{scenario.platform.usual_ranks_per_node()}
+std::vector<int> listed_ranks_per_node(const Scenario& scenario, Workbench& bench) {
+  return scenario.ranks_per_node.empty() ? std::vector{bench.usual_ranks_per_node(scenario.library)}
                                          : scenario.ranks_per_node;
 }
 
 std::vector<int> listed_ranks(const Scenario& scenario, int ranks_per_node) {
   return scenario.ranks.empty() ? std::vector{default_ranks(scenario.platform, ranks_per_node)} : scenario.ranks;
+}
+
+/// From 1 KiB to 4 GiB in steps of four, but none so small that nccl-tests would round its blocks down to nothing.
+std::vector<Bytes> nccl_tests_sizes(Collective collective, int ranks) {
+  std::vector<Bytes> sizes;
+  for (Bytes size = KiB; size <= 4 * GiB; size = 4 * size) {
+    if (!traits(collective).blocked || size >= Bytes(16) * ranks) sizes.push_back(size);
+  }
+  return sizes;
 }
 
 bool is_sharp_unused(const Shape& shape, const Library& library) {
@@ -47,9 +56,9 @@ class Planner {
   Study plan() {
     if (const std::optional<std::string> text = note_on_hosts(scenario_.platform)) note(*text);
     for (const Collective collective : scenario_.collectives) {
-      for (const int ranks_per_node : listed_ranks_per_node(scenario_)) {
+      for (const int ranks_per_node : listed_ranks_per_node(scenario_, bench_)) {
         for (const int ranks : ranks_for(collective, ranks_per_node)) {
-          for (const Bytes size : sizes_for(collective))
+          for (const Bytes size : sizes_for(collective, ranks))
             add_point({.ranks = ranks, .ranks_per_node = ranks_per_node}, operation_for(collective, size, ranks));
         }
       }
@@ -76,17 +85,23 @@ class Planner {
     return listed_ranks(scenario_, ranks_per_node);
   }
 
-  [[nodiscard]] std::vector<Bytes> sizes_for(Collective collective) const {
+  [[nodiscard]] std::vector<Bytes> sizes_for(Collective collective, int ranks) const {
     if (collective == Collective::Barrier) return {no_bytes};
     if (scenario_.counts) return {scenario_.counts->mean()};
-    return scenario_.sizes.empty() ? imb_sizes(collective) : scenario_.sizes;
+    if (!scenario_.sizes.empty()) return scenario_.sizes;
+    return scenario_.method == Method::NcclTests ? nccl_tests_sizes(collective, ranks) : imb_sizes(collective);
   }
 
   Operation operation_for(Collective collective, Bytes size, int ranks) {
     Operation operation{.collective = collective, .bytes = size, .counts = scenario_.counts};
     if (scenario_.root && traits(collective).rooted) operation.root = scenario_.root->as_count(0, ranks - 1);
     if (scenario_.root && !traits(collective).rooted) note(fmt::format("{} has no root.", traits(collective).title));
-    if (collective == Collective::ReduceScatter && !scenario_.counts) {
+    if (scenario_.method == Method::NcclTests && traits(collective).blocked && !scenario_.counts) {
+      operation.bytes_are_vector = collective != Collective::ReduceScatter || scenario_.bytes_are_vector;
+      if (operation.bytes_are_vector)
+        note(fmt::format("{}'s size is that of all ranks' blocks together, as in nccl-tests.",
+                         traits(collective).title));
+    } else if (collective == Collective::ReduceScatter && !scenario_.counts) {
       operation.bytes_are_vector = scenario_.bytes_are_vector;
       note(fmt::format("Reduce_scatter's size is {}; --reduce-scatter-size changes that.",
                        operation.bytes_are_vector ? "the whole vector" : "each rank's share"));
@@ -95,7 +110,7 @@ class Planner {
   }
 
   Choice named_choice(const Setting& name, const Shape& shape) const {
-    const Choice choice = name.as([&](std::string_view text) { return parse_choice(shape.collective, text); });
+    const Choice choice = name.as([&](std::string_view text) { return parse_choice(shape, text); });
     const Algorithm& algorithm = *choice.algorithm;
     if (fits(algorithm, shape.ranks) || (scenario_.allow_fallback && !algorithm.fallback.empty())) return choice;
     std::vector<std::string> others;
@@ -187,7 +202,7 @@ WorkloadStudy plan_workloads(const Scenario& scenario, const Setting& steps) {
   WorkloadStudy study;
   if (const std::optional<std::string> text = note_on_hosts(scenario.platform)) study.notes.push_back(*text);
   Workbench bench(scenario.platform, scenario.cache);
-  for (const int ranks_per_node : listed_ranks_per_node(scenario)) {
+  for (const int ranks_per_node : listed_ranks_per_node(scenario, bench)) {
     for (const int ranks : listed_ranks(scenario, ranks_per_node)) {
       const Site& site = bench.site({.ranks = ranks, .ranks_per_node = ranks_per_node}, scenario.library);
       study.rows.push_back({.job = {.machine = site.machine, .program = Workload(steps, site.world, site.library)}});

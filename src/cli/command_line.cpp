@@ -138,7 +138,7 @@ std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std
       {.name = "seed", .value = "N", .help = "For random routes, faults and allocations (default 1)"},
       {.name = "library", .value = "NAME", .help = "openmpi-4.1 (default), one from 'list libraries', or a rules file"},
       {.name = "workload", .value = "NAME", .help = "The steps of that scenario, in place of a collective"},
-      {.name = "method", .value = "NAME", .help = "The benchmark's timing loop: single, imb, imb3 or osu"},
+      {.name = "method", .value = "NAME", .help = "The timing loop: single, imb, imb3, osu or nccl-tests"},
       {.name = "reduce-scatter-size",
        .value = "WHAT",
        .help = "Whether a Reduce_scatter's size is each rank's share or the vector"},

@@ -25,6 +25,7 @@ RunRequest run_request(const Arguments& arguments, const Format& format) {
                      .trace = arguments.has("trace"),
                      .trace_ranks = arguments.text("trace-ranks"),
                      .traffic = arguments.has("traffic"),
+                     .nccl_tests = format.name == "nccl-tests",
                      .keeps_finished_rows = true};
   if (format.name == "imb") {
     request.imb = ImbSettings{.version = arguments.get("imb-version", parse_imb_version),
@@ -94,7 +95,7 @@ Command run_command() {
             .help = "MPI's or IMB's names, such as allgather,bcast",
             .aliases = "--benchmark"},
            {.name = "ranks", .value = "COUNTS", .help = "A list, or a doubling range such as 64:1024 (default 1024)"},
-           {.name = "ppn", .value = "COUNTS", .help = "Ranks a node (default: the node's cores)"},
+           {.name = "ppn", .value = "COUNTS", .help = "Ranks per node (default: the node's cores, or its GPUs)"},
            {.name = "sizes", .value = "SIZES", .help = "A list or a doubling range: 8,30,1KiB:4MiB (default: IMB's)"},
            {.name = "counts", .value = "SIZES", .help = "For the v forms: the size of each rank's block"},
            {.name = "root", .value = "RANK", .help = "The root of a rooted collective (default 0)"},

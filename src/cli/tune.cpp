@@ -39,7 +39,7 @@ Command tune_command() {
       .summary = "Finds the best algorithms, and writes them as a library's settings",
       .example = "collsim tune --ranks 256 --export openmpi -o rules.conf",
       .flags = with_common_flags(
-          {{.name = "export", .value = "LIBRARY", .help = "openmpi, mpich or intel"},
+          {{.name = "export", .value = "LIBRARY", .help = "openmpi, mpich, intel or nccl"},
            {.name = "output",
             .value = "FILE",
             .help = "Takes the exported settings or, without --export, the table",

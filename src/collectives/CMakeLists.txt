@@ -97,7 +97,7 @@ set(algorithms
 )
 
 file(GLOB found RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS */*.cpp)
-list(FILTER found EXCLUDE REGEX "^common/")
+list(FILTER found EXCLUDE REGEX "^(common|nccl)/")
 list(TRANSFORM found REPLACE "\\.cpp$" "")
 list(APPEND algorithms ${found})
 list(REMOVE_DUPLICATES algorithms)
@@ -118,5 +118,7 @@ collsim_library(collectives
           common/direct.cpp common/doubling.cpp common/fold.cpp common/han.cpp common/pipelining.cpp
           common/rabenseifner.cpp common/ring.cpp common/shared_memory.cpp common/sharp.cpp common/split_bcast.cpp
           common/tree.cpp
+          nccl/algorithms.cpp nccl/chain.cpp nccl/channels.cpp nccl/constants.cpp nccl/pipeline.cpp
+          nccl/point_to_point.cpp nccl/ring.cpp nccl/tree.cpp nccl/tuning_model.cpp
           ${algorithms} "${CMAKE_CURRENT_BINARY_DIR}/all_algorithms.cpp"
   USES collsim_platform)

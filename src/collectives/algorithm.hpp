@@ -54,6 +54,8 @@ struct Algorithm {
   bool keeps_order = false;
   /// The localities by which it splits its communicator; none for a flat algorithm.
   std::vector<Locality> levels;
+  /// One of NCCL's, and of no use to an MPI library.
+  bool runs_on_gpus = false;
 
   [[nodiscard]] bool is_hierarchical() const { return !levels.empty(); }
   /// Whether the call has each of its levels. Elsewhere it still runs, but as no more than its parts.

@@ -48,6 +48,7 @@ struct Shape {
   const Communicator* communicator = nullptr;
 
   void use(const Communicator& ranks_of_call);
+  [[nodiscard]] bool is_on_gpus() const { return placement != nullptr && placement->gpus() != nullptr; }
   [[nodiscard]] int nodes() const { return placement != nullptr ? placement->node_count() : ranks; }
   /// Whether it runs on some of the ranks of a larger call, as the parts of a hierarchical algorithm do.
   [[nodiscard]] bool is_part() const { return communicator == nullptr || communicator->parent() != nullptr; }

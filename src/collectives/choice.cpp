@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "collectives/library.hpp"
+#include "collectives/nccl/tuning_model.hpp"
 #include "collectives/registry.hpp"
 #include "core/error.hpp"
 #include "core/quantity.hpp"
@@ -16,6 +17,12 @@ bool is_trivial(const Shape& shape) { return shape.ranks == 1 || shape.is_empty(
 Steps alone(Call call) {
   if (call.collective == Collective::Bcast || call.collective == Collective::Exscan || call.input.empty()) co_return;
   co_yield step::copy(call.input, call.output.first(call.input.size));
+}
+
+[[noreturn]] void refuse_foreign(const Algorithm& algorithm, const Shape& shape) {
+  throw InputError("{} {} is {}", traits(shape.collective).name, algorithm.name,
+                   algorithm.runs_on_gpus ? "NCCL's, and needs a platform with GPUs, such as dgx-a100"
+                                          : "an algorithm of MPI, and not of NCCL");
 }
 
 std::vector<Shape> working_parts(const Algorithm& algorithm, const Shape& shape) {
@@ -68,6 +75,19 @@ Choice parse_choice(Collective collective, std::string_view text) {
   return choice;
 }
 
+Choice parse_choice(const Shape& shape, std::string_view text) {
+  if (!shape.is_on_gpus()) return parse_choice(shape.collective, text);
+  if (gpu_algorithms_for(shape.collective).empty()) return shape.library->choose(shape);
+  std::vector<std::string> names;
+  for (const Algorithm* algorithm : gpu_algorithms_for(shape.collective)) {
+    if (same_name(algorithm->name, text)) return {.algorithm = algorithm};
+    names.emplace_back(algorithm->name);
+  }
+  if (const Choice best = nccl::cheapest(shape, lower_case(text) + "-"); best.algorithm != nullptr) return best;
+  throw InputError("NCCL's {} has no algorithm {}. {}", traits(shape.collective).name, quote(text),
+                   suggest(text, names));
+}
+
 std::string to_string(const Choice& choice) {
   const std::vector<std::string> usual = list_parameters({choice.algorithm, choice.algorithm->defaults});
   std::string text(choice.algorithm->name);
@@ -98,6 +118,8 @@ std::string_view describe(RankCounts counts) {
 Choice resolve(Choice wanted, const Shape& shape, std::vector<std::string>* reasons) {
   if (is_trivial(shape)) return wanted;
   const Algorithm& algorithm = *wanted.algorithm;
+  if (algorithm.runs_on_gpus != shape.is_on_gpus()) [[unlikely]]
+    refuse_foreign(algorithm, shape);
   Shape tuned = shape;
   tuned.tuning = wanted.tuning;
   const bool ranks_fit = fits(algorithm, shape.ranks);
@@ -120,7 +142,7 @@ Choice resolve(Choice wanted, const Shape& shape, std::vector<std::string>* reas
 
 std::vector<Choice> fitting_choices(const Shape& shape) {
   std::vector<Choice> choices;
-  for (const Algorithm* algorithm : algorithms_for(shape.collective)) {
+  for (const Algorithm* algorithm : algorithms_for(shape)) {
     const Choice choice{.algorithm = algorithm, .tuning = algorithm->defaults};
     if (algorithm->has_its_levels_in(shape) && fits(*algorithm, shape.ranks) && resolve(choice, shape) == choice)
       choices.push_back(choice);

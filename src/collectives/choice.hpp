@@ -18,6 +18,8 @@ struct Choice {
 
 /// A name with optional settings: `ring`, `chain:segment=8KiB:fanout=2`. Throws InputError.
 [[nodiscard]] Choice parse_choice(Collective collective, std::string_view text);
+/// The same for a call. On GPUs, `ring` and `tree` leave the protocol to NCCL.
+[[nodiscard]] Choice parse_choice(const Shape& shape, std::string_view text);
 /// The inverse, leaving out settings that have their default.
 [[nodiscard]] std::string to_string(const Choice& choice);
 /// Sets `segment`, `radix`, `fanout` or `window`. False if the algorithm has no such setting.

@@ -48,7 +48,8 @@ Communicator::Communicator(const Communicator& from, std::span<const Rank> ranks
     members_.push_back(from.member(static_cast<int>(rank)));
     locations.push_back(from.placement().location_of(rank));
   }
-  placement_ = std::make_shared<const Placement>(std::move(locations), from.placement().sharp_below());
+  placement_ =
+      std::make_shared<const Placement>(std::move(locations), from.placement().sharp_below(), from.placement().gpus());
 }
 
 Communicator::~Communicator() = default;

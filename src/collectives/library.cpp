@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "collectives/library_transport.hpp"
+#include "collectives/nccl/tuning_model.hpp"
 #include "collectives/openmpi_rules.hpp"
 #include "collectives/registry.hpp"
 #include "core/quantity.hpp"
@@ -24,7 +25,7 @@ Bytes banded_size(const Shape& shape) {
 }
 
 const std::vector<std::string>& family_names() {
-  static const std::vector<std::string> names{"unknown", "openmpi", "mpich", "intelmpi", "mvapich"};
+  static const std::vector<std::string> names{"unknown", "openmpi", "mpich", "intelmpi", "mvapich", "nccl"};
   return names;
 }
 
@@ -157,6 +158,16 @@ void Library::read_family() {
     source_.at("version").fail("a version needs a 'family': openmpi, mpich, intelmpi or mvapich");
 }
 
+void Library::read_nccl() {
+  for (const std::string_view key : {"eager_below", "transport"}) {
+    if (const Setting* unused = source_.find(key))
+      unused->fail("this is for MPI libraries; NCCL's protocols are in the platform's section 'gpu'");
+  }
+  static_cast<void>(source_.at("version"));
+  nccl_ = nccl::read_constants(source_.at("nccl"));
+  transport_.is_on_gpus = true;
+}
+
 Library::Library(Setting source, std::string default_name, Installation installation)
     : source_(std::move(source)),
       name_(std::move(default_name)),
@@ -164,13 +175,21 @@ Library::Library(Setting source, std::string default_name, Installation installa
       rules_(all_collectives().size()) {
   source_.require_format_version(library_format_version);
   source_.allow_keys({"format_version", "name", "description", "checked", "family", "version", "based_on",
-                      "eager_below", "transport", "rules"});
+                      "eager_below", "transport", "rules", "nccl"});
   inherit();
   source_.read("name", name_, printable);
   if (const Setting* description = source_.find("description")) description_ = printable(description->text);
-  transport_ = read_transport(source_);
+  const Setting* family = source_.find("family");
+  if (family != nullptr && family->as(parse_family) == LibraryFamily::Nccl) {
+    read_nccl();
+  } else if (const Setting* constants = source_.find("nccl")) {
+    constants->fail("this needs 'family: nccl'");
+  } else {
+    transport_ = read_transport(source_);
+  }
 
-  const Setting& sections = source_.at("rules");
+  // NCCL's rules are exceptions to its tuning model.
+  const Setting& sections = transport_.is_on_gpus && source_.find("rules") == nullptr ? Setting() : source_.at("rules");
   if (sections.kind != Setting::Kind::Map) sections.fail("expected a key for each collective");
   for (const Setting& section : sections.children) {
     const Collective collective = section.key_as(parse_collective);
@@ -179,7 +198,8 @@ Library::Library(Setting source, std::string default_name, Installation installa
     const std::vector<const Setting*> entries = section.items();
     for (const Setting* entry : entries) {
       rules.push_back(read_rule(collective, *entry));
-      if ((entry->find("if") == nullptr) != (entry == entries.back())) {
+      const bool has_condition = entry->find("if") != nullptr;
+      if (entry == entries.back() ? has_condition && !transport_.is_on_gpus : !has_condition) {
         entry->fail(
             "the last rule, and no other, must be without 'if', so that each rule can apply and one always does");
       }
@@ -220,6 +240,11 @@ Library Library::with_forced(std::string_view text) const {
   return {std::move(source), "", installation_};
 }
 
+bool Library::covers(Collective collective) const {
+  if (is_nccl()) return !gpu_algorithms_for(collective).empty();
+  return traits(collective).pattern || !rules_[index(collective)].empty();
+}
+
 std::vector<Choice> Library::repertoire(Collective collective) const {
   std::vector<Choice> choices;
   const auto add = [&](const Choice& choice) {
@@ -248,6 +273,12 @@ Library Library::flattened() const {
 std::string Library::reason_for(const Shape& shape) const {
   const std::vector<Rule>& rules = rules_[index(shape.collective)];
   const auto rule = std::ranges::find_if(rules, [&](const Rule& each) { return each.condition.holds(shape); });
+  if (rule == rules.end() && is_nccl()) {
+    const Seconds estimate = nccl::estimate(*choose(shape).algorithm, shape);
+    return estimate > Seconds(0)
+               ? fmt::format("by the tuning model of {}, which expects {} of it", name_, format_time(estimate))
+               : fmt::format("as {} runs a group of sends and receives", name_);
+  }
   if (rule == rules.end()) return "the only algorithm of this benchmark";
   std::vector<std::string> causes;
   if (!rule->condition_text.empty()) causes.push_back(rule->condition_text);
@@ -271,9 +302,22 @@ Choice Library::choose(const Shape& shape) const {
     }
     return choice;
   }
+  if (is_nccl()) {
+    if (!shape.is_on_gpus()) throw InputError("{} runs only on simulated GPUs; name an MPI library", name_);
+    if (covers(shape.collective)) return nccl::cheapest(shape);
+    throw InputError(
+        "NCCL has no {}. It has allreduce, allgather, reduce_scatter, bcast, reduce, alltoall and sendrecv",
+        traits(shape.collective).name);
+  }
   if (traits(shape.collective).pattern) return {.algorithm = algorithms_for(shape.collective).front()};
   throw InputError("library {} has no rules for {}. Add them, or 'based_on: {}', or name an --algorithm", name_,
                    traits(shape.collective).name, default_library);
+}
+
+std::vector<std::string> shipped_mpi_libraries(const Installation& installation) {
+  std::vector<std::string> names = installation.libraries().names();
+  std::erase_if(names, [](const std::string& name) { return name.starts_with(default_gpu_library); });
+  return names;
 }
 
 }  // namespace collsim

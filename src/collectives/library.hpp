@@ -8,6 +8,7 @@
 
 #include "collectives/choice.hpp"
 #include "collectives/condition.hpp"
+#include "collectives/nccl/constants.hpp"
 #include "core/installation.hpp"
 #include "core/setting.hpp"
 #include "platform/machine.hpp"
@@ -15,9 +16,10 @@
 namespace collsim {
 
 inline constexpr std::string_view default_library = "openmpi-4.1";
+inline constexpr std::string_view default_gpu_library = "nccl";
 
 /// Whose code a library is, which decides the settings that it takes.
-enum class LibraryFamily : std::uint8_t { Unknown, OpenMpi, Mpich, IntelMpi, Mvapich };
+enum class LibraryFamily : std::uint8_t { Unknown, OpenMpi, Mpich, IntelMpi, Mvapich, Nccl };
 
 /// As a library file gives it.
 [[nodiscard]] std::string_view to_string(LibraryFamily family);
@@ -30,8 +32,8 @@ struct LibraryVersion {
   std::strong_ordering operator<=>(const LibraryVersion&) const = default;
 };
 
-/// An MPI library: its family and version, its transport, and its rules for choosing algorithms. docs/libraries.md
-/// gives the format.
+/// An MPI library, or NCCL: its family and version, its transport, and its rules for choosing algorithms.
+/// docs/libraries.md gives the format.
 class Library {
  public:
   /// The installation has the shipped libraries that it may be based on. Throws InputError.
@@ -50,9 +52,11 @@ class Library {
   [[nodiscard]] const Setting& source() const { return source_; }
   [[nodiscard]] const Installation& installation() const { return installation_; }
 
-  [[nodiscard]] bool covers(Collective collective) const {
-    return traits(collective).pattern || !rules_[index(collective)].empty();
-  }
+  [[nodiscard]] bool is_nccl() const { return family_ == LibraryFamily::Nccl; }
+  /// Empty for an MPI library.
+  [[nodiscard]] const nccl::Constants& nccl() const { return nccl_; }
+
+  [[nodiscard]] bool covers(Collective collective) const;
   /// Before any fallback. Throws InputError if the library has no rules for the collective.
   [[nodiscard]] Choice choose(const Shape& shape) const;
   /// All that its rules can choose for the collective.
@@ -77,6 +81,7 @@ class Library {
   static Rule read_rule(Collective collective, const Setting& entry);
   void inherit();
   void read_family();
+  void read_nccl();
 
   Setting source_;
   std::string name_;
@@ -85,7 +90,11 @@ class Library {
   LibraryFamily family_ = LibraryFamily::Unknown;
   std::optional<LibraryVersion> version_;
   LibraryTransport transport_;
+  nccl::Constants nccl_;
   std::vector<std::vector<Rule>> rules_;
 };
+
+/// The names of the shipped libraries, without NCCL's.
+[[nodiscard]] std::vector<std::string> shipped_mpi_libraries(const Installation& installation);
 
 }  // namespace collsim

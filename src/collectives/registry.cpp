@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "collectives/nccl/algorithms.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -11,12 +12,15 @@ namespace {
 struct Registry {
   Registry() {
     for (const Algorithm& algorithm : all_algorithms()) enter(algorithm);
+    for (const nccl::Pairing& pairing : nccl::all_pairings()) enter(pairing.algorithm);
   }
   void enter(const Algorithm& algorithm) {
-    for (const Offer& offer : algorithm.offers) by_collective[index(offer.collective)].push_back(&algorithm);
+    for (const Offer& offer : algorithm.offers)
+      (algorithm.runs_on_gpus ? on_gpus : by_collective)[index(offer.collective)].push_back(&algorithm);
   }
 
   std::vector<std::vector<const Algorithm*>> by_collective{all_collectives().size()};
+  std::vector<std::vector<const Algorithm*>> on_gpus{all_collectives().size()};
   std::deque<Algorithm> added;
 };
 
@@ -30,6 +34,7 @@ Registry& registry() {
 void register_algorithm(Algorithm algorithm) {
   if (algorithm.name.empty() || algorithm.offers.empty() || algorithm.steps == nullptr)
     throw InputError("an algorithm needs a name, a collective among its offers, and steps");
+  if (algorithm.runs_on_gpus) throw InputError("only NCCL's own algorithms run on GPUs");
   if (algorithm.name.find_first_of(":, ") != std::string_view::npos || same_name(algorithm.name, "auto"))
     throw InputError("{} cannot be an algorithm's name", quote(algorithm.name));
   for (const Offer& offer : algorithm.offers) {
@@ -42,6 +47,14 @@ void register_algorithm(Algorithm algorithm) {
 
 const std::vector<const Algorithm*>& algorithms_for(Collective collective) {
   return registry().by_collective[index(collective)];
+}
+
+const std::vector<const Algorithm*>& gpu_algorithms_for(Collective collective) {
+  return registry().on_gpus[index(collective)];
+}
+
+const std::vector<const Algorithm*>& algorithms_for(const Shape& shape) {
+  return shape.is_on_gpus() ? gpu_algorithms_for(shape.collective) : algorithms_for(shape.collective);
 }
 
 const Offer* find_offer(const Algorithm& algorithm, Collective collective) {
@@ -68,6 +81,9 @@ const Algorithm& find_algorithm(Collective collective, std::string_view name) {
     for (const std::string_view alias : {offer->openmpi_name, offer->mpich_name}) {
       if (!alias.empty() && same_name(alias, spelling)) return *algorithm;
     }
+  }
+  for (const Algorithm* algorithm : gpu_algorithms_for(collective)) {
+    if (same_name(algorithm->name, spelling)) return *algorithm;
   }
   throw InputError("{} has no algorithm {}. {}", traits(collective).name, quote(name), suggest(name, names));
 }

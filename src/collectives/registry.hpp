@@ -15,6 +15,10 @@ namespace collsim {
 void register_algorithm(Algorithm algorithm);
 /// The registered ones too.
 [[nodiscard]] const std::vector<const Algorithm*>& algorithms_for(Collective collective);
+/// NCCL's, which are not among those above.
+[[nodiscard]] const std::vector<const Algorithm*>& gpu_algorithms_for(Collective collective);
+/// One or the other, as its ranks are cores or GPUs.
+[[nodiscard]] const std::vector<const Algorithm*>& algorithms_for(const Shape& shape);
 /// Null if the algorithm does not implement the collective.
 [[nodiscard]] const Offer* find_offer(const Algorithm& algorithm, Collective collective);
 /// By collsim's name, or else Open MPI's or MPICH's. Throws InputError.

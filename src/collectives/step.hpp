@@ -8,6 +8,8 @@
 
 namespace collsim {
 
+class Steps;
+
 /// A rank's buffers. Further scratch buffers follow the first.
 enum class Buffer : std::uint8_t { Input, Output, FirstScratch };
 
@@ -63,6 +65,10 @@ struct Step {
     Compute,
     /// The same, but in the MPI library.
     Overhead,
+    /// Offers `branch` to run beside the rank's further steps. If whoever plays them leaves it there, it runs in place.
+    Fork,
+    /// Waits for all branches.
+    Join,
     // The rest belong to timing methods.
     StartClock,
     StopClock,
@@ -90,6 +96,9 @@ struct Step {
   Region operand;
   const Shuffle* shuffle = nullptr;
   Seconds duration;
+  /// Of a send from a GPU.
+  ChannelUse channel;
+  Steps* branch = nullptr;
 
   [[nodiscard]] bool sends() const { return kind == Kind::Send || kind == Kind::Exchange || kind == Kind::PostSend; }
   [[nodiscard]] bool receives() const {
@@ -142,6 +151,8 @@ inline Step through(Medium medium, Step step) {
 inline Step compute(Seconds duration) { return {.kind = Step::Kind::Compute, .duration = duration}; }
 
 inline Step overhead(Seconds duration) { return {.kind = Step::Kind::Overhead, .duration = duration}; }
+
+inline constexpr Step join{.kind = Step::Kind::Join};
 
 inline constexpr Step start_clock{.kind = Step::Kind::StartClock};
 inline constexpr Step stop_clock{.kind = Step::Kind::StopClock};

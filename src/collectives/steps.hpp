@@ -97,4 +97,12 @@ class Steps {
   Handle handle_;
 };
 
+/// Runs the branch beside the steps that follow, up to `step::join`, or else before them. It must give the same result
+/// either way, and needs a context of its own.
+[[nodiscard]] inline Steps beside(Steps branch) {
+  const Step fork{.kind = Step::Kind::Fork, .branch = &branch};
+  co_yield fork;
+  co_yield branch;
+}
+
 }  // namespace collsim

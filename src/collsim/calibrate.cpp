@@ -13,17 +13,19 @@ constexpr int most_planned_nodes = 1024;
 
 CalibrateResult run(const CalibrateRequest& request, const RequestContext& context) {
   Inputs inputs(context);
+  Measurements measurements = inputs.measurements(request.runs.measurements);
+  describe_tables(request.runs, measurements.tables);
   const CalibrateOptions options{
-      .runs = inputs.run_settings(request.runs), .held = request.hold, .name = printable(request.name)};
-  std::vector<MeasuredTable> tables = inputs.measurements(request.runs.measurements).tables;
-  describe_tables(request.runs, tables);
-  return {.calibrated = calibrate(tables, options)};
+      .runs = inputs.run_settings(request.runs, measurements), .held = request.hold, .name = printable(request.name)};
+  return {.calibrated = calibrate(measurements.tables, options)};
 }
 
 PlanResult run(const PlanRequest& request, const RequestContext& context) {
   const int nodes = in_range("--nodes", request.nodes, 2, most_planned_nodes).value_or(usual_planned_nodes);
-  return {.runs =
-              plan_measurements(nodes, ranks_per_node_for(Inputs(context).platform(request.platform), request.ppn))};
+  const Platform platform = Inputs(context).platform(request.platform);
+  const int ranks_per_node = ranks_per_node_for(platform, request.ppn);
+  if (platform.has_gpus()) return {.runs = plan_gpu_measurements(nodes, ranks_per_node), .is_on_gpus = true};
+  return {.runs = plan_measurements(nodes, ranks_per_node)};
 }
 
 }  // namespace collsim

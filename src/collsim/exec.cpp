@@ -34,6 +34,11 @@ Site site_for_program(const ExecRequest& request, Inputs& inputs) {
   const Layout layout{.ranks = in_range("--ranks", request.ranks, 1, max_ranks).value_or(usual),
                       .ranks_per_node = ranks_per_node};
   Site site = bench.site(layout, inputs.library(request.library).value_or(std::string(library_of_platform)));
+  if (site.library->is_nccl())
+    throw InputError(
+        "exec runs MPI programs, and {} is no MPI. Give a platform such as hdr-fat-tree, or write the calls as a "
+        "workload",
+        site.library->name());
   const auto force = [&](std::string_view text) { return site.library->with_forced(text); };
   if (std::optional<Library> forced = parsed("--algorithm", request.algorithm, force))
     site.library = std::make_shared<const Library>(std::move(*forced));

@@ -1,6 +1,7 @@
 #include "collsim/inputs.hpp"
 
 #include "analysis/fit/fit_file.hpp"
+#include "analysis/validate/gpu_setup.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
@@ -157,15 +158,18 @@ Measurements Inputs::measurements(const ReadRequest& request, Tables tables) {
   for (const std::string& warning : read.warnings) note(warning, Note::Kind::Warning);
   if (read.tables.empty()) {
     if (tables == Tables::Optional) return read;
-    throw InputError("{}: no benchmark table found, since it ran on a single rank; 'collsim validate' says why",
-                     read.lone_runs.front().file);
+    throw InputError("{}: no benchmark table found, since it {}; 'collsim validate' says why",
+                     read.lone_runs.empty() ? read.died_runs.front().table.file : read.lone_runs.front().file,
+                     read.lone_runs.empty() ? "died before its first row" : "ran on a single rank");
   }
   const TableFilter filter{.benchmarks = request.benchmarks, .ranks = in_range("--ranks", request.ranks, max_ranks)};
   filter.apply(read.tables);
   return read;
 }
 
-ValidateOptions Inputs::run_settings(const MeasuredRunsRequest& request) {
+ValidateOptions Inputs::run_settings(MeasuredRunsRequest request, const Measurements& measurements) {
+  const bool platform_is_named = request.platform.name.has_value();
+  if (!platform_is_named) request.platform.name = usual_platform_for(measurements.tables, measurements.died_runs);
   const SimulationRequest& simulation = request.simulation;
   if (simulation.fit) files_.add_input(*simulation.fit);
   const HockneyOverrides hockney{
@@ -183,7 +187,10 @@ ValidateOptions Inputs::run_settings(const MeasuredRunsRequest& request) {
                          .hockney = hockney,
                          .workers = workers(),
                          .force = simulation.force,
-                         .approximate = simulation.approximate.value_or(false)}};
+                         .approximate = simulation.approximate.value_or(false)},
+          .lone_runs = measurements.lone_runs,
+          .died_runs = measurements.died_runs,
+          .platform_is_named = platform_is_named};
 }
 
 }  // namespace collsim

@@ -52,7 +52,7 @@ class Inputs {
   enum class Tables : bool { Required, Optional };
   /// Passes the readers' warnings on as notes.
   [[nodiscard]] Measurements measurements(const ReadRequest& request, Tables tables = Tables::Required);
-  [[nodiscard]] ValidateOptions run_settings(const MeasuredRunsRequest& request);
+  [[nodiscard]] ValidateOptions run_settings(MeasuredRunsRequest request, const Measurements& measurements);
 
  private:
   const RequestContext& context_;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "collectives/nccl/algorithms.hpp"
 #include "collectives/registry.hpp"
 #include "collsim/collsim.hpp"
 #include "collsim/inputs.hpp"
@@ -9,7 +10,9 @@
 namespace collsim {
 namespace {
 
-std::vector<std::string> section_names() { return {"platforms", "libraries", "scenarios", "algorithms"}; }
+std::vector<std::string> section_names() {
+  return {"platforms", "libraries", "scenarios", "algorithms", "nccl-algorithms"};
+}
 
 std::vector<ListResult::Entry> shipped_entries(const Shipped& shipped) {
   std::vector<ListResult::Entry> entries;
@@ -28,8 +31,8 @@ std::vector<ListResult::Entry> entries_of(const std::string& section, const Inst
   }
   std::vector<ListResult::Entry> entries;
   for (const CollectiveTraits& kind : all_collectives()) {
-    for (const Algorithm* algorithm : algorithms_for(kind.id)) {
-      entries.push_back({.kind = "algorithm",
+    for (const Algorithm* algorithm : section == "algorithms" ? algorithms_for(kind.id) : gpu_algorithms_for(kind.id)) {
+      entries.push_back({.kind = algorithm->runs_on_gpus ? "nccl-algorithm" : "algorithm",
                          .name = std::string(algorithm->name),
                          .description = std::string(algorithm->formula),
                          .algorithm = algorithm,
@@ -69,6 +72,7 @@ std::map<std::string, std::vector<std::string>> known_names(const RequestContext
     return load_yaml(scenarios.find(name)).find("workload") != nullptr;
   });
   for (const Algorithm& algorithm : all_algorithms()) add_once(names["algorithm"], std::string(algorithm.name));
+  for (const nccl::Pairing& pairing : nccl::all_pairings()) names["algorithm"].emplace_back(pairing.algorithm.name);
   return names;
 }
 

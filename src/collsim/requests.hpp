@@ -76,6 +76,8 @@ struct RunRequest {
   bool traffic = false;
   /// Present if the result is to be written in IMB's layout.
   std::optional<ImbSettings> imb;
+  /// The same for the layout of nccl-tests.
+  bool nccl_tests = false;
   /// After a stop, returns the rows that are done, if there are any, and does not throw Cancelled.
   bool keeps_finished_rows = false;
 };

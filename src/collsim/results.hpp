@@ -36,6 +36,8 @@ struct RunResult {
   std::optional<Timeline> timeline;
   std::optional<std::vector<PairTraffic>> traffic;
   ImbSettings imb;
+  /// Whether it is to be written in the layout of nccl-tests, and not in IMB's.
+  bool is_for_nccl_tests = false;
   /// It then has only the rows that were done, and nothing else that was asked for.
   bool was_stopped = false;
 };
@@ -80,6 +82,7 @@ struct CalibrateResult {
 
 struct PlanResult {
   std::vector<PlannedRun> runs;
+  bool is_on_gpus = false;
 };
 
 struct VerifyResult {

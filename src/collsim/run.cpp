@@ -1,6 +1,7 @@
 #include "collsim/collsim.hpp"
 #include "collsim/inputs.hpp"
 #include "core/quantity.hpp"
+#include "prediction/workbench.hpp"
 
 namespace collsim {
 namespace {
@@ -17,6 +18,12 @@ void require_suitable_outputs(const RunRequest& request, const Scenario& scenari
     throw InputError("--{} describes one collective; run that step of the workload alone", flag);
   if (scenario.workload && request.imb)
     throw InputError("--format: IMB has no table for a workload; use table, csv or json");
+  if (request.nccl_tests && (scenario.workload || scenario.method != Method::NcclTests || scenario.counts))
+    throw InputError(
+        "--format nccl-tests is for single collectives with equal blocks, under --method nccl-tests, as on --platform "
+        "dgx-a100");
+  if (request.imb && Workbench(scenario.platform, scenario.cache).runs_on_gpus(scenario.library))
+    throw InputError("--format: IMB has no table for NCCL; use nccl-tests");
   if (scenario.engine == Engine::Hockney && (request.explain || request.trace))
     throw InputError("--{} needs a simulation, and the hockney engine is a formula; use --engine flow", flag);
 }
@@ -88,6 +95,9 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
 
   const std::shared_ptr<Study> study = std::make_shared<Study>(plan_study(scenario));
   if (request.traffic) require_listable_traffic(only_job(*study, "traffic"));
+  if (const Machine& machine = *study->rows.front().prediction.job.machine;
+      (request.traffic || request.trace) && machine.is_on_gpus() && !machine.platform().is_solved_exactly)
+    inputs.note("Long pipelines are merged into fewer, larger messages. --exact plays every slice.");
   if (request.explain && study->rows.size() > most_rows_explained) {
     throw InputError("--explain: {} rows are more than the limit of {}; list fewer sizes", study->rows.size(),
                      most_rows_explained);
@@ -96,7 +106,10 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
       request.trace ? ranks_to_trace(request, only_job(*study, "trace")) : std::vector<Rank>();
 
   run_study(*study, options);
-  RunResult result{.study = study, .is_explained = request.explain, .imb = request.imb.value_or(ImbSettings())};
+  RunResult result{.study = study,
+                   .is_explained = request.explain,
+                   .imb = request.imb.value_or(ImbSettings()),
+                   .is_for_nccl_tests = request.nccl_tests};
   options.until_stopped([&] {
     result.explanations = explain(rows_to_explain(request, *study, inputs), options);
     const CollectiveJob& first = study->rows.front().prediction.job;
@@ -104,7 +117,11 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
     if (request.traffic)
       result.traffic = traffic_of(first.program.choice, first.program.shape(), options.workers.monitor);
   });
-  return options.was_stopped() ? RunResult{.study = study, .imb = result.imb, .was_stopped = true} : result;
+  return options.was_stopped() ? RunResult{.study = study,
+                                           .imb = result.imb,
+                                           .is_for_nccl_tests = request.nccl_tests,
+                                           .was_stopped = true}
+                               : result;
 }
 
 }  // namespace collsim

@@ -28,10 +28,9 @@ Result Simulator::simulate(const Query& query) {
   require_within("ppn", query.ppn, 0, max_cores);
   require_within("root", query.root, 0, query.ranks - 1);
   if (query.bytes < no_bytes) throw InputError("bytes is {}", query.bytes.value());
-  const Method method =
-      query.method.empty() ? bench_->calibrated_method().value_or(Method::Single) : parse_method(query.method);
+  const Method method = query.method.empty() ? bench_->usual_method(query.library) : parse_method(query.method);
   CollectiveJob job = bench_->job(
-      {.ranks = query.ranks, .ranks_per_node = query.ppn > 0 ? query.ppn : bench_->platform().usual_ranks_per_node()},
+      {.ranks = query.ranks, .ranks_per_node = query.ppn > 0 ? query.ppn : bench_->usual_ranks_per_node(query.library)},
       query.library,
       {.collective = collective,
        .bytes = query.bytes,
@@ -39,7 +38,7 @@ Result Simulator::simulate(const Query& query) {
        .bytes_are_vector = counts_whole_vector(method)},
       method);
   job.program.choice = same_name(query.algorithm, "auto") ? job.program.library->choose(job.program.shape())
-                                                          : parse_choice(collective, query.algorithm);
+                                                          : parse_choice(job.program.shape(), query.algorithm);
   const CollectivePrediction prediction = predict(job, {.engine = Engine::Flow}, Allocation::AsGiven);
   return {.algorithm = to_string(prediction.job.program.decision().actual),
           .t_min = prediction.timing.min,

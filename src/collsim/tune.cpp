@@ -10,11 +10,17 @@ namespace {
 
 Scenario scenario_to_tune(ScenarioRequest request, std::optional<Target> exported, Inputs& inputs) {
   if (request.file || request.workload) throw InputError("tune takes collectives, and no scenario file or workload");
-  if (request.collectives.empty()) request.collectives = {"allgather", "allreduce", "alltoall", "bcast"};
-  if (request.sizes.empty()) request.sizes = parse_sizes("4:1MiB");
+  if (exported == Target::Nccl && !request.platform.name)
+    throw InputError("--export nccl needs a --platform with GPUs, such as dgx-a100");
+  const bool names_collectives = !request.collectives.empty();
+  if (!names_collectives) request.collectives = {"allgather", "allreduce", "alltoall", "bcast"};
   Scenario scenario = inputs.scenario(request);
+  const bool on_gpus = Workbench(scenario.platform, scenario.cache).runs_on_gpus(scenario.library);
+  if (on_gpus && !names_collectives)
+    scenario.collectives = {Collective::Allgather, Collective::Allreduce, Collective::ReduceScatter};
+  if (scenario.sizes.empty()) scenario.sizes = parse_sizes(on_gpus ? "1KiB:1GiB" : "4:1MiB");
   if (scenario.engine == Engine::Auto) scenario.engine = Engine::Flow;
-  if (!request.simulation.library && !scenario.platform.calibration &&
+  if (!request.simulation.library && !scenario.platform.calibration && !on_gpus && exported != Target::Nccl &&
       exported.value_or(Target::OpenMpi) != Target::OpenMpi)
     scenario.library = exported == Target::Intel ? "intelmpi" : "mpich";
   return scenario;

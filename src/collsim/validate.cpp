@@ -8,15 +8,14 @@ ValidateResult run(const ValidateRequest& request, const RequestContext& context
   Inputs inputs(context);
   const std::optional<double> tolerance = in_range("--tolerance", request.tolerance);
   const std::optional<Severity> failing = parsed("--fail-on", request.fail_on, parse_failing_severity);
-  ValidateOptions options = inputs.run_settings(request.runs);
+  Measurements measurements = inputs.measurements(request.runs.measurements, Inputs::Tables::Optional);
+  describe_tables(request.runs, measurements.tables);
+  ValidateOptions options = inputs.run_settings(request.runs, measurements);
   if (!request.baseline.empty()) {
     ReadRequest earlier = request.runs.measurements;
     earlier.files = request.baseline;
     options.baseline = inputs.measurements(earlier).tables;
   }
-  Measurements measurements = inputs.measurements(request.runs.measurements, Inputs::Tables::Optional);
-  describe_tables(request.runs, measurements.tables);
-  options.lone_runs = measurements.lone_runs;
   ValidateResult result{.validation = validate(measurements.tables, options)};
   result.fails = failing && result.validation.verdict.severity >= *failing;
   if (!tolerance) return result;

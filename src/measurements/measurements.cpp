@@ -72,4 +72,6 @@ std::optional<Collective> MeasuredTable::collective() const {
   return tool == Tool::Nccl ? std::nullopt : find_collective(benchmark);
 }
 
+std::optional<Collective> MeasuredTable::any_collective() const { return find_collective(benchmark); }
+
 }  // namespace collsim

@@ -50,6 +50,26 @@ struct Sample {
   }
 };
 
+/// What a log of nccl-tests says about the GPUs, and about how NCCL reached the network.
+struct GpuRun {
+  /// As the list of devices has it.
+  std::string device_name;
+  /// One more than the highest number in that list.
+  int devices = 0;
+  /// The node of each rank, counted from 0.
+  std::vector<NodeId> nodes;
+  std::optional<int> iterations;
+  /// Of NCCL: 208 for 2.8.
+  std::optional<int> version;
+  /// It has the column `error`, which nccl-tests dropped in 2022.
+  bool has_old_layout = false;
+  // These need NCCL_DEBUG=INFO.
+  bool uses_sockets = false;
+  std::optional<bool> uses_gpudirect;
+  /// The fewest InfiniBand ports that any process found.
+  std::optional<int> adapters;
+};
+
 /// What a file says about one run of a benchmark program, which may hold many tables.
 struct RunInfo {
   /// 3.2 for "V3.2.4", 2019.3 for "2019 Update 3".
@@ -75,6 +95,7 @@ struct RunInfo {
   std::vector<std::string> named_hosts;
   bool is_placed_by_user = false;
   bool uses_gpu_buffers = false;
+  GpuRun gpus;
 
   /// `hosts`, or else `named_hosts`.
   [[nodiscard]] std::vector<std::string> known_hosts() const;
@@ -118,8 +139,10 @@ struct MeasuredTable {
   [[nodiscard]] bool is_one_pair() const;
   /// "Allgather at 1024 ranks"
   [[nodiscard]] std::string title() const;
-  /// Absent for what collsim does not simulate.
+  /// Of MPI. Absent for what collsim does not simulate.
   [[nodiscard]] std::optional<Collective> collective() const;
+  /// Of MPI or NCCL.
+  [[nodiscard]] std::optional<Collective> any_collective() const;
 };
 
 /// A benchmark's refusal to run on the one rank that it had.
@@ -129,11 +152,22 @@ struct LoneRun {
   std::string benchmark;
 };
 
+/// A run of nccl-tests that reported a failure.
+struct DiedRun {
+  /// Its file and line, and what was known of the table by then; without rows.
+  MeasuredTable table;
+  /// Those that reported it, the first one first.
+  std::vector<std::string> hosts;
+  std::string message;
+  std::optional<Bytes> last_size;
+};
+
 struct Measurements {
   std::vector<MeasuredTable> tables;
   /// Each starts with its file and line.
   std::vector<std::string> warnings;
   std::vector<LoneRun> lone_runs;
+  std::vector<DiedRun> died_runs;
 };
 
 }  // namespace collsim

@@ -7,7 +7,7 @@
 
 namespace collsim {
 const std::vector<std::string>& method_names() {
-  static const std::vector<std::string> names{"single", "imb", "imb3", "osu"};
+  static const std::vector<std::string> names{"single", "imb", "imb3", "osu", "nccl-tests"};
   return names;
 }
 
@@ -22,6 +22,11 @@ bool parse_size_meaning(std::string_view text) {
 std::vector<Bytes> imb_sizes(Collective collective) {
   if (collective == Collective::Barrier) return {no_bytes};
   return parse_sizes(traits(collective).reduces ? "0,4:4MiB" : "0:4MiB");
+}
+
+double bus_factor(Collective collective, int ranks) {
+  const double others = (ranks - 1.0) / ranks;
+  return collective == Collective::Allreduce ? 2 * others : traits(collective).blocked ? others : 1;
 }
 
 int imb_repetitions(Bytes size) {

@@ -56,7 +56,7 @@ class MixedReader {
   MixedReader(const LineReader& lines, Measurements& into, const std::string& benchmark)
       : builder_(lines, into),
         imb_(builder_),
-        nccl_(builder_),
+        nccl_(builder_, lines.name(), into.died_runs),
         columns_(builder_, lines.name(), into, benchmark),
         into_(into),
         tables_before_(into.tables.size()) {}
@@ -65,7 +65,7 @@ class MixedReader {
     raw = numbers_.strip(raw);
     const std::string_view line = tidy_line(raw, storage_);
     const std::string_view text = bare_text(line);
-    if (text.empty() || read_command(line, trim(raw).ends_with('\\'))) return;
+    if (text.empty() || nccl_.read_message(line) || read_command(line, trim(raw).ends_with('\\'))) return;
     const std::size_t indent = raw.find_first_not_of('\t');
     if (read_heading(line, text, indent)) return;
     // Tabs at the start of a row stand for empty cells, beyond those that its header has too.
@@ -133,6 +133,7 @@ class MixedReader {
 void read_measurements(LineReader& lines, Measurements& into, const std::string& benchmark) {
   const std::size_t tables_before = into.tables.size();
   const std::size_t warnings_before = into.warnings.size();
+  const std::size_t deaths_before = into.died_runs.size();
   MixedReader reader(lines, into, benchmark);
   LoneRunReader lone;
   while (const std::optional<std::string_view> line = lines.next()) {
@@ -143,6 +144,9 @@ void read_measurements(LineReader& lines, Measurements& into, const std::string&
   if (const std::optional<LoneRun> run = lone.first_among(std::span(into.tables).subspan(tables_before))) {
     into.lone_runs.push_back(*run);
     into.warnings.push_back(fmt::format("{}:{}: the benchmark refused to run on a single rank", run->file, run->line));
+  } else if (into.died_runs.size() > deaths_before) {
+    for (const DiedRun& died : std::span(into.died_runs).subspan(deaths_before))
+      into.warnings.push_back(fmt::format("{}:{}: the run died: {}", died.table.file, died.table.line, died.message));
   } else if (into.tables.size() == tables_before) {
     throw InputError(
         "{}: no benchmark table found. Give the output of IMB (with its '#bytes #repetitions' line), OSU or "
@@ -178,7 +182,9 @@ std::string list_titles(const std::vector<MeasuredTable>& tables) {
 void TableFilter::apply(std::vector<MeasuredTable>& tables) const {
   const std::string found = list_titles(tables);
   for (MeasuredTable& table : tables) {
-    if (table.benchmark.empty() && benchmarks.size() == 1) {
+    const bool is_ambiguous = table.tool == Tool::Nccl && benchmarks.size() == 1 && contains(table.benchmark, " or ") &&
+                              contains(lower_case(table.benchmark), lower_case(benchmarks.front()));
+    if ((table.benchmark.empty() || is_ambiguous) && benchmarks.size() == 1) {
       static_cast<void>(parse_collective(benchmarks.front()));
       table.set_benchmark(benchmarks.front());
     }

@@ -42,7 +42,7 @@ collsim_library(output
           html/locate_report.cpp
           html/run_report.cpp html/sweep_report.cpp html/validate_report.cpp html/workload_report.cpp "${generated}"
           mpi_settings/export.cpp mpi_settings/intel.cpp mpi_settings/mpich.cpp mpi_settings/mpich_tree.cpp
-          mpi_settings/openmpi.cpp
+          mpi_settings/nccl.cpp mpi_settings/openmpi.cpp nccl_tests/study.cpp
           csv/csv.cpp imb/imb_text.cpp imb/study.cpp json/json.cpp markdown/reference_pages.cpp table/plain_text.cpp
           trace/trace.cpp yaml/calibrated_platform.cpp
   USES collsim_api absl::strings nlohmann_json::nlohmann_json)

@@ -18,6 +18,7 @@ constexpr std::array formats{
     Format{.name = "csv", .holds = Format::Holds::Rows, .write = write_as_csv},
     Format{.name = "json", .holds = Format::Holds::FieldsAndRows, .write = write_as_json},
     Format{.name = "imb", .holds = Format::Holds::Rows, .write = write_own_format, .only_for = "run"},
+    Format{.name = "nccl-tests", .holds = Format::Holds::Rows, .write = write_own_format, .only_for = "run"},
     Format{.name = "markdown", .holds = Format::Holds::Prose, .write = write_own_format, .only_for = "list"},
 };
 

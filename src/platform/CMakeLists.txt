@@ -1,11 +1,11 @@
 collsim_library(platform
-  SOURCES key_formats.cpp keys.cpp machine.cpp machine_messages.cpp message_keys.cpp origins.cpp platform.cpp
-          platform_file.cpp
+  SOURCES gpu_keys.cpp key_formats.cpp keys.cpp machine.cpp machine_gpus.cpp machine_messages.cpp message_keys.cpp
+          origins.cpp platform.cpp platform_file.cpp
           fabric/direct_networks.cpp fabric/dragonfly_plus.cpp fabric/fabric.cpp fabric/fabric_spec.cpp
           fabric/fat_tree.cpp fabric/faults.cpp fabric/listed_fabric.cpp fabric/network.cpp
           import/forwarding_tables.cpp import/iblinkinfo.cpp import/ibnetdiscover.cpp import/import.cpp
           import/slurm_files.cpp import/slurm_topology.cpp
-          node/node_graph.cpp node/node_spec.cpp
+          node/gpu_spec.cpp node/node_graph.cpp node/node_spec.cpp
           placement/allocation.cpp placement/host_list.cpp placement/host_nodes.cpp placement/partition.cpp
           placement/placement.cpp
           routing/routing.cpp

@@ -4,7 +4,7 @@
 
 #include "platform/key_formats.hpp"
 
-// What the parts of the table of keys share: keys.cpp, and message_keys.cpp for the section `messages`.
+// What the parts of the table of keys share: keys.cpp, gpu_keys.cpp and message_keys.cpp.
 namespace collsim::key_table {
 
 namespace as = key_format;
@@ -23,6 +23,7 @@ inline constexpr double least_efficiency = 0.001;
           }};
 }
 
+[[nodiscard]] Keys gpu_keys();
 [[nodiscard]] Keys message_keys();
 
 }  // namespace collsim::key_table

@@ -37,6 +37,11 @@ Fitting fitted_efficiency(Affects affects) {
   return {.affects = affects, .direction = Fitting::Direction::Faster, .prior_spread = 2};
 }
 
+Fitting also_on_gpus(Fitting fitting) {
+  fitting.is_for_gpus = true;
+  return fitting;
+}
+
 Keys fabric_keys() {
   const auto in = [](const auto& format, auto member) { return as::field(format, &Platform::fabric, member); };
   return {
@@ -62,7 +67,7 @@ Keys fabric_keys() {
       {.name = "fabric.adapters",
        .field = in(as::count(1, most_adapters), &FabricSpec::adapters_per_node),
        .help = "ports per node, each with its own cable. The ranks of a node take them in turn, and the library's "
-               "transport may split a large message over several",
+               "transport may split a large message over several. A GPU takes the nearest",
        .only_for = generated},
       {.name = "fabric.dimensions",
        .field = in(as::torus_shape(), &FabricSpec::dimensions),
@@ -84,7 +89,7 @@ Keys fabric_keys() {
       {.name = "fabric.efficiency",
        .field = in(as::share(least_efficiency), &FabricSpec::efficiency),
        .help = "the share of its data rate that a cable between switches reaches",
-       .fitting = fitted_efficiency(Affects::Uplinks)},
+       .fitting = also_on_gpus(fitted_efficiency(Affects::Uplinks))},
       {.name = "fabric.switch_latency",
        .field = in(as::time(), &FabricSpec::switch_latency),
        .help = "of each switch on a route"},
@@ -162,6 +167,10 @@ Keys node_keys() {
        .field = in(as::count(1, max_sockets), &NodeSpec::sockets),
        .help = "or NUMA domains. Each has an equal share of the cores, the memory's bandwidth and the cache. Ranks "
                "fill them in order"},
+      {.name = "node.gpus",
+       .field = in(as::count(0, max_gpus), &NodeSpec::gpus),
+       .help =
+           "with any, the library is [`nccl`](gpus.md) unless you name another, and this is the default of `--ppn`"},
       {.name = "node.stream_bandwidth",
        .field = in(as::rate(), &NodeSpec::stream_bandwidth),
        .help = "STREAM's triad on all cores. `memory_bandwidth`, `cache` and `cache_bandwidth` follow from it unless "
@@ -174,7 +183,7 @@ Keys node_keys() {
       {.name = "node.adapter_efficiency",
        .field = in(as::share(least_efficiency), &NodeSpec::adapter_efficiency),
        .help = "the share of the link's data rate that an adapter reaches",
-       .fitting = fitted_efficiency(Affects::Network)},
+       .fitting = also_on_gpus(fitted_efficiency(Affects::Network))},
       {.name = "node.adapter_bandwidth",
        .field = in(as::rate(), &NodeSpec::adapter_bandwidth),
        .help = "a ceiling, such as a PCIe slot's"},
@@ -317,8 +326,8 @@ Keys all_keys() {
                    .help = "written by [`calibrate`](calibration.md#the-calibration-section)",
                    .if_absent = "none"}};
   Keys all;
-  for (const Keys& some :
-       {naming, fabric_keys(), node_keys(), message_keys(), placement_keys(), fault_keys(), price_keys(), last})
+  for (const Keys& some : {naming, fabric_keys(), node_keys(), gpu_keys(), message_keys(), placement_keys(),
+                           fault_keys(), price_keys(), last})
     all.insert(all.end(), some.begin(), some.end());
   return all;
 }

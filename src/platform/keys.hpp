@@ -27,6 +27,9 @@ struct Fitting {
   double prior_spread = 2.5;
   /// Where a fit starts if the platform's value is 0 or unlimited, in seconds, bytes or bytes per second.
   std::function<double(const Platform&)> usual;
+  /// The ranks that it concerns.
+  bool is_for_cores = true;
+  bool is_for_gpus = false;
 };
 
 /// One row of the table behind platform files, `--set`, sweeps, calibration and the reference page.

@@ -46,21 +46,41 @@ int most_adapters_of_a_node(const Fabric& fabric) {
   return static_cast<int>(most);
 }
 
-/// The ranks of a node take its cores in order.
+NodeGraph graph_of_nodes(const Platform& platform, const Fabric& fabric, bool is_on_gpus) {
+  NodeGraph graph = build_node_graph(platform.node, most_adapters_of_a_node(fabric));
+  if (is_on_gpus) graph.add_gpus(platform.node.gpus, platform.gpu.peer_rate(), platform.gpu.nvlink == Nvlink::Direct);
+  return graph;
+}
+
+std::shared_ptr<const GpuNodes> gpu_nodes_of(const Platform& platform, const Fabric& fabric) {
+  return std::make_shared<const GpuNodes>(GpuNodes{.spec = platform.gpu,
+                                                   .gpus = platform.node.gpus,
+                                                   .adapters = most_adapters_of_a_node(fabric),
+                                                   .link_rate = platform.fabric.link.rate(),
+                                                   .plays_every_slice = platform.is_solved_exactly});
+}
+
+/// The ranks of a node take its cores, or its GPUs, in order.
 std::shared_ptr<const Placement> locate_ranks(const std::vector<NodeId>& nodes, const Fabric& fabric,
-                                              const NodeGraph& graph, const SharpSpec& sharp) {
+                                              const NodeGraph& graph, const SharpSpec& sharp,
+                                              std::shared_ptr<const GpuNodes> gpus) {
   std::vector<int> cores_taken(fabric.node_count());
   std::vector<Location> locations;
   locations.reserve(nodes.size());
   for (const NodeId node : nodes) {
-    if (cores_taken[index(node)] == graph.core_count())
+    const int device = cores_taken[index(node)]++;
+    if (gpus && device == gpus->gpus)
+      throw InputError("{} would have more ranks than its {}. Lower --ppn, or raise node.gpus",
+                       printable(fabric.node(node).name), counted(gpus->gpus, "GPU"));
+    if (device == graph.core_count())
       throw InputError("{} would have more ranks than its {}. Raise node.cores", printable(fabric.node(node).name),
                        counted(graph.core_count(), "core"));
     locations.push_back({.node = node,
-                         .socket = graph.socket_of_core(cores_taken[index(node)]++),
-                         .leaf = static_cast<int>(fabric.switch_of(fabric.node(node).adapters.front()))});
+                         .socket = graph.socket_of_core(device),
+                         .leaf = static_cast<int>(fabric.switch_of(fabric.node(node).adapters.front())),
+                         .device = device});
   }
-  return std::make_shared<const Placement>(std::move(locations), sharp.limit());
+  return std::make_shared<const Placement>(std::move(locations), sharp.limit(), std::move(gpus));
 }
 
 }  // namespace
@@ -69,11 +89,13 @@ Machine::Machine(std::shared_ptr<const Platform> platform, Layout layout, const 
     : platform_(std::move(platform)),
       layout_(std::move(layout)),
       network_(build_network(*platform_, nodes_to_build(*platform_, layout_), nodes_reached(*platform_, layout_))),
-      node_graph_(build_node_graph(platform_->node, most_adapters_of_a_node(network_->fabric))),
+      node_graph_(graph_of_nodes(*platform_, network_->fabric, library_transport.is_on_gpus)),
       placement_(locate_ranks(place_ranks(*platform_, layout_, network_->fabric), network_->fabric, node_graph_,
-                              platform_->fabric.sharp)),
+                              platform_->fabric.sharp,
+                              library_transport.is_on_gpus ? gpu_nodes_of(*platform_, network_->fabric) : nullptr)),
       transport_{.intra_node = protocols_on(*platform_, platform_->intra_node, library_transport.intra_node),
-                 .inter_node = protocols_on(*platform_, platform_->inter_node, library_transport.inter_node)},
+                 .inter_node = protocols_on(*platform_, platform_->inter_node, library_transport.inter_node),
+                 .is_on_gpus = library_transport.is_on_gpus},
       most_rails_(std::min(transport_.inter_node.rails, most_adapters_of_a_node(network_->fabric))),
       subflows_(network_->routing->subflows() * most_rails_),
       wire_rate_(std::min(platform_->fabric.link.rate() * platform_->node.adapter_efficiency,
@@ -87,6 +109,7 @@ Machine::Machine(std::shared_ptr<const Platform> platform, Layout layout, const 
     layout_.ranks_per_node = placement_->most_ranks_per_node();
   add_capacities();
   assign_adapters();
+  if (is_on_gpus()) limit_adapters_of_gpus();
   if (platform_->placement.background_load > 0) yield_to_background_job();
 }
 
@@ -122,7 +145,9 @@ void Machine::assign_adapters() {
           printable(fabric.node(node).name), node == first ? "any other node" : printable(fabric.node(first).name),
           network_->faults.empty() ? "" : " with " + printable(join(network_->faults, ", ").substr(0, 200)));
     }
-    if (most_rails_ > 1) {
+    if (is_on_gpus()) {
+      rails_.push_back(usable);
+    } else if (most_rails_ > 1) {
       // An even split gains nothing from an adapter of half the speed.
       const auto rate_of = [&](AdapterId adapter) { return fabric.cable(fabric.cable_of(adapter)).rate; };
       const Rate fastest = rate_of(std::ranges::max(usable, {}, rate_of));
@@ -130,7 +155,8 @@ void Machine::assign_adapters() {
     }
     if (fabric.node(node).speed != 1) speeds_.resize(layout_.ranks, 1);
     for (const Rank rank : placement_->members(group)) {
-      adapters_[index(rank)] = usable[placement_->position_of(rank) % usable.size()];
+      adapters_[index(rank)] =
+          is_on_gpus() ? adapter_near(rank, rank) : usable[placement_->position_of(rank) % usable.size()];
       if (!speeds_.empty()) speeds_[index(rank)] = fabric.node(node).speed;
     }
   }

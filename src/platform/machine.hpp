@@ -71,12 +71,15 @@ class Machine {
   [[nodiscard]] std::optional<NodeId> node_around(LinkId link) const;
   /// Every path, also one inside a node, is this many subflows wide; see Hop.
   [[nodiscard]] int subflows() const { return subflows_; }
-  /// The ranks of a node take its working adapters in turn.
+  [[nodiscard]] bool is_on_gpus() const { return transport_.is_on_gpus; }
+  /// The ranks of a node take its working adapters in turn, and a GPU takes the nearest.
   [[nodiscard]] AdapterId adapter_of(Rank rank) const { return adapters_[index(rank)]; }
   [[nodiscard]] Locality locality(Rank a, Rank b) const { return placement_->locality(a, b); }
   /// Whether their messages go through the fabric, and not through the node's memory.
   [[nodiscard]] bool use_fabric(Rank a, Rank b) const { return locality(a, b) > Locality::Node; }
   [[nodiscard]] Path path(Rank from, Rank to, Way way = Way::Direct) const;
+  /// Of a message between nodes that is not split.
+  [[nodiscard]] std::pair<AdapterId, AdapterId> adapters_between(Rank from, Rank to, Way way) const;
   /// The adapters of each of the two over which a large rendezvous between them is split; empty if it is not.
   [[nodiscard]] std::vector<std::pair<AdapterId, AdapterId>> rails(Rank from, Rank to) const;
   /// The most that any message is split over.
@@ -93,12 +96,16 @@ class Machine {
   /// The library's, as far as the platform takes them.
   [[nodiscard]] const LibraryTransport& transport() const { return transport_; }
   [[nodiscard]] MessageCost cost(Bytes size, Rank from, Rank to, Delivery delivery = {}) const;
+  [[nodiscard]] MessageCost cost_on_gpus(Bytes size, Rank from, Rank to, ChannelUse use) const;
   /// `blocks` is for a copy that rearranges that many.
   [[nodiscard]] Seconds copy_time(Bytes size, Rank rank, int blocks = 0) const {
+    if (is_on_gpus()) return 2 * size / platform_->gpu.datasheet().memory;
     return size / (platform_->node.copy_bandwidth * speed_of(rank)) +
            platform_->node.pack_overhead * (blocks / speed_of(rank));
   }
   [[nodiscard]] Seconds reduce_time(Bytes size, Rank rank) const {
+    // A channel reduces as it copies.
+    if (is_on_gpus()) return {};
     return size / (platform_->node.reduce_bandwidth * speed_of(rank));
   }
   /// What takes `time` on a sound node.
@@ -112,6 +119,10 @@ class Machine {
   void add_capacities();
   void assign_adapters();
   void yield_to_background_job();
+  // In machine_gpus.cpp.
+  void limit_adapters_of_gpus();
+  [[nodiscard]] AdapterId adapter_near(Rank on_node_of, Rank gpu) const;
+  void add_links_between_gpus(Rank from, Rank to, Way way, Path& path) const;
 
   std::shared_ptr<const Platform> platform_;
   Layout layout_;
@@ -131,7 +142,7 @@ class Machine {
   /// Both directions of each cable, then the shared links inside each node.
   std::vector<Rate> capacities_;
   std::vector<AdapterId> adapters_;
-  /// For each of the job's nodes, the adapters that a split message may use; empty if none is split.
+  /// For each of the job's nodes, the adapters that a split message or a GPU may use; empty if there are no such.
   std::vector<std::vector<AdapterId>> rails_;
   /// Of each rank's node; empty if none is slow.
   std::vector<double> speeds_;

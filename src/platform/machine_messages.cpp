@@ -32,6 +32,8 @@ MessageCost Machine::bypass_cost(Medium medium) const {
 }
 
 MessageCost Machine::cost(Bytes size, Rank from, Rank to, Delivery delivery) const {
+  if (is_on_gpus()) [[unlikely]]
+    return cost_on_gpus(size, from, to, {});
   const Locality between = locality(from, to);
   MessageCost cost;
   if (delivery.medium != Medium::Transport) [[unlikely]] {
@@ -79,10 +81,19 @@ std::vector<std::pair<AdapterId, AdapterId>> Machine::rails(Rank from, Rank to) 
   return pairs;
 }
 
+std::pair<AdapterId, AdapterId> Machine::adapters_between(Rank from, Rank to, Way way) const {
+  if (way < Way::SendersRail) [[likely]]
+    return {adapter_of(from), adapter_of(to)};
+  const Rank gpu = way == Way::SendersRail ? from : to;
+  return {adapter_near(from, gpu), adapter_near(to, gpu)};
+}
+
 Route Machine::route(Rank from, Rank to, Way way) const {
   if (way != Way::Rails) {
-    Route route = network_->routing->route(adapter_of(from), adapter_of(to));
-    if (way != Way::Direct) route.hops = {way == Way::ToSwitches ? route.hops.front() : route.hops.back()};
+    const auto [source, target] = adapters_between(from, to, way);
+    Route route = network_->routing->route(source, target);
+    if (way == Way::ToSwitches || way == Way::FromSwitches)
+      route.hops = {way == Way::ToSwitches ? route.hops.front() : route.hops.back()};
     for (Hop& hop : route.hops) hop.subflows *= most_rails_;
     return route;
   }
@@ -109,11 +120,12 @@ Path Machine::path(Rank from, Rank to, Way way) const {
       path.latency = (path.latency + cables * spec.sharp.latency) / 2.0;
     path.lone_rate = unlimited;
     path.hops = std::move(taken.hops);
-  } else {
+  } else if (!is_on_gpus()) {
     const NodeGraph::Route inside = node_graph_.route(placement_->position_of(from), placement_->position_of(to));
     path.lone_rate = inside.limit * speed_of(from);
     for (const int link : inside.shared) path.hops.push_back({link_inside(placement_->node_of(from), link), subflows_});
   }
+  if (is_on_gpus()) add_links_between_gpus(from, to, way, path);
   for (const Hop hop : path.hops)
     path.lone_rate = std::min(path.lone_rate, capacity(hop.link) * (static_cast<double>(subflows_) / hop.subflows));
   return path;

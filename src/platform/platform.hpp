@@ -7,6 +7,7 @@
 #include "core/setting.hpp"
 #include "platform/fabric/fabric_spec.hpp"
 #include "platform/fabric/faults.hpp"
+#include "platform/node/gpu_spec.hpp"
 #include "platform/node/node_spec.hpp"
 #include "platform/node/transport.hpp"
 #include "platform/origins.hpp"
@@ -31,6 +32,7 @@ struct Platform {
   std::string description;
   FabricSpec fabric;
   NodeSpec node;
+  GpuSpec gpu;
   Transport inter_node;
   Transport intra_node;
   /// Hockney's rule: every send is synchronous, and a rank sends one message at a time and receives one at a time.
@@ -60,7 +62,9 @@ struct Platform {
   /// Of the collsim that loaded it. Its jobs find libraries and SMPI there.
   Installation installation;
 
-  [[nodiscard]] int usual_ranks_per_node() const;
+  [[nodiscard]] bool has_gpus() const { return node.gpus > 0; }
+  /// Ranks are GPUs where it has any, unless the library is an MPI.
+  [[nodiscard]] int usual_ranks_per_node(bool may_use_gpus = true) const;
   /// Whether the seed matters.
   [[nodiscard]] bool is_random() const;
 };

@@ -41,11 +41,23 @@ void require_key(const Setting& file, std::string_view key) {
   for (const std::string_view name : split(key, '.')) section = &section->at(name);
 }
 
+/// A platform that describes only its GPUs needs no costs of MPI's messages.
+bool is_needed(const PlatformKey& key, const Platform& platform) {
+  return key.is_required &&
+         (!platform.has_gpus() || platform.origins.has("messages") || !key.name.starts_with("messages."));
+}
+
 void check_keys_together(const Setting& file, const Platform& platform) {
   if (!platform.node.stream_bandwidth) {
     if (platform.node.cache) require_key(file, "node.cache_bandwidth");
     if (platform.node.cache_bandwidth) require_key(file, "node.cache");
   }
+  if (platform.gpu.nvlink == Nvlink::Direct && platform.node.gpus > max_gpus_wired_directly)
+    platform.origins.fail(
+        "gpu.nvlink",
+        fmt::format("at most {} GPUs are wired directly; for a cube mesh of 8, use 'switch'", max_gpus_wired_directly));
+  if (platform.has_gpus() && platform.one_at_a_time)
+    platform.origins.fail("node.gpus", "GPUs cannot be used with messages.one_at_a_time");
   const PlacementSpec& placement = platform.placement;
   if (placement.policy == PlacementPolicy::Scattered && !placement.spread && !placement.hosts.empty())
     platform.origins.fail("placement.hosts", "a scattered placement picks its own nodes; leave one of the two out");
@@ -72,7 +84,7 @@ Platform read_platform(Setting file, const std::vector<Override>& overrides) {
   survey_section(file, "", platform.origins);
   for (const PlatformKey& key : platform_keys()) {
     const bool applies = key.applies_to(platform);
-    if (applies && key.is_required) require_key(file, key.name);
+    if (applies && is_needed(key, platform)) require_key(file, key.name);
     const Setting* value = file.find_dotted(key.name);
     if (value == nullptr) continue;
     if (!applies) value->fail(fmt::format("this is only for {}", key.only_for.words));
@@ -103,7 +115,7 @@ Setting to_setting(const Platform& platform) {
     std::optional<Setting> value = key.field.write(platform);
     if (!value || !key.applies_to(platform)) continue;
     const bool is_default = value->kind == Setting::Kind::Text && value->text == key.default_text();
-    if (is_default && !key.is_required && !platform.origins.has(key.name)) continue;
+    if (is_default && !is_needed(key, platform) && !platform.origins.has(key.name)) continue;
     if (value->origin.empty()) value->origin = platform.origins.place_of(key.name);
     file.assign(key.name, std::move(*value));
   }

@@ -88,7 +88,7 @@ void scale_totals(Timing& timing, double factor) {
 /// Each phase counts by its share of the time. Their errors are taken to go together, as those of one model do.
 void adjust(PredictedTime& row, const JobView& job, const Knowledge& knowledge) {
   const std::vector<Phase> phases = job.program->phases();
-  Adjustment sum{.correction = 0, .trend = 0, .low = 0, .high = 0};
+  Adjustment sum{.correction = 0, .trend = 0, .low = 0, .high = 0, .is_on_gpus = job.machine->is_on_gpus()};
   double all_weights = 0;
   double call_weights = 0;
   for (std::size_t nth = 0; nth < phases.size(); ++nth) {

@@ -29,6 +29,7 @@ struct Adjustment {
   /// Whether the correction is that of another algorithm, which this one is compared with.
   bool is_borrowed = false;
   bool spans_allocations = false;
+  bool is_on_gpus = false;
   /// Without a calibration: the share of other machines' measurements that such ranges held.
   std::optional<double> typical_coverage;
   /// Why the range is wider than usual.

@@ -51,6 +51,7 @@ bool may_span_leaves(int nodes, const Machine& machine) {
                                [&](Rank leader) { return placement.locality(Rank{0}, leader) > Locality::Leaf; });
   }
   // On average, an allocation starts halfway along a leaf.
+  if (platform.fabric.topology == Topology::RailOptimized) return 2 * nodes > platform.fabric.nodes_per_leaf();
   return 2 * nodes * platform.fabric.adapters_per_node > platform.fabric.adapters_per_leaf();
 }
 

@@ -29,6 +29,9 @@ class Workbench {
   [[nodiscard]] std::optional<Method> calibrated_method() const {
     return calibration_ ? std::optional(calibration_->method) : std::nullopt;
   }
+  [[nodiscard]] bool runs_on_gpus(const std::string& library_name);
+  [[nodiscard]] Method usual_method(const std::string& library_name);
+  [[nodiscard]] int usual_ranks_per_node(const std::string& library_name);
   /// By shipped name or file name.
   [[nodiscard]] std::shared_ptr<const Library> library(const std::string& name);
   /// Throws InputError if the layout does not fit the platform.

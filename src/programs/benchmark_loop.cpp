@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "programs/job_json.hpp"
 #include "programs/local_work.hpp"
@@ -25,7 +26,7 @@ Steps loop_of_calls(Method method, int calls, Choice choice, Shape shape, int ra
     co_yield step::start_clock;
     if (overhead > Seconds(0)) co_yield step::overhead(overhead);
     co_yield one_call(choice, shape, rank);
-    if (!separated && call + 1 < calls) co_yield end_call;
+    if (!separated && call + 1 < calls && !shape.is_on_gpus()) co_yield end_call;
     co_yield step::stop_clock;
     if (rotates) shape.root = (shape.root + 1) % shape.ranks;
   }
@@ -35,6 +36,12 @@ Steps loop_of_calls(Method method, int calls, Choice choice, Shape shape, int ra
 
 int calls_to_replay(Method method, Collective collective, Bytes size, double messages_per_call) {
   if (method == Method::Single) return 1;
+  if (method == Method::NcclTests) {
+    // The pipeline of a chain fills over several calls.
+    const bool overlaps = traits(collective).overlaps;
+    return static_cast<int>(std::clamp((overlaps ? 1 << 19 : 1 << 15) / std::max(1.0, messages_per_call),
+                                       overlaps ? 4.0 : 1.0, overlaps ? 32.0 : 3.0));
+  }
   const auto affordable = [&](double budget, double least, double most) {
     return std::min(imb_repetitions(size),
                     static_cast<int>(std::clamp(budget / std::max(1.0, messages_per_call), least, most)));
@@ -66,7 +73,15 @@ Steps BenchmarkLoop::steps(const Machine* machine, int rank) const {
 }
 
 Timing BenchmarkLoop::summarise(const Clocks& clocks) const {
-  return clocks.per_call(calls, traits(operation.collective).time_divisor);
+  if (method != Method::NcclTests || calls >= iterations)
+    return clocks.per_call(calls, traits(operation.collective).time_divisor);
+  const std::span<const Seconds> later = std::span(clocks.laps).subspan(calls / 2);
+  const Seconds period = std::accumulate(later.begin(), later.end(), Seconds(0)) /
+                         static_cast<double>(later.size() * clocks.totals.size());
+  Clocks whole = clocks;
+  for (Seconds& total : whole.totals) total += period * (iterations - calls);
+  whole.messages = clocks.messages * iterations / calls;
+  return whole.per_call(iterations);
 }
 
 std::vector<Phase> BenchmarkLoop::phases() const {
@@ -90,6 +105,7 @@ nlohmann::json BenchmarkLoop::to_json() const {
 Work BenchmarkLoop::plan_replay(int most_rounds_played) {
   const Work whole = estimate_work(choice, shape());
   calls = calls_to_replay(method, operation.collective, operation.bytes, whole.messages);
+  if (method == Method::NcclTests) calls = std::min(calls, iterations);
   most_rounds = std::min(most_rounds, most_rounds_played);
   if (most_rounds < world().size()) {
     // A schedule that is hardly shorter for it is played whole.
@@ -113,6 +129,7 @@ std::optional<Program::Sample> BenchmarkLoop::sample() const {
 
 /// Of the root's node.
 std::optional<double> BenchmarkLoop::working_set() const {
+  if (library->is_nccl()) return std::nullopt;
   const Shape whole = shape();
   const auto buffers = [&](int rank) { return whole.input_size(rank).real() + whole.output_size(rank).real(); };
   const int others = world().placement().most_ranks_per_node() - 1;

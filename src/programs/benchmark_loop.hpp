@@ -41,6 +41,8 @@ class BenchmarkLoop final : public Program {
   Method method = Method::Single;
   /// How many of the benchmark's calls are played.
   int calls = 1;
+  /// How many nccl-tests makes. Those that are not played take as long as the later ones that are.
+  int iterations = nccl_tests_iterations;
   /// With fewer, only a sample of each long regular schedule is played.
   int most_rounds = all_rounds;
 

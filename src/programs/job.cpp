@@ -8,6 +8,15 @@
 namespace collsim {
 
 Site make_site(std::shared_ptr<const Platform> platform, const Layout& layout, std::shared_ptr<const Library> library) {
+  if (library->is_nccl() && !platform->has_gpus()) {
+    throw InputError("{} needs GPUs, and {} has none. Use --platform dgx-a100 or dgx-h100, or --set node.gpus=N",
+                     library->name(), platform->name);
+  }
+  if (!library->is_nccl() && platform->has_gpus() && !platform->origins.has("messages")) {
+    throw InputError(
+        "{} describes its GPUs only, so {} cannot run on it. Use --library nccl, or a platform such as hdr-fat-tree",
+        platform->name, library->name());
+  }
   const std::shared_ptr<const Machine> machine =
       std::make_shared<const Machine>(std::move(platform), layout, library->transport());
   return {.machine = machine,

@@ -14,7 +14,9 @@ namespace collsim {
 
 /// What a rank spends on entering a collective. Libraries return at once from one that has nothing to do.
 [[nodiscard]] inline Seconds call_overhead(const Shape& shape, const Machine* machine, Rank rank) {
-  if (machine == nullptr || shape.ranks == 1 || shape.is_empty() || traits(shape.collective).pattern) return Seconds(0);
+  if (machine == nullptr || machine->is_on_gpus() || shape.ranks == 1 || shape.is_empty() ||
+      traits(shape.collective).pattern)
+    return Seconds(0);
   return machine->compute_time(machine->platform().call_overhead, rank);
 }
 

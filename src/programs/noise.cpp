@@ -12,6 +12,8 @@ Steps with_noise(Steps steps, Seconds mean, std::uint64_t seed) {
       seed = mix(seed, 0);
       co_yield step::compute(-std::log1p(-unit_interval(seed)) * mean);
     }
+    if (next->kind == Step::Kind::Fork)
+      *next->branch = with_noise(std::move(*next->branch), mean, mix(seed = mix(seed, 0), 1));
     co_yield *next;
   }
 }

@@ -9,7 +9,8 @@ Shape Operation::shape(const Communicator& communicator, const Library& library)
   constexpr Bytes float_size{4};
   const int ranks = communicator.size();
   const CollectiveTraits& kind = traits(collective);
-  const bool is_vector = bytes_are_vector && collective == Collective::ReduceScatter;
+  const bool is_vector =
+      bytes_are_vector && (collective == Collective::ReduceScatter || (kind.blocked && library.is_nccl()));
   const Bytes most = kind.blocked && !is_vector ? max_size / ranks : max_size;
   if (bytes > most) {
     throw InputError("{} of {} on {} ranks is past the limit of {} in one buffer; lower --sizes", kind.name,
@@ -28,6 +29,11 @@ Shape Operation::shape(const Communicator& communicator, const Library& library)
   if (counts) {
     shape.blocks = counts->sent_by(0);
     if (collective == Collective::Alltoallv) shape.counts = counts.get();
+  } else if (is_vector && library.is_nccl()) {
+    // nccl-tests rounds a block down to 16 bytes. Older releases printed sizes that divide exactly, with any block.
+    const Bytes unit = bytes.value() % (ranks * shape.element.value()) == 0 ? shape.element : Bytes(16);
+    shape.bytes = unit * (bytes / ranks / unit);
+    shape.blocks = Blocks::equal(ranks, shape.bytes);
   } else if (is_vector) {
     shape.blocks = Blocks::balanced(ranks, bytes, shape.element);
     shape.bytes = bytes / ranks;

@@ -13,6 +13,7 @@ struct Operation {
   Bytes bytes;
   int root = 0;
   /// For a reduce_scatter: `bytes` is the whole vector, as in OSU and in IMB before 2019, not each rank's share.
+  /// On GPUs it holds for every blocked collective, as in nccl-tests.
   bool bytes_are_vector = false;
   /// Block sizes that differ; `bytes` is then their mean.
   std::shared_ptr<const Counts> counts;

@@ -87,7 +87,8 @@ WorkloadEntry Workload::read_collective(const Setting& entry) {
   add_groups(grid);
   WorkloadEntry result{.name = std::string(kind.name), .operation = operation, .grid = grid};
   if (const Setting* name = entry.find("algorithm"); name != nullptr && !same_name(name->as_text(), "auto"))
-    result.choice = name->as([&](std::string_view text) { return parse_choice(kind.id, text); });
+    result.choice =
+        name->as([&](std::string_view text) { return parse_choice(call_of(result, operation).shape, text); });
   if (result.choice && !fits(*result.choice->algorithm, grid.size)) {
     entry.at("algorithm")
         .fail(fmt::format("{} needs {}, and the group has {}", result.choice->algorithm->name,

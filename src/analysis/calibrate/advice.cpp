@@ -103,6 +103,13 @@ void recommend_measurement(CalibratedPlatform& result) {
   const std::set<int> scales = scales_of(result);
   const int largest = scales.empty() ? 2 : *scales.rbegin();
   const int ranks_per_node = platform.usual_ranks_per_node();
+  if (result.library->is_nccl()) {
+    const int nodes = scales.empty() ? 2 : 2 * largest;
+    result.next_reason = scales.empty() ? "the network's latency and bandwidth" : "narrower ranges at large scale";
+    result.next_command =
+        fmt::format("srun --nodes={} --ntasks-per-node={} all_reduce_perf -b 8 -e 4G -f 2 -g 1", nodes, ranks_per_node);
+    return;
+  }
   const auto has_pair = [&](int nodes) {
     return was_measured(result, [&](const Observation& observation) {
       return traits(observation.experiment.collective).two_ranks && observation.experiment.nodes == nodes;

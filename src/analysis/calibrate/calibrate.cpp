@@ -149,7 +149,7 @@ class Calibrator {
   }
 
   [[nodiscard]] std::vector<Parameter> free_parameters() const {
-    std::vector<Parameter> parameters = parameters_of(evidence_.platform);
+    std::vector<Parameter> parameters = parameters_of(evidence_.platform, evidence_.is_on_gpus);
     std::vector<std::string> keys(eager_limit_keys.begin(), eager_limit_keys.end());
     keys.insert(keys.end(), {std::string(adapter_count.key), std::string(taper.key)});
     for (const Parameter& parameter : parameters) keys.emplace_back(parameter.key());
@@ -210,7 +210,7 @@ class Calibrator {
   void choose_topology(const TopologyUnknown& unknown, const std::vector<Probe>& probes) {
     const Platform& start = evidence_.platform;
     const std::string key(unknown.key);
-    if (probes.empty() || start.fabric.topology != Topology::FatTree || start.origins.has(key) || is_held(key)) return;
+    if (probes.empty() || !start.fabric.is_fat_tree() || start.origins.has(key) || is_held(key)) return;
     std::vector<std::vector<Override>> alternatives;
     for (const std::string& value : unknown.values) {
       const std::vector<Override> change{{key, text_setting(value)}};
@@ -235,6 +235,7 @@ class Calibrator {
 
   /// Only a run that is faster than one adapter allows can speak for more.
   void choose_adapters() {
+    if (evidence_.is_on_gpus) return;
     std::vector<Probe> between_nodes = probes(Runs::OfKnownAlgorithms);
     std::erase_if(between_nodes, [](const Probe& probe) {
       return probe.observation->experiment.nodes == 1 || probe.observation->bytes < largest_eager_limit;
@@ -318,7 +319,7 @@ class Calibrator {
     result_.estimates = fit_.conclude(model_, probes(Runs::All));
     result_.estimates.insert(result_.estimates.begin(), topology_.begin(), topology_.end());
     const Setting stated = to_setting(evidence_.platform);
-    for (const Parameter& parameter : parameters_of(evidence_.platform)) {
+    for (const Parameter& parameter : parameters_of(evidence_.platform, evidence_.is_on_gpus)) {
       const Setting* value = stated.find_dotted(parameter.key());
       if (value != nullptr && std::ranges::count(result_.estimates, parameter.key(), &Estimate::key) == 0)
         result_.estimates.push_back({.key = parameter.key(),

@@ -37,6 +37,7 @@ CollectiveJob Model::job_for(const Observation& observation) const {
   const Operation operation{
       .collective = experiment.collective, .bytes = observation.bytes, .bytes_are_vector = experiment.bytes_are_vector};
   BenchmarkLoop loop(site.world, library_, operation, experiment.method);
+  loop.iterations = experiment.iterations;
   loop.choice = experiment.forced ? *experiment.forced : library_->choose(loop.shape());
   return {.machine = site.machine, .program = std::move(loop)};
 }
@@ -59,6 +60,7 @@ Probe Model::probe(const Observation& observation, int most_rounds) const {
 std::vector<Probe> Model::shortened(std::vector<Probe> probes, Replay replay) const {
   for (Probe& shorter : probes) {
     const Experiment& experiment = shorter.observation->experiment;
+    if (experiment.method == Method::NcclTests) continue;
     if (replay.most_rounds < shorter.most_rounds)
       shorter = probe(*shorter.observation, shorter.choice, replay.most_rounds);
     // A pattern has no barrier between its calls, so its first is unlike the rest.

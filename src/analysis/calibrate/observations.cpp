@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/calibrate/model.hpp"
+#include "analysis/validate/gpu_setup.hpp"
 #include "analysis/validate/setup.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
@@ -70,6 +71,8 @@ bool spans_switches(const Machine& machine, bool hosts_are_known) {
   for (const Rank leader : machine.placement().leaders()) switches.insert(fabric.switch_of(machine.adapter_of(leader)));
   int room = 0;
   for (const auto& [leaf, adapters] : adapters_on) room = std::max(room, adapters);
+  if (machine.platform().fabric.topology == Topology::RailOptimized)
+    room *= machine.platform().fabric.adapters_per_node;
   return switches.size() > 1 &&
          (hosts_are_known || machine.placement().node_count() * machine.platform().fabric.adapters_per_node > room);
 }
@@ -84,7 +87,8 @@ Experiment experiment_of(const ComparedTable& compared, const ValidateOptions& o
                         .nodes = job.machine->placement().node_count(),
                         .hosts = table.run->hosts,
                         .method = compared.setup.method,
-                        .bytes_are_vector = job.program.operation.bytes_are_vector};
+                        .bytes_are_vector = job.program.operation.bytes_are_vector,
+                        .iterations = job.program.iterations};
   if (!same_name(options.algorithm.value_or(table.algorithm.empty() ? "auto" : table.algorithm), "auto") ||
       traits(experiment.collective).pattern)
     experiment.forced = job.program.choice;
@@ -133,8 +137,10 @@ Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions opti
       throw InputError("{}:{}: the file does not say how many ranks ran it; give --ranks-of {}=N", table.file,
                        table.line, table.file);
   }
-  Validation validation = line_up(tables);
-  Evidence evidence{.library = options.library, .is_simulated = true, .skipped = validation.skipped};
+  const bool on_gpus = is_for_gpus(tables, options);
+  Validation validation = line_up(tables, on_gpus);
+  Evidence evidence{
+      .library = options.library, .is_simulated = true, .is_on_gpus = on_gpus, .skipped = validation.skipped};
   evidence.assumptions = validation.assumptions;
   for (const Finding& finding : validation.findings)
     evidence.skipped.push_back(
@@ -142,7 +148,7 @@ Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions opti
                     finding.benchmark, format_size(finding.bytes)));
   evidence.platform = platform_for(tables, options, evidence.assumptions);
   // The library is inferred later, so none has to be guessed here.
-  options.library = options.library.value_or(std::string(default_library));
+  if (!on_gpus) options.library = options.library.value_or(std::string(default_library));
   Workbench bench(evidence.platform);
   set_up(validation.tables, bench, options, evidence.assumptions);
 
@@ -163,6 +169,8 @@ Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions opti
     ++number;
   }
   if (!evidence.library && libraries.size() == 1) evidence.library = *libraries.begin();
+  if (!evidence.library && on_gpus)
+    throw InputError("the logs are from different releases of NCCL; calibrate on one, or give --library");
   require_enough(evidence.observations);
   return evidence;
 }

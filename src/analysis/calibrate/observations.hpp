@@ -19,6 +19,7 @@ struct Experiment {
   std::string hosts;
   Method method = Method::Imb;
   bool bytes_are_vector = false;
+  int iterations = nccl_tests_iterations;
   /// Where the runs forced an algorithm.
   std::optional<Choice> forced;
   /// Whether its times are the ranks' mean, not the slowest rank's.
@@ -43,6 +44,7 @@ struct Evidence {
   std::optional<std::string> library;
   /// Whether the files are collsim's own output.
   bool is_simulated = false;
+  bool is_on_gpus = false;
   std::vector<std::string> assumptions;
   std::vector<std::string> skipped;
 };

@@ -42,14 +42,16 @@ std::string Parameter::text(double change) const {
       return value < 1e-6 ? fmt::format("{:.4g}ns", value * 1e9) : fmt::format("{:.4g}us", value * 1e6);
     case KeyUnit::Bandwidth: return fmt::format("{:.4g}GB/s", value / 1e9);
     case KeyUnit::Share: return fmt::format("{:.4g}%", std::clamp(100 * value, 0.1, 100.0));
+    case KeyUnit::Other: return fmt::format("{:.4g}", value);
     default: return value < MiB.real() ? fmt::format("{:.0f}B", value) : fmt::format("{:.0f}KiB", value / KiB.real());
   }
 }
 
-std::vector<Parameter> parameters_of(const Platform& platform) {
+std::vector<Parameter> parameters_of(const Platform& platform, bool on_gpus) {
   std::vector<Parameter> all;
   for (const PlatformKey& key : platform_keys()) {
-    if (key.fitting) all.emplace_back(key, platform);
+    if (key.fitting && (on_gpus ? key.fitting->is_for_gpus : key.fitting->is_for_cores))
+      all.emplace_back(key, platform);
   }
   return all;
 }

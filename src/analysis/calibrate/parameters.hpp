@@ -34,6 +34,6 @@ class Parameter {
 };
 
 /// All that the table of keys allows to be fitted, starting from the platform's values.
-[[nodiscard]] std::vector<Parameter> parameters_of(const Platform& platform);
+[[nodiscard]] std::vector<Parameter> parameters_of(const Platform& platform, bool on_gpus = false);
 
 }  // namespace collsim

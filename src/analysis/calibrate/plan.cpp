@@ -43,4 +43,19 @@ std::vector<PlannedRun> plan_measurements(int nodes, int ranks_per_node) {
   return runs;
 }
 
+std::vector<PlannedRun> plan_gpu_measurements(int nodes, int gpus_per_node) {
+  using enum Collective;
+  constexpr int largest_size_log = 31;
+  std::vector<PlannedRun> runs;
+  for (int used = gpus_per_node > 1 ? 1 : 2; used < 2 * nodes; used *= 2) {
+    const int count = std::min(used, nodes);
+    runs.push_back({.purpose = counted(count, "full node"),
+                    .nodes = count,
+                    .ranks_per_node = gpus_per_node,
+                    .benchmarks = {Allreduce, Allgather, ReduceScatter, Alltoall},
+                    .largest_size_log = largest_size_log});
+  }
+  return runs;
+}
+
 }  // namespace collsim

@@ -8,7 +8,7 @@
 
 namespace collsim {
 
-/// One start of IMB.
+/// One start of IMB, or of each of some programs of nccl-tests.
 struct PlannedRun {
   std::string purpose;
   /// Which of the job's nodes: its first ones, or else its first and its last.
@@ -22,5 +22,6 @@ struct PlannedRun {
 
 /// What to measure for a calibration, on so many nodes.
 [[nodiscard]] std::vector<PlannedRun> plan_measurements(int nodes, int ranks_per_node);
+[[nodiscard]] std::vector<PlannedRun> plan_gpu_measurements(int nodes, int gpus_per_node);
 
 }  // namespace collsim

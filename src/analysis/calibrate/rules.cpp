@@ -321,7 +321,7 @@ std::shared_ptr<const Library> infer_library(const Model& model, const std::vect
   scale = std::clamp(scale, least_inference_scale, largest_inference_scale);
   const Installation& installation = model.library()->installation();
   KnownLibraries known{.base = Library::load(std::string(base_of_inferred_rules), installation)};
-  for (const std::string& name : installation.libraries().names())
+  for (const std::string& name : shipped_mpi_libraries(installation))
     known.shipped.push_back(Library::load(name, installation));
   for (const std::string_view preferred : {base_of_inferred_rules, default_library})
     std::ranges::stable_partition(known.shipped, [&](const Library& one) { return one.name() == preferred; });

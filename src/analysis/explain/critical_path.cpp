@@ -36,10 +36,11 @@ class PathTracker final : public flow::Observer {
 
   void sent(MessageId id, const flow::Sending& sending) override {
     tracked(id).sending = sending;
-    tracked(id).chain = ranks_[index(sending.from)].chain;
+    tracked(id).chain = ranks_[index(sending.sender)].chain;
     if (!sending.is_clocked) return;
     const bool is_inside = !machine_.use_fabric(sending.from, sending.to);
     const auto end_at = [&](Rank rank) {
+      if (machine_.is_on_gpus()) return End{NodeId{}, static_cast<int>(rank)};
       const Location& location = machine_.placement().location_of(rank);
       return is_inside ? End{location.node, -1 - location.socket}
                        : End{location.node, static_cast<int>(machine_.adapter_of(rank))};
@@ -95,6 +96,26 @@ class PathTracker final : public flow::Observer {
     uncontended_ = std::max(uncontended_, record.chain.uncontended);
   }
 
+  void forked(Rank rank, Rank branch) override {
+    ranks_.resize(std::max(ranks_.size(), index(branch) + 1));
+    ranks_[index(branch)].chain = ranks_[index(rank)].chain;
+  }
+
+  void ended(Rank rank, Rank branch, Seconds time) override {
+    LastBranch& last = last_branches_[rank];
+    const Chain& chain = ranks_[index(branch)].chain;
+    if (time >= last.ended)
+      last = {.ended = time, .chain = {.parts = chain.parts, .uncontended = last.chain.uncontended}};
+    last.chain.uncontended = std::max(last.chain.uncontended, chain.uncontended);
+  }
+
+  void joined(Rank rank, flow::Interval interval) override {
+    Chain& chain = ranks_[index(rank)].chain;
+    const LastBranch last = std::exchange(last_branches_[rank], {});
+    if (interval.length() > Seconds(0)) chain.parts = last.chain.parts;
+    chain.uncontended = std::max(chain.uncontended, last.chain.uncontended);
+  }
+
   [[nodiscard]] Dissection result(double calls, double divisor) const {
     const auto slowest =
         std::ranges::max_element(ranks_, {}, [](const RankRecord& rank) { return rank.clocked.total(); });
@@ -118,6 +139,10 @@ class PathTracker final : public flow::Observer {
     Seconds started;
     PathParts clocked;
   };
+  struct LastBranch {
+    Seconds ended;
+    Chain chain;
+  };
   struct Tracked {
     flow::Sending sending;
     /// The sender's until it arrives, then its own.
@@ -125,7 +150,7 @@ class PathTracker final : public flow::Observer {
     Chain receiver;
     Seconds receive_posted;
   };
-  /// A node, and its adapter or, counted down from -1, its socket.
+  /// A node, and its adapter or, counted down from -1, its socket; or a GPU's rank.
   using End = std::pair<NodeId, int>;
   struct Traffic {
     Rank from{};
@@ -140,6 +165,7 @@ class PathTracker final : public flow::Observer {
 
   const Machine& machine_;
   std::vector<RankRecord> ranks_;
+  absl::flat_hash_map<Rank, LastBranch> last_branches_;
   std::vector<Tracked> messages_;
   absl::flat_hash_map<std::tuple<End, End, Way>, Traffic> traffic_;
   Seconds uncontended_;

@@ -20,7 +20,8 @@ Effort effort_of_run(const CollectiveJob& job) { return effort_of(Engine::Flow, 
 BusyResource describe_link(const Machine& machine, LinkId link) {
   const Fabric& fabric = machine.network().fabric;
   if (const std::optional<NodeId> node = machine.node_around(link))
-    return {"memory of " + fabric.node(*node).name, "node memory"};
+    return {(machine.is_on_gpus() ? "a link between the GPUs of " : "memory of ") + fabric.node(*node).name,
+            name_of_node_links(machine)};
   const CableId cable = Fabric::cable_of(link);
   if (fabric.joins_switches(cable))
     return {fmt::format("cable {}, to {}", fabric.cable_names()[index(cable)], fabric.device(fabric.end_of(link)).name),
@@ -73,6 +74,8 @@ void find_verdict(Explanation& explanation) {
   const double fixed = -gain(LeverId::Latency) - gain(LeverId::Overhead);
   const bool one_part_limits = std::max(gain(LeverId::Adapters), gain(LeverId::Uplinks)) > gain(LeverId::Network) / 2;
   const std::string inner = name_of_inner_links(*prediction.job.machine);
+  const std::string inside = name_of_node_links(*prediction.job.machine);
+  const bool on_gpus = prediction.job.machine->is_on_gpus();
   struct Suspect {
     double blame;
     std::string name;
@@ -89,11 +92,11 @@ void find_verdict(Explanation& explanation) {
       {.blame = std::min(fixed, share({Latency, Overhead})),
        .name = "latency and overhead",
        .subject = "latency and overhead"},
-      {.blame = std::min(gain(LeverId::Memory), moving), .name = "node memory", .subject = "node memory"},
+      {.blame = std::min(gain(LeverId::Memory), moving), .name = inside, .subject = on_gpus ? "the " + inside : inside},
       {.blame = std::min(gain(LeverId::Network), moving), .name = network.name, .subject = network.subject},
-      {.blame = std::min(gain(LeverId::Copying), share({Overhead, Transfer})),
+      {.blame = std::min(gain(LeverId::Copying) + (on_gpus ? gain(LeverId::Reducing) : 0), share({Overhead, Transfer})),
        .name = "copying",
-       .subject = "the rate at which one core copies"},
+       .subject = on_gpus ? "the rate at which the channels' threads copy" : "the rate at which one core copies"},
       {.blame = share({Reduction}), .name = "reduction", .subject = "the reduction arithmetic"},
       {.blame = share({Waiting}), .name = "waiting", .subject = "waiting for ranks that are late"}};
   const Suspect& culprit = *std::ranges::max_element(suspects, {}, &Suspect::blame);
@@ -153,7 +156,7 @@ std::vector<Explanation> explain(const std::vector<const StudyRow*>& rows, const
         {.work = efforts.back().time.value(), .run = [&explanation, &time = own_times[nth]](const Monitor& monitor) {
            dissect_row(explanation, time, monitor);
          }});
-    for (const Lever& lever : all_levers()) {
+    for (const Lever& lever : all_levers(job.machine->is_on_gpus())) {
       efforts.push_back(effort);
       tasks.push_back({.work = effort.time.value(),
                        .run = [&job, &lever, &time = times_with_more[nth][index(lever.id)]](const Monitor& monitor) {
@@ -168,7 +171,7 @@ std::vector<Explanation> explain(const std::vector<const StudyRow*>& rows, const
   workers.run(std::move(tasks), {.wall_time = wall_time(efforts, workers.jobs),
                                  .advice = "--explain simulates each row about ten times; fewer --sizes are quicker."});
   for (std::size_t nth = 0; nth < all.size(); ++nth) {
-    for (const Lever& lever : all_levers()) {
+    for (const Lever& lever : all_levers(rows[nth]->prediction.job.machine->is_on_gpus())) {
       const Seconds time = times_with_more[nth][index(lever.id)];
       all[nth].sensitivities.push_back({&lever, own_times[nth] > Seconds(0) ? time / own_times[nth] - 1 : 0});
     }

@@ -24,6 +24,9 @@ void scale_memory(Platform& platform, double factor) {
 void scale_adapters(Platform& platform, double factor) {
   platform.node.adapter_efficiency *= factor;
   platform.node.adapter_bandwidth = platform.node.adapter_bandwidth * factor;
+  platform.gpu.staging_bandwidth = platform.gpu.staging_rate() * factor;
+  platform.gpu.peer_bandwidth = platform.gpu.peer_rate();
+  platform.gpu.pcie_bandwidth = platform.gpu.pcie_rate() * factor;
   platform.node.peer_switch_time = platform.node.peer_switch_time / factor;
   if (platform.node.message_rate) *platform.node.message_rate *= factor;
 }
@@ -50,6 +53,8 @@ void scale_latency(Platform& platform, double factor) {
   platform.fabric.cable_latency = platform.fabric.cable_latency * factor;
   platform.fabric.sharp.latency = platform.fabric.sharp.latency * factor;
   platform.node.socket_latency = platform.node.socket_latency * factor;
+  for (ProtocolLatencies* hop : {&platform.gpu.peer_latency, &platform.gpu.network_latency})
+    *hop = {.ll = hop->ll * factor, .ll128 = hop->ll128 * factor, .simple = hop->simple * factor};
   platform.poll_latency = platform.poll_latency * factor;
   scale_costs(platform, &SizeClass::latency, factor);
   scale_costs(platform, &SizeClass::handshake, factor);
@@ -93,8 +98,43 @@ constexpr std::array<Lever, 8> levers{{
     {.id = LeverId::Overhead, .name = "overhead", .keys = "messages.*_overhead", .scale = scale_overhead},
 }};
 
+void scale_nvlink(Platform& platform, double factor) {
+  platform.gpu.peer_bandwidth = platform.gpu.peer_rate() * factor;
+}
+
+void scale_simple_channels(Platform& platform, double factor) {
+  platform.gpu.simple_channel = platform.gpu.channel_rate(GpuProtocol::Simple) * factor;
+}
+
+void scale_low_latency_channels(Platform& platform, double factor) {
+  platform.gpu.ll_channel = platform.gpu.channel_rate(GpuProtocol::LL) * factor;
+  platform.gpu.ll128_channel = platform.gpu.channel_rate(GpuProtocol::LL128) * factor;
+}
+
+void scale_launch(Platform& platform, double factor) { platform.gpu.launch_factor *= factor; }
+
+constexpr std::array<Lever, 8> gpu_levers{{
+    {.id = LeverId::Memory, .name = "bandwidth between GPUs", .keys = "gpu.peer_bandwidth", .scale = scale_nvlink},
+    levers[index(LeverId::Network)],
+    levers[index(LeverId::Adapters)],
+    levers[index(LeverId::Uplinks)],
+    {.id = LeverId::Copying,
+     .name = "a channel's rate with Simple",
+     .keys = "gpu.simple.channel_bandwidth",
+     .scale = scale_simple_channels},
+    {.id = LeverId::Reducing,
+     .name = "the same with LL and LL128",
+     .keys = "gpu.ll*.channel_bandwidth",
+     .scale = scale_low_latency_channels},
+    {.id = LeverId::Latency,
+     .name = "latency",
+     .keys = "gpu.*.peer_latency and network_latency",
+     .scale = scale_latency},
+    {.id = LeverId::Overhead, .name = "launch latency", .keys = "gpu.launch_factor", .scale = scale_launch},
+}};
+
 }  // namespace
 
-std::span<const Lever> all_levers() { return levers; }
+std::span<const Lever> all_levers(bool on_gpus) { return on_gpus ? gpu_levers : levers; }
 
 }  // namespace collsim

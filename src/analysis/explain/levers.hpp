@@ -18,6 +18,7 @@ struct Lever {
   void (*scale)(Platform& platform, double factor);
 };
 
-[[nodiscard]] std::span<const Lever> all_levers();
+/// In the order of their ids. On GPUs, `Memory` is NVLink, and `Copying` and `Reducing` are the channels' rates.
+[[nodiscard]] std::span<const Lever> all_levers(bool on_gpus = false);
 
 }  // namespace collsim

@@ -15,7 +15,14 @@ constexpr int most_ranks_traced = 4096;
 
 class TimelineRecorder final : public flow::Observer {
  public:
-  TimelineRecorder(Timeline& timeline, int ranks) : timeline_(timeline), is_shown_(ranks), call_started_(ranks) {
+  TimelineRecorder(Timeline& timeline, int ranks)
+      : timeline_(timeline),
+        is_shown_(ranks),
+        call_started_(ranks),
+        rank_of_(ranks),
+        is_followed_(ranks, true),
+        has_branch_(ranks) {
+    for (int rank = 0; rank < ranks; ++rank) rank_of_[rank] = Rank{rank};
     for (const Rank rank : timeline.ranks) is_shown_[index(rank)] = true;
   }
 
@@ -39,7 +46,7 @@ class TimelineRecorder final : public flow::Observer {
 
   void waited(Rank rank, flow::MessageId id, flow::Interval interval) override {
     Timeline::Message& message = in_flight_[index(id)];
-    const bool is_receiver = rank == message.to;
+    const bool is_receiver = rank_of_[index(rank)] == message.to;
     add({.rank = rank,
          .name = is_receiver ? "wait for receive" : "wait for send",
          .from = interval.from,
@@ -58,6 +65,17 @@ class TimelineRecorder final : public flow::Observer {
     }
   }
 
+  /// A rank has one track, so it shows the first of its branches, and the messages of all.
+  void forked(Rank rank, Rank branch) override {
+    rank_of_.resize(std::max(rank_of_.size(), index(branch) + 1));
+    is_followed_.resize(rank_of_.size());
+    rank_of_[index(branch)] = rank;
+    is_followed_[index(branch)] = !has_branch_[index(rank)];
+    has_branch_[index(rank)] = true;
+  }
+
+  void joined(Rank rank, flow::Interval /*interval*/) override { has_branch_[index(rank)] = false; }
+
  private:
   bool has_room(Seconds time) {
     if (!timeline_.cut_at && timeline_.slices.size() + timeline_.messages.size() >= most_timeline_entries)
@@ -65,7 +83,10 @@ class TimelineRecorder final : public flow::Observer {
     return !timeline_.cut_at;
   }
 
-  void add(const Timeline::Slice& slice) {
+  void add(Timeline::Slice slice) {
+    if (!is_followed_[index(slice.rank)] || (index(slice.rank) < has_branch_.size() && has_branch_[index(slice.rank)]))
+      return;
+    slice.rank = rank_of_[index(slice.rank)];
     if (is_shown_[index(slice.rank)] && slice.until > slice.from && has_room(slice.from))
       timeline_.slices.push_back(slice);
   }
@@ -73,6 +94,10 @@ class TimelineRecorder final : public flow::Observer {
   Timeline& timeline_;
   std::vector<bool> is_shown_;
   std::vector<Seconds> call_started_;
+  /// For ranks and branches.
+  std::vector<Rank> rank_of_;
+  std::vector<bool> is_followed_;
+  std::vector<bool> has_branch_;
   std::vector<Timeline::Message> in_flight_;
 };
 

@@ -83,6 +83,9 @@ void require_exportable(const Library& library, Target target) {
   const LibraryFamily family = library.family();
   if (family == LibraryFamily::Mvapich)
     throw InputError("--export: MVAPICH takes none of the settings that collsim writes. Leave out --export");
+  if ((target == Target::Nccl) != library.is_nccl())
+    throw InputError("--export: {} cannot take settings for {}. {}", title_of(target), library.name(),
+                     library.is_nccl() ? "Use --export nccl" : "Give --library nccl");
   // Intel MPI derives from MPICH, whose defaults may stand in for its unpublished ones.
   if (family == LibraryFamily::Unknown || family == family_of(target) ||
       (target == Target::Intel && family == LibraryFamily::Mpich))
@@ -108,6 +111,11 @@ void apply_export_limits(TunedLibrary& tuned, const SimulationOptions& options) 
     case Target::OpenMpi: add_openmpi_notes(tuned); break;
     case Target::Mpich: apply_mpich_limits(tuned, options); break;
     case Target::Intel: add_intel_notes(tuned); break;
+    case Target::Nccl:
+      tuned.notes.emplace_back(
+          "The file is for the example tuner plugin of NCCL 2.27.5 or later. It covers every size, but only the tuned "
+          "counts of nodes and GPUs: in 2.27.7, that plugin gives any other communicator one channel.");
+      break;
   }
 }
 

@@ -37,7 +37,7 @@ Seconds own_work(const CollectiveJob& job) {
 }
 
 bool cannot_beat(const CollectiveJob& job, Seconds time, const SimulationOptions& options) {
-  if (options.engine == Engine::Hockney || !job.program.calls_are_apart()) return false;
+  if (options.engine == Engine::Hockney || job.machine->is_on_gpus() || !job.program.calls_are_apart()) return false;
   // The load of a sample bounds nothing.
   return own_work(job) >= time || (job.program.most_rounds == all_rounds && load_bound(job).time >= time);
 }

@@ -70,7 +70,7 @@ bool mpich_would_run(const Algorithm& algorithm, const Shape& shape) {
 }  // namespace
 
 const std::vector<std::string>& target_names() {
-  static const std::vector<std::string> names{"openmpi", "mpich", "intel"};
+  static const std::vector<std::string> names{"openmpi", "mpich", "intel", "nccl"};
   return names;
 }
 
@@ -79,17 +79,18 @@ Target parse_target(std::string_view name) { return static_cast<Target>(find_nam
 std::string_view to_string(Target target) { return target_names()[index(target)]; }
 
 std::string_view title_of(Target target) {
-  constexpr std::array<std::string_view, 3> titles{"Open MPI", "MPICH", "Intel MPI"};
+  constexpr std::array<std::string_view, 4> titles{"Open MPI", "MPICH", "Intel MPI", "NCCL"};
   return titles[index(target)];
 }
 
 LibraryFamily family_of(Target target) {
-  constexpr std::array families{LibraryFamily::OpenMpi, LibraryFamily::Mpich, LibraryFamily::IntelMpi};
+  constexpr std::array families{LibraryFamily::OpenMpi, LibraryFamily::Mpich, LibraryFamily::IntelMpi,
+                                LibraryFamily::Nccl};
   return families[index(target)];
 }
 
 Target target_of(const Library& library) {
-  for (const Target target : {Target::Mpich, Target::Intel}) {
+  for (const Target target : {Target::Mpich, Target::Intel, Target::Nccl}) {
     if (library.family() == family_of(target)) return target;
   }
   return library.family() == LibraryFamily::Mvapich ? Target::Mpich : Target::OpenMpi;
@@ -111,6 +112,7 @@ MpichReleases mpich_releases(const Library& library) {
 SizeMeasure measure_of(Target target, Collective collective) {
   using enum Collective;
   if (target == Target::OpenMpi) return openmpi::measure_of(collective);
+  if (target == Target::Nccl) return traits(collective).blocked ? SizeMeasure::Total : SizeMeasure::Block;
   switch (collective) {
     case Barrier:
     case Alltoallv:
@@ -125,6 +127,11 @@ SizeMeasure measure_of(Target target, Collective collective) {
 }
 
 std::vector<const Algorithm*> algorithms_of(Target target, Collective collective, const Library& library) {
+  if (target == Target::Nccl) {
+    // A tuner has no say in sends and receives.
+    const bool is_tuned = std::ranges::count(nccl_tuned_collectives, collective) > 0;
+    return is_tuned ? gpu_algorithms_for(collective) : std::vector<const Algorithm*>();
+  }
   std::vector<const Algorithm*> offered = algorithms_for(collective);
   std::erase_if(offered,
                 [&](const Algorithm* each) { return !is_offered(target, *find_offer(*each, collective), library); });

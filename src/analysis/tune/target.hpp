@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,8 +12,11 @@
 
 namespace collsim {
 
-/// A real MPI library whose choices can be overridden.
-enum class Target : std::uint8_t { OpenMpi, Mpich, Intel };
+/// A real library whose choices can be overridden.
+enum class Target : std::uint8_t { OpenMpi, Mpich, Intel, Nccl };
+
+inline constexpr std::array nccl_tuned_collectives{Collective::Allreduce, Collective::Allgather,
+                                                   Collective::ReduceScatter, Collective::Bcast, Collective::Reduce};
 
 [[nodiscard]] const std::vector<std::string>& target_names();
 [[nodiscard]] Target parse_target(std::string_view name);

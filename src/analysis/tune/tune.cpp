@@ -41,7 +41,9 @@ std::vector<TunedPoint> plan_points(const Scenario& scenario, Target target) {
     }
     const int ranks = job.machine->placement().ranks();
     if (ranks == 1) throw InputError("--ranks: there is nothing to tune on 1 rank");
-    if (job.program.operation.bytes == no_bytes && collective != Collective::Barrier) continue;
+    if (job.program.shape().is_empty() ||
+        (job.program.operation.bytes == no_bytes && collective != Collective::Barrier))
+      continue;
     // An algorithm for exactly 2 ranks fails on 3.
     points.push_back(
         {job, ranks == 2 ? 3 : reach_of(ranks, scenario.ranks), reach_of(job.program.operation.bytes, scenario.sizes)});

@@ -23,7 +23,8 @@ double tolerance(const Point& old, const Point& now) {
 std::map<Bytes, const Point*> earlier_points(const MeasuredTable& table, const std::vector<Series>& baseline) {
   std::map<Bytes, const Point*> earlier;
   for (const Series& series : baseline) {
-    if (series.table.collective() != table.collective() || series.table.ranks != table.ranks ||
+    if (series.table.any_collective() != table.any_collective() ||
+        (series.table.tool == Tool::Nccl) != (table.tool == Tool::Nccl) || series.table.ranks != table.ranks ||
         series.table.groups != table.groups)
       continue;
     for (const Point& point : series.points) {

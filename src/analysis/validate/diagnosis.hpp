@@ -85,6 +85,10 @@ struct TableMedians {
 [[nodiscard]] std::optional<Finding> find_single_ranks(const std::vector<MeasuredTable>& tables,
                                                        const std::vector<LoneRun>& lone_runs);
 
+[[nodiscard]] Finding finding_of_death(const DiedRun& run);
+
+/// All checks of a table of nccl-tests. True if it has a fault.
+bool check_for_gpu_faults(const Examination& examination, const SimulationOptions& options);
 /// Rows that IMB refused, and a table that just stops.
 void explain_failures(const Examination& examination);
 /// Rows against the platform's limits, and their repetitions.

@@ -14,7 +14,7 @@ namespace collsim {
 namespace {
 
 std::string identity_of(const MeasuredTable& table) {
-  std::string order;
+  std::string order = table.run->gpus.device_name + (table.run->gpus.uses_sockets ? " on sockets" : "");
   for (const int rank : table.rank_order) order += std::to_string(rank) + ",";
   const std::optional<Method> method = recorded_method(table);
   const bool scatters_result =
@@ -130,6 +130,7 @@ std::vector<Series> combine_runs(const std::vector<MeasuredTable>& tables, Disag
 }
 
 std::optional<Method> recorded_method(const MeasuredTable& table) {
+  if (table.tool == Tool::Nccl) return Method::NcclTests;
   if (table.run->method) return table.run->method;
   if (table.tool == Tool::Osu) return Method::Osu;
   const std::optional<double> version = table.run->imb_version;
@@ -139,6 +140,12 @@ std::optional<Method> recorded_method(const MeasuredTable& table) {
 }
 
 std::optional<std::string> recorded_library(const MeasuredTable& table, const Installation& installation) {
+  if (table.tool == Tool::Nccl) {
+    constexpr int first_with_pxn = 212;
+    const GpuRun& run = table.run->gpus;
+    return (run.version ? *run.version < first_with_pxn : run.has_old_layout) ? "nccl-2.8"
+                                                                              : std::string(default_gpu_library);
+  }
   const std::vector<std::string> shipped = installation.libraries().names();
   if (std::ranges::find(shipped, table.run->library) == shipped.end()) return std::nullopt;
   return table.run->library;
@@ -156,7 +163,11 @@ bool sizes_are_vectors(const MeasuredTable& table, Method method) {
 }
 
 Operation operation_of(const MeasuredTable& table, Bytes size, bool size_is_vector) {
-  Operation operation{.collective = table.collective().value_or(Collective::Barrier), .bytes = size};
+  Operation operation{.collective = table.any_collective().value_or(Collective::Barrier), .bytes = size};
+  if (table.tool == Tool::Nccl) {
+    operation.bytes_are_vector = traits(operation.collective).blocked;
+    return operation;
+  }
   if (operation.collective == Collective::ReduceScatter) operation.bytes_are_vector = size_is_vector;
   // All blocks are equal, so OSU drops the elements that are left over.
   if (operation.collective == Collective::ReduceScatterBlock && size_is_vector)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/validate/gpu_setup.hpp"
 #include "core/text.hpp"
 #include "platform/platform_file.hpp"
 
@@ -39,6 +40,7 @@ Layout layout_of(const ComparedTable& compared, const Platform& platform, std::o
                  std::vector<std::string>& assumptions) {
   const MeasuredTable& table = compared.table;
   const CollectiveTraits& kind = traits(compared.setup.collective);
+  if (table.tool == Tool::Nccl) return layout_on_gpus(table, platform, known, assumptions);
   Layout layout{table.ranks.value_or(2), known.value_or(platform.usual_ranks_per_node())};
   // A rank without a partner is in none of OSU's figures.
   if (kind.paired) layout.ranks -= layout.ranks % 2;
@@ -76,10 +78,12 @@ CollectiveJob job_for(const ComparedTable& compared, const Setup& setup, Bytes s
   const Operation operation =
       operation_of(compared.table, size, is_fixed ? recorded : options.bytes_are_vector.value_or(recorded));
   CollectiveJob job = bench.job(setup.layout, setup.library, operation, setup.method);
+  job.program.iterations = compared.table.run->gpus.iterations.value_or(nccl_tests_iterations);
   const std::string algorithm = options.algorithm.value_or(compared.table.algorithm);
-  const bool is_automatic = algorithm.empty() || same_name(algorithm, "auto") || traits(setup.collective).pattern;
+  const bool is_automatic = algorithm.empty() || same_name(algorithm, "auto") ||
+                            (traits(setup.collective).pattern && !job.program.library->is_nccl());
   job.program.choice =
-      is_automatic ? job.program.library->choose(job.program.shape()) : parse_choice(setup.collective, algorithm);
+      is_automatic ? job.program.library->choose(job.program.shape()) : parse_choice(job.program.shape(), algorithm);
   return job;
 }
 
@@ -132,7 +136,7 @@ std::string guess_method_and_library(const std::vector<ComparedTable*>& tables, 
     std::string library;
   };
   std::vector<std::string> libraries =
-      options.library ? std::vector{*options.library} : bench.platform().installation.libraries().names();
+      options.library ? std::vector{*options.library} : shipped_mpi_libraries(bench.platform().installation);
   std::ranges::stable_partition(libraries, [](const std::string& name) { return name == default_library; });
   const auto adopt = [&](const Guess& guess) {
     for (ComparedTable* table : tables) {
@@ -194,6 +198,7 @@ bool is_too_quick_for_network(const ComparedTable& table, const Platform& platfo
 
 Platform platform_for(const std::vector<MeasuredTable>& tables, const ValidateOptions& options,
                       std::vector<std::string>& assumptions) {
+  if (is_for_gpus(tables, options)) return gpu_platform_for(tables, options, assumptions);
   Platform platform = options.platform;
   int most = 0;
   for (const MeasuredTable& table : tables) most = std::max(most, stated_ranks_per_node(table, options).value_or(0));
@@ -231,6 +236,12 @@ void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const Validate
       add_once(assumptions,
                fmt::format("The library is {}; benchmark files do not record it. Set --library.", default_library));
     }
+    if (table.tool == Tool::Nccl && !options.library && !bench.calibrated_method() && !table.run->gpus.version)
+      add_once(
+          assumptions,
+          fmt::format(
+              "The library is {}, judging by the table's layout; the log does not name NCCL's release. Set --library.",
+              setup.library));
     if (!options.method) note_unmodelled_flags(table, setup.method, assumptions);
   }
   for (const auto& [file, of_file] : without_banner)

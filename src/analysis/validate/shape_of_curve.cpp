@@ -110,7 +110,7 @@ Cause cause_of_jump(const CollectiveJob& below, const CollectiveJob& above, bool
   if (const std::optional<Cause> cause = algorithm_change(below, above, *below.program.library)) return *cause;
   if (const std::optional<Cause> cause = protocol_change(below, above)) return *cause;
   for (const std::string& name :
-       library_is_known ? std::vector<std::string>() : bench.platform().installation.libraries().names()) {
+       library_is_known ? std::vector<std::string>() : shipped_mpi_libraries(bench.platform().installation)) {
     if (const std::optional<Cause> cause = algorithm_change(below, above, *bench.library(name))) {
       return {cause->kind, fmt::format("The assumed library has no threshold there, but {}", cause->text)};
     }

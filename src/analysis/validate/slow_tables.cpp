@@ -187,7 +187,7 @@ class Explainer {
 /// The other shipped library whose choices fit best, with its misfit.
 std::pair<double, std::string> best_other_library(const Explainer& explainer, Workbench& bench) {
   std::pair<double, std::string> best{no_fit, ""};
-  for (const std::string& name : bench.platform().installation.libraries().names()) {
+  for (const std::string& name : shipped_mpi_libraries(bench.platform().installation)) {
     const std::shared_ptr<const Library> library = bench.library(name);
     const double misfit = explainer.misfit_of([&](CollectiveJob job) {
       job.program.library = library;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/validate/diagnosis.hpp"
+#include "analysis/validate/gpu_setup.hpp"
 #include "analysis/validate/setup.hpp"
 #include "core/quantity.hpp"
 #include "core/statistics.hpp"
@@ -19,9 +20,13 @@ constexpr std::size_t most_rows_validated = 100'000;
 constexpr Seconds cross_check_budget{0.5};
 
 /// Empty if the table can be simulated.
-std::string reason_to_skip(const Series& series) {
+std::string reason_to_skip(const Series& series, bool on_gpus) {
   const MeasuredTable& table = series.table;
-  if (table.tool == Tool::Nccl) return "NCCL's collectives run on GPUs, with algorithms of their own";
+  if (table.tool == Tool::Nccl && !on_gpus)
+    return "it ran on GPUs, and the platform has none. Give such logs alone, with no --platform or one such as "
+           "dgx-a100";
+  if (table.tool != Tool::Nccl && on_gpus) return "it is no log of nccl-tests, and the platform is simulated with NCCL";
+  if (table.tool == Tool::Nccl) return reason_to_skip_on_gpus(series);
   if (table.benchmark.empty()) return "the file does not say which benchmark it is; give --benchmark";
   if (!table.collective())
     return "collsim simulates MPI's blocking collectives and the basic point-to-point tests, and this is none of them";
@@ -85,6 +90,19 @@ void place_on_hosts(ComparedTable& table, std::vector<std::string>& assumptions)
   }
 }
 
+/// True if it has a plain fault.
+bool check_mpi_table(const Examination& examination, Workbench& bench, const ValidateOptions& options) {
+  explain_failures(examination);
+  // The times of a build that checks its results are not MPI's.
+  const bool has_fault =
+      examination.compared().table.checks_results || check_for_plain_faults(examination, options.simulation);
+  check_plausibility(examination);
+  // A broken machine's curve has the shape of its fault.
+  if (!has_fault) check_shape_of_curve(examination, bench);
+  check_for_offload(examination, options.simulation);
+  return has_fault;
+}
+
 void diagnose(Validation& validation, Workbench& bench, const ValidateOptions& options) {
   const std::vector<Series> baseline = combine_runs(options.baseline);
   std::vector<Case> cases;
@@ -92,15 +110,11 @@ void diagnose(Validation& validation, Workbench& bench, const ValidateOptions& o
   std::map<std::string, std::vector<const ComparedTable*>> by_machine;
   for (const ComparedTable& table : validation.tables) {
     const Examination examination(table, cases);
-    by_machine[table.runs.machine_key(table.table)].push_back(&table);
-    explain_failures(examination);
-    // The times of a build that checks its results are not MPI's.
-    const bool has_fault = table.table.checks_results || check_for_plain_faults(examination, options.simulation);
+    const bool is_mpi = table.table.tool != Tool::Nccl;
+    const bool has_fault =
+        is_mpi ? check_mpi_table(examination, bench, options) : check_for_gpu_faults(examination, options.simulation);
+    if (is_mpi) by_machine[table.runs.machine_key(table.table)].push_back(&table);
     if (has_fault) with_plain_faults.push_back(&table);
-    check_plausibility(examination);
-    // A broken machine's curve has the shape of its fault.
-    if (!has_fault) check_shape_of_curve(examination, bench);
-    check_for_offload(examination, options.simulation);
     if (!baseline.empty() && !check_against_baseline(examination, baseline, has_fault)) {
       validation.assumptions.push_back(
           fmt::format("The baseline has no {}, so that table was not compared with it.", table.table.title()));
@@ -113,7 +127,7 @@ void diagnose(Validation& validation, Workbench& bench, const ValidateOptions& o
   conclude(std::move(cases), validation);
 }
 
-Validation tables_to_compare(const std::vector<MeasuredTable>& tables, DisagreeingRuns disagreeing) {
+Validation tables_to_compare(const std::vector<MeasuredTable>& tables, DisagreeingRuns disagreeing, bool on_gpus) {
   Validation validation;
   std::size_t rows = 0;
   for (Series& series : combine_runs(tables, disagreeing)) {
@@ -125,7 +139,7 @@ Validation tables_to_compare(const std::vector<MeasuredTable>& tables, Disagreei
     }
     const std::optional<Finding> wrong_data = find_wrong_data(series);
     if (wrong_data) validation.findings.push_back(*wrong_data);
-    if (const std::string reason = reason_to_skip(series); !reason.empty()) {
+    if (const std::string reason = reason_to_skip(series, on_gpus); !reason.empty()) {
       validation.skipped.push_back(
           fmt::format("{}:{}: {} was skipped: {}{}", table.file, table.line, table.title(), reason,
                       wrong_data ? ". Its own check found wrong data at " + sizes_with_wrong_data(series.points) : ""));
@@ -136,9 +150,12 @@ Validation tables_to_compare(const std::vector<MeasuredTable>& tables, Disagreei
       throw InputError("there are more than the limit of {} distinct rows; pick tables with --benchmark and --ranks",
                        most_rows_validated);
     ComparedTable& compared =
-        validation.tables.emplace_back(ComparedTable{table, {table.collective().value_or(Collective::Barrier)}});
+        validation.tables.emplace_back(ComparedTable{table, {table.any_collective().value_or(Collective::Barrier)}});
     compared.runs = series.origin;
-    for (const Point& point : series.points) compared.rows.push_back({point});
+    for (const Point& point : series.points) {
+      // nccl-tests prints 0 for a size that is too small to divide among the ranks.
+      if (!on_gpus || point.sample.bytes > no_bytes) compared.rows.push_back({point});
+    }
     if (const std::optional<Bytes> size = missing_size(series, tables)) compared.rows.push_back({{{*size}}, true});
   }
   return validation;
@@ -150,17 +167,18 @@ void require_a_table(const Validation& validation) {
 
 }  // namespace
 
-Validation line_up(const std::vector<MeasuredTable>& tables) {
-  Validation validation = tables_to_compare(tables, DisagreeingRuns::Combined);
+Validation line_up(const std::vector<MeasuredTable>& tables, bool on_gpus) {
+  Validation validation = tables_to_compare(tables, DisagreeingRuns::Combined, on_gpus);
   require_a_table(validation);
   return validation;
 }
 
 Validation validate(const std::vector<MeasuredTable>& tables, const ValidateOptions& options) {
-  Validation validation = tables_to_compare(tables, DisagreeingRuns::Apart);
+  Validation validation = tables_to_compare(tables, DisagreeingRuns::Apart, is_for_gpus(tables, options));
+  std::ranges::transform(options.died_runs, std::back_inserter(validation.findings), finding_of_death);
   if (std::optional<Finding> single = find_single_ranks(tables, options.lone_runs)) {
     validation.findings.push_back(std::move(*single));
-  } else {
+  } else if (validation.findings.empty() || !is_for_gpus(tables, options)) {
     require_a_table(validation);
   }
   Workbench bench(platform_for(tables, options, validation.assumptions));

@@ -18,10 +18,13 @@ struct ValidateOptions {
   /// Earlier runs on the same machine.
   std::vector<MeasuredTable> baseline;
   std::vector<LoneRun> lone_runs;
+  std::vector<DiedRun> died_runs;
+  /// If not, it is a guess.
+  bool platform_is_named = true;
 };
 
 /// The tables that can be simulated, with their runs combined, and nothing simulated yet. Throws InputError.
-[[nodiscard]] Validation line_up(const std::vector<MeasuredTable>& tables);
+[[nodiscard]] Validation line_up(const std::vector<MeasuredTable>& tables, bool on_gpus = false);
 
 /// Simulates every row of the tables, also those that failed, and diagnoses the measurements. Throws InputError.
 [[nodiscard]] Validation validate(const std::vector<MeasuredTable>& tables, const ValidateOptions& options);

@@ -16,6 +16,7 @@ namespace collsim {
 namespace {
 
 constexpr Bytes most_data = 2 * GiB;
+constexpr int many_on_gpus = 150'001;
 
 /// Sizes from 0 to twice the mean; for an alltoallv, a row for each sender.
 std::shared_ptr<const Counts> uneven_counts(Collective collective, int ranks, int mean, Bytes element) {
@@ -43,7 +44,9 @@ class TrialPlanner {
               .type = type,
               .op = op};
           add_algorithms(trial, into);
-          if (!traits(collective).uneven || count == 0 || options_.count) continue;
+          if (!traits(collective).uneven || count == 0 ||
+              (site_.library->is_nccl() && collective != Collective::Alltoallv) || options_.count)
+            continue;
           trial.operation.counts = uneven_counts(collective, ranks_, count, type->size);
           trial.operation.bytes = trial.operation.counts->mean();
           add_algorithms(trial, into);
@@ -65,7 +68,7 @@ class TrialPlanner {
 
  private:
   [[nodiscard]] std::vector<std::pair<ReduceOp, const Datatype*>> pairings(Collective collective) const {
-    if (!traits(collective).reduces)
+    if (!traits(collective).reduces || (site_.library->is_nccl() && options_.ops.empty() && options_.type == nullptr))
       return {{ReduceOp::Sum, options_.type != nullptr ? options_.type : &find_datatype("int")}};
     if (options_.ops.empty() && options_.type == nullptr)
       return {{ReduceOp::Sum, &find_datatype("int")}, {ReduceOp::Concat, &find_datatype("digits")}};
@@ -83,7 +86,10 @@ class TrialPlanner {
   [[nodiscard]] std::set<int> counts(Collective collective) const {
     if (collective == Collective::Barrier) return {0};
     if (options_.count) return {*options_.count};
-    if (traits(collective).blocked) return {0, 3};
+    if (traits(collective).blocked)
+      return site_.library->is_nccl() ? std::set{0, 3, many_on_gpus / ranks_} : std::set{0, 3};
+    // GPUs need far more before they use several channels, and cut their data into chunks.
+    if (site_.library->is_nccl()) return {0, 1, 5 * ranks_ + 3, many_on_gpus};
     return {0, 1, ranks_ - 1, 2 * ranks_, 5 * ranks_ + (ranks_ + 1) / 2};
   }
 
@@ -98,7 +104,7 @@ class TrialPlanner {
     const bool needs_order = traits(shape.collective).reduces && trial.op == ReduceOp::Concat;
     std::vector<Choice> found;
     if (same_name(options_.algorithm, "all")) {
-      for (const Algorithm* algorithm : algorithms_for(shape.collective)) {
+      for (const Algorithm* algorithm : algorithms_for(shape)) {
         if ((!fits(*algorithm, ranks_) && algorithm->fallback.empty()) || (needs_order && !algorithm->keeps_order))
           continue;
         found.push_back({algorithm, algorithm->defaults});
@@ -109,17 +115,16 @@ class TrialPlanner {
       return found;
     }
     const bool is_automatic = same_name(options_.algorithm, "auto");
-    const Choice choice =
-        is_automatic ? shape.library->choose(shape) : parse_choice(shape.collective, options_.algorithm);
+    const Choice choice = is_automatic ? shape.library->choose(shape) : parse_choice(shape, options_.algorithm);
     if (!needs_order || choice.algorithm->keeps_order) return {choice};
     if (options_.ops != std::vector{ReduceOp::Concat}) return {};
     std::vector<std::string> names;
-    for (const Algorithm* algorithm : algorithms_for(shape.collective)) {
+    for (const Algorithm* algorithm : algorithms_for(shape)) {
       if (algorithm->keeps_order && is_automatic) return {{algorithm, algorithm->defaults}};
       if (algorithm->keeps_order) names.emplace_back(algorithm->name);
     }
     throw InputError("--op: concat does not commute, and {} does not keep rank order. These do: {}",
-                     choice.algorithm->name, join(names, ", "));
+                     choice.algorithm->name, names.empty() ? "none of NCCL's" : join(names, ", "));
   }
 
   static Tuning small_settings(const Algorithm& algorithm, Bytes element) {
@@ -135,11 +140,13 @@ class TrialPlanner {
   int ranks_;
 };
 
-std::vector<Collective> collectives_to_check(const VerifyOptions& options) {
+std::vector<Collective> collectives_to_check(const VerifyOptions& options, const Library& library) {
   std::vector<Collective> collectives = options.collectives;
   for (const Collective collective : collectives) {
     if (traits(collective).pattern)
       throw InputError("--collective: {} is a benchmark pattern with no result to check", traits(collective).name);
+    if (library.is_nccl() && !library.covers(collective))
+      throw InputError("--collective: NCCL has no {}", traits(collective).name);
     if (!options.ops.empty() && !traits(collective).reduces)
       throw InputError("--op: {} does not reduce", traits(collective).name);
   }
@@ -147,10 +154,13 @@ std::vector<Collective> collectives_to_check(const VerifyOptions& options) {
   const bool any_algorithm = same_name(options.algorithm, "all") || same_name(options.algorithm, "auto");
   for (const CollectiveTraits& kind : all_collectives()) {
     const auto is_named = [&](const Algorithm* algorithm) {
-      return same_name(algorithm->name, split(options.algorithm, ':').front());
+      return same_name(algorithm->name, split(options.algorithm, ':').front()) ||
+             (algorithm->runs_on_gpus && algorithm->name.starts_with(options.algorithm + "-"));
     };
-    if (!kind.pattern && (options.ops.empty() || kind.reduces) &&
-        (any_algorithm || std::ranges::any_of(algorithms_for(kind.id), is_named))) {
+    const std::vector<const Algorithm*>& known =
+        library.is_nccl() ? gpu_algorithms_for(kind.id) : algorithms_for(kind.id);
+    if (!kind.pattern && !known.empty() && (options.ops.empty() || kind.reduces) &&
+        (any_algorithm || std::ranges::any_of(known, is_named))) {
       collectives.push_back(kind.id);
     }
   }
@@ -159,17 +169,25 @@ std::vector<Collective> collectives_to_check(const VerifyOptions& options) {
   return collectives;
 }
 
+/// One on which every algorithm can run.
+Platform platform_to_verify_on(const VerifyOptions& options, const Library& library) {
+  std::vector<std::string> changes{fmt::format("node.cores={}", options.ranks_per_node), "fabric.sharp=yes"};
+  if (library.is_nccl())
+    changes.insert(changes.end(), {fmt::format("node.gpus={}", options.ranks_per_node), "solver.exact=yes"});
+  std::vector<Override> overrides(changes.size());
+  std::ranges::transform(changes, overrides.begin(), parse_override);
+  return load_platform(library.is_nccl() ? "dgx-h100" : "ideal", overrides, options.installation);
+}
+
 }  // namespace
 
 std::vector<Check> verify(const VerifyOptions& options, const Workers& workers) {
   if (options.ops.size() == 1 && options.type != nullptr) require_allowed(options.ops.front(), *options.type);
-  const std::vector<Collective> collectives = collectives_to_check(options);
+  const Library library = Library::load(options.library, options.installation);
+  const std::vector<Collective> collectives = collectives_to_check(options, library);
   std::vector<int> rank_counts = options.ranks.empty() ? std::vector{1, 2, 3, 4, 5, 6, 7, 8, 12, 13} : options.ranks;
   if (!options.values.empty()) rank_counts = {static_cast<int>(options.values.size())};
-  Workbench bench(load_platform(
-      "ideal",
-      {parse_override(fmt::format("node.cores={}", options.ranks_per_node)), parse_override("fabric.sharp=yes")},
-      options.installation));
+  Workbench bench(platform_to_verify_on(options, library));
 
   std::vector<std::vector<Check>> batches(rank_counts.size());
   std::vector<Task> tasks;

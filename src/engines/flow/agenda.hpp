@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "collectives/steps.hpp"
@@ -21,6 +22,8 @@ struct Move {
     Seconds duration;
     /// Of a WaitEither: where its answer goes.
     bool* send_ended;
+    Steps* branch;
+    ChannelUse channel;
   };
   Rank to{};
   Rank from{};
@@ -72,8 +75,8 @@ class Agenda {
         break;
       }
       translate(*step, machine, rank, moves[filled++]);
-      // The steps after it depend on its answer.
-      if (step->kind == Step::Kind::WaitEither) break;
+      // The steps after these depend on what becomes of them.
+      if (step->kind == Step::Kind::WaitEither || step->kind == Step::Kind::Fork) break;
     }
     current_ = 0;
     filled_ = static_cast<std::uint8_t>(filled);
@@ -91,6 +94,7 @@ class Agenda {
       case Overhead:
       case Compute: move.duration = step.duration; break;
       case WaitEither: move.send_ended = &step.send_ended; break;
+      case Fork: move.branch = step.branch; break;
       default:
         move.sent = step.source.size;
         move.received = step.target.size;
@@ -102,6 +106,7 @@ class Agenda {
         move.is_new_peer = delivery.is_new_peer;
         move.is_in_stream = delivery.is_in_stream;
         move.is_duplex = delivery.is_duplex;
+        if (step.kind == PostSend) std::construct_at(&move.channel, step.channel);
     }
   }
 

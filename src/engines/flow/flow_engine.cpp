@@ -4,6 +4,8 @@
 
 #include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "engines/flow/branches.hpp"
+#include "engines/flow/connections.hpp"
 #include "engines/flow/event_queue.hpp"
 #include "engines/flow/send_queues.hpp"
 #include "engines/flow/state.hpp"
@@ -34,7 +36,9 @@ class Simulation {
         send_queues_(machine.placement().ranks()),
         ranks_(machine.placement().ranks()),
         moves_(ranks_.size()),
-        stopwatches_(ranks_.size()) {
+        stopwatches_(ranks_.size()),
+        branches_(machine.placement().ranks()),
+        is_on_gpus_(machine.is_on_gpus()) {
     for (int rank = 0; rank < std::ssize(ranks_); ++rank) ranks_[rank].agenda = Agenda(program(rank));
   }
 
@@ -62,7 +66,20 @@ class Simulation {
   }
 
  private:
+  /// Not from within `advance`, since it moves the ranks' states.
+  [[gnu::noinline]] void start_branches() {
+    for (Branches::Start& start : branches_.take_starts()) {
+      ranks_.resize(std::max(ranks_.size(), index(start.id) + 1));
+      moves_.resize(ranks_.size());
+      send_queues_.make_room_for(start.id);
+      ranks_[index(start.id)] = {
+          .agenda = Agenda(std::move(start.steps)), .now = start.time, .is_clocked = start.is_clocked};
+      events_.push(start.time, {.rank = start.id});
+    }
+  }
+
   Seconds next_time() {
+    if (branches_.has_starts()) start_branches();
     const auto fetch = [this](const Event& event) {
       if (event.message == MessageId::None) return;
       sharing_.prefetch(event.bundle, event.message);
@@ -74,7 +91,8 @@ class Simulation {
   Clocks result() {
     for (const RankState& rank : ranks_) {
       if (!rank.has_finished)
-        throw InternalError("deadlock: rank {} waits for a message that never comes", &rank - ranks_.data());
+        throw InternalError("deadlock: rank {} waits for a message that never comes",
+                            index(branches_.rank_of(static_cast<Rank>(&rank - ranks_.data()))));
     }
     std::ranges::transform(stopwatches_, std::back_inserter(clocks_.totals), &Stopwatch::total);
     if (messages_.in_use() > 0)
@@ -83,7 +101,7 @@ class Simulation {
   }
 
   void require_peer(Rank own, Rank peer) const {
-    if (static_cast<std::size_t>(peer) >= ranks_.size()) [[unlikely]]
+    if (static_cast<std::size_t>(peer) >= stopwatches_.size()) [[unlikely]]
       fail_for_unknown_peer(own, peer);
   }
 
@@ -101,27 +119,38 @@ class Simulation {
     return id;
   }
 
-  void launch(MessageId id, Seconds time) {
-    const Message& message = messages_[id];
-    events_.push(time, {.message = id,
-                        .bundle = message.bundle,
-                        .from = message.is_in_order ? message.from : in_no_order,
-                        .to = message.to,
-                        .wire_bytes = message.wire_bytes});
+  /// The two numbers of the queue in which it waits for earlier messages. A GPU has one for each connection.
+  [[nodiscard]] std::pair<Rank, Rank> queue_of(MessageId id, const Message& message) const {
+    if (!message.is_in_order) return {in_no_order, message.to};
+    if (is_on_gpus_) [[unlikely]]
+      return {static_cast<Rank>(connections_.of(id)), Rank{}};
+    return {message.from, message.to};
   }
 
-  MessageId post_send(Rank from, RankState& rank, const Move& move) {
+  void launch(MessageId id, Seconds time) {
+    const Message& message = messages_[id];
+    const auto [from, to] = queue_of(id, message);
+    events_.push(time,
+                 {.message = id, .bundle = message.bundle, .from = from, .to = to, .wire_bytes = message.wire_bytes});
+  }
+
+  MessageId post_send(Rank self, RankState& rank, const Move& move) {
+    const Rank from = branches_.rank_of(self);
     require_peer(from, move.to);
-    const MessageCost cost = machine_.cost(move.sent, from, move.to, move.delivery());
-    spend(from, rank, Activity::SendOverhead, cost.send_overhead);
+    const MessageCost cost = is_on_gpus_ ? machine_.cost_on_gpus(move.sent, from, move.to, move.channel)
+                                         : machine_.cost(move.sent, from, move.to, move.delivery());
+    spend(self, rank, Activity::SendOverhead, cost.send_overhead);
     if (rank.is_clocked && ++clocks_.messages % messages_per_report == 0) report_progress();
     bool is_first = false;
     const MessageId id = post(from, move.to, move.context, move.sent, true, is_first);
     Message& message = messages_[id];
+    message.from = self;
     message.is_sent = true;
     message.is_eager = cost.eager && !move.synchronous;
     message.wire_bytes = cost.wire_bytes(message.size);
     message.is_in_order = cost.in_order;
+    if (is_on_gpus_) [[unlikely]]
+      fill_slot({from, move.to, move.context}, id);
     message.bundle = sharing_.reserve(from, move.to, cost.way);
     const Seconds delay = sharing_.transit(message.bundle).delay(cost);
     message.pending = message.is_eager ? cost.receive_overhead : delay;
@@ -134,17 +163,59 @@ class Simulation {
                            .is_eager = message.is_eager,
                            .is_clocked = rank.is_clocked,
                            .cost = cost,
-                           .transit = sharing_.transit(message.bundle)});
+                           .transit = sharing_.transit(message.bundle),
+                           .sender = self});
     if (message.is_eager || !is_first) launch(id, message.time + delay);
+    if (is_on_gpus_) [[unlikely]]
+      spend(self, rank, Activity::Copy, cost.busy_after);
     return id;
   }
 
-  MessageId post_receive(Rank to, const RankState& rank, const Move& move) {
+  /// A synchronous send between GPUs takes no slot, and waits in no queue.
+  [[gnu::noinline]] void fill_slot(Pair pair, MessageId id) {
+    messages_[id].is_in_order = messages_[id].is_eager;
+    if (messages_[id].is_eager) send_queues_.make_room_for(static_cast<Rank>(connections_.fill(pair, id)));
+  }
+
+  [[gnu::noinline]] void empty_slot(MessageId id, Seconds time) {
+    if (const std::optional<Rank> sender = connections_.empty(id, time)) events_.push(time, {.rank = *sender});
+  }
+
+  [[gnu::noinline]] bool wait_for_slot(Rank id, RankState& rank) {
+    if (!messages_[rank.own_send].is_eager) return true;
+    const std::optional<Seconds> since = connections_.free_since(connections_.of(rank.own_send), id);
+    if (since) spend(id, rank, Activity::HeldBack, std::max(Seconds(0), *since - rank.now));
+    return since.has_value();
+  }
+
+  [[gnu::noinline]] void fork(Rank id, const RankState& rank, Steps& steps) {
+    const Rank branch =
+        branches_.fork(id, {.steps = std::move(steps), .time = rank.now, .is_clocked = rank.is_clocked});
+    if constexpr (IsObserved) observer_->forked(id, branch);
+  }
+
+  [[gnu::noinline]] void end_branch(Rank id, Seconds time) {
+    if constexpr (IsObserved) observer_->ended(branches_.rank_of(id), id, time);
+    if (const std::optional<Seconds> last = branches_.end(id, time))
+      events_.push(*last, {.rank = branches_.rank_of(id)});
+  }
+
+  [[gnu::noinline]] bool join(Rank id, RankState& rank) {
+    const std::optional<Seconds> last = branches_.join(id);
+    if (!last) return false;
+    if constexpr (IsObserved) observer_->joined(id, {rank.now, std::max(rank.now, *last)});
+    rank.now = std::max(rank.now, *last);
+    return true;
+  }
+
+  MessageId post_receive(Rank self, const RankState& rank, const Move& move) {
+    const Rank to = branches_.rank_of(self);
     require_peer(to, move.from);
     bool is_first = false;
     const MessageId id = post(move.from, to, move.context, move.received, false, is_first);
     Message& message = messages_[id];
-    if constexpr (IsObserved) observer_->posted_receive(id, to, rank.now);
+    message.to = self;
+    if constexpr (IsObserved) observer_->posted_receive(id, self, rank.now);
     if (message.is_eager) return id;
     message.time = std::max(message.time, rank.now);
     if (!is_first) launch(id, message.time + message.pending);
@@ -191,7 +262,8 @@ class Simulation {
     message.time = now;
     if constexpr (IsObserved) observer_->arrived(id, now);
     const Rank receiver = message.to;
-    if (const MessageId next = message.is_in_order ? send_queues_.release(message.from, receiver) : MessageId::None;
+    const auto [from, to] = queue_of(id, message);
+    if (const MessageId next = message.is_in_order ? send_queues_.release(from, to) : MessageId::None;
         next != MessageId::None)
       sharing_.start(messages_[next].bundle, next, messages_[next].wire_bytes, now);
     const bool wakes_receiver = message.wakes_receiver;
@@ -251,6 +323,8 @@ class Simulation {
     if (message.wakes_receiver) return false;
     wait_for(message.to, rank, id);
     if (message.is_eager) spend(message.to, rank, Activity::ReceiveOverhead, message.pending);
+    if (is_on_gpus_ && message.is_eager) [[unlikely]]
+      empty_slot(id, rank.now);
     let_go(id);
     return true;
   }
@@ -280,7 +354,7 @@ class Simulation {
   bool pass_gate(Rank id, RankState& rank) {
     if (rank.calls_ended < run_ahead_calls) return true;
     CallGate& gate = gates_[rank.calls_ended - run_ahead_calls];
-    if (gate.ended < std::ssize(ranks_)) {
+    if (gate.ended < std::ssize(stopwatches_)) {
       gate.held.push_back(id);
       return false;
     }
@@ -293,12 +367,12 @@ class Simulation {
     if (std::ssize(gates_) == rank.calls_ended) gates_.emplace_back();
     CallGate& gate = gates_[rank.calls_ended++];
     gate.last_end = std::max(gate.last_end, rank.now);
-    if (++gate.ended < std::ssize(ranks_)) return;
+    if (++gate.ended < std::ssize(stopwatches_)) return;
     for (const Rank held : std::exchange(gate.held, {})) events_.push(gate.last_end, {.rank = held});
   }
 
   void fetch_later_matches(Rank id, const RankState& rank) {
-    if (!matcher_.is_large()) return;
+    if (!matcher_.is_large() || branches_.is_branch(id)) return;
     const std::span<const Move> moves = rank.agenda.newly_known(moves_[index(id)]);
     for (const Move& move : moves) {
       if (move.kind == Step::Kind::PostSend) matcher_.prefetch({id, move.to, move.context});
@@ -319,7 +393,7 @@ class Simulation {
       case Receive: rank.own_receive = post_receive(id, rank, move); break;
       case Exchange: rank.own_receive = post_receive(id, rank, move); [[fallthrough]];
       case Send: rank.own_send = post_send(id, rank, move); break;
-      case PostSend: posted(rank).sends.push(messages_, post_send(id, rank, move)); break;
+      case PostSend: posted(rank).sends.push(messages_, rank.own_send = post_send(id, rank, move)); break;
       case PostReceive: posted(rank).receives.push(messages_, post_receive(id, rank, move)); break;
       case Copy: spend(id, rank, Activity::Copy, move.duration); break;
       case Reduce: spend(id, rank, Activity::Reduce, move.duration); break;
@@ -328,6 +402,7 @@ class Simulation {
       case StartClock:
       case StopClock: switch_clock(id, rank, move.kind == StartClock); break;
       case EndCall: end_call(rank); break;
+      case Fork: fork(id, rank, *move.branch); break;
       default: break;
     }
   }
@@ -356,6 +431,8 @@ class Simulation {
         }
         return true;
       case EndCall: return pass_gate(id, rank);
+      case PostSend: return !is_on_gpus_ || wait_for_slot(id, rank);
+      case Join: return join(id, rank);
       default: return true;
     }
   }
@@ -365,8 +442,11 @@ class Simulation {
     Agenda::Moves& moves = moves_[index(id)];
     for (int turn = 0; turn < steps_per_turn; ++turn) {
       if (!complete(id, rank, moves)) return;
-      rank.has_finished = !rank.agenda.go_on(moves, machine_, id);
-      if (rank.has_finished) return;
+      rank.has_finished = !rank.agenda.go_on(moves, machine_, branches_.rank_of(id));
+      if (rank.has_finished) {
+        if (branches_.is_branch(id)) end_branch(id, rank.now);
+        return;
+      }
       fetch_later_matches(id, rank);
       begin(id, rank, rank.agenda.current(moves));
     }
@@ -380,10 +460,14 @@ class Simulation {
   MessagePool messages_;
   Matcher matcher_;
   SendQueues send_queues_;
+  /// The ranks, then their branches.
   Table<RankState> ranks_;
   std::map<std::pair<const RankState*, RequestId>, Posted> in_requests_;
   Table<Agenda::Moves> moves_;
   std::vector<Stopwatch> stopwatches_;
+  Branches branches_;
+  Connections connections_;
+  bool is_on_gpus_;
   std::vector<CallGate> gates_;
   EventQueue<Event> events_;
   Clocks clocks_;

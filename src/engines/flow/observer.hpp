@@ -26,6 +26,8 @@ struct Sending {
   bool is_clocked = false;
   MessageCost cost;
   Transit transit;
+  /// The rank, or its branch.
+  Rank sender{};
 };
 
 /// Is told what happens in a run. One rank's events come in its order of time, but ranks run ahead of each other. A
@@ -41,6 +43,10 @@ class Observer {
   /// For a message that has now arrived. The interval is empty if it was there already.
   virtual void waited(Rank rank, MessageId id, Interval interval) = 0;
   virtual void switched_clock(Rank rank, bool is_running, Seconds time) = 0;
+  /// A branch appears in the calls above as a rank of its own, with a number beyond those of the ranks.
+  virtual void forked(Rank /*rank*/, Rank /*branch*/) {}
+  virtual void ended(Rank /*rank*/, Rank /*branch*/, Seconds /*time*/) {}
+  virtual void joined(Rank /*rank*/, Interval /*interval*/) {}
 };
 
 }  // namespace collsim::flow

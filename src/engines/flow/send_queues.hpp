@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -13,6 +14,7 @@ class SendQueues {
  public:
   explicit SendQueues(int ranks) : outboxes_(ranks) {}
 
+  void make_room_for(Rank sender) { outboxes_.resize(std::max(outboxes_.size(), index(sender) + 1)); }
   /// Whether the message may flow now. If not, `release` returns it when its turn has come.
   bool admit(Rank from, Rank to, MessageId id) {
     Outbox& outbox = outboxes_[index(from)];

@@ -7,7 +7,7 @@ namespace collsim::flow {
 namespace {
 
 constexpr std::size_t idle_bundles_kept = 1 << 13;
-constexpr int adapter_bits = 30;
+constexpr int adapter_bits = 29;
 
 }  // namespace
 
@@ -16,7 +16,7 @@ Sharing::Sharing(const Machine& machine)
       seats_(machine.placement().ranks()),
       forget_at_(idle_bundles_kept),
       keeps_bundles_(machine.platform().is_solved_exactly || !machine.platform().in_order || machine.subflows() > 1 ||
-                     machine.placement().most_ranks_per_node() > 1),
+                     machine.is_on_gpus() || machine.placement().most_ranks_per_node() > 1),
       links_(machine.link_count()),
       users_(machine.platform().is_solved_exactly ? 0 : links_.size(), BundleId::None),
       ends_(machine.link_count()),
@@ -25,7 +25,10 @@ Sharing::Sharing(const Machine& machine)
     links_[link].alarm = links_[link].capacity =
         machine.capacity(static_cast<LinkId>(link)).value() * machine.subflows();
   const Placement& placement = machine.placement();
-  for (int group = 0; group < placement.node_count(); ++group) {
+  // Each GPU has links of its own, so it counts as a node with one adapter.
+  for (int rank = 0; machine.is_on_gpus() && rank < placement.ranks(); ++rank)
+    seats_[rank] = {.adapter = AdapterId{rank}, .node = NodeId{rank}};
+  for (int group = 0; !machine.is_on_gpus() && group < placement.node_count(); ++group) {
     const std::span<const Rank> members = placement.members(group);
     BundleId inside = BundleId::None;
     for (const Rank* rank = members.data(); rank != members.data() + members.size(); ++rank) {

@@ -41,7 +41,8 @@ Sheet catalogue_sheet(const ListResult& result) {
 
 void write_section(Prose& out, const ListResult::Section& section, bool in_detail) {
   const auto label = [](std::string_view name) { return fmt::format("  {:<22}", name); };
-  out.paragraph(upper_case(section.name.substr(0, 1)) + section.name.substr(1));
+  out.paragraph(section.name == "nccl-algorithms" ? "Algorithms of NCCL"
+                                                  : upper_case(section.name.substr(0, 1)) + section.name.substr(1));
   std::map<Collective, std::vector<std::string>> algorithms;
   for (const ListResult::Entry& entry : section.entries) {
     if (entry.algorithm == nullptr) {

@@ -2,6 +2,7 @@
 
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
+#include "output/nccl_tests/study.hpp"
 
 namespace collsim {
 namespace {
@@ -31,6 +32,40 @@ measure() {{
   srun --nodes=$# --nodelist="$hosts" --ntasks=$ranks --ntasks-per-node="$ppn" --distribution=block \
     "$IMB" -npmin $ranks -msglog "0:$largest" -time 1 $benchmarks
 }})sh";
+
+constexpr std::string_view gpu_script_head = R"sh(#!/bin/bash
+#SBATCH --job-name=collsim-calibration
+#SBATCH --nodes={0}
+#SBATCH --ntasks-per-node={1}
+#SBATCH --gpus-per-node={1}
+#SBATCH --exclusive
+#SBATCH --time=00:20:00
+#SBATCH --output=calibration-%j.txt
+
+# A few minutes of nccl-tests, built with MPI=1, for: collsim calibrate calibration-JOB.txt --platform START -o OUT
+# Add your account and partition above, load CUDA, NCCL and MPI here, and put the tests on the PATH.
+export NCCL_DEBUG=VERSION
+
+# measure NODES PROGRAM...
+measure() {{
+  local nodes=$1 program
+  shift
+  for program in "$@"; do
+    echo "# Collective test starting: $program"
+    srun --nodes="$nodes" --ntasks=$((nodes * {1})) --ntasks-per-node={1} "$program" -b 8 -e {2} -f 2 -g 1
+  done
+}}
+)sh";
+
+std::string gpu_script(const std::vector<PlannedRun>& runs) {
+  std::string script = fmt::format(gpu_script_head, runs.back().nodes, runs.back().ranks_per_node,
+                                   std::int64_t{1} << runs.back().largest_size_log);
+  for (const PlannedRun& run : runs) {
+    script += fmt::format("\nmeasure {}", run.nodes);
+    for (const Collective collective : run.benchmarks) script += " " + nccl_tests_program(collective);
+  }
+  return script;
+}
 
 std::string titles_of(const PlannedRun& run) {
   std::vector<std::string> titles;
@@ -64,9 +99,11 @@ std::string slurm_script(const std::vector<PlannedRun>& runs) {
 }  // namespace
 
 Document document_of(const PlanResult& result) {
-  return {.prose = [&](Prose& out) { out.verbatim(slurm_script(result.runs)); },
-          .sheet = plan_sheet(result.runs),
-          .fields = [] { return Json{{"version", COLLSIM_VERSION}}; }};
+  return {
+      .prose =
+          [&](Prose& out) { out.verbatim(result.is_on_gpus ? gpu_script(result.runs) : slurm_script(result.runs)); },
+      .sheet = plan_sheet(result.runs),
+      .fields = [] { return Json{{"version", COLLSIM_VERSION}}; }};
 }
 
 }  // namespace collsim

@@ -18,14 +18,23 @@ constexpr std::array<std::string_view, range_reason_count> reason_texts{
 
 }  // namespace
 
-std::string typical_range_note(double coverage) {
+std::string typical_range_note(double coverage, bool on_gpus) {
+  if (on_gpus) {
+    return fmt::format(
+        "The platform is uncalibrated. The ranges were set on two real clusters, where they hold {:.0f}% of the "
+        "measurements. Nothing above 128 GPUs was checked.",
+        100 * coverage);
+  }
   return fmt::format(
       "The platform is uncalibrated. Such ranges held {:.0f}% of the measurements on machines that its values were not "
       "estimated from.",
       100 * coverage);
 }
 
-std::string calibrated_range_note() {
+std::string calibrated_range_note(bool on_gpus) {
+  if (on_gpus)
+    return "Times include the calibration's corrections by size. With NCCL, such ranges were tested blind on one "
+           "cluster only, up to 128 GPUs.";
   return fmt::format(
       "Times include the calibration's corrections by size. In blind tests on other clusters, at four times the "
       "calibrated nodes, such ranges held {:.0f}% of the measurements.",
@@ -65,10 +74,10 @@ std::vector<std::string> prediction_notes(const std::vector<const PredictedTime*
     if (!adjustment) continue;
     for (const RangeReason reason : adjustment->wider_for) reasons.insert(reason);
     if (adjustment->typical_coverage) {
-      add_once(notes, typical_range_note(*adjustment->typical_coverage));
+      add_once(notes, typical_range_note(*adjustment->typical_coverage, adjustment->is_on_gpus));
       continue;
     }
-    add_once(notes, calibrated_range_note());
+    add_once(notes, calibrated_range_note(adjustment->is_on_gpus));
     if (adjustment->spans_allocations)
       add_once(notes, "The calibration never loaded an uplink, so ranges span compact and scattered allocations.");
     if (adjustment->evidence > 0 && adjustment->evidence < 1) {

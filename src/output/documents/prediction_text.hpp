@@ -16,8 +16,8 @@ namespace collsim {
 [[nodiscard]] std::string format_range(std::optional<Seconds> low, std::optional<Seconds> high);
 [[nodiscard]] std::vector<std::string> prediction_notes(const std::vector<const PredictedTime*>& predictions);
 
-[[nodiscard]] std::string typical_range_note(double coverage);
-[[nodiscard]] std::string calibrated_range_note();
+[[nodiscard]] std::string typical_range_note(double coverage, bool on_gpus);
+[[nodiscard]] std::string calibrated_range_note(bool on_gpus);
 /// Their names, separated by spaces.
 [[nodiscard]] std::string list_range_reasons(const std::optional<Adjustment>& adjustment);
 

@@ -12,17 +12,20 @@
 #include "output/documents/titles.hpp"
 #include "output/documents/workload.hpp"
 #include "output/imb/study.hpp"
+#include "output/nccl_tests/study.hpp"
 #include "output/text_table.hpp"
 
 namespace collsim {
 namespace {
 
 constexpr std::string_view approximation_note =
-    "Approximate times are scaled up from a sample of the rounds; checks up to 9600 ranks were within 5%.";
+    "Approximate times are scaled up from a sample of the rounds; in checks on thousands of ranks they were within 5%.";
 
 bool is_approximate(const PredictedTime* row) { return row->simulated.is_approximate; }
 
-Sheet study_sheet(const Study& study) {
+bool is_on_gpus(const Study& study) { return study.rows.front().prediction.job.machine->is_on_gpus(); }
+
+Sheet time_sheet(const Study& study) {
   return {
       .columns = {"collective",     "algorithm",       "ranks",    "ppn",        "bytes",      "engine",
                   "t_min_us",       "t_max_us",        "t_avg_us", "hockney_us", "messages",   "hockney_exact",
@@ -73,6 +76,45 @@ Sheet study_sheet(const Study& study) {
       }};
 }
 
+Sheet study_sheet(const Study& study) {
+  Sheet sheet = time_sheet(study);
+  if (!is_on_gpus(study)) return sheet;
+  sheet.columns.insert(sheet.columns.end(), {"algbw_gbs", "busbw_gbs"});
+  sheet.rows = [&study, times = sheet.rows](const Sheet::Sink& sink) {
+    std::size_t nth = 0;
+    times([&](std::vector<Cell> cells) {
+      const CollectivePrediction& prediction = study.rows[nth++].prediction;
+      cells.emplace_back(algorithm_bandwidth(prediction.job, prediction.timing.mean).value() / 1e9);
+      cells.emplace_back(bus_bandwidth(prediction.job, prediction.timing.mean).value() / 1e9);
+      sink(cells);
+    });
+  };
+  return sheet;
+}
+
+std::string in_gigabytes(Rate rate) {
+  return fmt::format("{:.{}f}", rate.value() / 1e9, rate < Rate(1e9) ? 3 : rate < Rate(1e11) ? 1 : 0);
+}
+
+/// As nccl-tests has it, with the ranks' mean time.
+std::vector<std::string> bandwidth_cells(const CollectivePrediction& prediction) {
+  const Seconds time = prediction.timing.mean;
+  const auto bus = [&](double factor) { return in_gigabytes(bus_bandwidth(prediction.job, time * factor)); };
+  const std::optional<Adjustment>& range = prediction.adjustment;
+  return {(prediction.simulated.is_approximate ? "≈" : "") + format_time(time),
+          in_gigabytes(algorithm_bandwidth(prediction.job, time)), bus(1),
+          range ? fmt::format("{}{}-{}", range->is_unseen() ? "? " : "", bus(range->high), bus(range->low)) : ""};
+}
+
+std::vector<std::string> time_cells(const CollectivePrediction& prediction) {
+  return {format_time(prediction.timing.min),
+          (prediction.simulated.is_approximate ? "≈" : "") + format_time(prediction.timing.max),
+          format_time(prediction.timing.mean),
+          format_range(prediction.adjustment, prediction.timing.max),
+          (prediction.simulated.hockney_is_exact ? "" : "≤") + format_time(prediction.simulated.hockney),
+          prediction.adjustment ? "" : std::to_string(prediction.timing.messages)};
+}
+
 std::vector<std::string> fallbacks_of(const Study& study) {
   std::vector<std::string> fallbacks;
   for (const StudyRow& row : study.rows) {
@@ -118,11 +160,15 @@ void write_study_table(Prose& out, const Study& study) {
   for (std::size_t nth = 0; nth < fallbacks.size(); ++nth)
     out.paragraph(fallback_note(fallbacks[nth]), fmt::format("[{}] ", nth + 1));
   if (study.compares) out.paragraph("* is the library's choice.");
-  if (std::ranges::any_of(study.rows, [](const StudyRow& row) { return !row.prediction.simulated.hockney_is_exact; }))
+  if (!is_on_gpus(study) &&
+      std::ranges::any_of(study.rows, [](const StudyRow& row) { return !row.prediction.simulated.hockney_is_exact; }))
     out.paragraph("≤ marks a closed form that is only an upper bound in Hockney's model.");
   out.paragraphs(study.notes);
   out.paragraphs(prediction_notes(predictions_of(study)));
-  out.paragraph(describe_engines(predictions_of(study)));
+  out.paragraph(describe_engines(predictions_of(study)) +
+                (is_on_gpus(study) && study.rows.front().prediction.simulated.engine == Engine::Flow
+                     ? " SMPI cannot run a GPU's channels side by side."
+                     : ""));
 }
 
 }  // namespace
@@ -153,20 +199,22 @@ TextTable group_table(const RowGroup& group, const Study& study) {
   const bool falls_back = std::ranges::any_of(
       group, [](const StudyRow* row) { return !row->prediction.job.program.decision().fallbacks.empty(); });
   const std::vector<std::string> fallbacks = falls_back ? fallbacks_of(study) : std::vector<std::string>();
-  TextTable table(
-      {"size", "<algorithm", "t_min", "t_max", "t_avg", "80% range", "Hockney", "messages", "<engine", "<"});
+  TextTable table =
+      is_on_gpus(study)
+          ? TextTable({"size", "<algorithm", "time", "algbw GB/s", "busbw GB/s", "80% range", "<engine", "<"})
+          : TextTable(
+                {"size", "<algorithm", "t_min", "t_max", "t_avg", "80% range", "Hockney", "messages", "<engine", "<"});
   for (const StudyRow* row : group) {
     const CollectivePrediction& prediction = row->prediction;
     std::string name = to_string(prediction.job.program.decision().actual);
     for (const std::string& fallback : prediction.job.program.decision().fallbacks)
       name += fmt::format(" [{}]", std::ranges::find(fallbacks, fallback) - fallbacks.begin() + 1);
     if (study.compares && row->is_library_choice) name += " *";
-    table.add({format_size(prediction.job.program.operation.bytes), name, format_time(prediction.timing.min),
-               (prediction.simulated.is_approximate ? "≈" : "") + format_time(prediction.timing.max),
-               format_time(prediction.timing.mean), format_range(prediction.adjustment, prediction.timing.max),
-               (prediction.simulated.hockney_is_exact ? "" : "≤") + format_time(prediction.simulated.hockney),
-               prediction.adjustment ? "" : std::to_string(prediction.timing.messages),
-               std::string(to_string(prediction.simulated.engine)), study.compares && row->is_best ? "best" : ""});
+    std::vector<std::string> cells = is_on_gpus(study) ? bandwidth_cells(prediction) : time_cells(prediction);
+    cells.insert(cells.begin(), {format_size(prediction.job.program.operation.bytes), name});
+    cells.insert(cells.end(),
+                 {std::string(to_string(prediction.simulated.engine)), study.compares && row->is_best ? "best" : ""});
+    table.add(std::move(cells));
   }
   return table;
 }
@@ -212,7 +260,11 @@ Document document_of(const RunResult& result) {
   Document document{.prose = prose,
                     .sheet = study_sheet(study),
                     .fields = [&study, explanations] { return study_fields(study, explanations); },
-                    .own_format = [&](std::ostream& out) { write_study_imb(out, study, result.imb); }};
+                    .own_format =
+                        [&](std::ostream& out) {
+                          result.is_for_nccl_tests ? write_study_nccl_tests(out, study)
+                                                   : write_study_imb(out, study, result.imb);
+                        }};
   add_notes(document.notes, study_notes(study));
   return document;
 }

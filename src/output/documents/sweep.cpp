@@ -162,9 +162,9 @@ std::vector<std::string> sweep_legend(const SweepPlan& plan, const std::vector<S
   for (const Scenario& scenario : plan.scenarios) {
     if (scenario.engine == Engine::Hockney) continue;
     if (scenario.platform.calibration) {
-      add_once(lines, calibrated_range_note());
+      add_once(lines, calibrated_range_note(scenario.platform.has_gpus()));
     } else if (const std::optional<TypicalRanges> ranges = read_typical_ranges(scenario.platform)) {
-      add_once(lines, typical_range_note(ranges->coverage));
+      add_once(lines, typical_range_note(ranges->coverage, scenario.platform.has_gpus()));
     }
   }
   return lines;

@@ -134,7 +134,7 @@ void write_tuning(Prose& out, const TunedLibrary& tuned, const std::string& comm
   };
   for (const std::span<const TunedPoint> sizes : runs_of(std::span(tuned.points), kind)) write_sizes(out, sizes);
   out.paragraph(summary_of(tuned));
-  if (!tuned.rules.empty())
+  if (!tuned.rules.empty() && tuned.target != Target::Nccl)
     out.paragraph("A change holds up to the next rank count and size that were tuned, but at most to twice its own.");
   out.paragraphs(tuning_notes(tuned));
   if (command.empty()) return;

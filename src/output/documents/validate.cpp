@@ -8,6 +8,7 @@
 #include "output/documents/prediction_text.hpp"
 #include "output/documents/run.hpp"
 #include "output/documents/titles.hpp"
+#include "output/nccl_tests/study.hpp"
 #include "output/text_table.hpp"
 #include "output/verdict_text.hpp"
 
@@ -206,8 +207,9 @@ std::string compared_title(const ComparedTable& table) {
 }
 
 TextTable compared_table(const ComparedTable& table) {
-  TextTable text(
-      {"size", "measured", "spread", "simulated", "80% range", "<measured is", "Hockney", "<algorithm", "<engine"});
+  const bool on_gpus = table.machine().is_on_gpus();
+  TextTable text({"size", "measured", "spread", "simulated", "80% range", "<measured is", on_gpus ? "busbw" : "Hockney",
+                  "<algorithm", "<engine"});
   for (const ComparedRow& row : table.rows) {
     const std::optional<Seconds> measured = row.measured_time();
     const std::optional<double> spread = row.measured.spread();
@@ -215,8 +217,10 @@ TextTable compared_table(const ComparedTable& table) {
               spread ? fmt::format("±{} of {}", format_percent(*spread), row.measured.times.size()) : "",
               format_time(row.simulated_time()), format_range(row.prediction.adjustment, row.simulated_time()),
               row.is_comparable() ? describe_slowdown(row.slowdown()) + (row.excess() > 1 ? " !" : "") : "",
-              format_time(row.prediction.simulated.hockney), to_string(row.prediction.job.program.decision().actual),
-              std::string(to_string(row.prediction.simulated.engine))});
+              on_gpus ? format_rate(bus_bandwidth(row.prediction.job, measured.value_or(Seconds(0))))
+                      : format_time(row.prediction.simulated.hockney),
+              to_string(row.prediction.job.program.decision().actual),
+              std::string(on_gpus ? "" : to_string(row.prediction.simulated.engine))});
   }
   return text;
 }
@@ -237,7 +241,9 @@ TextTable summary_table(const Validation& validation) {
 
 std::string finding_title(const Finding& finding) {
   const std::string table = finding.benchmark.empty() ? "a table" : finding.rows.front().title;
-  const bool names_a_size = finding.severity == Severity::Note || finding.rows.front().from == finding.rows.front().to;
+  const bool names_a_size =
+      finding.severity == Severity::Note || (finding.rows.front().from == finding.rows.front().to &&
+                                             (finding.kind != "run-died" || finding.bytes > no_bytes));
   return fmt::format("{} {}: {}{}", upper_case(to_string(finding.severity)), finding.kind, table,
                      names_a_size && finding.ranks != 1 ? ", " + format_size(finding.bytes) : "");
 }

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "analysis/load_bound.hpp"
 #include "core/text.hpp"
 #include "output/html/charts.hpp"
 #include "platform/fabric/network.hpp"
@@ -83,7 +84,7 @@ Json tiles_of(const Machine& machine, const std::vector<double>& loads, Json& la
   constexpr double adapter_row = 0.09;
   constexpr double memory_row = 0.03;
   labels.push_back({adapter_row, "adapters"});
-  labels.push_back({memory_row, "node memory"});
+  labels.push_back({memory_row, name_of_node_links(machine)});
   Json tiles = Json::array();
   for (int first = 0, tile = 0; first < fabric.node_count(); first += each, ++tile) {
     double adapters = 0;
@@ -100,7 +101,8 @@ Json tiles_of(const Machine& machine, const std::vector<double>& loads, Json& la
         fabric.node(nodes[first]).name + (each > 1 ? fmt::format(" or one of the next {}", each - 1) : "");
     const double drawn_width = width > 0.005 ? 0.9 * width : 1.3 * width;
     tiles.push_back({rounded((tile + 0.5) * width), adapter_row, drawn_width, rounded(adapters), "adapter of " + name});
-    tiles.push_back({rounded((tile + 0.5) * width), memory_row, drawn_width, rounded(memory), "memory of " + name});
+    tiles.push_back({rounded((tile + 0.5) * width), memory_row, drawn_width, rounded(memory),
+                     (machine.is_on_gpus() ? "GPUs of " : "memory of ") + name});
   }
   return tiles;
 }

@@ -23,6 +23,8 @@ std::string mpich_command(const TunedLibrary& tuned, const std::string& path) {
 std::string command_to_apply(const TunedLibrary& tuned, const std::string& file) {
   const std::string path = shell_word(printable(file));
   if (tuned.target == Target::Mpich) return mpich_command(tuned, path);
+  if (tuned.target == Target::Nccl)
+    return fmt::format("NCCL_TUNER_PLUGIN=libnccl-tuner-example.so NCCL_TUNER_CONFIG_FILE={} srun ./program", path);
   if (tuned.target == Target::Intel) {
     return fmt::format("COLLSIM_RANKS={} && . {} && mpirun -n $COLLSIM_RANKS ./program",
                        tuned.points.front().job.machine->layout().ranks, path);
@@ -47,6 +49,7 @@ void write_export(std::ostream& out, const TunedLibrary& tuned, const std::strin
       break;
     case Target::Mpich: write_mpich_selection(out, tuned.rules, mpich_releases(tuned.library())); break;
     case Target::Intel: write_intel_settings(out, tuned, remarks); break;
+    case Target::Nccl: write_nccl_tuner_table(out, tuned, remarks); break;
   }
 }
 

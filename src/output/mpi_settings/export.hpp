@@ -6,7 +6,7 @@
 #include "analysis/tune/tune.hpp"
 #include "collectives/openmpi_rules.hpp"
 
-// A tuning as the settings of a real MPI library.
+// A tuning as the settings of a real library.
 namespace collsim {
 
 /// `remarks` become comments at the top, one for each line.
@@ -16,6 +16,9 @@ void write_openmpi_rules(std::ostream& out, const RuleTable& table, const std::v
 void write_intel_settings(std::ostream& out, const TunedLibrary& tuned, const std::vector<std::string>& remarks);
 /// A whole selection tree, since MPICH has no way to amend its own.
 void write_mpich_selection(std::ostream& out, const RuleTable& table, MpichReleases releases);
+
+/// The CSV of NCCL's example tuner plugin.
+void write_nccl_tuner_table(std::ostream& out, const TunedLibrary& tuned, const std::vector<std::string>& remarks);
 
 /// The shell command that runs `./program` with the settings in that file.
 [[nodiscard]] std::string command_to_apply(const TunedLibrary& tuned, const std::string& file);

@@ -40,8 +40,8 @@ PortSplit split_by_ratio(double ratio, int radix) {
 }  // namespace
 
 const std::vector<std::string>& topology_names() {
-  static const std::vector<std::string> names{"fat-tree",  "single-switch", "dragonfly", "torus",
-                                              "hypercube", "imported",      "dragonfly+"};
+  static const std::vector<std::string> names{"fat-tree",  "single-switch", "dragonfly",  "torus",
+                                              "hypercube", "imported",      "dragonfly+", "rail-optimized"};
   return names;
 }
 

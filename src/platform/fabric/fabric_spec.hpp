@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -16,7 +17,16 @@ namespace collsim {
 inline constexpr int max_nodes = 1 << 20;
 inline constexpr int max_radix = 4096;
 
-enum class Topology : std::uint8_t { FatTree, SingleSwitch, Dragonfly, Torus, Hypercube, Imported, DragonflyPlus };
+enum class Topology : std::uint8_t {
+  FatTree,
+  SingleSwitch,
+  Dragonfly,
+  Torus,
+  Hypercube,
+  Imported,
+  DragonflyPlus,
+  RailOptimized
+};
 enum class RoutingRule : std::uint8_t { Auto, DModK, MinHop, DimensionOrder, Random, Adaptive, Tables };
 
 [[nodiscard]] const std::vector<std::string>& topology_names();
@@ -119,6 +129,14 @@ struct FabricSpec {
   /// Level 0 is the leaves.
   [[nodiscard]] PortSplit split_at(std::size_t level) const;
   [[nodiscard]] int adapters_per_leaf() const { return split_at(0).down * link.per_port(); }
+  [[nodiscard]] bool is_fat_tree() const {
+    return topology == Topology::FatTree || topology == Topology::RailOptimized;
+  }
+  /// Whose adapters of one number share a leaf.
+  [[nodiscard]] int nodes_per_leaf() const {
+    return topology == Topology::RailOptimized ? adapters_per_leaf()
+                                               : std::max(1, adapters_per_leaf() / adapters_per_node);
+  }
 };
 
 }  // namespace collsim

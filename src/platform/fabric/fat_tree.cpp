@@ -19,15 +19,29 @@ struct TreeLevel {
   }
 };
 
+/// Numbers the ports of the leaves, leaf after leaf. A plain tree fills them with the adapters in order. On rails, each
+/// set of nodes has a leaf for their first adapters, one for their second, and so on.
+struct LeafPorts {
+  int rails = 1;
+  int per_leaf = 1;
+
+  [[nodiscard]] int of_adapter(int adapter) const {
+    if (rails == 1) return adapter;
+    const int node = adapter / rails;
+    return (node / per_leaf * rails + adapter % rails) * per_leaf + node % per_leaf;
+  }
+  [[nodiscard]] int needed_by(int adapters) const { return of_adapter(adapters - 1) + 1; }
+};
+
 /// At each level a message climbs by the uplink that the next digit of its destination's number names, so that the
 /// nodes of one leaf are reached over different cables. It comes down the mirror image of that path.
 class DModK final : public Routing {
  public:
-  explicit DModK(std::vector<TreeLevel> levels) : levels_(std::move(levels)) {}
+  DModK(std::vector<TreeLevel> levels, LeafPorts ports) : levels_(std::move(levels)), ports_(ports) {}
 
   [[nodiscard]] Route route(AdapterId from, AdapterId to) const override {
-    const int source = static_cast<int>(from);
-    const int target = static_cast<int>(to);
+    const int source = ports_.of_adapter(static_cast<int>(from));
+    const int target = ports_.of_adapter(static_cast<int>(to));
     std::size_t climb = 0;
     while (climb < levels_.size() &&
            source / levels_[climb].adapters_per_group != target / levels_[climb].adapters_per_group) {
@@ -35,8 +49,8 @@ class DModK final : public Routing {
     }
     Hops hops(2 * climb + 2);
     // Adapter n has cable n.
-    hops.front().link = Fabric::forward(static_cast<CableId>(source));
-    hops.back().link = Fabric::backward(static_cast<CableId>(target));
+    hops.front().link = Fabric::forward(static_cast<CableId>(from));
+    hops.back().link = Fabric::backward(static_cast<CableId>(to));
     int plane = 0;
     for (std::size_t height = 0; height < climb; ++height) {
       const TreeLevel& level = levels_[height];
@@ -50,6 +64,7 @@ class DModK final : public Routing {
 
  private:
   std::vector<TreeLevel> levels_;
+  LeafPorts ports_;
 };
 
 constexpr std::int64_t max_tree_cables = 1 << 23;
@@ -106,19 +121,22 @@ std::string describe_tree(const FabricSpec& spec, const std::vector<TreeLevel>& 
   int switches = levels.front().groups;
   for (std::size_t height = 0; height < levels.size(); ++height)
     switches += junction_above(spec, levels, height).switches_above(levels[height]);
-  return fmt::format("{} in a {}-level {} fat-tree of {} {}-port switches; {} leaves, {} down : {} up{}", nodes,
-                     levels.size() + 1, spec.link.name(), switches, spec.radix, levels.front().groups,
-                     spec.split_at(0).down, levels.front().up, describe_split_ports(spec));
+  return fmt::format("{} in a {}-level {} {}fat-tree of {} {}-port switches; {} leaves, {} down : {} up{}", nodes,
+                     levels.size() + 1, spec.link.name(),
+                     spec.topology == Topology::RailOptimized ? "rail-optimized " : "", switches, spec.radix,
+                     levels.front().groups, spec.split_at(0).down, levels.front().up, describe_split_ports(spec));
 }
 
 }  // namespace
 
 void build_fat_tree(const FabricSpec& spec, int nodes, int nodes_built, Network& network) {
-  const std::vector<TreeLevel> levels = plan_levels(spec, nodes * spec.adapters_per_node);
-  const int adapters = nodes_built * spec.adapters_per_node;
+  const LeafPorts ports{.rails = spec.topology == Topology::RailOptimized ? spec.adapters_per_node : 1,
+                        .per_leaf = spec.adapters_per_leaf()};
+  const std::vector<TreeLevel> levels = plan_levels(spec, ports.needed_by(nodes * spec.adapters_per_node));
+  const int adapters = ports.needed_by(nodes_built * spec.adapters_per_node);
   Fabric& fabric = network.fabric;
   std::vector<DeviceId> below = add_switches(fabric, "leaf", divide_up(adapters, spec.adapters_per_leaf()));
-  attach_nodes(fabric, spec, nodes_built);
+  attach_nodes(fabric, spec, nodes_built, [&](int adapter) { return ports.of_adapter(adapter); });
   std::vector<TreeLevel> built;
   // No message climbs above a level whose first group holds all that is built.
   for (std::size_t height = 0; height < levels.size() && adapters > levels[height].adapters_per_group; ++height) {
@@ -141,7 +159,7 @@ void build_fat_tree(const FabricSpec& spec, int nodes, int nodes_built, Network&
   }
   if (!levels.empty()) network.parallel_paths = levels.back().planes * levels.back().up;
   network.summary = describe_tree(spec, levels, nodes);
-  network.routing = std::make_unique<DModK>(built);
+  network.routing = std::make_unique<DModK>(built, ports);
 }
 
 }  // namespace collsim

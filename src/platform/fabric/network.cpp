@@ -87,11 +87,12 @@ std::string describe_split_ports(const FabricSpec& spec) {
   return fmt::format(", the ports down split for {} adapters", spec.adapters_per_leaf());
 }
 
-void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes) {
+void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes, const std::function<int(int)>& port_of_adapter) {
   for (int number = 0; number < nodes; ++number) {
     const NodeId node = fabric.add_node(fmt::format("node{}", number));
     for (int nth = 0; nth < spec.adapters_per_node; ++nth)
-      fabric.add_adapter(node, fabric.switches()[fabric.adapter_count() / spec.adapters_per_leaf()], spec.link.rate());
+      fabric.add_adapter(node, fabric.switches()[port_of_adapter(fabric.adapter_count()) / spec.adapters_per_leaf()],
+                         spec.link.rate());
   }
 }
 

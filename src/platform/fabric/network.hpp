@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -40,6 +41,7 @@ std::vector<DeviceId> add_switches(Fabric& fabric, const std::string& prefix, in
 /// A clause for the summary; empty unless the link is a part of a port.
 [[nodiscard]] std::string describe_split_ports(const FabricSpec& spec);
 /// Adds node0, node1, ..., whose adapters fill the down ports of the switches in order.
-void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes);
+void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes,
+                  const std::function<int(int)>& port_of_adapter = std::identity());
 
 }  // namespace collsim

@@ -26,6 +26,26 @@ void NodeGraph::connect_sockets(Rate rate) {
     shared_.push_back({.kind = LinkKind::Socket, .from = socket, .to = socket, .rate = rate});
 }
 
+void NodeGraph::add_gpus(int count, Rate rate, bool are_wired_directly) {
+  gpus_ = count;
+  first_nvlink_ = static_cast<int>(shared_.size());
+  gpus_are_wired_directly_ = are_wired_directly;
+  for (int gpu = 0; gpu < count; ++gpu) {
+    if (are_wired_directly) {
+      for (int peer = 0; peer < count; ++peer)
+        shared_.push_back(
+            {.kind = LinkKind::Nvlink, .from = gpu, .to = peer, .rate = rate / std::max(1.0, count - 1.0)});
+    } else {
+      shared_.insert(shared_.end(), 2, {.kind = LinkKind::Nvlink, .from = gpu, .to = gpu, .rate = rate});
+    }
+  }
+}
+
+std::vector<int> NodeGraph::route_between_gpus(int from, int to) const {
+  if (gpus_are_wired_directly_) return {first_nvlink_ + from * gpus_ + to};
+  return {first_nvlink_ + 2 * from, first_nvlink_ + 2 * to + 1};
+}
+
 NodeGraph::Route NodeGraph::route(int from_core, int to_core) const {
   const Link& sender = cores_[from_core];
   const Link& receiver = cores_[to_core];

@@ -8,8 +8,8 @@
 
 namespace collsim {
 
-/// The inside of a node: cores and adapters, each attached to a socket, and sockets joined to each other. All nodes of
-/// a platform have the same graph.
+/// The inside of a node: cores and adapters, each attached to a socket, sockets joined to each other, and GPUs. All
+/// nodes of a platform have the same graph.
 class NodeGraph {
  public:
   enum class LinkKind : std::uint8_t {
@@ -20,10 +20,12 @@ class NodeGraph {
     /// Into a socket, shared by the messages from all other sockets.
     Socket,
     /// From an adapter to its socket. It limits the adapter's cable.
-    Pcie
+    Pcie,
+    /// Out of a GPU or into one, where a switch joins them; otherwise from one GPU to another.
+    Nvlink
   };
 
-  /// `from` and `to` are numbers among the cores, sockets or adapters, as the kind says.
+  /// `from` and `to` are numbers among the cores, sockets, adapters or GPUs, as the kind says.
   struct Link {
     LinkKind kind;
     int from;
@@ -45,18 +47,26 @@ class NodeGraph {
   int add_adapter(int socket, Rate pcie_bandwidth);
   /// Gives each socket a link from all others. Call it once, after the last `add_socket`.
   void connect_sockets(Rate rate);
+  /// `rate` is what one GPU can send to all others together. Call it once, after `connect_sockets`.
+  void add_gpus(int count, Rate rate, bool are_wired_directly);
 
-  /// Those of the kind Memory, by socket, then those of the kind Socket. Each node of a machine has a capacity for
-  /// each.
+  /// Those of the kind Memory, by socket, then those of the kind Socket, then Nvlink. Each node of a machine has a
+  /// capacity for each.
   [[nodiscard]] const std::vector<Link>& shared_links() const { return shared_; }
   [[nodiscard]] int socket_count() const { return sockets_; }
   [[nodiscard]] int core_count() const { return static_cast<int>(cores_.size()); }
   [[nodiscard]] const Link& link_of_adapter(int adapter) const { return adapters_[adapter]; }
   [[nodiscard]] int socket_of_core(int core) const { return cores_[core].to; }
   [[nodiscard]] Route route(int from_core, int to_core) const;
+  /// Places in `shared_links()`: the link out of the sender, and then, unless it is the same, the link into the
+  /// receiver.
+  [[nodiscard]] std::vector<int> route_between_gpus(int from, int to) const;
 
  private:
   int sockets_ = 0;
+  int gpus_ = 0;
+  int first_nvlink_ = 0;
+  bool gpus_are_wired_directly_ = false;
   std::vector<Link> cores_;
   std::vector<Link> adapters_;
   std::vector<Link> shared_;

@@ -25,6 +25,7 @@ struct MemorySystem {
 struct NodeSpec {
   int cores = 1;
   int sockets = 1;
+  int gpus = 0;
   std::optional<Bytes> memory;
   /// The share of its link's data rate that an adapter achieves, and a ceiling such as its PCIe slot's.
   double adapter_efficiency = 1;

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/units.hpp"
+#include "platform/node/gpu_spec.hpp"
 
 namespace collsim {
 
@@ -17,6 +18,38 @@ enum class Medium : std::uint8_t {
   /// it receives the former and sends the latter, and its own cable carries neither.
   ToSwitches,
   FromSwitches
+};
+
+/// Which links a message takes.
+enum class Way : std::uint8_t {
+  /// From the sender's adapter to the receiver's.
+  Direct,
+  /// Split evenly over several adapters at each end.
+  Rails,
+  /// Only the sender's cable or NVLink, or only the receiver's; see Medium.
+  ToSwitches,
+  FromSwitches,
+  /// Between GPUs: both nodes use the adapter of the sender's number, or of the receiver's.
+  SendersRail,
+  ReceiversRail,
+  /// The same, after a hop over NVLink to the GPU beside that adapter (PXN).
+  Relayed
+};
+
+/// How a GPU sends a message.
+struct ChannelUse {
+  /// It stands for this many equal messages, each of which waits for the one before.
+  std::uint16_t repeats = 1;
+  /// Twice the channels whose threads move it. 0 if it costs them nothing.
+  std::uint8_t half_channels = 0;
+  /// Of each channel.
+  std::uint8_t warps = 0;
+  /// The GPUs whose data NVSwitch reduces or multicasts, if it does.
+  std::uint8_t multicast_group = 0;
+  GpuProtocol protocol = GpuProtocol::Simple;
+  Way way = Way::Direct;
+  /// It stands for many slices, so it flows while its channel still works on it.
+  bool is_streamed = false;
 };
 
 /// How a rank hands a message over.
@@ -61,6 +94,8 @@ struct Protocols {
 struct LibraryTransport {
   Protocols intra_node;
   Protocols inter_node;
+  /// Each rank is a GPU, and the protocols above are not used.
+  bool is_on_gpus = false;
 
   [[nodiscard]] Bytes largest_eager_limit() const {
     return std::max(intra_node.eager_limit(true), inter_node.eager_limit(true));

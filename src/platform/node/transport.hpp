@@ -31,17 +31,6 @@ struct SizeClass {
   Bytes header;
 };
 
-/// Which links a message between nodes takes.
-enum class Way : std::uint8_t {
-  /// From the sender's adapter to the receiver's.
-  Direct,
-  /// Split evenly over several adapters at each end.
-  Rails,
-  /// Only the sender's cable, or only the receiver's; see Medium.
-  ToSwitches,
-  FromSwitches
-};
-
 /// What one message costs, apart from its route.
 struct MessageCost {
   /// The sender is busy for this long before the message is posted.
@@ -55,6 +44,8 @@ struct MessageCost {
   /// Its bytes wait for those of the earlier messages between the same two ranks.
   bool in_order = false;
   Way way = Way::Direct;
+  /// A GPU's channel stays busy for this long after the message is posted.
+  Seconds busy_after;
 
   /// What a message takes of each link.
   [[nodiscard]] double wire_bytes(Bytes size) const { return (size + envelope).real() / efficiency + header.real(); }

@@ -27,10 +27,11 @@ std::vector<Location> plain_locations(const std::vector<NodeId>& nodes) {
 
 }  // namespace
 
-Placement::Placement(std::vector<Location> locations, Bytes sharp_below)
+Placement::Placement(std::vector<Location> locations, Bytes sharp_below, std::shared_ptr<const GpuNodes> gpus)
     : Partition(group_locations(locations, Locality::Node)),
       locations_(std::move(locations)),
-      sharp_below_(sharp_below) {}
+      sharp_below_(sharp_below),
+      gpus_(std::move(gpus)) {}
 
 Placement::Placement(const std::vector<NodeId>& nodes) : Placement(plain_locations(nodes)) {}
 

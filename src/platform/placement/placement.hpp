@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "core/units.hpp"
+#include "platform/node/gpu_spec.hpp"
 #include "platform/placement/partition.hpp"
 
 namespace collsim {
@@ -21,12 +23,15 @@ struct Location {
   int socket = 0;
   /// The switch of the node's first adapter.
   int leaf = 0;
+  /// The number of its core or GPU within the node.
+  int device = 0;
 };
 
 /// The location of each rank. As a partition, it groups the ranks by node.
 class Placement : public Partition {
  public:
-  explicit Placement(std::vector<Location> locations, Bytes sharp_below = no_bytes);
+  explicit Placement(std::vector<Location> locations, Bytes sharp_below = no_bytes,
+                     std::shared_ptr<const GpuNodes> gpus = {});
   /// On nodes of one socket, under one switch.
   explicit Placement(const std::vector<NodeId>& nodes);
   /// The same, filling node 0, then node 1, and so on.
@@ -42,6 +47,8 @@ class Placement : public Partition {
 
   /// The switches above these ranks can reduce and broadcast what is smaller than this.
   [[nodiscard]] Bytes sharp_below() const { return sharp_below_; }
+  /// Null unless the ranks are GPUs.
+  [[nodiscard]] const std::shared_ptr<const GpuNodes>& gpus() const { return gpus_; }
 
   [[nodiscard]] Locality locality(Rank a, Rank b) const {
     const Location& first = location_of(a);
@@ -55,6 +62,7 @@ class Placement : public Partition {
  private:
   std::vector<Location> locations_;
   Bytes sharp_below_;
+  std::shared_ptr<const GpuNodes> gpus_;
 };
 
 }  // namespace collsim

@@ -62,6 +62,8 @@ class Player {
         played_.clocked_sends += sends_posted_ - sends_at_start_;
         break;
       case EndCall: stage_.end_call(); break;
+      case Fork:
+      case Join: break;
     }
   }
 

@@ -1,0 +1,36 @@
+# Nodes like NVIDIA's DGX A100, for NCCL. The rates and latencies of the GPUs follow from `gpu.model`; docs/gpus.md gives
+# their sources. The comments give those of the other values, in the words of fdr-fat-tree.yaml.
+format_version: 1
+name: dgx-a100
+description: 8 A100 GPUs per node on NVLink, an HDR adapter for each, on rails
+
+fabric:
+  topology: rail-optimized  # assumed: non-blocking, as in NVIDIA's reference designs
+  radix: 40                 # datasheet: QM8700
+  link: HDR                 # datasheet
+  adapters: 8               # datasheet
+  switch_latency: 130ns     # recalled
+  cable_latency: 15ns       # assumed: 3 m at 5 ns a metre
+
+node:
+  cores: 128                # datasheet
+  sockets: 2
+  gpus: 8
+  adapter_efficiency: 96%   # what NCCL counts on
+
+gpu:
+  model: A100
+  nvlink: switch
+  amd_host: yes
+  gpudirect: yes
+
+solver:
+  exact: no  # merges the middle of long pipelines; --exact plays every slice
+
+# Set from the errors on two real clusters: docs/accuracy.md#gpus.
+ranges:
+  coverage: 80%
+  usual: {low: 1.15, high: 1.5}
+  all_to_all: {low: 1, high: 1.2}
+  beyond_leaf: {low: 1, high: 1.15}
+  algorithm_change: {low: 1.1, high: 1.15}

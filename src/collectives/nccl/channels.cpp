@@ -1,0 +1,158 @@
+#include "collectives/nccl/channels.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "collectives/library.hpp"
+
+namespace collsim::nccl {
+namespace {
+
+constexpr double gigabyte = 1e9;
+/// NCCL takes a route's rate from a ladder, whose steps are this share of InfiniBand's rates.
+constexpr double share_of_line_rate = 0.96;
+constexpr int most_routes_in_a_node = 12;
+/// Unless every slice is played, a call is merged down to about this many messages.
+constexpr std::int64_t messages_per_call = 1 << 17;
+
+/// All rings through four GPUs. Between them they use each direct link twice.
+constexpr std::array<std::array<int, 4>, 6> rings_of_four{
+    {{0, 1, 2, 3}, {0, 3, 2, 1}, {0, 1, 3, 2}, {0, 2, 3, 1}, {0, 2, 1, 3}, {0, 3, 1, 2}}};
+
+int rails_in_reach(const Shape& shape) {
+  const Placement& placement = *shape.placement;
+  std::uint64_t rails = 0;
+  for (const Rank rank : placement.members(placement.largest_group()))
+    rails |= std::uint64_t{1} << gpus_of(shape).rail_of(placement.location_of(rank).device) % 64;
+  return std::popcount(rails);
+}
+
+Routes routes_in_one_node(const Shape& shape) {
+  const GpuSpec& spec = gpus_of(shape).spec;
+  const double total = nominal_peer_rate(shape);
+  const int links = static_cast<int>(std::lround(total * gigabyte / spec.datasheet().per_nvlink.value()));
+  const int count = spec.nvlink == Nvlink::None ? 1 : std::clamp(links, 1, most_routes_in_a_node);
+  const int orders = shape.ranks == max_gpus_wired_directly ? static_cast<int>(rings_of_four.size()) : shape.ranks - 1;
+  return {.count = count, .rate = total / count, .distinct = spec.nvlink == Nvlink::Direct ? std::max(1, orders) : 1};
+}
+
+Routes routes_between_nodes(const Shape& shape) {
+  const GpuNodes& nodes = gpus_of(shape);
+  const double rate = std::min(nodes.link_rate * share_of_line_rate, nodes.spec.datasheet().pcie).value() / gigabyte;
+  // Each GPU is the last of one route, which it does not pass on inside the node.
+  const int carried = static_cast<int>(nominal_peer_rate(shape) / rate) + (nodes.spec.nvlink == Nvlink::None ? 0 : 1);
+  const int count = std::clamp(carried, 1, rails_in_reach(shape));
+  return {.count = count, .rate = rate, .distinct = count};
+}
+
+/// NCCL's own rule: it drops channels, and then halves their threads, until each thread has enough to do.
+void fit_to_size(Channels& channels, const Shape& shape, Scheme scheme) {
+  const bool is_ring = scheme == Scheme::Ring;
+  const bool is_slow = channels.routes.count * channels.routes.rate <= 12;
+  channels.threads = std::array{512, 640, is_ring && is_slow ? 256 : 512}[index(channels.protocol)];
+  const std::int64_t per_thread =
+      std::array<std::int64_t, 3>{is_ring ? 8 * shape.ranks : 8, 8, 64}[index(channels.protocol)];
+  const std::int64_t size = shape.total().value();
+  channels.count =
+      static_cast<int>(std::clamp<std::int64_t>(size / (channels.threads * per_thread), 1, channels.routes.channels));
+  while (size < channels.threads * per_thread && channels.threads % 128 == 0) channels.threads /= 2;
+}
+
+}  // namespace
+
+const GpuNodes& gpus_of(const Shape& shape) { return *shape.placement->gpus(); }
+
+bool is_before_pxn(const Shape& shape) { return shape.library->version() < LibraryVersion{2, 12}; }
+
+double nominal_peer_rate(const Shape& shape) {
+  const GpuNodes& nodes = gpus_of(shape);
+  const GpuDatasheet& sheet = nodes.spec.datasheet();
+  const double reached = nodes.spec.nvlink == Nvlink::Direct && nodes.gpus > 1
+                             ? std::max(1, shape.placement->most_ranks_per_node() - 1) / (nodes.gpus - 1.0)
+                             : 1;
+  return reached * (nodes.spec.nvlink == Nvlink::None ? sheet.pcie : sheet.all_nvlinks()).value() / gigabyte;
+}
+
+Routes routes_of(const Shape& shape) {
+  Routes routes = shape.nodes() == 1 ? routes_in_one_node(shape) : routes_between_nodes(shape);
+  const bool is_hopper = gpus_of(shape).spec.model >= GpuModel::H100;
+  if (routes.rate >= 25 && !(is_hopper && routes.rate < 50 && routes.count > 4)) {
+    routes.count *= 2;
+    routes.rate /= 2;
+  }
+  routes.channels = 2 * routes.count;
+  if (is_hopper && shape.nodes() > 1 && routes.rate > 45 && routes.channels < 16) routes.channels *= 2;
+  routes.channels = std::min(routes.channels, shape.library->nccl().most_channels);
+  return routes;
+}
+
+Channels::Channels(const Shape& shape, Scheme scheme, GpuProtocol chosen) : protocol(chosen), routes(routes_of(shape)) {
+  constexpr int nvls_channels = 16;
+  const bool is_in_switch = scheme == Scheme::Nvls || scheme == Scheme::NvlsTree;
+  const int trees = shape.nodes() > 1 && (scheme == Scheme::Tree || scheme == Scheme::NvlsTree) ? 2 : 1;
+  if (is_in_switch) routes.channels = nvls_channels;
+  fit_to_size(*this, shape, scheme);
+  // Under NVLS every channel serves every GPU's share.
+  if (is_in_switch) routes.distinct = shape.placement->most_ranks_per_node();
+  strands = is_in_switch ? routes.distinct * std::min(count, trees) : std::min(count, routes.distinct * trees);
+  most_messages = gpus_of(shape).plays_every_slice ? std::numeric_limits<std::int64_t>::max()
+                                                   : messages_per_call / (std::int64_t{shape.ranks} * strands);
+}
+
+Bytes Channels::slot() const { return std::array{32 * KiB, Bytes(576'000), 512 * KiB}[index(protocol)]; }
+
+ChannelUse Channels::use(Way way) const {
+  return {.half_channels = static_cast<std::uint8_t>(std::max(1, 2 * count / strands)),
+          .warps = static_cast<std::uint8_t>(threads / 32),
+          .protocol = protocol,
+          .way = way};
+}
+
+Route::Route(const Shape& shape, const Routes& routes, int number)
+    : placement_(shape.placement),
+      number_(number % routes.distinct),
+      distinct_(routes.distinct),
+      is_alone_on_node_(placement_->most_ranks_per_node() == 1),
+      is_permutation_(shape.nodes() == 1 && routes.distinct > 1) {}
+
+int Route::rank_at(int node, int place) const {
+  const int size = gpus_on(node);
+  int position = (number_ * size / distinct_ + size - place) % size;
+  if (is_permutation_)
+    position = size == max_gpus_wired_directly ? rings_of_four[number_][place] : place * (number_ + 1) % size;
+  return static_cast<int>(placement_->members(node)[position]);
+}
+
+int Route::place_of(int rank) const {
+  int place = 0;
+  while (rank_at(node_of(rank), place) != rank) ++place;
+  return place;
+}
+
+int Route::rank_in_ring(int position) const {
+  position = (position + placement_->ranks()) % placement_->ranks();
+  const int node = placement_->group_of(placement_->by_group()[position]);
+  return rank_at(node, position - static_cast<int>(placement_->starts()[node]));
+}
+
+Step launch(const Shape& shape, Scheme scheme, GpuProtocol protocol) {
+  const Constants& constants = shape.library->nccl();
+  // A kernel starts alike for rings and trees. Where a table has less for one, it has moved that into the hops.
+  const double base = std::max(constants.ring.base[index(protocol)], constants.tree.base[index(protocol)]);
+  const bool is_in_switch = scheme == Scheme::Nvls || scheme == Scheme::NvlsTree;
+  return step::overhead((is_in_switch ? constants.nvls_latency : base) * gpus_of(shape).spec.launch_factor *
+                        microsecond);
+}
+
+Steps on_strand(const Shape& shape, int strand, Steps steps) {
+  // NCCL never splits a communicator, so the contexts that are kept for that are free.
+  return beside(std::move(steps).in(static_cast<Context>(index(shape.communicator->context()) + 1 + strand)));
+}
+
+Step send_on_channel(Region data, Rank to, ChannelUse use) {
+  Step send = step::post_send(data, to);
+  send.channel = use;
+  return send;
+}
+
+}  // namespace collsim::nccl

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "collectives/nccl/channels.hpp"
+
+// The steps of NCCL's algorithms, and their costs in Hockney's model. Each has a file of its own.
+namespace collsim::nccl {
+
+[[nodiscard]] Steps ring_steps(Call call, GpuProtocol protocol);
+[[nodiscard]] Cost ring_cost(const Shape& shape, GpuProtocol protocol);
+
+[[nodiscard]] Steps chain_steps(Call call, GpuProtocol protocol);
+[[nodiscard]] Cost chain_cost(const Shape& shape, GpuProtocol protocol);
+
+/// Of Tree, Nvls, NvlsTree and Collnet.
+[[nodiscard]] Steps tree_steps(Call call, Scheme scheme, GpuProtocol protocol);
+[[nodiscard]] Cost tree_cost(const Shape& shape, Scheme scheme, GpuProtocol protocol);
+
+[[nodiscard]] Steps point_to_point_steps(Call call, bool uses_pxn);
+[[nodiscard]] Cost point_to_point_cost(const Shape& shape);
+
+}  // namespace collsim::nccl

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <ostream>
+#include <string>
+
+#include "analysis/study.hpp"
+
+namespace collsim {
+
+/// As nccl-tests counts them, for a call that takes that time.
+[[nodiscard]] Rate algorithm_bandwidth(const CollectiveJob& job, Seconds time);
+[[nodiscard]] Rate bus_bandwidth(const CollectiveJob& job, Seconds time);
+
+/// `all_reduce_perf`
+[[nodiscard]] std::string nccl_tests_program(Collective collective);
+
+/// In the layout of nccl-tests, which `read`, `validate` and `calibrate` take.
+void write_study_nccl_tests(std::ostream& out, const Study& study);
+
+}  // namespace collsim

@@ -1,0 +1,93 @@
+// The part of Machine that concerns messages between GPUs. docs/gpus.md gives the model.
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "platform/fabric/network.hpp"
+#include "platform/machine.hpp"
+
+namespace collsim {
+namespace {
+
+/// By protocol: the payload's share of the bytes that are sent.
+constexpr std::array payload_share{1.0 / 2, 15.0 / 16, 1.0};
+/// Under LL a thread moves 8 bytes, and then waits for the next flag.
+constexpr double ll_bytes_per_warp = 32 * 8;
+/// What NCCL's tuning model expects NVSwitch to keep of the links' rate when it reduces.
+constexpr double multicast_efficiency = 5.0 / 6;
+
+Seconds channel_work(const GpuSpec& gpu, Bytes size, ChannelUse use) {
+  if (use.half_channels == 0) return {};
+  const double of_channel = size.real() / (use.half_channels / 2.0);
+  const Seconds copying(of_channel / gpu.channel_rate(use.protocol).value());
+  if (use.protocol != GpuProtocol::LL) return copying;
+  return copying +
+         gpu.peer_latency.ll * (use.repeats * std::ceil(of_channel / use.repeats / (use.warps * ll_bytes_per_warp)));
+}
+
+}  // namespace
+
+AdapterId Machine::adapter_near(Rank on_node_of, Rank gpu) const {
+  const std::vector<AdapterId>& adapters = rails_[placement_->group_of(on_node_of)];
+  return adapters[placement_->location_of(gpu).device * adapters.size() / platform_->node.gpus];
+}
+
+/// An adapter is no faster than a GPU's PCIe link. Without GPUDirect, those in use on a socket also share its staging.
+void Machine::limit_adapters_of_gpus() {
+  const GpuSpec& gpu = platform_->gpu;
+  const Fabric& fabric = network_->fabric;
+  const auto socket_of = [&](Rank rank) {
+    return placement_->location_of(rank).device * platform_->node.sockets / platform_->node.gpus;
+  };
+  for (int node = 0; node < placement_->node_count(); ++node) {
+    std::vector<std::set<AdapterId>> in_use(platform_->node.sockets);
+    for (const Rank rank : placement_->members(node)) in_use[socket_of(rank)].insert(adapter_of(rank));
+    for (const std::set<AdapterId>& adapters : in_use) {
+      for (const AdapterId adapter : adapters) {
+        const Rate staged = gpu.has_gpudirect ? unlimited : gpu.staging_rate() / static_cast<double>(adapters.size());
+        for (const LinkId link :
+             {Fabric::forward(fabric.cable_of(adapter)), Fabric::backward(fabric.cable_of(adapter))})
+          capacities_[index(link)] = std::min({capacities_[index(link)], gpu.pcie_rate(), staged});
+      }
+    }
+  }
+}
+
+void Machine::add_links_between_gpus(Rank from, Rank to, Way way, Path& path) const {
+  path.lone_rate = unlimited;
+  if (use_fabric(from, to)) {
+    if (way != Way::Relayed || adapter_near(from, to) == adapter_of(from)) return;
+    path.latency += platform_->gpu.peer_latency.simple;
+  }
+  std::vector<int> links =
+      node_graph_.route_between_gpus(placement_->location_of(from).device, placement_->location_of(to).device);
+  if (way == Way::ToSwitches) links = {links.front()};
+  if (way == Way::FromSwitches) links = {links.back()};
+  for (const int link : links) path.hops.push_back({link_inside(placement_->node_of(from), link), subflows_});
+}
+
+MessageCost Machine::cost_on_gpus(Bytes size, Rank from, Rank to, ChannelUse use) const {
+  const GpuSpec& gpu = platform_->gpu;
+  const bool is_inside = !use_fabric(from, to);
+  const bool is_half_way = use.way == Way::ToSwitches || use.way == Way::FromSwitches;
+  const Seconds hop = (is_inside ? gpu.peer_latency : gpu.network_latency).of(use.protocol);
+  MessageCost cost{.latency = hop * (use.repeats * (is_half_way ? 0.5 : 1)),
+                   .efficiency = payload_share[index(use.protocol)],
+                   .eager = true,
+                   .in_order = true,
+                   .way = is_inside && !is_half_way ? Way::Direct : use.way};
+  // A GPU's own share passes through the switch too, and so does the result of that share.
+  if (use.multicast_group > 0)
+    cost.efficiency = multicast_efficiency * (use.multicast_group - 1) / (use.multicast_group + 1);
+  const Seconds work = channel_work(gpu, size, use) / speed_of(from);
+  // The proxy thread posts a slice to the network once it is whole. Over NVLink, the copy is the transfer, and only
+  // Simple waits for the whole slice.
+  if (!use.is_streamed && !is_inside) cost.send_overhead = work;
+  if (!use.is_streamed && is_inside && use.protocol == GpuProtocol::Simple)
+    cost.send_overhead = std::max(Seconds(0), work - size / gpu.peer_rate());
+  cost.busy_after = work - cost.send_overhead;
+  return cost;
+}
+
+}  // namespace collsim

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/units.hpp"
+
+namespace collsim {
+
+inline constexpr int max_gpus = 64;
+/// More GPUs are never all wired to each other.
+inline constexpr int max_gpus_wired_directly = 4;
+
+enum class GpuModel : std::uint8_t { V100, A100, H100 };
+/// How the GPUs of a node reach each other. With none, they use PCIe.
+enum class Nvlink : std::uint8_t { Switch, Direct, None };
+/// How a GPU tells that data has arrived: by a flag beside each 4 or 120 bytes, or by a counter after a fence.
+enum class GpuProtocol : std::uint8_t { LL, LL128, Simple };
+
+[[nodiscard]] const std::vector<std::string>& gpu_model_names();
+
+/// What is published about a model, as rates in one direction.
+struct GpuDatasheet {
+  /// As nccl-tests prints it.
+  std::string_view device_name;
+  int nvlinks = 0;
+  Rate per_nvlink;
+  Rate pcie;
+  Rate memory;
+  /// What one channel moves, by protocol.
+  std::array<Rate, 3> channel;
+
+  [[nodiscard]] Rate all_nvlinks() const { return per_nvlink * static_cast<double>(nvlinks); }
+};
+
+struct ProtocolLatencies {
+  Seconds ll;
+  Seconds ll128;
+  Seconds simple;
+
+  [[nodiscard]] Seconds of(GpuProtocol protocol) const { return std::array{ll, ll128, simple}[index(protocol)]; }
+};
+
+/// The `gpu` section of a platform. Rates that are absent follow from the model.
+struct GpuSpec {
+  GpuModel model = GpuModel::A100;
+  Nvlink nvlink = Nvlink::Switch;
+  bool has_gpudirect = true;
+  bool has_amd_host = false;
+  std::optional<Rate> peer_bandwidth;
+  std::optional<Rate> pcie_bandwidth;
+  std::optional<Rate> staging_bandwidth;
+  std::optional<Rate> ll_channel;
+  std::optional<Rate> ll128_channel;
+  std::optional<Rate> simple_channel;
+  /// NVIDIA's figures for one hop, from the tuning model of NCCL 2.27.
+  ProtocolLatencies peer_latency{.ll = Seconds(0.6e-6), .ll128 = Seconds(1.9e-6), .simple = Seconds(3.4e-6)};
+  ProtocolLatencies network_latency{.ll = Seconds(5e-6), .ll128 = Seconds(8.5e-6), .simple = Seconds(14e-6)};
+  /// On the time that the library takes to start a call.
+  double launch_factor = 1;
+
+  [[nodiscard]] const GpuDatasheet& datasheet() const;
+  [[nodiscard]] Rate pcie_rate() const { return pcie_bandwidth.value_or(datasheet().pcie); }
+  /// From one GPU to all others of its node together.
+  [[nodiscard]] Rate peer_rate() const {
+    return peer_bandwidth.value_or(nvlink == Nvlink::None ? pcie_rate() : datasheet().all_nvlinks());
+  }
+  /// Without GPUDirect: through the memory of one socket.
+  [[nodiscard]] Rate staging_rate() const { return staging_bandwidth.value_or(pcie_rate()); }
+  [[nodiscard]] Rate channel_rate(GpuProtocol protocol) const {
+    return std::array{ll_channel, ll128_channel, simple_channel}[index(protocol)].value_or(
+        datasheet().channel[index(protocol)]);
+  }
+};
+
+/// The nodes of a job on GPUs, as its library finds them when it starts.
+struct GpuNodes {
+  GpuSpec spec;
+  int gpus = 1;
+  int adapters = 1;
+  Rate link_rate;
+  /// If not, the middle of a long pipeline is played as a few large messages.
+  bool plays_every_slice = true;
+
+  /// The number of the adapter that is nearest to a GPU.
+  [[nodiscard]] int rail_of(int gpu) const { return gpu * adapters / gpus; }
+};
+
+}  // namespace collsim
