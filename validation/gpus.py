@@ -17,9 +17,13 @@ ABCI: list[str] = [
 ABCI_GPUS: int = 4
 
 
+def errors_of(rows: list[Printed]) -> list[float]:
+    return [abs(row["error"]) for row in rows if row["error"] is not None]
+
+
 def report(title: str, rows: list[Printed]) -> None:
     timed: list[Printed] = [row for row in rows if row["error"] is not None]
-    errors: list[float] = [abs(row["error"]) for row in timed]
+    errors: list[float] = errors_of(timed)
     inside: int = sum(row["low_us"] <= row["measured_us"] <= row["high_us"] for row in timed)
     print(
         f"| {title} | {len(timed)} | {statistics.median(errors):.1%} / {ninetieth(errors):.0%} "
@@ -39,7 +43,8 @@ def uncalibrated(program: Program, folder: Path) -> None:
         report(f"H100 {benchmark}", [row for row in h100 if row["benchmark"] == benchmark])
     report("H100, 1 node", [row for row in h100 if row["ranks"] == row["ppn"]])
     report("H100, 10 nodes", [row for row in h100 if row["ranks"] > row["ppn"]])
-    report("all", abci + h100)
+    report("H100, all", h100)
+    report("Both", abci + h100)
 
 
 def blind(program: Program, folder: Path) -> None:

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from accuracy import ring_ratios
+from gpus import ABCI, errors_of
 from machines import BUILT_PROGRAM, Program, Row, measured_rows
 from scores import Score, forum_errors, share_in_range
 from typical import PLATFORMS, POOLED, Estimate, load_estimates, platform_file, with_values
@@ -33,6 +34,9 @@ MOST_RANKS: int = 300
 # At one rank per node.
 RING_LIMIT: float = 1.25
 
+# The median error on each GPU cluster.
+GPU_LIMITS: dict[str, float] = {"abci/nccl_*": 0.12, "h100/nccl_five_*": 0.08}
+
 # What is checked, its value, and whether that passes.
 Check = tuple[str, float, bool]
 
@@ -49,6 +53,13 @@ def check_forum(program: Program) -> Iterator[Check]:
     errors: dict[str, float] = forum_errors(program)
     for benchmark, limit in FORUM_LIMITS.items():
         yield f"forum {benchmark}: median error, at most {limit}", errors[benchmark], errors[benchmark] <= limit
+
+
+def check_gpus(program: Program, folder: Path) -> Iterator[Check]:
+    for pattern, limit in GPU_LIMITS.items():
+        flags: list[str] = ABCI if pattern.startswith("abci") else []
+        error: float = statistics.median(errors_of(program("validate", *sorted(folder.glob(pattern)), *flags)["rows"]))
+        yield f"{pattern}: median error, at most {limit}", error, error <= limit
 
 
 def check_sample(program: Program, folder: Path) -> Iterator[Check]:
@@ -76,7 +87,7 @@ def main() -> None:
     program: Program = Program(options.program)
     checks: list[Check] = [*check_shipped_values(), *check_forum(program)]
     if options.folder.is_dir():
-        checks += check_sample(program, options.folder)
+        checks += [*check_sample(program, options.folder), *check_gpus(program, options.folder)]
     else:
         print(f"There is no {options.folder}, so only the forum file is checked.")
     for name, value, passes in checks:

@@ -86,6 +86,9 @@ MessageCost Machine::cost_on_gpus(Bytes size, Rank from, Rank to, ChannelUse use
   if (!use.is_streamed && !is_inside) cost.send_overhead = work;
   if (!use.is_streamed && is_inside && use.protocol == GpuProtocol::Simple)
     cost.send_overhead = std::max(Seconds(0), work - size / gpu.peer_rate());
+  // A staged slice must be read from host memory once it has arrived there.
+  if (!use.is_streamed && !is_inside && !gpu.has_gpudirect)
+    cost.latency += size / (gpu.staging_rate() * cost.efficiency);
   cost.busy_after = work - cost.send_overhead;
   return cost;
 }

@@ -31,6 +31,14 @@ constexpr double ranks_in_cache = 8192;
 constexpr double most_slowdown = 8;
 }  // namespace flow_costs
 
+namespace gpu_costs {
+constexpr double message_time = 1.2e-6;
+constexpr double all_to_all_message_time = 6e-6;
+constexpr double most_slowdown = 3;
+constexpr double branch_bytes = 2.5e3;
+constexpr double most_branches = 32;
+}  // namespace gpu_costs
+
 namespace smpi_costs {
 constexpr double start_time = 0.02;
 constexpr double rank_time = 1e-4;
@@ -66,6 +74,14 @@ Effort effort_of(Engine engine, const Machine& machine, const Work& work) {
   const double ranks = machine.placement().ranks();
   const double links = machine.link_count();
   const double messages = work.calls * (work.messages + work.barrier_messages);
+  if (engine == Engine::Flow && machine.is_on_gpus()) {
+    using namespace gpu_costs;
+    const double each = work.distinct_pairs > flow_costs::many_peers * ranks ? all_to_all_message_time : message_time;
+    return {.time = Seconds(messages * each * std::clamp(ranks / flow_costs::ranks_in_cache, 1.0, most_slowdown) +
+                            flow_costs::link_time * links),
+            .memory = branch_bytes * std::min(work.messages, most_branches * ranks) +
+                      flow_costs::message_or_link_bytes * (work.in_flight + links)};
+  }
   if (engine == Engine::Flow) {
     using namespace flow_costs;
     // Where ranks post many messages at once, each that ends changes the rates of some of the busy pairs of nodes.
@@ -115,6 +131,7 @@ std::string_view advice_on_speed(const PlannedJob& planned, Engine engine) {
   const std::unique_ptr<Program> sample = planned.job.program->copy();
   if (sample->plan_replay(rounds_to_sample(machine.placement().ranks())).messages < planned.work.messages / 2)
     return "--approximate is quicker.";
+  if (machine.platform().is_solved_exactly && machine.is_on_gpus()) return "--set solver.exact=no is quicker.";
   if (machine.platform().is_solved_exactly && planned.work.in_flight > flow_costs::many_peers * machine.layout().ranks)
     return "--set solver.exact=no is quicker, and within about 1%.";
   return "Fewer --ranks or --sizes are quicker, and --engine hockney gives a rough time at once.";

@@ -146,7 +146,8 @@ TEST(Auto, HoursOfWorkAreRefusedBeforeTheyStart) {
                                       .ranks = 1 << 20,
                                       .ppn = 16,
                                       .bytes = KiB,
-                                      .platform = "fdr-fat-tree"});
+                                      .platform = "fdr-fat-tree",
+                                      .set = {"solver.exact=yes"}});
   EXPECT_THAT(input_error([&] { std::ignore = simulate(job, {}); }),
               AllOf(HasSubstr("hours"), HasSubstr("--engine hockney")));
 }

@@ -30,7 +30,9 @@ class PathTracker final : public flow::Observer {
     using enum PathPart;
     const bool is_idle = activity == Activity::Compute || activity == Activity::HeldBack;
     Chain& chain = ranks_[index(rank)].chain;
-    chain.parts[activity == Activity::Reduce ? Reduction : is_idle ? Waiting : Overhead] += interval.length();
+    // A channel's copy is how a GPU moves its data.
+    const PathPart busy = activity == Activity::Copy && machine_.is_on_gpus() ? Transfer : Overhead;
+    chain.parts[activity == Activity::Reduce ? Reduction : is_idle ? Waiting : busy] += interval.length();
     if (!is_idle) chain.uncontended += interval.length();
   }
 

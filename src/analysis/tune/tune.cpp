@@ -1,7 +1,6 @@
 #include "analysis/tune/tune.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "analysis/study.hpp"
@@ -77,12 +76,15 @@ class Tuner {
       if (is_composed && result_.target == Target::OpenMpi)
         library = std::make_shared<const Library>(openmpi::with_rules(*library, result_.rules, library->name()));
       std::vector<Task> tasks;
+      std::vector<Effort> searches;
       for (TunedPoint& point : result_.points) {
         if (follows_other_rules(point, result_.target) != is_composed) continue;
-        tasks.push_back({.work = std::pow(ranks_at(point), 2),
+        searches.push_back(effort_of_search(point));
+        tasks.push_back({.work = searches.back().time.value(),
                          .run = [&](const Monitor& /*monitor*/) { search_at(point, library); }});
       }
-      options_.workers.run(std::move(tasks), {.advice = "Fewer --ranks or --sizes are quicker."});
+      options_.workers.run(std::move(tasks), {.wall_time = wall_time(searches, options_.workers.jobs),
+                                              .advice = "Fewer --ranks or --sizes are quicker."});
       make_rules();
     }
     return std::move(result_);
@@ -104,6 +106,18 @@ class Tuner {
         candidates.push_back(choice);
     }
     return candidates;
+  }
+
+  /// Each algorithm once. Bounds spare some, and others are tried with several settings.
+  [[nodiscard]] Effort effort_of_search(const TunedPoint& point) const {
+    constexpr Seconds most_counted{10};
+    Effort sum;
+    CollectiveJob job = point.job;
+    for (const Choice& choice : fitting_choices(job.program.shape())) {
+      job.program.choice = choice;
+      sum.time += std::min(most_counted, plan_effort(job, options_).time);
+    }
+    return sum;
   }
 
   void search_at(TunedPoint& point, const std::shared_ptr<const Library>& library) const {

@@ -13,6 +13,8 @@ namespace {
 /// From here on, a table's largest rows show its bandwidth, and up to here its smallest show its latency.
 constexpr Bytes bandwidth_bound_on_gpus = 16 * MiB;
 constexpr Bytes latency_bound_on_gpus = 4 * KiB;
+constexpr Bytes full_rate_per_rank = 6 * MiB;
+constexpr Bytes full_rate_of_sendrecv = 256 * MiB;
 constexpr std::size_t telling_rows = 3;
 /// Factors on the simulated time. Sound clusters came within the first; half of the adapters give 2.
 constexpr double suspect_slowdown = 1.7;
@@ -42,7 +44,8 @@ class GpuExaminer {
     const bool spans_nodes = table_.machine().placement().node_count() > 1;
     const bool shows_bandwidth = largest_.bytes() >= bandwidth_bound_on_gpus;
     if (spans_nodes && (log_.uses_sockets || (shows_bandwidth && is_as_slow_as_sockets()))) return report(sockets());
-    if (shows_bandwidth && slowdown_ > suspect_slowdown) return report(spans_nodes ? slow_network() : slow_node());
+    if (shows_bandwidth && slowdown_ > (is_at_full_rate() ? suspect_slowdown : suspect_slowdown_on_ramp()))
+      return report(spans_nodes ? slow_network() : slow_node());
     if (shows_bandwidth && slowdown_ < 1 / unexpected_speedup) static_cast<void>(report(faster_machine()));
     const double start = slowdown_of(std::span(rows_).first(std::min(telling_rows, rows_.size())));
     return rows_.front()->bytes() <= latency_bound_on_gpus && start > slow_start && report(slow_latency(start));
@@ -52,6 +55,15 @@ class GpuExaminer {
   /// The least, so that one odd row does not count.
   static double slowdown_of(std::span<const ComparedRow* const> rows) {
     return std::ranges::min(rows, {}, &ComparedRow::slowdown)->slowdown();
+  }
+
+  [[nodiscard]] bool is_at_full_rate() const {
+    const bool is_sendrecv = job_.program.operation.collective == Collective::Sendrecv;
+    return largest_.bytes() >= (is_sendrecv ? full_rate_of_sendrecv : full_rate_per_rank * table_.setup.layout.ranks);
+  }
+  /// Below that, the model is too fast by up to these factors on a sound cluster.
+  [[nodiscard]] double suspect_slowdown_on_ramp() const {
+    return job_.program.operation.collective == Collective::Sendrecv ? 5 : 2.7;
   }
 
   [[nodiscard]] bool report(Symptom symptom) const {
@@ -141,7 +153,8 @@ class GpuExaminer {
     if (blames_gpudirect) {
       symptom.kind = "no-gpudirect";
       symptom.summary = fmt::format(
-          "busbw between nodes is {:.0f}% of what the adapters allow, as without GPUDirect RDMA or with PCIe ACS on",
+          "the bus bandwidth between nodes is {:.0f}% of what the adapters allow, as without GPUDirect RDMA or with "
+          "PCIe ACS on",
           100 / slowdown_);
       symptom.advice =
           "Check that nvidia-peermem or DMA-BUF works, so that NCCL logs GDRDMA, and that ACS is off on the PCIe "
@@ -164,7 +177,7 @@ class GpuExaminer {
     const bool has_nvlink = table_.machine().platform().gpu.nvlink != Nvlink::None;
     return {.kind = "slow-peer-access",
             .severity = slowdown_ > faulty_slowdown && has_nvlink ? Severity::Fault : Severity::Warning,
-            .summary = fmt::format("busbw inside the node is {:.0f}% of what its {} allow", 100 / slowdown_,
+            .summary = fmt::format("the bus bandwidth inside the node is {:.0f}% of what its {} allow", 100 / slowdown_,
                                    has_nvlink ? "NVLinks" : "PCIe links"),
             .evidence = comparison() + " The GPUs may be talking through host memory, or over fewer links.",
             .advice =

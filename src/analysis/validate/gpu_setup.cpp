@@ -71,12 +71,15 @@ Platform gpu_platform_for(const std::vector<MeasuredTable>& tables, const Valida
   for (const MeasuredTable& table : tables) {
     if (!table.run->gpus.device_name.empty()) add_once(devices, table.run->gpus.device_name);
     if (is_from_nccl_tests(table)) gpus = std::max(gpus, table.run->ranks_per_node.value_or(0));
+    if (!options.platform_is_named) gpus = std::max(gpus, table.run->gpus.devices);
   }
   std::vector<Override> changes;
   const auto change = [&](const std::string& key, const std::string& value) {
     if (!is_set_by_flag(start, key)) changes.push_back({key, flag_setting("the log's list of devices", value)});
   };
-  if (gpus > start.node.gpus) change("node.gpus", std::to_string(gpus));
+  if (gpus > (options.platform_is_named ? start.node.gpus : 0)) change("node.gpus", std::to_string(gpus));
+  if (gpus > 0 && gpus < start.node.gpus && !options.platform_is_named && !is_set_by_flag(start, "node.gpus"))
+    change("fabric.adapters", std::to_string(divide_up(gpus * start.fabric.adapters_per_node, start.node.gpus)));
   if (!devices.empty() && !start.calibration) {
     const KnownGpu known = recognise(devices.front());
     const std::string& model = gpu_model_names()[index(known.model)];

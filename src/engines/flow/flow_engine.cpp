@@ -139,7 +139,7 @@ class Simulation {
     require_peer(from, move.to);
     const MessageCost cost = is_on_gpus_ ? machine_.cost_on_gpus(move.sent, from, move.to, move.channel)
                                          : machine_.cost(move.sent, from, move.to, move.delivery());
-    spend(self, rank, Activity::SendOverhead, cost.send_overhead);
+    spend(self, rank, is_on_gpus_ ? Activity::Copy : Activity::SendOverhead, cost.send_overhead);
     if (rank.is_clocked && ++clocks_.messages % messages_per_report == 0) report_progress();
     bool is_first = false;
     const MessageId id = post(from, move.to, move.context, move.sent, true, is_first);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <utility>
@@ -17,6 +18,7 @@ class Pool {
   /// The item is as its last user left it.
   Id take() {
     if (free_.empty()) {
+      if (items_.size() == items_.capacity()) grow();
       items_.emplace_back();
       return static_cast<Id>(items_.size() - 1);
     }
@@ -31,6 +33,13 @@ class Pool {
   [[nodiscard]] std::size_t in_use() const { return items_.size() - free_.size(); }
 
  private:
+  /// Pages cost nothing until they are touched, and each move touches them anew. So a large pool moves seldom.
+  [[gnu::noinline]] void grow() {
+    constexpr std::size_t small = (std::size_t{1} << 20) / sizeof(Item);
+    const std::size_t size = items_.size();
+    items_.reserve(size < small ? 2 * size + 1 : std::max(2 * size, std::min(32 * size, 1024 * small)));
+  }
+
   Table<Item> items_;
   std::vector<Id> free_;
 };
