@@ -7,6 +7,7 @@
 #include "engines/flow/branches.hpp"
 #include "engines/flow/connections.hpp"
 #include "engines/flow/event_queue.hpp"
+#include "engines/flow/recent_costs.hpp"
 #include "engines/flow/send_queues.hpp"
 #include "engines/flow/state.hpp"
 
@@ -16,14 +17,15 @@ namespace {
 
 /// A rank that never waits is paused after this many steps, so that it does not post its whole future at once.
 constexpr int steps_per_turn = 256;
+constexpr std::size_t ranks_in_cache = 2048;
 constexpr int messages_per_report = 1 << 14;
 
 [[noreturn, gnu::noinline]] void fail_for_unknown_peer(Rank own, Rank peer) {
   throw InternalError("rank {} has a message with rank {}, which does not exist", index(own), static_cast<int>(peer));
 }
 
-/// An unobserved run pays nothing for the hooks.
-template <bool IsObserved>
+/// An unobserved run pays nothing for the hooks, and one of MPI nothing for what only GPUs need.
+template <bool IsObserved, bool MayBeOnGpus>
 class Simulation {
  public:
   Simulation(const Machine& machine, const std::function<Steps(int)>& program, const Monitor& monitor,
@@ -31,6 +33,7 @@ class Simulation {
       : machine_(machine),
         monitor_(monitor),
         observer_(observer),
+        costs_(machine),
         sharing_(machine),
         matcher_(messages_, machine.placement().ranks()),
         send_queues_(machine.placement().ranks()),
@@ -66,6 +69,8 @@ class Simulation {
   }
 
  private:
+  [[nodiscard]] bool is_on_gpus() const { return MayBeOnGpus && is_on_gpus_; }
+
   /// Not from within `advance`, since it moves the ranks' states.
   [[gnu::noinline]] void start_branches() {
     for (Branches::Start& start : branches_.take_starts()) {
@@ -122,7 +127,7 @@ class Simulation {
   /// The two numbers of the queue in which it waits for earlier messages. A GPU has one for each connection.
   [[nodiscard]] std::pair<Rank, Rank> queue_of(MessageId id, const Message& message) const {
     if (!message.is_in_order) return {in_no_order, message.to};
-    if (is_on_gpus_) [[unlikely]]
+    if (is_on_gpus()) [[unlikely]]
       return {static_cast<Rank>(connections_.of(id)), Rank{}};
     return {message.from, message.to};
   }
@@ -137,9 +142,9 @@ class Simulation {
   MessageId post_send(Rank self, RankState& rank, const Move& move) {
     const Rank from = branches_.rank_of(self);
     require_peer(from, move.to);
-    const MessageCost cost = is_on_gpus_ ? machine_.cost_on_gpus(move.sent, from, move.to, move.channel)
-                                         : machine_.cost(move.sent, from, move.to, move.delivery());
-    spend(self, rank, is_on_gpus_ ? Activity::Copy : Activity::SendOverhead, cost.send_overhead);
+    const RecentCosts::Entry& known = is_on_gpus() ? costs_.between_gpus(from, move) : costs_.of(from, move);
+    const MessageCost& cost = known.cost;
+    spend(self, rank, is_on_gpus() ? Activity::Copy : Activity::SendOverhead, cost.send_overhead);
     if (rank.is_clocked && ++clocks_.messages % messages_per_report == 0) report_progress();
     bool is_first = false;
     const MessageId id = post(from, move.to, move.context, move.sent, true, is_first);
@@ -147,9 +152,9 @@ class Simulation {
     message.from = self;
     message.is_sent = true;
     message.is_eager = cost.eager && !move.synchronous;
-    message.wire_bytes = cost.wire_bytes(message.size);
+    message.wire_bytes = known.wire_bytes;
     message.is_in_order = cost.in_order;
-    if (is_on_gpus_) [[unlikely]]
+    if (is_on_gpus()) [[unlikely]]
       fill_slot({from, move.to, move.context}, id);
     message.bundle = sharing_.reserve(from, move.to, cost.way);
     const Seconds delay = sharing_.transit(message.bundle).delay(cost);
@@ -166,7 +171,7 @@ class Simulation {
                            .transit = sharing_.transit(message.bundle),
                            .sender = self});
     if (message.is_eager || !is_first) launch(id, message.time + delay);
-    if (is_on_gpus_) [[unlikely]]
+    if (is_on_gpus()) [[unlikely]]
       spend(self, rank, Activity::Copy, cost.busy_after);
     return id;
   }
@@ -226,6 +231,10 @@ class Simulation {
   void arrive_all(std::span<const MessageId> arrived, Seconds now) {
     constexpr std::ptrdiff_t lead = 6;
     const std::ptrdiff_t count = std::ssize(arrived);
+    if (ranks_.size() <= ranks_in_cache) {
+      for (const MessageId id : arrived) arrive(id, now);
+      return;
+    }
     const auto fetch_ranks = [&](std::ptrdiff_t nth) {
       const Message& message = messages_[arrived[nth]];
       __builtin_prefetch(&ranks_[index(message.from)]);
@@ -323,7 +332,7 @@ class Simulation {
     if (message.wakes_receiver) return false;
     wait_for(message.to, rank, id);
     if (message.is_eager) spend(message.to, rank, Activity::ReceiveOverhead, message.pending);
-    if (is_on_gpus_ && message.is_eager) [[unlikely]]
+    if (is_on_gpus() && message.is_eager) [[unlikely]]
       empty_slot(id, rank.now);
     let_go(id);
     return true;
@@ -431,7 +440,7 @@ class Simulation {
         }
         return true;
       case EndCall: return pass_gate(id, rank);
-      case PostSend: return !is_on_gpus_ || wait_for_slot(id, rank);
+      case PostSend: return !is_on_gpus() || wait_for_slot(id, rank);
       case Join: return join(id, rank);
       default: return true;
     }
@@ -456,6 +465,7 @@ class Simulation {
   const Machine& machine_;
   const Monitor& monitor_;
   Observer* observer_;
+  RecentCosts costs_;
   Sharing sharing_;
   MessagePool messages_;
   Matcher matcher_;
@@ -480,8 +490,9 @@ class Simulation {
 
 Clocks play_on_flow(const Machine& machine, const std::function<Steps(int rank)>& program, const Monitor& monitor,
                     flow::Observer* observer) {
-  return observer != nullptr ? flow::Simulation<true>(machine, program, monitor, observer).run()
-                             : flow::Simulation<false>(machine, program, monitor, nullptr).run();
+  if (observer != nullptr) return flow::Simulation<true, true>(machine, program, monitor, observer).run();
+  return machine.is_on_gpus() ? flow::Simulation<false, true>(machine, program, monitor, nullptr).run()
+                              : flow::Simulation<false, false>(machine, program, monitor, nullptr).run();
 }
 
 void observe_on_flow(const JobView& job, flow::Observer& observer, const Monitor& monitor) {

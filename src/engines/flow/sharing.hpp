@@ -48,7 +48,7 @@ class Sharing {
   }
   [[nodiscard]] const Transit& transit(BundleId bundle) const { return bundles_[bundle].transit; }
 
-  void start(BundleId id, MessageId message, double bytes, Seconds now) {
+  [[gnu::always_inline]] void start(BundleId id, MessageId message, double bytes, Seconds now) {
     Bundle& bundle = mark_changed(id);
     const double served = bundle.home == no_link ? 0 : links_[index(bundle.home)].clock_at(now) - bundle.offset;
     heaps_.push(bundle.heap, message, served + bytes);
