@@ -15,6 +15,8 @@ constexpr double most_share_played = 0.3;
 constexpr double most_peers_per_rank = 4;
 /// The share by which the times of a round may differ.
 constexpr double steady_within = 0.005;
+/// The first rounds also hold the start, which is played as it is.
+constexpr double start_within = 0.05;
 
 /// The same job with that many rounds of each long schedule.
 CollectiveJob shortened(const JobView& job, int rounds) {
@@ -48,7 +50,8 @@ std::optional<Timing> SteadyStateSearch::run(const Monitor& monitor) const {
   const CollectiveJob longer = shortened(job_, 2 * rounds_);
   Timing timing = run_on_flow(longer, monitor);
   const Seconds step = timing.mean - few.mean;
-  for (const Seconds other : {few.mean - bare.mean, timing.min - few.min, timing.max - few.max}) {
+  if (!(std::abs((few.mean - bare.mean) / step - 1) <= start_within)) return std::nullopt;
+  for (const Seconds other : {timing.min - few.min, timing.max - few.max}) {
     if (!(std::abs(other / step - 1) <= steady_within)) return std::nullopt;
   }
   const double steps_left = 2 * (longer.program.sample().value_or(Program::Sample()).scales.front().rounds - 1);

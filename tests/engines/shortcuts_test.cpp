@@ -50,6 +50,15 @@ TEST(Shortcuts, EndALongRingAtItsSteadyState) {
   EXPECT_NEAR(quick.timing.min / exact.timing.min, 1, 0.01);
 }
 
+TEST(Shortcuts, FindTheSteadyStateAfterAnUnevenStart) {
+  for (const Bytes size : {Bytes(8), KiB, 1024 * KiB}) {
+    const JobSpec spec{.collective = "allgather", .algorithm = "ring", .ranks = 1024, .ppn = 16, .bytes = size};
+    const Outcome quick = flow_outcome(spec, false);
+    EXPECT_LT(quick.played_messages, 1024 * 1023 / 3) << size.value();
+    EXPECT_NEAR(quick.timing.max / flow_outcome(spec, true).timing.max, 1, 0.01) << size.value();
+  }
+}
+
 TEST(Shortcuts, PlayANoisyRingWhole) {
   const JobSpec spec{
       .collective = "allgather", .algorithm = "ring", .ranks = 704, .ppn = 4, .bytes = KiB, .set = {"node.noise=1us"}};
