@@ -38,7 +38,9 @@ def uncalibrated(program: Program, folder: Path) -> None:
         rows: list[Printed] = [row for row in abci if row["benchmark"] == benchmark]
         report(f"ABCI {benchmark}, 2 to 32 nodes", [row for row in rows if row["ranks"] > ABCI_GPUS])
     report("ABCI, 1 node", [row for row in abci if row["ranks"] == ABCI_GPUS])
-    h100: list[Printed] = program("validate", *sorted(folder.glob("h100/nccl_five_*")), "--platform", "dgx-h100")["rows"]
+    h100: list[Printed] = program("validate", *sorted(folder.glob("h100/nccl_five_*")), "--platform", "dgx-h100")[
+        "rows"
+    ]
     for benchmark in dict.fromkeys(row["benchmark"] for row in h100):
         report(f"H100 {benchmark}", [row for row in h100 if row["benchmark"] == benchmark])
     report("H100, 1 node", [row for row in h100 if row["ranks"] == row["ppn"]])
@@ -51,7 +53,9 @@ def blind(program: Program, folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         platform: Path = Path(scratch) / "abci.yaml"
         program("calibrate", *sorted(folder.glob("abci/nccl_*_[1248]n_*")), *ABCI, "-o", platform)
-        rows: list[Printed] = program("validate", *sorted(folder.glob("abci/nccl_*_32n_*")), "--platform", platform)["rows"]
+        rows: list[Printed] = program("validate", *sorted(folder.glob("abci/nccl_*_32n_*")), "--platform", platform)[
+            "rows"
+        ]
     for benchmark in ("Allreduce", "Bcast"):
         report(f"ABCI {benchmark}, 32 nodes, blind", [row for row in rows if row["benchmark"] == benchmark])
 

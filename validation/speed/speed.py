@@ -87,9 +87,21 @@ SCALE = [
 
 
 QUESTIONS: list[tuple[str, float, str]] = [
-    ("the default all-to-all, 2048 ranks, 64 KiB", 0.25, "run --collective alltoall --ranks 2048 --sizes 64KiB --engine flow"),
-    ("the linear all-to-all, 1024 ranks, 1 KiB", 0.1, "run --collective alltoall --algorithm linear --ranks 1024 --sizes 1KiB"),
-    ("64 ranks on a fabric of 1,048,576 nodes", 0.02, "run --collective allreduce --ranks 64 --sizes 1KiB --set fabric.nodes=1048576"),
+    (
+        "the default all-to-all, 2048 ranks, 64 KiB",
+        0.25,
+        "run --collective alltoall --ranks 2048 --sizes 64KiB --engine flow",
+    ),
+    (
+        "the linear all-to-all, 1024 ranks, 1 KiB",
+        0.1,
+        "run --collective alltoall --algorithm linear --ranks 1024 --sizes 1KiB",
+    ),
+    (
+        "64 ranks on a fabric of 1,048,576 nodes",
+        0.02,
+        "run --collective allreduce --ranks 64 --sizes 1KiB --set fabric.nodes=1048576",
+    ),
 ]
 ATHENA: str = (
     "--ppn 28 --platform edr-fat-tree --set node.cores=28 --set node.stream_bandwidth=123GB/s "
@@ -231,7 +243,9 @@ class Bench:
         jobs: list[tuple[str, float, list[object]]] = [
             (name, target, [*words.split()]) for name, target, words in QUESTIONS
         ]
-        jobs.append(("a workload on 65,536 ranks, 128 per node", 2, ["run", Path(__file__).with_name("full-machine.yaml")]))
+        jobs.append(
+            ("a workload on 65,536 ranks, 128 per node", 2, ["run", Path(__file__).with_name("full-machine.yaml")])
+        )
         athena: list[Path] = sorted(self.options.measurements.glob("athena/*_[1248]n*"))
         if athena:
             words: list[object] = ["calibrate", *athena, *ATHENA.split(), "-o", self.folder / "athena.yaml"]
@@ -364,7 +378,13 @@ class Bench:
             case = Case("", collective, algorithm, ranks, size, flags=flags)
             exact, sampled = self.collsim(case, "flow", "--exact"), self.collsim(case, "flow", "--approximate")
             row(f"{collective} {algorithm}", ranks, size, " ".join(flags), error_of(sampled, exact))
-        workload: list[object] = [self.options.program, "run", Path(__file__).with_name("time-steps.yaml"), "--format", "json"]
+        workload: list[object] = [
+            self.options.program,
+            "run",
+            Path(__file__).with_name("time-steps.yaml"),
+            "--format",
+            "json",
+        ]
         exact, sampled = (measure([*workload, flag], self.options.limit) for flag in ("--exact", "--approximate"))
         row("the workload `time-steps.yaml`", 1024, "", "", error_of(sampled, exact))
 

@@ -19,7 +19,7 @@ namespace collsim {
 namespace {
 
 constexpr std::string_view approximation_note =
-    "Approximate times are scaled up from a sample of the rounds; in checks on thousands of ranks they were within 5%.";
+    "Approximate times are scaled up from a sample of the rounds; in checks on thousands of ranks they were within 9%.";
 
 bool is_approximate(const PredictedTime* row) { return row->simulated.is_approximate; }
 
