@@ -95,7 +95,7 @@ TEST(Gpus, MergedPipelinesTakeAboutAsLongAsEverySlice) {
                  .algorithm = algorithm,
                  .ranks = 64,
                  .ppn = 8,
-                 .bytes = std::string_view(algorithm) == "ring-simple" ? 16 * GiB : 2 * GiB,
+                 .bytes = std::string_view(algorithm).starts_with("ring") ? 16 * GiB : 2 * GiB,
                  .platform = "dgx-h100"};
     const Timing merged = run_on_flow(gpu_job(spec));
     spec.set = {"solver.exact=yes"};
