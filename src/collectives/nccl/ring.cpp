@@ -58,10 +58,20 @@ struct RingSeat {
   ChannelUse use;
 };
 
+Region own_data(const Call& call, const RingPlan& plan, int block) {
+  return plan.summing_steps > 0 ? plan.blocks.of(call.input, block) : call.input;
+}
+
+/// Where a block is kept after that step of a turn.
+Region block_after(const Call& call, const RingPlan& plan, int block, int step) {
+  if (step == 0) return own_data(call, plan, block);
+  const bool scatters = traits(call.collective).blocked && plan.summing_steps > 0;
+  if (scatters && step == plan.steps_per_turn) return call.output;
+  return plan.blocks.of(scatters ? call.scratch(1, call.total()) : call.output, block);
+}
+
 Steps every_slice(Call call, RingPlan plan, int strand) {
   const RingSeat seat(call, plan.channels, strand);
-  const bool scatters = traits(call.collective).blocked && plan.summing_steps > 0;
-  const Region sums = scatters ? call.scratch(1, call.total()) : call.output;
   // A block's sum ends at its owner, and its copies start there.
   const int first = seat.position - (plan.summing_steps > 0 ? 1 : 0);
   for (std::int64_t turn = 0, sent = 0; turn < plan.turns; ++turn) {
@@ -72,12 +82,10 @@ Steps every_slice(Call call, RingPlan plan, int strand) {
     for (int step = 0; step <= plan.steps_per_turn; ++step) {
       const int block = seat.route.rank_in_ring((first - step) % call.ranks);
       const bool is_last = step == plan.steps_per_turn;
-      const Region own = plan.summing_steps > 0 ? plan.blocks.of(call.input, block) : call.input;
+      const Region own = own_data(call, plan, block);
+      const Region kept = block_after(call, plan, block, step);
       for (int slice = 0; slice < plan.slices; ++slice) {
-        const Region data = slice_in(step == 0             ? own
-                                     : scatters && is_last ? call.output
-                                                           : plan.blocks.of(sums, block),
-                                     slice);
+        const Region data = slice_in(kept, slice);
         const bool adds = step <= plan.summing_steps;
         const Region arriving = adds ? call.scratch(0, data.size) : data;
         if (step > 0) co_yield step::receive(arriving, seat.previous);
