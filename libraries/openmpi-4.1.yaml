@@ -332,3 +332,31 @@ rules:
   scatterv: linear
   scan: linear
   exscan: linear
+
+  # Non-blocking calls are the "libnbc" component's: Open MPI v4.1.4, ompi/mca/coll/libnbc.
+  ibarrier: dissemination
+  ibcast:
+    - {if: ranks <= 4, use: linear}
+    - binomial-libnbc
+  ireduce:
+    - {if: ranks > 2 and count >= folded_ranks, use: rabenseifner}
+    - {if: ranks <= 4 and bytes >= 64KiB, use: "pipeline:segment=8KiB"}
+    - binomial-libnbc
+  iallreduce:
+    - {if: ranks < 4, use: binomial-libnbc}
+    - {if: bytes < 64KiB, use: binomial-libnbc}
+    - {if: in_place, use: binomial-libnbc}
+    - {if: count >= folded_ranks, use: rabenseifner}
+    - ring
+  igather: linear-libnbc
+  igatherv: linear-libnbc
+  iscatter: linear-libnbc
+  iscatterv: linear-libnbc
+  iallgather: linear-libnbc
+  iallgatherv: linear-libnbc
+  ialltoall: linear-libnbc
+  ialltoallv: linear-libnbc
+  ireduce_scatter: binomial-libnbc
+  ireduce_scatter_block: binomial-libnbc
+  iscan: linear
+  iexscan: linear

@@ -1,26 +1,28 @@
 collsim_library(analysis
-  SOURCES fabric_sizing.cpp load_bound.cpp scenario.cpp study.cpp verdict.cpp
+  SOURCES fabric_sizing.cpp load_bound.cpp overlap.cpp scenario.cpp study.cpp verdict.cpp
           calibrate/advice.cpp calibrate/bands.cpp calibrate/calibrate.cpp calibrate/corrections.cpp
           calibrate/least_squares.cpp calibrate/model.cpp
           calibrate/observations.cpp calibrate/parameter_fit.cpp calibrate/parameters.cpp calibrate/plan.cpp
           calibrate/rules.cpp
           explain/critical_path.cpp explain/explain.cpp explain/levers.cpp explain/timeline.cpp
           fit/fit.cpp fit/fit_file.cpp fit/line_fit.cpp fit/piecewise.cpp
-          sweep/model_version.cpp sweep/plan.cpp sweep/shard.cpp sweep/store.cpp sweep/sweep.cpp
-          topology/bisection.cpp topology/drawing.cpp topology/figures.cpp topology/simgrid_export.cpp
+          sweep/axes.cpp sweep/draws.cpp sweep/model_version.cpp sweep/plan.cpp sweep/recommendation.cpp sweep/run.cpp
+          sweep/shard.cpp sweep/store.cpp sweep/sweep.cpp
+          topology/bisection.cpp topology/drawing.cpp topology/figures.cpp topology/inventory.cpp
+          topology/simgrid_export.cpp
           tune/export_limits.cpp tune/search.cpp tune/target.cpp tune/tune.cpp
           locate/coverage.cpp locate/locate.cpp locate/pair_plan.cpp locate/slow_parts.cpp locate/wiring.cpp
           validate/candidate_faults.cpp validate/conclusion.cpp validate/diagnosis.cpp validate/plain_faults.cpp
           validate/gpu_faults.cpp validate/gpu_setup.cpp validate/single_rank.cpp validate/slow_tables.cpp
           validate/baseline.cpp validate/failures.cpp validate/offload.cpp validate/plausibility.cpp validate/series.cpp
-          validate/setup.cpp validate/shape_of_curve.cpp validate/validate.cpp
+          validate/progress.cpp validate/setup.cpp validate/shape_of_curve.cpp validate/validate.cpp
           verify/given_values.cpp verify/verification.cpp
   USES collsim_prediction Eigen3::Eigen)
 target_include_directories(collsim_analysis SYSTEM PRIVATE "${CERES_INCLUDE_DIRECTORY}")
 
 # The model's version, under which sweeps store their runs: a digest of the sources that can change a run's result.
 file(GLOB_RECURSE model_sources ../core/*pp ../platform/*pp ../collectives/*pp ../measurements/method.* ../programs/*pp
-     ../engines/*pp ../simulation/*pp ../prediction/*pp load_bound.cpp sweep/sweep.cpp)
+     ../engines/*pp ../simulation/*pp ../prediction/*pp load_bound.cpp calibrate/parameters.cpp sweep/draws.cpp sweep/run.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${model_sources})
 set(digests "${SimGrid_VERSION}")
 foreach(source ${model_sources})

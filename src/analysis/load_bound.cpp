@@ -92,6 +92,20 @@ class Ledger {
     if (!is_tree_ && first != last) between_switches_[first][last] += bytes;
   }
 
+  void add(const Ledger& other, double times) {
+    const auto add_all = [times](std::vector<double>& sums, const std::vector<double>& more) {
+      for (std::size_t nth = 0; nth < sums.size(); ++nth) sums[nth] += times * more[nth];
+    };
+    add_all(on_link_, other.on_link_);
+    for (std::size_t level = 0; level < cuts_.size(); ++level) {
+      add_all(cuts_[level].leaving, other.cuts_[level].leaving);
+      add_all(cuts_[level].entering, other.cuts_[level].entering);
+    }
+    for (const auto& [first, traffic] : other.between_switches_) {
+      for (const auto& [last, bytes] : traffic) between_switches_[first][last] += times * bytes;
+    }
+  }
+
   [[nodiscard]] LoadBound bound() const {
     LoadBound most;
     const std::string inner_links = name_of_inner_links(machine_);
@@ -134,6 +148,18 @@ class Ledger {
 
 }  // namespace
 
+std::string LoadBound::bottleneck_of(Seconds taken) const {
+  // A resource that is busy for less of the time than this is not what holds the work up.
+  constexpr double least_busy_share = 0.3;
+  return time > taken * least_busy_share ? resource : "latency and waiting";
+}
+
+Seconds WorkloadBounds::of_whole(const WorkloadPrediction& prediction) const {
+  const Timing& timing = prediction.simulated.timing;
+  return std::max(communication.time, timing.mean - prediction.job.program.communication_time(timing)) *
+         prediction.correction();
+}
+
 std::string name_of_inner_links(const Machine& machine) { return is_tree(machine) ? "uplinks" : "switch links"; }
 
 std::string name_of_node_links(const Machine& machine) {
@@ -150,6 +176,29 @@ LoadBound load_bound(const CollectiveJob& job) {
   LoadBound bound = ledger.bound();
   bound.time = bound.time / static_cast<double>(traits(shape.collective).time_divisor);
   return bound;
+}
+
+WorkloadBounds load_bounds(const WorkloadJob& job, const Monitor& monitor) {
+  const Ledger empty(*job.machine);
+  Ledger whole = empty;
+  WorkloadBounds bounds;
+  for (const WorkloadEntry& entry : job.program.entries()) {
+    LoadBound& bound = bounds.steps.emplace_back();
+    if (!entry.operation) continue;
+    Ledger ledger = empty;
+    for (int rank = 0; rank < job.program.world().size(); ++rank) {
+      monitor.throw_if_cancelled();
+      Steps steps = job.program.steps_of(entry, rank);
+      while (const Step* next = steps.next()) {
+        if (next->sends()) ledger.add(Rank{rank}, *next);
+      }
+    }
+    bound = ledger.bound();
+    bound.time = bound.time * static_cast<double>(entry.calls);
+    whole.add(ledger, entry.calls);
+  }
+  bounds.communication = whole.bound();
+  return bounds;
 }
 
 }  // namespace collsim

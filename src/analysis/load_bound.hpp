@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "programs/job.hpp"
+#include "prediction/predict.hpp"
 
 namespace collsim {
 
@@ -10,6 +10,19 @@ struct LoadBound {
   Seconds time;
   /// `node memory`, `NVLinks`, `PCIe links`, `adapters`, `uplinks` or `switch links`.
   std::string resource;
+
+  /// What holds up work that has this bound and takes `taken`.
+  [[nodiscard]] std::string bottleneck_of(Seconds taken) const;
+};
+
+struct WorkloadBounds {
+  /// Of all its messages together.
+  LoadBound communication;
+  /// Of all calls of each entry; 0 for one that is no collective.
+  std::vector<LoadBound> steps;
+
+  /// The longer of its computation and of the bound of its messages, since the two may overlap.
+  [[nodiscard]] Seconds of_whole(const WorkloadPrediction& prediction) const;
 };
 
 /// What to call the links between switches.
@@ -20,5 +33,6 @@ struct LoadBound {
 /// A time that no routing can beat: the most, over each node's memory, each adapter, and the cables out of each switch
 /// or subtree, of the bytes that one call must put through it, over its capacity.
 [[nodiscard]] LoadBound load_bound(const CollectiveJob& job);
+[[nodiscard]] WorkloadBounds load_bounds(const WorkloadJob& job, const Monitor& monitor);
 
 }  // namespace collsim

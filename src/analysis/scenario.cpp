@@ -16,6 +16,8 @@ constexpr std::array<std::string_view, 12> keys_of_one_collective{
     "collective",     "algorithm", "segment", "radix", "fanout", "window",
     "allow_fallback", "sizes",     "counts",  "root",  "method", "reduce_scatter_size"};
 
+constexpr std::array<std::string_view, 5> keys_of_a_sweep{"sweep", "seeds", "baseline", "draws", "within"};
+
 /// The values of a key, whether they are a YAML list, separated by commas, or both.
 std::vector<Setting> listed(const Setting* setting) {
   std::vector<Setting> values;
@@ -72,7 +74,7 @@ void check_counts(const Setting& settings, const Scenario& scenario) {
       counts.fail(
           fmt::format("{} has equal blocks; counts are for the v forms and reduce_scatter", traits(collective).name));
     }
-    if (scenario.counts->rows().size() > 1 && collective != Collective::Alltoallv)
+    if (scenario.counts->rows().size() > 1 && blocking_form(collective) != Collective::Alltoallv)
       counts.fail("only alltoallv takes a row for each sender");
   }
 }
@@ -91,9 +93,10 @@ class Sources {
       settings = cache.yaml(path);
       settings.require_format_version(scenario_format_version);
       std::vector<std::string> keys = scenario_keys();
-      keys.insert(keys.end(), {"set", "description", "format_version", "sweep", "seeds", "baseline"});
+      keys.insert(keys.end(), {"set", "description", "format_version"});
+      keys.insert(keys.end(), keys_of_a_sweep.begin(), keys_of_a_sweep.end());
       settings.allow_keys(keys);
-      for (const std::string_view key : {"sweep", "seeds", "baseline"}) {
+      for (const std::string_view key : keys_of_a_sweep) {
         if (!variant && settings.find(key) != nullptr)
           settings.at(key).fail("this scenario is a sweep; run it with 'collsim sweep SCENARIO -o DIR'");
       }
@@ -194,6 +197,16 @@ std::vector<Override> dotted_entries(const Setting& section) {
   std::vector<Override> entries;
   collect_overrides(section, "", entries);
   return entries;
+}
+
+Setting stated_scenario(const Installation& installation, const std::optional<std::string>& file, const Setting& flags,
+                        const std::vector<Override>& overrides, FileCache& cache) {
+  Sources sources(installation.scenarios(), file, flags, std::vector<Override>(), cache);
+  if (std::optional<Setting> steps = read_workload(sources, installation.scenarios(), cache))
+    sources.settings.assign("workload", std::move(*steps));
+  sources.changes.insert(sources.changes.end(), overrides.begin(), overrides.end());
+  if (!sources.changes.empty()) sources.settings.assign("set", as_section(sources.changes));
+  return sources.settings;
 }
 
 Scenario read_scenario(const Installation& installation, const std::optional<std::string>& file, const Setting& flags,

@@ -40,6 +40,8 @@ struct Scenario {
   /// The variants of a sweep share one.
   std::shared_ptr<FileCache> cache = std::make_shared<FileCache>();
 
+  /// Whether the seed matters.
+  [[nodiscard]] bool is_random() const { return platform.is_random() || (workload && Workload::is_random(*workload)); }
   [[nodiscard]] SimulationOptions options(Workers workers, bool force) const {
     return {.engine = engine,
             .hockney = hockney,
@@ -54,6 +56,10 @@ struct Scenario {
 
 /// The values of a section such as `set`, which may nest its keys or join them with dots.
 [[nodiscard]] std::vector<Override> dotted_entries(const Setting& section);
+
+/// One scenario file that says the same as the file and the flags together, with the steps of its workload written out.
+[[nodiscard]] Setting stated_scenario(const Installation& installation, const std::optional<std::string>& file,
+                                      const Setting& flags, const std::vector<Override>& overrides, FileCache& cache);
 
 /// Reads a scenario file, if there is one, under the `flags` that override it. A sweep gives the values of one
 /// `variant`, each for a key of the scenario or of the platform. Throws InputError.

@@ -86,7 +86,7 @@ class Planner {
   }
 
   [[nodiscard]] std::vector<Bytes> sizes_for(Collective collective, int ranks) const {
-    if (collective == Collective::Barrier) return {no_bytes};
+    if (blocking_form(collective) == Collective::Barrier) return {no_bytes};
     if (scenario_.counts) return {scenario_.counts->mean()};
     if (!scenario_.sizes.empty()) return scenario_.sizes;
     return scenario_.method == Method::NcclTests ? nccl_tests_sizes(collective, ranks) : imb_sizes(collective);
@@ -97,11 +97,11 @@ class Planner {
     if (scenario_.root && traits(collective).rooted) operation.root = scenario_.root->as_count(0, ranks - 1);
     if (scenario_.root && !traits(collective).rooted) note(fmt::format("{} has no root.", traits(collective).title));
     if (scenario_.method == Method::NcclTests && traits(collective).blocked && !scenario_.counts) {
-      operation.bytes_are_vector = collective != Collective::ReduceScatter || scenario_.bytes_are_vector;
+      operation.bytes_are_vector = blocking_form(collective) != Collective::ReduceScatter || scenario_.bytes_are_vector;
       if (operation.bytes_are_vector)
         note(fmt::format("{}'s size is that of all ranks' blocks together, as in nccl-tests.",
                          traits(collective).title));
-    } else if (collective == Collective::ReduceScatter && !scenario_.counts) {
+    } else if (blocking_form(collective) == Collective::ReduceScatter && !scenario_.counts) {
       operation.bytes_are_vector = scenario_.bytes_are_vector;
       note(fmt::format("Reduce_scatter's size is {}; --reduce-scatter-size changes that.",
                        operation.bytes_are_vector ? "the whole vector" : "each rank's share"));
@@ -189,6 +189,17 @@ void mark_best(std::span<StudyRow> rows) {
   leader->is_best = true;
 }
 
+void add_overlaps(Study& study, const SimulationOptions& options) {
+  std::vector<OverlapTrial> trials;
+  for (const StudyRow& row : study.rows) {
+    if (can_overlap(row.prediction)) trials.push_back({.alone = &row.prediction});
+  }
+  const std::vector<Overlap> overlaps = simulate_overlap(trials, options);
+  for (std::size_t nth = 0; StudyRow & row : study.rows) {
+    if (can_overlap(row.prediction)) row.overlap = overlaps[nth++];
+  }
+}
+
 template <typename Row, typename IsDone>
 void drop_unfinished(std::vector<Row>& rows, std::vector<std::string>& notes, IsDone is_done) {
   const std::int64_t asked = std::ssize(rows);
@@ -221,7 +232,15 @@ void run_study(WorkloadStudy& study, const SimulationOptions& options) {
   std::ranges::transform(study.rows, std::back_inserter(jobs), &WorkloadPrediction::job);
   study.rows = predict(std::move(jobs), options);
   drop_unfinished(study.rows, study.notes, [](const WorkloadPrediction& row) { return row.simulated.is_done; });
+  study.breakdowns.resize(study.rows.size());
   options.until_stopped([&] {
+    const std::vector<Seconds> hidden = hidden_communication(study.rows, options);
+    for (std::size_t nth = 0; nth < study.rows.size(); ++nth) {
+      const WorkloadPrediction& row = study.rows[nth];
+      study.breakdowns[nth].hidden = hidden[nth];
+      if (row.simulated.engine != Engine::Hockney && !row.simulated.is_approximate)
+        study.breakdowns[nth].bounds = load_bounds(row.job, options.workers.monitor);
+    }
     if (const std::optional<std::string> note =
             note_on_sizing(study.rows.back(), "the workload", options.workers.monitor))
       study.notes.push_back(*note);
@@ -263,6 +282,7 @@ void run_study(Study& study, const SimulationOptions& options) {
   const Operation& operation = longest.job.program.operation;
   const std::string title = fmt::format("{} of {}", traits(operation.collective).title, format_size(operation.bytes));
   options.until_stopped([&] {
+    add_overlaps(study, options);
     if (const std::optional<std::string> note = note_on_sizing(longest, title, options.workers.monitor))
       study.notes.push_back(*note);
   });

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/load_bound.hpp"
+#include "analysis/overlap.hpp"
 #include "analysis/scenario.hpp"
 
 namespace collsim {
@@ -18,6 +20,8 @@ struct StudyRow {
   bool is_automatic = false;
   /// Among several algorithms at its point, by t_max.
   bool is_best = false;
+  /// Of a non-blocking collective.
+  std::optional<Overlap> overlap;
 
   [[nodiscard]] std::string requested() const {
     return is_automatic ? "auto" : to_string(prediction.job.program.choice);
@@ -32,9 +36,19 @@ struct Study {
   std::vector<std::string> notes;
 };
 
+/// Where the time of a workload's communication goes.
+struct WorkloadBreakdown {
+  /// Absent where only a sample or a formula gave the time.
+  std::optional<WorkloadBounds> bounds;
+  /// What its non-blocking calls save. The rest of its communication is exposed.
+  std::optional<Seconds> hidden;
+};
+
 /// The workload of a scenario, at each of its layouts.
 struct WorkloadStudy {
   std::vector<WorkloadPrediction> rows;
+  /// For each row.
+  std::vector<WorkloadBreakdown> breakdowns;
   std::vector<std::string> notes;
 };
 

@@ -19,6 +19,8 @@ struct Arguments {
   std::vector<std::string> operands;
   std::map<std::string, std::vector<std::string>, std::less<>> flags;
   std::string command_line;
+  /// The same without the flags that only say where and how the result is written, or how many cores work on it.
+  std::string repeating_command;
 
   /// The first, if there is one.
   [[nodiscard]] std::optional<std::string> operand() const;

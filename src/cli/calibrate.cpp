@@ -13,11 +13,10 @@ ExitStatus write_measuring_job(const Arguments& arguments) {
        {"ppn-of", "ranks-of", "hosts-of", "hold", "library", "method", "algorithm", "benchmark", "ranks", "report"}) {
     if (arguments.has(flag)) throw InputError("--{} does not go with --plan", flag);
   }
-  const Format& format = arguments.format();
   const PlanRequest request{
       .nodes = arguments.integer("nodes"), .ppn = arguments.integer("ppn"), .platform = arguments.platform()};
   const PlanResult result = run(request, arguments.context());
-  Destination(arguments, "output").print(document_of(result), format);
+  Destination(arguments, "output").print(result);
   return ExitStatus::Done;
 }
 
@@ -26,7 +25,6 @@ ExitStatus calibrate_platform(const Arguments& arguments) {
   if (arguments.has("nodes")) throw InputError("--nodes goes with --plan");
   if (arguments.operands.empty())
     throw InputError("FILE is missing. If you have no measurements yet, 'collsim calibrate --plan' writes the job");
-  const Format& format = arguments.format();
   const Destination platform_file(arguments, "output");
   if (!platform_file.is_file()) throw InputError("name the platform file to write, as in: -o my-cluster.yaml");
   const std::filesystem::path path = arguments.text("output").value_or("");
@@ -37,7 +35,7 @@ ExitStatus calibrate_platform(const Arguments& arguments) {
 
   platform_file.write([&](std::ostream& out) { write_calibrated_platform(out, result.calibrated); });
   report.write(result);
-  Destination().print(document_of(result), format);
+  Destination(arguments).print(result);
   show({.text =
             fmt::format("Predict with: collsim run --platform {} --collective allreduce --ranks 1024", path.string())});
   return ExitStatus::Done;

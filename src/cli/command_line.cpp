@@ -32,6 +32,24 @@ std::string as_typed(const std::string& program, std::span<char*> words) {
   return line;
 }
 
+std::string repeating_command(const Arguments& arguments, const Command& command) {
+  constexpr std::array<std::string_view, 5> without_effect{"output", "report", "format", "jobs", "shard"};
+  std::string line = "collsim " + command.name;
+  for (const Flag& flag : command.flags) {
+    if (std::ranges::count(without_effect, flag.name) > 0) continue;
+    for (const std::string& value : arguments.all(flag.name))
+      line += " --" + flag.name +
+              (!flag.value.empty() ? " " + shell_word(value)
+               : value == "true"   ? ""
+                                   : "=" + shell_word(value));
+  }
+  if (std::ranges::any_of(arguments.operands,
+                          [](const std::string& word) { return word.size() > 1 && word.front() == '-'; }))
+    line += " --";
+  for (const std::string& operand : arguments.operands) line += " " + shell_word(operand);
+  return line;
+}
+
 Arguments collect(const CLI::App& app, const Command& command, std::span<char*> after_dashes,
                   std::string command_line) {
   Arguments arguments{.command = command.name, .command_line = std::move(command_line)};
@@ -54,6 +72,8 @@ Arguments collect(const CLI::App& app, const Command& command, std::span<char*> 
     throw InputError("unexpected argument {}; write a list without spaces. Try: {}", quote(arguments.operands.back()),
                      command.example);
   }
+  arguments.repeating_command = repeating_command(arguments, command);
+  if (std::ranges::count(command.flags, "format", &Flag::name) > 0) static_cast<void>(arguments.format());
   return arguments;
 }
 

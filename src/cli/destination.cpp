@@ -11,7 +11,8 @@
 
 namespace collsim::cli {
 
-Destination::Destination(const Arguments& arguments, std::string_view flag) : name_(arguments.text(flag)) {
+Destination::Destination(const Arguments& arguments, std::string_view flag)
+    : arguments_(&arguments), name_(arguments.text(flag)) {
   if (name_ && is_file()) require_writable(*name_);
 }
 
@@ -26,7 +27,8 @@ void Destination::write(const std::function<void(std::ostream&)>& writer) const 
   if (!std::cout.flush()) throw InputError("standard output cannot be written");
 }
 
-void Destination::print(const Document& document, const Format& format) const {
+void Destination::print_document(const Document& document) const {
+  const Format& format = arguments_->format();
   std::ranges::for_each(notes_beside(document, format), show);
   write([&](std::ostream& out) { format.write(out, document, is_file() ? Styles() : styles_for(STDOUT_FILENO)); });
 }

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <ostream>
 #include <string>
 
 #include "cli/arguments.hpp"
+#include "output/documents/documents.hpp"
 #include "output/html/reports.hpp"
 
 namespace collsim::cli {
@@ -14,16 +16,27 @@ namespace collsim::cli {
 /// which cannot be written is known at once.
 class Destination {
  public:
-  Destination() = default;
+  explicit Destination(const Arguments& arguments) : arguments_(&arguments) {}
   Destination(const Arguments& arguments, std::string_view flag);
 
   [[nodiscard]] bool is_file() const { return name_.value_or("-") != "-"; }
   [[nodiscard]] bool names_standard_output() const { return name_ == "-"; }
   void write(const std::function<void(std::ostream&)>& writer) const;
   /// The notes that the format has no room for go to standard error.
-  void print(const Document& document, const Format& format) const;
+  template <typename CommandResult>
+  void print(const CommandResult& result, Document document) const {
+    document.settings = [&] { return settings_of(provenance_of(result), arguments_->repeating_command); };
+    print_document(document);
+  }
+  template <typename CommandResult>
+  void print(const CommandResult& result) const {
+    print(result, document_of(result));
+  }
 
  private:
+  void print_document(const Document& document) const;
+
+  const Arguments* arguments_;
   std::optional<std::string> name_;
 };
 
@@ -38,7 +51,8 @@ class ReportFile {
 
   template <typename CommandResult>
   void write(const CommandResult& result) const {
-    if (file_.is_file()) file_.write([&](std::ostream& out) { report::page_of(result).write(out, command_); });
+    if (file_.is_file())
+      file_.write([&](std::ostream& out) { report::page_of(result).write(out, provenance_of(result), command_); });
   }
 
  private:

@@ -35,7 +35,7 @@ ExitStatus run_exec(const Arguments& arguments) {
     std::cerr << fmt::format("collsim: {} failed: {}\n", printable(request.command.front()), *result.failure);
     return ExitStatus::CheckFailed;
   }
-  output.print(document_of(result), format);
+  output.print(result);
   return ExitStatus::Done;
 }
 

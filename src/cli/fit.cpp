@@ -4,7 +4,6 @@ namespace collsim::cli {
 namespace {
 
 ExitStatus fit_files(const Arguments& arguments) {
-  const Format& format = arguments.format();
   const FitRequest request{.measurements = arguments.measurements(),
                            .library = arguments.text("library"),
                            .algorithm = arguments.text("algorithm"),
@@ -15,7 +14,7 @@ ExitStatus fit_files(const Arguments& arguments) {
 
   report.write(result);
   if (arguments.has("output")) saved.write([&](std::ostream& out) { out << result.saved; });
-  if (!saved.names_standard_output()) Destination().print(document_of(result), format);
+  if (!saved.names_standard_output()) Destination(arguments).print(result);
   return ExitStatus::Done;
 }
 

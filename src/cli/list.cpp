@@ -4,9 +4,8 @@ namespace collsim::cli {
 namespace {
 
 ExitStatus list_shipped(const Arguments& arguments) {
-  const Format& format = arguments.format();
   const ListResult result = run(ListRequest{.section = arguments.operand()}, arguments.context());
-  Destination(arguments, "output").print(document_of(result), format);
+  Destination(arguments, "output").print(result);
   return ExitStatus::Done;
 }
 

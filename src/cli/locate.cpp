@@ -11,11 +11,10 @@ ExitStatus write_pair_job(const Arguments& arguments) {
   for (const std::string_view flag : {"hosts-of", "fail-on", "report"}) {
     if (arguments.has(flag)) throw InputError("--{} cannot be used with --plan", flag);
   }
-  const Format& format = arguments.format();
   const Destination output(arguments, "output");
   const PairPlanResult result =
       run(PairPlanRequest{.nodes = arguments.integer("nodes"), .platform = arguments.platform()}, arguments.context());
-  output.print(document_of(result), format);
+  output.print(result);
   for (const std::string& text : describe_coverage(result.plan.coverage)) show({.text = text});
   for (const std::string& text : result.plan.notes) show({.text = text});
   return ExitStatus::Done;
@@ -26,7 +25,6 @@ ExitStatus locate_slow_parts(const Arguments& arguments) {
   if (arguments.has("nodes")) throw InputError("--nodes needs --plan");
   if (arguments.operands.empty())
     throw InputError("FILE is missing. If you have no measurements yet, 'collsim locate --plan' writes the job");
-  const Format& format = arguments.format();
   const Destination output(arguments, "output");
   const ReportFile report(arguments);
   const LocateResult result = run(LocateRequest{.files = arguments.operands,
@@ -34,7 +32,7 @@ ExitStatus locate_slow_parts(const Arguments& arguments) {
                                                 .platform = arguments.platform(),
                                                 .fail_on = arguments.text("fail-on")},
                                   arguments.context());
-  output.print(document_of(result), format);
+  output.print(result);
   report.write(result);
   return result.fails ? report_failure(result.localisation.verdict) : ExitStatus::Done;
 }

@@ -4,10 +4,9 @@ namespace collsim::cli {
 namespace {
 
 ExitStatus read_files(const Arguments& arguments) {
-  const Format& format = arguments.format();
   const Destination output(arguments, "output");
   const ReadResult result = run(arguments.measurements(), arguments.context());
-  output.print(document_of(result), format);
+  output.print(result);
   return ExitStatus::Done;
 }
 

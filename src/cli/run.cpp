@@ -48,7 +48,7 @@ RunResult run_until_interrupted(const RunRequest& request, RequestContext contex
 void print_finished_rows(const RunResult& result, const Arguments& arguments, const Destination& output) {
   const bool spares_file = output.is_file() && std::filesystem::exists(arguments.text("output").value_or(""));
   if (spares_file) show({.text = "The output file is left as it was, and the finished rows go to standard output."});
-  (spares_file ? Destination() : output).print(document_of(result), arguments.format());
+  (spares_file ? Destination(arguments) : output).print(result);
 }
 
 ExitStatus run_scenario(const Arguments& arguments) {
@@ -73,7 +73,7 @@ ExitStatus run_scenario(const Arguments& arguments) {
   if (request.traffic) traffic.write([&](std::ostream& out) { write_csv(out, traffic_sheet(result)); });
   const Document document = document_of(result);
   if (output.is_file() || !(traffic.names_standard_output() || trace.names_standard_output())) {
-    output.print(document, format);
+    output.print(result, document);
   } else {
     std::ranges::for_each(notes_beside(document, format), show);
   }

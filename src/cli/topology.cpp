@@ -20,7 +20,7 @@ ExitStatus describe_topology(const Arguments& arguments) {
 
   const bool saves_platform = request.import_file && output.is_file();
   if (saves_platform) output.write([&](std::ostream& out) { out << to_yaml(to_setting(result.platform)); });
-  (saves_platform ? Destination() : output).print(document_of(result), format);
+  (saves_platform ? Destination(arguments) : output).print(result);
   return ExitStatus::Done;
 }
 

@@ -9,7 +9,6 @@ namespace collsim::cli {
 namespace {
 
 ExitStatus run_tune(const Arguments& arguments) {
-  const Format& format = arguments.format();
   const Destination output(arguments, "output");
   const TuneRequest request{.scenario = arguments.scenario(),
                             .margin = arguments.get("margin", parse_fraction),
@@ -24,7 +23,7 @@ ExitStatus run_tune(const Arguments& arguments) {
     output.write([&](std::ostream& out) { write_export(out, result.tuned, *path); });
   const Document document = document_of(result);
   if (prints_table) {
-    (result.export_path ? Destination() : output).print(document, format);
+    (result.export_path ? Destination(arguments) : output).print(result, document);
   } else {
     std::ranges::for_each(document.notes, show);
   }

@@ -8,7 +8,6 @@ namespace collsim::cli {
 namespace {
 
 ExitStatus validate_files(const Arguments& arguments) {
-  const Format& format = arguments.format();
   const ValidateRequest request{.runs = arguments.measured_runs(),
                                 .baseline = arguments.all("baseline"),
                                 .tolerance = arguments.get("tolerance", parse_fraction),
@@ -17,7 +16,7 @@ ExitStatus validate_files(const Arguments& arguments) {
   const ReportFile report(arguments);
   const ValidateResult result = run(request, arguments.context());
 
-  output.print(document_of(result, arguments.has("notes") ? Notes::Shown : Notes::Folded), format);
+  output.print(result, document_of(result, arguments.has("notes") ? Notes::Shown : Notes::Folded));
   report.write(result);
   for (const ValidateResult::Excess& excess : result.above_tolerance) {
     std::cerr << fmt::format("failed: {} has a median error of {}, above the tolerance of {}\n", excess.table,

@@ -4,7 +4,6 @@ namespace collsim::cli {
 namespace {
 
 ExitStatus verify_algorithms(const Arguments& arguments) {
-  const Format& format = arguments.format();
   const VerifyRequest request{.collectives = arguments.names("collective"),
                               .algorithm = arguments.text("algorithm"),
                               .library = arguments.text("library"),
@@ -17,7 +16,7 @@ ExitStatus verify_algorithms(const Arguments& arguments) {
                               .values = arguments.text("values")};
   const Destination output(arguments, "output");
   const VerifyResult result = run(request, arguments.context());
-  output.print(document_of(result), format);
+  output.print(result);
   return result.all_passed ? ExitStatus::Done : ExitStatus::CheckFailed;
 }
 

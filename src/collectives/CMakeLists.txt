@@ -114,8 +114,8 @@ list(TRANSFORM algorithms APPEND .cpp)
 
 collsim_library(collectives
   SOURCES call.cpp choice.cpp collective.cpp communicator.cpp condition.cpp counts.cpp library.cpp library_transport.cpp
-          openmpi_rules.cpp registry.cpp
-          common/direct.cpp common/doubling.cpp common/fold.cpp common/han.cpp common/pipelining.cpp
+          openmpi_rules.cpp process_grid.cpp registry.cpp
+          common/direct.cpp common/doubling.cpp common/fold.cpp common/han.cpp common/libnbc.cpp common/pipelining.cpp
           common/rabenseifner.cpp common/ring.cpp common/shared_memory.cpp common/sharp.cpp common/split_bcast.cpp
           common/tree.cpp
           nccl/algorithms.cpp nccl/chain.cpp nccl/channels.cpp nccl/constants.cpp nccl/pipeline.cpp

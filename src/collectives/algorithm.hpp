@@ -56,6 +56,8 @@ struct Algorithm {
   std::vector<Locality> levels;
   /// One of NCCL's, and of no use to an MPI library.
   bool runs_on_gpus = false;
+  /// Libraries have it only for the non-blocking call, so no search offers it for the blocking one.
+  bool is_for_nonblocking = false;
 
   [[nodiscard]] bool is_hierarchical() const { return !levels.empty(); }
   /// Whether the call has each of its levels. Elsewhere it still runs, but as no more than its parts.

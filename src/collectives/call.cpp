@@ -11,6 +11,7 @@ void Shape::use(const Communicator& ranks_of_call) {
 }
 
 bool Shape::is_empty() const {
+  if (is_nonblocking && traits(collective).uneven && !traits(collective).reduces) return false;
   return total() == no_bytes && collective != Collective::Barrier && collective != Collective::Alltoallv &&
          !traits(collective).pattern;
 }
@@ -47,6 +48,7 @@ Bytes Shape::output_size(int rank) const {
     case Alltoallv: return received_by(rank).total();
     case Exscan: return rank == 0 ? no_bytes : bytes;
     case Exchange: return 2 * bytes;
+    case Halo: return 2 * ProcessGrid::most_dimensions * bytes;
     default: return total();
   }
 }

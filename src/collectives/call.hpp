@@ -6,6 +6,7 @@
 #include "collectives/collective.hpp"
 #include "collectives/communicator.hpp"
 #include "collectives/counts.hpp"
+#include "collectives/process_grid.hpp"
 #include "collectives/rounds.hpp"
 
 namespace collsim {
@@ -26,7 +27,11 @@ struct Tuning {
 
 /// A collective call as all its ranks see it.
 struct Shape {
+  /// In its blocking form.
   Collective collective{};
+  bool is_nonblocking = false;
+  /// With MPI_IN_PLACE. It only matters to a library's choice.
+  bool is_in_place = false;
   int ranks = 1;
   /// The mean block of a blocked collective, otherwise the whole message.
   Bytes bytes;
@@ -46,7 +51,11 @@ struct Shape {
   Tuning tuning;
   /// Null in a shape from `among`.
   const Communicator* communicator = nullptr;
+  /// Of a halo exchange. Null: a balanced one in three dimensions.
+  const ProcessGrid* grid = nullptr;
 
+  /// The collective in the form in which it was called.
+  [[nodiscard]] Collective called() const { return is_nonblocking ? nonblocking_form(collective) : collective; }
   void use(const Communicator& ranks_of_call);
   [[nodiscard]] bool is_on_gpus() const { return placement != nullptr && placement->gpus() != nullptr; }
   [[nodiscard]] int nodes() const { return placement != nullptr ? placement->node_count() : ranks; }
@@ -69,7 +78,8 @@ struct Shape {
   }
   [[nodiscard]] Blocks sent_by(int rank) const { return counts != nullptr ? counts->sent_by(rank) : blocks; }
   [[nodiscard]] Blocks received_by(int rank) const { return counts != nullptr ? counts->received_by(rank) : blocks; }
-  /// MPI libraries return at once from a call with no data, except an alltoallv, where no rank can know.
+  /// MPI libraries return at once from a call with no data, except where no rank can know: an alltoallv, and the
+  /// non-blocking v forms, which send empty blocks too.
   [[nodiscard]] bool is_empty() const;
   [[nodiscard]] Bytes input_size(int rank) const;
   [[nodiscard]] Bytes output_size(int rank) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "collectives/common/libnbc.hpp"
 #include "collectives/library.hpp"
 #include "collectives/nccl/tuning_model.hpp"
 #include "collectives/registry.hpp"
@@ -143,6 +144,7 @@ Choice resolve(Choice wanted, const Shape& shape, std::vector<std::string>* reas
 std::vector<Choice> fitting_choices(const Shape& shape) {
   std::vector<Choice> choices;
   for (const Algorithm* algorithm : algorithms_for(shape)) {
+    if (algorithm->is_for_nonblocking && !shape.is_nonblocking) continue;
     const Choice choice{.algorithm = algorithm, .tuning = algorithm->defaults};
     if (algorithm->has_its_levels_in(shape) && fits(*algorithm, shape.ranks) && resolve(choice, shape) == choice)
       choices.push_back(choice);
@@ -155,7 +157,9 @@ Steps perform(Choice wanted, Call call) {
   if (call.ranks == 1) return alone(call);
   const Choice actual = resolve(wanted, call);
   call.tuning = actual.tuning;
-  return actual.algorithm->steps(call).in(call.communicator != nullptr ? call.communicator->context() : Context::World);
+  Steps steps = actual.algorithm->steps(call);
+  if (call.is_nonblocking) steps = with_nonblocking_messages(std::move(steps));
+  return std::move(steps).in(call.communicator != nullptr ? call.communicator->context() : Context::World);
 }
 
 Steps perform(std::string_view name, const Call& call) {

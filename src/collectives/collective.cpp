@@ -1,5 +1,6 @@
 #include "collectives/collective.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "core/error.hpp"
@@ -11,7 +12,7 @@ namespace {
 
 using enum Collective;
 
-constexpr std::array<CollectiveTraits, 27> collective_table{{
+constexpr std::array<CollectiveTraits, 28> blocking_table{{
     {.id = Barrier, .name = "barrier", .title = "Barrier"},
     {.id = Bcast, .name = "bcast", .title = "Bcast", .rooted = true, .overlaps = true},
     {.id = Reduce, .name = "reduce", .title = "Reduce", .rooted = true, .reduces = true, .overlaps = true},
@@ -99,18 +100,58 @@ constexpr std::array<CollectiveTraits, 27> collective_table{{
      .time_divisor = osu_window},
     {.id = Uniband, .name = "uniband", .title = "Uniband", .pattern = true, .paired = true, .time_divisor = osu_window},
     {.id = Biband, .name = "biband", .title = "Biband", .pattern = true, .paired = true, .time_divisor = osu_window},
+    {.id = Halo, .name = "halo", .title = "Halo", .pattern = true},
 }};
+
+constexpr std::array<std::array<std::string_view, 2>, 16> nonblocking_names{{
+    {"ibarrier", "Ibarrier"},
+    {"ibcast", "Ibcast"},
+    {"ireduce", "Ireduce"},
+    {"iallreduce", "Iallreduce"},
+    {"igather", "Igather"},
+    {"igatherv", "Igatherv"},
+    {"iscatter", "Iscatter"},
+    {"iscatterv", "Iscatterv"},
+    {"iallgather", "Iallgather"},
+    {"iallgatherv", "Iallgatherv"},
+    {"ialltoall", "Ialltoall"},
+    {"ialltoallv", "Ialltoallv"},
+    {"ireduce_scatter", "Ireduce_scatter"},
+    {"ireduce_scatter_block", "Ireduce_scatter_block"},
+    {"iscan", "Iscan"},
+    {"iexscan", "Iexscan"},
+}};
+
+using CollectiveTable = std::array<CollectiveTraits, blocking_table.size() + nonblocking_names.size()>;
+
+constexpr CollectiveTable collective_table = [] {
+  CollectiveTable table;
+  std::ranges::copy(blocking_table, table.begin());
+  for (std::size_t nth = 0; nth < nonblocking_names.size(); ++nth) {
+    CollectiveTraits& entry = table[blocking_table.size() + nth] = blocking_table[nth];
+    entry.id = nonblocking_form(entry.id);
+    entry.name = nonblocking_names[nth][0];
+    entry.title = nonblocking_names[nth][1];
+  }
+  return table;
+}();
 
 }  // namespace
 
-std::span<const CollectiveTraits> all_collectives() { return collective_table; }
+std::span<const CollectiveTraits> all_collectives() { return blocking_table; }
+
+std::span<const CollectiveTraits> all_forms_of_collectives() { return collective_table; }
 
 const CollectiveTraits& traits(Collective collective) { return collective_table[index(collective)]; }
 
 std::optional<Collective> find_collective(std::string_view name) {
   std::string bare = lower_case(trim(name));
   if (bare.starts_with("mpi_") || bare.starts_with("osu_") || bare.starts_with("osu-")) bare.erase(0, 4);
+  if (constexpr std::string_view prefix = "non-blocking "; bare.starts_with(prefix))
+    bare.replace(0, prefix.size(), "i");
+  if (constexpr std::string_view suffix = "_pure"; bare.ends_with(suffix)) bare.resize(bare.size() - suffix.size());
   if (bare == "broadcast") return Bcast;
+  if (bare == "ibroadcast") return Ibcast;
   if (bare == "bandwidth") return OsuBandwidth;
   for (const CollectiveTraits& entry : collective_table) {
     if (same_name(entry.name, bare) || same_name(entry.name, "osu_" + bare)) return entry.id;
@@ -121,6 +162,15 @@ std::optional<Collective> find_collective(std::string_view name) {
 Collective parse_collective(std::string_view name) {
   if (const std::optional<Collective> found = find_collective(name)) return *found;
   throw InputError("unknown collective {}. {}", quote(name), suggest(name, names_of(collective_table)));
+}
+
+Collective parse_blocking_collective(std::string_view name) {
+  const Collective collective = parse_collective(name);
+  if (is_nonblocking(collective)) {
+    throw InputError("{} is non-blocking, and only blocking collectives such as {} can be used here",
+                     traits(collective).name, traits(blocking_form(collective)).name);
+  }
+  return collective;
 }
 
 }  // namespace collsim

@@ -15,7 +15,7 @@ struct NamedVariable {
   double (*value)(const Shape&);
 };
 
-constexpr std::array<NamedVariable, 15> rule_variables{{
+constexpr std::array<NamedVariable, 16> rule_variables{{
     {"ranks", [](const Shape& shape) -> double { return shape.ranks; }},
     {"nodes", [](const Shape& shape) -> double { return shape.nodes(); }},
     {"bytes", [](const Shape& shape) { return shape.bytes.real(); }},
@@ -33,6 +33,7 @@ constexpr std::array<NamedVariable, 15> rule_variables{{
     {"equal_nodes", [](const Shape& shape) -> double { return shape.has_equal_nodes() ? 1 : 0; }},
     {"by_blocks", [](const Shape& shape) -> double { return shape.is_placed_by_blocks() ? 1 : 0; }},
     {"sharp", [](const Shape& shape) -> double { return shape.has_sharp() ? 1 : 0; }},
+    {"in_place", [](const Shape& shape) -> double { return shape.is_in_place ? 1 : 0; }},
     {"inside_two_level", [](const Shape& shape) -> double { return shape.is_part() ? 1 : 0; }},
 }};
 

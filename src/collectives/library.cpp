@@ -67,21 +67,30 @@ void splice_inherited_rules(Setting& source, const Setting& base) {
         section.children.back().text != inherited_rules)
       continue;
     section.children.pop_back();
-    for (const Setting* rule : base.at("rules").at(traits(section.key_as(parse_collective)).name).items())
+    const Collective collective = section.key_as(parse_collective);
+    const Setting& theirs = base.at("rules");
+    const bool has_own = theirs.find(traits(collective).name) != nullptr;
+    for (const Setting* rule : theirs.at(traits(has_own ? collective : blocking_form(collective)).name).items())
       section.children.push_back(*rule);
   }
   source.assign("rules", std::move(sections));
 }
 
+std::string blocking_rules_of(Setting sections) {
+  std::erase_if(sections.children,
+                [](const Setting& section) { return is_nonblocking(section.key_as(parse_collective)); });
+  return to_yaml(sections);
+}
+
 /// The shipped file that a file without `family` is a copy of: the one with its rules, or else the one with its name.
 std::optional<Setting> shipped_original(const Setting& source, const std::string& name, const Shipped& libraries) {
-  const std::string rules = to_yaml(source.at("rules"));
+  const std::string rules = blocking_rules_of(source.at("rules"));
   std::optional<Setting> namesake;
   for (const std::string& shipped_name : libraries.names()) {
     Setting shipped = load_yaml(libraries.find(shipped_name));
     const Setting* shipped_rules = shipped.find("rules");
     if (shipped_rules == nullptr || shipped.find("family") == nullptr || shipped.find("based_on") != nullptr) continue;
-    if (to_yaml(*shipped_rules) == rules) return shipped;
+    if (blocking_rules_of(*shipped_rules) == rules) return shipped;
     if (shipped_name == name) namesake = std::move(shipped);
   }
   return namesake;
@@ -172,7 +181,7 @@ Library::Library(Setting source, std::string default_name, Installation installa
     : source_(std::move(source)),
       name_(std::move(default_name)),
       installation_(std::move(installation)),
-      rules_(all_collectives().size()) {
+      rules_(all_forms_of_collectives().size()) {
   source_.require_format_version(library_format_version);
   source_.allow_keys({"format_version", "name", "description", "checked", "family", "version", "based_on",
                       "eager_below", "transport", "rules", "nccl"});
@@ -240,9 +249,13 @@ Library Library::with_forced(std::string_view text) const {
   return {std::move(source), "", installation_};
 }
 
+Collective Library::section_for(Collective collective) const {
+  return rules_[index(collective)].empty() ? blocking_form(collective) : collective;
+}
+
 bool Library::covers(Collective collective) const {
-  if (is_nccl()) return !gpu_algorithms_for(collective).empty();
-  return traits(collective).pattern || !rules_[index(collective)].empty();
+  if (is_nccl()) return !is_nonblocking(collective) && !gpu_algorithms_for(collective).empty();
+  return traits(collective).pattern || !rules_[index(section_for(collective))].empty();
 }
 
 std::vector<Choice> Library::repertoire(Collective collective) const {
@@ -250,7 +263,7 @@ std::vector<Choice> Library::repertoire(Collective collective) const {
   const auto add = [&](const Choice& choice) {
     if (std::ranges::count(choices, choice) == 0) choices.push_back(choice);
   };
-  for (const Rule& rule : rules_[index(collective)]) {
+  for (const Rule& rule : rules_[index(section_for(collective))]) {
     for (const Band& band : rule.bands) add(band.choice);
     add(rule.otherwise);
   }
@@ -271,7 +284,8 @@ Library Library::flattened() const {
 }
 
 std::string Library::reason_for(const Shape& shape) const {
-  const std::vector<Rule>& rules = rules_[index(shape.collective)];
+  const Collective section = section_for(shape.called());
+  const std::vector<Rule>& rules = rules_[index(section)];
   const auto rule = std::ranges::find_if(rules, [&](const Rule& each) { return each.condition.holds(shape); });
   if (rule == rules.end() && is_nccl()) {
     const Seconds estimate = nccl::estimate(*choose(shape).algorithm, shape);
@@ -286,12 +300,12 @@ std::string Library::reason_for(const Shape& shape) const {
   if (band != rule->bands.begin()) causes.push_back("size from " + format_size(std::prev(band)->below));
   if (band != rule->bands.end()) causes.push_back("size below " + format_size(band->below));
   if (causes.empty()) causes.emplace_back(rules.size() > 1 ? "no earlier rule applies" : "always");
-  return fmt::format("by rule {} of {} for {} in {} ({})", rule - rules.begin() + 1, rules.size(),
-                     traits(shape.collective).name, name_, join(causes, "; "));
+  return fmt::format("by rule {} of {} for {} in {} ({})", rule - rules.begin() + 1, rules.size(), traits(section).name,
+                     name_, join(causes, "; "));
 }
 
 Choice Library::choose(const Shape& shape) const {
-  for (const Rule& rule : rules_[index(shape.collective)]) {
+  for (const Rule& rule : rules_[index(section_for(shape.called()))]) {
     if (!rule.condition.holds(shape)) continue;
     const auto band = std::ranges::upper_bound(rule.bands, banded_size(shape), {}, &Band::below);
     const Choice choice = band != rule.bands.end() ? band->choice : rule.otherwise;

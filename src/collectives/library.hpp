@@ -79,6 +79,8 @@ class Library {
   };
 
   static Rule read_rule(Collective collective, const Setting& entry);
+  /// A non-blocking collective without rules of its own has those of the blocking one.
+  [[nodiscard]] Collective section_for(Collective collective) const;
   void inherit();
   void read_family();
   void read_nccl();

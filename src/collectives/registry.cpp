@@ -38,6 +38,9 @@ void register_algorithm(Algorithm algorithm) {
   if (algorithm.name.find_first_of(":, ") != std::string_view::npos || same_name(algorithm.name, "auto"))
     throw InputError("{} cannot be an algorithm's name", quote(algorithm.name));
   for (const Offer& offer : algorithm.offers) {
+    if (is_nonblocking(offer.collective))
+      throw InputError("offer the blocking form of {}; the non-blocking one shares its algorithms",
+                       traits(offer.collective).name);
     const auto has_the_name = [&](const Algorithm* other) { return same_name(other->name, algorithm.name); };
     if (std::ranges::any_of(algorithms_for(offer.collective), has_the_name))
       throw InputError("{} has an algorithm {} already", traits(offer.collective).name, quote(algorithm.name));
@@ -46,11 +49,11 @@ void register_algorithm(Algorithm algorithm) {
 }
 
 const std::vector<const Algorithm*>& algorithms_for(Collective collective) {
-  return registry().by_collective[index(collective)];
+  return registry().by_collective[index(blocking_form(collective))];
 }
 
 const std::vector<const Algorithm*>& gpu_algorithms_for(Collective collective) {
-  return registry().on_gpus[index(collective)];
+  return registry().on_gpus[index(blocking_form(collective))];
 }
 
 const std::vector<const Algorithm*>& algorithms_for(const Shape& shape) {
@@ -59,7 +62,7 @@ const std::vector<const Algorithm*>& algorithms_for(const Shape& shape) {
 
 const Offer* find_offer(const Algorithm& algorithm, Collective collective) {
   for (const Offer& offer : algorithm.offers) {
-    if (offer.collective == collective) return &offer;
+    if (offer.collective == blocking_form(collective)) return &offer;
   }
   return nullptr;
 }

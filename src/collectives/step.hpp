@@ -69,6 +69,15 @@ struct Step {
     Fork,
     /// Waits for all branches.
     Join,
+    /// Starts `branch` as the non-blocking call `request`. If `synchronous`, the rank goes on only once that has come
+    /// to its first AwaitLibrary.
+    StartCall,
+    WaitCall,
+    /// Between these two, the rank is in an MPI call.
+    EnterLibrary,
+    LeaveLibrary,
+    /// Holds a non-blocking call until its rank is in an MPI call.
+    AwaitLibrary,
     // The rest belong to timing methods.
     StartClock,
     StopClock,

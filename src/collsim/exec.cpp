@@ -4,6 +4,7 @@
 #include "collsim/inputs.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
+#include "engines/smpi/smpi_engine.hpp"
 #include "platform/placement/allocation.hpp"
 #include "prediction/workbench.hpp"
 
@@ -39,6 +40,7 @@ Site site_for_program(const ExecRequest& request, Inputs& inputs) {
         "exec runs MPI programs, and {} is no MPI. Give a platform such as hdr-fat-tree, or write the calls as a "
         "workload",
         site.library->name());
+  require_smpi_can_run(*site.machine, "use adaptive, or write the calls as a workload");
   const auto force = [&](std::string_view text) { return site.library->with_forced(text); };
   if (std::optional<Library> forced = parsed("--algorithm", request.algorithm, force))
     site.library = std::make_shared<const Library>(std::move(*forced));

@@ -61,7 +61,7 @@ std::map<std::string, std::vector<std::string>> known_names(const RequestContext
   std::map<std::string, std::vector<std::string>> names{{"platform", installation.platforms().names()},
                                                         {"library", installation.libraries().names()},
                                                         {"scenario", scenarios.names()},
-                                                        {"collective", names_of(all_collectives())},
+                                                        {"collective", names_of(all_forms_of_collectives())},
                                                         {"algorithm", {"auto", "all"}},
                                                         {"engine", engine_names()},
                                                         {"method", method_names()},

@@ -88,7 +88,7 @@ void measure_table(const MeasureRequest& request, const MeasureListener& listene
   if (!same_name(request.algorithm.value_or("auto"), "auto"))
     named =
         parsed("--algorithm", request.algorithm, [&](std::string_view name) { return parse_choice(collective, name); });
-  const bool has_own_sizes = collective != Collective::Barrier && !request.sizes.empty();
+  const bool has_own_sizes = blocking_form(collective) != Collective::Barrier && !request.sizes.empty();
   const ImbLimits limits{.collective = collective,
                          .ranks = placement.ranks(),
                          .bytes_are_vector = operation.bytes_are_vector,

@@ -184,6 +184,9 @@ struct SweepRequest {
   /// Takes the shard from the variables of mpirun, srun or a job array.
   bool follows_launcher = false;
   bool dry_run = false;
+  std::optional<int> draws;
+  /// 0.1 is 10%.
+  std::optional<double> within;
 };
 
 struct TuneRequest {

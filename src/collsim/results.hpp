@@ -13,6 +13,7 @@
 #include "analysis/fit/fit.hpp"
 #include "analysis/locate/locate.hpp"
 #include "analysis/locate/pair_plan.hpp"
+#include "analysis/sweep/recommendation.hpp"
 #include "analysis/sweep/shard.hpp"
 #include "analysis/sweep/sweep.hpp"
 #include "analysis/topology/figures.hpp"
@@ -40,6 +41,8 @@ struct RunResult {
   bool is_for_nccl_tests = false;
   /// It then has only the rows that were done, and nothing else that was asked for.
   bool was_stopped = false;
+  /// The request as one scenario file.
+  Setting scenario;
 };
 
 struct ReadResult {
@@ -105,6 +108,8 @@ struct SweepResult {
   /// The places in the folder that are kept free for the table of the rows.
   std::filesystem::path csv_file;
   std::filesystem::path json_file;
+  /// With the rows.
+  Recommendation recommendation;
 };
 
 struct TuneResult {

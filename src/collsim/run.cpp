@@ -85,12 +85,15 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
   Inputs inputs(context);
   const Scenario scenario = inputs.scenario(request.scenario);
   require_suitable_outputs(request, scenario);
+  const Setting stated =
+      stated_scenario(inputs.installation(), request.scenario.file, scenario_settings(request.scenario),
+                      inputs.overrides(request.scenario.platform), *scenario.cache);
   SimulationOptions options = scenario.options(inputs.workers(), request.scenario.simulation.force);
   options.keeps_finished_rows = request.keeps_finished_rows;
   if (scenario.workload) {
     WorkloadStudy workloads = plan_workloads(scenario, *scenario.workload);
     run_study(workloads, options);
-    return {.workloads = std::move(workloads), .was_stopped = options.was_stopped()};
+    return {.workloads = std::move(workloads), .was_stopped = options.was_stopped(), .scenario = stated};
   }
 
   const std::shared_ptr<Study> study = std::make_shared<Study>(plan_study(scenario));
@@ -109,7 +112,8 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
   RunResult result{.study = study,
                    .is_explained = request.explain,
                    .imb = request.imb.value_or(ImbSettings()),
-                   .is_for_nccl_tests = request.nccl_tests};
+                   .is_for_nccl_tests = request.nccl_tests,
+                   .scenario = stated};
   options.until_stopped([&] {
     result.explanations = explain(rows_to_explain(request, *study, inputs), options);
     const CollectiveJob& first = study->rows.front().prediction.job;
@@ -120,7 +124,8 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
   return options.was_stopped() ? RunResult{.study = study,
                                            .imb = result.imb,
                                            .is_for_nccl_tests = request.nccl_tests,
-                                           .was_stopped = true}
+                                           .was_stopped = true,
+                                           .scenario = stated}
                                : result;
 }
 

@@ -1,3 +1,4 @@
+#include "analysis/sweep/run.hpp"
 #include "collsim/collsim.hpp"
 #include "collsim/inputs.hpp"
 #include "core/files.hpp"
@@ -28,7 +29,8 @@ std::vector<Task> missing_runs(const SweepPlan& plan, Shard shard, const RunStor
     const auto perform = [&plan, &run, &store, force](const Monitor& monitor) {
       store.save(run.key, perform_run(plan, run, force, monitor));
     };
-    tasks.push_back({.work = run.effort.time.value(), .run = perform, .steps = runs_for_bottleneck * run.work});
+    const double simulations = runs_for_bottleneck + run.draws;
+    tasks.push_back({.work = simulations * run.effort.time.value(), .run = perform, .steps = simulations * run.work});
   }
   inputs.note(
       fmt::format("{} in {}{}: {} stored already, {} to make.", counted(std::ssize(plan.runs), "run"),
@@ -65,8 +67,11 @@ SweepResult run(const SweepRequest& request, const RequestContext& context) {
   const std::filesystem::path folder = request.folder;
   SweepResult result{
       .shard = shard_for(request), .csv_file = folder / "results.csv", .json_file = folder / "results.json"};
-  result.plan = std::make_shared<const SweepPlan>(plan_sweep(
-      inputs.installation(), *scenario.file, scenario_settings(scenario), inputs.overrides(scenario.platform)));
+  Setting flags = scenario_settings(scenario);
+  if (request.draws) flags.assign("draws", flag_setting("--draws", std::to_string(*request.draws)));
+  if (request.within) flags.assign("within", flag_setting("--within", fmt::format("{:.12g}%", 100 * *request.within)));
+  result.plan = std::make_shared<const SweepPlan>(
+      plan_sweep(inputs.installation(), *scenario.file, flags, inputs.overrides(scenario.platform)));
   const SweepPlan& plan = *result.plan;
   for (const std::filesystem::path& file : {folder, result.csv_file, result.json_file})
     inputs.files().add_output({.flag = "output", .path = file});
@@ -81,14 +86,14 @@ SweepResult run(const SweepRequest& request, const RequestContext& context) {
   // The caller could not check these, since they may be in the new folder.
   for (const OutputFile& output : context.outputs) require_writable(output.path);
   std::vector<Effort> efforts(tasks.size());
-  std::ranges::transform(tasks, efforts.begin(),
-                         [](const Task& task) { return Effort{Seconds(runs_for_bottleneck * task.work)}; });
+  std::ranges::transform(tasks, efforts.begin(), [](const Task& task) { return Effort{Seconds(task.work)}; });
   inputs.workers().run(std::move(tasks), {.wall_time = wall_time(efforts, context.jobs), .advice = plan.advice});
 
   if (const std::vector<RunRecord> records = all_records(plan, store); records.empty()) {
     inputs.note(fmt::format("Other shards have runs left. The last to end writes {}.", result.csv_file.string()));
   } else {
     result.rows = summarise_sweep(plan, records);
+    result.recommendation = recommend(plan, result.rows);
   }
   return result;
 }

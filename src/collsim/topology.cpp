@@ -79,8 +79,8 @@ TopologyResult run(const TopologyRequest& request, const RequestContext& context
   result.network = build_network(platform, nodes_to_build(platform, layout));
   if (request.draw) replace_file(*request.draw, drawing_of(result.network->fabric, *request.draw, context.stop));
   if (request.export_file) export_platform(platform, layout, *request.export_file, inputs);
-  result.inventory = inventory_of(result.network->fabric, platform.prices);
-  if (request.figures) result.figures = figures_of(*result.network, platform.seed);
+  result.inventory = inventory_of(result.network->fabric, platform);
+  if (request.figures) result.figures = figures_of(*result.network, platform.seed, platform.fabric.link.per_port());
   return result;
 }
 

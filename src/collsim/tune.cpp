@@ -14,6 +14,8 @@ Scenario scenario_to_tune(ScenarioRequest request, std::optional<Target> exporte
     throw InputError("--export nccl needs a --platform with GPUs, such as dgx-a100");
   const bool names_collectives = !request.collectives.empty();
   if (!names_collectives) request.collectives = {"allgather", "allreduce", "alltoall", "bcast"};
+  for (const std::string& name : request.collectives)
+    static_cast<void>(parsed("--collective", name, parse_blocking_collective));
   Scenario scenario = inputs.scenario(request);
   const bool on_gpus = Workbench(scenario.platform, scenario.cache).runs_on_gpus(scenario.library);
   if (on_gpus && !names_collectives)

@@ -28,7 +28,7 @@ VerifyResult run(const VerifyRequest& request, const RequestContext& context) {
   Inputs inputs(context);
   VerifyOptions options{.installation = inputs.installation()};
   for (const std::string& name : request.collectives)
-    options.collectives.push_back(flag_setting("--collective", name).as(parse_collective));
+    options.collectives.push_back(blocking_form(flag_setting("--collective", name).as(parse_collective)));
   options.values = parsed("--values", request.values, parse_rank_values).value_or(RankValues());
   options.algorithm = request.algorithm.value_or(options.values.empty() ? "all" : "auto");
   options.library = inputs.library(request.library).value_or(options.library);

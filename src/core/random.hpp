@@ -28,7 +28,9 @@ enum class Purpose : std::uint8_t {
   Allocation,
   Background,
   Pairings,
-  Noise
+  Noise,
+  ComputeSpread,
+  Draws
 };
 
 [[nodiscard]] constexpr std::uint64_t seed_for(std::uint64_t seed, Purpose purpose) {

@@ -12,7 +12,7 @@ namespace {
 /// How many times the size each of the two buffers is.
 std::pair<std::int64_t, std::int64_t> buffer_multiples(const ImbLimits& limits) {
   using enum Collective;
-  switch (limits.collective) {
+  switch (blocking_form(limits.collective)) {
     case Barrier: return {0, 0};
     case Exchange: return {2, 1};
     case Alltoall:

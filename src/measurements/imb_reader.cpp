@@ -33,7 +33,7 @@ std::string_view after_colon(std::string_view text) { return trim(text.substr(te
 
 std::optional<Column> imb_column(std::string_view cell) {
   using Name = std::pair<std::string_view, Column>;
-  constexpr std::array<Name, 11> names{{{"group", Column::Group},
+  constexpr std::array<Name, 12> names{{{"group", Column::Group},
                                         {"bytes", Column::Size},
                                         {"repetitions", Column::Repetitions},
                                         {"t_min[usec]", Column::Min},
@@ -41,6 +41,7 @@ std::optional<Column> imb_column(std::string_view cell) {
                                         {"t_avg[usec]", Column::Mean},
                                         {"t[usec]", Column::Time},
                                         {"t_pure[usec]", Column::Time},
+                                        {"overlap[%]", Column::Overlap},
                                         {"mbytes/sec", Column::Bandwidth},
                                         {"msg/sec", Column::OtherNumber},
                                         {"defects", Column::Defects}}};
@@ -206,7 +207,7 @@ void ImbReader::expect_row(std::string_view line) {
   if (!builder_.is_reading(Tool::Imb) || builder_.has_columns()) return;
   const std::vector<std::string_view> cells = split_words(line);
   const std::optional<Collective> collective = builder_.table()->collective();
-  if (!collective || cells.size() < 4 || cells.size() > 6 ||
+  if (!collective || is_nonblocking(*collective) || cells.size() < 4 || cells.size() > 6 ||
       !std::ranges::all_of(cells, [](std::string_view cell) { return read_decimal(cell).has_value(); }))
     return;
   using enum Column;

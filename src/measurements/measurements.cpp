@@ -51,7 +51,7 @@ RunInfo& MeasuredTable::own_run() {
 void MeasuredTable::set_benchmark(std::string_view name) {
   const std::optional<Collective> known = find_collective(name);
   benchmark = known ? traits(*known).title : name;
-  const bool scatters_result = known == Collective::ReduceScatter || known == Collective::ReduceScatterBlock;
+  const bool scatters_result = is_form_of(Collective::ReduceScatter) || is_form_of(Collective::ReduceScatterBlock);
   if (scatters_result && lower_case(name).starts_with("osu") && !run->bytes_are_vector) {
     RunInfo changed = *run;
     changed.bytes_are_vector = true;
@@ -70,6 +70,10 @@ std::string MeasuredTable::title() const {
 
 std::optional<Collective> MeasuredTable::collective() const {
   return tool == Tool::Nccl ? std::nullopt : find_collective(benchmark);
+}
+
+bool MeasuredTable::is_form_of(Collective blocking) const {
+  return collective() == blocking || collective() == nonblocking_form(blocking);
 }
 
 std::optional<Collective> MeasuredTable::any_collective() const { return find_collective(benchmark); }

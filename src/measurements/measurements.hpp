@@ -29,6 +29,8 @@ struct Sample {
   std::optional<Seconds> max;
   std::optional<Seconds> mean;
   std::optional<Rate> bandwidth;
+  /// Of a non-blocking call, whose times are those with nothing beside it: the share that computation hid.
+  std::optional<double> overlap;
   /// What an out-of-mem row says that it needs.
   std::optional<Bytes> needed;
   /// With IMB's `-multi 1`.
@@ -141,6 +143,8 @@ struct MeasuredTable {
   [[nodiscard]] std::string title() const;
   /// Of MPI. Absent for what collsim does not simulate.
   [[nodiscard]] std::optional<Collective> collective() const;
+  /// Whether it is that collective of MPI, blocking or not.
+  [[nodiscard]] bool is_form_of(Collective blocking) const;
   /// Of MPI or NCCL.
   [[nodiscard]] std::optional<Collective> any_collective() const;
 };

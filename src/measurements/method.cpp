@@ -20,7 +20,7 @@ bool parse_size_meaning(std::string_view text) {
 }
 
 std::vector<Bytes> imb_sizes(Collective collective) {
-  if (collective == Collective::Barrier) return {no_bytes};
+  if (blocking_form(collective) == Collective::Barrier) return {no_bytes};
   return parse_sizes(traits(collective).reduces ? "0,4:4MiB" : "0:4MiB");
 }
 
@@ -35,6 +35,7 @@ int imb_repetitions(Bytes size) {
 }
 
 bool separates_calls(Method method, Collective collective) {
+  if (is_nonblocking(collective)) return method != Method::Single;
   return (method == Method::Imb || method == Method::Osu) && !traits(collective).pattern &&
          collective != Collective::Barrier;
 }

@@ -36,10 +36,12 @@ void read_osu_title(MeasuredTable& table, std::string_view text) {
   std::erase_if(
       words, [](const std::string& word) { return word == "Latency" || word == "Personalized" || word == "Exchange"; });
   table.benchmark = join(words, " ");
-  if (const std::optional<Collective> known = find_collective(table.benchmark)) table.benchmark = traits(*known).title;
+  if (const std::optional<Collective> known = find_collective(table.benchmark); known && !is_nonblocking(*known))
+    table.benchmark = traits(*known).title;
 }
 
 Column other_osu_column(std::string_view name) {
+  if (name == "overlap(%)") return Column::Overlap;
   if (!name.ends_with("(us)")) return Column::OtherNumber;
   return name.starts_with("min") ? Column::Min : name.starts_with("max") ? Column::Max : Column::OtherNumber;
 }

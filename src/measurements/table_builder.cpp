@@ -222,6 +222,7 @@ std::string TableBuilder::read_cell(Column column, std::string_view cell, Sample
   if (column == Column::Min || column == Column::Time) row.min = value * microsecond;
   if (column == Column::Max || column == Column::Time) row.max = value * microsecond;
   if (column == Column::Mean || column == Column::Time) row.mean = value * microsecond;
+  if (column == Column::Overlap) row.overlap = value / 100;
   if (column == Column::Bandwidth) row.bandwidth = Rate(value * megabyte_);
   if (column == Column::MessageRate && row.bytes > no_bytes) row.bandwidth = Rate(value * row.bytes.real());
   return {};

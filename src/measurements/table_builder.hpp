@@ -30,6 +30,8 @@ enum class Column : std::uint8_t {
   Defects,
   /// OSU's bytes on the wire, with a derived datatype.
   TransmitSize,
+  /// Of a non-blocking benchmark, in percent.
+  Overlap,
   OtherNumber,
   OtherText
 };

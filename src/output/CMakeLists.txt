@@ -33,7 +33,7 @@ file(COPY_FILE "${generated}.new" "${generated}" ONLY_IF_DIFFERENT)
 set_source_files_properties("${generated}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)
 
 collsim_library(output
-  SOURCES formats.cpp sheet.cpp text_table.cpp verdict_text.cpp
+  SOURCES formats.cpp settings.cpp sheet.cpp text_table.cpp verdict_text.cpp
           documents/calibrate.cpp documents/exec.cpp documents/explain.cpp documents/fit.cpp documents/list.cpp
           documents/plan.cpp documents/prediction_text.cpp documents/read.cpp documents/run.cpp documents/sweep.cpp
           documents/titles.cpp documents/topology.cpp documents/tune.cpp documents/validate.cpp documents/verify.cpp

@@ -41,6 +41,8 @@ struct Document {
   Sheet sheet;
   /// For programs: what the sheet does not hold.
   std::function<Json()> fields;
+  /// Goes with the fields, if a front end has set it; see settings.hpp.
+  std::function<Json()> settings;
   /// The rows that go with the fields, where they differ from `sheet`. One without columns means none.
   std::optional<Sheet> rows_with_fields;
   /// Writes the format that only this command has.

@@ -8,5 +8,5 @@ collsim_library(platform
           node/gpu_spec.cpp node/node_graph.cpp node/node_spec.cpp
           placement/allocation.cpp placement/host_list.cpp placement/host_nodes.cpp placement/partition.cpp
           placement/placement.cpp
-          routing/routing.cpp
+          routing/load_adaptive.cpp routing/routing.cpp prices.cpp
   USES collsim_core absl::inlined_vector absl::flat_hash_map Boost::headers)

@@ -13,7 +13,6 @@ namespace {
 
 constexpr int most_adapters = 16;
 constexpr double widest_stretch = 1000;
-constexpr double highest_price = 1e15;
 /// Where a fit starts for a platform that does not say: a current node's, to an order of magnitude.
 constexpr double usual_memory_bandwidth = 5e10;
 
@@ -289,16 +288,24 @@ Keys fault_keys() {
 }
 
 Keys price_keys() {
-  const auto in = [](std::optional<double> Prices::* member) {
-    return as::field(as::number(0, highest_price), &Platform::prices, member);
-  };
+  const as::Format<Price> by_link{
+      .kind = "a number, or a map from links to numbers",
+      .read = [](const Setting& setting, const Platform& /*platform*/) { return Price::read(setting); },
+      .write = [](const Price& price) { return price.written(); }};
+  const auto in = [&](std::optional<Price> Prices::* member) { return as::field(by_link, &Platform::prices, member); };
   return {{.name = "prices.switch",
            .field = in(&Prices::per_switch),
-           .help = "of one, in any currency",
+           .help = "of one, in any currency; see [prices](topology.md#prices)",
            .if_absent = "none"},
-          {.name = "prices.cable", .field = in(&Prices::per_cable), .help = "of one", .if_absent = "none"},
+          {.name = "prices.cable",
+           .field = in(&Prices::per_cable),
+           .help = "of one. That of `HDR100` or `NDR200` is a splitter cable for two nodes",
+           .if_absent = "none"},
           {.name = "prices.adapter", .field = in(&Prices::per_adapter), .help = "of one", .if_absent = "none"},
-          {.name = "prices.node", .field = in(&Prices::per_node), .help = "of one", .if_absent = "none"}};
+          {.name = "prices.node",
+           .field = as::field(as::number(0, highest_price), &Platform::prices, &Prices::per_node),
+           .help = "of one",
+           .if_absent = "none"}};
 }
 
 Keys all_keys() {

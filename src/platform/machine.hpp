@@ -14,6 +14,7 @@
 
 namespace collsim {
 
+class LoadAdaptiveRouter;
 struct Network;
 
 /// What a path costs a message that has it to itself.
@@ -77,7 +78,11 @@ class Machine {
   [[nodiscard]] Locality locality(Rank a, Rank b) const { return placement_->locality(a, b); }
   /// Whether their messages go through the fabric, and not through the node's memory.
   [[nodiscard]] bool use_fabric(Rank a, Rank b) const { return locality(a, b) > Locality::Node; }
-  [[nodiscard]] Path path(Rank from, Rank to, Way way = Way::Direct) const;
+  /// Under `load-adaptive`, that of an idle fabric unless there is a router.
+  [[nodiscard]] Path path(Rank from, Rank to, Way way = Way::Direct, LoadAdaptiveRouter* router = nullptr) const;
+  [[nodiscard]] bool routes_by_load() const { return platform_->fabric.routing == RoutingRule::LoadAdaptive; }
+  /// For one simulation; null unless it routes by load.
+  [[nodiscard]] std::unique_ptr<LoadAdaptiveRouter> make_router() const;
   /// Of a message between nodes that is not split.
   [[nodiscard]] std::pair<AdapterId, AdapterId> adapters_between(Rank from, Rank to, Way way) const;
   /// The adapters of each of the two over which a large rendezvous between them is split; empty if it is not.
@@ -114,7 +119,7 @@ class Machine {
  private:
   [[nodiscard]] double speed_of(Rank rank) const { return speeds_.empty() ? 1 : speeds_[index(rank)]; }
   [[nodiscard]] int rail_count(Rank from, Rank to) const;
-  [[nodiscard]] Route route(Rank from, Rank to, Way way) const;
+  [[nodiscard]] Route route(Rank from, Rank to, Way way, LoadAdaptiveRouter* router) const;
   [[nodiscard]] MessageCost bypass_cost(Medium medium) const;
   void add_capacities();
   void assign_adapters();

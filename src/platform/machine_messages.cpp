@@ -4,6 +4,7 @@
 
 #include "platform/fabric/network.hpp"
 #include "platform/machine.hpp"
+#include "platform/routing/load_adaptive.hpp"
 
 namespace collsim {
 namespace {
@@ -88,10 +89,19 @@ std::pair<AdapterId, AdapterId> Machine::adapters_between(Rank from, Rank to, Wa
   return {adapter_near(from, gpu), adapter_near(to, gpu)};
 }
 
-Route Machine::route(Rank from, Rank to, Way way) const {
+std::unique_ptr<LoadAdaptiveRouter> Machine::make_router() const {
+  if (!routes_by_load()) return nullptr;
+  return std::make_unique<LoadAdaptiveRouter>(
+      network_->fabric, [this](LinkId link) { return capacity(link) / wire_rate_; }, platform_->seed);
+}
+
+Route Machine::route(Rank from, Rank to, Way way, LoadAdaptiveRouter* router) const {
+  const auto between = [&](AdapterId source, AdapterId target) {
+    return router != nullptr ? router->route(source, target) : network_->routing->route(source, target);
+  };
   if (way != Way::Rails) {
     const auto [source, target] = adapters_between(from, to, way);
-    Route route = network_->routing->route(source, target);
+    Route route = between(source, target);
     if (way == Way::ToSwitches || way == Way::FromSwitches)
       route.hops = {way == Way::ToSwitches ? route.hops.front() : route.hops.back()};
     for (Hop& hop : route.hops) hop.subflows *= most_rails_;
@@ -100,7 +110,7 @@ Route Machine::route(Rank from, Rank to, Way way) const {
   const std::vector<std::pair<AdapterId, AdapterId>> pairs = rails(from, to);
   Route all;
   for (const auto& [source, target] : pairs) {
-    const Route rail = network_->routing->route(source, target);
+    const Route rail = between(source, target);
     all.cables = std::max(all.cables, rail.cables);
     for (const Hop hop : rail.hops)
       all.hops.push_back({.link = hop.link, .subflows = hop.subflows * most_rails_ / static_cast<int>(pairs.size())});
@@ -109,11 +119,11 @@ Route Machine::route(Rank from, Rank to, Way way) const {
   return all;
 }
 
-Path Machine::path(Rank from, Rank to, Way way) const {
+Path Machine::path(Rank from, Rank to, Way way, LoadAdaptiveRouter* router) const {
   Path path;
   if (use_fabric(from, to)) {
     const FabricSpec& spec = platform_->fabric;
-    Route taken = route(from, to, way);
+    Route taken = route(from, to, way, router);
     const double cables = taken.cables;
     path.latency = cables * spec.cable_latency + (cables - 1) * spec.switch_latency;
     if (way == Way::ToSwitches || way == Way::FromSwitches)

@@ -125,6 +125,12 @@ Keys message_keys() {
       {.name = "messages.in_order",
        .field = as::field(as::yes_or_no(), &Platform::in_order),
        .help = "messages from one rank to another flow one after the other, instead of sharing their links"},
+      {.name = "messages.progress",
+       .field =
+           as::field(as::one_of<MessageProgress>({"in-calls", "background"}, "kind of progress"), &Platform::progress),
+       .help = "whether a [non-blocking collective](model.md#non-blocking-collectives) moves on only inside MPI calls, "
+               "as in "
+               "most libraries, or all the time, as with a progress thread or offload"},
       {.name = "messages.library_transport",
        .field = as::field(as::yes_or_no(), &Platform::uses_library_transport),
        .help = "use the library's [transport](libraries.md#transports). Otherwise only its `eager_below` counts"},

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/installation.hpp"
 #include "core/setting.hpp"
@@ -12,18 +13,18 @@
 #include "platform/node/transport.hpp"
 #include "platform/origins.hpp"
 #include "platform/placement/placement_spec.hpp"
+#include "platform/prices.hpp"
 
 namespace collsim {
 
-/// Of one of each, in any currency.
-struct Prices {
-  std::optional<double> per_switch;
-  std::optional<double> per_cable;
-  std::optional<double> per_adapter;
-  std::optional<double> per_node;
-
-  [[nodiscard]] bool are_known() const { return per_switch || per_cable || per_adapter || per_node; }
+/// A platform key or section, and the value that replaces it.
+struct Override {
+  std::string key;
+  Setting value;
 };
+
+/// When a non-blocking collective moves on.
+enum class MessageProgress : std::uint8_t { InCalls, Background };
 
 /// A cluster. Each value is here and nowhere else: to vary a platform, copy it and change the field. keys.cpp says how
 /// files and flags name the fields.
@@ -39,6 +40,7 @@ struct Platform {
   bool one_at_a_time = false;
   /// Messages from one rank to another flow one after the other, and do not share the way.
   bool in_order = false;
+  MessageProgress progress = MessageProgress::InCalls;
   /// Whether the protocols are those of the library, and not the plain ones.
   bool uses_library_transport = false;
   /// For each posted receive that the search for a message's own passes.
@@ -59,6 +61,8 @@ struct Platform {
   /// What `collsim calibrate` found besides values. It is no part of the physics; prediction/calibration.hpp reads it.
   std::optional<Setting> calibration;
   Origins origins;
+  /// What was changed of its file as that was read. The fields have the changes; this is for the record.
+  std::vector<Override> overrides;
   /// Of the collsim that loaded it. Its jobs find libraries and SMPI there.
   Installation installation;
 

@@ -75,12 +75,22 @@ Override parse_override(const std::string& text) {
   return {.key = key, .value = parse_flag_value("--set " + printable(key), value)};
 }
 
+Setting as_section(const std::vector<Override>& overrides) {
+  Setting section;
+  for (const Override& change : overrides) {
+    section.remove(change.key);
+    section.children.emplace_back(change.value).key = change.key;
+  }
+  return section;
+}
+
 Platform read_platform(Setting file, const std::vector<Override>& overrides) {
   file.require_format_version(platform_format_version);
   file.allow_keys(sections().at(""));
   for (const Override& change : overrides) file.assign(change.key, change.value);
 
   Platform platform;
+  platform.overrides = overrides;
   survey_section(file, "", platform.origins);
   for (const PlatformKey& key : platform_keys()) {
     const bool applies = key.applies_to(platform);
@@ -125,6 +135,7 @@ Setting to_setting(const Platform& platform) {
 Platform with_overrides(const Platform& platform, const std::vector<Override>& overrides) {
   Platform changed = read_platform(to_setting(platform), overrides);
   changed.installation = platform.installation;
+  changed.overrides.insert(changed.overrides.begin(), platform.overrides.begin(), platform.overrides.end());
   return changed;
 }
 

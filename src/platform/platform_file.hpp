@@ -13,14 +13,11 @@ namespace collsim {
 inline constexpr std::string_view default_platform = "fdr-fat-tree";
 inline constexpr int platform_format_version = 1;
 
-/// A platform key or section, and the value that replaces it.
-struct Override {
-  std::string key;
-  Setting value;
-};
-
 /// `KEY=VALUE`, as `--set` takes it.
 [[nodiscard]] Override parse_override(const std::string& text);
+
+/// A map with their dotted keys, and the last value of each.
+[[nodiscard]] Setting as_section(const std::vector<Override>& overrides);
 
 [[nodiscard]] Platform read_platform(Setting file, const std::vector<Override>& overrides = {});
 /// By shipped name or file name.

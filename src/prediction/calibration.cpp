@@ -91,7 +91,7 @@ Setting runs_setting(const MeasuredRuns& runs) {
 
 Correction read_correction(const Setting& entry, const Platform& platform, Method method) {
   entry.allow_keys({"collective", "algorithm", "nodes", "measured", "by", "factors", "trend"});
-  Correction correction{entry.at("collective").as(parse_collective)};
+  Correction correction{entry.at("collective").as(parse_blocking_collective)};
   correction.algorithm =
       entry.at("algorithm").as([&](std::string_view name) { return find_algorithm(correction.collective, name).name; });
   correction.nodes = entry.at("nodes").as_count(1, max_nodes);
@@ -174,7 +174,7 @@ const Correction* Calibration::correction_for(const TimedCall& call) const {
   const std::string_view algorithm = algorithm_of(call);
   const bool is_inside_node = call.shape.nodes() == 1;
   const auto found = std::ranges::find_if(corrections, [&](const Correction& correction) {
-    return correction.collective == call.shape.collective && correction.algorithm == algorithm &&
+    return correction.collective == call.shape.called() && correction.algorithm == algorithm &&
            (correction.nodes == 1) == is_inside_node;
   });
   return found != corrections.end() ? &*found : nullptr;
@@ -189,7 +189,7 @@ std::optional<Calibration> read_calibration(const Platform& platform) {
                           .loaded_uplinks = section.at("loaded_uplinks").as(parse_switch)};
   calibration.unseen_range = read_range(section.at("ranges").at("unseen"));
   for (const Setting& entry : section.at("ranges").children) {
-    if (entry.key != "unseen") calibration.ranges[entry.key_as(parse_collective)] = read_range(entry);
+    if (entry.key != "unseen") calibration.ranges[entry.key_as(parse_blocking_collective)] = read_range(entry);
   }
   if (const Setting* corrections = section.find("corrections")) {
     for (const Setting* entry : corrections->items())

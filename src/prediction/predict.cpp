@@ -40,7 +40,7 @@ Adjustment calibrated_adjustment(const Calibration& calibration, const TimedCall
   adjustment.low = std::exp(-width);
   adjustment.high = std::exp(width);
   if (adjustment.evidence == 0 && call.shape.ranks > 1 && !call.shape.is_empty())
-    adjustment.unseen = {fmt::format("{} {}", traits(call.shape.collective).name, algorithm_of(call))};
+    adjustment.unseen = {fmt::format("{} {}", traits(call.shape.called()).name, algorithm_of(call))};
   return adjustment;
 }
 
@@ -92,7 +92,7 @@ void adjust(PredictedTime& row, const JobView& job, const Knowledge& knowledge) 
   double all_weights = 0;
   double call_weights = 0;
   for (std::size_t nth = 0; nth < phases.size(); ++nth) {
-    const std::optional<TimedCall>& call = phases[nth].call;
+    const std::optional<TimedCall>& call = phases[phases[nth].awaited_phase.value_or(nth)].call;
     const Adjustment part = call ? adjustment_of(knowledge, *call, *job.machine) : Adjustment();
     const double weight = row.timing.mean > Seconds(0) ? row.timing.phases[nth] / row.timing.mean : 1;
     row.timing.phases[nth] = row.timing.phases[nth] * part.correction;

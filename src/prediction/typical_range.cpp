@@ -33,8 +33,9 @@ bool is_near_algorithm_change(const TimedCall& call) {
       shape.library->choose(shape) != call.choice)
     return false;
   return std::ranges::any_of(std::array{std::max(shape.element, shape.bytes / 2), 2 * shape.bytes}, [&](Bytes size) {
-    return size > no_bytes &&
-           shape.library->choose(shape.as(shape.collective, size)).algorithm != call.choice.algorithm;
+    Shape other = shape.as(shape.collective, size);
+    other.is_nonblocking = shape.is_nonblocking;
+    return size > no_bytes && shape.library->choose(other).algorithm != call.choice.algorithm;
   });
 }
 

@@ -5,8 +5,10 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "core/random.hpp"
 #include "programs/job_json.hpp"
 #include "programs/local_work.hpp"
+#include "programs/nonblocking.hpp"
 
 namespace collsim {
 namespace {
@@ -19,7 +21,7 @@ Steps one_call(const Choice& choice, const Shape& shape, int rank) { return perf
 Steps barrier(const Shape& shape, int rank) { return perform(Call::of(shape.as(Collective::Barrier, no_bytes), rank)); }
 
 Steps loop_of_calls(Method method, int calls, Choice choice, Shape shape, int rank, Seconds overhead) {
-  const bool separated = separates_calls(method, shape.collective);
+  const bool separated = separates_calls(method, shape.called());
   const bool rotates = method == Method::Imb3 && traits(shape.collective).rooted;
   for (int call = 0; call < calls; ++call) {
     if (separated) co_yield barrier(shape, rank);
@@ -29,6 +31,21 @@ Steps loop_of_calls(Method method, int calls, Choice choice, Shape shape, int ra
     if (!separated && call + 1 < calls && !shape.is_on_gpus()) co_yield end_call;
     co_yield step::stop_clock;
     if (rotates) shape.root = (shape.root + 1) % shape.ranks;
+  }
+}
+
+Steps loop_with_computation(const BenchmarkLoop* loop, Shape shape, const Machine* machine, int rank) {
+  constexpr RequestId request{1};
+  for (int call = 0; call < loop->calls; ++call) {
+    if (loop->method != Method::Single) co_yield barrier(shape, rank);
+    co_yield step::start_clock;
+    co_yield step::overhead(call_overhead(shape, machine, Rank{rank}));
+    co_yield start_call(one_call(loop->choice, shape, rank), request, machine, Rank{rank}, mix(rank, call));
+    co_yield step::compute(loop->computation);
+    co_yield enter_library;
+    co_yield wait_for_call(request);
+    co_yield leave_library;
+    co_yield step::stop_clock;
   }
 }
 
@@ -48,7 +65,7 @@ int calls_to_replay(Method method, Collective collective, Bytes size, double mes
   };
   // Overlapping calls settle only over a whole turn of the root, so they get all that can be afforded. Elsewhere
   // every call is much like the first.
-  if (method == Method::Imb3 && traits(collective).overlaps) return affordable(1 << 18, 2, 1000);
+  if (overlaps_calls(method, collective)) return affordable(1 << 18, 2, 1000);
   return affordable(1 << 15, 1, traits(collective).pattern ? most_pattern_calls : 3);
 }
 
@@ -69,6 +86,7 @@ TimedCall BenchmarkLoop::call() const {
 
 Steps BenchmarkLoop::steps(const Machine* machine, int rank) const {
   const Shape played = played_shape();
+  if (computation > Seconds(0)) return loop_with_computation(this, played, machine, rank);
   return loop_of_calls(method, calls, choice, played, rank, call_overhead(played, machine, Rank{rank}));
 }
 
@@ -99,7 +117,11 @@ Work BenchmarkLoop::with_loop(Work of_one_call) const {
 Work BenchmarkLoop::work() const { return with_loop(estimate_work(choice, played_shape())); }
 
 nlohmann::json BenchmarkLoop::to_json() const {
-  return {{"call", call_to_json(operation, choice)}, {"method", method}, {"calls", calls}, {"rounds", most_rounds}};
+  return {{"call", call_to_json(operation, choice)},
+          {"method", method},
+          {"calls", calls},
+          {"rounds", most_rounds},
+          {"computation", computation.value()}};
 }
 
 Work BenchmarkLoop::plan_replay(int most_rounds_played) {

@@ -45,6 +45,8 @@ class BenchmarkLoop final : public Program {
   int iterations = nccl_tests_iterations;
   /// With fewer, only a sample of each long regular schedule is played.
   int most_rounds = all_rounds;
+  /// Of a non-blocking collective: how long each rank computes between its start and its wait.
+  Seconds computation;
 
  private:
   [[nodiscard]] Work with_loop(Work of_one_call) const;

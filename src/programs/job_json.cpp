@@ -30,6 +30,7 @@ std::unique_ptr<const Program> read_program(const json& from, const Site& site) 
     std::unique_ptr<Workload> workload = std::make_unique<Workload>(
         parse_yaml("workload", from.at("workload")).at("workload"), site.world, site.library);
     workload->limit_replay(from.at("rounds"), from.at("turns"));
+    workload->waits_at_once = from.at("waits_at_once");
     return workload;
   }
   std::unique_ptr<BenchmarkLoop> loop =
@@ -37,6 +38,7 @@ std::unique_ptr<const Program> read_program(const json& from, const Site& site) 
   read_call(from.at("call"), loop->operation, loop->choice);
   loop->calls = from.at("calls");
   loop->most_rounds = from.at("rounds");
+  loop->computation = Seconds(from.at("computation").get<double>());
   return loop;
 }
 

@@ -9,18 +9,25 @@ Shape Operation::shape(const Communicator& communicator, const Library& library)
   constexpr Bytes float_size{4};
   const int ranks = communicator.size();
   const CollectiveTraits& kind = traits(collective);
-  const bool is_vector =
-      bytes_are_vector && (collective == Collective::ReduceScatter || (kind.blocked && library.is_nccl()));
+  if (is_nonblocking(collective) && library.is_nccl()) {
+    throw InputError("NCCL has no {}. To overlap its {} with computation, give that step of a workload a 'start'",
+                     kind.name, traits(blocking_form(collective)).name);
+  }
+  const bool is_vector = bytes_are_vector && (blocking_form(collective) == Collective::ReduceScatter ||
+                                              (kind.blocked && library.is_nccl()));
   const Bytes most = kind.blocked && !is_vector ? max_size / ranks : max_size;
   if (bytes > most) {
     throw InputError("{} of {} on {} ranks is past the limit of {} in one buffer; lower --sizes", kind.name,
                      format_size(bytes), ranks, format_size(max_size));
   }
-  Shape shape{.collective = collective,
+  Shape shape{.collective = blocking_form(collective),
+              .is_nonblocking = is_nonblocking(collective),
+              .is_in_place = is_in_place,
               .bytes = bytes,
               .element = element,
               .root = kind.rooted ? root : 0,
-              .library = &library};
+              .library = &library,
+              .grid = grid.get()};
   shape.use(communicator);
   if (element == no_bytes) {
     const bool in_floats = counts ? counts->are_multiples_of(float_size) : bytes.value() % float_size.value() == 0;
@@ -28,7 +35,7 @@ Shape Operation::shape(const Communicator& communicator, const Library& library)
   }
   if (counts) {
     shape.blocks = counts->sent_by(0);
-    if (collective == Collective::Alltoallv) shape.counts = counts.get();
+    if (shape.collective == Collective::Alltoallv) shape.counts = counts.get();
   } else if (is_vector && library.is_nccl()) {
     // nccl-tests rounds a block down to 16 bytes. Older releases printed sizes that divide exactly, with any block.
     const Bytes unit = bytes.value() % (ranks * shape.element.value()) == 0 ? shape.element : Bytes(16);

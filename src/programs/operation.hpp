@@ -19,6 +19,9 @@ struct Operation {
   std::shared_ptr<const Counts> counts;
   /// Left at 0, it is what the benchmarks use: 4-byte floats in reductions whose size allows it, otherwise bytes.
   Bytes element;
+  bool is_in_place = false;
+  /// Of a halo exchange. Null: a balanced one in three dimensions.
+  std::shared_ptr<const ProcessGrid> grid;
 
   /// The result refers to this operation's counts and to both arguments. Throws InputError past the limit of size.
   [[nodiscard]] Shape shape(const Communicator& communicator, const Library& library) const;

@@ -35,13 +35,15 @@ struct TimedCall {
   bool is_uneven = false;
 };
 
-/// A part of a program that is timed on its own: a collective, or else computation.
+/// A part of a program that is timed on its own: a collective, the wait for one, or else computation.
 struct Phase {
   std::string name;
   /// How often it counts in the program's time.
   int repeats = 1;
   Seconds compute;
   std::optional<TimedCall> call;
+  /// The earlier phase that started the call which this one waits for.
+  std::optional<std::size_t> awaited_phase;
 };
 
 /// What the ranks of a job do. Engines, estimates and predictions know nothing else about it.

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <utility>
 
+#include "core/random.hpp"
 #include "core/yaml.hpp"
 #include "programs/local_work.hpp"
+#include "programs/nonblocking.hpp"
 
 namespace collsim {
 namespace {
@@ -37,7 +40,9 @@ void Workload::move_to(std::shared_ptr<const Communicator> other_world) {
   for (const auto& [grid, groups] : std::exchange(groups_, {})) add_groups(grid);
 }
 
-TimedCall Workload::call_of(const WorkloadEntry& entry, const Operation& operation, int group) const {
+TimedCall Workload::call_of(const WorkloadEntry& entry, int group) const {
+  if (!entry.operation) throw InternalError("the step {} is no collective", entry.name);
+  const Operation& operation = *entry.operation;
   const int groups = world().size() / entry.grid.size;
   const Shape shape = operation.shape(groups > 1 ? *groups_.at(entry.grid)[group] : world(), *library);
   return {.shape = shape,
@@ -47,28 +52,52 @@ TimedCall Workload::call_of(const WorkloadEntry& entry, const Operation& operati
           .job_ranks_per_node = world().placement().most_ranks_per_node()};
 }
 
-Steps Workload::steps_of(const WorkloadEntry& entry, const Operation& operation, int rank) const {
-  TimedCall call = call_of(entry, operation, entry.grid.group_of(rank));
+Steps Workload::steps_of(const WorkloadEntry& entry, int rank) const {
+  TimedCall call = call_of(entry, entry.grid.group_of(rank));
   call.shape.most_rounds = most_rounds_;
   return perform(call.choice, Call::of(call.shape, entry.grid.position_of(rank)));
 }
 
-Seconds Workload::overhead_of(const WorkloadEntry& entry, const Operation& operation, const Machine* machine,
-                              int rank) const {
-  return call_overhead(call_of(entry, operation).shape, machine, Rank{rank});
+Seconds Workload::overhead_of(const WorkloadEntry& entry, const Machine* machine, int rank) const {
+  return call_overhead(call_of(entry).shape, machine, Rank{rank});
+}
+
+/// A rank has the same share of the work in every repeat.
+Seconds Workload::compute_time_of(std::size_t entry, const Machine& machine, int rank) const {
+  const double draw = unit_interval(mix(mix(seed_for(machine.platform().seed, Purpose::ComputeSpread), entry), rank));
+  return machine.compute_time(entries_[entry].compute * (1 + entries_[entry].spread * (2 * draw - 1)), Rank{rank});
+}
+
+/// A step of communication in a workload that has non-blocking calls. Each such step lets those move on.
+Steps Workload::steps_beside_calls(std::size_t turn, const Machine* machine, int rank) const {
+  const WorkloadEntry& entry = entries_[order_[turn].entry];
+  const bool is_gated = needs_library_for_progress(*machine);
+  if (is_gated) co_yield enter_library;
+  if (entry.operation) co_yield step::overhead(overhead_of(entry, machine, rank));
+  if (entry.starts != RequestId::None && !waits_at_once) {
+    if (is_gated) co_yield leave_library;
+    co_yield start_call(steps_of(entry, rank), entry.starts, machine, Rank{rank}, mix(turn, rank));
+    co_return;
+  }
+  if (entry.operation) co_yield steps_of(entry, rank);
+  for (std::size_t nth = 0; nth < entry.waits_for.size() && !waits_at_once; ++nth)
+    co_yield wait_for_call(entry.waits_for[nth]);
+  if (is_gated) co_yield leave_library;
 }
 
 Steps Workload::steps(const Machine* machine, int rank) const {
-  for (const Turn turn : order_) {
-    if (turn.number >= most_turns_) continue;
-    const WorkloadEntry& entry = entries_[turn.entry];
+  for (std::size_t turn = 0; turn < order_.size(); ++turn) {
+    if (order_[turn].number >= most_turns_) continue;
+    const WorkloadEntry& entry = entries_[order_[turn].entry];
     co_yield step::start_clock;
-    if (entry.operation) {
-      if (const Seconds overhead = overhead_of(entry, *entry.operation, machine, rank); overhead > Seconds(0))
-        co_yield step::overhead(overhead);
-      co_yield steps_of(entry, *entry.operation, rank);
+    if (!entry.is_communication()) {
+      co_yield step::compute(compute_time_of(order_[turn].entry, *machine, rank));
+    } else if (has_nonblocking_calls()) {
+      co_yield steps_beside_calls(turn, machine, rank);
     } else {
-      co_yield step::compute(machine->compute_time(entry.compute, Rank{rank}));
+      if (const Seconds overhead = overhead_of(entry, machine, rank); overhead > Seconds(0))
+        co_yield step::overhead(overhead);
+      co_yield steps_of(entry, rank);
     }
     co_yield step::stop_clock;
   }
@@ -84,21 +113,27 @@ Timing Workload::summarise(const Clocks& clocks) const {
   return timing;
 }
 
-double Workload::communication_share(const Timing& timing) const {
-  Seconds all;
-  Seconds communication;
+Seconds Workload::communication_time(const Timing& timing) const {
+  Seconds sum;
   for (std::size_t nth = 0; nth < entries_.size(); ++nth) {
-    all += timing.phases.at(nth);
-    if (entries_[nth].operation) communication += timing.phases[nth];
+    if (entries_[nth].is_communication()) sum += timing.phases.at(nth);
   }
-  return all > Seconds(0) ? communication / all : 0;
+  return sum;
+}
+
+double Workload::communication_share(const Timing& timing) const {
+  const Seconds all = std::accumulate(timing.phases.begin(), timing.phases.end(), Seconds(0));
+  return all > Seconds(0) ? communication_time(timing) / all : 0;
 }
 
 std::vector<Phase> Workload::phases() const {
   std::vector<Phase> all;
+  std::map<RequestId, std::size_t> starts;
   for (const WorkloadEntry& entry : entries_) {
+    starts[entry.starts] = all.size();
     Phase& phase = all.emplace_back(Phase{.name = entry.name, .repeats = entry.calls, .compute = entry.compute});
-    if (entry.operation) phase.call = call_of(entry, *entry.operation);
+    if (entry.operation) phase.call = call_of(entry);
+    if (!entry.waits_for.empty()) phase.awaited_phase = starts.at(entry.waits_for.back());
   }
   return all;
 }
@@ -131,6 +166,7 @@ std::optional<Program::Sample> Workload::sample() const {
   for (const Phase& phase : phases()) {
     const int calls = played[sample.scales.size()];
     Sample::Scale& scale = sample.scales.emplace_back(Sample::Scale{.calls = 1.0 * phase.repeats / calls});
+    if (phase.awaited_phase) scale.rounds = sample.scales[*phase.awaited_phase].rounds;
     if (!phase.call) continue;
     const double all = messages_with(*phase.call, all_rounds);
     const double sampled = messages_with(*phase.call, most_rounds_);
@@ -158,7 +194,9 @@ Work Workload::work() const {
     // A rank that only sends can be all of its calls ahead.
     const double unanswered = traits(phase.call->shape.collective).overlaps ? one.messages * phase.repeats : 0;
     all.messages += one.messages * groups * phase.repeats;
-    all.in_flight = std::max(all.in_flight, std::max(one.in_flight, unanswered) * groups);
+    const double in_flight = std::max(one.in_flight, unanswered) * groups;
+    all.in_flight =
+        entries_[nth - 1].starts != RequestId::None ? all.in_flight + in_flight : std::max(all.in_flight, in_flight);
     all.distinct_pairs += one.distinct_pairs * groups;
     all.largest_message = std::max(all.largest_message, one.largest_message);
   }
@@ -168,7 +206,8 @@ Work Workload::work() const {
 nlohmann::json Workload::to_json() const {
   Setting file;
   file.assign("workload", source_);
-  return {{"workload", to_yaml(file)}, {"rounds", most_rounds_}, {"turns", most_turns_}};
+  return {
+      {"workload", to_yaml(file)}, {"rounds", most_rounds_}, {"turns", most_turns_}, {"waits_at_once", waits_at_once}};
 }
 
 }  // namespace collsim

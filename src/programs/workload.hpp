@@ -20,16 +20,25 @@ struct Grid {
   auto operator<=>(const Grid&) const = default;
 };
 
-/// One entry of a workload: computation, or a collective that all groups of a grid run at once.
+/// One entry of a workload: computation, a collective that all groups of a grid run at once, or a wait for such.
 struct WorkloadEntry {
   std::string name;
   /// How often it comes in the whole workload.
   int calls = 0;
   Seconds compute;
+  /// The share by which a rank's computation may be longer or shorter.
+  double spread = 0;
   std::optional<Operation> operation;
   Grid grid;
   /// Absent: the library's.
   std::optional<Choice> choice;
+  /// Of a collective that runs beside the steps after it.
+  RequestId starts = RequestId::None;
+  std::vector<RequestId> waits_for;
+  /// Where it was stated.
+  std::string place;
+
+  [[nodiscard]] bool is_communication() const { return operation || !waits_for.empty(); }
 };
 
 /// A sequence of steps on one job's ranks, with no barrier between them. docs/workloads.md gives the format.
@@ -43,7 +52,13 @@ class Workload final : public Program {
   /// Each is one of its phases.
   [[nodiscard]] const std::vector<WorkloadEntry>& entries() const { return entries_; }
   /// The part of its time that is not computation.
+  [[nodiscard]] Seconds communication_time(const Timing& timing) const;
   [[nodiscard]] double communication_share(const Timing& timing) const;
+  [[nodiscard]] bool has_nonblocking_calls() const { return !request_names_.empty(); }
+  /// Of one call of an entry that has an operation.
+  [[nodiscard]] Steps steps_of(const WorkloadEntry& entry, int rank) const;
+  /// Whether the seed matters to a workload with these steps.
+  [[nodiscard]] static bool is_random(const Setting& steps);
 
   [[nodiscard]] std::unique_ptr<Program> copy() const override { return std::make_unique<Workload>(*this); }
   /// Each call is one lap of the clock.
@@ -58,6 +73,9 @@ class Workload final : public Program {
   void limit_replay(int most_rounds, int most_turns);
   void move_to(std::shared_ptr<const Communicator> other_world) override;
 
+  /// Ends each non-blocking call where it starts, so that nothing overlaps.
+  bool waits_at_once = false;
+
  private:
   using Groups = std::vector<std::shared_ptr<const Communicator>>;
 
@@ -71,16 +89,21 @@ class Workload final : public Program {
   [[nodiscard]] std::vector<int> calls_played() const;
   void read_list(const Setting& list);
   [[nodiscard]] WorkloadEntry read_collective(const Setting& entry);
+  [[nodiscard]] WorkloadEntry read_wait(const Setting& entry) const;
+  [[nodiscard]] RequestId add_request(const Setting& name);
+  void require_matching_waits() const;
   void add_groups(Grid grid);
-  [[nodiscard]] TimedCall call_of(const WorkloadEntry& entry, const Operation& operation, int group = 0) const;
-  [[nodiscard]] Seconds overhead_of(const WorkloadEntry& entry, const Operation& operation, const Machine* machine,
-                                    int rank) const;
-  [[nodiscard]] Steps steps_of(const WorkloadEntry& entry, const Operation& operation, int rank) const;
+  [[nodiscard]] TimedCall call_of(const WorkloadEntry& entry, int group = 0) const;
+  [[nodiscard]] Seconds overhead_of(const WorkloadEntry& entry, const Machine* machine, int rank) const;
+  [[nodiscard]] Seconds compute_time_of(std::size_t entry, const Machine& machine, int rank) const;
+  [[nodiscard]] Steps steps_beside_calls(std::size_t turn, const Machine* machine, int rank) const;
 
   Setting source_;
   std::vector<WorkloadEntry> entries_;
   /// With repeats written out.
   std::vector<Turn> order_;
+  /// Of the requests from 1 on.
+  std::vector<std::string> request_names_;
   int most_rounds_ = all_rounds;
   int most_turns_ = most_calls;
   /// A grid of one group has none here, and runs on the world.

@@ -39,10 +39,8 @@ std::vector<Run> plan_runs(const std::vector<PlannedJob>& jobs, Engine engine, S
     Run& run = runs.emplace_back(whole_run(jobs, row, engine == Engine::Auto ? Engine::Flow : engine));
     if (run.engine == Engine::Flow) run.search = SteadyStateSearch::of(jobs[row].job, jobs[row].work);
     if (run.search) run.effort.time = run.effort.time * run.search->share_played();
-    if (const Machine& machine = *jobs[row].job.machine; machine.is_on_gpus()) {
-      if (engine == Engine::Smpi)
-        machine.platform().origins.fail("node.gpus",
-                                        "SMPI cannot run a GPU's channels side by side; use --engine flow");
+    if (limit_of_smpi(*jobs[row].job.machine)) {
+      if (engine == Engine::Smpi) require_smpi_can_run(*jobs[row].job.machine, "use --engine flow");
     } else if (jobs[row].work.largest_message < smpi_message_limit) {
       if (engine == Engine::Auto) candidates.emplace_back(whole_run(jobs, row, Engine::Smpi)).is_reference = true;
     } else if (engine == Engine::Smpi) {

@@ -32,7 +32,8 @@ std::optional<SteadyStateSearch> SteadyStateSearch::of(const JobView& job, const
   const Placement& placement = job.machine->placement();
   const BenchmarkLoop* loop = dynamic_cast<const BenchmarkLoop*>(job.program);
   if (platform.is_solved_exactly || platform.node.noise > Seconds(0) || loop == nullptr || work.is_sample ||
-      loop->operation.counts || work.distinct_pairs > most_peers_per_rank * placement.ranks())
+      loop->operation.counts || loop->computation > Seconds(0) ||
+      work.distinct_pairs > most_peers_per_rank * placement.ranks())
     return std::nullopt;
   // A block crosses a cable once for each node that it passes, so a sample passes whole nodes.
   const int period = 2 * placement.most_ranks_per_node();

@@ -2,7 +2,7 @@
 """Compares the messages and bytes between each pair of ranks with those of the real Open MPI 4.1.
 
 Covers every algorithm that collsim shares with Open MPI, and Open MPI's default choice on both sides of each of its
-size thresholds. Exits with 1 if any case differs.
+size thresholds, for blocking and for non-blocking calls. Exits with 1 if any case differs.
 """
 
 import argparse
@@ -82,6 +82,16 @@ def default_cases(collective: str, ranks: int, quick: bool) -> Iterator[Case]:
                 yield Case(collective, tuple(4 * (each + (rank < extra)) for rank in range(ranks)))
             else:
                 yield Case(collective, (size,), root=power % ranks if collective in ROOTED else 0)
+
+
+def nonblocking_cases(collective: str, ranks: int) -> Iterator[Case]:
+    """libnbc's choices turn on 64 KiB, and on whether there is an element for each rank. It has no others."""
+    sizes: list[tuple[int, ...]] = [(4,), (4 * ranks + 4,), (65532,), (65536,), (100004,)]
+    if collective in UNEVEN:
+        sizes.append(uneven_sizes(collective, ranks))
+    for size in [(0,)] if collective == "barrier" else sizes:
+        for root in sorted({0, ranks // 2, ranks - 1}) if collective in ROOTED else [0]:
+            yield Case("i" + collective, size, root=root)
 
 
 def start_settings(case: Case, radix: int) -> tuple[tuple[str, int], ...]:
@@ -184,6 +194,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=HERE.parent.parent / "build")
     parser.add_argument("--quick", action="store_true", help="fewer rank counts and sizes")
+    parser.add_argument("--nonblocking", action="store_true", help="only the non-blocking calls")
     parser.add_argument("--ranks", help="rank counts, separated by commas")
     options = parser.parse_args()
     version = subprocess.run([HERE / "mpirun-local", "--version"], check=True, capture_output=True, text=True).stdout
@@ -213,8 +224,11 @@ def main() -> int:
             for case in default_cases(name, ranks, options.quick)
         ]
         defaults += [Case(name, uneven_sizes(name, ranks)) for name in sorted(UNEVEN)]
+        started = [
+            case for name in sorted({entry["collective"] for entry in entries}) for case in nonblocking_cases(name, ranks)
+        ]
         runs = defaultdict(list)
-        for case in cases + defaults:
+        for case in started if options.nonblocking else cases + defaults + started:
             runs[start_settings(case, radix)].append(case)
         cases = [case for run in runs.values() for case in run]
         real = [

@@ -88,25 +88,34 @@ void call(const Case& test, MPI_Comm comm, int rank, int ranks) {
   char* out = output.data();
   const int count = size / float_size;
   const std::string& name = test.collective;
-  if (name == "barrier") MPI_Barrier(comm);
-  if (name == "bcast") MPI_Bcast(out, size, MPI_BYTE, test.root, comm);
-  if (name == "reduce") MPI_Reduce(in, out, count, MPI_FLOAT, MPI_SUM, test.root, comm);
-  if (name == "allreduce") MPI_Allreduce(in, out, count, MPI_FLOAT, MPI_SUM, comm);
-  if (name == "gather") MPI_Gather(in, size, MPI_BYTE, out, size, MPI_BYTE, test.root, comm);
-  if (name == "gatherv") MPI_Gatherv(in, sent[rank], MPI_BYTE, out, sent.data(), at.data(), MPI_BYTE, test.root, comm);
-  if (name == "scatter") MPI_Scatter(in, size, MPI_BYTE, out, size, MPI_BYTE, test.root, comm);
-  if (name == "scatterv")
-    MPI_Scatterv(in, sent.data(), at.data(), MPI_BYTE, out, sent[rank], MPI_BYTE, test.root, comm);
-  if (name == "allgather") MPI_Allgather(in, size, MPI_BYTE, out, size, MPI_BYTE, comm);
-  if (name == "allgatherv") MPI_Allgatherv(in, sent[rank], MPI_BYTE, out, sent.data(), at.data(), MPI_BYTE, comm);
-  if (name == "alltoall") MPI_Alltoall(in, size, MPI_BYTE, out, size, MPI_BYTE, comm);
-  if (name == "alltoallv")
-    MPI_Alltoallv(in, sent.data(), at.data(), MPI_BYTE, out, received.data(), offsets_of(received).data(), MPI_BYTE,
-                  comm);
-  if (name == "reduce_scatter") MPI_Reduce_scatter(in, out, floats.data(), MPI_FLOAT, MPI_SUM, comm);
-  if (name == "reduce_scatter_block") MPI_Reduce_scatter_block(in, out, count, MPI_FLOAT, MPI_SUM, comm);
-  if (name == "scan") MPI_Scan(in, out, count, MPI_FLOAT, MPI_SUM, comm);
-  if (name == "exscan") MPI_Exscan(in, out, count, MPI_FLOAT, MPI_SUM, comm);
+  // A name with an i before it is the non-blocking call, which is waited for at once.
+  const auto run = [&](const std::string& blocking_name, auto blocking, auto nonblocking, auto... arguments) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (name == blocking_name) blocking(arguments...);
+    if (name == "i" + blocking_name) nonblocking(arguments..., &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  };
+  run("barrier", MPI_Barrier, MPI_Ibarrier, comm);
+  run("bcast", MPI_Bcast, MPI_Ibcast, out, size, MPI_BYTE, test.root, comm);
+  run("reduce", MPI_Reduce, MPI_Ireduce, in, out, count, MPI_FLOAT, MPI_SUM, test.root, comm);
+  run("allreduce", MPI_Allreduce, MPI_Iallreduce, in, out, count, MPI_FLOAT, MPI_SUM, comm);
+  run("gather", MPI_Gather, MPI_Igather, in, size, MPI_BYTE, out, size, MPI_BYTE, test.root, comm);
+  run("gatherv", MPI_Gatherv, MPI_Igatherv, in, sent[rank], MPI_BYTE, out, sent.data(), at.data(), MPI_BYTE, test.root,
+      comm);
+  run("scatter", MPI_Scatter, MPI_Iscatter, in, size, MPI_BYTE, out, size, MPI_BYTE, test.root, comm);
+  run("scatterv", MPI_Scatterv, MPI_Iscatterv, in, sent.data(), at.data(), MPI_BYTE, out, sent[rank], MPI_BYTE,
+      test.root, comm);
+  run("allgather", MPI_Allgather, MPI_Iallgather, in, size, MPI_BYTE, out, size, MPI_BYTE, comm);
+  run("allgatherv", MPI_Allgatherv, MPI_Iallgatherv, in, sent[rank], MPI_BYTE, out, sent.data(), at.data(), MPI_BYTE,
+      comm);
+  run("alltoall", MPI_Alltoall, MPI_Ialltoall, in, size, MPI_BYTE, out, size, MPI_BYTE, comm);
+  run("alltoallv", MPI_Alltoallv, MPI_Ialltoallv, in, sent.data(), at.data(), MPI_BYTE, out, received.data(),
+      offsets_of(received).data(), MPI_BYTE, comm);
+  run("reduce_scatter", MPI_Reduce_scatter, MPI_Ireduce_scatter, in, out, floats.data(), MPI_FLOAT, MPI_SUM, comm);
+  run("reduce_scatter_block", MPI_Reduce_scatter_block, MPI_Ireduce_scatter_block, in, out, count, MPI_FLOAT, MPI_SUM,
+      comm);
+  run("scan", MPI_Scan, MPI_Iscan, in, out, count, MPI_FLOAT, MPI_SUM, comm);
+  run("exscan", MPI_Exscan, MPI_Iexscan, in, out, count, MPI_FLOAT, MPI_SUM, comm);
 }
 
 /// This rank's messages to each peer, then its bytes.

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "engines/flow/flow_engine.hpp"
+#include "platform/routing/load_adaptive.hpp"
 
 namespace collsim {
 namespace {
@@ -125,9 +126,13 @@ class PathTracker final : public flow::Observer {
                           .parts = slowest->clocked.scaled(1 / (calls * divisor)),
                           .uncontended = uncontended_ / divisor,
                           .busy = std::vector<Seconds>(machine_.link_count())};
+    // The run does not keep its load-adaptive routes. They are chosen again, as if all pairs sent at once.
+    const std::unique_ptr<LoadAdaptiveRouter> router = machine_.make_router();
     // In order, so that rounding is the same on every run.
     for (const auto& [ends, traffic] : std::map(traffic_.begin(), traffic_.end())) {
-      for (const Hop hop : machine_.path(traffic.from, traffic.to, std::get<Way>(ends)).hops) {
+      for (const Hop hop : machine_.path(traffic.from, traffic.to, std::get<Way>(ends), router.get()).hops) {
+        if (router)
+          router->add_load(hop.link, static_cast<float>(hop.subflows) / static_cast<float>(machine_.subflows()));
         dissection.busy[index(hop.link)] += Seconds(traffic.bytes * hop.subflows / machine_.subflows() /
                                                     machine_.capacity(hop.link).value() / (calls * divisor));
       }

@@ -9,7 +9,10 @@
 
 #include "analysis/fabric_sizing.hpp"
 #include "analysis/study.hpp"
+#include "analysis/sweep/axes.hpp"
+#include "analysis/sweep/draws.hpp"
 #include "analysis/sweep/model_version.hpp"
+#include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
 #include "platform/fabric/network.hpp"
@@ -21,49 +24,8 @@ namespace {
 
 constexpr int most_seeds = 10'000;
 
-struct Axis {
-  std::string key;
-  std::vector<Setting> values;
-  std::size_t baseline = 0;
-};
-
-std::string label_of(const Setting& value) {
-  if (value.kind == Setting::Kind::Text) return value.text;
-  std::vector<std::string> parts;
-  parts.reserve(value.children.size());
-  for (const Setting& child : value.children)
-    parts.push_back((value.kind == Setting::Kind::Map ? child.key + "=" : "") + label_of(child));
-  return parts.empty() ? "none" : join(parts, " ");
-}
-
-/// These say what work is done, so their values are not variants of each other.
-bool names_work(std::string_view key) { return key == "collective" || key == "ranks" || key == "sizes"; }
-
-std::vector<Axis> read_axes(const Setting& file, std::vector<Override>& work) {
-  std::vector<Override> entries;
-  if (const Setting* section = file.find("sweep")) entries = dotted_entries(*section);
-  std::vector<Axis> axes;
-  for (const Override& entry : entries) {
-    if (file.find(entry.key) != nullptr || std::ranges::count(axes, entry.key, &Axis::key) > 0)
-      entry.value.fail("the scenario gives this twice; keep one");
-    if (entry.key == "seed") entry.value.fail("list seeds under the scenario's own key 'seeds'");
-    if (names_work(entry.key)) {
-      work.push_back(entry);
-      continue;
-    }
-    Axis& axis = axes.emplace_back(Axis{entry.key});
-    for (const Setting* value : entry.value.items()) axis.values.push_back(*value);
-  }
-  const Setting* baseline = file.find("baseline");
-  for (const Override& entry : baseline != nullptr ? dotted_entries(*baseline) : std::vector<Override>()) {
-    const auto axis = std::ranges::find(axes, entry.key, &Axis::key);
-    if (axis == axes.end())
-      entry.value.fail("a baseline picks among the values under 'sweep', other than collective, ranks and sizes");
-    axis->baseline = std::ranges::find(axis->values, label_of(entry.value), label_of) - axis->values.begin();
-    if (axis->baseline == axis->values.size()) entry.value.fail("that value is not among those that the sweep lists");
-  }
-  return axes;
-}
+/// A sweep of more variants maps a space, and gets no draws unless it asks for them.
+constexpr std::size_t most_variants_drawn = 64;
 
 /// A number stands for the seeds from 1 to that.
 std::vector<Setting> read_seeds(const Setting* seeds) {
@@ -95,18 +57,30 @@ class SweepPlanner {
     const Setting& settings = cache_->yaml(installation.scenarios().find(file));
     axes_ = read_axes(settings, work_);
     seeds_ = read_seeds(settings.find("seeds"));
-    for (const Axis& axis : axes_) {
-      if (flags.find(axis.key) != nullptr || std::ranges::count(overrides, axis.key, &Override::key) > 0)
-        axis.values.front().fail("a flag sets this too, which would make all variants the same");
+    for (const SweepAxis& axis : axes_) {
+      for (const SweepAxis::Value& value : axis.values) {
+        for (const Override& change : value.changes) {
+          if (flags.find(change.key) != nullptr || std::ranges::count(overrides, change.key, &Override::key) > 0)
+            change.value.fail("a flag sets this too, which would make all variants the same");
+        }
+      }
       plan_.axes.push_back(axis.key);
       plan_.variants *= axis.values.size();
       require_within_limit(plan_.variants);
     }
     if (std::ranges::count(overrides, "seed", &Override::key) > 0) seeds_.clear();
+    plan_.stated = stated_scenario(installation, file, flags, overrides, *cache_);
+    plan_.stated.read("within", plan_.within, parse_fraction);
+    plan_.names_baseline = settings.find("baseline") != nullptr;
+    if (const Setting* draws = plan_.stated.find("draws")) draws_ = draws->as_count(0, most_draws);
   }
 
   SweepPlan plan() {
     for (std::size_t variant = 0; variant < plan_.variants; ++variant) add_variant(variant);
+    const auto has_cost = [](const SweepLine& line) { return line.inventory.cost.has_value(); };
+    if (plan_.within && !std::ranges::all_of(plan_.lines, has_cost))
+      plan_.stated.at("within").fail(
+          "the cheapest variant can only be found with prices, as in --set prices.switch=20000");
     std::ranges::stable_sort(plan_.lines, {}, &SweepLine::point);
     return std::move(plan_);
   }
@@ -117,7 +91,6 @@ class SweepPlanner {
   /// One variant under one seed, while its runs are being added.
   struct Variant {
     const Scenario& scenario;
-    Prices prices;
     std::string platform_digest;
     SweepLine line;
     std::size_t next_line = 0;
@@ -129,23 +102,32 @@ class SweepPlanner {
     if (runs > max_rows) throw InputError("this sweep has more than the limit of {} runs; list fewer values", max_rows);
   }
 
-  [[nodiscard]] bool sweeps(std::string_view key) const { return std::ranges::count(axes_, key, &Axis::key) > 0; }
+  [[nodiscard]] bool sweeps(std::string_view key) const { return std::ranges::count(axes_, key, &SweepAxis::key) > 0; }
+
+  /// A platform without ranges makes no claim about how sure it is.
+  int draws_for(const Scenario& scenario) {
+    if (!draws_)
+      draws_ =
+          scenario.platform.ranges && plan_.variants > 1 && plan_.variants <= most_variants_drawn ? usual_draws : 0;
+    return scenario.engine == Engine::Hockney ? 0 : *draws_;
+  }
 
   /// The last axis changes fastest.
   void add_variant(std::size_t number) {
     std::vector<Override> values = work_;
-    SweepLine line{.values = std::vector<std::string>(axes_.size()), .is_baseline = true};
+    SweepLine line{.values = std::vector<std::string>(axes_.size()), .variant = number, .is_baseline = true};
     for (std::size_t nth = axes_.size(); nth-- > 0; number /= axes_[nth].values.size()) {
       const std::size_t chosen = number % axes_[nth].values.size();
-      values.insert(values.begin(), {axes_[nth].key, axes_[nth].values[chosen]});
-      line.values[nth] = label_of(values.front().value);
+      const SweepAxis::Value& value = axes_[nth].values[chosen];
+      values.insert(values.begin(), value.changes.begin(), value.changes.end());
+      line.values[nth] = value.label;
       line.is_baseline = line.is_baseline && chosen == axes_[nth].baseline;
     }
     try {
       const Scenario scenario = read_scenario(installation_, file_, flags_, overrides_, values, cache_);
       const std::size_t first_line = plan_.lines.size();
-      if (seeds_.empty() || !scenario.platform.is_random()) add_scenario(scenario, line, first_line);
-      for (std::size_t nth = 0; nth < seeds_.size() && scenario.platform.is_random(); ++nth) {
+      if (seeds_.empty() || !scenario.is_random()) add_scenario(scenario, line, first_line);
+      for (std::size_t nth = 0; nth < seeds_.size() && scenario.is_random(); ++nth) {
         Scenario seeded = scenario;
         seeded.platform.seed = seeds_[nth].as_count(0, std::numeric_limits<int>::max());
         add_scenario(std::move(seeded), line, first_line);
@@ -161,10 +143,10 @@ class SweepPlanner {
     // Prices change no time, so they stay out of the runs' keys and can be edited freely.
     const Prices prices = std::exchange(scenario.platform.prices, {});
     Variant variant{.scenario = scenario,
-                    .prices = prices,
                     .platform_digest = digest_of(spelt_out(to_setting(scenario.platform))),
                     .line = std::move(line),
                     .next_line = first_line};
+    scenario.platform.prices = prices;
     if (scenario.workload) {
       const WorkloadStudy study = plan_workloads(scenario, *scenario.workload);
       for (const std::string& note : study.notes) add_once(plan_.notes, note);
@@ -183,14 +165,14 @@ class SweepPlanner {
     plan_.scenarios.push_back(std::move(scenario));
   }
 
-  std::string key_of(const JobView& job, const Variant& variant) {
+  std::string key_of(const JobView& job, const Variant& variant, int draws) {
     const Scenario& scenario = variant.scenario;
     std::string& library = library_digests_[job.program->library];
     if (library.empty()) library = digest_of(spelt_out(job.program->library->source()));
     const Layout& layout = job.machine->layout();
     std::string text =
-        fmt::format("{} {} {} {} {} {} {}", to_string(scenario.engine), scenario.approximate, variant.platform_digest,
-                    library, layout.ranks, layout.ranks_per_node,
+        fmt::format("{} {} {} {} {} {} {} {}", draws, to_string(scenario.engine), scenario.approximate,
+                    variant.platform_digest, library, layout.ranks, layout.ranks_per_node,
                     job.program->to_json().dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
     const HockneyModel model = scenario.hockney.applied_to(*job.machine);
     for (const HockneyLine& line : model.lines)
@@ -202,6 +184,7 @@ class SweepPlanner {
   /// The first seed of a variant makes its lines, and the others add their runs to those.
   void add_run(Variant& variant, const JobView& job, SweepRun run) {
     const Layout& layout = job.machine->layout();
+    if (!plan_.library) plan_.library = job.program->library;
     if (is_sized_to_job(*job.machine)) {
       add_once(plan_.notes,
                fmt::format("The {} is sized to the job, so its spare ports become cables, which flatters it. Give the "
@@ -214,10 +197,11 @@ class SweepPlanner {
                         variant.scenario.ranks_per_node.size() > 1 ? layout.ranks_per_node : 0,
                         variant.compares ? variant.line.requested : ""};
       variant.line.point = points_.try_emplace(point, points_.size()).first->second;
-      variant.line.inventory = inventory_of(job.machine->whole_network()->fabric, variant.prices);
+      variant.line.inventory = inventory_of(job.machine->whole_network()->fabric, variant.scenario.platform);
       plan_.lines.push_back(variant.line);
+      run.draws = draws_for(variant.scenario);
     }
-    const auto [known, is_new] = keys_.try_emplace(key_of(job, variant), plan_.runs.size());
+    const auto [known, is_new] = keys_.try_emplace(key_of(job, variant, run.draws), plan_.runs.size());
     if (is_new) {
       run.scenario = plan_.scenarios.size();
       run.layout = layout;
@@ -241,7 +225,8 @@ class SweepPlanner {
   const Setting& flags_;
   const std::vector<Override>& overrides_;
   std::vector<Override> work_;
-  std::vector<Axis> axes_;
+  std::vector<SweepAxis> axes_;
+  std::optional<int> draws_;
   std::vector<Setting> seeds_;
   std::map<Point, std::size_t> points_;
   std::map<std::string, std::size_t> keys_;

@@ -24,12 +24,15 @@ struct SweepRun {
   /// Its messages.
   double work = 0;
   Effort effort;
+  /// The further platforms that it is simulated on; see draws.hpp. Only the run of a line's first seed has any.
+  int draws = 0;
 };
 
 /// One line of the result: a variant at one collective, rank count and size, over all seeds.
 struct SweepLine {
   /// Its value on each axis.
   std::vector<std::string> values;
+  std::size_t variant = 0;
   /// Lines with the same point do the same work, and are compared.
   std::size_t point = 0;
   bool is_baseline = false;
@@ -51,6 +54,13 @@ struct SweepPlan {
   std::vector<std::string> notes;
   /// On how to shorten the longest run.
   std::string_view advice;
+  /// The scenario with its flags, as one file.
+  Setting stated;
+  /// Of the first variant.
+  std::shared_ptr<const Library> library;
+  /// Of a search for the cheapest variant: how much slower that may be than the named baseline, or else the fastest.
+  std::optional<double> within;
+  bool names_baseline = false;
 };
 
 /// Builds every variant once, so that a mistake in any of them shows before the first run. Throws InputError.

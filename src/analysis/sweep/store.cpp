@@ -1,5 +1,7 @@
 #include "analysis/sweep/store.hpp"
 
+#include <algorithm>
+
 #include "analysis/sweep/model_version.hpp"
 #include "core/files.hpp"
 #include "core/quantity.hpp"
@@ -41,6 +43,10 @@ std::optional<RunRecord> RunStore::find(const std::string& key) const {
     stored.read("communication_share", record.communication_share, parse_fraction);
     stored.read("correction", record.correction, [](std::string_view text) { return to_real(text).value_or(1); });
     stored.read("evidence", record.evidence, parse_fraction);
+    if (const Setting* step = stored.find("longest_step")) record.longest_step = step->text;
+    if (const Setting* draws = stored.find("draws")) {
+      for (const Setting* time : draws->items()) record.draws.push_back(time->as(parse_time));
+    }
     return record;
   } catch (const InputError&) {
     return std::nullopt;
@@ -68,6 +74,10 @@ void RunStore::save(const std::string& key, const RunRecord& record) const {
     stored.assign("correction", text_setting(fmt::format("{}", record.correction)));
     stored.assign("evidence", text_setting(fmt::format("{}", record.evidence)));
   }
+  if (!record.longest_step.empty()) stored.assign("longest_step", text_setting(record.longest_step));
+  std::vector<std::string> draws(record.draws.size());
+  std::ranges::transform(record.draws, draws.begin(), [](Seconds time) { return fmt::format("{}s", time.value()); });
+  if (!draws.empty()) stored.assign("draws", list_setting(draws));
   stored.assign("key", text_setting(key));
   replace_file(runs_ / (key + ".yaml"), to_yaml(stored));
 }

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/units.hpp"
 
@@ -20,16 +21,19 @@ struct RunRecord {
   std::string bottleneck;
   /// Absent where calls overlap, so that one call's load bounds nothing.
   std::optional<Seconds> bound;
-  /// t_max with every message spread over all shortest paths; tried only where the routes may be to blame.
+  /// t_max with adaptive routing; tried only where the routes may be to blame.
   std::optional<Seconds> spread;
-  /// Only of a workload, whose bottleneck is its longest step.
+  /// These two only of a workload.
   std::optional<double> communication_share;
+  std::string longest_step;
   /// The calibration's factor in the times, and how far the run lies within what that was learnt from.
   double correction = 1;
   double evidence = 0;
   /// The range of t_max, on a platform with ranges or a calibration.
   std::optional<Seconds> t_low;
   std::optional<Seconds> t_high;
+  /// t_max on each drawn platform; 0 where that could not run the job.
+  std::vector<Seconds> draws;
 };
 
 /// A folder with one file for each finished run, named by its key. Any number of processes may share it.

@@ -5,72 +5,19 @@
 #include <map>
 #include <span>
 
-#include "analysis/load_bound.hpp"
-#include "platform/fabric/network.hpp"
-#include "prediction/workbench.hpp"
-#include "programs/workload.hpp"
+#include "core/statistics.hpp"
 
 namespace collsim {
 namespace {
 
-/// A resource that is busy for less of the run than this is not what holds it up.
-constexpr double least_busy_share = 0.3;
-/// A part is blamed if the run is faster by this factor without it. A run this near its bound cannot be.
-constexpr double blame_factor = 1.1;
-
-/// Of a variant of a job that has been run, so it is not refused.
-Seconds time_of_variant(const CollectiveJob& job, const Monitor& monitor) {
-  return simulate(job, {.engine = Engine::Flow, .workers = {.monitor = monitor}, .force = true}).timing.max;
-}
-
-/// By experiment: does unlimited bandwidth between switches help, and if so, would better routes have done?
-void find_bottleneck(const CollectivePrediction& prediction, RunRecord& record, const Monitor& monitor) {
-  const CollectiveJob& job = prediction.job;
-  const Network& network = job.machine->network();
-  const Seconds time = prediction.simulated.timing.max;
-  const LoadBound bound = load_bound(job);
-  record.bound = bound.time * prediction.correction();
-  record.bottleneck = bound.time > time * least_busy_share ? bound.resource : "latency and waiting";
-  if (network.fabric.switch_count() == 1 || time <= bound.time * blame_factor) return;
-  if (time <= time_of_variant(job.on(std::make_shared<const Machine>(job.machine->with_unlimited_fabric())), monitor) *
-                  blame_factor)
-    return;
-  record.bottleneck = name_of_inner_links(*job.machine);
-  if (network.rule == RoutingRule::Adaptive || network.is_partial() || !fits_routing_tables(network.fabric)) return;
-  Platform adaptive = job.machine->platform();
-  adaptive.fabric.routing = RoutingRule::Adaptive;
-  const Seconds spread = time_of_variant(job.on(adaptive), monitor);
-  record.spread = spread * prediction.correction();
-  if (time > spread * blame_factor) record.bottleneck = "routing collisions";
-}
-
-RunRecord record_of(const PredictedTime& predicted) {
-  RunRecord record{.t_min = predicted.timing.min,
-                   .t_max = predicted.timing.max,
-                   .t_avg = predicted.timing.mean,
-                   .bottleneck = "not known"};
-  if (const std::optional<Adjustment>& adjustment = predicted.adjustment) {
-    record.correction = adjustment->correction;
-    record.evidence = adjustment->evidence;
-    record.t_low = record.t_max * adjustment->low;
-    record.t_high = record.t_max * adjustment->high;
-  }
-  return record;
-}
-
-RunRecord record_of_workload(const WorkloadPrediction& prediction) {
-  const std::vector<Seconds>& times = prediction.timing.phases;
-  RunRecord record = record_of(prediction);
-  record.algorithm = "workload";
-  record.bottleneck = prediction.job.program.entries()[std::ranges::max_element(times) - times.begin()].name;
-  record.communication_share = prediction.job.program.communication_share(prediction.timing);
-  return record;
-}
-
 SweepRow summarise_line(const SweepLine& line, const std::vector<RunRecord>& records) {
   const RunRecord& first = records[line.runs.front()];
   SweepRow row{.line = &line,
-               .mean = {.algorithm = first.algorithm, .correction = first.correction, .evidence = first.evidence},
+               .mean = {.algorithm = first.algorithm,
+                        .longest_step = first.longest_step,
+                        .correction = first.correction,
+                        .evidence = first.evidence,
+                        .draws = first.draws},
                .least = first.t_max};
   const double count = static_cast<double>(line.runs.size());
   std::map<std::string, int> bottlenecks;
@@ -107,48 +54,47 @@ void compare(std::span<SweepRow> rows) {
   // Times this close are the same time.
   constexpr double tie = 1.001;
   const auto baseline = std::ranges::find_if(rows, [](const SweepRow& row) { return row.line->is_baseline; });
-  const auto cost_of = [](const SweepRow* row) { return row->line->inventory.cost.value_or(0); };
   const bool are_corrected_alike =
       std::ranges::all_of(rows, [&](const SweepRow& row) { return row.mean.evidence == rows.front().mean.evidence; });
-  const auto time_of = [=](const SweepRow* row) {
-    return row->mean.t_max / (are_corrected_alike ? 1 : row->mean.correction);
-  };
+  for (SweepRow& row : rows) row.is_compared_uncorrected = !are_corrected_alike;
   std::vector<SweepRow*> priced;
   for (SweepRow& row : rows) {
-    row.is_compared_uncorrected = !are_corrected_alike;
     if (row.line->inventory.cost) priced.push_back(&row);
     if (baseline == rows.end()) continue;
-    if (baseline->mean.t_max > Seconds(0)) row.time_ratio = time_of(&row) / time_of(&*baseline);
-    if (row.line->inventory.cost && cost_of(&*baseline) > 0) row.cost_ratio = cost_of(&row) / cost_of(&*baseline);
+    if (row.line->inventory.cost && baseline->cost() > 0) row.cost_ratio = row.cost() / baseline->cost();
+    if (baseline->mean.t_max == Seconds(0)) continue;
+    const TimeRatio ratio = ratio_of(row, *baseline);
+    row.time_ratio = ratio.value;
+    if (!ratio.has_range) continue;
+    row.time_ratio_low = ratio.low;
+    row.time_ratio_high = ratio.high;
   }
-  std::ranges::sort(priced, {}, [&](const SweepRow* row) { return std::pair(cost_of(row), time_of(row)); });
+  std::ranges::sort(priced, {}, [](const SweepRow* row) { return std::pair(row->cost(), row->compared_time()); });
   const SweepRow* leader = nullptr;
   for (SweepRow* row : priced) {
-    if (leader == nullptr || time_of(row) * tie < time_of(leader)) leader = row;
-    row->is_best_for_cost = cost_of(row) == cost_of(leader) && time_of(row) <= time_of(leader) * tie;
+    if (leader == nullptr || row->compared_time() * tie < leader->compared_time()) leader = row;
+    row->is_best_for_cost = row->cost() == leader->cost() && row->compared_time() <= leader->compared_time() * tie;
   }
 }
 
 }  // namespace
 
-RunRecord perform_run(const SweepPlan& plan, const SweepRun& run, bool force, const Monitor& monitor) {
-  const Scenario& scenario = plan.scenarios[run.scenario];
-  const SimulationOptions options = scenario.options({.monitor = monitor}, force);
-  Workbench bench(scenario.platform, scenario.cache);
-  if (scenario.workload) {
-    const Site& site = bench.site(run.layout, scenario.library);
-    const WorkloadJob job{.machine = site.machine, .program = Workload(*scenario.workload, site.world, site.library)};
-    return record_of_workload(predict(job, options));
+TimeRatio ratio_of(const SweepRow& row, const SweepRow& reference) {
+  if (reference.mean.t_max == Seconds(0)) return {};
+  const double value = row.compared_time() / reference.compared_time();
+  std::vector<double> samples{value};
+  for (std::size_t nth = 0; nth < std::min(row.mean.draws.size(), reference.mean.draws.size()); ++nth) {
+    const Seconds own = row.mean.draws[nth] / row.unshared_correction();
+    const Seconds other = reference.mean.draws[nth] / reference.unshared_correction();
+    if (own > Seconds(0) && other > Seconds(0)) samples.push_back(own / other);
   }
-  CollectiveJob job = bench.job(run.layout, scenario.library, run.operation, scenario.method);
-  job.program.choice = run.choice;
-  const CollectivePrediction prediction = predict(job, options);
-  RunRecord record = record_of(prediction);
-  record.algorithm = to_string(job.program.decision().actual);
-  if (scenario.engine != Engine::Hockney && prediction.job.program.calls_are_apart() &&
-      !prediction.simulated.is_approximate)
-    find_bottleneck(prediction, record, monitor);
-  return record;
+  // On average, the kth of n samples has k / (n + 1) of all values below it.
+  const double count = static_cast<double>(samples.size());
+  const double tail = std::max(0.0, 0.1 * (count + 1) - 1) / std::max(1.0, count - 1);
+  return {.value = value,
+          .low = std::min(value, quantile(samples, tail)),
+          .high = std::max(value, quantile(samples, 1 - tail)),
+          .has_range = samples.size() > 1};
 }
 
 std::vector<SweepRow> summarise_sweep(const SweepPlan& plan, const std::vector<RunRecord>& records) {

@@ -6,6 +6,7 @@
 
 #include "analysis/topology/bisection.hpp"
 #include "core/random.hpp"
+#include "platform/routing/load_adaptive.hpp"
 
 namespace collsim {
 namespace {
@@ -41,17 +42,53 @@ int diameter_of(const Fabric& fabric, const std::vector<AdapterId>& adapters) {
   return diameter;
 }
 
+/// Under load-adaptive routing, chooses the routes of flows that start together.
+class PatternRouter {
+ public:
+  PatternRouter(const Network& network, std::uint64_t seed) : routing_(*network.routing) {
+    if (network.rule != RoutingRule::LoadAdaptive) return;
+    const Fabric& fabric = network.fabric;
+    const Rate adapter = fabric.cable(fabric.cable_of(AdapterId{0})).rate;
+    router_.emplace(fabric, [&](LinkId link) { return fabric.cable(Fabric::cable_of(link)).rate / adapter; }, seed);
+  }
+
+  /// Of each adapter to the one at `peer_of` its position, for the first `count`.
+  template <typename PeerOf>
+  std::vector<Route> routes(const std::vector<AdapterId>& adapters, std::size_t count, PeerOf peer_of) {
+    std::vector<Route> all;
+    all.reserve(count);
+    for (std::size_t nth = 0; nth < count; ++nth) all.push_back(routing_.route(adapters[nth], adapters[peer_of(nth)]));
+    if (!router_) return all;
+    LoadAdaptiveRouter& router = *router_;
+    const auto load = [&](const Route& route, float flows) {
+      for (const Hop hop : route.hops)
+        router.add_load(hop.link, flows * static_cast<float>(hop.subflows) / LoadAdaptiveRouter::subflows);
+    };
+    std::vector<std::size_t> displaced;
+    for (std::size_t nth = 0; nth < count; ++nth) {
+      const bool fits = std::ranges::all_of(all[nth].hops, [&](Hop hop) { return router.has_room(hop.link, 1); });
+      fits ? load(all[nth], 1) : displaced.push_back(nth);
+    }
+    for (const std::size_t nth : displaced) load(all[nth] = router.route(adapters[nth], adapters[peer_of(nth)]), 1);
+    for (const Route& route : all) load(route, -1);
+    return all;
+  }
+
+ private:
+  const Routing& routing_;
+  std::optional<LoadAdaptiveRouter> router_;
+};
+
 /// Adds up flows on links, in subflows.
 class LinkLoads {
  public:
-  explicit LinkLoads(const Network& network)
-      : routing_(*network.routing), subflows_(2 * index(network.fabric.cable_count())) {}
-
-  Route add(AdapterId from, AdapterId to) {
-    Route route = routing_.route(from, to);
-    for (const Hop hop : route.hops) subflows_[index(hop.link)] += hop.subflows;
-    return route;
+  LinkLoads(const Network& network, const std::vector<Route>& routes)
+      : routing_(*network.routing), subflows_(2 * index(network.fabric.cable_count())) {
+    for (const Route& route : routes) {
+      for (const Hop hop : route.hops) subflows_[index(hop.link)] += hop.subflows;
+    }
   }
+
   [[nodiscard]] double of(LinkId link) const {
     return static_cast<double>(subflows_[index(link)]) / routing_.subflows();
   }
@@ -67,40 +104,39 @@ class LinkLoads {
   std::vector<std::int64_t> subflows_;
 };
 
-double effective_bisection(const Network& network, const std::vector<AdapterId>& adapters, std::uint64_t seed) {
+double effective_bisection(const Network& network, const std::vector<AdapterId>& adapters, int links_per_port,
+                           std::uint64_t seed) {
+  PatternRouter router(network, seed);
   const std::size_t pairings = std::clamp<std::size_t>(600'000 / adapters.size(), 1, 300);
   const std::size_t paired = adapters.size() / 2 * 2;
   double shares = 0;
   for (std::size_t pairing = 0; pairing < pairings; ++pairing) {
     const std::vector<AdapterId> order = shuffled(adapters, mix(seed_for(seed, Purpose::Pairings), pairing));
-    LinkLoads loads(network);
-    std::vector<Route> routes;
-    routes.reserve(paired);
-    for (std::size_t nth = 0; nth < paired; ++nth) routes.push_back(loads.add(order[nth], order[nth ^ 1]));
+    const std::vector<Route> routes = router.routes(order, paired, [](std::size_t nth) { return nth ^ 1; });
+    const LinkLoads loads(network, routes);
     for (const Route& route : routes) {
       double highest = 1;
-      for (const Hop hop : route.hops) highest = std::max(highest, loads.of(hop.link));
+      for (const Hop hop : route.hops) highest = std::max(highest, loads.of(hop.link) / links_per_port);
       shares += 1 / highest;
     }
   }
   return shares / static_cast<double>(pairings * paired);
 }
 
-PatternLoads pattern_loads(const Network& network, const std::vector<AdapterId>& adapters) {
+PatternLoads pattern_loads(const Network& network, const std::vector<AdapterId>& adapters, std::uint64_t seed) {
   PatternLoads result;
-  LinkLoads all_to_all(network);
+  PatternRouter router(network, seed);
+  LinkLoads all_to_all(network, {});
   for (std::size_t shift = 1; shift < adapters.size(); ++shift) {
-    LinkLoads loads(network);
-    for (std::size_t nth = 0; nth < adapters.size(); ++nth)
-      loads.add(adapters[nth], adapters[(nth + shift) % adapters.size()]);
+    const LinkLoads loads(network, router.routes(adapters, adapters.size(),
+                                                 [&](std::size_t nth) { return (nth + shift) % adapters.size(); }));
     result.worst_shift = std::max(result.worst_shift, loads.highest());
     result.colliding_shifts += loads.highest() > 1 ? 1 : 0;
     all_to_all.add(loads);
   }
   const std::size_t cube = std::bit_floor(adapters.size());
   for (std::size_t bit = 1; bit < cube; bit *= 2) {
-    LinkLoads loads(network);
-    for (std::size_t nth = 0; nth < cube; ++nth) loads.add(adapters[nth], adapters[nth ^ bit]);
+    const LinkLoads loads(network, router.routes(adapters, cube, [bit](std::size_t nth) { return nth ^ bit; }));
     result.worst_xor = std::max(result.worst_xor, loads.highest());
   }
   std::vector<double> between_switches;
@@ -116,18 +152,7 @@ PatternLoads pattern_loads(const Network& network, const std::vector<AdapterId>&
 
 }  // namespace
 
-Inventory inventory_of(const Fabric& fabric, const Prices& prices) {
-  Inventory parts{.nodes = fabric.node_count(),
-                  .adapters = fabric.adapter_count(),
-                  .switches = fabric.switch_count(),
-                  .cables = fabric.cable_count()};
-  if (prices.are_known())
-    parts.cost = parts.nodes * prices.per_node.value_or(0) + parts.adapters * prices.per_adapter.value_or(0) +
-                 parts.switches * prices.per_switch.value_or(0) + parts.cables * prices.per_cable.value_or(0);
-  return parts;
-}
-
-FabricFigures figures_of(const Network& network, std::uint64_t seed) {
+FabricFigures figures_of(const Network& network, std::uint64_t seed, int links_per_port) {
   const Fabric& fabric = network.fabric;
   const std::vector<AdapterId> adapters = connected_adapters(fabric);
   FabricFigures figures{.levels = std::ranges::max(fabric.levels()),
@@ -135,8 +160,8 @@ FabricFigures figures_of(const Network& network, std::uint64_t seed) {
   if (adapters.size() < 2) return figures;
   figures.diameter = diameter_of(fabric, adapters);
   figures.bisection = bisection_of(fabric, adapters);
-  figures.effective_bisection = effective_bisection(network, adapters, seed);
-  if (adapters.size() <= most_nodes_for_patterns) figures.loads = pattern_loads(network, adapters);
+  figures.effective_bisection = effective_bisection(network, adapters, links_per_port, seed);
+  if (adapters.size() <= most_nodes_for_patterns) figures.loads = pattern_loads(network, adapters, seed);
   return figures;
 }
 

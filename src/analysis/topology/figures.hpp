@@ -2,22 +2,11 @@
 
 #include <optional>
 
+#include "analysis/topology/inventory.hpp"
 #include "platform/fabric/network.hpp"
 #include "platform/platform.hpp"
 
 namespace collsim {
-
-/// What a fabric is made of. Dead parts count, since they were paid for.
-struct Inventory {
-  int nodes = 0;
-  int adapters = 0;
-  int switches = 0;
-  int cables = 0;
-  /// Where the platform has prices.
-  std::optional<double> cost;
-};
-
-[[nodiscard]] Inventory inventory_of(const Fabric& fabric, const Prices& prices);
 
 /// What the routes make of standard patterns with one flow a node. A load is the flows on one direction of a cable.
 struct PatternLoads {
@@ -45,7 +34,8 @@ struct FabricFigures {
 
 inline constexpr int most_nodes_for_patterns = 2048;
 
-/// Throws InputError where imported forwarding tables have a gap.
-[[nodiscard]] FabricFigures figures_of(const Network& network, std::uint64_t seed);
+/// With split ports, `links_per_port` flows share a cable between switches at no loss. Throws InputError where imported
+/// forwarding tables have a gap.
+[[nodiscard]] FabricFigures figures_of(const Network& network, std::uint64_t seed, int links_per_port = 1);
 
 }  // namespace collsim

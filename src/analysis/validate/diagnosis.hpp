@@ -99,6 +99,8 @@ bool check_for_plain_faults(const Examination& examination, const SimulationOpti
 void check_shape_of_curve(const Examination& examination, Workbench& bench);
 /// Rows against the best point-to-point algorithm.
 void check_for_offload(const Examination& examination, const SimulationOptions& options);
+/// The overlap of a non-blocking table against that of each kind of progress.
+void check_overlap(const Examination& examination, const SimulationOptions& options);
 /// Rows against earlier runs. False if the baseline has no such table.
 bool check_against_baseline(const Examination& examination, const std::vector<Series>& baseline, bool has_known_cause);
 /// Tables of one run of one machine against their ranges. It explains the slow ones by the faults in `cases`, or by

@@ -18,7 +18,7 @@ std::string identity_of(const MeasuredTable& table) {
   for (const int rank : table.rank_order) order += std::to_string(rank) + ",";
   const std::optional<Method> method = recorded_method(table);
   const bool scatters_result =
-      table.collective() == Collective::ReduceScatter || table.collective() == Collective::ReduceScatterBlock;
+      table.is_form_of(Collective::ReduceScatter) || table.is_form_of(Collective::ReduceScatterBlock);
   // Ranks that wait change nothing, except that they hint at whether the active ones shared a node.
   return fmt::format("{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}", table.run->hosts, table.run->uses_gpu_buffers,
                      table.tool == Tool::Nccl, lower_case(table.benchmark), table.ranks.value_or(0), table.groups,
@@ -152,7 +152,7 @@ std::optional<std::string> recorded_library(const MeasuredTable& table, const In
 }
 
 bool sizes_are_vectors(const MeasuredTable& table, Method method) {
-  if (table.collective() == Collective::ReduceScatterBlock) {
+  if (table.is_form_of(Collective::ReduceScatterBlock)) {
     // Only OSU counts the whole vector here. IMB and collsim's own output give each rank's share, under any method.
     if (table.tool == Tool::Imb || table.tool == Tool::Osu) return table.tool == Tool::Osu;
     return table.run->bytes_are_vector.value_or(method == Method::Osu && !table.run->method);
@@ -168,9 +168,9 @@ Operation operation_of(const MeasuredTable& table, Bytes size, bool size_is_vect
     operation.bytes_are_vector = traits(operation.collective).blocked;
     return operation;
   }
-  if (operation.collective == Collective::ReduceScatter) operation.bytes_are_vector = size_is_vector;
+  if (blocking_form(operation.collective) == Collective::ReduceScatter) operation.bytes_are_vector = size_is_vector;
   // All blocks are equal, so OSU drops the elements that are left over.
-  if (operation.collective == Collective::ReduceScatterBlock && size_is_vector)
+  if (blocking_form(operation.collective) == Collective::ReduceScatterBlock && size_is_vector)
     operation.bytes = table.element * (size / table.element / table.ranks.value_or(1));
   return operation;
 }

@@ -73,7 +73,8 @@ Layout layout_of(const ComparedTable& compared, const Platform& platform, std::o
 CollectiveJob job_for(const ComparedTable& compared, const Setup& setup, Bytes size, Workbench& bench,
                       const ValidateOptions& options) {
   // IMB's Reduce_scatter_block has one meaning of size, whichever the user gives for its Reduce_scatter.
-  const bool is_fixed = setup.collective == Collective::ReduceScatterBlock && compared.table.tool == Tool::Imb;
+  const bool is_fixed =
+      blocking_form(setup.collective) == Collective::ReduceScatterBlock && compared.table.tool == Tool::Imb;
   const bool recorded = sizes_are_vectors(compared.table, setup.method);
   const Operation operation =
       operation_of(compared.table, size, is_fixed ? recorded : options.bytes_are_vector.value_or(recorded));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/overlap.hpp"
 #include "analysis/validate/diagnosis.hpp"
 #include "analysis/validate/gpu_setup.hpp"
 #include "analysis/validate/setup.hpp"
@@ -29,7 +30,7 @@ std::string reason_to_skip(const Series& series, bool on_gpus) {
   if (table.tool == Tool::Nccl) return reason_to_skip_on_gpus(series);
   if (table.benchmark.empty()) return "the file does not say which benchmark it is; give --benchmark";
   if (!table.collective())
-    return "collsim simulates MPI's blocking collectives and the basic point-to-point tests, and this is none of them";
+    return "collsim simulates MPI's collectives and the basic point-to-point tests, and this is none of them";
   if (!table.ranks) return "the file does not say how many ranks ran it; give --ranks";
   if (std::ranges::all_of(series.points, [](const Point& point) {
         return point.sample.bandwidth && point.sample.time_is_derived && !point.sample.mean;
@@ -48,7 +49,7 @@ std::optional<Bytes> missing_size(const Series& series, const std::vector<Measur
   const MeasuredTable& table = series.table;
   const Sample& last = series.points.back().sample;
   if (table.tool != Tool::Imb || table.run->finished || last.status != Status::Ok ||
-      table.collective() == Collective::Barrier || table.run->argument("-msglen"))
+      table.is_form_of(Collective::Barrier) || table.run->argument("-msglen"))
     return std::nullopt;
   // IMB stops by itself once it has found wrong data.
   if (!sizes_with_wrong_data(series.points).empty()) return std::nullopt;
@@ -73,6 +74,16 @@ void simulate_rows(std::vector<ComparedTable>& tables, const SimulationOptions& 
   for (ComparedTable& table : tables) {
     for (ComparedRow& row : table.rows) row.prediction = std::move(predictions[next++]);
   }
+  std::vector<ComparedRow*> overlapped;
+  std::vector<OverlapTrial> trials;
+  for (ComparedTable& table : tables) {
+    for (ComparedRow& row : table.rows) {
+      if (row.measured.sample.overlap && can_overlap(row.prediction))
+        trials.push_back({.alone = &overlapped.emplace_back(&row)->prediction});
+    }
+  }
+  for (std::size_t nth = 0; const Overlap& overlap : simulate_overlap(trials, options))
+    overlapped[nth++]->overlap = overlap.share;
 }
 
 /// Moves the jobs of a table whose hosts are known onto them.
@@ -100,6 +111,7 @@ bool check_mpi_table(const Examination& examination, Workbench& bench, const Val
   // A broken machine's curve has the shape of its fault.
   if (!has_fault) check_shape_of_curve(examination, bench);
   check_for_offload(examination, options.simulation);
+  check_overlap(examination, options.simulation);
   return has_fault;
 }
 
@@ -169,6 +181,12 @@ void require_a_table(const Validation& validation) {
 
 Validation line_up(const std::vector<MeasuredTable>& tables, bool on_gpus) {
   Validation validation = tables_to_compare(tables, DisagreeingRuns::Combined, on_gpus);
+  std::erase_if(validation.tables, [&](const ComparedTable& compared) {
+    if (!is_nonblocking(compared.setup.collective)) return false;
+    validation.skipped.push_back(fmt::format("{}:{}: {} was skipped: only blocking calls are used to calibrate",
+                                             compared.table.file, compared.table.line, compared.title()));
+    return true;
+  });
   require_a_table(validation);
   return validation;
 }

@@ -26,6 +26,8 @@ struct ComparedRow {
   /// The size after the last of a table that just stops.
   bool is_missing = false;
   CollectivePrediction prediction;
+  /// The simulated share of a non-blocking call that computation hides.
+  std::optional<double> overlap;
 
   [[nodiscard]] Bytes bytes() const { return measured.sample.bytes; }
   [[nodiscard]] std::optional<Seconds> measured_time() const { return measured.sample.time(); }

@@ -76,7 +76,7 @@ class Agenda {
       }
       translate(*step, machine, rank, moves[filled++]);
       // The steps after these depend on what becomes of them.
-      if (step->kind == Step::Kind::WaitEither || step->kind == Step::Kind::Fork) break;
+      if (step->kind == Step::Kind::WaitEither || step->branch != nullptr) break;
     }
     current_ = 0;
     filled_ = static_cast<std::uint8_t>(filled);
@@ -94,7 +94,11 @@ class Agenda {
       case Overhead:
       case Compute: move.duration = step.duration; break;
       case WaitEither: move.send_ended = &step.send_ended; break;
-      case Fork: move.branch = step.branch; break;
+      case Fork:
+      case StartCall:
+        move.branch = step.branch;
+        move.synchronous = step.synchronous;
+        break;
       default:
         move.sent = step.source.size;
         move.received = step.target.size;

@@ -325,6 +325,7 @@ void Sharing::balance(LinkId id, Seconds now) {
 }
 
 [[gnu::flatten]] void Sharing::settle(Seconds now) {
+  if (router_) route_by_load();
   for (const BundleId id : changed_) {
     Bundle& bundle = bundles_[id];
     bundle.changed = false;
@@ -343,7 +344,8 @@ void Sharing::balance(LinkId id, Seconds now) {
     if (bundle.is_abandoned && bundle.reserved == 0) bundles_.release(id);
   }
   changed_.clear();
-  tolerance_ = usual_tolerance;
+  // Split flows tie many links together, and the smallest change would spread over all of them.
+  tolerance_ = router_ && crowd_ != endless ? slack : usual_tolerance;
   for (std::size_t balanced = 1; !unbalanced_.empty(); ++balanced) {
     // In exact arithmetic balancing ends. This makes sure that rounding errors cannot keep it going.
     if (balanced >= 1024 && balanced % (256 * links_.size()) == 0) tolerance_ *= 10;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -9,7 +11,8 @@
 
 namespace collsim::flow {
 
-/// The branches that ranks have forked. Each is played like a rank, under a number beyond theirs.
+/// What runs beside the ranks: a GPU's channels, and non-blocking calls. Each branch is played like a rank, under a
+/// number beyond theirs.
 class Branches {
  public:
   struct Start {
@@ -22,55 +25,89 @@ class Branches {
   explicit Branches(int ranks) : ranks_(ranks) {}
 
   [[nodiscard]] bool is_branch(Rank id) const { return index(id) >= ranks_; }
-  [[nodiscard]] Rank rank_of(Rank id) const { return is_branch(id) ? owners_[index(id) - ranks_] : id; }
+  [[nodiscard]] Rank rank_of(Rank id) const { return is_branch(id) ? origin_of(id).rank : id; }
+  /// The rank or branch that forked it.
+  [[nodiscard]] Rank parent_of(Rank id) const { return origin_of(id).parent; }
 
   /// Returns the branch's number. It starts once `take_starts` has handed it out.
-  Rank fork(Rank rank, Start start) {
+  Rank fork(Rank parent, RequestId request, Start start, bool holds_parent = false) {
     if (free_.empty()) {
-      free_.push_back(static_cast<Rank>(ranks_ + owners_.size()));
-      owners_.emplace_back();
+      free_.push_back(static_cast<Rank>(ranks_ + origins_.size()));
+      origins_.emplace_back();
     }
     start.id = free_.back();
     free_.pop_back();
-    owners_[index(start.id) - ranks_] = rank;
-    ++family_of(rank).running;
+    origins_[index(start.id) - ranks_] = {
+        .rank = rank_of(parent), .parent = parent, .request = request, .holds_parent = holds_parent};
+    ++families_[{parent, request}].running;
     return starts_.emplace_back(std::move(start)).id;
   }
   [[nodiscard]] bool has_starts() const { return !starts_.empty(); }
   [[nodiscard]] std::vector<Start> take_starts() { return std::exchange(starts_, {}); }
+  /// True once, for a branch that held its parent.
+  bool release_parent(Rank id) { return std::exchange(origins_[index(id) - ranks_].holds_parent, false); }
 
-  /// If its rank has waited for just this one, returns when that may go on.
+  /// If its parent has waited for just this one, returns when that may go on.
   std::optional<Seconds> end(Rank id, Seconds time) {
-    Family& family = family_of(rank_of(id));
+    Family& family = families_[{origin_of(id).parent, origin_of(id).request}];
     free_.push_back(id);
     family.last_end = std::max(family.last_end, time);
     if (--family.running > 0 || !std::exchange(family.is_waited_for, false)) return std::nullopt;
     return family.last_end;
   }
-  /// When the rank's last branch ended. Absent if some still run.
-  std::optional<Seconds> join(Rank rank) {
-    Family& family = family_of(rank);
+  /// When the parent's last branch of that request ended. Absent if some still run.
+  std::optional<Seconds> join(Rank parent, RequestId request) {
+    Family& family = families_[{parent, request}];
     family.is_waited_for = family.running > 0;
-    return family.is_waited_for ? std::nullopt : std::optional(family.last_end);
+    return family.is_waited_for ? std::nullopt : std::optional(std::exchange(family.last_end, {}));
   }
 
  private:
+  struct Origin {
+    Rank rank{};
+    Rank parent{};
+    RequestId request = RequestId::None;
+    bool holds_parent = false;
+  };
   struct Family {
     int running = 0;
     bool is_waited_for = false;
     Seconds last_end;
   };
 
-  Family& family_of(Rank rank) {
-    families_.resize(ranks_);
-    return families_[index(rank)];
-  }
+  [[nodiscard]] const Origin& origin_of(Rank id) const { return origins_[index(id) - ranks_]; }
 
   std::size_t ranks_;
-  std::vector<Rank> owners_;
+  std::vector<Origin> origins_;
   std::vector<Rank> free_;
-  std::vector<Family> families_;
+  absl::flat_hash_map<std::pair<Rank, RequestId>, Family> families_;
   std::vector<Start> starts_;
+};
+
+/// Which ranks are in an MPI call, and which of their non-blocking calls wait for that.
+class LibraryGates {
+ public:
+  /// Returns the branches that may now go on.
+  std::vector<Rank> enter(Rank rank) {
+    Gate& gate = gates_[rank];
+    gate.is_open = true;
+    return std::exchange(gate.held, {});
+  }
+  void leave(Rank rank) { gates_[rank].is_open = false; }
+  /// False if the branch is held.
+  bool pass(Rank rank, Rank branch) {
+    Gate& gate = gates_[rank];
+    if (!gate.is_open) gate.held.push_back(branch);
+    return gate.is_open;
+  }
+
+ private:
+  struct Gate {
+    bool is_open = false;
+    std::vector<Rank> held;
+  };
+
+  absl::flat_hash_map<Rank, Gate> gates_;
 };
 
 }  // namespace collsim::flow

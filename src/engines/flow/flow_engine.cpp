@@ -1,6 +1,6 @@
 #include "engines/flow/flow_engine.hpp"
 
-#include <map>
+#include <absl/container/flat_hash_map.h>
 
 #include "core/error.hpp"
 #include "core/parallel.hpp"
@@ -129,7 +129,7 @@ class Simulation {
     if (!message.is_in_order) return {in_no_order, message.to};
     if (is_on_gpus()) [[unlikely]]
       return {static_cast<Rank>(connections_.of(id)), Rank{}};
-    return {message.from, message.to};
+    return {branches_.rank_of(message.from), branches_.rank_of(message.to)};
   }
 
   void launch(MessageId id, Seconds time) {
@@ -193,23 +193,51 @@ class Simulation {
     return since.has_value();
   }
 
-  [[gnu::noinline]] void fork(Rank id, const RankState& rank, Steps& steps) {
-    const Rank branch =
-        branches_.fork(id, {.steps = std::move(steps), .time = rank.now, .is_clocked = rank.is_clocked});
+  [[gnu::noinline]] void fork(Rank id, const RankState& rank, const Move& move) {
+    const Rank branch = branches_.fork(
+        id, move.request, {.steps = std::move(*move.branch), .time = rank.now, .is_clocked = rank.is_clocked},
+        move.synchronous);
     if constexpr (IsObserved) observer_->forked(id, branch);
   }
 
+  /// For a rank or a branch that sleeps with nothing left to do in its step.
+  void resume(Rank id, Seconds time) {
+    RankState& sleeper = ranks_[index(id)];
+    sleeper.now = std::max(sleeper.now, time);
+    sleeper.doing = Step::Kind::Compute;
+    events_.push(sleeper.now, {.rank = id});
+  }
+
   [[gnu::noinline]] void end_branch(Rank id, Seconds time) {
-    if constexpr (IsObserved) observer_->ended(branches_.rank_of(id), id, time);
-    if (const std::optional<Seconds> last = branches_.end(id, time))
-      events_.push(*last, {.rank = branches_.rank_of(id)});
+    const Rank parent = branches_.parent_of(id);
+    if constexpr (IsObserved) observer_->ended(parent, id, time);
+    if (const std::optional<Seconds> last = branches_.end(id, time)) events_.push(*last, {.rank = parent});
   }
 
   [[gnu::noinline]] bool join(Rank id, RankState& rank) {
-    const std::optional<Seconds> last = branches_.join(id);
+    const std::optional<Seconds> last = branches_.join(id, rank.request);
     if (!last) return false;
     if constexpr (IsObserved) observer_->joined(id, {rank.now, std::max(rank.now, *last)});
     rank.now = std::max(rank.now, *last);
+    return true;
+  }
+
+  /// A rank and its non-blocking calls each run ahead on their own clocks, so they first let the simulation catch up.
+  [[gnu::noinline]] bool use_library_gate(Rank id, RankState& rank) {
+    rank.is_catching_up = !rank.is_catching_up;
+    if (rank.is_catching_up) {
+      events_.push(rank.now, {.rank = id});
+      return false;
+    }
+    if (rank.doing == Step::Kind::AwaitLibrary) {
+      if (branches_.release_parent(id)) resume(branches_.parent_of(id), rank.now);
+      return library_gates_.pass(branches_.rank_of(id), id);
+    }
+    if (rank.doing == Step::Kind::LeaveLibrary) {
+      library_gates_.leave(id);
+    } else {
+      for (const Rank held : library_gates_.enter(id)) resume(held, rank.now);
+    }
     return true;
   }
 
@@ -308,7 +336,9 @@ class Simulation {
       return rank.posted;
     return posted_in_request(rank);
   }
-  [[gnu::noinline]] Posted& posted_in_request(const RankState& rank) { return in_requests_[{&rank, rank.request}]; }
+  [[gnu::noinline]] Posted& posted_in_request(const RankState& rank) {
+    return in_requests_[{&rank - ranks_.data(), rank.request}];
+  }
 
   void let_go(MessageId id) {
     if (--messages_[id].holders == 0) messages_.release(id);
@@ -411,7 +441,8 @@ class Simulation {
       case StartClock:
       case StopClock: switch_clock(id, rank, move.kind == StartClock); break;
       case EndCall: end_call(rank); break;
-      case Fork: fork(id, rank, *move.branch); break;
+      case Fork:
+      case StartCall: fork(id, rank, move); break;
       default: break;
     }
   }
@@ -441,7 +472,12 @@ class Simulation {
         return true;
       case EndCall: return pass_gate(id, rank);
       case PostSend: return !is_on_gpus() || wait_for_slot(id, rank);
-      case Join: return join(id, rank);
+      case Join:
+      case WaitCall: return join(id, rank);
+      case StartCall: return !rank.agenda.current(moves).synchronous;
+      case EnterLibrary:
+      case LeaveLibrary:
+      case AwaitLibrary: return use_library_gate(id, rank);
       default: return true;
     }
   }
@@ -472,10 +508,11 @@ class Simulation {
   SendQueues send_queues_;
   /// The ranks, then their branches.
   Table<RankState> ranks_;
-  std::map<std::pair<const RankState*, RequestId>, Posted> in_requests_;
+  absl::flat_hash_map<std::pair<std::ptrdiff_t, RequestId>, Posted> in_requests_;
   Table<Agenda::Moves> moves_;
   std::vector<Stopwatch> stopwatches_;
   Branches branches_;
+  LibraryGates library_gates_;
   Connections connections_;
   bool is_on_gpus_;
   std::vector<CallGate> gates_;

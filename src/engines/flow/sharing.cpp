@@ -13,10 +13,12 @@ constexpr int adapter_bits = 29;
 
 Sharing::Sharing(const Machine& machine)
     : machine_(machine),
+      router_(machine.make_router()),
       seats_(machine.placement().ranks()),
       forget_at_(idle_bundles_kept),
-      keeps_bundles_(machine.platform().is_solved_exactly || !machine.platform().in_order || machine.subflows() > 1 ||
-                     machine.is_on_gpus() || machine.placement().most_ranks_per_node() > 1),
+      keeps_bundles_(machine.platform().is_solved_exactly || !machine.platform().in_order ||
+                     machine.subflows() > (router_ ? LoadAdaptiveRouter::subflows : 1) || machine.is_on_gpus() ||
+                     machine.placement().most_ranks_per_node() > 1),
       links_(machine.link_count()),
       users_(machine.platform().is_solved_exactly ? 0 : links_.size(), BundleId::None),
       ends_(machine.link_count()),
@@ -72,17 +74,49 @@ void Sharing::forget_idle_bundles() {
   forget_at_ = 2 * between_nodes_.size() + idle_bundles_kept;
 }
 
-BundleId Sharing::add_bundle(Rank from, Rank to, Way way) {
-  const Path path = machine_.path(from, to, way);
-  const BundleId id = bundles_.take();
-  Bundle& bundle = bundles_[id];
+void Sharing::take_path(Bundle& bundle, const Path& path) {
   bundle.transit = path;
-  bundle.is_abandoned = false;
   bundle.crossings.resize(path.hops.size());
   std::ranges::transform(path.hops, bundle.crossings.begin(), [](Hop hop) {
     return Crossing{.link = hop.link, .position = 0, .subflows = static_cast<float>(hop.subflows)};
   });
+}
+
+BundleId Sharing::add_bundle(Rank from, Rank to, Way way) {
+  const BundleId id = bundles_.take();
+  take_path(bundles_[id], machine_.path(from, to, way));
+  bundles_[id].is_abandoned = false;
+  if (router_) {
+    ends_of_bundles_.resize(std::max(ends_of_bundles_.size(), index(id) + 1));
+    ends_of_bundles_[index(id)] = {.from = from, .to = to, .way = way};
+  }
   return id;
+}
+
+/// A bundle that starts to flow keeps its last path if that has room. Those get their links before any other chooses.
+void Sharing::route_by_load() {
+  const float per_subflow = 1.0F / static_cast<float>(machine_.subflows());
+  const auto load = [&](const Bundle& bundle, float flows) {
+    for (const Crossing& crossing : bundle.crossings)
+      router_->add_load(crossing.link, flows * crossing.subflows * per_subflow);
+  };
+  for (const BundleId id : changed_) {
+    if (bundles_[id].home != no_link && bundles_[id].flows == 0) load(bundles_[id], -1);
+  }
+  displaced_.clear();
+  for (const BundleId id : changed_) {
+    const Bundle& bundle = bundles_[id];
+    if (bundle.home != no_link || bundle.flows == 0) continue;
+    const auto has_room = [&](const Crossing& crossing) {
+      return router_->has_room(crossing.link, crossing.subflows * per_subflow);
+    };
+    std::ranges::all_of(bundle.crossings, has_room) ? load(bundle, 1) : displaced_.push_back(id);
+  }
+  for (const BundleId id : displaced_) {
+    const Ends ends = ends_of_bundles_[index(id)];
+    take_path(bundles_[id], machine_.path(ends.from, ends.to, ends.way, router_.get()));
+    load(bundles_[id], 1);
+  }
 }
 
 BundleId Sharing::find_bundle(Rank from, Rank to, Way way) {

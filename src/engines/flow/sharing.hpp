@@ -8,6 +8,7 @@
 #include "engines/flow/flow_heap.hpp"
 #include "engines/flow/tournament.hpp"
 #include "platform/machine.hpp"
+#include "platform/routing/load_adaptive.hpp"
 
 namespace collsim::flow {
 
@@ -81,6 +82,11 @@ class Sharing {
     AdapterId to{-1};
     Way way = Way::Direct;
     BundleId bundle = BundleId::None;
+  };
+  struct Ends {
+    Rank from{};
+    Rank to{};
+    Way way = Way::Direct;
   };
   struct Crossing {
     LinkId link;
@@ -163,6 +169,8 @@ class Sharing {
   BundleId find_bundle(Rank from, Rank to, Way way);
   BundleId add_bundle(Rank from, Rank to, Way way);
   void forget_idle_bundles();
+  static void take_path(Bundle& bundle, const Path& path);
+  [[gnu::noinline]] void route_by_load();
 
   // In balancing.cpp.
   void set_own_level(Bundle& bundle, double level, Seconds now);
@@ -190,6 +198,9 @@ class Sharing {
   void balance(LinkId id, Seconds now);
 
   const Machine& machine_;
+  /// Under load-adaptive routing: it knows the busy bundles. With it, the ends of each bundle.
+  std::unique_ptr<LoadAdaptiveRouter> router_;
+  std::vector<Ends> ends_of_bundles_;
   std::vector<Seat> seats_;
   Pool<BundleId, Bundle> bundles_;
   FlowHeaps heaps_;
@@ -208,6 +219,7 @@ class Sharing {
   std::vector<std::int32_t> places_;
   Tournament ends_;
   std::vector<BundleId> changed_;
+  std::vector<BundleId> displaced_;
   std::vector<Rated<LinkId>> unbalanced_;
   std::vector<Rated<BundleId>> too_fast_;
   /// Rates that differ by less than this share are equal.

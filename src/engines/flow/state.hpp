@@ -28,6 +28,8 @@ struct alignas(64) RankState {
   std::int32_t calls_ended = 0;
   bool is_clocked = false;
   bool has_finished = false;
+  /// It sleeps until the simulation reaches its own clock.
+  bool is_catching_up = false;
 };
 
 static_assert(sizeof(RankState) == 64, "one cache line");

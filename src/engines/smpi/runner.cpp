@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <mpi.h>
 
+#include <map>
+
+#include "engines/smpi/background.hpp"
 #include "engines/smpi/session.hpp"
 #include "engines/smpi/timed_stage.hpp"
 #include "engines/smpi/verifier.hpp"
@@ -15,9 +18,24 @@ class GatedStage final : public TimedStage {
   using TimedStage::TimedStage;
 
   void end_call() override { pass_call_gate(++calls_ended_); }
+  [[nodiscard]] std::int64_t sent_in_background() const { return sent_in_background_; }
+  void manage_calls(const Step& step) override {
+    if (step.kind == Step::Kind::StartCall) {
+      const std::shared_ptr<BackgroundCall>& call = started_[step.request] = std::make_shared<BackgroundCall>();
+      call->steps = std::move(*step.branch);
+      start_in_background(call, machine());
+    } else if (step.kind == Step::Kind::WaitCall) {
+      wait_until_ended(*started_.at(step.request));
+      sent_in_background_ += std::exchange(started_.at(step.request)->messages, 0);
+    } else {
+      set_in_library(step.kind == Step::Kind::EnterLibrary);
+    }
+  }
 
  private:
   int calls_ended_ = 0;
+  std::int64_t sent_in_background_ = 0;
+  std::map<RequestId, std::shared_ptr<BackgroundCall>> started_;
 };
 
 void time_job(const JobView& job, int rank) {
@@ -27,7 +45,7 @@ void time_job(const JobView& job, int rank) {
   const Played played = play(job.steps(rank), stage);
   clocks.totals[rank] = played.clocked;
   for (std::size_t lap = 0; lap < played.laps.size(); ++lap) clocks.add_to_lap(lap, played.laps[lap]);
-  clocks.messages += played.clocked_sends;
+  clocks.messages += played.clocked_sends + stage.sent_in_background();
   surplus += played.surplus;
   meet();
   if (surplus != 0) finish({fmt::format("{} messages were left unmatched", surplus)});

@@ -46,6 +46,9 @@ class Announcements {
     latest_[from] = delivery;
     unstarted_[{from, to, size}].push_back(delivery);
   }
+  void add_next(Rank from, Rank to, Bytes size, Delivery delivery) {
+    unstarted_[{from, to, size}].push_front(delivery);
+  }
   /// Of the send that the rank is making.
   [[nodiscard]] Delivery latest(Rank from) const {
     const auto found = latest_.find(from);
@@ -247,6 +250,10 @@ void build_platform(const Machine& machine, Bytes eager_threshold) {
 }
 
 void announce_send(Rank to, Bytes size, Delivery delivery) { announcements.add(own_rank(), to, size, delivery); }
+
+void announce_transfer(Rank from, Rank to, Bytes size, Delivery delivery) {
+  announcements.add_next(from, to, size, delivery);
+}
 
 Rank own_rank() { return rank_of(s4u::this_actor::get_host()); }
 

@@ -13,6 +13,8 @@ void build_platform(const Machine& machine, Bytes eager_threshold);
 [[nodiscard]] Seconds simulated_time();
 /// Call it before each send, with the size that SMPI will see.
 void announce_send(Rank to, Bytes size, Delivery delivery);
+/// The same for a transfer that starts at once, without SMPI.
+void announce_transfer(Rank from, Rank to, Bytes size, Delivery delivery);
 /// Simulated time passes for this rank.
 void spend(Seconds time);
 /// Until another rank calls `wake` for this one, or at once if it has already.

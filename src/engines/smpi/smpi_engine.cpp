@@ -29,6 +29,20 @@ smpi::Reply ask_smpi(const std::string& order, const Machine& machine, const Mon
 
 }  // namespace
 
+std::optional<SmpiLimit> limit_of_smpi(const Machine& machine) {
+  if (machine.is_on_gpus())
+    return SmpiLimit{.key = "node.gpus", .cause = "SMPI cannot run a GPU's channels side by side"};
+  if (machine.routes_by_load())
+    return SmpiLimit{.key = "fabric.routing",
+                     .cause = "SMPI cannot choose routes by their load, as load-adaptive does"};
+  return std::nullopt;
+}
+
+void require_smpi_can_run(const Machine& machine, std::string_view way_out) {
+  if (const std::optional<SmpiLimit> limit = limit_of_smpi(machine))
+    machine.platform().origins.fail(limit->key, fmt::format("{}; {}", limit->cause, way_out));
+}
+
 Timing run_on_smpi(const JobView& job, const Monitor& monitor) {
   return ask_smpi(smpi::encode(job), *job.machine, monitor).timing;
 }

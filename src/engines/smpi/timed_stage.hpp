@@ -27,6 +27,9 @@ class TimedStage : public Stage {
     return 2 * static_cast<int>(context) + (static_cast<int>(size.value()) < threshold_.value() ? 0 : 1);
   }
 
+ protected:
+  [[nodiscard]] const Machine& machine() const { return machine_; }
+
  private:
   const Machine& machine_;
   Rank rank_;

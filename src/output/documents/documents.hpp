@@ -31,6 +31,6 @@ enum class Notes : bool { Folded, Shown };
 /// For a run that was asked for its traffic.
 [[nodiscard]] Sheet traffic_sheet(const RunResult& result);
 /// Writes the sweep's table into its folder, as CSV and as JSON. Throws InputError.
-void save_tables(const SweepResult& result);
+void save_tables(const SweepResult& result, const std::string& command = "");
 
 }  // namespace collsim

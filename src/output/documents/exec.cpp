@@ -3,6 +3,7 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
+#include "output/documents/run.hpp"
 #include "output/documents/titles.hpp"
 #include "output/text_table.hpp"
 
@@ -19,21 +20,20 @@ double mpi_share(const Profile& profile) {
   return share_in(profile, sum);
 }
 
-std::optional<Collective> collective_of(const FunctionTime& function, std::string_view prefix) {
+std::optional<Collective> collective_of(const FunctionTime& function) {
+  constexpr std::string_view prefix = "MPI_";
   if (!function.name.starts_with(prefix)) return std::nullopt;
   const std::optional<Collective> found = find_collective(function.name.substr(prefix.size()));
   return found && !traits(*found).pattern ? found : std::nullopt;
 }
 
-bool is_always_linear(const FunctionTime& function) {
-  return collective_of(function, "MPI_I").has_value() || function.name.ends_with("lltoallw");
-}
+bool is_always_linear(const FunctionTime& function) { return function.name.ends_with("lltoallw"); }
 
 std::string algorithms_in(const Profile& profile, const FunctionTime& function) {
   if (is_always_linear(function)) return "linear";
   std::vector<std::string> names;
   for (const AlgorithmUse& use : profile.algorithms) {
-    if (collective_of(function, "MPI_") == find_collective(use.collective)) add_once(names, use.algorithm);
+    if (collective_of(function) == find_collective(use.collective)) add_once(names, use.algorithm);
   }
   return join(names, "; ");
 }
@@ -53,9 +53,11 @@ Sheet function_sheet(const Profile& profile) {
 std::vector<std::string> profile_notes(const ProgramRun& run, const Profile& profile) {
   std::vector<std::string> notes;
   if (!profile.algorithms.empty())
-    notes.push_back(
-        fmt::format("Blocking collectives ran collsim's algorithms, as {} chooses them.", run.site.library->name()));
+    notes.push_back(fmt::format("Collectives ran collsim's algorithms, as {} chooses them.", run.site.library->name()));
   for (const std::string& fallback : profile.fallbacks) notes.push_back(fallback_note(fallback));
+  if (std::ranges::any_of(profile.algorithms,
+                          [](const AlgorithmUse& use) { return is_nonblocking(parse_collective(use.collective)); }))
+    notes.push_back(progress_note(run.site.machine->platform()));
   std::vector<std::string> others;
   for (const FunctionTime& function : profile.functions) {
     if (is_always_linear(function)) others.push_back(function.name);

@@ -6,6 +6,7 @@
 
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "engines/smpi/smpi_engine.hpp"
 #include "output/documents/documents.hpp"
 #include "output/documents/explain.hpp"
 #include "output/documents/prediction_text.hpp"
@@ -27,12 +28,12 @@ bool is_on_gpus(const Study& study) { return study.rows.front().prediction.job.m
 
 Sheet time_sheet(const Study& study) {
   return {
-      .columns = {"collective",     "algorithm",       "ranks",    "ppn",        "bytes",      "engine",
-                  "t_min_us",       "t_max_us",        "t_avg_us", "hockney_us", "messages",   "hockney_exact",
-                  "parameters",     "requested",       "fallback", "parts",      "best",       "library_choice",
-                  "method",         "calls",           "library",  "root",       "nodes",      "reduce_scatter_size",
-                  "approximate",    "played_messages", "t_low_us", "t_high_us",  "correction", "unseen_algorithm",
-                  "range_wider_for"},
+      .columns = {"collective",      "algorithm",       "ranks",    "ppn",        "bytes",      "engine",
+                  "t_min_us",        "t_max_us",        "t_avg_us", "hockney_us", "messages",   "hockney_exact",
+                  "parameters",      "requested",       "fallback", "parts",      "best",       "library_choice",
+                  "method",          "calls",           "library",  "root",       "nodes",      "reduce_scatter_size",
+                  "approximate",     "played_messages", "t_low_us", "t_high_us",  "correction", "unseen_algorithm",
+                  "range_wider_for", "t_overall_us",    "overlap"},
       .rows = [&study](const Sheet::Sink& sink) {
         for (const StudyRow& row : study.rows) {
           const CollectivePrediction& prediction = row.prediction;
@@ -62,7 +63,7 @@ Sheet time_sheet(const Study& study) {
                 cell(job.program.library->name()),
                 kind.rooted ? cell(job.program.operation.root) : Cell(),
                 cell(job.machine->placement().node_count()),
-                kind.id == Collective::ReduceScatter
+                blocking_form(kind.id) == Collective::ReduceScatter
                     ? cell(name_of_size_meaning(job.program.operation.bytes_are_vector))
                     : Cell(),
                 prediction.simulated.is_approximate,
@@ -71,7 +72,9 @@ Sheet time_sheet(const Study& study) {
                 cell(range_end(prediction.adjustment, prediction.timing.max, &Adjustment::high)),
                 prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
                 prediction.is_calibrated() ? Cell(prediction.adjustment->is_unseen()) : Cell(),
-                cell(list_range_reasons(prediction.adjustment))});
+                cell(list_range_reasons(prediction.adjustment)),
+                row.overlap ? cell(row.overlap->overall) : Cell(),
+                row.overlap ? cell(row.overlap->share) : Cell()});
         }
       }};
 }
@@ -163,12 +166,15 @@ void write_study_table(Prose& out, const Study& study) {
   if (!is_on_gpus(study) &&
       std::ranges::any_of(study.rows, [](const StudyRow& row) { return !row.prediction.simulated.hockney_is_exact; }))
     out.paragraph("≤ marks a closed form that is only an upper bound in Hockney's model.");
+  if (std::ranges::any_of(study.rows, [](const StudyRow& row) { return row.overlap.has_value(); })) {
+    out.paragraph(
+        "The times are those of a start and a wait with nothing between. overlap: the share of that time which "
+        "an equally long computation hides. " +
+        progress_note(study.rows.front().prediction.job.machine->platform()));
+  }
   out.paragraphs(study.notes);
   out.paragraphs(prediction_notes(predictions_of(study)));
-  out.paragraph(describe_engines(predictions_of(study)) +
-                (is_on_gpus(study) && study.rows.front().prediction.simulated.engine == Engine::Flow
-                     ? " SMPI cannot run a GPU's channels side by side."
-                     : ""));
+  out.paragraph(describe_engines(predictions_of(study)) + why_not_smpi(*study.rows.front().prediction.job.machine));
 }
 
 }  // namespace
@@ -199,11 +205,10 @@ TextTable group_table(const RowGroup& group, const Study& study) {
   const bool falls_back = std::ranges::any_of(
       group, [](const StudyRow* row) { return !row->prediction.job.program.decision().fallbacks.empty(); });
   const std::vector<std::string> fallbacks = falls_back ? fallbacks_of(study) : std::vector<std::string>();
-  TextTable table =
-      is_on_gpus(study)
-          ? TextTable({"size", "<algorithm", "time", "algbw GB/s", "busbw GB/s", "80% range", "<engine", "<"})
-          : TextTable(
-                {"size", "<algorithm", "t_min", "t_max", "t_avg", "80% range", "Hockney", "messages", "<engine", "<"});
+  TextTable table = is_on_gpus(study) ? TextTable({"size", "<algorithm", "time", "algbw GB/s", "busbw GB/s",
+                                                   "80% range", "overlap", "<engine", "<"})
+                                      : TextTable({"size", "<algorithm", "t_min", "t_max", "t_avg", "80% range",
+                                                   "Hockney", "messages", "overlap", "<engine", "<"});
   for (const StudyRow* row : group) {
     const CollectivePrediction& prediction = row->prediction;
     std::string name = to_string(prediction.job.program.decision().actual);
@@ -213,7 +218,8 @@ TextTable group_table(const RowGroup& group, const Study& study) {
     std::vector<std::string> cells = is_on_gpus(study) ? bandwidth_cells(prediction) : time_cells(prediction);
     cells.insert(cells.begin(), {format_size(prediction.job.program.operation.bytes), name});
     cells.insert(cells.end(),
-                 {std::string(to_string(prediction.simulated.engine)), study.compares && row->is_best ? "best" : ""});
+                 {row->overlap ? fmt::format("{:.0f}%", 100 * row->overlap->share) : "",
+                  std::string(to_string(prediction.simulated.engine)), study.compares && row->is_best ? "best" : ""});
     table.add(std::move(cells));
   }
   return table;
@@ -238,6 +244,17 @@ std::string describe_engines(const std::vector<const PredictedTime*>& prediction
          (std::ranges::any_of(predictions, is_approximate) ? fmt::format(" {}", approximation_note) : "") +
          (difference ? fmt::format(" Where flow and smpi both ran, they differ by at most {:.3f}%.", 100 * *difference)
                      : "");
+}
+
+std::string progress_note(const Platform& platform) {
+  return platform.progress == MessageProgress::Background
+             ? "Non-blocking calls progress in the background, as with a progress thread."
+             : "Non-blocking calls progress only inside MPI calls; --set messages.progress=background changes that.";
+}
+
+std::string why_not_smpi(const Machine& machine) {
+  const std::optional<SmpiLimit> limit = limit_of_smpi(machine);
+  return limit ? fmt::format(" {}.", limit->cause) : "";
 }
 
 std::vector<std::string> study_notes(const Study& study) {

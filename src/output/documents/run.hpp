@@ -19,4 +19,8 @@ using RowGroup = std::vector<const StudyRow*>;
 [[nodiscard]] std::string describe_engines(const std::vector<const PredictedTime*>& predictions);
 [[nodiscard]] std::optional<double> largest_engine_difference(const std::vector<const PredictedTime*>& predictions);
 
+[[nodiscard]] std::string progress_note(const Platform& platform);
+/// A sentence with a space before it, or nothing if SMPI can run the machine.
+[[nodiscard]] std::string why_not_smpi(const Machine& machine);
+
 }  // namespace collsim

@@ -11,6 +11,7 @@
 #include "output/documents/prediction_text.hpp"
 #include "output/documents/titles.hpp"
 #include "output/formats.hpp"
+#include "output/settings.hpp"
 #include "output/text_table.hpp"
 
 namespace collsim {
@@ -23,7 +24,7 @@ bool has_one_algorithm(std::span<const SweepRow> rows) {
                              [&](const SweepRow& row) { return row.mean.algorithm == rows.front().mean.algorithm; });
 }
 
-Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
+Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows, const Recommendation& recommendation) {
   const std::vector<std::string> fields{"collective",
                                         "algorithm",
                                         "requested",
@@ -54,7 +55,12 @@ Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
                                         "compared_uncorrected",
                                         "t_low_us",
                                         "t_high_us",
-                                        "correction"};
+                                        "correction",
+                                        "time_ratio_low",
+                                        "time_ratio_high",
+                                        "draws",
+                                        "recommended",
+                                        "longest_step"};
   std::vector<std::string> columns;
   columns.reserve(plan.axes.size() + fields.size());
   for (const std::string& axis : plan.axes)
@@ -98,7 +104,12 @@ Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
                                          cell(row.mean.t_high),
                                          row.mean.t_low && plan.scenarios[run.scenario].platform.calibration
                                              ? Cell(row.mean.correction)
-                                             : Cell()});
+                                             : Cell(),
+                                         cell(row.time_ratio_low),
+                                         cell(row.time_ratio_high),
+                                         cell(std::ssize(row.mean.draws)),
+                                         recommendation.of_points[line.point].variant == line.variant,
+                                         cell(row.mean.longest_step)});
               sink(cells);
             }
           }};
@@ -122,8 +133,8 @@ TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
   const bool one_algorithm = has_one_algorithm(rows);
   std::vector<std::string> headings = plan.axes;
   for (std::string& heading : headings) heading = "<" + printable(heading.substr(heading.rfind('.') + 1));
-  headings.insert(headings.end(), {"<runs as", "t_max", "80% range", "over seeds", "vs base", "communication", "bound",
-                                   "adaptive", "<bottleneck", "cost", "<"});
+  headings.insert(headings.end(), {"<runs as", "t_max", "80% range", "over seeds", "vs base", "<its range",
+                                   "communication", "bound", "adaptive", "<bottleneck", "cost", "<"});
   TextTable table(headings);
   for (const SweepRow& row : rows) {
     std::vector<std::string> cells = row.line->values;
@@ -134,6 +145,9 @@ TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
                   format_range(row.mean.t_low, row.mean.t_high),
                   row.line->runs.size() > 1 ? format_time(row.least) + " to " + format_time(row.most) : "",
                   row.line->is_baseline ? "base" : (row.time_ratio ? fmt::format("{:.2f}x", *row.time_ratio) : ""),
+                  row.time_ratio_low && row.time_ratio_high && !row.line->is_baseline
+                      ? fmt::format("{:.2f}-{:.2f}", *row.time_ratio_low, *row.time_ratio_high)
+                      : "",
                   row.mean.communication_share ? format_percent(*row.mean.communication_share) : "",
                   row.mean.bound ? format_time(*row.mean.bound) : "",
                   row.mean.spread ? format_time(*row.mean.spread) : "", printable(row.mean.bottleneck),
@@ -145,14 +159,22 @@ TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
 
 std::vector<std::string> sweep_legend(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
   std::vector<std::string> lines;
+  if (const std::size_t draws = rows.front().mean.draws.size(); draws > 0) {
+    lines.push_back(fmt::format(
+        "its range: where the ratio to the baseline falls in 80% of cases, from {} of the seed, the placement and the "
+        "model's uncertain values. All variants get the same draws, so errors that they share cancel. What the model "
+        "leaves out is not in it.",
+        counted(static_cast<std::int64_t>(draws), "draw")));
+  }
   lines.emplace_back(
       rows.front().mean.communication_share
-          ? "communication: its share of the time. A workload's bottleneck is its longest step."
+          ? "communication: its share of the time. bound: the computation, or the bytes that must cross the busiest "
+            "resource over its capacity, whichever takes longer. bottleneck: what limits the communication."
           : "bound: the bytes that must cross the busiest resource, over its capacity. No routing beats it.");
   if (std::ranges::any_of(rows, [](const SweepRow& row) { return row.mean.spread.has_value(); })) {
     lines.emplace_back(
-        "adaptive: t_max with messages spread over all shortest paths. Where that is much lower, the "
-        "routes are to blame and not the topology.");
+        "adaptive: t_max with adaptive routing. Where that is much lower, the routes are to blame and not the "
+        "topology.");
   }
   if (std::ranges::any_of(rows, [](const SweepRow& row) { return row.is_best_for_cost.has_value(); }))
     lines.emplace_back("*: best for its cost; every faster variant costs more.");
@@ -170,30 +192,59 @@ std::vector<std::string> sweep_legend(const SweepPlan& plan, const std::vector<S
   return lines;
 }
 
+std::string sweep_verdict(const SweepResult& result) {
+  const std::vector<std::span<const SweepRow>> points = points_of(std::span(result.rows));
+  const std::span<const SweepRow> telling = points[result.recommendation.telling_point];
+  const std::string& sentence = result.recommendation.overall.sentence;
+  const std::string work = point_title(*result.plan, telling);
+  if (sentence.empty()) return fmt::format("{}: {}.", work, format_time(telling.front().mean.t_max));
+  return points.size() == 1 || result.plan->within ? sentence
+                                                   : fmt::format("The variants differ most for {}. {}", work, sentence);
+}
+
 Document document_of(const SweepResult& result) {
   const SweepPlan& plan = *result.plan;
+  const Recommendation& recommendation = result.recommendation;
   const auto prose = [&](Prose& out) {
-    for (const std::span<const SweepRow> point : points_of(std::span(result.rows))) {
+    const std::vector<std::span<const SweepRow>> points = points_of(std::span(result.rows));
+    for (const std::span<const SweepRow> point : points) {
       out.paragraph(point_title(plan, point));
       out.table(point_table(plan, point));
+      if (points.size() > 1 && point.size() > 1)
+        out.paragraph(recommendation.of_points[point.front().line->point].sentence, "  ");
       out.gap();
     }
     out.paragraphs(sweep_legend(plan, result.rows));
     out.paragraphs(plan.notes);
+    if (recommendation.overall.sentence.empty()) return;
+    out.gap();
+    out.paragraph(sweep_verdict(result), "Verdict: ");
   };
-  const auto fields = [&plan] {
+  const auto fields = [&] {
+    Json conclusions = Json::array();
+    for (const std::span<const SweepRow> point : points_of(std::span(result.rows))) {
+      const Conclusion& conclusion = recommendation.of_points[point.front().line->point];
+      conclusions.push_back({{"work", point_title(plan, point)},
+                             {"variant", to_json(cell(conclusion.label))},
+                             {"sentence", conclusion.sentence}});
+    }
     return Json{{"format_version", sweep_format_version},
                 {"version", COLLSIM_VERSION},
                 {"axes", plan.axes},
-                {"notes", plan.notes}};
+                {"notes", plan.notes},
+                {"recommendation",
+                 {{"variant", to_json(cell(recommendation.overall.label))}, {"sentence", sweep_verdict(result)}}},
+                {"conclusions", conclusions}};
   };
-  return {.prose = prose, .sheet = sweep_sheet(plan, result.rows), .fields = fields};
+  return {.prose = prose, .sheet = sweep_sheet(plan, result.rows, recommendation), .fields = fields};
 }
 
-void save_tables(const SweepResult& result) {
+void save_tables(const SweepResult& result, const std::string& command) {
+  Document document = document_of(result);
+  document.settings = [&] { return settings_of(provenance_of(result), command); };
   for (const auto& [file, format] : {std::pair(result.csv_file, "csv"), std::pair(result.json_file, "json")}) {
     std::ostringstream text;
-    find_format(format).write(text, document_of(result), {});
+    find_format(format).write(text, document, {});
     replace_file(file, text.view());
   }
 }

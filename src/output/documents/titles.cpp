@@ -14,10 +14,11 @@ std::string machine_title(const Machine& machine) {
 }
 
 std::string call_title(const CollectiveJob& job) {
-  return fmt::format(
-      "{}{} on {}", traits(job.program.operation.collective).title,
-      job.program.operation.collective == Collective::Barrier ? "" : " of " + format_size(job.program.operation.bytes),
-      counted(job.machine->placement().ranks(), "rank"));
+  return fmt::format("{}{} on {}", traits(job.program.operation.collective).title,
+                     blocking_form(job.program.operation.collective) == Collective::Barrier
+                         ? ""
+                         : " of " + format_size(job.program.operation.bytes),
+                     counted(job.machine->placement().ranks(), "rank"));
 }
 
 std::string default_settings(const Algorithm& algorithm) {

@@ -52,8 +52,10 @@ void write_figures(Prose& out, const Network& network, const Inventory& parts, c
                  ? fmt::format("{} cut off from the rest", parts.nodes - figures.connected_nodes)
                  : ""});
   table.add({"switches", std::to_string(parts.switches), "in " + counted(figures.levels, "level")});
-  table.add({"cables", std::to_string(parts.cables),
-             fmt::format("{} to nodes, {} between switches", parts.adapters, parts.cables - parts.adapters)});
+  table.add(
+      {"cables", std::to_string(parts.cables),
+       fmt::format("{} {}to nodes, {} between switches", parts.cables_to_nodes,
+                   parts.cables_to_nodes < parts.adapters ? "splitters " : "", parts.cables - parts.cables_to_nodes)});
   table.add({"cost", parts.cost ? fmt::format("{:.0f}", *parts.cost) : "-",
              parts.cost ? "" : "give prices, as in --set prices.switch=12000"});
   table.add({"diameter", std::to_string(figures.diameter), "cables between the two furthest nodes"});

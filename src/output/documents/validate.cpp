@@ -54,7 +54,9 @@ Sheet validation_sheet(const Validation& validation) {
                       "correction_trend",
                       "unseen_algorithm",
                       "slowdown",
-                      "run"},
+                      "run",
+                      "measured_overlap",
+                      "simulated_overlap"},
           .rows = [&validation](const Sheet::Sink& sink) {
             for (const ComparedTable& table : validation.tables) {
               for (const ComparedRow& row : table.rows) {
@@ -84,7 +86,9 @@ Sheet validation_sheet(const Validation& validation) {
                       prediction.is_calibrated() ? Cell(prediction.adjustment->trend) : Cell(),
                       prediction.is_calibrated() ? Cell(prediction.adjustment->is_unseen()) : Cell(),
                       row.is_comparable() ? Cell(row.slowdown()) : Cell(),
-                      table.runs.variant > 0 ? cell(table.runs.variant) : Cell()});
+                      table.runs.variant > 0 ? cell(table.runs.variant) : Cell(),
+                      cell(row.measured.sample.overlap),
+                      cell(row.overlap)});
               }
             }
           }};
@@ -209,7 +213,7 @@ std::string compared_title(const ComparedTable& table) {
 TextTable compared_table(const ComparedTable& table) {
   const bool on_gpus = table.machine().is_on_gpus();
   TextTable text({"size", "measured", "spread", "simulated", "80% range", "<measured is", on_gpus ? "busbw" : "Hockney",
-                  "<algorithm", "<engine"});
+                  "overlap (simulated)", "<algorithm", "<engine"});
   for (const ComparedRow& row : table.rows) {
     const std::optional<Seconds> measured = row.measured_time();
     const std::optional<double> spread = row.measured.spread();
@@ -219,6 +223,9 @@ TextTable compared_table(const ComparedTable& table) {
               row.is_comparable() ? describe_slowdown(row.slowdown()) + (row.excess() > 1 ? " !" : "") : "",
               on_gpus ? format_rate(bus_bandwidth(row.prediction.job, measured.value_or(Seconds(0))))
                       : format_time(row.prediction.simulated.hockney),
+              row.overlap
+                  ? fmt::format("{:.0f}% ({:.0f}%)", 100 * row.measured.sample.overlap.value_or(0), 100 * *row.overlap)
+                  : "",
               to_string(row.prediction.job.program.decision().actual),
               std::string(on_gpus ? "" : to_string(row.prediction.simulated.engine))});
   }

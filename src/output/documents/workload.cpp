@@ -17,19 +17,45 @@ struct PhaseRow {
   Seconds time;
   double share;
   std::string algorithm;
+  std::optional<Seconds> bound;
+  std::string bottleneck;
 };
 
-std::vector<PhaseRow> phase_rows(const WorkloadPrediction& prediction) {
+const WorkloadBreakdown& breakdown_of(const WorkloadStudy& study, const WorkloadPrediction& prediction) {
+  return study.breakdowns.at(&prediction - study.rows.data());
+}
+
+std::vector<PhaseRow> phase_rows(const WorkloadStudy& study, const WorkloadPrediction& prediction) {
   const Timing& timing = prediction.timing;
+  const std::optional<WorkloadBounds>& bounds = breakdown_of(study, prediction).bounds;
+  const std::vector<Phase> phases = prediction.job.program.phases();
+  // A non-blocking call takes the time of its start and of its wait.
+  std::vector<Seconds> call_times = prediction.simulated.timing.phases;
+  for (std::size_t nth = 0; nth < phases.size(); ++nth) {
+    if (const std::optional<std::size_t> start = phases[nth].awaited_phase) call_times[*start] += call_times[nth];
+  }
   std::vector<PhaseRow> rows;
-  for (const Phase& phase : prediction.job.program.phases()) {
-    const Seconds time = timing.phases[rows.size()];
-    rows.push_back({.phase = prediction.job.program.entries()[rows.size()],
+  for (std::size_t nth = 0; const Phase& phase : phases) {
+    const Seconds time = timing.phases[nth];
+    const bool is_bounded = bounds && bounds->steps[nth].time > Seconds(0);
+    rows.push_back({.phase = prediction.job.program.entries()[nth],
                     .time = time,
                     .share = timing.mean > Seconds(0) ? time / timing.mean : 0,
-                    .algorithm = phase.call ? to_string(resolve(phase.call->choice, phase.call->shape)) : ""});
+                    .algorithm = phase.call ? to_string(resolve(phase.call->choice, phase.call->shape)) : "",
+                    .bound = is_bounded ? std::optional(bounds->steps[nth].time) : std::nullopt,
+                    .bottleneck = bounds && phase.call ? bounds->steps[nth].bottleneck_of(call_times[nth]) : ""});
+    ++nth;
   }
   return rows;
+}
+
+Seconds exposed_of(const WorkloadPrediction& prediction) {
+  return prediction.job.program.communication_time(prediction.timing);
+}
+
+std::optional<Seconds> bound_of(const WorkloadStudy& study, const WorkloadPrediction& prediction) {
+  const std::optional<WorkloadBounds>& bounds = breakdown_of(study, prediction).bounds;
+  return bounds ? std::optional(bounds->of_whole(prediction)) : std::nullopt;
 }
 
 double share_of(const WorkloadPrediction& prediction) {
@@ -37,20 +63,21 @@ double share_of(const WorkloadPrediction& prediction) {
 }
 
 Sheet phase_sheet(const WorkloadStudy& study) {
-  return {.columns = {"ranks",      "ppn",        "engine",
-                      "t_min_us",   "t_max_us",   "t_avg_us",
-                      "hockney_us", "messages",   "communication_share",
-                      "step",       "calls",      "step_us",
-                      "step_share", "collective", "algorithm",
-                      "bytes",      "group",      "stride",
-                      "t_low_us",   "t_high_us",  "correction",
-                      "approximate"},
+  return {.columns = {"ranks",       "ppn",           "engine",
+                      "t_min_us",    "t_max_us",      "t_avg_us",
+                      "hockney_us",  "messages",      "communication_share",
+                      "step",        "calls",         "step_us",
+                      "step_share",  "collective",    "algorithm",
+                      "bytes",       "group",         "stride",
+                      "t_low_us",    "t_high_us",     "correction",
+                      "approximate", "exposed_us",    "hidden_us",
+                      "bound_us",    "step_bound_us", "step_bottleneck"},
           .rows = [&study](const Sheet::Sink& sink) {
             for (const WorkloadPrediction& prediction : study.rows) {
               const Layout& layout = prediction.job.machine->layout();
               const Timing& timing = prediction.timing;
               const double share = share_of(prediction);
-              for (const PhaseRow& row : phase_rows(prediction)) {
+              for (const PhaseRow& row : phase_rows(study, prediction)) {
                 const std::optional<Operation>& call = row.phase.operation;
                 sink({cell(layout.ranks),
                       cell(layout.ranks_per_node),
@@ -73,7 +100,12 @@ Sheet phase_sheet(const WorkloadStudy& study) {
                       cell(range_end(prediction.adjustment, timing.max, &Adjustment::low)),
                       cell(range_end(prediction.adjustment, timing.max, &Adjustment::high)),
                       prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
-                      prediction.simulated.is_approximate});
+                      prediction.simulated.is_approximate,
+                      cell(exposed_of(prediction)),
+                      cell(breakdown_of(study, prediction).hidden),
+                      cell(bound_of(study, prediction)),
+                      cell(row.bound),
+                      cell(row.bottleneck)});
               }
             }
           }};
@@ -92,7 +124,11 @@ Json workload_fields(const WorkloadStudy& study) {
                        {"ppn", prediction.job.machine->layout().ranks_per_node},
                        {"built", prediction.job.machine->summary()},
                        {"t_max_us", prediction.timing.max / microsecond},
-                       {"communication_share", share_of(prediction)}});
+                       {"communication_share", share_of(prediction)},
+                       {"exposed_us", to_json(cell(exposed_of(prediction)))},
+                       {"hidden_us", to_json(cell(breakdown_of(study, prediction).hidden))},
+                       {"bound_us", to_json(cell(bound_of(study, prediction)))},
+                       {"verdict", workload_verdict(study, prediction)}});
   }
   return {{"version", COLLSIM_VERSION},
           {"platform", study.rows.front().job.machine->platform().name},
@@ -106,14 +142,14 @@ void write_workloads(Prose& out, const WorkloadStudy& study) {
     out.paragraph(workload_title(prediction));
     out.paragraph(machine_title(*prediction.job.machine));
     out.gap();
-    out.table(phase_table(prediction));
+    out.table(phase_table(study, prediction));
     out.gap();
-    out.paragraph(workload_verdict(prediction));
+    out.paragraph(workload_verdict(study, prediction));
     out.gap();
   }
-  out.paragraph("A step's time is that of all its calls, as a mean over the ranks. It includes waiting for others.");
+  out.paragraph(workload_legend);
   out.paragraphs(study_notes(study));
-  out.paragraph(describe_engines(predictions_of(study)));
+  out.paragraph(describe_engines(predictions_of(study)) + why_not_smpi(*study.rows.front().job.machine));
 }
 
 }  // namespace
@@ -123,29 +159,48 @@ std::string workload_title(const WorkloadPrediction& prediction) {
                      prediction.job.program.library->name());
 }
 
-std::string workload_verdict(const WorkloadPrediction& prediction) {
-  return fmt::format("It takes {}{}{}, and {} of the time is communication.",
-                     prediction.simulated.is_approximate ? "≈" : "", format_time(prediction.timing.max),
-                     prediction.adjustment
-                         ? fmt::format(" (80% range: {})", format_range(prediction.adjustment, prediction.timing.max))
-                         : "",
-                     format_percent(share_of(prediction)));
+std::string workload_verdict(const WorkloadStudy& study, const WorkloadPrediction& prediction) {
+  std::string text =
+      fmt::format("It takes {}{}{}, and {} of the time is communication.",
+                  prediction.simulated.is_approximate ? "≈" : "", format_time(prediction.timing.max),
+                  prediction.adjustment
+                      ? fmt::format(" (80% range: {})", format_range(prediction.adjustment, prediction.timing.max))
+                      : "",
+                  format_percent(share_of(prediction)));
+  const std::optional<Seconds> hidden = breakdown_of(study, prediction).hidden;
+  if (hidden && prediction.job.program.has_nonblocking_calls()) {
+    text += fmt::format(" Overlap hides {} of communication, and {} is exposed.", format_time(*hidden),
+                        format_time(exposed_of(prediction)));
+  }
+  const std::vector<PhaseRow> rows = phase_rows(study, prediction);
+  const std::vector<Phase> phases = prediction.job.program.phases();
+  const auto exposed = [](const PhaseRow& row) { return row.phase.is_communication() ? row.time : Seconds(0); };
+  const std::size_t longest = std::ranges::max_element(rows, {}, exposed) - rows.begin();
+  if (const std::string& cause = rows[phases[longest].awaited_phase.value_or(longest)].bottleneck; !cause.empty())
+    text += fmt::format(" The longest communication step is {}; its bottleneck: {}.", quote(rows[longest].phase.name),
+                        cause);
+  return text;
 }
 
-TextTable phase_table(const WorkloadPrediction& prediction) {
-  TextTable table({"<step", "calls", "<collective", "size", "<groups", "<algorithm", "time", "share"});
-  for (const PhaseRow& row : phase_rows(prediction)) {
+TextTable phase_table(const WorkloadStudy& study, const WorkloadPrediction& prediction) {
+  TextTable table(
+      {"<step", "calls", "<collective", "size", "<groups", "<algorithm", "time", "share", "bound", "<bottleneck"});
+  for (const PhaseRow& row : phase_rows(study, prediction)) {
     const std::optional<Operation>& call = row.phase.operation;
     table.add({row.phase.name, std::to_string(row.phase.calls), call ? std::string(traits(call->collective).name) : "",
                call && call->bytes > no_bytes ? format_size(call->bytes) : "",
                call ? describe_grid(row.phase.grid, prediction.job.machine->layout().ranks) : "", row.algorithm,
-               format_time(row.time), format_percent(row.share)});
+               format_time(row.time), format_percent(row.share), row.bound ? format_time(*row.bound) : "",
+               row.bottleneck});
   }
   return table;
 }
 
 std::vector<std::string> study_notes(const WorkloadStudy& study) {
   std::vector<std::string> notes = study.notes;
+  if (const WorkloadJob& job = study.rows.front().job;
+      job.program.has_nonblocking_calls() && !job.machine->is_on_gpus())
+    notes.push_back(progress_note(job.machine->platform()));
   std::ranges::move(prediction_notes(predictions_of(study)), std::back_inserter(notes));
   return notes;
 }

@@ -7,12 +7,17 @@
 // A study whose rows are workloads.
 namespace collsim {
 
+inline constexpr std::string_view workload_legend =
+    "A step's time is that of all its calls, as a mean over the ranks. It includes waiting for others. bound: the "
+    "bytes "
+    "that must cross the step's busiest resource, over its capacity.";
+
 [[nodiscard]] std::vector<std::string> study_notes(const WorkloadStudy& study);
 [[nodiscard]] Document document_of(const WorkloadStudy& study);
 
 // The pieces that reports share.
 [[nodiscard]] std::string workload_title(const WorkloadPrediction& prediction);
-[[nodiscard]] std::string workload_verdict(const WorkloadPrediction& prediction);
-[[nodiscard]] TextTable phase_table(const WorkloadPrediction& prediction);
+[[nodiscard]] std::string workload_verdict(const WorkloadStudy& study, const WorkloadPrediction& prediction);
+[[nodiscard]] TextTable phase_table(const WorkloadStudy& study, const WorkloadPrediction& prediction);
 
 }  // namespace collsim

@@ -9,8 +9,7 @@ namespace collsim::report {
 
 Page page_of(const CalibrateResult& calibration) {
   const CalibratedPlatform& result = calibration.calibrated;
-  Page page(fmt::format("Calibration of {}, from {}", result.platform.name, result.start_name), describe_fit(result),
-            &result.platform);
+  Page page(fmt::format("Calibration of {}, from {}", result.platform.name, result.start_name), describe_fit(result));
   for (const std::string& warning : result.warnings) page.paragraph(warning, "Warning.");
   for (const std::string& assumption : result.assumptions) page.paragraph(assumption, "Assumed.");
   page.paragraph(fmt::format("This would show {}:", result.next_reason), "Measure next.");

@@ -14,7 +14,7 @@ Plot::Plot(std::string title, const Axis& x, const Axis& y)
              {"y", y.json()},  {"series", Json::array()},   {"changes", Json::array()}} {}
 
 Json& Plot::points_of(const std::string& series, Mark mark) {
-  const std::string style = std::array{"points", "line", "dashed", "band"}[index(mark)];
+  const std::string style = std::array{"points", "line", "dashed", "band", "range", "thin-range"}[index(mark)];
   Json& all = chart_["series"];
   for (Json& known : all) {
     if (known["name"] == series && known["style"] == style) return known["points"];

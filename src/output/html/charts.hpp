@@ -26,7 +26,7 @@ inline constexpr Axis plain_time_axis{.title = "time of a call", .unit = "us"};
 inline constexpr Axis ranks_axis{.title = "ranks (log scale)", .unit = "count", .is_logarithmic = true};
 inline constexpr Axis error_axis{.title = "error; below 0 is too fast", .unit = "percent"};
 
-enum class Mark : std::uint8_t { Points, Line, Dashed, Band };
+enum class Mark : std::uint8_t { Points, Line, Dashed, Band, Range, ThinRange };
 
 /// Series of the same name have the same colour.
 class Plot {
@@ -37,6 +37,10 @@ class Plot {
   void add(const std::string& series, Mark mark, double x, double y, const std::string& note = "");
   void add(const std::string& series, Mark mark, Bytes size, Seconds time, const std::string& note = "") {
     add(series, mark, size.real(), time / microsecond, note);
+  }
+  /// An upright line.
+  void add_range(const std::string& series, Mark mark, double x, double low, double high) {
+    points_of(series, mark).push_back({to_json(x), to_json(low), "80% range", to_json(high)});
   }
   /// A point of a simulated line, and of the band of its range if it has one.
   void add_simulated(const std::string& series, const CollectivePrediction& prediction, Seconds time);

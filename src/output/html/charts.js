@@ -76,6 +76,8 @@
     const marks = chart.series.flatMap((series, nth) => {
       const source = `series${nth}`;
       if (series.style === "band") return [mark("area", source, { ...place, y2: of("y", "top"), fill: colour, fillOpacity: { value: 0.18 } })];
+      const width = { range: 5, "thin-range": 1 }[series.style];
+      if (width) return [mark("rule", source, { ...place, y2: of("y", "top"), stroke: colour, strokeWidth: { value: width }, strokeOpacity: { value: 0.55 }, tooltip: tip })];
       const isLine = series.style !== "points";
       const line = mark("line", source, { ...place, stroke: colour, strokeWidth: { value: 2 }, strokeDash: { value: dashes[series.style] ?? [] } });
       const dots = mark("symbol", source, { ...place, fill: colour, shape: of("shape", "name"), size: { value: isLine ? 22 : 55 }, stroke: { value: "transparent" }, strokeWidth: { value: 8 }, tooltip: tip });

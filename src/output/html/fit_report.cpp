@@ -14,8 +14,7 @@ Page page_of(const FitResult& result) {
                         format_time(line.alpha), line.beta / nanosecond_per_byte,
                         line.beta > ByteTime(0) ? fmt::format(" ({})", format_rate(inverse(line.beta))) : "",
                         format_percent(fit.error(&Residual::plain)), counted(std::ssize(fit.segments), "segment"),
-                        format_percent(fit.error(&Residual::piecewise))),
-            nullptr);
+                        format_percent(fit.error(&Residual::piecewise))));
   page.paragraph("The errors are fitted: they are residuals on the rows that the fit was made from.");
   for (const std::string& assumption : fit.assumptions) page.paragraph(assumption, "Assumed.");
   for (const std::string& warning : fit.warnings) page.paragraph(warning, "Warning.");

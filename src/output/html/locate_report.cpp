@@ -42,7 +42,7 @@ Json pair_matrix(const Localisation& found) {
 Page page_of(const LocateResult& result) {
   const Localisation& found = result.localisation;
   Page page(fmt::format("Pairs of {} hosts{}", found.hosts.size(), found.platform ? " on " + found.platform->name : ""),
-            found.verdict, found.platform.get());
+            found.verdict);
   if (!found.suspects.empty()) {
     page.section(fmt::format("Suspects ({})", found.suspects.size()));
     page.table(suspects_table(found));

@@ -11,9 +11,6 @@
 namespace collsim::report {
 namespace {
 
-/// An imported fabric's file can be megabytes.
-constexpr std::size_t longest_platform_shown = 50'000;
-
 std::string html(std::string_view text) {
   std::string safe;
   for (const char letter : text) {
@@ -38,16 +35,13 @@ std::string script_data(const Json& data) {
 
 }  // namespace
 
-Page::Page(const std::string& title, const std::string& verdict, const Platform* platform)
-    : title_(title),
-      body_(fmt::format("<h1>{}</h1>\n<p class=\"verdict\">{}</p>\n", html(title), html(verdict))),
-      platform_(platform) {}
+Page::Page(const std::string& title, const std::string& verdict)
+    : title_(title), body_(fmt::format("<h1>{}</h1>\n<p class=\"verdict\">{}</p>\n", html(title), html(verdict))) {}
 
-Page::Page(const std::string& title, const Verdict& verdict, const Platform* platform)
+Page::Page(const std::string& title, const Verdict& verdict)
     : title_(title),
       body_(fmt::format("<h1>{0}</h1>\n<p class=\"verdict {1}\"><b>Verdict: {1}.</b> {2}</p>\n", html(title),
-                        verdict.status(), html(verdict.headline))),
-      platform_(platform) {
+                        verdict.status(), html(verdict.headline))) {
   for (const std::string& advice : verdict.advice) paragraph(advice, "To do:");
 }
 
@@ -98,17 +92,28 @@ void Page::chart(const Json& chart) {
   body_ += fmt::format("<figure><script type=\"application/json\">{}</script></figure>\n", script_data(chart));
 }
 
-void Page::write(std::ostream& out, const std::string& command) {
+void Page::folded_text(const std::string& summary, const std::string& text) {
+  body_ += fmt::format("<details><summary>{}</summary><pre>{}</pre></details>\n", html(summary), html(text));
+}
+
+void Page::add_provenance(const Provenance& provenance, const std::string& command) {
+  const Json settings = settings_of(provenance, command);
   section("How this was made");
-  paragraph("By collsim " COLLSIM_VERSION ", with:");
+  paragraph(fmt::format("By collsim " COLLSIM_VERSION " (model {}), with:", settings["model"].get<std::string>()));
   this->command(command);
-  if (platform_ != nullptr) {
-    std::string text = to_commented_yaml(to_setting(*platform_), {});
-    if (text.size() > longest_platform_shown)
-      text = text.substr(0, text.rfind('\n', longest_platform_shown)) + "\n# The rest is left out.";
-    body_ += fmt::format("<details><summary>The platform, {}</summary><pre>{}</pre></details>\n", html(platform_->name),
-                         html(text));
-  }
+  for (const Platform* platform : provenance.platforms)
+    paragraph(
+        fmt::format("The platform {} is {}.", platform->name, platform->calibration ? "calibrated" : "not calibrated"));
+  if (provenance.scenario != nullptr)
+    folded_text("The scenario, with its overrides, workload and prices", to_commented_yaml(*provenance.scenario, {}));
+  for (const Platform* platform : provenance.platforms)
+    folded_text("The platform, " + platform->name, to_commented_yaml(to_setting(*platform), {}));
+  if (provenance.library != nullptr && settings.contains("library_file"))
+    folded_text("The library, " + provenance.library->name(), to_commented_yaml(provenance.library->source(), {}));
+}
+
+void Page::write(std::ostream& out, const Provenance& provenance, const std::string& command) {
+  add_provenance(provenance, command);
   out << "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
          "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data: blob:; "

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "analysis/verdict.hpp"
+#include "output/settings.hpp"
 #include "output/sheet.hpp"
 #include "output/text_table.hpp"
-#include "platform/platform.hpp"
 
 namespace collsim::report {
 
@@ -17,9 +17,8 @@ inline constexpr std::size_t sections_open = 4;
 /// One HTML file that needs nothing else. Whatever text it is given stays text.
 class Page {
  public:
-  /// `platform` is the one that was simulated, if any. It must outlive the page.
-  Page(const std::string& title, const std::string& verdict, const Platform* platform);
-  Page(const std::string& title, const Verdict& verdict, const Platform* platform);
+  Page(const std::string& title, const std::string& verdict);
+  Page(const std::string& title, const Verdict& verdict);
 
   /// Ends the section before it. Its charts are drawn once it is open.
   void section(const std::string& heading, bool is_open = true);
@@ -32,14 +31,15 @@ class Page {
   void chart(const Json& chart);
 
   /// Ends with what made the page.
-  void write(std::ostream& out, const std::string& command);
+  void write(std::ostream& out, const Provenance& provenance, const std::string& command);
 
  private:
   void end_charts();
+  void folded_text(const std::string& summary, const std::string& text);
+  void add_provenance(const Provenance& provenance, const std::string& command);
 
   std::string title_;
   std::string body_;
-  const Platform* platform_;
   bool is_in_section_ = false;
   bool is_in_charts_ = false;
 };

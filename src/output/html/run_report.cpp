@@ -152,7 +152,7 @@ Page page_of(const RunResult& result) {
   for (const StudyRow& row : study.rows)
     add_once(titles, std::string(traits(row.prediction.job.program.operation.collective).title));
   Page page(fmt::format("{} on {}", join(titles, ", "), first.machine->platform().name),
-            verdict_of(study, explanations), &first.machine->platform());
+            verdict_of(study, explanations));
   if (!first.machine->platform().calibration && !first.machine->platform().ranges)
     page.paragraph("The platform is uncalibrated, and has no ranges.");
   for (const std::string& note : study_notes(study)) page.paragraph(note);

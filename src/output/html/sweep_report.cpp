@@ -14,57 +14,44 @@ using Variants = std::span<const SweepRow>;
 constexpr std::size_t most_bars = 40;
 constexpr std::size_t most_variant_lines = 8;
 
-std::string label_of(const SweepPlan& plan, const SweepRow& row) {
-  std::vector<std::string> parts;
-  for (std::size_t nth = 0; nth < plan.axes.size(); ++nth) {
-    const std::string& value = row.line->values[nth];
-    const bool speaks_for_itself =
-        !value.empty() && std::isalpha(static_cast<unsigned char>(value.front())) != 0 && value != "none";
-    parts.push_back(speaks_for_itself ? value : plan.axes[nth].substr(plan.axes[nth].rfind('.') + 1) + " " + value);
-  }
-  return parts.empty() ? row.mean.algorithm : join(parts, ", ");
-}
-
 Seconds time_of(const SweepRow& row) { return row.mean.t_max; }
 
-double contrast_of(Variants rows) {
-  const auto [fastest, slowest] = std::ranges::minmax_element(rows, {}, time_of);
-  return time_of(*fastest) > Seconds(0) ? time_of(*slowest) / time_of(*fastest) : 1;
-}
-
-std::string verdict_of(const SweepPlan& plan, Variants rows, std::size_t points) {
-  const std::string work = point_title(plan, rows);
-  if (rows.size() == 1) return fmt::format("{}: {}.", work, format_time(time_of(rows.front())));
-  if (contrast_of(rows) < 1.02) return "The variants make no difference: all are within 2% of each other.";
-  const auto [fastest, slowest] = std::ranges::minmax_element(rows, {}, time_of);
-  return fmt::format("{}{}. The fastest is {}, at {}. The slowest is {}, {:.2f} times as long; its bottleneck: {}.",
-                     points > 1 ? "The variants differ most for " : "", work, label_of(plan, *fastest),
-                     format_time(time_of(*fastest)), label_of(plan, *slowest), contrast_of(rows),
-                     slowest->mean.bottleneck);
-}
-
-void add_point_charts(Page& page, const SweepPlan& plan, Variants rows) {
-  std::vector<Bar> bars;
-  Plot costs("Cost against time", {"cost, in the platform's prices", "count"}, plain_time_axis);
+void add_cost_chart(Page& page, const SweepPlan& plan, Variants rows) {
+  constexpr std::size_t most_named = 12;
+  if (!rows.front().line->inventory.cost) return;
+  Plot costs("Time against cost", {"cost, in the platform's prices", "count"}, {"time", "us"});
   for (const SweepRow& row : rows) {
     const std::string label = label_of(plan, row);
-    bars.push_back({.label = label + (row.line->is_baseline && rows.size() > 1 ? " (base)" : ""),
+    const bool is_best = row.is_best_for_cost.value_or(false);
+    const std::string series = rows.size() <= most_named ? label : is_best ? "best for its cost" : "others";
+    const double time = time_of(row) / microsecond;
+    if (row.mean.t_low && row.mean.t_high)
+      costs.add_range(series, Mark::ThinRange, row.cost(), *row.mean.t_low / microsecond,
+                      *row.mean.t_high / microsecond);
+    if (row.time_ratio && row.time_ratio_low && row.time_ratio_high)
+      costs.add_range(series, Mark::Range, row.cost(), time * *row.time_ratio_low / *row.time_ratio,
+                      time * *row.time_ratio_high / *row.time_ratio);
+    costs.add(series, Mark::Points, row.cost(), time, label + (is_best ? "\nbest for its cost" : ""));
+  }
+  if (rows.front().mean.t_low)
+    costs.set_caption(rows.front().time_ratio_low ? "80% ranges. Thick: against the baseline. Thin: of the time "
+                                                    "itself, which is off in much the same way for all."
+                                                  : "Lines: the 80% range of each time.");
+  page.chart(costs.json());
+}
+
+void add_bars(Page& page, const SweepPlan& plan, Variants rows) {
+  std::vector<Bar> bars;
+  for (const SweepRow& row : rows) {
+    bars.push_back({.label = label_of(plan, row) + (row.line->is_baseline && rows.size() > 1 ? " (base)" : ""),
                     .value = time_of(row) / microsecond,
                     .note = "bottleneck: " + row.mean.bottleneck});
-    if (const std::optional<double> cost = row.line->inventory.cost) {
-      const bool is_best = row.is_best_for_cost.value_or(false);
-      costs.add(rows.size() <= most_variant_lines ? label
-                : is_best                         ? "best for its cost"
-                                                  : "others",
-                Mark::Points, *cost, time_of(row) / microsecond, label + (is_best ? "\nbest for its cost" : ""));
-    }
   }
   if (bars.size() > most_bars) std::ranges::stable_sort(bars, {}, &Bar::value);
   page.chart(bar_chart(bars.size() > most_bars ? fmt::format("{} of the {} variants, from the fastest to the slowest",
                                                              most_bars, bars.size())
                                                : "The variants",
                        plain_time_axis, a_few(bars, most_bars)));
-  if (!costs.json()["series"].empty()) page.chart(costs.json());
 }
 
 std::string trends_title(const SweepRow& row, Collective collective, const std::string& algorithm) {
@@ -112,15 +99,21 @@ Page page_of(const SweepResult& result) {
   const SweepPlan& plan = *result.plan;
   const std::vector<SweepRow>& rows = result.rows;
   const std::vector<Variants> points = points_of(std::span(rows));
-  const Variants telling = std::ranges::max(points, {}, contrast_of);
+  const Variants telling = points[result.recommendation.telling_point];
   Page page(plan.axes.empty() ? "A sweep" : "What " + join(plan.axes, " and ") + " would change",
-            verdict_of(plan, telling, points.size()), &plan.scenarios.front().platform);
+            sweep_verdict(result));
+  const auto add_point = [&](Variants point, bool is_open) {
+    page.section(point_title(plan, point), is_open);
+    if (points.size() > 1) page.paragraph(result.recommendation.of_points[point.front().line->point].sentence);
+    add_cost_chart(page, plan, point);
+    add_bars(page, plan, point);
+    page.table(point_table(plan, point));
+  };
+  add_point(telling, true);
   for (const std::string& note : plan.notes) page.paragraph(note);
   add_trends(page, plan, rows);
   for (const Variants point : points) {
-    page.section(point_title(plan, point), points.size() <= sections_open || point.data() == telling.data());
-    add_point_charts(page, plan, point);
-    page.table(point_table(plan, point));
+    if (point.data() != telling.data()) add_point(point, points.size() <= sections_open);
   }
   page.section("What the columns mean");
   for (const std::string& line : sweep_legend(plan, rows)) page.paragraph(line);

@@ -99,7 +99,7 @@ Page page_of(const ValidateResult& result) {
     add_once(files, std::filesystem::path(finding.file).filename().string());
   Page page(fmt::format("{} against {}", files.size() <= 2 ? join(files, " and ") : counted(std::ssize(files), "file"),
                         validation.platform->name),
-            validation.verdict, validation.platform.get());
+            validation.verdict);
   const auto first_note = std::ranges::find(validation.findings, Severity::Note, &Finding::severity);
   add_findings(page, "Findings", {validation.findings.begin(), first_note}, true);
   add_findings(page, "Notes on normal features", {first_note, validation.findings.end()}, false);

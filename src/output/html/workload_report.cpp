@@ -9,7 +9,7 @@ namespace collsim::report {
 Page page_of(const WorkloadStudy& study) {
   constexpr std::size_t most_steps_drawn = 40;
   const WorkloadPrediction& last = study.rows.back();
-  Page page(workload_title(last), workload_verdict(last), &last.job.machine->platform());
+  Page page(workload_title(last), workload_verdict(study, last));
   for (const std::string& note : study_notes(study)) page.paragraph(note);
   for (std::size_t shown = 0; const WorkloadPrediction& prediction : study.rows) {
     const std::vector<Seconds>& times = prediction.timing.phases;
@@ -24,10 +24,20 @@ Page page_of(const WorkloadStudy& study) {
       bars.resize(most_steps_drawn);
     }
     page.section(workload_title(prediction), shown++ < sections_open);
-    page.paragraph(workload_verdict(prediction));
+    page.paragraph(workload_verdict(study, prediction));
     page.chart(bar_chart("Where the time goes", plain_time_axis, bars));
-    page.table(phase_table(prediction));
+    if (const std::optional<Seconds> hidden = study.breakdowns[shown - 1].hidden;
+        hidden && prediction.job.program.has_nonblocking_calls()) {
+      const Seconds exposed = prediction.job.program.communication_time(prediction.timing);
+      page.chart(
+          bar_chart("Exposed and hidden communication", plain_time_axis,
+                    {{.label = "computation", .value = (prediction.timing.mean - exposed) / microsecond},
+                     {.label = "exposed communication", .value = exposed / microsecond},
+                     {.label = "hidden communication", .value = *hidden / microsecond, .note = "what overlap saves"}}));
+    }
+    page.table(phase_table(study, prediction));
   }
+  page.paragraph(std::string(workload_legend));
   return page;
 }
 

@@ -33,7 +33,7 @@ void write_heading(std::ostream& out, Collective collective, const Layout& layou
   write_comment(out, fmt::format("collsim ranks a node: {}", layout.ranks_per_node));
   if (!algorithm.empty()) write_comment(out, fmt::format("collsim algorithm: {}", algorithm));
   write_rule(out);
-  if (collective != Collective::Barrier) write_field(out, "#bytes");
+  if (blocking_form(collective) != Collective::Barrier) write_field(out, "#bytes");
   write_field(out, "#repetitions");
   for (const char* column :
        kind.two_ranks ? std::vector{"t[usec]"} : std::vector{"t_min[usec]", "t_max[usec]", "t_avg[usec]"})
@@ -44,7 +44,7 @@ void write_heading(std::ostream& out, Collective collective, const Layout& layou
 
 void write_row(std::ostream& out, Collective collective, Bytes size, int repetitions, const Timing& timing) {
   const CollectiveTraits& kind = traits(collective);
-  if (collective != Collective::Barrier) write_field(out, std::to_string(size.value()));
+  if (blocking_form(collective) != Collective::Barrier) write_field(out, std::to_string(size.value()));
   write_field(out, std::to_string(repetitions));
   for (const Seconds time : kind.two_ranks ? std::vector{timing.max} : std::vector{timing.min, timing.max, timing.mean})
     write_field(out, fmt::format("{:.2f}", time / microsecond));

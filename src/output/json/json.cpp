@@ -32,6 +32,7 @@ void write_as_json(std::ostream& out, const Document& document, Styles /*styles*
   constexpr int indent = 2;
   const Sheet& sheet = document.rows_with_fields ? *document.rows_with_fields : document.sheet;
   Json object = document.fields();
+  if (document.settings) object["settings"] = document.settings();
   if (sheet.columns.empty()) {
     out << dumped(object, indent) << '\n';
     return;

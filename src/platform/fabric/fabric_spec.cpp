@@ -47,7 +47,7 @@ const std::vector<std::string>& topology_names() {
 
 const std::vector<std::string>& routing_names() {
   static const std::vector<std::string> names{"auto",   "d-mod-k",  "min-hop", "dimension-order",
-                                              "random", "adaptive", "tables"};
+                                              "random", "adaptive", "tables",  "load-adaptive"};
   return names;
 }
 
@@ -63,9 +63,14 @@ LinkType::LinkType(std::string_view name) : name_(name) {
     return;
   }
   const LinkGeneration& generation = generations[find_name(name, names_of(generations), "link")];
+  generation_ = generation.name;
   per_port_ = lanes_per_port / generation.lanes;
   if (lanes && per_port_ > 1) throw InputError("{} always has {} lanes", generation.name, generation.lanes);
   rate_ = Rate(lanes.value_or(generation.lanes) * generation.lane_bits_per_second / 8);
+}
+
+LinkType LinkType::whole_port() const {
+  return per_port_ > 1 ? LinkType(generation_.substr(0, generation_.find_first_of("0123456789"))) : *this;
 }
 
 std::optional<int> FabricSpec::node_count() const {

@@ -27,7 +27,7 @@ enum class Topology : std::uint8_t {
   DragonflyPlus,
   RailOptimized
 };
-enum class RoutingRule : std::uint8_t { Auto, DModK, MinHop, DimensionOrder, Random, Adaptive, Tables };
+enum class RoutingRule : std::uint8_t { Auto, DModK, MinHop, DimensionOrder, Random, Adaptive, Tables, LoadAdaptive };
 
 [[nodiscard]] const std::vector<std::string>& topology_names();
 [[nodiscard]] const std::vector<std::string>& routing_names();
@@ -56,9 +56,17 @@ class LinkType {
   [[nodiscard]] int per_port() const { return per_port_; }
   /// Of a cable between switches, which takes a whole port.
   [[nodiscard]] Rate port_rate() const { return rate_ * static_cast<double>(per_port_); }
+  /// HDR for HDR100, and any link that is not split itself.
+  [[nodiscard]] LinkType whole_port() const;
+  /// Of one generation and width, however it is spelt.
+  [[nodiscard]] bool is_same_as(const LinkType& other) const {
+    return generation_ == other.generation_ && rate_ == other.rate_;
+  }
 
  private:
   std::string name_;
+  /// Empty for a plain rate.
+  std::string_view generation_;
   Rate rate_;
   int per_port_ = 1;
 };

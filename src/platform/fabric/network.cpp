@@ -6,6 +6,7 @@
 #include "platform/fabric/fat_tree.hpp"
 #include "platform/fabric/faults.hpp"
 #include "platform/fabric/listed_fabric.hpp"
+#include "platform/routing/load_adaptive.hpp"
 
 namespace collsim {
 namespace {
@@ -57,7 +58,9 @@ std::shared_ptr<const Network> build_network(const Platform& platform, int nodes
   const std::size_t working_cables = boost::num_edges(fabric.graph());
   network->faults = apply_faults(platform.faults, platform.origins, platform.seed, fabric);
 
-  const RoutingRule rule = network->rule = spec.routing == RoutingRule::Auto ? usual : spec.routing;
+  network->rule = spec.routing == RoutingRule::Auto ? usual : spec.routing;
+  const bool follows_load = network->rule == RoutingRule::LoadAdaptive;
+  const RoutingRule rule = !follows_load ? network->rule : usual == RoutingRule::Adaptive ? RoutingRule::MinHop : usual;
   if (rule != RoutingRule::DModK && rule != RoutingRule::Tables) {
     network->routing = shortest_path_routing(fabric, rule, platform.seed, network->parallel_paths);
   } else if (rule != usual) {
@@ -67,8 +70,9 @@ std::shared_ptr<const Network> build_network(const Platform& platform, int nodes
   } else if (boost::num_edges(fabric.graph()) < working_cables) {
     network->routing = around_dead_cables(fabric, std::move(network->routing));
   }
+  if (follows_load) network->routing = idle_routes_of(std::move(network->routing));
   if (spec.adapters_per_node > 1) network->summary += fmt::format("; {} adapters a node", spec.adapters_per_node);
-  if (rule != RoutingRule::DModK) network->summary += fmt::format("; routed by {}", to_string(rule));
+  if (network->rule != RoutingRule::DModK) network->summary += fmt::format("; routed by {}", to_string(network->rule));
   if (!network->faults.empty())
     network->summary += "; " + (network->faults.size() <= 3 ? join(network->faults, ", ")
                                                             : counted(std::ssize(network->faults), "fault"));

@@ -62,6 +62,11 @@ class Player {
         played_.clocked_sends += sends_posted_ - sends_at_start_;
         break;
       case EndCall: stage_.end_call(); break;
+      case StartCall:
+      case WaitCall:
+      case EnterLibrary:
+      case LeaveLibrary:
+      case AwaitLibrary: stage_.manage_calls(step); break;
       case Fork:
       case Join: break;
     }

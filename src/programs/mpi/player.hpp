@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "collectives/steps.hpp"
+#include "core/error.hpp"
 
 namespace collsim {
 
@@ -26,6 +27,8 @@ class Stage {
   virtual void will_send(Rank /*to*/, Bytes /*size*/, Delivery /*delivery*/) {}
   [[nodiscard]] virtual int tag(Context context, Bytes /*size*/) const { return static_cast<int>(context); }
   virtual void end_call() {}
+  /// Takes the steps that start and end non-blocking calls, and those that enter and leave the library.
+  virtual void manage_calls(const Step& /*step*/) { throw InternalError("non-blocking calls cannot be played here"); }
 };
 
 struct Played {

@@ -7,6 +7,7 @@
 #include "engines/smpi/exec/transfers.hpp"
 #include "engines/smpi/timed_stage.hpp"
 #include "programs/local_work.hpp"
+#include "programs/nonblocking.hpp"
 
 namespace collsim::smpi::exec {
 namespace {
@@ -34,9 +35,7 @@ std::string in_words(const Operation& call) {
 }  // namespace
 
 CollectiveCall::CollectiveCall(MPI_Comm comm)
-    : own_(membership_in(comm)),
-      number_(own_.own().blocking_calls++),
-      shared_(own_.communicator->open_calls[number_]) {}
+    : own_(membership_in(comm)), number_(own_.own().calls++), shared_(own_.communicator->open_calls[number_]) {}
 
 CollectiveCall::~CollectiveCall() {
   if (++shared_.departures == ranks()) own_.communicator->open_calls.erase(number_);
@@ -46,42 +45,47 @@ void CollectiveCall::give_each(const BlockRow& row) {
   for (int other = 0; other < ranks(); ++other) give(row[other]);
 }
 
-void CollectiveCall::agree_on(const Operation& operation, bool with_size) {
+void CollectiveCall::agree_on(const Operation& operation, bool is_shared) {
   own_.require_root(operation.root);
   if (const std::optional<Operation>& first = shared_.operation) {
     if (first->collective != operation.collective || first->root != operation.root ||
-        (with_size && first->bytes != operation.bytes)) {
+        (is_shared && first->bytes != operation.bytes)) {
       throw InputError("it calls {}, where rank {} called {}", in_words(operation),
                        index(group().member(shared_.first_rank)), in_words(*first));
     }
+    // Ranks may describe the same data with different types, and must divide it alike.
+    operation_ = is_shared ? *first : operation;
     return;
   }
   const Library& library = *program_run().site.library;
-  shared_.operation = operation;
+  shared_.operation = operation_ = operation;
   shared_.first_rank = rank();
   shared_.choice = library.choose(operation.shape(group(), library));
 }
 
-void CollectiveCall::run(const Operation& operation) const {
+Steps CollectiveCall::begin() const {
   const Site& site = program_run().site;
-  const Shape shape = operation.shape(group(), *site.library);
+  const Shape shape = operation_.shape(group(), *site.library);
   if (rank() == shape.root && ranks() > 1 && !shape.is_empty()) note_algorithm(shape, shared_.choice);
+  spend(call_overhead(shape, site.machine.get(), own_rank()));
+  return perform(shared_.choice, Call::of(shape, rank()));
+}
+
+void CollectiveCall::play() const {
   CommunicatorStage stage(*own_.communicator);
-  stage.compute(call_overhead(shape, site.machine.get(), own_rank()));
-  Steps steps = on_platform(perform(shared_.choice, Call::of(shape, rank())), *site.machine, own_rank(),
-                            mix(number_, index(own_rank())));
-  static_cast<void>(collsim::play(std::move(steps), stage));
+  static_cast<void>(collsim::play(
+      on_platform(begin(), *program_run().site.machine, own_rank(), mix(number_, index(own_rank()))), stage));
 }
 
-void CollectiveCall::play(const Operation& operation) {
-  agree_on(operation, true);
-  // Ranks may describe the same data with different types, and must divide it alike.
-  run(shared_.operation.value_or(operation));
-}
-
-void CollectiveCall::play_own_part(const Operation& operation) {
-  agree_on(operation, false);
-  run(operation);
+std::shared_ptr<BackgroundCall> CollectiveCall::start(std::shared_ptr<const void> owner) const {
+  const Machine& machine = *program_run().site.machine;
+  std::shared_ptr<BackgroundCall> call = std::make_shared<BackgroundCall>(
+      BackgroundCall{.key = {own_.communicator->number, number_},
+                     .steps = in_background(begin(), machine, own_rank(), mix(number_, index(own_rank()))),
+                     .owner = std::move(owner)});
+  set_in_library(false);
+  start_in_background(call, machine);
+  return call;
 }
 
 Packed& CollectiveCall::input(int from, int nth) const {

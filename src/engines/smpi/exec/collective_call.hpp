@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engines/smpi/background.hpp"
 #include "engines/smpi/exec/communicators.hpp"
 #include "engines/smpi/exec/data/buffers.hpp"
 
@@ -21,10 +22,12 @@ class CollectiveCall {
 
   void give(const Block& block) { shared_.inputs[rank()].push_back(block.pack_for_collective()); }
   void give_each(const BlockRow& row);
+  /// Settles what is played. Unless `is_shared`, each rank knows only its own sizes.
+  void agree_on(const Operation& operation, bool is_shared);
   /// Lets the algorithm's time pass.
-  void play(const Operation& operation);
-  /// The same where each rank knows only its own sizes.
-  void play_own_part(const Operation& operation);
+  void play() const;
+  /// The same beside the rank. `owner` keeps this object alive.
+  [[nodiscard]] std::shared_ptr<BackgroundCall> start(std::shared_ptr<const void> owner) const;
   /// The `nth` block that a rank gave.
   void take(const Block& into, int from, int nth = 0) const;
   /// That of every rank.
@@ -34,13 +37,14 @@ class CollectiveCall {
 
  private:
   [[nodiscard]] const Communicator& group() const { return own_.communicator->group; }
-  void agree_on(const Operation& operation, bool with_size);
-  void run(const Operation& operation) const;
+  /// Spends the time of entering the call.
+  [[nodiscard]] Steps begin() const;
   [[nodiscard]] Packed& input(int from, int nth) const;
 
   Membership own_;
   std::int64_t number_;
   SharedCall& shared_;
+  Operation operation_;
 };
 
 }  // namespace collsim::smpi::exec

@@ -19,7 +19,7 @@ namespace collsim::smpi::exec {
 
 struct Message;
 
-/// What the ranks of one blocking collective call share.
+/// What the ranks of one collective call share.
 struct SharedCall {
   /// As the first rank to enter stated it.
   std::optional<Operation> operation;
@@ -38,8 +38,8 @@ struct Member {
   std::list<std::shared_ptr<Message>> unexpected;
   bool waits_in_probe = false;
   /// How many collectives it has entered.
-  std::int64_t blocking_calls = 0;
-  std::int64_t nonblocking_calls = 0;
+  std::int64_t calls = 0;
+  std::int64_t alltoallw_calls = 0;
 };
 
 struct CommunicatorState {
@@ -54,10 +54,8 @@ struct CommunicatorState {
   /// No two have the same.
   int number = 0;
   std::vector<Member> members;
-  /// By the number of the blocking call.
+  /// By the number of the call.
   std::map<std::int64_t, SharedCall> open_calls;
-  /// By the number of the nonblocking call: how many ranks have entered that MPI_Ibarrier.
-  std::map<std::int64_t, int> barrier_arrivals;
   /// By their group, oldest first.
   std::map<const Communicator*, std::list<Child>> children;
 };

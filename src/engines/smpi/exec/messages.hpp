@@ -18,7 +18,7 @@ namespace collsim::smpi::exec {
 struct Envelope {
   int source = MPI_ANY_SOURCE;
   int tag = MPI_ANY_TAG;
-  /// The number of a nonblocking collective call, from 1; 0 for the program's own messages.
+  /// The number of a call of MPI_Alltoallw, from 1; 0 for the program's own messages.
   std::int64_t collective = 0;
 };
 

@@ -12,6 +12,7 @@
 #include "core/error.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
+#include "engines/smpi/background.hpp"
 #include "engines/smpi/simgrid_platform.hpp"
 
 namespace collsim::smpi::exec {
@@ -79,6 +80,7 @@ Pause::Pause(Tally* tally) : rank_(own_rank()), tally_(tally) {
     spend(run.site.machine->compute_time((processor_time() - record.computing_since) * run.compute_factor, rank_));
   record.function = tally;
   since_ = simulated_time();
+  if (tally != nullptr) set_in_library(true);
 }
 
 Pause::~Pause() {
@@ -86,6 +88,7 @@ Pause::~Pause() {
   if (--record.depth > 0) return;
   record.function = nullptr;
   if (tally_ != nullptr) {
+    set_in_library(false);
     ++tally_->calls;
     tally_->times[index(rank_)] += simulated_time() - since_;
   }
@@ -127,12 +130,12 @@ void note_algorithm(const Shape& shape, const Choice& choice) {
   for (const std::string& fallback : decision.fallbacks) add_once(records().fallbacks, fallback);
   std::string name = to_string(decision.actual);
   if (!decision.parts.empty()) name += " = " + join(decision.parts, " + ");
-  const AlgorithmUse first{.collective = std::string(traits(shape.collective).name),
+  const AlgorithmUse first{.collective = std::string(traits(shape.called()).name),
                            .algorithm = name,
                            .ranks = shape.ranks,
                            .smallest = shape.bytes,
                            .largest = shape.bytes};
-  AlgorithmUse& use = records().algorithms.try_emplace({shape.collective, shape.ranks, name}, first).first->second;
+  AlgorithmUse& use = records().algorithms.try_emplace({shape.called(), shape.ranks, name}, first).first->second;
   use.smallest = std::min(use.smallest, shape.bytes);
   use.largest = std::max(use.largest, shape.bytes);
   ++use.calls;

@@ -8,7 +8,6 @@
 #include "engines/smpi/exec/communicators.hpp"
 #include "engines/smpi/exec/data/type_contents.hpp"
 #include "engines/smpi/exec/held.hpp"
-#include "engines/smpi/exec/linear_collectives.hpp"
 #include "engines/smpi/exec/paused.hpp"
 #include "engines/smpi/exec/point_to_point.hpp"
 #include "engines/smpi/exec/recorder.hpp"
@@ -105,13 +104,6 @@ Replacements gather_replacements() {
       timed<Making<split_by_node>::call, "MPI_Comm_split_type">(), untimed<name_own_node, "MPI_Get_processor_name">(),
       untimed<open_file, "MPI_File_open">(), untimed<free_op, "MPI_Op_free">(),
 
-      timed<barrier, "MPI_Barrier">(), timed<bcast, "MPI_Bcast">(), timed<reduce, "MPI_Reduce">(),
-      timed<allreduce, "MPI_Allreduce">(), timed<gather, "MPI_Gather">(), timed<gatherv, "MPI_Gatherv">(),
-      timed<scatter, "MPI_Scatter">(), timed<scatterv, "MPI_Scatterv">(), timed<allgather, "MPI_Allgather">(),
-      timed<allgatherv, "MPI_Allgatherv">(), timed<alltoall, "MPI_Alltoall">(), timed<alltoallv, "MPI_Alltoallv">(),
-      timed<reduce_scatter, "MPI_Reduce_scatter">(), timed<reduce_scatter_block, "MPI_Reduce_scatter_block">(),
-      timed<scan, "MPI_Scan">(), timed<exscan, "MPI_Exscan">(),
-
       MAKING(MPI_Comm_dup), MAKING(MPI_Comm_dup_with_info), MAKING(MPI_Comm_create), MAKING(MPI_Comm_create_group),
       MAKING(MPI_Comm_split), MAKING(MPI_Cart_create), MAKING(MPI_Cart_sub),
       untimed<free_communicator<MPI_Comm_free>, "MPI_Comm_free">(),
@@ -127,7 +119,7 @@ Replacements gather_replacements() {
   // clang-format on
   all.merge(datatype_replacements());
   all.merge(point_to_point_replacements());
-  all.merge(linear_collective_replacements());
+  all.merge(collective_replacements());
   return all;
 }
 

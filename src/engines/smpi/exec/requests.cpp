@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "engines/smpi/exec/errors.hpp"
+#include "engines/smpi/exec/recorder.hpp"
 
 namespace collsim::smpi::exec {
 namespace {
@@ -33,7 +34,8 @@ bool is_active(MPI_Request handle) {
 bool is_complete(MPI_Request handle) {
   const Request* request = find_request(handle);
   const auto has_ended = [](const std::shared_ptr<Message>& each) { return each->transfer == MPI_REQUEST_NULL; };
-  return request != nullptr && is_active(handle) && std::ranges::all_of(request->messages, has_ended);
+  return request != nullptr && is_active(handle) && !request->has_running_collective() &&
+         std::ranges::all_of(request->messages, has_ended);
 }
 
 Handles checked_handles(int count, MPI_Request* handles) {
@@ -42,7 +44,7 @@ Handles checked_handles(int count, MPI_Request* handles) {
   return {handles, static_cast<std::size_t>(count)};
 }
 
-/// The transfers that some requests still wait for.
+/// The transfers and collectives that some requests still wait for.
 class Pending {
  public:
   explicit Pending(const Request& request) { add(request); }
@@ -52,18 +54,24 @@ class Pending {
     }
   }
 
-  [[nodiscard]] bool is_empty() const { return left_ == 0; }
+  [[nodiscard]] bool is_empty() const { return left_ == 0 && running_collectives() == 0; }
 
   void wait_for_all() {
     if (left_ == 1) {
       MPI_Wait(transfers_.data(), MPI_STATUS_IGNORE);
-    } else {
+    } else if (left_ > 1) {
       MPI_Waitall(count(), transfers_.data(), MPI_STATUSES_IGNORE);
     }
     for (Message* message : messages_) message->end_transfer();
+    for (const BackgroundCall* collective : collectives_) wait_until_ended(*collective);
   }
 
+  /// It may also return before one has ended. SMPI cannot wait for a collective, so a mixture is polled.
   void wait_for_one() {
+    if (running_collectives() > 0) {
+      left_ > 0 ? static_cast<void>(poll()) : wait_for_news_of_calls();
+      return;
+    }
     int which = 0;
     MPI_Waitany(count(), transfers_.data(), &which, MPI_STATUS_IGNORE);
     end(which);
@@ -73,9 +81,14 @@ class Pending {
   bool poll() {
     int which = MPI_UNDEFINED;
     int is_done = 0;
-    if (!is_empty()) MPI_Testany(count(), transfers_.data(), &which, &is_done, MPI_STATUS_IGNORE);
+    const std::ptrdiff_t running = running_collectives();
+    if (left_ > 0) {
+      MPI_Testany(count(), transfers_.data(), &which, &is_done, MPI_STATUS_IGNORE);
+    } else if (running > 0) {
+      pause_in_poll();
+    }
     if (which != MPI_UNDEFINED) end(which);
-    return which != MPI_UNDEFINED;
+    return which != MPI_UNDEFINED || running_collectives() < running;
   }
 
   void poll_all() {
@@ -86,7 +99,12 @@ class Pending {
  private:
   [[nodiscard]] int count() const { return static_cast<int>(transfers_.size()); }
 
+  [[nodiscard]] std::ptrdiff_t running_collectives() const {
+    return std::ranges::count(collectives_, false, &BackgroundCall::has_ended);
+  }
+
   void add(const Request& request) {
+    if (request.has_running_collective()) collectives_.push_back(request.collective.get());
     for (const std::shared_ptr<Message>& message : request.messages) {
       if (message->transfer == MPI_REQUEST_NULL) continue;
       messages_.push_back(message.get());
@@ -102,6 +120,7 @@ class Pending {
 
   std::vector<Message*> messages_;
   std::vector<MPI_Request> transfers_;
+  std::vector<const BackgroundCall*> collectives_;
   int left_ = 0;
 };
 
@@ -112,7 +131,10 @@ void set_empty(MPI_Status* status) {
 
 /// Of a request whose messages have ended.
 CallError outcome(Request& request, MPI_Status* status) {
-  if (request.finish) std::exchange(request.finish, nullptr)();
+  if (request.finish) {
+    std::exchange(request.finish, nullptr)();
+    end_polling();
+  }
   if (request.messages.empty()) {
     set_empty(status);
   } else {

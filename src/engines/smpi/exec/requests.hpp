@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "engines/smpi/background.hpp"
 #include "engines/smpi/exec/messages.hpp"
 
 // MPI's requests. The program's handle is a request of SMPI's that is never started, since SMPI's Fortran functions
@@ -21,8 +22,12 @@ struct Request {
   Messages messages;
   /// Only in a persistent request, which is inactive while it has no messages.
   std::function<Messages()> start;
-  /// What a collective has left to do once its messages have ended.
+  /// Of a non-blocking collective, in place of messages.
+  std::shared_ptr<const BackgroundCall> collective;
+  /// What that has left to do once it has ended.
   std::function<void()> finish;
+
+  [[nodiscard]] bool has_running_collective() const { return collective && !collective->has_ended; }
 };
 
 [[nodiscard]] MPI_Request add_request(Request request);

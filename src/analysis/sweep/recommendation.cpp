@@ -1,0 +1,161 @@
+#include "analysis/sweep/recommendation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "analysis/sweep/axes.hpp"
+
+namespace collsim {
+namespace {
+
+using PointRows = std::span<const SweepRow>;
+
+/// Two variants cannot be told apart if the range of their ratio comes this near to 1.
+constexpr double least_difference = 1.01;
+
+std::string times_as_long(const TimeRatio& ratio, const std::string& other) {
+  return fmt::format("{:.2f} times as long as {}{}", ratio.value, other,
+                     ratio.has_range ? fmt::format(" (80% range: {:.2f} to {:.2f})", ratio.low, ratio.high) : "");
+}
+
+/// Empty without prices.
+std::string and_costs(double cost, double other) {
+  if (cost <= 0 || other <= 0) return "";
+  const double percent = 100 * std::abs(cost / other - 1);
+  if (percent < 0.5) return ", and costs the same";
+  return fmt::format(", and costs {:.0f}% {} ({:.0f} against {:.0f})", percent, cost < other ? "less" : "more", cost,
+                     other);
+}
+
+const SweepRow& fastest_of(PointRows rows) { return *std::ranges::min_element(rows, {}, &SweepRow::compared_time); }
+
+double contrast_of(PointRows rows) {
+  return ratio_of(*std::ranges::max_element(rows, {}, &SweepRow::compared_time), fastest_of(rows)).value;
+}
+
+std::string quoted_label(const SweepPlan& plan, const SweepRow& row) { return "'" + label_of(plan, row) + "'"; }
+
+/// Among those that are clearly slower, what a reader would weigh the choice against: the next cheaper one, or else the
+/// baseline, or else the next fastest.
+const SweepRow* rival_of(const SweepRow& choice, const std::vector<const SweepRow*>& slower) {
+  if (slower.empty()) return nullptr;
+  return std::ranges::min(slower, {}, [&](const SweepRow* row) {
+    const bool is_cheaper = row->cost() < choice.cost();
+    return std::tuple(!is_cheaper, !is_cheaper && !row->line->is_baseline, row->compared_time());
+  });
+}
+
+Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
+  if (rows.size() == 1) return {};
+  const SweepRow& fastest = fastest_of(rows);
+  std::vector<const SweepRow*> tied;
+  std::vector<const SweepRow*> slower;
+  for (const SweepRow& row : rows) (ratio_of(row, fastest).low > least_difference ? slower : tied).push_back(&row);
+  const SweepRow& choice =
+      *std::ranges::min(tied, {}, [](const SweepRow* row) { return std::pair(row->cost(), row->compared_time()); });
+  const auto against = [&](const SweepRow& one, const SweepRow& other, const std::string& name) {
+    return times_as_long(ratio_of(one, other), name) + and_costs(one.cost(), other.cost());
+  };
+  Conclusion conclusion{.variant = choice.line->variant, .label = label_of(plan, choice)};
+  const std::string name = quoted_label(plan, choice);
+  if (slower.empty()) {
+    const SweepRow& slowest = *std::ranges::max_element(rows, {}, &SweepRow::compared_time);
+    const double highest_cost = std::ranges::max(rows, {}, &SweepRow::cost).cost();
+    const std::string tie = fmt::format("The variants cannot be told apart: the slowest takes {}.",
+                                        times_as_long(ratio_of(slowest, fastest), "the fastest"));
+    if (choice.cost() == highest_cost) return {.sentence = tie};
+    conclusion.sentence = fmt::format("{} Choose the cheapest, {}, which costs {:.0f} against up to {:.0f}.", tie, name,
+                                      choice.cost(), highest_cost);
+    return conclusion;
+  }
+  const SweepRow& rival = *rival_of(choice, slower);
+  conclusion.sentence = fmt::format("{} {}: it takes {}.", choice.cost() > 0 ? "For speed, choose" : "Choose", name,
+                                    against(choice, rival, quoted_label(plan, rival)));
+  if (&choice != &fastest) {
+    conclusion.sentence += fmt::format(" It cannot be told apart from the fastest, {}, which costs {:.0f}.",
+                                       quoted_label(plan, fastest), fastest.cost());
+  } else if (tied.size() > 1) {
+    conclusion.sentence +=
+        fmt::format(" It cannot be told apart from {}{}.", quoted_label(plan, *tied[tied.front() == &choice ? 1 : 0]),
+                    tied.size() > 2 ? fmt::format(" and {} more", tied.size() - 2) : "");
+  }
+  return conclusion;
+}
+
+/// A variant at the point where it falls furthest behind.
+struct Candidate {
+  const SweepRow* row = nullptr;
+  const SweepRow* reference = nullptr;
+  TimeRatio ratio;
+  /// The highest at any point.
+  double highest_ratio = 0;
+};
+
+Conclusion cheapest_within(const SweepPlan& plan, const std::vector<PointRows>& points, double slowdown) {
+  std::map<std::size_t, Candidate> by_variant;
+  for (const PointRows rows : points) {
+    const auto baseline = std::ranges::find_if(rows, [](const SweepRow& row) { return row.line->is_baseline; });
+    const SweepRow& reference = plan.names_baseline && baseline != rows.end() ? *baseline : fastest_of(rows);
+    for (const SweepRow& row : rows) {
+      Candidate& worst = by_variant[row.line->variant];
+      const TimeRatio ratio = ratio_of(row, reference);
+      const double highest = std::max(worst.highest_ratio, ratio.high);
+      if (worst.row == nullptr || ratio.value > worst.ratio.value)
+        worst = {.row = &row, .reference = &reference, .ratio = ratio};
+      worst.highest_ratio = highest;
+    }
+  }
+  std::vector<Candidate> candidates;
+  for (const auto& [variant, candidate] : by_variant) candidates.push_back(candidate);
+  std::ranges::stable_sort(candidates, {},
+                           [](const Candidate& one) { return std::pair(one.row->cost(), one.ratio.value); });
+  const std::string limit =
+      fmt::format("within {:.3g}% of the {}{}", 100 * slowdown, plan.names_baseline ? "baseline" : "fastest",
+                  points.size() > 1 ? " on all of the work" : "");
+  const auto choice =
+      std::ranges::find_if(candidates, [&](const Candidate& one) { return one.ratio.value <= 1 + slowdown; });
+  if (choice == candidates.end()) return {.sentence = fmt::format("No variant stays {}.", limit)};
+  std::string sentence = fmt::format("Choose {}, the cheapest that stays {}", quoted_label(plan, *choice->row), limit);
+  if (choice->row != choice->reference) {
+    sentence += fmt::format(": it takes {}{}.", times_as_long(choice->ratio, quoted_label(plan, *choice->reference)),
+                            and_costs(choice->row->cost(), choice->reference->cost()));
+  } else {
+    sentence += fmt::format(". It costs {:.0f}.", choice->row->cost());
+    if (choice != candidates.begin()) {
+      const Candidate& next = *std::ranges::min_element(candidates.begin(), choice, {},
+                                                        [](const Candidate& one) { return one.ratio.value; });
+      sentence += fmt::format(" The best of the cheaper ones, {}, takes {}{}.", quoted_label(plan, *next.row),
+                              times_as_long(next.ratio, quoted_label(plan, *next.reference)),
+                              and_costs(next.row->cost(), next.reference->cost()));
+    }
+  }
+  const auto safe =
+      std::ranges::find_if(candidates, [&](const Candidate& one) { return one.highest_ratio <= 1 + slowdown; });
+  if (safe != choice) {
+    sentence += safe == candidates.end()
+                    ? " The range of every variant goes past the limit."
+                    : fmt::format(" Its range goes past the limit. The cheapest whose range does not is {}, at {:.0f}.",
+                                  quoted_label(plan, *safe->row), safe->row->cost());
+  }
+  return {.variant = choice->row->line->variant, .label = label_of(plan, *choice->row), .sentence = sentence};
+}
+
+}  // namespace
+
+std::string label_of(const SweepPlan& plan, const SweepRow& row) {
+  return plan.axes.empty() ? row.mean.algorithm : label_of_variant(plan.axes, row.line->values);
+}
+
+Recommendation recommend(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
+  const std::vector<PointRows> points = points_of(std::span(rows));
+  Recommendation result;
+  for (const PointRows point : points)
+    result.of_points.push_back(plan.within && point.size() > 1 ? cheapest_within(plan, {point}, *plan.within)
+                                                               : conclude_point(plan, point));
+  result.telling_point = std::ranges::max_element(points, {}, contrast_of) - points.begin();
+  result.overall = plan.within ? cheapest_within(plan, points, *plan.within) : result.of_points[result.telling_point];
+  return result;
+}
+
+}  // namespace collsim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/sweep/sweep.hpp"
+
+namespace collsim {
+
+/// Which variant to choose, by how much it wins and at what cost.
+struct Conclusion {
+  /// Absent where the variants cannot be told apart, and have no prices that would decide.
+  std::optional<std::size_t> variant;
+  std::string label;
+  std::string sentence;
+};
+
+struct Recommendation {
+  /// One for each point. That of a point with one variant is empty.
+  std::vector<Conclusion> of_points;
+  /// The point at which the variants differ most.
+  std::size_t telling_point = 0;
+  /// That point's or, of a search, what holds at all points.
+  Conclusion overall;
+};
+
+[[nodiscard]] Recommendation recommend(const SweepPlan& plan, const std::vector<SweepRow>& rows);
+[[nodiscard]] std::string label_of(const SweepPlan& plan, const SweepRow& row);
+
+}  // namespace collsim

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/setting.hpp"
+#include "platform/fabric/fabric_spec.hpp"
+
+namespace collsim {
+
+/// Of one part, in any currency: the same for every link, or one for each.
+struct Price {
+  std::optional<double> for_any;
+  std::vector<std::pair<LinkType, double>> by_link;
+
+  /// Throws InputError.
+  [[nodiscard]] static Price read(const Setting& setting);
+  [[nodiscard]] Setting written() const;
+  /// Absent if the link is not listed.
+  [[nodiscard]] std::optional<double> on(const LinkType& link) const;
+};
+
+struct Prices {
+  std::optional<Price> per_switch;
+  std::optional<Price> per_cable;
+  std::optional<Price> per_adapter;
+  std::optional<double> per_node;
+
+  [[nodiscard]] bool are_known() const { return per_switch || per_cable || per_adapter || per_node; }
+};
+
+inline constexpr double highest_price = 1e15;
+
+}  // namespace collsim
