@@ -38,7 +38,7 @@ set_target_properties(locate-trials PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE
 # MPI programs for `collsim exec`, built as a user would build them.
 find_program(SMPICC smpicc HINTS "${SimGrid_PREFIX}/bin" REQUIRED)
 foreach(source tests/programs/behave.c tests/programs/datatypes.c tests/programs/every_collective.c
-               tests/programs/communicators.c tests/programs/matching.c examples/heat.c)
+               tests/programs/communicators.c tests/programs/matching.c tests/programs/overlap.c examples/heat.c)
   cmake_path(GET source STEM name)
   add_custom_command(OUTPUT ${name} DEPENDS "${PROJECT_SOURCE_DIR}/${source}" VERBATIM
                      COMMAND "${SMPICC}" -Wall -Wextra $<$<BOOL:${COLLSIM_WERROR}>:-Werror> -o ${name} "${PROJECT_SOURCE_DIR}/${source}"

@@ -58,13 +58,17 @@ def bisection(program: Program, _folder: Path) -> None:
 
 
 def leonardo(program: Program, folder: Path) -> None:
-    """Uncalibrated, on the nodes that the jobs had. No estimate has seen this machine."""
+    """Uncalibrated, on the nodes that the jobs had. No estimate has seen this machine.
+
+    The linear all-to-alls are left out: a million pairs of adapters at once take too long to simulate.
+    """
     hosts: dict[str, str] = leonardo_hosts(folder / "leonardo")
     rows: list[dict[str, str]] = [
         row
         for row in csv.DictReader((folder / "leonardo/forced.csv").read_text().splitlines())
         if row["job"] in hosts
-        and (row["algorithm"] == "ring" or (row["collective"] == "alltoall" and row["algorithm"] != "auto"))
+        and row["algorithm"] in ("ring", "pairwise", "bruck")
+        and (row["algorithm"] == "ring" or row["collective"] == "alltoall")
         and int(row["bytes"]) >= LEAST_MESSAGE * (int(row["ranks"]) if "reduce" in row["collective"] else 1)
     ]
 

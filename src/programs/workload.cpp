@@ -183,7 +183,7 @@ std::optional<Program::Sample> Workload::sample() const {
 }
 
 Work Workload::work() const {
-  Work all{.is_sample = most_rounds_ != all_rounds};
+  Work all{.is_sample = most_rounds_ != all_rounds, .ranks_drift = has_nonblocking_calls() || is_random(source_)};
   const std::vector<int> played = calls_played();
   for (std::size_t nth = 0; Phase & phase : phases()) {
     phase.repeats = played[nth++];

@@ -88,9 +88,11 @@ Effort effort_of(Engine engine, const Machine& machine, const Work& work) {
     const double nodes = machine.placement().node_count();
     const double busy_pairs =
         std::min(nodes * nodes, std::max(0.0, work.in_flight - ranks) * (nodes / ranks) * (nodes / ranks));
-    // A large job that changes its peers all the time misses the cache at every step.
-    const double misses =
-        work.distinct_pairs > many_peers * ranks ? std::clamp(ranks / ranks_in_cache, 1.0, most_slowdown) : 1;
+    // A large job that changes its peers all the time, or whose ranks drift, misses the cache at every step.
+    const double least_slowdown = machine.routes_by_load() ? 2 : 1;
+    const double misses = work.distinct_pairs > many_peers * ranks || work.ranks_drift
+                              ? std::clamp(ranks / ranks_in_cache, least_slowdown, most_slowdown)
+                              : least_slowdown;
     // Where a rank sends about one message per call, hundreds of calls cost more to set up than to send.
     const double setting_up = work.calls > most_pattern_calls ? call_time * work.calls * ranks : 0;
     // With shortcuts, what is left of that is the size of the tables.

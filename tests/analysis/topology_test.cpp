@@ -56,8 +56,7 @@ TEST(Topology, EveryRoutingUsesAllParallelCables) {
 TEST(Topology, CostIsPartsTimesPrices) {
   const Platform platform =
       make_platform("fdr-fat-tree", {"prices={switch: 1000, cable: 10, adapter: 1, node: 100000}"});
-  EXPECT_EQ(inventory_of(build_network(platform, 648)->fabric, platform.prices).cost,
-            54 * 1000 + 1296 * 10 + 648 * 100001);
+  EXPECT_EQ(inventory_of(build_network(platform, 648)->fabric, platform).cost, 54 * 1000 + 1296 * 10 + 648 * 100001);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ TEST(Exec, CollectivesGiveTheRightResults) {
     const ProcessResult result = exec_with(flags, {"every_collective", "0", "1", "100", "5000"});
     EXPECT_EQ(result.status, 0) << result.errors;
     EXPECT_THAT(result.output, AllOf(testing::StartsWith("0 mistakes\n"),
-                                     HasSubstr("Linear algorithms, whatever the library, ran MPI_Iallreduce")));
+                                     HasSubstr("Non-blocking calls progress only inside MPI calls")));
   }
 }
 

@@ -140,7 +140,7 @@ class Reports(unittest.TestCase):
         self.report("sweep", "sweep.yaml", "-o", "results")
         self.assert_shown("latency 3us\n28 µs")
         self.assert_shown("latency 1us\n800: 14 µs")
-        self.assertIn("2.00 times as long", self.verdict)
+        self.assertIn("Choose 'latency 1us': it takes 0.50 times as long", self.verdict)
 
     def assert_only_text(self) -> None:
         self.assertEqual(self.browser.js("return [...document.querySelectorAll('img, b:not(p > b)')].length"), 0)

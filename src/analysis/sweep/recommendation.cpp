@@ -70,8 +70,9 @@ Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
     return conclusion;
   }
   const SweepRow& rival = *rival_of(choice, slower);
-  conclusion.sentence = fmt::format("{} {}: it takes {}.", choice.cost() > 0 ? "For speed, choose" : "Choose", name,
-                                    against(choice, rival, quoted_label(plan, rival)));
+  conclusion.sentence =
+      fmt::format("{} {}: it takes {}.", choice.cost() > rival.cost() ? "For speed, choose" : "Choose", name,
+                  against(choice, rival, quoted_label(plan, rival)));
   if (&choice != &fastest) {
     conclusion.sentence += fmt::format(" It cannot be told apart from the fastest, {}, which costs {:.0f}.",
                                        quoted_label(plan, fastest), fastest.cost());

@@ -132,9 +132,11 @@ std::string point_title(const SweepPlan& plan, std::span<const SweepRow> rows) {
 TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
   const bool one_algorithm = has_one_algorithm(rows);
   std::vector<std::string> headings = plan.axes;
-  for (std::string& heading : headings) heading = "<" + printable(heading.substr(heading.rfind('.') + 1));
-  headings.insert(headings.end(), {"<runs as", "t_max", "80% range", "over seeds", "vs base", "<its range",
-                                   "communication", "bound", "adaptive", "<bottleneck", "cost", "<"});
+  for (std::string& heading : headings)
+    heading =
+        "<" + (heading == "fabric.oversubscription" ? "oversub." : printable(heading.substr(heading.rfind('.') + 1)));
+  headings.insert(headings.end(), {"<runs as", "t_max", "80% range", "over seeds", "vs base", "<its range", "comm.",
+                                   "bound", "adaptive", "<bottleneck", "cost", "<"});
   TextTable table(headings);
   for (const SweepRow& row : rows) {
     std::vector<std::string> cells = row.line->values;
@@ -168,7 +170,8 @@ std::vector<std::string> sweep_legend(const SweepPlan& plan, const std::vector<S
   }
   lines.emplace_back(
       rows.front().mean.communication_share
-          ? "communication: its share of the time. bound: the computation, or the bytes that must cross the busiest "
+          ? "comm.: the share of the time in communication. bound: the computation, or the bytes that must cross the "
+            "busiest "
             "resource over its capacity, whichever takes longer. bottleneck: what limits the communication."
           : "bound: the bytes that must cross the busiest resource, over its capacity. No routing beats it.");
   if (std::ranges::any_of(rows, [](const SweepRow& row) { return row.mean.spread.has_value(); })) {
