@@ -35,4 +35,19 @@ find_path(VEGA_DIRECTORY vega-view.min.js PATHS /usr/share/javascript/vega)
 
 # Optional: a real MPI, for collsim-mpi and the comparison with Open MPI.
 set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI QUIET COMPONENTS CXX)
+if(NOT SKBUILD)
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
+
+# Optional, unless pip builds it: Python and pybind11, for the package. By default it is for the system's Python.
+if(NOT SKBUILD AND NOT DEFINED Python_EXECUTABLE AND EXISTS /usr/bin/python3)
+  set(Python_EXECUTABLE /usr/bin/python3)
+endif()
+if(SKBUILD)
+  set(needed REQUIRED)
+endif()
+find_package(Python 3.10 ${needed} COMPONENTS Interpreter Development.Module)
+if(Python_FOUND)
+  find_package(pybind11 2.10 ${needed} CONFIG)
+  set(COLLSIM_PYTHON python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR})
+endif()

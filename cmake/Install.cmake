@@ -7,6 +7,10 @@ endif()
 install(TARGETS smpi-launcher smpi-runner smpi-exec DESTINATION libexec/collsim)
 install(DIRECTORY platforms libraries scenarios examples DESTINATION share/collsim)
 install(DIRECTORY validation/forum-fdr DESTINATION share/collsim/validation)
+if(SKBUILD)
+  # pip gets the above, inside the Python package.
+  return()
+endif()
 install(DIRECTORY docs DESTINATION share/doc/collsim)
 install(FILES README.md LICENSE DESTINATION share/doc/collsim)
 # So that the pages' links and commands work there.
@@ -49,6 +53,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # For the C++ interface. smpicc, which builds programs for `exec`, is in libsimgrid-dev.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "libabsl-dev, libboost-dev, libcsv-dev, libeigen3-dev, libfmt-dev, libyaml-cpp-dev, nlohmann-json3-dev")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libsimgrid-dev, bash-completion")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, graphviz")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libsimgrid-dev, bash-completion, ${COLLSIM_PYTHON}")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, graphviz, python3-pandas")
 include(CPack)

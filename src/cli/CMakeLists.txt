@@ -2,9 +2,13 @@
 collsim_library(command_line SOURCES arguments.cpp command_line.cpp destination.cpp progress.cpp terminal.cpp
                 USES collsim_output CLI11::CLI11)
 
-add_executable(collsim main.cpp calibrate.cpp completion.cpp exec.cpp fit.cpp interruption.cpp list.cpp locate.cpp
-                       manual.cpp read.cpp run.cpp sweep.cpp topology.cpp tune.cpp validate.cpp verify.cpp)
-target_link_libraries(collsim PRIVATE collsim_command_line)
+collsim_library(commands
+  SOURCES calibrate.cpp commands.cpp completion.cpp exec.cpp fit.cpp interruption.cpp list.cpp locate.cpp manual.cpp
+          read.cpp run.cpp sweep.cpp topology.cpp tune.cpp validate.cpp verify.cpp
+  USES collsim_command_line)
+
+add_executable(collsim main.cpp)
+target_link_libraries(collsim PRIVATE collsim_commands)
 add_dependencies(collsim smpi-launcher)
 
 set(share "${PROJECT_BINARY_DIR}/share")

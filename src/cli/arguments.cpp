@@ -4,8 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "cli/terminal.hpp"
-#include "core/installation.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
@@ -46,6 +44,12 @@ std::optional<std::string> Arguments::text(std::string_view flag) const {
   return has(flag) ? std::optional(all(flag).back()) : std::nullopt;
 }
 
+bool Arguments::is_on(std::string_view flag) const { return get(flag, parse_switch).value_or(false); }
+
+void Arguments::show(const std::vector<Note>& notes) const {
+  for (const Note& note : notes) show(note);
+}
+
 std::optional<int> Arguments::integer(std::string_view flag) const { return get(flag, parse_integer); }
 
 std::vector<std::string> Arguments::names(std::string_view flag) const {
@@ -67,10 +71,9 @@ const Format& Arguments::format() const {
 }
 
 RequestContext Arguments::context(const std::vector<std::string>& output_flags) const {
-  RequestContext context{.prefix = Installation().prefix(),
-                         .jobs = integer("jobs").value_or(available_cores()),
-                         .on_progress = progress_display(),
-                         .on_note = show};
+  RequestContext context = console->context();
+  context.jobs = integer("jobs").value_or(available_cores());
+  context.on_note = [to = console](const Note& note) { to->show(note); };
   for (const std::string& flag : output_flags) {
     const std::string file = text(flag).value_or("");
     if (!file.empty() && file != "-") context.outputs.push_back({.flag = flag, .path = file});
@@ -98,7 +101,7 @@ SimulationRequest Arguments::simulation() const {
           .gamma = get("gamma", parse_byte_time),
           .fit = text("fit"),
           .approximate = get("approximate", parse_switch),
-          .force = has("force")};
+          .force = is_on("force")};
 }
 
 ScenarioRequest Arguments::scenario() const {

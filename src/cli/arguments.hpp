@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/console.hpp"
 #include "collsim/context.hpp"
 #include "collsim/requests.hpp"
 #include "core/setting.hpp"
@@ -15,6 +16,7 @@ namespace collsim::cli {
 
 /// A parsed command line, with the readings that several commands share. Each throws InputError, naming the flag.
 struct Arguments {
+  Console* console = nullptr;
   std::string command;
   std::vector<std::string> operands;
   std::map<std::string, std::vector<std::string>, std::less<>> flags;
@@ -25,6 +27,8 @@ struct Arguments {
   /// The first, if there is one.
   [[nodiscard]] std::optional<std::string> operand() const;
   [[nodiscard]] bool has(std::string_view flag) const { return flags.contains(flag); }
+  /// Of a switch.
+  [[nodiscard]] bool is_on(std::string_view flag) const;
   [[nodiscard]] std::vector<std::string> all(std::string_view flag) const;
   /// The last value given.
   [[nodiscard]] std::optional<std::string> text(std::string_view flag) const;
@@ -42,8 +46,10 @@ struct Arguments {
   [[nodiscard]] std::vector<int> counts(std::string_view flag, int most) const;
   [[nodiscard]] std::vector<Bytes> sizes(std::string_view flag) const;
 
+  void show(const Note& note) const { console->show(note); }
+  void show(const std::vector<Note>& notes) const;
   [[nodiscard]] const Format& format() const;
-  /// It shows notes, and progress on a terminal. `output_flags` name the files that the command will write.
+  /// It shows notes and progress on the console. `output_flags` name the files that the command will write.
   [[nodiscard]] RequestContext context(const std::vector<std::string>& output_flags = {"output", "report"}) const;
   [[nodiscard]] PlatformRequest platform() const;
   [[nodiscard]] SimulationRequest simulation() const;

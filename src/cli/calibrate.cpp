@@ -1,7 +1,6 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
-#include "cli/terminal.hpp"
 #include "output/yaml/calibrated_platform.hpp"
 
 namespace collsim::cli {
@@ -11,18 +10,18 @@ ExitStatus write_measuring_job(const Arguments& arguments) {
   if (!arguments.operands.empty()) throw InputError("--plan writes the job that makes the files, so it takes none");
   for (const std::string_view flag :
        {"ppn-of", "ranks-of", "hosts-of", "hold", "library", "method", "algorithm", "benchmark", "ranks", "report"}) {
-    if (arguments.has(flag)) throw InputError("--{} does not go with --plan", flag);
+    if (arguments.has(flag)) throw InputError("--{} cannot be used with --plan", flag);
   }
   const PlanRequest request{
       .nodes = arguments.integer("nodes"), .ppn = arguments.integer("ppn"), .platform = arguments.platform()};
-  const PlanResult result = run(request, arguments.context());
+  const PlanResult result = perform(request, arguments);
   Destination(arguments, "output").print(result);
   return ExitStatus::Done;
 }
 
 ExitStatus calibrate_platform(const Arguments& arguments) {
-  if (arguments.has("plan")) return write_measuring_job(arguments);
-  if (arguments.has("nodes")) throw InputError("--nodes goes with --plan");
+  if (arguments.is_on("plan")) return write_measuring_job(arguments);
+  if (arguments.has("nodes")) throw InputError("--nodes needs --plan");
   if (arguments.operands.empty())
     throw InputError("FILE is missing. If you have no measurements yet, 'collsim calibrate --plan' writes the job");
   const Destination platform_file(arguments, "output");
@@ -31,13 +30,13 @@ ExitStatus calibrate_platform(const Arguments& arguments) {
   const ReportFile report(arguments);
   const CalibrateRequest request{
       .runs = arguments.measured_runs(), .name = path.stem().string(), .hold = arguments.names("hold")};
-  const CalibrateResult result = run(request, arguments.context());
+  const CalibrateResult result = perform(request, arguments);
 
   platform_file.write([&](std::ostream& out) { write_calibrated_platform(out, result.calibrated); });
   report.write(result);
   Destination(arguments).print(result);
-  show({.text =
-            fmt::format("Predict with: collsim run --platform {} --collective allreduce --ranks 1024", path.string())});
+  arguments.show(Note{.text = fmt::format("Predict with: collsim run --platform {} --collective allreduce --ranks 1024",
+                                          path.string())});
   return ExitStatus::Done;
 }
 
@@ -54,10 +53,10 @@ Command calibrate_command() {
                 .value = "FILE",
                 .help = "The platform to write; with --plan, the script",
                 .aliases = "-o"},
-               {.name = "ppn", .value = "N", .help = "Ranks a node in the measured runs"},
+               {.name = "ppn", .value = "N", .help = "Ranks per node in the measured runs"},
                {.name = "library", .value = "NAME", .help = "The MPI library's rules, if known (default: inferred)"},
                {.name = "algorithm", .value = "NAME", .help = "The algorithm, if the runs forced one"},
-               {.name = "hold", .value = "KEYS", .help = "Platform keys that keep their starting value"},
+               {.name = "hold", .value = "KEYS", .help = "Platform keys that are not to be fitted"},
                {.name = "plan", .value = "", .help = "Writes a Slurm script that measures what calibration needs"},
                {.name = "nodes", .value = "N", .help = "With --plan: how many nodes to use (default 8)"}},
               {"ppn-of", "ranks-of", "hosts-of", "platform", "set", "placement", "hosts", "hostfile", "seed",

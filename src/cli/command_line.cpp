@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "cli/terminal.hpp"
 #include "core/text.hpp"
 
 namespace collsim::cli {
@@ -52,7 +53,7 @@ std::string repeating_command(const Arguments& arguments, const Command& command
 
 Arguments collect(const CLI::App& app, const Command& command, std::span<char*> after_dashes,
                   std::string command_line) {
-  Arguments arguments{.command = command.name, .command_line = std::move(command_line)};
+  Arguments arguments{.command_line = std::move(command_line)};
   std::vector<std::string> known;
   for (const Flag& flag : command.flags) {
     known.push_back("--" + flag.name);
@@ -66,14 +67,6 @@ Arguments collect(const CLI::App& app, const Command& command, std::span<char*> 
   }
   if (command.most_operands > 0) arguments.operands = app.get_option(command.operand)->results();
   arguments.operands.insert(arguments.operands.end(), after_dashes.begin(), after_dashes.end());
-  if (std::ssize(arguments.operands) < command.least_operands)
-    throw InputError("{} is missing. Try: {}", command.operand, command.example);
-  if (std::ssize(arguments.operands) > command.most_operands) {
-    throw InputError("unexpected argument {}; write a list without spaces. Try: {}", quote(arguments.operands.back()),
-                     command.example);
-  }
-  arguments.repeating_command = repeating_command(arguments, command);
-  if (std::ranges::count(command.flags, "format", &Flag::name) > 0) static_cast<void>(arguments.format());
   return arguments;
 }
 
@@ -103,17 +96,33 @@ ExitStatus dispatch(const std::string& program, const std::string& summary, cons
   } catch (const CLI::ParseError& error) {
     throw InputError("{}. See --help", printable(error.what()));
   }
+  Terminal terminal;
   if (commands.size() == 1)
-    return commands.front().run(collect(app, commands.front(), after_dashes, as_typed(program, words)));
+    return run_on(terminal, commands.front(), collect(app, commands.front(), after_dashes, as_typed(program, words)));
   if (!app.remaining().empty())
     throw InputError("unknown command {}. {}", quote(app.remaining().front()), suggest(app.remaining().front(), names));
   if (app.get_subcommands().empty()) throw InputError("name a command.\n\n{}", trim(app.help()));
   const CLI::App& chosen = *app.get_subcommands().front();
   const Command& command = commands[find_name(chosen.get_name(), names, "command")];
-  return command.run(collect(chosen, command, after_dashes, as_typed(program, words)));
+  return run_on(terminal, command, collect(chosen, command, after_dashes, as_typed(program, words)));
 }
 
 }  // namespace
+
+ExitStatus run_on(Console& console, const Command& command, Arguments arguments) {
+  arguments.console = &console;
+  arguments.command = command.name;
+  if (std::ssize(arguments.operands) < command.least_operands)
+    throw InputError("{} is missing. Try: {}", command.operand, command.example);
+  if (std::ssize(arguments.operands) > command.most_operands) {
+    throw InputError("unexpected argument {}; write a list without spaces. Try: {}", quote(arguments.operands.back()),
+                     command.example);
+  }
+  arguments.repeating_command = repeating_command(arguments, command);
+  if (std::ranges::count(command.flags, "format", &Flag::name) > 0) static_cast<void>(arguments.format());
+  if (arguments.command_line.empty()) arguments.command_line = arguments.repeating_command;
+  return command.run(arguments);
+}
 
 ExitStatus run_program(const std::string& program, const std::string& summary, const std::vector<Command>& commands,
                        std::span<char*> words) {
@@ -153,38 +162,38 @@ std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std
        .aliases = "--nodelist"},
       {.name = "hostfile",
        .value = "FILE",
-       .help = "The job's nodes, or each rank's, from a host file",
+       .help = "An MPI host file with the job's nodes",
        .aliases = "--machinefile"},
       {.name = "seed", .value = "N", .help = "For random routes, faults and allocations (default 1)"},
       {.name = "library", .value = "NAME", .help = "openmpi-4.1 (default), one from 'list libraries', or a rules file"},
-      {.name = "workload", .value = "NAME", .help = "The steps of that scenario, in place of a collective"},
-      {.name = "method", .value = "NAME", .help = "The timing loop: single, imb, imb3, osu or nccl-tests"},
+      {.name = "workload", .value = "NAME", .help = "Runs the steps of that scenario instead of a collective"},
+      {.name = "method", .value = "NAME", .help = "The benchmark loop to imitate: single, imb, imb3, osu, nccl-tests"},
       {.name = "reduce-scatter-size",
        .value = "WHAT",
        .help = "Whether a Reduce_scatter's size is each rank's share or the vector"},
-      {.name = "engine", .value = "NAME", .help = "auto (default), smpi, flow or hockney"},
-      {.name = "alpha", .value = "TIME", .help = "Hockney's time a message, such as 1.2us"},
-      {.name = "beta", .value = "TIME", .help = "Hockney's time a byte, such as 0.16ns, or a rate"},
-      {.name = "gamma", .value = "TIME", .help = "Hockney's time a byte reduced"},
+      {.name = "engine", .value = "NAME", .help = "How to compute: auto (default), smpi, flow or hockney"},
+      {.name = "alpha", .value = "TIME", .help = "Hockney's time per message, such as 1.2us"},
+      {.name = "beta", .value = "TIME", .help = "Hockney's time per byte, such as 0.16ns, or a rate"},
+      {.name = "gamma", .value = "TIME", .help = "Hockney's time per byte reduced"},
       {.name = "fit", .value = "FILE", .help = "Takes Hockney's parameters from a saved fit"},
       {.name = "benchmark",
        .value = "NAMES",
-       .help = "Picks tables, and names one that has no title",
+       .help = "Selects tables, and names a table that has no title",
        .aliases = "--collective"},
-      {.name = "ranks", .value = "COUNTS", .help = "Picks tables, and gives the ranks of one that does not say"},
+      {.name = "ranks", .value = "COUNTS", .help = "Selects tables, and gives the rank count where it is missing"},
       {.name = "ppn-of", .value = "FILE=N", .help = "The ranks per node of one file", .repeats = true},
       {.name = "ranks-of",
        .value = "FILE=N",
        .help = "The ranks of a file that does not say, such as OSU's",
        .repeats = true},
-      {.name = "hosts-of", .value = "FILE=LIST", .help = "The nodes that one file's job had", .repeats = true},
+      {.name = "hosts-of", .value = "FILE=LIST", .help = "The nodes on which one file's job ran", .repeats = true},
       {.name = "fail-on", .value = "SEVERITY", .help = "warning or fault: exits with 1 if there is such a finding"},
       format_flag(),
       {.name = "output", .value = "FILE", .help = "Writes the result to a file", .aliases = "-o"},
       {.name = "report", .value = "FILE", .help = "Writes an HTML page with plots, which works offline"},
-      {.name = "jobs", .value = "N", .help = "Simulations at a time (default: all cores)", .aliases = "-j"},
-      {.name = "approximate", .value = "", .help = "Samples long rings, pairwise exchanges and repeats"},
-      {.name = "exact", .value = "", .help = "Takes no shortcuts, which move a time by up to about 1%"},
+      {.name = "jobs", .value = "N", .help = "Simulations to run in parallel (default: all cores)", .aliases = "-j"},
+      {.name = "approximate", .value = "", .help = "Extrapolates from a sample of long schedules and repeats"},
+      {.name = "exact", .value = "", .help = "Turns off the shortcuts, which change a time by up to 1%"},
       {.name = "force", .value = "", .help = "Starts even if it would take hours, or too much memory"}};
   for (const std::string& name : names) own.push_back(*std::ranges::find(common, name, &Flag::name));
   return own;

@@ -35,6 +35,9 @@ struct Command {
   std::function<ExitStatus(const Arguments&)> run;
 };
 
+/// Checks the operands and runs the command. Throws as that does.
+[[nodiscard]] ExitStatus run_on(Console& console, const Command& command, Arguments arguments);
+
 /// Parses the command line, runs the command, and turns any error into a message and an exit status.
 /// A program with one command takes its flags directly.
 [[nodiscard]] ExitStatus run_program(const std::string& program, const std::string& summary,

@@ -26,8 +26,8 @@ namespace collsim::cli {
 inline constexpr std::string_view collsim_summary =
     "Predicts how long MPI collectives take on a cluster, and checks benchmark results.";
 
-/// Says on standard error why `--fail-on` fails.
-[[nodiscard]] ExitStatus report_failure(const Verdict& verdict);
+/// Says why `--fail-on` fails.
+[[nodiscard]] ExitStatus report_failure(const Arguments& arguments, const Verdict& verdict);
 
 /// For a command that takes any number of files.
 inline constexpr int many_files = 1 << 20;

@@ -1,12 +1,7 @@
 #include "cli/destination.hpp"
 
-#include <unistd.h>
-
-#include <algorithm>
-#include <iostream>
 #include <sstream>
 
-#include "cli/terminal.hpp"
 #include "core/files.hpp"
 
 namespace collsim::cli {
@@ -16,21 +11,21 @@ Destination::Destination(const Arguments& arguments, std::string_view flag)
   if (name_ && is_file()) require_writable(*name_);
 }
 
+void Destination::write_styled(const std::function<void(std::ostream&, Styles)>& writer) const {
+  if (!name_ || !is_file()) return arguments_->console->print(writer);
+  std::ostringstream text;
+  writer(text, {});
+  replace_file(*name_, text.view());
+}
+
 void Destination::write(const std::function<void(std::ostream&)>& writer) const {
-  if (name_ && is_file()) {
-    std::ostringstream text;
-    writer(text);
-    replace_file(*name_, text.view());
-    return;
-  }
-  writer(std::cout);
-  if (!std::cout.flush()) throw InputError("standard output cannot be written");
+  write_styled([&](std::ostream& out, Styles /*styles*/) { writer(out); });
 }
 
 void Destination::print_document(const Document& document) const {
   const Format& format = arguments_->format();
-  std::ranges::for_each(notes_beside(document, format), show);
-  write([&](std::ostream& out) { format.write(out, document, is_file() ? Styles() : styles_for(STDOUT_FILENO)); });
+  arguments_->show(notes_beside(document, format));
+  write_styled([&](std::ostream& out, Styles styles) { format.write(out, document, styles); });
 }
 
 void require_report_name(const Arguments& arguments) {

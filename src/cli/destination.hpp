@@ -1,16 +1,46 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <ostream>
 #include <string>
 
 #include "cli/arguments.hpp"
+#include "collsim/collsim.hpp"
 #include "output/documents/documents.hpp"
 #include "output/html/reports.hpp"
 
 namespace collsim::cli {
+
+/// Runs the request, and offers its result to the console.
+template <typename Request>
+[[nodiscard]] auto perform(const Request& request, const Arguments& arguments, const RequestContext& context) {
+  using Result = decltype(run(request, context));
+  Result result = run(request, context);
+  arguments.console->keep([&] {
+    const std::shared_ptr<const Result> own = std::make_shared<const Result>(result);
+    KeptResult kept{.document = [own, command = arguments.repeating_command] {
+      Document document = document_of(*own);
+      document.settings = [own, command] { return settings_of(provenance_of(*own), command); };
+      return document;
+    }};
+    if constexpr (requires { report::page_of(*own); }) {
+      kept.write_report = [own, command = arguments.command_line](std::ostream& out) {
+        report::page_of(*own).write(out, provenance_of(*own), command);
+      };
+    }
+    if constexpr (std::is_same_v<Result, SweepResult>) return own->rows.empty() ? KeptResult() : kept;
+    return kept;
+  });
+  return result;
+}
+
+template <typename Request>
+[[nodiscard]] auto perform(const Request& request, const Arguments& arguments) {
+  return perform(request, arguments, arguments.context());
+}
 
 /// Where a command's result goes: standard output, or the file of `--output`. Made before the work, so that a file
 /// which cannot be written is known at once.
@@ -34,6 +64,7 @@ class Destination {
   }
 
  private:
+  void write_styled(const std::function<void(std::ostream&, Styles)>& writer) const;
   void print_document(const Document& document) const;
 
   const Arguments* arguments_;

@@ -1,7 +1,5 @@
 #include <unistd.h>
 
-#include <iostream>
-
 #include "cli/commands.hpp"
 #include "core/text.hpp"
 
@@ -29,10 +27,11 @@ ExitStatus run_exec(const Arguments& arguments) {
   RequestContext context = arguments.context();
   // The line of progress would be mixed up with the program's own lines.
   if (request.diverts_output || isatty(STDOUT_FILENO) != 0) context.on_progress = nullptr;
-  const ExecResult result = run(request, context);
+  const ExecResult result = perform(request, arguments, context);
 
   if (result.failure) {
-    std::cerr << fmt::format("collsim: {} failed: {}\n", printable(request.command.front()), *result.failure);
+    arguments.console->show_failure(
+        fmt::format("collsim: {} failed: {}", printable(request.command.front()), *result.failure));
     return ExitStatus::CheckFailed;
   }
   output.print(result);
@@ -53,13 +52,13 @@ Command exec_command() {
                 .value = "N",
                 .help = "Default: those of two nodes, or of the listed hosts",
                 .aliases = "-n,--np"},
-               {.name = "ppn", .value = "N", .help = "Ranks a node (default: the node's cores)"},
+               {.name = "ppn", .value = "N", .help = "Ranks per node (default: the node's cores)"},
                {.name = "algorithm",
                 .value = "LIST",
-                .help = "In place of the library's choice: allreduce=ring,bcast=binomial"},
+                .help = "Replaces the library's choice: allreduce=ring,bcast=binomial"},
                {.name = "compute",
                 .value = "FACTOR",
-                .help = "Counts this computer's processor time, times that (default 0)"}},
+                .help = "Counts CPU time on this computer, times FACTOR (default 0)"}},
               {"platform", "set", "placement", "hosts", "hostfile", "seed", "library", "format", "output"}),
           .run = run_exec};
 }

@@ -10,7 +10,7 @@ ExitStatus fit_files(const Arguments& arguments) {
                            .at = arguments.sizes("at")};
   const Destination saved(arguments, "output");
   const ReportFile report(arguments);
-  const FitResult result = run(request, arguments.context());
+  const FitResult result = perform(request, arguments);
 
   report.write(result);
   if (arguments.has("output")) saved.write([&](std::ostream& out) { out << result.saved; });

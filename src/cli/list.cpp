@@ -4,7 +4,7 @@ namespace collsim::cli {
 namespace {
 
 ExitStatus list_shipped(const Arguments& arguments) {
-  const ListResult result = run(ListRequest{.section = arguments.operand()}, arguments.context());
+  const ListResult result = perform(ListRequest{.section = arguments.operand()}, arguments);
   Destination(arguments, "output").print(result);
   return ExitStatus::Done;
 }

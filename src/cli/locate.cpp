@@ -1,7 +1,6 @@
 #include "output/documents/locate.hpp"
 
 #include "cli/commands.hpp"
-#include "cli/terminal.hpp"
 
 namespace collsim::cli {
 namespace {
@@ -13,15 +12,15 @@ ExitStatus write_pair_job(const Arguments& arguments) {
   }
   const Destination output(arguments, "output");
   const PairPlanResult result =
-      run(PairPlanRequest{.nodes = arguments.integer("nodes"), .platform = arguments.platform()}, arguments.context());
+      perform(PairPlanRequest{.nodes = arguments.integer("nodes"), .platform = arguments.platform()}, arguments);
   output.print(result);
-  for (const std::string& text : describe_coverage(result.plan.coverage)) show({.text = text});
-  for (const std::string& text : result.plan.notes) show({.text = text});
+  for (const std::string& text : describe_coverage(result.plan.coverage)) arguments.show(Note{.text = text});
+  for (const std::string& text : result.plan.notes) arguments.show(Note{.text = text});
   return ExitStatus::Done;
 }
 
 ExitStatus locate_slow_parts(const Arguments& arguments) {
-  if (arguments.has("plan")) return write_pair_job(arguments);
+  if (arguments.is_on("plan")) return write_pair_job(arguments);
   if (arguments.has("nodes")) throw InputError("--nodes needs --plan");
   if (arguments.operands.empty())
     throw InputError("FILE is missing. If you have no measurements yet, 'collsim locate --plan' writes the job");
@@ -34,7 +33,7 @@ ExitStatus locate_slow_parts(const Arguments& arguments) {
                                   arguments.context());
   output.print(result);
   report.write(result);
-  return result.fails ? report_failure(result.localisation.verdict) : ExitStatus::Done;
+  return result.fails ? report_failure(arguments, result.localisation.verdict) : ExitStatus::Done;
 }
 
 }  // namespace

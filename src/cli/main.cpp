@@ -1,15 +1,5 @@
 #include "cli/commands.hpp"
 
-namespace collsim::cli {
-
-std::vector<Command> all_commands() {
-  return {run_command(),       validate_command(), locate_command(),   read_command(),      fit_command(),
-          calibrate_command(), verify_command(),   topology_command(), sweep_command(),     tune_command(),
-          exec_command(),      list_command(),     manual_command(),   completion_command()};
-}
-
-}  // namespace collsim::cli
-
 int main(int argc, char** argv) {
   using namespace collsim::cli;
   std::ios::sync_with_stdio(false);

@@ -47,7 +47,7 @@ Command measure_command() {
                {.name = "sizes", .value = "SIZES", .help = "A list or a doubling range (default: IMB's)"},
                {.name = "root", .value = "RANK", .help = "The root of a rooted collective (default 0)"},
                {.name = "iterations", .value = "N", .help = "Calls at each size, with no warm-up (default: as IMB)"},
-               {.name = "mem", .value = "GIB", .help = "Refuses sizes whose buffers need more a rank (default 1)"}},
+               {.name = "mem", .value = "GIB", .help = "Refuses sizes whose buffers need more per rank (default 1)"}},
               {"library", "method", "reduce-scatter-size"}),
           .run = measure_and_print};
 }

@@ -5,7 +5,7 @@ namespace {
 
 ExitStatus read_files(const Arguments& arguments) {
   const Destination output(arguments, "output");
-  const ReadResult result = run(arguments.measurements(), arguments.context());
+  const ReadResult result = perform(arguments.measurements(), arguments);
   output.print(result);
   return ExitStatus::Done;
 }
@@ -14,7 +14,7 @@ ExitStatus read_files(const Arguments& arguments) {
 
 Command read_command() {
   return {.name = "read",
-          .summary = "Prints IMB, OSU or nccl-tests output as tidy rows; - is standard input",
+          .summary = "Converts IMB, OSU or nccl-tests output to rows; - is standard input",
           .example = "collsim read job.log --format csv",
           .operand = "FILE",
           .least_operands = 1,

@@ -3,7 +3,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/interruption.hpp"
-#include "cli/terminal.hpp"
 #include "core/text.hpp"
 #include "measurements/imb_limits.hpp"
 #include "output/csv/csv.hpp"
@@ -20,34 +19,37 @@ double parse_imb_version(std::string_view text) {
 
 RunRequest run_request(const Arguments& arguments, const Format& format) {
   RunRequest request{.scenario = arguments.scenario(),
-                     .explain = arguments.has("explain"),
+                     .explain = arguments.is_on("explain"),
                      .for_report = arguments.has("report"),
                      .trace = arguments.has("trace"),
                      .trace_ranks = arguments.text("trace-ranks"),
                      .traffic = arguments.has("traffic"),
-                     .nccl_tests = format.name == "nccl-tests",
-                     .keeps_finished_rows = true};
+                     .nccl_tests = format.name == "nccl-tests"};
   if (format.name == "imb") {
     request.imb = ImbSettings{.version = arguments.get("imb-version", parse_imb_version),
                               .memory_limit = arguments.get("mem", parse_memory_limit).value_or(GiB)};
   } else if (arguments.has("mem") || arguments.has("imb-version")) {
-    throw InputError("--mem and --imb-version go with --format imb");
+    throw InputError("--mem and --imb-version need --format imb");
   }
   if (request.explain && format.holds == Format::Holds::Rows)
-    throw InputError("--explain goes with --format table or json");
+    throw InputError("--explain needs --format table or json");
   return request;
 }
 
-RunResult run_until_interrupted(const RunRequest& request, RequestContext context) {
+RunResult run_until_interrupted(RunRequest request, const Arguments& arguments) {
+  RequestContext context = arguments.context({"output", "report", "trace", "traffic"});
+  if (context.stop.stop_possible()) return perform(request, arguments, context);
   const Interruption interruption;
   context.stop = interruption.token();
-  return run(request, context);
+  request.keeps_finished_rows = true;
+  return perform(request, arguments, context);
 }
 
 /// They must not take the place of a whole result, so they go to standard output if the file exists.
 void print_finished_rows(const RunResult& result, const Arguments& arguments, const Destination& output) {
   const bool spares_file = output.is_file() && std::filesystem::exists(arguments.text("output").value_or(""));
-  if (spares_file) show({.text = "The output file is left as it was, and the finished rows go to standard output."});
+  if (spares_file)
+    arguments.show(Note{.text = "The output file is left as it was, and the finished rows go to standard output."});
   (spares_file ? Destination(arguments) : output).print(result);
 }
 
@@ -60,7 +62,7 @@ ExitStatus run_scenario(const Arguments& arguments) {
   const ReportFile report(arguments);
   RunResult result;
   try {
-    result = run_until_interrupted(request, arguments.context({"output", "report", "trace", "traffic"}));
+    result = run_until_interrupted(request, arguments);
   } catch (const Cancelled&) {
     Interruption::pass_on();
     throw;
@@ -75,7 +77,7 @@ ExitStatus run_scenario(const Arguments& arguments) {
   if (output.is_file() || !(traffic.names_standard_output() || trace.names_standard_output())) {
     output.print(result, document);
   } else {
-    std::ranges::for_each(notes_beside(document, format), show);
+    arguments.show(notes_beside(document, format));
   }
   return ExitStatus::Done;
 }
@@ -100,22 +102,24 @@ Command run_command() {
            {.name = "counts", .value = "SIZES", .help = "For the v forms: the size of each rank's block"},
            {.name = "root", .value = "RANK", .help = "The root of a rooted collective (default 0)"},
            {.name = "algorithm", .value = "NAMES", .help = "auto (the library's choice; default), all, or names"},
-           {.name = "segment", .value = "SIZE", .help = "The segment of algorithms that pipeline"},
+           {.name = "segment", .value = "SIZE", .help = "The segment size of pipelined algorithms"},
            {.name = "radix", .value = "N", .help = "The radix of a k-nomial tree"},
-           {.name = "fanout", .value = "N", .help = "The number of chains"},
+           {.name = "fanout", .value = "N", .help = "The number of chains in the chain algorithm"},
            {.name = "window", .value = "N", .help = "Messages in flight in a throttled all-to-all"},
            {.name = "allow-fallback",
             .value = "",
-            .help = "Where the algorithm does not fit the ranks, does as MPI does"},
+            .help = "If the rank count does not suit the algorithm, runs its fallback"},
            {.name = "explain", .value = "", .help = "Says why each row takes as long as it does"},
            {.name = "trace", .value = "FILE", .help = "Writes a timeline of one row, for Perfetto"},
            {.name = "trace-ranks",
             .value = "LIST",
-            .help = "The ranks in it, such as 0-15,512 (default: the first 32)"},
+            .help = "The ranks to trace, such as 0-15,512 (default: the first 32)"},
            {.name = "traffic", .value = "FILE", .help = "Writes src,dst,messages,bytes of one call as CSV"},
            format_flag("run"),
            {.name = "mem", .value = "GIB", .help = "With --format imb: IMB's -mem (default 1)", .aliases = "--imb-mem"},
-           {.name = "imb-version", .value = "YEAR", .help = "With --format imb: whose checks to apply (default 2019)"}},
+           {.name = "imb-version",
+            .value = "YEAR",
+            .help = "With --format imb: the IMB release to imitate (default 2019)"}},
           {"workload", "platform", "set",     "placement",   "hosts",
            "hostfile", "seed",     "library", "method",      "reduce-scatter-size",
            "engine",   "alpha",    "beta",    "gamma",       "fit",

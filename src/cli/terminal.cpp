@@ -5,23 +5,39 @@
 #include <iostream>
 
 #include "cli/progress.hpp"
+#include "core/error.hpp"
+#include "core/installation.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
 
 namespace collsim::cli {
+namespace {
+
 Styles styles_for(int descriptor) {
   const bool is_refused =
       !environment_variable("NO_COLOR").value_or("").empty() || environment_variable("TERM") == "dumb";
   return {.are_on = !is_refused && isatty(descriptor) != 0};
 }
 
-void show(const Note& note) {
+}  // namespace
+
+RequestContext Terminal::context() {
+  return {.prefix = Installation().prefix(), .on_progress = ProgressDisplay(std::cerr, isatty(STDERR_FILENO) != 0)};
+}
+
+/// A shell that a launcher started passes its variables on to commands that no other task runs.
+bool Terminal::may_be_one_of_many() const { return isatty(STDIN_FILENO) == 0; }
+
+void Terminal::show(const Note& note) {
   std::cerr << (note.kind == Note::Kind::Warning ? styles_for(STDERR_FILENO).caution("warning: ") : "note: ")
             << printable(note.text) << '\n';
 }
 
-std::function<void(const Progress&)> progress_display() {
-  return ProgressDisplay(std::cerr, isatty(STDERR_FILENO) != 0);
+void Terminal::show_failure(const std::string& line) { std::cerr << line << '\n'; }
+
+void Terminal::print(const std::function<void(std::ostream&, Styles)>& writer) {
+  writer(std::cout, styles_for(STDOUT_FILENO));
+  if (!std::cout.flush()) throw InputError("standard output cannot be written");
 }
 
 }  // namespace collsim::cli

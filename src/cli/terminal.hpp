@@ -1,19 +1,17 @@
 #pragma once
 
-#include <functional>
+#include "cli/console.hpp"
 
-#include "collsim/context.hpp"
-#include "output/styles.hpp"
-
-// What goes to standard error while a command runs.
 namespace collsim::cli {
 
-/// Colour is for a terminal, unless NO_COLOR is set.
-[[nodiscard]] Styles styles_for(int descriptor);
-void show(const Note& note);
-
-/// Keeps one line up to date with the tasks done and the time left, and clears it at the end. Empty unless standard
-/// error is a terminal.
-[[nodiscard]] std::function<void(const Progress&)> progress_display();
+/// Results go to standard output, and all else to standard error. Colour is for a terminal, unless NO_COLOR is set.
+class Terminal final : public Console {
+ public:
+  [[nodiscard]] RequestContext context() override;
+  [[nodiscard]] bool may_be_one_of_many() const override;
+  void show(const Note& note) override;
+  void show_failure(const std::string& line) override;
+  void print(const std::function<void(std::ostream&, Styles)>& writer) override;
+};
 
 }  // namespace collsim::cli

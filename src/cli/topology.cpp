@@ -16,7 +16,7 @@ ExitStatus describe_topology(const Arguments& arguments) {
                                 .export_file = arguments.text("export"),
                                 .figures = format.holds != Format::Holds::Rows};
   const Destination output(arguments, "output");
-  const TopologyResult result = run(request, arguments.context());
+  const TopologyResult result = perform(request, arguments);
 
   const bool saves_platform = request.import_file && output.is_file();
   if (saves_platform) output.write([&](std::ostream& out) { out << to_yaml(to_setting(result.platform)); });
@@ -32,8 +32,8 @@ Command topology_command() {
       .summary = "Describes, draws, imports and exports a fabric",
       .example = "collsim topology --set fabric.nodes=216 --set fabric.oversubscription=3",
       .flags = with_common_flags(
-          {{.name = "ranks", .value = "N", .help = "Sizes a fabric without fabric.nodes for such a job (default 1024)"},
-           {.name = "ppn", .value = "N", .help = "Ranks a node (default: the node's cores)"},
+          {{.name = "ranks", .value = "N", .help = "Without fabric.nodes: the job size to build for (default 1024)"},
+           {.name = "ppn", .value = "N", .help = "Ranks per node (default: the node's cores)"},
            {.name = "import",
             .value = "FILE",
             .help = "The fabric, from ibnetdiscover, iblinkinfo or Slurm's topology"},

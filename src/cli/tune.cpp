@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
-#include "cli/terminal.hpp"
 #include "core/quantity.hpp"
 #include "output/mpi_settings/export.hpp"
 
@@ -17,7 +16,7 @@ ExitStatus run_tune(const Arguments& arguments) {
   const bool prints_table = !request.export_library || output.is_file();
   if (!prints_table && arguments.has("format"))
     throw InputError("--format is for the table of gains, which --export prints only with -o FILE");
-  const TuneResult result = run(request, arguments.context());
+  const TuneResult result = perform(request, arguments);
 
   if (const std::optional<std::string>& path = result.export_path)
     output.write([&](std::ostream& out) { write_export(out, result.tuned, *path); });
@@ -25,7 +24,7 @@ ExitStatus run_tune(const Arguments& arguments) {
   if (prints_table) {
     (result.export_path ? Destination(arguments) : output).print(result, document);
   } else {
-    std::ranges::for_each(document.notes, show);
+    arguments.show(document.notes);
   }
   return ExitStatus::Done;
 }
@@ -41,17 +40,19 @@ Command tune_command() {
           {{.name = "export", .value = "LIBRARY", .help = "openmpi, mpich, intel or nccl"},
            {.name = "output",
             .value = "FILE",
-            .help = "Takes the exported settings or, without --export, the table",
+            .help = "The file for the exported settings, or else for the table",
             .aliases = "-o"},
            {.name = "collective",
             .value = "NAMES",
             .help = "Default: allgather,allreduce,alltoall,bcast",
             .aliases = "--benchmark"},
            {.name = "ranks", .value = "COUNTS", .help = "A list, or a doubling range such as 64:1024 (default 1024)"},
-           {.name = "ppn", .value = "N", .help = "Ranks a node (default: the node's cores)"},
+           {.name = "ppn", .value = "N", .help = "Ranks per node (default: the node's cores)"},
            {.name = "sizes", .value = "SIZES", .help = "A list or a doubling range (default 4:1MiB)"},
-           {.name = "margin", .value = "SHARE", .help = "The gain that a change must exceed (default 30%)"},
-           {.name = "library", .value = "NAME", .help = "Whose default to beat (default: the exported library's)"},
+           {.name = "margin",
+            .value = "SHARE",
+            .help = "The least gain for which an algorithm is changed (default 30%)"},
+           {.name = "library", .value = "NAME", .help = "The library to improve on (default: the exported one)"},
            {.name = "engine", .value = "NAME", .help = "flow (default), smpi or hockney"}},
           {"platform", "set", "placement", "hosts", "hostfile", "seed", "method", "reduce-scatter-size", "format",
            "jobs", "force", "approximate", "exact"}),

@@ -1,4 +1,3 @@
-#include <iostream>
 
 #include "cli/commands.hpp"
 #include "core/quantity.hpp"
@@ -14,22 +13,23 @@ ExitStatus validate_files(const Arguments& arguments) {
                                 .fail_on = arguments.text("fail-on")};
   const Destination output(arguments, "output");
   const ReportFile report(arguments);
-  const ValidateResult result = run(request, arguments.context());
+  const ValidateResult result = perform(request, arguments);
 
-  output.print(result, document_of(result, arguments.has("notes") ? Notes::Shown : Notes::Folded));
+  output.print(result, document_of(result, arguments.is_on("notes") ? Notes::Shown : Notes::Folded));
   report.write(result);
   for (const ValidateResult::Excess& excess : result.above_tolerance) {
-    std::cerr << fmt::format("failed: {} has a median error of {}, above the tolerance of {}\n", excess.table,
-                             format_percent(excess.median_error), format_percent(excess.tolerance));
+    arguments.console->show_failure(fmt::format("failed: {} has a median error of {}, above the tolerance of {}",
+                                                excess.table, format_percent(excess.median_error),
+                                                format_percent(excess.tolerance)));
   }
-  if (result.fails) return report_failure(result.validation.verdict);
+  if (result.fails) return report_failure(arguments, result.validation.verdict);
   return result.above_tolerance.empty() ? ExitStatus::Done : ExitStatus::CheckFailed;
 }
 
 }  // namespace
 
-ExitStatus report_failure(const Verdict& verdict) {
-  std::cerr << fmt::format("failed: {}: {}\n", verdict.status(), printable(verdict.headline));
+ExitStatus report_failure(const Arguments& arguments, const Verdict& verdict) {
+  arguments.console->show_failure(fmt::format("failed: {}: {}", verdict.status(), printable(verdict.headline)));
   return ExitStatus::CheckFailed;
 }
 
@@ -42,10 +42,10 @@ Command validate_command() {
       .least_operands = 1,
       .most_operands = many_files,
       .flags = with_common_flags(
-          {{.name = "ppn", .value = "N", .help = "Ranks a node in the measured runs"},
+          {{.name = "ppn", .value = "N", .help = "Ranks per node in the measured runs"},
            {.name = "algorithm", .value = "NAME", .help = "The algorithm, if the runs forced one"},
            {.name = "tolerance", .value = "SHARE", .help = "Fails if a table's median absolute error is above it: 20%"},
-           {.name = "notes", .value = "", .help = "Also prints the normal features, such as changes of algorithm"},
+           {.name = "notes", .value = "", .help = "Also prints notes on normal effects, such as algorithm changes"},
            {.name = "baseline",
             .value = "FILE",
             .help = "Earlier runs to compare with; may be given several times",

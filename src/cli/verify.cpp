@@ -15,7 +15,7 @@ ExitStatus verify_algorithms(const Arguments& arguments) {
                               .type = arguments.text("type"),
                               .values = arguments.text("values")};
   const Destination output(arguments, "output");
-  const VerifyResult result = run(request, arguments.context());
+  const VerifyResult result = perform(request, arguments);
   output.print(result);
   return result.all_passed ? ExitStatus::Done : ExitStatus::CheckFailed;
 }
@@ -30,7 +30,7 @@ Command verify_command() {
       .flags = with_common_flags(
           {{.name = "collective", .value = "NAMES", .help = "Default: all of them", .aliases = "--benchmark"},
            {.name = "algorithm", .value = "NAME", .help = "all (default), auto (default with --values), or a name"},
-           {.name = "values", .value = "LIST", .help = "One value a rank: 1,2,3. Or an array each: '1,2;3,4'"},
+           {.name = "values", .value = "LIST", .help = "One value per rank: 1,2,3. Or an array each: '1,2;3,4'"},
            {.name = "op",
             .value = "NAME",
             .help = "max, min, sum, prod, land, band, lor, bor, lxor, bxor, maxloc,\nminloc, concat (which does not "
@@ -40,7 +40,7 @@ Command verify_command() {
             .help = "int, double, double-int, ... (default: all that the operation takes)",
             .aliases = "--datatype"},
            {.name = "ranks", .value = "COUNTS", .help = "Default: several, from 1 to 13"},
-           {.name = "ppn", .value = "N", .help = "Ranks a node, for two-level algorithms (default 3)"},
+           {.name = "ppn", .value = "N", .help = "Ranks per node, for two-level algorithms (default 3)"},
            {.name = "root", .value = "RANK", .help = "Default: several"},
            {.name = "count", .value = "N", .help = "Elements in a block or vector (default: several)"}},
           {"library", "format", "output", "jobs"}),

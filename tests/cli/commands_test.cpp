@@ -152,6 +152,8 @@ TEST(Cli, EveryShippedScenarioRuns) {
 TEST(Docs, TheAlgorithmPageIsCurrent) {
   EXPECT_EQ(file_text(COLLSIM_SOURCE "/docs/algorithms.md"), collsim("list algorithms --format markdown").output)
       << "run: collsim list algorithms --format markdown -o docs/algorithms.md";
+  EXPECT_EQ(file_text(COLLSIM_SOURCE "/docs/flags.md"), collsim("manual --markdown").output)
+      << "run: collsim manual --markdown -o docs/flags.md";
 }
 
 }  // namespace

@@ -11,6 +11,8 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(sys.argv.pop(1))
+# The one that the package was built for, if any.
+PYTHON = sys.argv.pop(1) if len(sys.argv) > 1 else None
 
 
 class Installed(unittest.TestCase):
@@ -39,6 +41,19 @@ class Installed(unittest.TestCase):
         )["rows"][0]
         self.assertEqual(row["engine"], "smpi")
         self.assertIn("20 steps", self.output(self.collsim, "exec", "-n", "4", "--", BUILD / "tests/heat", "20"))
+
+    @unittest.skipUnless(PYTHON, "the Python package was not built")
+    def test_python_finds_its_data_and_gives_the_rows_of_the_command(self) -> None:
+        packages = next(self.prefix.glob("lib/python3*/site-packages"))
+        script = (
+            "import json, sys; sys.path.insert(0, sys.argv[1]); import collsim; "
+            "print(json.dumps([str(collsim.PREFIX), collsim.run('solver-iteration', ranks=64, engine='smpi').rows]))"
+        )
+        prefix, rows = json.loads(self.output(PYTHON, "-I", "-c", script, packages))
+        self.assertEqual(Path(prefix), self.prefix.resolve())
+        flags = "run solver-iteration --ranks 64 --engine smpi --format json".split()
+        self.assertEqual(rows, json.loads(self.output(self.collsim, *flags))["rows"])
+        self.assertTrue((packages / "collsim/_commands.pyi").is_file())
 
     def test_a_program_builds_against_the_package(self) -> None:
         self.output(

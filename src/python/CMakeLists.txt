@@ -1,0 +1,30 @@
+# The build tree has the package where an installation has it, so that it finds its data in the same way.
+set(COLLSIM_PYTHON_PATH "${PROJECT_BINARY_DIR}/lib/${COLLSIM_PYTHON}/site-packages" CACHE INTERNAL "")
+set(package "${COLLSIM_PYTHON_PATH}/collsim")
+file(GLOB python_files CONFIGURE_DEPENDS collsim/*.py collsim/*.pyi collsim/py.typed)
+file(MAKE_DIRECTORY "${package}")
+foreach(file IN LISTS python_files)
+  cmake_path(GET file FILENAME name)
+  file(CREATE_LINK "${file}" "${package}/${name}" SYMBOLIC)
+endforeach()
+
+Python_add_library(collsim_python MODULE WITH_SOABI module.cpp)
+target_link_libraries(collsim_python PRIVATE collsim_commands pybind11::headers)
+set_target_properties(collsim_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY "${package}")
+add_dependencies(collsim_python collsim)
+
+if(SKBUILD)
+  set(destination .)
+else()
+  # Debian's Python looks in folders of its own under /usr and /usr/local.
+  install(CODE "
+    set(python_folder lib/${COLLSIM_PYTHON}/site-packages)
+    if(EXISTS /etc/debian_version AND CMAKE_INSTALL_PREFIX MATCHES \"(^|/_CPack_Packages/.*)/usr$\")
+      set(python_folder lib/python3/dist-packages)
+    elseif(EXISTS /etc/debian_version AND CMAKE_INSTALL_PREFIX STREQUAL /usr/local)
+      set(python_folder lib/${COLLSIM_PYTHON}/dist-packages)
+    endif()")
+  set(destination "\${python_folder}/collsim")
+endif()
+install(TARGETS collsim_python DESTINATION "${destination}")
+install(FILES ${python_files} DESTINATION "${destination}")

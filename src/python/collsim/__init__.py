@@ -1,0 +1,49 @@
+"""Predicts how long MPI and NCCL collectives take on a cluster, and checks benchmark results.
+
+Each command of the program `collsim` is a function here, with its flags as keyword arguments:
+
+    collsim.run(collective="allreduce", ranks=128, sizes=[4096], set={"fabric.link": "EDR"}).rows
+"""
+
+from collsim._commands import (
+    calibrate,
+    completion,
+    exec,
+    fit,
+    list,
+    locate,
+    manual,
+    read,
+    run,
+    sweep,
+    topology,
+    tune,
+    validate,
+    verify,
+)
+from collsim._native import InputError, InternalError, version
+from collsim._place import PREFIX
+from collsim._result import CheckFailed, Result
+
+__version__: str = version
+__all__ = [
+    "PREFIX",
+    "CheckFailed",
+    "InputError",
+    "InternalError",
+    "Result",
+    "calibrate",
+    "completion",
+    "exec",
+    "fit",
+    "list",
+    "locate",
+    "manual",
+    "read",
+    "run",
+    "sweep",
+    "topology",
+    "tune",
+    "validate",
+    "verify",
+]

@@ -1,0 +1,49 @@
+"""A function for each command, made from the table behind the command line. _commands.pyi has their signatures."""
+
+import os
+from collections.abc import Callable
+from inspect import Parameter, Signature
+
+from collsim._arguments import keyword_of, operands_of, texts_of
+from collsim._native import Command, Flag, Outcome, commands
+from collsim._place import PREFIX
+from collsim._result import CheckFailed, Result
+
+
+def _signature_of(command: Command) -> Signature:
+    name: str = command.operand.lower()
+    operands: tuple[Parameter, ...] = ()
+    if command.most_operands == 1:
+        operands = (Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=None),)
+    elif command.most_operands > 1:
+        operands = (Parameter(name, Parameter.VAR_POSITIONAL),)
+    keywords = [Parameter(keyword_of(flag), Parameter.KEYWORD_ONLY, default=None) for flag in command.flags]
+    return Signature([*operands, *keywords])
+
+
+def _function_for(command: Command) -> Callable[..., Result]:
+    signature: Signature = _signature_of(command)
+    flags: dict[str, Flag] = {keyword_of(flag): flag for flag in command.flags}
+
+    def function(*operands: object, **keywords: object) -> Result:
+        given: dict[str, object] = signature.bind(*operands, **keywords).arguments
+        given = {name: value for name, value in given.items() if value is not None}
+        words: list[str] = operands_of(operands if command.most_operands > 1 else [given.pop(command.operand.lower(), ())])
+        texts = {flag.name: texts_of(flag, given[name]) for name, flag in flags.items() if name in given}
+        outcome: Outcome = command.call(
+            [os.fsencode(word) for word in words],
+            {name: [os.fsencode(text) for text in some] for name, some in texts.items() if some},
+            os.fsencode(PREFIX),
+        )
+        if not outcome.has_passed():
+            raise CheckFailed(outcome.failures() or outcome.text(), Result(outcome))
+        return Result(outcome)
+
+    function.__name__ = function.__qualname__ = command.name
+    function.__module__ = "collsim"
+    function.__doc__ = "\n".join([f"{command.summary}.\n", *(f"{name}: {flag.help}" for name, flag in flags.items())])
+    vars(function)["__signature__"] = signature
+    return function
+
+
+globals().update({command.name: _function_for(command) for command in commands()})
