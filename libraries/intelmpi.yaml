@@ -1,4 +1,4 @@
-# Intel MPI. It is closed, and takes its defaults from binary files for each processor and provider. So the algorithms
+# Intel MPI. It is closed source, with its defaults in binary files for each processor and provider. So the algorithms
 # are those that its reference documents, but THE CHOICES ARE INFERRED: from runs of 2021.17 with its generic file on
 # two nodes of four ranks, and elsewhere from MPICH, on which it is built. docs/libraries.md explains the format.
 format_version: 1
@@ -45,5 +45,5 @@ rules:
     - recursive-doubling
   alltoall:
     - {if: nodes == 1 and bytes <= 256KiB, use: scattered}
-    - {if: bytes == 256, use: scattered}  # two clusters' times leave Bruck's one size before MPICH does
+    - {if: bytes == 256, use: scattered}  # on two clusters, it leaves Bruck one size earlier than MPICH
     - inherited

@@ -46,10 +46,10 @@ rules:
     - {if: bytes < 2KiB and power_of_two, use: recursive-doubling}
     - {if: bytes < 2KiB, use: bruck}
     - ring
-  alltoall:  # the trend, and MPICH's choices for jobs much smaller than its tables' largest
+  alltoall:  # follows the trend of the tables, and MPICH's choices for jobs much smaller than its tables' largest
     - {if: ranks >= 128, below: {2KiB: bruck}, use: pairwise}
     - inherited
-  gather:    # the trend
+  gather:    # follows the trend of the tables
     - {if: two_levels and equal_nodes and bytes < 2KiB, use: two-level}
     - {if: inside_two_level, use: linear}
     - below: {32KiB: linear}

@@ -1,4 +1,4 @@
-# NCCL chooses the algorithm and protocol with the least estimate, latency + size / rate. These are the constants of
+# NCCL chooses the algorithm and protocol with the lowest estimate, latency + size / rate. These are the constants of
 # that estimate in release 2.27.7 (src/graph/tuning.cc). Times are in microseconds, and rates in GB/s.
 # To override a choice, as NCCL_ALGO or a tuner plugin does, base a library on this one and give it `rules`.
 format_version: 1

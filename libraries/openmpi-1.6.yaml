@@ -7,7 +7,7 @@ version: 1.6
 description: Open MPI 1.6 to 4.0, tuned component, over openib and vader
 checked: the choices are read from the source of 1.6.5, and their algorithms are those checked for openmpi-4.1. Not run
 
-# The default limits of the sm and openib transports. They include a header, so a payload of this size is past them.
+# The default limits of the sm and openib transports. They include a header, so a payload of this size exceeds them.
 eager_below:
   intra_node: 4KiB
   inter_node: 12KiB
@@ -38,7 +38,7 @@ rules:
     - {if: ranks < 8 and bytes < 20480, use: binomial}
     - {if: bytes < 2048, use: binomial}
     - {if: count <= 1, use: binomial}
-    # The slopes are 0.6016, 0.0410, 0.0422 and 0.0033 a KiB.
+    # The slopes are 0.6016, 0.0410, 0.0422 and 0.0033 per KiB.
     - {if: ranks > 5.875e-4 * bytes + 1.3496, use: "binomial:segment=1KiB"}
     - {if: ranks > 4.00390625e-5 * bytes + 9.7128, use: "pipeline:segment=1KiB"}
     - {if: ranks > 4.12109375e-5 * bytes + 1.1614, use: "binary:segment=32KiB"}

@@ -8,7 +8,7 @@ version: 4.1
 description: Open MPI 4.1, tuned component, over UCX
 checked: sends, pair for pair, what the real 4.1.4 sends. The transport is from UCX's source, and was not run on InfiniBand
 
-# The default limits of the vader and openib transports. They include a header, so a payload of this size is past them.
+# The default limits of the vader and openib transports. They include a header, so a payload of this size exceeds them.
 # Over UCX the limit is chosen at run time, and may differ.
 eager_below:
   intra_node: 4KiB

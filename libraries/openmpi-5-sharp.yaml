@@ -1,4 +1,4 @@
-# openmpi-5, but with the switches' reduction wherever the platform has it (fabric.sharp). The least number of nodes is
+# openmpi-5, but with the switches' reduction wherever the platform has it (fabric.sharp). The minimum node count is
 # HCOLL's default, from NVIDIA's SHARP 3.3 manual. docs/libraries.md explains the format.
 format_version: 1
 name: openmpi-5-sharp

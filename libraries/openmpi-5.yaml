@@ -1,4 +1,4 @@
-# Open MPI 5.0 as it comes. On several nodes the "han" component runs seven collectives in two levels, and leaves their
+# Stock Open MPI 5.0. On several nodes the "han" component runs seven collectives in two levels, and leaves their
 # blocking parts and all else to "tuned", whose decisions are those of 4.1.
 # Source: Open MPI v5.0.10, ompi/mca/coll/han. docs/libraries.md explains the format.
 format_version: 1

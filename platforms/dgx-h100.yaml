@@ -1,8 +1,8 @@
-# Nodes like NVIDIA's DGX H100, for NCCL. The rates and latencies of the GPUs follow from `gpu.model`; docs/gpus.md gives
-# their sources. The comments give those of the other values, in the words of fdr-fat-tree.yaml.
+# Nodes like NVIDIA's DGX H100, for NCCL. The GPUs' rates and latencies follow from `gpu.model`; docs/gpus.md gives
+# their sources. The comments give the sources of the other values; fdr-fat-tree.yaml defines the labels.
 format_version: 1
 name: dgx-h100
-description: 8 H100 GPUs per node on NVLink, an NDR adapter for each, on rails
+description: 8 H100 GPUs per node on NVLink, one NDR adapter per GPU, rail-optimized
 
 fabric:
   topology: rail-optimized  # assumed: non-blocking, as in NVIDIA's reference designs
@@ -10,13 +10,13 @@ fabric:
   link: NDR                 # datasheet
   adapters: 8               # datasheet
   switch_latency: 130ns     # recalled
-  cable_latency: 15ns       # assumed: 3 m at 5 ns a metre
+  cable_latency: 15ns       # assumed: 3 m at 5 ns per metre
 
 node:
   cores: 112                # datasheet
   sockets: 2
   gpus: 8
-  adapter_efficiency: 96%   # what NCCL counts on
+  adapter_efficiency: 96%   # what NCCL assumes
 
 gpu:
   model: H100
@@ -24,7 +24,7 @@ gpu:
   gpudirect: yes
 
 solver:
-  exact: no  # merges the middle of long pipelines; --exact plays every slice
+  exact: no  # merges the middle of long pipelines; --exact simulates every slice
 
 # Set from the errors on two real clusters: docs/accuracy.md#gpus.
 ranges:

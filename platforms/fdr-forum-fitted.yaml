@@ -1,11 +1,11 @@
-# Made by collsim calibrate from fdr-fat-tree, whose values stand where none is marked. Fitted to 44
-# rows: the median error is 11.1% from the values and algorithms alone, and 1.1% with the corrections
-# by size. These errors are measured on the data that the platform was fitted to; each prediction has
-# its own range.
-# Warning: The times fit fabric.oversubscription=5 clearly better than 1. Other jobs' traffic would
-#          look the same, so state it if you know it.
-# The measurement that would help most shows the network's latency and bandwidth, apart from the
-# nodes' own:
+# Made by collsim calibrate from fdr-fat-tree, whose values apply unless marked otherwise. Fitted to
+# 44 measurements: the median error is 11.1% with the fitted values and algorithms alone, and 1.1%
+# with the correction factors for each message size. These errors are measured on the data that the
+# platform was fitted to; each prediction has its own 80% range.
+# Warning: The measurements fit fabric.oversubscription=5 clearly better than 1. Other jobs' traffic
+#          would have the same effect, so set the real value if you know it.
+# The most useful next measurement would show the network's latency and bandwidth, separately from
+# those inside a node:
 #   srun --nodes=2 --ntasks-per-node=1 IMB-MPI1 -npmin 2 -msglog 0:22 PingPong
 format_version: 1
 name: fdr-forum-fitted
@@ -55,7 +55,7 @@ messages:
     eager_copy_in: 1.518GB/s  # estimated, within 1.7x; started at 1.5GB/s
 placement:
   policy: scattered
-  spread: 2  # a job's nodes are drawn from this many times as many
+  spread: 2  # a job's nodes are picked from a range this many times the job's size
   ppn: 16
 ranges:
   coverage: 77%

@@ -2,7 +2,7 @@
 # A simulation on it gives an algorithm's closed form.
 format_version: 1
 name: ideal
-description: "Hockney's machine: 1 us a message, 1 ns a byte, no contention"
+description: "Hockney's machine: 1 us per message, 1 ns per byte, no contention"
 
 fabric:
   topology: single-switch

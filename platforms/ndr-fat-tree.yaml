@@ -1,15 +1,15 @@
-# A typical cluster of the NDR years: two Sapphire Rapids sockets and one ConnectX-7 a node, on QM9700 switches.
-# The comments give each value's source, in the words of fdr-fat-tree.yaml.
+# A typical NDR cluster: two Sapphire Rapids sockets and one ConnectX-7 per node, on QM9700 switches.
+# The comments give each value's source; fdr-fat-tree.yaml defines the labels.
 format_version: 1
 name: ndr-fat-tree
-description: NDR InfiniBand fat-tree, 64-port switches, 64 cores a node
+description: NDR InfiniBand fat-tree, 64-port switches, 64 cores per node
 
 fabric:
   topology: fat-tree     # assumed: non-blocking, unless you give `oversubscription` or `calibrate` finds one
   radix: 64              # datasheet: NVIDIA QM9700
   link: NDR              # datasheet: 400 Gb/s of data = 50 GB/s
   switch_latency: 240ns  # recalled: Quantum-2; resellers quote from 150 to 330 ns
-  cable_latency: 15ns    # assumed: 3 m at 5 ns a metre
+  cable_latency: 15ns    # assumed: 3 m at 5 ns per metre
 
 node:
   cores: 64                 # recalled: two Xeon Platinum 8462Y+
@@ -17,7 +17,7 @@ node:
   memory: 512GiB            # assumed
   adapter_efficiency: 96%   # assumed: as for EDR
   stream_bandwidth: 492GB/s # recalled: 16 channels of DDR5-4800 peak at 614.4 GB/s; assumed: STREAM reaches 80%
-  message_rate: 165M/s      # recalled: ConnectX-7, 330 million a second; assumed: that counts both directions
+  message_rate: 165M/s      # recalled: ConnectX-7, 330 million per second; assumed: that counts both directions
   copy_bandwidth: 12GB/s    # assumed: one core
   reduce_bandwidth: 5.53GB/s # pooled
   pack_overhead: 17.9ns     # pooled: a call to copy one block
@@ -28,27 +28,27 @@ messages:
   in_order: yes
   library_transport: yes
   call_overhead: 589ns        # pooled: checking arguments, choosing the algorithm, getting buffers
-  poll_latency: 13.8ns        # pooled: a look at one more rank's queue
+  poll_latency: 13.8ns        # pooled: polling one more rank's queue
   match_overhead: 10ns        # assumed: one step along a list that is in the cache
   inter_node:
     send_overhead: 143ns      # pooled: one value for both ends
     receive_overhead: 143ns   # pooled
     lone_send_overhead: 625ns # pooled: the doorbell and the completion, which the messages of a stream share
-    latency: 268ns            # pooled: what is left of a short message's time besides overheads, switches and cables
-    handshake: 4.11us         # pooled: a request, its answer and the memory's registration
+    latency: 268ns            # pooled: a short message's time, excluding overheads, switches and cables
+    handshake: 4.11us         # pooled: a request, its reply and memory registration
     eager_copy_in: 8.18GB/s   # pooled: eager data passes through a registered buffer at each end
     eager_copy_out: 8.18GB/s  # pooled
   intra_node:
     send_overhead: 103ns      # pooled: one value for both ends
     receive_overhead: 103ns   # pooled
     latency: 168ns            # pooled
-    handshake: 2.46us         # pooled: a request, its answer and the system call that copies
+    handshake: 2.46us         # pooled: a request, its reply and the system call that copies
     eager_copy_in: 3.05GB/s   # pooled; the copy out of the shared buffer is the transfer itself
 
 solver:
-  exact: no  # shortcuts that move a time by up to about 1%; --exact turns them off
+  exact: no  # shortcuts that change a time by up to about 1%; --exact turns them off
 
-# Pooled, from the errors on machines that the estimate did not see: docs/accuracy.md#ranges.
+# Pooled, from the errors on clusters that were not used to estimate the values: docs/accuracy.md#ranges.
 ranges:
   coverage: 77%
   usual: {low: 1.36, high: 1.55}

@@ -1,5 +1,5 @@
 # Conjugate gradients with a 7-point stencil. Each rank holds 64 x 64 x 64 doubles, so a face is 32 KiB. The ranks form
-# a grid of 8 x 8 x as many as are left, which wraps round. The compute times are made up; put in your own.
+# a grid of 8 x 8 x as many as are left, which wraps around. The compute times are made up; put in your own.
 format_version: 1
 description: What does one iteration of an iterative solver cost?
 ranks: 512

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Shares a sweep among the tasks of a job array:  sbatch scenarios/sweep.sbatch SCENARIO DIR
-# DIR must be on a file system that all nodes see. Submit it again to make the runs that a time limit cut off.
+# DIR must be on a file system that all nodes see. Submit it again to do the runs that a time limit cut off.
 #SBATCH --job-name=collsim-sweep
 #SBATCH --array=0-3
 #SBATCH --ntasks=1
