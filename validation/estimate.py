@@ -153,7 +153,7 @@ def main() -> None:
     coverage: float = add_ranges(estimates, blind_errors(program, [row for row in rows if row.is_scored], estimates))
     save_estimates(estimates)
     write_shipped_files(estimates[POOLED], coverage)
-    print(f"The ranges held {coverage:.1%} of the rows of the sites left out. Rebuild to ship the new values.")
+    print(f"The ranges contain {coverage:.1%} of the rows of the sites left out. Rebuild to ship the new values.")
 
 
 if __name__ == "__main__":

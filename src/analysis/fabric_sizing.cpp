@@ -47,7 +47,8 @@ std::optional<std::string> note_on_sizing(const Prediction<Kind>& row, const std
   const double ratio = run_and_extrapolate(job, run_on_flow, monitor).max / usual;
   if (std::max(ratio, 1 / ratio) < notable_factor) return std::nullopt;
   return fmt::format(
-      "The fabric is sized to the job, and that matters: in a cluster of {} nodes, {} takes {:.1f} times as long. {}",
+      "The simulated fabric is only as large as the job, and that affects the result: in a cluster of {} nodes, {} "
+      "takes {:.1f} times as long. {}",
       nodes, what, ratio, advice);
 }
 

@@ -144,7 +144,7 @@ std::optional<Setting> read_workload(Sources& sources, const Shipped& scenarios,
   if (steps == nullptr) return std::nullopt;
   for (const std::string_view key : keys_of_one_collective) {
     if (const Setting* other = sources.settings.find(key))
-      other->fail("this cannot be used with a workload, whose steps say what is run");
+      other->fail("this cannot be used with a workload, whose steps define what is run");
   }
   if (steps->kind != Setting::Kind::Text) return *steps;
   const Setting& other = cache.yaml(sources.locate("workload", scenarios, ""));

@@ -110,7 +110,7 @@ bool fits(const Algorithm& algorithm, int ranks) {
 std::string_view describe(RankCounts counts) {
   switch (counts) {
     case RankCounts::Even: return "an even number of ranks";
-    case RankCounts::PowerOfTwo: return "a power of two of ranks";
+    case RankCounts::PowerOfTwo: return "a power-of-two number of ranks";
     case RankCounts::Two: return "exactly 2 ranks";
     default: return "any number of ranks";
   }

@@ -290,8 +290,8 @@ std::string Library::reason_for(const Shape& shape) const {
   if (rule == rules.end() && is_nccl()) {
     const Seconds estimate = nccl::estimate(*choose(shape).algorithm, shape);
     return estimate > Seconds(0)
-               ? fmt::format("by the tuning model of {}, which expects {} of it", name_, format_time(estimate))
-               : fmt::format("as {} runs a group of sends and receives", name_);
+               ? fmt::format("by the tuning model of {}, which estimates {} for it", name_, format_time(estimate))
+               : fmt::format("because {} runs this as a group of sends and receives", name_);
   }
   if (rule == rules.end()) return "the only algorithm of this benchmark";
   std::vector<std::string> causes;

@@ -7,7 +7,7 @@
 #include "collectives/library.hpp"
 #include "collectives/rule_table.hpp"
 
-// The dynamic rules of Open MPI 4.1's "tuned" component. docs/tuning.md describes the file.
+// The dynamic rules of Open MPI 4.1's "tuned" component. docs/libraries.md describes the file.
 namespace collsim::openmpi {
 
 /// The release whose files collsim reads, and writes unless it is told of another.

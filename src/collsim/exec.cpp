@@ -37,8 +37,8 @@ Site site_for_program(const ExecRequest& request, Inputs& inputs) {
   Site site = bench.site(layout, inputs.library(request.library).value_or(std::string(library_of_platform)));
   if (site.library->is_nccl())
     throw InputError(
-        "exec runs MPI programs, and {} is no MPI. Give a platform such as hdr-fat-tree, or write the calls as a "
-        "workload",
+        "exec runs MPI programs, and {} is not an MPI library. Give a platform such as hdr-fat-tree, or write the "
+        "calls as a workload",
         site.library->name());
   require_smpi_can_run(*site.machine, "use adaptive, or write the calls as a workload");
   const auto force = [&](std::string_view text) { return site.library->with_forced(text); };

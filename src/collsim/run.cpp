@@ -12,7 +12,7 @@ constexpr std::size_t most_rows_explained = 100;
 constexpr Seconds longest_unasked_explanation{10};
 
 void require_suitable_outputs(const RunRequest& request, const Scenario& scenario) {
-  if (request.trace_ranks && !request.trace) throw InputError("--trace-ranks goes with --trace");
+  if (request.trace_ranks && !request.trace) throw InputError("--trace-ranks needs --trace");
   const std::string_view flag = request.explain ? "explain" : (request.trace ? "trace" : "traffic");
   if (scenario.workload && (request.explain || request.trace || request.traffic))
     throw InputError("--{} describes one collective; run that step of the workload alone", flag);
@@ -100,7 +100,7 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
   if (request.traffic) require_listable_traffic(only_job(*study, "traffic"));
   if (const Machine& machine = *study->rows.front().prediction.job.machine;
       (request.traffic || request.trace) && machine.is_on_gpus() && !machine.platform().is_solved_exactly)
-    inputs.note("Long pipelines are merged into fewer, larger messages. --exact plays every slice.");
+    inputs.note("Long pipelines are merged into fewer, larger messages. --exact simulates every slice.");
   if (request.explain && study->rows.size() > most_rows_explained) {
     throw InputError("--explain: {} rows are more than the limit of {}; list fewer sizes", study->rows.size(),
                      most_rows_explained);

@@ -33,7 +33,7 @@ std::vector<Task> missing_runs(const SweepPlan& plan, Shard shard, const RunStor
     tasks.push_back({.work = simulations * run.effort.time.value(), .run = perform, .steps = simulations * run.work});
   }
   inputs.note(
-      fmt::format("{} in {}{}: {} stored already, {} to make.", counted(std::ssize(plan.runs), "run"),
+      fmt::format("{} in {}{}: {} already stored, {} to simulate.", counted(std::ssize(plan.runs), "run"),
                   counted(static_cast<std::int64_t>(plan.variants), "variant"),
                   shard.count > 1 ? fmt::format(", of which shard {}/{} has {}", shard.number, shard.count, share) : "",
                   share - std::ssize(tasks), tasks.size()));
@@ -90,7 +90,8 @@ SweepResult run(const SweepRequest& request, const RequestContext& context) {
   inputs.workers().run(std::move(tasks), {.wall_time = wall_time(efforts, context.jobs), .advice = plan.advice});
 
   if (const std::vector<RunRecord> records = all_records(plan, store); records.empty()) {
-    inputs.note(fmt::format("Other shards have runs left. The last to end writes {}.", result.csv_file.string()));
+    inputs.note(
+        fmt::format("Other shards have runs left. The last one to finish writes {}.", result.csv_file.string()));
   } else {
     result.rows = summarise_sweep(plan, records);
     result.recommendation = recommend(plan, result.rows);

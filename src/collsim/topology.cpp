@@ -19,7 +19,8 @@ std::filesystem::path host_file_beside(const std::filesystem::path& xml) {
 
 Platform platform_to_describe(const TopologyRequest& request, Inputs& inputs) {
   const std::optional<std::string>& survey = request.import_file;
-  if (!survey && request.tables) throw InputError("--tables goes with --import, whose fabric the tables route");
+  if (!survey && request.tables)
+    throw InputError("--tables needs --import, which gives the fabric that the tables route");
   // An imported fabric's names are not known yet, so what refers to them is applied afterwards.
   std::vector<Override> early;
   std::vector<Override> late;
@@ -51,8 +52,8 @@ void export_platform(const Platform& platform, const Layout& layout, const std::
   replace_file(file, files.xml);
   replace_file(hosts, files.hosts);
   inputs.note(
-      fmt::format("Every message costs there what an empty one does here, plus its bytes. Run: smpirun -np {} "
-                  "-platform {} -hostfile {} PROGRAM",
+      fmt::format("In the exported platform, every message costs collsim's time for an empty message plus the time to "
+                  "transfer its bytes. Run: smpirun -np {} -platform {} -hostfile {} PROGRAM",
                   layout.ranks, file.string(), hosts.string()));
 }
 

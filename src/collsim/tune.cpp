@@ -9,7 +9,7 @@ namespace collsim {
 namespace {
 
 Scenario scenario_to_tune(ScenarioRequest request, std::optional<Target> exported, Inputs& inputs) {
-  if (request.file || request.workload) throw InputError("tune takes collectives, and no scenario file or workload");
+  if (request.file || request.workload) throw InputError("tune takes collectives, not a scenario file or a workload");
   if (exported == Target::Nccl && !request.platform.name)
     throw InputError("--export nccl needs a --platform with GPUs, such as dgx-a100");
   const bool names_collectives = !request.collectives.empty();

@@ -16,7 +16,7 @@ std::vector<ReduceOp> parse_reduce_ops(std::string_view name) {
 
 void require_one_trial(const VerifyOptions& options) {
   if (options.collectives.size() > 1 || options.ops.size() > 1)
-    throw InputError("--values goes with one collective and one operation");
+    throw InputError("--values needs exactly one collective and one operation");
   const int ranks = static_cast<int>(options.values.size());
   if (options.count || (!options.ranks.empty() && options.ranks != std::vector{ranks}))
     throw InputError("--values is for {}, and fixes the count; leave out --ranks and --count", counted(ranks, "rank"));

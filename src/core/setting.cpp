@@ -80,7 +80,7 @@ void Setting::remove(std::string_view name) {
 void Setting::require_format_version(int newest) const {
   const Setting* version = find("format_version");
   if (version != nullptr && version->as_count(1, std::numeric_limits<int>::max()) > newest) {
-    version->fail(fmt::format("the file needs a later collsim; this one reads versions up to {}", newest));
+    version->fail(fmt::format("the file needs a newer collsim; this one reads versions up to {}", newest));
   }
 }
 

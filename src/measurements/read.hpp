@@ -8,7 +8,7 @@
 
 namespace collsim {
 
-/// Adds every table in the text, whatever mixture of formats and noise it is. docs/benchmark-files.md lists them.
+/// Adds every table in the text, whatever mixture of formats and noise it is. docs/diagnosis.md lists them.
 /// Throws InputError if there is neither one nor a lone run. `benchmark`, if the user names one, says what a column
 /// without a header holds.
 void read_measurements(LineReader& lines, Measurements& into, const std::string& benchmark = {});

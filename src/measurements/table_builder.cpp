@@ -269,7 +269,8 @@ Sample* TableBuilder::add(const Sample& row) {
     warn(stray.line, "a line inside a table is not a row, and was skipped: {}", stray.text);
   std::vector<Sample>& rows = table_->rows;
   if (rows.size() > 2 && row.bytes <= rows.front().bytes && row.bytes < rows.back().bytes && !row.group) {
-    warn(row.line, "the sizes start again without a new header; the rows were taken as more of {}", table_->title());
+    warn(row.line, "the sizes start again without a new header; the rows were treated as a continuation of {}",
+         table_->title());
   }
   table_->abort_message.clear();
   return &rows.emplace_back(row);

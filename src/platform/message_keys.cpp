@@ -19,36 +19,37 @@ Keys cost_keys(Transport Platform::* transport) {
       .affects = affects, .prior_spread = 1.5, .usual = [](const Platform& /*platform*/) { return 64.0; }};
   return {{.name = "send_overhead",
            .field = in(as::time(), &SizeClass::send_overhead),
-           .help = "for which the sender is busy",
+           .help = "the time per message for which the sender is busy",
            .fitting = fitted_time(affects)},
           {.name = "receive_overhead",
            .field = in(as::time(), &SizeClass::receive_overhead),
-           .help = "for which the receiver is busy",
+           .help = "the time per message for which the receiver is busy",
            .fitting = fitted_time(affects)},
           {.name = "latency",
            .field = in(as::time(), &SizeClass::latency),
-           .help = "apart from overheads, switches and cables",
+           .help = "the latency of a message, excluding overheads, switches and cables",
            .is_required = true,
            .fitting = fitted_time(affects)},
           {.name = "handshake",
            .field = in(as::time(), &SizeClass::handshake),
-           .help = "what a rendezvous adds",
+           .help = "the extra time of the rendezvous protocol",
            .fitting = fitted_time(affects)},
           {.name = "eager_copy_in",
            .field = in(as::rate(), &SizeClass::eager_copy_in),
-           .help = "of the sender's copy of an eager message",
+           .help = "the bandwidth of the sender's copy of an eager message",
            .fitting = fitted_rate(affects, 2e10)},
           {.name = "eager_copy_out",
            .field = in(as::rate(), &SizeClass::eager_copy_out),
-           .help = "of the receiver's copy",
+           .help = "the bandwidth of the receiver's copy of an eager message",
            .fitting = on_network(fitted_rate(affects, 2e10))},
           {.name = "efficiency",
            .field = in(as::share(least_efficiency), &SizeClass::efficiency),
            .help = "the share of a message's bandwidth that carries payload"},
           {.name = "header",
            .field = in(as::size(), &SizeClass::header),
-           .help = "what each message takes of a link beside that. It limits the message rate: 200 B on 6 GB/s allow "
-                   "30 million per second. A lone message is no slower, while the header's time is below its latency",
+           .help = "the extra bytes that each message puts on a link. It limits the message rate: 200 B on 6 GB/s "
+                   "allow 30 million per second. A single message is not slowed as long as the header's transfer time "
+                   "is below the latency",
            .fitting = on_network(header)}};
 }
 
@@ -98,13 +99,13 @@ Keys transport_keys(std::string_view section, Transport Platform::* transport) {
   if (transport == &Platform::inter_node) {
     keys.push_back({.name = "lone_send_overhead",
                     .field = as::field(as::time(), transport, &Transport::lone_send_overhead),
-                    .help = "what a send takes longer unless it follows straight on a non-blocking one. The messages "
-                            "of a stream share that work",
+                    .help = "the extra overhead of a send that does not directly follow a non-blocking send. The "
+                            "messages of a stream share that work",
                     .fitting = fitted_time(Affects::Network)});
   }
   keys.push_back({.name = "by_size",
                   .field = by_size_field(transport),
-                  .help = "changes to the keys above, each `from` a size upward",
+                  .help = "overrides of the keys above, each applying `from` a message size upward",
                   .if_absent = "none"});
   keys.push_back({.name = "eager_below",
                   .field = as::field(as::size(), transport, &Transport::eager_below),
@@ -117,36 +118,34 @@ Keys transport_keys(std::string_view section, Transport Platform::* transport) {
 }  // namespace
 
 Keys message_keys() {
-  Keys all{
-      {.name = "messages.one_at_a_time",
-       .field = as::field(as::yes_or_no(), &Platform::one_at_a_time),
-       .help = "Hockney's rule, as on `ideal`: every send is synchronous, and a rank sends one message "
-               "at a time and receives one at a time, in the order of its steps"},
-      {.name = "messages.in_order",
-       .field = as::field(as::yes_or_no(), &Platform::in_order),
-       .help = "messages from one rank to another flow one after the other, instead of sharing their links"},
-      {.name = "messages.progress",
-       .field =
-           as::field(as::one_of<MessageProgress>({"in-calls", "background"}, "kind of progress"), &Platform::progress),
-       .help = "whether a [non-blocking collective](model.md#non-blocking-collectives) moves on only inside MPI calls, "
-               "as in "
-               "most libraries, or all the time, as with a progress thread or offload"},
-      {.name = "messages.library_transport",
-       .field = as::field(as::yes_or_no(), &Platform::uses_library_transport),
-       .help = "use the library's [transport](libraries.md#transports). Otherwise only its `eager_below` counts"},
-      {.name = "messages.poll_latency",
-       .field = as::field(as::time(), &Platform::poll_latency),
-       .help =
-           "what each further rank on a node adds to every message's latency, since a receiver polls a queue for each",
-       .fitting = fitted_time(Affects::SharedNodes, 1e-9)},
-      {.name = "messages.call_overhead",
-       .field = as::field(as::time(), &Platform::call_overhead),
-       .help = "for each call of a collective that has data or is a barrier",
-       .fitting = fitted_time(Affects::All)},
-      {.name = "messages.match_overhead",
-       .field = as::field(as::time(), &Platform::match_overhead),
-       .help = "for each posted receive that is passed over in matching a message. How many those are depends "
-               "on the library's transport"}};
+  Keys all{{.name = "messages.one_at_a_time",
+            .field = as::field(as::yes_or_no(), &Platform::one_at_a_time),
+            .help = "Hockney's rule, as on `ideal`: every send is synchronous, and a rank sends one message "
+                    "at a time and receives one at a time, in the order of its steps"},
+           {.name = "messages.in_order",
+            .field = as::field(as::yes_or_no(), &Platform::in_order),
+            .help = "messages from one rank to another flow one after the other, instead of sharing their links"},
+           {.name = "messages.progress",
+            .field = as::field(as::one_of<MessageProgress>({"in-calls", "background"}, "kind of progress"),
+                               &Platform::progress),
+            .help = "whether a [non-blocking collective](model.md#non-blocking-collectives) progresses only inside MPI "
+                    "calls, as in most libraries, or all the time, as with a progress thread or offload"},
+           {.name = "messages.library_transport",
+            .field = as::field(as::yes_or_no(), &Platform::uses_library_transport),
+            .help = "use the library's [transport](libraries.md#transports). Otherwise only its `eager_below` counts"},
+           {.name = "messages.poll_latency",
+            .field = as::field(as::time(), &Platform::poll_latency),
+            .help = "the latency that each additional rank on a node adds to every message, since a receiver polls a "
+                    "queue for each",
+            .fitting = fitted_time(Affects::SharedNodes, 1e-9)},
+           {.name = "messages.call_overhead",
+            .field = as::field(as::time(), &Platform::call_overhead),
+            .help = "the overhead per call of a collective that has data or is a barrier",
+            .fitting = fitted_time(Affects::All)},
+           {.name = "messages.match_overhead",
+            .field = as::field(as::time(), &Platform::match_overhead),
+            .help = "the time per posted receive that is skipped while matching a message. How many are skipped "
+                    "depends on the library's transport"}};
   for (const Keys& some :
        {transport_keys("inter_node", &Platform::inter_node), transport_keys("intra_node", &Platform::intra_node)})
     all.insert(all.end(), some.begin(), some.end());

@@ -41,7 +41,7 @@ void Workload::move_to(std::shared_ptr<const Communicator> other_world) {
 }
 
 TimedCall Workload::call_of(const WorkloadEntry& entry, int group) const {
-  if (!entry.operation) throw InternalError("the step {} is no collective", entry.name);
+  if (!entry.operation) throw InternalError("the step {} is not a collective", entry.name);
   const Operation& operation = *entry.operation;
   const int groups = world().size() / entry.grid.size;
   const Shape shape = operation.shape(groups > 1 ? *groups_.at(entry.grid)[group] : world(), *library);

@@ -41,7 +41,7 @@ struct WorkloadEntry {
   [[nodiscard]] bool is_communication() const { return operation || !waits_for.empty(); }
 };
 
-/// A sequence of steps on one job's ranks, with no barrier between them. docs/workloads.md gives the format.
+/// A sequence of steps on one job's ranks, with no barrier between them. docs/scenarios.md gives the format.
 class Workload final : public Program {
  public:
   static constexpr int most_calls = 100'000;

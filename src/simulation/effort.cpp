@@ -153,7 +153,7 @@ int require_feasible(const std::vector<Effort>& efforts, const SimulationOptions
   const std::string way_out = fmt::format("Use fewer ranks or sizes, --engine {}, or --force to start anyway",
                                           options.engine == Engine::Smpi ? "flow" : "hockney");
   if (!options.force && most.memory > memory) {
-    throw InputError("this would need about {:.0f} GiB of memory, and there is {:.3g}. {}",
+    throw InputError("this would need about {:.0f} GiB of memory, and only {:.3g} GiB is available. {}",
                      std::ceil(most.memory / GiB.real()), memory / GiB.real(), way_out);
   }
   if (!options.force && wall > longest_run) {

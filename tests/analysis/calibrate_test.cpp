@@ -41,7 +41,7 @@ class Calibrate : public testing::Test {
 
 TEST_F(Calibrate, ThePlatformPredictsOnEveryEngineWithItsMethodAndARange) {
   const ProcessResult result = calibrate(pingpong_text(3), " --platform PLAIN_FDR");
-  EXPECT_THAT(result.output, AllOf(HasSubstr("values inside a node are assumed"), HasSubstr("IMB-MPI1")));
+  EXPECT_THAT(result.output, AllOf(HasSubstr("intra-node values are assumed"), HasSubstr("IMB-MPI1")));
   EXPECT_THAT(file_text(scratch.path("out.yaml")),
               AllOf(HasSubstr("format_version: 1"), HasSubstr("# measured"), HasSubstr("# assumed")));
   for (const std::string engine : {"flow", "smpi"}) {
@@ -57,7 +57,7 @@ TEST_F(Calibrate, ThePlatformPredictsOnEveryEngineWithItsMethodAndARange) {
 
 TEST_F(Calibrate, KnowsAPingPongThatRanInsideANode) {
   EXPECT_THAT(calibrate(pingpong_text(0.3), " --platform PLAIN_FDR --ppn 16").output,
-              HasSubstr("No measurement left a node"));
+              HasSubstr("No measurement used more than one node"));
   EXPECT_NEAR(predict("--collective pingpong --sizes 1")["t_max_us"].get<double>(), 0.3, 0.01);
   // The start's 1.15 us through one switch.
   EXPECT_NEAR(predict("--collective pingpong --ppn 1 --sizes 1 --placement block")["t_max_us"].get<double>(), 1.15,

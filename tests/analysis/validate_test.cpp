@@ -39,7 +39,7 @@ TEST(Forum, IsExplained) {
               testing::IsSupersetOf({"table-stops Allgather 4194304", "int-overflow Gatherv 4194304"}));
   EXPECT_THAT(message_of(validation, "int-overflow"),
               AllOf(HasSubstr("2147483648 bytes = 2^31"), HasSubstr("4194303"), HasSubstr("-msglog 0:21")));
-  EXPECT_THAT(message_of(validation, "table-stops"), AllOf(HasSubstr("4 GiB a rank"), HasSubstr("64 GiB a node"),
+  EXPECT_THAT(message_of(validation, "table-stops"), AllOf(HasSubstr("4 GiB per rank"), HasSubstr("64 GiB per node"),
                                                            HasSubstr("2^31"), HasSubstr("cannot tell which")));
   for (const ComparedTable& table : validation.tables) {
     EXPECT_EQ(table.rows.back().bytes(), 4 * MiB);
@@ -57,7 +57,7 @@ TEST(Forum, IsDiagnosedFromAPasteWithNoFlags) {
   EXPECT_THAT(findings_of(validation),
               testing::IsSupersetOf({"slower-than-larger Gatherv 8192", "slower-than-larger Gatherv 262144",
                                      "algorithm-change Allgather 64", "table-stops Allgather 4194304"}));
-  EXPECT_THAT(validation.assumptions, ElementsAre(HasSubstr("16 ranks a node"), HasSubstr("fits best")));
+  EXPECT_THAT(validation.assumptions, ElementsAre(HasSubstr("16 ranks per node"), HasSubstr("fits best")));
 }
 
 /// Simulated output, stripped of all that tells it from a real run of IMB 2019.

@@ -56,7 +56,7 @@ TEST_F(Ranges, EveryKindOfPredictionSaysWhatTheyHeld) {
                                      std::string("run solver-iteration --ranks 64 --engine flow"),
                                      "sweep " + sweep + " -o " + scratch.path("results")}) {
     const ProcessResult result = collsim(command + platform_flag());
-    EXPECT_THAT(result.output, AllOf(HasSubstr("80% range"), HasSubstr("held 77%"))) << command << result.errors;
+    EXPECT_THAT(result.output, AllOf(HasSubstr("80% range"), HasSubstr("contained 77%"))) << command << result.errors;
   }
 }
 
@@ -81,7 +81,7 @@ TEST_F(Ranges, AMarginBelowOneOrAnUnknownOneIsRefused) {
 TEST(FabricSizing, IsNotedOnlyWhereALargerClusterWouldDiffer) {
   const std::string run = "run --collective alltoall --ranks 32 --ppn 1 --sizes 1MiB --engine flow";
   const std::string hypercube = " --set fabric.topology=hypercube --set fabric.oversubscription=9:15";
-  const auto has_note = HasSubstr("The fabric is sized to the job");
+  const auto has_note = HasSubstr("The simulated fabric is only as large as the job");
   EXPECT_THAT(collsim(run + hypercube).output, has_note);
   EXPECT_THAT(collsim(run + hypercube + " --set fabric.nodes=280").output, Not(has_note));
   EXPECT_THAT(collsim(replaced(run, "1MiB", "0") + hypercube).output, Not(has_note));

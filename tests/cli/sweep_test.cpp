@@ -70,17 +70,17 @@ TEST_F(Sweep, NoRoutingOnAnyTopologyBeatsTheBound) {
 
 TEST_F(Sweep, ResumesAndNeverReusesStaleRuns) {
   write_scenario(eight_runs);
-  EXPECT_THAT(collsim(command("out")).errors, HasSubstr("8 runs in 4 variants: 0 stored already, 8 to make"));
+  EXPECT_THAT(collsim(command("out")).errors, HasSubstr("8 runs in 4 variants: 0 already stored, 8 to simulate"));
   const std::string whole = table("out");
   std::filesystem::directory_iterator run(scratch.path("out/runs"));
   std::filesystem::resize_file(*run, 60);
   std::filesystem::remove(*++run);
-  EXPECT_THAT(collsim(command("out")).errors, HasSubstr("6 stored already, 2 to make"));
+  EXPECT_THAT(collsim(command("out")).errors, HasSubstr("6 already stored, 2 to simulate"));
   EXPECT_EQ(table("out"), whole);
-  EXPECT_THAT(collsim(command("out") + " --set prices.switch=5").errors, HasSubstr("0 to make"));
+  EXPECT_THAT(collsim(command("out") + " --set prices.switch=5").errors, HasSubstr("0 to simulate"));
   for (const std::string change :
        {" --set fabric.cable_latency=16ns", " --library mpich", " --method osu", " --sizes 2MiB", " --engine smpi"}) {
-    EXPECT_THAT(collsim(command("out") + " --dry-run" + change).errors, HasSubstr("0 stored already")) << change;
+    EXPECT_THAT(collsim(command("out") + " --dry-run" + change).errors, HasSubstr("0 already stored")) << change;
   }
 }
 
@@ -114,8 +114,8 @@ TEST_F(Sweep, RunsOfAnotherModelAreKeptAndNotUsed) {
   std::filesystem::copy(release + "sweep-folder", scratch.path("out"), std::filesystem::copy_options::recursive);
   const std::string again = "sweep " + release + "sweep.yaml -o " + scratch.path("out");
   EXPECT_THAT(collsim(again).errors,
-              AllOf(HasSubstr("0 stored already, 6 to make"), HasSubstr("6 runs from another version")));
-  EXPECT_THAT(collsim(again).errors, HasSubstr("6 stored already, 0 to make"));
+              AllOf(HasSubstr("0 already stored, 6 to simulate"), HasSubstr("6 runs from another version")));
+  EXPECT_THAT(collsim(again).errors, HasSubstr("6 already stored, 0 to simulate"));
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path("out/runs")), {}), 12);
 }
 
@@ -124,7 +124,7 @@ TEST_F(Sweep, InAnInteractiveStepItMakesEveryRun) {
   const std::string program = COLLSIM_BUILD "/bin/collsim";
   const ProcessResult result = run_process({"env", "SLURM_PROCID=0", "SLURM_STEP_NUM_TASKS=4", "SLURM_PTY_PORT=40001",
                                             program, "sweep", scratch.path("s.yaml"), "-o", scratch.path("out")});
-  EXPECT_THAT(result.errors, HasSubstr("8 to make"));
+  EXPECT_THAT(result.errors, HasSubstr("8 to simulate"));
   EXPECT_THAT(table("out"), HasSubstr("scattered"));
 }
 

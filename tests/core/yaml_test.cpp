@@ -42,7 +42,7 @@ TEST(Yaml, WrittenTextStaysText) {
 
 TEST(Yaml, AFileFromALaterReleaseIsRefused) {
   EXPECT_THAT(input_error([] { parse_yaml("f.yaml", "format_version: 2\n").require_format_version(1); }),
-              HasSubstr("needs a later collsim"));
+              HasSubstr("needs a newer collsim"));
 }
 
 TEST(Yaml, MergeKeysFillWhatAMapLacks) {

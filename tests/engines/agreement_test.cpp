@@ -100,7 +100,7 @@ CollectiveJob random_job(std::mt19937& random, std::string& description) {
   const std::vector<Choice> choices = fitting_choices(job.program.shape());
   job.program.choice = choices[random() % choices.size()];
   if (pick(0, 1) == 1) set_parameter(job.program.choice, "segment", std::to_string(spec.bytes.value() / pick(2, 9)));
-  description = fmt::format("{} {} on {} ranks, {} a node, {} bytes, root {}, {}, {} x {}, {}", kind.name,
+  description = fmt::format("{} {} on {} ranks, {} per node, {} bytes, root {}, {}, {} x {}, {}", kind.name,
                             to_string(job.program.choice), spec.ranks, spec.ppn, spec.bytes.value(), spec.root,
                             spec.library, to_string(spec.method), spec.calls, join(spec.set, " "));
   return job;

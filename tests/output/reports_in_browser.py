@@ -116,7 +116,7 @@ class Reports(unittest.TestCase):
 
     def test_fit_with_hover_and_saving(self) -> None:
         self.report("fit", "pingpong.txt")
-        self.assertIn("α = 2.000 us and β = 1 ns a byte", self.verdict)
+        self.assertIn("α = 2.000 us and β = 1 ns per byte", self.verdict)
         point = self.browser.js(
             "return [...document.querySelectorAll('path')]"
             ".find((mark) => mark.__data__?.tooltip?.startsWith('measured\\n1 MiB'))"

@@ -291,7 +291,7 @@ class Bench:
         if binaries is None:
             print("\nLogGOPSim is left out; --loggopsim names the folder of its programs.")
             return
-        table("Case", "Ranks", "Ranks a node", "flow", "LogGOPSim's simulator", "LogGOPSim / flow")
+        table("Case", "Ranks", "Ranks per node", "flow", "LogGOPSim's simulator", "LogGOPSim / flow")
         goal, schedule = self.folder / "schedule.goal", self.folder / "schedule.bin"
         for case in LOGGOPS:
             for command in (
@@ -314,7 +314,7 @@ class Bench:
 
     def growth(self) -> None:
         """Small jobs get more rows, so that start-up does not count for them."""
-        table("Case", "ns a message at 1024 ranks", "at 65,536", "Growth")
+        table("Case", "ns per message at 1024 ranks", "at 65,536", "Growth")
         for collective, algorithm in (
             ("allreduce", "recursive-doubling"),
             ("allgather", "ring"),

@@ -55,9 +55,9 @@ void check_fit(CalibratedPlatform& result) {
   }
   if (typical_factor(all) > hopeless_factor) {
     throw InputError(
-        "no machine like {} explains these measurements: after the fit, a typical row is still off by a factor of "
-        "{:.1f}. Check --ppn and the start's fabric.link, and that all files are from one machine; 'collsim validate' "
-        "says what is odd in them",
+        "no machine like {} explains these measurements: after the fit, a typical measurement is still off by a factor "
+        "of {:.1f}. Check --ppn and the starting platform's fabric.link, and that all files are from one machine; "
+        "'collsim validate' reports anomalies in them",
         result.start_name, typical_factor(all));
   }
   std::vector<std::string>& warnings = result.warnings;
@@ -73,18 +73,18 @@ void check_fit(CalibratedPlatform& result) {
           fmt::format("The adapters are at least as fast as {} links allow. Check fabric.link and fabric.adapters.",
                       result.platform.fabric.link.name()));
     if (estimate.is_at_bound)
-      warnings.push_back(fmt::format("{} stopped at its bound of {}, far from the start's {}.", estimate.key,
+      warnings.push_back(fmt::format("{} stopped at its bound of {}, far from its starting value of {}.", estimate.key,
                                      estimate.value, estimate.start));
   }
   if (!was_measured(result, has_network)) {
-    warnings.emplace_back("No measurement left a node, so all values of the network are assumed.");
+    warnings.emplace_back("No measurement used more than one node, so all network values are assumed.");
   } else if (!result.loaded_uplinks) {
     warnings.emplace_back(
-        "No measurement is known to have loaded an uplink, so congestion comes from the topology alone. Ranges span "
-        "compact and scattered allocations.");
+        "No measurement is known to have loaded an uplink, so congestion comes from the topology alone. The 80% ranges "
+        "cover both compact and scattered allocations.");
   }
   if (!was_measured(result, has_shared_node))
-    warnings.emplace_back("No measurement had two ranks on a node, so the values inside a node are assumed.");
+    warnings.emplace_back("No measurement had two ranks on a node, so the intra-node values are assumed.");
   if (!was_measured(result, is_large)) warnings.emplace_back("No size reaches 64 KiB, so bandwidths are poorly known.");
   if (!was_measured(result, is_small))
     warnings.emplace_back("No size is 1 KiB or less, so latencies are poorly known.");
@@ -105,7 +105,8 @@ void recommend_measurement(CalibratedPlatform& result) {
   const int ranks_per_node = platform.usual_ranks_per_node();
   if (result.library->is_nccl()) {
     const int nodes = scales.empty() ? 2 : 2 * largest;
-    result.next_reason = scales.empty() ? "the network's latency and bandwidth" : "narrower ranges at large scale";
+    result.next_reason = scales.empty() ? "the network's latency and bandwidth"
+                                        : "the behaviour at large scale, which narrows the 80% ranges there";
     result.next_command =
         fmt::format("srun --nodes={} --ntasks-per-node={} all_reduce_perf -b 8 -e 4G -f 2 -g 1", nodes, ranks_per_node);
     return;
@@ -126,11 +127,12 @@ void recommend_measurement(CalibratedPlatform& result) {
               std::min(std::max(2 * leaf, 2 * largest), platform.fabric.node_count().value_or(max_nodes)),
               ranks_per_node, "Alltoall");
   } else if (!has_pair(2)) {
-    recommend("the network's latency and bandwidth, apart from the nodes' own", 2, 1, "PingPong");
+    recommend("the network's latency and bandwidth, separately from those inside a node", 2, 1, "PingPong");
   } else if (!has_pair(1) && ranks_per_node > 1) {
     recommend("latency and bandwidth inside a node", 1, 2, "PingPong");
   } else {
-    recommend("narrower ranges at large scale", 2 * largest, ranks_per_node, "Allgather Allreduce Alltoall Bcast");
+    recommend("the behaviour at large scale, which narrows the 80% ranges there", 2 * largest, ranks_per_node,
+              "Allgather Allreduce Alltoall Bcast");
   }
 }
 

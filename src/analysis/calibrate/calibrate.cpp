@@ -72,8 +72,9 @@ struct TopologyUnknown {
   std::vector<std::string> values;
   std::string_view caveat;
 };
-const TopologyUnknown adapter_count{"fabric.adapters", {"2", "4"}, "Faster links would look the same"};
-const TopologyUnknown taper{"fabric.oversubscription", {"2", "3", "5"}, "Other jobs' traffic would look the same"};
+const TopologyUnknown adapter_count{"fabric.adapters", {"2", "4"}, "Faster links would have the same effect"};
+const TopologyUnknown taper{
+    "fabric.oversubscription", {"2", "3", "5"}, "Other jobs' traffic would have the same effect"};
 
 enum class Runs : std::uint8_t { OfKnownAlgorithms, All };
 
@@ -229,8 +230,9 @@ class Calibrator {
                          .value = value,
                          .origin = Estimate::Origin::Estimated,
                          .uncertainty = std::numbers::ln2});
-    result_.warnings.push_back(fmt::format("The times fit {}={} clearly better than 1. {}, so state it if you know it.",
-                                           key, value, unknown.caveat));
+    result_.warnings.push_back(
+        fmt::format("The measurements fit {}={} clearly better than 1. {}, so set the real value if you know it.", key,
+                    value, unknown.caveat));
   }
 
   /// Only a run that is faster than one adapter allows can speak for more.
@@ -351,8 +353,8 @@ class Calibrator {
     const std::vector<Probe> kept = affordable(all, final_budget);
     if (kept.size() < all.size())
       result_.warnings.push_back(fmt::format("{} would take too long to simulate, and were left out.",
-                                             counted(std::ssize(all) - std::ssize(kept), "row")));
-    if (kept.empty()) throw InputError("every row would take too long to simulate; calibrate on smaller runs");
+                                             counted(std::ssize(all) - std::ssize(kept), "measurement")));
+    if (kept.empty()) throw InputError("every measurement would take too long to simulate; calibrate on smaller runs");
     const std::vector<double> residuals = model.residuals(kept, workers_);
     for (std::size_t nth = 0; nth < kept.size(); ++nth) {
       const CollectiveJob job = model.job_for(*kept[nth].observation);

@@ -46,8 +46,8 @@ void require_consistent(const ComparedTable& table) {
   if (2 * std::ranges::count_if(table.rows, disagrees) > std::ssize(table.rows)) {
     throw InputError(
         "the runs of {} ({} and others) contradict each other: at most sizes they differ more than twofold, such as {} "
-        "and {} at {}. If they ran on other nodes or with other ranks per node, say so with --ppn-of and --hosts-of; "
-        "otherwise leave the odd one out",
+        "and {} at {}. If they ran on different nodes or with different ranks per node, say so with --ppn-of and "
+        "--hosts-of; otherwise leave the odd one out",
         table.table.title(), table.table.file, format_time(std::ranges::min(first->measured.times)),
         format_time(std::ranges::max(first->measured.times)), format_size(first->bytes()));
   }
@@ -56,9 +56,9 @@ void require_consistent(const ComparedTable& table) {
   std::ranges::copy_if(table.rows, std::back_inserter(rows), timed);
   if (rows.size() > 1 && rows.back().bytes() >= telling_size_ratio * rows.front().bytes() &&
       rows.back().bytes() >= bandwidth_bound_size && rows.back().measured_time() <= rows.front().measured_time()) {
-    throw InputError("{}: in {}, {} takes no longer than {}, which no machine does. Check the file's columns and units",
-                     table.table.file, table.table.title(), format_size(rows.back().bytes()),
-                     format_size(rows.front().bytes()));
+    throw InputError(
+        "{}: in {}, {} takes no longer than {}, which is not physically plausible. Check the file's columns and units",
+        table.table.file, table.table.title(), format_size(rows.back().bytes()), format_size(rows.front().bytes()));
   }
 }
 
@@ -98,7 +98,8 @@ Experiment experiment_of(const ComparedTable& compared, const ValidateOptions& o
     if (!experiment.hosts.empty()) {
       const std::shared_ptr<const Machine> placed =
           Model(evidence.platform, job.program.library).site_for(experiment).machine;
-      if (note_on_hosts(placed->platform())) throw InputError("their names give no positions in a generated fabric");
+      if (note_on_hosts(placed->platform()))
+        throw InputError("their names cannot be mapped to positions in a generated fabric");
       machine = placed;
     }
   } catch (const InputError& error) {
@@ -144,7 +145,7 @@ Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions opti
   evidence.assumptions = validation.assumptions;
   for (const Finding& finding : validation.findings)
     evidence.skipped.push_back(
-        fmt::format("The rows of {} in which its own check found wrong data were left out, the first at {}",
+        fmt::format("The rows of {} in which the benchmark's own check found wrong data were left out, the first at {}",
                     finding.benchmark, format_size(finding.bytes)));
   evidence.platform = platform_for(tables, options, evidence.assumptions);
   // The library is inferred later, so none has to be guessed here.

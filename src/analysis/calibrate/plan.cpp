@@ -24,10 +24,11 @@ std::vector<PlannedRun> plan_measurements(int nodes, int ranks_per_node) {
   runs.push_back(
       {.purpose = "Between neighbouring nodes", .nodes = 2, .benchmarks = {PingPong, Sendrecv, Exchange, Allreduce}});
   if (nodes > 2)
-    runs.push_back({.purpose = "Between the first node and the last, across leaves if any pair is",
-                    .nodes = 2,
-                    .takes_both_ends = true,
-                    .benchmarks = {PingPong}});
+    runs.push_back(
+        {.purpose = "Between the first node and the last, the pair most likely to be on different leaf switches",
+         .nodes = 2,
+         .takes_both_ends = true,
+         .benchmarks = {PingPong}});
   for (int used = ranks_per_node > 1 ? 1 : 4; used < 2 * nodes; used *= 2) {
     const int count = std::min(used, nodes);
     PlannedRun run{.purpose = counted(count, "full node"),

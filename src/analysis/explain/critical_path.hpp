@@ -10,7 +10,7 @@
 
 namespace collsim {
 
-/// docs/explanations.md defines them.
+/// docs/commands.md defines them.
 enum class PathPart : std::uint8_t { Overhead, Latency, Transfer, Contention, Waiting, Reduction };
 inline constexpr std::array<std::string_view, 6> path_part_names{"overhead",   "latency", "transfer",
                                                                  "contention", "waiting", "reduction"};

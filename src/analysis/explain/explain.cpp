@@ -128,7 +128,7 @@ void dissect_row(Explanation& explanation, Seconds& own_time, const Monitor& mon
   const LoadBound load = load_bound(job);
   explanation.bound = std::min(prediction.timing.max, std::max(load.time, dissection.uncontended) * scale);
   explanation.bound_cause = load.time > dissection.uncontended ? "the bytes that must pass through the " + load.resource
-                                                               : "the same steps with nothing shared";
+                                                               : "the same steps without contention";
 }
 
 }  // namespace
@@ -147,7 +147,7 @@ std::vector<Explanation> explain(const std::vector<const StudyRow*>& rows, const
     const CollectiveJob& job = rows[nth]->prediction.job;
     Explanation& explanation = all[nth] = {
         .row = rows[nth],
-        .reason = rows[nth]->is_automatic ? job.program.library->reason_for(job.program.shape()) : "as asked for",
+        .reason = rows[nth]->is_automatic ? job.program.library->reason_for(job.program.shape()) : "as requested",
         .hockney = options.hockney.applied_to(*job.machine),
         .cost = cost_of(job.program.choice, job.program.shape())};
     const Effort effort = effort_of_run(job);

@@ -35,7 +35,8 @@ class ClosedForm {
         throw InputError("--algorithm: {} is not a collective that collsim has algorithms for", table.title());
       if (!collective_)
         fit.assumptions.emplace_back(
-            "Each time was taken as that of one message, so for anything else α and β describe the whole operation.");
+            "Each time was treated as the time of one message. If the benchmark sends more, α and β describe the whole "
+            "operation.");
       if (collective_ && !table.is_one_pair())
         fit.assumptions.emplace_back("α and β are those that one pair saw while the others were running.");
       collective_.reset();
@@ -53,8 +54,8 @@ class ClosedForm {
     const std::string algorithm = options.algorithm.value_or(table.algorithm.empty() ? "auto" : table.algorithm);
     if (!same_name(algorithm, "auto")) choice_ = parse_choice(*collective_, algorithm);
     fit.assumptions.push_back(
-        choice_ ? fmt::format("α and β come through the closed form of {}.", to_string(*choice_))
-                : fmt::format("α and β come through the closed forms of the algorithms that {} chooses{}.",
+        choice_ ? fmt::format("α and β are derived from the closed form of {}.", to_string(*choice_))
+                : fmt::format("α and β are derived from the closed forms of the algorithms that {} chooses{}.",
                               library_->name(),
                               options.library ? "" : "; set --library or --algorithm if that is not what ran"));
     fit.assumptions.emplace_back("They are effective values: contention and reduction time end up in them.");

@@ -98,7 +98,9 @@ class Locator {
       SlowParts other = find_slow_parts(results.times, Directions::BothAtOnce, monitor_);
       if (other.loss < results.slow.loss - clearly_better) {
         results.slow = std::move(other);
-        result_.notes.emplace_back("The results follow the slower of a pair's two directions, and were solved so.");
+        result_.notes.emplace_back(
+            "Each pair's result appears to be limited by the slower of its two directions, so the analysis assumes "
+            "that.");
       }
     }
     rates.clear();
@@ -169,14 +171,15 @@ class Locator {
   static std::string evidence_for(const Suspect& suspect, double slowdown) {
     const Part& part = suspect.part;
     std::string text =
-        fmt::format("In the {} that it is part of, the median {}.", counted(suspect.pairs, "test"),
+        fmt::format("In the {} involving it, the median {}.", counted(suspect.pairs, "test"),
                     suspect.is_by_latency ? fmt::format("latency is {:.1f} times the usual", slowdown)
                                           : fmt::format("bandwidth is {:.0f}% of the usual", 100 / slowdown));
     if (!part.place.empty())
       text += fmt::format(part.kind == Part::Kind::Node ? fmt::runtime(" It is on {}.") : fmt::runtime(" It joins {}."),
                           part.place);
     if (!suspect.alternatives.empty())
-      text += fmt::format(" The pairs cannot tell it from {}.", join(names_of(suspect.alternatives), " or "));
+      text +=
+          fmt::format(" The tested pairs cannot distinguish it from {}.", join(names_of(suspect.alternatives), " or "));
     return text;
   }
 
@@ -189,10 +192,10 @@ class Locator {
     }
     std::ranges::stable_sort(result_.unexplained, {}, &PairSpeed::speed);
     if (share_of_link_ < slow_for_its_link) {
-      result_.notes.push_back(fmt::format(
-          "Even the usual pair has only {:.0f}% of the bandwidth that {} should give. 'collsim validate' looks for "
-          "causes that all nodes share.",
-          100 * share_of_link_, wiring_.machine()->platform().name));
+      result_.notes.push_back(
+          fmt::format("Even a typical pair has only {:.0f}% of the bandwidth that {} should give. 'collsim validate' "
+                      "looks for causes that all nodes share.",
+                      100 * share_of_link_, wiring_.machine()->platform().name));
     }
   }
 
@@ -250,7 +253,8 @@ Verdict verdict_on(const Localisation& found) {
 Localisation locate(PairRuns runs, const Platform& platform, bool uses_routes, const Workers& workers) {
   if (std::ssize(runs.hosts) < fewest_paired_hosts) {
     throw InputError(
-        "the files have results for {}. At least {} are needed to compare pairs; 'collsim validate' judges one pair",
+        "the files have results for {}. At least {} are needed to compare pairs; 'collsim validate' checks a single "
+        "pair",
         counted(std::ssize(runs.hosts), "host"), fewest_paired_hosts);
   }
   if (std::ranges::none_of(runs.runs, [](const PairRun& run) { return run.latency || run.bandwidth > Rate(0); }))

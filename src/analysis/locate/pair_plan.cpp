@@ -170,7 +170,7 @@ std::vector<std::string> hosts_to_plan(const Platform& platform, std::optional<i
     throw InputError("a plan takes from {} to {} hosts, not {}", fewest_paired_hosts, most_paired_hosts, hosts.size());
   for (const std::string& host : hosts) {
     if (shell_word(host) != host || host.find_first_of(",=") != std::string::npos)
-      throw InputError("{} is no name for a Slurm node; give the nodes with --hosts", quote(host));
+      throw InputError("{} is not a valid Slurm node name; give the nodes with --hosts", quote(host));
   }
   return hosts;
 }
@@ -185,7 +185,7 @@ PairPlan plan_pairs(const Platform& platform, bool uses_routes, std::optional<in
   plan.notes = wiring.notes();
   if (!plan.is_by_position && platform.placement.hosts.empty())
     plan.notes.emplace_back(
-        "The plan has every host of the fabric. If some are not Slurm's, give the others with --hosts.");
+        "The plan has every host of the fabric. If some are not Slurm nodes, list those that are with --hosts.");
   std::vector<HostPair> pairs;
   for (const std::vector<HostPair>& round : plan.rounds) pairs.insert(pairs.end(), round.begin(), round.end());
   plan.coverage = coverage_of(wiring, pairs);

@@ -114,15 +114,16 @@ void Wiring::add_direction(const Machine& machine, HostPair pair, float ByteTime
 }
 
 std::vector<std::string> Wiring::notes() const {
-  if (!machine_) return {"Nodes alone are looked at. Give --platform with your fabric for its cables and switches."};
+  if (!machine_)
+    return {"Only nodes are checked. Give --platform with your fabric to check its cables and switches too."};
   const Machine& machine = *machine_;
   const FabricSpec& spec = machine.platform().fabric;
   const RoutingRule rule = machine.network().rule;
   std::vector<std::string> notes;
   if (spec.topology != Topology::Imported) {
     notes.emplace_back(
-        "The fabric is generated, so its routes, switch names and ports may not be yours. Import yours with 'collsim "
-        "topology --import FILE --tables FILE'.");
+        "The fabric is generated, so its routes, switch names and ports may not match yours. Import yours with "
+        "'collsim topology --import FILE --tables FILE'.");
   } else if (rule != RoutingRule::Tables) {
     notes.push_back(
         fmt::format("The routes are assumed to be {}. If the subnet manager's differ, cables will be missed or "
@@ -134,7 +135,7 @@ std::vector<std::string> Wiring::notes() const {
   if (rule == RoutingRule::Adaptive)
     notes.emplace_back("Adaptive routes spread a pair over many cables, which hides a slow one.");
   if (machine.network().fabric.adapter_count() > machine.network().fabric.node_count())
-    notes.emplace_back("A pair is taken to use the first adapter of each node.");
+    notes.emplace_back("Each pair is assumed to use the first adapter of each node.");
   if (const std::optional<std::string> note = note_on_hosts(machine.platform())) notes.push_back(*note);
   return notes;
 }

@@ -81,7 +81,7 @@ std::vector<SweepAxis> read_axes(const Setting& scenario, std::vector<Override>&
   };
   std::vector<SweepAxis> axes;
   for (const Override& entry : entries_of("sweep")) {
-    if (entry.key == "seed") entry.value.fail("list seeds under the scenario's own key 'seeds'");
+    if (entry.key == "seed") entry.value.fail("list seeds under the scenario's top-level key 'seeds'");
     if (!names_work(entry.key)) {
       SweepAxis axis = read_axis(entry);
       require_own_keys(axis, axes, scenario);

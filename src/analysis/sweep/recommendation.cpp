@@ -65,8 +65,8 @@ Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
     const std::string tie = fmt::format("The variants cannot be told apart: the slowest takes {}.",
                                         times_as_long(ratio_of(slowest, fastest), "the fastest"));
     if (choice.cost() == highest_cost) return {.sentence = tie};
-    conclusion.sentence = fmt::format("{} Choose the cheapest, {}, which costs {:.0f} against up to {:.0f}.", tie, name,
-                                      choice.cost(), highest_cost);
+    conclusion.sentence = fmt::format("{} Choose the cheapest, {}, which costs {:.0f} compared with up to {:.0f}.", tie,
+                                      name, choice.cost(), highest_cost);
     return conclusion;
   }
   const SweepRow& rival = *rival_of(choice, slower);
@@ -113,7 +113,7 @@ Conclusion cheapest_within(const SweepPlan& plan, const std::vector<PointRows>& 
                            [](const Candidate& one) { return std::pair(one.row->cost(), one.ratio.value); });
   const std::string limit =
       fmt::format("within {:.3g}% of the {}{}", 100 * slowdown, plan.names_baseline ? "baseline" : "fastest",
-                  points.size() > 1 ? " on all of the work" : "");
+                  points.size() > 1 ? " in every simulated case" : "");
   const auto choice =
       std::ranges::find_if(candidates, [&](const Candidate& one) { return one.ratio.value <= 1 + slowdown; });
   if (choice == candidates.end()) return {.sentence = fmt::format("No variant stays {}.", limit)};
@@ -134,10 +134,11 @@ Conclusion cheapest_within(const SweepPlan& plan, const std::vector<PointRows>& 
   const auto safe =
       std::ranges::find_if(candidates, [&](const Candidate& one) { return one.highest_ratio <= 1 + slowdown; });
   if (safe != choice) {
-    sentence += safe == candidates.end()
-                    ? " The range of every variant goes past the limit."
-                    : fmt::format(" Its range goes past the limit. The cheapest whose range does not is {}, at {:.0f}.",
-                                  quoted_label(plan, *safe->row), safe->row->cost());
+    sentence +=
+        safe == candidates.end()
+            ? " The 80% range of every variant exceeds the limit."
+            : fmt::format(" Its 80% range exceeds the limit. The cheapest whose range does not is {}, at {:.0f}.",
+                          quoted_label(plan, *safe->row), safe->row->cost());
   }
   return {.variant = choice->row->line->variant, .label = label_of(plan, *choice->row), .sentence = sentence};
 }

@@ -42,7 +42,7 @@ Shard array_element_of(const Environment& environment) {
   const std::size_t step = number_in(environment, "SLURM_ARRAY_TASK_STEP", 1).value_or(1);
   if (count == 0 || *id < first || number_in(environment, "SLURM_ARRAY_TASK_MAX", 0) != first + (count - 1) * step) {
     throw InputError(
-        "the job array's indices are not an even range, so this task cannot tell its share; give --shard I/N");
+        "the job array's indices are not evenly spaced, so this task cannot determine its share; give --shard I/N");
   }
   return {(*id - first) / step, count};
 }

@@ -20,7 +20,7 @@ struct PatternLoads {
   double most_all_to_all = 0;
 };
 
-/// Of the nodes in the largest part of the fabric that hangs together. docs/topology.md defines each figure.
+/// Of the nodes in the largest part of the fabric that hangs together. docs/platforms.md defines each figure.
 struct FabricFigures {
   int levels = 0;
   int connected_nodes = 0;

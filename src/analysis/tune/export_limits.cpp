@@ -29,16 +29,15 @@ void apply_mpich_limits(TunedLibrary& tuned, const SimulationOptions& options) {
   } else {
     use_flat_barrier(tuned, options);
     tuned.notes.emplace_back(
-        "The file suits MPICH 4.0 to 5.0, and for that its barrier and nonblocking collectives are flat. To keep "
-        "them two-level on 4.1 or later, and to measure gains against ch4's own default, give --library mpich-4.");
+        "The file suits MPICH 4.0 to 5.0, so its barrier and nonblocking collectives are flat (not node-aware). To "
+        "keep them two-level on 4.1 or later, and to measure gains against ch4's own default, give --library mpich-4.");
   }
   const Library in_file = Library::load("mpich", tuned.library().installation());
   for (const TunedPoint& point : tuned.points) {
     if (point.is_changed || point.usual.choice == in_file.choose(point.job.program.shape())) continue;
-    add_once(tuned.notes,
-             fmt::format("The file replaces all of MPICH's rules. Where {} is not changed, it follows the library "
-                         "mpich, which chooses otherwise than {}.",
-                         traits(point.job.program.operation.collective).name, tuned.library().name()));
+    add_once(tuned.notes, fmt::format("The file replaces all of MPICH's rules. Where {} is not changed, it follows the "
+                                      "library mpich, whose choices differ from those of {}.",
+                                      traits(point.job.program.operation.collective).name, tuned.library().name()));
   }
 }
 
@@ -61,10 +60,10 @@ void add_openmpi_notes(TunedLibrary& tuned) {
                                         traits(point.job.program.operation.collective).name));
     }
   }
-  tuned.notes.push_back(
-      fmt::format("The rules reach only the tuned component, and gains are over {}. The command turns off HAN, which "
-                  "goes first in Open MPI 5; if your build has HCOLL or UCC enabled, add them, as in ^han,hcoll,ucc.",
-                  version >= LibraryVersion{5, 0} ? "the default with HAN" : "its default"));
+  tuned.notes.push_back(fmt::format(
+      "The rules affect only the tuned component, and gains are relative to {}. The command turns off HAN, which has "
+      "priority in Open MPI 5; if your build has HCOLL or UCC enabled, add them, as in ^han,hcoll,ucc.",
+      version >= LibraryVersion{5, 0} ? "the default with HAN" : "its default"));
 }
 
 void add_intel_notes(TunedLibrary& tuned) {
@@ -82,7 +81,7 @@ void add_intel_notes(TunedLibrary& tuned) {
 void require_exportable(const Library& library, Target target) {
   const LibraryFamily family = library.family();
   if (family == LibraryFamily::Mvapich)
-    throw InputError("--export: MVAPICH takes none of the settings that collsim writes. Leave out --export");
+    throw InputError("--export: MVAPICH accepts none of the settings that collsim writes. Leave out --export");
   if ((target == Target::Nccl) != library.is_nccl())
     throw InputError("--export: {} cannot take settings for {}. {}", title_of(target), library.name(),
                      library.is_nccl() ? "Use --export nccl" : "Give --library nccl");
@@ -91,8 +90,8 @@ void require_exportable(const Library& library, Target target) {
       (target == Target::Intel && family == LibraryFamily::Mpich))
     return;
   throw InputError(
-      "--export: the default to beat is that of {} (family: {}), but {} would keep its own. Give --library {}, or set "
-      "'family: {}' in the library if its rules describe {}",
+      "--export: gains are measured against the default of {} (family: {}), but {} would keep its own. Give --library "
+      "{}, or set 'family: {}' in the library if its rules describe {}",
       library.name(), to_string(family), title_of(target),
       target == Target::OpenMpi ? default_library
       : target == Target::Intel ? "intelmpi"

@@ -151,9 +151,9 @@ class Tuner {
     };
     if (std::ranges::all_of(sizes, agrees) || std::ranges::none_of(sizes, &TunedPoint::is_changed)) return;
     for (TunedPoint& point : sizes) point.is_changed = false;
-    add_once(result_.notes,
-             fmt::format("{} has one choice for all sizes of {}. It is kept where no other wins at all of them.",
-                         title_of(result_.target), traits(collective_at(sizes.front())).name));
+    add_once(result_.notes, fmt::format("{} has one choice for all sizes of {}. The default is kept unless another "
+                                        "algorithm is faster at every size.",
+                                        title_of(result_.target), traits(collective_at(sizes.front())).name));
   }
 
   [[nodiscard]] static std::vector<SizeBand> bands_of(std::span<const TunedPoint> sizes, SizeMeasure measure) {

@@ -11,7 +11,7 @@
 
 namespace collsim {
 
-/// The gain below which the default is kept. docs/tuning.md derives it.
+/// The gain below which the default is kept. docs/libraries.md derives it.
 inline constexpr double usual_margin = 0.3;
 
 /// One collective, rank count and size.

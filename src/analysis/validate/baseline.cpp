@@ -69,8 +69,8 @@ bool check_against_baseline(const Examination& examination, const std::vector<Se
               .kind = slower ? "slower-than-baseline" : "faster-than-baseline",
               .severity = slower ? severity : Severity::Note,
               .summary = fmt::format("{} is {:.1f}x slower than its baseline", examination.compared().title(), factor),
-              .evidence = fmt::format("{} the time changed by {:+.0f}% from the baseline, to {} from {} in {}; its "
-                                      "spread explains up to {:.0f}%.",
+              .evidence = fmt::format("{} the time changed by {:+.0f}% from the baseline, to {} from {} in {}; "
+                                      "measurement noise explains up to {:.0f}%.",
                                       sizes, 100 * (ratio(worst) - 1), measured_text(worst),
                                       format_time(old.sample.time().value_or(Seconds(0))),
                                       counted(std::ssize(old.times), "run"), 100 * tolerance(old, worst.measured)),

@@ -59,9 +59,10 @@ std::string describe_health(const Validation& validation) {
     }
   }
   if (slowdowns.empty()) return "No row has a time to compare, and nothing else is wrong.";
-  return fmt::format("Nothing points to a fault: {} of {} are no slower than a sound {} allows, and the median is {}.",
-                     within, counted(std::ssize(slowdowns), "time"), validation.platform->name,
-                     describe_slowdown(median(slowdowns), " than expected"));
+  return fmt::format(
+      "Nothing points to a fault: {} of {} are within the range expected of a healthy {}, and the median is {}.",
+      within, counted(std::ssize(slowdowns), "time"), validation.platform->name,
+      describe_slowdown(median(slowdowns), " than expected"));
 }
 
 }  // namespace
@@ -101,15 +102,15 @@ void compare_runs(const std::vector<ComparedTable>& tables, std::vector<Case>& c
       const std::string summary = fmt::format("{} is up to {:.1f}x slower than run {}{}", table->title(), ratio,
                                               fastest->runs.variant, has_cause(fastest) ? "" : ", which is healthy");
       Examination(*table, cases)
-          .report_whole(
-              {.kind = "run-spread",
-               .severity = has_cause(table) ? Severity::Note : Severity::Warning,
-               .summary = summary,
-               .evidence = fmt::format("{}. They differ most at {}, and were judged apart. The faster is at {}:{}.",
-                                       summary, format_size(size), fastest->table.file, fastest->table.line),
-               .advice = "Compare their nodes, bindings and settings, and whether the fabric was busy.",
-               .command = "sacct --jobs JOB,JOB --format JobID,Start,NodeList%60",
-               .factor = ratio});
+          .report_whole({.kind = "run-spread",
+                         .severity = has_cause(table) ? Severity::Note : Severity::Warning,
+                         .summary = summary,
+                         .evidence = fmt::format(
+                             "{}. They differ most at {}, and were checked separately. The faster is at {}:{}.",
+                             summary, format_size(size), fastest->table.file, fastest->table.line),
+                         .advice = "Compare their nodes, bindings and settings, and whether the fabric was busy.",
+                         .command = "sacct --jobs JOB,JOB --format JobID,Start,NodeList%60",
+                         .factor = ratio});
     }
   }
 }

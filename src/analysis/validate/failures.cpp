@@ -30,7 +30,7 @@ std::string stopping_flag(Bytes largest) {
 }
 
 std::string prediction(const ComparedRow& row) {
-  return fmt::format(" Simulated, the row takes {}.", format_time(row.simulated_time()));
+  return fmt::format(" In the simulation, that size takes {}.", format_time(row.simulated_time()));
 }
 
 Symptom explain_overflow(const ComparedTable& compared, const ComparedRow& row) {
@@ -52,8 +52,8 @@ Symptom explain_overflow(const ComparedTable& compared, const ComparedRow& row) 
   symptom.summary += fmt::format(", since {} x {} overflows an int", blocks, format_size(row.bytes()));
   symptom.evidence = fmt::format(
       "{} x {} = {} bytes{}, and an int holds at most 2^31 - 1. IMB checks this product itself, because MPI takes "
-      "counts and displacements as int, and refuses the row without calling MPI. So no change to how it allocates "
-      "memory helps. The largest size that works at {} is {} bytes; among IMB's sizes, {} ({}).{}",
+      "counts and displacements as int, and refuses the row without calling MPI. Changing how it allocates memory "
+      "therefore does not help. The largest size that works at {} is {} bytes; among IMB's sizes, {} ({}).{}",
       blocks, format_size(row.bytes()), buffer.value(), buffer == int_limit + Bytes(1) ? " = 2^31" : "",
       counted(limits.ranks, "rank"), largest.value(), format_size(power), power.value(), prediction(row));
   symptom.advice = fmt::format("Stop {} at {} with {}, or list sizes with -msglen FILE.", compared.table.benchmark,
@@ -70,7 +70,7 @@ Symptom explain_memory_limit(const ComparedTable& compared, const ComparedRow& r
   const bool disagrees = reported && std::abs(reported->real() / GiB.real() - needed) > 0.0015;
   return {.kind = "out-of-mem",
           .evidence = fmt::format(
-              "Its buffers need {:.3f} GB a rank{}, more than IMB's own budget (-mem {}); no allocation failed.{}",
+              "Its buffers need {:.3f} GB per rank{}, more than IMB's own budget (-mem {}); no allocation failed.{}",
               needed, disagrees ? fmt::format(" (IMB says {:.3f})", reported->real() / GiB.real()) : "",
               printable(compared.table.run->argument("-mem").value_or("1")), prediction(row)),
           .advice = fmt::format(
@@ -100,13 +100,13 @@ Symptom explain_stop(const ComparedTable& compared, const ComparedRow& row, Byte
       .severity = has_crashed(compared.table) ? Severity::Fault : Severity::Warning,
       .summary = fmt::format("{} {} at {}", compared.title(), has_crashed(compared.table) ? "died" : "stops",
                              format_size(row.bytes())),
-      .evidence = fmt::format(
-          "The table stops after {} with no failure row{}. At {} the buffers take {} a rank and {} a node of "
-          "{}{}.{} ",
-          format_size(last), abort_message.empty() ? "" : fmt::format(" (\"{}\")", abort_message),
-          format_size(row.bytes()), in_whole_units(limits.memory(row.bytes())), in_whole_units(of_node),
-          counted(ranks_per_node, "rank"), installed ? "; the platform's nodes have " + format_memory(*installed) : "",
-          prediction(row)),
+      .evidence =
+          fmt::format("The table stops after {} with no failure row{}. At {} the buffers take {} per rank and {} per "
+                      "node of {}{}.{} ",
+                      format_size(last), abort_message.empty() ? "" : fmt::format(" (\"{}\")", abort_message),
+                      format_size(row.bytes()), in_whole_units(limits.memory(row.bytes())), in_whole_units(of_node),
+                      counted(ranks_per_node, "rank"),
+                      installed ? "; the platform's nodes have " + format_memory(*installed) : "", prediction(row)),
       .advice = fmt::format("Stop {} before that size with {}", compared.table.benchmark, stopping_flag(last)),
       .command = "dmesg | grep -i 'out of memory'    # on the job's nodes"};
   std::vector<std::string> causes;

@@ -146,7 +146,7 @@ class GpuExaminer {
     candidates.emplace_back("slower links than " + table_.machine().platform().fabric.link.name());
     Symptom symptom{
         .severity = slowdown_ > faulty_slowdown || log_lacks_adapters ? Severity::Fault : Severity::Warning,
-        .evidence = fmt::format("{}{} Any of these would do that: {}.", comparison(),
+        .evidence = fmt::format("{}{} Any of these could cause that: {}.", comparison(),
                                 log_.uses_gpudirect == false ? " No connection in the log is marked GDRDMA." : "",
                                 join(candidates, "; ")),
         .candidates = candidates};
@@ -201,7 +201,7 @@ class GpuExaminer {
 
   [[nodiscard]] Symptom faster_machine() const {
     return {.kind = "too-fast",
-            .evidence = comparison() + " The machine is better than the platform, so a fault could go unseen.",
+            .evidence = comparison() + " The machine is better than the platform, so a fault could go unnoticed.",
             .advice = "Describe it with --set fabric.link=, fabric.adapters= or fabric.sharp=yes."};
   }
 

@@ -86,14 +86,15 @@ Platform gpu_platform_for(const std::vector<MeasuredTable>& tables, const Valida
     if (known.is_exact || !options.platform_is_named) change("gpu.model", model);
     if (!known.has_nvlink && !options.platform_is_named) change("gpu.nvlink", "none");
     if ((!known.is_exact && !options.platform_is_named) || devices.size() > 1)
-      assumptions.push_back(fmt::format("The GPUs ({}) are taken as {}, so expect larger errors. See --set gpu.model.",
-                                        join(devices, ", "), model));
+      assumptions.push_back(
+          fmt::format("The GPUs ({}) are modelled as {}, so expect larger errors. See --set gpu.model.",
+                      join(devices, ", "), model));
   }
   Platform platform = with_overrides(start, changes);
   if (!options.platform_is_named && !tables.empty()) {
     assumptions.push_back(fmt::format(
-        "The nodes are like those of {}: {} for {}, {}. If yours differ, give --set fabric.link=, fabric.adapters=, "
-        "node.gpus= or gpu.nvlink=.",
+        "The nodes are assumed to be like those of {}: {} for {}, {}. If yours differ, give --set fabric.link=, "
+        "fabric.adapters=, node.gpus= or gpu.nvlink=.",
         platform.name, counted(platform.fabric.adapters_per_node, platform.fabric.link.name() + " adapter"),
         counted(platform.node.gpus, "GPU"), platform.gpu.nvlink == Nvlink::None ? "without NVLink" : "with NVLink"));
   }

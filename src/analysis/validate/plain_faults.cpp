@@ -112,10 +112,9 @@ class PlainFaults {
          .severity = Severity::Fault,
          .summary = fmt::format("ranks share a core: {} takes {} even at {}", title_, measured_text(*row),
                                 format_size(row->bytes())),
-         .evidence =
-             fmt::format("At {} it takes {}, where {} is expected. So flat a time is the scheduler's time slice: "
-                         "a rank polls while its peer waits for the same core.",
-                         format_size(row->bytes()), measured_text(*row), format_time(row->simulated_time())),
+         .evidence = fmt::format("At {} it takes {}, where {} is expected. Such a constant time is the scheduler's "
+                                 "time slice: a rank polls while its peer waits for the same core.",
+                                 format_size(row->bytes()), measured_text(*row), format_time(row->simulated_time())),
          .advice = "Bind each rank to a core of its own (mpirun --bind-to core, srun --cpu-bind=cores), and check that "
                    "the job has that many.",
          .command = "mpirun -n 2 grep Cpus_allowed_list /proc/self/status",
@@ -132,8 +131,8 @@ class PlainFaults {
          .summary = fmt::format("{} ran on GPU buffers, {:.1f}x slower than expected of host memory", title_,
                                 ends_.bandwidth_slowdown()),
          .evidence =
-             fmt::format("The buffers were in GPU memory, and the simulation's are the host's. {} Without "
-                         "GPUDirect RDMA, each message is copied through the host, so this does not test the link.",
+             fmt::format("The buffers were in GPU memory, but the simulation assumes host memory. {} Without GPUDirect "
+                         "RDMA, each message is copied through the host, so this does not test the link.",
                          table_.table.is_one_pair() ? both_evidence() : ""),
          .advice = "Repeat it with host buffers. If that is fast, check the copy path: GPUDirect (nvidia_peermem, "
                    "gdrcopy), and that GPU and adapter share a PCIe switch.",
@@ -245,8 +244,8 @@ class PlainFaults {
                                            format_rate(ends_.reached_rate()), slowdown,
                                            table_.machine().platform().fabric.link.name()),
                     .advice =
-                        "Run ib_write_bw between the two nodes. If it is slow too, check the link's rate and "
-                        "width with ibstat, and the slot with lspci -vv (LnkSta); if not, the library's provider.",
+                        "Run ib_write_bw between the two nodes. If it is slow too, check the link's rate and width "
+                        "with ibstat, and the slot with lspci -vv (LnkSta); if not, check the library's provider.",
                     .command = "ib_write_bw -a    # on one node, and on the other: ib_write_bw -a HOST",
                     .candidates = hardware_at(ends_.reached_rate()),
                     .factor = slowdown};

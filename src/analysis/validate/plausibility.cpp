@@ -104,7 +104,7 @@ void check_rank_spread(const Examination& examination) {
                                         sizes, format_time(worst.measured.sample.min.value_or(Seconds(0))),
                                         measured_text(worst), format_time(worst.prediction.timing.min),
                                         format_time(worst.prediction.timing.max)),
-                .advice = "If it stays, look for a slow or shared node, and check that ranks are pinned."};
+                .advice = "If this persists, look for a slow or shared node, and check that ranks are pinned."};
       });
 }
 
@@ -120,7 +120,7 @@ void check_sampling(const Examination& examination) {
       },
       [&](const std::string& sizes, const ComparedRow& worst) -> Symptom {
         return {.kind = "few-repetitions",
-                .evidence = fmt::format("{} the time rests on only {}, so one disturbance can move it a lot.", sizes,
+                .evidence = fmt::format("{} the time is based on only {}, so one disturbance can move it a lot.", sizes,
                                         counted(repetitions(worst), "repetition")),
                 .advice = "Raise IMB's -time and -iter, or repeat the run."};
       });

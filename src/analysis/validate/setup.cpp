@@ -57,7 +57,7 @@ Layout layout_of(const ComparedTable& compared, const Platform& platform, std::o
     layout.ranks_per_node = half;
   } else if (!known && !platform.placement.ranks_per_node && layout.ranks > 1) {
     add_once(assumptions,
-             fmt::format("{} a node, one for each core of {}; benchmark files do not record it. Set --ppn.",
+             fmt::format("{} per node, one for each core of {}; benchmark files do not record it. Set --ppn.",
                          counted(layout.ranks_per_node, "rank"), platform.name));
   }
   layout.nodes = nodes_of_ranks(table, layout);
@@ -164,20 +164,21 @@ std::string guess_method_and_library(const std::vector<ComparedTable*>& tables, 
     scores.push_back(fmt::format("{} with {} {:.2f}x", to_string(guess.method), bench.library(guess.library)->name(),
                                  std::exp(guess.misfit)));
   return fmt::format(
-      "{} has no banner. Method {} with library {} fits best, so the errors below are the best of {} tries. The least "
-      "misfits: {}. Set --method and --library if you know them.",
+      "{} has no banner that identifies the benchmark's version. Timing method {} with library {} fits best, so the "
+      "errors below are the lowest of {} combinations tried. The closest fits: {}. Set --method and --library if you "
+      "know them.",
       tables.front()->table.file, to_string(guesses.front().method), bench.library(guesses.front().library)->name(),
       guesses.size(), join(scores, ", "));
 }
 
 void note_unmodelled_flags(const MeasuredTable& table, Method method, std::vector<std::string>& assumptions) {
   if (table.run->argument("-off_cache"))
-    add_once(assumptions, "IMB ran with -off_cache. The simulation takes no account of that flag.");
+    add_once(assumptions, "IMB ran with -off_cache. The simulation ignores that flag.");
   const bool rotates = method == Method::Imb3;
   const std::string shift =
       lower_case(table.run->argument("-root_shift").value_or(table.run->imb_version >= 2017 ? "off" : "on"));
   if (table.run->imb_version && rotates != (shift == "on" || shift == "1" || shift == "yes" || shift == "enable")) {
-    add_once(assumptions, fmt::format("The root {}, as in method {}, although IMB's -root_shift was {}.",
+    add_once(assumptions, fmt::format("The root {}, as in timing method {}, although IMB's -root_shift was {}.",
                                       rotates ? "rotates" : "stays at 0", to_string(method), printable(shift)));
   }
 }
@@ -235,7 +236,8 @@ void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const Validate
       without_banner[table.file].push_back(&compared);
     } else if (!library) {
       add_once(assumptions,
-               fmt::format("The library is {}; benchmark files do not record it. Set --library.", default_library));
+               fmt::format("The library is assumed to be {}; benchmark files do not record it. Set --library.",
+                           default_library));
     }
     if (table.tool == Tool::Nccl && !options.library && !bench.calibrated_method() && !table.run->gpus.version)
       add_once(

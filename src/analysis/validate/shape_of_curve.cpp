@@ -38,7 +38,7 @@ void check_inversion(const Examination& examination, const ComparedRow& row, con
                           "A protocol or algorithm limit may be badly placed, or this row was disturbed.",
                           format_size(row.bytes()), measured_text(row), 100 * (time_of(row) / time_of(larger) - 1),
                           format_size(larger.bytes()), measured_text(larger)),
-                      .advice = "Repeat it; if it stays, try moving the eager limit."},
+                      .advice = "Repeat the run; if this persists, try moving the eager limit."},
                      row.bytes());
 }
 
@@ -134,12 +134,12 @@ void check_jump(const Examination& examination, std::span<const ComparedRow* con
       cause_of_jump(below.prediction.job, above.prediction.job, examination.compared().setup.library_is_known, bench);
   // A step that the simulation has too needs no warning unless there is something to say about it.
   if (cause.kind == "jump" && above.slowdown() < clear_jump * below.slowdown()) return;
-  examination.report({.kind = cause.kind,
-                      .evidence = fmt::format(
-                          "Between {} and {} the time jumps from {} to {}, where the smaller sizes point to {}. {}",
-                          format_size(below.bytes()), format_size(above.bytes()), measured_text(below),
-                          measured_text(above), format_time(extended), cause.text)},
-                     above.bytes());
+  examination.report(
+      {.kind = cause.kind,
+       .evidence = fmt::format("Between {} and {} the time jumps from {} to {}, where the smaller sizes suggest {}. {}",
+                               format_size(below.bytes()), format_size(above.bytes()), measured_text(below),
+                               measured_text(above), format_time(extended), cause.text)},
+      above.bytes());
 }
 
 }  // namespace

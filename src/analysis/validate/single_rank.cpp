@@ -30,8 +30,8 @@ std::optional<Finding> find_single_ranks(const std::vector<MeasuredTable>& table
       {.kind = "single-rank",
        .severity = is_certain ? Severity::Fault : Severity::Warning,
        .summary = "the benchmark ran as a single rank, so the launcher probably does not match its MPI library",
-       .evidence = fmt::format("{} A program does that when the launcher is of another MPI than the one it was built "
-                               "with: each copy starts alone, as rank 0 of 1.",
+       .evidence = fmt::format("{} A program does that when the launcher belongs to a different MPI from the one it "
+                               "was built with: each copy starts alone, as rank 0 of 1.",
                                !lone_runs.empty() ? "The benchmark refused to run, since it had only one process."
                                : most_copies > 1  ? fmt::format("{} copies each ran on one process.", most_copies)
                                                   : "It ran on one process, so it sent no messages."),

@@ -230,7 +230,8 @@ void name_causes(Symptom& symptom, const Explainer& explainer, const ComparedTab
   }
   const CandidateFault& best = faults[scores.front().second];
   symptom.evidence += " " + describe_candidates(symptom.candidates);
-  symptom.summary += fmt::format(", which fits {}{}", best.name, symptom.candidates.size() > 1 ? ", among others" : "");
+  symptom.summary +=
+      fmt::format(", consistent with {}{}", best.name, symptom.candidates.size() > 1 ? ", among others" : "");
   symptom.command = best.command;
   symptom.advice =
       best.advice + (symptom.candidates.size() > 1 ? " A PingPong between two nodes would narrow it down." : "");
@@ -248,11 +249,11 @@ void note_slow_rows(const Examination& examination) {
   const auto excess = [&](const ComparedRow& row) { return row.excess() / allowance; };
   examination.report_runs(excess, [](const std::string& sizes, const ComparedRow& worst) -> Symptom {
     return {.kind = "too-slow",
-            .evidence = fmt::format(
-                "{} the time is {:.1f}x slower than expected ({} against {}, with {}). The table as a whole is within "
-                "its range, so this is more likely another algorithm or protocol than collsim's, and no fault.",
-                sizes, worst.slowdown(), measured_text(worst), format_time(worst.simulated_time()),
-                worst.prediction.job.program.decision().actual.algorithm->name),
+            .evidence = fmt::format("{} the time is {:.1f}x slower than expected ({} against {}, with {}). The table "
+                                    "as a whole is within its expected range, so the library probably used a different "
+                                    "algorithm or protocol than collsim assumed, which is not a fault.",
+                                    sizes, worst.slowdown(), measured_text(worst), format_time(worst.simulated_time()),
+                                    worst.prediction.job.program.decision().actual.algorithm->name),
             .advice = "If those sizes matter to you, force other algorithms there.",
             .factor = worst.slowdown()};
   });
@@ -288,14 +289,15 @@ void explain_slow_tables(const std::vector<const ComparedTable*>& tables,
                                 ? " from " + format_size(worst.from)
                                 : " up to " + format_size(worst.to);
   const std::string others =
-      slow.size() > 1 ? fmt::format(" So are {} more of the {} tables.", slow.size() - 1, tables.size()) : "";
+      slow.size() > 1 ? fmt::format(" The same holds for {} more of the {} tables.", slow.size() - 1, tables.size())
+                      : "";
   Symptom symptom{
       .kind = "too-slow",
       .severity = worst.is_throughout && worst.excess > faulty_throughout ? Severity::Fault : Severity::Warning,
       .summary = fmt::format("{} is {:.1f}x slower than expected{}", worst.table->title(), worst.slowdown, sizes),
-      .evidence =
-          fmt::format("{} is {:.1f}x slower than expected{}, at the median; sound machines reach about {:.1f}x.{}",
-                      worst.table->title(), worst.slowdown, sizes, worst.slowdown / worst.excess, others),
+      .evidence = fmt::format(
+          "{} is {:.1f}x slower than expected{}, at the median; healthy machines are slower by up to about {:.1f}x.{}",
+          worst.table->title(), worst.slowdown, sizes, worst.slowdown / worst.excess, others),
       .advice = "Check that --platform, --ppn and --library describe the run. Then test the network with a PingPong.",
       .command = std::string(pair_test),
       .factor = worst.slowdown};

@@ -26,7 +26,8 @@ std::string reason_to_skip(const Series& series, bool on_gpus) {
   if (table.tool == Tool::Nccl && !on_gpus)
     return "it ran on GPUs, and the platform has none. Give such logs alone, with no --platform or one such as "
            "dgx-a100";
-  if (table.tool != Tool::Nccl && on_gpus) return "it is no log of nccl-tests, and the platform is simulated with NCCL";
+  if (table.tool != Tool::Nccl && on_gpus)
+    return "it is not an nccl-tests log, and the platform is simulated with NCCL";
   if (table.tool == Tool::Nccl) return reason_to_skip_on_gpus(series);
   if (table.benchmark.empty()) return "the file does not say which benchmark it is; give --benchmark";
   if (!table.collective())
@@ -35,7 +36,7 @@ std::string reason_to_skip(const Series& series, bool on_gpus) {
   if (std::ranges::all_of(series.points, [](const Point& point) {
         return point.sample.bandwidth && point.sample.time_is_derived && !point.sample.mean;
       }))
-    return "it has only bandwidths, and there is no one way to turn those of a collective into times";
+    return "it has only bandwidths, and there is no standard way to turn those of a collective into times";
   const CollectiveTraits& kind = traits(table.collective().value_or(Collective::Barrier));
   if (kind.two_ranks && table.ranks != 2) return "it needs exactly 2 ranks";
   if (kind.paired && *table.ranks < 2) return "it needs at least 2 ranks";
@@ -92,7 +93,7 @@ void place_on_hosts(ComparedTable& table, std::vector<std::string>& assumptions)
   try {
     const Platform platform =
         with_overrides(table.machine().platform(), {{"placement.hosts", text_setting(table.table.run->hosts)}});
-    if (note_on_hosts(platform)) throw InputError("their names give no positions in a generated fabric");
+    if (note_on_hosts(platform)) throw InputError("their names cannot be mapped to positions in a generated fabric");
     const std::shared_ptr<const Machine> machine = table.rows.front().prediction.job.on(platform).machine;
     for (ComparedRow& row : table.rows) row.prediction.job = row.prediction.job.on(machine);
   } catch (const InputError& error) {
@@ -152,9 +153,9 @@ Validation tables_to_compare(const std::vector<MeasuredTable>& tables, Disagreei
     const std::optional<Finding> wrong_data = find_wrong_data(series);
     if (wrong_data) validation.findings.push_back(*wrong_data);
     if (const std::string reason = reason_to_skip(series, on_gpus); !reason.empty()) {
-      validation.skipped.push_back(
-          fmt::format("{}:{}: {} was skipped: {}{}", table.file, table.line, table.title(), reason,
-                      wrong_data ? ". Its own check found wrong data at " + sizes_with_wrong_data(series.points) : ""));
+      validation.skipped.push_back(fmt::format(
+          "{}:{}: {} was skipped: {}{}", table.file, table.line, table.title(), reason,
+          wrong_data ? ". The benchmark's own check found wrong data at " + sizes_with_wrong_data(series.points) : ""));
       continue;
     }
     rows += series.points.size();

@@ -58,7 +58,8 @@ RankValues parse_rank_values(std::string_view text) {
     std::vector<std::string>& array = values.emplace_back();
     for (const std::string_view value : split(rank, ',')) {
       if (!to_real(value))
-        throw InputError("{} is not a number. Write 1,2,3 for one value a rank, or '1,2;3,4' for arrays", quote(value));
+        throw InputError("{} is not a number. Write 1,2,3 for one value per rank, or '1,2;3,4' for arrays",
+                         quote(value));
       array.emplace_back(value);
     }
   }

@@ -29,7 +29,7 @@ Cost cost(const Shape& shape) { return messages(osu_window, shape.bytes) + messa
 Algorithm describe() {
   return {.name = "bands",
           .offers = {{.collective = Collective::Uniband}, {.collective = Collective::Biband}},
-          .formula = "α + nβ + (α + β)/64, a message",
+          .formula = "α + nβ + (α + β)/64, per message",
           .steps = steps,
           .cost = cost};
 }

@@ -31,7 +31,7 @@ Cost cost(const Shape& shape) {
 Algorithm describe() {
   return {.name = "stream",
           .offers = {{.collective = Collective::OsuBandwidth}, {.collective = Collective::OsuBibandwidth}},
-          .formula = "α + nβ + (α + 4β)/64, a message",
+          .formula = "α + nβ + (α + 4β)/64, per message",
           .steps = steps,
           .cost = cost,
           .rank_counts = RankCounts::Two};

@@ -34,7 +34,7 @@ Profile decode_profile(const std::string& text) {
 /// For a child that gave no answer.
 std::string cause_of_death(const ProcessResult& child) {
   if (child.status == 128 + SIGKILL)
-    return "it was killed, probably for lack of memory; all ranks share this computer's";
+    return "it was killed, probably for lack of memory; all ranks share this computer's memory";
   if (child.status > 128) return fmt::format("a rank crashed: {}", strsignal(child.status - 128));
   return fmt::format("a rank ended the whole process, with status {}", child.status);
 }

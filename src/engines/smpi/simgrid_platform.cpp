@@ -23,7 +23,7 @@ namespace routing = simgrid::kernel::routing;
 /// The default of 1 ns merges distinct events.
 constexpr Seconds precision{1e-12};
 /// More than all messages of a rank can ever take of a link.
-constexpr double boundless = 1e24;
+constexpr double unlimited_bandwidth = 1e24;
 /// Only for a program that calls smpi_execute_flops.
 constexpr double flops_per_second = 1e9;
 
@@ -103,7 +103,7 @@ class MachineZone final : public SoleZone {
     }
     if (machine.most_rails() == 1 && !machine.platform().fabric.sharp.is_on) return;
     for (int rank = 0; rank < machine.placement().ranks(); ++rank)
-      fillers_.push_back(make_link(fmt::format("filler{}", rank), boundless));
+      fillers_.push_back(make_link(fmt::format("filler{}", rank), unlimited_bandwidth));
   }
 
   // For each message, SimGrid asks for its route, then for the first of these, and then for the second.

@@ -122,7 +122,7 @@ Sample ColumnReader::read_sample(const Cells& cells, DecimalMark mark, std::int6
   if (cells.size() > width_ && !ends_with_check)
     throw InputError("it has {} values where the header has {}", cells.size(), width_);
   for (const std::string_view label : {"total", "sum", "average", "mean"}) {
-    if (!cells.empty() && same_name(cells.front(), label)) throw InputError("it sums up other rows");
+    if (!cells.empty() && same_name(cells.front(), label)) throw InputError("it is a summary of other rows");
   }
   Sample row{.line = line};
   const auto [number, unit] = number_and_unit(cell(cells, Field::Size));

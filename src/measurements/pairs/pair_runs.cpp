@@ -129,7 +129,8 @@ class PairFileReader {
     for (const Sample& row : table.rows) {
       if (row.group.value_or(0) == group && (row.time() > Seconds(0) || row.bandwidth)) kept.rows[row.bytes] = row;
       if (row.group.value_or(0) == group && row.has_defects)
-        runs_.warnings.push_back(fmt::format("{}: its own check found wrong data; see 'collsim validate'", kept.place));
+        runs_.warnings.push_back(
+            fmt::format("{}: the benchmark's own check found wrong data; see 'collsim validate'", kept.place));
     }
   }
 

@@ -84,9 +84,10 @@ std::string describe_library(const CalibratedPlatform& result) {
 
 std::string describe_fit(const CalibratedPlatform& result) {
   return fmt::format(
-      "Fitted to {}: the median error is {} from the values and algorithms alone, and {} with the corrections by size. "
-      "These errors are measured on the data that the platform was fitted to; each prediction has its own range.",
-      counted(std::ssize(result.rows), "row"), format_percent(median_error(result.rows, &FittedRow::residual)),
+      "Fitted to {}: the median error is {} with the fitted values and algorithms alone, and {} with the correction "
+      "factors for each message size. These errors are measured on the data that the platform was fitted to; each "
+      "prediction has its own 80% range.",
+      counted(std::ssize(result.rows), "measurement"), format_percent(median_error(result.rows, &FittedRow::residual)),
       format_percent(median_error(result.rows, &FittedRow::corrected_residual)));
 }
 
@@ -118,7 +119,7 @@ std::string uncertainty_of(const Estimate& estimate) {
 }
 
 void describe_next_measurement(Prose& out, const CalibratedPlatform& result) {
-  out.paragraph(fmt::format("The measurement that would help most shows {}:", result.next_reason));
+  out.paragraph(fmt::format("The most useful next measurement would show {}:", result.next_reason));
   out.verbatim("  " + result.next_command);
 }
 

@@ -63,7 +63,8 @@ std::vector<std::string> profile_notes(const ProgramRun& run, const Profile& pro
     if (is_always_linear(function)) others.push_back(function.name);
   }
   if (!others.empty())
-    notes.push_back(fmt::format("Linear algorithms, whatever the library, ran {}.", join(others, ", ")));
+    notes.push_back(
+        fmt::format("These calls used linear algorithms, regardless of the library: {}.", join(others, ", ")));
   notes.push_back(
       run.compute_factor > 0
           ? fmt::format("Computation took {} times this computer's processor time, so it varies from run to run.",
@@ -71,7 +72,8 @@ std::vector<std::string> profile_notes(const ProgramRun& run, const Profile& pro
           : "Computation took no time, apart from sleeps. --compute 1 counts it at this computer's speed.");
   if (run.site.machine->platform().calibration)
     notes.emplace_back(
-        "A program uses the platform's fitted values and rules, but not its corrections, cache or ranges.");
+        "A program uses the platform's fitted values and rules, but not its correction factors, cache model or 80% "
+        "ranges.");
   return notes;
 }
 
@@ -115,7 +117,8 @@ void write_profile_table(Prose& out, const ProgramRun& run, const Profile& profi
   }
   if (!profile.functions.empty()) {
     out.table(functions);
-    out.paragraph("Calls are those of all ranks. Times are one rank's sum: the least, the most and the mean.");
+    out.paragraph(
+        "Calls are counted over all ranks. Times are totals per rank: the minimum, maximum and mean over the ranks.");
     out.gap();
   }
   TextTable algorithms({"<collective", "ranks", "sizes", "calls", "<algorithm"});

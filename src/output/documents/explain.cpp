@@ -52,7 +52,7 @@ TextTable busiest_table(const Explanation& explanation) {
   TextTable table({"<busiest resources", "busy", "<"});
   for (const BusyResource& resource : explanation.busiest)
     table.add({resource.name, format_percent(resource.load),
-               resource.equals > 0 ? fmt::format("and {} more as busy", resource.equals) : ""});
+               resource.equals > 0 ? fmt::format("and {} more equally busy", resource.equals) : ""});
   return table;
 }
 

@@ -93,7 +93,7 @@ void write_fit_table(Prose& out, const Fit& fit) {
   out.table(residuals);
   out.gap();
   out.paragraph(
-      "These are residuals of fits to the same rows. Ordinary least squares weighs absolute error, so it "
+      "These errors are measured on the data that was fitted. Ordinary least squares weighs absolute error, so it "
       "follows the largest sizes alone.");
   if (const std::optional<double> half = fit.half_bandwidth_bytes())
     out.paragraph(fmt::format("Half-bandwidth size, α/β of the plain fit: {:.0f} bytes.", *half));

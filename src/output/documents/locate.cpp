@@ -83,7 +83,7 @@ std::string describe_usual_pair(const Localisation& found) {
   std::vector<std::string> results;
   if (found.usual_bandwidth) results.push_back(format_rate(*found.usual_bandwidth));
   if (found.usual_latency) results.push_back("a latency of " + format_time(*found.usual_latency));
-  return fmt::format("A sound pair has {}. The noise is taken as {}.", join(results, " and "),
+  return fmt::format("A healthy pair has {}. The measurement noise is taken to be {}.", join(results, " and "),
                      format_percent(found.noise));
 }
 
@@ -100,7 +100,7 @@ std::vector<std::string> describe_coverage(const Coverage& coverage) {
   std::vector<std::string> texts;
   const std::int64_t missed = std::ranges::count(coverage.not_covered, Part::Kind::Cable, &Part::kind);
   if (coverage.cables > 0)
-    texts.push_back(fmt::format("Besides the nodes' own, the pairs cover {} of {}.", coverage.cables - missed,
+    texts.push_back(fmt::format("Besides the cables to the nodes, the pairs cover {} of {}.", coverage.cables - missed,
                                 counted(coverage.cables, "cable")));
   if (!coverage.not_covered.empty())
     texts.push_back(fmt::format("Not covered: {}.", a_few_of(names_of(coverage.not_covered))));
@@ -109,7 +109,7 @@ std::vector<std::string> describe_coverage(const Coverage& coverage) {
   for (const std::vector<Part>& group : coverage.inseparable) groups.push_back(join(names_of(group), " and "));
   if (!groups.empty()) texts.push_back(fmt::format("Cannot be told apart: {}.", a_few_of(groups, "; ")));
   if (!coverage.with_spare_capacity.empty()) {
-    texts.push_back(fmt::format("Wider than any pair needs, so that only a large loss would show: {}.",
+    texts.push_back(fmt::format("These have more bandwidth than any pair needs, so only a large loss would show: {}.",
                                 a_few_of(names_of(coverage.with_spare_capacity))));
   }
   return texts;

@@ -22,7 +22,7 @@ IMB=${{IMB:-IMB-MPI1}}
 
 mapfile -t nodes < <(scontrol show hostnames "$SLURM_JOB_NODELIST")
 
-# measure RANKS_A_NODE LARGEST_SIZE_LOG2 "BENCHMARKS" HOST...
+# measure RANKS_PER_NODE LARGEST_SIZE_LOG2 "BENCHMARKS" HOST...
 measure() {{
   local ppn=$1 largest=$2 benchmarks=$3
   shift 3

@@ -21,23 +21,23 @@ constexpr std::array<std::string_view, range_reason_count> reason_texts{
 std::string typical_range_note(double coverage, bool on_gpus) {
   if (on_gpus) {
     return fmt::format(
-        "The platform is uncalibrated. The ranges were set on two real clusters, where they hold {:.0f}% of the "
+        "The platform is uncalibrated. The 80% range was fitted to two real clusters, where it contains {:.0f}% of the "
         "measurements. Nothing above 128 GPUs was checked.",
         100 * coverage);
   }
   return fmt::format(
-      "The platform is uncalibrated. Such ranges held {:.0f}% of the measurements on machines that its values were not "
-      "estimated from.",
+      "The platform is uncalibrated. The 80% range contained {:.0f}% of the measurements on clusters that were not "
+      "used to estimate the platform's values.",
       100 * coverage);
 }
 
 std::string calibrated_range_note(bool on_gpus) {
   if (on_gpus)
-    return "Times include the calibration's corrections by size. With NCCL, such ranges were tested blind on one "
-           "cluster only, up to 128 GPUs.";
+    return "Times include the calibration's correction factors for each message size. With NCCL, the 80% range was "
+           "checked against measurements left out of the calibration on only one cluster, up to 128 GPUs.";
   return fmt::format(
-      "Times include the calibration's corrections by size. In blind tests on other clusters, at four times the "
-      "calibrated nodes, such ranges held {:.0f}% of the measurements.",
+      "Times include the calibration's correction factors for each message size. In tests on other clusters, the 80% "
+      "range contained {:.0f}% of the measurements at four times the node count used for calibration.",
       100 * blind_coverage);
 }
 
@@ -79,15 +79,17 @@ std::vector<std::string> prediction_notes(const std::vector<const PredictedTime*
     }
     add_once(notes, calibrated_range_note(adjustment->is_on_gpus));
     if (adjustment->spans_allocations)
-      add_once(notes, "The calibration never loaded an uplink, so ranges span compact and scattered allocations.");
+      add_once(notes,
+               "No calibration run loaded an uplink, so the 80% ranges cover both compact and scattered allocations.");
     if (adjustment->evidence > 0 && adjustment->evidence < 1) {
       add_once(notes,
-               "Some rows lie outside the measured nodes, ranks per node or sizes. Their corrections fade, and their "
-               "ranges are wider.");
+               "Some rows lie outside the measured nodes, ranks per node or sizes. They get less of the calibration's "
+               "correction, and wider ranges.");
     }
     if (adjustment->is_borrowed) {
       add_once(notes,
-               "To compare like with like, algorithms that were not measured take the correction of the one that was.");
+               "To compare like with like, algorithms that were not measured use the correction factor of the one that "
+               "was.");
     }
     for (const std::string& name : adjustment->unseen) add_once(unseen, name);
   }
@@ -96,9 +98,10 @@ std::vector<std::string> prediction_notes(const std::vector<const PredictedTime*
   for (const RangeReason reason : reasons) causes.emplace_back(reason_texts[index(reason)]);
   if (!causes.empty()) notes.push_back(fmt::format("Ranges are wider {}.", join(causes, "; ")));
   if (!unseen.empty()) {
-    notes.push_back(fmt::format(
-        "? The calibration never saw {} with such a layout, size and method, so it has no correction of its own there.",
-        join(unseen, ", ")));
+    notes.push_back(
+        fmt::format("? The calibration has no measurement of {} with a similar layout, size and timing method, so it "
+                    "has no correction factor of its own there.",
+                    join(unseen, ", ")));
   }
   return notes;
 }

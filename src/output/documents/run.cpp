@@ -168,8 +168,8 @@ void write_study_table(Prose& out, const Study& study) {
     out.paragraph("≤ marks a closed form that is only an upper bound in Hockney's model.");
   if (std::ranges::any_of(study.rows, [](const StudyRow& row) { return row.overlap.has_value(); })) {
     out.paragraph(
-        "The times are those of a start and a wait with nothing between. overlap: the share of that time which "
-        "an equally long computation hides. " +
+        "Times are for starting the call and waiting for it immediately. overlap: the share of that time which an "
+        "equally long computation hides. " +
         progress_note(study.rows.front().prediction.job.machine->platform()));
   }
   out.paragraphs(study.notes);
@@ -237,12 +237,15 @@ std::string describe_engines(const std::vector<const PredictedTime*>& prediction
   for (const Engine engine : {Engine::Smpi, Engine::Flow, Engine::Hockney}) {
     const std::int64_t rows =
         std::ranges::count(predictions, engine, [](const PredictedTime* row) { return row->simulated.engine; });
-    if (rows > 0) uses.push_back(fmt::format("{} from {}", counted(rows, "row"), to_string(engine)));
+    if (rows == 0) continue;
+    uses.push_back(fmt::format("{} {} with the {} engine", counted(rows, "result"),
+                               engine == Engine::Hockney ? "computed" : "simulated", to_string(engine)));
   }
   const std::optional<double> difference = largest_engine_difference(predictions);
   return join(uses, ", ") + "." +
          (std::ranges::any_of(predictions, is_approximate) ? fmt::format(" {}", approximation_note) : "") +
-         (difference ? fmt::format(" Where flow and smpi both ran, they differ by at most {:.3f}%.", 100 * *difference)
+         (difference ? fmt::format(" Where the flow and smpi engines both ran, they differ by at most {:.3f}%.",
+                                   100 * *difference)
                      : "");
 }
 

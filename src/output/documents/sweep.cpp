@@ -162,18 +162,18 @@ TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
 std::vector<std::string> sweep_legend(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
   std::vector<std::string> lines;
   if (const std::size_t draws = rows.front().mean.draws.size(); draws > 0) {
-    lines.push_back(fmt::format(
-        "its range: where the ratio to the baseline falls in 80% of cases, from {} of the seed, the placement and the "
-        "model's uncertain values. All variants get the same draws, so errors that they share cancel. What the model "
-        "leaves out is not in it.",
-        counted(static_cast<std::int64_t>(draws), "draw")));
+    lines.push_back(
+        fmt::format("its range: where the ratio to the baseline falls in 80% of cases, from {} of the random seed, the "
+                    "placement and the model's uncertain values. All variants get the same draws, so errors that they "
+                    "share cancel. The range does not cover effects that the model leaves out.",
+                    counted(static_cast<std::int64_t>(draws), "draw")));
   }
-  lines.emplace_back(
-      rows.front().mean.communication_share
-          ? "comm.: the share of the time in communication. bound: the computation, or the bytes that must cross the "
-            "busiest "
-            "resource over its capacity, whichever takes longer. bottleneck: what limits the communication."
-          : "bound: the bytes that must cross the busiest resource, over its capacity. No routing beats it.");
+  lines.emplace_back(rows.front().mean.communication_share
+                         ? "comm.: the share of the time in communication. bound: a lower bound on the time: the "
+                           "computation, or the bytes that must cross the busiest resource divided by its bandwidth, "
+                           "whichever takes longer. bottleneck: what limits the communication."
+                         : "bound: a lower bound on the time with any routing: the bytes that must cross the busiest "
+                           "resource, divided by its bandwidth.");
   if (std::ranges::any_of(rows, [](const SweepRow& row) { return row.mean.spread.has_value(); })) {
     lines.emplace_back(
         "adaptive: t_max with adaptive routing. Where that is much lower, the routes are to blame and not the "
@@ -183,7 +183,7 @@ std::vector<std::string> sweep_legend(const SweepPlan& plan, const std::vector<S
     lines.emplace_back("*: best for its cost; every faster variant costs more.");
   if (std::ranges::any_of(rows, &SweepRow::is_compared_uncorrected))
     lines.emplace_back(
-        "The calibration measured only some of the variants, so they are compared without its corrections.");
+        "The calibration measured only some of the variants, so they are compared without its correction factors.");
   for (const Scenario& scenario : plan.scenarios) {
     if (scenario.engine == Engine::Hockney) continue;
     if (scenario.platform.calibration) {

@@ -6,7 +6,7 @@
 namespace collsim {
 
 std::string layout_title(const Layout& layout) {
-  return fmt::format("{}, {} a node", counted(layout.ranks, "rank"), layout.ranks_per_node);
+  return fmt::format("{}, {} per node", counted(layout.ranks, "rank"), layout.ranks_per_node);
 }
 
 std::string machine_title(const Machine& machine) {

@@ -6,7 +6,7 @@
 
 namespace collsim {
 
-/// "64 ranks, 16 a node"
+/// "64 ranks, 16 per node"
 [[nodiscard]] std::string layout_title(const Layout& layout);
 /// The platform's name, and what was built of it.
 [[nodiscard]] std::string machine_title(const Machine& machine);

@@ -61,7 +61,7 @@ void write_figures(Prose& out, const Network& network, const Inventory& parts, c
   table.add({"diameter", std::to_string(figures.diameter), "cables between the two furthest nodes"});
   table.add({"bisection", format_rate(figures.bisection), "one way, at the cables' data rates"});
   table.add({"effective bisection", format_percent(figures.effective_bisection),
-             "of a cable for each flow between random pairs"});
+             "of a cable's bandwidth per flow, between random pairs"});
   if (const std::optional<PatternLoads>& loads = figures.loads) {
     table.add({"worst shift load", fmt::format("{:.3g}", loads->worst_shift),
                fmt::format("flows on one link; {} of {} shifts collide", loads->colliding_shifts,

@@ -107,11 +107,13 @@ std::vector<std::string> tuning_notes(const TunedLibrary& tuned) {
                "Open MPI takes a gather's or scatter's size from the send count, so all ranks must pass the same.");
   }
   if (first.machine->platform().calibration) {
-    notes.emplace_back("The platform is calibrated. Algorithms that were not measured take the default's correction.");
+    notes.emplace_back(
+        "The platform is calibrated. Algorithms that were not measured use the default algorithm's correction factor.");
   } else {
     if (tuned.target == Target::Intel && first.program.library->family() != LibraryFamily::IntelMpi)
-      notes.push_back(fmt::format("Intel MPI's defaults are not published, so gains are over those of {}.",
-                                  first.program.library->name()));
+      notes.push_back(
+          fmt::format("Intel MPI's defaults are not published, so gains are relative to the defaults of {}.",
+                      first.program.library->name()));
     notes.emplace_back("The platform is uncalibrated.");
   }
   notes.back() += " Confirm a gain with a benchmark before you rely on it.";
@@ -135,7 +137,9 @@ void write_tuning(Prose& out, const TunedLibrary& tuned, const std::string& comm
   for (const std::span<const TunedPoint> sizes : runs_of(std::span(tuned.points), kind)) write_sizes(out, sizes);
   out.paragraph(summary_of(tuned));
   if (!tuned.rules.empty() && tuned.target != Target::Nccl)
-    out.paragraph("A change holds up to the next rank count and size that were tuned, but at most to twice its own.");
+    out.paragraph(
+        "A change applies up to the next tuned rank count and size, but at most up to twice the count and size it was "
+        "tuned at.");
   out.paragraphs(tuning_notes(tuned));
   if (command.empty()) return;
   out.gap();

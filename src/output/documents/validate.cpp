@@ -161,7 +161,7 @@ void write_compared_table(Prose& out, const ComparedTable& table) {
 }
 
 void write_summary(Prose& out, const Validation& validation) {
-  out.paragraph("A ! marks a time above its range, as one in ten is on a sound machine.");
+  out.paragraph("A ! marks a time above its 80% range; on a healthy machine, one time in ten is above it.");
   out.gap();
   out.paragraph("Summary: absolute error of the simulation, and of Hockney's model");
   out.gap();
@@ -188,7 +188,7 @@ void write_findings(Prose& out, const Validation& validation, Notes notes) {
   }
   if (folded == 0) return;
   out.paragraph(
-      fmt::format("--notes shows {} on normal features: {}.", counted(folded, "note"), join(folded_kinds, ", ")));
+      fmt::format("--notes shows {} on normal behaviour: {}.", counted(folded, "note"), join(folded_kinds, ", ")));
   out.gap();
 }
 
@@ -205,7 +205,7 @@ void write_validation_table(Prose& out, const Validation& validation, Notes note
 }  // namespace
 
 std::string compared_title(const ComparedTable& table) {
-  return fmt::format("{}, {} a node; library {}, method {}; times are {}", table.title(),
+  return fmt::format("{}, {} per node; library {}, method {}; times are {}", table.title(),
                      table.machine().layout().ranks_per_node, table.rows.front().prediction.job.program.library->name(),
                      to_string(table.setup.method), table.has_only_means() ? "t_avg" : "t_max");
 }
@@ -276,8 +276,9 @@ std::string describe_rows(const Finding& finding) {
 
 std::string describe_kind_of_error(const Validation& validation) {
   return validation.platform->calibration
-             ? "The platform is calibrated: errors are fitted on the runs that it was made from, and blind on others."
-             : "The errors are uncalibrated, unless you fitted the platform yourself.";
+             ? "The platform is calibrated. On the runs it was fitted to, these errors show the quality of the fit; "
+               "only on other runs do they show how well it predicts."
+             : "These are the errors of an uncalibrated platform, unless you fitted it yourself.";
 }
 
 Document document_of(const ValidateResult& result, Notes notes) {

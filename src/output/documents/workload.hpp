@@ -8,9 +8,8 @@
 namespace collsim {
 
 inline constexpr std::string_view workload_legend =
-    "A step's time is that of all its calls, as a mean over the ranks. It includes waiting for others. bound: the "
-    "bytes "
-    "that must cross the step's busiest resource, over its capacity.";
+    "A step's time is the total of its calls, averaged over the ranks. It includes waiting for others. bound: a lower "
+    "bound on the time: the bytes that must cross the step's busiest resource, divided by its bandwidth.";
 
 [[nodiscard]] std::vector<std::string> study_notes(const WorkloadStudy& study);
 [[nodiscard]] Document document_of(const WorkloadStudy& study);

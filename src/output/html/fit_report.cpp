@@ -10,12 +10,12 @@ Page page_of(const FitResult& result) {
   const Fit& fit = result.fit;
   const HockneyLine& line = fit.plain.line;
   Page page("Hockney's model of " + fit.title,
-            fmt::format("α = {} and β = {:.3g} ns a byte{} fit to {} at the median. With {}, the error is {}.",
+            fmt::format("α = {} and β = {:.3g} ns per byte{} fit with a median error of {}. With {}, the error is {}.",
                         format_time(line.alpha), line.beta / nanosecond_per_byte,
                         line.beta > ByteTime(0) ? fmt::format(" ({})", format_rate(inverse(line.beta))) : "",
                         format_percent(fit.error(&Residual::plain)), counted(std::ssize(fit.segments), "segment"),
                         format_percent(fit.error(&Residual::piecewise))));
-  page.paragraph("The errors are fitted: they are residuals on the rows that the fit was made from.");
+  page.paragraph("These errors are measured on the data that was fitted.");
   for (const std::string& assumption : fit.assumptions) page.paragraph(assumption, "Assumed.");
   for (const std::string& warning : fit.warnings) page.paragraph(warning, "Warning.");
   page.section("The fit");

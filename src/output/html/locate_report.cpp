@@ -28,13 +28,14 @@ Json pair_matrix(const Localisation& found) {
   std::vector<std::string> labels;
   for (int host = 0; host < hosts; host += block) labels.push_back(found.hosts[host]);
   return {{"kind", "matrix"},
-          {"title", found.usual_bandwidth ? "Bandwidth of each pair, as a share of a sound pair's"
-                                          : "A sound pair's latency, as a share of each pair's"},
+          {"title", found.usual_bandwidth ? "Bandwidth of each pair, as a share of a healthy pair's"
+                                          : "A healthy pair's latency, as a share of each pair's"},
           {"labels", labels},
           {"cells", cells},
           {"caption",
-           fmt::format("{}A slow node draws a cross. White cells were not tested.",
-                       block > 1 ? fmt::format("Each row is {} hosts, and a cell their slowest pair. ", block) : "")}};
+           fmt::format(
+               "{}A slow node appears as a cross. White cells were not tested.",
+               block > 1 ? fmt::format("Each row is {} hosts, and each cell shows their slowest pair. ", block) : "")}};
 }
 
 }  // namespace
@@ -54,7 +55,7 @@ Page page_of(const LocateResult& result) {
   page.section("What the pairs cannot show");
   for (const std::string& text : describe_coverage(found.coverage)) page.paragraph(text);
   for (const std::string& note : found.notes) page.paragraph(note);
-  page.paragraph("A node cannot be told from its own adapter and cable.");
+  page.paragraph("A slow node cannot be distinguished from its own adapter and cable.");
   return page;
 }
 

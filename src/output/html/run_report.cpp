@@ -102,7 +102,7 @@ void add_overview(Page& page, const Study& study) {
     const Json scaling = charts.first.json(study.compares ? "Scaling of the best algorithm" : "Scaling with ranks");
     const bool has_grid = charts.second.size() > 1 && (study.compares || !scaling.is_null());
     if (!has_grid && scaling.is_null()) continue;
-    page.section(fmt::format("{} at {} a node: overview", traits(kind.first).title, counted(kind.second, "rank")),
+    page.section(fmt::format("{} at {} per node: overview", traits(kind.first).title, counted(kind.second, "rank")),
                  shown++ < sections_open);
     if (has_grid)
       page.chart({{"kind", "grid"},
@@ -154,7 +154,7 @@ Page page_of(const RunResult& result) {
   Page page(fmt::format("{} on {}", join(titles, ", "), first.machine->platform().name),
             verdict_of(study, explanations));
   if (!first.machine->platform().calibration && !first.machine->platform().ranges)
-    page.paragraph("The platform is uncalibrated, and has no ranges.");
+    page.paragraph("The platform is uncalibrated, and has no 80% ranges.");
   for (const std::string& note : study_notes(study)) page.paragraph(note);
   add_overview(page, study);
   for (std::size_t shown = 0; const RowGroup& group : group_rows(study, false)) {

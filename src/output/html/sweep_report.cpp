@@ -34,8 +34,8 @@ void add_cost_chart(Page& page, const SweepPlan& plan, Variants rows) {
     costs.add(series, Mark::Points, row.cost(), time, label + (is_best ? "\nbest for its cost" : ""));
   }
   if (rows.front().mean.t_low)
-    costs.set_caption(rows.front().time_ratio_low ? "80% ranges. Thick: against the baseline. Thin: of the time "
-                                                    "itself, which is off in much the same way for all."
+    costs.set_caption(rows.front().time_ratio_low ? "80% ranges. Thick: of the ratio to the baseline. Thin: of the "
+                                                    "time itself, whose error is much the same for all variants."
                                                   : "Lines: the 80% range of each time.");
   page.chart(costs.json());
 }

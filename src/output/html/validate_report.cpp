@@ -73,7 +73,7 @@ void add_scaling(Page& page, const Validation& validation) {
   std::map<std::string, ScalingPlot> benchmarks;
   for (const ComparedTable& table : validation.tables) {
     ScalingPlot& plot =
-        benchmarks[fmt::format("{}, {} a node", table.table.benchmark, table.machine().layout().ranks_per_node)];
+        benchmarks[fmt::format("{}, {} per node", table.table.benchmark, table.machine().layout().ranks_per_node)];
     for (const ComparedRow& row : table.rows) {
       plot.add(row.bytes(), table.setup.layout.ranks, row.simulated_time(), Mark::Line);
       if (const std::optional<Seconds> measured = row.measured_time())
@@ -102,7 +102,7 @@ Page page_of(const ValidateResult& result) {
             validation.verdict);
   const auto first_note = std::ranges::find(validation.findings, Severity::Note, &Finding::severity);
   add_findings(page, "Findings", {validation.findings.begin(), first_note}, true);
-  add_findings(page, "Notes on normal features", {first_note, validation.findings.end()}, false);
+  add_findings(page, "Notes on normal behaviour", {first_note, validation.findings.end()}, false);
   if (!validation.assumptions.empty() || !validation.skipped.empty()) page.section("What was assumed or skipped");
   for (const std::string& assumption : validation.assumptions) page.paragraph(assumption, "Assumed.");
   for (const std::string& skipped : validation.skipped) page.paragraph(skipped + ".", "Skipped.");

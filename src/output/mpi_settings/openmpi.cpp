@@ -42,8 +42,8 @@ void write_rank_band(std::ostream& out, Collective collective, const RankBand& r
 void write_openmpi_rules(std::ostream& out, const RuleTable& table, const std::vector<std::string>& remarks,
                          LibraryVersion version) {
   for (const std::string& remark : remarks) out << "# " << remark << '\n';
-  out << "# A rule is: from size, algorithm, fan-out, segment. Open MPI ignores a file with a wrong count, in "
-         "silence;\n"
+  out << "# A rule is: from size, algorithm, fan-out, segment. Open MPI ignores a file with a wrong count without "
+         "warning;\n"
          "# after an edit, check it with 'collsim run --library FILE'.\n";
   write_entry(out, std::to_string(table.size()), "collectives");
   for (const auto& [collective, bands] : table) {

@@ -14,7 +14,7 @@ namespace collsim {
 void write_calibrated_platform(std::ostream& out, const CalibratedPlatform& result) {
   std::ostringstream text;
   PlainText head(text);
-  head.paragraph(fmt::format("Made by collsim calibrate from {}, whose values stand where none is marked. {}",
+  head.paragraph(fmt::format("Made by collsim calibrate from {}, whose values apply unless marked otherwise. {}",
                              result.start_name, describe_fit(result)));
   head.paragraphs(result.warnings, "Warning: ");
   describe_next_measurement(head, result);
@@ -22,9 +22,9 @@ void write_calibrated_platform(std::ostream& out, const CalibratedPlatform& resu
   for (std::string line; std::getline(lines, line);) out << "# " << printable(line) << '\n';
 
   std::map<std::string, std::string> comments{
-      {"placement.spread", "a job's nodes are drawn from this many times as many"},
-      {"messages.intra_node.eager_below", "as in the start, or estimated to a power of two"},
-      {"messages.inter_node.eager_below", "as in the start, or estimated to a power of two"},
+      {"placement.spread", "a job's nodes are picked from a range this many times the job's size"},
+      {"messages.intra_node.eager_below", "as in the starting platform, or estimated to a power of two"},
+      {"messages.inter_node.eager_below", "as in the starting platform, or estimated to a power of two"},
       {"calibration.library.name", describe_library(result)}};
   for (const Estimate& estimate : result.estimates) {
     comments[estimate.key] = estimate.origin == Estimate::Origin::Assumed

@@ -71,7 +71,7 @@ std::shared_ptr<const Network> build_network(const Platform& platform, int nodes
     network->routing = around_dead_cables(fabric, std::move(network->routing));
   }
   if (follows_load) network->routing = idle_routes_of(std::move(network->routing));
-  if (spec.adapters_per_node > 1) network->summary += fmt::format("; {} adapters a node", spec.adapters_per_node);
+  if (spec.adapters_per_node > 1) network->summary += fmt::format("; {} adapters per node", spec.adapters_per_node);
   if (network->rule != RoutingRule::DModK) network->summary += fmt::format("; routed by {}", to_string(network->rule));
   if (!network->faults.empty())
     network->summary += "; " + (network->faults.size() <= 3 ? join(network->faults, ", ")
@@ -88,7 +88,7 @@ std::vector<DeviceId> add_switches(Fabric& fabric, const std::string& prefix, in
 
 std::string describe_split_ports(const FabricSpec& spec) {
   if (spec.link.per_port() == 1) return "";
-  return fmt::format(", the ports down split for {} adapters", spec.adapters_per_leaf());
+  return fmt::format(", with the down ports split for {} adapters", spec.adapters_per_leaf());
 }
 
 void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes, const std::function<int(int)>& port_of_adapter) {

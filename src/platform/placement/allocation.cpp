@@ -93,7 +93,7 @@ int nodes_to_build(const Platform& platform, const Layout& layout) {
   const int ranks = layout.ranks;
   const int ranks_per_node = layout.ranks_per_node;
   if (ranks_per_node > platform.node.cores) {
-    throw InputError("{} ranks a node do not fit the {} of a node of {}. Lower --ppn, or add --set node.cores={}",
+    throw InputError("{} ranks per node do not fit the {} of a node of {}. Lower --ppn, or add --set node.cores={}",
                      ranks_per_node, counted(platform.node.cores, "core"), platform.name, ranks_per_node);
   }
   if (!platform.placement.hosts.empty() && platform.fabric.topology != Topology::Imported) {
@@ -109,7 +109,7 @@ int nodes_to_build(const Platform& platform, const Layout& layout) {
   const int available = platform.fabric.node_count().value_or(std::min(stretch.first + stretch.count, max_nodes));
   if (needed > available) {
     const bool can_grow = needed <= max_nodes && platform.fabric.topology != Topology::Imported;
-    throw InputError("{} ranks at {} a node need {} nodes, but {} has {}. Lower --ranks to {}, or raise {}", ranks,
+    throw InputError("{} ranks at {} per node need {} nodes, but {} has {}. Lower --ranks to {}, or raise {}", ranks,
                      ranks_per_node, needed, platform.name, available, available * ranks_per_node,
                      can_grow ? fmt::format("fabric.nodes: --set fabric.nodes={}", needed) : "--ppn");
   }

@@ -94,8 +94,8 @@ std::vector<NodeId> nodes_of_hosts(const Platform& platform, const Fabric& fabri
 std::optional<std::string> note_on_hosts(const Platform& platform) {
   if (platform.fabric.topology == Topology::Imported || numbers_in_names(name_of_each_slot(platform.placement.hosts)))
     return std::nullopt;
-  return "The host names give no positions in a generated fabric, so the hosts are placed side by side, in the order "
-         "given. For their real places, import your fabric with 'collsim topology --import'.";
+  return "The host names cannot be mapped to positions in a generated fabric, so the hosts are placed on consecutive "
+         "nodes, in the order given. To use their real positions, import your fabric with 'collsim topology --import'.";
 }
 
 void refuse_hosts(const Platform& platform, const std::string& cause) {

@@ -28,7 +28,7 @@ class Stage {
   [[nodiscard]] virtual int tag(Context context, Bytes /*size*/) const { return static_cast<int>(context); }
   virtual void end_call() {}
   /// Takes the steps that start and end non-blocking calls, and those that enter and leave the library.
-  virtual void manage_calls(const Step& /*step*/) { throw InternalError("non-blocking calls cannot be played here"); }
+  virtual void manage_calls(const Step& /*step*/) { throw InternalError("non-blocking calls cannot be run here"); }
 };
 
 struct Played {

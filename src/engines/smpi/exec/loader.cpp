@@ -77,7 +77,8 @@ std::string prepare(const std::string& path, const Replacements& replacements) {
   }
   void* const simgrid = dlsym(program, "smpi_main");
   if (simgrid != nullptr && simgrid != reinterpret_cast<void*>(&smpi_main))
-    throw InputError("{} was built for another SimGrid than collsim's; build it again with the matching smpicc", path);
+    throw InputError("{} was built for a different SimGrid than collsim uses; build it again with the matching smpicc",
+                     path);
   const bool is_fortran = dlsym(program, "user_main_") != nullptr;
   if (!is_fortran && dlsym(program, "main") == nullptr) throw InputError("{} has no main function", path);
   for (const link_map* object = map_of(program)->l_next; object != nullptr; object = object->l_next)
