@@ -3,8 +3,10 @@ collsim_library(command_line SOURCES arguments.cpp command_line.cpp destination.
                 USES collsim_output CLI11::CLI11)
 
 collsim_library(commands
-  SOURCES calibrate.cpp commands.cpp completion.cpp exec.cpp fit.cpp interruption.cpp list.cpp locate.cpp manual.cpp
-          read.cpp run.cpp sweep.cpp topology.cpp tune.cpp validate.cpp verify.cpp
+  SOURCES commands/calibrate.cpp commands/commands.cpp commands/completion.cpp commands/exec.cpp commands/fit.cpp
+          commands/list.cpp commands/locate.cpp commands/manual.cpp commands/read.cpp commands/run.cpp
+          commands/sweep.cpp commands/topology.cpp commands/tune.cpp commands/validate.cpp commands/verify.cpp
+          interruption.cpp
   USES collsim_command_line)
 
 add_executable(collsim main.cpp)

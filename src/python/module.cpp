@@ -8,7 +8,7 @@
 #include <mutex>
 #include <sstream>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/progress.hpp"
 #include "core/text.hpp"
 #include "output/json/json.hpp"

@@ -57,7 +57,7 @@ TEST(Approximation, IsOptInAndSaysSo) {
   // 8191 x (1 us + 1000 ns)
   const ProcessResult result =
       collsim("run --platform ideal --collective allgather --algorithm ring --ranks 8192 --sizes 1000 --approximate");
-  EXPECT_THAT(result.output, AllOf(HasSubstr("≈16.38 ms"), HasSubstr("sample of the rounds")));
+  EXPECT_THAT(result.output, AllOf(HasSubstr("≈16.38 ms"), HasSubstr("scaled up from a sample")));
 }
 
 TEST(Approximation, SamplesTheRoundsAndRepeatsOfAWorkload) {

@@ -1,6 +1,6 @@
 #include <filesystem>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "output/yaml/calibrated_platform.hpp"
 
 namespace collsim::cli {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "core/quantity.hpp"
 #include "output/mpi_settings/export.hpp"
 

@@ -1,4 +1,4 @@
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "core/quantity.hpp"
 
 namespace collsim::cli {

@@ -1,6 +1,6 @@
 #include "output/documents/locate.hpp"
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 
 namespace collsim::cli {
 namespace {

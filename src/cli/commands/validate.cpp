@@ -1,5 +1,5 @@
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/interruption.hpp"
 #include "core/text.hpp"
 #include "measurements/imb_limits.hpp"
