@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that each link between the pages, and each mention of a page in another file, leads to a page and a heading."""
+"""Checks that each link between the pages, and each mention of a page in other files, leads to a page and heading."""
 
 import re
 import sys

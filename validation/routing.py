@@ -30,7 +30,11 @@ TIMED: dict[str, tuple[str, tuple[str, ...], str]] = {
         ("fabric.oversubscription=2",),
         "d-mod-k",
     ),
-    "linear all-to-all, 2:1": ("alltoall --algorithm linear --ranks 1024 --ppn 4", ("fabric.oversubscription=2",), "d-mod-k"),
+    "linear all-to-all, 2:1": (
+        "alltoall --algorithm linear --ranks 1024 --ppn 4",
+        ("fabric.oversubscription=2",),
+        "d-mod-k",
+    ),
     "allreduce, 16,384 ranks, scattered": ("allreduce --ranks 16384", ("placement.policy=scattered",), "d-mod-k"),
     "pairwise all-to-all, dragonfly+": (
         "alltoall --algorithm pairwise --ranks 1024 --ppn 1",
@@ -103,7 +107,9 @@ def cost(program: Program, _folder: Path) -> None:
     for title, (job, settings, static) in TIMED.items():
         fixed: float = seconds(job, *settings, f"fabric.routing={static}")
         adaptive: float = seconds(job, *settings, "fabric.routing=load-adaptive")
-        print(f"{title}: {adaptive:.2f} s against {fixed:.2f} s with {static}, {adaptive / fixed:.1f} times", flush=True)
+        print(
+            f"{title}: {adaptive:.2f} s against {fixed:.2f} s with {static}, {adaptive / fixed:.1f} times", flush=True
+        )
 
 
 def main() -> None:

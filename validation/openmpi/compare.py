@@ -225,7 +225,9 @@ def main() -> int:
         ]
         defaults += [Case(name, uneven_sizes(name, ranks)) for name in sorted(UNEVEN)]
         started = [
-            case for name in sorted({entry["collective"] for entry in entries}) for case in nonblocking_cases(name, ranks)
+            case
+            for name in sorted({entry["collective"] for entry in entries})
+            for case in nonblocking_cases(name, ranks)
         ]
         runs = defaultdict(list)
         for case in started if options.nonblocking else cases + defaults + started:

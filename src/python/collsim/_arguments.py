@@ -25,7 +25,7 @@ def _items_of(value: object) -> list[object] | None:
 def _spelt(value: object) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
-    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+    return os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
 
 
 def _nested(value: object) -> object:

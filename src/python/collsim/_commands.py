@@ -28,7 +28,9 @@ def _function_for(command: Command) -> Callable[..., Result]:
     def function(*operands: object, **keywords: object) -> Result:
         given: dict[str, object] = signature.bind(*operands, **keywords).arguments
         given = {name: value for name, value in given.items() if value is not None}
-        words: list[str] = operands_of(operands if command.most_operands > 1 else [given.pop(command.operand.lower(), ())])
+        words: list[str] = operands_of(
+            operands if command.most_operands > 1 else [given.pop(command.operand.lower(), ())]
+        )
         texts = {flag.name: texts_of(flag, given[name]) for name, flag in flags.items() if name in given}
         outcome: Outcome = command.call(
             [os.fsencode(word) for word in words],
