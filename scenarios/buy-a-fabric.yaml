@@ -32,6 +32,7 @@ sweep:
   design:
     - {name: "fat-tree 1:1", fabric.oversubscription: 1}
     - {name: "fat-tree 2:1", fabric.oversubscription: 2}
+    # 2:1 at the leaves; at the spines, 8 ports down for every 4 to other groups.
     - {name: "dragonfly+", fabric.topology: dragonfly+, fabric.oversubscription: [2, "8:4"]}
 baseline: {link: NDR, design: "fat-tree 1:1"}
 within: 25%

@@ -52,6 +52,22 @@ TEST_F(Comparison, TheRangeCoversPlacementsUnlessOneIsGiven) {
   EXPECT_NEAR(compare(taper, " --placement block")["rows"][1]["time_ratio_high"].get<double>(), 1, 0.02);
 }
 
+TEST_F(Comparison, ATieNamesTwoDifferentVariants) {
+  const nlohmann::json result = compare(
+      "collective: pingpong\nppn: 1\nsizes: 8\nsweep: {fabric.oversubscription: [1, 2]}\n", " --placement block");
+  EXPECT_THAT(sentence_of(result), AllOf(HasSubstr("cannot be told apart"), HasSubstr("'oversubscription 1'"),
+                                         HasSubstr("'oversubscription 2'")));
+}
+
+// On 8 nodes, static routes collide on the plain tree under some placements only.
+TEST_F(Comparison, ALargeButUncertainLeadIsNotCalledATie) {
+  const nlohmann::json result = compare(
+      "platform: dgx-a100\ncollective: allreduce\nranks: 64\nsizes: 1GiB\nsweep: {fabric.topology: [fat-tree, "
+      "rail-optimized], fabric.oversubscription: [1, 3]}\n");
+  EXPECT_GT(result["rows"][0]["t_max_us"].get<double>(), 1.2 * result["rows"][2]["t_max_us"].get<double>());
+  EXPECT_THAT(sentence_of(result), HasSubstr("Its lead over 'fat-tree, oversubscription 1' and 1 more is uncertain"));
+}
+
 TEST_F(Comparison, EndsInAChoiceWithItsGainAndCost) {
   const nlohmann::json result = compare(three_links);
   EXPECT_EQ(result["recommendation"]["variant"], "NDR");

@@ -109,7 +109,7 @@ TEST_F(Verdicts, ASoundPingPongRulesTheLinksOut) {
   const nlohmann::json alone = judge(slow)["findings"][0];
   EXPECT_THAT(alone["candidates"].get<std::vector<std::string>>(),
               testing::IsSupersetOf({"links that have lost lanes", "adapters in narrow PCIe slots"}));
-  EXPECT_THAT(alone["message"].get<std::string>(), HasSubstr("cannot tell these apart"));
+  EXPECT_THAT(alone["message"].get<std::string>(), HasSubstr("these runs cannot tell apart"));
   const nlohmann::json both = judge(slow + " " + simulated("pair.txt", "--collective pingpong --ppn 1"))["findings"][0];
   EXPECT_EQ(both["kind"], "too-slow");
   EXPECT_THAT(both["candidates"].get<std::vector<std::string>>(), Not(Contains("links that have lost lanes")));

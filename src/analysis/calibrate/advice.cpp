@@ -80,7 +80,8 @@ void check_fit(CalibratedPlatform& result) {
     warnings.emplace_back("No measurement used more than one node, so all network values are assumed.");
   } else if (!result.loaded_uplinks) {
     warnings.emplace_back(
-        "No measurement is known to have loaded an uplink, so congestion comes from the topology alone. The 80% ranges "
+        "No run is known to have stressed the links between switches, so congestion there is simulated but not "
+        "calibrated. The 80% ranges "
         "cover both compact and scattered allocations.");
   }
   if (!was_measured(result, has_shared_node))
@@ -90,7 +91,8 @@ void check_fit(CalibratedPlatform& result) {
     warnings.emplace_back("No size is 1 KiB or less, so latencies are poorly known.");
   if (result.library_is_inferred && scales_of(result).size() < 2)
     warnings.emplace_back(
-        "Collectives were measured at fewer than two node counts, so the algorithms are a weak guess.");
+        "To infer the algorithms well, collectives must be measured on two different numbers of nodes above one. With "
+        "these files, they are a weak guess.");
 }
 
 void recommend_measurement(CalibratedPlatform& result) {
@@ -120,7 +122,7 @@ void recommend_measurement(CalibratedPlatform& result) {
   if (!was_measured(result, has_network)) {
     recommend("the network's latency and bandwidth", 2, 1, "PingPong");
   } else if (scales.size() < 2) {
-    recommend("which algorithms run, and how their switch points move", largest > 8 ? 4 : 2 * largest, ranks_per_node,
+    recommend("at which sizes your MPI library changes algorithm", largest > 8 ? 4 : 2 * largest, ranks_per_node,
               "Allgather Allreduce Alltoall Bcast");
   } else if (!result.loaded_uplinks && platform.fabric.topology != Topology::SingleSwitch) {
     recommend("congestion between switches; pass its hosts with --hosts-of",

@@ -186,11 +186,11 @@ class SweepPlanner {
     const Layout& layout = job.machine->layout();
     if (!plan_.library) plan_.library = job.program->library;
     if (is_sized_to_job(*job.machine)) {
-      add_once(
-          plan_.notes,
-          fmt::format("The {} is only as large as the job, so its spare ports become extra cables between switches, "
-                      "which makes its results optimistic. Give the cluster's real size as fabric.nodes.",
-                      topology_names()[index(job.machine->platform().fabric.topology)]));
+      add_once(plan_.notes,
+               fmt::format(
+                   "The {} was sized to this job, so it has more links between these switches than a larger one would, "
+                   "and its times are optimistic. Give the cluster's real size as fabric.nodes.",
+                   topology_names()[index(job.machine->platform().fabric.topology)]));
     }
     if (variant.next_line == plan_.lines.size()) {
       const Point point{run.operation.collective, sweeps("counts") ? 0 : layout.ranks,

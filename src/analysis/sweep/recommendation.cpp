@@ -46,6 +46,18 @@ const SweepRow* rival_of(const SweepRow& choice, const std::vector<const SweepRo
   });
 }
 
+/// A tie can hide a large ratio, which some draws reverse or cancel. The table shows that ratio, so the sentence must
+/// too.
+std::string describe_tie(const SweepPlan& plan, const SweepRow& choice, std::vector<const SweepRow*> tied) {
+  std::erase(tied, &choice);
+  const SweepRow& slowest = *std::ranges::max(tied, {}, &SweepRow::compared_time);
+  const TimeRatio ratio = ratio_of(slowest, choice);
+  const std::string others =
+      quoted_label(plan, slowest) + (tied.size() > 1 ? fmt::format(" and {} more", tied.size() - 1) : "");
+  if (ratio.value <= least_difference) return fmt::format("It cannot be told apart from {}.", others);
+  return fmt::format("Its lead over {} is uncertain: that variant takes {}.", others, times_as_long(ratio, "it does"));
+}
+
 Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
   if (rows.size() == 1) return {};
   const SweepRow& fastest = fastest_of(rows);
@@ -60,10 +72,11 @@ Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
   Conclusion conclusion{.variant = choice.line->variant, .label = label_of(plan, choice)};
   const std::string name = quoted_label(plan, choice);
   if (slower.empty()) {
-    const SweepRow& slowest = *std::ranges::max_element(rows, {}, &SweepRow::compared_time);
+    // Among equal times this is the last, and so not the fastest again.
+    const SweepRow& slowest = *std::ranges::minmax_element(rows, {}, &SweepRow::compared_time).max;
     const double highest_cost = std::ranges::max(rows, {}, &SweepRow::cost).cost();
-    const std::string tie = fmt::format("The variants cannot be told apart: the slowest takes {}.",
-                                        times_as_long(ratio_of(slowest, fastest), "the fastest"));
+    const std::string tie = fmt::format("The variants cannot be told apart: {} takes {}.", quoted_label(plan, slowest),
+                                        times_as_long(ratio_of(slowest, fastest), quoted_label(plan, fastest)));
     if (choice.cost() == highest_cost) return {.sentence = tie};
     conclusion.sentence = fmt::format("{} Choose the cheapest, {}, which costs {:.0f} compared with up to {:.0f}.", tie,
                                       name, choice.cost(), highest_cost);
@@ -74,12 +87,11 @@ Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
       fmt::format("{} {}: it takes {}.", choice.cost() > rival.cost() ? "For speed, choose" : "Choose", name,
                   against(choice, rival, quoted_label(plan, rival)));
   if (&choice != &fastest) {
-    conclusion.sentence += fmt::format(" It cannot be told apart from the fastest, {}, which costs {:.0f}.",
-                                       quoted_label(plan, fastest), fastest.cost());
+    conclusion.sentence += fmt::format(
+        " It cannot be told apart from the fastest, {}, which costs {:.0f}: it takes {}.", quoted_label(plan, fastest),
+        fastest.cost(), times_as_long(ratio_of(choice, fastest), "that variant"));
   } else if (tied.size() > 1) {
-    conclusion.sentence +=
-        fmt::format(" It cannot be told apart from {}{}.", quoted_label(plan, *tied[tied.front() == &choice ? 1 : 0]),
-                    tied.size() > 2 ? fmt::format(" and {} more", tied.size() - 2) : "");
+    conclusion.sentence += " " + describe_tie(plan, choice, tied);
   }
   return conclusion;
 }
@@ -108,6 +120,7 @@ Conclusion cheapest_within(const SweepPlan& plan, const std::vector<PointRows>& 
     }
   }
   std::vector<Candidate> candidates;
+  candidates.reserve(by_variant.size());
   for (const auto& [variant, candidate] : by_variant) candidates.push_back(candidate);
   std::ranges::stable_sort(candidates, {},
                            [](const Candidate& one) { return std::pair(one.row->cost(), one.ratio.value); });

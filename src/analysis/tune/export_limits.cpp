@@ -25,7 +25,8 @@ void use_flat_barrier(TunedLibrary& tuned, const SimulationOptions& options) {
 
 void apply_mpich_limits(TunedLibrary& tuned, const SimulationOptions& options) {
   if (mpich_releases(tuned.library()) == MpichReleases::From41) {
-    tuned.notes.emplace_back("The file is for MPICH 4.1 to 5.0. Do not use it with 4.0, which lacks its barrier.");
+    tuned.notes.emplace_back(
+        "The file is for MPICH 4.1 to 5.0. Do not use it with 4.0, which lacks the barrier algorithm that it selects.");
   } else {
     use_flat_barrier(tuned, options);
     tuned.notes.emplace_back(
@@ -112,8 +113,9 @@ void apply_export_limits(TunedLibrary& tuned, const SimulationOptions& options) 
     case Target::Intel: add_intel_notes(tuned); break;
     case Target::Nccl:
       tuned.notes.emplace_back(
-          "The file is for the example tuner plugin of NCCL 2.27.5 or later. It covers every size, but only the tuned "
-          "counts of nodes and GPUs: in 2.27.7, that plugin gives any other communicator one channel.");
+          "The file is for the example tuner plugin of NCCL 2.27.5 or later. Use it only with the tuned counts of "
+          "nodes "
+          "and GPUs. In 2.27.7, the plugin gives any other communicator a single channel, which can be much slower.");
       break;
   }
 }

@@ -104,7 +104,7 @@ std::vector<CandidateFault> candidate_faults(const Machine& machine) {
 
 std::string describe_candidates(const std::vector<std::string>& names) {
   if (names.size() == 1) return fmt::format("That is consistent with {}.", names.front());
-  return fmt::format("The data cannot tell these apart: {}.", join(names, "; "));
+  return fmt::format("Possible causes, which these runs cannot tell apart: {}.", join(names, "; "));
 }
 
 }  // namespace collsim

@@ -117,7 +117,7 @@ Cause cause_of_jump(const CollectiveJob& below, const CollectiveJob& above, bool
   }
   return {"jump",
           "That looks like a change of algorithm or protocol, though collsim knows of none there. "
-          "Measure sizes in between with -msglen to find it."};
+          "To find it, measure the sizes in between (in IMB, with -msglen)."};
 }
 
 void check_jump(const Examination& examination, std::span<const ComparedRow* const> rows, std::size_t nth,

@@ -15,7 +15,10 @@ ExitStatus write_measuring_job(const Arguments& arguments) {
   const PlanRequest request{
       .nodes = arguments.integer("nodes"), .ppn = arguments.integer("ppn"), .platform = arguments.platform()};
   const PlanResult result = perform(request, arguments);
-  Destination(arguments, "output").print(result);
+  const Destination script(arguments, "output");
+  script.print(result);
+  if (script.is_file())
+    arguments.show(Note{.text = "Submit the script with sbatch, and give its output files to 'collsim calibrate'."});
   return ExitStatus::Done;
 }
 

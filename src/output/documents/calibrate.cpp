@@ -30,6 +30,7 @@ void write_calibration_table(Prose& out, const CalibratedPlatform& result) {
   out.paragraphs(result.assumptions, "ASSUMED  ");
   if (!result.assumptions.empty()) out.gap();
   out.table(estimate_table(result));
+  out.paragraph(origin_legend);
   out.gap();
   out.paragraph(describe_library(result));
   out.paragraphs(describe_algorithms(result), "  - ");
@@ -78,7 +79,7 @@ std::string describe_library(const CalibratedPlatform& result) {
   if (result.library->name() == "inferred")
     return fmt::format("Algorithms: inferred for the measured collectives, and those of {} for the others.",
                        base_of_inferred_rules);
-  return fmt::format("Algorithms: those of {}, which explain the times as well as any inferred rules.",
+  return fmt::format("Algorithms: those of the library '{}'. No other choice of algorithms fits the times better.",
                      result.library->name());
 }
 

@@ -73,7 +73,7 @@ void write_explanation(Prose& out, const Explanation& explanation) {
                 std::string(std::lround(30 * (time / total)), '#')});
     }
     path.add({"total", format_time(total), format_percent(1), ""});
-    TextTable levers({"<10% more of", "changes t_max by", "<keys"});
+    TextTable levers({"<raising by 10%", "changes t_max by", "<keys"});
     for (const Sensitivity& sensitivity : explanation.sensitivities)
       levers.add({std::string(sensitivity.lever->name), format_error(sensitivity.change),
                   std::string(sensitivity.lever->keys)});

@@ -26,8 +26,8 @@ std::string typical_range_note(double coverage, bool on_gpus) {
         100 * coverage);
   }
   return fmt::format(
-      "The platform is uncalibrated. The 80% range contained {:.0f}% of the measurements on clusters that were not "
-      "used to estimate the platform's values.",
+      "The platform is uncalibrated. On real clusters that the model's values were not fitted to, {:.0f}% of the "
+      "measured times fell inside the 80% range.",
       100 * coverage);
 }
 
@@ -80,7 +80,8 @@ std::vector<std::string> prediction_notes(const std::vector<const PredictedTime*
     add_once(notes, calibrated_range_note(adjustment->is_on_gpus));
     if (adjustment->spans_allocations)
       add_once(notes,
-               "No calibration run loaded an uplink, so the 80% ranges cover both compact and scattered allocations.");
+               "No calibration run stressed the links between switches, so the 80% ranges cover both compact and "
+               "scattered allocations.");
     if (adjustment->evidence > 0 && adjustment->evidence < 1) {
       add_once(notes,
                "Some rows lie outside the measured nodes, ranks per node or sizes. They get less of the calibration's "

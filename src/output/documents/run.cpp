@@ -197,7 +197,7 @@ std::vector<RowGroup> group_rows(const Study& study, bool by_algorithm) {
 
 std::string group_title(const RowGroup& group) {
   const CollectiveJob& job = group.front()->prediction.job;
-  return fmt::format("{} on {}; library {}, method {}", traits(job.program.operation.collective).title,
+  return fmt::format("{} on {}; library {}, timing method {}", traits(job.program.operation.collective).title,
                      layout_title(job.machine->layout()), job.program.library->name(), to_string(job.program.method));
 }
 
@@ -244,9 +244,10 @@ std::string describe_engines(const std::vector<const PredictedTime*>& prediction
   const std::optional<double> difference = largest_engine_difference(predictions);
   return join(uses, ", ") + "." +
          (std::ranges::any_of(predictions, is_approximate) ? fmt::format(" {}", approximation_note) : "") +
-         (difference ? fmt::format(" Where the flow and smpi engines both ran, they differ by at most {:.3f}%.",
-                                   100 * *difference)
-                     : "");
+         (difference
+              ? fmt::format(" As a check, the flow engine also ran what smpi did; they differ by at most {:.3f}%.",
+                            100 * *difference)
+              : "");
 }
 
 std::string progress_note(const Platform& platform) {
@@ -257,7 +258,7 @@ std::string progress_note(const Platform& platform) {
 
 std::string why_not_smpi(const Machine& machine) {
   const std::optional<SmpiLimit> limit = limit_of_smpi(machine);
-  return limit ? fmt::format(" {}.", limit->cause) : "";
+  return limit ? fmt::format(" There is no check with the smpi engine, because {}.", limit->cause) : "";
 }
 
 std::vector<std::string> study_notes(const Study& study) {

@@ -163,10 +163,10 @@ std::vector<std::string> sweep_legend(const SweepPlan& plan, const std::vector<S
   std::vector<std::string> lines;
   if (const std::size_t draws = rows.front().mean.draws.size(); draws > 0) {
     lines.push_back(
-        fmt::format("its range: where the ratio to the baseline falls in 80% of cases, from {} of the random seed, the "
-                    "placement and the model's uncertain values. All variants get the same draws, so errors that they "
-                    "share cancel. The range does not cover effects that the model leaves out.",
-                    counted(static_cast<std::int64_t>(draws), "draw")));
+        fmt::format("its range: the 80% range of 'vs base', from {} with other seeds, placements and model parameters. "
+                    "All variants get the same reruns, so errors that they share cancel. The range does not cover "
+                    "effects that the model leaves out.",
+                    counted(static_cast<std::int64_t>(draws), "rerun")));
   }
   lines.emplace_back(rows.front().mean.communication_share
                          ? "comm.: the share of the time in communication. bound: a lower bound on the time: the "

@@ -10,7 +10,12 @@ std::string layout_title(const Layout& layout) {
 }
 
 std::string machine_title(const Machine& machine) {
-  return fmt::format("{}: {}", machine.platform().name, machine.summary());
+  const PlacementSpec& placement = machine.platform().placement;
+  const bool is_scattered = placement.policy == PlacementPolicy::Scattered && placement.hosts.empty();
+  return fmt::format(
+      "{}: {}{}", machine.platform().name, machine.summary(),
+      is_scattered ? fmt::format("; the job is on {}, scattered", counted(machine.placement().node_count(), "node"))
+                   : "");
 }
 
 std::string call_title(const CollectiveJob& job) {

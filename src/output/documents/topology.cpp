@@ -64,11 +64,11 @@ void write_figures(Prose& out, const Network& network, const Inventory& parts, c
              "of a cable's bandwidth per flow, between random pairs"});
   if (const std::optional<PatternLoads>& loads = figures.loads) {
     table.add({"worst shift load", fmt::format("{:.3g}", loads->worst_shift),
-               fmt::format("flows on one link; {} of {} shifts collide", loads->colliding_shifts,
-                           figures.connected_nodes - 1)});
+               fmt::format("flows on one link when node i sends to i+k; {} of {} shifts k collide",
+                           loads->colliding_shifts, figures.connected_nodes - 1)});
     table.add({"worst XOR load", fmt::format("{:.3g}", loads->worst_xor), "flows on one link in recursive doubling"});
     table.add({"all-to-all load", fmt::format("{:.0f} to {:.0f}", loads->least_all_to_all, loads->most_all_to_all),
-               "flows on each link between switches"});
+               "flows on the least and the most loaded link between switches"});
   }
   out.table(table);
   if (!network.faults.empty()) out.paragraph(printable(join(network.faults, ", ")), "Faults: ");

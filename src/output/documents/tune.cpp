@@ -43,7 +43,7 @@ Sheet tuning_sheet(const TunedLibrary& tuned) {
 
 void write_sizes(Prose& out, std::span<const TunedPoint> sizes) {
   const CollectiveJob& job = sizes.front().job;
-  out.paragraph(fmt::format("{} on {}; default of {}, method {}", traits(job.program.operation.collective).title,
+  out.paragraph(fmt::format("{} on {}; default of {}, timing method {}", traits(job.program.operation.collective).title,
                             layout_title(job.machine->layout()), job.program.library->name(),
                             to_string(job.program.method)));
   out.paragraph(machine_title(*job.machine));
@@ -138,8 +138,8 @@ void write_tuning(Prose& out, const TunedLibrary& tuned, const std::string& comm
   out.paragraph(summary_of(tuned));
   if (!tuned.rules.empty() && tuned.target != Target::Nccl)
     out.paragraph(
-        "A change applies up to the next tuned rank count and size, but at most up to twice the count and size it was "
-        "tuned at.");
+        "A rule covers rank counts and sizes from its own to just below twice its own, or to the next tuned ones if "
+        "they are nearer.");
   out.paragraphs(tuning_notes(tuned));
   if (command.empty()) return;
   out.gap();

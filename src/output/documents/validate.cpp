@@ -187,8 +187,8 @@ void write_findings(Prose& out, const Validation& validation, Notes notes) {
     out.gap();
   }
   if (folded == 0) return;
-  out.paragraph(
-      fmt::format("--notes shows {} on normal behaviour: {}.", counted(folded, "note"), join(folded_kinds, ", ")));
+  out.paragraph(fmt::format("--notes shows {} that did not affect the verdict: {}.", counted(folded, "observation"),
+                            join(folded_kinds, ", ")));
   out.gap();
 }
 
@@ -278,7 +278,7 @@ std::string describe_kind_of_error(const Validation& validation) {
   return validation.platform->calibration
              ? "The platform is calibrated. On the runs it was fitted to, these errors show the quality of the fit; "
                "only on other runs do they show how well it predicts."
-             : "These are the errors of an uncalibrated platform, unless you fitted it yourself.";
+             : "These errors are uncalibrated, unless the platform's values were chosen by hand to match these runs.";
 }
 
 Document document_of(const ValidateResult& result, Notes notes) {

@@ -16,6 +16,7 @@ Page page_of(const CalibrateResult& calibration) {
   page.command(result.next_command);
   page.section("Values and algorithms");
   page.table(estimate_table(result));
+  page.paragraph(std::string(origin_legend));
   page.paragraph(describe_library(result));
   for (const std::string& line : describe_algorithms(result)) page.paragraph(line + ".");
 

@@ -136,7 +136,8 @@ void add_explanation(Page& page, const Explanation& explanation, bool is_open) {
     levers.push_back({.label = std::string(sensitivity.lever->name),
                       .value = std::round(1000 * sensitivity.change) / 1000,
                       .note = std::string(sensitivity.lever->keys)});
-  page.chart(bar_chart("What 10% more of each would do", {.title = "change of the time", .unit = "percent"}, levers));
+  page.chart(
+      bar_chart("The effect of raising each by 10%", {.title = "change of the time", .unit = "percent"}, levers));
   page.chart(fabric_chart(*prediction.job.machine, explanation.loads));
   page.table(busiest_table(explanation));
 }

@@ -102,7 +102,7 @@ Page page_of(const ValidateResult& result) {
             validation.verdict);
   const auto first_note = std::ranges::find(validation.findings, Severity::Note, &Finding::severity);
   add_findings(page, "Findings", {validation.findings.begin(), first_note}, true);
-  add_findings(page, "Notes on normal behaviour", {first_note, validation.findings.end()}, false);
+  add_findings(page, "Observations that did not affect the verdict", {first_note, validation.findings.end()}, false);
   if (!validation.assumptions.empty() || !validation.skipped.empty()) page.section("What was assumed or skipped");
   for (const std::string& assumption : validation.assumptions) page.paragraph(assumption, "Assumed.");
   for (const std::string& skipped : validation.skipped) page.paragraph(skipped + ".", "Skipped.");
