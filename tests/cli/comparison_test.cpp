@@ -65,7 +65,7 @@ TEST_F(Comparison, ALargeButUncertainLeadIsNotCalledATie) {
       "platform: dgx-a100\ncollective: allreduce\nranks: 64\nsizes: 1GiB\nsweep: {fabric.topology: [fat-tree, "
       "rail-optimized], fabric.oversubscription: [1, 3]}\n");
   EXPECT_GT(result["rows"][0]["t_max_us"].get<double>(), 1.2 * result["rows"][2]["t_max_us"].get<double>());
-  EXPECT_THAT(sentence_of(result), HasSubstr("Its lead over 'fat-tree, oversubscription 1' and 1 more is uncertain"));
+  EXPECT_THAT(sentence_of(result), HasSubstr("Its lead over 'fat-tree, oversubscription 1' is uncertain"));
 }
 
 TEST_F(Comparison, EndsInAChoiceWithItsGainAndCost) {

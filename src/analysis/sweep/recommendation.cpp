@@ -52,10 +52,11 @@ std::string describe_tie(const SweepPlan& plan, const SweepRow& choice, std::vec
   std::erase(tied, &choice);
   const SweepRow& slowest = *std::ranges::max(tied, {}, &SweepRow::compared_time);
   const TimeRatio ratio = ratio_of(slowest, choice);
-  const std::string others =
-      quoted_label(plan, slowest) + (tied.size() > 1 ? fmt::format(" and {} more", tied.size() - 1) : "");
-  if (ratio.value <= least_difference) return fmt::format("It cannot be told apart from {}.", others);
-  return fmt::format("Its lead over {} is uncertain: that variant takes {}.", others, times_as_long(ratio, "it does"));
+  if (ratio.value > least_difference)
+    return fmt::format("Its lead over {} is uncertain: that variant takes {}.", quoted_label(plan, slowest),
+                       times_as_long(ratio, "it does"));
+  return fmt::format("It cannot be told apart from {}{}.", quoted_label(plan, slowest),
+                     tied.size() > 1 ? fmt::format(" and {} more", tied.size() - 1) : "");
 }
 
 Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
