@@ -77,6 +77,14 @@ TEST_F(Verdicts, SoundRunsAreHealthyAndTheirNotesFolded) {
   EXPECT_THAT(collsim("validate --notes " + cache).output, HasSubstr("-off_cache"));
 }
 
+// Six rounds of messages between nodes cannot take as little as this on FDR, but no link's bandwidth is exceeded.
+TEST_F(Verdicts, TimesBelowTheRangeAreNotCountedAsWithinIt) {
+  const std::string file = scratch.write(
+      "fast.txt", "# OSU MPI Allreduce Latency Test v5.8\n# Size Avg Latency(us)\n4 3.1\n8 3.1\n16 3.2\n");
+  EXPECT_THAT(judge(file + " --ranks 64 --ppn 1")["verdict"]["headline"].get<std::string>(),
+              AllOf(HasSubstr("0 of 3 times are within"), HasSubstr("3 are faster")));
+}
+
 TEST_F(Verdicts, RunsThatDisagreeAreJudgedApart) {
   const nlohmann::json result = judge(case_file("ab-two-runs.txt") + edr);
   EXPECT_THAT(causes_in(result), ElementsAre("fault tcp"));

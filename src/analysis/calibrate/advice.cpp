@@ -125,7 +125,7 @@ void recommend_measurement(CalibratedPlatform& result) {
     recommend("at which sizes your MPI library changes algorithm", largest > 8 ? 4 : 2 * largest, ranks_per_node,
               "Allgather Allreduce Alltoall Bcast");
   } else if (!result.loaded_uplinks && platform.fabric.topology != Topology::SingleSwitch) {
-    recommend("congestion between switches; pass its hosts with --hosts-of",
+    recommend("congestion between switches (give calibrate its node list with --hosts-of)",
               std::min(std::max(2 * leaf, 2 * largest), platform.fabric.node_count().value_or(max_nodes)),
               ranks_per_node, "Alltoall");
   } else if (!has_pair(2)) {

@@ -187,10 +187,9 @@ class SweepPlanner {
     if (!plan_.library) plan_.library = job.program->library;
     if (is_sized_to_job(*job.machine)) {
       add_once(plan_.notes,
-               fmt::format(
-                   "The {} was sized to this job, so it has more links between these switches than a larger one would, "
-                   "and its times are optimistic. Give the cluster's real size as fabric.nodes.",
-                   topology_names()[index(job.machine->platform().fabric.topology)]));
+               fmt::format("This {} has only the job's nodes. A larger one has fewer links between the same switches, "
+                           "so expect it to be slower. Give the cluster's real size as fabric.nodes.",
+                           topology_names()[index(job.machine->platform().fabric.topology)]));
     }
     if (variant.next_line == plan_.lines.size()) {
       const Point point{run.operation.collective, sweeps("counts") ? 0 : layout.ranks,

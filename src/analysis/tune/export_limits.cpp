@@ -61,10 +61,11 @@ void add_openmpi_notes(TunedLibrary& tuned) {
                                         traits(point.job.program.operation.collective).name));
     }
   }
-  tuned.notes.push_back(fmt::format(
-      "The rules affect only the tuned component, and gains are relative to {}. The command turns off HAN, which has "
-      "priority in Open MPI 5; if your build has HCOLL or UCC enabled, add them, as in ^han,hcoll,ucc.",
-      version >= LibraryVersion{5, 0} ? "the default with HAN" : "its default"));
+  tuned.notes.push_back(
+      fmt::format("The rules affect only Open MPI's coll/tuned component, and gains are relative to {}. The command "
+                  "turns off HAN, which has "
+                  "priority in Open MPI 5; if your build has HCOLL or UCC enabled, add them, as in ^han,hcoll,ucc.",
+                  version >= LibraryVersion{5, 0} ? "the default with HAN" : "its default"));
 }
 
 void add_intel_notes(TunedLibrary& tuned) {

@@ -51,17 +51,20 @@ std::vector<Finding> join_cases(std::vector<Case> cases) {
 
 std::string describe_health(const Validation& validation) {
   std::vector<double> slowdowns;
-  std::int64_t within = 0;
+  std::int64_t above = 0;
+  std::int64_t below = 0;
   for (const ComparedTable& table : validation.tables) {
     for (const ComparedRow* row : timed_rows(table)) {
       slowdowns.push_back(row->slowdown());
-      within += row->excess() <= 1 ? 1 : 0;
+      above += row->excess() > 1 ? 1 : 0;
+      below += row->is_below_range() ? 1 : 0;
     }
   }
   if (slowdowns.empty()) return "No row has a time to compare, and nothing else is wrong.";
   return fmt::format(
-      "Nothing points to a fault: {} of {} are within the range expected of a healthy {}, and the median is {}.",
-      within, counted(std::ssize(slowdowns), "time"), validation.platform->name,
+      "Nothing points to a fault: {} of {} are within the range expected of a healthy {}{}, and the median is {}.",
+      std::ssize(slowdowns) - above - below, counted(std::ssize(slowdowns), "time"), validation.platform->name,
+      below > 0 ? fmt::format(", {} {} faster", below, below == 1 ? "is" : "are") : "",
       describe_slowdown(median(slowdowns), " than expected"));
 }
 

@@ -206,8 +206,9 @@ Platform platform_for(const std::vector<MeasuredTable>& tables, const ValidateOp
   for (const MeasuredTable& table : tables) most = std::max(most, stated_ranks_per_node(table, options).value_or(0));
   if (most <= platform.node.cores) return platform;
   assumptions.push_back(
-      fmt::format("A node has {} cores, not the {} of {}, but the same memory and adapter. See --set.", most,
-                  platform.node.cores, platform.name));
+      fmt::format("A node has {} cores, not the {} of {}. Its memory and adapter are that platform's; --set "
+                  "node.stream_bandwidth and fabric.link change them.",
+                  most, platform.node.cores, platform.name));
   Platform larger = with_overrides(platform, {parse_override(fmt::format("node.cores={}", most))});
   larger.name = platform.name;
   return larger;

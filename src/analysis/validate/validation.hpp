@@ -46,6 +46,8 @@ struct ComparedRow {
   }
   /// For a comparable row: above 1 if it is slower than that.
   [[nodiscard]] double excess() const { return slowdown() / highest_slowdown(); }
+  /// For a comparable row.
+  [[nodiscard]] bool is_below_range() const { return prediction.adjustment && slowdown() < prediction.adjustment->low; }
   /// Simulated over measured, less 1.
   [[nodiscard]] std::optional<double> error() const {
     return is_comparable() ? std::optional(1 / slowdown() - 1) : std::nullopt;

@@ -17,8 +17,7 @@ void describe_next_measurement(Prose& out, const CalibratedPlatform& result);
 [[nodiscard]] std::string uncertainty_of(const Estimate& estimate);
 [[nodiscard]] TextTable estimate_table(const CalibratedPlatform& result);
 inline constexpr std::string_view origin_legend =
-    "origin: measured and fitted values are well determined by your runs, estimated ones only loosely, and assumed "
-    "ones not at all.";
+    "measured, fitted: reliable. estimated: rough. assumed: the starting value was kept.";
 [[nodiscard]] std::string describe_library(const CalibratedPlatform& result);
 
 }  // namespace collsim

@@ -13,8 +13,8 @@ namespace {
 constexpr double blind_coverage = 0.88;
 
 constexpr std::array<std::string_view, range_reason_count> reason_texts{
-    "for an all-to-all, which depends most on the adapters and routes", "where the job may span leaf switches",
-    "near a change of algorithm", "since the library is not known"};
+    "an all-to-all depends strongly on the adapters and routes", "the job may span several leaf switches",
+    "a size is close to a change of algorithm", "the MPI library is not known"};
 
 }  // namespace
 
@@ -26,8 +26,8 @@ std::string typical_range_note(double coverage, bool on_gpus) {
         100 * coverage);
   }
   return fmt::format(
-      "The platform is uncalibrated. On real clusters that the model's values were not fitted to, {:.0f}% of the "
-      "measured times fell inside the 80% range.",
+      "The platform is uncalibrated. In tests on other real clusters, {:.0f}% of the measured times fell inside the "
+      "80% range.",
       100 * coverage);
 }
 
@@ -97,7 +97,7 @@ std::vector<std::string> prediction_notes(const std::vector<const PredictedTime*
   std::vector<std::string> causes;
   causes.reserve(reasons.size());
   for (const RangeReason reason : reasons) causes.emplace_back(reason_texts[index(reason)]);
-  if (!causes.empty()) notes.push_back(fmt::format("Ranges are wider {}.", join(causes, "; ")));
+  if (!causes.empty()) notes.push_back(fmt::format("Ranges are wider because {}.", join(causes, ", and because ")));
   if (!unseen.empty()) {
     notes.push_back(
         fmt::format("? The calibration has no measurement of {} with a similar layout, size and timing method, so it "

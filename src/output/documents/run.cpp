@@ -165,7 +165,7 @@ void write_study_table(Prose& out, const Study& study) {
   if (study.compares) out.paragraph("* is the library's choice.");
   if (!is_on_gpus(study) &&
       std::ranges::any_of(study.rows, [](const StudyRow& row) { return !row.prediction.simulated.hockney_is_exact; }))
-    out.paragraph("≤ marks a closed form that is only an upper bound in Hockney's model.");
+    out.paragraph("≤: for this algorithm, Hockney's formula is only an upper bound.");
   if (std::ranges::any_of(study.rows, [](const StudyRow& row) { return row.overlap.has_value(); })) {
     out.paragraph(
         "Times are for starting the call and waiting for it immediately. overlap: the share of that time which an "
@@ -258,7 +258,7 @@ std::string progress_note(const Platform& platform) {
 
 std::string why_not_smpi(const Machine& machine) {
   const std::optional<SmpiLimit> limit = limit_of_smpi(machine);
-  return limit ? fmt::format(" There is no check with the smpi engine, because {}.", limit->cause) : "";
+  return limit ? fmt::format(" They were not cross-checked in SimGrid, because {}.", limit->cause) : "";
 }
 
 std::vector<std::string> study_notes(const Study& study) {

@@ -171,7 +171,8 @@ std::vector<std::string> sweep_legend(const SweepPlan& plan, const std::vector<S
   lines.emplace_back(rows.front().mean.communication_share
                          ? "comm.: the share of the time in communication. bound: a lower bound on the time: the "
                            "computation, or the bytes that must cross the busiest resource divided by its bandwidth, "
-                           "whichever takes longer. bottleneck: what limits the communication."
+                           "whichever takes longer. bottleneck: what limits the communication, or 'computation' if "
+                           "little time goes to communication."
                          : "bound: a lower bound on the time with any routing: the bytes that must cross the busiest "
                            "resource, divided by its bandwidth.");
   if (std::ranges::any_of(rows, [](const SweepRow& row) { return row.mean.spread.has_value(); })) {
@@ -201,8 +202,9 @@ std::string sweep_verdict(const SweepResult& result) {
   const std::string& sentence = result.recommendation.overall.sentence;
   const std::string work = point_title(*result.plan, telling);
   if (sentence.empty()) return fmt::format("{}: {}.", work, format_time(telling.front().mean.t_max));
-  return points.size() == 1 || result.plan->within ? sentence
-                                                   : fmt::format("The variants differ most for {}. {}", work, sentence);
+  if (points.size() == 1 || result.plan->within) return sentence;
+  return result.recommendation.overall.variant ? fmt::format("The variants differ most for {}. {}", work, sentence)
+                                               : fmt::format("{}. {}", work, sentence);
 }
 
 Document document_of(const SweepResult& result) {

@@ -64,7 +64,7 @@ void write_figures(Prose& out, const Network& network, const Inventory& parts, c
              "of a cable's bandwidth per flow, between random pairs"});
   if (const std::optional<PatternLoads>& loads = figures.loads) {
     table.add({"worst shift load", fmt::format("{:.3g}", loads->worst_shift),
-               fmt::format("flows on one link when node i sends to i+k; {} of {} shifts k collide",
+               fmt::format("flows on one link when each node i sends to i+k; {} of the {} values of k share links",
                            loads->colliding_shifts, figures.connected_nodes - 1)});
     table.add({"worst XOR load", fmt::format("{:.3g}", loads->worst_xor), "flows on one link in recursive doubling"});
     table.add({"all-to-all load", fmt::format("{:.0f} to {:.0f}", loads->least_all_to_all, loads->most_all_to_all),

@@ -117,6 +117,8 @@ std::vector<std::string> tuning_notes(const TunedLibrary& tuned) {
     notes.emplace_back("The platform is uncalibrated.");
   }
   notes.back() += " Confirm a gain with a benchmark before you rely on it.";
+  if (std::ranges::none_of(tuned.points, &TunedPoint::is_changed))
+    notes.emplace_back("No choice changed, so exported settings would gain nothing.");
   return notes;
 }
 
@@ -138,8 +140,7 @@ void write_tuning(Prose& out, const TunedLibrary& tuned, const std::string& comm
   out.paragraph(summary_of(tuned));
   if (!tuned.rules.empty() && tuned.target != Target::Nccl)
     out.paragraph(
-        "A rule covers rank counts and sizes from its own to just below twice its own, or to the next tuned ones if "
-        "they are nearer.");
+        "Each rule starts at its rank count and size. It ends where they have doubled, or at the next tuned ones.");
   out.paragraphs(tuning_notes(tuned));
   if (command.empty()) return;
   out.gap();

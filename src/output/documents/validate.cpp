@@ -278,7 +278,7 @@ std::string describe_kind_of_error(const Validation& validation) {
   return validation.platform->calibration
              ? "The platform is calibrated. On the runs it was fitted to, these errors show the quality of the fit; "
                "only on other runs do they show how well it predicts."
-             : "These errors are uncalibrated, unless the platform's values were chosen by hand to match these runs.";
+             : "These errors are uncalibrated: collsim did not fit the platform to these runs.";
 }
 
 Document document_of(const ValidateResult& result, Notes notes) {
