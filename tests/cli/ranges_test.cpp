@@ -56,7 +56,8 @@ TEST_F(Ranges, EveryKindOfPredictionSaysWhatTheyHeld) {
                                      std::string("run solver-iteration --ranks 64 --engine flow"),
                                      "sweep " + sweep + " -o " + scratch.path("results")}) {
     const ProcessResult result = collsim(command + platform_flag());
-    EXPECT_THAT(result.output, AllOf(HasSubstr("80% range"), HasSubstr("contained 77%"))) << command << result.errors;
+    EXPECT_THAT(result.output, AllOf(HasSubstr("80% range"), HasSubstr("77% of the measured times")))
+        << command << result.errors;
   }
 }
 

@@ -113,8 +113,8 @@ Sheet phase_sheet(const WorkloadStudy& study) {
 
 std::string describe_grid(Grid grid, int ranks) {
   if (grid.size == ranks) return "all";
-  return fmt::format("{} of {} ranks{}", ranks / grid.size, grid.size,
-                     grid.stride > 1 ? fmt::format(", stride {}", grid.stride) : "");
+  return fmt::format("{} x {}{}", ranks / grid.size, grid.size,
+                     grid.stride > 1 ? fmt::format(" /{}", grid.stride) : "");
 }
 
 Json workload_fields(const WorkloadStudy& study) {
