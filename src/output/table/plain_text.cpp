@@ -23,7 +23,7 @@ std::string_view take_line(std::string_view& text, std::size_t width) {
   if (width_of(text) <= width) return std::exchange(text, {});
   std::size_t end = width;
   while (width_of(text.substr(0, end + 1)) <= width) ++end;
-  if (const std::size_t gap = text.find_last_of(" -:,", end - 1); gap != std::string_view::npos && gap > 0)
+  if (const std::size_t gap = text.find_last_of(" -:,_", end - 1); gap != std::string_view::npos && gap > 0)
     end = gap + 1;
   const std::string_view line = trim(text.substr(0, end));
   text = trim(text.substr(end));
