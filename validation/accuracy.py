@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Prints the uncalibrated errors of docs/accuracy.md. Each machine is predicted with the estimate that left it out."""
 
-import argparse
 import csv
 import itertools
 import math
@@ -11,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
-from machines import BUILT_PROGRAM, MACHINES, Machine, Printed, Program, Row, measured_rows
+from machines import MACHINES, Machine, Printed, Program, Row, chosen_parts, measured_rows
 from scores import Score, factors, forum_errors, share_in_range
 from typical import Estimate, load_estimates
 
@@ -168,16 +167,8 @@ def leonardo(program: Program, folder: Path) -> None:
 
 
 def main() -> None:
-    parts: dict[str, Callable[[Program, Path], None]] = {
-        part.__name__: part for part in (machines, forum, rings, leonardo)
-    }
-    parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, metavar="FOLDER", help="the measurements")
-    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--program", type=Path, default=BUILT_PROGRAM)
-    options: argparse.Namespace = parser.parse_args()
-    for part in options.parts:
-        parts[part](Program(options.program), options.folder)
+    for part in chosen_parts(__doc__, machines, forum, rings, leonardo):
+        part()
         print(flush=True)
 
 

@@ -4,14 +4,16 @@ The measurements are public, and not part of the project. docs/accuracy.md credi
 is laid out.
 """
 
+import argparse
 import csv
 import json
 import re
 import subprocess
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from os import cpu_count
 from pathlib import Path
 from typing import Any
@@ -170,3 +172,14 @@ def measured_rows(program: Program, folder: Path) -> list[Row]:
             for row in found:
                 rows.setdefault((row.table, row.size), row)
     return list(rows.values())
+
+
+def chosen_parts(description: str, *offered: Callable[[Program, Path], None]) -> list[Callable[[], None]]:
+    """Reads the command line of a script whose parts each take the program and the folder of measurements."""
+    parts: dict[str, Callable[[Program, Path], None]] = {part.__name__: part for part in offered}
+    parser: argparse.ArgumentParser = argparse.ArgumentParser(description=description)
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="the measurements")
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--program", type=Path, default=BUILT_PROGRAM)
+    options: argparse.Namespace = parser.parse_args()
+    return [partial(parts[name], Program(options.program), options.folder) for name in options.parts]

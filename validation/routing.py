@@ -1,18 +1,16 @@
 #!/usr/bin/env python3
 """Prints the routing figures of docs/accuracy.md, and what load-adaptive routing costs in simulation time."""
 
-import argparse
 import csv
 import resource
 import statistics
 from collections import defaultdict
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from os import cpu_count
 from pathlib import Path
 
 from accuracy import LEONARDO, leonardo_hosts
-from machines import BUILT_PROGRAM, Printed, Program
+from machines import Printed, Program, chosen_parts
 
 # Smaller messages say nothing about routes.
 LEAST_MESSAGE: int = 8192
@@ -113,14 +111,8 @@ def cost(program: Program, _folder: Path) -> None:
 
 
 def main() -> None:
-    parts: dict[str, Callable[[Program, Path], None]] = {part.__name__: part for part in (bisection, leonardo, cost)}
-    parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, metavar="FOLDER", help="the measurements")
-    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--program", type=Path, default=BUILT_PROGRAM)
-    options: argparse.Namespace = parser.parse_args()
-    for part in options.parts:
-        parts[part](Program(options.program), options.folder)
+    for part in chosen_parts(__doc__, bisection, leonardo, cost):
+        part()
 
 
 if __name__ == "__main__":

@@ -10,8 +10,7 @@ std::string layout_title(const Layout& layout) {
 }
 
 std::string machine_title(const Machine& machine) {
-  const PlacementSpec& placement = machine.platform().placement;
-  const bool is_scattered = placement.policy == PlacementPolicy::Scattered && placement.hosts.empty();
+  const bool is_scattered = machine.platform().placement.is_scattered();
   return fmt::format(
       "{}: {}{}", machine.platform().name, machine.summary(),
       is_scattered ? fmt::format("; the job is on {}, scattered", counted(machine.placement().node_count(), "node"))
