@@ -1,14 +1,16 @@
 #!/usr/bin/env python3
 """Holds a build to what a release gave: its flags, its output fields, and its times within 1%.
 
-A release is a folder beside this script, with files that the release stored and a commands.txt. `record` runs those
-commands on that release's own build, once, and writes recorded.json.
+A release is a folder beside this script, with files that the release stored, a commands.txt, and programs under api/.
+`record` runs those on that release's own build, once, and writes recorded.json. It keeps only the fields that the docs
+beside that build show.
 """
 
 import argparse
 import itertools
 import json
 import math
+import os
 import re
 import shutil
 import subprocess
@@ -19,7 +21,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 TOLERANCE = 0.01
-COMMANDS = "run validate read fit calibrate verify topology sweep tune exec list manual completion".split()
+COMMANDS = "run validate locate read fit calibrate verify topology sweep tune exec list manual completion".split()
 # Beside the times, these say what a row is.
 IDENTIFYING_FIELDS = {"collective", "benchmark", "algorithm", "function", "ranks", "ppn", "bytes", "messages", "status"}
 
@@ -63,13 +65,18 @@ def results(document: object) -> dict[str, list[Value | None]]:
 
 
 class Build:
-    def __init__(self, build: Path, release: str, folder: Path) -> None:
+    def __init__(self, build: Path, release: str, folder: Path, python: Path | None) -> None:
         self.build = build
+        self.python = python
         self.release = release
         self.folder = folder
 
     def output(self, program: Path, *words: str) -> str:
-        done = subprocess.run([program, *words], cwd=self.folder, capture_output=True, text=True, check=False)
+        packages = os.pathsep.join(map(str, self.build.glob("lib/python*/site-packages")))
+        environment = os.environ | {"PYTHONPATH": packages}
+        done = subprocess.run(
+            [program, *words], cwd=self.folder, env=environment, capture_output=True, text=True, check=False
+        )
         if done.returncode != 0:
             sys.exit(f"{program.name} {' '.join(words)}\n  exit status {done.returncode}: {done.stderr}")
         return done.stdout
@@ -86,7 +93,8 @@ class Build:
         names = field_names(document)
         if "--explain" not in words:
             header = self.output(collsim, command, "--format", "csv", *words).splitlines()[0]
-            names += [f"CSV column {place} is {name}" for place, name in enumerate(header.split(","), 1)]
+            for place, name in enumerate(header.split(","), 1):
+                names += [f"CSV column {place} is {name}", f"{name} is in the CSV"]
         return {"names": names, "values": results(document) if kind == "times" else {}}
 
     def flags(self, command: str) -> Observation:
@@ -94,18 +102,40 @@ class Build:
         spellings = re.findall(r"^  (-[\w,-]+)( [A-Z][A-Z=/]*\b)?", text, re.MULTILINE)
         return {"names": [flag + " VALUE" * bool(value) for flags, value in spellings for flag in flags.split(",")]}
 
-    def api_program(self, name: str, *words: str) -> Observation:
-        words = tuple(self.output(self.build / "tests" / f"release-{self.release}-{name}", *words).split())
+    def api_program(self, source: Path) -> Observation:
+        if source.suffix == ".py":
+            words = self.output(self.python, "-B", str(source)).split()
+        else:
+            program = self.build / "tests" / f"release-{self.release}-{source.stem}"
+            words = self.output(program, "platforms/fdr-fat-tree.yaml").split()
         return {"values": {"output": [float(word) if word[0].isdigit() else word for word in words]}}
 
     def observe(self) -> dict[str, Observation]:
         seen = {f"{command} --help": self.flags(command) for command in COMMANDS}
-        seen["own_algorithm"] = self.api_program("own_algorithm", "platforms/fdr-fat-tree.yaml")
-        seen["every_name"] = self.api_program("every_name")
+        for source in sorted(self.folder.glob("api/*")):
+            if self.python or source.suffix != ".py":
+                seen[source.stem] = self.api_program(source)
         for line in (self.folder / "commands.txt").read_text().splitlines():
             if line and not line.startswith("#"):
                 seen[line] = self.command(line)
         return seen
+
+
+def documented_part(observation: Observation, words: set[str]) -> Observation:
+    """A field counts if the docs show each name on its path. They show no order of columns."""
+
+    def is_shown(name: str) -> bool:
+        return name.startswith("-") or set(re.findall(r"\w+", name.split(" is ")[0])) <= words
+
+    return {
+        "names": [name for name in observation.get("names", []) if is_shown(name)],
+        "values": {path: column for path, column in observation.get("values", {}).items() if is_shown(path)},
+    }
+
+
+def words_in_code(docs: Path) -> set[str]:
+    quoted = [text for page in docs.rglob("*.md") for text in re.findall(r"`([^`\n]+)`", page.read_text())]
+    return set(re.findall(r"\w+", " ".join(quoted)))
 
 
 def is_same(then: Value | None, now: Value | None) -> bool:
@@ -154,18 +184,24 @@ def main() -> None:
     parser.add_argument("action", choices=["check", "record"])
     parser.add_argument("release", help="the name of its folder")
     parser.add_argument("build", type=Path, help="a build folder, with the tests built")
+    parser.add_argument("--python", type=Path, help="the Python that the package was built for, if it was")
     arguments = parser.parse_args()
     release = Path(__file__).resolve().parent / arguments.release
     record = release / "recorded.json"
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(shutil.copytree(release, Path(scratch, "release")))
-        seen = Build(arguments.build.resolve(), arguments.release, copy).observe()
+        seen = Build(arguments.build.resolve(), arguments.release, copy, arguments.python).observe()
         faults = list(changed_files(release, copy))
     if arguments.action == "record":
-        lines = [f"{json.dumps(case)}: {json.dumps(observation)}" for case, observation in seen.items()]
+        words = words_in_code((arguments.build / "share/collsim/platforms").resolve().parent / "docs")
+        lines = [f"{json.dumps(case)}: {json.dumps(documented_part(each, words))}" for case, each in seen.items()]
         record.write_text("{\n" + ",\n".join(lines) + "\n}\n")
         return
     recorded: dict[str, Observation] = json.loads(record.read_text())
+    if not arguments.python:
+        for source in release.glob("api/*.py"):
+            print(f"{source.name} is skipped, since the Python package was not built")
+            del recorded[source.stem]
     faults += [f"{case}\n  {fault}" for case in recorded for fault in differences(recorded[case], seen[case])]
     print("\n".join(faults) or f"{len(recorded)} cases are as in release {arguments.release}")
     sys.exit(1 if faults else 0)
