@@ -31,6 +31,7 @@ node:
 
 messages:
   in_order: yes
+  copies_in_turn: yes
   library_transport: yes
   call_overhead: 871ns        # pooled: checking arguments, choosing the algorithm, getting buffers
   poll_latency: 20.3ns        # pooled: polling one more rank's queue

@@ -26,6 +26,7 @@ node:
 
 messages:
   in_order: yes
+  copies_in_turn: yes
   library_transport: yes
   call_overhead: 589ns        # pooled: checking arguments, choosing the algorithm, getting buffers
   poll_latency: 13.8ns        # pooled: polling one more rank's queue

@@ -38,7 +38,8 @@ set_target_properties(locate-trials PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE
 # MPI programs for `collsim exec`, built as a user would build them.
 find_program(SMPICC smpicc HINTS "${SimGrid_PREFIX}/bin" REQUIRED)
 foreach(source tests/programs/behave.c tests/programs/datatypes.c tests/programs/every_collective.c
-               tests/programs/communicators.c tests/programs/matching.c tests/programs/overlap.c examples/heat.c)
+               tests/programs/communicators.c tests/programs/matching.c tests/programs/one_call.c tests/programs/overlap.c
+               examples/heat.c)
   cmake_path(GET source STEM name)
   add_custom_command(OUTPUT ${name} DEPENDS "${PROJECT_SOURCE_DIR}/${source}" VERBATIM
                      COMMAND "${SMPICC}" -Wall -Wextra $<$<BOOL:${COLLSIM_WERROR}>:-Werror> -o ${name} "${PROJECT_SOURCE_DIR}/${source}"
@@ -72,6 +73,9 @@ endif()
 python_test(Installed.Works tests/cli/installed.py "${PROJECT_BINARY_DIR}" "${python_for_package}")
 if(PROJECT_BINARY_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build")
   add_test(NAME Docs.DemoRuns COMMAND "${PROJECT_SOURCE_DIR}/scripts/demo")
+  # Each algorithm ran on SMPI, flow agreed within 2%, and the script reached its end.
+  set_tests_properties(Docs.DemoRuns PROPERTIES COST 100 PASS_REGULAR_EXPRESSION
+    "doubling +smpi.*exchange +smpi.*linear +smpi.*linear +smpi.*most[ \n][01]\\..*Reports, before and after")
 endif()
 python_test(Mpich.ObeysAnExport validation/tuned.py mpich --ranks 6 --sizes 4,4KiB --build "${PROJECT_BINARY_DIR}")
 if(TARGET openmpi-oracle)

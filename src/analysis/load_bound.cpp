@@ -57,7 +57,7 @@ class Ledger {
         is_tree_(is_tree(machine)),
         on_link_(machine.link_count()) {
     const std::vector<int> levels = fabric_.levels();
-    const int top = is_tree_ ? std::ranges::max(levels) : 1;
+    const int top = is_tree_ && !machine.network().lacks_uplinks ? std::ranges::max(levels) : 1;
     // The top level's parts are the groups of a dragonfly+, and otherwise the whole fabric.
     for (int level = 1; level <= top; ++level) cuts_.push_back(subtrees_up_to(machine, levels, level));
   }
@@ -68,9 +68,7 @@ class Ledger {
                                  : machine_.cost(send.source.size, from, send.to, send.delivery());
     const double bytes = send.source.size.real() / cost.efficiency;
     if (cost.way == Way::Rails) {
-      const std::vector<std::pair<AdapterId, AdapterId>> rails = machine_.rails(from, send.to);
-      for (const auto& [sender, receiver] : rails)
-        add_between(sender, receiver, bytes / static_cast<double>(rails.size()));
+      for (const Rail& rail : machine_.rails(from, send.to)) add_between(rail.from, rail.to, bytes * rail.share);
     } else if (cost.way != Way::ToSwitches && cost.way != Way::FromSwitches && machine_.use_fabric(from, send.to)) {
       const auto [sender, receiver] = machine_.adapters_between(from, send.to, cost.way);
       add_between(sender, receiver, bytes);
@@ -96,7 +94,10 @@ class Ledger {
     const auto add_all = [times](std::vector<double>& sums, const std::vector<double>& more) {
       for (std::size_t nth = 0; nth < sums.size(); ++nth) sums[nth] += times * more[nth];
     };
-    add_all(on_link_, other.on_link_);
+    // A memory has another rate for each working set.
+    for (int link = 0; link < machine_.link_count(); ++link)
+      on_link_[link] +=
+          times * other.on_link_[link] * (machine_.capacity(LinkId{link}) / other.machine_.capacity(LinkId{link}));
     for (std::size_t level = 0; level < cuts_.size(); ++level) {
       add_all(cuts_[level].leaving, other.cuts_[level].leaving);
       add_all(cuts_[level].entering, other.cuts_[level].entering);
@@ -155,9 +156,10 @@ std::string LoadBound::bottleneck_of(Seconds taken) const {
 }
 
 Seconds WorkloadBounds::of_whole(const WorkloadPrediction& prediction) const {
-  const Timing& timing = prediction.simulated.timing;
-  return std::max(communication.time, timing.mean - prediction.job.program.communication_time(timing)) *
-         prediction.correction();
+  const Timing& simulated = prediction.simulated.timing;
+  const Workload& workload = prediction.job.program;
+  return std::max(communication.time * prediction.correction(),
+                  simulated.mean - workload.communication_time(simulated));
 }
 
 std::string name_of_inner_links(const Machine& machine) { return is_tree(machine) ? "uplinks" : "switch links"; }
@@ -169,8 +171,8 @@ std::string name_of_node_links(const Machine& machine) {
 
 LoadBound load_bound(const CollectiveJob& job) {
   const Shape shape = job.program.played_shape();
-  const std::shared_ptr<const Machine> machine = JobView(job).loaded_machine();
-  Ledger ledger(*machine);
+  const Machine machine = job.machine->with_working_set(job.program.call().working_set());
+  Ledger ledger(machine);
   for (int rank = 0; rank < shape.ranks; ++rank)
     for_each_send(job.program.choice, shape, rank, [&](const Step& send) { ledger.add(Rank{rank}, send); });
   LoadBound bound = ledger.bound();
@@ -179,13 +181,13 @@ LoadBound load_bound(const CollectiveJob& job) {
 }
 
 WorkloadBounds load_bounds(const WorkloadJob& job, const Monitor& monitor) {
-  const Ledger empty(*job.machine);
-  Ledger whole = empty;
+  Ledger whole(*job.machine);
   WorkloadBounds bounds;
   for (const WorkloadEntry& entry : job.program.entries()) {
     LoadBound& bound = bounds.steps.emplace_back();
     if (!entry.operation) continue;
-    Ledger ledger = empty;
+    const Machine machine = job.machine->with_working_set(entry.working_set);
+    Ledger ledger(machine);
     for (int rank = 0; rank < job.program.world().size(); ++rank) {
       monitor.throw_if_cancelled();
       Steps steps = job.program.steps_of(entry, rank);

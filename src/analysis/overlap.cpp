@@ -5,17 +5,20 @@
 namespace collsim {
 namespace {
 
-/// They repeat jobs that have been run, so they are not refused.
-template <typename Kind>
-std::vector<Outcome> simulate_again(std::vector<Job<Kind>>& jobs, SimulationOptions options) {
-  if (jobs.empty()) return {};
+/// For jobs that have been run, so they are not refused.
+SimulationOptions for_repeats(SimulationOptions options) {
   if (options.engine == Engine::Auto) options.engine = Engine::Flow;
   options.force = true;
   options.keeps_finished_rows = false;
+  return options;
+}
+
+std::vector<Outcome> simulate_again(const std::vector<CollectiveJob>& jobs, SimulationOptions options) {
+  if (jobs.empty()) return {};
   std::vector<PlannedJob> planned;
   planned.reserve(jobs.size());
-  for (Job<Kind>& job : jobs) planned.push_back({.job = job, .work = job.program.work()});
-  return simulate(planned, options);
+  for (const CollectiveJob& job : jobs) planned.push_back({.job = job, .work = job.program.work()});
+  return simulate(planned, for_repeats(std::move(options)));
 }
 
 }  // namespace
@@ -52,11 +55,10 @@ std::vector<Seconds> hidden_communication(const std::vector<WorkloadPrediction>&
   std::vector<WorkloadJob> jobs;
   for (const WorkloadPrediction& prediction : predictions)
     jobs.emplace_back(prediction.job).program.waits_at_once = true;
-  const std::vector<Outcome> outcomes = simulate_again(jobs, std::move(options));
-  for (std::size_t nth = 0; nth < predictions.size(); ++nth) {
-    const WorkloadPrediction& row = predictions[nth];
-    hidden[nth] = std::max(Seconds(0), outcomes[nth].timing.mean - row.simulated.timing.mean) * row.correction();
-  }
+  const std::vector<WorkloadPrediction> in_turn =
+      predict(std::move(jobs), for_repeats(std::move(options)), Allocation::AsGiven);
+  for (std::size_t nth = 0; nth < predictions.size(); ++nth)
+    hidden[nth] = std::max(Seconds(0), in_turn[nth].timing.mean - predictions[nth].timing.mean);
   return hidden;
 }
 

@@ -166,6 +166,11 @@ HockneyOverrides read_hockney(Sources& sources) {
 
 }  // namespace
 
+PlatformUse Scenario::use() const {
+  return {.is_on_gpus = platform.has_gpus() && Workbench(platform, cache).runs_on_gpus(library),
+          .is_in_formula = engine == Engine::Hockney};
+}
+
 const std::vector<std::string>& scenario_keys() {
   static const std::vector<std::string> keys{"platform",
                                              "library",
@@ -249,6 +254,10 @@ Scenario read_scenario(const Installation& installation, const std::optional<std
   settings.read("reduce_scatter_size", scenario.bytes_are_vector, parse_size_meaning);
   settings.read("engine", scenario.engine, parse_engine);
   settings.read("approximate", scenario.approximate, parse_switch);
+  if (flags.find("approximate") != nullptr && scenario.approximate && scenario.engine == Engine::Hockney)
+    flags.at("approximate").fail(formula_has_no_samples);
+  if (flags.find("allow_fallback") != nullptr && scenario.use().is_on_gpus)
+    flags.at("allow_fallback").fail("NCCL's algorithms suit every rank count, so this has no use");
   scenario.hockney = read_hockney(sources);
   scenario.files = sources.files;
   return scenario;

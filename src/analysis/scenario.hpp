@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "platform/platform_file.hpp"
+#include "platform/unused_keys.hpp"
 #include "prediction/file_cache.hpp"
 #include "prediction/predict.hpp"
 
@@ -40,6 +41,7 @@ struct Scenario {
   /// The variants of a sweep share one.
   std::shared_ptr<FileCache> cache = std::make_shared<FileCache>();
 
+  [[nodiscard]] PlatformUse use() const;
   /// Whether the seed matters.
   [[nodiscard]] bool is_random() const { return platform.is_random() || (workload && Workload::is_random(*workload)); }
   [[nodiscard]] SimulationOptions options(Workers workers, bool force) const {
@@ -50,6 +52,8 @@ struct Scenario {
             .approximate = approximate};
   }
 };
+
+inline constexpr std::string_view formula_has_no_samples = "the hockney engine is a formula, and takes no samples";
 
 /// The keys that a flag can give as well.
 [[nodiscard]] const std::vector<std::string>& scenario_keys();

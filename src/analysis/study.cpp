@@ -4,9 +4,11 @@
 #include <set>
 
 #include "analysis/fabric_sizing.hpp"
+#include "analysis/library_choices.hpp"
 #include "core/quantity.hpp"
 #include "core/spans.hpp"
 #include "core/text.hpp"
+#include "platform/fabric/network.hpp"
 #include "platform/placement/allocation.hpp"
 #include "platform/placement/host_nodes.hpp"
 #include "prediction/predict.hpp"
@@ -47,6 +49,15 @@ bool is_sharp_unused(const Shape& shape, const Library& library) {
   const auto is_sharp = [](const Choice& choice) { return choice.algorithm->name == "sharp"; };
   return shape.has_sharp() && std::ranges::any_of(fitting_choices(shape), is_sharp) &&
          std::ranges::none_of(library.repertoire(shape.collective), is_sharp);
+}
+
+bool spans_leaves_for_its_adapters(const Machine& machine) {
+  const Fabric& fabric = machine.network().fabric;
+  if (machine.platform().fabric.adapters_per_node == 1 || machine.placement().node_count() == 1) return false;
+  for (int rank = 0; rank < machine.placement().ranks(); ++rank) {
+    if (fabric.switch_of(machine.adapter_of(Rank{rank})) != fabric.switch_of(machine.adapter_of(Rank{0}))) return true;
+  }
+  return false;
 }
 
 class Planner {
@@ -142,14 +153,20 @@ class Planner {
     if (usual && is_sharp_unused(shape, *job.program.library))
       note(fmt::format("fabric.sharp is on, but {} never uses it. Try --library openmpi-5-sharp, or --algorithm sharp.",
                        job.program.library->name()));
-    const auto add = [&](const Choice& choice, bool is_automatic) {
+    if (!job.machine->is_on_gpus() && scenario_.engine != Engine::Hockney &&
+        spans_leaves_for_its_adapters(*job.machine))
+      note(
+          "With several adapters, the job's nodes take more switch ports, and so span more switches. That can make "
+          "small messages slower than with one adapter.");
+    const auto add = [&](const Choice& choice, bool is_automatic, const std::string& name_asked = "") {
       job.program.choice = choice;
       const auto same = [&](const StudyRow& row) { return row.prediction.job.program.choice == choice; };
       if (std::ranges::any_of(std::span(study_.rows).subspan(first), same)) return;
       study_.rows.push_back({.prediction = {.job = job},
                              .point = points_,
                              .is_library_choice = resolve(choice, shape) == usual,
-                             .is_automatic = is_automatic});
+                             .is_automatic = is_automatic,
+                             .name_asked = name_asked});
     };
     for (const Setting& name : scenario_.algorithms) {
       if (same_name(name.text, "auto")) {
@@ -158,7 +175,7 @@ class Planner {
         for (const Choice& choice : fitting_choices(shape)) add(tuned(choice), false);
         if (usual) add(*usual, false);
       } else {
-        add(tuned(named_choice(name, shape)), false);
+        add(tuned(named_choice(name, shape)), false, shape.is_on_gpus() ? name.text : "");
       }
     }
     study_.compares = study_.compares || study_.rows.size() > first + 1;
@@ -283,6 +300,7 @@ void run_study(Study& study, const SimulationOptions& options) {
   const std::string title = fmt::format("{} of {}", traits(operation.collective).title, format_size(operation.bytes));
   options.until_stopped([&] {
     add_overlaps(study, options);
+    std::ranges::move(notes_on_library_choices(study, options), std::back_inserter(study.notes));
     if (const std::optional<std::string> note = note_on_sizing(longest, title, options.workers.monitor))
       study.notes.push_back(*note);
   });

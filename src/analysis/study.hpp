@@ -18,6 +18,8 @@ struct StudyRow {
   bool is_library_choice = false;
   /// Whether it was the library's choice that was asked for.
   bool is_automatic = false;
+  /// As it was asked for, if by a name that may leave the protocol to NCCL.
+  std::string name_asked;
   /// Among several algorithms at its point, by t_max.
   bool is_best = false;
   /// Of a non-blocking collective.

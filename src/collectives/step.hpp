@@ -65,12 +65,14 @@ struct Step {
     Compute,
     /// The same, but in the MPI library.
     Overhead,
+    /// From now on, the calls of the rank have buffers of `source.size` on its node. Some of that stays in the cache.
+    UseBuffers,
     /// Offers `branch` to run beside the rank's further steps. If whoever plays them leaves it there, it runs in place.
     Fork,
     /// Waits for all branches.
     Join,
     /// Starts `branch` as the non-blocking call `request`. If `synchronous`, the rank goes on only once that has come
-    /// to its first AwaitLibrary.
+    /// to its first AwaitLibrary. A GPU runs the calls with the same `context` one after the other.
     StartCall,
     WaitCall,
     /// Between these two, the rank is in an MPI call.
@@ -161,6 +163,7 @@ inline Step compute(Seconds duration) { return {.kind = Step::Kind::Compute, .du
 
 inline Step overhead(Seconds duration) { return {.kind = Step::Kind::Overhead, .duration = duration}; }
 
+inline Step use_buffers(Bytes on_node) { return {.kind = Step::Kind::UseBuffers, .source = {.size = on_node}}; }
 inline constexpr Step join{.kind = Step::Kind::Join};
 
 inline constexpr Step start_clock{.kind = Step::Kind::StartClock};

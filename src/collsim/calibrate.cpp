@@ -24,8 +24,10 @@ PlanResult run(const PlanRequest& request, const RequestContext& context) {
   const int nodes = in_range("--nodes", request.nodes, 2, most_planned_nodes).value_or(usual_planned_nodes);
   const Platform platform = Inputs(context).platform(request.platform);
   const int ranks_per_node = ranks_per_node_for(platform, request.ppn);
-  if (platform.has_gpus()) return {.runs = plan_gpu_measurements(nodes, ranks_per_node), .is_on_gpus = true};
-  return {.runs = plan_measurements(nodes, ranks_per_node)};
+  return {.runs = platform.has_gpus() ? plan_gpu_measurements(nodes, ranks_per_node)
+                                      : plan_measurements(nodes, ranks_per_node),
+          .is_on_gpus = platform.has_gpus(),
+          .mpi = slurm_plugin(request.mpi)};
 }
 
 }  // namespace collsim

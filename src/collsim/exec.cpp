@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "engines/smpi/smpi_engine.hpp"
 #include "platform/placement/allocation.hpp"
+#include "platform/unused_keys.hpp"
 #include "prediction/workbench.hpp"
 
 namespace collsim {
@@ -40,7 +41,8 @@ Site site_for_program(const ExecRequest& request, Inputs& inputs) {
         "exec runs MPI programs, and {} is not an MPI library. Give a platform such as hdr-fat-tree, or write the "
         "calls as a workload",
         site.library->name());
-  require_smpi_can_run(*site.machine, "use adaptive, or write the calls as a workload");
+  require_used_overrides(platform, {});
+  require_smpi_can_run(*site.machine, "use --set fabric.routing=adaptive, or write the calls as a workload");
   const auto force = [&](std::string_view text) { return site.library->with_forced(text); };
   if (std::optional<Library> forced = parsed("--algorithm", request.algorithm, force))
     site.library = std::make_shared<const Library>(std::move(*forced));

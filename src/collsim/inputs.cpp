@@ -1,5 +1,6 @@
 #include "collsim/inputs.hpp"
 
+#include <absl/strings/ascii.h>
 #include "analysis/fit/fit_file.hpp"
 #include "analysis/validate/gpu_setup.hpp"
 #include "core/quantity.hpp"
@@ -8,6 +9,7 @@
 #include "measurements/read.hpp"
 #include "platform/placement/host_list.hpp"
 #include "platform/placement/host_nodes.hpp"
+#include "platform/unused_keys.hpp"
 
 namespace collsim {
 namespace {
@@ -52,6 +54,20 @@ std::optional<double> in_range(std::string flag, std::optional<double> share) {
 
 std::vector<Bytes> in_range(const std::string& flag, const std::vector<Bytes>& sizes) {
   return parsed(flag, spelt(sizes), parse_sizes).value_or(sizes);
+}
+
+std::optional<Seconds> in_range(std::string flag, std::optional<Seconds> time) {
+  return parsed(std::move(flag), spelt(time), parse_time);
+}
+
+std::string slurm_plugin(const std::optional<std::string>& name) {
+  const auto check = [](const std::string& text) {
+    if (!std::ranges::all_of(text, [](unsigned char letter) { return absl::ascii_isalnum(letter) || letter == '_'; }))
+      throw InputError("{} is not a name such as pmix or pmi2; 'srun --mpi=list' gives those of your site",
+                       quote(text));
+    return text;
+  };
+  return parsed("--mpi", name, check).value_or("");
 }
 
 int ranks_per_node_for(const Platform& platform, std::optional<int> ppn) {
@@ -106,9 +122,14 @@ void Inputs::note(std::string text, Note::Kind kind) const {
   if (context_.on_note) context_.on_note({.kind = kind, .text = std::move(text)});
 }
 
+void Inputs::note_unused_keys(const Platform& platform) const {
+  if (const std::optional<std::string> text = note_on_unused_keys(platform)) note(*text, Note::Kind::Warning);
+}
+
 std::vector<Override> Inputs::overrides(const PlatformRequest& request) {
   std::vector<Override> changes(request.set.size());
   std::ranges::transform(request.set, changes.begin(), parse_override);
+  changes = key_by_key(changes);
   if (request.hosts && request.hostfile) throw InputError("--hosts and --hostfile both name the job's nodes; give one");
   const auto add = [&](const std::string& key, const std::string& flag, const std::optional<std::string>& text) {
     if (text) changes.push_back({.key = key, .value = flag_setting(flag, *text)});
@@ -135,6 +156,7 @@ Platform Inputs::platform(const std::optional<std::string>& name, const std::vec
 Platform Inputs::platform(const PlatformRequest& request) {
   Platform loaded = platform(request.name, overrides(request));
   if (const std::optional<std::string> remark = note_on_hosts(loaded)) note(*remark);
+  note_unused_keys(loaded);
   return loaded;
 }
 
@@ -148,6 +170,8 @@ std::optional<std::string> Inputs::library(const std::optional<std::string>& nam
 Scenario Inputs::scenario(const ScenarioRequest& request) {
   Scenario read = read_scenario(installation_, request.file, scenario_settings(request), overrides(request.platform));
   for (const std::filesystem::path& file : read.files) files_.add_input(file);
+  require_used_overrides(read.platform, read.use());
+  note_unused_keys(read.platform);
   return read;
 }
 
@@ -177,20 +201,28 @@ ValidateOptions Inputs::run_settings(MeasuredRunsRequest request, const Measurem
       .alpha = parsed("--alpha", spelt(simulation.alpha), parse_time),
       .beta = parsed("--beta", spelt(simulation.beta), parse_byte_time),
       .gamma = parsed("--gamma", spelt(simulation.gamma), parse_byte_time)};
-  return {.platform = platform(request.platform),
-          .ranks_per_node = in_range("--ppn", request.ppn, 1, max_cores),
-          .library = library(simulation.library),
-          .method = parsed("--method", simulation.method, parse_method),
-          .algorithm = request.algorithm,
-          .bytes_are_vector = parsed("--reduce-scatter-size", simulation.reduce_scatter_size, parse_size_meaning),
-          .simulation = {.engine = parsed("--engine", simulation.engine, parse_engine).value_or(Engine::Auto),
-                         .hockney = hockney,
-                         .workers = workers(),
-                         .force = simulation.force,
-                         .approximate = simulation.approximate.value_or(false)},
-          .lone_runs = measurements.lone_runs,
-          .died_runs = measurements.died_runs,
-          .platform_is_named = platform_is_named};
+  ValidateOptions options{
+      .platform = platform(request.platform),
+      .ranks_per_node = in_range("--ppn", request.ppn, 1, max_cores),
+      .library = library(simulation.library),
+      .method = parsed("--method", simulation.method, parse_method),
+      .algorithm = request.algorithm,
+      .bytes_are_vector = parsed("--reduce-scatter-size", simulation.reduce_scatter_size, parse_size_meaning),
+      .simulation = {.engine = parsed("--engine", simulation.engine, parse_engine).value_or(Engine::Auto),
+                     .hockney = hockney,
+                     .workers = workers(),
+                     .force = simulation.force,
+                     .approximate = simulation.approximate.value_or(false)},
+      .lone_runs = measurements.lone_runs,
+      .died_runs = measurements.died_runs,
+      .platform_is_named = platform_is_named};
+  const bool is_in_formula = options.simulation.engine == Engine::Hockney;
+  if (is_in_formula && options.simulation.approximate) throw InputError("--approximate: {}", formula_has_no_samples);
+  const std::ptrdiff_t of_nccl = std::ranges::count(measurements.tables, Tool::Nccl, &MeasuredTable::tool);
+  if (!measurements.tables.empty() && (of_nccl == 0 || of_nccl == std::ssize(measurements.tables)))
+    require_used_overrides(options.platform,
+                           {.is_on_gpus = of_nccl > 0 && options.platform.has_gpus(), .is_in_formula = is_in_formula});
+  return options;
 }
 
 }  // namespace collsim

@@ -25,6 +25,9 @@ template <typename Parser>
 [[nodiscard]] std::vector<int> in_range(const std::string& flag, const std::vector<int>& counts, int most);
 [[nodiscard]] std::optional<double> in_range(std::string flag, std::optional<double> share);
 [[nodiscard]] std::vector<Bytes> in_range(const std::string& flag, const std::vector<Bytes>& sizes);
+[[nodiscard]] std::optional<Seconds> in_range(std::string flag, std::optional<Seconds> time);
+/// The name of one of Slurm's MPI plugins, which is then safe in a script. Empty if there is none.
+[[nodiscard]] std::string slurm_plugin(const std::optional<std::string>& name);
 /// `ppn`, or else the platform's own.
 [[nodiscard]] int ranks_per_node_for(const Platform& platform, std::optional<int> ppn);
 /// The request in the keys of a scenario file.
@@ -55,6 +58,8 @@ class Inputs {
   [[nodiscard]] ValidateOptions run_settings(MeasuredRunsRequest request, const Measurements& measurements);
 
  private:
+  void note_unused_keys(const Platform& platform) const;
+
   const RequestContext& context_;
   Installation installation_;
   FileGuard files_;

@@ -34,7 +34,7 @@ PairPlanResult run(const PairPlanRequest& request, const RequestContext& context
   Inputs inputs(context);
   const std::optional<int> nodes = in_range("--nodes", request.nodes, fewest_paired_hosts, most_paired_hosts);
   const Platform platform = inputs.platform(request.platform.name, inputs.overrides(request.platform));
-  PairPlanResult result;
+  PairPlanResult result{.mpi = slurm_plugin(request.mpi)};
   inputs.workers().run({{.run = [&](const Monitor& monitor) {
     result.plan = plan_pairs(platform, names_a_fabric(request.platform), nodes, monitor);
   }}});

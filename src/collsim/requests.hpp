@@ -110,6 +110,7 @@ struct ValidateRequest {
   std::optional<double> tolerance;
   /// `warning` or `fault`.
   std::optional<std::string> fail_on;
+  std::optional<Seconds> smpi_budget;
 };
 
 struct LocateRequest {
@@ -125,6 +126,7 @@ struct LocateRequest {
 struct PairPlanRequest {
   std::optional<int> nodes;
   PlatformRequest platform;
+  std::optional<std::string> mpi;
 };
 
 struct FitRequest {
@@ -146,6 +148,7 @@ struct PlanRequest {
   std::optional<int> nodes;
   std::optional<int> ppn;
   PlatformRequest platform;
+  std::optional<std::string> mpi;
 };
 
 struct VerifyRequest {

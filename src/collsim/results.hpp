@@ -71,6 +71,8 @@ struct LocateResult {
 
 struct PairPlanResult {
   PairPlan plan;
+  /// For `srun --mpi`; empty for the site's default.
+  std::string mpi;
 };
 
 struct FitResult {
@@ -86,6 +88,8 @@ struct CalibrateResult {
 struct PlanResult {
   std::vector<PlannedRun> runs;
   bool is_on_gpus = false;
+  /// For `srun --mpi`; empty for the site's default.
+  std::string mpi;
 };
 
 struct VerifyResult {

@@ -3,6 +3,7 @@
 #include "core/installation.hpp"
 #include "core/text.hpp"
 #include "platform/platform_file.hpp"
+#include "platform/unused_keys.hpp"
 #include "prediction/predict.hpp"
 #include "prediction/workbench.hpp"
 
@@ -28,6 +29,7 @@ Result Simulator::simulate(const Query& query) {
   require_within("ppn", query.ppn, 0, max_cores);
   require_within("root", query.root, 0, query.ranks - 1);
   if (query.bytes < no_bytes) throw InputError("bytes is {}", query.bytes.value());
+  require_used_overrides(bench_->platform(), {.is_on_gpus = bench_->runs_on_gpus(query.library)});
   const Method method = query.method.empty() ? bench_->usual_method(query.library) : parse_method(query.method);
   CollectiveJob job = bench_->job(
       {.ranks = query.ranks, .ranks_per_node = query.ppn > 0 ? query.ppn : bench_->usual_ranks_per_node(query.library)},

@@ -6,7 +6,7 @@
 #include "platform/import/import.hpp"
 #include "platform/placement/allocation.hpp"
 #include "platform/placement/host_nodes.hpp"
-#include "prediction/calibration.hpp"
+#include "programs/calibration.hpp"
 
 namespace collsim {
 namespace {

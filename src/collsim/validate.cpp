@@ -11,6 +11,9 @@ ValidateResult run(const ValidateRequest& request, const RequestContext& context
   Measurements measurements = inputs.measurements(request.runs.measurements, Inputs::Tables::Optional);
   describe_tables(request.runs, measurements.tables);
   ValidateOptions options = inputs.run_settings(request.runs, measurements);
+  if (request.smpi_budget && options.simulation.engine != Engine::Auto)
+    throw InputError("--smpi-budget is for --engine auto");
+  options.smpi_budget = in_range("--smpi-budget", request.smpi_budget);
   if (!request.baseline.empty()) {
     ReadRequest earlier = request.runs.measurements;
     earlier.files = request.baseline;

@@ -17,45 +17,39 @@ struct Unit {
   double scale;
 };
 
-constexpr std::array<Unit, 16> size_units{{{"", 1},
-                                           {"b", 1},
-                                           {"byte", 1},
-                                           {"bytes", 1},
-                                           {"k", 0x1p10},
-                                           {"kib", 0x1p10},
-                                           {"m", 0x1p20},
-                                           {"mib", 0x1p20},
-                                           {"g", 0x1p30},
-                                           {"gib", 0x1p30},
-                                           {"t", 0x1p40},
-                                           {"tib", 0x1p40},
-                                           {"kb", 1e3},
-                                           {"mb", 1e6},
-                                           {"gb", 1e9},
-                                           {"tb", 1e12}}};
+constexpr std::array<Unit, 21> size_units{
+    {{"", 1},         {"b", 1},      {"byte", 1},     {"bytes", 1},  {"k", 0x1p10},   {"kib", 0x1p10}, {"m", 0x1p20},
+     {"mib", 0x1p20}, {"g", 0x1p30}, {"gib", 0x1p30}, {"t", 0x1p40}, {"tib", 0x1p40}, {"p", 0x1p50},   {"pib", 0x1p50},
+     {"eib", 0x1p60}, {"kb", 1e3},   {"mb", 1e6},     {"gb", 1e9},   {"tb", 1e12},    {"pb", 1e15},    {"eb", 1e18}}};
 // Both the micro sign and the Greek letter.
-constexpr std::array<Unit, 8> time_units{{{"ps", 1e-12},
-                                          {"ns", 1e-9},
-                                          {"us", 1e-6},
-                                          {"usec", 1e-6},
-                                          {"\u00b5s", 1e-6},
-                                          {"\u03bcs", 1e-6},
-                                          {"ms", 1e-3},
-                                          {"s", 1}}};
+constexpr std::array<Unit, 10> time_units{{{"ps", 1e-12},
+                                           {"ns", 1e-9},
+                                           {"us", 1e-6},
+                                           {"usec", 1e-6},
+                                           {"\u00b5s", 1e-6},
+                                           {"\u03bcs", 1e-6},
+                                           {"ms", 1e-3},
+                                           {"s", 1},
+                                           {"min", 60},
+                                           {"h", 3600}}};
 // Case matters here: b is a bit and B a byte.
-constexpr std::array<Unit, 15> rate_units{{{"B/s", 1},
+constexpr std::array<Unit, 19> rate_units{{{"B/s", 1},
                                            {"kB/s", 1e3},
                                            {"KB/s", 1e3},
                                            {"MB/s", 1e6},
                                            {"GB/s", 1e9},
                                            {"TB/s", 1e12},
+                                           {"PB/s", 1e15},
+                                           {"KiB/s", 0x1p10},
                                            {"MiB/s", 0x1p20},
                                            {"GiB/s", 0x1p30},
+                                           {"TiB/s", 0x1p40},
                                            {"Mb/s", 1e6 / 8},
                                            {"Gb/s", 1e9 / 8},
                                            {"Tb/s", 1e12 / 8},
                                            {"Mbit/s", 1e6 / 8},
                                            {"Gbit/s", 1e9 / 8},
+                                           {"Tbps", 1e12 / 8},
                                            {"Mbps", 1e6 / 8},
                                            {"Gbps", 1e9 / 8}}};
 
@@ -122,7 +116,8 @@ Bytes parse_size(std::string_view text) {
   constexpr std::string_view example = "4096, 64KiB or 4MiB";
   const Reading reading = read_number(text, example);
   const double bytes = scaled(text, {reading.number, lower_case(reading.unit)}, size_units, example);
-  if (bytes > max_size.real()) throw InputError("{} is above the limit of {}", quote(text), format_size(max_size));
+  if (bytes >= max_size.real())
+    throw InputError("{} is past the limit: a size must be below {}", quote(text), format_size(max_size));
   if (std::abs(bytes - std::round(bytes)) > 1e-4) throw InputError("{} is not a whole number of bytes", quote(text));
   return Bytes(std::llround(bytes));
 }

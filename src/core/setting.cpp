@@ -73,6 +73,12 @@ void Setting::assign(std::string_view dotted_path, Setting value) {
   *place = std::move(value);
 }
 
+void Setting::merge(std::string_view dotted_path, const Setting& value) {
+  const Setting* present = find_dotted(dotted_path);
+  if (present == nullptr || present->kind != Kind::Map || value.kind != Kind::Map) return assign(dotted_path, value);
+  for (const Setting& child : value.children) merge(fmt::format("{}.{}", dotted_path, child.key), child);
+}
+
 void Setting::remove(std::string_view name) {
   std::erase_if(children, [name](const Setting& child) { return child.key == name; });
 }

@@ -65,6 +65,8 @@ struct Setting {
 
   /// Puts `value` at a dotted path, making the maps on the way.
   void assign(std::string_view dotted_path, Setting value);
+  /// The same, but where a map meets a map, the keys that `value` leaves out stay.
+  void merge(std::string_view dotted_path, const Setting& value);
   void remove(std::string_view name);
 
   /// Fails if the file was written for a later release. A file without `format_version` is version 1.

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace collsim {
@@ -28,7 +30,10 @@ template <typename Items>
   return names;
 }
 /// Appends the text unless the list has it already.
-void add_once(std::vector<std::string>& list, const std::string& text);
+template <typename Item>
+void add_once(std::vector<Item>& list, const std::type_identity_t<Item>& item) {
+  if (std::ranges::find(list, item) == list.end()) list.push_back(item);
+}
 
 /// The value, if the whole text is one. Infinity and NaN are not numbers here.
 [[nodiscard]] std::optional<std::int64_t> to_integer(std::string_view text);

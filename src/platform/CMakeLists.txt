@@ -1,6 +1,6 @@
 collsim_library(platform
   SOURCES gpu_keys.cpp key_formats.cpp keys.cpp machine.cpp machine_gpus.cpp machine_messages.cpp message_keys.cpp
-          origins.cpp platform.cpp platform_file.cpp
+          origins.cpp platform.cpp platform_file.cpp unused_keys.cpp working_sets.cpp
           fabric/direct_networks.cpp fabric/dragonfly_plus.cpp fabric/fabric.cpp fabric/fabric_spec.cpp
           fabric/fat_tree.cpp fabric/faults.cpp fabric/listed_fabric.cpp fabric/network.cpp
           import/forwarding_tables.cpp import/iblinkinfo.cpp import/ibnetdiscover.cpp import/import.cpp

@@ -288,7 +288,8 @@ Keys fault_keys() {
        .help = "given in the same way as `dead_switches`"},
       {.name = "faults.slow_nodes",
        .field = in(&FaultSpec::slow_nodes),
-       .help = "nodes with slower overheads, copies, reductions and memory"},
+       .help = "nodes with slower overheads, copies, reductions and memory. Their adapters move no more than that "
+               "memory does"},
       {.name = "faults.speed",
        .field = as::field(as::share(least_efficiency), &Platform::faults, &FaultSpec::speed),
        .help = "the share of their speed that the slow parts keep; the default is that of four lanes dropping to one"}};

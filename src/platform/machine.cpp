@@ -49,15 +49,18 @@ int most_adapters_of_a_node(const Fabric& fabric) {
 NodeGraph graph_of_nodes(const Platform& platform, const Fabric& fabric, bool is_on_gpus) {
   NodeGraph graph = build_node_graph(platform.node, most_adapters_of_a_node(fabric));
   if (is_on_gpus) graph.add_gpus(platform.node.gpus, platform.gpu.peer_rate(), platform.gpu.nvlink == Nvlink::Direct);
+  if (is_on_gpus && !platform.gpu.has_gpudirect) graph.add_staging(platform.gpu.staging_rate());
   return graph;
 }
 
+/// Noise comes with each slice, so it rules merging out.
 std::shared_ptr<const GpuNodes> gpu_nodes_of(const Platform& platform, const Fabric& fabric) {
-  return std::make_shared<const GpuNodes>(GpuNodes{.spec = platform.gpu,
-                                                   .gpus = platform.node.gpus,
-                                                   .adapters = most_adapters_of_a_node(fabric),
-                                                   .link_rate = platform.fabric.link.rate(),
-                                                   .plays_every_slice = platform.is_solved_exactly});
+  return std::make_shared<const GpuNodes>(
+      GpuNodes{.spec = platform.gpu,
+               .gpus = platform.node.gpus,
+               .adapters = most_adapters_of_a_node(fabric),
+               .link_rate = platform.fabric.link.rate(),
+               .plays_every_slice = platform.is_solved_exactly || platform.node.noise > Seconds(0)});
 }
 
 /// The ranks of a node take its cores, or its GPUs, in order.
@@ -72,11 +75,11 @@ std::shared_ptr<const Placement> locate_ranks(const std::vector<NodeId>& nodes, 
     if (gpus && device == gpus->gpus)
       throw InputError("{} would have more ranks than its {}. Lower --ppn, or raise node.gpus",
                        printable(fabric.node(node).name), counted(gpus->gpus, "GPU"));
-    if (device == graph.core_count())
+    if (!gpus && device == graph.core_count())
       throw InputError("{} would have more ranks than its {}. Raise node.cores", printable(fabric.node(node).name),
                        counted(graph.core_count(), "core"));
     locations.push_back({.node = node,
-                         .socket = graph.socket_of_core(device),
+                         .socket = gpus ? device * graph.socket_count() / gpus->gpus : graph.socket_of_core(device),
                          .leaf = static_cast<int>(fabric.switch_of(fabric.node(node).adapters.front())),
                          .device = device});
   }
@@ -88,16 +91,17 @@ std::shared_ptr<const Placement> locate_ranks(const std::vector<NodeId>& nodes, 
 Machine::Machine(std::shared_ptr<const Platform> platform, Layout layout, const LibraryTransport& library_transport)
     : platform_(std::move(platform)),
       layout_(std::move(layout)),
-      network_(build_network(*platform_, nodes_to_build(*platform_, layout_), nodes_reached(*platform_, layout_))),
+      network_(network_for(*platform_, layout_)),
       node_graph_(graph_of_nodes(*platform_, network_->fabric, library_transport.is_on_gpus)),
-      placement_(locate_ranks(place_ranks(*platform_, layout_, network_->fabric), network_->fabric, node_graph_,
+      placement_(locate_ranks(place_ranks(*platform_, layout_, *network_), network_->fabric, node_graph_,
                               platform_->fabric.sharp,
                               library_transport.is_on_gpus ? gpu_nodes_of(*platform_, network_->fabric) : nullptr)),
       transport_{.intra_node = protocols_on(*platform_, platform_->intra_node, library_transport.intra_node),
                  .inter_node = protocols_on(*platform_, platform_->inter_node, library_transport.inter_node),
                  .is_on_gpus = library_transport.is_on_gpus},
       most_rails_(std::min(transport_.inter_node.rails, most_adapters_of_a_node(network_->fabric))),
-      subflows_(network_->routing->subflows() * most_rails_),
+      uses_cache_(!is_on_gpus() && platform_->node.memory_system().cache > no_bytes &&
+                  placement_->most_ranks_per_node() > 1),
       wire_rate_(std::min(platform_->fabric.link.rate() * platform_->node.adapter_efficiency,
                           platform_->node.adapter_bandwidth)) {
   if (const std::optional<double> rate = platform_->node.message_rate)
@@ -109,7 +113,8 @@ Machine::Machine(std::shared_ptr<const Platform> platform, Layout layout, const 
     layout_.ranks_per_node = placement_->most_ranks_per_node();
   add_capacities();
   assign_adapters();
-  if (is_on_gpus()) limit_adapters_of_gpus();
+  rail_parts_ = count_rail_parts();
+  subflows_ = network_->routing->subflows() * rail_parts_;
   if (platform_->placement.background_load > 0) yield_to_background_job();
 }
 
@@ -119,10 +124,16 @@ void Machine::add_capacities() {
     capacities_.insert(capacities_.end(), 2, fabric.cable(CableId{number}).rate * platform_->fabric.efficiency);
   for (int number = 0; number < fabric.node_count(); ++number) {
     const FabricNode& node = fabric.node(NodeId{number});
+    // Only the memory of a slow node is ever too slow for its adapters.
+    const Rate memory =
+        is_on_gpus() ? platform_->gpu.datasheet().memory
+                     : platform_->node.stream_bandwidth.value_or(unlimited) / static_cast<double>(node.adapters.size());
     for (int adapter = 0; adapter < std::ssize(node.adapters); ++adapter) {
       const CableId cable = fabric.cable_of(node.adapters[adapter]);
       capacities_[index(Fabric::forward(cable))] = capacities_[index(Fabric::backward(cable))] = std::min(
-          fabric.cable(cable).rate * platform_->node.adapter_efficiency, node_graph_.link_of_adapter(adapter).rate);
+          {fabric.cable(cable).rate * platform_->node.adapter_efficiency, node_graph_.link_of_adapter(adapter).rate,
+           is_on_gpus() ? platform_->gpu.adapter_limit() : unlimited,
+           node.speed < 1 ? memory * node.speed : unlimited});
     }
     for (const NodeGraph::Link& link : node_graph_.shared_links())
       capacities_.push_back(std::min(as_good_as_unlimited, link.rate * node.speed));
@@ -136,7 +147,7 @@ void Machine::assign_adapters() {
   adapters_.resize(layout_.ranks);
   for (int group = 0; group < placement_->node_count(); ++group) {
     const NodeId node = placement_->node_of(placement_->leaders()[group]);
-    const std::vector<AdapterId> usable =
+    std::vector<AdapterId> usable =
         placement_->node_count() > 1 ? reachable_adapters(fabric, node, distances) : fabric.node(node).adapters;
     if (usable.empty()) {
       throw InputError(
@@ -148,10 +159,7 @@ void Machine::assign_adapters() {
     if (is_on_gpus()) {
       rails_.push_back(usable);
     } else if (most_rails_ > 1) {
-      // An even split gains nothing from an adapter of half the speed.
-      const auto rate_of = [&](AdapterId adapter) { return fabric.cable(fabric.cable_of(adapter)).rate; };
-      const Rate fastest = rate_of(std::ranges::max(usable, {}, rate_of));
-      std::erase_if(rails_.emplace_back(usable), [&](AdapterId adapter) { return 2.0 * rate_of(adapter) <= fastest; });
+      rails_.push_back(choose_rails(usable));
     }
     if (fabric.node(node).speed != 1) speeds_.resize(layout_.ranks, 1);
     for (const Rank rank : placement_->members(group)) {
@@ -160,6 +168,34 @@ void Machine::assign_adapters() {
       if (!speeds_.empty()) speeds_[index(rank)] = fabric.node(node).speed;
     }
   }
+}
+
+Rate Machine::rate_of(AdapterId adapter) const {
+  return network_->fabric.cable(network_->fabric.cable_of(adapter)).rate;
+}
+
+/// As UCX does, it takes the fastest adapters, and none with less than a quarter of the best one's rate. A message that
+/// is not split takes a best one, so only those stay in `usable`.
+std::vector<AdapterId> Machine::choose_rails(std::vector<AdapterId>& usable) const {
+  std::vector<Rate> rates;
+  rates.reserve(usable.size());
+  for (const AdapterId adapter : usable) rates.push_back(rate_of(adapter));
+  std::ranges::sort(rates, std::greater());
+  const Rate least = std::max(rates.front() / 4.0, rates[std::min<std::size_t>(most_rails_, rates.size()) - 1]);
+  std::vector<AdapterId> rails = usable;
+  std::erase_if(rails, [&](AdapterId adapter) { return rate_of(adapter) < least; });
+  std::erase_if(usable, [&](AdapterId adapter) { return rate_of(adapter) < rates.front(); });
+  return rails;
+}
+
+/// SimGrid has only whole weights on links, so unequal rails need finer parts.
+int Machine::count_rail_parts() const {
+  constexpr int fine_parts = 60;
+  const auto is_even = [this](const std::vector<AdapterId>& rails) {
+    return most_rails_ % std::min<int>(most_rails_, static_cast<int>(rails.size())) == 0 &&
+           std::ranges::all_of(rails, [&](AdapterId adapter) { return rate_of(adapter) == rate_of(rails.front()); });
+  };
+  return most_rails_ == 1 || std::ranges::all_of(rails_, is_even) ? most_rails_ : fine_parts;
 }
 
 /// Each idle node sends steadily to another. A link keeps what is left, and at least the share of one more flow.
@@ -208,6 +244,11 @@ std::optional<NodeId> Machine::node_around(LinkId link) const {
   return static_cast<NodeId>(beyond_cables / std::ssize(node_graph_.shared_links()));
 }
 
+NodeGraph::LinkKind Machine::kind_of(LinkId link) const {
+  const std::vector<NodeGraph::Link>& shared = node_graph_.shared_links();
+  return shared[(static_cast<int>(link) - 2 * network_->fabric.cable_count()) % shared.size()].kind;
+}
+
 Machine Machine::with_unlimited_fabric() const {
   Machine machine = *this;
   for (const DeviceId from : network_->fabric.switches()) {
@@ -217,20 +258,36 @@ Machine Machine::with_unlimited_fabric() const {
   return machine;
 }
 
-Machine Machine::with_working_set(double bytes) const {
+Machine Machine::with_every_slice() const {
+  GpuNodes gpus = *placement_->gpus();
+  gpus.plays_every_slice = true;
+  Machine machine = *this;
+  machine.placement_ = placement_->with(placement_->sharp_below(), std::make_shared<const GpuNodes>(gpus));
+  return machine;
+}
+
+std::vector<NewCapacity> Machine::memory_rates(Rank rank, Bytes buffers) const {
   const MemorySystem memory = platform_->node.memory_system();
   const int sockets = node_graph_.socket_count();
   const int ranks = placement_->most_ranks_per_node();
   std::vector<int> ranks_on(sockets);
   for (int core = 0; core < ranks; ++core) ++ranks_on[node_graph_.socket_of_core(core)];
-  Machine machine = *this;
+  std::vector<NewCapacity> rates;
   for (int socket = 0; socket < sockets; ++socket) {
-    const double held = bytes * (static_cast<double>(ranks_on[socket]) / ranks);
+    const double held = buffers.real() * (static_cast<double>(ranks_on[socket]) / ranks);
     const double hits = std::min(1.0, memory.cache.real() / sockets / std::max(1.0, held));
     const Rate rate = inverse(hits * inverse(memory.cache_bandwidth) + (1 - hits) * inverse(memory.bandwidth));
-    for (const Rank leader : placement_->leaders())
-      machine.capacities_[index(link_inside(placement_->node_of(leader), socket))] =
-          std::min(as_good_as_unlimited, rate * (speed_of(leader) / sockets));
+    rates.push_back({.link = link_inside(placement_->node_of(rank), socket),
+                     .rate = std::min(as_good_as_unlimited, rate * (speed_of(rank) / sockets))});
+  }
+  return rates;
+}
+
+Machine Machine::with_working_set(Bytes buffers) const {
+  Machine machine = *this;
+  if (!uses_cache_) return machine;
+  for (const Rank leader : placement_->leaders()) {
+    for (const auto [link, rate] : memory_rates(leader, buffers)) machine.capacities_[index(link)] = rate;
   }
   return machine;
 }
@@ -240,8 +297,7 @@ Rate Machine::fastest_node_rate() const {
   Rate fastest;
   for (const Rank leader : placement_->leaders()) {
     Rate sum;
-    for (const AdapterId adapter : fabric.node(placement_->node_of(leader)).adapters)
-      sum += fabric.cable(fabric.cable_of(adapter)).rate;
+    for (const AdapterId adapter : fabric.node(placement_->node_of(leader)).adapters) sum += rate_of(adapter);
     fastest = std::max(fastest, sum);
   }
   return fastest;

@@ -36,6 +36,20 @@ struct Path : Transit {
   Hops hops;
 };
 
+/// One of the adapter pairs over which a message is split.
+struct Rail {
+  AdapterId from{};
+  AdapterId to{};
+  /// Of the message; a whole number of its subflows.
+  double share = 0;
+};
+
+/// What a link carries from now on.
+struct NewCapacity {
+  LinkId link;
+  Rate rate;
+};
+
 /// How many ranks a job has, and where.
 struct Layout {
   int ranks = 1;
@@ -70,6 +84,8 @@ class Machine {
   [[nodiscard]] LinkId link_inside(NodeId node, int shared_link) const;
   /// The node that a link is inside of; absent for a cable.
   [[nodiscard]] std::optional<NodeId> node_around(LinkId link) const;
+  /// Of a link that is inside a node.
+  [[nodiscard]] NodeGraph::LinkKind kind_of(LinkId link) const;
   /// Every path, also one inside a node, is this many subflows wide; see Hop.
   [[nodiscard]] int subflows() const { return subflows_; }
   [[nodiscard]] bool is_on_gpus() const { return transport_.is_on_gpus; }
@@ -80,13 +96,13 @@ class Machine {
   [[nodiscard]] bool use_fabric(Rank a, Rank b) const { return locality(a, b) > Locality::Node; }
   /// Under `load-adaptive`, that of an idle fabric unless there is a router.
   [[nodiscard]] Path path(Rank from, Rank to, Way way = Way::Direct, LoadAdaptiveRouter* router = nullptr) const;
-  [[nodiscard]] bool routes_by_load() const { return platform_->fabric.routing == RoutingRule::LoadAdaptive; }
+  [[nodiscard]] bool routes_by_load() const { return platform_->fabric.routes_by_load(); }
   /// For one simulation; null unless it routes by load.
   [[nodiscard]] std::unique_ptr<LoadAdaptiveRouter> make_router() const;
   /// Of a message between nodes that is not split.
   [[nodiscard]] std::pair<AdapterId, AdapterId> adapters_between(Rank from, Rank to, Way way) const;
-  /// The adapters of each of the two over which a large rendezvous between them is split; empty if it is not.
-  [[nodiscard]] std::vector<std::pair<AdapterId, AdapterId>> rails(Rank from, Rank to) const;
+  /// Those over which a large rendezvous between the two is split; empty if it is not.
+  [[nodiscard]] std::vector<Rail> rails(Rank from, Rank to) const;
   /// The most that any message is split over.
   [[nodiscard]] int most_rails() const { return most_rails_; }
   /// The most that the cables of any node of the job carry together, at their full data rate.
@@ -95,8 +111,17 @@ class Machine {
   /// The same, but nothing ever waits for a cable between switches. It shows what the fabric costs a job.
   [[nodiscard]] Machine with_unlimited_fabric() const;
 
-  /// The same, for a call whose buffers on a node are that large: what fits in the cache is copied at the cache's rate.
-  [[nodiscard]] Machine with_working_set(double bytes) const;
+  /// The same, but its GPUs merge no slices.
+  [[nodiscard]] Machine with_every_slice() const;
+  /// Whether the size of the ranks' buffers can matter to their messages.
+  [[nodiscard]] bool uses_cache() const { return uses_cache_; }
+  /// Of the memories of that rank's node, while the buffers there are that large. What fits in the cache is copied at
+  /// the cache's rate.
+  [[nodiscard]] std::vector<NewCapacity> memory_rates(Rank rank, Bytes buffers) const;
+  /// The same machine, with those rates on every node.
+  [[nodiscard]] Machine with_working_set(Bytes buffers) const;
+  /// The most that one message inside that rank's node gets, however idle the memory is.
+  [[nodiscard]] Rate copy_rate(Rank rank) const { return platform_->node.copy_bandwidth * speed_of(rank); }
 
   /// The library's, as far as the platform takes them.
   [[nodiscard]] const LibraryTransport& transport() const { return transport_; }
@@ -105,8 +130,7 @@ class Machine {
   /// `blocks` is for a copy that rearranges that many.
   [[nodiscard]] Seconds copy_time(Bytes size, Rank rank, int blocks = 0) const {
     if (is_on_gpus()) return 2 * size / platform_->gpu.datasheet().memory;
-    return size / (platform_->node.copy_bandwidth * speed_of(rank)) +
-           platform_->node.pack_overhead * (blocks / speed_of(rank));
+    return size / copy_rate(rank) + platform_->node.pack_overhead * (blocks / speed_of(rank));
   }
   [[nodiscard]] Seconds reduce_time(Bytes size, Rank rank) const {
     // A channel reduces as it copies.
@@ -120,12 +144,16 @@ class Machine {
   [[nodiscard]] double speed_of(Rank rank) const { return speeds_.empty() ? 1 : speeds_[index(rank)]; }
   [[nodiscard]] int rail_count(Rank from, Rank to) const;
   [[nodiscard]] Route route(Rank from, Rank to, Way way, LoadAdaptiveRouter* router) const;
-  [[nodiscard]] MessageCost bypass_cost(Medium medium) const;
+  [[nodiscard]] MessageCost bypass_cost(Medium medium, Rank from, Rank to) const;
+  [[nodiscard]] double share_left_by_faults(Rank from, Rank to, Way way) const;
+  [[nodiscard]] Rate rate_of(AdapterId adapter) const;
   void add_capacities();
   void assign_adapters();
+  [[nodiscard]] std::vector<AdapterId> choose_rails(std::vector<AdapterId>& usable) const;
+  [[nodiscard]] int count_rail_parts() const;
   void yield_to_background_job();
   // In machine_gpus.cpp.
-  void limit_adapters_of_gpus();
+  void add_staging(Rank from, Rank to, Way way, Path& path) const;
   [[nodiscard]] AdapterId adapter_near(Rank on_node_of, Rank gpu) const;
   void add_links_between_gpus(Rank from, Rank to, Way way, Path& path) const;
 
@@ -136,7 +164,10 @@ class Machine {
   std::shared_ptr<const Placement> placement_;
   LibraryTransport transport_;
   int most_rails_;
-  int subflows_;
+  /// A message has so many parts for its rails to divide, and each part has the subflows of one route.
+  int rail_parts_ = 1;
+  int subflows_ = 1;
+  bool uses_cache_ = false;
   /// Of an adapter on a sound cable.
   Rate wire_rate_;
   /// What a message takes of an adapter's cable at the least, if the adapter's message rate is limited.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "platform/fabric/network.hpp"
 #include "platform/machine.hpp"
@@ -33,30 +32,22 @@ AdapterId Machine::adapter_near(Rank on_node_of, Rank gpu) const {
   return adapters[placement_->location_of(gpu).device * adapters.size() / platform_->node.gpus];
 }
 
-/// An adapter is no faster than a GPU's PCIe link. Without GPUDirect, those in use on a socket also share its staging.
-void Machine::limit_adapters_of_gpus() {
-  const GpuSpec& gpu = platform_->gpu;
-  const Fabric& fabric = network_->fabric;
-  const auto socket_of = [&](Rank rank) {
-    return placement_->location_of(rank).device * platform_->node.sockets / platform_->node.gpus;
+void Machine::add_staging(Rank from, Rank to, Way way, Path& path) const {
+  const auto add = [&](Rank rank, AdapterId adapter, bool is_inward) {
+    const NodeId node = placement_->node_of(rank);
+    const std::vector<AdapterId>& adapters = network_->fabric.node(node).adapters;
+    const int number = static_cast<int>(std::ranges::find(adapters, adapter) - adapters.begin());
+    path.hops.push_back({link_inside(node, node_graph_.staging_of_adapter(number, is_inward)), subflows_});
   };
-  for (int node = 0; node < placement_->node_count(); ++node) {
-    std::vector<std::set<AdapterId>> in_use(platform_->node.sockets);
-    for (const Rank rank : placement_->members(node)) in_use[socket_of(rank)].insert(adapter_of(rank));
-    for (const std::set<AdapterId>& adapters : in_use) {
-      for (const AdapterId adapter : adapters) {
-        const Rate staged = gpu.has_gpudirect ? unlimited : gpu.staging_rate() / static_cast<double>(adapters.size());
-        for (const LinkId link :
-             {Fabric::forward(fabric.cable_of(adapter)), Fabric::backward(fabric.cable_of(adapter))})
-          capacities_[index(link)] = std::min({capacities_[index(link)], gpu.pcie_rate(), staged});
-      }
-    }
-  }
+  const auto [source, target] = adapters_between(from, to, way);
+  if (way != Way::FromSwitches) add(from, source, false);
+  if (way != Way::ToSwitches) add(to, target, true);
 }
 
 void Machine::add_links_between_gpus(Rank from, Rank to, Way way, Path& path) const {
   path.lone_rate = unlimited;
   if (use_fabric(from, to)) {
+    if (!platform_->gpu.has_gpudirect) add_staging(from, to, way, path);
     if (way != Way::Relayed || adapter_near(from, to) == adapter_of(from)) return;
     path.latency += platform_->gpu.peer_latency.simple;
   }
@@ -77,9 +68,11 @@ MessageCost Machine::cost_on_gpus(Bytes size, Rank from, Rank to, ChannelUse use
                    .eager = true,
                    .in_order = true,
                    .way = is_inside && !is_half_way ? Way::Direct : use.way};
-  // A GPU's own share passes through the switch too, and so does the result of that share.
-  if (use.multicast_group > 0)
-    cost.efficiency = multicast_efficiency * (use.multicast_group - 1) / (use.multicast_group + 1);
+  // A head's own share passes through the switch too, and so does the result of that share.
+  if (use.multicast_heads > 0)
+    cost.efficiency =
+        multicast_efficiency * (use.multicast_heads > 1 ? (use.multicast_heads - 1.0) / (use.multicast_heads + 1) : 1);
+  if (is_half_way && !is_inside) cost.efficiency *= share_left_by_faults(from, to, use.way);
   const Seconds work = channel_work(gpu, size, use) / speed_of(from);
   // The proxy thread posts a slice to the network once it is whole. Over NVLink, the copy is the transfer, and only
   // Simple waits for the whole slice.

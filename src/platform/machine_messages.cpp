@@ -1,6 +1,7 @@
 // The part of Machine that says what one message costs, and which links it takes.
 
 #include <algorithm>
+#include <cmath>
 
 #include "platform/fabric/network.hpp"
 #include "platform/machine.hpp"
@@ -23,13 +24,22 @@ void merge_hops(Hops& hops) {
 }  // namespace
 
 /// Such a message starts once both sides have come, like a rendezvous, but needs no handshake and no matching.
-MessageCost Machine::bypass_cost(Medium medium) const {
+MessageCost Machine::bypass_cost(Medium medium, Rank from, Rank to) const {
   if (medium == Medium::SharedMemory) return {.latency = platform_->intra_node.smallest.latency, .in_order = true};
   const SizeClass& costs = platform_->inter_node.smallest;
-  if (medium == Medium::ToSwitches)
-    return {
-        .send_overhead = costs.send_overhead, .latency = costs.latency / 2.0, .in_order = true, .way = Way::ToSwitches};
-  return {.latency = costs.latency / 2.0 + costs.receive_overhead, .in_order = true, .way = Way::FromSwitches};
+  const bool is_upward = medium == Medium::ToSwitches;
+  const Way way = is_upward ? Way::ToSwitches : Way::FromSwitches;
+  return {.send_overhead = is_upward ? costs.send_overhead : Seconds(0),
+          .latency = costs.latency / 2.0 + (is_upward ? Seconds(0) : costs.receive_overhead),
+          .efficiency = share_left_by_faults(from, to, way),
+          .in_order = true,
+          .way = way};
+}
+
+/// SHARP puts one stream on each cable of its tree, so it shares none. A slow cable anywhere between the two still
+/// holds that stream back.
+double Machine::share_left_by_faults(Rank from, Rank to, Way way) const {
+  return network_->faults.empty() ? 1 : std::min(1.0, path(from, to).lone_rate / path(from, to, way).lone_rate);
 }
 
 MessageCost Machine::cost(Bytes size, Rank from, Rank to, Delivery delivery) const {
@@ -38,10 +48,11 @@ MessageCost Machine::cost(Bytes size, Rank from, Rank to, Delivery delivery) con
   const Locality between = locality(from, to);
   MessageCost cost;
   if (delivery.medium != Medium::Transport) [[unlikely]] {
-    cost = bypass_cost(delivery.medium);
+    cost = bypass_cost(delivery.medium, from, to);
   } else if (between > Locality::Node) {
     const Protocols& protocols = transport_.inter_node;
     cost = platform_->inter_node.cost(size, protocols, delivery, wire_rate_);
+    if (!platform_->copies_in_turn) cost.overlapped_copy = {};
     if (delivery.is_duplex) cost.efficiency *= platform_->node.duplex_efficiency;
     cost.header = std::max(cost.header, (delivery.is_new_peer ? least_to_new_peer_ : least_on_wire_) - envelope - size);
     if (most_rails_ > 1 && !cost.eager && size >= protocols.split_from && rail_count(from, to) > 1)
@@ -55,31 +66,43 @@ MessageCost Machine::cost(Bytes size, Rank from, Rank to, Delivery delivery) con
     // A core stalls while it reads from another socket.
     (cost.eager ? cost.receive_overhead : cost.latency) += platform_->node.socket_latency;
   }
-  if (speeds_.empty()) return cost;
-  cost.send_overhead = cost.send_overhead / speed_of(from);
-  cost.receive_overhead = cost.receive_overhead / speed_of(to);
+  if (!speeds_.empty()) {
+    cost.send_overhead = cost.send_overhead / speed_of(from);
+    cost.receive_overhead = cost.receive_overhead / speed_of(to);
+    cost.overlapped_copy = cost.overlapped_copy / speed_of(to);
+  }
+  // The flow engine keeps this in single precision, and both engines must order their events alike.
+  cost.overlapped_copy = Seconds(static_cast<float>(cost.overlapped_copy.value()));
   return cost;
 }
 
-/// Each rail must get a whole number of subflows.
 int Machine::rail_count(Rank from, Rank to) const {
   if (most_rails_ == 1) return 1;
-  int count = static_cast<int>(std::min({std::ssize(rails_[placement_->group_of(from)]),
-                                         std::ssize(rails_[placement_->group_of(to)]), std::ptrdiff_t{most_rails_}}));
-  while (most_rails_ % count != 0) --count;
-  return count;
+  return static_cast<int>(std::min({std::ssize(rails_[placement_->group_of(from)]),
+                                    std::ssize(rails_[placement_->group_of(to)]), std::ptrdiff_t{most_rails_}}));
 }
 
-/// A rank's first rail is its own adapter.
-std::vector<std::pair<AdapterId, AdapterId>> Machine::rails(Rank from, Rank to) const {
+/// A rank's first rail is its own adapter. Each rail carries a share that follows the rate of its slower end.
+std::vector<Rail> Machine::rails(Rank from, Rank to) const {
   const auto rail_of = [this](Rank rank, int nth) {
     const std::vector<AdapterId>& all = rails_[placement_->group_of(rank)];
     return all[(std::ranges::find(all, adapter_of(rank)) - all.begin() + nth) % all.size()];
   };
+  const auto rate_between = [&](int nth) { return std::min(rate_of(rail_of(from, nth)), rate_of(rail_of(to, nth))); };
   const int count = rail_count(from, to);
-  std::vector<std::pair<AdapterId, AdapterId>> pairs;
-  for (int nth = 0; count > 1 && nth < count; ++nth) pairs.emplace_back(rail_of(from, nth), rail_of(to, nth));
-  return pairs;
+  if (count == 1) return {};
+  Rate total;
+  for (int nth = 0; nth < count; ++nth) total += rate_between(nth);
+  std::vector<Rail> rails;
+  Rate so_far;
+  double dealt = 0;
+  for (int nth = 0; nth < count; ++nth) {
+    so_far += rate_between(nth);
+    const double parts = std::round(rail_parts_ * (so_far / total)) - dealt;
+    if (parts > 0) rails.push_back({.from = rail_of(from, nth), .to = rail_of(to, nth), .share = parts / rail_parts_});
+    dealt += parts;
+  }
+  return rails;
 }
 
 std::pair<AdapterId, AdapterId> Machine::adapters_between(Rank from, Rank to, Way way) const {
@@ -104,16 +127,15 @@ Route Machine::route(Rank from, Rank to, Way way, LoadAdaptiveRouter* router) co
     Route route = between(source, target);
     if (way == Way::ToSwitches || way == Way::FromSwitches)
       route.hops = {way == Way::ToSwitches ? route.hops.front() : route.hops.back()};
-    for (Hop& hop : route.hops) hop.subflows *= most_rails_;
+    for (Hop& hop : route.hops) hop.subflows *= rail_parts_;
     return route;
   }
-  const std::vector<std::pair<AdapterId, AdapterId>> pairs = rails(from, to);
   Route all;
-  for (const auto& [source, target] : pairs) {
-    const Route rail = between(source, target);
-    all.cables = std::max(all.cables, rail.cables);
-    for (const Hop hop : rail.hops)
-      all.hops.push_back({.link = hop.link, .subflows = hop.subflows * most_rails_ / static_cast<int>(pairs.size())});
+  for (const Rail& rail : rails(from, to)) {
+    const Route route = between(rail.from, rail.to);
+    const int parts = static_cast<int>(std::lround(rail.share * rail_parts_));
+    all.cables = std::max(all.cables, route.cables);
+    for (const Hop hop : route.hops) all.hops.push_back({.link = hop.link, .subflows = hop.subflows * parts});
   }
   merge_hops(all.hops);
   return all;

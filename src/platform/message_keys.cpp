@@ -125,6 +125,10 @@ Keys message_keys() {
            {.name = "messages.in_order",
             .field = as::field(as::yes_or_no(), &Platform::in_order),
             .help = "messages from one rank to another flow one after the other, instead of sharing their links"},
+           {.name = "messages.copies_in_turn",
+            .field = as::field(as::yes_or_no(), &Platform::copies_in_turn),
+            .help = "a receiver copies one eager message after the other, so its copy overlaps the arrival of a "
+                    "message's fragments only while it waits for that message. With `no`, they always overlap"},
            {.name = "messages.progress",
             .field = as::field(as::one_of<MessageProgress>({"in-calls", "background"}, "kind of progress"),
                                &Platform::progress),

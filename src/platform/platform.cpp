@@ -11,8 +11,8 @@ int Platform::usual_ranks_per_node(bool may_use_gpus) const {
 }
 
 bool Platform::is_random() const {
-  return fabric.routing == RoutingRule::Random || fabric.routing == RoutingRule::LoadAdaptive ||
-         placement.is_scattered() || placement.background_load > 0 || node.noise > Seconds(0) || faults.is_random();
+  return fabric.routing == RoutingRule::Random || fabric.routes_by_load() || placement.is_scattered() ||
+         placement.background_load > 0 || node.noise > Seconds(0) || faults.is_random();
 }
 
 }  // namespace collsim

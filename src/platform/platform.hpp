@@ -40,6 +40,8 @@ struct Platform {
   bool one_at_a_time = false;
   /// Messages from one rank to another flow one after the other, and do not share the way.
   bool in_order = false;
+  /// A receiver's copy overlaps the transfer of a message only while it waits for that message.
+  bool copies_in_turn = false;
   MessageProgress progress = MessageProgress::InCalls;
   /// Whether the protocols are those of the library, and not the plain ones.
   bool uses_library_transport = false;
@@ -58,7 +60,7 @@ struct Platform {
   int seed = 1;
   /// How far off such a platform has been. It is no part of the physics; prediction/typical_range.hpp reads it.
   std::optional<Setting> ranges;
-  /// What `collsim calibrate` found besides values. It is no part of the physics; prediction/calibration.hpp reads it.
+  /// What `collsim calibrate` found besides values. It is no part of the physics; programs/calibration.hpp reads it.
   std::optional<Setting> calibration;
   Origins origins;
   /// What was changed of its file as that was read. The fields have the changes; this is for the record.

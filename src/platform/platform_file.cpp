@@ -41,10 +41,15 @@ void require_key(const Setting& file, std::string_view key) {
   for (const std::string_view name : split(key, '.')) section = &section->at(name);
 }
 
-/// A platform that describes only its GPUs needs no costs of MPI's messages.
+/// A platform with GPUs needs the costs of MPI's messages only once an MPI library runs on it.
 bool is_needed(const PlatformKey& key, const Platform& platform) {
-  return key.is_required &&
-         (!platform.has_gpus() || platform.origins.has("messages") || !key.name.starts_with("messages."));
+  return key.is_required && (!platform.has_gpus() || !key.name.starts_with("messages."));
+}
+
+void add_keys(const std::string& key, const Setting& value, std::vector<Override>& into) {
+  if (value.kind != Setting::Kind::Map || !sections().contains(key))
+    return into.push_back({.key = key, .value = value});
+  for (const Setting& child : value.children) add_keys(key + "." + child.key, child, into);
 }
 
 void check_keys_together(const Setting& file, const Platform& platform) {
@@ -75,11 +80,20 @@ Override parse_override(const std::string& text) {
   return {.key = key, .value = parse_flag_value("--set " + printable(key), value)};
 }
 
+std::vector<Override> key_by_key(const std::vector<Override>& overrides) {
+  std::vector<Override> single;
+  for (const Override& change : overrides) add_keys(change.key, change.value, single);
+  return single;
+}
+
 Setting as_section(const std::vector<Override>& overrides) {
   Setting section;
-  for (const Override& change : overrides) {
+  for (const Override& change : key_by_key(overrides)) {
+    Setting both;
+    if (const Setting* earlier = section.find(change.key)) both.assign("value", *earlier);
+    both.merge("value", change.value);
     section.remove(change.key);
-    section.children.emplace_back(change.value).key = change.key;
+    section.children.emplace_back(both.at("value")).key = change.key;
   }
   return section;
 }
@@ -87,10 +101,10 @@ Setting as_section(const std::vector<Override>& overrides) {
 Platform read_platform(Setting file, const std::vector<Override>& overrides) {
   file.require_format_version(platform_format_version);
   file.allow_keys(sections().at(""));
-  for (const Override& change : overrides) file.assign(change.key, change.value);
 
   Platform platform;
-  platform.overrides = overrides;
+  platform.overrides = key_by_key(overrides);
+  for (const Override& change : platform.overrides) file.merge(change.key, change.value);
   survey_section(file, "", platform.origins);
   for (const PlatformKey& key : platform_keys()) {
     const bool applies = key.applies_to(platform);

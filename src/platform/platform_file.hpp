@@ -16,6 +16,8 @@ inline constexpr int platform_format_version = 1;
 /// `KEY=VALUE`, as `--set` takes it.
 [[nodiscard]] Override parse_override(const std::string& text);
 
+/// The same, with one for each key of a section that is given as a map.
+[[nodiscard]] std::vector<Override> key_by_key(const std::vector<Override>& overrides);
 /// A map with their dotted keys, and the last value of each.
 [[nodiscard]] Setting as_section(const std::vector<Override>& overrides);
 

@@ -1,2 +1,2 @@
-collsim_library(prediction SOURCES calibration.cpp file_cache.cpp predict.cpp typical_range.cpp workbench.cpp
+collsim_library(prediction SOURCES file_cache.cpp predict.cpp scaling.cpp typical_range.cpp workbench.cpp
                 USES collsim_simulation)

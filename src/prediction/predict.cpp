@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "core/text.hpp"
 #include "engines/flow/flow_engine.hpp"
-#include "prediction/calibration.hpp"
+#include "prediction/scaling.hpp"
+#include "programs/calibration.hpp"
 
 namespace collsim {
 namespace {
@@ -29,7 +31,7 @@ Adjustment calibrated_adjustment(const Calibration& calibration, const TimedCall
   if (const Correction* correction = calibration.correction_for(call)) {
     const Bytes message = typical_message(call);
     adjustment.evidence = correction->evidence_for(call);
-    adjustment.correction = std::pow(correction->at(call.size, message, nodes), adjustment.evidence);
+    adjustment.correction = calibration.factor_for(call);
     adjustment.trend = std::pow(correction->trend_at(call.size, message, nodes), adjustment.evidence);
     if (const auto known = calibration.ranges.find(call.shape.collective); known != calibration.ranges.end()) {
       const double measured = width_of(known->second, nodes);
@@ -85,36 +87,54 @@ void scale_totals(Timing& timing, double factor) {
   for (Seconds* time : {&timing.min, &timing.max, &timing.mean}) *time = *time * factor;
 }
 
-/// Each phase counts by its share of the time. Their errors are taken to go together, as those of one model do.
-void adjust(PredictedTime& row, const JobView& job, const Knowledge& knowledge) {
-  const std::vector<Phase> phases = job.program->phases();
-  Adjustment sum{.correction = 0, .trend = 0, .low = 0, .high = 0, .is_on_gpus = job.machine->is_on_gpus()};
-  double all_weights = 0;
+/// All but the factors on the times. Each call counts by its share of those.
+Adjustment summarise(const std::vector<Adjustment>& parts, const std::vector<Phase>& phases, const Timing& timing,
+                     const Knowledge& knowledge) {
+  std::vector<double> weights(phases.size());
+  for (std::size_t nth = 0; nth < phases.size(); ++nth) {
+    const double weight = timing.mean > Seconds(0) ? timing.phases[nth] / timing.mean : 1;
+    weights[phases[nth].awaited.empty() ? nth : phases[nth].awaited.back()] += weight;
+  }
+  Adjustment sum{.trend = 0};
   double call_weights = 0;
   for (std::size_t nth = 0; nth < phases.size(); ++nth) {
-    const std::optional<TimedCall>& call = phases[phases[nth].awaited_phase.value_or(nth)].call;
-    const Adjustment part = call ? adjustment_of(knowledge, *call, *job.machine) : Adjustment();
-    const double weight = row.timing.mean > Seconds(0) ? row.timing.phases[nth] / row.timing.mean : 1;
-    row.timing.phases[nth] = row.timing.phases[nth] * part.correction;
-    all_weights += weight;
-    call_weights += call ? weight : 0;
-    sum.correction += weight * part.correction;
-    sum.trend += weight * part.trend;
-    sum.low += weight * part.correction * part.low;
-    sum.high += weight * part.correction * part.high;
+    const Adjustment& part = parts[nth];
+    call_weights += phases[nth].call ? weights[nth] : 0;
+    sum.trend += weights[nth] * part.trend;
     sum.model_error = std::max(sum.model_error, part.model_error);
-    sum.evidence += weight * part.evidence;
+    sum.evidence += weights[nth] * part.evidence;
     for (const std::string& name : part.unseen) add_once(sum.unseen, name);
-    std::ranges::copy_if(part.wider_for, std::back_inserter(sum.wider_for),
-                         [&](RangeReason reason) { return std::ranges::count(sum.wider_for, reason) == 0; });
+    for (const RangeReason reason : part.wider_for) add_once(sum.wider_for, reason);
   }
   if (!knowledge.calibration && knowledge.typical) sum.typical_coverage = knowledge.typical->coverage;
-  sum.low /= sum.correction;
-  sum.high /= sum.correction;
-  sum.correction /= all_weights;
-  sum.trend /= all_weights;
+  sum.trend /= std::accumulate(weights.begin(), weights.end(), 0.0);
   sum.evidence = call_weights > 0 ? sum.evidence / call_weights : knowledge.calibration ? 1 : 0;
-  scale_totals(row.timing, sum.correction);
+  return sum;
+}
+
+/// The errors of the calls are taken to go together, as those of one model do.
+void adjust(PredictedTime& row, const JobView& job, const Knowledge& knowledge, const Monitor& monitor) {
+  const std::vector<Phase> phases = job.program->phases();
+  std::vector<Adjustment> parts;
+  std::vector<double> corrections;
+  std::vector<double> lows;
+  std::vector<double> highs;
+  for (const Phase& phase : phases) {
+    const Adjustment& part =
+        parts.emplace_back(phase.call ? adjustment_of(knowledge, *phase.call, *job.machine) : Adjustment());
+    corrections.push_back(part.correction);
+    lows.push_back(part.correction * part.low);
+    highs.push_back(part.correction * part.high);
+  }
+  const Timing& simulated = row.simulated.timing;
+  Adjustment sum = summarise(parts, phases, simulated, knowledge);
+  sum.is_on_gpus = job.machine->is_on_gpus();
+  row.timing = with_scaled_calls(job, simulated, corrections, Factor::OfLongestCall, monitor);
+  if (simulated.max > Seconds(0)) {
+    sum.correction = row.timing.max / simulated.max;
+    sum.low = std::min(1.0, with_scaled_calls(job, simulated, lows, Factor::Least, monitor).max / row.timing.max);
+    sum.high = std::max(1.0, with_scaled_calls(job, simulated, highs, Factor::Most, monitor).max / row.timing.max);
+  }
   row.adjustment = std::move(sum);
 }
 
@@ -174,7 +194,7 @@ std::vector<Prediction<Kind>> predict(std::vector<Job<Kind>> jobs, const Simulat
   std::vector<Prediction<Kind>> rows;
   rows.reserve(jobs.size());
   std::map<const Platform*, Knowledge> known;
-  std::vector<std::pair<const Prediction<Kind>*, Adjustment*>> unsure_of_fabric;
+  std::vector<Task> replays;
   for (std::size_t nth = 0; nth < jobs.size(); ++nth) {
     Prediction<Kind>& row = rows.emplace_back(
         Prediction<Kind>{{.simulated = outcomes[nth], .timing = outcomes[nth].timing}, std::move(jobs[nth])});
@@ -182,10 +202,28 @@ std::vector<Prediction<Kind>> predict(std::vector<Job<Kind>> jobs, const Simulat
     if (!known.contains(&platform))
       known[&platform] = {.calibration = read_calibration(platform), .typical = read_typical_ranges(platform)};
     const Knowledge& knowledge = known[&platform];
-    const std::optional<Calibration>& calibration = knowledge.calibration;
-    if ((!calibration && !knowledge.typical) || !row.simulated.is_done || row.simulated.engine == Engine::Hockney)
+    if ((!knowledge.calibration && !knowledge.typical) || !row.simulated.is_done ||
+        row.simulated.engine == Engine::Hockney)
       continue;
-    adjust(row, row.job, knowledge);
+    const auto finish = [&row, &knowledge](const Monitor& monitor) {
+      adjust(row, row.job, knowledge, monitor);
+      row.simulated.is_done = true;
+    };
+    if (has_started_calls(row.job.program)) {
+      row.simulated.is_done = false;
+      const double messages = static_cast<double>(row.simulated.played_messages);
+      replays.push_back({.work = 1 + messages, .run = finish, .steps = 2 * messages});
+    } else {
+      finish(options.workers.monitor);
+    }
+  }
+  if (!replays.empty()) options.until_stopped([&] { options.workers.run(std::move(replays)); });
+  if (std::ranges::none_of(rows, [](const PredictedTime& row) { return row.simulated.is_done; }))
+    options.workers.monitor.throw_if_cancelled();
+
+  std::vector<std::pair<const Prediction<Kind>*, Adjustment*>> unsure_of_fabric;
+  for (Prediction<Kind>& row : rows) {
+    const std::optional<Calibration>& calibration = known[&row.job.machine->platform()].calibration;
     if (row.adjustment && allocation == Allocation::Unknown && calibration && !calibration->loaded_uplinks &&
         row.timing.messages > 0 && could_load_uplinks(*row.job.machine))
       unsure_of_fabric.emplace_back(&row, &*row.adjustment);

@@ -4,9 +4,9 @@
 #include <memory>
 #include <string>
 
-#include "prediction/calibration.hpp"
 #include "prediction/file_cache.hpp"
 #include "prediction/typical_range.hpp"
+#include "programs/calibration.hpp"
 #include "programs/job.hpp"
 
 namespace collsim {

@@ -20,9 +20,11 @@ Steps one_call(const Choice& choice, const Shape& shape, int rank) { return perf
 
 Steps barrier(const Shape& shape, int rank) { return perform(Call::of(shape.as(Collective::Barrier, no_bytes), rank)); }
 
-Steps loop_of_calls(Method method, int calls, Choice choice, Shape shape, int rank, Seconds overhead) {
+Steps loop_of_calls(Method method, int calls, Choice choice, Shape shape, int rank, Seconds overhead,
+                    std::optional<Bytes> buffers) {
   const bool separated = separates_calls(method, shape.called());
   const bool rotates = method == Method::Imb3 && traits(shape.collective).rooted;
+  if (buffers) co_yield step::use_buffers(*buffers);
   for (int call = 0; call < calls; ++call) {
     if (separated) co_yield barrier(shape, rank);
     co_yield step::start_clock;
@@ -36,11 +38,13 @@ Steps loop_of_calls(Method method, int calls, Choice choice, Shape shape, int ra
 
 Steps loop_with_computation(const BenchmarkLoop* loop, Shape shape, const Machine* machine, int rank) {
   constexpr RequestId request{1};
+  if (machine->uses_cache()) co_yield step::use_buffers(loop->call().working_set());
   for (int call = 0; call < loop->calls; ++call) {
     if (loop->method != Method::Single) co_yield barrier(shape, rank);
     co_yield step::start_clock;
     co_yield step::overhead(call_overhead(shape, machine, Rank{rank}));
-    co_yield start_call(one_call(loop->choice, shape, rank), request, machine, Rank{rank}, mix(rank, call));
+    co_yield start_call(one_call(loop->choice, shape, rank), request, Context::World, machine, Rank{rank},
+                        mix(rank, call));
     co_yield step::compute(loop->computation);
     co_yield enter_library;
     co_yield wait_for_call(request);
@@ -54,10 +58,12 @@ Steps loop_with_computation(const BenchmarkLoop* loop, Shape shape, const Machin
 int calls_to_replay(Method method, Collective collective, Bytes size, double messages_per_call) {
   if (method == Method::Single) return 1;
   if (method == Method::NcclTests) {
-    // The pipeline of a chain fills over several calls.
+    // The pipeline of a chain fills over several calls. In a pattern, a slow rank holds up one more neighbour with
+    // each.
     const bool overlaps = traits(collective).overlaps;
-    return static_cast<int>(std::clamp((overlaps ? 1 << 19 : 1 << 15) / std::max(1.0, messages_per_call),
-                                       overlaps ? 4.0 : 1.0, overlaps ? 32.0 : 3.0));
+    const double most = overlaps || traits(collective).pattern ? 32 : 3;
+    return static_cast<int>(
+        std::clamp((overlaps ? 1 << 19 : 1 << 15) / std::max(1.0, messages_per_call), overlaps ? 4.0 : 1.0, most));
   }
   const auto affordable = [&](double budget, double least, double most) {
     return std::min(imb_repetitions(size),
@@ -87,17 +93,24 @@ TimedCall BenchmarkLoop::call() const {
 Steps BenchmarkLoop::steps(const Machine* machine, int rank) const {
   const Shape played = played_shape();
   if (computation > Seconds(0)) return loop_with_computation(this, played, machine, rank);
-  return loop_of_calls(method, calls, choice, played, rank, call_overhead(played, machine, Rank{rank}));
+  const bool uses_cache = machine != nullptr && machine->uses_cache();
+  return loop_of_calls(method, calls, choice, played, rank, call_overhead(played, machine, Rank{rank}),
+                       uses_cache ? std::optional(call().working_set()) : std::nullopt);
 }
 
 Timing BenchmarkLoop::summarise(const Clocks& clocks) const {
   if (method != Method::NcclTests || calls >= iterations)
     return clocks.per_call(calls, traits(operation.collective).time_divisor);
+  const CollectiveTraits& kind = traits(operation.collective);
   const std::span<const Seconds> later = std::span(clocks.laps).subspan(calls / 2);
-  const Seconds period = std::accumulate(later.begin(), later.end(), Seconds(0)) /
-                         static_cast<double>(later.size() * clocks.totals.size());
+  const Seconds mean_lap = std::accumulate(later.begin(), later.end(), Seconds(0)) /
+                           static_cast<double>(later.size() * clocks.totals.size());
+  // Where all wait for all, a rank that leaves the first call early waits that much longer in the second.
+  const Seconds period = calls == 1 && !kind.pattern ? std::ranges::max(clocks.totals) : mean_lap;
   Clocks whole = clocks;
-  for (Seconds& total : whole.totals) total += period * (iterations - calls);
+  // In a pattern, a slow rank holds up only those near it.
+  for (Seconds& total : whole.totals)
+    total += (kind.pattern ? std::max(period, total / static_cast<double>(calls)) : period) * (iterations - calls);
   whole.messages = clocks.messages * iterations / calls;
   return whole.per_call(iterations);
 }
@@ -129,7 +142,7 @@ Work BenchmarkLoop::plan_replay(int most_rounds_played) {
   calls = calls_to_replay(method, operation.collective, operation.bytes, whole.messages);
   if (method == Method::NcclTests) calls = std::min(calls, iterations);
   most_rounds = std::min(most_rounds, most_rounds_played);
-  if (most_rounds < world().size()) {
+  if (most_rounds < (library->is_nccl() ? all_rounds : world().size())) {
     // A schedule that is hardly shorter for it is played whole.
     if (const Work sampled = work(); sampled.messages < 0.99 * whole.messages) return sampled;
   }
@@ -147,15 +160,6 @@ std::optional<Program::Sample> BenchmarkLoop::sample() const {
   const double all = estimate_work(choice, shape()).messages - fixed;
   return Sample{
       .without_rounds = std::move(bare), .scales = {{.rounds = all / sampled}}, .messages_left_out = all - sampled};
-}
-
-/// Of the root's node.
-std::optional<double> BenchmarkLoop::working_set() const {
-  if (library->is_nccl()) return std::nullopt;
-  const Shape whole = shape();
-  const auto buffers = [&](int rank) { return whole.input_size(rank).real() + whole.output_size(rank).real(); };
-  const int others = world().placement().most_ranks_per_node() - 1;
-  return buffers(whole.root) + others * buffers((whole.root + 1) % whole.ranks);
 }
 
 }  // namespace collsim

@@ -34,7 +34,6 @@ class BenchmarkLoop final : public Program {
   [[nodiscard]] nlohmann::json to_json() const override;
   Work plan_replay(int most_rounds_played) override;
   [[nodiscard]] std::optional<Sample> sample() const override;
-  [[nodiscard]] std::optional<double> working_set() const override;
 
   Operation operation;
   Choice choice;

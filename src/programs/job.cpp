@@ -12,22 +12,23 @@ Site make_site(std::shared_ptr<const Platform> platform, const Layout& layout, s
     throw InputError("{} needs GPUs, and {} has none. Use --platform dgx-a100 or dgx-h100, or --set node.gpus=N",
                      library->name(), platform->name);
   }
-  if (!library->is_nccl() && platform->has_gpus() && !platform->origins.has("messages")) {
+  if (!library->is_nccl() && platform->has_gpus() &&
+      !(platform->origins.has("messages.inter_node.latency") && platform->origins.has("messages.intra_node.latency"))) {
     throw InputError(
-        "{} describes its GPUs only, so {} cannot run on it. Use --library nccl, or a platform such as hdr-fat-tree",
+        "{} describes its GPUs only, without messages.inter_node.latency and messages.intra_node.latency, so {} cannot "
+        "run on it. Use --library nccl, or a platform such as hdr-fat-tree",
         platform->name, library->name());
+  }
+  if (const FabricSpec& fabric = platform->fabric; fabric.sharp.is_on && !fabric.link.may_have_sharp()) {
+    platform->origins.fail("fabric.sharp", fmt::format("{} switches have no SHARP, which came with EDR. Use a platform "
+                                                       "such as edr-fat-tree, or --set fabric.link=EDR",
+                                                       fabric.link.name()));
   }
   const std::shared_ptr<const Machine> machine =
       std::make_shared<const Machine>(std::move(platform), layout, library->transport());
   return {.machine = machine,
           .world = std::make_shared<const Communicator>(machine->shared_placement()),
           .library = std::move(library)};
-}
-
-std::shared_ptr<const Machine> JobView::loaded_machine() const {
-  const std::optional<double> bytes =
-      machine->platform().node.memory_system().cache > no_bytes ? program->working_set() : std::nullopt;
-  return bytes ? std::make_shared<const Machine>(machine->with_working_set(*bytes)) : machine;
 }
 
 Steps JobView::steps(int rank) const {

@@ -25,8 +25,6 @@ struct JobView {
   std::shared_ptr<const Machine> machine;
   const Program* program = nullptr;
 
-  /// The machine as the program finds it, with the share of its buffers that fits in the nodes' caches.
-  [[nodiscard]] std::shared_ptr<const Machine> loaded_machine() const;
   /// What an engine plays on one rank.
   [[nodiscard]] Steps steps(int rank) const;
 };

@@ -55,11 +55,13 @@ Steps in_background(Steps call, const Machine& machine, Rank rank, std::uint64_t
   return on_platform(std::move(call), machine, rank, draw);
 }
 
-Steps start_call(Steps call, RequestId request, const Machine* machine, Rank rank, std::uint64_t draw) {
+Steps start_call(Steps call, RequestId request, Context communicator, const Machine* machine, Rank rank,
+                 std::uint64_t draw) {
   call = in_background(in_contexts_of(request, std::move(call)), *machine, rank, draw);
   const Step start{.kind = Step::Kind::StartCall,
                    .synchronous = needs_library_for_progress(*machine),
                    .request = request,
+                   .context = communicator,
                    .branch = &call};
   co_yield start;
 }

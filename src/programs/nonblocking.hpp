@@ -18,8 +18,10 @@ inline constexpr std::uint32_t contexts_per_request = 1 << 24;
 
 /// What runs beside the rank for a call with these steps. `draw` is as for `on_platform`.
 [[nodiscard]] Steps in_background(Steps call, const Machine& machine, Rank rank, std::uint64_t draw);
-/// The rank must be outside the library. `request` is from 1 to `most_requests`.
-[[nodiscard]] Steps start_call(Steps call, RequestId request, const Machine* machine, Rank rank, std::uint64_t draw);
+/// The rank must be outside the library. `request` is at most `most_requests`, and `communicator` the context of
+/// the call's.
+[[nodiscard]] Steps start_call(Steps call, RequestId request, Context communicator, const Machine* machine, Rank rank,
+                               std::uint64_t draw);
 /// The rank must be in the library.
 [[nodiscard]] inline Step wait_for_call(RequestId request) {
   return {.kind = Step::Kind::WaitCall, .request = request};

@@ -33,6 +33,9 @@ struct TimedCall {
   int job_ranks_per_node = 1;
   /// Whether its blocks were given one by one and differ, as in no benchmark.
   bool is_uneven = false;
+
+  /// The bytes of the buffers on a node like its root's.
+  [[nodiscard]] Bytes working_set() const;
 };
 
 /// A part of a program that is timed on its own: a collective, the wait for one, or else computation.
@@ -42,8 +45,11 @@ struct Phase {
   int repeats = 1;
   Seconds compute;
   std::optional<TimedCall> call;
-  /// The earlier phase that started the call which this one waits for.
-  std::optional<std::size_t> awaited_phase;
+  /// Whether the call runs beside the phases after it.
+  bool is_started = false;
+  /// The phases whose calls are in flight meanwhile, and those among them that it waits for.
+  std::vector<std::size_t> in_flight;
+  std::vector<std::size_t> awaited;
 };
 
 /// What the ranks of a job do. Engines, estimates and predictions know nothing else about it.
@@ -80,14 +86,16 @@ class Program {
   /// Settles how much of it a simulation plays, with at most that many rounds of a long regular schedule.
   virtual Work plan_replay(int /*most_rounds*/) { return work(); }
   [[nodiscard]] virtual std::optional<Sample> sample() const { return std::nullopt; }
-  /// The bytes of its buffers on a node, if it uses the same ones throughout. Some of those stay in the cache.
-  [[nodiscard]] virtual std::optional<double> working_set() const { return std::nullopt; }
+  /// The sum, over its computations, of what each takes on the rank where it takes longest.
+  [[nodiscard]] virtual Seconds longest_computation(const Machine& /*machine*/) const { return {}; }
   /// Moves it to as many other ranks.
   virtual void move_to(std::shared_ptr<const Communicator> other_world) { world_ = std::move(other_world); }
 
   [[nodiscard]] const Communicator& world() const { return *world_; }
 
   std::shared_ptr<const Library> library;
+  /// On the time of all its computation.
+  double compute_factor = 1;
 
  protected:
   Program() = default;

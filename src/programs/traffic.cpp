@@ -25,6 +25,8 @@ Work work_of_rank(const Choice& choice, const Shape& shape, int rank) {
     if (!is_peer[index(next->to)]) ++work.distinct_pairs;
     is_peer[index(next->to)] = true;
     work.largest_message = std::max(work.largest_message, next->source.size);
+    work.merges_slices =
+        work.merges_slices || next->channel.repeats > 1 || (next->channel.is_streamed && !next->synchronous);
     if (++work.messages > most_messages_per_rank) {
       throw InputError("{} {} would send more than the limit of {} messages from one rank; use larger segments",
                        traits(shape.collective).name, to_string(choice), most_messages_per_rank);
@@ -71,14 +73,16 @@ Work estimate_work(const Choice& choice, const Shape& shape) {
     sample = {.messages = sample.messages + one.messages,
               .in_flight = sample.in_flight + one.in_flight,
               .distinct_pairs = sample.distinct_pairs + one.distinct_pairs,
-              .largest_message = std::max(sample.largest_message, one.largest_message)};
+              .largest_message = std::max(sample.largest_message, one.largest_message),
+              .merges_slices = sample.merges_slices || one.merges_slices};
   }
   const Work root = work_of_rank(choice, shape, shape.root);
   const auto scaled = [&](double sum) { return sum * others / std::max(1, samples); };
   return {.messages = root.messages + scaled(sample.messages),
           .in_flight = root.in_flight + scaled(sample.in_flight),
           .distinct_pairs = root.distinct_pairs + scaled(sample.distinct_pairs),
-          .largest_message = std::max(root.largest_message, sample.largest_message)};
+          .largest_message = std::max(root.largest_message, sample.largest_message),
+          .merges_slices = root.merges_slices || sample.merges_slices};
 }
 
 }  // namespace collsim

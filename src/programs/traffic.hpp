@@ -42,6 +42,8 @@ struct Work {
   double barrier_messages = 0;
   /// Whether those are only a sample of the rounds.
   bool is_sample = false;
+  /// Whether some messages between GPUs stand for many slices.
+  bool merges_slices = false;
   /// Whether the ranks are known to drift out of step, so that each message is an event of its own.
   bool ranks_drift = false;
 };

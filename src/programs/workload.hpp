@@ -35,6 +35,8 @@ struct WorkloadEntry {
   /// Of a collective that runs beside the steps after it.
   RequestId starts = RequestId::None;
   std::vector<RequestId> waits_for;
+  /// Of one call on a node.
+  Bytes working_set;
   /// Where it was stated.
   std::string place;
 
@@ -70,6 +72,7 @@ class Workload final : public Program {
   /// A sample also has only the first turns of each `repeat`.
   Work plan_replay(int most_rounds) override;
   [[nodiscard]] std::optional<Sample> sample() const override;
+  [[nodiscard]] Seconds longest_computation(const Machine& machine) const override;
   void limit_replay(int most_rounds, int most_turns);
   void move_to(std::shared_ptr<const Communicator> other_world) override;
 
@@ -84,6 +87,8 @@ class Workload final : public Program {
     std::size_t entry = 0;
     /// The latest turn, from 0, that any `repeat` around it is in.
     int number = 0;
+    /// The working sets of the calls that were started before it, and not yet waited for.
+    Bytes in_flight;
   };
 
   [[nodiscard]] std::vector<int> calls_played() const;
@@ -93,6 +98,8 @@ class Workload final : public Program {
   [[nodiscard]] RequestId add_request(const Setting& name);
   void require_matching_waits() const;
   void add_groups(Grid grid);
+  void count_buffers();
+  [[nodiscard]] const Communicator& communicator_of(const WorkloadEntry& entry, int group) const;
   [[nodiscard]] TimedCall call_of(const WorkloadEntry& entry, int group = 0) const;
   [[nodiscard]] Seconds overhead_of(const WorkloadEntry& entry, const Machine* machine, int rank) const;
   [[nodiscard]] Seconds compute_time_of(std::size_t entry, const Machine& machine, int rank) const;

@@ -81,6 +81,7 @@ Workload::Workload(Setting source, std::shared_ptr<const Communicator> world, st
   read_list(source_);
   for (const Turn turn : order_) ++entries_[turn.entry].calls;
   require_matching_waits();
+  count_buffers();
   const auto has_contexts_of_requests = [](const std::pair<const Grid, Groups>& entry) {
     return 2 * index(entry.second.front()->context()) >= contexts_per_request;
   };

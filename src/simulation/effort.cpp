@@ -134,6 +134,9 @@ std::string_view advice_on_speed(const PlannedJob& planned, Engine engine) {
   if (sample->plan_replay(rounds_to_sample(machine.placement().ranks())).messages < planned.work.messages / 2)
     return "--approximate is quicker.";
   if (machine.platform().is_solved_exactly && machine.is_on_gpus()) return "--set solver.exact=no is quicker.";
+  if (machine.is_on_gpus() && machine.placement().gpus()->plays_every_slice &&
+      machine.platform().node.noise == Seconds(0))
+    return "The hops between nodes differ, so every slice is simulated; --approximate is quicker.";
   if (machine.platform().is_solved_exactly && planned.work.in_flight > flow_costs::many_peers * machine.layout().ranks)
     return "--set solver.exact=no is quicker, and within about 1%.";
   return "Fewer --ranks or --sizes are quicker, and --engine hockney gives a rough time at once.";

@@ -12,6 +12,8 @@
 #include "programs/traffic.hpp"
 #include "simulation/approximation.hpp"
 #include "simulation/effort.hpp"
+#include "simulation/merged_slices.hpp"
+#include "simulation/reference_rows.hpp"
 #include "simulation/steady_state.hpp"
 
 namespace collsim {
@@ -25,7 +27,9 @@ struct Run {
   bool is_reference = false;
   /// Absent: it plays all that the job does.
   std::optional<SteadyStateSearch> search;
+  /// Absent after the run if a shortcut did not hold.
   std::optional<Timing> timing;
+  bool is_approximate = false;
 };
 
 Run whole_run(const std::vector<PlannedJob>& jobs, std::size_t row, Engine engine) {
@@ -34,26 +38,20 @@ Run whole_run(const std::vector<PlannedJob>& jobs, std::size_t row, Engine engin
 
 std::vector<Run> plan_runs(const std::vector<PlannedJob>& jobs, Engine engine, Seconds smpi_budget) {
   std::vector<Run> runs;
-  std::vector<Run> candidates;
   for (std::size_t row = 0; row < jobs.size(); ++row) {
     Run& run = runs.emplace_back(whole_run(jobs, row, engine == Engine::Auto ? Engine::Flow : engine));
     if (run.engine == Engine::Flow) run.search = SteadyStateSearch::of(jobs[row].job, jobs[row].work);
     if (run.search) run.effort.time = run.effort.time * run.search->share_played();
-    if (limit_of_smpi(*jobs[row].job.machine)) {
-      if (engine == Engine::Smpi) require_smpi_can_run(*jobs[row].job.machine, "use --engine flow");
-    } else if (jobs[row].work.largest_message < smpi_message_limit) {
-      if (engine == Engine::Auto) candidates.emplace_back(whole_run(jobs, row, Engine::Smpi)).is_reference = true;
-    } else if (engine == Engine::Smpi) {
+    if (engine != Engine::Smpi) continue;
+    require_smpi_can_run(*jobs[row].job.machine, "use --engine flow");
+    if (jobs[row].work.largest_message >= smpi_message_limit) {
       throw InputError("a message of {} is past SMPI's limit of {}; use --engine flow",
                        format_memory(jobs[row].work.largest_message), format_size(smpi_message_limit));
     }
   }
-  std::ranges::stable_sort(candidates, {}, [](const Run& run) { return run.effort.time; });
-  Seconds spent;
-  for (const Run& candidate : candidates) {
-    spent += candidate.effort.time;
-    if (spent <= smpi_budget) runs.push_back(candidate);
-  }
+  if (engine != Engine::Auto) return runs;
+  for (const std::size_t row : choose_reference_rows(jobs, smpi_budget))
+    runs.emplace_back(whole_run(jobs, row, Engine::Smpi)).is_reference = true;
   return runs;
 }
 
@@ -96,8 +94,12 @@ void perform_runs(std::vector<Run>& runs, const std::vector<PlannedJob>& jobs, c
   std::vector<Task> tasks;
   for (Run& run : runs) {
     const PlannedJob& planned = jobs[run.row];
-    const auto perform = [&run, &planned, &rows](const Monitor& monitor) {
-      run.timing = run.search ? run.search->run(monitor) : run_on(run.engine, planned, rows[run.row].timing, monitor);
+    const auto perform = [&run, &planned, &rows, &options](const Monitor& monitor) {
+      std::optional<Timing> timing =
+          run.search ? run.search->run(monitor) : run_on(run.engine, planned, rows[run.row].timing, monitor);
+      run.is_approximate = timing && run.engine == Engine::Flow && planned.work.merges_slices &&
+                           !merging_holds(planned.job, *timing, monitor);
+      if (!run.is_approximate || options.approximate) run.timing = std::move(timing);
     };
     efforts.push_back(run.effort);
     tasks.push_back({.work = run.effort.time.value(), .run = perform, .steps = messages_played(run, planned.work)});
@@ -115,6 +117,7 @@ void record(const Run& run, const Work& work, Outcome& row) {
   const Timing& timing = *run.timing;
   if (run.is_reference && row.is_done)
     row.engine_difference = timing.max > Seconds(0) ? std::abs(row.timing.max / timing.max - 1) : 0;
+  row.is_approximate = row.is_approximate || run.is_approximate;
   row.engine = run.engine;
   row.timing = timing;
   row.played_messages = std::llround(messages_played(run, work));
@@ -151,18 +154,20 @@ void SimulationOptions::until_stopped(const std::function<void()>& work) const {
   }
 }
 
-std::vector<Outcome> simulate(const std::vector<PlannedJob>& jobs, const SimulationOptions& options) {
+std::vector<Outcome> simulate(std::vector<PlannedJob> jobs, const SimulationOptions& options) {
   std::vector<Outcome> rows(jobs.size());
   std::ranges::transform(jobs, rows.begin(), [&](const PlannedJob& job) { return in_hockneys_model(job, options); });
   std::vector<Run> runs = plan_runs(jobs, options.engine, options.smpi_budget);
   perform_runs(runs, jobs, rows, options);
-  std::vector<Run> unsteady;
+  std::vector<Run> in_full;
+  std::vector<std::unique_ptr<Program>> unmerged(jobs.size());
   for (const Run& run : runs) {
-    if (!run.timing && !options.was_stopped()) unsteady.push_back(whole_run(jobs, run.row, run.engine));
+    if (run.timing || options.was_stopped()) continue;
+    if (jobs[run.row].work.merges_slices) jobs[run.row] = with_every_slice(jobs[run.row].job, unmerged[run.row]);
+    in_full.push_back(whole_run(jobs, run.row, run.engine));
   }
-  perform_runs(unsteady, jobs, rows, options);
-
-  for (const std::vector<Run>* some : {&unsteady, &runs}) {
+  perform_runs(in_full, jobs, rows, options);
+  for (const std::vector<Run>* some : {&in_full, &runs}) {
     for (const Run& run : *some) record(run, jobs[run.row].work, rows[run.row]);
   }
   if (std::ranges::none_of(rows, &Outcome::is_done)) options.workers.monitor.throw_if_cancelled();

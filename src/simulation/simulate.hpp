@@ -83,7 +83,7 @@ template <typename Kind>
 }
 
 /// Runs the jobs in parallel. Throws InputError, before it starts, for work that would take hours or not fit in memory.
-[[nodiscard]] std::vector<Outcome> simulate(const std::vector<PlannedJob>& jobs, const SimulationOptions& options);
+[[nodiscard]] std::vector<Outcome> simulate(std::vector<PlannedJob> jobs, const SimulationOptions& options);
 
 /// One job, in the caller's thread and with no progress shown.
 template <typename Kind>

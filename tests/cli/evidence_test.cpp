@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "cli/exec_support.hpp"
 #include "core/text.hpp"
 #include "support/support.hpp"
 
@@ -111,12 +112,22 @@ TEST(Prediction, OnlyAWorkloadsCommunicationIsCorrected) {
                             "\nranks: 1024\nengine: "
                             "flow";
   const nlohmann::json rows = collsim_json("run " + scratch.write("w.yaml", steps))["rows"];
-  const double communication = rows[1]["step_us"];
+  const double communication = rows[0]["t_max_us"].get<double>() - 1000;
   EXPECT_NEAR(rows[0]["step_us"].get<double>(), 1000, 1e-6);
   // The platform's factor for that call is 1.306, and its range 1.122.
   EXPECT_NEAR(rows[0]["correction"].get<double>(), (1000 + communication) / (1000 + communication / 1.306), 1e-6);
   EXPECT_NEAR(rows[0]["t_high_us"].get<double>() / rows[0]["t_max_us"].get<double>(),
               (1000 + 1.122 * communication) / (1000 + communication), 1e-6);
+}
+
+TEST(Prediction, ACorrectionHoldsUnderExecToo) {
+  const std::string job = "--platform " + forum_fitted + " --ppn 16 --ranks 512";
+  const nlohmann::json row =
+      collsim_json("run --collective allgather --sizes 32 --method single --engine flow " + job)["rows"][0];
+  EXPECT_GT(row["correction"], 1.1);
+  EXPECT_NEAR(profile_of(job, {"one_call", "allgather", "32", "0"})["simulated_us"].get<double>() /
+                  row["t_max_us"].get<double>(),
+              1, 0.02);
 }
 
 TEST(Evidence, CalibrateRecordsTheRunsBehindEachCorrection) {

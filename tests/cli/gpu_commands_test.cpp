@@ -110,14 +110,25 @@ TEST(GpuCommands, TheTunersTableCoversEverySizeOnce) {
     if (line.starts_with('#')) continue;
     const std::vector<std::string_view> fields = split(line, ',');
     ASSERT_EQ(fields.size(), 8) << line;
+    EXPECT_EQ(fields[5], "0") << line;
+    if (line.ends_with(",-1,-1")) continue;
     EXPECT_EQ(std::exchange(next[std::string(fields[0])], std::stoull(std::string(fields[2])) + 1),
               std::stoull(std::string(fields[1])))
         << line;
-    EXPECT_GE(to_integer(fields[5]), 1) << line;
     EXPECT_TRUE(line.ends_with(",2,16")) << line;
   }
   EXPECT_EQ(next.size(), 5);
   for (const auto& [collective, end] : next) EXPECT_EQ(end, std::uint64_t{1} << 63) << collective;
+  EXPECT_THAT(result.output,
+              AllOf(HasSubstr("2.30.3 or later"), HasSubstr("allreduce,0,9223372036854775807,ring,simple,0,-1,-1")));
+}
+
+TEST(GpuCommands, TheTunersTableKeepsPatAndEnablesCollnet) {
+  const std::string tune = "tune --platform dgx-h100 --sizes 1MiB --export nccl ";
+  EXPECT_THAT(collsim(tune + "--collective allgather --ranks 16 --ppn 1").output,
+              testing::ContainsRegex("allgather,0,[0-9]+,pat,simple,0,16,16"));
+  EXPECT_THAT(collsim(tune + "--collective allreduce --ranks 32 --set fabric.sharp=yes").output,
+              HasSubstr("NCCL_COLLNET_ENABLE=1"));
 }
 
 }  // namespace

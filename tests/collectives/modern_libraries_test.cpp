@@ -103,13 +103,16 @@ TEST(Ch4, TheBarrierBetweenReductionsBroadcastsOneByteInEachNode) {
 }
 
 TEST(Sharp, NeedsBothThePlatformAndTheLibrary) {
-  EXPECT_EQ(choice_of("openmpi-5-sharp", "allreduce", 16, 4, 8, {"fabric.sharp=yes"}), "sharp");
-  EXPECT_EQ(choice_of("openmpi-5-sharp", "allreduce", 16, 4, 8), "han");
-  EXPECT_EQ(choice_of("openmpi-5", "allreduce", 16, 4, 8, {"fabric.sharp=yes"}), "han");
-  EXPECT_EQ(choice_of("openmpi-5-sharp", "allreduce", 16, 4, 256, {"fabric.sharp=yes", "fabric.sharp_below=256"}),
+  const std::string edr = "fabric.link=EDR";
+  EXPECT_EQ(choice_of("openmpi-5-sharp", "allreduce", 16, 4, 8, {edr, "fabric.sharp=yes"}), "sharp");
+  EXPECT_EQ(choice_of("openmpi-5-sharp", "allreduce", 16, 4, 8, {edr}), "han");
+  EXPECT_EQ(choice_of("openmpi-5", "allreduce", 16, 4, 8, {edr, "fabric.sharp=yes"}), "han");
+  EXPECT_EQ(choice_of("openmpi-5-sharp", "allreduce", 16, 4, 256, {edr, "fabric.sharp=yes", "fabric.sharp_below=256"}),
             "han");
-  EXPECT_THAT(collsim("run --collective barrier --ranks 64 --engine flow --set fabric.sharp=yes").output,
-              HasSubstr("openmpi-4.1 never uses it"));
+  EXPECT_THAT(
+      collsim("run --platform edr-fat-tree --collective barrier --ranks 64 --engine flow --set fabric.sharp=yes")
+          .output,
+      HasSubstr("openmpi-4.1 never uses it"));
 }
 
 TEST(LibraryFile, InheritsRulesAndTransport) {

@@ -49,10 +49,31 @@ TEST(NcclTuningModel, GivesTheEstimatesOfRelease227) {
   EXPECT_NEAR(in_us(nccl::estimate(*job.program.choice.algorithm, job.program.shape())), 599.76 + 10835.3, 0.1);
 }
 
+TEST(NcclTuningModel, GivesTheLatenciesOfCollnetAndNvls) {
+  // From src/graph/tuning.cc of NCCL 2.27.7, for 4 nodes of g = 8. The data's time is negligible.
+  const CollectiveJob job = on_dgx("dgx-h100", 32, 8, "allreduce", Bytes(4), {"fabric.sharp=yes"});
+  for (const auto& [name, microseconds] : {std::pair("collnet-chain", 2 * 7 * 2.8 + 30),
+                                           {"collnet-direct", 2 * (3.7 + 0.4 * 7) + 31},
+                                           {"nvls", 25.0 + 18},
+                                           {"nvls-tree", 25.0 + 2 * 2 * 14}}) {
+    const JobSpec spec{.collective = "allreduce",
+                       .algorithm = name,
+                       .ranks = 32,
+                       .ppn = 8,
+                       .bytes = Bytes(4),
+                       .platform = "dgx-h100",
+                       .set = {"fabric.sharp=yes"},
+                       .library = "nccl"};
+    EXPECT_NEAR(in_us(nccl::estimate(*make_job(spec).program.choice.algorithm, job.program.shape())), microseconds,
+                0.01)
+        << name;
+  }
+}
+
 TEST(NcclTuningModel, UsesOnlyWhatTheMachineHas) {
   EXPECT_EQ(chosen(on_dgx("dgx-h100", 8, 8)), "nvls");
   EXPECT_EQ(chosen(on_dgx("dgx-a100", 8, 8)), "ring-simple");
-  EXPECT_EQ(chosen(on_dgx("dgx-a100", 512, 8, "allreduce", GiB, {"fabric.sharp=yes"})), "collnet-chain");
+  EXPECT_EQ(chosen(on_dgx("dgx-a100", 512, 8, "allreduce", GiB, {"fabric.sharp=yes"})), "collnet-direct");
   EXPECT_EQ(chosen(on_dgx("dgx-a100", 16, 8, "alltoall", MiB)), "p2p-pxn");
   EXPECT_EQ(chosen(on_dgx("dgx-a100", 16, 8, "alltoall", MiB, {"gpu.nvlink=none"})), "p2p");
   EXPECT_THAT(input_error([] { static_cast<void>(on_dgx("dgx-a100", 16, 8, "scan")); }), HasSubstr("NCCL has no scan"));

@@ -32,7 +32,8 @@ TEST(Quantity, MistakesAreNamed) {
   EXPECT_THAT(input_error([] { std::ignore = parse_rate("0GB/s"); }), HasSubstr("not between"));
   EXPECT_THAT(input_error([] { std::ignore = parse_size("-1"); }), HasSubstr("negative"));
   EXPECT_THAT(input_error([] { std::ignore = parse_size("nan"); }), HasSubstr("not a quantity"));
-  EXPECT_THAT(input_error([] { std::ignore = parse_size("1e30"); }), HasSubstr("above the limit"));
+  EXPECT_THAT(input_error([] { std::ignore = parse_size("1e30"); }), HasSubstr("past the limit"));
+  EXPECT_THAT(input_error([] { std::ignore = parse_size("1PiB"); }), HasSubstr("past the limit"));
   EXPECT_THAT(input_error([] { std::ignore = parse_sizes("8:2"); }), HasSubstr("backwards"));
   EXPECT_THAT(input_error([] { std::ignore = parse_counts("1,024", 4096); }), HasSubstr("thousands"));
   EXPECT_THAT(input_error([] { std::ignore = parse_fraction("20"); }), HasSubstr("20%"));

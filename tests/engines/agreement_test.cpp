@@ -1,4 +1,5 @@
 #include <random>
+#include <set>
 
 #include "core/statistics.hpp"
 #include "core/text.hpp"
@@ -21,11 +22,11 @@ double difference(const CollectiveJob& job) {
 
 TEST(Agreement, OnEveryTopologyRoutingFaultAndPlacement) {
   for (const std::string change :
-       {"fabric.topology=dragonfly", "fabric.topology=dragonfly+", "fabric.link=HDR100", "fabric.topology=torus",
-        "fabric.topology=hypercube", "fabric.topology=single-switch", "fabric.routing=min-hop", "fabric.routing=random",
-        "fabric.routing=adaptive", "fabric.adapters=2", "faults.dead_cables=2", "faults.slow_cables=3",
-        "faults.slow_nodes=2", "placement.policy=scattered", "placement.policy=cyclic",
-        "placement.background_load=50%"}) {
+       {"fabric={topology: dragonfly, routing: min-hop}", "fabric={topology: dragonfly+, routing: min-hop}",
+        "fabric.link=HDR100", "fabric.topology=torus", "fabric.topology=hypercube", "fabric.topology=single-switch",
+        "fabric.routing=min-hop", "fabric.routing=random", "fabric.routing=adaptive", "fabric.adapters=2",
+        "faults.dead_cables=2", "faults.slow_cables=3", "faults.slow_nodes=2", "placement.policy=scattered",
+        "placement.policy=cyclic", "placement.background_load=50%"}) {
     for (const Bytes size : {Bytes(64), 128 * KiB}) {
       EXPECT_LT(
           difference(make_job(
@@ -90,7 +91,7 @@ CollectiveJob random_job(std::mt19937& random, std::string& description) {
                .set = {fmt::format("fabric.radix={}", radix), fmt::format("fabric.oversubscription={}", pick(1, 3))},
                .library = std::array{"openmpi-1.6", "openmpi-4.1", "openmpi-5", "openmpi-5-sharp", "mpich", "mpich-4",
                                      "mvapich", "intelmpi", "unknown"}[pick(0, 8)]};
-  for (const std::string change : {"fabric.adapters=2", "fabric.sharp=yes", "node.cores=8"}) {
+  for (const std::string change : {"fabric.adapters=2", "fabric={link: EDR, sharp: yes}", "node.cores=8"}) {
     if (pick(0, 1) == 1) spec.set.push_back(change);
   }
   spec.root = pick(0, spec.ranks - 1);
@@ -138,6 +139,18 @@ TEST(Auto, SmallRowsRunOnSmpiAndLargeOnesOnFlow) {
   EXPECT_EQ(rows[0].timing.messages, 1024 * 1023);
   EXPECT_EQ(rows[1].simulated.engine, Engine::Smpi);
   EXPECT_LT(rows[1].simulated.engine_difference.value_or(1), 0.01);
+}
+
+TEST(Auto, SpendsItsBudgetOnOneRowOfEachAlgorithmWithAPayload) {
+  const nlohmann::json rows =
+      collsim_json("run --collective allgather --algorithm ring,bruck --ranks 96 --sizes 0,8,64,512")["rows"];
+  std::set<std::string> on_smpi;
+  for (const nlohmann::json& row : rows) {
+    if (row["engine"] != "smpi") continue;
+    EXPECT_GT(row["bytes"], 0);
+    on_smpi.insert(row["algorithm"].get<std::string>());
+  }
+  EXPECT_THAT(on_smpi, ElementsAre("bruck", "ring"));
 }
 
 TEST(Auto, HoursOfWorkAreRefusedBeforeTheyStart) {

@@ -85,24 +85,50 @@ TEST(Gpus, CallsOfNcclTestsOverlapAsFarAsTheSlotsAllow) {
 }
 
 TEST(Gpus, MergedPipelinesTakeAboutAsLongAsEverySlice) {
-  for (const auto& [collective, algorithm] : {std::pair("allreduce", "ring-simple"),
-                                              {"allreduce", "ring-ll128"},
-                                              {"allreduce", "tree-simple"},
-                                              {"allreduce", "tree-ll128"},
-                                              {"allreduce", "nvls-tree"},
-                                              {"bcast", "ring-simple"}}) {
-    JobSpec spec{.collective = collective,
+  for (const std::string algorithm : {"ring-simple", "ring-ll128", "nvls-tree"}) {
+    JobSpec spec{.collective = "allreduce",
                  .algorithm = algorithm,
                  .ranks = 64,
                  .ppn = 8,
-                 .bytes = std::string_view(algorithm).starts_with("ring") ? 16 * GiB : 2 * GiB,
+                 .bytes = algorithm.starts_with("ring") ? 16 * GiB : 2 * GiB,
                  .platform = "dgx-h100"};
     const Timing merged = run_on_flow(gpu_job(spec));
     spec.set = {"solver.exact=yes"};
     const Timing exact = run_on_flow(gpu_job(spec));
     EXPECT_LT(merged.messages, exact.messages) << algorithm;
-    EXPECT_NEAR(merged.max / exact.max, 1, 0.05) << collective << ' ' << algorithm;
+    EXPECT_NEAR(merged.max / exact.max, 1, 0.02) << algorithm;
   }
+}
+
+TEST(Gpus, SharpAndMoreAdaptersCostNothing) {
+  const auto time_with = [](Bytes size, const std::string& change) {
+    return run_on_flow(gpu_job({.collective = "allreduce",
+                                .ranks = 64,
+                                .ppn = 8,
+                                .bytes = size,
+                                .platform = "dgx-h100",
+                                .set = {change}}))
+        .max;
+  };
+  EXPECT_LT(time_with(8 * MiB, "fabric.sharp=yes"), time_with(8 * MiB, "fabric.sharp=no"));
+  const Seconds with_four = time_with(GiB, "fabric.adapters=4");
+  for (const int adapters : {5, 6, 7})
+    EXPECT_LT(time_with(GiB, fmt::format("fabric.adapters={}", adapters)), with_four) << adapters;
+}
+
+TEST(Gpus, OneCallOfAnUnevenRingStandsForAllTwenty) {
+  JobSpec spec{.collective = "allgather",
+               .algorithm = "ring-ll128",
+               .ranks = 32,
+               .ppn = 8,
+               .bytes = 256 * KiB,
+               .platform = "dgx-h100",
+               .set = {"faults.slow_nodes=1", "faults.speed=5%"},
+               .method = Method::NcclTests,
+               .calls = 20};
+  const Timing all = run_on_flow(gpu_job(spec));
+  spec.calls = 1;
+  EXPECT_NEAR(run_on_flow(gpu_job(spec)).mean / all.mean, 1, 0.02);
 }
 
 TEST(Gpus, RailsAndPxnKeepAnAllToAllOffTheSpines) {

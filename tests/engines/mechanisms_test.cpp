@@ -98,6 +98,19 @@ TEST_F(Mechanism, ARendezvousIsSplitOverAsManyRailsAsTheLibraryUses) {
               1 + 400);
 }
 
+TEST_F(Mechanism, UnequalRailsCarrySharesByTheirRates) {
+  const std::string library = library_with("{inter_node: {rails: 2, split_from: 500000}}");
+  // UCX keeps a rail that has a quarter of the best one's rate, and drops a slower one.
+  for (const auto& [speed, gigabytes] : {std::pair("50%", 1.5), {"25%", 1.25}, {"20%", 1.0}}) {
+    expect_time(
+        {.collective = "pingpong",
+         .bytes = million_bytes,
+         .set = {"fabric.adapters=2", "faults.slow_cables=[node0~leaf0]", fmt::format("faults.speed={}", speed)},
+         .library = library},
+        1 + 1000 / gigabytes);
+  }
+}
+
 TEST_F(Mechanism, TheMessageRateLimitsManyMessagesButNotOne) {
   const std::vector<std::string> set{"node.message_rate=2M/s"};
   expect_time({.collective = "bcast", .algorithm = "linear", .bytes = Bytes(8), .set = set}, 1.008);

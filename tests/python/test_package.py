@@ -5,6 +5,7 @@ import inspect
 import io
 import json
 import os
+import random
 import re
 import signal
 import subprocess
@@ -48,6 +49,27 @@ def test_run_gives_the_rows_of_the_command():
     assert_same_rows(result, *"run --collective allreduce --ranks 128 --sizes 4096,1MiB --set fabric.link=EDR".split())
     assert result.fields["settings"]["overrides"] == {"fabric.link": "EDR"}
     assert str(result).startswith("Allreduce on 128 ranks")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_random_call_takes_the_time_of_the_command(seed):
+    choose = random.Random(seed).choice
+    call = {
+        "platform": choose(["fdr-fat-tree", "hdr-fat-tree", "dgx-a100"]),
+        "collective": choose(["allreduce", "allgather", "bcast", "alltoall"]),
+        "ranks": choose([8, 24, 48]),
+        "sizes": choose([4096, 65536, 1048576]),
+        "engine": "flow",
+    }
+    changes = {"faults.slow_nodes": choose([0, 1]), "placement.policy": choose(["block", "scattered"])}
+    words = [word for flag, value in call.items() for word in (f"--{flag}", value)]
+    words += [word for key, value in changes.items() for word in ("--set", f"{key}={value}")]
+    assert_same_rows(collsim.run(**call, set=changes), "run", *words)
+
+
+def test_a_section_that_is_set_keeps_its_other_keys():
+    call = {"collective": "allreduce", "ranks": 64, "sizes": "1MiB", "engine": "flow"}
+    assert collsim.run(**call, set={"node": {"cores": 16}}).rows == collsim.run(**call).rows
 
 
 def test_validate_gives_the_rows_of_the_command():

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analysis/calibrate/observations.hpp"
-#include "prediction/calibration.hpp"
+#include "programs/calibration.hpp"
 
 namespace collsim {
 

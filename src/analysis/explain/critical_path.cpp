@@ -189,8 +189,8 @@ PathParts PathParts::scaled(double factor) const {
 }
 
 Dissection dissect(const CollectiveJob& job, const Monitor& monitor) {
-  const std::shared_ptr<const Machine> machine = JobView(job).loaded_machine();
-  PathTracker tracker(*machine);
+  const Machine machine = job.machine->with_working_set(job.program.call().working_set());
+  PathTracker tracker(machine);
   observe_on_flow(job, tracker, monitor);
   return tracker.result(job.program.calls, traits(job.program.operation.collective).time_divisor);
 }

@@ -19,9 +19,12 @@ Effort effort_of_run(const CollectiveJob& job) { return effort_of(Engine::Flow, 
 
 BusyResource describe_link(const Machine& machine, LinkId link) {
   const Fabric& fabric = machine.network().fabric;
-  if (const std::optional<NodeId> node = machine.node_around(link))
-    return {(machine.is_on_gpus() ? "a link between the GPUs of " : "memory of ") + fabric.node(*node).name,
-            name_of_node_links(machine)};
+  if (const std::optional<NodeId> node = machine.node_around(link)) {
+    const std::string& name = fabric.node(*node).name;
+    if (machine.kind_of(link) == NodeGraph::LinkKind::Staging)
+      return {"staging in the memory of " + name, "node memory"};
+    return {(machine.is_on_gpus() ? "a link between the GPUs of " : "memory of ") + name, name_of_node_links(machine)};
+  }
   const CableId cable = Fabric::cable_of(link);
   if (fabric.joins_switches(cable))
     return {fmt::format("cable {}, to {}", fabric.cable_names()[index(cable)], fabric.device(fabric.end_of(link)).name),

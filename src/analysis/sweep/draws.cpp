@@ -50,12 +50,12 @@ void draw_values(Platform& platform, const Machine& machine, int draw, int draws
 
 }  // namespace
 
-Platform drawn_platform(const Machine& machine, int draw, int draws) {
+Platform drawn_platform(const Machine& machine, int draw, int draws, bool keeps_placement) {
   Platform platform = machine.platform();
   platform.seed =
       static_cast<int>(mix(seed_for(platform.seed, Purpose::Draws), draw) % std::numeric_limits<int>::max());
-  const bool has_placement = platform.origins.has("placement.policy") || platform.placement.is_scattered() ||
-                             !platform.placement.hosts.empty();
+  const bool has_placement = keeps_placement || platform.origins.has("placement.policy") ||
+                             platform.placement.is_scattered() || !platform.placement.hosts.empty();
   if (!has_placement && draw % 2 == 1) {
     platform.placement.policy = PlacementPolicy::Scattered;
     if (platform.fabric.node_count().value_or(0) > widest_spread * machine.placement().node_count())

@@ -6,6 +6,7 @@
 #include <boost/uuid/uuid_io.hpp>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "analysis/fabric_sizing.hpp"
 #include "analysis/study.hpp"
@@ -59,7 +60,7 @@ class SweepPlanner {
     seeds_ = read_seeds(settings.find("seeds"));
     for (const SweepAxis& axis : axes_) {
       for (const SweepAxis::Value& value : axis.values) {
-        for (const Override& change : value.changes) {
+        for (const Override& change : key_by_key(value.changes)) {
           if (flags.find(change.key) != nullptr || std::ranges::count(overrides, change.key, &Override::key) > 0)
             change.value.fail("a flag sets this too, which would make all variants the same");
         }
@@ -77,6 +78,11 @@ class SweepPlanner {
 
   SweepPlan plan() {
     for (std::size_t variant = 0; variant < plan_.variants; ++variant) add_variant(variant);
+    for (const auto& [key, refusal] : unused_keys_) {
+      if (!used_keys_.contains(key)) throw InputError("{}", refusal);
+    }
+    for (SweepRun& run : plan_.runs)
+      run.key = fmt::format("{}-{}", model_version(), digest_of(run.key + (plan_.keeps_placement ? " in place" : "")));
     const auto has_cost = [](const SweepLine& line) { return line.inventory.cost.has_value(); };
     if (plan_.within && !std::ranges::all_of(plan_.lines, has_cost))
       plan_.stated.at("within").fail(
@@ -112,6 +118,21 @@ class SweepPlanner {
     return scenario.engine == Engine::Hockney ? 0 : *draws_;
   }
 
+  /// A key is refused if no variant uses it. To a formula, the cluster's size and the hosts only give a rank count.
+  void note_use_of_keys(const Scenario& scenario, const std::vector<Override>& values) {
+    const PlatformUse use = scenario.use();
+    for (const Override& change : scenario.platform.overrides) {
+      const bool varies_placement = (change.key == "fabric.nodes" || change.key == "placement.hosts") &&
+                                    std::ranges::count(values, change.key, &Override::key) > 0;
+      if (const std::optional<std::string_view> cause =
+              why_unused(varies_placement ? "placement.policy" : change.key, scenario.platform, use)) {
+        unused_keys_.try_emplace(change.key, fmt::format("{}: {}", change.value.place(), *cause));
+      } else {
+        used_keys_.insert(change.key);
+      }
+    }
+  }
+
   /// The last axis changes fastest.
   void add_variant(std::size_t number) {
     std::vector<Override> values = work_;
@@ -125,6 +146,8 @@ class SweepPlanner {
     }
     try {
       const Scenario scenario = read_scenario(installation_, file_, flags_, overrides_, values, cache_);
+      note_use_of_keys(scenario, values);
+      plan_.keeps_placement = plan_.keeps_placement || scenario.platform.faults.names_parts();
       const std::size_t first_line = plan_.lines.size();
       if (seeds_.empty() || !scenario.is_random()) add_scenario(scenario, line, first_line);
       for (std::size_t nth = 0; nth < seeds_.size() && scenario.is_random(); ++nth) {
@@ -178,7 +201,7 @@ class SweepPlanner {
     for (const HockneyLine& line : model.lines)
       text +=
           fmt::format(" {} {} {} {}", line.from.value(), line.alpha.value(), line.beta.value(), model.gamma.value());
-    return fmt::format("{}-{}", model_version(), digest_of(text));
+    return digest_of(text);
   }
 
   /// The first seed of a variant makes its lines, and the others add their runs to those.
@@ -232,6 +255,9 @@ class SweepPlanner {
   std::map<std::string, std::size_t> keys_;
   std::shared_ptr<FileCache> cache_ = std::make_shared<FileCache>();
   std::map<std::shared_ptr<const Library>, std::string> library_digests_;
+  std::set<std::string> used_keys_;
+  /// With the message that refuses each.
+  std::map<std::string, std::string> unused_keys_;
   std::size_t planned_ = 0;
   Seconds longest_;
   SweepPlan plan_;

@@ -61,6 +61,8 @@ struct SweepPlan {
   /// Of a search for the cheapest variant: how much slower that may be than the named baseline, or else the fastest.
   std::optional<double> within;
   bool names_baseline = false;
+  /// Whether the draws leave the job where it is, since it would otherwise miss a fault that some variant names.
+  bool keeps_placement = false;
 };
 
 /// Builds every variant once, so that a mistake in any of them shows before the first run. Throws InputError.

@@ -48,7 +48,7 @@ void find_bottleneck(const Prediction<Kind>& prediction, const LoadBound& bound,
 }
 
 template <typename Kind>
-RunRecord record_of(const Prediction<Kind>& predicted, int draws, const Monitor& monitor) {
+RunRecord record_of(const Prediction<Kind>& predicted, int draws, bool keeps_placement, const Monitor& monitor) {
   RunRecord record{.t_min = predicted.timing.min,
                    .t_max = predicted.timing.max,
                    .t_avg = predicted.timing.mean,
@@ -62,7 +62,7 @@ RunRecord record_of(const Prediction<Kind>& predicted, int draws, const Monitor&
   for (int draw = 0; draw < draws; ++draw) {
     Seconds& time = record.draws.emplace_back();
     try {
-      const Job<Kind> drawn = predicted.job.on(drawn_platform(*predicted.job.machine, draw, draws));
+      const Job<Kind> drawn = predicted.job.on(drawn_platform(*predicted.job.machine, draw, draws, keeps_placement));
       time = timing_of_variant(drawn, monitor).max * predicted.correction();
     } catch (const InputError&) {
       // Another seed's faults have cut the job's nodes apart.
@@ -72,10 +72,11 @@ RunRecord record_of(const Prediction<Kind>& predicted, int draws, const Monitor&
   return record;
 }
 
-RunRecord record_of_workload(const WorkloadPrediction& prediction, int draws, const Monitor& monitor) {
+RunRecord record_of_workload(const WorkloadPrediction& prediction, int draws, bool keeps_placement,
+                             const Monitor& monitor) {
   const std::vector<Seconds>& times = prediction.timing.phases;
   const Workload& workload = prediction.job.program;
-  RunRecord record = record_of(prediction, draws, monitor);
+  RunRecord record = record_of(prediction, draws, keeps_placement, monitor);
   record.algorithm = "workload";
   record.longest_step = workload.entries()[std::ranges::max_element(times) - times.begin()].name;
   record.communication_share = workload.communication_share(prediction.timing);
@@ -99,12 +100,12 @@ RunRecord perform_run(const SweepPlan& plan, const SweepRun& run, bool force, co
   if (scenario.workload) {
     const Site& site = bench.site(run.layout, scenario.library);
     const WorkloadJob job{.machine = site.machine, .program = Workload(*scenario.workload, site.world, site.library)};
-    return record_of_workload(predict(job, options), run.draws, monitor);
+    return record_of_workload(predict(job, options), run.draws, plan.keeps_placement, monitor);
   }
   CollectiveJob job = bench.job(run.layout, scenario.library, run.operation, scenario.method);
   job.program.choice = run.choice;
   const CollectivePrediction prediction = predict(job, options);
-  RunRecord record = record_of(prediction, run.draws, monitor);
+  RunRecord record = record_of(prediction, run.draws, plan.keeps_placement, monitor);
   record.algorithm = to_string(job.program.decision().actual);
   if (scenario.engine != Engine::Hockney && prediction.job.program.calls_are_apart() &&
       !prediction.simulated.is_approximate) {

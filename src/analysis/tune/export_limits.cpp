@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "collectives/nccl/tuning_model.hpp"
 #include "collectives/openmpi_rules.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -78,6 +79,22 @@ void add_intel_notes(TunedLibrary& tuned) {
       "without the settings. Benchmark those sizes too.");
 }
 
+void apply_nccl_limits(TunedLibrary& tuned) {
+  tuned.notes.emplace_back(
+      "Use the example tuner plugin of NCCL 2.30.3 or later: those of 2.27.5 to 2.29.7 crash at the first call that "
+      "matches a row.");
+  tuned.notes.emplace_back(
+      "Communicators with other counts of nodes and GPUs get rings, which can be slower than NCCL's own choice. List "
+      "all those of your program in --ranks.");
+  for (TunedPoint& point : tuned.points) {
+    if (!nccl::prefers_pat(point.job.program.shape())) continue;
+    point.is_changed = false;
+    add_once(tuned.notes,
+             "Where NCCL would choose PAT, the file keeps it. collsim does not simulate PAT, so it changes nothing "
+             "there, and shows the time of a ring.");
+  }
+}
+
 }  // namespace
 
 void require_exportable(const Library& library, Target target) {
@@ -112,12 +129,7 @@ void apply_export_limits(TunedLibrary& tuned, const SimulationOptions& options) 
     case Target::OpenMpi: add_openmpi_notes(tuned); break;
     case Target::Mpich: apply_mpich_limits(tuned, options); break;
     case Target::Intel: add_intel_notes(tuned); break;
-    case Target::Nccl:
-      tuned.notes.emplace_back(
-          "The file is for the example tuner plugin of NCCL 2.27.5 or later. Use it only with the tuned counts of "
-          "nodes "
-          "and GPUs. In 2.27.7, the plugin gives any other communicator a single channel, which can be much slower.");
-      break;
+    case Target::Nccl: apply_nccl_limits(tuned); break;
   }
 }
 

@@ -17,8 +17,16 @@ namespace collsim {
 namespace {
 
 constexpr std::size_t most_rows_validated = 100'000;
-/// For repeating rows on SMPI. A verdict should come quickly, and does not depend on it.
-constexpr Seconds cross_check_budget{0.5};
+
+/// For repeating rows on SMPI. A verdict should come quickly, and does not depend on it. But it affords a logarithmic
+/// algorithm on a thousand ranks.
+Seconds usual_smpi_budget(const std::vector<ComparedTable>& tables) {
+  constexpr Seconds least{0.5};
+  constexpr Seconds per_rank{3e-3};
+  int ranks = 0;
+  for (const ComparedTable& table : tables) ranks = std::max(ranks, table.machine().layout().ranks);
+  return std::min(SimulationOptions().smpi_budget, least + per_rank * ranks);
+}
 
 /// Empty if the table can be simulated.
 std::string reason_to_skip(const Series& series, bool on_gpus) {
@@ -205,7 +213,7 @@ Validation validate(const std::vector<MeasuredTable>& tables, const ValidateOpti
   set_up(validation.tables, bench, options, validation.assumptions);
   for (ComparedTable& table : validation.tables) place_on_hosts(table, validation.assumptions);
   SimulationOptions simulation = options.simulation;
-  simulation.smpi_budget = cross_check_budget;
+  simulation.smpi_budget = options.smpi_budget.value_or(usual_smpi_budget(validation.tables));
   if (!validation.tables.empty()) simulate_rows(validation.tables, simulation);
   diagnose(validation, bench, options);
   return validation;

@@ -21,6 +21,8 @@ struct ValidateOptions {
   std::vector<DiedRun> died_runs;
   /// If not, it is a guess.
   bool platform_is_named = true;
+  /// Absent: one that follows the size of the runs.
+  std::optional<Seconds> smpi_budget;
 };
 
 /// The tables that can be simulated, with their runs combined, and nothing simulated yet. Throws InputError.

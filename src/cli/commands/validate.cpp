@@ -10,7 +10,8 @@ ExitStatus validate_files(const Arguments& arguments) {
   const ValidateRequest request{.runs = arguments.measured_runs(),
                                 .baseline = arguments.all("baseline"),
                                 .tolerance = arguments.get("tolerance", parse_fraction),
-                                .fail_on = arguments.text("fail-on")};
+                                .fail_on = arguments.text("fail-on"),
+                                .smpi_budget = arguments.get("smpi-budget", parse_time)};
   const Destination output(arguments, "output");
   const ReportFile report(arguments);
   const ValidateResult result = perform(request, arguments);
@@ -46,6 +47,9 @@ Command validate_command() {
            {.name = "algorithm", .value = "NAME", .help = "The algorithm, if the runs forced one"},
            {.name = "tolerance", .value = "SHARE", .help = "Fails if a table's median absolute error is above it: 20%"},
            {.name = "notes", .value = "", .help = "Also prints notes on normal effects, such as algorithm changes"},
+           {.name = "smpi-budget",
+            .value = "TIME",
+            .help = "About how much CPU time to spend on rows in SMPI, such as 60s"},
            {.name = "baseline",
             .value = "FILE",
             .help = "Earlier runs to compare with; may be given several times",

@@ -27,10 +27,16 @@ bool lacks_nvls(const Shape& shape) {
          !shape.has_equal_nodes();
 }
 
+bool lacks_collnet_direct(const Shape& shape) {
+  constexpr int most_gpus = 8;
+  return !shape.has_sharp() || is_before_pxn(shape) || gpus_of(shape).spec.nvlink != Nvlink::Switch ||
+         !shape.has_equal_nodes() || shape.placement->most_ranks_per_node() > most_gpus;
+}
+
 bool lacks_pxn(const Shape& shape) {
   const GpuSpec& spec = gpus_of(shape).spec;
-  return is_before_pxn(shape) || spec.nvlink == Nvlink::None || !spec.has_gpudirect || !shape.has_two_levels() ||
-         !shape.has_equal_nodes();
+  return is_before_pxn(shape) || spec.nvlink == Nvlink::None || !spec.has_gpudirect || gpus_of(shape).adapters == 1 ||
+         !shape.has_two_levels() || !shape.has_equal_nodes();
 }
 
 template <GpuProtocol Protocol>
@@ -89,9 +95,11 @@ std::vector<Pairing> describe_pairings() {
       tree<Scheme::Tree>({.name = "tree-simple", .formula = double_tree}),
       tree<Scheme::Nvls>(
           {.name = "nvls",
-           .formula = "NVSwitch reduces and multicasts",
-           .too_small = [](const Shape& shape) { return shape.nodes() > 1 || lacks_nvls(shape); },
-           .too_small_when = "it is not one node of more than 2 H100 on NVSwitch, with NCCL 2.18 or later",
+           .formula = "NVSwitch reduces and multicasts, and SHARP does between nodes",
+           .too_small =
+               [](const Shape& shape) { return (shape.nodes() > 1 && !shape.has_sharp()) || lacks_nvls(shape); },
+           .too_small_when = "it is not one node, or equal nodes with SHARP, of more than 2 H100 on NVSwitch, with "
+                             "NCCL 2.18 or later",
            .fallback = "ring-simple"}),
       tree<Scheme::NvlsTree>(
           {.name = "nvls-tree",
@@ -99,7 +107,13 @@ std::vector<Pairing> describe_pairings() {
            .too_small = [](const Shape& shape) { return shape.nodes() == 1 || lacks_nvls(shape); },
            .too_small_when = "it is not several equal nodes of more than 2 H100 on NVSwitch, with NCCL 2.18 or later",
            .fallback = "tree-simple"}),
-      tree<Scheme::Collnet>(
+      tree<Scheme::CollnetDirect>(
+          {.name = "collnet-direct",
+           .formula = "in each node, a GPU beside each adapter sums a share; SHARP between nodes",
+           .too_small = lacks_collnet_direct,
+           .too_small_when = "it is not equal nodes with SHARP, of at most 8 GPUs on NVSwitch, with NCCL 2.12 or later",
+           .fallback = "collnet-chain"}),
+      tree<Scheme::CollnetChain>(
           {.name = "collnet-chain",
            .formula = "a chain in each node, and SHARP between nodes",
            .too_small = [](const Shape& shape) { return !shape.has_sharp(); },
@@ -109,7 +123,8 @@ std::vector<Pairing> describe_pairings() {
           {.name = "p2p-pxn",
            .formula = "sends and receives, each leaving its node on the receiver's rail",
            .too_small = lacks_pxn,
-           .too_small_when = "it is not several equal nodes with NVLink and GPUDirect, with NCCL 2.12 or later",
+           .too_small_when =
+               "it is not several equal nodes with NVLink, GPUDirect and several adapters, with NCCL 2.12 or later",
            .fallback = "p2p"}),
       point_to_point<false>({.name = "p2p", .formula = "sends and receives, each through the GPUs' own adapters"})};
   for (Pairing& pairing : all) pairing.algorithm.runs_on_gpus = true;

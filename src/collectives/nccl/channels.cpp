@@ -1,7 +1,9 @@
 #include "collectives/nccl/channels.hpp"
 
+#include <absl/container/inlined_vector.h>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "collectives/library.hpp"
 
@@ -86,17 +88,24 @@ Routes routes_of(const Shape& shape) {
   return routes;
 }
 
+int count_heads(const Shape& shape) { return shape.nodes() == 1 ? shape.ranks : routes_between_nodes(shape).count; }
+
 Channels::Channels(const Shape& shape, Scheme scheme, GpuProtocol chosen) : protocol(chosen), routes(routes_of(shape)) {
   constexpr int nvls_channels = 16;
-  const bool is_in_switch = scheme == Scheme::Nvls || scheme == Scheme::NvlsTree;
   const int trees = shape.nodes() > 1 && (scheme == Scheme::Tree || scheme == Scheme::NvlsTree) ? 2 : 1;
-  if (is_in_switch) routes.channels = nvls_channels;
   fit_to_size(*this, shape, scheme);
-  // Under NVLS every channel serves every GPU's share.
-  if (is_in_switch) routes.distinct = shape.placement->most_ranks_per_node();
-  strands = is_in_switch ? routes.distinct * std::min(count, trees) : std::min(count, routes.distinct * trees);
-  most_messages = gpus_of(shape).plays_every_slice ? std::numeric_limits<std::int64_t>::max()
-                                                   : messages_per_call / (std::int64_t{shape.ranks} * strands);
+  if (uses_nvls(scheme)) count = nvls_channels;
+  // Every channel serves every head's share.
+  if (has_heads(scheme)) routes.distinct = count_heads(shape);
+  strands = has_heads(scheme) ? routes.distinct * trees : std::min(count, routes.distinct * trees);
+  // A merged chunk crosses a link in one burst, and holds up the chunks that fill and drain other pipelines. Under NVLS
+  // the links are full anyway. Elsewhere that costs up to 18%, so it is left to a sample.
+  const bool is_pipeline_of_channels =
+      !uses_nvls(scheme) && (scheme != Scheme::Ring || traits(shape.collective).rooted);
+  const bool merges =
+      !gpus_of(shape).plays_every_slice && (!is_pipeline_of_channels || shape.most_rounds != all_rounds);
+  most_messages =
+      merges ? messages_per_call / (std::int64_t{shape.ranks} * strands) : std::numeric_limits<std::int64_t>::max();
 }
 
 Bytes Channels::slot() const { return std::array{32 * KiB, Bytes(576'000), 512 * KiB}[index(protocol)]; }
@@ -115,9 +124,21 @@ Route::Route(const Shape& shape, const Routes& routes, int number)
       is_alone_on_node_(placement_->most_ranks_per_node() == 1),
       is_permutation_(shape.nodes() == 1 && routes.distinct > 1) {}
 
+int Route::entry_of(int node) const {
+  const GpuNodes& hardware = *placement_->gpus();
+  const std::span<const Rank> members = placement_->members(node);
+  if (hardware.adapters >= hardware.gpus) return number_ * gpus_on(node) / distinct_;
+  absl::InlinedVector<int, 8> first_on_rail;
+  for (int position = 0, last_rail = -1; position < gpus_on(node); ++position) {
+    const int rail = hardware.rail_of(placement_->location_of(members[position]).device);
+    if (std::exchange(last_rail, rail) != rail) first_on_rail.push_back(position);
+  }
+  return first_on_rail[number_ * first_on_rail.size() / distinct_];
+}
+
 int Route::rank_at(int node, int place) const {
   const int size = gpus_on(node);
-  int position = (number_ * size / distinct_ + size - place) % size;
+  int position = (entry_of(node) + size - place) % size;
   if (is_permutation_)
     position = size == max_gpus_wired_directly ? rings_of_four[number_][place] : place * (number_ + 1) % size;
   return static_cast<int>(placement_->members(node)[position]);
@@ -139,8 +160,7 @@ Step launch(const Shape& shape, Scheme scheme, GpuProtocol protocol) {
   const Constants& constants = shape.library->nccl();
   // A kernel starts alike for rings and trees. Where a table has less for one, it has moved that into the hops.
   const double base = std::max(constants.ring.base[index(protocol)], constants.tree.base[index(protocol)]);
-  const bool is_in_switch = scheme == Scheme::Nvls || scheme == Scheme::NvlsTree;
-  return step::overhead((is_in_switch ? constants.nvls_latency : base) * gpus_of(shape).spec.launch_factor *
+  return step::overhead((uses_nvls(scheme) ? constants.nvls_latency : base) * gpus_of(shape).spec.launch_factor *
                         microsecond);
 }
 

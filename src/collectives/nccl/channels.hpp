@@ -5,7 +5,11 @@
 // How NCCL lays its channels through the GPUs of a communicator, and how many of them a call uses.
 namespace collsim::nccl {
 
-enum class Scheme : std::uint8_t { Ring, Tree, Nvls, NvlsTree, Collnet, PointToPoint };
+enum class Scheme : std::uint8_t { Ring, Tree, Nvls, NvlsTree, CollnetChain, CollnetDirect, PointToPoint };
+
+[[nodiscard]] constexpr bool uses_nvls(Scheme scheme) { return scheme == Scheme::Nvls || scheme == Scheme::NvlsTree; }
+/// Whether some GPUs of each node head a share of the data, which the others exchange with them directly.
+[[nodiscard]] constexpr bool has_heads(Scheme scheme) { return uses_nvls(scheme) || scheme == Scheme::CollnetDirect; }
 
 /// What NCCL's search finds at start-up.
 struct Routes {
@@ -23,6 +27,8 @@ struct Routes {
 /// In GB/s, by the datasheet: from one GPU to the communicator's others on its node.
 [[nodiscard]] double nominal_peer_rate(const Shape& shape);
 [[nodiscard]] Routes routes_of(const Shape& shape);
+/// On a node: a GPU beside each adapter in use or, if there is no other node, all GPUs.
+[[nodiscard]] int count_heads(const Shape& shape);
 
 /// The channels of one call. Those that take the same way run in step, so each such set is played as one strand.
 struct Channels {
@@ -67,6 +73,9 @@ class Route {
   [[nodiscard]] Way way_out() const { return is_alone_on_node_ ? Way::Direct : Way::SendersRail; }
 
  private:
+  /// Among the node's ranks.
+  [[nodiscard]] int entry_of(int node) const;
+
   const Placement* placement_;
   int number_;
   int distinct_;

@@ -5,13 +5,18 @@ namespace {
 
 using Neighbours = absl::InlinedVector<Neighbour, 3>;
 
+/// Merging moves the time by that of a chunk or two, so it needs many.
+constexpr std::int64_t least_chunks_merged = 128;
+
 /// Where there are too many chunks to play, those in the middle become one, which every hop sends at the same time. The
 /// chunks before it then take the time to fill the pipeline, and the last one the time to drain it.
 class Chunks {
  public:
   Chunks(Bytes total, Bytes each, Bytes element, std::int64_t most)
-      : all_(Blocks::balanced(std::max<std::int64_t>(1, divide_up(total.value(), each.value())), total, element)),
-        count_(std::min(all_.count(), std::max<std::int64_t>(3, most))) {}
+      : all_(Blocks::filled(std::max<std::int64_t>(1, divide_up(total.value(), each.value())), total,
+                            element * divide_up(each.value(), element.value()))),
+        count_(all_.count() < least_chunks_merged ? all_.count()
+                                                  : std::min(all_.count(), std::max<std::int64_t>(3, most))) {}
 
   [[nodiscard]] std::int64_t count() const { return count_; }
   [[nodiscard]] bool is_merged(std::int64_t chunk) const { return count_ < all_.count() && chunk == count_ / 2; }

@@ -9,12 +9,15 @@
 namespace collsim::nccl {
 namespace {
 
-/// A merged ring takes one of its steps too long to start and to end, so it needs many.
-constexpr std::int64_t least_merged_steps = 32;
+/// A merged ring takes up to two of its steps too long to start and to end, so it needs many.
+constexpr std::int64_t least_merged_steps = 160;
 /// Beyond this, latency no longer shows beside the data's time.
 constexpr double most_repeats = 65535;
 /// A send that is this far behind has long ended, and need not be kept.
 constexpr int sends_kept = 8;
+
+/// Of one channel.
+constexpr Bytes least_slice = 32 * KiB;
 
 struct RingPlan {
   RingPlan(const Shape& shape, GpuProtocol protocol)
@@ -24,7 +27,6 @@ struct RingPlan {
         summing_steps(traits(shape.collective).reduces ? shape.ranks - 1 : 0),
         steps_per_turn(shape.collective == Collective::Allreduce ? 2 * (shape.ranks - 1) : shape.ranks - 1) {
     constexpr int slots_per_chunk = 4;
-    constexpr Bytes least_slice = 32 * KiB;
     const bool is_simple = protocol == GpuProtocol::Simple;
     const Bytes share = channels.share({.size = blocks.largest()}, 0, shape.element).size;
     turns = std::max<std::int64_t>(
@@ -33,6 +35,12 @@ struct RingPlan {
   }
 
   [[nodiscard]] std::int64_t steps() const { return turns * steps_per_turn; }
+  /// The first has half of the chunk, or more if that is small.
+  [[nodiscard]] Blocks slices_of(Bytes chunk, Bytes element) const {
+    const std::int64_t first =
+        std::max(divide_up(chunk / element, std::int64_t{slices}), channels.of_strand(least_slice) / element);
+    return Blocks::filled(slices, chunk, element * first);
+  }
 
   Channels channels;
   Blocks blocks;
@@ -77,7 +85,8 @@ Steps every_slice(Call call, RingPlan plan, int strand) {
   for (std::int64_t turn = 0, sent = 0; turn < plan.turns; ++turn) {
     const auto slice_in = [&](Region block, int slice) {
       const Region share = plan.channels.share(block, strand, call.element);
-      return Blocks::balanced(plan.turns * plan.slices, share.size, call.element).of(share, turn * plan.slices + slice);
+      const Region chunk = Blocks::balanced(plan.turns, share.size, call.element).of(share, turn);
+      return plan.slices_of(chunk.size, call.element).of(chunk, slice);
     };
     for (int step = 0; step <= plan.steps_per_turn; ++step) {
       const int block = seat.route.rank_in_ring((first - step) % call.ranks);
@@ -103,14 +112,16 @@ Steps every_slice(Call call, RingPlan plan, int strand) {
 Steps merged_steps(Call call, RingPlan plan, int strand, std::int64_t steps) {
   RingSeat seat(call, plan.channels, strand);
   const double repeats = static_cast<double>(plan.steps()) / static_cast<double>(steps);
-  const double mean_slice =
-      call.total().real() / call.ranks / plan.channels.strands / static_cast<double>(plan.turns * plan.slices);
-  const Region data{.size = Bytes(std::llround(mean_slice * repeats))};
+  const Blocks slices =
+      plan.slices_of(call.total() / (std::int64_t{call.ranks} * plan.channels.strands * plan.turns), Bytes(1));
+  const auto data = [&](std::int64_t message) {
+    return Region{.size = Bytes(std::llround(slices.size((message + plan.slices) % plan.slices).real() * repeats))};
+  };
   seat.use.repeats = static_cast<std::uint16_t>(std::min(most_repeats, std::round(repeats)));
   for (std::int64_t message = -plan.slices; message < steps * plan.slices; ++message) {
-    if (message >= 0) co_yield step::receive(data, seat.previous);
+    if (message >= 0) co_yield step::receive(data(message), seat.previous);
     if (message + plan.slices >= steps * plan.slices) continue;
-    co_yield send_on_channel(data, seat.next, seat.use);
+    co_yield send_on_channel(data(message), seat.next, seat.use);
     if (message >= sends_kept) co_yield step::wait_send();
   }
   co_yield step::wait_sends();

@@ -11,7 +11,7 @@ namespace collsim::nccl {
 [[nodiscard]] Steps chain_steps(Call call, GpuProtocol protocol);
 [[nodiscard]] Cost chain_cost(const Shape& shape, GpuProtocol protocol);
 
-/// Of Tree, Nvls, NvlsTree and Collnet.
+/// Of all schemes but Ring and PointToPoint.
 [[nodiscard]] Steps tree_steps(Call call, Scheme scheme, GpuProtocol protocol);
 [[nodiscard]] Cost tree_cost(const Shape& shape, Scheme scheme, GpuProtocol protocol);
 

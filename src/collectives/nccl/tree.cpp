@@ -1,7 +1,8 @@
-// The allreduces that sum towards a root and copy the result back. Inside a node the GPUs form a chain or, under NVLS,
-// a star through NVSwitch for each GPU's share. The nodes form a double binary tree or, under CollNet, a star through
-// the network's switches.
+// The allreduces that sum towards a root and copy the result back. Inside a node the GPUs form a chain, or a star for
+// each head's share, which under NVLS goes through NVSwitch. The nodes form a double binary tree or, with SHARP, a star
+// through the network's switches.
 
+#include <array>
 #include <cmath>
 
 #include "collectives/nccl/double_tree.hpp"
@@ -11,26 +12,42 @@
 namespace collsim::nccl {
 namespace {
 
-constexpr Bytes nvls_chunk = 128 * KiB;
-
-/// Smaller chunks fill a deep tree sooner.
-Bytes chunk_of_tree(const Shape& shape, const Channels& channels) {
+/// What one channel moves at a time, for all heads together. Smaller chunks fill a deep tree sooner.
+Bytes chunk_of_tree(const Shape& shape, const Channels& channels, Scheme scheme) {
   const double gpus = shape.placement->most_ranks_per_node();
+  const int heads = has_heads(scheme) ? channels.routes.distinct : 1;
   Bytes chunk = channels.slot();
   const auto halve = [&](double least_chunks, Bytes floor) {
-    while (shape.bytes.real() / (channels.count * chunk.real()) < least_chunks && chunk > floor) chunk = chunk / 2;
+    while (shape.bytes.real() / (channels.count * heads * chunk.real()) < least_chunks && chunk > floor)
+      chunk = chunk / 2;
   };
-  if (channels.protocol == GpuProtocol::LL128) {
+  const auto halve_for_depth = [&](double depth, std::array<double, 3> chunks_per_hop) {
+    halve(chunks_per_hop[0] * depth, 128 * KiB);
+    halve(chunks_per_hop[1] * depth, 64 * KiB);
+    halve(chunks_per_hop[2] * depth, 32 * KiB);
+  };
+  if (scheme == Scheme::Nvls) {
+    chunk = 128 * KiB;
+    halve(64, 64 * KiB);
+    halve(8, 32 * KiB);
+    halve(2, 16 * KiB);
+  } else if (scheme == Scheme::NvlsTree) {
+    chunk = (shape.nodes() >= 4 ? 64 : 128) * KiB;
+    halve(4, 64 * KiB);
+    halve(1, 32 * KiB);
+  } else if (scheme == Scheme::CollnetChain) {
+    chunk = 256 * KiB;
+    halve_for_depth(gpus, {64, 8, 1});
+  } else if (scheme == Scheme::CollnetDirect) {
+    halve_for_depth(std::min(2.0, gpus), {64, 8, 8});
+  } else if (channels.protocol == GpuProtocol::LL128) {
     const double steps = (1 + floor_log2(shape.nodes()) + 0.1 * gpus) / gpus;
     halve(64 * steps, 128 * KiB);
     halve(16 * steps, 32 * KiB);
   } else if (channels.protocol == GpuProtocol::Simple && is_before_pxn(shape)) {
-    const double depth = gpus - 1 + floor_log2(shape.nodes());
-    halve(8 * depth, 128 * KiB);
-    halve(4 * depth, 64 * KiB);
-    halve(depth, 32 * KiB);
+    halve_for_depth(gpus - 1 + floor_log2(shape.nodes()), {8, 4, 1});
   }
-  return chunk;
+  return chunk * heads;
 }
 
 TreeSeat seat_in_node_chain(const Call& call, const Channels& channels, const Route& route) {
@@ -63,69 +80,82 @@ TreeSeat seat_in_tree(const Call& call, const Channels& channels, int strand) {
   return seat;
 }
 
-/// The first node's GPU stands in for the switches; see Medium.
-TreeSeat seat_in_collnet(const Call& call, const Channels& channels, int strand) {
+/// For the GPU at which the route enters its node. The first node's stands in for the switches; see Medium.
+void attach_to_switches(const Call& call, const Route& route, ChannelUse use, TreeSeat& seat) {
+  const int switches = route.rank_at(0, 0);
+  use.way = call.rank == switches ? Way::FromSwitches : Way::ToSwitches;
+  if (call.rank != switches) seat.parent = {.rank = call.peer(switches), .use = use};
+  for (int node = 1; call.rank == switches && node < call.nodes(); ++node)
+    seat.children.push_back({.rank = call.peer(route.rank_at(node, 0)), .use = use});
+}
+
+TreeSeat seat_in_collnet_chain(const Call& call, const Channels& channels, int strand) {
   const Route route(call, channels.routes, strand);
   TreeSeat seat = seat_in_node_chain(call, channels, route);
-  const int switches = route.rank_at(0, 0);
-  if (call.rank == switches) {
-    for (int node = 1; node < call.nodes(); ++node)
-      seat.children.push_back({.rank = call.peer(route.rank_at(node, 0)), .use = channels.use(Way::FromSwitches)});
-  } else if (!seat.parent) {
-    seat.parent = {.rank = call.peer(switches), .use = channels.use(Way::ToSwitches)};
+  if (!seat.parent) attach_to_switches(call, route, channels.use(Way::Direct), seat);
+  return seat;
+}
+
+/// A head has the share summed for it, by NVSwitch or by its own channels, and passes the result to all on its node.
+TreeSeat seat_in_star(const Call& call, const Channels& channels, Scheme scheme, int strand) {
+  const int heads = channels.routes.distinct;
+  const Route route(call, channels.routes, strand);
+  const int node = route.node_of(call.rank);
+  const auto head_of = [&](int other) { return call.nodes() == 1 ? strand : route.rank_at(other, 0); };
+  const auto use_of_link = [&](int gpu, Way way) {
+    if (!uses_nvls(scheme)) return channels.use(Way::Direct);
+    bool is_head = heads == route.gpus_on(node);
+    for (int other = 0; other < heads && !is_head; ++other)
+      is_head = Route(call, channels.routes, other).rank_at(node, 0) == gpu;
+    return ChannelUse{.multicast_heads = static_cast<std::uint8_t>(is_head ? heads : 1), .way = way};
+  };
+  if (head_of(node) != call.rank)
+    return {.parent = Neighbour{.rank = call.peer(head_of(node)), .use = use_of_link(call.rank, Way::ToSwitches)}};
+  TreeSeat seat;
+  for (const Rank member : call.placement->members(node)) {
+    if (const int gpu = static_cast<int>(member); gpu != call.rank)
+      seat.children.push_back({.rank = call.peer(gpu), .use = use_of_link(gpu, Way::FromSwitches)});
+  }
+  if (scheme != Scheme::NvlsTree) {
+    if (call.nodes() > 1)
+      attach_to_switches(call, route, uses_nvls(scheme) ? ChannelUse() : channels.use(Way::Direct), seat);
+    return seat;
+  }
+  const DoubleTreeSeat among_nodes(node, call.nodes(), strand >= heads);
+  if (among_nodes.parent != DoubleTreeSeat::none) seat.parent = {.rank = call.peer(head_of(among_nodes.parent))};
+  for (const int child : among_nodes.children) {
+    if (child != DoubleTreeSeat::none) seat.children.push_back({.rank = call.peer(head_of(child))});
   }
   return seat;
 }
 
-/// Each GPU is the head of a share, which NVSwitch sums for it and multicasts from it.
-TreeSeat seat_in_nvls(const Call& call, const Channels& channels, int strand) {
-  const Placement& placement = *call.placement;
-  const int node = placement.group_of(Rank{call.rank});
-  const int heads = channels.routes.distinct;
-  const auto head_of = [&](int other) { return call.peer(static_cast<int>(placement.members(other)[strand % heads])); };
-  const auto through_switch = [&](Way way) {
-    return ChannelUse{.multicast_group = static_cast<std::uint8_t>(heads), .way = way};
-  };
-  if (head_of(node) != call.peer(call.rank))
-    return {.parent = Neighbour{.rank = head_of(node), .use = through_switch(Way::ToSwitches)}};
-  TreeSeat seat;
-  for (const Rank member : placement.members(node)) {
-    if (member != Rank{call.rank})
-      seat.children.push_back({.rank = call.peer(static_cast<int>(member)), .use = through_switch(Way::FromSwitches)});
-  }
-  const DoubleTreeSeat among_nodes(node, call.nodes(), strand >= heads);
-  if (among_nodes.parent != DoubleTreeSeat::none) seat.parent = {.rank = head_of(among_nodes.parent)};
-  for (const int child : among_nodes.children) {
-    if (child != DoubleTreeSeat::none) seat.children.push_back({.rank = head_of(child)});
-  }
-  return seat;
+TreeSeat seat_in(const Call& call, const Channels& channels, Scheme scheme, int strand) {
+  if (has_heads(scheme)) return seat_in_star(call, channels, scheme, strand);
+  return scheme == Scheme::Tree ? seat_in_tree(call, channels, strand) : seat_in_collnet_chain(call, channels, strand);
 }
 
 }  // namespace
 
 Steps tree_steps(Call call, Scheme scheme, GpuProtocol protocol) {
   const Channels channels(call, scheme, protocol);
-  const bool is_chain = scheme == Scheme::Tree || scheme == Scheme::Collnet;
-  const auto seat_in = scheme == Scheme::Tree ? seat_in_tree : is_chain ? seat_in_collnet : seat_in_nvls;
-  const Bytes chunk = is_chain ? chunk_of_tree(call, channels) : nvls_chunk;
+  const Bytes chunk = chunk_of_tree(call, channels, scheme);
   const bool overlaps = !is_before_pxn(call) || protocol == GpuProtocol::LL128 || scheme != Scheme::Tree;
   const Passes passes = overlaps ? Passes::BothAtOnce : Passes::UpThenDown;
   co_yield launch(call, scheme, protocol);
   for (int strand = 0; strand < channels.strands; ++strand)
-    co_yield pipeline(call, channels, strand, seat_in(call, channels, strand), chunk, passes);
+    co_yield pipeline(call, channels, strand, seat_in(call, channels, scheme, strand), chunk, passes);
   co_yield step::join;
 }
 
 Cost tree_cost(const Shape& shape, Scheme scheme, GpuProtocol protocol) {
   const Channels channels(shape, scheme, protocol);
-  const bool is_chain = scheme == Scheme::Tree || scheme == Scheme::Collnet;
-  const int depth = (is_chain ? shape.placement->most_ranks_per_node() - 1 : 1) +
-                    (scheme == Scheme::Collnet ? 1 : ceil_log2(shape.nodes()));
-  const int copies = scheme == Scheme::Collnet ? 1 : 2;
+  const bool uses_sharp = shape.nodes() > 1 && scheme != Scheme::Tree && scheme != Scheme::NvlsTree;
+  const int depth = (has_heads(scheme) ? 1 : shape.placement->most_ranks_per_node() - 1) +
+                    (uses_sharp ? 1 : ceil_log2(shape.nodes()));
+  const int copies = uses_sharp ? 1 : 2;
   const Bytes share = shape.bytes / std::min(channels.strands, shape.nodes() == 1 ? 1 : channels.routes.distinct);
   return (messages(copies, share) +
-          messages(2 * depth - copies,
-                   std::min(shape.bytes / channels.count, is_chain ? chunk_of_tree(shape, channels) : nvls_chunk)))
+          messages(2 * depth - copies, std::min(shape.bytes / channels.count, chunk_of_tree(shape, channels, scheme))))
       .as_bound();
 }
 

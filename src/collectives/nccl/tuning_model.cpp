@@ -1,5 +1,6 @@
 #include "collectives/nccl/tuning_model.hpp"
 
+#include <array>
 #include "collectives/library.hpp"
 #include "collectives/nccl/algorithms.hpp"
 #include "collectives/registry.hpp"
@@ -10,6 +11,19 @@ namespace {
 /// The shares of the routes' rate that the model expects of LL128 or a tree, and of NVLS.
 constexpr double usual_share = 0.92;
 constexpr double nvls_share = 5.0 / 6;
+
+// Latencies that are the same in all releases that have the algorithm: of a hop in a node, and of the network.
+constexpr double chain_hop = 2.8;
+constexpr double direct_hop = 3.7;
+constexpr double direct_per_peer = 0.4;
+constexpr double direct_network = 31;
+constexpr double nvls_network = 18;
+
+// Release 2.28 reworked the estimates of NVLS. These are for the H100.
+constexpr LibraryVersion reworked_nvls{2, 28};
+constexpr double reworked_nvls_share = 0.85;
+constexpr double reworked_nvls_tree_network = 20.9;
+constexpr std::array<double, 3> reworked_nvls_tree_caps{0, 57.7, 45.5};
 
 /// An estimate is a latency in microseconds, and a rate in GB/s.
 class Estimator {
@@ -31,27 +45,56 @@ class Estimator {
     switch (scheme) {
       case Scheme::Ring: return traits(shape_.collective).rooted ? chain_latency() : ring_latency();
       case Scheme::Tree: return chains + 2 * floor_log2(nodes_) * network;
-      case Scheme::Collnet: return chains + constants_.collnet_latency;
-      default: return constants_.nvls_latency + 2 * floor_log2(nodes_) * network;
+      case Scheme::CollnetChain: return (is_old_ ? chains : 2 * (gpus_ - 1) * chain_hop) + constants_.collnet_latency;
+      case Scheme::CollnetDirect:
+        return 2 * (std::min(1, gpus_ - 1) * direct_hop + (gpus_ - 1) * direct_per_peer) + direct_network;
+      case Scheme::Nvls: return constants_.nvls_latency + (nodes_ > 1 ? nvls_network : 0);
+      default:
+        return constants_.nvls_latency +
+               2 * floor_log2(nodes_) * (has_reworked_nvls() ? reworked_nvls_tree_network : network);
     }
   }
 
   [[nodiscard]] double rate(Scheme scheme) const {
-    constexpr double fastest_nvls_route = 60;
-    const double per_head = std::min(fastest_nvls_route, nominal_peer_rate(shape_) / (gpus_ + 1));
-    const double all_routes = routes_.count * routes_.rate;
     switch (scheme) {
       case Scheme::Ring: return ring_rate() * shape_.ranks / ring_steps();
       case Scheme::Tree: return tree_rate() / 2 * tree_factor();
-      case Scheme::Collnet: return std::min(all_routes, nominal_peer_rate(shape_) / 2);
-      case Scheme::Nvls: return nvls_share * gpus_ * per_head;
-      default: return nvls_share * std::min(gpus_ * per_head, all_routes / (nodes_ > 2 ? 2 : 1));
+      case Scheme::CollnetChain: return collnet_rate();
+      case Scheme::CollnetDirect:
+        // It runs at full speed only with an adapter for each GPU.
+        return collnet_rate() * 2 / (1 + 1.0 * gpus_ / count_heads(shape_)) *
+               (spec_.model >= GpuModel::H100 ? 0.85 : 1);
+      default: return nvls_rate(scheme == Scheme::NvlsTree);
     }
+  }
+
+  [[nodiscard]] double pat_time() const {
+    const double latency =
+        8 + floor_log2(nodes_) * constants_.tree.network[index(protocol_)] / 3.5 + 2.8 * shape_.ranks;
+    return latency + shape_.total().real() / (1000 * 0.75 * routes_.count * routes_.rate);
   }
 
  private:
   [[nodiscard]] bool is(GpuProtocol protocol) const { return protocol_ == protocol; }
   [[nodiscard]] std::size_t scale() const { return std::min(nodes_, 3) - 1; }
+  [[nodiscard]] bool has_reworked_nvls() const { return shape_.library->version() >= reworked_nvls; }
+
+  [[nodiscard]] double collnet_rate() const {
+    return std::min(routes_.count * routes_.rate, nominal_peer_rate(shape_) / 2);
+  }
+
+  [[nodiscard]] double nvls_rate(bool is_tree) const {
+    constexpr double fastest_route = 60;
+    const int heads = count_heads(shape_);
+    const double in_node = std::min(fastest_route, nominal_peer_rate(shape_) / (heads + 1));
+    const double network = nodes_ > 1 ? routes_.count * routes_.rate / heads : unlimited.value();
+    if (!has_reworked_nvls()) return nvls_share * heads * std::min(in_node, network / (is_tree && nodes_ > 2 ? 2 : 1));
+    double per_head =
+        std::min(2 * reworked_nvls_share * in_node * (heads - 1) / heads, network * (is_tree && nodes_ == 2 ? 2 : 1));
+    if (is_tree) per_head = std::min(per_head, reworked_nvls_tree_caps[scale()]);
+    return heads * per_head * shape_.ranks / ring_steps();
+  }
+
   [[nodiscard]] int ring_steps() const {
     if (traits(shape_.collective).rooted) return shape_.ranks;
     return (shape_.collective == Collective::Allreduce ? 2 : 1) * (shape_.ranks - 1);
@@ -154,6 +197,14 @@ Choice cheapest(const Shape& shape, std::string_view prefix) {
     least = time;
   }
   return best;
+}
+
+bool prefers_pat(const Shape& shape) {
+  const bool is_offered = shape.library->version() >= LibraryVersion{2, 23} && shape.ranks > 1 &&
+                          shape.nodes() == shape.ranks &&
+                          (shape.collective == Collective::Allgather || shape.collective == Collective::ReduceScatter);
+  return is_offered &&
+         Estimator(shape, GpuProtocol::Simple).pat_time() * microsecond < estimate(*cheapest(shape).algorithm, shape);
 }
 
 }  // namespace collsim::nccl

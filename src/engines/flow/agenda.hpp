@@ -97,6 +97,7 @@ class Agenda {
       case Fork:
       case StartCall:
         move.branch = step.branch;
+        move.context = step.context;
         move.synchronous = step.synchronous;
         break;
       default:

@@ -3,6 +3,8 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
+#include <list>
+#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -12,7 +14,7 @@
 namespace collsim::flow {
 
 /// What runs beside the ranks: a GPU's channels, and non-blocking calls. Each branch is played like a rank, under a
-/// number beyond theirs.
+/// number beyond theirs. A number is used again only on the same rank, since an eager message outlives its branch.
 class Branches {
  public:
   struct Start {
@@ -29,19 +31,30 @@ class Branches {
   /// The rank or branch that forked it.
   [[nodiscard]] Rank parent_of(Rank id) const { return origin_of(id).parent; }
 
-  /// Returns the branch's number. It starts once `take_starts` has handed it out.
-  Rank fork(Rank parent, RequestId request, Start start, bool holds_parent = false) {
-    if (free_.empty()) {
-      free_.push_back(static_cast<Rank>(ranks_ + origins_.size()));
+  /// Returns the branch's number. It starts once `take_starts` has handed it out, and not before the rank's earlier
+  /// branches in the same `stream` have ended.
+  Rank fork(Rank parent, RequestId request, Start start, bool holds_parent, std::optional<Context> stream) {
+    const Rank rank = rank_of(parent);
+    std::vector<Rank>& unused = unused_[rank];
+    if (unused.empty()) {
+      unused.push_back(static_cast<Rank>(ranks_ + origins_.size()));
       origins_.emplace_back();
     }
-    start.id = free_.back();
-    free_.pop_back();
-    origins_[index(start.id) - ranks_] = {
-        .rank = rank_of(parent), .parent = parent, .request = request, .holds_parent = holds_parent};
+    const Rank id = start.id = unused.back();
+    unused.pop_back();
+    origins_[index(id) - ranks_] = {
+        .rank = rank, .parent = parent, .request = request, .holds_parent = holds_parent, .stream = stream};
     ++families_[{parent, request}].running;
-    return starts_.emplace_back(std::move(start)).id;
+    if (stream) {
+      Stream& queue = streams_[{rank, *stream}];
+      queue.waiting.push_back(std::move(start));
+      if (!queue.is_busy) start_next(queue);
+    } else {
+      starts_.push_back(std::move(start));
+    }
+    return id;
   }
+
   [[nodiscard]] bool has_starts() const { return !starts_.empty(); }
   [[nodiscard]] std::vector<Start> take_starts() { return std::exchange(starts_, {}); }
   /// True once, for a branch that held its parent.
@@ -49,8 +62,14 @@ class Branches {
 
   /// If its parent has waited for just this one, returns when that may go on.
   std::optional<Seconds> end(Rank id, Seconds time) {
-    Family& family = families_[{origin_of(id).parent, origin_of(id).request}];
-    free_.push_back(id);
+    const Origin& origin = origin_of(id);
+    if (origin.stream) {
+      Stream& queue = streams_[{origin.rank, *origin.stream}];
+      queue.free_since = time;
+      start_next(queue);
+    }
+    unused_[origin.rank].push_back(id);
+    Family& family = families_[{origin.parent, origin.request}];
     family.last_end = std::max(family.last_end, time);
     if (--family.running > 0 || !std::exchange(family.is_waited_for, false)) return std::nullopt;
     return family.last_end;
@@ -68,6 +87,13 @@ class Branches {
     Rank parent{};
     RequestId request = RequestId::None;
     bool holds_parent = false;
+    std::optional<Context> stream;
+  };
+
+  struct Stream {
+    std::list<Start> waiting;
+    bool is_busy = false;
+    Seconds free_since;
   };
   struct Family {
     int running = 0;
@@ -77,9 +103,18 @@ class Branches {
 
   [[nodiscard]] const Origin& origin_of(Rank id) const { return origins_[index(id) - ranks_]; }
 
+  void start_next(Stream& queue) {
+    queue.is_busy = !queue.waiting.empty();
+    if (!queue.is_busy) return;
+    Start& next = starts_.emplace_back(std::move(queue.waiting.front()));
+    next.time = std::max(next.time, queue.free_since);
+    queue.waiting.pop_front();
+  }
+
   std::size_t ranks_;
   std::vector<Origin> origins_;
-  std::vector<Rank> free_;
+  absl::flat_hash_map<Rank, std::vector<Rank>> unused_;
+  std::map<std::pair<Rank, Context>, Stream> streams_;
   absl::flat_hash_map<std::pair<Rank, RequestId>, Family> families_;
   std::vector<Start> starts_;
 };

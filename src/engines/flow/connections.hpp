@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <utility>
@@ -25,6 +26,12 @@ class Connections {
   }
   [[nodiscard]] ConnectionId of(MessageId message) const { return of_message_[index(message)]; }
 
+  /// When a message that is ready by then may start: not before the one in the slot before it.
+  Seconds in_turn(MessageId message, Seconds ready) {
+    Seconds& latest = connections_[of(message)].latest_start;
+    return latest = std::max(ready, latest + instant);
+  }
+
   /// Since when the next slot is free. Absent if it is not, and `empty` then returns the sender.
   std::optional<Seconds> free_since(ConnectionId id, Rank sender) {
     Connection& connection = connections_[id];
@@ -45,6 +52,7 @@ class Connections {
     std::int64_t filled = 0;
     std::int64_t emptied = 0;
     std::array<Seconds, slots> emptied_at;
+    Seconds latest_start;
     std::optional<Rank> waiting;
   };
 

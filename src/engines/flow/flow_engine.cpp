@@ -10,6 +10,7 @@
 #include "engines/flow/recent_costs.hpp"
 #include "engines/flow/send_queues.hpp"
 #include "engines/flow/state.hpp"
+#include "platform/working_sets.hpp"
 
 namespace collsim {
 namespace flow {
@@ -35,6 +36,7 @@ class Simulation {
         observer_(observer),
         costs_(machine),
         sharing_(machine),
+        working_sets_(machine),
         matcher_(messages_, machine.placement().ranks()),
         send_queues_(machine.placement().ranks()),
         ranks_(machine.placement().ranks()),
@@ -135,6 +137,8 @@ class Simulation {
   void launch(MessageId id, Seconds time) {
     const Message& message = messages_[id];
     const auto [from, to] = queue_of(id, message);
+    if (is_on_gpus() && message.is_in_order) [[unlikely]]
+      time = connections_.in_turn(id, time);
     events_.push(time,
                  {.message = id, .bundle = message.bundle, .from = from, .to = to, .wire_bytes = message.wire_bytes});
   }
@@ -159,6 +163,7 @@ class Simulation {
     message.bundle = sharing_.reserve(from, move.to, cost.way);
     const Seconds delay = sharing_.transit(message.bundle).delay(cost);
     message.pending = message.is_eager ? cost.receive_overhead : delay;
+    message.overlapped_copy = static_cast<float>(cost.overlapped_copy.value());
     message.time = message.is_eager ? rank.now : std::max(message.time, rank.now);
     if constexpr (IsObserved)
       observer_->sent(id, {.from = from,
@@ -196,7 +201,8 @@ class Simulation {
   [[gnu::noinline]] void fork(Rank id, const RankState& rank, const Move& move) {
     const Rank branch = branches_.fork(
         id, move.request, {.steps = std::move(*move.branch), .time = rank.now, .is_clocked = rank.is_clocked},
-        move.synchronous);
+        move.synchronous,
+        is_on_gpus() && move.kind == Step::Kind::StartCall ? std::optional(move.context) : std::nullopt);
     if constexpr (IsObserved) observer_->forked(id, branch);
   }
 
@@ -222,13 +228,23 @@ class Simulation {
     return true;
   }
 
-  /// A rank and its non-blocking calls each run ahead on their own clocks, so they first let the simulation catch up.
-  [[gnu::noinline]] bool use_library_gate(Rank id, RankState& rank) {
+  /// Ranks and branches each run ahead on their own clocks. One that is to change what they share first sleeps until
+  /// the simulation has caught up.
+  bool catch_up(Rank id, RankState& rank) {
     rank.is_catching_up = !rank.is_catching_up;
-    if (rank.is_catching_up) {
-      events_.push(rank.now, {.rank = id});
-      return false;
-    }
+    if (rank.is_catching_up) events_.push(rank.now, {.rank = id});
+    return !rank.is_catching_up;
+  }
+
+  [[gnu::noinline]] bool use_buffers(Rank id, RankState& rank, Bytes on_node) {
+    if (rank.now > Seconds(0) && !catch_up(id, rank)) return false;
+    for (const NewCapacity memory : working_sets_.use(id, on_node))
+      sharing_.set_memory_rate(memory, machine_.copy_rate(id));
+    return true;
+  }
+
+  [[gnu::noinline]] bool use_library_gate(Rank id, RankState& rank) {
+    if (!catch_up(id, rank)) return false;
     if (rank.doing == Step::Kind::AwaitLibrary) {
       if (branches_.release_parent(id)) resume(branches_.parent_of(id), rank.now);
       return library_gates_.pass(branches_.rank_of(id), id);
@@ -360,8 +376,12 @@ class Simulation {
     Message& message = messages_[id];
     message.wakes_receiver = !message.has_arrived;
     if (message.wakes_receiver) return false;
+    const Seconds waited = std::max(Seconds(0), message.time - rank.now);
     wait_for(message.to, rank, id);
-    if (message.is_eager) spend(message.to, rank, Activity::ReceiveOverhead, message.pending);
+    if (message.is_eager) {
+      const MessageCost cost{.receive_overhead = message.pending, .overlapped_copy = Seconds(message.overlapped_copy)};
+      spend(message.to, rank, Activity::ReceiveOverhead, cost.busy_receiving(waited));
+    }
     if (is_on_gpus() && message.is_eager) [[unlikely]]
       empty_slot(id, rank.now);
     let_go(id);
@@ -475,6 +495,7 @@ class Simulation {
       case Join:
       case WaitCall: return join(id, rank);
       case StartCall: return !rank.agenda.current(moves).synchronous;
+      case UseBuffers: return use_buffers(id, rank, rank.agenda.current(moves).sent);
       case EnterLibrary:
       case LeaveLibrary:
       case AwaitLibrary: return use_library_gate(id, rank);
@@ -503,6 +524,7 @@ class Simulation {
   Observer* observer_;
   RecentCosts costs_;
   Sharing sharing_;
+  WorkingSets working_sets_;
   MessagePool messages_;
   Matcher matcher_;
   SendQueues send_queues_;
@@ -533,13 +555,11 @@ Clocks play_on_flow(const Machine& machine, const std::function<Steps(int rank)>
 }
 
 void observe_on_flow(const JobView& job, flow::Observer& observer, const Monitor& monitor) {
-  static_cast<void>(
-      play_on_flow(*job.loaded_machine(), [&job](int rank) { return job.steps(rank); }, monitor, &observer));
+  static_cast<void>(play_on_flow(*job.machine, [&job](int rank) { return job.steps(rank); }, monitor, &observer));
 }
 
 Timing run_on_flow(const JobView& job, const Monitor& monitor) {
-  return job.program->summarise(
-      play_on_flow(*job.loaded_machine(), [&job](int rank) { return job.steps(rank); }, monitor));
+  return job.program->summarise(play_on_flow(*job.machine, [&job](int rank) { return job.steps(rank); }, monitor));
 }
 
 }  // namespace collsim

@@ -21,15 +21,19 @@ struct alignas(64) Message {
   MessageId next_unmatched = MessageId::None;
   MessageId next_sent = MessageId::None;
   MessageId next_received = MessageId::None;
-  bool is_sent = false;
-  bool is_eager = false;
-  bool is_in_order = false;
-  bool has_arrived = false;
-  bool wakes_sender = false;
-  bool wakes_receiver = false;
+  /// MessageCost's, in seconds. A double would not fit the cache line.
+  float overlapped_copy = 0;
+  bool is_sent : 1 = false;
+  bool is_eager : 1 = false;
+  bool is_in_order : 1 = false;
+  bool has_arrived : 1 = false;
+  bool wakes_sender : 1 = false;
+  bool wakes_receiver : 1 = false;
   /// How many of the two sides still refer to it.
   std::int8_t holders = 2;
 };
+
+static_assert(sizeof(Message) == 64, "one cache line");
 
 using MessagePool = Pool<MessageId, Message>;
 

@@ -63,6 +63,17 @@ BundleId Sharing::add_bundle_inside_node(Rank from, Rank to) {
   return id;
 }
 
+void Sharing::set_memory_rate(NewCapacity memory, Rate copy_rate) {
+  Link& link = links_[index(memory.link)];
+  if (link.bundles.empty()) return;
+  link.capacity = memory.rate.value();
+  Bundle& local = mark_changed(link.bundles.front());
+  local.transit.lone_rate = std::min(copy_rate, memory.rate);
+  if (local.sibling == BundleId::None) return;
+  Bundle& remote = bundles_[local.sibling];
+  remote.transit.lone_rate = std::min(local.transit.lone_rate, Rate(links_[index(remote.home)].capacity));
+}
+
 void Sharing::forget_idle_bundles() {
   absl::erase_if(between_nodes_, [this](const std::pair<const std::uint64_t, BundleId>& entry) {
     const Bundle& bundle = bundles_[entry.second];

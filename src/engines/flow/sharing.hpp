@@ -61,6 +61,8 @@ class Sharing {
     __builtin_prefetch(&bundles_[bundle].crossings);
     heaps_.prefetch(message);
   }
+  /// `copy_rate` limits each message.
+  void set_memory_rate(NewCapacity memory, Rate copy_rate);
   /// Appends the messages that end at `now`.
   void collect_ended(Seconds now, std::vector<MessageId>& ended);
   /// Brings rates up to date after starts and ends.

@@ -68,7 +68,7 @@ struct Transfer {
   Rank to{};
   Bytes size;
   Delivery delivery;
-  Seconds receive_overhead;
+  MessageCost cost;
   bool is_sent = false;
   bool is_eager = false;
   bool has_receive = false;
@@ -150,7 +150,7 @@ class BackgroundPlayer {
     std::shared_ptr<Transfer> transfer = match(rank_, step.to, step.context, true);
     transfer->size = step.source.size;
     transfer->delivery = delivery;
-    transfer->receive_overhead = cost.receive_overhead;
+    transfer->cost = cost;
     transfer->is_sent = true;
     transfer->is_eager = cost.eager && !step.synchronous;
     if (transfer->is_eager || transfer->has_receive) transfer->launch();
@@ -168,8 +168,9 @@ class BackgroundPlayer {
     if (posted.empty()) return;
     const Transfer& transfer = *posted.front();
     const bool is_receive = transfer.to == rank_;
+    const Seconds since = simulated_time();
     if (is_receive || !transfer.is_eager) transfer.await_arrival();
-    if (is_receive && transfer.is_eager) spend(transfer.receive_overhead);
+    if (is_receive && transfer.is_eager) spend(transfer.cost.busy_receiving(simulated_time() - since));
     posted.pop_front();
   }
 

@@ -33,7 +33,6 @@ Order decode_order(const std::string& text) {
   Order order{.site = read_site(from.at("site"))};
   if (from.contains("program")) {
     order.program = read_program(from.at("program"), order.site);
-    order.site.machine = order.job().loaded_machine();
     return order;
   }
   for (const json& entry : from.at("trials")) {

@@ -29,7 +29,6 @@ struct Reply {
 [[nodiscard]] std::string encode(const JobView& job);
 [[nodiscard]] std::string encode(const Site& site, const std::vector<Trial>& trials = {});
 [[nodiscard]] std::string encode(const Reply& reply);
-/// Its machine is as the program finds it.
 [[nodiscard]] Order decode_order(const std::string& text);
 [[nodiscard]] Reply decode_reply(const std::string& text);
 

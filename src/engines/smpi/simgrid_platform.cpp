@@ -7,12 +7,14 @@
 #include <deque>
 #include <map>
 #include <simgrid/kernel/routing/NetPoint.hpp>
+#include <simgrid/simix.hpp>
 #include <span>
 #include <tuple>
 
 #include "engines/smpi/batched_starts.hpp"
 #include "engines/smpi/send_queues.hpp"
 #include "engines/smpi/simgrid_versions.hpp"
+#include "platform/working_sets.hpp"
 
 namespace collsim::smpi {
 namespace {
@@ -36,6 +38,9 @@ Rate ceiling_of(const Machine& machine) {
   Rate fastest;
   for (int link = 0; link < machine.link_count(); ++link)
     fastest = std::max(fastest, machine.capacity(static_cast<LinkId>(link)));
+  for (const Rank leader : machine.placement().leaders()) {
+    if (machine.uses_cache()) fastest = std::max(fastest, machine.memory_rates(leader, no_bytes).front().rate);
+  }
   return 2.0 * machine.most_rails() * fastest;
 }
 
@@ -70,6 +75,8 @@ class Announcements {
 };
 
 Announcements announcements;
+/// Since when each rank has had nothing to do but wait for a message.
+std::vector<Seconds> waiting_since;
 
 simgrid::kernel::resource::Model& network_model() {
   const std::vector<simgrid::kernel::resource::Model*>& models = s4u::Engine::get_instance()->get_all_models();
@@ -126,6 +133,14 @@ class MachineZone final : public SoleZone {
     return delay.value() / nominal_latency_;
   }
 
+  /// SimGrid's kernel does it, so that no other rank runs between the decision and the change.
+  void use_buffers(Rank rank, Bytes on_node) {
+    simgrid::kernel::actor::simcall_answered([&] {
+      for (const auto [link, rate] : working_sets_.use(rank, on_node))
+        links_[index(link)]->set_bandwidth(rate.value() * machine_.subflows());
+    });
+  }
+
   void note_end(const void* action) { queues_.release(action, simulated_time()); }
 
   /// SimGrid 3.32 solves sharing again only around what has changed, and finds that by following a starting message's
@@ -164,7 +179,14 @@ class MachineZone final : public SoleZone {
     const Rank to = rank_of(target);
     const bool use_fabric = machine_.use_fabric(from, to);
     path_ = machine_.path(from, to);
-    nominal_latency_ = use_fabric ? 1 : ceiling_ / machine_.path(to, to).lone_rate;
+    nominal_latency_ = 1;
+    if (!use_fabric) {
+      path_.lone_rate = std::min(ceiling_, machine_.copy_rate(to));
+      nominal_latency_ = ceiling_ / path_.lone_rate;
+      for (const Hop hop : path_.hops)
+        path_.lone_rate =
+            std::min(path_.lone_rate, Rate(links_[index(hop.link)]->get_bandwidth() / machine_.subflows()));
+    }
     int length = weight_of(path_.hops);
     if (use_fabric && !machine_.rails(from, to).empty())
       length = std::max(length, weight_of(machine_.path(from, to, Way::Rails).hops));
@@ -181,6 +203,7 @@ class MachineZone final : public SoleZone {
   std::vector<s4u::Link*> fillers_;
   SendQueues queues_;
   BatchedStarts starts_{machine_};
+  WorkingSets working_sets_{machine_};
   // Of the message that SimGrid is creating.
   Path path_;
   MessageCost cost_;
@@ -192,6 +215,9 @@ class MachineZone final : public SoleZone {
   std::vector<std::int64_t> marked_in_ = std::vector<std::int64_t>(machine_.link_count());
   std::int64_t instants_ = 0;
 };
+
+/// SimGrid owns it.
+MachineZone* built_zone = nullptr;
 
 void configure(Rate ceiling, Bytes eager_threshold) {
   for (const std::string& setting : std::vector<std::string>{
@@ -219,7 +245,8 @@ s4u::Semaphore& alarm_of(Rank rank) {
 void build_platform(const Machine& machine, Bytes eager_threshold) {
   const Rate ceiling = ceiling_of(machine);
   configure(ceiling, eager_threshold);
-  MachineZone* zone = new MachineZone(machine, ceiling);
+  waiting_since.resize(machine.placement().ranks());
+  MachineZone* zone = built_zone = new MachineZone(machine, ceiling);
   zone->seal();
   s4u::Engine::on_time_advance_cb([zone](double /*delta*/) { zone->mark_links_of_starting_messages(); });
 
@@ -242,9 +269,12 @@ void build_platform(const Machine& machine, Bytes eager_threshold) {
           const auto cost = [&](Delivery delivery) {
             return machine.cost(Bytes(static_cast<std::int64_t>(size)), rank_of(from), rank_of(to), delivery);
           };
+          if (operation != SmpiOperation::RECV) return cost(announcements.latest(rank_of(from))).send_overhead.value();
           // SMPI asks about a receive only if its message was eager, and any that can be is so when its send blocks.
-          if (operation == SmpiOperation::RECV) return cost({.is_blocking = true}).receive_overhead.value();
-          return cost(announcements.latest(rank_of(from))).send_overhead.value();
+          Seconds& since = waiting_since[index(rank_of(to))];
+          const Seconds busy = cost({.is_blocking = true}).busy_receiving(simulated_time() - since);
+          since = simulated_time() + busy;
+          return busy.value();
         });
   }
 }
@@ -254,6 +284,10 @@ void announce_send(Rank to, Bytes size, Delivery delivery) { announcements.add(o
 void announce_transfer(Rank from, Rank to, Bytes size, Delivery delivery) {
   announcements.add_next(from, to, size, delivery);
 }
+
+void announce_wait() { waiting_since[index(own_rank())] = simulated_time(); }
+
+void use_buffers(Bytes on_node) { built_zone->use_buffers(own_rank(), on_node); }
 
 Rank own_rank() { return rank_of(s4u::this_actor::get_host()); }
 

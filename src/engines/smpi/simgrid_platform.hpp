@@ -15,6 +15,10 @@ void build_platform(const Machine& machine, Bytes eager_threshold);
 void announce_send(Rank to, Bytes size, Delivery delivery);
 /// The same for a transfer that starts at once, without SMPI.
 void announce_transfer(Rank from, Rank to, Bytes size, Delivery delivery);
+/// Call it before each wait for receives.
+void announce_wait();
+/// See Step::Kind::UseBuffers.
+void use_buffers(Bytes on_node);
 /// Simulated time passes for this rank.
 void spend(Seconds time);
 /// Until another rank calls `wake` for this one, or at once if it has already.

@@ -33,8 +33,11 @@ std::optional<SmpiLimit> limit_of_smpi(const Machine& machine) {
   if (machine.is_on_gpus())
     return SmpiLimit{.key = "node.gpus", .cause = "SMPI cannot run a GPU's channels side by side"};
   if (machine.routes_by_load())
-    return SmpiLimit{.key = "fabric.routing",
-                     .cause = "SMPI cannot choose routes by their load, as load-adaptive does"};
+    return SmpiLimit{
+        .key = "fabric.routing",
+        .cause = machine.platform().fabric.routing == RoutingRule::Auto
+                     ? "a dragonfly has load-adaptive routing by default, and SMPI cannot choose routes by their load"
+                     : "SMPI cannot choose routes by their load, as load-adaptive does"};
   return std::nullopt;
 }
 

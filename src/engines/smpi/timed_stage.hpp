@@ -17,9 +17,11 @@ class TimedStage : public Stage {
   void copy(const Step& step) override { spend(local_work(step, machine_, rank_)); }
   void reduce(const Step& step) override { spend(local_work(step, machine_, rank_)); }
   void compute(Seconds duration) override { spend(duration); }
+  void use_buffers(Bytes on_node) override { smpi::use_buffers(on_node); }
   [[nodiscard]] bool is_synchronous(const Step& send) const override {
     return !machine_.cost(send.source.size, rank_, send.to, send.delivery()).eager;
   }
+  void will_wait() override { announce_wait(); }
   void will_send(Rank to, Bytes size, Delivery delivery) override { announce_send(to, size, delivery); }
   /// SMPI keeps small and large receives in different queues, and could let a message overtake from one to the other.
   /// It tells them apart by a size that it casts to int.

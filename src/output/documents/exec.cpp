@@ -71,9 +71,7 @@ std::vector<std::string> profile_notes(const ProgramRun& run, const Profile& pro
                         run.compute_factor)
           : "Computation took no time, apart from sleeps. --compute 1 counts it at this computer's speed.");
   if (run.site.machine->platform().calibration)
-    notes.emplace_back(
-        "A program uses the platform's fitted values and rules, but not its correction factors, cache model or 80% "
-        "ranges.");
+    notes.emplace_back("The times of collectives include the calibration's correction factors.");
   return notes;
 }
 

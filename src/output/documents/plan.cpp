@@ -2,6 +2,7 @@
 
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
+#include "output/documents/slurm.hpp"
 #include "output/nccl_tests/study.hpp"
 
 namespace collsim {
@@ -19,6 +20,7 @@ constexpr std::string_view script_head = R"sh(#!/bin/bash
 # Add your account and partition above, and load your MPI here. To show congestion between switches, name nodes of at
 # least two leaves with --nodelist.
 IMB=${{IMB:-IMB-MPI1}}
+{2}
 
 mapfile -t nodes < <(scontrol show hostnames "$SLURM_JOB_NODELIST")
 
@@ -29,7 +31,8 @@ measure() {{
   local hosts ranks=$(($# * ppn))
   hosts=$(IFS=,; echo "$*")
   echo "# collsim job: $ppn a node on $hosts"
-  srun --nodes=$# --nodelist="$hosts" --ntasks=$ranks --ntasks-per-node="$ppn" --distribution=block \
+  srun --nodes=$# --nodelist="$hosts" --ntasks=$ranks --ntasks-per-node="$ppn" --distribution=block:block \
+    --cpu-bind=cores ${{SRUN_MPI:+"--mpi=$SRUN_MPI"}} \
     "$IMB" -npmin $ranks -msglog "0:$largest" -time 1 $benchmarks
 }})sh";
 
@@ -38,13 +41,16 @@ constexpr std::string_view gpu_script_head = R"sh(#!/bin/bash
 #SBATCH --nodes={0}
 #SBATCH --ntasks-per-node={1}
 #SBATCH --gpus-per-node={1}
+#SBATCH --cpus-per-task=4
 #SBATCH --exclusive
 #SBATCH --time=00:20:00
 #SBATCH --output=calibration-%j.txt
 
 # A few minutes of nccl-tests, built with MPI=1, for: collsim calibrate calibration-JOB.txt --platform START -o OUT
 # Add your account and partition above, load CUDA, NCCL and MPI here, and put the tests on the PATH.
+# Each task has several cores, since NCCL drives the network from threads of its own.
 export NCCL_DEBUG=VERSION
+{3}
 
 # measure NODES PROGRAM...
 measure() {{
@@ -52,14 +58,15 @@ measure() {{
   shift
   for program in "$@"; do
     echo "# Collective test starting: $program"
-    srun --nodes="$nodes" --ntasks=$((nodes * {1})) --ntasks-per-node={1} "$program" -b 8 -e {2} -f 2 -g 1
+    srun --nodes="$nodes" --ntasks=$((nodes * {1})) --ntasks-per-node={1} --distribution=block:block \
+      --cpus-per-task=4 --cpu-bind=cores ${{SRUN_MPI:+"--mpi=$SRUN_MPI"}} "$program" -b 8 -e {2} -f 2 -g 1
   done
 }}
 )sh";
 
-std::string gpu_script(const std::vector<PlannedRun>& runs) {
+std::string gpu_script(const std::vector<PlannedRun>& runs, const std::string& mpi) {
   std::string script = fmt::format(gpu_script_head, runs.back().nodes, runs.back().ranks_per_node,
-                                   std::int64_t{1} << runs.back().largest_size_log);
+                                   std::int64_t{1} << runs.back().largest_size_log, choose_srun_plugin(mpi));
   for (const PlannedRun& run : runs) {
     script += fmt::format("\nmeasure {}", run.nodes);
     for (const Collective collective : run.benchmarks) script += " " + nccl_tests_program(collective);
@@ -83,9 +90,10 @@ Sheet plan_sheet(const std::vector<PlannedRun>& runs) {
           }};
 }
 
-std::string slurm_script(const std::vector<PlannedRun>& runs) {
-  std::string script = fmt::format(script_head, std::ranges::max(runs, {}, &PlannedRun::nodes).nodes,
-                                   std::ranges::max(runs, {}, &PlannedRun::ranks_per_node).ranks_per_node);
+std::string slurm_script(const std::vector<PlannedRun>& runs, const std::string& mpi) {
+  std::string script =
+      fmt::format(script_head, std::ranges::max(runs, {}, &PlannedRun::nodes).nodes,
+                  std::ranges::max(runs, {}, &PlannedRun::ranks_per_node).ranks_per_node, choose_srun_plugin(mpi));
   std::string purpose;
   for (const PlannedRun& run : runs) {
     if (std::exchange(purpose, run.purpose) != run.purpose) script += "\n\n# " + run.purpose;
@@ -99,11 +107,13 @@ std::string slurm_script(const std::vector<PlannedRun>& runs) {
 }  // namespace
 
 Document document_of(const PlanResult& result) {
-  return {
-      .prose =
-          [&](Prose& out) { out.verbatim(result.is_on_gpus ? gpu_script(result.runs) : slurm_script(result.runs)); },
-      .sheet = plan_sheet(result.runs),
-      .fields = [] { return Json{{"version", COLLSIM_VERSION}}; }};
+  return {.prose =
+              [&](Prose& out) {
+                out.verbatim(result.is_on_gpus ? gpu_script(result.runs, result.mpi)
+                                               : slurm_script(result.runs, result.mpi));
+              },
+          .sheet = plan_sheet(result.runs),
+          .fields = [] { return Json{{"version", COLLSIM_VERSION}}; }};
 }
 
 }  // namespace collsim

@@ -32,18 +32,19 @@ std::vector<PhaseRow> phase_rows(const WorkloadStudy& study, const WorkloadPredi
   // A non-blocking call takes the time of its start and of its wait.
   std::vector<Seconds> call_times = prediction.simulated.timing.phases;
   for (std::size_t nth = 0; nth < phases.size(); ++nth) {
-    if (const std::optional<std::size_t> start = phases[nth].awaited_phase) call_times[*start] += call_times[nth];
+    for (const std::size_t start : phases[nth].awaited) call_times[start] += call_times[nth];
   }
   std::vector<PhaseRow> rows;
   for (std::size_t nth = 0; const Phase& phase : phases) {
     const Seconds time = timing.phases[nth];
     const bool is_bounded = bounds && bounds->steps[nth].time > Seconds(0);
-    rows.push_back({.phase = prediction.job.program.entries()[nth],
-                    .time = time,
-                    .share = timing.mean > Seconds(0) ? time / timing.mean : 0,
-                    .algorithm = phase.call ? to_string(resolve(phase.call->choice, phase.call->shape)) : "",
-                    .bound = is_bounded ? std::optional(bounds->steps[nth].time) : std::nullopt,
-                    .bottleneck = bounds && phase.call ? bounds->steps[nth].bottleneck_of(call_times[nth]) : ""});
+    rows.push_back(
+        {.phase = prediction.job.program.entries()[nth],
+         .time = time,
+         .share = timing.mean > Seconds(0) ? time / timing.mean : 0,
+         .algorithm = phase.call ? to_string(resolve(phase.call->choice, phase.call->shape)) : "",
+         .bound = is_bounded ? std::optional(bounds->steps[nth].time * prediction.correction()) : std::nullopt,
+         .bottleneck = bounds && phase.call ? bounds->steps[nth].bottleneck_of(call_times[nth]) : ""});
     ++nth;
   }
   return rows;
@@ -176,7 +177,10 @@ std::string workload_verdict(const WorkloadStudy& study, const WorkloadPredictio
   const std::vector<Phase> phases = prediction.job.program.phases();
   const auto exposed = [](const PhaseRow& row) { return row.phase.is_communication() ? row.time : Seconds(0); };
   const std::size_t longest = std::ranges::max_element(rows, {}, exposed) - rows.begin();
-  if (const std::string& cause = rows[phases[longest].awaited_phase.value_or(longest)].bottleneck; !cause.empty())
+  const std::vector<std::size_t>& awaited = phases[longest].awaited;
+  const std::size_t call =
+      awaited.empty() ? longest : std::ranges::max(awaited, {}, [&](std::size_t start) { return rows[start].bound; });
+  if (const std::string& cause = rows[call].bottleneck; !cause.empty())
     text += fmt::format(" The longest communication step is {}; its bottleneck: {}.", quote(rows[longest].phase.name),
                         cause);
   return text;

@@ -23,8 +23,10 @@ std::string mpich_command(const TunedLibrary& tuned, const std::string& path) {
 std::string command_to_apply(const TunedLibrary& tuned, const std::string& file) {
   const std::string path = shell_word(printable(file));
   if (tuned.target == Target::Mpich) return mpich_command(tuned, path);
-  if (tuned.target == Target::Nccl)
-    return fmt::format("NCCL_TUNER_PLUGIN=libnccl-tuner-example.so NCCL_TUNER_CONFIG_FILE={} srun ./program", path);
+  if (tuned.target == Target::Nccl) {
+    return fmt::format("{}NCCL_TUNER_PLUGIN=libnccl-tuner-example.so NCCL_TUNER_CONFIG_FILE={} srun ./program",
+                       needs_collnet(tuned) ? "NCCL_COLLNET_ENABLE=1 " : "", path);
+  }
   if (tuned.target == Target::Intel) {
     return fmt::format("COLLSIM_RANKS={} && . {} && mpirun -n $COLLSIM_RANKS ./program",
                        tuned.points.front().job.machine->layout().ranks, path);

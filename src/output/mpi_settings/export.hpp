@@ -20,6 +20,9 @@ void write_mpich_selection(std::ostream& out, const RuleTable& table, MpichRelea
 /// The CSV of NCCL's example tuner plugin.
 void write_nccl_tuner_table(std::ostream& out, const TunedLibrary& tuned, const std::vector<std::string>& remarks);
 
+/// Whether a row of that needs NCCL_COLLNET_ENABLE.
+[[nodiscard]] bool needs_collnet(const TunedLibrary& tuned);
+
 /// The shell command that runs `./program` with the settings in that file.
 [[nodiscard]] std::string command_to_apply(const TunedLibrary& tuned, const std::string& file);
 /// The target's file, with that command in a comment where it can have one.

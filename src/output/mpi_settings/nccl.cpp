@@ -1,6 +1,8 @@
+#include <map>
 #include <set>
 
 #include "collectives/nccl/algorithms.hpp"
+#include "collectives/nccl/tuning_model.hpp"
 #include "core/text.hpp"
 #include "output/mpi_settings/export.hpp"
 
@@ -15,13 +17,35 @@ std::string_view name_in_tuner(Collective collective) {
   return collective == Collective::Bcast ? "broadcast" : traits(collective).name;
 }
 
-/// The fields from the algorithm to the channels.
-std::string choice_in_tuner(const Choice& choice, const Shape& shape) {
-  constexpr std::array<std::string_view, 5> schemes{"ring", "tree", "nvls", "nvls_tree", "collnet_chain"};
+/// In a communicator that was not tuned, rings with LL or PAT take the calls up to here.
+constexpr Bytes largest_small_call = MiB;
+/// The plugin reads 255 characters of a line, and would take the rest for another.
+constexpr std::size_t longest_comment = 240;
+
+/// A row of the plugin's table.
+struct TunerRow {
+  Collective collective{};
+  Bytes from;
+  Bytes last = SizeBand::endless;
+  std::string algorithm;
+  std::string_view protocol = "simple";
+  bool needs_collnet = false;
+  /// -1 matches any count.
+  int nodes = -1;
+  int ranks = -1;
+};
+
+TunerRow row_for(const Choice& choice, const Shape& shape) {
+  constexpr std::array<std::string_view, 6> schemes{"ring",      "tree",          "nvls",
+                                                    "nvls_tree", "collnet_chain", "collnet_direct"};
   constexpr std::array<std::string_view, 3> protocols{"ll", "ll128", "simple"};
+  if (nccl::prefers_pat(shape)) return {.algorithm = "pat"};
   const nccl::Pairing& pairing = nccl::pairing_of(*choice.algorithm);
-  return fmt::format("{},{},{}", schemes.at(index(pairing.scheme)), protocols[index(pairing.protocol)],
-                     nccl::Channels(shape, pairing.scheme, pairing.protocol).count);
+  const std::string_view scheme = schemes.at(index(pairing.scheme));
+  return {
+      .algorithm = std::string(scheme),
+      .protocol = protocols[index(pairing.protocol)],
+      .needs_collnet = scheme.starts_with("collnet") || (pairing.scheme == nccl::Scheme::Nvls && shape.nodes() > 1)};
 }
 
 std::vector<SizeBand> changes_for(const TunedLibrary& tuned, Collective collective, int ranks) {
@@ -31,41 +55,68 @@ std::vector<SizeBand> changes_for(const TunedLibrary& tuned, Collective collecti
   return found != bands.end() ? found->sizes : std::vector<SizeBand>();
 }
 
-/// The plugin gives a call one channel unless a row says otherwise, so NCCL's own choices are written out too.
-void write_rows(std::ostream& out, const CollectiveJob& job, Collective collective,
-                const std::vector<SizeBand>& changes) {
+/// A row that applies forces its algorithm, so NCCL's own choices are written out too.
+std::vector<TunerRow> rows_of_communicator(const CollectiveJob& job, Collective collective,
+                                           const std::vector<SizeBand>& changes) {
   std::set<Bytes> starts{no_bytes};
   for (Bytes size = KiB; size <= largest_size_looked_up; size += size) starts.insert(size);
   for (const SizeBand& band : changes) starts.insert({band.from, band.below});
-  std::vector<std::pair<Bytes, std::string>> rows;
+  starts.erase(SizeBand::endless);
+  std::vector<TunerRow> rows;
   for (const Bytes from : starts) {
     const Shape shape = Operation{.collective = collective, .bytes = from, .bytes_are_vector = true}.shape(
         job.program.world(), *job.program.library);
     const auto change =
         std::ranges::find_if(changes, [&](const SizeBand& band) { return band.from <= from && from < band.below; });
-    std::string text =
-        choice_in_tuner(change != changes.end() ? change->choice : job.program.library->choose(shape), shape);
-    if (rows.empty() || rows.back().second != text) rows.emplace_back(from, std::move(text));
+    TunerRow row = row_for(change != changes.end() ? change->choice : job.program.library->choose(shape), shape);
+    if (!rows.empty() && rows.back().algorithm == row.algorithm && rows.back().protocol == row.protocol) continue;
+    if (!rows.empty()) rows.back().last = from - Bytes(1);
+    row.collective = collective;
+    row.from = from;
+    row.nodes = shape.nodes();
+    row.ranks = shape.ranks;
+    rows.push_back(std::move(row));
   }
-  const Placement& placement = job.machine->placement();
-  for (std::size_t nth = 0; nth < rows.size(); ++nth) {
-    const Bytes last = nth + 1 < rows.size() ? rows[nth + 1].first - Bytes(1) : SizeBand::endless;
-    out << fmt::format("{},{},{},{},{},{}\n", name_in_tuner(collective), rows[nth].first.value(), last.value(),
-                       rows[nth].second, placement.node_count(), placement.ranks());
+  return rows;
+}
+
+/// The plugin skips a row whose algorithm is not available, and gives a call that is left without a row one channel. So
+/// each collective ends in rows that suit any communicator.
+std::vector<TunerRow> tuner_rows(const TunedLibrary& tuned) {
+  std::map<int, const CollectiveJob*> communicators;
+  for (const TunedPoint& point : tuned.points)
+    communicators.try_emplace(point.job.machine->placement().ranks(), &point.job);
+  std::vector<TunerRow> rows;
+  for (const Collective collective : nccl_tuned_collectives) {
+    for (const auto& [ranks, job] : communicators)
+      std::ranges::move(rows_of_communicator(*job, collective, changes_for(tuned, collective, ranks)),
+                        std::back_inserter(rows));
+    if (traits(collective).blocked)
+      rows.push_back({.collective = collective, .last = largest_small_call, .algorithm = "pat"});
+    rows.push_back({.collective = collective, .last = largest_small_call, .algorithm = "ring", .protocol = "ll"});
+    rows.push_back({.collective = collective, .algorithm = "ring"});
   }
+  return rows;
 }
 
 }  // namespace
 
+bool needs_collnet(const TunedLibrary& tuned) {
+  return std::ranges::any_of(tuner_rows(tuned), &TunerRow::needs_collnet);
+}
+
 void write_nccl_tuner_table(std::ostream& out, const TunedLibrary& tuned, const std::vector<std::string>& remarks) {
-  for (const std::string& remark : remarks) out << "# " << remark << '\n';
-  out << "# collective,min_bytes,max_bytes,algorithm,protocol,channels,nodes,ranks\n";
-  std::set<int> written;
-  for (const TunedPoint& point : tuned.points) {
-    const int ranks = point.job.machine->placement().ranks();
-    if (!written.insert(ranks).second) continue;
-    for (const Collective collective : nccl_tuned_collectives)
-      write_rows(out, point.job, collective, changes_for(tuned, collective, ranks));
+  for (const std::string& remark : remarks) {
+    for (std::size_t start = 0; start < remark.size(); start += longest_comment)
+      out << "# " << remark.substr(start, longest_comment) << '\n';
+  }
+  out << "# Needs the example tuner plugin of NCCL 2.30.3 or later. Those of 2.27.5 to 2.29.7 crash at the first "
+         "matching row.\n"
+         "# Channels 0 keeps NCCL's own count.\n"
+         "# collective,min_bytes,max_bytes,algorithm,protocol,channels,nodes,ranks\n";
+  for (const TunerRow& row : tuner_rows(tuned)) {
+    out << fmt::format("{},{},{},{},{},0,{},{}\n", name_in_tuner(row.collective), row.from.value(), row.last.value(),
+                       row.algorithm, row.protocol, row.nodes, row.ranks);
   }
 }
 

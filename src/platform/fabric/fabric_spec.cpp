@@ -73,6 +73,11 @@ LinkType LinkType::whole_port() const {
   return per_port_ > 1 ? LinkType(generation_.substr(0, generation_.find_first_of("0123456789"))) : *this;
 }
 
+bool LinkType::may_have_sharp() const {
+  const auto find = [](std::string_view name) { return std::ranges::find(generations, name, &LinkGeneration::name); };
+  return find(generation_) >= find("EDR");
+}
+
 std::optional<int> FabricSpec::node_count() const {
   return topology == Topology::Imported ? static_cast<int>(hosts.size()) : nodes;
 }

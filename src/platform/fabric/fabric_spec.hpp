@@ -58,6 +58,8 @@ class LinkType {
   [[nodiscard]] Rate port_rate() const { return rate_ * static_cast<double>(per_port_); }
   /// HDR for HDR100, and any link that is not split itself.
   [[nodiscard]] LinkType whole_port() const;
+  /// Switches have had it since EDR. A plain rate may be of any generation.
+  [[nodiscard]] bool may_have_sharp() const;
   /// Of one generation and width, however it is spelt.
   [[nodiscard]] bool is_same_as(const LinkType& other) const {
     return generation_ == other.generation_ && rate_ == other.rate_;
@@ -139,6 +141,11 @@ struct FabricSpec {
   [[nodiscard]] int adapters_per_leaf() const { return split_at(0).down * link.per_port(); }
   [[nodiscard]] bool is_fat_tree() const {
     return topology == Topology::FatTree || topology == Topology::RailOptimized;
+  }
+  /// Dragonflies do by default: they are sold with adaptive routing, since their shortest paths are few.
+  [[nodiscard]] bool routes_by_load() const {
+    const bool is_dragonfly = topology == Topology::Dragonfly || topology == Topology::DragonflyPlus;
+    return routing == RoutingRule::LoadAdaptive || (routing == RoutingRule::Auto && is_dragonfly);
   }
   /// Whose adapters of one number share a leaf.
   [[nodiscard]] int nodes_per_leaf() const {

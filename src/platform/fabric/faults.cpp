@@ -96,6 +96,10 @@ bool FaultSpec::is_random() const {
       all(), [](const FaultyParts& parts) { return std::holds_alternative<int>(parts) && !is_none(parts); });
 }
 
+bool FaultSpec::names_parts() const {
+  return !std::ranges::all_of(all(), [](const FaultyParts& parts) { return std::holds_alternative<int>(parts); });
+}
+
 std::vector<std::string> apply_faults(const FaultSpec& faults, const Origins& origins, std::uint64_t seed,
                                       Fabric& fabric) {
   std::vector<std::string> done;

@@ -28,6 +28,7 @@ struct FaultSpec {
     return {dead_cables, dead_switches, slow_cables, slow_switches, slow_nodes};
   }
   [[nodiscard]] bool is_random() const;
+  [[nodiscard]] bool names_parts() const;
 };
 
 /// Returns each fault in words. Throws InputError for a name that the fabric does not have.

@@ -14,19 +14,11 @@ namespace {
 /// A cluster up to this size is built whole, so that reports can show it.
 constexpr int most_nodes_built_unused = 8192;
 
-/// Faults, other jobs and routing tables all concern the whole fabric.
-bool can_build_part(const Platform& platform) {
-  const RoutingRule rule = platform.fabric.routing;
-  const std::vector<FaultyParts> faults = platform.faults.all();
-  return (rule == RoutingRule::Auto || rule == RoutingRule::DModK) && platform.placement.background_load == 0 &&
-         std::ranges::count(faults, FaultyParts(0)) == std::ssize(faults);
-}
-
-/// Returns the routing that the topology has by default. If that is d-mod-k or tables, it is already in the network.
-RoutingRule generate(const FabricSpec& spec, const Origins& origins, int nodes, int nodes_used, Network& network) {
+/// Returns the static routing that suits the topology. If that is d-mod-k or tables, it is already in the network.
+RoutingRule generate(const FabricSpec& spec, const Origins& origins, int nodes, Network& network) {
   switch (spec.topology) {
     case Topology::Dragonfly: build_dragonfly(spec, nodes, network); return RoutingRule::MinHop;
-    case Topology::DragonflyPlus: build_dragonfly_plus(spec, origins, nodes, network); return RoutingRule::Adaptive;
+    case Topology::DragonflyPlus: build_dragonfly_plus(spec, origins, nodes, network); return RoutingRule::MinHop;
     case Topology::Torus:
     case Topology::Hypercube: build_torus(spec, origins, nodes, network); return RoutingRule::DimensionOrder;
     case Topology::Imported:
@@ -36,31 +28,44 @@ RoutingRule generate(const FabricSpec& spec, const Origins& origins, int nodes, 
       // It is a tree whose one leaf holds every node.
       FabricSpec tree = spec;
       tree.oversubscription = {PortSplit{.down = nodes * spec.adapters_per_node, .up = 0}};
-      build_fat_tree(tree, nodes, nodes, network);
+      build_fat_tree(tree, nodes, network);
       return RoutingRule::DModK;
     }
-    default: build_fat_tree(spec, nodes, nodes_used, network); return RoutingRule::DModK;
+    default: build_fat_tree(spec, nodes, network); return RoutingRule::DModK;
   }
 }
 
 }  // namespace
 
-std::shared_ptr<const Network> build_network(const Platform& platform, int nodes, int nodes_used) {
+NodeId Network::node_at(NodeId position) const {
+  return is_partial() ? static_cast<NodeId>(std::ranges::lower_bound(positions, position) - positions.begin())
+                      : position;
+}
+
+/// Faults, other jobs and routing tables all concern the whole fabric.
+bool can_build_part(const Platform& platform, int nodes) {
+  const RoutingRule rule = platform.fabric.routing;
+  const std::vector<FaultyParts> faults = platform.faults.all();
+  return nodes > most_nodes_built_unused && platform.fabric.is_fat_tree() &&
+         (rule == RoutingRule::Auto || rule == RoutingRule::DModK) && platform.placement.background_load == 0 &&
+         std::ranges::count(faults, FaultyParts(0)) == std::ssize(faults);
+}
+
+std::shared_ptr<const Network> build_network(const Platform& platform, int nodes, std::vector<NodeId> positions) {
   const FabricSpec& spec = platform.fabric;
   const std::shared_ptr<Network> network = std::make_shared<Network>();
   if (std::int64_t{nodes} * spec.adapters_per_node > max_nodes)
     throw InputError("{} nodes have more than the limit of {} adapters", nodes, max_nodes);
   network->nodes = nodes;
-  const bool builds_part = nodes > most_nodes_built_unused && can_build_part(platform);
-  const RoutingRule usual =
-      generate(spec, platform.origins, nodes, builds_part ? std::min(nodes, nodes_used) : nodes, *network);
+  if (std::ssize(positions) < nodes) network->positions = std::move(positions);
+  const RoutingRule usual = generate(spec, platform.origins, nodes, *network);
   Fabric& fabric = network->fabric;
   const std::size_t working_cables = boost::num_edges(fabric.graph());
   network->faults = apply_faults(platform.faults, platform.origins, platform.seed, fabric);
 
-  network->rule = spec.routing == RoutingRule::Auto ? usual : spec.routing;
-  const bool follows_load = network->rule == RoutingRule::LoadAdaptive;
-  const RoutingRule rule = !follows_load ? network->rule : usual == RoutingRule::Adaptive ? RoutingRule::MinHop : usual;
+  const bool follows_load = spec.routes_by_load();
+  const RoutingRule rule = follows_load || spec.routing == RoutingRule::Auto ? usual : spec.routing;
+  network->rule = follows_load ? RoutingRule::LoadAdaptive : rule;
   if (rule != RoutingRule::DModK && rule != RoutingRule::Tables) {
     network->routing = shortest_path_routing(fabric, rule, platform.seed, network->parallel_paths);
   } else if (rule != usual) {
@@ -91,12 +96,11 @@ std::string describe_split_ports(const FabricSpec& spec) {
   return fmt::format(", with the down ports split for {} adapters", spec.adapters_per_leaf());
 }
 
-void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes, const std::function<int(int)>& port_of_adapter) {
+void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes) {
   for (int number = 0; number < nodes; ++number) {
     const NodeId node = fabric.add_node(fmt::format("node{}", number));
     for (int nth = 0; nth < spec.adapters_per_node; ++nth)
-      fabric.add_adapter(node, fabric.switches()[port_of_adapter(fabric.adapter_count()) / spec.adapters_per_leaf()],
-                         spec.link.rate());
+      fabric.add_adapter(node, fabric.switches()[fabric.adapter_count() / spec.adapters_per_leaf()], spec.link.rate());
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -28,20 +27,27 @@ struct Network {
   /// Of the whole cluster.
   int nodes = 0;
 
-  [[nodiscard]] bool is_partial() const { return fabric.node_count() < nodes; }
+  /// Where in the cluster the fabric's nodes are, ascending. Empty if it has them all.
+  std::vector<NodeId> positions;
+  /// Whether some switches above the leaves lack cables that no route of these nodes takes.
+  bool lacks_uplinks = false;
+
+  [[nodiscard]] bool is_partial() const { return !positions.empty(); }
+  /// The fabric's node at that position of the cluster.
+  [[nodiscard]] NodeId node_at(NodeId position) const;
 };
 
-/// Of a very large fat-tree with its own routes and no faults, it builds only what the first `nodes_used` need. Throws
-/// InputError.
+/// Whether it is a very large fat-tree with its own routes and no faults, of which a job needs only its own part.
+[[nodiscard]] bool can_build_part(const Platform& platform, int nodes);
+/// With `positions`, only that part. Throws InputError.
 [[nodiscard]] std::shared_ptr<const Network> build_network(const Platform& platform, int nodes,
-                                                           int nodes_used = max_nodes);
+                                                           std::vector<NodeId> positions = {});
 
 // For the generators.
 std::vector<DeviceId> add_switches(Fabric& fabric, const std::string& prefix, int count);
 /// A clause for the summary; empty unless the link is a part of a port.
 [[nodiscard]] std::string describe_split_ports(const FabricSpec& spec);
 /// Adds node0, node1, ..., whose adapters fill the down ports of the switches in order.
-void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes,
-                  const std::function<int(int)>& port_of_adapter = std::identity());
+void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes);
 
 }  // namespace collsim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -71,6 +72,10 @@ struct GpuSpec {
   }
   /// Without GPUDirect: through the memory of one socket.
   [[nodiscard]] Rate staging_rate() const { return staging_bandwidth.value_or(pcie_rate()); }
+  /// The most that one adapter can move to or from a GPU.
+  [[nodiscard]] Rate adapter_limit() const {
+    return has_gpudirect ? pcie_rate() : std::min(pcie_rate(), staging_rate());
+  }
   [[nodiscard]] Rate channel_rate(GpuProtocol protocol) const {
     return std::array{ll_channel, ll128_channel, simple_channel}[index(protocol)].value_or(
         datasheet().channel[index(protocol)]);

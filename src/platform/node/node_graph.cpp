@@ -41,6 +41,12 @@ void NodeGraph::add_gpus(int count, Rate rate, bool are_wired_directly) {
   }
 }
 
+void NodeGraph::add_staging(Rate of_socket) {
+  first_staging_ = static_cast<int>(shared_.size());
+  for (int socket = 0; socket < sockets_; ++socket)
+    shared_.insert(shared_.end(), 2, {.kind = LinkKind::Staging, .from = socket, .to = socket, .rate = of_socket});
+}
+
 std::vector<int> NodeGraph::route_between_gpus(int from, int to) const {
   if (gpus_are_wired_directly_) return {first_nvlink_ + from * gpus_ + to};
   return {first_nvlink_ + 2 * from, first_nvlink_ + 2 * to + 1};

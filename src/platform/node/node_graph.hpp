@@ -22,7 +22,9 @@ class NodeGraph {
     /// From an adapter to its socket. It limits the adapter's cable.
     Pcie,
     /// Out of a GPU or into one, where a switch joins them; otherwise from one GPU to another.
-    Nvlink
+    Nvlink,
+    /// Without GPUDirect: through the memory of a socket, to its adapters or from them.
+    Staging
   };
 
   /// `from` and `to` are numbers among the cores, sockets, adapters or GPUs, as the kind says.
@@ -49,10 +51,15 @@ class NodeGraph {
   void connect_sockets(Rate rate);
   /// `rate` is what one GPU can send to all others together. Call it once, after `connect_sockets`.
   void add_gpus(int count, Rate rate, bool are_wired_directly);
+  void add_staging(Rate of_socket);
 
   /// Those of the kind Memory, by socket, then those of the kind Socket, then Nvlink. Each node of a machine has a
   /// capacity for each.
   [[nodiscard]] const std::vector<Link>& shared_links() const { return shared_; }
+  /// A place in `shared_links()`.
+  [[nodiscard]] int staging_of_adapter(int adapter, bool is_inward) const {
+    return first_staging_ + 2 * adapters_[adapter].to + (is_inward ? 1 : 0);
+  }
   [[nodiscard]] int socket_count() const { return sockets_; }
   [[nodiscard]] int core_count() const { return static_cast<int>(cores_.size()); }
   [[nodiscard]] const Link& link_of_adapter(int adapter) const { return adapters_[adapter]; }
@@ -66,6 +73,7 @@ class NodeGraph {
   int sockets_ = 0;
   int gpus_ = 0;
   int first_nvlink_ = 0;
+  int first_staging_ = 0;
   bool gpus_are_wired_directly_ = false;
   std::vector<Link> cores_;
   std::vector<Link> adapters_;

@@ -24,7 +24,7 @@ enum class Medium : std::uint8_t {
 enum class Way : std::uint8_t {
   /// From the sender's adapter to the receiver's.
   Direct,
-  /// Split evenly over several adapters at each end.
+  /// Split over several adapters at each end.
   Rails,
   /// Only the sender's cable or NVLink, or only the receiver's; see Medium.
   ToSwitches,
@@ -44,8 +44,8 @@ struct ChannelUse {
   std::uint8_t half_channels = 0;
   /// Of each channel.
   std::uint8_t warps = 0;
-  /// The GPUs whose data NVSwitch reduces or multicasts, if it does.
-  std::uint8_t multicast_group = 0;
+  /// If NVSwitch reduces or multicasts it: how many GPUs head a share, or 1 if the one whose link it takes heads none.
+  std::uint8_t multicast_heads = 0;
   GpuProtocol protocol = GpuProtocol::Simple;
   Way way = Way::Direct;
   /// It stands for many slices, so it flows while its channel still works on it.

@@ -37,6 +37,8 @@ struct MessageCost {
   Seconds send_overhead;
   /// The receiver is busy for this long after an eager message has arrived.
   Seconds receive_overhead;
+  /// What its copy takes beyond that. The receiver does this while the fragments arrive, as far as it waits for them.
+  Seconds overlapped_copy;
   Seconds latency;
   double efficiency = 1;
   Bytes header;
@@ -47,6 +49,10 @@ struct MessageCost {
   /// A GPU's channel stays busy for this long after the message is posted.
   Seconds busy_after;
 
+  /// For a receiver that has waited so long for an eager message.
+  [[nodiscard]] Seconds busy_receiving(Seconds waited) const {
+    return receive_overhead + std::max(Seconds(0), overlapped_copy - waited);
+  }
   /// What a message takes of each link.
   [[nodiscard]] double wire_bytes(Bytes size) const { return (size + envelope).real() / efficiency + header.real(); }
 };
@@ -76,6 +82,7 @@ struct Transport {
       const bool copies_in = size >= protocols.inline_below && size < protocols.zero_copy_from;
       return {.send_overhead = send_overhead + (copies_in ? copy_time(found->eager_copy_in) : Seconds(0)),
               .receive_overhead = found->receive_overhead + copy_time(found->eager_copy_out),
+              .overlapped_copy = size / found->eager_copy_out - copy_time(found->eager_copy_out),
               .latency = found->latency,
               .efficiency = found->efficiency,
               .header = found->header,

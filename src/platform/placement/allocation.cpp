@@ -7,6 +7,7 @@
 #include "core/random.hpp"
 #include "core/text.hpp"
 #include "platform/fabric/fabric.hpp"
+#include "platform/fabric/network.hpp"
 #include "platform/placement/host_nodes.hpp"
 
 namespace collsim {
@@ -56,9 +57,9 @@ Stretch stretch_for(const Platform& platform, int needed, int available) {
 }
 
 /// The job's nodes, in the order in which it fills them.
-std::vector<NodeId> allocate(const Platform& platform, int needed, const Fabric& fabric) {
+std::vector<NodeId> allocate(const Platform& platform, int needed, const Network& network) {
   if (!platform.placement.hosts.empty()) {
-    std::vector<NodeId> nodes = at_most_of_each(nodes_of_hosts(platform, fabric), 1);
+    std::vector<NodeId> nodes = at_most_of_each(nodes_of_hosts(platform, network.fabric), 1);
     if (std::ssize(nodes) < needed)
       refuse_hosts(platform, fmt::format("the job needs {} nodes, but this lists {}. Lower --ranks or raise --ppn",
                                          needed, nodes.size()));
@@ -66,8 +67,7 @@ std::vector<NodeId> allocate(const Platform& platform, int needed, const Fabric&
   }
   const bool is_scattered = platform.placement.is_scattered();
   const bool is_anywhere = is_scattered && !platform.placement.spread;
-  const Stretch stretch =
-      is_anywhere ? Stretch{0, fabric.node_count()} : stretch_for(platform, needed, fabric.node_count());
+  const Stretch stretch = is_anywhere ? Stretch{0, network.nodes} : stretch_for(platform, needed, network.nodes);
   std::vector<NodeId> nodes;
   nodes.reserve(stretch.count);
   for (int nth = 0; nth < stretch.count; ++nth) nodes.push_back(static_cast<NodeId>(stretch.first + nth));
@@ -75,6 +75,29 @@ std::vector<NodeId> allocate(const Platform& platform, int needed, const Fabric&
   nodes = shuffled(nodes, seed_for(platform.seed, Purpose::Allocation));
   // A scheduler hands over its nodes in order. If the job has them all, only their order is left to scatter.
   if (needed < std::ssize(nodes) || !is_anywhere) std::sort(nodes.begin(), nodes.begin() + needed);
+  return nodes;
+}
+
+/// In the whole cluster. Only an imported one has to be built for that.
+std::vector<NodeId> positions_of_ranks(const Platform& platform, const Layout& layout, const Network& network) {
+  const bool is_cyclic = platform.placement.policy == PlacementPolicy::Cyclic;
+  if (platform.placement.follows_slots(layout.ranks_per_node)) {
+    std::vector<NodeId> nodes = at_most_of_each(nodes_of_hosts(platform, network.fabric), layout.ranks_per_node);
+    if (is_cyclic) nodes = dealt_in_turn(nodes);
+    if (std::ssize(nodes) < layout.ranks)
+      refuse_hosts(platform,
+                   fmt::format("the hosts have {} for {} ranks", counted(std::ssize(nodes), "slot"), layout.ranks));
+    nodes.resize(layout.ranks);
+    return nodes;
+  }
+  const int needed = nodes_needed(layout);
+  const std::vector<NodeId> allocation = allocate(platform, needed, network);
+  std::vector<NodeId> nodes(layout.ranks);
+  for (int rank = 0; rank < layout.ranks; ++rank) {
+    nodes[rank] = allocation[!layout.nodes.empty() ? static_cast<int>(layout.nodes[rank])
+                             : is_cyclic           ? rank % needed
+                                                   : rank / layout.ranks_per_node];
+  }
   return nodes;
 }
 
@@ -92,7 +115,7 @@ int default_ranks(const Platform& platform, int ranks_per_node) {
 int nodes_to_build(const Platform& platform, const Layout& layout) {
   const int ranks = layout.ranks;
   const int ranks_per_node = layout.ranks_per_node;
-  if (ranks_per_node > platform.node.cores) {
+  if (ranks_per_node > platform.node.cores && !platform.has_gpus()) {
     throw InputError("{} ranks per node do not fit the {} of a node of {}. Lower --ppn, or add --set node.cores={}",
                      ranks_per_node, counted(platform.node.cores, "core"), platform.name, ranks_per_node);
   }
@@ -116,34 +139,19 @@ int nodes_to_build(const Platform& platform, const Layout& layout) {
   return available;
 }
 
-int nodes_reached(const Platform& platform, const Layout& layout) {
-  const PlacementSpec& placement = platform.placement;
-  if (platform.fabric.topology == Topology::Imported || (placement.is_scattered() && !placement.spread))
-    return max_nodes;
-  if (!placement.hosts.empty()) return static_cast<int>(std::ranges::max(positions_of_hosts(placement))) + 1;
-  const Stretch stretch = stretch_for(platform, nodes_needed(layout), max_nodes);
-  return stretch.first + stretch.count;
+std::shared_ptr<const Network> network_for(const Platform& platform, const Layout& layout) {
+  Network unbuilt;
+  unbuilt.nodes = nodes_to_build(platform, layout);
+  if (!can_build_part(platform, unbuilt.nodes)) return build_network(platform, unbuilt.nodes);
+  std::vector<NodeId> positions = positions_of_ranks(platform, layout, unbuilt);
+  std::ranges::sort(positions);
+  positions.erase(std::ranges::unique(positions).begin(), positions.end());
+  return build_network(platform, unbuilt.nodes, std::move(positions));
 }
 
-std::vector<NodeId> place_ranks(const Platform& platform, const Layout& layout, const Fabric& fabric) {
-  const bool is_cyclic = platform.placement.policy == PlacementPolicy::Cyclic;
-  if (platform.placement.follows_slots(layout.ranks_per_node)) {
-    std::vector<NodeId> nodes = at_most_of_each(nodes_of_hosts(platform, fabric), layout.ranks_per_node);
-    if (is_cyclic) nodes = dealt_in_turn(nodes);
-    if (std::ssize(nodes) < layout.ranks)
-      refuse_hosts(platform,
-                   fmt::format("the hosts have {} for {} ranks", counted(std::ssize(nodes), "slot"), layout.ranks));
-    nodes.resize(layout.ranks);
-    return nodes;
-  }
-  const int needed = nodes_needed(layout);
-  const std::vector<NodeId> allocation = allocate(platform, needed, fabric);
-  std::vector<NodeId> nodes(layout.ranks);
-  for (int rank = 0; rank < layout.ranks; ++rank) {
-    nodes[rank] = allocation[!layout.nodes.empty() ? static_cast<int>(layout.nodes[rank])
-                             : is_cyclic           ? rank % needed
-                                                   : rank / layout.ranks_per_node];
-  }
+std::vector<NodeId> place_ranks(const Platform& platform, const Layout& layout, const Network& network) {
+  std::vector<NodeId> nodes = positions_of_ranks(platform, layout, network);
+  for (NodeId& node : nodes) node = network.node_at(node);
   return nodes;
 }
 

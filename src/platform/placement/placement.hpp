@@ -56,6 +56,10 @@ class Placement : public Partition {
     if (first.node == second.node) return first.socket == second.socket ? Locality::Socket : Locality::Node;
     return first.leaf == second.leaf ? Locality::Leaf : Locality::Fabric;
   }
+  /// The same ranks on nodes that offer something else.
+  [[nodiscard]] std::shared_ptr<const Placement> with(Bytes sharp_below, std::shared_ptr<const GpuNodes> gpus) const {
+    return std::make_shared<const Placement>(locations_, sharp_below, std::move(gpus));
+  }
   /// The ranks of each socket, node or leaf; for the fabric, all of them.
   [[nodiscard]] Partition groups_by(Locality locality) const;
 

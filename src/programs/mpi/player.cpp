@@ -39,6 +39,7 @@ class Player {
       case Exchange: {
         MPI_Request request = post_receive(step);
         if (step.kind == Exchange) send(step);
+        stage_.will_wait();
         MPI_Wait(&request, MPI_STATUS_IGNORE);
         break;
       }
@@ -53,6 +54,7 @@ class Player {
       case Reduce: stage_.reduce(step); break;
       case Overhead:
       case Compute: stage_.compute(step.duration); break;
+      case UseBuffers: stage_.use_buffers(step.source.size); break;
       case StartClock:
         started_ = Seconds(MPI_Wtime());
         sends_at_start_ = sends_posted_;
@@ -121,12 +123,14 @@ class Player {
   }
 
   /// One by one, since SMPI's MPI_Waitall takes quadratic time.
-  static void wait(std::deque<MPI_Request>& requests, std::size_t count) {
+  void wait(std::deque<MPI_Request>& requests, std::size_t count) {
+    stage_.will_wait();
     for (; count > 0 && !requests.empty(); --count, requests.pop_front())
       MPI_Wait(&requests.front(), MPI_STATUS_IGNORE);
   }
 
-  static void wait_either(const Step& step, Posted& posted) {
+  void wait_either(const Step& step, Posted& posted) {
+    stage_.will_wait();
     std::array<MPI_Request, 2> oldest{posted.receives.front(), posted.sends.front()};
     int ended = 0;
     MPI_Waitany(2, oldest.data(), &ended, MPI_STATUS_IGNORE);

@@ -21,10 +21,12 @@ class Stage {
   virtual void copy(const Step& step) = 0;
   virtual void reduce(const Step& step) = 0;
   virtual void compute(Seconds /*duration*/) {}
+  virtual void use_buffers(Bytes /*on_node*/) {}
   /// Whether a send has to be synchronous although the algorithm does not ask for that.
   [[nodiscard]] virtual bool is_synchronous(const Step& /*send*/) const { return false; }
   /// `size` is what MPI gets, which from 2 GiB on is cut to whole elements.
   virtual void will_send(Rank /*to*/, Bytes /*size*/, Delivery /*delivery*/) {}
+  virtual void will_wait() {}
   [[nodiscard]] virtual int tag(Context context, Bytes /*size*/) const { return static_cast<int>(context); }
   virtual void end_call() {}
   /// Takes the steps that start and end non-blocking calls, and those that enter and leave the library.

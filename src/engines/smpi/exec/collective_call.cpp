@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/random.hpp"
+#include "engines/smpi/exec/activity.hpp"
 #include "engines/smpi/exec/recorder.hpp"
 #include "engines/smpi/exec/transfers.hpp"
 #include "engines/smpi/timed_stage.hpp"
@@ -38,6 +39,7 @@ CollectiveCall::CollectiveCall(MPI_Comm comm)
     : own_(membership_in(comm)), number_(own_.own().calls++), shared_(own_.communicator->open_calls[number_]) {}
 
 CollectiveCall::~CollectiveCall() {
+  Activity::of(group().member(rank())).end_collective(working_set_);
   if (++shared_.departures == ranks()) own_.communicator->open_calls.erase(number_);
 }
 
@@ -63,21 +65,37 @@ void CollectiveCall::agree_on(const Operation& operation, bool is_shared) {
   shared_.choice = library.choose(operation.shape(group(), library));
 }
 
-Steps CollectiveCall::begin() const {
+TimedCall CollectiveCall::timed_call() const {
   const Site& site = program_run().site;
-  const Shape shape = operation_.shape(group(), *site.library);
+  return {.shape = operation_.shape(group(), *site.library),
+          .choice = shared_.choice,
+          .size = operation_.bytes,
+          .job_ranks_per_node = site.machine->placement().most_ranks_per_node(),
+          .is_uneven = operation_.counts && !operation_.counts->are_equal()};
+}
+
+Steps CollectiveCall::begin() {
+  const Site& site = program_run().site;
+  const TimedCall call = timed_call();
+  const Shape& shape = call.shape;
+  shared_.last_entry = simulated_time();
+  working_set_ = call.working_set();
+  Activity::of(own_rank()).begin_collective(working_set_);
   if (rank() == shape.root && ranks() > 1 && !shape.is_empty()) note_algorithm(shape, shared_.choice);
   spend(call_overhead(shape, site.machine.get(), own_rank()));
   return perform(shared_.choice, Call::of(shape, rank()));
 }
 
-void CollectiveCall::play() const {
+/// The wait for ranks that come later is not the algorithm's time, so it gets no correction.
+void CollectiveCall::play() {
   CommunicatorStage stage(*own_.communicator);
   static_cast<void>(collsim::play(
       on_platform(begin(), *program_run().site.machine, own_rank(), mix(number_, index(own_rank()))), stage));
+  if (const std::optional<Calibration>& learnt = calibration())
+    correct_clock((simulated_time() - shared_.last_entry) * (learnt->factor_for(timed_call()) - 1));
 }
 
-std::shared_ptr<BackgroundCall> CollectiveCall::start(std::shared_ptr<const void> owner) const {
+std::shared_ptr<BackgroundCall> CollectiveCall::start(std::shared_ptr<const void> owner) {
   const Machine& machine = *program_run().site.machine;
   std::shared_ptr<BackgroundCall> call = std::make_shared<BackgroundCall>(
       BackgroundCall{.key = {own_.communicator->number, number_},

@@ -3,6 +3,7 @@
 #include "engines/smpi/background.hpp"
 #include "engines/smpi/exec/communicators.hpp"
 #include "engines/smpi/exec/data/buffers.hpp"
+#include "programs/program.hpp"
 
 // A collective's time comes from its algorithm, whose messages have sizes and no payloads. Its data goes beside them:
 // each rank leaves its input as it enters, and takes its output as it leaves. No correct algorithm lets a rank leave
@@ -25,9 +26,9 @@ class CollectiveCall {
   /// Settles what is played. Unless `is_shared`, each rank knows only its own sizes.
   void agree_on(const Operation& operation, bool is_shared);
   /// Lets the algorithm's time pass.
-  void play() const;
+  void play();
   /// The same beside the rank. `owner` keeps this object alive.
-  [[nodiscard]] std::shared_ptr<BackgroundCall> start(std::shared_ptr<const void> owner) const;
+  [[nodiscard]] std::shared_ptr<BackgroundCall> start(std::shared_ptr<const void> owner);
   /// The `nth` block that a rank gave.
   void take(const Block& into, int from, int nth = 0) const;
   /// That of every rank.
@@ -37,14 +38,16 @@ class CollectiveCall {
 
  private:
   [[nodiscard]] const Communicator& group() const { return own_.communicator->group; }
+  [[nodiscard]] TimedCall timed_call() const;
   /// Spends the time of entering the call.
-  [[nodiscard]] Steps begin() const;
+  [[nodiscard]] Steps begin();
   [[nodiscard]] Packed& input(int from, int nth) const;
 
   Membership own_;
   std::int64_t number_;
   SharedCall& shared_;
   Operation operation_;
+  Bytes working_set_;
 };
 
 }  // namespace collsim::smpi::exec

@@ -29,6 +29,7 @@ struct SharedCall {
   /// In a reduction, the inputs up to this rank's have become running results.
   int reduced_to = 0;
   int departures = 0;
+  Seconds last_entry;
 };
 
 /// One rank's state in a communicator.

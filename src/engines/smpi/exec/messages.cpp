@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engines/smpi/exec/activity.hpp"
 #include "engines/smpi/exec/recorder.hpp"
 #include "engines/smpi/simgrid_platform.hpp"
 
@@ -23,6 +24,7 @@ void leave_queue(const Message& message) {
 }
 
 std::shared_ptr<Message> make_receive(const Membership& receiver, Envelope envelope, const Block& data) {
+  Activity::of(own_rank()).begin_receive();
   return std::make_shared<Message>(Message{
       .target = receiver, .envelope = envelope, .data = data, .type = HeldType::hold(data.type), .is_receive = true});
 }
@@ -57,7 +59,9 @@ Protocol protocol_for(SendMode mode, Bytes size, Rank target) {
 
 void Message::end_transfer() {
   transfer = MPI_REQUEST_NULL;
-  if (is_receive) close_channel(channel);
+  if (!is_receive) return;
+  close_channel(channel);
+  Activity::of(own_rank()).end_receive();
 }
 
 void Message::cancel() {
@@ -84,19 +88,21 @@ void Message::describe(MPI_Status* status) const {
   status->cancelled = is_cancelled ? 1 : 0;
 }
 
-// In this function and the next, the queues are settled before the first call to SMPI, which lets other ranks run.
+// In this function and the next, no call to SMPI, which lets other ranks run, comes between a look at the queues
+// and their change.
 std::shared_ptr<Message> post_send(const Membership& sender, int to, Envelope envelope, const Block& data,
                                    SendMode mode, std::shared_ptr<const Packed> copy) {
   if (to == MPI_PROC_NULL) return make_peerless();
   envelope.source = sender.rank;
   const Bytes size = copy ? Bytes(std::ssize(*copy)) : data.size();
+  const Rank target = rank_in_job(sender, to);
+  const Delivery delivery = Activity::of(own_rank()).begin_send(target, size, mode == SendMode::Blocking);
   std::shared_ptr<Message> send = std::make_shared<Message>(Message{.target = {sender.communicator, to},
                                                                     .envelope = envelope,
                                                                     .data = data,
                                                                     .copy = std::move(copy),
                                                                     .type = HeldType::hold(data.type),
                                                                     .size = size});
-  const Rank target = rank_in_job(sender, to);
   const Protocol protocol = protocol_for(mode, size, target);
   Member& receiver = send->target.own();
   const Queue::iterator receive = std::ranges::find_if(
@@ -110,7 +116,7 @@ std::shared_ptr<Message> post_send(const Membership& sender, int to, Envelope en
     if (protocol != Protocol::Rendezvous) send->keep_copy();
     receiver.unexpected.push_back(send);
   }
-  send->transfer = send_on(send->channel, size, protocol, mode == SendMode::Blocking);
+  send->transfer = send_on(send->channel, size, protocol, delivery);
   if (!send->is_matched && std::exchange(receiver.waits_in_probe, false)) wake(target);
   return send;
 }

@@ -25,6 +25,7 @@ struct RankRecord {
   int depth = 0;
   const Tally* function = nullptr;
   Seconds computing_since;
+  Seconds clock_correction;
   Seconds last_reading;
   int same_readings = 0;
   Seconds last_poll;
@@ -79,7 +80,7 @@ Pause::Pause(Tally* tally) : rank_(own_rank()), tally_(tally) {
   if (run.compute_factor > 0 && record.start && !record.end)
     spend(run.site.machine->compute_time((processor_time() - record.computing_since) * run.compute_factor, rank_));
   record.function = tally;
-  since_ = simulated_time();
+  since_ = simulated_time() + record.clock_correction;
   if (tally != nullptr) set_in_library(true);
 }
 
@@ -90,10 +91,19 @@ Pause::~Pause() {
   if (tally_ != nullptr) {
     set_in_library(false);
     ++tally_->calls;
-    tally_->times[index(rank_)] += simulated_time() - since_;
+    tally_->times[index(rank_)] += simulated_time() + record.clock_correction - since_;
   }
   if (program_run().compute_factor > 0) record.computing_since = processor_time();
 }
+
+const std::optional<Calibration>& calibration() {
+  static const std::optional<Calibration> read = read_calibration(program_run().site.machine->platform());
+  return read;
+}
+
+void correct_clock(Seconds by) { own_record().clock_correction += by; }
+
+Seconds clock_correction() { return own_record().clock_correction; }
 
 void note_clock_reading() {
   constexpr int free_readings = 1000;
@@ -122,7 +132,7 @@ void require_initialized() {
 void start_timing() { own_record().start = simulated_time(); }
 
 void end_timing() {
-  if (RankRecord& record = own_record(); !record.end) record.end = simulated_time();
+  if (RankRecord& record = own_record(); !record.end) record.end = simulated_time() + record.clock_correction;
 }
 
 void note_algorithm(const Shape& shape, const Choice& choice) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engines/smpi/executable.hpp"
+#include "programs/calibration.hpp"
 
 // The state of the child that runs a user's program. All ranks are in one process and take turns.
 namespace collsim::smpi::exec {
@@ -33,6 +34,12 @@ class Pause {
   Tally* tally_;
   Seconds since_;
 };
+
+/// Of the platform.
+[[nodiscard]] const std::optional<Calibration>& calibration();
+/// Simulated time cannot run backwards, so a calibration's corrections move the calling rank's clock instead.
+void correct_clock(Seconds by);
+[[nodiscard]] Seconds clock_correction();
 
 /// Lets time pass for a rank that waits by reading the clock in a loop.
 void note_clock_reading();

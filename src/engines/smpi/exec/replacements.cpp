@@ -2,6 +2,8 @@
 
 #include <smpi/smpi_helpers_internal.h>
 
+#include <cmath>
+#include <ratio>
 #include <tuple>
 
 #include "engines/smpi/exec/collectives.hpp"
@@ -80,10 +82,30 @@ int name_own_node(char* name, int* length) {
 
 int open_file() { refuse("MPI_File_open is not supported: MPI-IO is not simulated"); }
 
-template <auto Clock, typename... Arguments>
-std::invoke_result_t<decltype(Clock), Arguments...> read_clock(Arguments... arguments) {
+double read_wtime() {
   note_clock_reading();
-  return Clock(arguments...);
+  return MPI_Wtime() + clock_correction().value();
+}
+
+/// Of a time in seconds and parts of one.
+void add_correction(time_t& seconds, long& parts, long parts_per_second) {
+  const long sum = parts + std::lround(clock_correction().value() * static_cast<double>(parts_per_second));
+  parts = (sum % parts_per_second + parts_per_second) % parts_per_second;
+  seconds += (sum - parts) / parts_per_second;
+}
+
+int read_time_of_day(timeval* time, struct timezone* zone) {
+  note_clock_reading();
+  const int result = smpi_gettimeofday(time, zone);
+  if (time != nullptr) add_correction(time->tv_sec, time->tv_usec, std::micro::den);
+  return result;
+}
+
+int read_clock(clockid_t clock, timespec* time) {
+  note_clock_reading();
+  const int result = smpi_clock_gettime(clock, time);
+  if (time != nullptr) add_correction(time->tv_sec, time->tv_nsec, std::nano::den);
+  return result;
 }
 
 #define TIMED(function) timed<function, #function>()
@@ -95,9 +117,9 @@ Replacements gather_replacements() {
   Replacements all{
       untimed<start, "MPI_Init">(), untimed<start_with_threads, "MPI_Init_thread">(),
       untimed<finalize, "MPI_Finalize">(), untimed<abort_all, "MPI_Abort">(), untimed<exit_rank, "smpi_exit">(),
-      untimed<read_clock<MPI_Wtime>, "MPI_Wtime">(),
-      untimed<read_clock<smpi_gettimeofday, timeval*, struct timezone*>, "smpi_gettimeofday">(),
-      untimed<read_clock<smpi_clock_gettime, clockid_t, timespec*>, "smpi_clock_gettime">(), UNTIMED(smpi_sleep),
+      untimed<read_wtime, "MPI_Wtime">(),
+      untimed<read_time_of_day, "smpi_gettimeofday">(),
+      untimed<read_clock, "smpi_clock_gettime">(), UNTIMED(smpi_sleep),
       UNTIMED(smpi_usleep), UNTIMED(smpi_nanosleep), UNTIMED(smpi_execute), UNTIMED(smpi_execute_flops),
       UNTIMED(smpi_execute_benched), UNTIMED(smpi_execute_flops_benched),
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/error.hpp"
+#include "engines/smpi/exec/activity.hpp"
 #include "engines/smpi/exec/errors.hpp"
 #include "engines/smpi/exec/recorder.hpp"
 
@@ -47,8 +48,9 @@ Handles checked_handles(int count, MPI_Request* handles) {
 /// The transfers and collectives that some requests still wait for.
 class Pending {
  public:
-  explicit Pending(const Request& request) { add(request); }
+  explicit Pending(const Request& request) : Pending(Handles()) { add(request); }
   explicit Pending(Handles handles) {
+    Activity::of(own_rank()).begin_wait();
     for (MPI_Request handle : handles) {
       if (const Request* request = find_request(handle)) add(*request);
     }

@@ -48,14 +48,15 @@ int collective_tag(int communicator, Context context) {
          2;
 }
 
-MPI_Request send_on(const Channel& channel, Bytes size, Protocol protocol, bool is_blocking) {
+MPI_Request send_on(const Channel& channel, Bytes size, Protocol protocol, Delivery delivery) {
   const bool fits = size.value() <= std::numeric_limits<int>::max();
   decltype(MPI_Isend)* const post = protocol == Protocol::Eager      ? MPI_Isend
                                     : protocol == Protocol::Buffered ? MPI_Ibsend
                                                                      : MPI_Issend;
   MPI_Request request = MPI_REQUEST_NULL;
   // How a send blocks makes no difference at sizes that do not fit.
-  announce_send(channel.target, size, {.is_blocking = is_blocking && fits, .is_in_stream = !is_blocking});
+  delivery.is_blocking = delivery.is_blocking && fits;
+  announce_send(channel.target, size, delivery);
   post(no_payload(), static_cast<int>(fits ? size.value() : size.value() / wide_element),
        fits ? MPI_BYTE : MPI_C_LONG_DOUBLE_COMPLEX, static_cast<int>(channel.target), channel.tag, MPI_COMM_WORLD,
        &request);

@@ -7,6 +7,7 @@
 
 #include "collectives/step.hpp"
 #include "core/units.hpp"
+#include "platform/node/protocols.hpp"
 #include "platform/placement/placement.hpp"
 
 // SMPI's part in a message: its time. SMPI keeps eager and rendezvous messages in separate queues, and lets one kind
@@ -31,7 +32,7 @@ void close_channel(const Channel& channel);
 enum class Protocol : std::uint8_t { Eager, Rendezvous, Buffered };
 
 /// Returns a null request unless the sender has to wait for the transfer.
-[[nodiscard]] MPI_Request send_on(const Channel& channel, Bytes size, Protocol protocol, bool is_blocking);
+[[nodiscard]] MPI_Request send_on(const Channel& channel, Bytes size, Protocol protocol, Delivery delivery);
 /// For a transfer of any size.
 [[nodiscard]] MPI_Request receive_on(const Channel& channel);
 

@@ -1,4 +1,4 @@
-#include "prediction/calibration.hpp"
+#include "programs/calibration.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -178,6 +178,12 @@ const Correction* Calibration::correction_for(const TimedCall& call) const {
            (correction.nodes == 1) == is_inside_node;
   });
   return found != corrections.end() ? &*found : nullptr;
+}
+
+double Calibration::factor_for(const TimedCall& call) const {
+  const Correction* correction = correction_for(call);
+  if (correction == nullptr) return 1;
+  return std::pow(correction->at(call.size, typical_message(call), call.shape.nodes()), correction->evidence_for(call));
 }
 
 std::optional<Calibration> read_calibration(const Platform& platform) {

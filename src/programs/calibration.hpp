@@ -66,6 +66,8 @@ struct Calibration {
 
   /// Null for an algorithm that was never measured.
   [[nodiscard]] const Correction* correction_for(const TimedCall& call) const;
+  /// What the call's simulated time is multiplied by.
+  [[nodiscard]] double factor_for(const TimedCall& call) const;
 };
 
 /// Absent for a platform without one. Throws InputError.

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/parallel.hpp"
+#include "programs/job.hpp"
+
+namespace collsim {
+
+/// Which factor holds where calls with different ones are in flight together.
+enum class Factor : std::uint8_t { Least, OfLongestCall, Most };
+
+/// Whether `with_scaled_calls` has to simulate the program again.
+[[nodiscard]] bool has_started_calls(const Program& program);
+
+/// The job's times if the call of each phase took its factor times as long, and its computation the same.
+[[nodiscard]] Timing with_scaled_calls(const JobView& job, const Timing& simulated, const std::vector<double>& factors,
+                                       Factor rule, const Monitor& monitor);
+
+}  // namespace collsim

@@ -1,0 +1,16 @@
+#include "programs/program.hpp"
+#include "core/quantity.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace collsim {
+
+Bytes TimedCall::working_set() const {
+  const auto buffers = [this](int rank) { return shape.input_size(rank).real() + shape.output_size(rank).real(); };
+  const int own_ranks = shape.placement->most_ranks_per_node();
+  const double of_group = buffers(shape.root) + (own_ranks - 1) * buffers((shape.root + 1) % shape.ranks);
+  return Bytes(std::llround(std::min(max_size.real(), of_group * job_ranks_per_node / own_ranks)));
+}
+
+}  // namespace collsim
