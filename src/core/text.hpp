@@ -29,7 +29,7 @@ template <typename Items>
   for (const typename Items::value_type& item : items) names.emplace_back(item.name);
   return names;
 }
-/// Appends the text unless the list has it already.
+/// Appends the item unless the list has it already.
 template <typename Item>
 void add_once(std::vector<Item>& list, const std::type_identity_t<Item>& item) {
   if (std::ranges::find(list, item) == list.end()) list.push_back(item);

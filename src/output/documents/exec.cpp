@@ -71,7 +71,7 @@ std::vector<std::string> profile_notes(const ProgramRun& run, const Profile& pro
                         run.compute_factor)
           : "Computation took no time, apart from sleeps. --compute 1 counts it at this computer's speed.");
   if (run.site.machine->platform().calibration)
-    notes.emplace_back("The times of collectives include the calibration's correction factors.");
+    notes.emplace_back("The times of blocking collectives include the calibration's correction factors.");
   return notes;
 }
 
