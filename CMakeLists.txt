@@ -31,7 +31,7 @@ endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(COLLSIM_HELPER_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/collsim")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/collsim")
-foreach(folder platforms libraries scenarios validation)
+foreach(folder hardware platforms libraries scenarios validation)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${PROJECT_BINARY_DIR}/share/collsim/${folder}" SYMBOLIC)
 endforeach()
 

@@ -1,5 +1,5 @@
 collsim_library(analysis
-  SOURCES fabric_sizing.cpp library_choices.cpp load_bound.cpp overlap.cpp scenario.cpp study.cpp verdict.cpp
+  SOURCES fabric_sizing.cpp library_choices.cpp load_bound.cpp overlap.cpp scenario.cpp study.cpp
           calibrate/advice.cpp calibrate/bands.cpp calibrate/calibrate.cpp calibrate/corrections.cpp
           calibrate/least_squares.cpp calibrate/model.cpp
           calibrate/observations.cpp calibrate/parameter_fit.cpp calibrate/parameters.cpp calibrate/plan.cpp
@@ -11,11 +11,15 @@ collsim_library(analysis
           topology/bisection.cpp topology/drawing.cpp topology/figures.cpp topology/inventory.cpp
           topology/simgrid_export.cpp
           tune/export_limits.cpp tune/search.cpp tune/target.cpp tune/tune.cpp
-          locate/coverage.cpp locate/locate.cpp locate/pair_plan.cpp locate/slow_parts.cpp locate/wiring.cpp
-          validate/candidate_faults.cpp validate/conclusion.cpp validate/diagnosis.cpp validate/plain_faults.cpp
-          validate/gpu_faults.cpp validate/gpu_setup.cpp validate/single_rank.cpp validate/slow_tables.cpp
-          validate/baseline.cpp validate/failures.cpp validate/offload.cpp validate/plausibility.cpp validate/series.cpp
-          validate/progress.cpp validate/setup.cpp validate/shape_of_curve.cpp validate/validate.cpp
+          findings/baseline.cpp findings/candidate_faults.cpp findings/complaints.cpp findings/examination.cpp
+          findings/failures.cpp findings/gpu_faults.cpp findings/offload.cpp findings/pair_faults.cpp findings/peers.cpp
+          findings/plausibility.cpp findings/progress.cpp findings/rules.cpp findings/shape_of_curve.cpp
+          findings/single_rank.cpp findings/slow_sizes.cpp findings/slow_tables.cpp findings/trial.cpp
+          findings/verdict.cpp
+          hardware/known_hardware.cpp hardware/published_times.cpp hardware/recognition.cpp
+          locate/coverage.cpp locate/host_groups.cpp locate/locate.cpp locate/pair_plan.cpp locate/pair_verdict.cpp
+          locate/slow_parts.cpp locate/wiring.cpp
+          validate/conclusion.cpp validate/gpu_setup.cpp validate/series.cpp validate/setup.cpp validate/validate.cpp
           verify/given_values.cpp verify/verification.cpp
   USES collsim_prediction Eigen3::Eigen)
 target_include_directories(collsim_analysis SYSTEM PRIVATE "${CERES_INCLUDE_DIRECTORY}")

@@ -37,7 +37,8 @@ void describe_tables(const MeasuredRunsRequest& request, std::vector<MeasuredTab
   for_described_files("--ranks-of", request.ranks_of, files, [&](std::size_t nth, const std::string& value) {
     MeasuredTable& table = tables[nth];
     const int ranks = parse_count(value, 1, max_ranks);
-    if (table.ranks.value_or(ranks) != ranks) throw InputError("{} has {}", table.file, table.title());
+    const bool may_be_cut = table.tool == Tool::Nccl && !table.run->gpus.has_sure_ranks;
+    if (table.ranks.value_or(ranks) != ranks && !may_be_cut) throw InputError("{} has {}", table.file, table.title());
     table.ranks = ranks;
     derive_times(table);
   });

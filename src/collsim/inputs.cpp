@@ -160,6 +160,23 @@ Platform Inputs::platform(const PlatformRequest& request) {
   return loaded;
 }
 
+std::optional<std::string> Inputs::hardware(const std::optional<std::string>& name, PlatformRequest& request) const {
+  const KnownHardware known(installation_);
+  std::optional<std::string> found = parsed("--hardware", name, [&](const std::string& text) {
+    known.require(text);
+    if (request.name) throw InputError("--platform names the hardware too; give one of them");
+    return text;
+  });
+  std::erase_if(request.set, [&](const std::string& text) {
+    const Override change = parse_override(text);
+    const std::optional<KnownFabric> fabric = change.key == "fabric.link" ? known.fabric(change.value.text) : std::nullopt;
+    const bool is_no_link = fabric && fabric->link.name() != fabric->name && !request.name && !name;
+    if (is_no_link) found = fabric->name;
+    return is_no_link;
+  });
+  return found;
+}
+
 std::optional<std::string> Inputs::library(const std::optional<std::string>& name) {
   std::optional<std::string> file =
       parsed("--library", name, [&](const std::string& text) { return installation_.libraries().find(text).string(); });
@@ -179,13 +196,20 @@ Measurements Inputs::measurements(const ReadRequest& request, Tables tables) {
   if (request.files.empty()) throw InputError("name a file of measurements");
   for (const std::string& file : request.files) files_.add_input(file);
   Measurements read = read_measurements(request.files, request.benchmarks.size() == 1 ? request.benchmarks[0] : "");
-  for (const std::string& warning : read.warnings) note(warning, Note::Kind::Warning);
-  if (read.tables.empty()) {
-    if (tables == Tables::Optional) return read;
-    throw InputError("{}: no benchmark table found, since it {}; 'collsim validate' says why",
-                     read.lone_runs.empty() ? read.died_runs.front().table.file : read.lone_runs.front().file,
-                     read.lone_runs.empty() ? "died before its first row" : "ran on a single rank");
+  // Thousands of logs may each have the same blemish.
+  constexpr std::size_t most_warnings_of_many = 10;
+  const std::size_t shown = request.files.size() < fewest_peers ? read.warnings.size() : std::min(read.warnings.size(), most_warnings_of_many);
+  for (const std::string& warning : std::span(read.warnings).first(shown)) note(warning, Note::Kind::Warning);
+  if (shown < read.warnings.size())
+    note(fmt::format("{} more warnings are in 'collsim read --format json'", read.warnings.size() - shown), Note::Kind::Warning);
+  if (tables == Tables::Required) {
+    for (const MeasuredTable& run : read.failed_runs) {
+      const std::string_view meaning = run.complaint.value_or(Complaint()).known->meaning;
+      if (read.tables.empty()) throw InputError("{}: no benchmark table found: {}. 'collsim validate' says more", run.file, meaning);
+      if (meaning != silence().meaning) note(fmt::format("{}:{}: a run has no rows: {}", run.file, run.line, meaning), Note::Kind::Warning);
+    }
   }
+  if (read.tables.empty()) return read;
   const TableFilter filter{.benchmarks = request.benchmarks, .ranks = in_range("--ranks", request.ranks, max_ranks)};
   filter.apply(read.tables);
   return read;
@@ -193,7 +217,7 @@ Measurements Inputs::measurements(const ReadRequest& request, Tables tables) {
 
 ValidateOptions Inputs::run_settings(MeasuredRunsRequest request, const Measurements& measurements) {
   const bool platform_is_named = request.platform.name.has_value();
-  if (!platform_is_named) request.platform.name = usual_platform_for(measurements.tables, measurements.died_runs);
+  if (!platform_is_named) request.platform.name = usual_platform_for(measurements.tables);
   const SimulationRequest& simulation = request.simulation;
   if (simulation.fit) files_.add_input(*simulation.fit);
   const HockneyOverrides hockney{
@@ -213,9 +237,9 @@ ValidateOptions Inputs::run_settings(MeasuredRunsRequest request, const Measurem
                      .workers = workers(),
                      .force = simulation.force,
                      .approximate = simulation.approximate.value_or(false)},
-      .lone_runs = measurements.lone_runs,
-      .died_runs = measurements.died_runs,
-      .platform_is_named = platform_is_named};
+      .failed_runs = measurements.failed_runs,
+      .platform_is_named = platform_is_named,
+      .changes = overrides(request.platform)};
   const bool is_in_formula = options.simulation.engine == Engine::Hockney;
   if (is_in_formula && options.simulation.approximate) throw InputError("--approximate: {}", formula_has_no_samples);
   const std::ptrdiff_t of_nccl = std::ranges::count(measurements.tables, Tool::Nccl, &MeasuredTable::tool);

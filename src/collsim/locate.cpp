@@ -1,6 +1,7 @@
 #include "collsim/collsim.hpp"
 #include "collsim/described_files.hpp"
 #include "collsim/inputs.hpp"
+#include "analysis/hardware/known_hardware.hpp"
 #include "platform/placement/host_list.hpp"
 
 namespace collsim {
@@ -16,7 +17,14 @@ LocateResult run(const LocateRequest& request, const RequestContext& context) {
   const std::optional<Severity> failing = parsed("--fail-on", request.fail_on, parse_failing_severity);
   if (request.files.empty()) throw InputError("name a file of measurements");
   for (const std::string& file : request.files) inputs.files().add_input(file);
-  const Platform platform = inputs.platform(request.platform.name, inputs.overrides(request.platform));
+  PlatformRequest named = request.platform;
+  const std::optional<std::string> hardware = inputs.hardware(request.hardware, named);
+  if (hardware && !KnownHardware(inputs.installation()).fabric(*hardware)) throw InputError("--hardware: locate needs a fabric, and {} is a GPU", *hardware);
+  const LocateOptions options{.platform = inputs.platform(named.name, inputs.overrides(named)),
+                              .uses_routes = names_a_fabric(named),
+                              .hardware = hardware,
+                              .pass_mark = parse_pass_mark(request.pass_mark),
+                              .workers = inputs.workers()};
   std::map<std::string, std::string> hosts_of;
   for_described_files("--hosts-of", request.hosts_of, request.files, [&](std::size_t file, const std::string& hosts) {
     if (expand_host_list(hosts).size() != 2) throw InputError("name two hosts, as in node1,node2");
@@ -24,8 +32,7 @@ LocateResult run(const LocateRequest& request, const RequestContext& context) {
   });
   PairRuns runs = read_pair_runs(request.files, hosts_of);
   for (const std::string& warning : runs.warnings) inputs.note(warning, Note::Kind::Warning);
-  LocateResult result{.localisation =
-                          locate(std::move(runs), platform, names_a_fabric(request.platform), inputs.workers())};
+  LocateResult result{.localisation = locate(std::move(runs), options)};
   result.fails = failing && result.localisation.verdict.severity >= *failing;
   return result;
 }

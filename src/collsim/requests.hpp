@@ -111,6 +111,10 @@ struct ValidateRequest {
   /// `warning` or `fault`.
   std::optional<std::string> fail_on;
   std::optional<Seconds> smpi_budget;
+  /// A known fabric or GPU, such as `EDR`, `Slingshot-11` or `B200`.
+  std::optional<std::string> hardware;
+  /// A rate, a time, or one of each.
+  std::vector<std::string> pass_mark;
 };
 
 struct LocateRequest {
@@ -120,6 +124,9 @@ struct LocateRequest {
   /// Without a name or a setting, nodes alone are solved for.
   PlatformRequest platform;
   std::optional<std::string> fail_on;
+  /// As in `ValidateRequest`.
+  std::optional<std::string> hardware;
+  std::vector<std::string> pass_mark;
 };
 
 /// `locate --plan`.

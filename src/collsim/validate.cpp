@@ -10,7 +10,11 @@ ValidateResult run(const ValidateRequest& request, const RequestContext& context
   const std::optional<Severity> failing = parsed("--fail-on", request.fail_on, parse_failing_severity);
   Measurements measurements = inputs.measurements(request.runs.measurements, Inputs::Tables::Optional);
   describe_tables(request.runs, measurements.tables);
-  ValidateOptions options = inputs.run_settings(request.runs, measurements);
+  MeasuredRunsRequest runs = request.runs;
+  const std::optional<std::string> hardware = inputs.hardware(request.hardware, runs.platform);
+  ValidateOptions options = inputs.run_settings(runs, measurements);
+  options.hardware = hardware;
+  options.pass_mark = parse_pass_mark(request.pass_mark);
   if (request.smpi_budget && options.simulation.engine != Engine::Auto)
     throw InputError("--smpi-budget is for --engine auto");
   options.smpi_budget = in_range("--smpi-budget", request.smpi_budget);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <array>
 #include <span>
 
 #include "core/error.hpp"
@@ -41,10 +42,27 @@ bool is_launcher(std::string_view word) {
   return is_listed(name.substr(0, name.find('.')), "mpirun mpiexec mpirun_rsh mpiexec_mpt orterun prterun srun aprun");
 }
 
+/// The tool that prints the tables of that program; `Plain` for none.
+Tool tool_of(std::string_view name) {
+  if (name.starts_with("IMB-")) return Tool::Imb;
+  if (name.starts_with("osu_")) return Tool::Osu;
+  if (name.ends_with("_perf") || name.ends_with("_perf_mpi")) return Tool::Nccl;
+  if (name.starts_with("ib_") && (name.ends_with("_bw") || name.ends_with("_lat"))) return Tool::Perftest;
+  return name == "ucx_perftest" ? Tool::Ucx : Tool::Plain;
+}
+
 bool is_benchmark_program(std::string_view word) {
-  const std::string_view name = base_name(word);
-  return (name.starts_with("osu_") || name.starts_with("IMB-")) && !contains(word, "=") &&
-         (!contains(name, ".") || name.ends_with(".exe") || name.ends_with(".x"));
+  std::string_view name = base_name(word);
+  if (name.ends_with(".exe") || name.ends_with(".x")) name = name.substr(0, name.rfind('.'));
+  return tool_of(name) != Tool::Plain && !contains(word, "=") && !contains(name, ".");
+}
+
+/// Whether a program that needs no launcher is being started there, and not just spoken of.
+bool is_started_alone(Words words, std::size_t place) {
+  const Tool tool = tool_of(base_name(words[place]));
+  const bool has_options = place + 1 < words.size() && std::ranges::any_of(words.subspan(place + 1).first(std::min<std::size_t>(2, words.size() - place - 1)), [](std::string_view word) { return word.starts_with('-'); });
+  const bool follows_prompt = words[place].starts_with("./") || (place > 0 && words[place - 1].ends_with('$'));
+  return tool != Tool::Imb && tool != Tool::Osu && (has_options || follows_prompt);
 }
 
 std::optional<int> launch_count(std::string_view text) {
@@ -190,7 +208,12 @@ bool could_print(const Launch& launch, const MeasuredTable& table) {
     return table.tool == Tool::Imb && (launch.benchmark.empty() || table.benchmark.empty() ||
                                        names_same_benchmark(launch.benchmark, table.benchmark));
   }
-  return table.tool != Tool::Imb && !table.benchmark.empty() && find_collective(launch.program) == table.collective();
+  if (const Tool tool = tool_of(launch.program); tool != Tool::Osu) {
+    const std::string_view test = std::string_view(launch.program).substr(0, launch.program.rfind("_perf"));
+    return tool == table.tool && (tool != Tool::Nccl || table.benchmark.empty() || names_same_benchmark(test, table.benchmark));
+  }
+  return table.tool != Tool::Imb && !table.benchmark.empty() && !table.is_below_mpi() &&
+         find_collective(launch.program) == table.collective();
 }
 
 }  // namespace
@@ -202,6 +225,7 @@ void Launch::place(RunInfo& run, std::optional<int> job_ranks) const {
   if (most_per_node && job_ranks) most_per_node = std::min(*most_per_node, *job_ranks);
   run.ranks_per_node = most_per_node <= max_cores ? most_per_node : std::nullopt;
   run.is_cyclic = is_cyclic;
+  if (tool_of(program) != Tool::Imb) run.arguments = arguments;
   run.is_placed_by_command = true;
   run.named_hosts.clear();
   if (hosts.empty() || hosts.find_first_of("$`") != std::string::npos) return;
@@ -226,33 +250,38 @@ bool LaunchLog::read(std::string_view line, bool continues) {
     if (batch_options_.size() < longest_command) batch_options_ += std::string(options) + ' ';
     return true;
   }
-  if (unfinished_.empty() && !contains(line, "run") && !contains(line, "mpiexec")) return false;
+  const auto mentions = [&](std::string_view part) { return contains(line, part); };
+  if (unfinished_.empty() && std::ranges::none_of(std::array{"run", "mpiexec", "_perf", "ib_"}, mentions)) return false;
   const std::string command = std::exchange(unfinished_, {}) + std::string(line);
   const std::vector<std::string_view> words = split_words(command);
   const auto launcher = std::ranges::find_if(words, is_launcher);
-  if (launcher == words.end()) return false;
+  const bool has_launcher = launcher != words.end();
+  const auto program = std::find_if(has_launcher ? launcher : words.begin(), words.end(), is_benchmark_program);
+  if (!has_launcher && (program == words.end() || !is_started_alone(words, program - words.begin()))) return false;
   if (continues) {
     unfinished_ = command + ' ';
     return true;
   }
-  const auto program = std::find_if(launcher, words.end(), is_benchmark_program);
   // A launcher's own messages can name the program too: "mpirun noticed that ...".
-  if (program == words.end() || (program != launcher + 1 && !launcher[1].starts_with('-'))) return false;
-  Launch launch = counts_of({launcher, words.end()}, batch_options_);
+  if (program == words.end() || (has_launcher && program != launcher + 1 && !launcher[1].starts_with('-'))) return false;
+  Launch launch = has_launcher ? counts_of({launcher, words.end()}, batch_options_) : Launch();
+  launch.arguments.assign(program, words.end());
   const std::string_view name = base_name(*program);
   launch.program = printable(name.substr(0, std::min<std::size_t>(60, name.find('.'))));
   if (name.starts_with("IMB-")) read_imb_arguments({program + 1, words.end()}, launch);
   if (waiting_.size() == most_waiting_commands) waiting_.erase(waiting_.begin());
-  // Commands that differ only in their hosts still give the counts.
+  // Commands that differ only in their hosts or arguments still give the counts.
   const std::vector<Launch>::iterator same = std::ranges::find_if(waiting_, [&](Launch other) {
     other.hosts = launch.hosts;
+    other.arguments = launch.arguments;
     return other == launch;
   });
   if (same == waiting_.end()) {
     waiting_.push_back(launch);
-  } else if (same->hosts != launch.hosts) {
-    same->hosts.clear();
+    return true;
   }
+  if (same->hosts != launch.hosts) same->hosts.clear();
+  if (same->arguments != launch.arguments) same->arguments.clear();
   return true;
 }
 

@@ -9,9 +9,9 @@
 
 namespace collsim {
 
-/// What a command of mpirun, mpiexec, srun or aprun says about the job that it starts.
+/// What a command says about the job that it starts, through mpirun, mpiexec, srun or aprun, or without a launcher.
 struct Launch {
-  /// `osu_allreduce`, `IMB-MPI1`.
+  /// `osu_allreduce`, `IMB-MPI1`, `all_reduce_perf`, `ib_write_bw`, `ucx_perftest`.
   std::string program;
   /// The benchmark that IMB is asked for, if it is just one.
   std::string benchmark;
@@ -24,6 +24,8 @@ struct Launch {
   int fewest_ranks = 2;
   /// As the command spells them.
   std::string hosts;
+  /// From the program's name on.
+  std::vector<std::string> arguments;
 
   bool operator==(const Launch&) const = default;
   /// Records where the ranks were, for a job of that many, as far as the command says.

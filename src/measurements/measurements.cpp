@@ -10,7 +10,7 @@
 namespace collsim {
 namespace {
 
-constexpr std::array<std::string_view, 5> tool_names{"imb", "osu", "nccl", "csv", "plain"};
+constexpr std::array<std::string_view, 7> tool_names{"imb", "osu", "nccl", "csv", "plain", "perftest", "ucx"};
 constexpr std::array<std::string_view, 5> status_names{"ok", "out-of-mem", "int-overflow", "time-out", "wrong-data"};
 
 }  // namespace
@@ -33,14 +33,19 @@ std::optional<std::string> RunInfo::argument(std::string_view flag) const {
   return *(found + 1);
 }
 
-std::vector<std::string> RunInfo::known_hosts() const {
+std::vector<std::string> MeasuredTable::hosts() const {
+  if (run->hosts.empty()) return run->named_hosts.empty() ? clues.hosts : run->named_hosts;
   try {
-    return hosts.empty() ? named_hosts : expand_host_list(hosts);
+    return expand_host_list(run->hosts);
   } catch (const InputError&) {
     // A file's own line can hold anything.
-    return {hosts};
+    return {run->hosts};
   }
 }
+
+bool MeasuredTable::is_below_mpi() const { return benchmark.starts_with("ib_") || benchmark.starts_with("ucx_"); }
+
+bool MeasuredTable::times_round_trips() const { return benchmark == "ib_read_lat" || benchmark == "ib_atomic_lat"; }
 
 RunInfo& MeasuredTable::own_run() {
   const std::shared_ptr<RunInfo> own = std::make_shared<RunInfo>(*run);
@@ -65,17 +70,20 @@ bool MeasuredTable::is_one_pair() const {
 }
 
 std::string MeasuredTable::title() const {
-  return (benchmark.empty() ? "A table" : benchmark) + (ranks ? " at " + counted(*ranks, "rank") : "");
+  return (benchmark.empty() ? "A table" : benchmark) + (ranks && !is_below_mpi() ? " at " + counted(*ranks, "rank") : "");
 }
 
 std::optional<Collective> MeasuredTable::collective() const {
-  return tool == Tool::Nccl ? std::nullopt : find_collective(benchmark);
+  return tool == Tool::Nccl ? std::nullopt : any_collective();
 }
 
 bool MeasuredTable::is_form_of(Collective blocking) const {
   return collective() == blocking || collective() == nonblocking_form(blocking);
 }
 
-std::optional<Collective> MeasuredTable::any_collective() const { return find_collective(benchmark); }
+std::optional<Collective> MeasuredTable::any_collective() const {
+  if (!is_below_mpi()) return find_collective(benchmark);
+  return find_collective(benchmark.ends_with("_bibw") ? "osu_bibw" : benchmark.ends_with("_bw") ? "osu_bw" : "osu_latency");
+}
 
 }  // namespace collsim

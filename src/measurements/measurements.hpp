@@ -8,11 +8,12 @@
 
 #include "collectives/collective.hpp"
 #include "core/units.hpp"
+#include "measurements/log/complaint.hpp"
 #include "measurements/method.hpp"
 
 namespace collsim {
 
-enum class Tool : std::uint8_t { Imb, Osu, Nccl, Csv, Plain };
+enum class Tool : std::uint8_t { Imb, Osu, Nccl, Csv, Plain, Perftest, Ucx };
 enum class Status : std::uint8_t { Ok, OutOfMemory, IntOverflow, TimeOut, WrongData };
 
 [[nodiscard]] std::string_view to_string(Tool tool);
@@ -63,6 +64,11 @@ struct GpuRun {
   std::optional<int> iterations;
   /// Of NCCL: 208 for 2.8.
   std::optional<int> version;
+  /// With `-z` or `-m`, a small call's time is not that of one call among others.
+  bool is_blocking = false;
+  int aggregated = 1;
+  /// The list of devices is whole, and the bus bandwidths agree with it.
+  bool has_sure_ranks = false;
   /// It has the column `error`, which nccl-tests dropped in 2022.
   bool has_old_layout = false;
   // These need NCCL_DEBUG=INFO.
@@ -70,6 +76,26 @@ struct GpuRun {
   std::optional<bool> uses_gpudirect;
   /// The fewest InfiniBand ports that any process found.
   std::optional<int> adapters;
+  /// `MNNVL`: whether NVLink joins hosts. If so, `nNodes` counts its domains.
+  std::optional<bool> has_nvlink_between_hosts;
+  std::optional<int> nvlink_domains;
+
+  bool operator==(const GpuRun&) const = default;
+};
+
+/// What the lines around a table say about the network that it ran on.
+struct Clues {
+  /// Of libfabric or the library: `psm2`, `efa`, `cxi`, `tcp`.
+  std::string provider;
+  /// The highest that ibstat lists.
+  std::optional<Rate> port_rate;
+  std::optional<bool> is_ethernet;
+  /// Those that the run was told to use, such as `mlx5_0`.
+  std::vector<std::string> adapters;
+  /// The two on a line above the table.
+  std::vector<std::string> hosts;
+
+  bool operator==(const Clues&) const = default;
 };
 
 /// What a file says about one run of a benchmark program, which may hold many tables.
@@ -79,7 +105,9 @@ struct RunInfo {
   /// "MPI-1", "MPI-IO", and so on.
   std::string imb_part;
   std::vector<std::string> arguments;
+  /// The size that it was asked to go up to.
   std::optional<Bytes> largest_size;
+  /// It printed its last line. OSU has none.
   bool finished = false;
   /// Only collsim's own output records these.
   bool simulated = false;
@@ -99,8 +127,6 @@ struct RunInfo {
   bool uses_gpu_buffers = false;
   GpuRun gpus;
 
-  /// `hosts`, or else `named_hosts`.
-  [[nodiscard]] std::vector<std::string> known_hosts() const;
   /// The word after a flag of the command line.
   [[nodiscard]] std::optional<std::string> argument(std::string_view flag) const;
 };
@@ -129,8 +155,9 @@ struct MeasuredTable {
   Bytes element{1};
   /// From a build that checks results inside the timed loop.
   bool checks_results = false;
-  /// A launcher's message of failure that followed the last row.
-  std::string abort_message;
+  Clues clues;
+  /// The error or warning of its log that says most.
+  std::optional<Complaint> complaint;
   std::vector<Sample> rows;
 
   /// To change: a copy of `run` that no other table shares.
@@ -139,9 +166,15 @@ struct MeasuredTable {
   void set_benchmark(std::string_view name);
   /// Whether it is a test between two ranks, also as the only pair of OSU's tests of many.
   [[nodiscard]] bool is_one_pair() const;
+  /// Whether it is a test of perftest or ucx_perftest, which run below MPI.
+  [[nodiscard]] bool is_below_mpi() const;
+  /// Whether its times are whole round trips, as those of RDMA reads are.
+  [[nodiscard]] bool times_round_trips() const;
+  /// As the user, the command, the output or the line above it names them.
+  [[nodiscard]] std::vector<std::string> hosts() const;
   /// "Allgather at 1024 ranks"
   [[nodiscard]] std::string title() const;
-  /// Of MPI. Absent for what collsim does not simulate.
+  /// Of MPI, or OSU's test that does the same as one below MPI. Absent for what collsim does not simulate.
   [[nodiscard]] std::optional<Collective> collective() const;
   /// Whether it is that collective of MPI, blocking or not.
   [[nodiscard]] bool is_form_of(Collective blocking) const;
@@ -149,29 +182,12 @@ struct MeasuredTable {
   [[nodiscard]] std::optional<Collective> any_collective() const;
 };
 
-/// A benchmark's refusal to run on the one rank that it had.
-struct LoneRun {
-  std::string file;
-  std::int64_t line = 0;
-  std::string benchmark;
-};
-
-/// A run of nccl-tests that reported a failure.
-struct DiedRun {
-  /// Its file and line, and what was known of the table by then; without rows.
-  MeasuredTable table;
-  /// Those that reported it, the first one first.
-  std::vector<std::string> hosts;
-  std::string message;
-  std::optional<Bytes> last_size;
-};
-
 struct Measurements {
   std::vector<MeasuredTable> tables;
   /// Each starts with its file and line.
   std::vector<std::string> warnings;
-  std::vector<LoneRun> lone_runs;
-  std::vector<DiedRun> died_runs;
+  /// Runs that printed no row. Each has a complaint.
+  std::vector<MeasuredTable> failed_runs;
 };
 
 }  // namespace collsim

@@ -7,8 +7,14 @@
 #include "measurements/bandwidths.hpp"
 #include "measurements/columns/column_reader.hpp"
 #include "measurements/imb_reader.hpp"
-#include "measurements/nccl_reader.hpp"
+#include "measurements/json_as_text.hpp"
+#include "measurements/log/clue_log.hpp"
+#include "measurements/log/complaint_log.hpp"
+#include "measurements/nccl/nccl_reader.hpp"
+#include "measurements/rdma/perftest_reader.hpp"
+#include "measurements/rdma/ucx_reader.hpp"
 #include "measurements/osu_reader.hpp"
+#include "core/quantity.hpp"
 #include "measurements/tidy_line.hpp"
 
 namespace collsim {
@@ -24,40 +30,16 @@ bool is_picked(const MeasuredTable& table, const std::string& name, bool has_osu
           table.collective() == Collective::OsuMultiLatency && table.is_one_pair());
 }
 
-/// OSU asks for "exactly two" also where it has more, but then only once.
-class LoneRunReader {
- public:
-  void read(std::string_view line, const LineReader& lines) {
-    if (line.size() > longest_heading || !contains(line, "process")) return;
-    const std::vector<std::string_view> words = split_words(line);
-    const auto invalid = std::ranges::find(words, "invalid");
-    if (invalid != words.begin() && words.end() - invalid > 3 && invalid[1] == "for" && invalid[2] == "1") {
-      found_.push_back({lines.name(), lines.line_number(), printable(*std::prev(invalid))});
-    } else if (contains(line, "requires at least two processes") ||
-               (contains(line, "requires exactly two processes") && ++calls_for_two_ > 1)) {
-      found_.push_back({lines.name(), lines.line_number(), ""});
-    }
-  }
-
-  /// A job of more ranks may skip a benchmark at one, and go on.
-  [[nodiscard]] std::optional<LoneRun> first_among(std::span<const MeasuredTable> tables) const {
-    const auto has_idle_ranks = [](const MeasuredTable& table) { return table.ranks == 1 && table.waiting > 0; };
-    return found_.empty() || std::ranges::any_of(tables, has_idle_ranks) ? std::nullopt : std::optional(found_.front());
-  }
-
- private:
-  std::vector<LoneRun> found_;
-  int calls_for_two_ = 0;
-};
-
 /// Offers each line to the readers of all formats, since one job log can hold several.
 class MixedReader {
  public:
   MixedReader(const LineReader& lines, Measurements& into, const std::string& benchmark)
       : builder_(lines, into),
         imb_(builder_),
-        nccl_(builder_, lines.name(), into.died_runs),
+        nccl_(builder_),
+        ucx_(builder_),
         columns_(builder_, lines.name(), into, benchmark),
+        file_(lines.name()),
         into_(into),
         tables_before_(into.tables.size()) {}
 
@@ -65,21 +47,53 @@ class MixedReader {
     raw = numbers_.strip(raw);
     const std::string_view line = tidy_line(raw, storage_);
     const std::string_view text = bare_text(line);
-    if (text.empty() || nccl_.read_message(line) || read_command(line, trim(raw).ends_with('\\'))) return;
+    is_blank_ = is_blank_ && line.empty();
+    if (read_perftest_line(builder_, line, text) || ucx_.read(line, text)) {
+      if (builder_.table() != nullptr) columns_.end();
+      if (builder_.table() != nullptr && !builder_.table()->rows.empty()) clues_.mark_row();
+      return;
+    }
+    if (text.empty()) return;
+    if (nccl_.read_message(line)) return clues_.read(line, builder_.line_number(), ClueLog::Place::Output);
+    if (read_command(line, trim(raw).ends_with('\\'))) return;
+    // A message may have been printed into the middle of a row.
+    const bool complains = complaints_.read(line, builder_.line_number());
+    if (complains && (text.front() < '0' || text.front() > '9')) return;
     const std::size_t indent = raw.find_first_not_of('\t');
     if (read_heading(line, text, indent)) return;
     // Tabs at the start of a row stand for empty cells, beyond those that its header has too.
     const bool has_empty_cells = indent > header_indent_ && trim(raw) == line;
     // Markdown's `:---` stands between a header and its rows.
     const bool is_rule = line.find_first_not_of("-: \t") == std::string_view::npos;
-    if (!take_row(line, has_empty_cells ? raw.substr(header_indent_) : line) && !is_rule) builder_.set_caption(line);
+    if (take_row(line, has_empty_cells ? raw.substr(header_indent_) : line)) return clues_.mark_row();
+    if (is_rule || complains) return;
+    builder_.set_caption(line);
+    clues_.read(line, builder_.line_number(), ClueLog::Place::Caption);
   }
 
-  void finish() {
+  void finish(bool may_be_blank) {
     builder_.end();
     columns_.end();
     columns_.end_headerless_rows(into_.tables.size() > tables_before_);
     builder_.finish();
+    const std::span<MeasuredTable> tables = std::span(into_.tables).subspan(tables_before_);
+    std::vector<MeasuredTable>& failed = builder_.without_rows();
+    nccl_.finish(tables);
+    nccl_.finish(failed);
+    // IMB leaves out the rows of sizes that it was not asked for.
+    std::erase_if(failed, [](const MeasuredTable& table) { return table.tool == Tool::Imb && table.run->finished; });
+    complaints_.assign(file_, tables, failed);
+    if (is_blank_ && may_be_blank)
+      failed.push_back({.file = file_, .line = 1, .run = std::make_shared<const RunInfo>(), .complaint = Complaint{.line = 1, .ended_run = true}});
+    for (MeasuredTable& table : tables) {
+      table.clues = clues_.at(table.rows.front().line);
+      settle_megabyte(table);
+      derive_times(table);
+    }
+    for (MeasuredTable& run : failed) {
+      run.clues = clues_.at(run.line);
+      into_.failed_runs.push_back(std::move(run));
+    }
   }
 
  private:
@@ -88,6 +102,8 @@ class MixedReader {
     if (builder_.has_columns()) builder_.end();
     columns_.end();
     builder_.set_caption({});
+    complaints_.mark_command(builder_.line_number());
+    clues_.read(line, builder_.line_number(), ClueLog::Place::Command);
     return true;
   }
 
@@ -99,11 +115,11 @@ class MixedReader {
       if (!columns_.is_open()) builder_.take(line);
       return is_row;
     }
+    if (builder_.is_reading(Tool::Nccl)) return nccl_.take(line) != nullptr;
+    if (builder_.is_reading(Tool::Ucx)) return false;
     imb_.expect_row(line);
     expect_osu_row(builder_, line);
-    Sample* row = builder_.take(line);
-    if (row != nullptr) nccl_.complete_row(line, *row);
-    return row != nullptr;
+    return builder_.take(line) != nullptr;
   }
 
   bool read_heading(std::string_view line, std::string_view text, std::size_t indent) {
@@ -114,56 +130,72 @@ class MixedReader {
       return true;
     }
     if (builder_.table() != nullptr) columns_.end();
+    if (text.starts_with("nThread ")) complaints_.mark_start(builder_.line_number());
     return true;
   }
 
   TableBuilder builder_;
   ImbReader imb_;
   NcclReader nccl_;
+  UcxReader ucx_;
   ColumnReader columns_;
-  const Measurements& into_;
+  ComplaintLog complaints_;
+  ClueLog clues_;
+  std::string file_;
+  Measurements& into_;
+  bool is_blank_ = true;
   std::size_t tables_before_;
   std::size_t header_indent_ = 0;
   LineNumbers numbers_;
   std::string storage_;
 };
 
+/// From `first`, which `lines` has just given, with an empty line for each before it.
+std::string rest_of(std::string_view first, LineReader& lines) {
+  constexpr Bytes longest_json = 64 * MiB;
+  std::string text = std::string(lines.line_number() - 1, '\n') + std::string(first) + '\n';
+  while (const std::optional<std::string_view> line = lines.next()) {
+    text.append(*line).push_back('\n');
+    if (std::ssize(text) > longest_json.value())
+      throw InputError("{}: a file that starts as JSON may have up to {}", lines.name(), format_size(longest_json));
+  }
+  return text;
+}
+
+enum class Json : bool { Possible, Converted };
+
+void read_text(LineReader& lines, Measurements& into, const std::string& benchmark, bool one_of_many, Json json) {
+  MixedReader reader(lines, into, benchmark);
+  while (const std::optional<std::string_view> line = lines.next()) {
+    if (json == Json::Possible && trim(*line).starts_with('{')) {
+      const std::string rest = rest_of(*line, lines);
+      LineReader converted(lines.name(), json_as_text(lines.name(), rest).value_or(rest));
+      return read_text(converted, into, benchmark, one_of_many, Json::Converted);
+    }
+    if (!trim(*line).empty() && !line->starts_with("```") && !line->starts_with("$ cat")) json = Json::Converted;
+    reader.read(*line);
+  }
+  reader.finish(one_of_many);
+}
+
 }  // namespace
 
-void read_measurements(LineReader& lines, Measurements& into, const std::string& benchmark) {
-  const std::size_t tables_before = into.tables.size();
+void read_measurements(LineReader& lines, Measurements& into, const std::string& benchmark, bool one_of_many) {
+  const std::size_t runs_before = into.tables.size() + into.failed_runs.size();
   const std::size_t warnings_before = into.warnings.size();
-  const std::size_t deaths_before = into.died_runs.size();
-  MixedReader reader(lines, into, benchmark);
-  LoneRunReader lone;
-  while (const std::optional<std::string_view> line = lines.next()) {
-    reader.read(*line);
-    lone.read(*line, lines);
-  }
-  reader.finish();
-  if (const std::optional<LoneRun> run = lone.first_among(std::span(into.tables).subspan(tables_before))) {
-    into.lone_runs.push_back(*run);
-    into.warnings.push_back(fmt::format("{}:{}: the benchmark refused to run on a single rank", run->file, run->line));
-  } else if (into.died_runs.size() > deaths_before) {
-    for (const DiedRun& died : std::span(into.died_runs).subspan(deaths_before))
-      into.warnings.push_back(fmt::format("{}:{}: the run died: {}", died.table.file, died.table.line, died.message));
-  } else if (into.tables.size() == tables_before) {
-    throw InputError(
-        "{}: no benchmark table found. Give the output of IMB (with its '#bytes #repetitions' line), OSU or "
-        "nccl-tests, a CSV from collsim, or two columns of size and time or bandwidth{}",
-        lines.name(), into.warnings.size() > warnings_before ? ". " + into.warnings[warnings_before] : "");
-  }
-  for (MeasuredTable& table : std::span(into.tables).subspan(tables_before)) {
-    settle_megabyte(table);
-    derive_times(table);
-  }
+  read_text(lines, into, benchmark, one_of_many, Json::Possible);
+  if (into.tables.size() + into.failed_runs.size() > runs_before) return;
+  throw InputError(
+      "{}: no benchmark table found. Give the output of IMB (with its '#bytes #repetitions' line), OSU, nccl-tests, "
+      "perftest or ucx_perftest, a CSV from collsim, or two columns of size and time or bandwidth{}",
+      lines.name(), into.warnings.size() > warnings_before ? ". " + into.warnings[warnings_before] : "");
 }
 
 Measurements read_measurements(const std::vector<std::string>& files, const std::string& benchmark) {
   Measurements measurements;
   for (const std::string& file : files) {
     LineReader lines(file);
-    read_measurements(lines, measurements, benchmark);
+    read_measurements(lines, measurements, benchmark, files.size() > 1);
   }
   return measurements;
 }
@@ -181,6 +213,7 @@ std::string list_titles(const std::vector<MeasuredTable>& tables) {
 
 void TableFilter::apply(std::vector<MeasuredTable>& tables) const {
   const std::string found = list_titles(tables);
+  const bool corrects_ranks = ranks.size() == 1 && std::ranges::count(tables, ranks.front(), &MeasuredTable::ranks) == 0;
   for (MeasuredTable& table : tables) {
     const bool is_ambiguous = table.tool == Tool::Nccl && benchmarks.size() == 1 && contains(table.benchmark, " or ") &&
                               contains(lower_case(table.benchmark), lower_case(benchmarks.front()));
@@ -190,7 +223,9 @@ void TableFilter::apply(std::vector<MeasuredTable>& tables) const {
     }
     const std::optional<Collective> collective = table.collective();
     if (!table.ranks && collective && traits(*collective).two_ranks) table.ranks = 2;
-    if (!table.ranks && ranks.size() == 1) table.ranks = ranks.front();
+    // A list of devices may have been cut.
+    const bool is_corrected = corrects_ranks && table.tool == Tool::Nccl && !table.run->gpus.has_sure_ranks;
+    if ((!table.ranks || is_corrected) && ranks.size() == 1) table.ranks = ranks.front();
     derive_times(table);
   }
   const bool has_osu_latency = std::ranges::any_of(

@@ -3,7 +3,6 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "core/error.hpp"
@@ -18,14 +17,6 @@ namespace {
 constexpr std::int64_t most_warnings = 200;
 constexpr std::size_t most_reports = 10'000;
 constexpr double longest_microseconds = 1e13;
-
-bool is_abort_message(std::string_view line) {
-  constexpr std::array<std::string_view, 12> signs{
-      "processes killed", "process killed", "exited on signal", "segmentation fault", "bad termination", "mpi_abort",
-      "out of memory",    "oom-kill",       "oom_kill",         "cancelled at",       "fatal error",     "job killed"};
-  const std::string lower = lower_case(line);
-  return std::ranges::any_of(signs, [&](std::string_view sign) { return contains(lower, sign); });
-}
 
 /// Columns of 13 characters run together once a time reaches ten digits, or a paste loses its spaces. Every time has
 /// two decimals, which shows where to cut.
@@ -74,8 +65,10 @@ MeasuredTable& TableBuilder::begin(Tool tool, std::shared_ptr<const RunInfo> run
 void TableBuilder::end() {
   // A run that dies of wrong data at its first size leaves a table with no rows.
   const bool has_report = table_ && !reports_.empty() && reports_.back().line > table_->line;
-  if (table_ && table_->rows.empty() && has_columns() && !has_report)
+  if (table_ && table_->rows.empty() && has_columns() && !has_report) {
     warn(table_->line, "{} has no rows", table_->title());
+    without_rows_.emplace_back(*table_).complaint = Complaint{.line = table_->line, .ended_run = true};
+  }
   if (table_ && (!table_->rows.empty() || has_report)) {
     table_->rows.shrink_to_fit();
     into_.tables.push_back(std::move(*table_));
@@ -112,8 +105,8 @@ std::optional<Launch> TableBuilder::take_launch(const MeasuredTable& table) {
 }
 
 void TableBuilder::describe(MeasuredTable& table) {
-  if (table.tool == Tool::Nccl) return;
   const std::string text = std::exchange(caption_, {});
+  if (table.tool == Tool::Nccl || table.tool == Tool::Perftest || table.tool == Tool::Ucx) return;
   const Caption caption = read_caption(text);
   if (table.benchmark.empty() && table.tool != Tool::Imb) table.set_benchmark(launches_.osu_program());
   if (table.benchmark.empty() && !caption.benchmark.empty()) {
@@ -272,14 +265,11 @@ Sample* TableBuilder::add(const Sample& row) {
     warn(row.line, "the sizes start again without a new header; the rows were treated as a continuation of {}",
          table_->title());
   }
-  table_->abort_message.clear();
   return &rows.emplace_back(row);
 }
 
 void TableBuilder::take_noise(std::string_view line) {
   if (!table_ || !has_columns()) return;
-  if (table_->abort_message.empty() && is_abort_message(line.substr(0, 400)))
-    table_->abort_message = printable(line.substr(0, 120));
   // IMB's -show_tail follows each row with its percentiles in brackets.
   const bool is_tail = line.starts_with("[ ") && line.ends_with(']');
   const bool is_rule = line.find_first_not_of("-=:~\t ,;") == std::string_view::npos;
@@ -288,7 +278,10 @@ void TableBuilder::take_noise(std::string_view line) {
 }
 
 Sample* TableBuilder::take(std::string_view line) {
-  Cells cells = split_cells(line.substr(0, 1000), has_columns() ? delimiter_ : white_space);
+  return take(line, split_cells(line.substr(0, 1000), has_columns() ? delimiter_ : white_space));
+}
+
+Sample* TableBuilder::take(std::string_view line, Cells cells) {
   if (cells.empty()) return nullptr;
   Sample row{.line = line_number()};
   std::string why = has_columns() ? "it does not start with a number" : "it has no header above it";

@@ -80,6 +80,8 @@ class TableBuilder {
 
   /// Takes a line that no reader knew: a row, or noise. Returns the row if it was one.
   Sample* take(std::string_view line);
+  /// The same, where the reader has mended the line's cells.
+  Sample* take(std::string_view line, Cells cells);
 
   template <typename... Arguments>
   void warn(std::int64_t line, fmt::format_string<Arguments...> message, Arguments&&... arguments) {
@@ -88,6 +90,8 @@ class TableBuilder {
   [[nodiscard]] std::int64_t line_number() const { return lines_.line_number(); }
   /// Applies the reports of wrong data, and says how many warnings were left out, if any.
   void finish();
+  /// The headers that no row followed.
+  [[nodiscard]] std::vector<MeasuredTable>& without_rows() { return without_rows_; }
 
  private:
   static constexpr std::size_t longest_caption = 200;
@@ -110,6 +114,7 @@ class TableBuilder {
   Measurements& into_;
   std::size_t first_table_;
   std::optional<MeasuredTable> table_;
+  std::vector<MeasuredTable> without_rows_;
   std::vector<Column> columns_;
   char delimiter_ = white_space;
   double megabyte_ = 1e6;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/verdict.hpp"
+#include "analysis/findings/verdict.hpp"
 #include "output/document.hpp"
 
 namespace collsim {

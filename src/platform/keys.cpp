@@ -261,6 +261,10 @@ Keys placement_keys() {
        .field = in(as::hosts(), &PlacementSpec::hosts),
        .help = "or `--hosts`, `--hostfile`: [the job's nodes](platforms.md#hosts)",
        .if_absent = "by `policy`"},
+      {.name = "placement.service_hosts",
+       .field = in(as::hosts(), &PlacementSpec::service_hosts),
+       .help = "hosts of an imported fabric that run no jobs, such as login and storage nodes. `hosts` may still name them",
+       .if_absent = "none"},
       {.name = "placement.background_load",
        .field = in(as::share(0), &PlacementSpec::background_load),
        .help = "each idle node sends steadily to another at this share of its adapter's rate. The job gets what is "

@@ -1,6 +1,6 @@
 #include "analysis/locate/pair_plan.hpp"
 #include "analysis/planted_parts.hpp"
-#include "measurements/pairs/hosts_in_name.hpp"
+#include "measurements/log/named_hosts.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {

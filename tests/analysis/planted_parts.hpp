@@ -63,13 +63,15 @@ inline PlantedTrial plant_and_locate(const Platform& platform, const Wiring& wir
     const double time = (byte_time(pair.source, pair.target) + byte_time(pair.target, pair.source)) / 2;
     runs.runs.push_back({.hosts = pair, .bandwidth = Rate(noise / time)});
   }
-  trial.found = locate(std::move(runs), platform, true, {});
+  trial.found = locate(std::move(runs), {.platform = platform, .uses_routes = true});
   return trial;
 }
 
 /// The parts that the pairs cover and can tell apart.
 inline std::vector<Part> parts_that_show(const Wiring& wiring, const std::vector<HostPair>& pairs) {
-  const Coverage coverage = coverage_of(wiring, pairs);
+  std::vector<PairRun> runs(pairs.size());
+  std::ranges::transform(pairs, runs.begin(), [](HostPair pair) { return PairRun{.hosts = pair}; });
+  const Coverage coverage = coverage_of(wiring, runs);
   std::set<std::string> hidden;
   for (const Part& part : coverage.not_covered) hidden.insert(part.name);
   for (const Part& part : coverage.with_spare_capacity) hidden.insert(part.name);

@@ -7,14 +7,14 @@
 
 namespace collsim {
 
-Coverage coverage_of(const Wiring& wiring, const std::vector<HostPair>& pairs) {
+Coverage coverage_of(const Wiring& wiring, const std::vector<PairRun>& runs) {
   constexpr float fully_used = 0.75F;
   const std::vector<Part>& parts = wiring.parts();
   // A digest of each part's pairs and directions, and the largest share of it that any of them needs.
   std::vector<std::uint64_t> digests(parts.size());
   std::vector<float> shares(parts.size());
-  for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
-    const PairPath path = wiring.path(pairs[nth]);
+  for (std::size_t nth = 0; nth < runs.size(); ++nth) {
+    const PairPath path = wiring.path(runs[nth].hosts, runs[nth].rail);
     for (const auto& [part, times] : path.uses) {
       digests[part] = mix(digests[part], 4 * nth + (times.there > 0 ? 2 : 0) + (times.back > 0 ? 1 : 0));
       shares[part] = std::max({shares[part], times.there / path.bottleneck.there, times.back / path.bottleneck.back});

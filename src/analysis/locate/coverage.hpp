@@ -17,6 +17,6 @@ struct Coverage {
   std::vector<Part> with_spare_capacity;
 };
 
-[[nodiscard]] Coverage coverage_of(const Wiring& wiring, const std::vector<HostPair>& pairs);
+[[nodiscard]] Coverage coverage_of(const Wiring& wiring, const std::vector<PairRun>& runs);
 
 }  // namespace collsim

@@ -5,8 +5,9 @@
 #include <map>
 
 #include "analysis/locate/slow_parts.hpp"
-#include "core/quantity.hpp"
 #include "core/statistics.hpp"
+#include "analysis/locate/pair_verdict.hpp"
+#include "analysis/locate/host_groups.hpp"
 #include "core/text.hpp"
 
 namespace collsim {
@@ -17,12 +18,13 @@ namespace {
 constexpr double least_bandwidth_loss = 0.08;
 constexpr double least_latency_loss = 0.25;
 constexpr double least_latency_loss_without_routes = 0.5;
-/// A part that keeps less is a fault, and one that keeps more a warning.
-constexpr double faulty_below = 0.85;
 constexpr double unexplained_deviations = 6;
 constexpr double unexplained_factor = 1.25;
-constexpr double slow_for_its_link = 0.7;
-/// Stands in for the bandwidth of a test that failed, as a share of the median.
+/// A suspect's loss must be this many standard errors; and where pairs vary by more than the last, as many deviations.
+constexpr double least_standard_errors = 5;
+constexpr double least_deviations_in_noise = 3;
+constexpr double wide_noise = 0.07;
+/// Stands in for the speed of a test that failed.
 constexpr double failed_share = 2e-3;
 /// In log-likelihood: by how much a CSV file must speak against being of ping-pongs.
 constexpr double clearly_better = 10;
@@ -46,13 +48,14 @@ void order_hosts(PairRuns& runs, const Platform& platform) {
     moved.push_back(places.at(host));
   }
   for (PairRun& run : runs.runs) run.hosts = {moved[run.hosts.source], moved[run.hosts.target]};
+  for (FailedPair& run : runs.failed) run.hosts = {moved[run.hosts.source], moved[run.hosts.target]};
   runs.hosts = std::move(order);
 }
 
 /// One kind of result, with the pair of each test.
 struct Results {
   PairTimes times;
-  std::vector<HostPair> pairs;
+  std::vector<PairRun> pairs;
   SlowParts slow;
 };
 
@@ -62,7 +65,8 @@ class Locator {
       : runs_(runs), wiring_(wiring), result_(result), monitor_(monitor), is_suspect_(wiring.parts().size()) {}
 
   void run() {
-    const Results bandwidths = solve_bandwidths();
+    explain_failures();
+    const Results bandwidths = solve_bandwidths_of_groups();
     add_suspects(bandwidths, false, least_bandwidth_loss);
     monitor_.advance(1);
     const Results latencies = solve_latencies();
@@ -72,43 +76,106 @@ class Locator {
     std::ranges::stable_sort(result_.suspects, {}, &Suspect::speed);
     const Results& shown = bandwidths.pairs.empty() ? latencies : bandwidths;
     describe_pairs(shown, bandwidths.pairs.empty() ? 1 / (1 - least_latency_loss_without_routes) : unexplained_factor);
-    result_.coverage = coverage_of(wiring_, shown.pairs);
+    std::vector<PairRun> tried = shown.pairs;
+    for (const FailedPair& failed : runs_.failed) tried.push_back({.hosts = failed.hosts, .rail = failed.rail});
+    result_.coverage = coverage_of(wiring_, tried);
   }
 
  private:
-  Results solve_bandwidths() {
-    std::vector<double> rates;
-    for (const PairRun& run : runs_.runs) {
-      if (run.bandwidth > Rate(0)) rates.push_back(run.bandwidth.value_or(Rate(0)).value());
+  [[nodiscard]] int host_count() const { return wiring_.host_count(); }
+
+  /// Each test counts as whole or as failed, whatever it measured.
+  void explain_failures() {
+    if (runs_.failed.empty()) return;
+    PairTimes times{.crossings = std::vector<std::vector<PairTimes::Crossing>>(wiring_.parts().size())};
+    std::vector<PairSpeed> speeds;
+    const auto add = [&](HostPair hosts, int rail, bool has_failed) {
+      times.add(has_failed ? 1 / failed_share : 1, with_equal_links(wiring_.path(hosts, rail)));
+      speeds.push_back({hosts, has_failed ? 0.0F : 1.0F});
+    };
+    for (const FailedPair& failed : runs_.failed) add(failed.hosts, failed.rail, true);
+    for (const PairRun& run : runs_.runs) add(run.hosts, run.rail, false);
+    std::vector<bool> is_explained;
+    std::vector<SlowPart> found = runs_.runs.empty() ? std::vector<SlowPart>() : find_slow_parts(times, Directions::BothAtOnce, monitor_).found;
+    is_explained.resize(speeds.size());
+    if (!has_fabric_part(found)) result_.groups = find_host_groups(host_count(), speeds, is_explained);
+    for (const SlowPart& slow : found) {
+      std::vector<int> failures;
+      for (const PairTimes::Crossing& crossing : times.crossings[slow.part]) {
+        if (crossing.test < std::ssize(runs_.failed) && !is_explained[crossing.test]) failures.push_back(crossing.test);
+      }
+      // One failure is as much the other host's.
+      if (failures.size() < 2) continue;
+      for (const int test : failures) is_explained[test] = true;
+      Suspect& suspect = add_suspect(slow, static_cast<int>(times.crossings[slow.part].size()));
+      suspect.speed = 0;
+      suspect.evidence = fmt::format("{} of the {} involving it failed. The first is at {}.{}", failures.size(),
+                                     counted(suspect.pairs, "test"), runs_.failed[failures.front()].account, whereabouts(suspect));
     }
-    Results results;
+    for (std::size_t test = 0; test < runs_.failed.size(); ++test) {
+      if (!is_explained[test]) result_.unexplained_failures.push_back(runs_.failed[test]);
+    }
+  }
+
+  [[nodiscard]] bool has_fabric_part(const std::vector<SlowPart>& found) const {
+    return wiring_.machine() != nullptr && std::ranges::any_of(found, [&](const SlowPart& slow) { return slow.part >= host_count(); });
+  }
+
+  static PairPath with_equal_links(PairPath path) {
+    path.bottleneck = {1, 1};
+    for (PartUse& use : path.uses) use.times = {use.times.there > 0 ? 1.0F : 0, use.times.back > 0 ? 1.0F : 0};
+    return path;
+  }
+
+  /// Where no cable or switch explains why groups reach each other slowly, the pairs between them say nothing more.
+  Results solve_bandwidths_of_groups() {
+    std::vector<PairRun> runs;
+    std::ranges::copy_if(runs_.runs, std::back_inserter(runs), [](const PairRun& run) { return run.bandwidth.has_value(); });
+    Results results = solve_bandwidths(runs);
+    if (result_.groups || has_fabric_part(results.slow.found)) return results;
+    std::vector<PairSpeed> speeds;
+    for (std::size_t test = 0; test < runs.size(); ++test)
+      speeds.push_back({runs[test].hosts, static_cast<float>(std::exp(-results.slow.slowdowns[test]))});
+    std::vector<bool> is_between;
+    result_.groups = find_host_groups(host_count(), speeds, is_between);
+    if (!result_.groups) return results;
+    std::vector<PairRun> inside;
+    for (std::size_t test = 0; test < runs.size(); ++test) {
+      if (!is_between[test]) inside.push_back(runs[test]);
+    }
+    results = solve_bandwidths(inside);
+    for (std::size_t test = 0; test < runs.size(); ++test) {
+      if (is_between[test])
+        result_.pairs.push_back({runs[test].hosts, static_cast<float>(runs[test].bandwidth.value_or(Rate(0)) / result_.usual_bandwidth.value_or(unlimited))});
+    }
+    return results;
+  }
+
+  Results solve_bandwidths(const std::vector<PairRun>& runs) {
+    Results results{.pairs = runs};
     results.times.crossings.resize(wiring_.parts().size());
-    if (rates.empty()) return results;
-    const double least_rate = failed_share * median(rates);
-    for (const PairRun& run : runs_.runs) {
-      if (!run.bandwidth) continue;
-      PairPath path = wiring_.path(run.hosts);
+    if (runs.empty()) return results;
+    for (const PairRun& run : runs) {
+      PairPath path = wiring_.path(run.hosts, run.rail);
       if (runs_.directions == Directions::OneWay)
         std::erase_if(path.uses, [](const PartUse& use) { return use.times.there == 0; });
-      results.times.add(1e9 / std::max(least_rate, run.bandwidth->value()), path);
-      results.pairs.push_back(run.hosts);
+      results.times.add(1e9 / run.bandwidth.value_or(unlimited).value(), path);
     }
     results.slow = find_slow_parts(results.times, runs_.directions.value_or(Directions::PingPong), monitor_);
     if (!runs_.directions && wiring_.machine() != nullptr && !results.slow.found.empty()) {
       SlowParts other = find_slow_parts(results.times, Directions::BothAtOnce, monitor_);
       if (other.loss < results.slow.loss - clearly_better) {
         results.slow = std::move(other);
-        result_.notes.emplace_back(
+        add_once(result_.notes,
             "Each pair's result appears to be limited by the slower of its two directions, so the analysis assumes "
             "that.");
       }
     }
-    rates.clear();
+    std::vector<double> rates;
     for (std::size_t test = 0; test < results.pairs.size(); ++test)
       rates.push_back(1e9 / results.times.tests[test].measured * std::exp(results.slow.slowdowns[test]));
     result_.usual_bandwidth = Rate(median(rates));
-    if (wiring_.machine() != nullptr && runs_.directions != Directions::BothAtOnce)
-      share_of_link_ = 1 / results.slow.level;
+    if (wiring_.machine() != nullptr) result_.share_of_link = 1 / results.slow.level;
     return results;
   }
 
@@ -120,12 +187,10 @@ class Locator {
     std::vector<double> all;
     for (const PairRun& run : runs_.runs) {
       if (!run.latency) continue;
-      PairPath path = wiring_.path(run.hosts);
+      const PairPath path = with_equal_links(wiring_.path(run.hosts, run.rail));
       if (std::ranges::any_of(path.uses, [&](const PartUse& use) { return is_suspect_[use.part]; })) continue;
-      path.bottleneck = {1, 1};
-      for (PartUse& use : path.uses) use.times = {use.times.there > 0 ? 1.0F : 0, use.times.back > 0 ? 1.0F : 0};
       results.times.add(run.latency->value(), path);
-      results.pairs.push_back(run.hosts);
+      results.pairs.push_back(run);
       by_length[path.switches].push_back(all.emplace_back(run.latency->value()));
     }
     if (all.empty()) return results;
@@ -150,53 +215,63 @@ class Locator {
     return !switches.empty() && slow.speed > speed_error * speed;
   }
 
+  /// The search's own estimate rests on the middle half of the pairs, and noise often has a tail.
+  static double noise_in(const Results& results) {
+    constexpr double deviations_to_decile = 1.28;
+    if (results.pairs.empty()) return 0;
+    const std::vector<double>& residuals = results.slow.residuals;
+    const double to_quartiles = quantile(residuals, 0.75) - quantile(residuals, 0.25);
+    const double to_deciles = quantile(residuals, 0.9) - quantile(residuals, 0.1);
+    return std::max(results.slow.noise, std::min(to_quartiles, to_deciles / (2 * deviations_to_decile)));
+  }
+
+  Suspect& add_suspect(const SlowPart& slow, int tests) {
+    is_suspect_[slow.part] = true;
+    Suspect& suspect = result_.suspects.emplace_back(Suspect{.part = wiring_.parts()[slow.part], .speed = slow.speed, .pairs = tests});
+    for (const int other : slow.alternatives) suspect.alternatives.push_back(wiring_.parts()[other]);
+    return suspect;
+  }
+
   void add_suspects(const Results& results, bool is_by_latency, double least_loss) {
     if (results.slow.found.size() == most_slow_parts)
       add_once(result_.notes, fmt::format("The search stopped at its limit of {} slow parts.", most_slow_parts));
+    const double noise = noise_in(results);
     for (const SlowPart& slow : results.slow.found) {
-      if (slow.visible_loss < least_loss || is_slowed_by_its_switches(slow, results.slow.found)) continue;
-      is_suspect_[slow.part] = true;
       std::vector<double> slowdowns;
       for (const PairTimes::Crossing& crossing : results.times.crossings[slow.part])
         slowdowns.push_back(results.slow.slowdowns[crossing.test]);
-      Suspect& suspect = result_.suspects.emplace_back(Suspect{.part = wiring_.parts()[slow.part],
-                                                               .speed = slow.speed,
-                                                               .is_by_latency = is_by_latency,
-                                                               .pairs = static_cast<int>(slowdowns.size())});
-      for (const int other : slow.alternatives) suspect.alternatives.push_back(wiring_.parts()[other]);
-      suspect.evidence = evidence_for(suspect, std::exp(median(slowdowns)));
+      const double deviations = std::max(least_standard_errors / std::sqrt(slowdowns.size()), noise > wide_noise ? least_deviations_in_noise : 0);
+      if (slow.visible_loss < least_loss || -std::log(1 - slow.visible_loss) < deviations * noise || is_suspect_[slow.part] ||
+          is_slowed_by_its_switches(slow, results.slow.found))
+        continue;
+      Suspect& suspect = add_suspect(slow, static_cast<int>(slowdowns.size()));
+      suspect.is_by_latency = is_by_latency;
+      const double slowdown = std::exp(median(slowdowns));
+      suspect.evidence = fmt::format("In the {} involving it, the median {}.{}", counted(suspect.pairs, "test"),
+                                     is_by_latency ? fmt::format("latency is {:.1f} times the usual", slowdown)
+                                                   : fmt::format("bandwidth is {:.0f}% of the usual", 100 / slowdown),
+                                     whereabouts(suspect));
     }
   }
 
-  static std::string evidence_for(const Suspect& suspect, double slowdown) {
+  static std::string whereabouts(const Suspect& suspect) {
     const Part& part = suspect.part;
-    std::string text =
-        fmt::format("In the {} involving it, the median {}.", counted(suspect.pairs, "test"),
-                    suspect.is_by_latency ? fmt::format("latency is {:.1f} times the usual", slowdown)
-                                          : fmt::format("bandwidth is {:.0f}% of the usual", 100 / slowdown));
-    if (!part.place.empty())
-      text += fmt::format(part.kind == Part::Kind::Node ? fmt::runtime(" It is on {}.") : fmt::runtime(" It joins {}."),
-                          part.place);
+    std::string text;
+    if (!part.place.empty()) text = fmt::format(" It {} {}.", part.kind == Part::Kind::Node ? "is on" : "joins", part.place);
     if (!suspect.alternatives.empty())
-      text +=
-          fmt::format(" The tested pairs cannot distinguish it from {}.", join(names_of(suspect.alternatives), " or "));
+      text += fmt::format(" The tested pairs cannot distinguish it from {}.", join(names_of(suspect.alternatives), " or "));
     return text;
   }
 
   void describe_pairs(const Results& results, double least_factor) {
-    result_.noise = results.slow.noise;
+    result_.noise = noise_in(results);
     const double limit = std::max(std::log(least_factor), unexplained_deviations * results.slow.noise);
     for (std::size_t test = 0; test < results.pairs.size(); ++test) {
-      result_.pairs.push_back({results.pairs[test], static_cast<float>(std::exp(-results.slow.slowdowns[test]))});
+      result_.pairs.push_back({results.pairs[test].hosts, static_cast<float>(std::exp(-results.slow.slowdowns[test]))});
       if (results.slow.residuals[test] > limit) result_.unexplained.push_back(result_.pairs.back());
+      if (results.slow.residuals[test] < -limit) result_.share_of_fast_pairs += 1.0 / static_cast<double>(results.pairs.size());
     }
     std::ranges::stable_sort(result_.unexplained, {}, &PairSpeed::speed);
-    if (share_of_link_ < slow_for_its_link) {
-      result_.notes.push_back(
-          fmt::format("Even a typical pair has only {:.0f}% of the bandwidth that {} should give. 'collsim validate' "
-                      "looks for causes that all nodes share.",
-                      100 * share_of_link_, wiring_.machine()->platform().name));
-    }
   }
 
   const PairRuns& runs_;
@@ -204,68 +279,27 @@ class Locator {
   Localisation& result_;
   const Monitor& monitor_;
   std::vector<bool> is_suspect_;
-  double share_of_link_ = 1;
 };
-
-std::string advice_for(const Suspect& suspect) {
-  const Part& part = suspect.part;
-  if (part.kind != Part::Kind::Node) {
-    return fmt::format("Check the width, rate and error counters of {} with iblinkinfo and ibqueryerrors.",
-                       part.kind == Part::Kind::Cable ? "the cable from " + part.place : "all ports of " + part.name);
-  }
-  return fmt::format("Drain {}, and check its {}.", part.name,
-                     suspect.is_by_latency ? "power settings with cpupower idle-info, and its load"
-                                           : "link with ibstat, and its slot with lspci -vv (LnkSta)");
-}
-
-Verdict verdict_on(const Localisation& found) {
-  constexpr std::size_t most_named = 3;
-  Verdict verdict;
-  std::vector<std::string> clauses;
-  for (const Suspect& suspect : found.suspects) {
-    const bool is_fault = !suspect.is_by_latency && suspect.speed < faulty_below;
-    verdict.severity = std::max(verdict.severity, is_fault ? Severity::Fault : Severity::Warning);
-    if (clauses.size() == most_named) continue;
-    clauses.push_back(fmt::format("{} {} {}", to_string(suspect.part.kind), suspect.part.name,
-                                  suspect.is_by_latency
-                                      ? fmt::format("has {:.1f} times the usual latency", 1 / suspect.speed)
-                                      : fmt::format("runs at {:.0f}% of its speed", 100 * suspect.speed)));
-    verdict.advice.push_back(advice_for(suspect));
-  }
-  if (found.suspects.size() > most_named)
-    clauses.push_back(fmt::format("and {} more", found.suspects.size() - most_named));
-  if (clauses.empty() && !found.unexplained.empty()) {
-    verdict.severity = Severity::Warning;
-    clauses.push_back(fmt::format("{} of {} pairs are slow, but no {} explains them", found.unexplained.size(),
-                                  found.pairs.size(), found.platform ? "node, cable or switch" : "node"));
-    verdict.advice.emplace_back(found.platform ? "Repeat those pairs on an idle fabric, and import its current routes."
-                                               : "Give --platform with your fabric, to look for cables and switches.");
-  }
-  if (clauses.empty())
-    clauses.push_back(fmt::format("no part stands out in {} between {} hosts", counted(std::ssize(found.pairs), "test"),
-                                  found.hosts.size()));
-  verdict.headline = as_sentence(join(clauses, "; "));
-  return verdict;
-}
 
 }  // namespace
 
-Localisation locate(PairRuns runs, const Platform& platform, bool uses_routes, const Workers& workers) {
+Localisation locate(PairRuns runs, const LocateOptions& options) {
   if (std::ssize(runs.hosts) < fewest_paired_hosts) {
     throw InputError(
         "the files have results for {}. At least {} are needed to compare pairs; 'collsim validate' checks a single "
         "pair",
         counted(std::ssize(runs.hosts), "host"), fewest_paired_hosts);
   }
-  if (std::ranges::none_of(runs.runs, [](const PairRun& run) { return run.latency || run.bandwidth > Rate(0); }))
-    throw InputError("every result is 0, so there is nothing to compare");
+  const Platform& platform = options.platform;
   order_hosts(runs, platform);
-  Localisation result{.hosts = runs.hosts};
-  const Wiring wiring = uses_routes ? Wiring(runs.hosts, platform, !runs.planned_order.empty()) : Wiring(runs.hosts);
+  Localisation result{.hosts = runs.hosts, .failed = runs.failed};
+  // Routes are known for the first adapter only.
+  const bool uses_routes = options.uses_routes && runs.rails.size() < 2;
+  const Wiring wiring = uses_routes ? Wiring(runs.hosts, platform, !runs.planned_order.empty()) : Wiring(runs.hosts, runs.rails);
   result.notes = wiring.notes();
   if (uses_routes) result.platform = std::make_shared<const Platform>(platform);
-  workers.run({{.run = [&](const Monitor& monitor) { Locator(runs, wiring, result, monitor).run(); }, .steps = 2}});
-  result.verdict = verdict_on(result);
+  options.workers.run({{.run = [&](const Monitor& monitor) { Locator(runs, wiring, result, monitor).run(); }, .steps = 2}});
+  result.verdict = verdict_on_pairs(result, runs, options);
   return result;
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/locate/coverage.hpp"
-#include "analysis/verdict.hpp"
+#include "analysis/findings/verdict.hpp"
 #include "core/parallel.hpp"
 
 namespace collsim {
@@ -28,6 +28,13 @@ struct PairSpeed {
   float speed = 1;
 };
 
+/// Hosts that reach each other well, and the others badly or not at all.
+struct HostGroups {
+  std::vector<std::vector<int>> members;
+  /// Of the pairs between groups, as a share of a sound pair's; 0 where they failed.
+  double speed = 0;
+};
+
 struct Localisation {
   Verdict verdict;
   /// Worst first.
@@ -42,13 +49,31 @@ struct Localisation {
   double noise = 0;
   /// Pairs that are far slower than the suspects explain, worst first.
   std::vector<PairSpeed> unexplained;
+  /// Of all tests, those that are far faster than the usual one.
+  double share_of_fast_pairs = 0;
+  std::vector<FailedPair> failed;
+  /// Of those, the ones that cross no suspect and join no groups.
+  std::vector<FailedPair> unexplained_failures;
+  std::optional<HostGroups> groups;
+  /// The usual bandwidth over what the platform's routes allow.
+  std::optional<double> share_of_link;
   Coverage coverage;
   /// Null if nodes alone were solved for.
   std::shared_ptr<const Platform> platform;
   std::vector<std::string> notes;
 };
 
-/// With `uses_routes` off, only the platform's hosts count. Throws InputError.
-[[nodiscard]] Localisation locate(PairRuns runs, const Platform& platform, bool uses_routes, const Workers& workers);
+struct LocateOptions {
+  Platform platform;
+  /// If not, only the platform's hosts count.
+  bool uses_routes = false;
+  /// The name of a known fabric.
+  std::optional<std::string> hardware;
+  PassMark pass_mark;
+  Workers workers;
+};
+
+/// Throws InputError.
+[[nodiscard]] Localisation locate(PairRuns runs, const LocateOptions& options);
 
 }  // namespace collsim

@@ -7,6 +7,7 @@
 
 #include "core/random.hpp"
 #include "core/text.hpp"
+#include "platform/placement/host_nodes.hpp"
 #include "platform/fabric/network.hpp"
 
 namespace collsim {
@@ -158,7 +159,9 @@ std::vector<std::string> hosts_to_plan(const Platform& platform, std::optional<i
   for (const HostSlots& host : platform.placement.hosts) {
     if (seen.insert(host.name).second) hosts.push_back(host.name);
   }
-  if (hosts.empty()) hosts = platform.fabric.hosts;
+  if (hosts.empty()) {
+    for (const NodeId node : compute_nodes(platform)) hosts.push_back(platform.fabric.hosts[index(node)]);
+  }
   if (nodes && !hosts.empty())
     throw InputError("--nodes cannot be used where the hosts have names; pick them with --hosts");
   is_by_position = hosts.empty();
@@ -185,9 +188,11 @@ PairPlan plan_pairs(const Platform& platform, bool uses_routes, std::optional<in
   plan.notes = wiring.notes();
   if (!plan.is_by_position && platform.placement.hosts.empty())
     plan.notes.emplace_back(
-        "The plan has every host of the fabric. If some are not Slurm nodes, list those that are with --hosts.");
-  std::vector<HostPair> pairs;
-  for (const std::vector<HostPair>& round : plan.rounds) pairs.insert(pairs.end(), round.begin(), round.end());
+        "The plan has every host of the fabric but its service hosts. If others are not Slurm nodes, list those that are with --hosts.");
+  std::vector<PairRun> pairs;
+  for (const std::vector<HostPair>& round : plan.rounds) {
+    for (const HostPair pair : round) pairs.push_back({.hosts = pair});
+  }
   plan.coverage = coverage_of(wiring, pairs);
   return plan;
 }

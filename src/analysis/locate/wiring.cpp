@@ -32,12 +32,16 @@ std::vector<PortNumbers> ports_of(const FabricSpec& spec, const Fabric& fabric) 
 }  // namespace
 
 std::string_view to_string(Part::Kind kind) {
-  return std::array<std::string_view, 3>{"node", "cable", "switch"}[index(kind)];
+  return std::array<std::string_view, 4>{"node", "cable", "switch", "adapter"}[index(kind)];
 }
 
-Wiring::Wiring(const std::vector<std::string>& hosts) : host_count_(static_cast<int>(hosts.size())) {
+Wiring::Wiring(const std::vector<std::string>& hosts, const std::vector<std::string>& rails) : host_count_(static_cast<int>(hosts.size())) {
   parts_.reserve(hosts.size());
   for (const std::string& host : hosts) parts_.push_back({.kind = Part::Kind::Node, .name = host});
+  for (const std::string& rail : rails.size() > 1 ? rails : std::vector<std::string>()) {
+    for (const std::string& host : hosts) parts_.push_back({.kind = Part::Kind::Adapter, .name = host + ":" + rail});
+    parts_.push_back({.kind = Part::Kind::Switch, .name = "rail " + rail});
+  }
 }
 
 Wiring::Wiring(const std::vector<std::string>& hosts, Platform platform, bool are_in_order) : Wiring(hosts) {
@@ -114,6 +118,8 @@ void Wiring::add_direction(const Machine& machine, HostPair pair, float ByteTime
 }
 
 std::vector<std::string> Wiring::notes() const {
+  if (!machine_ && std::ssize(parts_) > host_count_)
+    return {"Runs on several rails are checked for nodes and adapters, and not for the cables between switches."};
   if (!machine_)
     return {"Only nodes are checked. Give --platform with your fabric to check its cables and switches too."};
   const Machine& machine = *machine_;
@@ -140,9 +146,15 @@ std::vector<std::string> Wiring::notes() const {
   return notes;
 }
 
-PairPath Wiring::path(HostPair pair) const {
-  if (!machine_) return {.uses = {{pair.source, {1, 1}}, {pair.target, {1, 1}}}};
+PairPath Wiring::path(HostPair pair, int rail) const {
   PairPath path;
+  if (!machine_) {
+    path.uses = {{pair.source, {1, 1}}, {pair.target, {1, 1}}};
+    if (rail < 0 || std::ssize(parts_) == host_count_) return path;
+    const int first = host_count_ + rail * (host_count_ + 1);
+    for (const int place : {pair.source, pair.target, host_count_}) path.uses.push_back({first + place, {1, 1}});
+    return path;
+  }
   add_direction(*machine_, {pair.target, pair.source}, &ByteTimes::back, path);
   add_direction(*machine_, pair, &ByteTimes::there, path);
   return path;

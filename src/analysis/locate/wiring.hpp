@@ -10,9 +10,9 @@
 
 namespace collsim {
 
-/// What can be slow. A node includes its adapter and that one's cable, which pairs of nodes cannot tell apart.
+/// What can be slow. A node includes its adapter and that one's cable, unless the runs name several rails.
 struct Part {
-  enum class Kind : std::uint8_t { Node, Cable, Switch };
+  enum class Kind : std::uint8_t { Node, Cable, Switch, Adapter };
 
   Kind kind = Kind::Node;
   /// As the `faults` of a platform name it.
@@ -49,8 +49,8 @@ struct PairPath {
 /// The parts that lie between hosts. The first parts are the hosts' nodes, in the same order.
 class Wiring {
  public:
-  /// Nodes alone.
-  explicit Wiring(const std::vector<std::string>& hosts);
+  /// Nodes alone. With several rails also their adapters, and each rail as one switch.
+  explicit Wiring(const std::vector<std::string>& hosts, const std::vector<std::string>& rails = {});
   /// Hosts that `are_in_order`, or that are all of a generated fabric's, take its places in turn. Others are placed by
   /// their names. Throws InputError.
   Wiring(const std::vector<std::string>& hosts, Platform platform, bool are_in_order);
@@ -59,7 +59,7 @@ class Wiring {
   [[nodiscard]] int host_count() const { return host_count_; }
   /// It has one rank on each host. Null for nodes alone.
   [[nodiscard]] const Machine* machine() const { return machine_.get(); }
-  [[nodiscard]] PairPath path(HostPair pair) const;
+  [[nodiscard]] PairPath path(HostPair pair, int rail = -1) const;
   /// What the user should know about the routes that are taken for granted.
   [[nodiscard]] std::vector<std::string> notes() const;
 

@@ -1,7 +1,10 @@
+#include "analysis/validate/conclusion.hpp"
+
 #include <algorithm>
 #include <map>
+#include <set>
 
-#include "analysis/validate/diagnosis.hpp"
+#include "analysis/findings/rules.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
 
@@ -10,62 +13,142 @@ namespace {
 
 constexpr std::size_t findings_in_headline = 2;
 
-bool is_failure(const Finding& finding) {
-  return finding.kind == "int-overflow" || finding.kind == "table-stops" || finding.kind == "run-died";
-}
-
-/// Other kinds are the machine's.
-bool is_of_one_table(const Finding& finding) { return is_failure(finding) || finding.kind == "run-spread"; }
-
 bool comes_before(const Finding& a, const Finding& b) {
   // Wrong data and failed runs matter more than any time. Notes stay in the order of their tables.
   const auto rank = [](const Finding& finding) {
-    return std::tuple(finding.severity, finding.kind == "defects",
-                      finding.severity != Severity::Note && is_failure(finding),
-                      finding.severity == Severity::Note ? 0 : finding.factor);
+    const bool is_note = finding.severity == Severity::Note;
+    return std::tuple(finding.severity, finding.kind == "defects", !is_note && rule_of(finding.kind).basis == Basis::Run && finding.kind != "run-spread",
+                      is_note ? 0 : finding.factor);
   };
   return rank(a) > rank(b);
 }
 
+/// Whether the user's own baseline or pass mark decides what the model cannot.
+bool is_decided_by_user(const ComparedTable& table, const Inquiry& inquiry) {
+  return has_baseline(table, inquiry) || inquiry.options.pass_mark.bandwidth || inquiry.options.pass_mark.latency;
+}
+
+/// A finding that other hardware would undo is not an alarm.
+void weigh_doubts(Inquiry& inquiry) {
+  for (Case& one : inquiry.cases) {
+    Finding& finding = one.finding;
+    if (one.table == nullptr || !(finding.is_in_doubt || finding.kind == "inconclusive")) continue;
+    if (finding.severity > Severity::Unknown || (inquiry.hardware.is_guess && rule_of(finding.kind).basis == Basis::Hardware)) {
+      finding.summary += ", if that is what it ran on";
+      finding.advice = one.table->setup.layout_is_known || one.table->table.is_one_pair()
+                           ? "Name the fabric with --hardware or --platform. 'ibstat' gives its rate."
+                           : "Name the fabric with --hardware or --platform, and the ranks per node with --ppn.";
+    }
+    finding.severity = is_decided_by_user(*one.table, inquiry) ? Severity::Note : Severity::Unknown;
+  }
+}
+
 std::vector<Finding> join_cases(std::vector<Case> cases) {
+  std::ranges::stable_sort(cases, {}, [](const Case& one) { return std::pair(one.table, one.table != nullptr ? one.finding.bytes : no_bytes); });
   std::ranges::stable_sort(cases, comes_before, &Case::finding);
   std::vector<Finding> findings;
-  std::map<std::tuple<std::string, std::string, const ComparedTable*>, std::size_t> known;
+  std::map<std::pair<std::string, std::string>, std::size_t> known;
+  std::set<std::pair<std::size_t, std::string>> hosts;
   for (Case& one : cases) {
-    const bool is_of_table = is_of_one_table(one.finding);
-    if (one.finding.severity != Severity::Note) {
-      const auto [entry, is_new] = known.try_emplace(
-          {one.finding.kind, one.table->runs.machine_key(one.table->table), is_of_table ? one.table : nullptr},
-          findings.size());
-      if (!is_new) {
-        Finding& first = findings[entry->second];
-        first.rows.insert(first.rows.end(), one.finding.rows.begin(), one.finding.rows.end());
-        for (const std::string& host : one.finding.hosts) add_once(first.hosts, host);
-        continue;
-      }
+    // Each note on a table stands alone.
+    const bool is_joined = one.finding.severity != Severity::Note || one.table == nullptr;
+    const std::size_t place = is_joined ? known.try_emplace({one.finding.kind, one.group}, findings.size()).first->second : findings.size();
+    const std::vector<std::string> own_hosts = std::exchange(one.finding.hosts, {});
+    if (place == findings.size()) {
+      findings.push_back(std::move(one.finding));
+    } else {
+      std::ranges::copy(one.finding.rows, std::back_inserter(findings[place].rows));
     }
-    findings.push_back(std::move(one.finding));
+    std::ranges::copy_if(own_hosts, std::back_inserter(findings[place].hosts), [&](const std::string& host) { return hosts.emplace(place, host).second; });
   }
   return findings;
 }
 
-std::string describe_health(const Validation& validation) {
+/// How the rows that were compared stand to their ranges.
+struct Tally {
   std::vector<double> slowdowns;
-  std::int64_t above = 0;
+  std::int64_t within = 0;
   std::int64_t below = 0;
-  for (const ComparedTable& table : validation.tables) {
-    for (const ComparedRow* row : timed_rows(table)) {
-      slowdowns.push_back(row->slowdown());
-      above += row->excess() > 1 ? 1 : 0;
-      below += row->is_below_range() ? 1 : 0;
+
+  explicit Tally(const Validation& validation) {
+    for (const ComparedTable& table : validation.tables) {
+      // A pair cannot beat its link, which is checked, so a faster one is just a good one.
+      const bool has_low_end = !table.table.is_one_pair() && !validation.hardware.may_be_exceeded;
+      for (const ComparedRow* row : timed_rows(table)) {
+        slowdowns.push_back(row->slowdown());
+        if (row->excess() <= 1) ++(has_low_end && row->is_below_range() ? below : within);
+      }
     }
   }
-  if (slowdowns.empty()) return "No row has a time to compare, and nothing else is wrong.";
-  return fmt::format(
-      "Nothing points to a fault: {} of {} are within the range expected of a healthy {}{}, and the median is {}.",
-      std::ssize(slowdowns) - above - below, counted(std::ssize(slowdowns), "time"), validation.platform->name,
-      below > 0 ? fmt::format(", {} {} faster", below, below == 1 ? "is" : "are") : "",
-      describe_slowdown(median(slowdowns), " than expected"));
+
+  [[nodiscard]] std::string describe(const std::string& hardware) const {
+    return fmt::format("{} of {} are within the range expected of a healthy {}{}, and the median is {}", within,
+                       counted(std::ssize(slowdowns), "time"), hardware,
+                       below > 0 ? fmt::format(", {} {} faster", below, below == 1 ? "is" : "are") : "",
+                       describe_slowdown(median(slowdowns), " than expected"));
+  }
+};
+
+/// Health needs rows that were compared with something, and tables that only lack a fact must get it.
+void require_evidence(const Validation& validation, Inquiry& inquiry) {
+  const Tally tally(validation);
+  bool has_evidence = !tally.slowdowns.empty();
+  for (const std::vector<ComparedTable>* tables : {&validation.tables, &validation.unsimulated})
+    has_evidence = has_evidence || std::ranges::any_of(*tables, [&](const ComparedTable& table) { return is_decided_by_user(table, inquiry); });
+  const auto doubt = [&](const ComparedTable& table, const std::string& summary, const std::string& advice) {
+    if (!is_decided_by_user(table, inquiry))
+      Examination(table, inquiry).report_whole({.kind = "not-judged", .summary = summary, .evidence = as_sentence(summary), .advice = advice});
+  };
+  const std::string by_baseline(rule_of("inconclusive").advice);
+  for (std::size_t nth = 0; nth < validation.unsimulated.size(); ++nth) {
+    const std::string& skipped = validation.skipped[nth];
+    const std::string reason = skipped.substr(skipped.rfind("was skipped: ") + std::string_view("was skipped: ").size());
+    const std::size_t flag = reason.find("; give --");
+    const ComparedTable& table = validation.unsimulated[nth];
+    if (flag != std::string::npos || !has_evidence)
+      doubt(table, fmt::format("{} cannot be judged: {}", table.title(), reason.substr(0, flag)), flag != std::string::npos ? as_sentence(reason.substr(flag + 2)) : by_baseline);
+  }
+  for (const ComparedTable& table : validation.tables) {
+    const std::string& device = table.table.run->gpus.device_name;
+    if (table.expectation == Expectation::None) {
+      doubt(table, device.empty() ? "the GPU model is not known, since the log has no list of devices"
+                   : validation.hardware.gpu ? fmt::format("{} ran on another GPU model, {}", table.title(), device)
+                                             : fmt::format("the GPU model {} is not known to collsim", quote(device)),
+            device.empty() ? "Name it with --hardware, or give the whole log." : "Give that log alone, with --pass-mark, --baseline or a --platform that describes it.");
+    } else if (!has_evidence) {
+      doubt(table, fmt::format("{} has no time to compare", table.title()), "Run it with sizes that send data, as single calls.");
+    }
+  }
+  if (!tally.slowdowns.empty() && tally.within == 0 && std::ranges::none_of(validation.tables, [&](const ComparedTable& table) { return inquiry.has_finding(table, Severity::Unknown); }))
+    doubt(validation.tables.front(), tally.describe(validation.platform->name), "Check that --platform, --ppn and --library describe the run, or give --baseline.");
+}
+
+/// What a healthy verdict does not cover.
+std::string describe_limits(const Validation& validation) {
+  std::string text;
+  const auto any_table = [&](const std::function<bool(const ComparedTable&)>& test) { return std::ranges::any_of(validation.tables, test); };
+  if (!validation.tables.empty() && !any_table([](const ComparedTable& table) { return table.rows.back().bytes() >= (table.table.tool == Tool::Nccl ? 16 * MiB : 64 * KiB); }))
+    text += " Bandwidth was not tested, since all sizes are small.";
+  if (!validation.tables.empty() && !any_table([](const ComparedTable& table) { return table.machine().placement().node_count() > 1; }))
+    text += " The network was not tested, since each run stayed inside a node.";
+  if (any_table([](const ComparedTable& table) { return table.table.run->gpus.aggregated > 1; }))
+    text += " The calls were aggregated, so small sizes were not compared.";
+  if (any_table([](const ComparedTable& table) { return table.table.run->gpus.is_blocking; }))
+    text += " Each time includes a wait, so small sizes were not compared.";
+  if (!validation.unsimulated.empty()) text += fmt::format(" {} could not be simulated.", counted(std::ssize(validation.unsimulated), "table"));
+  return text;
+}
+
+std::string describe_health(const Validation& validation, const Inquiry& inquiry) {
+  std::vector<std::string> clauses;
+  const Tally tally(validation);
+  const bool is_left_to_user = std::ranges::any_of(validation.findings, &Finding::is_in_doubt) || tally.within == 0;
+  if (!is_left_to_user) clauses.push_back(tally.describe(validation.platform->name));
+  if (!inquiry.baseline.empty()) clauses.emplace_back("nothing is slower than the baseline");
+  if (inquiry.options.pass_mark.bandwidth || inquiry.options.pass_mark.latency) clauses.emplace_back("every run meets the pass mark");
+  if (std::ranges::any_of(validation.tables, [](const ComparedTable& table) { return table.runs.are_peers; }))
+    clauses.emplace_back("no run stands out from the others");
+  return fmt::format("Nothing points to a fault: {}.{}", join(clauses, "; "), describe_limits(validation));
 }
 
 }  // namespace
@@ -76,72 +159,23 @@ std::string describe_slowdown(double slowdown, std::string_view comparison) {
   return fmt::format("{:.{}f}x {}{}", factor, factor < 10 ? 1 : 0, slowdown > 1 ? "slower" : "faster", comparison);
 }
 
-void compare_runs(const std::vector<ComparedTable>& tables, std::vector<Case>& cases) {
-  std::map<int, std::vector<const ComparedTable*>> by_series;
-  for (const ComparedTable& table : tables) {
-    if (table.runs.variant > 0) by_series[table.runs.family].push_back(&table);
+void conclude(Inquiry& inquiry, Validation& validation) {
+  weigh_doubts(inquiry);
+  const bool is_alarmed = std::ranges::any_of(inquiry.cases, [](const Case& one) { return one.finding.severity >= Severity::Warning; });
+  if (!is_alarmed) require_evidence(validation, inquiry);
+  std::vector<Finding>& findings = validation.findings = join_cases(std::move(inquiry.cases));
+  Verdict& verdict = validation.verdict = {.judged_as = validation.hardware.name, .caveat = validation.hardware.caveat};
+  std::vector<Concern> concerns;
+  for (const Finding& finding : findings) {
+    // What is unknown can wait until the alarms are dealt with.
+    if (finding.severity >= (is_alarmed ? Severity::Warning : Severity::Unknown)) concerns.push_back({finding.severity, finding.summary, finding.advice});
   }
-  const auto has_cause = [&](const ComparedTable* table) {
-    return std::ranges::any_of(cases, [&](const Case& one) {
-      return one.finding.severity != Severity::Note &&
-             std::ranges::count(one.finding.rows, table->title(), &ExplainedRows::title) > 0;
-    });
-  };
-  const auto slowness = [](const ComparedTable* table) {
-    const TableMedians medians = medians_of(timed_rows(*table), &ComparedRow::slowdown);
-    return medians.all + medians.smallest + medians.largest;
-  };
-  for (const auto& [family, variants] : by_series) {
-    const ComparedTable* fastest = std::ranges::min(variants, {}, slowness);
-    for (const ComparedTable* table : variants) {
-      std::map<Bytes, double> ratios;
-      for (const ComparedRow* row : timed_rows(*table)) {
-        const auto other = std::ranges::find(fastest->rows, row->bytes(), &ComparedRow::bytes);
-        if (other != fastest->rows.end() && other->is_comparable())
-          ratios[row->bytes()] = row->slowdown() / other->slowdown();
-      }
-      if (table == fastest || ratios.empty()) continue;
-      const auto [size, ratio] = *std::ranges::max_element(ratios, {}, &std::pair<const Bytes, double>::second);
-      const std::string summary = fmt::format("{} is up to {:.1f}x slower than run {}{}", table->title(), ratio,
-                                              fastest->runs.variant, has_cause(fastest) ? "" : ", which is healthy");
-      Examination(*table, cases)
-          .report_whole({.kind = "run-spread",
-                         .severity = has_cause(table) ? Severity::Note : Severity::Warning,
-                         .summary = summary,
-                         .evidence = fmt::format(
-                             "{}. They differ most at {}, and were checked separately. The faster is at {}:{}.",
-                             summary, format_size(size), fastest->table.file, fastest->table.line),
-                         .advice = "Compare their nodes, bindings and settings, and whether the fabric was busy.",
-                         .command = "sacct --jobs JOB,JOB --format JobID,Start,NodeList%60",
-                         .factor = ratio});
-    }
-  }
-}
-
-void conclude(std::vector<Case> cases, Validation& validation) {
-  std::vector<Finding>& findings = validation.findings;
-  std::ranges::move(join_cases(std::move(cases)), std::back_inserter(findings));
-  std::ranges::stable_sort(findings, comes_before);
-  const std::size_t serious = findings.size() - std::ranges::count(findings, Severity::Note, &Finding::severity);
-  Verdict& verdict = validation.verdict;
-  if (serious == 0) {
-    verdict.headline = describe_health(validation);
-    return;
-  }
-  verdict.severity = findings.front().severity;
-  std::vector<std::string> clauses;
-  for (const Finding& finding : std::span(findings).first(std::min(serious, findings_in_headline))) {
-    clauses.push_back(finding.summary);
-    add_once(verdict.advice, finding.advice);
-  }
-  if (serious > findings_in_headline)
-    clauses.push_back(fmt::format("and {} more below", serious - findings_in_headline));
   // The comparison with a sound run is half of the answer.
   const auto compared = std::ranges::find_if(findings, [](const Finding& finding) {
     return finding.kind == "run-spread" && finding.severity == Severity::Note && !finding.summary.empty();
   });
-  if (serious == 1 && compared != findings.end()) clauses.push_back(compared->summary);
-  verdict.headline = as_sentence(join(clauses, "; "));
+  if (concerns.size() == 1 && compared != findings.end()) concerns.front().summary += "; " + compared->summary;
+  if (!verdict.adopt(concerns, findings_in_headline)) verdict.headline = describe_health(validation, inquiry);
 }
 
 }  // namespace collsim

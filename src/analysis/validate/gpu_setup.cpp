@@ -11,21 +11,21 @@ namespace {
 
 bool is_from_nccl_tests(const MeasuredTable& table) { return table.tool == Tool::Nccl; }
 
-struct KnownGpu {
+struct NearestGpu {
   GpuModel model = GpuModel::A100;
   bool is_exact = false;
   bool has_nvlink = false;
 };
 
 /// Others are taken as the nearest model: those that follow the H100 as that, and the rest as an A100 on PCIe.
-KnownGpu recognise(const std::string& device_name) {
+NearestGpu nearest_gpu(const std::string& device_name) {
   const std::string name = upper_case(device_name);
   const auto is = [&](std::initializer_list<std::string_view> names) {
     return std::ranges::any_of(names, [&](std::string_view part) { return contains(name, part); });
   };
   const bool is_card = is({"PCIE", "NVL"});
   if (is({"V100"})) return {.model = GpuModel::V100, .is_exact = true, .has_nvlink = !is_card};
-  if (is({"H100", "H200", "H800", "H20", "B200", "B300"}))
+  if (is({"H100", "H200", "H800", "H20", "B200", "B300", "MI300"}))
     return {.model = GpuModel::H100, .is_exact = is({"H100", "H200"}), .has_nvlink = !is_card};
   const bool is_a100 = is({"A100", "A800"}) && !is({"RTX"});
   return {.is_exact = is_a100 && is({"A100"}), .has_nvlink = is_a100 && !is_card};
@@ -40,25 +40,23 @@ bool is_set_by_flag(const Platform& platform, std::string_view key) {
 bool is_for_gpus(const std::vector<MeasuredTable>& tables, const ValidateOptions& options) {
   if (options.platform.has_gpus() && !options.platform.origins.has("messages")) return true;
   const bool has_only_nccl =
-      std::ranges::all_of(tables, is_from_nccl_tests) && (!tables.empty() || !options.died_runs.empty());
+      std::ranges::all_of(tables, is_from_nccl_tests) && !tables.empty();
   return has_only_nccl && options.platform.has_gpus();
 }
 
-std::string usual_platform_for(const std::vector<MeasuredTable>& tables, const std::vector<DiedRun>& died_runs) {
-  if (!std::ranges::all_of(tables, is_from_nccl_tests) || (tables.empty() && died_runs.empty()))
-    return std::string(default_platform);
-  const MeasuredTable& first = tables.empty() ? died_runs.front().table : tables.front();
-  return "dgx-" + lower_case(gpu_model_names()[index(recognise(first.run->gpus.device_name).model)]);
+std::string usual_platform_for(const std::vector<MeasuredTable>& tables) {
+  if (!std::ranges::all_of(tables, is_from_nccl_tests) || tables.empty()) return std::string(default_platform);
+  return "dgx-" + lower_case(gpu_model_names()[index(nearest_gpu(tables.front().run->gpus.device_name).model)]);
 }
 
 std::string reason_to_skip_on_gpus(const Series& series) {
   const MeasuredTable& table = series.table;
-  const std::optional<Collective> collective = table.any_collective();
-  if (table.benchmark.empty() || contains(table.benchmark, " or "))
+  const std::optional<Collective> collective = simulated_collective(table);
+  if (table.benchmark.empty() || (!collective && contains(table.benchmark, " or ")))
     return "the log does not say which test it is; give --benchmark";
   if (!collective || gpu_algorithms_for(*collective).empty())
     return "collsim does not simulate this test of nccl-tests";
-  if (!table.ranks) return "the log has no list of devices, so its GPUs cannot be counted; give --ranks";
+  if (!table.ranks) return "nothing in the log shows how many GPUs ran it; give --ranks";
   if (table.ranks == 1) return "it ran on one GPU, so it sent nothing";
   return series.points.back().sample.bytes == no_bytes ? "it has no size above 0" : "";
 }
@@ -80,8 +78,9 @@ Platform gpu_platform_for(const std::vector<MeasuredTable>& tables, const Valida
   if (gpus > (options.platform_is_named ? start.node.gpus : 0)) change("node.gpus", std::to_string(gpus));
   if (gpus > 0 && gpus < start.node.gpus && !options.platform_is_named && !is_set_by_flag(start, "node.gpus"))
     change("fabric.adapters", std::to_string(divide_up(gpus * start.fabric.adapters_per_node, start.node.gpus)));
-  if (!devices.empty() && !start.calibration) {
-    const KnownGpu known = recognise(devices.front());
+  const bool is_model_settled = options.hardware && KnownHardware(start.installation).gpu(*options.hardware);
+  if (!devices.empty() && !start.calibration && !is_model_settled && !(options.platform_is_named && start.origins.has("gpu.model"))) {
+    const NearestGpu known = nearest_gpu(devices.front());
     const std::string& model = gpu_model_names()[index(known.model)];
     if (known.is_exact || !options.platform_is_named) change("gpu.model", model);
     if (!known.has_nvlink && !options.platform_is_named) change("gpu.nvlink", "none");
@@ -91,6 +90,9 @@ Platform gpu_platform_for(const std::vector<MeasuredTable>& tables, const Valida
                       join(devices, ", "), model));
   }
   Platform platform = with_overrides(start, changes);
+  platform.name = start.name;
+  if (!devices.empty() && options.platform_is_named && nearest_gpu(devices.front()).model != platform.gpu.model)
+    assumptions.push_back(fmt::format("The GPUs are those of {}, although the log lists {}.", platform.name, devices.front()));
   if (!options.platform_is_named && !tables.empty()) {
     assumptions.push_back(fmt::format(
         "The nodes are assumed to be like those of {}: {} for {}, {}. If yours differ, give --set fabric.link=, "

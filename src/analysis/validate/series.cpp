@@ -13,19 +13,18 @@
 namespace collsim {
 namespace {
 
-std::string identity_of(const MeasuredTable& table) {
-  std::string order = table.run->gpus.device_name + (table.run->gpus.uses_sockets ? " on sockets" : "");
-  for (const int rank : table.rank_order) order += std::to_string(rank) + ",";
-  const std::optional<Method> method = recorded_method(table);
-  const bool scatters_result =
-      table.is_form_of(Collective::ReduceScatter) || table.is_form_of(Collective::ReduceScatterBlock);
-  // Ranks that wait change nothing, except that they hint at whether the active ones shared a node.
-  return fmt::format("{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}", table.run->hosts, table.run->uses_gpu_buffers,
-                     table.tool == Tool::Nccl, lower_case(table.benchmark), table.ranks.value_or(0), table.groups,
-                     table.mode, table.algorithm, order, method ? to_string(*method) : "", table.run->library,
-                     table.run->ranks_per_node.value_or(0), table.ranks == 2 && table.waiting > 0,
-                     scatters_result && sizes_are_vectors(table, Method::Imb), table.run->is_cyclic,
-                     table.window.value_or(osu_window));
+/// What OSU goes up to by itself. Its buffers may take 512 MiB.
+Bytes usual_largest_size(const MeasuredTable& table) {
+  const CollectiveTraits& kind = traits(table.collective().value_or(Collective::Allreduce));
+  if (table.tool == Tool::Imb || kind.two_ranks || kind.paired) return 4 * MiB;
+  return kind.blocked ? std::min(MiB, 512 * MiB / table.ranks.value_or(1)) : MiB;
+}
+
+/// From OSU's `-m MAX` or `-m MIN:MAX`.
+std::optional<Bytes> asked_largest_size(const RunInfo& run) {
+  const std::string range = run.argument("-m").value_or(run.argument("--message-size").value_or(""));
+  const std::optional<std::int64_t> size = to_integer(range.substr(range.find(':') + 1));
+  return size ? std::optional(Bytes(*size)) : std::nullopt;
 }
 
 std::optional<Seconds> median_of(const std::vector<const Sample*>& samples, std::optional<Seconds> Sample::* column) {
@@ -66,12 +65,56 @@ bool disagree(const MeasuredTable& one, const MeasuredTable& other) {
       ratios.push_back(std::log(row.time().value_or(Seconds(0)) / times.at(row.bytes)));
   }
   if (ratios.empty()) return false;
+  // The median of a few runs would hide one's collapse at some sizes.
+  constexpr double collapsing_ratio = 4;
+  if (std::ranges::any_of(ratios.begin() + 1, ratios.end(), [](double ratio) { return std::abs(ratio) > std::log(collapsing_ratio); })) return true;
   const std::ptrdiff_t third = std::min(std::ssize(ratios), std::max<std::ptrdiff_t>(3, std::ssize(ratios) / 3));
   return std::max(std::abs(median({ratios.begin(), ratios.begin() + third})),
                   std::abs(median({ratios.end() - third, ratios.end()}))) > std::log(disagreeing_ratio);
 }
 
 }  // namespace
+
+std::string manner_of(const MeasuredTable& table) {
+  const GpuRun& gpus = table.run->gpus;
+  std::string order = fmt::format("{}|{}|{}|{}|", gpus.device_name, gpus.uses_sockets, gpus.is_blocking, gpus.aggregated);
+  for (const int rank : table.rank_order) order += std::to_string(rank) + ",";
+  const std::optional<Method> method = recorded_method(table);
+  const bool scatters_result =
+      table.is_form_of(Collective::ReduceScatter) || table.is_form_of(Collective::ReduceScatterBlock);
+  // Ranks that wait change nothing, except that they hint at whether the active ones shared a node.
+  return fmt::format("{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}", table.run->uses_gpu_buffers,
+                     table.tool == Tool::Nccl, lower_case(table.benchmark), table.ranks.value_or(0), table.groups,
+                     table.mode, table.algorithm, order, method ? to_string(*method) : "", table.run->library,
+                     table.run->ranks_per_node.value_or(0), table.ranks == 2 && table.waiting > 0,
+                     scatters_result && sizes_are_vectors(table, Method::Imb), table.run->is_cyclic,
+                     table.window.value_or(osu_window));
+}
+
+std::optional<EarlyEnd> early_end_of(const MeasuredTable& table, Bytes largest_in_run) {
+  constexpr std::size_t fewest_rows_of_a_series = 5;
+  const RunInfo& run = *table.run;
+  const Sample& last = table.rows.back();
+  // A benchmark stops by itself once it has found wrong data.
+  if (run.finished || run.simulated || last.status != Status::Ok || table.is_form_of(Collective::Barrier) ||
+      run.argument("-msglen") || std::ranges::any_of(table.rows, &Sample::has_defects))
+    return std::nullopt;
+  if (table.tool == Tool::Ucx) return EarlyEnd{.next = last.bytes, .planned = last.bytes};
+  const Bytes before = table.rows.size() > 1 ? table.rows[table.rows.size() - 2].bytes : no_bytes;
+  const bool has_own_step = table.tool == Tool::Nccl && before > no_bytes && before < last.bytes;
+  const double step = has_own_step ? last.bytes.real() / before.real() : 2;
+  EarlyEnd end{.next = Bytes(std::llround(std::clamp(step * last.bytes.real(), 1.0, 2 * max_size.real()))),
+               .planned = run.largest_size.value_or(largest_in_run)};
+  if (table.tool == Tool::Osu) end.planned = asked_largest_size(run).value_or(no_bytes);
+  const bool has_limit = run.largest_size || end.planned > (table.tool == Tool::Imb ? last.bytes : no_bytes);
+  if (!has_limit && (table.tool == Tool::Osu || table.tool == Tool::Imb) && !run.argument("-msglog")) {
+    end.planned = usual_largest_size(table);
+    end.is_certain = (table.tool == Tool::Osu && !run.arguments.empty()) || table.complaint.value_or(Complaint()).ended_run;
+    // A few rows, or rows from the middle, are a person's choice.
+    if (!end.is_certain && (table.rows.size() < fewest_rows_of_a_series || table.rows.front().bytes > Bytes(4))) return std::nullopt;
+  }
+  return end.next <= end.planned ? std::optional(end) : std::nullopt;
+}
 
 std::string RunsOfTable::title_of(const MeasuredTable& table) const {
   return variant == 0 ? table.title() : fmt::format("{} (run {})", table.title(), variant);
@@ -98,15 +141,20 @@ std::vector<Series> combine_runs(const std::vector<MeasuredTable>& tables, Disag
   std::map<std::string, std::vector<std::pair<std::size_t, const MeasuredTable*>>> known;
   std::vector<std::map<Bytes, std::vector<const Sample*>>> samples;
   std::vector<std::set<std::string>> hosts;
+  std::map<std::string, std::size_t> counts;
+  for (const MeasuredTable& table : tables) ++counts[manner_of(table)];
   for (const MeasuredTable& table : tables) {
-    std::vector<std::pair<std::size_t, const MeasuredTable*>>& family = known[identity_of(table)];
+    const std::string manner = manner_of(table);
+    const bool has_peers = disagreeing == DisagreeingRuns::Apart && counts[manner] >= fewest_peers;
+    std::vector<std::pair<std::size_t, const MeasuredTable*>>& family = known[has_peers ? manner : manner + table.run->hosts];
     const auto agreeing = std::ranges::find_if(family, [&](const std::pair<std::size_t, const MeasuredTable*>& entry) {
-      return disagreeing == DisagreeingRuns::Combined || !disagree(*entry.second, table);
+      return disagreeing == DisagreeingRuns::Combined || has_peers || !disagree(*entry.second, table);
     });
     const std::size_t nth = agreeing != family.end() ? agreeing->first : all.size();
     if (nth == all.size()) {
       all.push_back({table});
       all.back().table.rows = {};
+      all.back().origin.are_peers = has_peers;
       samples.emplace_back();
       hosts.emplace_back();
       family.emplace_back(nth, &table);
@@ -115,7 +163,7 @@ std::vector<Series> combine_runs(const std::vector<MeasuredTable>& tables, Disag
         all[family[variant].first].origin.family = static_cast<int>(family.front().first);
       }
     }
-    for (const std::string& host : table.run->known_hosts()) {
+    for (const std::string& host : table.hosts()) {
       if (hosts[nth].insert(host).second) all[nth].origin.hosts.push_back(host);
     }
     for (const Sample& row : table.rows) samples[nth][row.bytes].push_back(&row);
@@ -132,7 +180,7 @@ std::vector<Series> combine_runs(const std::vector<MeasuredTable>& tables, Disag
 std::optional<Method> recorded_method(const MeasuredTable& table) {
   if (table.tool == Tool::Nccl) return Method::NcclTests;
   if (table.run->method) return table.run->method;
-  if (table.tool == Tool::Osu) return Method::Osu;
+  if (table.tool == Tool::Osu || table.is_below_mpi()) return Method::Osu;
   const std::optional<double> version = table.run->imb_version;
   if (!version) return std::nullopt;
   const std::string sync = lower_case(table.run->argument("-sync").value_or(*version < 2017 ? "off" : "on"));
@@ -162,8 +210,14 @@ bool sizes_are_vectors(const MeasuredTable& table, Method method) {
   return table.run->bytes_are_vector.value_or(version ? *version < 2019.05 : counts_whole_vector(method));
 }
 
+std::optional<Collective> simulated_collective(const MeasuredTable& table) {
+  const std::optional<Collective> own = table.any_collective();
+  const bool has_root = own == Collective::Gather || own == Collective::Scatter || table.benchmark == "Gather or Scatter";
+  return table.tool == Tool::Nccl && has_root ? Collective::Alltoall : own;
+}
+
 Operation operation_of(const MeasuredTable& table, Bytes size, bool size_is_vector) {
-  Operation operation{.collective = table.any_collective().value_or(Collective::Barrier), .bytes = size};
+  Operation operation{.collective = simulated_collective(table).value_or(Collective::Barrier), .bytes = size};
   if (table.tool == Tool::Nccl) {
     operation.bytes_are_vector = traits(operation.collective).blocked;
     return operation;

@@ -16,7 +16,7 @@ constexpr std::size_t rows_searched = 5;
 /// What the user or the file says. The ranks per node of a larger job say nothing about one of just two ranks.
 std::optional<int> stated_ranks_per_node(const MeasuredTable& table, const ValidateOptions& options) {
   const bool is_lone_pair = table.is_one_pair() && table.waiting == 0 && table.groups == 1;
-  if (table.run->is_placed_by_user || !options.ranks_per_node || (is_lone_pair && options.ranks_per_node > 2))
+  if (table.run->is_placed_by_user || table.is_below_mpi() || !options.ranks_per_node || (is_lone_pair && options.ranks_per_node > 2))
     return table.run->ranks_per_node;
   return options.ranks_per_node;
 }
@@ -185,14 +185,8 @@ void note_unmodelled_flags(const MeasuredTable& table, Method method, std::vecto
 
 }  // namespace
 
-Seconds nearest_network_latency(const Platform& platform) {
-  const MessageCost empty = platform.inter_node.cost(no_bytes, {.eager_below = Bytes(1)});
-  return empty.send_overhead + empty.latency + empty.receive_overhead + platform.fabric.switch_latency +
-         2.0 * platform.fabric.cable_latency;
-}
-
 bool is_too_quick_for_network(const ComparedTable& table, const Platform& platform) {
-  if (traits(table.setup.collective).time_divisor == osu_window) return false;
+  if (traits(table.setup.collective).time_divisor == osu_window || table.table.is_below_mpi()) return false;
   const Seconds limit = 0.5 * nearest_network_latency(platform);
   return std::ranges::any_of(table.rows,
                              [&](const ComparedRow& row) { return row.measured_time().value_or(limit) < limit; });
@@ -235,12 +229,12 @@ void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const Validate
     setup.library = library.value_or(std::string(default_library));
     if (!recorded_method(table) && (!method || !library)) {
       without_banner[table.file].push_back(&compared);
-    } else if (!library) {
+    } else if (!library && !table.is_below_mpi()) {
       add_once(assumptions,
                fmt::format("The library is assumed to be {}; benchmark files do not record it. Set --library.",
                            default_library));
     }
-    if (table.tool == Tool::Nccl && !options.library && !bench.calibrated_method() && !table.run->gpus.version)
+    if (table.tool == Tool::Nccl && compared.expectation == Expectation::Simulated && !options.library && !bench.calibrated_method() && !table.run->gpus.version)
       add_once(
           assumptions,
           fmt::format(

@@ -16,7 +16,5 @@ void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const Validate
 
 /// Whether the table's shortest time is too short to have crossed the platform's network.
 [[nodiscard]] bool is_too_quick_for_network(const ComparedTable& table, const Platform& platform);
-/// An empty message through one switch.
-[[nodiscard]] Seconds nearest_network_latency(const Platform& platform);
 
 }  // namespace collsim

@@ -4,7 +4,10 @@
 #include <cmath>
 
 #include "analysis/overlap.hpp"
-#include "analysis/validate/diagnosis.hpp"
+#include "analysis/findings/rules.hpp"
+#include "analysis/hardware/published_times.hpp"
+#include "analysis/hardware/recognition.hpp"
+#include "analysis/validate/conclusion.hpp"
 #include "analysis/validate/gpu_setup.hpp"
 #include "analysis/validate/setup.hpp"
 #include "core/quantity.hpp"
@@ -53,51 +56,53 @@ std::string reason_to_skip(const Series& series, bool on_gpus) {
   return {};
 }
 
-/// The size that an IMB table should have had next, if it ends early without saying why.
+/// The size that an IMB table should have had next, if it surely ends early.
 std::optional<Bytes> missing_size(const Series& series, const std::vector<MeasuredTable>& all) {
-  const MeasuredTable& table = series.table;
-  const Sample& last = series.points.back().sample;
-  if (table.tool != Tool::Imb || table.run->finished || last.status != Status::Ok ||
-      table.is_form_of(Collective::Barrier) || table.run->argument("-msglen"))
-    return std::nullopt;
-  // IMB stops by itself once it has found wrong data.
-  if (!sizes_with_wrong_data(series.points).empty()) return std::nullopt;
-  const Bytes next = std::max(Bytes(1), 2 * last.bytes);
-  // Without a banner, the other tables of the file show how far the sizes went. A crash shows that one was under way.
-  Bytes planned =
-      table.run->largest_size.value_or(table.abort_message.empty() ? no_bytes : std::max(4 * MiB, last.bytes));
+  if (series.table.tool != Tool::Imb) return std::nullopt;
+  MeasuredTable table = series.table;
+  for (const Point& point : series.points) table.rows.push_back(point.sample);
+  // Without a banner, the other tables of the file show how far the sizes went.
+  Bytes largest;
   for (const MeasuredTable& other : all) {
     if (other.run == table.run || (other.file == table.file && other.run->is_placed_by_user && !other.run->imb_version))
-      planned = std::max(planned, other.rows.back().bytes);
+      largest = std::max(largest, other.rows.back().bytes);
   }
-  return next <= planned ? std::optional(next) : std::nullopt;
+  const std::optional<EarlyEnd> end = early_end_of(table, largest);
+  return end && end->is_certain ? std::optional(end->next) : std::nullopt;
 }
 
-void simulate_rows(std::vector<ComparedTable>& tables, const SimulationOptions& options) {
+/// For what a benchmark times that the simulation does not.
+void allow_for_method(ComparedTable& table) {
+  constexpr Seconds hides_a_wait = 500 * microsecond;
+  const GpuRun& gpus = table.table.run->gpus;
+  const Seconds request = table.table.times_round_trips() ? nearest_network_latency(table.machine().platform()) : Seconds(0);
+  for (ComparedRow& row : table.rows) {
+    for (Seconds* time : {&row.prediction.timing.min, &row.prediction.timing.mean, &row.prediction.timing.max}) *time += request;
+    row.is_excluded = (gpus.is_blocking || gpus.aggregated > 1) && row.simulated_time() < hides_a_wait;
+  }
+}
+
+void expect_times(Validation& validation, const SimulationOptions& options) {
+  std::vector<ComparedRow*> rows;
   std::vector<CollectiveJob> jobs;
-  for (const ComparedTable& table : tables) {
-    for (const ComparedRow& row : table.rows) jobs.push_back(row.prediction.job);
+  for (ComparedTable& table : validation.tables) {
+    if (table.expectation == Expectation::Published) expect_published_times(validation.hardware.gpu.value_or(KnownGpu()), table);
+    if (table.expectation != Expectation::Simulated) continue;
+    for (ComparedRow& row : table.rows) jobs.push_back(rows.emplace_back(&row)->prediction.job);
   }
-  std::vector<CollectivePrediction> predictions = predict(std::move(jobs), options);
-  std::size_t next = 0;
-  for (ComparedTable& table : tables) {
-    for (ComparedRow& row : table.rows) row.prediction = std::move(predictions[next++]);
+  if (!jobs.empty()) {
+    for (std::size_t nth = 0; CollectivePrediction& prediction : predict(std::move(jobs), options)) rows[nth++]->prediction = std::move(prediction);
   }
-  std::vector<ComparedRow*> overlapped;
-  std::vector<OverlapTrial> trials;
-  for (ComparedTable& table : tables) {
-    for (ComparedRow& row : table.rows) {
-      if (row.measured.sample.overlap && can_overlap(row.prediction))
-        trials.push_back({.alone = &overlapped.emplace_back(&row)->prediction});
-    }
-  }
-  for (std::size_t nth = 0; const Overlap& overlap : simulate_overlap(trials, options))
-    overlapped[nth++]->overlap = overlap.share;
+  std::ranges::for_each(validation.tables, allow_for_method);
+  std::erase_if(rows, [](const ComparedRow* row) { return !row->measured.sample.overlap || !can_overlap(row->prediction); });
+  std::vector<OverlapTrial> trials(rows.size());
+  std::ranges::transform(rows, trials.begin(), [](const ComparedRow* row) { return OverlapTrial{.alone = &row->prediction}; });
+  for (std::size_t nth = 0; const Overlap& overlap : simulate_overlap(trials, options)) rows[nth++]->overlap = overlap.share;
 }
 
 /// Moves the jobs of a table whose hosts are known onto them.
 void place_on_hosts(ComparedTable& table, std::vector<std::string>& assumptions) {
-  if (table.table.run->hosts.empty()) return;
+  if (table.table.run->hosts.empty() || table.runs.are_peers) return;
   try {
     const Platform platform =
         with_overrides(table.machine().platform(), {{"placement.hosts", text_setting(table.table.run->hosts)}});
@@ -110,44 +115,6 @@ void place_on_hosts(ComparedTable& table, std::vector<std::string>& assumptions)
   }
 }
 
-/// True if it has a plain fault.
-bool check_mpi_table(const Examination& examination, Workbench& bench, const ValidateOptions& options) {
-  explain_failures(examination);
-  // The times of a build that checks its results are not MPI's.
-  const bool has_fault =
-      examination.compared().table.checks_results || check_for_plain_faults(examination, options.simulation);
-  check_plausibility(examination);
-  // A broken machine's curve has the shape of its fault.
-  if (!has_fault) check_shape_of_curve(examination, bench);
-  check_for_offload(examination, options.simulation);
-  check_overlap(examination, options.simulation);
-  return has_fault;
-}
-
-void diagnose(Validation& validation, Workbench& bench, const ValidateOptions& options) {
-  const std::vector<Series> baseline = combine_runs(options.baseline);
-  std::vector<Case> cases;
-  std::vector<const ComparedTable*> with_plain_faults;
-  std::map<std::string, std::vector<const ComparedTable*>> by_machine;
-  for (const ComparedTable& table : validation.tables) {
-    const Examination examination(table, cases);
-    const bool is_mpi = table.table.tool != Tool::Nccl;
-    const bool has_fault =
-        is_mpi ? check_mpi_table(examination, bench, options) : check_for_gpu_faults(examination, options.simulation);
-    if (is_mpi) by_machine[table.runs.machine_key(table.table)].push_back(&table);
-    if (has_fault) with_plain_faults.push_back(&table);
-    if (!baseline.empty() && !check_against_baseline(examination, baseline, has_fault)) {
-      validation.assumptions.push_back(
-          fmt::format("The baseline has no {}, so that table was not compared with it.", table.table.title()));
-    }
-  }
-  for (const auto& [key, tables] : by_machine)
-    explain_slow_tables(tables, with_plain_faults, cases, bench, options.simulation);
-  compare_runs(validation.tables, cases);
-  std::ranges::stable_sort(cases, {}, [](const Case& one) { return std::pair(one.table, one.finding.bytes); });
-  conclude(std::move(cases), validation);
-}
-
 Validation tables_to_compare(const std::vector<MeasuredTable>& tables, DisagreeingRuns disagreeing, bool on_gpus) {
   Validation validation;
   std::size_t rows = 0;
@@ -158,32 +125,27 @@ Validation tables_to_compare(const std::vector<MeasuredTable>& tables, Disagreei
       add_once(validation.assumptions, fmt::format("{} ran on 2 ranks; {} does not say. Set --ranks if it ran on more.",
                                                    table.benchmark, table.file));
     }
-    const std::optional<Finding> wrong_data = find_wrong_data(series);
-    if (wrong_data) validation.findings.push_back(*wrong_data);
-    if (const std::string reason = reason_to_skip(series, on_gpus); !reason.empty()) {
-      validation.skipped.push_back(fmt::format(
-          "{}:{}: {} was skipped: {}{}", table.file, table.line, table.title(), reason,
-          wrong_data ? ". The benchmark's own check found wrong data at " + sizes_with_wrong_data(series.points) : ""));
+    ComparedTable compared{.table = table, .setup = {simulated_collective(table).value_or(Collective::Barrier)}, .runs = series.origin};
+    const std::string reason = reason_to_skip(series, on_gpus);
+    for (const Point& point : series.points) {
+      // nccl-tests prints 0 for a size that is too small to divide among the ranks.
+      if (!on_gpus || point.sample.bytes > no_bytes || !reason.empty()) compared.rows.push_back({point});
+    }
+    if (!reason.empty()) {
+      validation.skipped.push_back(fmt::format("{}:{}: {} was skipped: {}", table.file, table.line, table.title(), reason));
+      validation.unsimulated.push_back(std::move(compared));
       continue;
     }
+    if (simulated_collective(table) != table.any_collective())
+      add_once(validation.assumptions, fmt::format("{} is held against an alltoall, in which each GPU moves what its root does.", table.benchmark));
     rows += series.points.size();
     if (rows > most_rows_validated)
       throw InputError("there are more than the limit of {} distinct rows; pick tables with --benchmark and --ranks",
                        most_rows_validated);
-    ComparedTable& compared =
-        validation.tables.emplace_back(ComparedTable{table, {table.any_collective().value_or(Collective::Barrier)}});
-    compared.runs = series.origin;
-    for (const Point& point : series.points) {
-      // nccl-tests prints 0 for a size that is too small to divide among the ranks.
-      if (!on_gpus || point.sample.bytes > no_bytes) compared.rows.push_back({point});
-    }
     if (const std::optional<Bytes> size = missing_size(series, tables)) compared.rows.push_back({{{*size}}, true});
+    validation.tables.push_back(std::move(compared));
   }
   return validation;
-}
-
-void require_a_table(const Validation& validation) {
-  if (validation.tables.empty()) throw InputError("no table can be simulated. {}", join(validation.skipped, "\n"));
 }
 
 }  // namespace
@@ -191,31 +153,38 @@ void require_a_table(const Validation& validation) {
 Validation line_up(const std::vector<MeasuredTable>& tables, bool on_gpus) {
   Validation validation = tables_to_compare(tables, DisagreeingRuns::Combined, on_gpus);
   std::erase_if(validation.tables, [&](const ComparedTable& compared) {
-    if (!is_nonblocking(compared.setup.collective)) return false;
-    validation.skipped.push_back(fmt::format("{}:{}: {} was skipped: only blocking calls are used to calibrate",
-                                             compared.table.file, compared.table.line, compared.title()));
+    const MeasuredTable& table = compared.table;
+    const bool is_plain_call = !table.is_below_mpi() && simulated_collective(table) == table.any_collective() &&
+                               !table.run->gpus.is_blocking && table.run->gpus.aggregated == 1;
+    if (!is_nonblocking(compared.setup.collective) && is_plain_call) return false;
+    validation.skipped.push_back(fmt::format("{}:{}: {} was skipped: {}",
+ table.file, table.line, compared.title(), is_plain_call ? "only blocking calls are used to calibrate" : "it does not time a call that the model has"));
     return true;
   });
-  require_a_table(validation);
+  if (validation.tables.empty()) throw InputError("no table can be simulated. {}", join(validation.skipped, "\n"));
   return validation;
 }
 
-Validation validate(const std::vector<MeasuredTable>& tables, const ValidateOptions& options) {
+Validation validate(const std::vector<MeasuredTable>& tables, ValidateOptions options) {
   Validation validation = tables_to_compare(tables, DisagreeingRuns::Apart, is_for_gpus(tables, options));
-  std::ranges::transform(options.died_runs, std::back_inserter(validation.findings), finding_of_death);
-  if (std::optional<Finding> single = find_single_ranks(tables, options.lone_runs)) {
-    validation.findings.push_back(std::move(*single));
-  } else if (validation.findings.empty() || !is_for_gpus(tables, options)) {
-    require_a_table(validation);
-  }
-  Workbench bench(platform_for(tables, options, validation.assumptions));
+  recognise_hardware(tables, options, validation);
+  // A platform that is not simulated only lends its jobs, so nothing is assumed of it.
+  const bool is_simulated = std::ranges::count(validation.tables, Expectation::Simulated, &ComparedTable::expectation) > 0;
+  std::vector<std::string> unused;
+  Workbench bench(platform_for(tables, options, is_simulated ? validation.assumptions : unused));
   validation.platform = std::make_shared<const Platform>(bench.platform());
   set_up(validation.tables, bench, options, validation.assumptions);
   for (ComparedTable& table : validation.tables) place_on_hosts(table, validation.assumptions);
   SimulationOptions simulation = options.simulation;
   simulation.smpi_budget = options.smpi_budget.value_or(usual_smpi_budget(validation.tables));
-  if (!validation.tables.empty()) simulate_rows(validation.tables, simulation);
-  diagnose(validation, bench, options);
+  expect_times(validation, simulation);
+  Inquiry inquiry{.options = options, .hardware = validation.hardware, .bench = bench, .baseline = combine_runs(options.baseline)};
+  for (const ComparedTable& table : validation.tables) {
+    if (!inquiry.baseline.empty() && !has_baseline(table, inquiry))
+      validation.assumptions.push_back(fmt::format("The baseline has no {}, so that table was not compared with it.", table.table.title()));
+  }
+  apply_rules(tables, validation, inquiry);
+  conclude(inquiry, validation);
   return validation;
 }
 

@@ -17,10 +17,13 @@ struct ValidateOptions {
   SimulationOptions simulation;
   /// Earlier runs on the same machine.
   std::vector<MeasuredTable> baseline;
-  std::vector<LoneRun> lone_runs;
-  std::vector<DiedRun> died_runs;
-  /// If not, it is a guess.
+  std::vector<MeasuredTable> failed_runs;
+  /// If not, `validate` puts the typical platform of the hardware in its place, with the user's `changes`.
   bool platform_is_named = true;
+  std::vector<Override> changes;
+  /// A known fabric or GPU.
+  std::optional<std::string> hardware;
+  PassMark pass_mark;
   /// Absent: one that follows the size of the runs.
   std::optional<Seconds> smpi_budget;
 };
@@ -29,7 +32,7 @@ struct ValidateOptions {
 [[nodiscard]] Validation line_up(const std::vector<MeasuredTable>& tables, bool on_gpus = false);
 
 /// Simulates every row of the tables, also those that failed, and diagnoses the measurements. Throws InputError.
-[[nodiscard]] Validation validate(const std::vector<MeasuredTable>& tables, const ValidateOptions& options);
+[[nodiscard]] Validation validate(const std::vector<MeasuredTable>& tables, ValidateOptions options);
 
 /// "2.1x slower", with the comparison appended; or "as expected".
 [[nodiscard]] std::string describe_slowdown(double slowdown, std::string_view comparison = "");

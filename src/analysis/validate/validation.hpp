@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/validate/finding.hpp"
+#include "analysis/findings/finding.hpp"
+#include "analysis/hardware/known_hardware.hpp"
 #include "analysis/validate/series.hpp"
 #include "prediction/predict.hpp"
 
@@ -28,6 +29,8 @@ struct ComparedRow {
   CollectivePrediction prediction;
   /// The simulated share of a non-blocking call that computation hides.
   std::optional<double> overlap;
+  /// The benchmark timed something else than the call that is expected.
+  bool is_excluded = false;
 
   [[nodiscard]] Bytes bytes() const { return measured.sample.bytes; }
   [[nodiscard]] std::optional<Seconds> measured_time() const { return measured.sample.time(); }
@@ -36,7 +39,7 @@ struct ComparedRow {
     return measured.sample.mean && !measured.sample.max ? prediction.timing.mean : prediction.timing.max;
   }
   /// Whether there is a time, and a call that does some work, to compare.
-  [[nodiscard]] bool is_comparable() const { return measured_time() > Seconds(0) && prediction.timing.messages > 0; }
+  [[nodiscard]] bool is_comparable() const { return measured_time() > Seconds(0) && prediction.timing.messages > 0 && !is_excluded; }
   /// For a comparable row: measured over simulated.
   [[nodiscard]] double slowdown() const { return measured_time().value_or(Seconds(0)) / simulated_time(); }
   /// The most that a sound machine's slowdown is expected to be: the top of the range, where there is one.
@@ -58,12 +61,16 @@ struct ComparedRow {
   }
 };
 
+/// Where the times that a table is held against come from.
+enum class Expectation : std::uint8_t { Simulated, Published, None };
+
 struct ComparedTable {
   MeasuredTable table;
   Setup setup;
   /// Ascending in size.
   std::vector<ComparedRow> rows;
   RunsOfTable runs;
+  Expectation expectation = Expectation::Simulated;
 
   [[nodiscard]] std::string title() const { return runs.title_of(table); }
   [[nodiscard]] const Machine& machine() const { return *rows.front().prediction.job.machine; }
@@ -81,10 +88,24 @@ struct ErrorSummary {
   double hockney_median = 0;
 };
 
+/// What the runs are taken to have run on.
+struct JudgedHardware {
+  std::string name;
+  /// Why, and what would change the verdict. Empty if the user named it.
+  std::string caveat;
+  /// Neither the user nor the log names it, so a slow run may only be of slower hardware.
+  bool is_guess = false;
+  /// Its figures are a lower bound.
+  bool may_be_exceeded = false;
+  std::optional<KnownGpu> gpu;
+};
+
 struct Validation {
   std::vector<ComparedTable> tables;
-  /// Tables that cannot be simulated, and why.
+  /// Tables that cannot be simulated, whose rows have no jobs; and for each, why.
+  std::vector<ComparedTable> unsimulated;
   std::vector<std::string> skipped;
+  JudgedHardware hardware;
   /// Guesses that the user should confirm.
   std::vector<std::string> assumptions;
   /// Worst first.

@@ -7,7 +7,7 @@ namespace {
 
 ExitStatus write_pair_job(const Arguments& arguments) {
   if (!arguments.operands.empty()) throw InputError("--plan writes the job that makes the files, so it takes none");
-  for (const std::string_view flag : {"hosts-of", "fail-on", "report"}) {
+  for (const std::string_view flag : {"hosts-of", "fail-on", "hardware", "pass-mark", "report"}) {
     if (arguments.has(flag)) throw InputError("--{} cannot be used with --plan", flag);
   }
   const Destination output(arguments, "output");
@@ -33,7 +33,9 @@ ExitStatus locate_slow_parts(const Arguments& arguments) {
   const LocateResult result = run(LocateRequest{.files = arguments.operands,
                                                 .hosts_of = arguments.all("hosts-of"),
                                                 .platform = arguments.platform(),
-                                                .fail_on = arguments.text("fail-on")},
+                                                .fail_on = arguments.text("fail-on"),
+.hardware = arguments.text("hardware"),
+.pass_mark = arguments.all("pass-mark")},
                                   arguments.context());
   output.print(result);
   report.write(result);
@@ -56,7 +58,7 @@ Command locate_command() {
            {.name = "plan", .value = "", .help = "Writes a Slurm script that tests pairs in parallel rounds"},
            {.name = "nodes", .value = "N", .help = "With --plan: how many nodes to test, if they have no names"},
            {.name = "mpi", .value = "NAME", .help = "With --plan: srun's --mpi, such as pmix (default: the site's)"}},
-          {"fail-on", "set", "hostfile", "seed", "format", "output", "report"}),
+          {"hardware", "pass-mark", "fail-on", "set", "hostfile", "seed", "format", "output", "report"}),
       .run = locate_slow_parts};
 }
 

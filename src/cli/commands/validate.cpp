@@ -11,7 +11,9 @@ ExitStatus validate_files(const Arguments& arguments) {
                                 .baseline = arguments.all("baseline"),
                                 .tolerance = arguments.get("tolerance", parse_fraction),
                                 .fail_on = arguments.text("fail-on"),
-                                .smpi_budget = arguments.get("smpi-budget", parse_time)};
+                                .smpi_budget = arguments.get("smpi-budget", parse_time),
+.hardware = arguments.text("hardware"),
+.pass_mark = arguments.all("pass-mark")};
   const Destination output(arguments, "output");
   const ReportFile report(arguments);
   const ValidateResult result = perform(request, arguments);
@@ -54,7 +56,7 @@ Command validate_command() {
             .value = "FILE",
             .help = "Earlier runs to compare with; may be given several times",
             .repeats = true}},
-          {"fail-on",  "ppn-of",   "ranks-of", "hosts-of",  "benchmark",
+          {"hardware", "pass-mark", "fail-on",  "ppn-of",   "ranks-of", "hosts-of",  "benchmark",
            "ranks",    "platform", "set",      "placement", "hosts",
            "hostfile", "seed",     "library",  "method",    "reduce-scatter-size",
            "engine",   "alpha",    "beta",     "gamma",     "fit",

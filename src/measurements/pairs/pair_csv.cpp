@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "measurements/wrong_data.hpp"
 #include "measurements/tidy_line.hpp"
 
 namespace collsim {
@@ -37,7 +38,8 @@ bool names_column(std::string_view heading, std::string_view column) {
 }
 
 bool is_no_result(std::string_view cell) {
-  return cell.empty() || cell == "-" || same_name(cell, "nan") || same_name(cell, "NA") || same_name(cell, "N/A");
+  return cell.empty() || cell == "-" || same_name(cell, "nan") || same_name(cell, "NA") || same_name(cell, "N/A") ||
+         same_name(cell, "timeout") || is_word_for_failure(cell);
 }
 
 }  // namespace
@@ -52,6 +54,7 @@ bool PairCsv::read_header(const Cells& cells, const LineReader& lines) {
   if (!found[Source] || !found[Target]) return false;
   for (std::size_t nth = 0; nth < cells.size(); ++nth) {
     const std::string name = lower_case(cells[nth]);
+    if (name == "rail" || name == "adapter" || name == "hca" || name == "device") rail_column_ = nth;
     const bool is_result = name.starts_with("lat") || name.starts_with("band") || name.starts_with("bw");
     if (is_result && nth != found[Latency] && nth != found[Bandwidth]) {
       throw InputError("{}:{}: the unit of {} is not known; the results are latency_us and bandwidth_mbs", lines.name(),
@@ -107,14 +110,19 @@ void PairCsv::read(std::string_view line, const LineReader& lines, PairRuns& int
   const std::optional<double> bandwidth = result(cells, Bandwidth, lines);
   // The diagonal of a matrix is no test of the network.
   if (cells[source] == cells[target]) return;
-  if ((!latency && !bandwidth) || (!lines.line_was_ended() && columns_[Bandwidth] && !bandwidth)) {
+  if (!lines.line_was_ended() && columns_[Bandwidth] && !bandwidth) {
     into.warnings.push_back(fmt::format("{}:{}: the row lacks its result, and was left out: {}", lines.name(),
                                         lines.line_number(), quote(line)));
     return;
   }
-  into.add(printable(cells[source]), printable(cells[target]),
-           latency > 0 ? std::optional(latency.value_or(0) * microsecond) : std::nullopt,
-           bandwidth ? std::optional(Rate(*bandwidth * 1e6)) : std::nullopt);
+  const std::size_t rail = rail_column_.value_or(cells.size());
+  const PairNames names{printable(cells[source]), printable(cells[target]), rail < cells.size() ? printable(cells[rail]) : ""};
+  const std::size_t rate = columns_[Bandwidth].value_or(cells.size());
+  const bool says_failed = !bandwidth && rate < cells.size() && !cells[rate].empty() && cells[rate] != "-";
+  if (bandwidth == 0 || says_failed || (!bandwidth && latency.value_or(0) == 0))
+    return into.add_failure(names, fmt::format("{}:{}: {}", lines.name(), lines.line_number(), quote(line)));
+  into.add(names, {.latency = latency > 0 ? std::optional(latency.value_or(0) * microsecond) : std::nullopt,
+                   .bandwidth = bandwidth ? std::optional(Rate(*bandwidth * 1e6)) : std::nullopt});
 }
 
 }  // namespace collsim

@@ -10,7 +10,8 @@
 
 namespace collsim {
 
-/// Rows of `src,dst,latency_us,bandwidth_mbs`. A header may give another order, and leave out one of the results.
+/// Rows of `src,dst,latency_us,bandwidth_mbs`. A header may give another order, leave out one of the results,
+/// and add a `rail`.
 class PairCsv {
  public:
   /// Absent unless the line is such a header or such a row. Throws InputError for a header with unknown units.
@@ -27,6 +28,7 @@ class PairCsv {
 
   char delimiter_ = ',';
   bool has_header_ = false;
+  std::optional<std::size_t> rail_column_;
   std::array<std::optional<std::size_t>, 4> columns_{0, 1, 2, 3};
 };
 

@@ -1,12 +1,14 @@
 #include "measurements/pairs/pair_runs.hpp"
 
+#include <filesystem>
 #include <algorithm>
 
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "measurements/bandwidths.hpp"
-#include "measurements/pairs/hosts_in_name.hpp"
+#include "measurements/log/named_hosts.hpp"
+#include "measurements/pairs/mpigraph.hpp"
 #include "measurements/pairs/pair_csv.hpp"
 #include "measurements/read.hpp"
 #include "measurements/tidy_line.hpp"
@@ -20,13 +22,14 @@ constexpr Bytes latency_bound_size = KiB;
 constexpr Bytes bandwidth_bound_size = 64 * KiB;
 constexpr std::size_t most_pair_warnings = 20;
 constexpr std::size_t longest_benchmark_file = std::size_t{1} << 30;
+constexpr std::size_t most_rails_named = 64;
 constexpr std::string_view round_mark = "collsim pairs:";
 constexpr std::string_view order_mark = "collsim order:";
 
 /// What one benchmark measured between two hosts.
 struct PairTable {
   std::string place;
-  std::vector<std::string> hosts;
+  PairNames names;
   std::map<Bytes, Sample> rows;
 };
 
@@ -51,9 +54,10 @@ std::vector<std::string> words_after(std::string_view mark, std::string_view tex
 
 class PairFileReader {
  public:
-  void read(const std::string& file, const std::string& given_hosts) {
+  void read(const std::string& file, const std::string& given_hosts, bool one_of_many) {
     LineReader lines(file);
     std::optional<PairCsv> csv;
+    MpiGraph graph;
     PlannedRounds rounds;
     std::string kept;
     std::string storage;
@@ -63,8 +67,9 @@ class PairFileReader {
       const std::string_view text = bare_text(line);
       is_benchmark = is_benchmark || contains(text, "Benchmark") || text.starts_with("OSU ") ||
                      text.starts_with("nThread") || same_name(text.substr(0, 4), "size") || text.starts_with("bytes") ||
-                     contains(text, "repetitions");
-      if (!csv && !is_benchmark) csv = PairCsv::starting_at(line, lines);
+                     contains(text, "repetitions") || contains(text, "iterations") || contains(text, "mpiGraph");
+      if (!csv && graph.read(line, lines, runs_)) continue;
+      if (!csv && !is_benchmark && !graph.was_found()) csv = PairCsv::starting_at(line, lines);
       if (csv) {
         csv->read(line, lines, runs_);
         continue;
@@ -76,13 +81,26 @@ class PairFileReader {
       if (kept.size() > longest_benchmark_file)
         throw InputError("{}: the file is longer than the limit of 1 GiB", lines.name());
     }
-    if (!csv && !is_benchmark) {
-      throw InputError(
-          "{}: no results of pairs found. Give the output of the script of --plan, CSV rows of "
-          "src,dst,latency_us,bandwidth_mbs, or the output of IMB, OSU or nccl-tests",
-          lines.name());
+    graph.finish(lines);
+    if (csv || graph.was_found()) return;
+    LineReader rest(lines.name(), kept);
+    Measurements read;
+    try {
+      read_measurements(rest, read, {}, one_of_many);
+    } catch (const InputError& error) {
+      const bool names_a_pair = !given_hosts.empty() || !hosts_in_file_name(file).empty();
+      if (one_of_many && names_a_pair) {
+        runs_.warnings.emplace_back(error.what());
+        read = {.failed_runs = {{.file = file, .line = 1, .run = std::make_shared<const RunInfo>(), .complaint = Complaint()}}};
+      } else if (rounds.empty()) {
+        if (is_benchmark) throw;
+        throw InputError(
+            "{}: no results of pairs found. Give the output of the script of --plan, CSV rows of "
+            "src,dst,latency_us,bandwidth_mbs, or the output of mpiGraph or of a benchmark between two nodes",
+            lines.name());
+      }
     }
-    if (!csv) read_benchmarks(LineReader(lines.name(), kept), rounds, given_hosts);
+    add_runs(read, file, rounds, given_hosts);
   }
 
   PairRuns finish() {
@@ -108,54 +126,75 @@ class PairFileReader {
     std::vector<PairTable> tables;
   };
 
-  static std::vector<std::string> hosts_of(const MeasuredTable& table, const std::string& given) {
-    std::vector<std::string> hosts = !given.empty() ? expand_host_list(given) : table.run->known_hosts();
+  /// Absent for a run on one host, and for a failed one that names no pair.
+  static std::optional<PairNames> names_of_run(const MeasuredTable& table, const std::string& given) {
+    std::vector<std::string> hosts = !given.empty() ? expand_host_list(given) : table.hosts();
     if (hosts.empty()) hosts = hosts_in_file_name(table.file);
-    if (hosts.size() != 2 || hosts[0] == hosts[1]) {
+    if (hosts.size() == 1 || (hosts.size() == 2 && hosts[0] == hosts[1]) || (hosts.empty() && table.rows.empty())) return std::nullopt;
+    if (hosts.size() != 2) {
       throw InputError(
-          "{}:{}: {}. Name the file like node1_node2.txt, put the mpirun command above the table, or give --hosts-of "
-          "{}=HOST,HOST",
+          "{}:{}: {}. Name the file like node1_node2.txt, put the two names or the mpirun command above the table, or "
+          "give --hosts-of {}=HOST,HOST",
           table.file, table.line, hosts.empty() ? "its two hosts are not known" : "it is not a run on two hosts",
           table.file);
     }
-    return hosts;
+    std::vector<std::string> rails = table.clues.adapters;
+    if (rails.empty()) rails = adapters_in(std::filesystem::path(table.file).filename().string());
+    return PairNames{hosts[0], hosts[1], rails.size() == 1 ? rails.front() : ""};
   }
 
-  void add_table(const MeasuredTable& table, std::vector<std::string> hosts, int group) {
+  void add_run(const MeasuredTable& table, const PairNames& names, int group) {
+    const std::string place = fmt::format("{}:{}", table.file, table.complaint ? table.complaint->line : table.line);
+    const Complaint complaint = table.complaint.value_or(Complaint());
+    if (complaint.ended_run || table.rows.empty() || (table.complaint && complaint.known->gravity == Gravity::Error)) {
+      return runs_.add_failure(names, fmt::format("{}: {}{}", place, complaint.known->meaning,
+                                                  complaint.text.empty() ? "" : fmt::format(" (\"{}\")", complaint.text)));
+    }
+    PairTable kept{place, names};
+    for (const Sample& row : table.rows) {
+      if (row.group.value_or(0) != group) continue;
+      if (row.has_defects) return runs_.add_failure(names, place + ": the benchmark's own check found wrong data");
+      if (row.time() > Seconds(0) || row.bandwidth) kept.rows[row.bytes] = row;
+    }
     Benchmark& benchmark = benchmarks_[table.benchmark.empty() ? "a table with no title" : table.benchmark];
     benchmark.directions = directions_of(table);
-    PairTable& kept =
-        benchmark.tables.emplace_back(PairTable{fmt::format("{}:{}", table.file, table.line), std::move(hosts)});
-    for (const Sample& row : table.rows) {
-      if (row.group.value_or(0) == group && (row.time() > Seconds(0) || row.bandwidth)) kept.rows[row.bytes] = row;
-      if (row.group.value_or(0) == group && row.has_defects)
-        runs_.warnings.push_back(
-            fmt::format("{}: the benchmark's own check found wrong data; see 'collsim validate'", kept.place));
-    }
+    runs_.is_on_gpus = runs_.is_on_gpus || table.tool == Tool::Nccl;
+    benchmark.tables.push_back(std::move(kept));
   }
 
-  void read_benchmarks(LineReader lines, PlannedRounds rounds, const std::string& given_hosts) {
-    Measurements read;
-    read_measurements(lines, read);
+  void add_runs(const Measurements& read, const std::string& file, const PlannedRounds& rounds, const std::string& given_hosts) {
     runs_.warnings.insert(runs_.warnings.end(), read.warnings.begin(), read.warnings.end());
+    runs_.is_planned = runs_.is_planned || !rounds.empty();
+    const auto pair_in = [&](const PlannedRounds::value_type& round, int group) {
+      const std::vector<std::string_view> hosts = split(round.second[group], ',');
+      if (hosts.size() != 2) throw InputError("{}:{}: {} is not HOST,HOST", file, round.first, quote(round.second[group]));
+      return PairNames{std::string(hosts[0]), std::string(hosts[1])};
+    };
     PlannedRounds unanswered = rounds;
-    for (const MeasuredTable& table : read.tables) {
-      const PlannedRounds::iterator after = rounds.upper_bound(table.line);
-      if (after == rounds.begin()) {
-        add_table(table, hosts_of(table, given_hosts), 0);
-        continue;
-      }
-      const auto& [line, pairs] = *std::prev(after);
-      unanswered.erase(line);
-      for (int group = 0; group < std::ssize(pairs); ++group) {
-        const std::vector<std::string_view> hosts = split(pairs[group], ',');
-        if (hosts.size() != 2) throw InputError("{}:{}: {} is not HOST,HOST", table.file, line, quote(pairs[group]));
-        add_table(table, {hosts.begin(), hosts.end()}, group);
+    for (const std::vector<MeasuredTable>* tables : {&read.tables, &read.failed_runs}) {
+      for (const MeasuredTable& table : *tables) {
+        const PlannedRounds::const_iterator after = rounds.upper_bound(table.line);
+        if (after == rounds.begin()) {
+          if (const std::optional<PairNames> names = names_of_run(table, given_hosts)) {
+            add_run(table, *names, 0);
+          } else {
+            runs_.warnings.push_back(fmt::format("{}:{}: this is no run between two known hosts, and was left out", file, table.line));
+          }
+        } else if (!table.rows.empty()) {
+          // What ends a round ends all its pairs, so it says nothing about any one.
+          MeasuredTable finished = table;
+          finished.complaint.reset();
+          unanswered.erase(std::prev(after)->first);
+          for (int group = 0; group < std::ssize(std::prev(after)->second); ++group)
+            add_run(finished, pair_in(*std::prev(after), group), group);
+        }
       }
     }
-    for (const auto& [line, pairs] : unanswered)
-      runs_.warnings.push_back(
-          fmt::format("{}:{}: this round has no results; the lines below it may say why", lines.name(), line));
+    for (const PlannedRounds::value_type& round : unanswered) {
+      const std::string account = fmt::format("{}:{}: this round has no results; the lines below it may say why", file, round.first);
+      runs_.warnings.push_back(account);
+      for (int group = 0; group < std::ssize(round.second); ++group) runs_.add_failure(pair_in(round, group), account);
+    }
   }
 
   /// The largest or the smallest size that most tables have, if that shows what is wanted.
@@ -183,16 +222,20 @@ class PairFileReader {
       size = *telling;
     }
     if (best.empty()) return best;
+    if (is_bandwidth) runs_.has_small_messages = size < MiB && !reports_bandwidth(best);
     for (const PairTable& table : benchmarks_.at(best).tables) {
       const std::map<Bytes, Sample>::const_iterator row = table.rows.find(size);
       if (row == table.rows.end()) {
-        runs_.warnings.push_back(fmt::format("{}: {} and {} have no result at {}", table.place, table.hosts[0],
-                                             table.hosts[1], format_size(size)));
+        const std::string account = fmt::format("{}: it has no result at {}", table.place, format_size(size));
+        if (table.rows.empty() || table.rows.rbegin()->first < size) {
+          runs_.add_failure(table.names, account + ", so it probably hung");
+        } else {
+          runs_.warnings.push_back(account + ", and was left out");
+        }
       } else if (const std::optional<Seconds> time = row->second.time(); is_bandwidth) {
-        runs_.add(table.hosts[0], table.hosts[1], std::nullopt,
-                  time > Seconds(0) ? size / time.value_or(Seconds(0)) : row->second.bandwidth);
+        runs_.add(table.names, {.bandwidth = time > Seconds(0) ? size / time.value_or(Seconds(0)) : row->second.bandwidth});
       } else if (time > Seconds(0)) {
-        runs_.add(table.hosts[0], table.hosts[1], time, std::nullopt);
+        runs_.add(table.names, {.latency = time});
       }
     }
     return best;
@@ -212,15 +255,31 @@ int PairRuns::place_of(const std::string& host) {
   return entry->second;
 }
 
-void PairRuns::add(const std::string& source, const std::string& target, std::optional<Seconds> latency,
-                   std::optional<Rate> bandwidth) {
+int PairRuns::rail_of(const std::string& name) {
+  if (name.empty()) return -1;
+  add_once(rails, name);
+  if (rails.size() > most_rails_named) throw InputError("there are more than the limit of {} rails", most_rails_named);
+  return static_cast<int>(std::ranges::find(rails, name) - rails.begin());
+}
+
+void PairRuns::add(const PairNames& names, PairRun result) {
+  if (result.bandwidth == Rate(0)) return add_failure(names, "its bandwidth is 0");
   if (runs.size() == most_pair_runs) throw InputError("there are more than the limit of {} results", most_pair_runs);
-  if (source != target) runs.push_back({{place_of(source), place_of(target)}, latency, bandwidth});
+  if (names.source == names.target) return;
+  result.hosts = {place_of(names.source), place_of(names.target)};
+  result.rail = rail_of(names.rail);
+  runs.push_back(result);
+}
+
+void PairRuns::add_failure(const PairNames& names, std::string account) {
+  if (failed.size() == most_pair_runs) throw InputError("there are more than the limit of {} results", most_pair_runs);
+  if (names.source != names.target)
+    failed.push_back({{place_of(names.source), place_of(names.target)}, rail_of(names.rail), std::move(account)});
 }
 
 PairRuns read_pair_runs(const std::vector<std::string>& files, const std::map<std::string, std::string>& hosts_of) {
   PairFileReader reader;
-  for (const std::string& file : files) reader.read(file, hosts_of.contains(file) ? hosts_of.at(file) : "");
+  for (const std::string& file : files) reader.read(file, hosts_of.contains(file) ? hosts_of.at(file) : "", files.size() > 1);
   return reader.finish();
 }
 

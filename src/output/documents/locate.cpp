@@ -42,6 +42,14 @@ Json localisation_fields(const Localisation& found) {
   Json unexplained = Json::array();
   for (const auto& [pair, speed] : found.unexplained)
     unexplained.push_back({{"src", found.hosts[pair.source]}, {"dst", found.hosts[pair.target]}, {"speed", speed}});
+  Json failed = Json::array();
+  for (const FailedPair& pair : found.failed)
+    failed.push_back({{"src", found.hosts[pair.hosts.source]}, {"dst", found.hosts[pair.hosts.target]}, {"cause", pair.account}});
+  Json groups = Json::array();
+  for (const std::vector<int>& members : found.groups.value_or(HostGroups()).members) {
+    Json& names = groups.emplace_back();
+    for (const int host : members) names.push_back(found.hosts[host]);
+  }
   Json fields{{"version", COLLSIM_VERSION},
               {"platform", found.platform ? Json(found.platform->name) : Json()},
               {"verdict", verdict_json(found.verdict)},
@@ -52,6 +60,8 @@ Json localisation_fields(const Localisation& found) {
               {"usual_latency_us", to_json(cell(found.usual_latency))},
               {"noise", to_json(found.noise)},
               {"unexplained", unexplained},
+              {"failed", failed},
+              {"groups", groups},
               {"notes", found.notes}};
   fields.update(coverage_json(found.coverage));
   return fields;
@@ -83,7 +93,8 @@ std::string describe_usual_pair(const Localisation& found) {
   std::vector<std::string> results;
   if (found.usual_bandwidth) results.push_back(format_rate(*found.usual_bandwidth));
   if (found.usual_latency) results.push_back("a latency of " + format_time(*found.usual_latency));
-  return fmt::format("A healthy pair has {}. The measurement noise is taken to be {}.", join(results, " and "),
+  if (results.empty()) return "No pair has a result.";
+  return fmt::format("The usual pair has {}. The measurement noise is taken to be {}.", join(results, " and "),
                      format_percent(found.noise));
 }
 

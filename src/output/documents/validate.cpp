@@ -23,6 +23,7 @@ std::string_view status_of(const ComparedRow& row) {
 std::vector<const PredictedTime*> predictions_of(const Validation& validation) {
   std::vector<const PredictedTime*> predictions;
   for (const ComparedTable& table : validation.tables) {
+    if (table.expectation != Expectation::Simulated) continue;
     for (const ComparedRow& row : table.rows) predictions.push_back(&row.prediction);
   }
   return predictions;
@@ -61,16 +62,17 @@ Sheet validation_sheet(const Validation& validation) {
             for (const ComparedTable& table : validation.tables) {
               for (const ComparedRow& row : table.rows) {
                 const CollectivePrediction& prediction = row.prediction;
+                const auto if_simulated = [&](const Cell& value) { return table.expectation == Expectation::Simulated ? value : Cell(); };
                 sink({cell(table.table.benchmark),
                       cell(table.setup.layout.ranks),
                       cell(row.bytes()),
-                      cell(prediction.job.program.decision().actual.algorithm->name),
-                      cell(to_string(prediction.simulated.engine)),
+                      if_simulated(cell(prediction.job.program.decision().actual.algorithm->name)),
+                      table.expectation == Expectation::Published ? cell(std::string_view("published")) : if_simulated(cell(to_string(prediction.simulated.engine))),
                       cell(row.measured_time()),
-                      cell(row.simulated_time()),
-                      cell(prediction.simulated.hockney),
+                      table.expectation == Expectation::None ? Cell() : cell(row.simulated_time()),
+                      if_simulated(cell(prediction.simulated.hockney)),
                       cell(row.error()),
-                      cell(row.hockney_error()),
+                      if_simulated(cell(row.hockney_error())),
                       cell(status_of(row)),
                       cell(std::ssize(row.measured.times)),
                       cell(row.measured.spread()),
@@ -78,7 +80,7 @@ Sheet validation_sheet(const Validation& validation) {
                       cell(to_string(table.setup.method)),
                       cell(prediction.job.program.library->name()),
                       cell(prediction.job.program.calls),
-                      cell(join(prediction.job.program.decision().fallbacks, "; ")),
+                      if_simulated(cell(join(prediction.job.program.decision().fallbacks, "; "))),
                       cell(table.table.file),
                       cell(range_end(prediction.adjustment, row.simulated_time(), &Adjustment::low)),
                       cell(range_end(prediction.adjustment, row.simulated_time(), &Adjustment::high)),
@@ -148,10 +150,11 @@ Json validation_fields(const Validation& validation) {
 
 void write_compared_table(Prose& out, const ComparedTable& table) {
   out.paragraph(compared_title(table));
-  out.paragraph(machine_title(table.machine()));
+  if (table.expectation == Expectation::Simulated) out.paragraph(machine_title(table.machine()));
   out.gap();
   out.table(compared_table(table));
   out.gap();
+  if (table.expectation != Expectation::Simulated) return;
   std::vector<std::string> fallbacks;
   for (const ComparedRow& row : table.rows) {
     for (const std::string& fallback : row.prediction.job.program.decision().fallbacks) add_once(fallbacks, fallback);
@@ -182,7 +185,8 @@ void write_findings(Prose& out, const Validation& validation, Notes notes) {
     }
     out.heading(finding_title(finding), 1);
     out.paragraph(finding.message, "  ");
-    out.paragraph(describe_rows(finding), "  Rows: ");
+    // A list of outliers has named its runs.
+    if (finding.kind != "outlier" && finding.kind != "pass-mark") out.paragraph(describe_rows(finding), "  Rows: ");
     if (!finding.command.empty()) out.verbatim("  Confirm: " + printable(finding.command));
     out.gap();
   }
@@ -198,13 +202,19 @@ void write_validation_table(Prose& out, const Validation& validation, Notes note
   out.paragraphs(validation.assumptions, "ASSUMED  ");
   for (const std::string& skipped : validation.skipped) out.paragraph(skipped + ".", "SKIPPED  ");
   if (!validation.assumptions.empty() || !validation.skipped.empty()) out.gap();
+  // The verdict on many runs should fit one screen.
+  if (notes == Notes::Folded && std::ranges::any_of(validation.tables, [](const ComparedTable& table) { return table.runs.are_peers; }))
+    return out.paragraph("--notes also shows the median of the runs at each size.");
   for (const ComparedTable& table : validation.tables) write_compared_table(out, table);
-  if (!validation.tables.empty()) write_summary(out, validation);
+  if (!predictions_of(validation).empty()) write_summary(out, validation);
 }
 
 }  // namespace
 
 std::string compared_title(const ComparedTable& table) {
+  if (table.expectation != Expectation::Simulated)
+    return fmt::format("{}, {} per node{}", table.title(), table.machine().layout().ranks_per_node,
+                       table.expectation == Expectation::Published ? "; against published rates" : "");
   return fmt::format("{}, {} per node; library {}, method {}; times are {}", table.title(),
                      table.machine().layout().ranks_per_node, table.rows.front().prediction.job.program.library->name(),
                      to_string(table.setup.method), table.has_only_means() ? "t_avg" : "t_max");
@@ -212,21 +222,22 @@ std::string compared_title(const ComparedTable& table) {
 
 TextTable compared_table(const ComparedTable& table) {
   const bool on_gpus = table.machine().is_on_gpus();
-  TextTable text({"size", "measured", "spread", "simulated", "80% range", "<measured is", on_gpus ? "busbw" : "Hockney",
+  const bool is_simulated = table.expectation == Expectation::Simulated;
+  TextTable text({"size", "measured", "spread", is_simulated ? "simulated" : "expected", is_simulated ? "80% range" : "range", "<measured is", on_gpus ? "busbw" : "Hockney",
                   "overlap (simulated)", "<algorithm", "<engine"});
   for (const ComparedRow& row : table.rows) {
     const std::optional<Seconds> measured = row.measured_time();
     const std::optional<double> spread = row.measured.spread();
     text.add({format_size(row.bytes()), measured ? format_time(*measured) : std::string(status_of(row)),
               spread ? fmt::format("±{} of {}", format_percent(*spread), row.measured.times.size()) : "",
-              format_time(row.simulated_time()), format_range(row.prediction.adjustment, row.simulated_time()),
+              table.expectation == Expectation::None ? "" : format_time(row.simulated_time()), format_range(row.prediction.adjustment, row.simulated_time()),
               row.is_comparable() ? describe_slowdown(row.slowdown()) + (row.excess() > 1 ? " !" : "") : "",
               on_gpus ? format_rate(bus_bandwidth(row.prediction.job, measured.value_or(Seconds(0))))
                       : format_time(row.prediction.simulated.hockney),
               row.overlap
                   ? fmt::format("{:.0f}% ({:.0f}%)", 100 * row.measured.sample.overlap.value_or(0), 100 * *row.overlap)
                   : "",
-              to_string(row.prediction.job.program.decision().actual),
+              is_simulated ? to_string(row.prediction.job.program.decision().actual) : "",
               std::string(on_gpus ? "" : to_string(row.prediction.simulated.engine))});
   }
   return text;
@@ -250,28 +261,25 @@ std::string finding_title(const Finding& finding) {
   const std::string table = finding.benchmark.empty() ? "a table" : finding.rows.front().title;
   const bool names_a_size =
       finding.severity == Severity::Note || (finding.rows.front().from == finding.rows.front().to &&
-                                             (finding.kind != "run-died" || finding.bytes > no_bytes));
+                                             finding.bytes > no_bytes && finding.rows.size() == 1);
   return fmt::format("{} {}: {}{}", upper_case(to_string(finding.severity)), finding.kind, table,
                      names_a_size && finding.ranks != 1 ? ", " + format_size(finding.bytes) : "");
 }
 
 std::string describe_rows(const Finding& finding) {
   constexpr std::size_t most_named = 6;
-  const auto shortened = [](std::vector<std::string> names, std::string_view separator) {
-    if (const std::size_t count = names.size(); count > most_named) {
-      names.resize(most_named);
-      names.push_back(fmt::format("and {} more", count - most_named));
-    }
-    return join(names, separator);
-  };
   std::vector<std::string> places;
   places.reserve(finding.rows.size());
   for (const ExplainedRows& some : finding.rows) {
+    if (some.to == no_bytes) {
+      places.push_back(fmt::format("{}:{}", some.file, some.line));
+      continue;
+    }
     places.push_back(fmt::format("{}{}{} ({}:{})", finding.rows.size() > 1 ? some.title + ", " : "",
                                  format_size(some.from), some.to > some.from ? " to " + format_size(some.to) : "",
                                  some.file, some.line));
   }
-  return shortened(places, "; ") + (finding.hosts.empty() ? "" : ", on " + shortened(finding.hosts, ", "));
+  return first_few(places, finding.rows.size() > 2 * most_named ? 2 : most_named, "; ") + (finding.hosts.empty() ? "" : ", on " + first_few(finding.hosts, most_named));
 }
 
 std::string describe_kind_of_error(const Validation& validation) {

@@ -16,7 +16,9 @@ Json pair_matrix(const Localisation& found) {
   const int hosts = static_cast<int>(found.hosts.size());
   const int block = divide_up(hosts, most_matrix_rows);
   std::map<std::pair<int, int>, PairSpeed> slowest;
-  for (const PairSpeed& pair : found.pairs) {
+  std::vector<PairSpeed> pairs = found.pairs;
+  for (const FailedPair& failed : found.failed) pairs.push_back({failed.hosts, 0});
+  for (const PairSpeed& pair : pairs) {
     const std::pair<int, int> place = std::minmax({pair.hosts.source / block, pair.hosts.target / block});
     PairSpeed& kept = slowest.try_emplace(place, pair).first->second;
     if (pair.speed < kept.speed) kept = pair;
@@ -28,8 +30,8 @@ Json pair_matrix(const Localisation& found) {
   std::vector<std::string> labels;
   for (int host = 0; host < hosts; host += block) labels.push_back(found.hosts[host]);
   return {{"kind", "matrix"},
-          {"title", found.usual_bandwidth ? "Bandwidth of each pair, as a share of a healthy pair's"
-                                          : "A healthy pair's latency, as a share of each pair's"},
+          {"title", found.usual_bandwidth ? "Bandwidth of each pair, as a share of the usual pair's"
+                                          : "The usual pair's latency, as a share of each pair's"},
           {"labels", labels},
           {"cells", cells},
           {"caption",

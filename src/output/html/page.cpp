@@ -42,6 +42,7 @@ Page::Page(const std::string& title, const Verdict& verdict)
     : title_(title),
       body_(fmt::format("<h1>{0}</h1>\n<p class=\"verdict {1}\"><b>Verdict: {1}.</b> {2}</p>\n", html(title),
                         verdict.status(), html(verdict.headline))) {
+  if (!verdict.caveat.empty()) paragraph(verdict.caveat);
   for (const std::string& advice : verdict.advice) paragraph(advice, "To do:");
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/verdict.hpp"
+#include "analysis/findings/verdict.hpp"
 #include "output/settings.hpp"
 #include "output/sheet.hpp"
 #include "output/text_table.hpp"

@@ -16,6 +16,14 @@ constexpr Axis slowdown_axis{.title = "longer than expected", .unit = "percent"}
 
 void add_charts(Page& page, const ComparedTable& table) {
   const std::string title = table.title();
+  if (table.expectation != Expectation::Simulated) {
+    Plot times(title, size_axis, time_axis);
+    for (const ComparedRow& row : table.rows) {
+      if (table.expectation == Expectation::Published) times.add("published", Mark::Line, row.bytes(), row.simulated_time());
+      if (const std::optional<Seconds> measured = row.measured_time()) times.add("measured", Mark::Points, row.bytes(), *measured);
+    }
+    return page.chart(times.json());
+  }
   if (table.rows.size() == 1) {
     const ComparedRow& row = table.rows.front();
     std::vector<Bar> bars{{"simulated", row.simulated_time() / microsecond},
@@ -52,10 +60,10 @@ double median_slowdown(const ComparedTable& table) {
 }
 
 void add_table(Page& page, const ComparedTable& table, std::string_view lead, bool is_open) {
-  page.section(fmt::format("{}{}: {} at the median", lead, table.title(),
-                           describe_slowdown(median_slowdown(table), " than expected")),
+  page.section(fmt::format("{}{}: {}", lead, table.title(),
+                           table.expectation == Expectation::None ? "nothing is expected" : describe_slowdown(median_slowdown(table), " than expected") + " at the median"),
                is_open);
-  page.paragraph(fmt::format("{}. {}. From {}.", compared_title(table), table.machine().summary(), table.table.file));
+  page.paragraph(fmt::format("{}. {}From {}.", compared_title(table), table.expectation == Expectation::Simulated ? table.machine().summary() + ". " : "", table.table.file));
   add_charts(page, table);
   page.folded_table("The values", compared_table(table));
 }
@@ -75,7 +83,7 @@ void add_scaling(Page& page, const Validation& validation) {
     ScalingPlot& plot =
         benchmarks[fmt::format("{}, {} per node", table.table.benchmark, table.machine().layout().ranks_per_node)];
     for (const ComparedRow& row : table.rows) {
-      plot.add(row.bytes(), table.setup.layout.ranks, row.simulated_time(), Mark::Line);
+      if (table.expectation != Expectation::None) plot.add(row.bytes(), table.setup.layout.ranks, row.simulated_time(), Mark::Line);
       if (const std::optional<Seconds> measured = row.measured_time())
         plot.add(row.bytes(), table.setup.layout.ranks, *measured, Mark::Points);
     }
@@ -98,7 +106,7 @@ Page page_of(const ValidateResult& result) {
   for (const Finding& finding : validation.findings)
     add_once(files, std::filesystem::path(finding.file).filename().string());
   Page page(fmt::format("{} against {}", files.size() <= 2 ? join(files, " and ") : counted(std::ssize(files), "file"),
-                        validation.platform->name),
+                        validation.verdict.judged_as),
             validation.verdict);
   const auto first_note = std::ranges::find(validation.findings, Severity::Note, &Finding::severity);
   add_findings(page, "Findings", {validation.findings.begin(), first_note}, true);
@@ -118,9 +126,11 @@ Page page_of(const ValidateResult& result) {
     first.resize(worst_tables_shown);
   }
   for (const ComparedTable* table : first) add_table(page, *table, are_few ? "" : "Among the slowest: ", true);
-  page.section("Absolute errors of the simulation", are_few);
-  page.paragraph(describe_kind_of_error(validation));
-  page.table(summary_table(validation));
+  if (validation.tables.front().expectation == Expectation::Simulated) {
+    page.section("Absolute errors of the simulation", are_few);
+    page.paragraph(describe_kind_of_error(validation));
+    page.table(summary_table(validation));
+  }
   add_scaling(page, validation);
   for (const ComparedTable& table : validation.tables) {
     if (std::ranges::count(first, &table) == 0) add_table(page, table, "", false);

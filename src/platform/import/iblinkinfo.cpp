@@ -76,7 +76,7 @@ void IblinkinfoReader::read(std::string_view line) {
     if (!line.ends_with(':') || !(is_switch || words[0] == "CA:" || words[0] == "Router:")) return;
     heading_guid_ = is_switch ? guid_key(words[1]) : "";
     heading_ = {std::string(trim({std::min(words[is_switch ? 1 : 0].end(), line.end() - 1), line.end() - 1})),
-                is_switch};
+                is_switch, words[0] == "Router:"};
     return;
   }
   const std::size_t close = line.find("==>", open);
@@ -90,6 +90,10 @@ void IblinkinfoReader::read(std::string_view line) {
   }
   const std::string_view far_side = line.substr(close + 3);
   const auto [lid, port] = lid_and_port(line.substr(0, open));
+  if (contains(far_side, "Port not available")) {
+    unanswered_.push_back(fmt::format("port {} of {}", port, printable(devices_.at(device).name)));
+    return;
+  }
   const auto [far_lid, far_port] = lid_and_port(far_side.substr(0, far_side.find('"')));
   links_.push_back({{device, port}, lid, link_of_state(state), far_lid, far_port, first_to_last_quote(far_side)});
 }
@@ -119,6 +123,13 @@ void IblinkinfoReader::finish(Survey& survey) const {
   if (!adapters_implied.empty())
     survey.notes.emplace_back(
         "The file lists only switches, so every other device on their ports is taken to be an adapter.");
+  if (!unanswered_.empty()) {
+    constexpr std::size_t most_named = 20;
+    survey.notes.push_back(fmt::format("Left out: {} whose peer did not answer, so it may be hung or failing: {}{}.",
+                                       counted(std::ssize(unanswered_), "active port"),
+                                       join({unanswered_.begin(), unanswered_.begin() + static_cast<std::ptrdiff_t>(std::min(most_named, unanswered_.size()))}, "; "),
+                                       unanswered_.size() > most_named ? "; and more" : ""));
+  }
   if (inactive_ports_ > 0)
     survey.notes.push_back(
         fmt::format("Left out: {} with a link that is up, but not active.", counted(inactive_ports_, "port")));

@@ -57,7 +57,7 @@ void IbnetdiscoverReader::read_port_list_line(std::string_view line) {
   const std::string_view names = between(line, line.find('\''), line.rfind('\''));
   if (words.size() < 11) throw InputError("the line is cut off");
   const std::string device = guid_key(words[3]);
-  survey_.devices[device] = {std::string(names.substr(0, names.find("' - '"))), words[0] == "SW"};
+  survey_.devices[device] = {std::string(names.substr(0, names.find("' - '"))), words[0] == "SW", words[0] == "RT"};
   survey_.cables[{device, port_number(words[2])}] = {.far_end = {guid_key(words[10]), port_number(words[9])},
                                                      .link = link_in(fmt::format("{}{}", words[4], words[5])),
                                                      .lid = port_number(words[1])};
@@ -73,10 +73,10 @@ void IbnetdiscoverReader::read(std::string_view line) {
     device_ = guid_key(id);
     survey_.devices[device_] = {
         std::string(description == std::string_view::npos ? id : between(line, description, line.rfind('"'))),
-        kind == "Switch"};
+        kind == "Switch", kind == "Rt"};
   } else if (line.starts_with('[') && !device_.empty()) {
     read_port(line);
-  } else if ((kind == "CA" || kind == "SW") && contains(line, " 0x")) {
+  } else if ((kind == "CA" || kind == "SW" || kind == "RT") && contains(line, " 0x")) {
     read_port_list_line(line);
   }
 }

@@ -1,6 +1,8 @@
 #include "platform/import/import.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <set>
 
 #include "core/text.hpp"
@@ -65,6 +67,31 @@ std::optional<std::string> host_in(std::string_view description) {
   return std::string(words[0]);
 }
 
+/// Whether a part of the name is one that sites give to login, management or storage nodes.
+bool is_named_for_service(const std::string& host) {
+  static const std::set<std::string_view> words{
+      "admin", "adm", "login", "head", "headnode", "master", "mgmt", "mgt", "frontend", "gateway", "gw", "ufm", "opensm",
+      "mds", "mgs", "oss", "lnet", "lustre", "gpfs", "nsd", "nfs", "beegfs", "weka", "storage", "dtn", "service", "svc"};
+  const std::string name = lower_case(without_domain(host));
+  std::vector<std::string> parts;
+  boost::split(parts, name, boost::is_any_of("0123456789-_"));
+  return std::ranges::any_of(parts, [](std::string_view part) { return words.contains(part); });
+}
+
+/// If most hosts have such a name, it is only the cluster's.
+void set_service_hosts(Platform& platform, std::vector<std::string>& notes) {
+  constexpr std::size_t most_named = 12;
+  std::vector<std::string> names;
+  std::ranges::copy_if(platform.fabric.hosts, std::back_inserter(names), is_named_for_service);
+  platform.placement.service_hosts.clear();
+  if (names.empty() || 2 * names.size() > platform.fabric.hosts.size()) return;
+  for (const std::string& name : names) platform.placement.service_hosts.push_back({name});
+  const std::string rest = names.size() > most_named ? fmt::format(" and {} more", names.size() - most_named) : "";
+  names.resize(std::min(names.size(), most_named));
+  notes.push_back(fmt::format("Jobs are kept off {}{}, which look like service nodes. To choose otherwise, edit placement.service_hosts.",
+                              join(names, ", "), rest));
+}
+
 /// Makes an imported fabric from a survey.
 class FabricBuilder {
  public:
@@ -118,6 +145,8 @@ class FabricBuilder {
     for (const auto& [key, device] : survey_.devices) {
       if (contains(device.name, "Aggregation Node")) {
         ++aggregators;
+      } else if (device.is_router) {
+        survey_.notes.push_back(fmt::format("Left out: {}, which is a router.", quote(device.name)));
       } else if (device.is_switch) {
         switches_.push_back(
             names_[key] = printable(
@@ -212,6 +241,7 @@ ImportedPlatform import_fabric(const Platform& start, const std::string& file,
                      .switch_latency = start.fabric.switch_latency,
                      .cable_latency = start.fabric.cable_latency};
   builder.fill(platform.fabric);
+  if (!start.origins.has("placement.service_hosts")) set_service_hosts(platform, survey.notes);
   if (tables_file) platform.fabric.tables = builder.tables(read_forwarding_tables(*tables_file), *tables_file);
   // Reading it back checks the lists as those of any file are.
   platform = flag_setting(file, file).as([&](std::string_view /*name*/) { return with_overrides(platform, {}); });

@@ -16,6 +16,8 @@ namespace collsim {
 struct SurveyedDevice {
   std::string name;
   bool is_switch = false;
+  /// It leads to another subnet.
+  bool is_router = false;
 };
 
 struct SurveyedPort {
@@ -90,6 +92,8 @@ class IblinkinfoReader {
   std::map<std::string, SurveyedDevice> devices_;
   std::vector<Link> links_;
   int inactive_ports_ = 0;
+  /// Active ports whose peer did not answer.
+  std::vector<std::string> unanswered_;
 };
 
 /// `opensm-lfts.dump`, or the output of `dump_fts`.

@@ -67,10 +67,17 @@ std::vector<NodeId> allocate(const Platform& platform, int needed, const Network
   }
   const bool is_scattered = platform.placement.is_scattered();
   const bool is_anywhere = is_scattered && !platform.placement.spread;
-  const Stretch stretch = is_anywhere ? Stretch{0, network.nodes} : stretch_for(platform, needed, network.nodes);
+  const std::vector<NodeId> compute = compute_nodes(platform);
+  const int available = compute.empty() ? network.nodes : static_cast<int>(compute.size());
+  if (needed > available) {
+    throw InputError("the job needs {} nodes, but {} has {} besides those of placement.service_hosts. Lower --ranks or raise --ppn",
+                     needed, platform.name, available);
+  }
+  const Stretch stretch = is_anywhere ? Stretch{0, available} : stretch_for(platform, needed, available);
   std::vector<NodeId> nodes;
   nodes.reserve(stretch.count);
-  for (int nth = 0; nth < stretch.count; ++nth) nodes.push_back(static_cast<NodeId>(stretch.first + nth));
+  for (int nth = stretch.first; nth < stretch.first + stretch.count; ++nth)
+    nodes.push_back(compute.empty() ? NodeId{nth} : compute[nth]);
   if (!is_scattered) return nodes;
   nodes = shuffled(nodes, seed_for(platform.seed, Purpose::Allocation));
   // A scheduler hands over its nodes in order. If the job has them all, only their order is left to scatter.
@@ -108,7 +115,9 @@ int default_ranks(const Platform& platform, int ranks_per_node) {
   if (platform.placement.follows_slots(ranks_per_node))
     return static_cast<int>(at_most_of_each(hosts, ranks_per_node).size());
   const std::int64_t listed = std::ssize(at_most_of_each(hosts, 1));
-  const std::int64_t nodes = listed > 0 ? listed : platform.fabric.node_count().value_or(0);
+  const std::int64_t nodes = listed > 0 ? listed
+                             : platform.fabric.topology == Topology::Imported ? std::ssize(compute_nodes(platform))
+                             : platform.fabric.node_count().value_or(0);
   return nodes > 0 ? static_cast<int>(std::min<std::int64_t>(nodes * ranks_per_node, max_ranks)) : 1024;
 }
 

@@ -1,6 +1,7 @@
 #include "platform/placement/host_nodes.hpp"
 
 #include <map>
+#include <set>
 #include <string_view>
 
 #include "core/text.hpp"
@@ -88,6 +89,19 @@ std::vector<NodeId> nodes_of_hosts(const Platform& platform, const Fabric& fabri
                                          quote(first), quote(host), quote(fabric.node(node).name)));
     }
   }
+  return nodes;
+}
+
+std::vector<NodeId> compute_nodes(const Platform& platform) {
+  if (platform.fabric.topology != Topology::Imported) return {};
+  std::set<std::string_view> service;
+  for (const HostSlots& host : platform.placement.service_hosts) service.insert(host.name);
+  std::vector<NodeId> nodes;
+  for (int node = 0; node < std::ssize(platform.fabric.hosts); ++node) {
+    if (service.erase(platform.fabric.hosts[node]) == 0) nodes.push_back(NodeId{node});
+  }
+  if (!service.empty())
+    platform.origins.fail("placement.service_hosts", fmt::format("the fabric has no host {}", quote(*service.begin())));
   return nodes;
 }
 

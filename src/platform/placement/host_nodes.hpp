@@ -16,6 +16,9 @@ class Fabric;
 [[nodiscard]] std::vector<NodeId> positions_of_hosts(const PlacementSpec& placement);
 /// On any fabric. Throws InputError for a name that an imported one lacks.
 [[nodiscard]] std::vector<NodeId> nodes_of_hosts(const Platform& platform, const Fabric& fabric);
+/// The nodes of an imported fabric that are no service hosts; none for a generated one. Throws InputError for a
+/// service host that the fabric lacks.
+[[nodiscard]] std::vector<NodeId> compute_nodes(const Platform& platform);
 /// What to tell the user if the names give no positions.
 [[nodiscard]] std::optional<std::string> note_on_hosts(const Platform& platform);
 

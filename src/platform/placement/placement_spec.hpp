@@ -19,6 +19,8 @@ struct PlacementSpec {
   std::optional<int> ranks_per_node;
   /// The job's nodes by name.
   std::vector<HostSlots> hosts;
+  /// Hosts of an imported fabric that run no jobs, unless `hosts` names them.
+  std::vector<HostSlots> service_hosts;
   /// Another job, on all nodes that this one leaves idle, sends at this share of each adapter's rate.
   double background_load = 0;
 

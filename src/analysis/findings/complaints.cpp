@@ -1,0 +1,101 @@
+// What a log says about its run: errors and warnings, and an end that came early.
+
+#include <set>
+
+#include "analysis/findings/rules.hpp"
+#include "core/text.hpp"
+
+namespace collsim {
+namespace {
+
+std::string run_name(const MeasuredTable& run) { return run.benchmark.empty() ? "the run" : run.title(); }
+
+std::string place_of(const Complaint& complaint) {
+  if (complaint.host.empty() && complaint.adapter.empty()) return {};
+  if (complaint.host.empty() || complaint.adapter.empty()) return " on " + complaint.host + complaint.adapter;
+  return fmt::format(" on {} of {}", complaint.adapter, complaint.host);
+}
+
+Symptom symptom_of(const MeasuredTable& run, const Complaint& complaint) {
+  const KnownComplaint& known = *complaint.known;
+  const bool is_stop = known.gravity == Gravity::Stop;
+  const bool is_hint = known.gravity == Gravity::Hint || known.gravity == Gravity::Obstacle;
+  const std::string when = run.rows.empty() ? "before its first row" : "after " + format_size(run.rows.back().bytes);
+  const std::string summary =
+      complaint.ended_run ? fmt::format("{} {}{} {}: {}", run_name(run), is_stop ? "stopped" : "died", place_of(complaint), when, known.meaning)
+                          : fmt::format("{}{}", known.meaning, place_of(complaint).empty() ? "" : "," + place_of(complaint));
+  return {.kind = known.kind,
+          .severity = complaint.ended_run && !is_stop ? Severity::Fault : is_hint ? Severity::Note : Severity::Warning,
+          .summary = summary,
+          .evidence = (complaint.text.empty() ? "" : fmt::format("Line {} says \"{}\". ", complaint.line, complaint.text)) + as_sentence(summary),
+          .advice = std::string(known.advice),
+          .command = std::string(known.command)};
+}
+
+bool is_about_times_of(const Case& one, const MeasuredTable& run) {
+  return one.table != nullptr && one.finding.severity != Severity::Note && one.finding.kind != "too-fast" &&
+         rule_of(one.finding.kind).basis == Basis::Hardware && one.finding.file == run.file;
+}
+
+/// A warning above slow times is their likely cause.
+void take_over_slow_times(Symptom& symptom, const MeasuredTable& run, std::vector<Case>& cases) {
+  const auto slow = std::ranges::find_if(cases, [&](const Case& one) { return is_about_times_of(one, run); });
+  if (slow == cases.end()) {
+    symptom.evidence += " No time suffers from it.";
+    return;
+  }
+  const Finding& finding = slow->finding;
+  if (symptom.kind == "library-error") {
+    slow->finding.message += " " + symptom.evidence;
+    return;
+  }
+  const std::string slowness = finding.summary.substr(0, std::min(finding.summary.find(", for no"), finding.summary.find(", consistent")));
+  symptom.severity = finding.severity >= Severity::Warning ? Severity::Fault : Severity::Warning;
+  symptom.summary += "; " + slowness;
+  symptom.evidence += " " + as_sentence(slowness);
+  symptom.factor = finding.factor;
+  std::erase_if(cases, [&](const Case& one) { return is_about_times_of(one, run) && one.finding.kind != "tcp"; });
+}
+
+void report_early_end(const MeasuredTable& run, const EarlyEnd& end, Inquiry& inquiry) {
+  const std::string summary = end.next == run.rows.back().bytes
+                                  ? fmt::format("{} has no final result", run.title())
+                                  : fmt::format("{} stops after {}, at {} of {}", run.title(), format_size(run.rows.back().bytes),
+                                                format_size(end.next), format_size(end.planned));
+  inquiry.report({.kind = "table-stops",
+                  .severity = end.is_certain ? Severity::Warning : Severity::Unknown,
+                  .summary = summary + (end.is_certain ? ", so it probably hung" : ", and the file does not say whether it was meant to"),
+                  .evidence = fmt::format("{}. {}", summary, end.is_certain ? "It hung, was stopped, or was pasted in part."
+                                                                            : "Without its command, a short range looks like a hang."),
+                  .advice = end.is_certain ? "" : "Put the benchmark's command above the table, or run it to its end."},
+                 run, end.is_certain ? "certain" : "");
+}
+
+}  // namespace
+
+void test_logs(const std::vector<MeasuredTable>& runs, Inquiry& inquiry) {
+  // IMB's tables have been explained by their buffers.
+  std::set<std::pair<std::string, std::int64_t>> explained;
+  for (const Case& one : inquiry.cases) {
+    if (one.finding.kind == "table-stops" || one.finding.kind == "defects")
+      explained.emplace(one.finding.file, one.finding.rows.front().line);
+  }
+  std::vector<Case> of_times = std::exchange(inquiry.cases, {});
+  for (const std::vector<MeasuredTable>* some : {&runs, &inquiry.options.failed_runs}) {
+    for (const MeasuredTable& run : *some) {
+      const bool is_explained = explained.contains({run.file, run.line});
+      const std::optional<EarlyEnd> end = run.rows.empty() || is_explained ? std::nullopt : early_end_of(run);
+      if (end && !run.complaint.value_or(Complaint()).ended_run) report_early_end(run, *end, inquiry);
+      if (!run.complaint) continue;
+      const std::string_view kind = run.complaint->known->kind;
+      if (kind == "single-rank" || (is_explained && (kind == "run-died" || kind == "table-stops"))) continue;
+      Symptom symptom = symptom_of(run, *run.complaint);
+      if (symptom.severity == Severity::Note) take_over_slow_times(symptom, run, of_times);
+      inquiry.report(std::move(symptom), run, std::string(run.complaint->known->meaning));
+      if (!run.complaint->host.empty()) inquiry.cases.back().finding.hosts = {run.complaint->host};
+    }
+  }
+  inquiry.cases.insert(inquiry.cases.begin(), of_times.begin(), of_times.end());
+}
+
+}  // namespace collsim
