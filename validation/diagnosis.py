@@ -1,121 +1,124 @@
 #!/usr/bin/env python3
-"""Prints the hit and false-alarm rates of docs/diagnosis.md: `validate` on real files, as they are and with faults.
+"""Prints the rates of docs/diagnosis.md: how often `validate` errs on real tables, as they are and with faults planted.
 
-Each file is judged alone, on the shipped typical platform with the machine's datasheet facts.
+Each table is judged alone: once with no flags, and once with those that are true of its machine.
 """
 
 import argparse
-import re
+import json
+import subprocess
+import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from os import cpu_count
 from pathlib import Path
-from typing import Any
 
-from machines import BUILT_PROGRAM, MACHINES, Machine, Printed, Program
+from machines import BUILT_PROGRAM
+from real_tables import RealTable, real_tables
 
-# From a row's time and the table's shortest, the time with the fault.
-Fault = Callable[[float, float], float]
-PAIR_FAULTS: dict[str, Fault] = {
-    "half its bandwidth": lambda time, latency: 2 * time - latency,
-    "triple its latency": lambda time, latency: time + 2 * latency,
-    "double its latency": lambda time, latency: time + latency,
-}
-COLLECTIVES: tuple[str, ...] = ("allgather", "allgatherv", "alltoall", "alltoallv", "allreduce", "bcast")
-PING_PONGS: tuple[str, ...] = ("pingpong", "latency")
-TIMES: tuple[str, ...] = ("t_min_us", "t_max_us", "t_avg_us")
+KINDS: tuple[str, ...] = ("point-to-point", "NCCL", "collective")
+MODES: tuple[str, ...] = ("no flags", "true flags")
+SOUND: str = "healthy, as measured"
+ALARMS: tuple[str, ...] = ("suspect", "faulty")
 
 
 @dataclass(frozen=True)
-class Run:
-    machine: Machine
-    file: Path
-    benchmark: str
-    ranks: int
-    ppn: int
+class Trial:
+    table: RealTable
+    mode: str
+    state: str
+    text: str
 
-    def judge(self, program: Program, file: Path, *more: object) -> dict[str, Any]:
-        flags: list[object] = ["--ppn-of", f"{file}={self.ppn}", "--library", self.machine.library, *more]
-        if self.file.name.startswith("osu") and self.benchmark != "bandwidth":
-            flags += ["--ranks", self.ranks]
-        return program(
-            "validate", file, *flags, *self.machine.flags(None), "--engine", "flow", "--approximate", "-j", 1
+
+def states_of(table: RealTable, factors: list[float]) -> Iterator[tuple[str, str]]:
+    yield "faulty, by its owners" if table.is_faulty else SOUND, table.text
+    rows: list[int] = table.rows()
+    if table.is_faulty or not rows or not factors:
+        return
+    middle: int = len(rows) // 2
+    places: dict[str, list[int]] = {"all sizes": rows}
+    if len(rows) >= 3:
+        places["the middle"] = rows[middle - 1 : middle + 2] if len(rows) >= 7 else [rows[middle]]
+        places["the last size"] = rows[-1:]
+    for factor in factors:
+        for place, some in places.items():
+            yield f"{factor:g}x slower in {place}", table.slowed(factor, some)
+    # A CSV file has no end that could be missed.
+    if len(rows) >= 3 and not table.text.startswith("benchmark,"):
+        yield "cut short", table.cut_short()
+
+
+def judge(program: Path, trial: Trial) -> tuple[str, str]:
+    """The status and the headline."""
+    flags: list[str] = (trial.table.true_flags or []) if trial.mode == "true flags" else []
+    quickly: list[str] = ["--smpi-budget", "0s", "--approximate", "--jobs", "1"]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "table.txt").write_text(trial.text)
+        done: subprocess.CompletedProcess[str] = subprocess.run(
+            [program, "validate", "table.txt", "--format", "json", *quickly, *flags],
+            cwd=folder,
+            capture_output=True,
+            text=True,
         )
-
-    def with_fault(self, program: Program, fault: Fault, folder: Path) -> Path:
-        """The file's rows, with other times, in the CSV of `collsim read`."""
-        rows: list[Printed] = [row for row in program("read", self.file)["rows"] if row["t_avg_us"]]
-        latency: float = min(row["t_avg_us"] for row in rows)
-        lines: list[str] = ["benchmark,ranks,bytes,method," + ",".join(TIMES)]
-        for row in rows:
-            times: list[object] = [fault(row[time], latency) if row[time] else "" for time in TIMES]
-            lines.append(
-                ",".join(map(str, [row["benchmark"], row["ranks"] or self.ranks, row["bytes"], row["method"], *times]))
-            )
-        changed: Path = Path(tempfile.mkdtemp(dir=folder)) / "faulty.csv"
-        changed.write_text("\n".join(lines) + "\n")
-        return changed
+    if done.returncode != 0:
+        return "refused", done.stderr.strip()
+    verdict: dict[str, str] = json.loads(done.stdout)["verdict"]
+    return verdict["status"], f"{verdict['headline']} ({verdict['judged_as']})"
 
 
-def runs_in(folder: Path, most_ranks: int) -> list[Run]:
-    runs: list[Run] = []
-    for machine in MACHINES:
-        for file in sorted((folder / machine.folder).iterdir()):
-            if found := re.fullmatch(r"(?:imb|osu)_([a-z]+)_(\d+)n_(\d+)(p|ppn)\.txt", file.name):
-                nodes, count = int(found[2]), int(found[3])
-                ranks: int = count * nodes if found[4] == "ppn" else count
-                if ranks <= most_ranks:
-                    runs.append(Run(machine, file, found[1], ranks, ranks // nodes))
-    return runs
+def is_error(state: str, status: str) -> bool:
+    return status != "healthy" if state == SOUND else status not in ALARMS
 
 
-def outcome(result: dict[str, Any]) -> str:
-    status: str = result["verdict"]["status"]
-    return status if status == "healthy" else f"{status} ({result['findings'][0]['kind']})"
+def print_rates(results: list[tuple[Trial, str]]) -> None:
+    print("| Tables | Flags | " + " | ".join(KINDS) + " | all |\n|---|---|---|---|---|---|")
+    for state in sorted(dict.fromkeys(trial.state for trial, _ in results), key=lambda state: state != SOUND):
+        for mode in MODES:
+            cells: list[str] = []
+            for kinds in (*((kind,) for kind in KINDS), KINDS):
+                counts: Counter[str] = Counter(
+                    "alarm" if status in ALARMS else status
+                    for trial, status in results
+                    if (trial.state, trial.mode) == (state, mode) and trial.table.kind in kinds
+                )
+                refused: str = f", {counts['refused']} refused" if counts["refused"] else ""
+                cells.append(f"{counts['healthy']} / {counts['unknown']} / {counts['alarm']}{refused}")
+            print(f"| {state} | {mode} | " + " | ".join(cells) + " |")
+    print("Each cell counts the verdicts: healthy / unknown / alarm.")
 
 
 def main() -> None:
     parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, metavar="FOLDER", help="the measurements")
-    parser.add_argument("--most-ranks", type=int, default=4096, help="leaves larger runs out")
-    parser.add_argument("--most-planted-ranks", type=int, default=300, help="plants no faults into larger runs")
+    parser.add_argument("measured", type=Path, help="the folder of measured machines")
+    parser.add_argument("formats", type=Path, help="the folder of sample outputs")
     parser.add_argument("--program", type=Path, default=BUILT_PROGRAM)
+    parser.add_argument("--factors", type=float, nargs="*", default=[2, 5, 30], help="of the planted faults")
+    parser.add_argument("--modes", nargs="+", choices=MODES, default=MODES)
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
+    parser.add_argument("--most-ranks", type=int, default=sys.maxsize, help="leaves larger jobs out")
+    parser.add_argument("--most-planted-ranks", type=int, default=sys.maxsize, help="judges larger jobs only as measured")
+    parser.add_argument("--list", action="store_true", help="also print each wrong or unknown verdict")
     options: argparse.Namespace = parser.parse_args()
-    program: Program = Program(options.program)
-    runs: list[Run] = runs_in(options.folder, options.most_ranks)
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(cpu_count()) as pool:
-
-        def count(title: str, some: list[Run], fault: Fault, against_baseline: bool = False) -> None:
-            def judge(run: Run) -> str:
-                more: list[object] = ["--baseline", run.file] if against_baseline else []
-                return outcome(run.judge(program, run.with_fault(program, fault, Path(scratch)), *more))
-
-            print(f"{title}, {len(some)} files: {dict(Counter(pool.map(judge, some)))}", flush=True)
-
-        ping_pongs: list[Run] = [run for run in runs if run.benchmark in PING_PONGS and run.ranks != 8]
-        for name, fault in PAIR_FAULTS.items():
-            count(f"PingPong between nodes at {name}", [run for run in ping_pongs if run.ppn == 1], fault)
-            count(f"PingPong inside a node at {name}", [run for run in ping_pongs if run.ppn > 1], fault)
-        collectives: list[Run] = [
-            run for run in runs if run.benchmark in COLLECTIVES and run.ranks <= options.most_planted_ranks
-        ]
-        count("Collectives 3 times slower", collectives, lambda time, _: 3 * time)
-        count("Collectives 30% slower than their baseline", collectives, lambda time, _: 1.3 * time, True)
-
-        tables: int = 0
-        alarms: Counter[str] = Counter()
-        for run, result in zip(runs, pool.map(lambda run: run.judge(program, run.file), runs), strict=True):
-            tables += len(result["summary"]["tables"])
-            alarms.update(finding["severity"] for finding in result["findings"] if finding["severity"] != "note")
-            if result["verdict"]["status"] != "healthy":
-                print(
-                    f"  {run.machine.folder}/{run.file.name}: {outcome(result)}: {result['verdict']['headline']}",
-                    flush=True,
-                )
-        print(f"As they are, {tables} tables: {alarms['warning']} warnings and {alarms['fault']} faults")
+    trials: list[Trial] = [
+        Trial(table, mode, state, text)
+        for table in real_tables(options.measured, options.formats)
+        for mode in options.modes
+        if table.kind in options.kinds and table.ranks <= options.most_ranks
+        if (mode == "no flags" or table.true_flags is not None)
+        for state, text in states_of(table, options.factors if table.ranks <= options.most_planted_ranks else [])
+    ]
+    results: list[tuple[Trial, str]] = []
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        verdicts: Iterator[tuple[str, str]] = pool.map(lambda trial: judge(options.program.resolve(), trial), trials)
+        for trial, (status, headline) in zip(trials, verdicts, strict=True):
+            results.append((trial, status))
+            if options.list and is_error(trial.state, status):
+                print(f"{trial.table.name}; {trial.mode}; {trial.state}; {status}: {headline}", flush=True)
+            print(f"{len(results)} of {len(trials)}", end="\r", file=sys.stderr)
+    print_rates(results)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from accuracy import LEONARDO
@@ -12,6 +12,7 @@ from gpus import ABCI
 from machines import MACHINES
 
 Record = dict[str, str]
+LARGEST_SIZE: int = 4 << 20
 PAIR_TESTS: str = r"(?i)ping ?p[oi]ng|MPI(-CUDA)? (Latency|Bandwidth|Bi-Directional)|osu_(latency|bw)"
 GPU_FLAGS: dict[str, list[str]] = {
     "abci": ABCI,
@@ -101,7 +102,8 @@ def tables_of_file(file: Path, name: str) -> Iterator[RealTable]:
             flags += machine.flags(None)
             flags += ["--ranks", str(ranks)] if re.match("osu_(all|bcast)", file.name) else []
     for nth, text in enumerate(texts := tables_in(file.read_text())):
-        yield RealTable(f"{name}#{nth + 1}" if len(texts) > 1 else name, text, ranks, flags)
+        listed: int = max(map(int, re.findall(r"#processes = (\d+)", text)), default=ranks)
+        yield RealTable(f"{name}#{nth + 1}" if len(texts) > 1 else name, text, listed, flags)
 
 
 def grouped(file: Path, *columns: str) -> Iterator[tuple[str, list[Record]]]:
@@ -116,6 +118,13 @@ def mpi_table(name: str, benchmark: str, ranks: int, column: str, times: dict[in
     method: str = "imb" if column == "t_max_us" else "osu"
     lines: list[str] = [f"{benchmark},{ranks},{size},{method},{time:.2f}" for size, time in sorted(times.items())]
     return RealTable(name, "\n".join([f"benchmark,ranks,bytes,method,{column}", *lines, ""]), ranks, flags)
+
+
+def pico_times(records: list[Record], column: str, ranks: int) -> dict[int, float]:
+    """In IMB's range, and with its meaning of a reduce-scatter's size."""
+    share: int = ranks if records[0]["collective"] == "reduce_scatter" else 1
+    times: dict[int, float] = times_in(records, column)
+    return {size // share: time for size, time in times.items() if 4 * share <= size <= LARGEST_SIZE}
 
 
 def times_in(records: list[Record], column: str, size: str = "bytes") -> dict[int, float]:
@@ -177,12 +186,12 @@ def tables_of_records(folder: Path) -> Iterator[RealTable]:
     leonardo: list[str] = ["--platform", "hdr-fat-tree", *(word for key in LEONARDO for word in ("--set", key))]
     for name, rows in grouped(folder / "leonardo/blink-mpi.csv", "library", "collective"):
         flags = [*leonardo, "--ppn", "4"]
-        yield mpi_table(name, rows[0]["collective"], 256, "t_max_us", times_in(rows, "time_us"), flags)
+        yield mpi_table(name, rows[0]["collective"], 256, "t_max_us", pico_times(rows, "time_us", 256), flags)
     for name, rows in grouped(folder / "leonardo/forced.csv", "job", "collective", "algorithm", "nodes", "ranks"):
         if rows[0]["algorithm"] == "auto":
             ranks: int = int(rows[0]["ranks"])
             flags = [*leonardo, "--ppn", str(ranks // int(rows[0]["nodes"]))]
-            yield mpi_table(name, rows[0]["collective"], ranks, "t_max_us", times_in(rows, "t_max_us"), flags)
+            yield mpi_table(name, rows[0]["collective"], ranks, "t_max_us", pico_times(rows, "t_max_us", ranks), flags)
     for name, rows in grouped(folder / "azure-ndv2/osu.csv", "setup", "buffers", "benchmark", "nodes"):
         yield azure_table(name, rows)
     for name, rows in grouped(folder / "b200/nccl.csv", "machine", "state", "collective", "sharp", "nodes", "gpus"):
@@ -200,7 +209,8 @@ def real_tables(measured: Path, formats: Path) -> list[RealTable]:
         for file in sorted(folder.rglob("*.txt")):
             if "allpairs" not in file.name:
                 files.setdefault(file.read_text(), (file, str(file.relative_to(folder))))
+    # The forum's two runs are known for how they failed.
     return [
-        *(table for file, name in files.values() for table in tables_of_file(file, name)),
+        *(replace(table, is_faulty=name.startswith("forum")) for file, name in files.values() for table in tables_of_file(file, name)),
         *tables_of_records(measured),
     ]

@@ -147,7 +147,9 @@ std::size_t find_name(std::string_view name, const std::vector<std::string>& kno
 }
 
 std::string as_sentence(std::string clause) {
-  if (!clause.empty() && !clause.starts_with("osu_")) clause.replace(0, 1, upper_case(clause.substr(0, 1)));
+  // A program's name stays as it is.
+  const bool is_program = clause.starts_with("osu_") || clause.starts_with("ib_") || clause.starts_with("ucx_");
+  if (!clause.empty() && !is_program) clause.replace(0, 1, upper_case(clause.substr(0, 1)));
   return clause + ".";
 }
 

@@ -156,11 +156,11 @@ int require_feasible(const std::vector<Effort>& efforts, const SimulationOptions
   const std::string way_out = fmt::format("Use fewer ranks or sizes, --engine {}, or --force to start anyway",
                                           options.engine == Engine::Smpi ? "flow" : "hockney");
   if (!options.force && most.memory > memory) {
-    throw InputError("this would need about {:.0f} GiB of memory, and only {:.3g} GiB is available. {}",
+    throw TooMuchWork("this would need about {:.0f} GiB of memory, and only {:.3g} GiB is available. {}",
                      std::ceil(most.memory / GiB.real()), memory / GiB.real(), way_out);
   }
   if (!options.force && wall > longest_run) {
-    throw InputError("this would take about {:.1f} hours. {}{}", wall.value() / 3600, way_out,
+    throw TooMuchWork("this would take about {:.1f} hours. {}{}", wall.value() / 3600, way_out,
                      options.approximate ? "" : ". For a ring or a pairwise exchange, --approximate is far quicker");
   }
   return jobs;

@@ -82,7 +82,13 @@ template <typename Kind>
           .work = options.engine == Engine::Hockney ? job.program.work() : job.program.plan_replay(most_rounds)};
 }
 
-/// Runs the jobs in parallel. Throws InputError, before it starts, for work that would take hours or not fit in memory.
+/// Work that would take hours, or not fit in memory.
+class TooMuchWork : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// Runs the jobs in parallel. Throws TooMuchWork before it starts.
 [[nodiscard]] std::vector<Outcome> simulate(std::vector<PlannedJob> jobs, const SimulationOptions& options);
 
 /// One job, in the caller's thread and with no progress shown.

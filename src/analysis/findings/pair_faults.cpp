@@ -166,25 +166,27 @@ class PairFaults {
   }
 
   void check_tcp() const {
-    const bool has_its_latency = ends_.latency_slowdown() > least_tcp_slowdown &&
-                                 (streams() || ends_.small->measured_time() > least_tcp_latency);
+    const std::vector<const ComparedRow*> rows = timed_rows(table_);
+    const ComparedRow* small = ends_.small == nullptr && !rows.empty() && rows.front()->bytes() <= 4 * KiB ? rows.front() : ends_.small;
+    const bool has_its_latency = small != nullptr && small->slowdown() > least_tcp_slowdown && (streams() || small->measured_time() > least_tcp_latency);
+    const double slowdown = std::max(worst_slowdown(), has_its_latency ? small->slowdown() : 0);
     const bool is_ethernet =
         ends_.large != nullptr && ends_.reached_rate() < slowest_infiniband && ends_.bandwidth_slowdown() > faulty_link;
     const std::string& provider = table_.table.clues.provider;
     const bool is_named = provider.starts_with("tcp") || provider.starts_with("sockets");
     // TCP does not fill the link either, unless the link was guessed from its rate.
     const bool fills_link = ends_.large != nullptr && ends_.bandwidth_slowdown() < suspect_link;
-    if (table_.table.is_below_mpi() || (!is_ethernet && !is_named && (!has_its_latency || fills_link))) return;
+    if (table_.table.is_below_mpi() || rows.empty() || (is_inside_node() && !has_its_latency) || (!is_ethernet && !is_named && (!has_its_latency || fills_link))) return;
     examination_.report_whole(
         {.kind = "tcp",
          .summary = fmt::format("MPI is not using InfiniBand: {} is up to {:.0f}x slower than expected, as over TCP",
-                                title_, worst_slowdown()),
+                                title_, slowdown),
          .evidence = fmt::format("{} That is what TCP gives, {}.{}", both_evidence(),
                                  is_ethernet ? "over gigabit Ethernet" : "over IPoIB or Ethernet",
                                  is_named ? fmt::format(" The log names the provider {}.", provider)
                                  : examination_.inquiry().hardware.is_guess && !is_ethernet ? " So does EFA; if that is your fabric, give --hardware EFA." : ""),
          .candidates = {"MPI running over TCP"},
-         .factor = worst_slowdown(),
+         .factor = slowdown,
          .holds_anywhere = is_named || ends_.large == nullptr || ends_.reached_rate() < fastest_tcp},
         as_measured(true, true));
   }
@@ -327,7 +329,9 @@ void test_gpu_buffers(const Examination& examination) { PairFaults(examination).
 void test_placement(const Examination& examination) { PairFaults(examination).check_placement(); }
 
 void test_tcp(const Examination& examination) {
-  if (const PairFaults pair(examination); !pair.is_inside_node() && !pair.is_misplaced()) pair.check_tcp();
+  // Where the ranks were is often a guess.
+  const PairFaults pair(examination);
+  if (!(pair.is_inside_node() && examination.compared().setup.layout_is_known) && !pair.is_misplaced()) pair.check_tcp();
 }
 
 void test_bandwidth(const Examination& examination) {

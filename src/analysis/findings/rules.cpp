@@ -1,7 +1,6 @@
 #include "analysis/findings/rules.hpp"
 
 #include <array>
-#include <stdexcept>
 
 #include "analysis/findings/candidate_faults.hpp"
 
@@ -147,7 +146,7 @@ void examine(const ComparedTable& table, bool has_jobs, Inquiry& inquiry) {
 
 const Rule& rule_of(std::string_view kind) {
   const auto found = std::ranges::find(rules, kind, &Rule::kind);
-  if (found == rules.end()) throw std::logic_error(fmt::format("no rule for the finding '{}'", kind));
+  if (found == rules.end()) throw InternalError("no rule for the finding '{}'", kind);
   return *found;
 }
 

@@ -31,7 +31,7 @@ struct Rule {
   std::string_view command;
 };
 
-/// Throws std::logic_error for a kind that the table lacks.
+/// Throws InternalError for a kind that the table lacks.
 [[nodiscard]] const Rule& rule_of(std::string_view kind);
 
 /// Applies every test to the runs, and to the tables that they were combined into.

@@ -20,6 +20,8 @@ constexpr StretchLimits stepped_limits{.three_sizes = 4, .fewer_sizes = 6, .last
 constexpr double faulty_stretch = 10;
 /// Sound collectives reach these now and then, and those with a fivefold fault always reach one.
 constexpr double doubtful_stretch = 2.6;
+constexpr double doubtful_blip = 3.5;
+constexpr std::size_t rows_of_short_table = 8;
 constexpr double doubtful_slow_stretch = 1.8;
 constexpr double slow_in_stretch = 4;
 constexpr double doubtful_last_size = 2.2;
@@ -135,10 +137,11 @@ void test_sizes(const Examination& examination) {
     std::optional<SlowStretch>& kept = stretch.factor > alarming ? alarm : doubt;
     if (stretch.factor > std::min(alarming, doubtful) && (!kept || stretch.factor > kept->factor)) kept = stretch;
   };
-  const bool has_slow_row = worst_slowdown_in(std::span(rows).subspan(1)) > slow_in_stretch;
+  const bool has_slow_row = !is_smooth && !examination.inquiry().hardware.is_guess && worst_slowdown_in(std::span(rows).subspan(1)) > slow_in_stretch;
   for (const SlowStretch& hump : humps_of(rows)) {
+    const bool is_blip = hump.first == hump.last && rows.size() > rows_of_short_table;
     consider(hump, hump.last - hump.first >= 2 ? limits.three_sizes : limits.fewer_sizes,
-             has_slow_row && !is_smooth ? doubtful_slow_stretch : doubtful_stretch);
+             is_blip ? doubtful_blip : has_slow_row ? doubtful_slow_stretch : doubtful_stretch);
   }
   if (is_bound_by_links) consider(fallen_tail_of(rows), limits.three_sizes, limits.three_sizes);
   if (!alarm) consider({rows.size() - 1, rows.size() - 1, last_jump_of(rows, is_smooth)}, limits.last_size, doubtful_last_size);

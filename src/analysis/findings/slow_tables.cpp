@@ -15,6 +15,8 @@ constexpr double slow_at_large_sizes = 1.15;
 constexpr double slow_at_small_sizes = 2.5;
 /// The ranges are those of collectives. Rings and streams of many ranks depend more on the nodes' caches.
 constexpr double pattern_allowance = 1.4;
+/// Sound machines are this much slower than the model too often, so less is left to `test_evidence`.
+constexpr double least_alarming_slowdown = 2.2;
 /// So far beyond the range, no error of the model has been seen.
 constexpr double faulty_throughout = 3;
 
@@ -250,7 +252,7 @@ void test_slow_tables(const std::vector<const ComparedTable*>& tables, Inquiry& 
     if (is_explained(table)) continue;
     // The two ends of a pair's table have been judged, and its middle depends on the protocol.
     const std::optional<Slowness> found = slowness_of(*table);
-    if (!found || (table->table.is_one_pair() && found->excess < faulty_throughout)) {
+    if (!found || found->slowdown < least_alarming_slowdown || (table->table.is_one_pair() && found->excess < faulty_throughout)) {
       sound.push_back(table);
       note_slow_rows(Examination(*table, inquiry));
     } else if (const ComparedRow* cliff = found->is_throughout && found->excess > faulty_throughout ? nullptr : cliff_of(*found)) {

@@ -48,6 +48,12 @@ std::vector<double> Trial::misfits(const Change& change) const {
   return misfits;
 }
 
+Bytes Trial::largest_size() const {
+  Bytes largest;
+  for (const std::vector<const ComparedRow*>& rows : samples_) largest = std::max(largest, rows.empty() ? no_bytes : rows.back()->bytes());
+  return largest;
+}
+
 Trial::Change with_damage(const Damage& damage) {
   return [damage](const CollectiveJob& job) {
     Platform platform = job.machine->platform();

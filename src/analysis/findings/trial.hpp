@@ -20,6 +20,9 @@ class Trial {
   /// made, or none of the table's rows is quick to simulate.
   [[nodiscard]] std::vector<double> misfits(const Change& change = std::identity()) const;
 
+  /// The largest size among the rows that are tried.
+  [[nodiscard]] Bytes largest_size() const;
+
  private:
   SimulationOptions options_;
   std::vector<std::vector<const ComparedRow*>> samples_;

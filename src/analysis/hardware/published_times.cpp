@@ -12,7 +12,7 @@ constexpr double ramp_exponent = 0.7;
 /// From this many times its half-rate size, a call shows the rate of the links, and the range is narrow.
 constexpr double full_rate_from = 16;
 constexpr double high_at_full_rate = 1.7;
-constexpr double high_of_allreduce = 1.45;
+constexpr double high_of_published_rate = 1.45;
 constexpr double high_on_ramp = 3;
 constexpr double high_of_sendrecv_on_ramp = 5;
 constexpr double low_of_published = 0.7;
@@ -48,12 +48,14 @@ void expect_published_times(const KnownGpu& gpu, ComparedTable& table) {
   const int domains = nvlink_domains(gpu, table);
   for (ComparedRow& row : table.rows) {
     const Shape shape = row.prediction.job.program.shape();
-    const double half_rate_size = gpu.half_rate_size.real() * std::sqrt(1.0 * shape.ranks / gpus_of_published_node);
+    const Rate full_rate = published_bus_rate(gpu, row.prediction.job, domains);
+    // The ramp comes from delays, which a slower link hides sooner.
+    const double half_rate_size = gpu.half_rate_size.real() * std::sqrt(1.0 * shape.ranks / gpus_of_published_node) * (domains > 1 ? full_rate / gpu.allreduce : 1);
     const double size = std::max(1.0, row.bytes().real());
-    const Rate rate = published_bus_rate(gpu, row.prediction.job, domains) / (1 + std::pow(half_rate_size / size, ramp_exponent));
+    const Rate rate = full_rate / (1 + std::pow(half_rate_size / size, ramp_exponent));
     const Seconds time = gpu.latency * std::max(1.0, std::log2(2 * domains)) + row.bytes() / rate * bus_factor(shape.collective, shape.ranks);
-    const bool is_published = shape.collective == Collective::Allreduce && domains == 1;
-    const double high = size >= full_rate_from * half_rate_size ? (is_published ? high_of_allreduce : high_at_full_rate)
+    const bool is_published = shape.collective == Collective::Allreduce || domains > 1;
+    const double high = size >= full_rate_from * half_rate_size ? (is_published ? high_of_published_rate : high_at_full_rate)
                         : shape.collective == Collective::Sendrecv ? high_of_sendrecv_on_ramp : high_on_ramp;
     row.prediction.timing = {.min = time, .max = time, .mean = time, .messages = shape.ranks};
     row.prediction.adjustment = Adjustment{.low = low_of_published, .high = high, .is_on_gpus = true, .typical_coverage = 0};

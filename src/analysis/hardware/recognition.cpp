@@ -15,6 +15,8 @@ namespace {
 
 /// A faster fabric is taken only if its misfit is lower by this.
 constexpr double clearly_fitter = 0.1;
+/// The misfit of a fabric that could not have carried the data.
+constexpr double impossible = 100;
 constexpr std::size_t most_tables_for_fabric = 3;
 /// UCX stripes a message over no more by default.
 constexpr std::size_t most_striped_rails = 2;
@@ -111,8 +113,9 @@ class FabricRecogniser {
     return at_rate;
   }
 
-  /// Each candidate brings its typical nodes, and so the ranks per node if nothing else says.
-  [[nodiscard]] std::vector<KnownFabric>::const_iterator best_fitting(const std::vector<KnownFabric>& candidates) const {
+  /// Each candidate brings its typical nodes, and so the ranks per node if nothing else says. Where full nodes could
+  /// not have been so fast on any, each rank is taken to have had its own.
+  [[nodiscard]] std::vector<KnownFabric>::const_iterator best_fitting(const std::vector<KnownFabric>& candidates) {
     std::vector<ComparedTable> sample = validation_.tables;
     std::erase_if(sample, [](const ComparedTable& table) { return table.table.is_one_pair() || table.table.ranks < 2; });
     // The smallest jobs may lie inside a node, and the largest take long.
@@ -120,18 +123,27 @@ class FabricRecogniser {
     sample.resize(std::min(sample.size(), most_tables_for_fabric));
     auto best = candidates.begin();
     double least = no_fit;
-    for (auto fabric = best; fabric != candidates.end() && !sample.empty() && candidates.size() > 1; ++fabric) {
-      if (const double misfit = misfit_on(*fabric, sample); misfit < least - clearly_fitter) {
-        best = fabric;
-        least = misfit;
+    const auto try_all = [&](std::optional<int> ranks_per_node) {
+      for (auto fabric = candidates.begin(); fabric != candidates.end(); ++fabric) {
+        if (const double misfit = misfit_on(*fabric, ranks_per_node, sample); misfit < least - clearly_fitter) {
+          best = fabric;
+          least = misfit;
+        }
       }
-    }
+    };
+    if (sample.empty() || candidates.size() == 1) return best;
+    try_all(options_.ranks_per_node);
+    if (least < impossible || options_.ranks_per_node || sample.front().table.run->ranks_per_node) return best;
+    try_all(1);
+    if (least >= impossible) return candidates.end() - 1;
+    options_.ranks_per_node = 1;
+    validation_.assumptions.emplace_back("1 rank per node, since full nodes could not have sent so fast. Set --ppn.");
     return best;
   }
 
-  [[nodiscard]] double misfit_on(const KnownFabric& fabric, std::vector<ComparedTable> tables) const {
+  [[nodiscard]] double misfit_on(const KnownFabric& fabric, std::optional<int> ranks_per_node, std::vector<ComparedTable> tables) const {
     ValidateOptions options{.platform = known_.platform_of(fabric, rails_, options_.changes),
-                            .ranks_per_node = options_.ranks_per_node,
+                            .ranks_per_node = ranks_per_node,
                             .library = options_.library.value_or(std::string(default_library)),
                             .method = options_.method.value_or(recorded_method(tables.front().table).value_or(Method::Imb)),
                             .algorithm = options_.algorithm,
@@ -141,11 +153,12 @@ class FabricRecogniser {
     set_up(tables, bench, options, assumptions);
     std::vector<const ComparedTable*> tried(tables.size());
     std::ranges::transform(tables, tried.begin(), [](const ComparedTable& table) { return &table; });
-    std::vector<double> misfits = Trial(tried, options_.simulation).misfits();
+    if (std::ranges::any_of(tables, beats_its_links)) return impossible;
+    // Small messages say nothing about a link.
+    const Trial trial(tried, options_.simulation);
+    std::vector<double> misfits = trial.largest_size() < 16 * KiB ? std::vector<double>() : trial.misfits();
     std::erase(misfits, no_fit);
-    // A fabric that could not have carried the data is out, unless all are.
-    constexpr double impossible = 10;
-    return (misfits.empty() ? 0 : median(misfits)) + (std::ranges::any_of(tables, beats_its_links) ? impossible : 0);
+    return misfits.empty() ? 0 : median(misfits);
   }
 
   const std::vector<MeasuredTable>& runs_;

@@ -12,6 +12,8 @@ namespace collsim {
 namespace {
 
 constexpr std::size_t findings_in_headline = 2;
+/// A machine that is this much faster than the model is another one, and a fault of its own would not show.
+constexpr double too_fast_to_judge = 0.4;
 
 bool comes_before(const Finding& a, const Finding& b) {
   // Wrong data and failed runs matter more than any time. Notes stay in the order of their tables.
@@ -34,7 +36,7 @@ void weigh_doubts(Inquiry& inquiry) {
     Finding& finding = one.finding;
     if (one.table == nullptr || !(finding.is_in_doubt || finding.kind == "inconclusive")) continue;
     if (finding.severity > Severity::Unknown || (inquiry.hardware.is_guess && rule_of(finding.kind).basis == Basis::Hardware)) {
-      finding.summary += ", if that is what it ran on";
+      finding.summary += fmt::format(", but {} is only a guess", inquiry.hardware.name);
       finding.advice = one.table->setup.layout_is_known || one.table->table.is_one_pair()
                            ? "Name the fabric with --hardware or --platform. 'ibstat' gives its rate."
                            : "Name the fabric with --hardware or --platform, and the ranks per node with --ppn.";
@@ -82,8 +84,11 @@ struct Tally {
   }
 
   [[nodiscard]] std::string describe(const std::string& hardware) const {
-    return fmt::format("{} of {} are within the range expected of a healthy {}{}, and the median is {}", within,
-                       counted(std::ssize(slowdowns), "time"), hardware,
+    if (within == 0 && below > 0)
+      return fmt::format("{} of {} faster than the range expected of a healthy {}, and the median is {}", below,
+                         counted(std::ssize(slowdowns), "time") + (below == 1 ? " is" : " are"), hardware, describe_slowdown(median(slowdowns), " than expected"));
+    return fmt::format("{} of {} {} within the range expected of a healthy {}{}, and the median is {}", within,
+                       counted(std::ssize(slowdowns), "time"), within == 1 ? "is" : "are", hardware,
                        below > 0 ? fmt::format(", {} {} faster", below, below == 1 ? "is" : "are") : "",
                        describe_slowdown(median(slowdowns), " than expected"));
   }
@@ -119,7 +124,7 @@ void require_evidence(const Validation& validation, Inquiry& inquiry) {
       doubt(table, fmt::format("{} has no time to compare", table.title()), "Run it with sizes that send data, as single calls.");
     }
   }
-  if (!tally.slowdowns.empty() && tally.within == 0 && std::ranges::none_of(validation.tables, [&](const ComparedTable& table) { return inquiry.has_finding(table, Severity::Unknown); }))
+  if (!tally.slowdowns.empty() && tally.within == 0 && (tally.below == 0 || median(tally.slowdowns) < too_fast_to_judge) && std::ranges::none_of(validation.tables, [&](const ComparedTable& table) { return inquiry.has_finding(table, Severity::Unknown); }))
     doubt(validation.tables.front(), tally.describe(validation.platform->name), "Check that --platform, --ppn and --library describe the run, or give --baseline.");
 }
 
@@ -142,7 +147,7 @@ std::string describe_limits(const Validation& validation) {
 std::string describe_health(const Validation& validation, const Inquiry& inquiry) {
   std::vector<std::string> clauses;
   const Tally tally(validation);
-  const bool is_left_to_user = std::ranges::any_of(validation.findings, &Finding::is_in_doubt) || tally.within == 0;
+  const bool is_left_to_user = std::ranges::any_of(validation.findings, &Finding::is_in_doubt) || tally.within + tally.below == 0;
   if (!is_left_to_user) clauses.push_back(tally.describe(validation.platform->name));
   if (!inquiry.baseline.empty()) clauses.emplace_back("nothing is slower than the baseline");
   if (inquiry.options.pass_mark.bandwidth || inquiry.options.pass_mark.latency) clauses.emplace_back("every run meets the pass mark");

@@ -71,13 +71,18 @@ std::optional<Bytes> missing_size(const Series& series, const std::vector<Measur
   return end && end->is_certain ? std::optional(end->next) : std::nullopt;
 }
 
-/// For what a benchmark times that the simulation does not.
-void allow_for_method(ComparedTable& table) {
+/// For what a benchmark times that the simulation does not, and for nodes that are only guessed.
+void make_allowances(ComparedTable& table, const JudgedHardware& hardware) {
+  constexpr double of_unknown_nodes = 1.6;
   constexpr Seconds hides_a_wait = 500 * microsecond;
   const GpuRun& gpus = table.table.run->gpus;
   const Seconds request = table.table.times_round_trips() ? nearest_network_latency(table.machine().platform()) : Seconds(0);
   for (ComparedRow& row : table.rows) {
     for (Seconds* time : {&row.prediction.timing.min, &row.prediction.timing.mean, &row.prediction.timing.max}) *time += request;
+    if (hardware.is_guess && !table.table.is_one_pair() && row.prediction.adjustment) {
+      row.prediction.adjustment->low /= of_unknown_nodes;
+      row.prediction.adjustment->high *= of_unknown_nodes;
+    }
     row.is_excluded = (gpus.is_blocking || gpus.aggregated > 1) && row.simulated_time() < hides_a_wait;
   }
 }
@@ -93,11 +98,23 @@ void expect_times(Validation& validation, const SimulationOptions& options) {
   if (!jobs.empty()) {
     for (std::size_t nth = 0; CollectivePrediction& prediction : predict(std::move(jobs), options)) rows[nth++]->prediction = std::move(prediction);
   }
-  std::ranges::for_each(validation.tables, allow_for_method);
+  for (ComparedTable& table : validation.tables) make_allowances(table, validation.hardware);
   std::erase_if(rows, [](const ComparedRow* row) { return !row->measured.sample.overlap || !can_overlap(row->prediction); });
   std::vector<OverlapTrial> trials(rows.size());
   std::ranges::transform(rows, trials.begin(), [](const ComparedRow* row) { return OverlapTrial{.alone = &row->prediction}; });
   for (std::size_t nth = 0; const Overlap& overlap : simulate_overlap(trials, options)) rows[nth++]->overlap = overlap.share;
+}
+
+/// Its curve can still be checked, and the other tables judged.
+void set_aside_largest(Validation& validation) {
+  const auto work_of = [](const ComparedTable& table) {
+    return table.expectation == Expectation::Simulated ? table.rows.back().prediction.job.program.work().messages : -1;
+  };
+  const std::vector<ComparedTable>::iterator largest = std::ranges::max_element(validation.tables, {}, work_of);
+  validation.skipped.push_back(fmt::format("{}:{}: {} was skipped: it would take hours or too much memory to simulate; give --engine hockney or --force",
+                                           largest->table.file, largest->table.line, largest->title()));
+  std::erase_if(validation.unsimulated.emplace_back(std::move(*largest)).rows, [](const ComparedRow& row) { return row.is_missing; });
+  validation.tables.erase(largest);
 }
 
 /// Moves the jobs of a table whose hosts are known onto them.
@@ -177,7 +194,15 @@ Validation validate(const std::vector<MeasuredTable>& tables, ValidateOptions op
   for (ComparedTable& table : validation.tables) place_on_hosts(table, validation.assumptions);
   SimulationOptions simulation = options.simulation;
   simulation.smpi_budget = options.smpi_budget.value_or(usual_smpi_budget(validation.tables));
-  expect_times(validation, simulation);
+  while (true) {
+    try {
+      expect_times(validation, simulation);
+      break;
+    } catch (const TooMuchWork&) {
+      if (simulation.engine != Engine::Auto) throw;
+      set_aside_largest(validation);
+    }
+  }
   Inquiry inquiry{.options = options, .hardware = validation.hardware, .bench = bench, .baseline = combine_runs(options.baseline)};
   for (const ComparedTable& table : validation.tables) {
     if (!inquiry.baseline.empty() && !has_baseline(table, inquiry))
