@@ -35,6 +35,23 @@ class LocateCommand : public testing::Test {
   std::string tree = " --set fabric.radix=8 --set fabric.nodes=32 --set node.adapter_efficiency=100%";
 };
 
+TEST_F(LocateCommand, WhatWasNotTestedIsNotHealthy) {
+  const auto is_sound = [](int /*source*/, int /*target*/) { return 1.0; };
+  const std::string whole = all_pairs(6, is_sound);
+  const auto expect = [&](const std::string& text, const std::string& flags, const std::string& status, const std::string& words) {
+    const nlohmann::json verdict = locate(text, flags)["verdict"];
+    EXPECT_EQ(verdict["status"], status) << words;
+    EXPECT_THAT(verdict["headline"].get<std::string>(), HasSubstr(words));
+  };
+  expect(whole, "", "healthy", "15 tests");
+  expect(whole, " --hosts n[0-6]", "unknown", "no result for n6");
+  expect(replaced(whole, "n1,n4,1.00,6000.0\n", ""), "", "unknown", "no result for n1 with n4");
+  expect(replaced(whole, "n1,n4,1.00,6000.0", "n1,n4,,"), "", "suspect", "n1 with n4");
+  expect(all_pairs(3, is_sound) + replaced(all_pairs(3, is_sound), "n", "m"), "", "unknown", "no test joins");
+  expect(all_pairs(6, [](int source, int target) { return source / 3 == target / 3 ? 1 : 0; }), "", "faulty", "cannot reach each other");
+  expect(all_pairs(6, [](int source, int target) { return source == 4 || target == 4 ? 0 : 1; }), "", "faulty", "n4 fails");
+}
+
 TEST_F(LocateCommand, ReadsACsvHoweverItWasSaved) {
   const std::string clean = all_pairs(6, with_n2_at_half);
   std::string european = clean;

@@ -14,7 +14,7 @@ namespace {
 constexpr double suspect_link = 1.2;
 constexpr double faulty_link = 1.6;
 /// What one core copies differs more between nodes than a link does.
-constexpr double suspect_shared_memory = 1.4;
+constexpr double suspect_shared_memory = 1.3;
 /// No known fabric is slower than the first two, and no TCP is faster than the last.
 constexpr Rate slowest_known_fabric{2.4e9};
 constexpr Seconds slowest_known_latency = 4.5 * microsecond;

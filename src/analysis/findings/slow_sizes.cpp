@@ -15,7 +15,7 @@ struct StretchLimits {
   double fewer_sizes = 0;
   double last_size = 0;
 };
-constexpr StretchLimits smooth_limits{.three_sizes = 1.6, .fewer_sizes = 2.8, .last_size = 1.58};
+constexpr StretchLimits smooth_limits{.three_sizes = 1.6, .fewer_sizes = 3.3, .last_size = 1.58};
 constexpr StretchLimits stepped_limits{.three_sizes = 4, .fewer_sizes = 6, .last_size = 4};
 constexpr double faulty_stretch = 10;
 /// Sound collectives reach these now and then, and those with a fivefold fault always reach one.
@@ -60,12 +60,13 @@ std::vector<double> surprises_of(const SizeRows& rows) {
   return surprises;
 }
 
-/// Those that the curve steps up to and then down from, each by at least its factor.
-std::vector<SlowStretch> humps_of(const SizeRows& rows) {
+/// Those that the curve steps up to and then down from. A real step beside one may hide a part of that edge.
+std::vector<SlowStretch> humps_of(const SizeRows& rows, bool is_smooth) {
+  const double edge_allowance = is_smooth ? 1.8 : 1;
   const std::vector<double> surprises = surprises_of(rows);
   std::vector<SlowStretch> humps;
   for (std::size_t up = 0, down = 1; down < surprises.size(); ++down) {
-    const double height = std::min(surprises[up], -surprises[down]);
+    const double height = std::min(edge_allowance * std::min(surprises[up], -surprises[down]), (surprises[up] - surprises[down]) / 2);
     if (height > 0) humps.push_back({up + 1, down, std::exp(height)});
     if (surprises[down] > surprises[up]) up = down;
   }
@@ -80,14 +81,19 @@ double last_jump_of(const SizeRows& rows, bool is_smooth) {
   return is_smooth ? std::min(against_model, std::max(measured, rows.back()->slowdown() * 1.15)) : std::max(measured, against_model);
 }
 
-/// The last sizes, if all are far below the rate of a smaller one. Links do not slow down; caches do.
-SlowStretch fallen_tail_of(const SizeRows& rows) {
-  const auto log_rate = [](const ComparedRow* row) { return std::log(row->bytes().real()) - log_time(row); };
-  const double peak = log_rate(std::ranges::max(rows, {}, log_rate));
-  SlowStretch tail{.first = rows.size(), .last = rows.size() - 1};
-  while (peak - log_rate(rows[tail.first - 1]) > std::log(smooth_limits.three_sizes))
-    tail.factor = std::max(tail.factor, std::exp(peak - log_rate(rows[--tail.first])));
-  return tail;
+/// The deepest stretch of large sizes that are far below the rate of a smaller one. Links do not slow down; caches do.
+SlowStretch deepest_dip_of(const SizeRows& rows, Bytes from) {
+  SlowStretch deepest;
+  SlowStretch dip;
+  Rate peak;
+  for (std::size_t nth = 0; nth < rows.size(); ++nth) {
+    const Rate rate = rows[nth]->bytes() / rows[nth]->measured_time().value_or(Seconds(1));
+    peak = std::max(peak, rate);
+    const bool is_low = peak / rate > smooth_limits.three_sizes && rows[nth]->bytes() >= from;
+    dip = is_low ? SlowStretch{dip.factor > 1 ? dip.first : nth, nth, std::max(dip.factor, peak / rate)} : SlowStretch();
+    if (dip.factor >= deepest.factor) deepest = dip;
+  }
+  return deepest;
 }
 
 double worst_slowdown_in(std::span<const ComparedRow* const> rows) {
@@ -138,12 +144,12 @@ void test_sizes(const Examination& examination) {
     if (stretch.factor > std::min(alarming, doubtful) && (!kept || stretch.factor > kept->factor)) kept = stretch;
   };
   const bool has_slow_row = !is_smooth && !examination.inquiry().hardware.is_guess && worst_slowdown_in(std::span(rows).subspan(1)) > slow_in_stretch;
-  for (const SlowStretch& hump : humps_of(rows)) {
+  for (const SlowStretch& hump : humps_of(rows, is_smooth)) {
     const bool is_blip = hump.first == hump.last && rows.size() > rows_of_short_table;
     consider(hump, hump.last - hump.first >= 2 ? limits.three_sizes : limits.fewer_sizes,
              is_blip ? doubtful_blip : has_slow_row ? doubtful_slow_stretch : doubtful_stretch);
   }
-  if (is_bound_by_links) consider(fallen_tail_of(rows), limits.three_sizes, limits.three_sizes);
+  if (is_bound_by_links) consider(deepest_dip_of(rows, is_on_gpus ? 16 * MiB : 256 * KiB), limits.three_sizes, limits.three_sizes);
   if (!alarm) consider({rows.size() - 1, rows.size() - 1, last_jump_of(rows, is_smooth)}, limits.last_size, doubtful_last_size);
   if (alarm) return report_stretch(examination, rows, *alarm, alarm->factor > faulty_stretch ? Severity::Fault : Severity::Warning);
   if (doubt) report_stretch(examination, rows, *doubt, Severity::Unknown);
