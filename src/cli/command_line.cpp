@@ -188,7 +188,7 @@ std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std
        .repeats = true},
       {.name = "hosts-of", .value = "FILE=LIST", .help = "The nodes on which one file's job ran", .repeats = true},
       {.name = "fail-on", .value = "SEVERITY", .help = "fault: exits with 1 if faulty; warning: unless healthy"},
-      {.name = "hardware", .value = "NAME", .help = "The fabric or GPU, such as EDR, Slingshot-11 or B200 (default: from the files)"},
+      {.name = "hardware", .value = "NAME", .help = "The fabric or GPU, such as EDR, OPA or B200 (default: inferred)"},
       {.name = "pass-mark", .value = "RATE|TIME", .help = "What every run must reach, such as 190Gb/s or 2.5us", .repeats = true},
       format_flag(),
       {.name = "output", .value = "FILE", .help = "Writes the result to a file", .aliases = "-o"},

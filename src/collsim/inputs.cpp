@@ -203,6 +203,9 @@ Measurements Inputs::measurements(const ReadRequest& request, Tables tables) {
   if (shown < read.warnings.size())
     note(fmt::format("{} more warnings are in 'collsim read --format json'", read.warnings.size() - shown), Note::Kind::Warning);
   if (tables == Tables::Required) {
+    for (const MeasuredTable& table : read.tables) {
+      if (table.complaint) note(fmt::format("{}:{}: {}: {}", table.file, table.complaint->line, table.complaint->known->meaning, quote(table.complaint->text)), Note::Kind::Warning);
+    }
     for (const MeasuredTable& run : read.failed_runs) {
       const std::string_view meaning = run.complaint.value_or(Complaint()).known->meaning;
       if (read.tables.empty()) throw InputError("{}: no benchmark table found: {}. 'collsim validate' says more", run.file, meaning);

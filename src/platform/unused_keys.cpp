@@ -26,9 +26,9 @@ constexpr std::array<std::string_view, 14> keys_of_mpi{"messages",
                                                        "node.reduce_bandwidth",
                                                        "node.pack_overhead"};
 
-constexpr std::array<std::string_view, 12> keys_of_topology{
+constexpr std::array<std::string_view, 13> keys_of_topology{
     "fabric.topology", "fabric.radix",  "fabric.oversubscription", "fabric.dimensions", "fabric.group_size",
-    "fabric.routing",  "fabric.tables", "placement.policy",        "placement.spread",  "placement.background_load",
+    "fabric.routing",  "fabric.tables", "placement.policy",        "placement.spread",  "placement.background_load", "placement.service_hosts",
     "faults",          "seed"};
 
 /// Hockney's model has the costs of one empty and one large message that are alone, and the rate of reducing.
@@ -76,6 +76,8 @@ std::optional<std::string_view> why_unused(std::string_view key, const Platform&
   const NodeSpec& node = platform.node;
   if (use.is_on_gpus && (is_among(key, keys_of_mpi) || key == "node.cores"))
     return "this is for MPI on a node's cores, and NCCL does not use it. The section 'gpu' has NCCL's costs";
+  if (key == "placement.service_hosts" && platform.fabric.topology != Topology::Imported)
+    return "only the hosts of an imported fabric have names";
   if (use.is_on_gpus && key == "node.sockets" && platform.gpu.has_gpudirect)
     return "NCCL uses the sockets only with gpu.gpudirect=no";
   if (!use.is_on_gpus && (is_under(key, "gpu") || (key == "node.gpus" && platform.has_gpus())))

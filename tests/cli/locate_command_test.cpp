@@ -47,7 +47,7 @@ TEST_F(LocateCommand, WhatWasNotTestedIsNotHealthy) {
   expect(whole, " --hosts n[0-6]", "unknown", "no result for n6");
   expect(replaced(whole, "n1,n4,1.00,6000.0\n", ""), "", "unknown", "no result for n1 with n4");
   expect(replaced(whole, "n1,n4,1.00,6000.0", "n1,n4,,"), "", "suspect", "n1 with n4");
-  expect(all_pairs(3, is_sound) + replaced(all_pairs(3, is_sound), "n", "m"), "", "unknown", "no test joins");
+  expect(all_pairs(3, is_sound) + replaced(all_pairs(3, is_sound), "n", "m"), "", "unknown", "No test joins");
   expect(all_pairs(6, [](int source, int target) { return source / 3 == target / 3 ? 1 : 0; }), "", "faulty", "cannot reach each other");
   expect(all_pairs(6, [](int source, int target) { return source == 4 || target == 4 ? 0 : 1; }), "", "faulty", "n4 fails");
 }

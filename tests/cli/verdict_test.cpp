@@ -82,7 +82,7 @@ TEST_F(Verdicts, TimesBelowTheRangeAreNotCountedAsWithinIt) {
   const std::string file = scratch.write(
       "fast.txt", "# OSU MPI Allreduce Latency Test v5.8\n# Size Avg Latency(us)\n4 3.1\n8 3.1\n16 3.2\n");
   EXPECT_THAT(judge(file + " --ranks 64 --ppn 1")["verdict"]["headline"].get<std::string>(),
-              AllOf(HasSubstr("0 of 3 times are within"), HasSubstr("3 are faster")));
+              HasSubstr("3 of 3 times are faster than the range"));
 }
 
 TEST_F(Verdicts, RunsThatDisagreeAreJudgedApart) {

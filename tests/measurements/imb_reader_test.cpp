@@ -74,7 +74,7 @@ TEST(ImbReader, WarnsOfEveryLineInsideATableThatIsNotARow) {
   const auto warnings = [](const std::string& line) {
     return read_text(replaced(clean_imb, "         1024", line + "\n1024")).warnings;
   };
-  EXPECT_THAT(warnings("[node3:812] UCX WARN something"),
+  EXPECT_THAT(warnings("[node3:812] a debugger says something"),
               ElementsAre(HasSubstr("paste.txt:17: a line inside a table")));
   EXPECT_THAT(warnings("512 1000 1.00 2.00"),
               ElementsAre(HasSubstr("paste.txt:17: a row could not be read, because it has 4 values")));

@@ -22,7 +22,7 @@ constexpr double unexplained_deviations = 6;
 constexpr double unexplained_factor = 1.25;
 /// A suspect's loss must be this many standard errors; and where pairs vary by more than the last, as many deviations.
 constexpr double least_standard_errors = 5;
-constexpr double least_deviations_in_noise = 3;
+constexpr double least_deviations_in_noise = 3.5;
 constexpr double wide_noise = 0.07;
 /// Stands in for the speed of a test that failed.
 constexpr double failed_share = 2e-3;

@@ -124,7 +124,8 @@ void require_evidence(const Validation& validation, Inquiry& inquiry) {
       doubt(table, fmt::format("{} has no time to compare", table.title()), "Run it with sizes that send data, as single calls.");
     }
   }
-  if (!tally.slowdowns.empty() && tally.within == 0 && (tally.below == 0 || median(tally.slowdowns) < too_fast_to_judge) && std::ranges::none_of(validation.tables, [&](const ComparedTable& table) { return inquiry.has_finding(table, Severity::Unknown); }))
+  const bool is_offloaded = std::ranges::any_of(inquiry.cases, [](const Case& one) { return one.finding.kind == "offload"; });
+  if (!tally.slowdowns.empty() && tally.within == 0 && (tally.below == 0 || (median(tally.slowdowns) < too_fast_to_judge && !is_offloaded)) && std::ranges::none_of(validation.tables, [&](const ComparedTable& table) { return inquiry.has_finding(table, Severity::Unknown); }))
     doubt(validation.tables.front(), tally.describe(validation.platform->name), "Check that --platform, --ppn and --library describe the run, or give --baseline.");
 }
 
@@ -168,11 +169,15 @@ void conclude(Inquiry& inquiry, Validation& validation) {
   weigh_doubts(inquiry);
   const bool is_alarmed = std::ranges::any_of(inquiry.cases, [](const Case& one) { return one.finding.severity >= Severity::Warning; });
   if (!is_alarmed) require_evidence(validation, inquiry);
+  // What is merely open can wait until the alarms are dealt with.
+  for (Case& one : inquiry.cases) {
+    if (is_alarmed && one.finding.severity == Severity::Unknown && (one.finding.kind == "table-stops" || one.finding.kind == "inconclusive"))
+      one.finding.severity = Severity::Note;
+  }
   std::vector<Finding>& findings = validation.findings = join_cases(std::move(inquiry.cases));
   Verdict& verdict = validation.verdict = {.judged_as = validation.hardware.name, .caveat = validation.hardware.caveat};
   std::vector<Concern> concerns;
   for (const Finding& finding : findings) {
-    // What is unknown can wait until the alarms are dealt with.
     if (finding.severity >= (is_alarmed ? Severity::Warning : Severity::Unknown)) concerns.push_back({finding.severity, finding.summary, finding.advice});
   }
   // The comparison with a sound run is half of the answer.

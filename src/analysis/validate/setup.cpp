@@ -187,7 +187,8 @@ void note_unmodelled_flags(const MeasuredTable& table, Method method, std::vecto
 
 bool is_too_quick_for_network(const ComparedTable& table, const Platform& platform) {
   if (traits(table.setup.collective).time_divisor == osu_window || table.table.is_below_mpi()) return false;
-  const Seconds limit = 0.5 * nearest_network_latency(platform);
+  // No adapter is this quick, whatever the platform says of its own.
+  const Seconds limit = std::min(0.5 * nearest_network_latency(platform), 0.7 * microsecond);
   return std::ranges::any_of(table.rows,
                              [&](const ComparedRow& row) { return row.measured_time().value_or(limit) < limit; });
 }

@@ -79,7 +79,7 @@ void make_allowances(ComparedTable& table, const JudgedHardware& hardware) {
   const Seconds request = table.table.times_round_trips() ? nearest_network_latency(table.machine().platform()) : Seconds(0);
   for (ComparedRow& row : table.rows) {
     for (Seconds* time : {&row.prediction.timing.min, &row.prediction.timing.mean, &row.prediction.timing.max}) *time += request;
-    if (hardware.is_guess && !table.table.is_one_pair() && row.prediction.adjustment) {
+    if (hardware.is_guess && !table.setup.layout_is_known && !table.table.is_one_pair() && row.prediction.adjustment) {
       row.prediction.adjustment->low /= of_unknown_nodes;
       row.prediction.adjustment->high *= of_unknown_nodes;
     }
