@@ -96,8 +96,8 @@ std::string perftest_text(const Setting& root) {
 std::optional<std::string> json_as_text(const std::string& file, const std::string& json) {
   const bool is_nccl = contains(json, "\"nccl_version\"");
   if (!is_nccl && !contains(json, "test_info")) return std::nullopt;
-  // JSON is YAML, and so is the looser text that older versions of perftest write.
-  const Setting root = parse_yaml(file, json.substr(0, json.rfind('}') + 1));
+  // JSON is YAML but for its surrogate pairs, and so is the looser text that older versions of perftest write.
+  const Setting root = parse_yaml(file, absl::StrReplaceAll(json.substr(0, json.rfind('}') + 1), {{"\\ud", "\\u0"}, {"\\uD", "\\u0"}}));
   return is_nccl ? nccl_tests_text(root) : perftest_text(root);
 }
 

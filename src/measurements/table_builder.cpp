@@ -68,13 +68,14 @@ void TableBuilder::end() {
   if (table_ && table_->rows.empty() && has_columns() && !has_report) {
     warn(table_->line, "{} has no rows", table_->title());
     // nccl-tests prints the start of a row before it runs the size.
-    if (last_unread_row_ < table_->line || table_->tool == Tool::Nccl) without_rows_.emplace_back(*table_).complaint = Complaint{.line = table_->line, .ended_run = true};
+    if (unread_rows_ <= (table_->tool == Tool::Nccl ? 1 : 0)) without_rows_.emplace_back(*table_).complaint = Complaint{.line = table_->line, .ended_run = true};
   }
   if (table_ && (!table_->rows.empty() || has_report)) {
     table_->rows.shrink_to_fit();
     into_.tables.push_back(std::move(*table_));
   }
   table_.reset();
+  unread_rows_ = 0;
   columns_.clear();
   strays_.clear();
 }
@@ -305,7 +306,7 @@ Sample* TableBuilder::take(std::string_view line, Cells cells) {
     report_wrong_data(table_->tool, table_->benchmark,
                       Bytes(std::clamp<std::int64_t>(size.value_or(0), 0, max_size.value())));
   if ((looks_like_row || has_failed) && !line.starts_with('#') && !line.starts_with("[ ")) {
-    last_unread_row_ = line_number();
+    ++unread_rows_;
     warn(line_number(), "a row could not be read, because {}: {}", why, quote(line));
   } else {
     take_noise(line);

@@ -122,7 +122,7 @@ class TableBuilder {
   std::vector<Stray> strays_;
   std::string caption_;
   std::int64_t caption_line_ = 0;
-  std::int64_t last_unread_row_ = 0;
+  std::int64_t unread_rows_ = 0;
   LaunchLog launches_;
   std::vector<WrongDataReport> reports_;
   std::int64_t warnings_ = 0;

@@ -80,11 +80,17 @@ void test_logs(const std::vector<MeasuredTable>& runs, Inquiry& inquiry) {
     if (one.finding.kind == "table-stops" || one.finding.kind == "defects")
       explained.emplace(one.finding.file, one.finding.rows.front().line);
   }
+  std::map<std::string, Bytes> largest_of_peers;
+  for (const MeasuredTable& run : runs) {
+    Bytes& largest = largest_of_peers[manner_of(run)];
+    largest = std::max(largest, run.rows.back().bytes);
+  }
   std::vector<Case> of_times = std::exchange(inquiry.cases, {});
   for (const std::vector<MeasuredTable>* some : {&runs, &inquiry.options.failed_runs}) {
     for (const MeasuredTable& run : *some) {
       const bool is_explained = explained.contains({run.file, run.line});
-      const std::optional<EarlyEnd> end = run.rows.empty() || is_explained ? std::nullopt : early_end_of(run);
+      std::optional<EarlyEnd> end = run.rows.empty() || is_explained ? std::nullopt : early_end_of(run);
+      if (end && largest_of_peers[manner_of(run)] >= end->next) end->is_certain = true;
       if (end && !run.complaint.value_or(Complaint()).ended_run) report_early_end(run, *end, inquiry);
       if (!run.complaint) continue;
       const std::string_view kind = run.complaint->known->kind;

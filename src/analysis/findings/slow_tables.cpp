@@ -52,9 +52,9 @@ std::optional<Slowness> slowness_of(const ComparedTable& table) {
   const TableMedians excess = medians_of(rows, [&](const ComparedRow& row) { return row.excess() / allowance; });
   const TableMedians slowdown = medians_of(rows, &ComparedRow::slowdown);
   const auto is_within = [](const ComparedRow* row) { return row->excess() <= 1; };
-  if (excess.all > slow_throughout)
+  if (excess.all > slow_throughout && slowdown.all > least_alarming_slowdown)
     return Slowness{&table, rows.front()->bytes(), rows.back()->bytes(), slowdown.all, excess.all, true};
-  if (excess.largest > slow_at_large_sizes) {
+  if (excess.largest > slow_at_large_sizes && slowdown.largest > least_alarming_slowdown) {
     const auto last_within = std::find_if(rows.rbegin() + 2, rows.rend(), is_within);
     return Slowness{&table, (*std::prev(last_within))->bytes(), rows.back()->bytes(), slowdown.largest, excess.largest};
   }
@@ -252,7 +252,7 @@ void test_slow_tables(const std::vector<const ComparedTable*>& tables, Inquiry& 
     if (is_explained(table)) continue;
     // The two ends of a pair's table have been judged, and its middle depends on the protocol.
     const std::optional<Slowness> found = slowness_of(*table);
-    if (!found || found->slowdown < least_alarming_slowdown || (table->table.is_one_pair() && found->excess < faulty_throughout)) {
+    if (!found || (table->table.is_one_pair() && found->excess < faulty_throughout)) {
       sound.push_back(table);
       note_slow_rows(Examination(*table, inquiry));
     } else if (const ComparedRow* cliff = found->is_throughout && found->excess > faulty_throughout ? nullptr : cliff_of(*found)) {

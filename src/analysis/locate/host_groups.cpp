@@ -20,7 +20,8 @@ std::optional<HostGroups> find_host_groups(int hosts, const std::vector<PairSpee
   constexpr double fast_from = 0.8;
   /// Noise leaves no gap between the two kinds of pair.
   constexpr double slow_below = 0.7;
-  constexpr std::size_t fewest_between = 3;
+  /// For each group. In a ring, any few slow pairs leave groups.
+  constexpr std::size_t fewest_between = 2;
   is_between.assign(pairs.size(), false);
   std::vector<double> speeds;
   for (const PairSpeed& pair : pairs) {
@@ -46,7 +47,7 @@ std::optional<HostGroups> find_host_groups(int hosts, const std::vector<PairSpee
     if (one >= 0) (one == other ? inside : between).push_back(pair.speed / level);
     crosses.push_back(one >= 0 && one != other);
   }
-  if (between.size() < fewest_between || quantile(between, 0.9) > slow_below || quantile(inside, 0.25) < fast_from ||
+  if (between.empty() || between.size() < fewest_between * groups.members.size() || quantile(between, 0.9) > slow_below || quantile(inside, 0.25) < fast_from ||
       std::ranges::count(group_of, -1) > hosts / 4 || (groups.members.front().size() == 2 && hosts > 4))
     return std::nullopt;
   groups.speed = median(between) / median(inside);

@@ -215,14 +215,19 @@ class Locator {
     return !switches.empty() && slow.speed > speed_error * speed;
   }
 
-  /// The search's own estimate rests on the middle half of the pairs, and noise often has a tail.
+  /// The search's own estimate rests on the middle half of the pairs, and noise often has a tail. And enough slow
+  /// parts explain any noise: where they leave much over, the results themselves show how much there is.
   static double noise_in(const Results& results) {
-    constexpr double deviations_to_decile = 1.28;
+    constexpr double deviations_between_deciles = 2.56;
+    constexpr double deviations_between_quartiles = 1.35;
+    constexpr double steady_noise = 0.05;
     if (results.pairs.empty()) return 0;
+    const auto width = [](const std::vector<double>& values, double tail) { return quantile(values, 1 - tail) - quantile(values, tail); };
     const std::vector<double>& residuals = results.slow.residuals;
-    const double to_quartiles = quantile(residuals, 0.75) - quantile(residuals, 0.25);
-    const double to_deciles = quantile(residuals, 0.9) - quantile(residuals, 0.1);
-    return std::max(results.slow.noise, std::min(to_quartiles, to_deciles / (2 * deviations_to_decile)));
+    const double noise = std::max(results.slow.noise, std::min(width(residuals, 0.25), width(residuals, 0.1) / deviations_between_deciles));
+    const bool has_many_parts = 12 * results.slow.found.size() > residuals.size();
+    const bool is_unsteady = std::max(noise, width(residuals, 0.1) / deviations_between_deciles) > steady_noise;
+    return has_many_parts && is_unsteady ? std::max(noise, width(results.slow.slowdowns, 0.25) / deviations_between_quartiles) : noise;
   }
 
   Suspect& add_suspect(const SlowPart& slow, int tests) {
@@ -240,7 +245,7 @@ class Locator {
       std::vector<double> slowdowns;
       for (const PairTimes::Crossing& crossing : results.times.crossings[slow.part])
         slowdowns.push_back(results.slow.slowdowns[crossing.test]);
-      const double deviations = std::max(least_standard_errors / std::sqrt(slowdowns.size()), noise > wide_noise ? least_deviations_in_noise : 0);
+      const double deviations = std::max(least_standard_errors / std::sqrt(slowdowns.size()), noise < wide_noise ? 0 : noise > 3 * wide_noise && slowdowns.size() < 3 ? least_standard_errors : least_deviations_in_noise);
       if (slow.visible_loss < least_loss || -std::log(1 - slow.visible_loss) < deviations * noise || is_suspect_[slow.part] ||
           is_slowed_by_its_switches(slow, results.slow.found))
         continue;

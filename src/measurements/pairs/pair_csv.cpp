@@ -76,7 +76,7 @@ std::optional<PairCsv> PairCsv::starting_at(std::string_view line, const LineRea
   const auto is_result = [](const std::string& cell) { return cell.empty() || read_decimal(cell, DecimalMark::Point); };
   // Four numbers between spaces are more likely a row of IMB's PingPong.
   const bool is_row = std::all_of(cells.begin() + 2, cells.end(), is_result) && split_words(cells[0]).size() == 1 &&
-                      split_words(cells[1]).size() == 1 &&
+                      split_words(cells[1]).size() == 1 && (!to_real(cells[1]) || to_real(cells[0])) &&
                       (csv.delimiter_ != white_space || (cells.size() == 4 && !read_decimal(cells[0])));
   return is_row ? std::optional(csv) : std::nullopt;
 }
