@@ -99,7 +99,7 @@ def main() -> None:
     parser.add_argument("--modes", nargs="+", choices=MODES, default=MODES)
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--most-ranks", type=int, default=sys.maxsize, help="leaves larger jobs out")
-    parser.add_argument("--most-planted-ranks", type=int, default=sys.maxsize, help="judges larger jobs only as measured")
+    parser.add_argument("--most-planted-ranks", type=int, default=sys.maxsize, help="in MPI collectives")
     parser.add_argument("--list", action="store_true", help="also print each wrong or unknown verdict")
     options: argparse.Namespace = parser.parse_args()
     trials: list[Trial] = [
@@ -108,7 +108,8 @@ def main() -> None:
         for mode in options.modes
         if table.kind in options.kinds and table.ranks <= options.most_ranks
         if (mode == "no flags" or table.true_flags is not None)
-        for state, text in states_of(table, options.factors if table.ranks <= options.most_planted_ranks else [])
+        for is_large in [table.kind == "collective" and table.ranks > options.most_planted_ranks]
+        for state, text in states_of(table, [] if is_large else options.factors)
     ]
     results: list[tuple[Trial, str]] = []
     with ThreadPoolExecutor(cpu_count()) as pool:
@@ -117,7 +118,8 @@ def main() -> None:
             results.append((trial, status))
             if options.list and is_error(trial.state, status):
                 print(f"{trial.table.name}; {trial.mode}; {trial.state}; {status}: {headline}", flush=True)
-            print(f"{len(results)} of {len(trials)}", end="\r", file=sys.stderr)
+            if sys.stderr.isatty():
+                print(f"{len(results)} of {len(trials)}", end="\r", file=sys.stderr)
     print_rates(results)
 
 

@@ -12,6 +12,7 @@ from gpus import ABCI
 from machines import MACHINES
 
 Record = dict[str, str]
+ROW: str = r"(\S+<stdout>:)? *(\w+,)?\d[\d.]*[ ,].*\d\.\d"
 LARGEST_SIZE: int = 4 << 20
 PAIR_TESTS: str = r"(?i)ping ?p[oi]ng|MPI(-CUDA)? (Latency|Bandwidth|Bi-Directional)|osu_(latency|bw)"
 GPU_FLAGS: dict[str, list[str]] = {
@@ -48,11 +49,11 @@ class RealTable:
     def rows(self) -> list[int]:
         """The numbers of the lines that are rows with a result."""
         lines: list[str] = self.text.splitlines()
-        return [nth for nth, line in enumerate(lines) if re.match(r" *(\w+,)?\d[\d.]*[ ,].*\d\.\d", line)]
+        return [nth for nth, line in enumerate(lines) if re.match(ROW, line) and "out-of-mem" not in line]
 
     def slowed(self, factor: float, rows: list[int]) -> str:
         lines: list[str] = self.text.splitlines()
-        header: str = next(line for line in reversed(lines[: rows[0]]) if re.search(r"usec|\(us\)|MB/s|_us", line))
+        header: str = next(line for line in reversed(lines[: rows[0]]) if re.search(r"#repetitions|\(us\)|MB/s|_us", line))
         for nth in rows:
             lines[nth] = slowed_row(lines[nth], header, factor)
         return "\n".join(lines) + "\n"

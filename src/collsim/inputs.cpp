@@ -169,7 +169,8 @@ std::optional<std::string> Inputs::hardware(const std::optional<std::string>& na
   });
   std::erase_if(request.set, [&](const std::string& text) {
     const Override change = parse_override(text);
-    const std::optional<KnownFabric> fabric = change.key == "fabric.link" ? known.fabric(change.value.text) : std::nullopt;
+    const std::optional<KnownFabric> fabric =
+        change.key == "fabric.link" ? known.fabric(change.value.text) : std::nullopt;
     const bool is_no_link = fabric && fabric->link.name() != fabric->name && !request.name && !name;
     if (is_no_link) found = fabric->name;
     return is_no_link;
@@ -198,18 +199,25 @@ Measurements Inputs::measurements(const ReadRequest& request, Tables tables) {
   Measurements read = read_measurements(request.files, request.benchmarks.size() == 1 ? request.benchmarks[0] : "");
   // Thousands of logs may each have the same blemish.
   constexpr std::size_t most_warnings_of_many = 10;
-  const std::size_t shown = request.files.size() < fewest_peers ? read.warnings.size() : std::min(read.warnings.size(), most_warnings_of_many);
+  const std::size_t shown = request.files.size() < fewest_peers ? read.warnings.size()
+                                                                : std::min(read.warnings.size(), most_warnings_of_many);
   for (const std::string& warning : std::span(read.warnings).first(shown)) note(warning, Note::Kind::Warning);
   if (shown < read.warnings.size())
-    note(fmt::format("{} more warnings are in 'collsim read --format json'", read.warnings.size() - shown), Note::Kind::Warning);
+    note(fmt::format("{} more warnings are in 'collsim read --format json'", read.warnings.size() - shown),
+         Note::Kind::Warning);
   if (tables == Tables::Required) {
     for (const MeasuredTable& table : read.tables) {
-      if (table.complaint) note(fmt::format("{}:{}: {}: {}", table.file, table.complaint->line, table.complaint->known->meaning, quote(table.complaint->text)), Note::Kind::Warning);
+      if (table.complaint)
+        note(fmt::format("{}:{}: {}: {}", table.file, table.complaint->line, table.complaint->known->meaning,
+                         quote(table.complaint->text)),
+             Note::Kind::Warning);
     }
     for (const MeasuredTable& run : read.failed_runs) {
       const std::string_view meaning = run.complaint.value_or(Complaint()).known->meaning;
-      if (read.tables.empty()) throw InputError("{}: no benchmark table found: {}. 'collsim validate' says more", run.file, meaning);
-      if (meaning != silence().meaning) note(fmt::format("{}:{}: a run has no rows: {}", run.file, run.line, meaning), Note::Kind::Warning);
+      if (read.tables.empty())
+        throw InputError("{}: no benchmark table found: {}. 'collsim validate' says more", run.file, meaning);
+      if (meaning != silence().meaning)
+        note(fmt::format("{}:{}: a run has no rows: {}", run.file, run.line, meaning), Note::Kind::Warning);
     }
   }
   if (read.tables.empty()) return read;

@@ -48,8 +48,10 @@ class Inputs {
   [[nodiscard]] Platform platform(const std::optional<std::string>& name, const std::vector<Override>& overrides);
   /// With a note if its hosts need one.
   [[nodiscard]] Platform platform(const PlatformRequest& request);
-  /// The known fabric or GPU that the user names, also as `--set fabric.link=OPA`, which is then taken out of `request`.
-  [[nodiscard]] std::optional<std::string> hardware(const std::optional<std::string>& name, PlatformRequest& request) const;
+  /// The known fabric or GPU that the user names, also as `--set fabric.link=OPA`, which is then taken out of
+  /// `request`.
+  [[nodiscard]] std::optional<std::string> hardware(const std::optional<std::string>& name,
+                                                    PlatformRequest& request) const;
   /// The file of that library.
   [[nodiscard]] std::optional<std::string> library(const std::optional<std::string>& name);
   [[nodiscard]] Scenario scenario(const ScenarioRequest& request);

@@ -1,7 +1,7 @@
+#include "analysis/hardware/known_hardware.hpp"
 #include "collsim/collsim.hpp"
 #include "collsim/described_files.hpp"
 #include "collsim/inputs.hpp"
-#include "analysis/hardware/known_hardware.hpp"
 #include "platform/placement/host_list.hpp"
 
 namespace collsim {
@@ -19,7 +19,8 @@ LocateResult run(const LocateRequest& request, const RequestContext& context) {
   for (const std::string& file : request.files) inputs.files().add_input(file);
   PlatformRequest named = request.platform;
   const std::optional<std::string> hardware = inputs.hardware(request.hardware, named);
-  if (hardware && !KnownHardware(inputs.installation()).fabric(*hardware)) throw InputError("--hardware: locate needs a fabric, and {} is a GPU", *hardware);
+  if (hardware && !KnownHardware(inputs.installation()).fabric(*hardware))
+    throw InputError("--hardware: locate needs a fabric, and {} is a GPU", *hardware);
   const LocateOptions options{.platform = inputs.platform(named.name, inputs.overrides(named)),
                               .uses_routes = names_a_fabric(named),
                               .hardware = hardware,

@@ -22,7 +22,8 @@ int count_of(const Setting& map, std::string_view key, int otherwise, int most) 
 
 /// The list has only the first GPU of each process.
 std::string device_lines(const Setting& config) {
-  const int gpus = std::min(max_gpus, count_of(config, "nthreads", 1, max_gpus) * count_of(config, "ngpus", 1, max_gpus));
+  const int gpus =
+      std::min(max_gpus, count_of(config, "nthreads", 1, max_gpus) * count_of(config, "ngpus", 1, max_gpus));
   const Setting* devices = config.find("devices");
   if (devices == nullptr) return {};
   if (std::ssize(devices->children) * gpus > max_ranks) devices->fail(fmt::format("more than {} GPUs", max_ranks));
@@ -78,7 +79,8 @@ std::string perftest_text(const Setting& root) {
   const Setting& about = root.at("test_info");
   const Setting& results = root.at("results");
   const std::string title = absl::StrReplaceAll(value_of(about, "test"), {{"RDMA_", "RDMA_"}, {"_", " "}});
-  const std::string head = fmt::format("{}\nDevice : {}\nLink type : {}\n", title, value_of(about, "Device"), value_of(about, "Link_type", ""));
+  const std::string head = fmt::format("{}\nDevice : {}\nLink type : {}\n", title, value_of(about, "Device"),
+                                       value_of(about, "Link_type", ""));
   const std::string start = value_of(results, "MsgSize") + " " + value_of(results, "n_iterations", "1");
   if (results.find("BW_average") == nullptr) {
     return fmt::format("{}#bytes #iterations t_typical[usec]\n{} {}\n---\n", head, start,
@@ -87,8 +89,8 @@ std::string perftest_text(const Setting& root) {
   // The file names no unit, but the message rate, in millions a second, shows whether it is gigabits.
   const auto number = [&](std::string_view key) { return to_real(results.at(key).text).value_or(0); };
   const bool is_gigabits = number("BW_average") < 0.1 * number("MsgSize") * number("MsgRate");
-  return fmt::format("{}#bytes #iterations BW average[{}]\n{} {}\n---\n", head, is_gigabits ? "Gb/sec" : "MiB/sec", start,
-                     value_of(results, "BW_average"));
+  return fmt::format("{}#bytes #iterations BW average[{}]\n{} {}\n---\n", head, is_gigabits ? "Gb/sec" : "MiB/sec",
+                     start, value_of(results, "BW_average"));
 }
 
 }  // namespace
@@ -97,7 +99,8 @@ std::optional<std::string> json_as_text(const std::string& file, const std::stri
   const bool is_nccl = contains(json, "\"nccl_version\"");
   if (!is_nccl && !contains(json, "test_info")) return std::nullopt;
   // JSON is YAML but for its surrogate pairs, and so is the looser text that older versions of perftest write.
-  const Setting root = parse_yaml(file, absl::StrReplaceAll(json.substr(0, json.rfind('}') + 1), {{"\\ud", "\\u0"}, {"\\uD", "\\u0"}}));
+  const Setting root =
+      parse_yaml(file, absl::StrReplaceAll(json.substr(0, json.rfind('}') + 1), {{"\\ud", "\\u0"}, {"\\uD", "\\u0"}}));
   return is_nccl ? nccl_tests_text(root) : perftest_text(root);
 }
 

@@ -1,8 +1,8 @@
 #include "measurements/launch.hpp"
 
 #include <algorithm>
-#include <map>
 #include <array>
+#include <map>
 #include <span>
 
 #include "core/error.hpp"
@@ -60,7 +60,10 @@ bool is_benchmark_program(std::string_view word) {
 /// Whether a program that needs no launcher is being started there, and not just spoken of.
 bool is_started_alone(Words words, std::size_t place) {
   const Tool tool = tool_of(base_name(words[place]));
-  const bool has_options = place + 1 < words.size() && std::ranges::any_of(words.subspan(place + 1).first(std::min<std::size_t>(2, words.size() - place - 1)), [](std::string_view word) { return word.starts_with('-'); });
+  const bool has_options =
+      place + 1 < words.size() &&
+      std::ranges::any_of(words.subspan(place + 1).first(std::min<std::size_t>(2, words.size() - place - 1)),
+                          [](std::string_view word) { return word.starts_with('-'); });
   const bool follows_prompt = words[place].starts_with("./") || (place > 0 && words[place - 1].ends_with('$'));
   return tool != Tool::Imb && tool != Tool::Osu && (has_options || follows_prompt);
 }
@@ -210,7 +213,8 @@ bool could_print(const Launch& launch, const MeasuredTable& table) {
   }
   if (const Tool tool = tool_of(launch.program); tool != Tool::Osu) {
     const std::string_view test = std::string_view(launch.program).substr(0, launch.program.rfind("_perf"));
-    return tool == table.tool && (tool != Tool::Nccl || table.benchmark.empty() || names_same_benchmark(test, table.benchmark));
+    return tool == table.tool &&
+           (tool != Tool::Nccl || table.benchmark.empty() || names_same_benchmark(test, table.benchmark));
   }
   return table.tool != Tool::Imb && !table.benchmark.empty() && !table.is_below_mpi() &&
          find_collective(launch.program) == table.collective();
@@ -263,7 +267,8 @@ bool LaunchLog::read(std::string_view line, bool continues) {
     return true;
   }
   // A launcher's own messages can name the program too: "mpirun noticed that ...".
-  if (program == words.end() || (has_launcher && program != launcher + 1 && !launcher[1].starts_with('-'))) return false;
+  if (program == words.end() || (has_launcher && program != launcher + 1 && !launcher[1].starts_with('-')))
+    return false;
   Launch launch = has_launcher ? counts_of({launcher, words.end()}, batch_options_) : Launch();
   launch.arguments.assign(program, words.end());
   const std::string_view name = base_name(*program);

@@ -70,7 +70,8 @@ bool MeasuredTable::is_one_pair() const {
 }
 
 std::string MeasuredTable::title() const {
-  return (benchmark.empty() ? "A table" : benchmark) + (ranks && !is_below_mpi() ? " at " + counted(*ranks, "rank") : "");
+  return (benchmark.empty() ? "A table" : benchmark) +
+         (ranks && !is_below_mpi() ? " at " + counted(*ranks, "rank") : "");
 }
 
 std::optional<Collective> MeasuredTable::collective() const {
@@ -83,7 +84,9 @@ bool MeasuredTable::is_form_of(Collective blocking) const {
 
 std::optional<Collective> MeasuredTable::any_collective() const {
   if (!is_below_mpi()) return find_collective(benchmark);
-  return find_collective(benchmark.ends_with("_bibw") ? "osu_bibw" : benchmark.ends_with("_bw") ? "osu_bw" : "osu_latency");
+  return find_collective(benchmark.ends_with("_bibw") ? "osu_bibw"
+                         : benchmark.ends_with("_bw") ? "osu_bw"
+                                                      : "osu_latency");
 }
 
 }  // namespace collsim

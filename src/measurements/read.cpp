@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "measurements/bandwidths.hpp"
 #include "measurements/columns/column_reader.hpp"
@@ -11,10 +12,9 @@
 #include "measurements/log/clue_log.hpp"
 #include "measurements/log/complaint_log.hpp"
 #include "measurements/nccl/nccl_reader.hpp"
+#include "measurements/osu_reader.hpp"
 #include "measurements/rdma/perftest_reader.hpp"
 #include "measurements/rdma/ucx_reader.hpp"
-#include "measurements/osu_reader.hpp"
-#include "core/quantity.hpp"
 #include "measurements/tidy_line.hpp"
 
 namespace collsim {
@@ -84,7 +84,10 @@ class MixedReader {
     std::erase_if(failed, [](const MeasuredTable& table) { return table.tool == Tool::Imb && table.run->finished; });
     complaints_.assign(file_, tables, failed);
     if (is_blank_ && may_be_blank)
-      failed.push_back({.file = file_, .line = 1, .run = std::make_shared<const RunInfo>(), .complaint = Complaint{.line = 1, .ended_run = true}});
+      failed.push_back({.file = file_,
+                        .line = 1,
+                        .run = std::make_shared<const RunInfo>(),
+                        .complaint = Complaint{.line = 1, .ended_run = true}});
     for (MeasuredTable& table : tables) {
       table.clues = clues_.at(table.rows.front().line);
       settle_megabyte(table);
@@ -213,7 +216,8 @@ std::string list_titles(const std::vector<MeasuredTable>& tables) {
 
 void TableFilter::apply(std::vector<MeasuredTable>& tables) const {
   const std::string found = list_titles(tables);
-  const bool corrects_ranks = ranks.size() == 1 && std::ranges::count(tables, ranks.front(), &MeasuredTable::ranks) == 0;
+  const bool corrects_ranks =
+      ranks.size() == 1 && std::ranges::count(tables, ranks.front(), &MeasuredTable::ranks) == 0;
   for (MeasuredTable& table : tables) {
     const bool is_ambiguous = table.tool == Tool::Nccl && benchmarks.size() == 1 && contains(table.benchmark, " or ") &&
                               contains(lower_case(table.benchmark), lower_case(benchmarks.front()));

@@ -11,7 +11,8 @@ namespace collsim {
 /// Adds every table in the text, whatever mixture of formats and noise it is. docs/diagnosis.md lists them.
 /// Throws InputError if there is neither one nor a run that failed. `benchmark`, if the user names one, says what a
 /// column without a header holds. An empty text is a run that failed if it is `one_of_many`.
-void read_measurements(LineReader& lines, Measurements& into, const std::string& benchmark = {}, bool one_of_many = false);
+void read_measurements(LineReader& lines, Measurements& into, const std::string& benchmark = {},
+                       bool one_of_many = false);
 /// `-` is standard input.
 [[nodiscard]] Measurements read_measurements(const std::vector<std::string>& files, const std::string& benchmark = {});
 

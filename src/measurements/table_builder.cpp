@@ -68,7 +68,8 @@ void TableBuilder::end() {
   if (table_ && table_->rows.empty() && has_columns() && !has_report) {
     warn(table_->line, "{} has no rows", table_->title());
     // nccl-tests prints the start of a row before it runs the size.
-    if (unread_rows_ <= (table_->tool == Tool::Nccl ? 1 : 0)) without_rows_.emplace_back(*table_).complaint = Complaint{.line = table_->line, .ended_run = true};
+    if (unread_rows_ <= (table_->tool == Tool::Nccl ? 1 : 0))
+      without_rows_.emplace_back(*table_).complaint = Complaint{.line = table_->line, .ended_run = true};
   }
   if (table_ && (!table_->rows.empty() || has_report)) {
     table_->rows.shrink_to_fit();

@@ -15,7 +15,11 @@ void write_verdict(Prose& out, const Verdict& verdict) {
 }
 
 Json verdict_json(const Verdict& verdict) {
-  return {{"status", verdict.status()}, {"headline", verdict.headline}, {"judged_as", verdict.judged_as}, {"caveat", verdict.caveat}, {"advice", verdict.advice}};
+  return {{"status", verdict.status()},
+          {"headline", verdict.headline},
+          {"judged_as", verdict.judged_as},
+          {"caveat", verdict.caveat},
+          {"advice", verdict.advice}};
 }
 
 }  // namespace collsim

@@ -263,7 +263,8 @@ Keys placement_keys() {
        .if_absent = "by `policy`"},
       {.name = "placement.service_hosts",
        .field = in(as::hosts(), &PlacementSpec::service_hosts),
-       .help = "hosts of an imported fabric that run no jobs, such as login and storage nodes. `hosts` may still name them",
+       .help =
+           "hosts of an imported fabric that run no jobs, such as login and storage nodes. `hosts` may still name them",
        .if_absent = "none"},
       {.name = "placement.background_load",
        .field = in(as::share(0), &PlacementSpec::background_load),

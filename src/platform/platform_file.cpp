@@ -4,8 +4,8 @@
 
 #include "core/text.hpp"
 #include "core/yaml.hpp"
-#include "platform/placement/host_nodes.hpp"
 #include "platform/keys.hpp"
+#include "platform/placement/host_nodes.hpp"
 
 namespace collsim {
 namespace {
@@ -67,7 +67,8 @@ void check_keys_together(const Setting& file, const Platform& platform) {
   const PlacementSpec& placement = platform.placement;
   if (placement.policy == PlacementPolicy::Scattered && !placement.spread && !placement.hosts.empty())
     platform.origins.fail("placement.hosts", "a scattered placement picks its own nodes; leave one of the two out");
-  if (!placement.service_hosts.empty() && compute_nodes(platform).empty() && platform.fabric.topology == Topology::Imported)
+  if (!placement.service_hosts.empty() && compute_nodes(platform).empty() &&
+      platform.fabric.topology == Topology::Imported)
     platform.origins.fail("placement.service_hosts", "no host is left for jobs");
 }
 

@@ -26,10 +26,19 @@ constexpr std::array<std::string_view, 14> keys_of_mpi{"messages",
                                                        "node.reduce_bandwidth",
                                                        "node.pack_overhead"};
 
-constexpr std::array<std::string_view, 13> keys_of_topology{
-    "fabric.topology", "fabric.radix",  "fabric.oversubscription", "fabric.dimensions", "fabric.group_size",
-    "fabric.routing",  "fabric.tables", "placement.policy",        "placement.spread",  "placement.background_load", "placement.service_hosts",
-    "faults",          "seed"};
+constexpr std::array<std::string_view, 13> keys_of_topology{"fabric.topology",
+                                                            "fabric.radix",
+                                                            "fabric.oversubscription",
+                                                            "fabric.dimensions",
+                                                            "fabric.group_size",
+                                                            "fabric.routing",
+                                                            "fabric.tables",
+                                                            "placement.policy",
+                                                            "placement.spread",
+                                                            "placement.background_load",
+                                                            "placement.service_hosts",
+                                                            "faults",
+                                                            "seed"};
 
 /// Hockney's model has the costs of one empty and one large message that are alone, and the rate of reducing.
 constexpr std::array<std::string_view, 29> keys_beyond_hockney{"fabric.sharp_latency",

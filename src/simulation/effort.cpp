@@ -157,11 +157,11 @@ int require_feasible(const std::vector<Effort>& efforts, const SimulationOptions
                                           options.engine == Engine::Smpi ? "flow" : "hockney");
   if (!options.force && most.memory > memory) {
     throw TooMuchWork("this would need about {:.0f} GiB of memory, and only {:.3g} GiB is available. {}",
-                     std::ceil(most.memory / GiB.real()), memory / GiB.real(), way_out);
+                      std::ceil(most.memory / GiB.real()), memory / GiB.real(), way_out);
   }
   if (!options.force && wall > longest_run) {
     throw TooMuchWork("this would take about {:.1f} hours. {}{}", wall.value() / 3600, way_out,
-                     options.approximate ? "" : ". For a ring or a pairwise exchange, --approximate is far quicker");
+                      options.approximate ? "" : ". For a ring or a pairwise exchange, --approximate is far quicker");
   }
   return jobs;
 }

@@ -38,7 +38,8 @@ class LocateCommand : public testing::Test {
 TEST_F(LocateCommand, WhatWasNotTestedIsNotHealthy) {
   const auto is_sound = [](int /*source*/, int /*target*/) { return 1.0; };
   const std::string whole = all_pairs(6, is_sound);
-  const auto expect = [&](const std::string& text, const std::string& flags, const std::string& status, const std::string& words) {
+  const auto expect = [&](const std::string& text, const std::string& flags, const std::string& status,
+                          const std::string& words) {
     const nlohmann::json verdict = locate(text, flags)["verdict"];
     EXPECT_EQ(verdict["status"], status) << words;
     EXPECT_THAT(verdict["headline"].get<std::string>(), HasSubstr(words));
@@ -48,8 +49,10 @@ TEST_F(LocateCommand, WhatWasNotTestedIsNotHealthy) {
   expect(replaced(whole, "n1,n4,1.00,6000.0\n", ""), "", "unknown", "no result for n1 with n4");
   expect(replaced(whole, "n1,n4,1.00,6000.0", "n1,n4,,"), "", "suspect", "n1 with n4");
   expect(all_pairs(3, is_sound) + replaced(all_pairs(3, is_sound), "n", "m"), "", "unknown", "No test joins");
-  expect(all_pairs(6, [](int source, int target) { return source / 3 == target / 3 ? 1 : 0; }), "", "faulty", "cannot reach each other");
-  expect(all_pairs(6, [](int source, int target) { return source == 4 || target == 4 ? 0 : 1; }), "", "faulty", "n4 fails");
+  expect(all_pairs(6, [](int source, int target) { return source / 3 == target / 3 ? 1 : 0; }), "", "faulty",
+         "cannot reach each other");
+  expect(all_pairs(6, [](int source, int target) { return source == 4 || target == 4 ? 0 : 1; }), "", "faulty",
+         "n4 fails");
 }
 
 TEST_F(LocateCommand, ReadsACsvHoweverItWasSaved) {

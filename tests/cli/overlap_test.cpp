@@ -53,8 +53,8 @@ std::string imb_nbc_table(double overlap) {
 TEST(ValidateOverlap, SaysWhichProgressATableShows) {
   const Scratch scratch;
   const auto progress_finding = [&](double overlap) {
-    const nlohmann::json result =
-        collsim_json("validate --hardware FDR --ppn 1 --engine flow " + scratch.write("nbc.txt", imb_nbc_table(overlap)));
+    const nlohmann::json result = collsim_json("validate --hardware FDR --ppn 1 --engine flow " +
+                                               scratch.write("nbc.txt", imb_nbc_table(overlap)));
     EXPECT_EQ(result["rows"][2]["algorithm"], "rabenseifner");
     EXPECT_NEAR(result["rows"][2]["measured_us"].get<double>(), 699.05, 1e-6);
     EXPECT_NEAR(result["rows"][2]["measured_overlap"].get<double>(), overlap / 100, 1e-9);

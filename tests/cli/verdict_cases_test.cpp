@@ -20,7 +20,8 @@ std::string case_arguments(const std::string& folder, const std::string& argumen
   std::vector<std::string> words;
   for (const std::string_view word : split_words(arguments)) {
     if (word.ends_with("/*")) {
-      for (const auto& entry : std::filesystem::directory_iterator(case_file(folder + std::string(word.substr(0, word.size() - 1)))))
+      for (const auto& entry :
+           std::filesystem::directory_iterator(case_file(folder + std::string(word.substr(0, word.size() - 1)))))
         words.push_back(entry.path());
     } else if (word == "EDR" || word == "HDR" || word == "H100") {
       words.push_back(word == "H100" ? "--platform dgx-h100" : fmt::format("--platform {}-fat-tree", lower_case(word)));
@@ -98,7 +99,8 @@ TEST(VerdictCases, TheLogsOwnComplaintsAreRead) {
               HasSubstr("Transport retry count exceeded on mlx5_0:1/IB"));
   EXPECT_THAT(of_case(judge_quickly, "nccl/warn-retries.txt")["findings"][0]["message"].get<std::string>(),
               HasSubstr("NCCL WARN NET/IB: Got completion from peer"));
-  EXPECT_THAT(of_case(judge_quickly, "verdicts/no-device-allreduce.txt EDR")["findings"].dump(), Not(HasSubstr("cause is unknown")));
+  EXPECT_THAT(of_case(judge_quickly, "verdicts/no-device-allreduce.txt EDR")["findings"].dump(),
+              Not(HasSubstr("cause is unknown")));
 }
 
 TEST(VerdictCases, TestsBelowMpiAreRead) {
@@ -146,7 +148,8 @@ TEST(VerdictCases, NcclLogsAreJudgedByTheirOwnGpusAndFlags) {
                    {"collapse-last.txt", "suspect", {"at 8 GiB"}}});
   for (const std::string file : {"b200-healthy.txt", "b200-4-nodes-healthy.txt", "nvl72-healthy.txt"})
     EXPECT_THAT(of_case(judge_quickly, "nccl/" + file)["findings"], IsEmpty()) << file;
-  const std::string in_one_domain = replaced(replaced(file_text(case_file("nccl/nvl72-without-nvlink.txt")), "MNNVL 0", "MNNVL 1"), "nNodes 4", "nNodes 1");
+  const std::string in_one_domain = replaced(
+      replaced(file_text(case_file("nccl/nvl72-without-nvlink.txt")), "MNNVL 0", "MNNVL 1"), "nNodes 4", "nNodes 1");
   EXPECT_THAT(collsim("validate -", in_one_domain).output, testing::StartsWith("Verdict: faulty"));
   EXPECT_THAT(collsim("validate -", replaced(file_text(case_file("nccl/b200-healthy.txt")), "B200", "X900")).output,
               testing::StartsWith("Verdict: unknown"));
@@ -159,20 +162,23 @@ TEST(VerdictCases, NcclTablesAreNamedAndCounted) {
     int ranks;
     int groups;
   };
-  for (const auto& [file, benchmark, ranks, groups] : std::vector<Read>{{"blank-redop-alltoall.txt", "Alltoall", 8, 1},
-                                                                        {"blank-redop-hypercube.txt", "Hypercube", 8, 1},
-                                                                        {"split-rails.txt", "Allreduce", 4, 8},
-                                                                        {"untitled-gather.txt", "Gather or Scatter", 8, 1},
-                                                                        {"untitled-sendrecv.txt", "Sendrecv", 2, 1},
-                                                                        {"untitled-alltoall.txt", "Alltoall", 16, 1},
-                                                                        {"timestamps.txt", "Allreduce", 8, 1},
-                                                                        {"results.json", "Allreduce", 16, 1},
-                                                                        {"devices-trimmed.txt", "Allreduce", 64, 1},
-                                                                        {"devices-absent.txt", "Allreduce", 32, 1}}) {
+  for (const auto& [file, benchmark, ranks, groups] :
+       std::vector<Read>{{"blank-redop-alltoall.txt", "Alltoall", 8, 1},
+                         {"blank-redop-hypercube.txt", "Hypercube", 8, 1},
+                         {"split-rails.txt", "Allreduce", 4, 8},
+                         {"untitled-gather.txt", "Gather or Scatter", 8, 1},
+                         {"untitled-sendrecv.txt", "Sendrecv", 2, 1},
+                         {"untitled-alltoall.txt", "Alltoall", 16, 1},
+                         {"timestamps.txt", "Allreduce", 8, 1},
+                         {"results.json", "Allreduce", 16, 1},
+                         {"devices-trimmed.txt", "Allreduce", 64, 1},
+                         {"devices-absent.txt", "Allreduce", 32, 1}}) {
     const nlohmann::json read = of_case("read", "nccl/" + file);
     EXPECT_THAT(read["warnings"], IsEmpty()) << file;
     for (const nlohmann::json& row : read["rows"]) {
-      EXPECT_EQ(std::tuple(row["benchmark"], row["ranks"], row["groups"], row["status"]), std::tuple(benchmark, ranks, groups, "ok")) << file;
+      EXPECT_EQ(std::tuple(row["benchmark"], row["ranks"], row["groups"], row["status"]),
+                std::tuple(benchmark, ranks, groups, "ok"))
+          << file;
     }
   }
   EXPECT_EQ(of_case("read", "nccl/blank-redop-alltoall.txt")["rows"].size(), 11);
@@ -185,7 +191,8 @@ TEST(VerdictCases, NcclTablesAreNamedAndCounted) {
     const ProcessResult result = collsim("validate - --notes", text);
     EXPECT_THAT(result.output + result.errors, Not(HasSubstr("do-not-print")));
   }
-  EXPECT_THAT(collsim("validate -", replaced(json, R"("nwrong":0.0)", R"("nwrong":3.0)")).output, HasSubstr("wrong data"));
+  EXPECT_THAT(collsim("validate -", replaced(json, R"("nwrong":0.0)", R"("nwrong":3.0)")).output,
+              HasSubstr("wrong data"));
 }
 
 TEST(VerdictCases, ATableAloneOrAListWithoutItsEndIsCountedByItsBusBandwidth) {
@@ -223,9 +230,11 @@ TEST(VerdictCases, ImportsLeaveOutRoutersAndKeepJobsOffServiceNodes) {
   }
   const Scratch scratch;
   const std::string site = scratch.path("site.yaml");
-  const ProcessResult imported = collsim("topology --import " + case_file("verdicts/ibnetdiscover-service.txt") + " -o " + site);
+  const ProcessResult imported =
+      collsim("topology --import " + case_file("verdicts/ibnetdiscover-service.txt") + " -o " + site);
   EXPECT_THAT(imported.output + imported.errors, HasSubstr("admin1, login1, mds1, ufm1"));
-  EXPECT_THAT(collsim("locate --plan --platform " + site).output, AllOf(HasSubstr("shrike08"), Not(HasSubstr("admin1")), Not(HasSubstr("ufm1"))));
+  EXPECT_THAT(collsim("locate --plan --platform " + site).output,
+              AllOf(HasSubstr("shrike08"), Not(HasSubstr("admin1")), Not(HasSubstr("ufm1"))));
   const std::string run = "run --collective barrier --engine flow --ppn 1 --platform " + site;
   const nlohmann::json row = collsim_json(run)["rows"][0];
   EXPECT_EQ(row["ranks"], 8);
@@ -237,7 +246,8 @@ TEST(VerdictCases, ImportsLeaveOutRoutersAndKeepJobsOffServiceNodes) {
 /// An osu_bw log of an HDR pair, at a share of its speed.
 std::string pair_log(double speed) {
   std::string text = "# OSU MPI Bandwidth Test v7.3\n# Size Bandwidth (MB/s)\n";
-  for (int size = 1; size <= 4 << 20; size *= 2) text += fmt::format("{} {:.2f}\n", size, speed * size / (0.2 + size / 24500.0));
+  for (int size = 1; size <= 4 << 20; size *= 2)
+    text += fmt::format("{} {:.2f}\n", size, speed * size / (0.2 + size / 24500.0));
   return text;
 }
 
@@ -246,7 +256,8 @@ TEST(Peers, OutliersAndMissedPassMarksAreNamedInOneScreen) {
   std::string files;
   for (int pair = 0; pair < 60; ++pair) {
     const double speed = pair == 7 ? 0.5 : pair == 30 ? 0.85 : 1 - 0.001 * (pair % 10);
-    files += " " + scratch.write(fmt::format("bw_n{:03}_n{:03}.txt", 2 * pair, 2 * pair + 1), pair == 41 ? "" : pair_log(speed));
+    files += " " + scratch.write(fmt::format("bw_n{:03}_n{:03}.txt", 2 * pair, 2 * pair + 1),
+                                 pair == 41 ? "" : pair_log(speed));
   }
   const std::string output = collsim("validate --engine flow --pass-mark 190Gb/s" + files).output;
   EXPECT_LE(std::ranges::count(output, '\n'), 36) << output;
@@ -265,7 +276,8 @@ TEST(Peers, TheUsersOwnMarkDecidesWhatIsOtherwiseUnknown) {
   EXPECT_EQ(collsim(slow + " --pass-mark 2GB/s").status, 0);
   EXPECT_EQ(collsim(slow + " --pass-mark 2GB/s --pass-mark 0.5us").status, 1);
   EXPECT_EQ(collsim(slow + " --baseline " + case_file("edr-1x-pingpong.txt")).status, 0);
-  for (const std::string wrong : {" --pass-mark 2", " --hardware EDR --platform ideal", " --hardware B200", " --hardware Myrinet"})
+  for (const std::string wrong :
+       {" --pass-mark 2", " --hardware EDR --platform ideal", " --hardware B200", " --hardware Myrinet"})
     EXPECT_EQ(collsim(slow + wrong).status, 2) << wrong;
 }
 

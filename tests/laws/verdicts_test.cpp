@@ -58,7 +58,9 @@ TEST(Law, NoVerdictIsHealthyAgainstItsOwnFigures) {
         }
       }
       const bool is_named = nth % 3 > 0;
-      const Validation validation = validate({table}, {.platform = make_platform(platform), .simulation = {.engine = Engine::Flow}, .platform_is_named = is_named});
+      const Validation validation = validate(
+          {table},
+          {.platform = make_platform(platform), .simulation = {.engine = Engine::Flow}, .platform_is_named = is_named});
       const std::string trial = fmt::format("{}, trial {}: {}", arguments, nth, validation.verdict.headline);
       const bool is_healthy = validation.verdict.severity == Severity::Note;
       if (is_healthy) expect_earned_health(validation, trial);
@@ -89,7 +91,8 @@ TEST(Law, NoNodeIsBlamedForNoiseAndASlowOneStillShows) {
   int blamed = 0;
   int trials = 0;
   for (unsigned seed = 0; seed < 10; ++seed) {
-    for (const auto& [hosts, is_ring] : {std::pair(6, false), std::pair(10, false), std::pair(24, false), std::pair(24, true)}) {
+    for (const auto& [hosts, is_ring] :
+         {std::pair(6, false), std::pair(10, false), std::pair(24, false), std::pair(24, true)}) {
       for (const double noise : {0.03, 0.15, 0.4, 0.8}) {
         const Localisation found = locate(noisy_pairs(hosts, is_ring, noise, 1, seed), options);
         blamed += found.suspects.empty() ? 0 : 1;

@@ -144,11 +144,12 @@ Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions opti
       .library = options.library, .is_simulated = true, .is_on_gpus = on_gpus, .skipped = validation.skipped};
   evidence.assumptions = validation.assumptions;
   for (const ComparedTable& table : validation.tables) {
-    const auto wrong = std::ranges::find_if(table.rows, [](const ComparedRow& row) { return row.measured.sample.has_defects; });
+    const auto wrong =
+        std::ranges::find_if(table.rows, [](const ComparedRow& row) { return row.measured.sample.has_defects; });
     if (wrong != table.rows.end())
-      evidence.skipped.push_back(
-          fmt::format("The rows of {} in which the benchmark's own check found wrong data were left out, the first at {}",
-                      table.table.benchmark, format_size(wrong->bytes())));
+      evidence.skipped.push_back(fmt::format(
+          "The rows of {} in which the benchmark's own check found wrong data were left out, the first at {}",
+          table.table.benchmark, format_size(wrong->bytes())));
   }
   evidence.platform = platform_for(tables, options, evidence.assumptions);
   // The library is inferred later, so none has to be guessed here.

@@ -2,8 +2,8 @@
 
 #include "analysis/findings/rules.hpp"
 #include "core/quantity.hpp"
-#include "measurements/caption.hpp"
 #include "core/text.hpp"
+#include "measurements/caption.hpp"
 
 namespace collsim {
 namespace {
@@ -28,8 +28,8 @@ std::map<Bytes, const Point*> earlier_points(const MeasuredTable& table, const s
   std::map<Bytes, const Point*> earlier;
   for (const Series& series : baseline) {
     if (!names_same_benchmark(series.table.benchmark, table.benchmark) ||
-        (series.table.tool == Tool::Nccl) != (table.tool == Tool::Nccl) || (series.table.ranks && table.ranks && series.table.ranks != table.ranks) ||
-        series.table.groups != table.groups)
+        (series.table.tool == Tool::Nccl) != (table.tool == Tool::Nccl) ||
+        (series.table.ranks && table.ranks && series.table.ranks != table.ranks) || series.table.groups != table.groups)
       continue;
     for (const Point& point : series.points) {
       if (point.sample.time() > Seconds(0)) earlier.try_emplace(point.sample.bytes, &point);
@@ -42,11 +42,13 @@ std::map<Bytes, const Point*> earlier_points(const MeasuredTable& table, const s
 
 bool has_baseline(const ComparedTable& table, const Inquiry& inquiry) {
   const std::map<Bytes, const Point*> earlier = earlier_points(table.table, inquiry.baseline);
-  return std::ranges::any_of(measured_rows(table), [&](const ComparedRow* row) { return earlier.contains(row->bytes()); });
+  return std::ranges::any_of(measured_rows(table),
+                             [&](const ComparedRow* row) { return earlier.contains(row->bytes()); });
 }
 
 void test_baseline(const Examination& examination) {
-  const std::map<Bytes, const Point*> earlier = earlier_points(examination.compared().table, examination.inquiry().baseline);
+  const std::map<Bytes, const Point*> earlier =
+      earlier_points(examination.compared().table, examination.inquiry().baseline);
   // The slowest rank's time is not held against a mean.
   const auto ratio = [&](const ComparedRow& row) {
     const Sample& old = earlier.at(row.bytes())->sample;
@@ -67,10 +69,13 @@ void test_baseline(const Examination& examination) {
   const double factor = std::max({ratios.all, ratios.smallest, ratios.largest});
   const bool has_slowed = excesses.all > 1 || std::max(excesses.smallest, excesses.largest) > slower_at_one_end;
   const auto has_collapsed = [&](const ComparedRow& row) {
-    const auto is_slower = [&](const ComparedRow* other, double least) { return ratio(*other) > least && excess(*other, true) > 1; };
+    const auto is_slower = [&](const ComparedRow* other, double least) {
+      return ratio(*other) > least && excess(*other, true) > 1;
+    };
     const auto place = std::ranges::find(shared, &row);
     if (place == shared.end() || !is_slower(&row, slower_at_two_sizes)) return false;
-    return is_slower(&row, slower_at_one_size) || (place != shared.begin() && is_slower(place[-1], slower_at_two_sizes)) ||
+    return is_slower(&row, slower_at_one_size) ||
+           (place != shared.begin() && is_slower(place[-1], slower_at_two_sizes)) ||
            (place + 1 != shared.end() && is_slower(place[1], slower_at_two_sizes));
   };
   for (const bool slower : {true, false}) {
@@ -80,18 +85,20 @@ void test_baseline(const Examination& examination) {
           const Point& old = *earlier.at(worst.bytes());
           const double shown = has_slowed ? factor : ratio(worst);
           const bool is_alarm = slower && (has_slowed || has_collapsed(worst));
-          return {
-              .kind = slower ? "slower-than-baseline" : "faster-than-baseline",
-              .severity = !is_alarm ? Severity::Note : shown > (has_slowed ? faulty_ratio : slower_at_one_size) ? Severity::Fault : Severity::Warning,
-              .summary = fmt::format("{} is {:.1f}x slower than its baseline{}", examination.compared().title(), shown,
-                                     has_slowed ? "" : " at " + format_size(worst.bytes())),
-              .evidence = fmt::format("{} the time changed by {:+.0f}% from the baseline, to {} from {} in {}; "
-                                      "measurement noise explains up to {:.0f}%.",
-                                      sizes, 100 * (ratio(worst) - 1), measured_text(worst),
-                                      format_time(old.sample.time().value_or(Seconds(0))),
-                                      counted(std::ssize(old.times), "run"), 100 * tolerance(old, worst.measured)),
-              .factor = ratio(worst)};
-        }, Examination::Needs::Time);
+          return {.kind = slower ? "slower-than-baseline" : "faster-than-baseline",
+                  .severity = !is_alarm                                                  ? Severity::Note
+                              : shown > (has_slowed ? faulty_ratio : slower_at_one_size) ? Severity::Fault
+                                                                                         : Severity::Warning,
+                  .summary = fmt::format("{} is {:.1f}x slower than its baseline{}", examination.compared().title(),
+                                         shown, has_slowed ? "" : " at " + format_size(worst.bytes())),
+                  .evidence = fmt::format("{} the time changed by {:+.0f}% from the baseline, to {} from {} in {}; "
+                                          "measurement noise explains up to {:.0f}%.",
+                                          sizes, 100 * (ratio(worst) - 1), measured_text(worst),
+                                          format_time(old.sample.time().value_or(Seconds(0))),
+                                          counted(std::ssize(old.times), "run"), 100 * tolerance(old, worst.measured)),
+                  .factor = ratio(worst)};
+        },
+        Examination::Needs::Time);
   }
 }
 

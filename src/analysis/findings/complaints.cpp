@@ -22,14 +22,20 @@ Symptom symptom_of(const MeasuredTable& run, const Complaint& complaint) {
   const bool is_hint = known.gravity == Gravity::Hint || known.gravity == Gravity::Obstacle;
   const std::string when = run.rows.empty() ? "before its first row" : "after " + format_size(run.rows.back().bytes);
   const std::string summary =
-      complaint.ended_run ? fmt::format("{} {}{} {}: {}", run_name(run), is_stop ? "stopped" : "died", place_of(complaint), when, known.meaning)
-                          : fmt::format("{}{}", known.meaning, place_of(complaint).empty() ? "" : "," + place_of(complaint));
-  return {.kind = known.kind,
-          .severity = complaint.ended_run && !is_stop ? Severity::Fault : is_hint ? Severity::Note : Severity::Warning,
-          .summary = summary,
-          .evidence = (complaint.text.empty() ? "" : fmt::format("Line {} says \"{}\". ", complaint.line, complaint.text)) + as_sentence(summary),
-          .advice = std::string(known.advice),
-          .command = std::string(known.command)};
+      complaint.ended_run
+          ? fmt::format("{} {}{} {}: {}", run_name(run), is_stop ? "stopped" : "died", place_of(complaint), when,
+                        known.meaning)
+          : fmt::format("{}{}", known.meaning, place_of(complaint).empty() ? "" : "," + place_of(complaint));
+  return {
+      .kind = known.kind,
+      .severity = complaint.ended_run && !is_stop ? Severity::Fault
+                  : is_hint                       ? Severity::Note
+                                                  : Severity::Warning,
+      .summary = summary,
+      .evidence = (complaint.text.empty() ? "" : fmt::format("Line {} says \"{}\". ", complaint.line, complaint.text)) +
+                  as_sentence(summary),
+      .advice = std::string(known.advice),
+      .command = std::string(known.command)};
 }
 
 bool is_about_times_of(const Case& one, const MeasuredTable& run) {
@@ -49,7 +55,8 @@ void take_over_slow_times(Symptom& symptom, const MeasuredTable& run, std::vecto
     slow->finding.message += " " + symptom.evidence;
     return;
   }
-  const std::string slowness = finding.summary.substr(0, std::min(finding.summary.find(", for no"), finding.summary.find(", consistent")));
+  const std::string slowness =
+      finding.summary.substr(0, std::min(finding.summary.find(", for no"), finding.summary.find(", consistent")));
   symptom.severity = finding.severity >= Severity::Warning ? Severity::Fault : Severity::Warning;
   symptom.summary += "; " + slowness;
   symptom.evidence += " " + as_sentence(slowness);
@@ -58,15 +65,18 @@ void take_over_slow_times(Symptom& symptom, const MeasuredTable& run, std::vecto
 }
 
 void report_early_end(const MeasuredTable& run, const EarlyEnd& end, Inquiry& inquiry) {
-  const std::string summary = end.next == run.rows.back().bytes
-                                  ? fmt::format("{} has no final result", run.title())
-                                  : fmt::format("{} stops after {}, at {} of {}", run.title(), format_size(run.rows.back().bytes),
-                                                format_size(end.next), format_size(end.planned));
+  const std::string summary =
+      end.next == run.rows.back().bytes
+          ? fmt::format("{} has no final result", run.title())
+          : fmt::format("{} stops after {}, at {} of {}", run.title(), format_size(run.rows.back().bytes),
+                        format_size(end.next), format_size(end.planned));
   inquiry.report({.kind = "table-stops",
                   .severity = end.is_certain ? Severity::Warning : Severity::Unknown,
-                  .summary = summary + (end.is_certain ? ", so it probably hung" : ", and the file does not say whether it was meant to"),
-                  .evidence = fmt::format("{}. {}", summary, end.is_certain ? "It hung, was stopped, or was pasted in part."
-                                                                            : "Without its command, a short range looks like a hang."),
+                  .summary = summary + (end.is_certain ? ", so it probably hung"
+                                                       : ", and the file does not say whether it was meant to"),
+                  .evidence = fmt::format("{}. {}", summary,
+                                          end.is_certain ? "It hung, was stopped, or was pasted in part."
+                                                         : "Without its command, a short range looks like a hang."),
                   .advice = end.is_certain ? "" : "Put the benchmark's command above the table, or run it to its end."},
                  run, end.is_certain ? "certain" : "");
 }

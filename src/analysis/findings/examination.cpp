@@ -29,15 +29,17 @@ Finding finding_of(Symptom symptom, const MeasuredTable& table, const RunsOfTabl
 
 bool Inquiry::has_finding(const ComparedTable& table, Severity least) const {
   return std::ranges::any_of(cases, [&](const Case& one) {
-    return one.table != nullptr && one.finding.severity >= least && std::ranges::any_of(one.finding.rows, [&](const ExplainedRows& rows) {
-      return rows.line == table.table.line && rows.file == table.table.file && rows.title == table.title();
-    });
+    return one.table != nullptr && one.finding.severity >= least &&
+           std::ranges::any_of(one.finding.rows, [&](const ExplainedRows& rows) {
+             return rows.line == table.table.line && rows.file == table.table.file && rows.title == table.title();
+           });
   });
 }
 
 void Inquiry::report(Symptom symptom, const MeasuredTable& run, std::string group) {
   const Bytes last = run.rows.empty() ? no_bytes : run.rows.back().bytes;
-  cases.push_back({.finding = finding_of(std::move(symptom), run, {.hosts = run.hosts()}, last, last), .group = std::move(group)});
+  cases.push_back(
+      {.finding = finding_of(std::move(symptom), run, {.hosts = run.hosts()}, last, last), .group = std::move(group)});
 }
 
 void Examination::report(Symptom symptom, Bytes from, Bytes to, Damage damage) const {
@@ -49,10 +51,12 @@ void Examination::report(Symptom symptom, Bytes from, Bytes to, Damage damage) c
   inquiry_.cases.push_back({std::move(finding), &compared_, group, std::move(damage)});
 }
 
-void Examination::report_runs(const std::function<double(const ComparedRow&)>& excess,
-                              const Describer& describe, Needs needs) const {
+void Examination::report_runs(const std::function<double(const ComparedRow&)>& excess, const Describer& describe,
+                              Needs needs) const {
   const std::vector<ComparedRow>& rows = compared_.rows;
-  const auto offends = [&](const ComparedRow& row) { return row.measured_time() > Seconds(0) && (row.is_comparable() || needs == Needs::Time) && excess(row) > 1; };
+  const auto offends = [&](const ComparedRow& row) {
+    return row.measured_time() > Seconds(0) && (row.is_comparable() || needs == Needs::Time) && excess(row) > 1;
+  };
   for (auto first = std::ranges::find_if(rows, offends); first != rows.end();) {
     const auto end = std::find_if_not(first, rows.end(), offends);
     const ComparedRow& worst = *std::ranges::max_element(first, end, {}, excess);

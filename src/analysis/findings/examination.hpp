@@ -73,7 +73,8 @@ class Examination {
   /// which sizes the run has.
   enum class Needs : bool { Expectation, Time };
   using Describer = std::function<Symptom(const std::string& sizes, const ComparedRow& worst)>;
-  void report_runs(const std::function<double(const ComparedRow&)>& excess, const Describer& describe, Needs needs = Needs::Expectation) const;
+  void report_runs(const std::function<double(const ComparedRow&)>& excess, const Describer& describe,
+                   Needs needs = Needs::Expectation) const;
 
  private:
   const ComparedTable& compared_;

@@ -93,8 +93,7 @@ Symptom explain_stop(const ComparedTable& compared, const ComparedRow& row, Byte
   Symptom symptom{
       .kind = "table-stops",
       .severity = has_crashed ? Severity::Fault : Severity::Warning,
-      .summary = fmt::format("{} {} at {}", compared.title(), has_crashed ? "died" : "stops",
-                             format_size(row.bytes())),
+      .summary = fmt::format("{} {} at {}", compared.title(), has_crashed ? "died" : "stops", format_size(row.bytes())),
       .evidence =
           fmt::format("The table stops after {} with no failure row{}. At {} the buffers take {} per rank and {} per "
                       "node of {}{}.{} ",
@@ -143,13 +142,14 @@ void test_defects(const Examination& examination) {
   }
   if (wrong.empty()) return;
   const std::string sizes = sizes_with_wrong_data(wrong);
-  examination.report({.kind = "defects",
-                      .summary = fmt::format("{} delivered wrong data at {}", examination.compared().table.title(), sizes),
-                      .evidence = fmt::format(
-                          "The benchmark's own check found wrong data at {}. That is a fault of the library or the "
-                          "hardware, and matters more than any time; the times of those calls were not compared.",
-                          sizes)},
-                     wrong.front().sample.bytes, wrong.back().sample.bytes);
+  examination.report(
+      {.kind = "defects",
+       .summary = fmt::format("{} delivered wrong data at {}", examination.compared().table.title(), sizes),
+       .evidence =
+           fmt::format("The benchmark's own check found wrong data at {}. That is a fault of the library or the "
+                       "hardware, and matters more than any time; the times of those calls were not compared.",
+                       sizes)},
+      wrong.front().sample.bytes, wrong.back().sample.bytes);
 }
 
 void test_failure_rows(const Examination& examination) {
@@ -169,8 +169,9 @@ void test_failure_rows(const Examination& examination) {
   }
   if (compared.table.checks_results) {
     examination.report_whole({.kind = "checked-build",
-                              .evidence = "This IMB was built with -DCHECK, which checks results inside the timed loop, "
-                                          "so its times are not those of MPI."});
+                              .evidence =
+                                  "This IMB was built with -DCHECK, which checks results inside the timed loop, "
+                                  "so its times are not those of MPI."});
   }
 }
 

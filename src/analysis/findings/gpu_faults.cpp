@@ -60,11 +60,13 @@ class GpuExaminer {
     const int hosts = table_.machine().placement().node_count();
     if (is_simulated() || hosts == 1 || gpu_.domain <= table_.machine().platform().node.gpus) return;
     const Rate of_adapters = published_bus_rate(gpu_, job_, hosts);
-    const bool seems_so = !log_.has_nvlink_between_hosts && is_slow() && measured_rate() < matching_factor * of_adapters &&
+    const bool seems_so = !log_.has_nvlink_between_hosts && is_slow() &&
+                          measured_rate() < matching_factor * of_adapters &&
                           measured_rate() > of_adapters / suspect_slowdown;
     if (log_.has_nvlink_between_hosts.value_or(!seems_so) || (!seems_so && is_slow())) return;
     report({.kind = "no-nvlink",
-            .summary = fmt::format("the {} trays talk through their adapters, at {}, and not through NVLink", hosts, format_rate(measured_rate())),
+            .summary = fmt::format("the {} trays talk through their adapters, at {}, and not through NVLink", hosts,
+                                   format_rate(measured_rate())),
             .evidence = fmt::format("{} That is normal only between racks: inside one, busbw should reach {}.",
                                     seems_so ? "The rate is that of the adapters." : "The log says MNNVL 0.",
                                     format_rate(published_bus_rate(gpu_, job_, 1)))});
@@ -72,12 +74,14 @@ class GpuExaminer {
 
   void check_bandwidth() const {
     if (is_slow()) {
-      const bool leaves_domain = is_simulated() ? table_.machine().placement().node_count() > 1 : nvlink_domains(gpu_, table_) > 1;
+      const bool leaves_domain =
+          is_simulated() ? table_.machine().placement().node_count() > 1 : nvlink_domains(gpu_, table_) > 1;
       report(leaves_domain ? slow_network() : slow_node());
     } else if (shows_bandwidth() && slowdown_of(std::span(rows_).last(1)) < 1 / unexpected_speedup) {
       report({.kind = "too-fast",
               .severity = largest_.slowdown() < 1 / faulty_slowdown ? Severity::Unknown : Severity::Note,
-              .summary = fmt::format("{} is {:.1f}x faster than expected, so it ran on better hardware", table_.title(), 1 / largest_.slowdown()),
+              .summary = fmt::format("{} is {:.1f}x faster than expected, so it ran on better hardware", table_.title(),
+                                     1 / largest_.slowdown()),
               .evidence = comparison() + " The machine is better than the platform, so a fault could go unnoticed.",
               .advice = "Describe it with --set fabric.link=, fabric.adapters= or fabric.sharp=yes."});
     }
@@ -122,8 +126,9 @@ class GpuExaminer {
     const bool is_sendrecv = job_.program.operation.collective == Collective::Sendrecv;
     if (largest_.bytes() >= (is_sendrecv ? full_rate_of_sendrecv : full_rate_per_rank * table_.setup.layout.ranks))
       return slowdown_ > suspect_slowdown;
-    return slowdown_ > (is_sendrecv ? 5 : 2.7) || (rows_.size() >= rows_of_a_whole_curve && slowdown_ > suspect_slowdown &&
-                                                   medians_of(rows_, &ComparedRow::slowdown).all > suspect_slowdown);
+    return slowdown_ > (is_sendrecv ? 5 : 2.7) ||
+           (rows_.size() >= rows_of_a_whole_curve && slowdown_ > suspect_slowdown &&
+            medians_of(rows_, &ComparedRow::slowdown).all > suspect_slowdown);
   }
 
   void report(Symptom symptom) const {
@@ -199,9 +204,13 @@ class GpuExaminer {
             .severity = slowdown_ > faulty_slowdown && has_nvlink ? Severity::Fault : Severity::Warning,
             .summary = fmt::format("the bus bandwidth inside the {} is {:.0f}% of what its {} allow",
                                    table_.machine().placement().node_count() > 1 ? "rack" : "node", 100 / slowdown_,
-                                   gpu_.has_direct_links ? "links" : has_nvlink ? "NVLinks" : "PCIe links"),
+                                   gpu_.has_direct_links ? "links"
+                                   : has_nvlink          ? "NVLinks"
+                                                         : "PCIe links"),
             .evidence = comparison() + " The GPUs may be talking through host memory, or over fewer links.",
-            .advice = gpu_.has_direct_links ? "Check that NCCL_P2P_DISABLE is unset, and that all links between the GPUs are up." : "",
+            .advice = gpu_.has_direct_links
+                          ? "Check that NCCL_P2P_DISABLE is unset, and that all links between the GPUs are up."
+                          : "",
             .command = gpu_.has_direct_links ? "rocm-smi --showtopo" : ""};
   }
 
@@ -225,7 +234,9 @@ std::optional<GpuExaminer> examiner_of(const Examination& examination) {
 void test_sockets(const Examination& examination) {
   const std::optional<GpuExaminer> examiner = examiner_of(examination);
   const bool says_so = examination.compared().table.run->gpus.uses_sockets;
-  if (examination.compared().machine().placement().node_count() == 1 || !(says_so || (examiner && examiner->is_as_slow_as_sockets()))) return;
+  if (examination.compared().machine().placement().node_count() == 1 ||
+      !(says_so || (examiner && examiner->is_as_slow_as_sockets())))
+    return;
   examination.report_whole(
       {.kind = "tcp",
        .summary = fmt::format("NCCL {} TCP sockets in place of InfiniBand", says_so ? "used" : "probably used"),

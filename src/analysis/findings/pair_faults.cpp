@@ -41,7 +41,8 @@ struct CurveEnds {
   explicit CurveEnds(const ComparedTable& table) {
     const std::vector<const ComparedRow*> rows = timed_rows(table);
     // A stream hides the latency.
-    const Bytes smallest_long = traits(table.setup.collective).time_divisor == osu_window ? 64 * KiB : smallest_long_message;
+    const Bytes smallest_long =
+        traits(table.setup.collective).time_divisor == osu_window ? 64 * KiB : smallest_long_message;
     const auto keep_faster = [](const ComparedRow*& kept, const ComparedRow* row) {
       if (kept == nullptr || row->slowdown() < kept->slowdown()) kept = row;
     };
@@ -51,8 +52,11 @@ struct CurveEnds {
       if (row->bytes() >= std::clamp(rows.back()->bytes(), smallest_long, MiB)) keep_faster(large, row);
     }
     // A link that a smaller size fills is sound, whatever happens to the largest.
-    for (const ComparedRow* row : large != nullptr && table.machine().placement().node_count() > 1 ? rows : std::vector<const ComparedRow*>()) {
-      if (row->bytes() >= smallest_long && row->bytes() / row->simulated_time() / row->slowdown() > faulty_link * reached_rate()) large = row;
+    for (const ComparedRow* row :
+         large != nullptr && table.machine().placement().node_count() > 1 ? rows : std::vector<const ComparedRow*>()) {
+      if (row->bytes() >= smallest_long &&
+          row->bytes() / row->simulated_time() / row->slowdown() > faulty_link * reached_rate())
+        large = row;
     }
   }
 
@@ -145,7 +149,9 @@ class PairFaults {
   void check_placement() const {
     const Platform& platform = table_.machine().platform();
     const RunInfo& run = *table_.table.run;
-    if ((run.ranks_per_node && !run.is_placed_by_command && !run.is_placed_by_user) || (!is_too_quick() && !is_inside_node())) return;
+    if ((run.ranks_per_node && !run.is_placed_by_command && !run.is_placed_by_user) ||
+        (!is_too_quick() && !is_inside_node()))
+      return;
     std::vector<std::string> evidence;
     if (is_too_quick())
       evidence.push_back(fmt::format("its shortest time is well under the {} that {} needs through one switch",
@@ -167,8 +173,10 @@ class PairFaults {
 
   void check_tcp() const {
     const std::vector<const ComparedRow*> rows = timed_rows(table_);
-    const ComparedRow* small = ends_.small == nullptr && !rows.empty() && rows.front()->bytes() <= 4 * KiB ? rows.front() : ends_.small;
-    const bool has_its_latency = small != nullptr && small->slowdown() > least_tcp_slowdown && (streams() || small->measured_time() > least_tcp_latency);
+    const ComparedRow* small =
+        ends_.small == nullptr && !rows.empty() && rows.front()->bytes() <= 4 * KiB ? rows.front() : ends_.small;
+    const bool has_its_latency = small != nullptr && small->slowdown() > least_tcp_slowdown &&
+                                 (streams() || small->measured_time() > least_tcp_latency);
     const double slowdown = std::max(worst_slowdown(), has_its_latency ? small->slowdown() : 0);
     const bool is_ethernet =
         ends_.large != nullptr && ends_.reached_rate() < slowest_infiniband && ends_.bandwidth_slowdown() > faulty_link;
@@ -176,7 +184,9 @@ class PairFaults {
     const bool is_named = provider.starts_with("tcp") || provider.starts_with("sockets");
     // TCP does not fill the link either, unless the link was guessed from its rate.
     const bool fills_link = ends_.large != nullptr && ends_.bandwidth_slowdown() < suspect_link;
-    if (table_.table.is_below_mpi() || rows.empty() || (is_inside_node() && !has_its_latency) || (!is_ethernet && !is_named && (!has_its_latency || fills_link))) return;
+    if (table_.table.is_below_mpi() || rows.empty() || (is_inside_node() && !has_its_latency) ||
+        (!is_ethernet && !is_named && (!has_its_latency || fills_link)))
+      return;
     examination_.report_whole(
         {.kind = "tcp",
          .summary = fmt::format("MPI is not using InfiniBand: {} is up to {:.0f}x slower than expected, as over TCP",
@@ -184,7 +194,9 @@ class PairFaults {
          .evidence = fmt::format("{} That is what TCP gives, {}.{}", both_evidence(),
                                  is_ethernet ? "over gigabit Ethernet" : "over IPoIB or Ethernet",
                                  is_named ? fmt::format(" The log names the provider {}.", provider)
-                                 : examination_.inquiry().hardware.is_guess && !is_ethernet ? " So does EFA; if that is your fabric, give --hardware EFA." : ""),
+                                 : examination_.inquiry().hardware.is_guess && !is_ethernet
+                                     ? " So does EFA; if that is your fabric, give --hardware EFA."
+                                     : ""),
          .candidates = {"MPI running over TCP"},
          .factor = slowdown,
          .holds_anywhere = is_named || ends_.large == nullptr || ends_.reached_rate() < fastest_tcp},
@@ -197,7 +209,8 @@ class PairFaults {
       return std::abs(std::log(ends_.bandwidth_slowdown() / table_.machine().most_rails())) <
              std::log(same_rate_within);
     const Trial trial({&table_}, examination_.simulation(), Trial::Rows::Largest);
-    return trial.misfits(with_damage([](Platform& platform) { platform.fabric.adapters_per_node = 1; })).front() < std::log(same_rate_within);
+    return trial.misfits(with_damage([](Platform& platform) { platform.fabric.adapters_per_node = 1; })).front() <
+           std::log(same_rate_within);
   }
 
   /// The hardware that would give the rate that large messages reach.
@@ -251,13 +264,15 @@ class PairFaults {
                                     format_rate(ends_.reached_rate()));
       symptom.candidates = {"one rail, with the others down or unused"};
     } else if (table_.table.is_below_mpi()) {
-      symptom.advice = "Check the link's rate and width with ibstat, and the slot with lspci -vv (LnkSta), on both nodes.";
+      symptom.advice =
+          "Check the link's rate and width with ibstat, and the slot with lspci -vv (LnkSta), on both nodes.";
       symptom.command = "ibstat; lspci -vv -d 15b3: | grep LnkSta";
       symptom.candidates.emplace_back("a core or memory far from the adapter");
     } else {
       symptom.candidates.emplace_back("a slower provider or protocol of the MPI library");
     }
-    symptom.evidence = (has_slow_latency() ? both_evidence() : bandwidth_evidence()) + " " + describe_candidates(symptom.candidates);
+    symptom.evidence =
+        (has_slow_latency() ? both_evidence() : bandwidth_evidence()) + " " + describe_candidates(symptom.candidates);
     examination_.report(std::move(symptom), std::min(MiB, ends_.large->bytes()), table_.rows.back().bytes(),
                         as_measured(has_slow_latency(), true));
   }
@@ -270,22 +285,22 @@ class PairFaults {
       return;
     const std::vector<std::string> candidates{"two copies in place of one, without CMA, XPMEM or KNEM",
                                               "ranks that are not bound, or on two sockets", "slow or missing memory"};
-    examination_.report(
-        {.kind = "slow-shared-memory",
-         .severity = slowdown > faulty_link ? Severity::Fault : Severity::Warning,
-         .summary = fmt::format("inside a node, {} reaches {}, {:.1f}x slower than expected", title_,
-                                format_rate(ends_.reached_rate()), slowdown),
-         .evidence = bandwidth_evidence() + " " + describe_candidates(candidates),
-         .candidates = candidates,
-         .factor = slowdown,
-         .holds_anywhere = slowdown > slow_on_any_node},
-        std::min(MiB, ends_.large->bytes()), table_.rows.back().bytes());
+    examination_.report({.kind = "slow-shared-memory",
+                         .severity = slowdown > faulty_link ? Severity::Fault : Severity::Warning,
+                         .summary = fmt::format("inside a node, {} reaches {}, {:.1f}x slower than expected", title_,
+                                                format_rate(ends_.reached_rate()), slowdown),
+                         .evidence = bandwidth_evidence() + " " + describe_candidates(candidates),
+                         .candidates = candidates,
+                         .factor = slowdown,
+                         .holds_anywhere = slowdown > slow_on_any_node},
+                        std::min(MiB, ends_.large->bytes()), table_.rows.back().bytes());
   }
 
   /// The time between the messages of a stream differs more between libraries than a latency does.
   [[nodiscard]] bool has_slow_latency() const {
     constexpr double virtual_machine = 1.15;
-    return ends_.small != nullptr && ends_.latency_slowdown() > ends_.small->highest_slowdown() * (streams() ? 2 : virtual_machine);
+    return ends_.small != nullptr &&
+           ends_.latency_slowdown() > ends_.small->highest_slowdown() * (streams() ? 2 : virtual_machine);
   }
 
   void check_latency() const {
@@ -306,7 +321,8 @@ class PairFaults {
                          .candidates = candidates,
                          .factor = slowdown,
                          // Beyond TCP's latency, a link that is filled may be a cloud's.
-                         .holds_anywhere = ends_.small->measured_time() > limit && ends_.small->measured_time() < least_tcp_latency + limit},
+                         .holds_anywhere = ends_.small->measured_time() > limit &&
+                                           ends_.small->measured_time() < least_tcp_latency + limit},
                         table_.rows.front().bytes(), std::min(largest_short_message, table_.rows.back().bytes()),
                         uses_network ? as_measured(true, false) : Damage());
   }
@@ -331,7 +347,8 @@ void test_placement(const Examination& examination) { PairFaults(examination).ch
 void test_tcp(const Examination& examination) {
   // Where the ranks were is often a guess.
   const PairFaults pair(examination);
-  if (!(pair.is_inside_node() && examination.compared().setup.layout_is_known) && !pair.is_misplaced()) pair.check_tcp();
+  if (!(pair.is_inside_node() && examination.compared().setup.layout_is_known) && !pair.is_misplaced())
+    pair.check_tcp();
 }
 
 void test_bandwidth(const Examination& examination) {

@@ -36,7 +36,8 @@ std::vector<std::string> hosts_of_peer(const MeasuredTable& run) {
 }
 
 /// A host that is in several runs, all of them outliers, stands for them.
-std::vector<std::string> describe_outliers(const std::vector<Outlier>& outliers, const std::vector<const MeasuredTable*>& all) {
+std::vector<std::string> describe_outliers(const std::vector<Outlier>& outliers,
+                                           const std::vector<const MeasuredTable*>& all) {
   std::map<std::string, int> runs_of_host;
   std::map<std::string, int> outliers_of_host;
   std::map<std::string, int> runs_of_file;
@@ -55,25 +56,31 @@ std::vector<std::string> describe_outliers(const std::vector<Outlier>& outliers,
       return runs_of_host[host] > 1 && outliers_of_host[host] == runs_of_host[host] && outliers.size() < all.size();
     });
     if (culprit != hosts.end()) {
-      if (named.insert(*culprit).second) names.push_back(fmt::format("{} (all {} runs, {})", *culprit, runs_of_host[*culprit], outlier.figure));
+      if (named.insert(*culprit).second)
+        names.push_back(fmt::format("{} (all {} runs, {})", *culprit, runs_of_host[*culprit], outlier.figure));
       continue;
     }
     const std::string& file = outlier.run->file;
-    const std::string place = std::filesystem::path(file).filename().string() + (runs_of_file[file] > 1 ? fmt::format(":{}", outlier.run->line) : "");
+    const std::string place = std::filesystem::path(file).filename().string() +
+                              (runs_of_file[file] > 1 ? fmt::format(":{}", outlier.run->line) : "");
     names.push_back(fmt::format("{} ({})", hosts.empty() ? place : first_few(hosts, 2, " with "), outlier.figure));
   }
   return names;
 }
 
 /// `lead` is a clause that the list of them completes.
-void report_outliers(std::vector<Outlier> outliers, const std::vector<const MeasuredTable*>& all, Symptom symptom, const std::string& lead, Inquiry& inquiry) {
+void report_outliers(std::vector<Outlier> outliers, const std::vector<const MeasuredTable*>& all, Symptom symptom,
+                     const std::string& lead, Inquiry& inquiry) {
   std::ranges::stable_sort(outliers, std::greater<>(), &Outlier::factor);
   const std::vector<std::string> names = describe_outliers(outliers, all);
-  symptom.summary = fmt::format("{} of {} {}: {}", outliers.size(), counted(std::ssize(all), "run"), lead, first_few(names, outliers_in_summary));
+  symptom.summary = fmt::format("{} of {} {}: {}", outliers.size(), counted(std::ssize(all), "run"), lead,
+                                first_few(names, outliers_in_summary));
   symptom.evidence = fmt::format("Worst first: {}.", first_few(names, outliers_listed, "; "));
   symptom.factor = outliers.front().factor;
   for (const Outlier& outlier : outliers) {
-    inquiry.cases.push_back({.finding = finding_of(symptom, *outlier.run, {.hosts = hosts_of_peer(*outlier.run)}, outlier.size, outlier.size), .group = lead});
+    inquiry.cases.push_back({.finding = finding_of(symptom, *outlier.run, {.hosts = hosts_of_peer(*outlier.run)},
+                                                   outlier.size, outlier.size),
+                             .group = lead});
     // The first speaks for all.
     symptom = {.kind = symptom.kind, .severity = symptom.severity};
   }
@@ -115,13 +122,15 @@ std::optional<Outlier> outlier_of(const MeasuredTable& run, const std::map<Bytes
   std::optional<Outlier> worst;
   const auto consider = [&](const Ratio& ratio, double least) {
     if (ratio.value > std::max(least, ratio.noise) && (!worst || ratio.value > worst->factor))
-      worst = {&run, ratio.value, ratio.size, fmt::format("{:.{}f}x at {}", ratio.value, ratio.value < 2 ? 2 : 1, format_size(ratio.size))};
+      worst = {&run, ratio.value, ratio.size,
+               fmt::format("{:.{}f}x at {}", ratio.value, ratio.value < 2 ? 2 : 1, format_size(ratio.size))};
   };
   // Of the two sizes at an end, the less slow counts.
   const std::size_t end = std::min<std::size_t>(2, ratios.size());
   const bool is_steady = run.is_one_pair() || run.tool == Tool::Nccl;
   if (ratios.back().size >= 64 * KiB)
-    consider(std::ranges::min(std::span(ratios).last(end), {}, &Ratio::value), is_steady ? outlying_bandwidth : outlying_collective);
+    consider(std::ranges::min(std::span(ratios).last(end), {}, &Ratio::value),
+             is_steady ? outlying_bandwidth : outlying_collective);
   if (!worst) consider(std::ranges::min(std::span(ratios).first(end), {}, &Ratio::value), outlying_latency);
   for (const Ratio& ratio : std::span(ratios).subspan(end - 1)) {
     if (!worst || ratio.value > outlying_size * worst->factor) consider(ratio, outlying_size);
@@ -152,30 +161,41 @@ std::vector<const MeasuredTable*> runs_for_mark(const std::vector<MeasuredTable>
 
 void check_bandwidth_mark(const std::vector<MeasuredTable>& runs, Rate mark, Inquiry& inquiry) {
   const std::vector<const MeasuredTable*> all = runs_for_mark(
-      runs, "bandwidth", {[](const MeasuredTable& run) { return run.tool == Tool::Nccl || reports_bandwidth(run.benchmark); },
-                          [](const MeasuredTable& run) { return run.is_one_pair() || run.rows.back().bandwidth; }});
+      runs, "bandwidth",
+      {[](const MeasuredTable& run) { return run.tool == Tool::Nccl || reports_bandwidth(run.benchmark); },
+       [](const MeasuredTable& run) { return run.is_one_pair() || run.rows.back().bandwidth; }});
   std::vector<Outlier> missed;
   for (const MeasuredTable* run : all) {
-    const Sample& best = *std::ranges::max_element(run->rows, {}, [&](const Sample& row) { return reported_rate(*run, row); });
+    const Sample& best =
+        *std::ranges::max_element(run->rows, {}, [&](const Sample& row) { return reported_rate(*run, row); });
     const Rate rate = reported_rate(*run, best);
     if (rate < mark) missed.push_back({run, mark / std::max(Rate(1), rate), best.bytes, format_rate(rate)});
   }
-  if (!missed.empty()) report_outliers(missed, all, {.kind = "pass-mark"}, "fell short of the pass mark of " + format_rate(mark), inquiry);
+  if (!missed.empty())
+    report_outliers(missed, all, {.kind = "pass-mark"}, "fell short of the pass mark of " + format_rate(mark), inquiry);
 }
 
 void check_latency_mark(const std::vector<MeasuredTable>& runs, Seconds mark, Inquiry& inquiry) {
-  const std::vector<const MeasuredTable*> all = runs_for_mark(
-      runs, "latency", {[](const MeasuredTable& run) { return run.is_one_pair() && !reports_bandwidth(run.benchmark); },
-                        [](const MeasuredTable& run) { return !reports_bandwidth(run.benchmark); }});
-  const auto time_of_row = [](const Sample& row) { return row.time() > Seconds(0) ? row.time().value_or(Seconds(0)) : Seconds(1e9); };
+  const std::vector<const MeasuredTable*> all =
+      runs_for_mark(runs, "latency",
+                    {[](const MeasuredTable& run) { return run.is_one_pair() && !reports_bandwidth(run.benchmark); },
+                     [](const MeasuredTable& run) { return !reports_bandwidth(run.benchmark); }});
+  const auto time_of_row = [](const Sample& row) {
+    return row.time() > Seconds(0) ? row.time().value_or(Seconds(0)) : Seconds(1e9);
+  };
   std::vector<Outlier> missed;
   for (const MeasuredTable* run : all) {
     // A collective of no data returns at once.
-    const std::span<const Sample> rows = std::span(run->rows).subspan(run->rows.size() > 1 && run->rows.front().bytes == no_bytes ? 1 : 0);
+    const std::span<const Sample> rows =
+        std::span(run->rows).subspan(run->rows.size() > 1 && run->rows.front().bytes == no_bytes ? 1 : 0);
     const Sample& best = *std::ranges::min_element(rows, {}, time_of_row);
-    if (time_of_row(best) > mark) missed.push_back({run, time_of_row(best) / mark, best.bytes, best.time() ? format_time(time_of_row(best)) : "no time"});
+    if (time_of_row(best) > mark)
+      missed.push_back(
+          {run, time_of_row(best) / mark, best.bytes, best.time() ? format_time(time_of_row(best)) : "no time"});
   }
-  if (!missed.empty()) report_outliers(missed, all, {.kind = "pass-mark"}, "took longer than the pass mark of " + format_time(mark), inquiry);
+  if (!missed.empty())
+    report_outliers(missed, all, {.kind = "pass-mark"}, "took longer than the pass mark of " + format_time(mark),
+                    inquiry);
 }
 
 }  // namespace
@@ -192,8 +212,10 @@ void test_peers(const std::vector<MeasuredTable>& runs, Inquiry& inquiry) {
     }
     if (outliers.empty()) continue;
     const bool is_fault = std::ranges::max(outliers, {}, &Outlier::factor).factor > faulty_outlier;
-    report_outliers(outliers, peers, {.kind = "outlier", .severity = is_fault ? Severity::Fault : Severity::Warning},
-                    fmt::format("of {} {} slower than the others", peers.front()->title(), outliers.size() == 1 ? "is" : "are"), inquiry);
+    report_outliers(
+        outliers, peers, {.kind = "outlier", .severity = is_fault ? Severity::Fault : Severity::Warning},
+        fmt::format("of {} {} slower than the others", peers.front()->title(), outliers.size() == 1 ? "is" : "are"),
+        inquiry);
   }
 }
 
@@ -212,7 +234,9 @@ void test_disagreeing_runs(const std::vector<ComparedTable>& tables, Inquiry& in
     const TableMedians medians = medians_of(timed_rows(*table), &ComparedRow::slowdown);
     return medians.all + medians.smallest + medians.largest;
   };
-  const auto has_sure_cause = [&](const ComparedTable* table) { return inquiry.has_finding(*table, Severity::Warning) && !inquiry.hardware.is_guess; };
+  const auto has_sure_cause = [&](const ComparedTable* table) {
+    return inquiry.has_finding(*table, Severity::Warning) && !inquiry.hardware.is_guess;
+  };
   for (const auto& [family, variants] : by_series) {
     const ComparedTable* fastest = std::ranges::min(variants, {}, slowness);
     const bool is_healthy = !inquiry.has_finding(*fastest, Severity::Unknown);
@@ -221,7 +245,8 @@ void test_disagreeing_runs(const std::vector<ComparedTable>& tables, Inquiry& in
       for (const ComparedRow* row : measured_rows(*table)) {
         const auto other = std::ranges::find(fastest->rows, row->bytes(), &ComparedRow::bytes);
         if (other != fastest->rows.end() && other->measured_time() > Seconds(0))
-          ratios[row->bytes()] = row->measured_time().value_or(Seconds(0)) / other->measured_time().value_or(Seconds(1));
+          ratios[row->bytes()] =
+              row->measured_time().value_or(Seconds(0)) / other->measured_time().value_or(Seconds(1));
       }
       if (table == fastest || ratios.empty()) continue;
       const auto [size, ratio] = *std::ranges::max_element(ratios, {}, &std::pair<const Bytes, double>::second);

@@ -62,8 +62,10 @@ Bytes unavoidable_traffic(const CollectiveJob& job) {
 /// The least time that the row's bytes need on a node's links, over the measured one.
 double share_of_limit(const ComparedTable& table, const ComparedRow& row) {
   // A mean over ranks includes those that do little.
-  if (!(row.measured_time() > Seconds(0)) || (!row.measured.sample.max && traits(table.setup.collective).overlaps)) return 0;
-  return unavoidable_traffic(row.prediction.job) / table.machine().fastest_node_rate() / (1.01 * row.measured_time().value_or(Seconds(0)) + rounding);
+  if (!(row.measured_time() > Seconds(0)) || (!row.measured.sample.max && traits(table.setup.collective).overlaps))
+    return 0;
+  return unavoidable_traffic(row.prediction.job) / table.machine().fastest_node_rate() /
+         (1.01 * row.measured_time().value_or(Seconds(0)) + rounding);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-#include "analysis/overlap.hpp"
 #include "analysis/findings/rules.hpp"
+#include "analysis/overlap.hpp"
 #include "core/statistics.hpp"
 
 namespace collsim {

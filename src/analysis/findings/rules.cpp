@@ -128,17 +128,20 @@ bool is_in(Scope scope, const ComparedTable& compared, bool has_jobs) {
     case Scope::Pair: break;
   }
   // The times of a build that checks its results are not MPI's, and those of GPU buffers do not test the link.
-  return has_jobs && is_mpi && compared.table.is_one_pair() && !compared.table.checks_results && !compared.table.run->uses_gpu_buffers;
+  return has_jobs && is_mpi && compared.table.is_one_pair() && !compared.table.checks_results &&
+         !compared.table.run->uses_gpu_buffers;
 }
 
 void examine(const ComparedTable& table, bool has_jobs, Inquiry& inquiry) {
   const std::size_t first = inquiry.cases.size();
   const auto is_alarm = [](const Case& one) {
-    return one.finding.severity >= Severity::Warning && rule_of(one.finding.kind).basis != Basis::Run && !one.finding.is_in_doubt;
+    return one.finding.severity >= Severity::Warning && rule_of(one.finding.kind).basis != Basis::Run &&
+           !one.finding.is_in_doubt;
   };
   for (const Rule& rule : rules) {
     if (rule.test == nullptr || !is_in(rule.scope, table, has_jobs)) continue;
-    if (!rule.yields || std::ranges::none_of(std::span(inquiry.cases).subspan(first), is_alarm)) rule.test(Examination(table, inquiry));
+    if (!rule.yields || std::ranges::none_of(std::span(inquiry.cases).subspan(first), is_alarm))
+      rule.test(Examination(table, inquiry));
   }
 }
 

@@ -39,7 +39,8 @@ void test_single_ranks(const std::vector<MeasuredTable>& tables, Inquiry& inquir
   if (lone_runs.empty()) finding.rows.clear();
   for (const MeasuredTable* table : alone)
     finding.rows.push_back(
-        finding_of({.kind = "single-rank"}, *table, {}, table->rows.front().bytes, table->rows.back().bytes).rows.front());
+        finding_of({.kind = "single-rank"}, *table, {}, table->rows.front().bytes, table->rows.back().bytes)
+            .rows.front());
   inquiry.cases.push_back({.finding = std::move(finding)});
 }
 

@@ -1,6 +1,7 @@
 // Sizes that are far slower than their neighbours, and tables that are neither clearly slow nor clearly sound.
 
 #include <cmath>
+#include <limits>
 
 #include "analysis/findings/rules.hpp"
 #include "core/statistics.hpp"
@@ -66,9 +67,26 @@ std::vector<SlowStretch> humps_of(const SizeRows& rows, bool is_smooth) {
   const std::vector<double> surprises = surprises_of(rows);
   std::vector<SlowStretch> humps;
   for (std::size_t up = 0, down = 1; down < surprises.size(); ++down) {
-    const double height = std::min(edge_allowance * std::min(surprises[up], -surprises[down]), (surprises[up] - surprises[down]) / 2);
+    const double height =
+        std::min(edge_allowance * std::min(surprises[up], -surprises[down]), (surprises[up] - surprises[down]) / 2);
     if (height > 0) humps.push_back({up + 1, down, std::exp(height)});
     if (surprises[down] > surprises[up]) up = down;
+  }
+  return humps;
+}
+
+/// The same against the model, for sizes so far apart that the curve has no steps to compare.
+std::vector<SlowStretch> humps_against_model(const SizeRows& rows) {
+  std::vector<SlowStretch> humps;
+  for (std::size_t before = 0; before + 2 < rows.size(); ++before) {
+    const double level = rows[before]->slowdown();
+    std::size_t after = before + 1;
+    double least = std::numeric_limits<double>::infinity();
+    for (; after < rows.size() && rows[after]->slowdown() > doubtful_stretch * level; ++after)
+      least = std::min(least, rows[after]->slowdown());
+    if (after > before + 1 && after < rows.size())
+      humps.push_back({before + 1, after - 1, least / std::max(level, rows[after]->slowdown())});
+    before = after - 1;
   }
   return humps;
 }
@@ -78,7 +96,8 @@ double last_jump_of(const SizeRows& rows, bool is_smooth) {
   const ComparedRow& before = *rows[rows.size() - 2];
   if (!before.is_comparable() || !rows.back()->is_comparable()) return measured;
   const double against_model = rows.back()->slowdown() / before.slowdown();
-  return is_smooth ? std::min(against_model, std::max(measured, rows.back()->slowdown() * 1.15)) : std::max(measured, against_model);
+  return is_smooth ? std::min(against_model, std::max(measured, rows.back()->slowdown() * 1.15))
+                   : std::max(measured, against_model);
 }
 
 /// The deepest stretch of large sizes that are far below the rate of a smaller one. Links do not slow down; caches do.
@@ -90,7 +109,8 @@ SlowStretch deepest_dip_of(const SizeRows& rows, Bytes from) {
     const Rate rate = rows[nth]->bytes() / rows[nth]->measured_time().value_or(Seconds(1));
     peak = std::max(peak, rate);
     const bool is_low = peak / rate > smooth_limits.three_sizes && rows[nth]->bytes() >= from;
-    dip = is_low ? SlowStretch{dip.factor > 1 ? dip.first : nth, nth, std::max(dip.factor, peak / rate)} : SlowStretch();
+    dip =
+        is_low ? SlowStretch{dip.factor > 1 ? dip.first : nth, nth, std::max(dip.factor, peak / rate)} : SlowStretch();
     if (dip.factor >= deepest.factor) deepest = dip;
   }
   return deepest;
@@ -104,21 +124,25 @@ double worst_slowdown_in(std::span<const ComparedRow* const> rows) {
 
 std::string sizes_of(const SizeRows& rows, const SlowStretch& stretch) {
   if (stretch.first == stretch.last) return "at " + format_size(rows[stretch.first]->bytes());
-  return fmt::format("from {} to {}", format_size(rows[stretch.first]->bytes()), format_size(rows[stretch.last]->bytes()));
+  return fmt::format("from {} to {}", format_size(rows[stretch.first]->bytes()),
+                     format_size(rows[stretch.last]->bytes()));
 }
 
-void report_stretch(const Examination& examination, const SizeRows& rows, const SlowStretch& stretch, Severity severity) {
+void report_stretch(const Examination& examination, const SizeRows& rows, const SlowStretch& stretch,
+                    Severity severity) {
   const ComparedRow& before = *rows[stretch.first - 1];
-  const std::string summary = fmt::format("{} is {:.1f}x slower {} than its other sizes suggest", examination.compared().title(),
-                                          stretch.factor, sizes_of(rows, stretch));
+  const std::string summary = fmt::format("{} is {:.1f}x slower {} than its other sizes suggest",
+                                          examination.compared().title(), stretch.factor, sizes_of(rows, stretch));
   examination.report(
       {.kind = "slow-sizes",
        .severity = severity,
-       .summary = summary + (severity == Severity::Unknown ? ", which a library's change of algorithm can also cause" : ", for no known cause"),
-       .evidence = fmt::format("{}: {} takes {}, where {} takes {}. A slow link would slow all large sizes alike, so the "
-                               "cause is unknown. It may be a protocol, an algorithm, retransmissions or another job.",
-                               summary, format_size(rows[stretch.first]->bytes()), measured_text(*rows[stretch.first]),
-                               format_size(before.bytes()), measured_text(before)),
+       .summary = summary + (severity == Severity::Unknown ? ", which a library's change of algorithm can also cause"
+                                                           : ", for no known cause"),
+       .evidence =
+           fmt::format("{}: {} takes {}, where {} takes {}. A slow link would slow all large sizes alike, so the "
+                       "cause is unknown. It may be a protocol, an algorithm, retransmissions or another job.",
+                       summary, format_size(rows[stretch.first]->bytes()), measured_text(*rows[stretch.first]),
+                       format_size(before.bytes()), measured_text(before)),
        .advice = severity == Severity::Unknown ? std::string(rule_of("inconclusive").advice) : "",
        .factor = stretch.factor},
       rows[stretch.first]->bytes(), rows[stretch.last]->bytes());
@@ -135,7 +159,8 @@ void test_sizes(const Examination& examination) {
   const bool is_smooth = is_on_gpus || (compared.table.is_one_pair() && !compared.table.run->uses_gpu_buffers);
   const StretchLimits& limits = is_smooth ? smooth_limits : stepped_limits;
   const bool has_job = rows.front()->prediction.job.machine != nullptr;
-  const bool is_bound_by_links = is_on_gpus || (is_smooth && has_job && compared.machine().placement().node_count() > 1);
+  const bool is_bound_by_links =
+      is_on_gpus || (is_smooth && has_job && compared.machine().placement().node_count() > 1);
 
   std::optional<SlowStretch> alarm;
   std::optional<SlowStretch> doubt;
@@ -143,15 +168,26 @@ void test_sizes(const Examination& examination) {
     std::optional<SlowStretch>& kept = stretch.factor > alarming ? alarm : doubt;
     if (stretch.factor > std::min(alarming, doubtful) && (!kept || stretch.factor > kept->factor)) kept = stretch;
   };
-  const bool has_slow_row = !is_smooth && !examination.inquiry().hardware.is_guess && worst_slowdown_in(std::span(rows).subspan(1)) > slow_in_stretch;
+  const bool has_slow_row = !is_smooth && !examination.inquiry().hardware.is_guess &&
+                            worst_slowdown_in(std::span(rows).subspan(1)) > slow_in_stretch;
   for (const SlowStretch& hump : humps_of(rows, is_smooth)) {
     const bool is_blip = hump.first == hump.last && rows.size() > rows_of_short_table;
     consider(hump, hump.last - hump.first >= 2 ? limits.three_sizes : limits.fewer_sizes,
-             is_blip ? doubtful_blip : has_slow_row ? doubtful_slow_stretch : doubtful_stretch);
+             is_blip        ? doubtful_blip
+             : has_slow_row ? doubtful_slow_stretch
+                            : doubtful_stretch);
   }
-  if (is_bound_by_links) consider(deepest_dip_of(rows, is_on_gpus ? 16 * MiB : 256 * KiB), limits.three_sizes, limits.three_sizes);
-  if (!alarm) consider({rows.size() - 1, rows.size() - 1, last_jump_of(rows, is_smooth)}, limits.last_size, doubtful_last_size);
-  if (alarm) return report_stretch(examination, rows, *alarm, alarm->factor > faulty_stretch ? Severity::Fault : Severity::Warning);
+  if (rows.size() <= 2 * rows_of_short_table && std::ranges::all_of(rows, &ComparedRow::is_comparable)) {
+    for (const SlowStretch& hump : humps_against_model(rows))
+      consider(hump, stepped_limits.fewer_sizes, doubtful_stretch);
+  }
+  if (is_bound_by_links)
+    consider(deepest_dip_of(rows, is_on_gpus ? 16 * MiB : 256 * KiB), limits.three_sizes, limits.three_sizes);
+  if (!alarm)
+    consider({rows.size() - 1, rows.size() - 1, last_jump_of(rows, is_smooth)}, limits.last_size, doubtful_last_size);
+  if (alarm)
+    return report_stretch(examination, rows, *alarm,
+                          alarm->factor > faulty_stretch ? Severity::Fault : Severity::Warning);
   if (doubt) report_stretch(examination, rows, *doubt, Severity::Unknown);
 }
 
@@ -164,23 +200,30 @@ void test_evidence(const Examination& examination) {
   const ComparedRow& worst = *std::ranges::max(later, {}, &ComparedRow::slowdown);
   const double typical = medians_of(rows, &ComparedRow::slowdown).all;
   // NCCL's small calls are known to be slower than the model.
-  const bool has_large_rows_in_range = compared.table.tool == Tool::Nccl && rows.back()->bytes() >= 64 * MiB && rows.back()->excess() <= 1;
-  const bool is_slow_throughout = typical > doubtful_median || (medians_of(rows, &ComparedRow::excess).all > 1 && !has_large_rows_in_range);
+  const bool has_large_rows_in_range =
+      compared.table.tool == Tool::Nccl && rows.back()->bytes() >= 64 * MiB && rows.back()->excess() <= 1;
+  const bool is_slow_throughout =
+      typical > doubtful_median || (medians_of(rows, &ComparedRow::excess).all > 1 && !has_large_rows_in_range);
   if (!is_slow_throughout && worst.slowdown() < doubtful_row) return;
-  const bool is_alarming = !compared.table.checks_results && !compared.table.run->uses_gpu_buffers &&
-                           std::ranges::count_if(later, [](const ComparedRow* row) { return row->excess() > alarming_excess; }) > 1;
+  const bool is_alarming =
+      !compared.table.checks_results && !compared.table.run->uses_gpu_buffers &&
+      std::ranges::count_if(later, [](const ComparedRow* row) { return row->excess() > alarming_excess; }) > 1;
   if (!is_alarming && examination.inquiry().has_finding(compared, Severity::Unknown)) return;
-  const std::string summary = fmt::format("{} is {:.1f}x slower than expected {}", compared.title(), is_slow_throughout ? typical : worst.slowdown(),
+  const std::string summary = fmt::format("{} is {:.1f}x slower than expected {}", compared.title(),
+                                          is_slow_throughout ? typical : worst.slowdown(),
                                           is_slow_throughout ? "at the median" : "at " + format_size(worst.bytes()));
   examination.report(
       {.kind = is_alarming ? "too-slow" : "inconclusive",
-       .summary = summary + (is_alarming ? ", for no known cause" : ", which is too slow to call healthy and not enough for an alarm"),
-       .evidence = fmt::format("{}. {} of its {} above the range. {}", summary,
-                               std::ranges::count_if(rows, [](const ComparedRow* row) { return row->excess() > 1; }),
-                               counted(std::ssize(rows), "time") + (rows.size() == 1 ? " is" : " are"),
-                               is_alarming ? "The cause is unknown." : "A library's choices can do that, and so can a fault."),
+       .summary = summary + (is_alarming ? ", for no known cause"
+                                         : ", which is too slow to call healthy and not enough for an alarm"),
+       .evidence =
+           fmt::format("{}. {} of its {} above the range. {}", summary,
+                       std::ranges::count_if(rows, [](const ComparedRow* row) { return row->excess() > 1; }),
+                       counted(std::ssize(rows), "time") + (rows.size() == 1 ? " is" : " are"),
+                       is_alarming ? "The cause is unknown." : "A library's choices can do that, and so can a fault."),
        .factor = is_slow_throughout ? typical : worst.slowdown()},
-      is_slow_throughout ? rows.front()->bytes() : worst.bytes(), is_slow_throughout ? rows.back()->bytes() : worst.bytes());
+      is_slow_throughout ? rows.front()->bytes() : worst.bytes(),
+      is_slow_throughout ? rows.back()->bytes() : worst.bytes());
 }
 
 }  // namespace collsim

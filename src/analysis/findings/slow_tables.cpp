@@ -70,9 +70,12 @@ const ComparedRow* cliff_of(const Slowness& slow) {
   for (std::size_t nth = 1; nth < rows.size(); ++nth) {
     const ComparedRow& below = *rows[nth - 1];
     const ComparedRow& above = *rows[nth];
-    const double growth = above.measured_time().value_or(Seconds(0)) / below.measured_time().value_or(Seconds(1)) * (below.bytes().real() / above.bytes().real());
-    const bool is_sound_below = medians_of({rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(nth)}, &ComparedRow::excess).all <= 1;
-    if (growth > cliff_step && above.slowdown() > cliff_step * below.slowdown() && is_sound_below && above.excess() > 1 && (slow.is_throughout || above.bytes() <= 2 * slow.from))
+    const double growth = above.measured_time().value_or(Seconds(0)) / below.measured_time().value_or(Seconds(1)) *
+                          (below.bytes().real() / above.bytes().real());
+    const bool is_sound_below =
+        medians_of({rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(nth)}, &ComparedRow::excess).all <= 1;
+    if (growth > cliff_step && above.slowdown() > cliff_step * below.slowdown() && is_sound_below &&
+        above.excess() > 1 && (slow.is_throughout || above.bytes() <= 2 * slow.from))
       return &above;
   }
   return nullptr;
@@ -80,14 +83,20 @@ const ComparedRow* cliff_of(const Slowness& slow) {
 
 void report_cliff(const Slowness& slow, const ComparedRow& above, Inquiry& inquiry) {
   const ComparedRow& below = *std::prev(&above);
-  const std::string step = fmt::format("{:.1f}-fold from {} to {}", above.measured_time().value_or(Seconds(0)) / below.measured_time().value_or(Seconds(1)),
-                                       format_size(below.bytes()), format_size(above.bytes()));
+  const std::string step =
+      fmt::format("{:.1f}-fold from {} to {}",
+                  above.measured_time().value_or(Seconds(0)) / below.measured_time().value_or(Seconds(1)),
+                  format_size(below.bytes()), format_size(above.bytes()));
   Examination(*slow.table, inquiry)
       .report({.kind = "cliff",
                .severity = slow.slowdown > alarming_cliff ? Severity::Warning : Severity::Unknown,
-               .summary = fmt::format("the time of {} grows {}, which points to the library's algorithm and not to the hardware", slow.table->title(), step),
-               .evidence = fmt::format("The time grows {}, and is then {:.1f}x slower than expected. The network makes no such step: "
-                                       "the library changes its algorithm or protocol there, to a worse one.", step, slow.slowdown),
+               .summary = fmt::format(
+                   "the time of {} grows {}, which points to the library's algorithm and not to the hardware",
+                   slow.table->title(), step),
+               .evidence = fmt::format(
+                   "The time grows {}, and is then {:.1f}x slower than expected. The network makes no such step: "
+                   "the library changes its algorithm or protocol there, to a worse one.",
+                   step, slow.slowdown),
                .candidates = {"a change of algorithm or protocol"},
                .factor = slow.slowdown},
               above.bytes(), slow.to);
@@ -240,9 +249,11 @@ void test_slow_tables(const std::vector<const ComparedTable*>& tables, Inquiry& 
   const SimulationOptions& options = inquiry.options.simulation;
   std::vector<Case>& cases = inquiry.cases;
   const auto is_explained = [&](const ComparedTable* table) {
-    return table->table.checks_results || table->table.run->uses_gpu_buffers || std::ranges::any_of(cases, [&](const Case& one) {
+    return table->table.checks_results || table->table.run->uses_gpu_buffers ||
+           std::ranges::any_of(cases, [&](const Case& one) {
              const Rule& rule = rule_of(one.finding.kind);
-             return one.table == table && one.finding.severity >= Severity::Warning && (rule.scope == Scope::Pair || one.damage || rule.kind == "shared-core");
+             return one.table == table && one.finding.severity >= Severity::Warning &&
+                    (rule.scope == Scope::Pair || one.damage || rule.kind == "shared-core");
            });
   };
   const bool can_simulate = options.engine != Engine::Hockney;
@@ -255,7 +266,8 @@ void test_slow_tables(const std::vector<const ComparedTable*>& tables, Inquiry& 
     if (!found || (table->table.is_one_pair() && found->excess < faulty_throughout)) {
       sound.push_back(table);
       note_slow_rows(Examination(*table, inquiry));
-    } else if (const ComparedRow* cliff = found->is_throughout && found->excess > faulty_throughout ? nullptr : cliff_of(*found)) {
+    } else if (const ComparedRow* cliff =
+                   found->is_throughout && found->excess > faulty_throughout ? nullptr : cliff_of(*found)) {
       report_cliff(*found, *cliff, inquiry);
     } else if (!can_simulate || std::ranges::none_of(cases, [&](Case& known) {
                  return known.damage && std::ranges::count(tables, known.table) > 0 &&

@@ -50,7 +50,8 @@ std::vector<double> Trial::misfits(const Change& change) const {
 
 Bytes Trial::largest_size() const {
   Bytes largest;
-  for (const std::vector<const ComparedRow*>& rows : samples_) largest = std::max(largest, rows.empty() ? no_bytes : rows.back()->bytes());
+  for (const std::vector<const ComparedRow*>& rows : samples_)
+    largest = std::max(largest, rows.empty() ? no_bytes : rows.back()->bytes());
   return largest;
 }
 

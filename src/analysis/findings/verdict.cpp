@@ -39,7 +39,8 @@ PassMark parse_pass_mark(std::span<const std::string> marks) {
   for (const std::string& text : marks) {
     const Setting given = flag_setting("--pass-mark", text);
     const bool is_rate = contains(text, "/") || lower_case(text).ends_with("bps");
-    if (is_rate ? mark.bandwidth.has_value() : mark.latency.has_value()) given.fail("give one rate and one time at most");
+    if (is_rate ? mark.bandwidth.has_value() : mark.latency.has_value())
+      given.fail("give one rate and one time at most");
     if (to_real(text)) given.fail("give a unit, as in 190Gb/s, 23GB/s or 2.5us");
     if (is_rate) mark.bandwidth = given.as(parse_rate);
     if (!is_rate) mark.latency = given.as(parse_time);

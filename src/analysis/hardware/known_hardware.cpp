@@ -35,7 +35,8 @@ KnownFabric read_known_fabric(const Setting& entry) {
 }
 
 KnownGpu read_known_gpu(const Setting& entry) {
-  entry.allow_keys({"name", "aliases", "platform", "allreduce", "nodes_of", "ring", "half_rate_size", "latency", "domain", "direct"});
+  entry.allow_keys({"name", "aliases", "platform", "allreduce", "nodes_of", "ring", "half_rate_size", "latency",
+                    "domain", "direct"});
   KnownGpu gpu{.name = entry.at("name").as_text(), .aliases = texts_at(entry, "aliases")};
   gpu.is_simulated = entry.find("platform") != nullptr;
   gpu.platform = entry.at(gpu.is_simulated ? "platform" : "nodes_of").as_text();

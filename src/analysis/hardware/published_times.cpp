@@ -29,7 +29,8 @@ int nvlink_domains(const KnownGpu& gpu, const ComparedTable& table) {
 Rate published_bus_rate(const KnownGpu& gpu, const CollectiveJob& job, int domains) {
   const Shape shape = job.program.shape();
   const int in_domain = divide_up(shape.ranks, domains);
-  Rate inside = shape.collective == Collective::Allreduce && in_domain >= gpus_of_published_node ? gpu.allreduce : gpu.ring;
+  Rate inside =
+      shape.collective == Collective::Allreduce && in_domain >= gpus_of_published_node ? gpu.allreduce : gpu.ring;
   if (gpu.has_direct_links) {
     const int links = shape.collective == Collective::Sendrecv ? 1 : in_domain - 1;
     inside = in_domain == 1 ? unlimited : inside * (static_cast<double>(links) / (gpu.domain - 1));
@@ -37,10 +38,12 @@ Rate published_bus_rate(const KnownGpu& gpu, const CollectiveJob& job, int domai
   if (domains == 1) return inside;
   const Platform& platform = job.machine->platform();
   const Rate adapter = platform.fabric.link.rate() * platform.node.adapter_efficiency;
-  const double adapters = std::max(1.0, in_domain * std::min(1.0, 1.0 * platform.fabric.adapters_per_node / platform.node.gpus));
+  const double adapters =
+      std::max(1.0, in_domain * std::min(1.0, 1.0 * platform.fabric.adapters_per_node / platform.node.gpus));
   if (shape.collective == Collective::Sendrecv) return std::min(inside, adapter);
   // In an alltoall each GPU sends its own blocks out of the domain, where a ring passes through all adapters at once.
-  const double share = shape.collective == Collective::Alltoall ? (shape.ranks - 1.0) / (shape.ranks - in_domain) / in_domain : 1;
+  const double share =
+      shape.collective == Collective::Alltoall ? (shape.ranks - 1.0) / (shape.ranks - in_domain) / in_domain : 1;
   return std::min(inside, adapter * (adapters * share));
 }
 
@@ -50,15 +53,20 @@ void expect_published_times(const KnownGpu& gpu, ComparedTable& table) {
     const Shape shape = row.prediction.job.program.shape();
     const Rate full_rate = published_bus_rate(gpu, row.prediction.job, domains);
     // The ramp comes from delays, which a slower link hides sooner.
-    const double half_rate_size = gpu.half_rate_size.real() * std::sqrt(1.0 * shape.ranks / gpus_of_published_node) * (domains > 1 ? full_rate / gpu.allreduce : 1);
+    const double half_rate_size = gpu.half_rate_size.real() * std::sqrt(1.0 * shape.ranks / gpus_of_published_node) *
+                                  (domains > 1 ? full_rate / gpu.allreduce : 1);
     const double size = std::max(1.0, row.bytes().real());
     const Rate rate = full_rate / (1 + std::pow(half_rate_size / size, ramp_exponent));
-    const Seconds time = gpu.latency * std::max(1.0, std::log2(2 * domains)) + row.bytes() / rate * bus_factor(shape.collective, shape.ranks);
+    const Seconds time = gpu.latency * std::max(1.0, std::log2(2 * domains)) +
+                         row.bytes() / rate * bus_factor(shape.collective, shape.ranks);
     const bool is_published = shape.collective == Collective::Allreduce || domains > 1;
-    const double high = size >= full_rate_from * half_rate_size ? (is_published ? high_of_published_rate : high_at_full_rate)
-                        : shape.collective == Collective::Sendrecv ? high_of_sendrecv_on_ramp : high_on_ramp;
+    const double high = size >= full_rate_from * half_rate_size
+                            ? (is_published ? high_of_published_rate : high_at_full_rate)
+                        : shape.collective == Collective::Sendrecv ? high_of_sendrecv_on_ramp
+                                                                   : high_on_ramp;
     row.prediction.timing = {.min = time, .max = time, .mean = time, .messages = shape.ranks};
-    row.prediction.adjustment = Adjustment{.low = low_of_published, .high = high, .is_on_gpus = true, .typical_coverage = 0};
+    row.prediction.adjustment =
+        Adjustment{.low = low_of_published, .high = high, .is_on_gpus = true, .typical_coverage = 0};
   }
 }
 

@@ -2,12 +2,12 @@
 
 #include <cmath>
 
+#include "analysis/findings/rules.hpp"
 #include "analysis/findings/trial.hpp"
 #include "analysis/validate/gpu_setup.hpp"
 #include "analysis/validate/setup.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
-#include "analysis/findings/rules.hpp"
 #include "platform/platform_file.hpp"
 
 namespace collsim {
@@ -26,7 +26,8 @@ bool is_changed(const ValidateOptions& options, std::string_view key) {
 }
 
 /// What large messages reach between two nodes, in the better runs.
-std::optional<Rate> peak_of_pairs(const std::vector<MeasuredTable>& runs, const Platform& platform, std::optional<int> ranks_per_node) {
+std::optional<Rate> peak_of_pairs(const std::vector<MeasuredTable>& runs, const Platform& platform,
+                                  std::optional<int> ranks_per_node) {
   std::vector<double> peaks;
   for (const MeasuredTable& run : runs) {
     if (!run.is_one_pair() || run.run->ranks_per_node.value_or(ranks_per_node == 2 ? 2 : 1) > 1) continue;
@@ -36,7 +37,8 @@ std::optional<Rate> peak_of_pairs(const std::vector<MeasuredTable>& runs, const 
     for (const Sample& row : run.rows) {
       const Seconds time = row.time().value_or(Seconds(0));
       if (time <= Seconds(0)) continue;
-      is_inside_node = is_inside_node || (!streams && !run.is_below_mpi() && time < 0.5 * nearest_network_latency(platform));
+      is_inside_node =
+          is_inside_node || (!streams && !run.is_below_mpi() && time < 0.5 * nearest_network_latency(platform));
       if (row.bytes >= 64 * KiB) peak = std::max(peak, (row.bytes / time).value());
     }
     if (peak > 0 && !is_inside_node) peaks.push_back(peak);
@@ -46,13 +48,15 @@ std::optional<Rate> peak_of_pairs(const std::vector<MeasuredTable>& runs, const 
 
 class FabricRecogniser {
  public:
-  FabricRecogniser(const std::vector<MeasuredTable>& runs, ValidateOptions& options, Validation& validation, const KnownHardware& known)
+  FabricRecogniser(const std::vector<MeasuredTable>& runs, ValidateOptions& options, Validation& validation,
+                   const KnownHardware& known)
       : runs_(runs), options_(options), validation_(validation), known_(known) {
     for (const MeasuredTable& run : runs) {
       if (clues_.provider.empty()) clues_.provider = run.clues.provider.substr(0, run.clues.provider.find(';'));
       clues_.port_rate = std::max(clues_.port_rate, run.clues.port_rate);
       if (run.clues.is_ethernet) clues_.is_ethernet = run.clues.is_ethernet;
-      if (run.tool != Tool::Perftest) rails_ = std::max(rails_, static_cast<int>(std::min(most_striped_rails, run.clues.adapters.size())));
+      if (run.tool != Tool::Perftest)
+        rails_ = std::max(rails_, static_cast<int>(std::min(most_striped_rails, run.clues.adapters.size())));
     }
     if (is_changed(options, "fabric.adapters")) rails_ = options.platform.fabric.adapters_per_node;
   }
@@ -62,7 +66,8 @@ class FabricRecogniser {
     validation_.hardware = {.name = rails_ > 1 ? fmt::format("{} x {}", rails_, fabric.name) : fabric.name,
                             .is_guess = is_guess,
                             .may_be_exceeded = fabric.bandwidth < 0.5 * fabric.link.rate()};
-    if (!caveat.empty()) validation_.hardware.caveat = fmt::format("Judged as {}, {}", validation_.hardware.name, caveat);
+    if (!caveat.empty())
+      validation_.hardware.caveat = fmt::format("Judged as {}, {}", validation_.hardware.name, caveat);
   }
 
   void recognise() {
@@ -70,23 +75,28 @@ class FabricRecogniser {
     const std::vector<KnownFabric> candidates = candidates_by_log(sign);
     const std::optional<Rate> peak = peak_of_pairs(runs_, options_.platform, options_.ranks_per_node);
     const auto can_carry = [&](const KnownFabric& fabric) { return peak <= 1.01 * rails_ * fabric.link.rate(); };
-    const auto chosen = peak ? std::ranges::find_if(candidates.begin(), candidates.end() - 1, can_carry) : best_fitting(candidates);
+    const auto chosen =
+        peak ? std::ranges::find_if(candidates.begin(), candidates.end() - 1, can_carry) : best_fitting(candidates);
     std::string why = sign;
     if (candidates.size() > 1) {
-      const std::string figures = peak ? "large messages reach " + format_rate(*peak) : "no pair test shows the link's rate, and it fits these times";
+      const std::string figures = peak ? "large messages reach " + format_rate(*peak)
+                                       : "no pair test shows the link's rate, and it fits these times";
       why = sign.empty() ? figures : sign + " and " + figures;
     }
-    const std::string change =
-        chosen + 1 == candidates.end() ? "If it is something else, give --hardware."
-        : peak ? fmt::format("If your links are {}, this is {} their speed: give --hardware.", chosen[1].name, share_text(*peak / rails_ / chosen[1].bandwidth))
-               : "On faster links, a fault could hide in them: give --hardware.";
+    const std::string change = chosen + 1 == candidates.end() ? "If it is something else, give --hardware."
+                               : peak ? fmt::format("If your links are {}, this is {} their speed: give --hardware.",
+                                                    chosen[1].name, share_text(*peak / rails_ / chosen[1].bandwidth))
+                                      : "On faster links, a fault could hide in them: give --hardware.";
     // Nothing of the kind that the log names is slower than its slowest.
-    const bool is_sure = !sign.empty() && chosen == candidates.begin() && (clues_.is_ethernet != true || candidates.size() == 1) && (!peak || can_carry(*chosen));
+    const bool is_sure = !sign.empty() && chosen == candidates.begin() &&
+                         (clues_.is_ethernet != true || candidates.size() == 1) && (!peak || can_carry(*chosen));
     adopt(*chosen, fmt::format("since {}. {}", why, change), !is_sure);
   }
 
  private:
-  static std::string share_text(double share) { return std::abs(share - 0.5) < 0.04 ? "half" : fmt::format("{:.0f}% of", 100 * share); }
+  static std::string share_text(double share) {
+    return std::abs(share - 0.5) < 0.04 ? "half" : fmt::format("{:.0f}% of", 100 * share);
+  }
 
   /// Never empty. `sign` says what in the log narrowed them down.
   std::vector<KnownFabric> candidates_by_log(std::string& sign) const {
@@ -95,10 +105,13 @@ class FabricRecogniser {
       return all;
     };
     const auto with_provider = [&](const std::string& name) {
-      return those(known_.fabrics(), [&](const KnownFabric& fabric) { return std::ranges::count(fabric.providers, name) > 0; });
+      return those(known_.fabrics(),
+                   [&](const KnownFabric& fabric) { return std::ranges::count(fabric.providers, name) > 0; });
     };
     std::vector<KnownFabric> found = with_provider(clues_.provider);
-    if (!found.empty()) sign = clues_.provider == "cxi" ? "the log names its provider or its library" : "the log names the provider " + clues_.provider;
+    if (!found.empty())
+      sign = clues_.provider == "cxi" ? "the log names its provider or its library"
+                                      : "the log names the provider " + clues_.provider;
     if (found.empty() && clues_.is_ethernet == true) {
       found = with_provider("ethernet");
       sign = "the log says that the link is Ethernet";
@@ -109,7 +122,8 @@ class FabricRecogniser {
       return std::abs(clues_.port_rate.value_or(Rate(0)) / fabric.link.rate() - 1) < 0.05;
     });
     if (at_rate.size() != 1) return found;
-    sign = fmt::format("the log gives the port's rate as {:.0f} Gb/s", clues_.port_rate.value_or(Rate(0)).value() * 8 / 1e9);
+    sign = fmt::format("the log gives the port's rate as {:.0f} Gb/s",
+                       clues_.port_rate.value_or(Rate(0)).value() * 8 / 1e9);
     return at_rate;
   }
 
@@ -117,9 +131,12 @@ class FabricRecogniser {
   /// not have been so fast on any, each rank is taken to have had its own.
   [[nodiscard]] std::vector<KnownFabric>::const_iterator best_fitting(const std::vector<KnownFabric>& candidates) {
     std::vector<ComparedTable> sample = validation_.tables;
-    std::erase_if(sample, [](const ComparedTable& table) { return table.table.is_one_pair() || table.table.ranks < 2; });
+    std::erase_if(sample,
+                  [](const ComparedTable& table) { return table.table.is_one_pair() || table.table.ranks < 2; });
     // The smallest jobs may lie inside a node, and the largest take long.
-    std::ranges::stable_sort(sample, {}, [](const ComparedTable& table) { return std::abs(std::log(table.table.ranks.value_or(1) / 256.0)); });
+    std::ranges::stable_sort(sample, {}, [](const ComparedTable& table) {
+      return std::abs(std::log(table.table.ranks.value_or(1) / 256.0));
+    });
     sample.resize(std::min(sample.size(), most_tables_for_fabric));
     auto best = candidates.begin();
     double least = no_fit;
@@ -141,13 +158,15 @@ class FabricRecogniser {
     return best;
   }
 
-  [[nodiscard]] double misfit_on(const KnownFabric& fabric, std::optional<int> ranks_per_node, std::vector<ComparedTable> tables) const {
-    ValidateOptions options{.platform = known_.platform_of(fabric, rails_, options_.changes),
-                            .ranks_per_node = ranks_per_node,
-                            .library = options_.library.value_or(std::string(default_library)),
-                            .method = options_.method.value_or(recorded_method(tables.front().table).value_or(Method::Imb)),
-                            .algorithm = options_.algorithm,
-                            .bytes_are_vector = options_.bytes_are_vector};
+  [[nodiscard]] double misfit_on(const KnownFabric& fabric, std::optional<int> ranks_per_node,
+                                 std::vector<ComparedTable> tables) const {
+    ValidateOptions options{
+        .platform = known_.platform_of(fabric, rails_, options_.changes),
+        .ranks_per_node = ranks_per_node,
+        .library = options_.library.value_or(std::string(default_library)),
+        .method = options_.method.value_or(recorded_method(tables.front().table).value_or(Method::Imb)),
+        .algorithm = options_.algorithm,
+        .bytes_are_vector = options_.bytes_are_vector};
     std::vector<std::string> assumptions;
     Workbench bench(platform_for(runs_, options, assumptions));
     set_up(tables, bench, options, assumptions);
@@ -174,13 +193,15 @@ std::string name_of_platform(const Platform& platform) {
   return platform.name + (has_own_link ? fmt::format(" with {} links", platform.fabric.link.name()) : "");
 }
 
-void recognise_gpus(const std::vector<MeasuredTable>& runs, ValidateOptions& options, Validation& validation, const KnownHardware& known) {
+void recognise_gpus(const std::vector<MeasuredTable>& runs, ValidateOptions& options, Validation& validation,
+                    const KnownHardware& known) {
   JudgedHardware& hardware = validation.hardware;
   const std::optional<KnownGpu> named = known.gpu(options.hardware.value_or(""));
   if (const std::optional<KnownFabric> fabric = known.fabric(options.hardware.value_or("")))
     options.changes.push_back({"fabric.link", flag_setting("--hardware", fabric->link.name())});
   if (options.platform_is_named || is_changed(options, "gpu.model")) {
-    hardware.name = fmt::format("{} ({})", gpu_model_names()[index(options.platform.gpu.model)], name_of_platform(options.platform));
+    hardware.name = fmt::format("{} ({})", gpu_model_names()[index(options.platform.gpu.model)],
+                                name_of_platform(options.platform));
     return;
   }
   hardware.gpu = named;
@@ -189,17 +210,27 @@ void recognise_gpus(const std::vector<MeasuredTable>& runs, ValidateOptions& opt
   }
   for (ComparedTable& table : validation.tables) {
     const std::string& device = table.table.run->gpus.device_name;
-    const bool is_it = hardware.gpu && (named || device.empty() || known.gpu(device).value_or(KnownGpu()).name == hardware.gpu->name);
-    table.expectation = !is_it ? Expectation::None : hardware.gpu->is_simulated ? Expectation::Simulated : Expectation::Published;
+    const bool is_it =
+        hardware.gpu && (named || device.empty() || known.gpu(device).value_or(KnownGpu()).name == hardware.gpu->name);
+    table.expectation = !is_it                       ? Expectation::None
+                        : hardware.gpu->is_simulated ? Expectation::Simulated
+                                                     : Expectation::Published;
   }
   hardware.name = hardware.gpu ? hardware.gpu->name : "an unknown GPU";
   if (!hardware.gpu) return;
   options.platform = load_platform(hardware.gpu->platform, options.changes, options.platform.installation);
   if (!hardware.gpu->is_simulated) options.platform.name = hardware.gpu->name;
-  const bool spans_nodes = std::ranges::any_of(runs, [](const MeasuredTable& run) { return run.ranks > run.run->ranks_per_node; });
-  const std::string network = !spans_nodes ? "" : hardware.gpu->domain > options.platform.node.gpus
-      ? fmt::format(" Up to {} GPUs are taken as one NVLink domain, unless the log says otherwise.", hardware.gpu->domain)
-      : fmt::format(" Each GPU is taken to have one {} adapter; if yours differ, give --set fabric.link= or fabric.adapters=.", options.platform.fabric.link.name());
+  const bool spans_nodes =
+      std::ranges::any_of(runs, [](const MeasuredTable& run) { return run.ranks > run.run->ranks_per_node; });
+  const std::string network =
+      !spans_nodes ? ""
+      : hardware.gpu->domain > options.platform.node.gpus
+          ? fmt::format(" Up to {} GPUs are taken as one NVLink domain, unless the log says otherwise.",
+                        hardware.gpu->domain)
+          : fmt::format(
+                " Each GPU is taken to have one {} adapter; if yours differ, give --set fabric.link= or "
+                "fabric.adapters=.",
+                options.platform.fabric.link.name());
   hardware.caveat = fmt::format("Judged as {}{}{}.{}", hardware.name, named ? "" : ", which the log lists",
                                 hardware.gpu->is_simulated ? "" : ", against published rates", network);
 }
@@ -210,7 +241,8 @@ void recognise_hardware(const std::vector<MeasuredTable>& runs, ValidateOptions&
   const KnownHardware known(options.platform.installation);
   if (is_for_gpus(runs, options)) return recognise_gpus(runs, options, validation, known);
   const std::optional<KnownFabric> named = known.fabric(options.hardware.value_or(""));
-  if (options.hardware && !named && !runs.empty()) throw InputError("--hardware: {} is a GPU, and these are not logs of nccl-tests", *options.hardware);
+  if (options.hardware && !named && !runs.empty())
+    throw InputError("--hardware: {} is a GPU, and these are not logs of nccl-tests", *options.hardware);
   FabricRecogniser recogniser(runs, options, validation, known);
   if (named) return recogniser.adopt(*named, "", false);
   if (options.platform_is_named || is_changed(options, "fabric.link")) {

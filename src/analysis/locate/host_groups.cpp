@@ -12,11 +12,13 @@ std::vector<std::vector<int>> joined_hosts(int hosts, const std::vector<HostPair
   std::vector<std::vector<int>> groups(hosts);
   for (int host = 0; host < hosts; ++host) groups[sets.find_set(host)].push_back(host);
   std::erase_if(groups, [&](const std::vector<int>& group) { return std::ssize(group) < fewest; });
-  std::ranges::sort(groups, {}, [](const std::vector<int>& group) { return std::pair(-std::ssize(group), group.front()); });
+  std::ranges::sort(groups, {},
+                    [](const std::vector<int>& group) { return std::pair(-std::ssize(group), group.front()); });
   return groups;
 }
 
-std::optional<HostGroups> find_host_groups(int hosts, const std::vector<PairSpeed>& pairs, std::vector<bool>& is_between) {
+std::optional<HostGroups> find_host_groups(int hosts, const std::vector<PairSpeed>& pairs,
+                                           std::vector<bool>& is_between) {
   constexpr double fast_from = 0.8;
   /// Noise leaves no gap between the two kinds of pair.
   constexpr double slow_below = 0.7;
@@ -47,7 +49,8 @@ std::optional<HostGroups> find_host_groups(int hosts, const std::vector<PairSpee
     if (one >= 0) (one == other ? inside : between).push_back(pair.speed / level);
     crosses.push_back(one >= 0 && one != other);
   }
-  if (between.empty() || between.size() < fewest_between * groups.members.size() || quantile(between, 0.9) > slow_below || quantile(inside, 0.25) < fast_from ||
+  if (between.empty() || between.size() < fewest_between * groups.members.size() ||
+      quantile(between, 0.9) > slow_below || quantile(inside, 0.25) < fast_from ||
       std::ranges::count(group_of, -1) > hosts / 4 || (groups.members.front().size() == 2 && hosts > 4))
     return std::nullopt;
   groups.speed = median(between) / median(inside);

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <map>
 
+#include "analysis/locate/host_groups.hpp"
+#include "analysis/locate/pair_verdict.hpp"
 #include "analysis/locate/slow_parts.hpp"
 #include "core/statistics.hpp"
-#include "analysis/locate/pair_verdict.hpp"
-#include "analysis/locate/host_groups.hpp"
 #include "core/text.hpp"
 
 namespace collsim {
@@ -96,7 +96,8 @@ class Locator {
     for (const FailedPair& failed : runs_.failed) add(failed.hosts, failed.rail, true);
     for (const PairRun& run : runs_.runs) add(run.hosts, run.rail, false);
     std::vector<bool> is_explained;
-    std::vector<SlowPart> found = runs_.runs.empty() ? std::vector<SlowPart>() : find_slow_parts(times, Directions::BothAtOnce, monitor_).found;
+    std::vector<SlowPart> found =
+        runs_.runs.empty() ? std::vector<SlowPart>() : find_slow_parts(times, Directions::BothAtOnce, monitor_).found;
     is_explained.resize(speeds.size());
     if (!has_fabric_part(found)) result_.groups = find_host_groups(host_count(), speeds, is_explained);
     for (const SlowPart& slow : found) {
@@ -109,8 +110,9 @@ class Locator {
       for (const int test : failures) is_explained[test] = true;
       Suspect& suspect = add_suspect(slow, static_cast<int>(times.crossings[slow.part].size()));
       suspect.speed = 0;
-      suspect.evidence = fmt::format("{} of the {} involving it failed. The first is at {}.{}", failures.size(),
-                                     counted(suspect.pairs, "test"), runs_.failed[failures.front()].account, whereabouts(suspect));
+      suspect.evidence =
+          fmt::format("{} of the {} involving it failed. The first is at {}.{}", failures.size(),
+                      counted(suspect.pairs, "test"), runs_.failed[failures.front()].account, whereabouts(suspect));
     }
     for (std::size_t test = 0; test < runs_.failed.size(); ++test) {
       if (!is_explained[test]) result_.unexplained_failures.push_back(runs_.failed[test]);
@@ -118,7 +120,8 @@ class Locator {
   }
 
   [[nodiscard]] bool has_fabric_part(const std::vector<SlowPart>& found) const {
-    return wiring_.machine() != nullptr && std::ranges::any_of(found, [&](const SlowPart& slow) { return slow.part >= host_count(); });
+    return wiring_.machine() != nullptr &&
+           std::ranges::any_of(found, [&](const SlowPart& slow) { return slow.part >= host_count(); });
   }
 
   static PairPath with_equal_links(PairPath path) {
@@ -130,7 +133,8 @@ class Locator {
   /// Where no cable or switch explains why groups reach each other slowly, the pairs between them say nothing more.
   Results solve_bandwidths_of_groups() {
     std::vector<PairRun> runs;
-    std::ranges::copy_if(runs_.runs, std::back_inserter(runs), [](const PairRun& run) { return run.bandwidth.has_value(); });
+    std::ranges::copy_if(runs_.runs, std::back_inserter(runs),
+                         [](const PairRun& run) { return run.bandwidth.has_value(); });
     Results results = solve_bandwidths(runs);
     if (result_.groups || has_fabric_part(results.slow.found)) return results;
     std::vector<PairSpeed> speeds;
@@ -146,7 +150,8 @@ class Locator {
     results = solve_bandwidths(inside);
     for (std::size_t test = 0; test < runs.size(); ++test) {
       if (is_between[test])
-        result_.pairs.push_back({runs[test].hosts, static_cast<float>(runs[test].bandwidth.value_or(Rate(0)) / result_.usual_bandwidth.value_or(unlimited))});
+        result_.pairs.push_back({runs[test].hosts, static_cast<float>(runs[test].bandwidth.value_or(Rate(0)) /
+                                                                      result_.usual_bandwidth.value_or(unlimited))});
     }
     return results;
   }
@@ -166,7 +171,8 @@ class Locator {
       SlowParts other = find_slow_parts(results.times, Directions::BothAtOnce, monitor_);
       if (other.loss < results.slow.loss - clearly_better) {
         results.slow = std::move(other);
-        add_once(result_.notes,
+        add_once(
+            result_.notes,
             "Each pair's result appears to be limited by the slower of its two directions, so the analysis assumes "
             "that.");
       }
@@ -222,17 +228,23 @@ class Locator {
     constexpr double deviations_between_quartiles = 1.35;
     constexpr double steady_noise = 0.05;
     if (results.pairs.empty()) return 0;
-    const auto width = [](const std::vector<double>& values, double tail) { return quantile(values, 1 - tail) - quantile(values, tail); };
+    const auto width = [](const std::vector<double>& values, double tail) {
+      return quantile(values, 1 - tail) - quantile(values, tail);
+    };
     const std::vector<double>& residuals = results.slow.residuals;
-    const double noise = std::max(results.slow.noise, std::min(width(residuals, 0.25), width(residuals, 0.1) / deviations_between_deciles));
+    const double noise = std::max(results.slow.noise,
+                                  std::min(width(residuals, 0.25), width(residuals, 0.1) / deviations_between_deciles));
     const bool has_many_parts = 12 * results.slow.found.size() > residuals.size();
     const bool is_unsteady = std::max(noise, width(residuals, 0.1) / deviations_between_deciles) > steady_noise;
-    return has_many_parts && is_unsteady ? std::max(noise, width(results.slow.slowdowns, 0.25) / deviations_between_quartiles) : noise;
+    return has_many_parts && is_unsteady
+               ? std::max(noise, width(results.slow.slowdowns, 0.25) / deviations_between_quartiles)
+               : noise;
   }
 
   Suspect& add_suspect(const SlowPart& slow, int tests) {
     is_suspect_[slow.part] = true;
-    Suspect& suspect = result_.suspects.emplace_back(Suspect{.part = wiring_.parts()[slow.part], .speed = slow.speed, .pairs = tests});
+    Suspect& suspect =
+        result_.suspects.emplace_back(Suspect{.part = wiring_.parts()[slow.part], .speed = slow.speed, .pairs = tests});
     for (const int other : slow.alternatives) suspect.alternatives.push_back(wiring_.parts()[other]);
     return suspect;
   }
@@ -245,9 +257,12 @@ class Locator {
       std::vector<double> slowdowns;
       for (const PairTimes::Crossing& crossing : results.times.crossings[slow.part])
         slowdowns.push_back(results.slow.slowdowns[crossing.test]);
-      const double deviations = std::max(least_standard_errors / std::sqrt(slowdowns.size()), noise < wide_noise ? 0 : noise > 3 * wide_noise && slowdowns.size() < 3 ? least_standard_errors : least_deviations_in_noise);
-      if (slow.visible_loss < least_loss || -std::log(1 - slow.visible_loss) < deviations * noise || is_suspect_[slow.part] ||
-          is_slowed_by_its_switches(slow, results.slow.found))
+      const double deviations = std::max(least_standard_errors / std::sqrt(slowdowns.size()),
+                                         noise < wide_noise                               ? 0
+                                         : noise > 3 * wide_noise && slowdowns.size() < 3 ? least_standard_errors
+                                                                                          : least_deviations_in_noise);
+      if (slow.visible_loss < least_loss || -std::log(1 - slow.visible_loss) < deviations * noise ||
+          is_suspect_[slow.part] || is_slowed_by_its_switches(slow, results.slow.found))
         continue;
       Suspect& suspect = add_suspect(slow, static_cast<int>(slowdowns.size()));
       suspect.is_by_latency = is_by_latency;
@@ -262,9 +277,11 @@ class Locator {
   static std::string whereabouts(const Suspect& suspect) {
     const Part& part = suspect.part;
     std::string text;
-    if (!part.place.empty()) text = fmt::format(" It {} {}.", part.kind == Part::Kind::Node ? "is on" : "joins", part.place);
+    if (!part.place.empty())
+      text = fmt::format(" It {} {}.", part.kind == Part::Kind::Node ? "is on" : "joins", part.place);
     if (!suspect.alternatives.empty())
-      text += fmt::format(" The tested pairs cannot distinguish it from {}.", join(names_of(suspect.alternatives), " or "));
+      text +=
+          fmt::format(" The tested pairs cannot distinguish it from {}.", join(names_of(suspect.alternatives), " or "));
     return text;
   }
 
@@ -274,7 +291,8 @@ class Locator {
     for (std::size_t test = 0; test < results.pairs.size(); ++test) {
       result_.pairs.push_back({results.pairs[test].hosts, static_cast<float>(std::exp(-results.slow.slowdowns[test]))});
       if (results.slow.residuals[test] > limit) result_.unexplained.push_back(result_.pairs.back());
-      if (results.slow.residuals[test] < -limit) result_.share_of_fast_pairs += 1.0 / static_cast<double>(results.pairs.size());
+      if (results.slow.residuals[test] < -limit)
+        result_.share_of_fast_pairs += 1.0 / static_cast<double>(results.pairs.size());
     }
     std::ranges::stable_sort(result_.unexplained, {}, &PairSpeed::speed);
   }
@@ -300,10 +318,12 @@ Localisation locate(PairRuns runs, const LocateOptions& options) {
   Localisation result{.hosts = runs.hosts, .failed = runs.failed};
   // Routes are known for the first adapter only.
   const bool uses_routes = options.uses_routes && runs.rails.size() < 2;
-  const Wiring wiring = uses_routes ? Wiring(runs.hosts, platform, !runs.planned_order.empty()) : Wiring(runs.hosts, runs.rails);
+  const Wiring wiring =
+      uses_routes ? Wiring(runs.hosts, platform, !runs.planned_order.empty()) : Wiring(runs.hosts, runs.rails);
   result.notes = wiring.notes();
   if (uses_routes) result.platform = std::make_shared<const Platform>(platform);
-  options.workers.run({{.run = [&](const Monitor& monitor) { Locator(runs, wiring, result, monitor).run(); }, .steps = 2}});
+  options.workers.run(
+      {{.run = [&](const Monitor& monitor) { Locator(runs, wiring, result, monitor).run(); }, .steps = 2}});
   result.verdict = verdict_on_pairs(result, runs, options);
   return result;
 }

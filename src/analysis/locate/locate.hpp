@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/locate/coverage.hpp"
 #include "analysis/findings/verdict.hpp"
+#include "analysis/locate/coverage.hpp"
 #include "core/parallel.hpp"
 
 namespace collsim {

@@ -7,8 +7,8 @@
 
 #include "core/random.hpp"
 #include "core/text.hpp"
-#include "platform/placement/host_nodes.hpp"
 #include "platform/fabric/network.hpp"
+#include "platform/placement/host_nodes.hpp"
 
 namespace collsim {
 namespace {
@@ -188,7 +188,8 @@ PairPlan plan_pairs(const Platform& platform, bool uses_routes, std::optional<in
   plan.notes = wiring.notes();
   if (!plan.is_by_position && platform.placement.hosts.empty())
     plan.notes.emplace_back(
-        "The plan has every host of the fabric but its service hosts. If others are not Slurm nodes, list those that are with --hosts.");
+        "The plan has every host of the fabric but its service hosts. If others are not Slurm nodes, list those that "
+        "are with --hosts.");
   std::vector<PairRun> pairs;
   for (const std::vector<HostPair>& round : plan.rounds) {
     for (const HostPair pair : round) pairs.push_back({.hosts = pair});

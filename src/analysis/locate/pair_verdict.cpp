@@ -35,8 +35,9 @@ class PairFindings {
     check_noise();
     check_completeness();
     if (!verdict_.adopt(concerns_, most_concerns_named))
-      verdict_.headline = fmt::format("No part stands out in {} between {} hosts{}.", counted(std::ssize(found_.pairs), "test"),
-                                      found_.hosts.size(), has_pass_mark() ? ", and all meet the pass mark" : "");
+      verdict_.headline =
+          fmt::format("No part stands out in {} between {} hosts{}.", counted(std::ssize(found_.pairs), "test"),
+                      found_.hosts.size(), has_pass_mark() ? ", and all meet the pass mark" : "");
     return verdict_;
   }
 
@@ -45,24 +46,31 @@ class PairFindings {
     concerns_.push_back({severity, std::move(summary), std::move(advice)});
   }
   [[nodiscard]] bool has_pass_mark() const { return options_.pass_mark.bandwidth || options_.pass_mark.latency; }
-  [[nodiscard]] std::string name_of(HostPair pair) const { return found_.hosts[pair.source] + " with " + found_.hosts[pair.target]; }
+  [[nodiscard]] std::string name_of(HostPair pair) const {
+    return found_.hosts[pair.source] + " with " + found_.hosts[pair.target];
+  }
   [[nodiscard]] std::string name_of(const std::vector<std::vector<int>>& groups) const {
     std::vector<std::string> texts;
     for (const std::vector<int>& group : groups) {
       const bool is_run = group.back() - group.front() + 1 == std::ssize(group);
       std::vector<std::string> names;
       for (const int host : group) names.push_back(found_.hosts[host]);
-      texts.push_back("[" + (is_run && group.size() > 2 ? names.front() + " to " + names.back() : first_few(names, most_hosts_named)) + "]");
+      texts.push_back(
+          "[" +
+          (is_run && group.size() > 2 ? names.front() + " to " + names.back() : first_few(names, most_hosts_named)) +
+          "]");
     }
     return first_few(texts, most_hosts_named);
   }
 
   void report_suspect(const Suspect& suspect) {
     const Part& part = suspect.part;
-    std::string advice = fmt::format("Check the width, rate and error counters of {} with iblinkinfo and ibqueryerrors.",
-                                     part.kind == Part::Kind::Cable ? "the cable from " + part.place : "all ports of " + part.name);
+    std::string advice =
+        fmt::format("Check the width, rate and error counters of {} with iblinkinfo and ibqueryerrors.",
+                    part.kind == Part::Kind::Cable ? "the cable from " + part.place : "all ports of " + part.name);
     if (part.kind == Part::Kind::Node || part.kind == Part::Kind::Adapter) {
-      advice = fmt::format("{} {}, and check its {}.", part.kind == Part::Kind::Node ? "Drain" : "Drain the node of", part.name,
+      advice = fmt::format("{} {}, and check its {}.", part.kind == Part::Kind::Node ? "Drain" : "Drain the node of",
+                           part.name,
                            suspect.is_by_latency ? "power settings with cpupower idle-info, and its load"
                                                  : "link with ibstat, and its slot with lspci -vv (LnkSta)");
     }
@@ -94,8 +102,10 @@ class PairFindings {
     const bool are_most = failed.size() > runs_.runs.size();
     report(are_most ? Severity::Fault : Severity::Warning,
            runs_.runs.empty() ? fmt::format("every one of the {} failed", counted(std::ssize(failed), "test"))
-                              : fmt::format("{} gave no result: {}", counted(std::ssize(failed), "test"), first_few(pairs, most_concerns_named)),
-           fmt::format("Repeat {}. See {}.", are_most ? "one by hand, and read its error output" : "those pairs", failed.front().account));
+                              : fmt::format("{} gave no result: {}", counted(std::ssize(failed), "test"),
+                                            first_few(pairs, most_concerns_named)),
+           fmt::format("Repeat {}. See {}.", are_most ? "one by hand, and read its error output" : "those pairs",
+                       failed.front().account));
   }
 
   void check_pass_mark() {
@@ -103,7 +113,8 @@ class PairFindings {
     if (runs_.runs.empty()) return;
     if ((mark.bandwidth && !found_.usual_bandwidth) ||
         (mark.latency && std::ranges::none_of(runs_.runs, [](const PairRun& run) { return run.latency.has_value(); })))
-      throw InputError("--pass-mark: the files have no {} to hold against it", found_.usual_bandwidth ? "latency" : "bandwidth");
+      throw InputError("--pass-mark: the files have no {} to hold against it",
+                       found_.usual_bandwidth ? "latency" : "bandwidth");
     std::vector<std::string> missed;
     for (const PairRun& run : runs_.runs) {
       if (run.bandwidth && run.bandwidth < mark.bandwidth) {
@@ -113,7 +124,10 @@ class PairFindings {
       }
     }
     if (!missed.empty())
-      report(Severity::Fault, fmt::format("the pass mark is missed by {}: {}", counted(std::ssize(missed), "test"), first_few(missed, most_concerns_named)), "");
+      report(Severity::Fault,
+             fmt::format("the pass mark is missed by {}: {}", counted(std::ssize(missed), "test"),
+                         first_few(missed, most_concerns_named)),
+             "");
   }
 
   void check_usual_pair() {
@@ -124,14 +138,22 @@ class PairFindings {
     const Seconds latency = found_.usual_latency.value_or(Seconds(0));
     if (!named && !options_.uses_routes) return guess_fabric(known, shows_link ? std::optional(usual) : std::nullopt);
     verdict_.judged_as = named ? named->name : options_.platform.name;
-    const double share = named ? usual / named->bandwidth : found_.share_of_link.value_or(usual / options_.platform.fabric.link.rate());
-    const std::string advice = "Give the log of one pair to 'collsim validate', which looks for causes that all nodes share.";
+    const double share =
+        named ? usual / named->bandwidth : found_.share_of_link.value_or(usual / options_.platform.fabric.link.rate());
+    const std::string advice =
+        "Give the log of one pair to 'collsim validate', which looks for causes that all nodes share.";
     if (found_.usual_bandwidth && share < (shows_link ? suspect_cluster_below : suspect_cluster_below / 2)) {
       report(shows_link && share < faulty_cluster_below ? Severity::Fault : Severity::Warning,
-             fmt::format("even the usual pair has only {}, {:.0f}% of what {} should give", format_rate(usual), 100 * share, verdict_.judged_as), advice);
+             fmt::format("even the usual pair has only {}, {:.0f}% of what {} should give", format_rate(usual),
+                         100 * share, verdict_.judged_as),
+             advice);
     }
-    if (const double factor = latency / (named ? named->latency : nearest_network_latency(options_.platform)); factor > slow_cluster_latency && !runs_.is_on_gpus)
-      report(Severity::Warning, fmt::format("even the usual pair takes {}, {:.0f} times the latency of {}", format_time(latency), factor, verdict_.judged_as), advice);
+    if (const double factor = latency / (named ? named->latency : nearest_network_latency(options_.platform));
+        factor > slow_cluster_latency && !runs_.is_on_gpus)
+      report(Severity::Warning,
+             fmt::format("even the usual pair takes {}, {:.0f} times the latency of {}", format_time(latency), factor,
+                         verdict_.judged_as),
+             advice);
   }
 
   void guess_fabric(const KnownHardware& known, std::optional<Rate> usual) {
@@ -147,10 +169,12 @@ class PairFindings {
     if ((usual && *usual < suspect_cluster_below * like->bandwidth) || latency > slow_cluster_latency * like->latency) {
       report(Severity::Unknown,
              fmt::format("the usual pair has {}, which is not what healthy InfiniBand gives",
-                         latency > slow_cluster_latency * like->latency ? "a latency of " + format_time(latency) : format_rate(usual.value_or(Rate(0)))),
+                         latency > slow_cluster_latency * like->latency ? "a latency of " + format_time(latency)
+                                                                        : format_rate(usual.value_or(Rate(0)))),
              "Name the fabric with --hardware or --platform, or give --pass-mark.");
     } else if (usual) {
-      verdict_.caveat += fmt::format(" The usual pair is as fast as a healthy {} link; if yours is faster, give --hardware.", like->name);
+      verdict_.caveat += fmt::format(
+          " The usual pair is as fast as a healthy {} link; if yours is faster, give --hardware.", like->name);
     }
   }
 
@@ -159,17 +183,24 @@ class PairFindings {
     if (is_noisy || (found_.noise > 3 * most_pair_noise)) {
       const auto [slowest, fastest] = std::ranges::minmax(found_.pairs, {}, &PairSpeed::speed);
       report(Severity::Unknown,
-             fmt::format("the pairs vary by {:.0f}%, and the fastest is {:.1f} times the slowest, which could hide a slow part", 100 * found_.noise, fastest.speed / slowest.speed),
-             "Repeat the tests on idle nodes and an idle fabric, with bound ranks. If they still vary, that is the fault.");
+             fmt::format(
+                 "the pairs vary by {:.0f}%, and the fastest is {:.1f} times the slowest, which could hide a slow part",
+                 100 * found_.noise, fastest.speed / slowest.speed),
+             "Repeat the tests on idle nodes and an idle fabric, with bound ranks. If they still vary, that is the "
+             "fault.");
     }
     if (!found_.unexplained.empty()) {
       report(Severity::Warning,
-             fmt::format("{} of {} pairs are slow, but no {} explains them", found_.unexplained.size(), found_.pairs.size(), found_.platform ? "node, cable or switch" : "node"),
+             fmt::format("{} of {} pairs are slow, but no {} explains them", found_.unexplained.size(),
+                         found_.pairs.size(), found_.platform ? "node, cable or switch" : "node"),
              found_.platform ? "Repeat those pairs on an idle fabric, and import its current routes."
                              : "Give --platform with your fabric, to look for cables and switches.");
     }
     if (found_.share_of_fast_pairs > most_fast_pairs && found_.usual_bandwidth)
-      report(Severity::Warning, fmt::format("{:.0f}% of the pairs are far faster than the usual one, so most are slow", 100 * found_.share_of_fast_pairs), "Find what the fast pairs share: their switch, their firmware or their time of day.");
+      report(Severity::Warning,
+             fmt::format("{:.0f}% of the pairs are far faster than the usual one, so most are slow",
+                         100 * found_.share_of_fast_pairs),
+             "Find what the fast pairs share: their switch, their firmware or their time of day.");
   }
 
   void check_completeness() {
@@ -177,19 +208,26 @@ class PairFindings {
     for (const Part& part : found_.coverage.not_covered) {
       if (part.kind == Part::Kind::Node || part.kind == Part::Kind::Adapter) untested.push_back(part.name);
     }
-    if (!untested.empty()) return report(Severity::Unknown, "there is no result for " + first_few(untested, most_hosts_named), "Test those too.");
+    if (!untested.empty())
+      return report(Severity::Unknown, "there is no result for " + first_few(untested, most_hosts_named),
+                    "Test those too.");
     const int hosts = static_cast<int>(found_.hosts.size());
     std::vector<HostPair> pairs;
     pairs.reserve(runs_.runs.size() + runs_.failed.size());
     for (const PairRun& run : runs_.runs) pairs.push_back(run.hosts);
     for (const FailedPair& run : runs_.failed) pairs.push_back(run.hosts);
     // Disjoint pairs are a usual test of nodes.
-    if (const std::vector<std::vector<int>> groups = joined_hosts(hosts, pairs, 2); groups.size() > 1 && groups.front().size() > 2)
-      return report(Severity::Unknown, fmt::format("no test joins the groups {}, so they may not reach each other", name_of(groups)), "Test a few pairs between them.");
+    if (const std::vector<std::vector<int>> groups = joined_hosts(hosts, pairs, 2);
+        groups.size() > 1 && groups.front().size() > 2)
+      return report(Severity::Unknown,
+                    fmt::format("no test joins the groups {}, so they may not reach each other", name_of(groups)),
+                    "Test a few pairs between them.");
     const double all = 0.5 * hosts * (hosts - 1);
     if (runs_.is_planned || static_cast<double>(pairs.size()) < nearly_all_pairs * all) return;
     std::vector<bool> is_tested(static_cast<std::size_t>(hosts) * hosts);
-    const auto tested = [&](int one, int other) { return is_tested[static_cast<std::size_t>(std::min(one, other)) * hosts + std::max(one, other)]; };
+    const auto tested = [&](int one, int other) {
+      return is_tested[static_cast<std::size_t>(std::min(one, other)) * hosts + std::max(one, other)];
+    };
     for (const HostPair pair : pairs) tested(pair.source, pair.target) = true;
     if (static_cast<double>(std::count(is_tested.begin(), is_tested.end(), true)) < nearly_all_pairs * all) return;
     for (int source = 0; source < hosts; ++source) {
@@ -198,7 +236,9 @@ class PairFindings {
       }
     }
     if (!untested.empty())
-      report(Severity::Unknown, "nearly all pairs were tested, but there is no result for " + first_few(untested, most_concerns_named), "Find out why those are missing, and repeat them.");
+      report(Severity::Unknown,
+             "nearly all pairs were tested, but there is no result for " + first_few(untested, most_concerns_named),
+             "Find out why those are missing, and repeat them.");
   }
 
   const Localisation& found_;

@@ -35,7 +35,8 @@ std::string_view to_string(Part::Kind kind) {
   return std::array<std::string_view, 4>{"node", "cable", "switch", "adapter"}[index(kind)];
 }
 
-Wiring::Wiring(const std::vector<std::string>& hosts, const std::vector<std::string>& rails) : host_count_(static_cast<int>(hosts.size())) {
+Wiring::Wiring(const std::vector<std::string>& hosts, const std::vector<std::string>& rails)
+    : host_count_(static_cast<int>(hosts.size())) {
   parts_.reserve(hosts.size());
   for (const std::string& host : hosts) parts_.push_back({.kind = Part::Kind::Node, .name = host});
   for (const std::string& rail : rails.size() > 1 ? rails : std::vector<std::string>()) {

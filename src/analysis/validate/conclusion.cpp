@@ -19,7 +19,8 @@ bool comes_before(const Finding& a, const Finding& b) {
   // Wrong data and failed runs matter more than any time. Notes stay in the order of their tables.
   const auto rank = [](const Finding& finding) {
     const bool is_note = finding.severity == Severity::Note;
-    return std::tuple(finding.severity, finding.kind == "defects", !is_note && rule_of(finding.kind).basis == Basis::Run && finding.kind != "run-spread",
+    return std::tuple(finding.severity, finding.kind == "defects",
+                      !is_note && rule_of(finding.kind).basis == Basis::Run && finding.kind != "run-spread",
                       is_note ? 0 : finding.factor);
   };
   return rank(a) > rank(b);
@@ -35,7 +36,8 @@ void weigh_doubts(Inquiry& inquiry) {
   for (Case& one : inquiry.cases) {
     Finding& finding = one.finding;
     if (one.table == nullptr || !(finding.is_in_doubt || finding.kind == "inconclusive")) continue;
-    if (finding.severity > Severity::Unknown || (inquiry.hardware.is_guess && rule_of(finding.kind).basis == Basis::Hardware)) {
+    if (finding.severity > Severity::Unknown ||
+        (inquiry.hardware.is_guess && rule_of(finding.kind).basis == Basis::Hardware)) {
       finding.summary += fmt::format(", but {} is only a guess", inquiry.hardware.name);
       finding.advice = one.table->setup.layout_is_known || one.table->table.is_one_pair()
                            ? "Name the fabric with --hardware or --platform. 'ibstat' gives its rate."
@@ -46,7 +48,9 @@ void weigh_doubts(Inquiry& inquiry) {
 }
 
 std::vector<Finding> join_cases(std::vector<Case> cases) {
-  std::ranges::stable_sort(cases, {}, [](const Case& one) { return std::pair(one.table, one.table != nullptr ? one.finding.bytes : no_bytes); });
+  std::ranges::stable_sort(cases, {}, [](const Case& one) {
+    return std::pair(one.table, one.table != nullptr ? one.finding.bytes : no_bytes);
+  });
   std::ranges::stable_sort(cases, comes_before, &Case::finding);
   std::vector<Finding> findings;
   std::map<std::pair<std::string, std::string>, std::size_t> known;
@@ -54,14 +58,16 @@ std::vector<Finding> join_cases(std::vector<Case> cases) {
   for (Case& one : cases) {
     // Each note on a table stands alone.
     const bool is_joined = one.finding.severity != Severity::Note || one.table == nullptr;
-    const std::size_t place = is_joined ? known.try_emplace({one.finding.kind, one.group}, findings.size()).first->second : findings.size();
+    const std::size_t place =
+        is_joined ? known.try_emplace({one.finding.kind, one.group}, findings.size()).first->second : findings.size();
     const std::vector<std::string> own_hosts = std::exchange(one.finding.hosts, {});
     if (place == findings.size()) {
       findings.push_back(std::move(one.finding));
     } else {
       std::ranges::copy(one.finding.rows, std::back_inserter(findings[place].rows));
     }
-    std::ranges::copy_if(own_hosts, std::back_inserter(findings[place].hosts), [&](const std::string& host) { return hosts.emplace(place, host).second; });
+    std::ranges::copy_if(own_hosts, std::back_inserter(findings[place].hosts),
+                         [&](const std::string& host) { return hosts.emplace(place, host).second; });
   }
   return findings;
 }
@@ -86,7 +92,8 @@ struct Tally {
   [[nodiscard]] std::string describe(const std::string& hardware) const {
     if (within == 0 && below > 0)
       return fmt::format("{} of {} faster than the range expected of a healthy {}, and the median is {}", below,
-                         counted(std::ssize(slowdowns), "time") + (below == 1 ? " is" : " are"), hardware, describe_slowdown(median(slowdowns), " than expected"));
+                         counted(std::ssize(slowdowns), "time") + (below == 1 ? " is" : " are"), hardware,
+                         describe_slowdown(median(slowdowns), " than expected"));
     return fmt::format("{} of {} {} within the range expected of a healthy {}{}, and the median is {}", within,
                        counted(std::ssize(slowdowns), "time"), within == 1 ? "is" : "are", hardware,
                        below > 0 ? fmt::format(", {} {} faster", below, below == 1 ? "is" : "are") : "",
@@ -99,59 +106,80 @@ void require_evidence(const Validation& validation, Inquiry& inquiry) {
   const Tally tally(validation);
   bool has_evidence = !tally.slowdowns.empty();
   for (const std::vector<ComparedTable>* tables : {&validation.tables, &validation.unsimulated})
-    has_evidence = has_evidence || std::ranges::any_of(*tables, [&](const ComparedTable& table) { return is_decided_by_user(table, inquiry); });
+    has_evidence = has_evidence || std::ranges::any_of(*tables, [&](const ComparedTable& table) {
+                     return is_decided_by_user(table, inquiry);
+                   });
   const auto doubt = [&](const ComparedTable& table, const std::string& summary, const std::string& advice) {
     if (!is_decided_by_user(table, inquiry))
-      Examination(table, inquiry).report_whole({.kind = "not-judged", .summary = summary, .evidence = as_sentence(summary), .advice = advice});
+      Examination(table, inquiry)
+          .report_whole({.kind = "not-judged", .summary = summary, .evidence = as_sentence(summary), .advice = advice});
   };
   const std::string by_baseline(rule_of("inconclusive").advice);
   for (std::size_t nth = 0; nth < validation.unsimulated.size(); ++nth) {
     const std::string& skipped = validation.skipped[nth];
-    const std::string reason = skipped.substr(skipped.rfind("was skipped: ") + std::string_view("was skipped: ").size());
+    const std::string reason =
+        skipped.substr(skipped.rfind("was skipped: ") + std::string_view("was skipped: ").size());
     const std::size_t flag = reason.find("; give --");
     const ComparedTable& table = validation.unsimulated[nth];
     if (flag != std::string::npos || !has_evidence)
-      doubt(table, fmt::format("{} cannot be judged: {}", table.title(), reason.substr(0, flag)), flag != std::string::npos ? as_sentence(reason.substr(flag + 2)) : by_baseline);
+      doubt(table, fmt::format("{} cannot be judged: {}", table.title(), reason.substr(0, flag)),
+            flag != std::string::npos ? as_sentence(reason.substr(flag + 2)) : by_baseline);
   }
   for (const ComparedTable& table : validation.tables) {
     const std::string& device = table.table.run->gpus.device_name;
     if (table.expectation == Expectation::None) {
-      doubt(table, device.empty() ? "the GPU model is not known, since the log has no list of devices"
-                   : validation.hardware.gpu ? fmt::format("{} ran on another GPU model, {}", table.title(), device)
-                                             : fmt::format("the GPU model {} is not known to collsim", quote(device)),
-            device.empty() ? "Name it with --hardware, or give the whole log." : "Give that log alone, with --pass-mark, --baseline or a --platform that describes it.");
+      doubt(table,
+            device.empty()            ? "the GPU model is not known, since the log has no list of devices"
+            : validation.hardware.gpu ? fmt::format("{} ran on another GPU model, {}", table.title(), device)
+                                      : fmt::format("the GPU model {} is not known to collsim", quote(device)),
+            device.empty() ? "Name it with --hardware, or give the whole log."
+                           : "Give that log alone, with --pass-mark, --baseline or a --platform that describes it.");
     } else if (!has_evidence) {
-      doubt(table, fmt::format("{} has no time to compare", table.title()), "Run it with sizes that send data, as single calls.");
+      doubt(table, fmt::format("{} has no time to compare", table.title()),
+            "Run it with sizes that send data, as single calls.");
     }
   }
-  const bool is_offloaded = std::ranges::any_of(inquiry.cases, [](const Case& one) { return one.finding.kind == "offload"; });
-  if (!tally.slowdowns.empty() && tally.within == 0 && (tally.below == 0 || (median(tally.slowdowns) < too_fast_to_judge && !is_offloaded)) && std::ranges::none_of(validation.tables, [&](const ComparedTable& table) { return inquiry.has_finding(table, Severity::Unknown); }))
-    doubt(validation.tables.front(), tally.describe(validation.platform->name), "Check that --platform, --ppn and --library describe the run, or give --baseline.");
+  const bool is_offloaded =
+      std::ranges::any_of(inquiry.cases, [](const Case& one) { return one.finding.kind == "offload"; });
+  if (!tally.slowdowns.empty() && tally.within == 0 &&
+      (tally.below == 0 || (median(tally.slowdowns) < too_fast_to_judge && !is_offloaded)) &&
+      std::ranges::none_of(validation.tables,
+                           [&](const ComparedTable& table) { return inquiry.has_finding(table, Severity::Unknown); }))
+    doubt(validation.tables.front(), tally.describe(validation.platform->name),
+          "Check that --platform, --ppn and --library describe the run, or give --baseline.");
 }
 
 /// What a healthy verdict does not cover.
 std::string describe_limits(const Validation& validation) {
   std::string text;
-  const auto any_table = [&](const std::function<bool(const ComparedTable&)>& test) { return std::ranges::any_of(validation.tables, test); };
-  if (!validation.tables.empty() && !any_table([](const ComparedTable& table) { return table.rows.back().bytes() >= (table.table.tool == Tool::Nccl ? 16 * MiB : 64 * KiB); }))
+  const auto any_table = [&](const std::function<bool(const ComparedTable&)>& test) {
+    return std::ranges::any_of(validation.tables, test);
+  };
+  if (!validation.tables.empty() && !any_table([](const ComparedTable& table) {
+        return table.rows.back().bytes() >= (table.table.tool == Tool::Nccl ? 16 * MiB : 64 * KiB);
+      }))
     text += " Bandwidth was not tested, since all sizes are small.";
-  if (!validation.tables.empty() && !any_table([](const ComparedTable& table) { return table.machine().placement().node_count() > 1; }))
+  if (!validation.tables.empty() &&
+      !any_table([](const ComparedTable& table) { return table.machine().placement().node_count() > 1; }))
     text += " The network was not tested, since each run stayed inside a node.";
   if (any_table([](const ComparedTable& table) { return table.table.run->gpus.aggregated > 1; }))
     text += " The calls were aggregated, so small sizes were not compared.";
   if (any_table([](const ComparedTable& table) { return table.table.run->gpus.is_blocking; }))
     text += " Each time includes a wait, so small sizes were not compared.";
-  if (!validation.unsimulated.empty()) text += fmt::format(" {} could not be simulated.", counted(std::ssize(validation.unsimulated), "table"));
+  if (!validation.unsimulated.empty())
+    text += fmt::format(" {} could not be simulated.", counted(std::ssize(validation.unsimulated), "table"));
   return text;
 }
 
 std::string describe_health(const Validation& validation, const Inquiry& inquiry) {
   std::vector<std::string> clauses;
   const Tally tally(validation);
-  const bool is_left_to_user = std::ranges::any_of(validation.findings, &Finding::is_in_doubt) || tally.within + tally.below == 0;
+  const bool is_left_to_user =
+      std::ranges::any_of(validation.findings, &Finding::is_in_doubt) || tally.within + tally.below == 0;
   if (!is_left_to_user) clauses.push_back(tally.describe(validation.platform->name));
   if (!inquiry.baseline.empty()) clauses.emplace_back("nothing is slower than the baseline");
-  if (inquiry.options.pass_mark.bandwidth || inquiry.options.pass_mark.latency) clauses.emplace_back("every run meets the pass mark");
+  if (inquiry.options.pass_mark.bandwidth || inquiry.options.pass_mark.latency)
+    clauses.emplace_back("every run meets the pass mark");
   if (std::ranges::any_of(validation.tables, [](const ComparedTable& table) { return table.runs.are_peers; }))
     clauses.emplace_back("no run stands out from the others");
   return fmt::format("Nothing points to a fault: {}.{}", join(clauses, "; "), describe_limits(validation));
@@ -167,18 +195,21 @@ std::string describe_slowdown(double slowdown, std::string_view comparison) {
 
 void conclude(Inquiry& inquiry, Validation& validation) {
   weigh_doubts(inquiry);
-  const bool is_alarmed = std::ranges::any_of(inquiry.cases, [](const Case& one) { return one.finding.severity >= Severity::Warning; });
+  const bool is_alarmed =
+      std::ranges::any_of(inquiry.cases, [](const Case& one) { return one.finding.severity >= Severity::Warning; });
   if (!is_alarmed) require_evidence(validation, inquiry);
   // What is merely open can wait until the alarms are dealt with.
   for (Case& one : inquiry.cases) {
-    if (is_alarmed && one.finding.severity == Severity::Unknown && (one.finding.kind == "table-stops" || one.finding.kind == "inconclusive"))
+    if (is_alarmed && one.finding.severity == Severity::Unknown &&
+        (one.finding.kind == "table-stops" || one.finding.kind == "inconclusive"))
       one.finding.severity = Severity::Note;
   }
   std::vector<Finding>& findings = validation.findings = join_cases(std::move(inquiry.cases));
   Verdict& verdict = validation.verdict = {.judged_as = validation.hardware.name, .caveat = validation.hardware.caveat};
   std::vector<Concern> concerns;
   for (const Finding& finding : findings) {
-    if (finding.severity >= (is_alarmed ? Severity::Warning : Severity::Unknown)) concerns.push_back({finding.severity, finding.summary, finding.advice});
+    if (finding.severity >= (is_alarmed ? Severity::Warning : Severity::Unknown))
+      concerns.push_back({finding.severity, finding.summary, finding.advice});
   }
   // The comparison with a sound run is half of the answer.
   const auto compared = std::ranges::find_if(findings, [](const Finding& finding) {

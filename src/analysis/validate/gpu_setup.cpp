@@ -39,8 +39,7 @@ bool is_set_by_flag(const Platform& platform, std::string_view key) {
 
 bool is_for_gpus(const std::vector<MeasuredTable>& tables, const ValidateOptions& options) {
   if (options.platform.has_gpus() && !options.platform.origins.has("messages")) return true;
-  const bool has_only_nccl =
-      std::ranges::all_of(tables, is_from_nccl_tests) && !tables.empty();
+  const bool has_only_nccl = std::ranges::all_of(tables, is_from_nccl_tests) && !tables.empty();
   return has_only_nccl && options.platform.has_gpus();
 }
 
@@ -79,7 +78,8 @@ Platform gpu_platform_for(const std::vector<MeasuredTable>& tables, const Valida
   if (gpus > 0 && gpus < start.node.gpus && !options.platform_is_named && !is_set_by_flag(start, "node.gpus"))
     change("fabric.adapters", std::to_string(divide_up(gpus * start.fabric.adapters_per_node, start.node.gpus)));
   const bool is_model_settled = options.hardware && KnownHardware(start.installation).gpu(*options.hardware);
-  if (!devices.empty() && !start.calibration && !is_model_settled && !(options.platform_is_named && start.origins.has("gpu.model"))) {
+  if (!devices.empty() && !start.calibration && !is_model_settled &&
+      !(options.platform_is_named && start.origins.has("gpu.model"))) {
     const NearestGpu known = nearest_gpu(devices.front());
     const std::string& model = gpu_model_names()[index(known.model)];
     if (known.is_exact || !options.platform_is_named) change("gpu.model", model);
@@ -92,7 +92,8 @@ Platform gpu_platform_for(const std::vector<MeasuredTable>& tables, const Valida
   Platform platform = with_overrides(start, changes);
   platform.name = start.name;
   if (!devices.empty() && options.platform_is_named && nearest_gpu(devices.front()).model != platform.gpu.model)
-    assumptions.push_back(fmt::format("The GPUs are those of {}, although the log lists {}.", platform.name, devices.front()));
+    assumptions.push_back(
+        fmt::format("The GPUs are those of {}, although the log lists {}.", platform.name, devices.front()));
   if (!options.platform_is_named && !tables.empty()) {
     assumptions.push_back(fmt::format(
         "The nodes are assumed to be like those of {}: {} for {}, {}. If yours differ, give --set fabric.link=, "

@@ -67,7 +67,9 @@ bool disagree(const MeasuredTable& one, const MeasuredTable& other) {
   if (ratios.empty()) return false;
   // The median of a few runs would hide one's collapse at some sizes.
   constexpr double collapsing_ratio = 4;
-  if (std::ranges::any_of(ratios.begin() + 1, ratios.end(), [](double ratio) { return std::abs(ratio) > std::log(collapsing_ratio); })) return true;
+  if (std::ranges::any_of(ratios.begin() + 1, ratios.end(),
+                          [](double ratio) { return std::abs(ratio) > std::log(collapsing_ratio); }))
+    return true;
   const std::ptrdiff_t third = std::min(std::ssize(ratios), std::max<std::ptrdiff_t>(3, std::ssize(ratios) / 3));
   return std::max(std::abs(median({ratios.begin(), ratios.begin() + third})),
                   std::abs(median({ratios.end() - third, ratios.end()}))) > std::log(disagreeing_ratio);
@@ -77,7 +79,8 @@ bool disagree(const MeasuredTable& one, const MeasuredTable& other) {
 
 std::string manner_of(const MeasuredTable& table) {
   const GpuRun& gpus = table.run->gpus;
-  std::string order = fmt::format("{}|{}|{}|{}|", gpus.device_name, gpus.uses_sockets, gpus.is_blocking, gpus.aggregated);
+  std::string order =
+      fmt::format("{}|{}|{}|{}|", gpus.device_name, gpus.uses_sockets, gpus.is_blocking, gpus.aggregated);
   for (const int rank : table.rank_order) order += std::to_string(rank) + ",";
   const std::optional<Method> method = recorded_method(table);
   const bool scatters_result =
@@ -109,9 +112,11 @@ std::optional<EarlyEnd> early_end_of(const MeasuredTable& table, Bytes largest_i
   const bool has_limit = run.largest_size || end.planned > (table.tool == Tool::Imb ? last.bytes : no_bytes);
   if (!has_limit && (table.tool == Tool::Osu || table.tool == Tool::Imb) && !run.argument("-msglog")) {
     end.planned = usual_largest_size(table);
-    end.is_certain = (table.tool == Tool::Osu && !run.arguments.empty()) || table.complaint.value_or(Complaint()).ended_run;
+    end.is_certain =
+        (table.tool == Tool::Osu && !run.arguments.empty()) || table.complaint.value_or(Complaint()).ended_run;
     // A few rows, or rows from the middle, are a person's choice.
-    if (!end.is_certain && (table.rows.size() < fewest_rows_of_a_series || table.rows.front().bytes > Bytes(4))) return std::nullopt;
+    if (!end.is_certain && (table.rows.size() < fewest_rows_of_a_series || table.rows.front().bytes > Bytes(4)))
+      return std::nullopt;
   }
   return end.next <= end.planned ? std::optional(end) : std::nullopt;
 }
@@ -146,7 +151,8 @@ std::vector<Series> combine_runs(const std::vector<MeasuredTable>& tables, Disag
   for (const MeasuredTable& table : tables) {
     const std::string manner = manner_of(table);
     const bool has_peers = disagreeing == DisagreeingRuns::Apart && counts[manner] >= fewest_peers;
-    std::vector<std::pair<std::size_t, const MeasuredTable*>>& family = known[has_peers ? manner : manner + table.run->hosts];
+    std::vector<std::pair<std::size_t, const MeasuredTable*>>& family =
+        known[has_peers ? manner : manner + table.run->hosts];
     const auto agreeing = std::ranges::find_if(family, [&](const std::pair<std::size_t, const MeasuredTable*>& entry) {
       return disagreeing == DisagreeingRuns::Combined || has_peers || !disagree(*entry.second, table);
     });
@@ -212,7 +218,8 @@ bool sizes_are_vectors(const MeasuredTable& table, Method method) {
 
 std::optional<Collective> simulated_collective(const MeasuredTable& table) {
   const std::optional<Collective> own = table.any_collective();
-  const bool has_root = own == Collective::Gather || own == Collective::Scatter || table.benchmark == "Gather or Scatter";
+  const bool has_root =
+      own == Collective::Gather || own == Collective::Scatter || table.benchmark == "Gather or Scatter";
   return table.tool == Tool::Nccl && has_root ? Collective::Alltoall : own;
 }
 

@@ -16,7 +16,8 @@ constexpr std::size_t rows_searched = 5;
 /// What the user or the file says. The ranks per node of a larger job say nothing about one of just two ranks.
 std::optional<int> stated_ranks_per_node(const MeasuredTable& table, const ValidateOptions& options) {
   const bool is_lone_pair = table.is_one_pair() && table.waiting == 0 && table.groups == 1;
-  if (table.run->is_placed_by_user || table.is_below_mpi() || !options.ranks_per_node || (is_lone_pair && options.ranks_per_node > 2))
+  if (table.run->is_placed_by_user || table.is_below_mpi() || !options.ranks_per_node ||
+      (is_lone_pair && options.ranks_per_node > 2))
     return table.run->ranks_per_node;
   return options.ranks_per_node;
 }
@@ -235,7 +236,8 @@ void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const Validate
                fmt::format("The library is assumed to be {}; benchmark files do not record it. Set --library.",
                            default_library));
     }
-    if (table.tool == Tool::Nccl && compared.expectation == Expectation::Simulated && !options.library && !bench.calibrated_method() && !table.run->gpus.version)
+    if (table.tool == Tool::Nccl && compared.expectation == Expectation::Simulated && !options.library &&
+        !bench.calibrated_method() && !table.run->gpus.version)
       add_once(
           assumptions,
           fmt::format(

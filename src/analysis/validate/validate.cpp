@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/overlap.hpp"
 #include "analysis/findings/rules.hpp"
 #include "analysis/hardware/published_times.hpp"
 #include "analysis/hardware/recognition.hpp"
+#include "analysis/overlap.hpp"
 #include "analysis/validate/conclusion.hpp"
 #include "analysis/validate/gpu_setup.hpp"
 #include "analysis/validate/setup.hpp"
@@ -76,9 +76,11 @@ void make_allowances(ComparedTable& table, const JudgedHardware& hardware) {
   constexpr double of_unknown_nodes = 1.6;
   constexpr Seconds hides_a_wait = 500 * microsecond;
   const GpuRun& gpus = table.table.run->gpus;
-  const Seconds request = table.table.times_round_trips() ? nearest_network_latency(table.machine().platform()) : Seconds(0);
+  const Seconds request =
+      table.table.times_round_trips() ? nearest_network_latency(table.machine().platform()) : Seconds(0);
   for (ComparedRow& row : table.rows) {
-    for (Seconds* time : {&row.prediction.timing.min, &row.prediction.timing.mean, &row.prediction.timing.max}) *time += request;
+    for (Seconds* time : {&row.prediction.timing.min, &row.prediction.timing.mean, &row.prediction.timing.max})
+      *time += request;
     if (hardware.is_guess && !table.setup.layout_is_known && !table.table.is_one_pair() && row.prediction.adjustment) {
       row.prediction.adjustment->low /= of_unknown_nodes;
       row.prediction.adjustment->high *= of_unknown_nodes;
@@ -91,18 +93,23 @@ void expect_times(Validation& validation, const SimulationOptions& options) {
   std::vector<ComparedRow*> rows;
   std::vector<CollectiveJob> jobs;
   for (ComparedTable& table : validation.tables) {
-    if (table.expectation == Expectation::Published) expect_published_times(validation.hardware.gpu.value_or(KnownGpu()), table);
+    if (table.expectation == Expectation::Published)
+      expect_published_times(validation.hardware.gpu.value_or(KnownGpu()), table);
     if (table.expectation != Expectation::Simulated) continue;
     for (ComparedRow& row : table.rows) jobs.push_back(rows.emplace_back(&row)->prediction.job);
   }
   if (!jobs.empty()) {
-    for (std::size_t nth = 0; CollectivePrediction& prediction : predict(std::move(jobs), options)) rows[nth++]->prediction = std::move(prediction);
+    for (std::size_t nth = 0; CollectivePrediction & prediction : predict(std::move(jobs), options))
+      rows[nth++]->prediction = std::move(prediction);
   }
   for (ComparedTable& table : validation.tables) make_allowances(table, validation.hardware);
-  std::erase_if(rows, [](const ComparedRow* row) { return !row->measured.sample.overlap || !can_overlap(row->prediction); });
+  std::erase_if(rows,
+                [](const ComparedRow* row) { return !row->measured.sample.overlap || !can_overlap(row->prediction); });
   std::vector<OverlapTrial> trials(rows.size());
-  std::ranges::transform(rows, trials.begin(), [](const ComparedRow* row) { return OverlapTrial{.alone = &row->prediction}; });
-  for (std::size_t nth = 0; const Overlap& overlap : simulate_overlap(trials, options)) rows[nth++]->overlap = overlap.share;
+  std::ranges::transform(rows, trials.begin(),
+                         [](const ComparedRow* row) { return OverlapTrial{.alone = &row->prediction}; });
+  for (std::size_t nth = 0; const Overlap& overlap : simulate_overlap(trials, options))
+    rows[nth++]->overlap = overlap.share;
 }
 
 /// Its curve can still be checked, and the other tables judged.
@@ -111,9 +118,11 @@ void set_aside_largest(Validation& validation) {
     return table.expectation == Expectation::Simulated ? table.rows.back().prediction.job.program.work().messages : -1;
   };
   const std::vector<ComparedTable>::iterator largest = std::ranges::max_element(validation.tables, {}, work_of);
-  validation.skipped.push_back(fmt::format("{}:{}: {} was skipped: it would take hours or too much memory to simulate; give --engine hockney or --force",
-                                           largest->table.file, largest->table.line, largest->title()));
-  std::erase_if(validation.unsimulated.emplace_back(std::move(*largest)).rows, [](const ComparedRow& row) { return row.is_missing; });
+  validation.skipped.push_back(fmt::format(
+      "{}:{}: {} was skipped: it would take hours or too much memory to simulate; give --engine hockney or --force",
+      largest->table.file, largest->table.line, largest->title()));
+  std::erase_if(validation.unsimulated.emplace_back(std::move(*largest)).rows,
+                [](const ComparedRow& row) { return row.is_missing; });
   validation.tables.erase(largest);
 }
 
@@ -142,19 +151,23 @@ Validation tables_to_compare(const std::vector<MeasuredTable>& tables, Disagreei
       add_once(validation.assumptions, fmt::format("{} ran on 2 ranks; {} does not say. Set --ranks if it ran on more.",
                                                    table.benchmark, table.file));
     }
-    ComparedTable compared{.table = table, .setup = {simulated_collective(table).value_or(Collective::Barrier)}, .runs = series.origin};
+    ComparedTable compared{
+        .table = table, .setup = {simulated_collective(table).value_or(Collective::Barrier)}, .runs = series.origin};
     const std::string reason = reason_to_skip(series, on_gpus);
     for (const Point& point : series.points) {
       // nccl-tests prints 0 for a size that is too small to divide among the ranks.
       if (!on_gpus || point.sample.bytes > no_bytes || !reason.empty()) compared.rows.push_back({point});
     }
     if (!reason.empty()) {
-      validation.skipped.push_back(fmt::format("{}:{}: {} was skipped: {}", table.file, table.line, table.title(), reason));
+      validation.skipped.push_back(
+          fmt::format("{}:{}: {} was skipped: {}", table.file, table.line, table.title(), reason));
       validation.unsimulated.push_back(std::move(compared));
       continue;
     }
     if (simulated_collective(table) != table.any_collective())
-      add_once(validation.assumptions, fmt::format("{} is held against an alltoall, in which each GPU moves what its root does.", table.benchmark));
+      add_once(
+          validation.assumptions,
+          fmt::format("{} is held against an alltoall, in which each GPU moves what its root does.", table.benchmark));
     rows += series.points.size();
     if (rows > most_rows_validated)
       throw InputError("there are more than the limit of {} distinct rows; pick tables with --benchmark and --ranks",
@@ -174,8 +187,9 @@ Validation line_up(const std::vector<MeasuredTable>& tables, bool on_gpus) {
     const bool is_plain_call = !table.is_below_mpi() && simulated_collective(table) == table.any_collective() &&
                                !table.run->gpus.is_blocking && table.run->gpus.aggregated == 1;
     if (!is_nonblocking(compared.setup.collective) && is_plain_call) return false;
-    validation.skipped.push_back(fmt::format("{}:{}: {} was skipped: {}",
- table.file, table.line, compared.title(), is_plain_call ? "only blocking calls are used to calibrate" : "it does not time a call that the model has"));
+    validation.skipped.push_back(fmt::format(
+        "{}:{}: {} was skipped: {}", table.file, table.line, compared.title(),
+        is_plain_call ? "only blocking calls are used to calibrate" : "it does not time a call that the model has"));
     return true;
   });
   if (validation.tables.empty()) throw InputError("no table can be simulated. {}", join(validation.skipped, "\n"));
@@ -186,7 +200,8 @@ Validation validate(const std::vector<MeasuredTable>& tables, ValidateOptions op
   Validation validation = tables_to_compare(tables, DisagreeingRuns::Apart, is_for_gpus(tables, options));
   recognise_hardware(tables, options, validation);
   // A platform that is not simulated only lends its jobs, so nothing is assumed of it.
-  const bool is_simulated = std::ranges::count(validation.tables, Expectation::Simulated, &ComparedTable::expectation) > 0;
+  const bool is_simulated =
+      std::ranges::count(validation.tables, Expectation::Simulated, &ComparedTable::expectation) > 0;
   std::vector<std::string> unused;
   Workbench bench(platform_for(tables, options, is_simulated ? validation.assumptions : unused));
   validation.platform = std::make_shared<const Platform>(bench.platform());
@@ -203,10 +218,12 @@ Validation validate(const std::vector<MeasuredTable>& tables, ValidateOptions op
       set_aside_largest(validation);
     }
   }
-  Inquiry inquiry{.options = options, .hardware = validation.hardware, .bench = bench, .baseline = combine_runs(options.baseline)};
+  Inquiry inquiry{
+      .options = options, .hardware = validation.hardware, .bench = bench, .baseline = combine_runs(options.baseline)};
   for (const ComparedTable& table : validation.tables) {
     if (!inquiry.baseline.empty() && !has_baseline(table, inquiry))
-      validation.assumptions.push_back(fmt::format("The baseline has no {}, so that table was not compared with it.", table.table.title()));
+      validation.assumptions.push_back(
+          fmt::format("The baseline has no {}, so that table was not compared with it.", table.table.title()));
   }
   apply_rules(tables, validation, inquiry);
   conclude(inquiry, validation);

@@ -39,7 +39,9 @@ struct ComparedRow {
     return measured.sample.mean && !measured.sample.max ? prediction.timing.mean : prediction.timing.max;
   }
   /// Whether there is a time, and a call that does some work, to compare.
-  [[nodiscard]] bool is_comparable() const { return measured_time() > Seconds(0) && prediction.timing.messages > 0 && !is_excluded; }
+  [[nodiscard]] bool is_comparable() const {
+    return measured_time() > Seconds(0) && prediction.timing.messages > 0 && !is_excluded;
+  }
   /// For a comparable row: measured over simulated.
   [[nodiscard]] double slowdown() const { return measured_time().value_or(Seconds(0)) / simulated_time(); }
   /// The most that a sound machine's slowdown is expected to be: the top of the range, where there is one.

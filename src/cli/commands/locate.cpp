@@ -34,8 +34,8 @@ ExitStatus locate_slow_parts(const Arguments& arguments) {
                                                 .hosts_of = arguments.all("hosts-of"),
                                                 .platform = arguments.platform(),
                                                 .fail_on = arguments.text("fail-on"),
-.hardware = arguments.text("hardware"),
-.pass_mark = arguments.all("pass-mark")},
+                                                .hardware = arguments.text("hardware"),
+                                                .pass_mark = arguments.all("pass-mark")},
                                   arguments.context());
   output.print(result);
   report.write(result);

@@ -12,8 +12,8 @@ ExitStatus validate_files(const Arguments& arguments) {
                                 .tolerance = arguments.get("tolerance", parse_fraction),
                                 .fail_on = arguments.text("fail-on"),
                                 .smpi_budget = arguments.get("smpi-budget", parse_time),
-.hardware = arguments.text("hardware"),
-.pass_mark = arguments.all("pass-mark")};
+                                .hardware = arguments.text("hardware"),
+                                .pass_mark = arguments.all("pass-mark")};
   const Destination output(arguments, "output");
   const ReportFile report(arguments);
   const ValidateResult result = perform(request, arguments);
@@ -56,12 +56,35 @@ Command validate_command() {
             .value = "FILE",
             .help = "Earlier runs to compare with; may be given several times",
             .repeats = true}},
-          {"hardware", "pass-mark", "fail-on",  "ppn-of",   "ranks-of", "hosts-of",  "benchmark",
-           "ranks",    "platform", "set",      "placement", "hosts",
-           "hostfile", "seed",     "library",  "method",    "reduce-scatter-size",
-           "engine",   "alpha",    "beta",     "gamma",     "fit",
-           "format",   "output",   "jobs",     "force",     "approximate",
-           "exact",    "report"}),
+          {"hardware",
+           "pass-mark",
+           "fail-on",
+           "ppn-of",
+           "ranks-of",
+           "hosts-of",
+           "benchmark",
+           "ranks",
+           "platform",
+           "set",
+           "placement",
+           "hosts",
+           "hostfile",
+           "seed",
+           "library",
+           "method",
+           "reduce-scatter-size",
+           "engine",
+           "alpha",
+           "beta",
+           "gamma",
+           "fit",
+           "format",
+           "output",
+           "jobs",
+           "force",
+           "approximate",
+           "exact",
+           "report"}),
       .run = validate_files};
 }
 

@@ -20,8 +20,9 @@ std::string_view word_after(std::string_view mark, std::string_view line) {
 }
 
 std::string provider_in(std::string_view line) {
-  for (const std::string_view mark : {"libfabric provider", "FI_PROVIDER=", "I_MPI_OFI_PROVIDER=", "Selected Provider is",
-                                      "Selected provider is", "--mca mtl ", "-mca mtl_ofi_provider_include "}) {
+  for (const std::string_view mark :
+       {"libfabric provider", "FI_PROVIDER=", "I_MPI_OFI_PROVIDER=", "Selected Provider is", "Selected provider is",
+        "--mca mtl ", "-mca mtl_ofi_provider_include "}) {
     const std::string_view name = word_after(mark, line);
     if (!name.empty()) return printable(lower_case(name.substr(0, std::min<std::size_t>(20, name.find(',')))));
   }
@@ -46,8 +47,9 @@ void ClueLog::read_network(std::string_view line) {
 
 void ClueLog::read(std::string_view line, std::int64_t number, Place place) {
   if (line.size() > longest_clue) return;
-  const std::vector<std::string> hosts =
-      place == Place::Caption && line.size() <= longest_pair_caption ? hosts_in_caption(line) : std::vector<std::string>();
+  const std::vector<std::string> hosts = place == Place::Caption && line.size() <= longest_pair_caption
+                                             ? hosts_in_caption(line)
+                                             : std::vector<std::string>();
   if ((place == Place::Command || !hosts.empty()) && std::exchange(follows_row_, false)) {
     now_.hosts.clear();
     now_.adapters = exported_adapters_;
@@ -59,7 +61,8 @@ void ClueLog::read(std::string_view line, std::int64_t number, Place place) {
   }
   for (const std::string_view mark : {"UCX_NET_DEVICES=", "NCCL_IB_HCA=", "Device   ", "Device :", "Device\t"}) {
     // NCCL's ^ names those to leave out.
-    if (const std::string_view list = word_after(mark, line); !list.empty() && !contains(list, "^")) adapters = adapters_in(list);
+    if (const std::string_view list = word_after(mark, line); !list.empty() && !contains(list, "^"))
+      adapters = adapters_in(list);
   }
   if (contains(line, "NET/IB : Using [")) adapters = adapters_in(line);
   if (!adapters.empty()) now_.adapters = adapters;

@@ -54,7 +54,8 @@ void offer(Complaint complaint, MeasuredTable& run) {
 bool ComplaintLog::read(std::string_view line, std::int64_t number) {
   line = line.substr(0, longest_complaint);
   // A title or a script's comment is nobody's complaint.
-  const KnownComplaint* known = line.starts_with('#') && !contains(line, "invalid for") ? nullptr : recognise_complaint(line);
+  const KnownComplaint* known =
+      line.starts_with('#') && !contains(line, "invalid for") ? nullptr : recognise_complaint(line);
   if (known == nullptr) {
     if (found_.empty() || number > found_.back().line + lines_of_a_message) return false;
     Complaint& last = found_.back();
@@ -85,7 +86,8 @@ MeasuredTable* ComplaintLog::run_of(const Complaint& complaint, MeasuredTable* a
   if (gravity == Gravity::Hint || gravity == Gravity::Obstacle)
     return below != nullptr && (above == nullptr || !above->rows.empty()) ? below : above;
   // A benchmark ends the job itself once it has found wrong data.
-  if (above != nullptr && (!above->run->finished || std::ranges::any_of(above->rows, &Sample::has_defects))) return above;
+  if (above != nullptr && (!above->run->finished || std::ranges::any_of(above->rows, &Sample::has_defects)))
+    return above;
   return gravity == Gravity::Error && below != nullptr && !has_between(starts_, line, below->line) ? below : nullptr;
 }
 

@@ -85,7 +85,8 @@ constexpr std::array known_complaints = std::to_array<KnownComplaint>({
     {"caught signal|process received signal|signal 11|signal 6 |signal 7 |signal 4 |bad termination|an error occurred "
      "in mpi_|fatal error in pmpi_|fatal error in mpi_|fatal error in internal_",
      Gravity::Error, "run-died", "a rank crashed or was killed", read_the_errors, kernel_log},
-    {"test nccl failure|test cuda failure|: test failure", Gravity::Aftermath, "run-died", "a call of NCCL or CUDA failed",
+    {"test nccl failure|test cuda failure|: test failure", Gravity::Aftermath, "run-died",
+     "a call of NCCL or CUDA failed",
      "Run it again with NCCL_DEBUG=WARN, which names the cause, and check that host's GPUs, adapters and limit on "
      "locked memory.",
      "nvidia-smi; ibstat; ulimit -l; dmesg | grep -iE 'xid|mlx5'"},

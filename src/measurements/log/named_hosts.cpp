@@ -32,8 +32,9 @@ std::vector<std::string_view> words_of_pair(std::string_view text) {
   std::vector<std::string_view> words;
   boost::split(words, text, [](char letter) { return contains(" \t_-.,:;=<>()[]#*/+'\"", {&letter, 1}); });
   std::erase_if(words, [](std::string_view word) {
-    return word.empty() || std::ranges::any_of(std::initializer_list<std::string_view>{"to", "vs", "and", "src", "dst", "server", "client"},
-                               [&](std::string_view link) { return same_name(word, link); });
+    return word.empty() || std::ranges::any_of(std::initializer_list<std::string_view>{"to", "vs", "and", "src", "dst",
+                                                                                       "server", "client"},
+                                               [&](std::string_view link) { return same_name(word, link); });
   });
   words.resize(std::min(words.size(), most_words_of_pair));
   return words;
@@ -52,7 +53,8 @@ std::vector<std::string> like_neighbours(const std::vector<std::string_view>& wo
       const std::string other = text_of(first + count, count);
       if (one == other || without_numbers(one) != without_numbers(other) || contains(one, " ")) continue;
       if (one.find_first_not_of("0123456789-_.:/") != std::string::npos) return {printable(one), printable(other)};
-      if (numeric.empty() && ((count == 1 && may_be_numbers) || (count == 4 && contains(one, ".")))) numeric = {one, other};
+      if (numeric.empty() && ((count == 1 && may_be_numbers) || (count == 4 && contains(one, "."))))
+        numeric = {one, other};
     }
   }
   return numeric;
@@ -103,7 +105,8 @@ std::string labelled_host(std::string_view line) {
 std::vector<std::string> adapters_in(std::string_view text) {
   std::vector<std::string> adapters;
   for (std::size_t start = 0; start < text.size(); ++start) {
-    for (const std::string_view stem : {"mlx4_", "mlx5_", "mlx5_ib", "mlx5_bond_", "hfi1_", "cxi", "bnxt_re", "irdma"}) {
+    for (const std::string_view stem :
+         {"mlx4_", "mlx5_", "mlx5_ib", "mlx5_bond_", "hfi1_", "cxi", "bnxt_re", "irdma"}) {
       const std::size_t number = start + stem.size();
       if (number >= text.size() || text.substr(start, stem.size()) != stem || !is_numeral(text[number])) continue;
       const std::size_t end = text.find_first_not_of("0123456789", number);

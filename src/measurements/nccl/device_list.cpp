@@ -17,9 +17,12 @@ void DeviceList::read(std::string_view text) {
   const auto number = [&](std::string_view label, int limit) {
     return static_cast<int>(std::clamp<std::int64_t>(to_integer(after(label)).value_or(0), 0, limit - 1));
   };
-  const int rank = to_integer(after("Rank")) ? number("Rank", max_ranks) : static_cast<int>(by_rank_.size()) % max_ranks;
-  by_rank_[rank] = {.group = number("Group", max_ranks), .host = printable(after("on")), .number = number("device", max_gpus)};
-  if (const std::size_t bus = text.find(']'); bus != std::string_view::npos) name_ = printable(trim(text.substr(bus + 1, 60)));
+  const int rank =
+      to_integer(after("Rank")) ? number("Rank", max_ranks) : static_cast<int>(by_rank_.size()) % max_ranks;
+  by_rank_[rank] = {
+      .group = number("Group", max_ranks), .host = printable(after("on")), .number = number("device", max_gpus)};
+  if (const std::size_t bus = text.find(']'); bus != std::string_view::npos)
+    name_ = printable(trim(text.substr(bus + 1, 60)));
 }
 
 int DeviceList::groups() const {
@@ -35,11 +38,14 @@ int DeviceList::groups() const {
 int DeviceList::ranks() const {
   if (by_rank_.empty()) return 0;
   if (!has_no_gaps()) return std::max(1, (by_rank_.rbegin()->first + 1) / groups());
-  return static_cast<int>(std::ranges::count(by_rank_, by_rank_.begin()->second.group,
-                                             [](const std::pair<const int, Device>& entry) { return entry.second.group; }));
+  return static_cast<int>(
+      std::ranges::count(by_rank_, by_rank_.begin()->second.group,
+                         [](const std::pair<const int, Device>& entry) { return entry.second.group; }));
 }
 
-bool DeviceList::has_no_gaps() const { return by_rank_.empty() || by_rank_.rbegin()->first + 1 == std::ssize(by_rank_); }
+bool DeviceList::has_no_gaps() const {
+  return by_rank_.empty() || by_rank_.rbegin()->first + 1 == std::ssize(by_rank_);
+}
 
 std::optional<int> DeviceList::ranks_per_node_of_trimmed(std::optional<int> ranks) const {
   std::map<std::string, int> listed;
@@ -49,7 +55,8 @@ std::optional<int> DeviceList::ranks_per_node_of_trimmed(std::optional<int> rank
     const auto next = by_rank_.find(rank + 1);
     // Where each process sees one GPU, all are device 0, and only a host that is listed whole tells.
     const bool is_last = next != by_rank_.end() ? next->second.host != device.host : rank + 1 == ranks;
-    if (is_last && (device.number > 0 || count == rank + 1)) most = std::max({most.value_or(0), count, device.number + 1});
+    if (is_last && (device.number > 0 || count == rank + 1))
+      most = std::max({most.value_or(0), count, device.number + 1});
   }
   return most;
 }

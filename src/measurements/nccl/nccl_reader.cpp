@@ -119,7 +119,8 @@ void NcclReader::read_settings(std::string_view text) {
 
 bool NcclReader::read_message(std::string_view line) {
   if (line.size() > longest_message) return false;
-  if (!contains(line, "NCCL INFO") && !contains(line, "NCCL version ") && !contains(line, "nccl-library=")) return false;
+  if (!contains(line, "NCCL INFO") && !contains(line, "NCCL version ") && !contains(line, "nccl-library="))
+    return false;
   read_debug_line(line);
   // It may have been printed into the middle of a row.
   return !contains(line.substr(0, line.find(':')), "   ");
@@ -141,7 +142,8 @@ void NcclReader::read_debug_line(std::string_view line) {
   // NCCL connects when it first needs to, so some of this comes after the header.
   GpuRun& gpus = test().run.gpus;
   if (contains(line, "Using network Socket") || contains(line, "via NET/Socket")) gpus.uses_sockets = true;
-  if (contains(line, "via NET/IB")) gpus.uses_gpudirect = gpus.uses_gpudirect.value_or(false) || contains(line, "GDRDMA");
+  if (contains(line, "via NET/IB"))
+    gpus.uses_gpudirect = gpus.uses_gpudirect.value_or(false) || contains(line, "GDRDMA");
   if (contains(line, "NET/IB : Using [")) {
     const int ports = static_cast<int>(std::ranges::count_if(split_words(after("Using ")), [](std::string_view word) {
       return word.starts_with('[') && contains(word, "/");
@@ -173,7 +175,8 @@ Sample* NcclReader::take(std::string_view line) {
   Cells cells = split_cells(line.substr(0, longest_message), delimiter_);
   // Some tests leave their redop blank.
   const std::size_t redop = std::ranges::find(header_, "redop") - header_.begin();
-  const bool lacks_redop = redop < std::min(header_.size(), cells.size()) && read_decimal(cells[redop], DecimalMark::Point);
+  const bool lacks_redop =
+      redop < std::min(header_.size(), cells.size()) && read_decimal(cells[redop], DecimalMark::Point);
   if (lacks_redop) cells.insert(cells.begin() + static_cast<std::ptrdiff_t>(redop), "none");
   if (has_timestamps_) cells.resize(std::min(cells.size(), header_.size()));
   Sample* row = builder_.take(line, cells);
@@ -189,13 +192,15 @@ Sample* NcclReader::take(std::string_view line) {
   };
   test().rows.add(first, last);
   // `cputime` is only the time to queue a call, but algbw still comes from the whole.
-  if (const double rate = read_decimal(first("algbw")).value_or(0); !first("cputime").empty() && rate >= least_telling_rate)
+  if (const double rate = read_decimal(first("algbw")).value_or(0);
+      !first("cputime").empty() && rate >= least_telling_rate)
     row->mean = row->bytes / Rate(rate * 1e9);
   for (const std::string_view cell : {first("error"), last("error")}) {
     if (cell.empty()) break;
     const int ranks = test().devices.ranks();
     const std::optional<double> error = read_decimal(cell);
-    if (error ? *error > largest_rounding_error(first("type"), ranks > 0 ? ranks : many_gpus) : check_failed(cell).value_or(false))
+    if (error ? *error > largest_rounding_error(first("type"), ranks > 0 ? ranks : many_gpus)
+              : check_failed(cell).value_or(false))
       row->mark_wrong_data();
   }
   return row;
@@ -203,12 +208,15 @@ Sample* NcclReader::take(std::string_view line) {
 
 void NcclReader::describe(const Test& test, MeasuredTable& table) {
   const int listed = test.devices.ranks();
-  if (table.benchmark.empty()) table.benchmark = test.launch ? benchmark_of_program(test.launch->program) : test.rows.benchmark();
-  if (table.benchmark == "Allreduce" && test.announced.empty() && !test.launch && listed > 2 && test.rows.allows(table.benchmark, 2) == true && test.rows.allows(table.benchmark, listed) == false)
+  if (table.benchmark.empty())
+    table.benchmark = test.launch ? benchmark_of_program(test.launch->program) : test.rows.benchmark();
+  if (table.benchmark == "Allreduce" && test.announced.empty() && !test.launch && listed > 2 &&
+      test.rows.allows(table.benchmark, 2) == true && test.rows.allows(table.benchmark, listed) == false)
     table.benchmark = "Sendrecv";
   table.groups = test.devices.groups();
   const std::int64_t processes = test.launch ? test.launch->ranks.value_or(0) : 0;
-  const int started = static_cast<int>(std::min<std::int64_t>(max_ranks, processes * test.gpus_per_process / table.groups));
+  const int started =
+      static_cast<int>(std::min<std::int64_t>(max_ranks, processes * test.gpus_per_process / table.groups));
   // The list may have lost its end, so it gives way to a larger count that the rows agree with.
   const std::optional<bool> rows_agree = test.rows.allows(table.benchmark, listed);
   const int implied = test.rows.ranks(table.benchmark).value_or(0);

@@ -42,7 +42,8 @@ void RowEvidence::add(const Cell& first, const Cell& last) {
   }
   const double counted = static_cast<double>(read_whole(first("count")).value_or(0)) * bytes_of_type(first("type"));
   const double size = static_cast<double>(read_whole(first("size")).value_or(0));
-  if (counted > 0 && size >= counted && size <= counted * max_ranks) blocks_ = static_cast<int>(std::lround(size / counted));
+  if (counted > 0 && size >= counted && size <= counted * max_ranks)
+    blocks_ = static_cast<int>(std::lround(size / counted));
   const double algorithm_rate = read_decimal(first("algbw")).value_or(0);
   const double bus_rate = read_decimal(first("busbw")).value_or(0);
   const double rounding = rounding_of(first("busbw"), bus_rate);
@@ -82,7 +83,8 @@ std::optional<int> RowEvidence::ranks(std::string_view benchmark) const {
     if (allows(benchmark, ranks) == true) counts.push_back(ranks);
   }
   if (counts.size() > 1) std::erase_if(counts, [](int ranks) { return ranks % usual_gpus_per_node != 0; });
-  if (counts.size() > 1) std::erase_if(counts, [](int ranks) { return !std::has_single_bit(static_cast<unsigned>(ranks)); });
+  if (counts.size() > 1)
+    std::erase_if(counts, [](int ranks) { return !std::has_single_bit(static_cast<unsigned>(ranks)); });
   return counts.size() == 1 ? std::optional(counts.front()) : std::nullopt;
 }
 

@@ -41,7 +41,9 @@ bool MpiGraph::read(std::string_view line, const LineReader& lines, PairRuns& in
   for (std::size_t nth = 0; nth < hosts_.size(); ++nth) {
     // Every value has three decimals.
     const std::string& cell = cells[nth + 1];
-    const double rate = read_decimal(cell, cell.find_last_of(".,") == cell.rfind(',') ? DecimalMark::Comma : DecimalMark::Point).value_or(-1);
+    const double rate =
+        read_decimal(cell, cell.find_last_of(".,") == cell.rfind(',') ? DecimalMark::Comma : DecimalMark::Point)
+            .value_or(-1);
     if (rate < 0 || rate > largest_mpigraph_rate)
       throw InputError("{}:{}: {} is not a bandwidth in range", lines.name(), lines.line_number(), quote(cell));
     into.add({.source = host_of_label(cells[0]), .target = hosts_[nth]}, {.bandwidth = Rate(rate * MiB.real())});
@@ -53,7 +55,8 @@ bool MpiGraph::read(std::string_view line, const LineReader& lines, PairRuns& in
 
 void MpiGraph::finish(const LineReader& lines) const {
   if (rows_ < hosts_.size())
-    throw InputError("{}: mpiGraph's matrix has {} of {}. Is it cut off?", lines.name(), rows_, counted(std::ssize(hosts_), "row"));
+    throw InputError("{}: mpiGraph's matrix has {} of {}. Is it cut off?", lines.name(), rows_,
+                     counted(std::ssize(hosts_), "row"));
 }
 
 }  // namespace collsim

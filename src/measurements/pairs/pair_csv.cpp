@@ -4,8 +4,8 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "measurements/wrong_data.hpp"
 #include "measurements/tidy_line.hpp"
+#include "measurements/wrong_data.hpp"
 
 namespace collsim {
 namespace {
@@ -116,7 +116,8 @@ void PairCsv::read(std::string_view line, const LineReader& lines, PairRuns& int
     return;
   }
   const std::size_t rail = rail_column_.value_or(cells.size());
-  const PairNames names{printable(cells[source]), printable(cells[target]), rail < cells.size() ? printable(cells[rail]) : ""};
+  const PairNames names{printable(cells[source]), printable(cells[target]),
+                        rail < cells.size() ? printable(cells[rail]) : ""};
   const std::size_t rate = columns_[Bandwidth].value_or(cells.size());
   const bool says_failed = !bandwidth && rate < cells.size() && !cells[rate].empty() && cells[rate] != "-";
   if (bandwidth == 0 || says_failed || (!bandwidth && latency.value_or(0) == 0))

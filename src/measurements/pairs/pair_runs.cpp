@@ -1,7 +1,7 @@
 #include "measurements/pairs/pair_runs.hpp"
 
-#include <filesystem>
 #include <algorithm>
+#include <filesystem>
 
 #include "core/error.hpp"
 #include "core/quantity.hpp"
@@ -91,7 +91,8 @@ class PairFileReader {
       const bool names_a_pair = !given_hosts.empty() || !hosts_in_file_name(file).empty();
       if (one_of_many && names_a_pair) {
         runs_.warnings.emplace_back(error.what());
-        read = {.failed_runs = {{.file = file, .line = 1, .run = std::make_shared<const RunInfo>(), .complaint = Complaint()}}};
+        read = {.failed_runs = {
+                    {.file = file, .line = 1, .run = std::make_shared<const RunInfo>(), .complaint = Complaint()}}};
       } else if (rounds.empty()) {
         if (is_benchmark) throw;
         throw InputError(
@@ -130,7 +131,8 @@ class PairFileReader {
   static std::optional<PairNames> names_of_run(const MeasuredTable& table, const std::string& given) {
     std::vector<std::string> hosts = !given.empty() ? expand_host_list(given) : table.hosts();
     if (hosts.empty()) hosts = hosts_in_file_name(table.file);
-    if (hosts.size() == 1 || (hosts.size() == 2 && hosts[0] == hosts[1]) || (hosts.empty() && table.rows.empty())) return std::nullopt;
+    if (hosts.size() == 1 || (hosts.size() == 2 && hosts[0] == hosts[1]) || (hosts.empty() && table.rows.empty()))
+      return std::nullopt;
     if (hosts.size() != 2) {
       throw InputError(
           "{}:{}: {}. Name the file like node1_node2.txt, put the two names or the mpirun command above the table, or "
@@ -147,8 +149,9 @@ class PairFileReader {
     const std::string place = fmt::format("{}:{}", table.file, table.complaint ? table.complaint->line : table.line);
     const Complaint complaint = table.complaint.value_or(Complaint());
     if (complaint.ended_run || table.rows.empty() || (table.complaint && complaint.known->gravity == Gravity::Error)) {
-      return runs_.add_failure(names, fmt::format("{}: {}{}", place, complaint.known->meaning,
-                                                  complaint.text.empty() ? "" : fmt::format(" (\"{}\")", complaint.text)));
+      return runs_.add_failure(names,
+                               fmt::format("{}: {}{}", place, complaint.known->meaning,
+                                           complaint.text.empty() ? "" : fmt::format(" (\"{}\")", complaint.text)));
     }
     PairTable kept{place, names};
     for (const Sample& row : table.rows) {
@@ -162,12 +165,14 @@ class PairFileReader {
     benchmark.tables.push_back(std::move(kept));
   }
 
-  void add_runs(const Measurements& read, const std::string& file, const PlannedRounds& rounds, const std::string& given_hosts) {
+  void add_runs(const Measurements& read, const std::string& file, const PlannedRounds& rounds,
+                const std::string& given_hosts) {
     runs_.warnings.insert(runs_.warnings.end(), read.warnings.begin(), read.warnings.end());
     runs_.is_planned = runs_.is_planned || !rounds.empty();
     const auto pair_in = [&](const PlannedRounds::value_type& round, int group) {
       const std::vector<std::string_view> hosts = split(round.second[group], ',');
-      if (hosts.size() != 2) throw InputError("{}:{}: {} is not HOST,HOST", file, round.first, quote(round.second[group]));
+      if (hosts.size() != 2)
+        throw InputError("{}:{}: {} is not HOST,HOST", file, round.first, quote(round.second[group]));
       return PairNames{std::string(hosts[0]), std::string(hosts[1])};
     };
     PlannedRounds unanswered = rounds;
@@ -178,7 +183,8 @@ class PairFileReader {
           if (const std::optional<PairNames> names = names_of_run(table, given_hosts)) {
             add_run(table, *names, 0);
           } else {
-            runs_.warnings.push_back(fmt::format("{}:{}: this is no run between two known hosts, and was left out", file, table.line));
+            runs_.warnings.push_back(
+                fmt::format("{}:{}: this is no run between two known hosts, and was left out", file, table.line));
           }
         } else if (!table.rows.empty()) {
           // What ends a round ends all its pairs, so it says nothing about any one.
@@ -191,7 +197,8 @@ class PairFileReader {
       }
     }
     for (const PlannedRounds::value_type& round : unanswered) {
-      const std::string account = fmt::format("{}:{}: this round has no results; the lines below it may say why", file, round.first);
+      const std::string account =
+          fmt::format("{}:{}: this round has no results; the lines below it may say why", file, round.first);
       runs_.warnings.push_back(account);
       for (int group = 0; group < std::ssize(round.second); ++group) runs_.add_failure(pair_in(round, group), account);
     }
@@ -233,7 +240,8 @@ class PairFileReader {
           runs_.warnings.push_back(account + ", and was left out");
         }
       } else if (const std::optional<Seconds> time = row->second.time(); is_bandwidth) {
-        runs_.add(table.names, {.bandwidth = time > Seconds(0) ? size / time.value_or(Seconds(0)) : row->second.bandwidth});
+        runs_.add(table.names,
+                  {.bandwidth = time > Seconds(0) ? size / time.value_or(Seconds(0)) : row->second.bandwidth});
       } else if (time > Seconds(0)) {
         runs_.add(table.names, {.latency = time});
       }
@@ -279,7 +287,8 @@ void PairRuns::add_failure(const PairNames& names, std::string account) {
 
 PairRuns read_pair_runs(const std::vector<std::string>& files, const std::map<std::string, std::string>& hosts_of) {
   PairFileReader reader;
-  for (const std::string& file : files) reader.read(file, hosts_of.contains(file) ? hosts_of.at(file) : "", files.size() > 1);
+  for (const std::string& file : files)
+    reader.read(file, hosts_of.contains(file) ? hosts_of.at(file) : "", files.size() > 1);
   return reader.finish();
 }
 

@@ -65,7 +65,9 @@ struct PairRuns {
   std::vector<std::string> warnings;
 
   /// Whether a sound pair's bandwidth should be that of its link.
-  [[nodiscard]] bool shows_link_rate() const { return directions != Directions::BothAtOnce && !shares_links && !has_small_messages; }
+  [[nodiscard]] bool shows_link_rate() const {
+    return directions != Directions::BothAtOnce && !shares_links && !has_small_messages;
+  }
   /// `result` needs no hosts. A bandwidth of 0 is a failure. These throw InputError past a limit.
   void add(const PairNames& names, PairRun result);
   void add_failure(const PairNames& names, std::string account);

@@ -19,7 +19,9 @@ std::string benchmark_of_title(const std::string& words) {
   for (const std::string_view verb : {"RDMA_Write", "RDMA_Read", "Send", "Atomic"}) {
     if (!words.starts_with(verb)) continue;
     return fmt::format("ib_{}_{}", lower_case(verb.substr(verb.find('_') + 1)),
-                       is_latency ? "lat" : contains(words, "Bidirectional") ? "bibw" : "bw");
+                       is_latency                         ? "lat"
+                       : contains(words, "Bidirectional") ? "bibw"
+                                                          : "bw");
   }
   return {};
 }
@@ -87,7 +89,8 @@ bool read_perftest_line(TableBuilder& builder, std::string_view line, std::strin
     begin_pair_below_mpi(builder, Tool::Perftest).benchmark = benchmark;
     return true;
   }
-  const bool has_result = contains(words, "BW average[") || contains(words, "t_typical[") || contains(words, "tps average");
+  const bool has_result =
+      contains(words, "BW average[") || contains(words, "t_typical[") || contains(words, "tps average");
   if (!words.starts_with("bytes") || !has_result) return false;
   read_perftest_header(builder, line, words);
   return true;

@@ -70,7 +70,8 @@ bool UcxReader::read(std::string_view line, std::string_view text) {
     next_size_ = ucx_size_in(bare_text(text.substr(text.find(':') + 1)));
   } else if (contains(text, "message rate (msg/s)")) {
     next_streams_ = contains(text, "overhead");
-  } else if (contains(text, "iterations") && (contains(text, "overall_lat") || (contains(text, "average") && contains(text, "overall")))) {
+  } else if (contains(text, "iterations") &&
+             (contains(text, "overall_lat") || (contains(text, "average") && contains(text, "overall")))) {
     begin(line);
   } else {
     return builder_.is_reading(Tool::Ucx) && (line.starts_with("+-") || read_row(text));

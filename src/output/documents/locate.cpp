@@ -44,7 +44,8 @@ Json localisation_fields(const Localisation& found) {
     unexplained.push_back({{"src", found.hosts[pair.source]}, {"dst", found.hosts[pair.target]}, {"speed", speed}});
   Json failed = Json::array();
   for (const FailedPair& pair : found.failed)
-    failed.push_back({{"src", found.hosts[pair.hosts.source]}, {"dst", found.hosts[pair.hosts.target]}, {"cause", pair.account}});
+    failed.push_back(
+        {{"src", found.hosts[pair.hosts.source]}, {"dst", found.hosts[pair.hosts.target]}, {"cause", pair.account}});
   Json groups = Json::array();
   for (const std::vector<int>& members : found.groups.value_or(HostGroups()).members) {
     Json& names = groups.emplace_back();

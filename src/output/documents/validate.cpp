@@ -62,12 +62,16 @@ Sheet validation_sheet(const Validation& validation) {
             for (const ComparedTable& table : validation.tables) {
               for (const ComparedRow& row : table.rows) {
                 const CollectivePrediction& prediction = row.prediction;
-                const auto if_simulated = [&](const Cell& value) { return table.expectation == Expectation::Simulated ? value : Cell(); };
+                const auto if_simulated = [&](const Cell& value) {
+                  return table.expectation == Expectation::Simulated ? value : Cell();
+                };
                 sink({cell(table.table.benchmark),
                       cell(table.setup.layout.ranks),
                       cell(row.bytes()),
                       if_simulated(cell(prediction.job.program.decision().actual.algorithm->name)),
-                      table.expectation == Expectation::Published ? cell(std::string_view("published")) : if_simulated(cell(to_string(prediction.simulated.engine))),
+                      table.expectation == Expectation::Published
+                          ? cell(std::string_view("published"))
+                          : if_simulated(cell(to_string(prediction.simulated.engine))),
                       cell(row.measured_time()),
                       table.expectation == Expectation::None ? Cell() : cell(row.simulated_time()),
                       if_simulated(cell(prediction.simulated.hockney)),
@@ -203,7 +207,8 @@ void write_validation_table(Prose& out, const Validation& validation, Notes note
   for (const std::string& skipped : validation.skipped) out.paragraph(skipped + ".", "SKIPPED  ");
   if (!validation.assumptions.empty() || !validation.skipped.empty()) out.gap();
   // The verdict on many runs should fit one screen.
-  if (notes == Notes::Folded && std::ranges::any_of(validation.tables, [](const ComparedTable& table) { return table.runs.are_peers; }))
+  if (notes == Notes::Folded &&
+      std::ranges::any_of(validation.tables, [](const ComparedTable& table) { return table.runs.are_peers; }))
     return out.paragraph("--notes also shows the median of the runs at each size.");
   for (const ComparedTable& table : validation.tables) write_compared_table(out, table);
   if (!predictions_of(validation).empty()) write_summary(out, validation);
@@ -223,14 +228,16 @@ std::string compared_title(const ComparedTable& table) {
 TextTable compared_table(const ComparedTable& table) {
   const bool on_gpus = table.machine().is_on_gpus();
   const bool is_simulated = table.expectation == Expectation::Simulated;
-  TextTable text({"size", "measured", "spread", is_simulated ? "simulated" : "expected", is_simulated ? "80% range" : "range", "<measured is", on_gpus ? "busbw" : "Hockney",
+  TextTable text({"size", "measured", "spread", is_simulated ? "simulated" : "expected",
+                  is_simulated ? "80% range" : "range", "<measured is", on_gpus ? "busbw" : "Hockney",
                   "overlap (simulated)", "<algorithm", "<engine"});
   for (const ComparedRow& row : table.rows) {
     const std::optional<Seconds> measured = row.measured_time();
     const std::optional<double> spread = row.measured.spread();
     text.add({format_size(row.bytes()), measured ? format_time(*measured) : std::string(status_of(row)),
               spread ? fmt::format("±{} of {}", format_percent(*spread), row.measured.times.size()) : "",
-              table.expectation == Expectation::None ? "" : format_time(row.simulated_time()), format_range(row.prediction.adjustment, row.simulated_time()),
+              table.expectation == Expectation::None ? "" : format_time(row.simulated_time()),
+              format_range(row.prediction.adjustment, row.simulated_time()),
               row.is_comparable() ? describe_slowdown(row.slowdown()) + (row.excess() > 1 ? " !" : "") : "",
               on_gpus ? format_rate(bus_bandwidth(row.prediction.job, measured.value_or(Seconds(0))))
                       : format_time(row.prediction.simulated.hockney),
@@ -260,8 +267,8 @@ TextTable summary_table(const Validation& validation) {
 std::string finding_title(const Finding& finding) {
   const std::string table = finding.benchmark.empty() ? "a table" : finding.rows.front().title;
   const bool names_a_size =
-      finding.severity == Severity::Note || (finding.rows.front().from == finding.rows.front().to &&
-                                             finding.bytes > no_bytes && finding.rows.size() == 1);
+      finding.severity == Severity::Note ||
+      (finding.rows.front().from == finding.rows.front().to && finding.bytes > no_bytes && finding.rows.size() == 1);
   return fmt::format("{} {}: {}{}", upper_case(to_string(finding.severity)), finding.kind, table,
                      names_a_size && finding.ranks != 1 ? ", " + format_size(finding.bytes) : "");
 }
@@ -279,7 +286,8 @@ std::string describe_rows(const Finding& finding) {
                                  format_size(some.from), some.to > some.from ? " to " + format_size(some.to) : "",
                                  some.file, some.line));
   }
-  return first_few(places, finding.rows.size() > 2 * most_named ? 2 : most_named, "; ") + (finding.hosts.empty() ? "" : ", on " + first_few(finding.hosts, most_named));
+  return first_few(places, finding.rows.size() > 2 * most_named ? 2 : most_named, "; ") +
+         (finding.hosts.empty() ? "" : ", on " + first_few(finding.hosts, most_named));
 }
 
 std::string describe_kind_of_error(const Validation& validation) {

@@ -19,8 +19,10 @@ void add_charts(Page& page, const ComparedTable& table) {
   if (table.expectation != Expectation::Simulated) {
     Plot times(title, size_axis, time_axis);
     for (const ComparedRow& row : table.rows) {
-      if (table.expectation == Expectation::Published) times.add("published", Mark::Line, row.bytes(), row.simulated_time());
-      if (const std::optional<Seconds> measured = row.measured_time()) times.add("measured", Mark::Points, row.bytes(), *measured);
+      if (table.expectation == Expectation::Published)
+        times.add("published", Mark::Line, row.bytes(), row.simulated_time());
+      if (const std::optional<Seconds> measured = row.measured_time())
+        times.add("measured", Mark::Points, row.bytes(), *measured);
     }
     return page.chart(times.json());
   }
@@ -61,9 +63,13 @@ double median_slowdown(const ComparedTable& table) {
 
 void add_table(Page& page, const ComparedTable& table, std::string_view lead, bool is_open) {
   page.section(fmt::format("{}{}: {}", lead, table.title(),
-                           table.expectation == Expectation::None ? "nothing is expected" : describe_slowdown(median_slowdown(table), " than expected") + " at the median"),
+                           table.expectation == Expectation::None
+                               ? "nothing is expected"
+                               : describe_slowdown(median_slowdown(table), " than expected") + " at the median"),
                is_open);
-  page.paragraph(fmt::format("{}. {}From {}.", compared_title(table), table.expectation == Expectation::Simulated ? table.machine().summary() + ". " : "", table.table.file));
+  page.paragraph(fmt::format("{}. {}From {}.", compared_title(table),
+                             table.expectation == Expectation::Simulated ? table.machine().summary() + ". " : "",
+                             table.table.file));
   add_charts(page, table);
   page.folded_table("The values", compared_table(table));
 }
@@ -83,7 +89,8 @@ void add_scaling(Page& page, const Validation& validation) {
     ScalingPlot& plot =
         benchmarks[fmt::format("{}, {} per node", table.table.benchmark, table.machine().layout().ranks_per_node)];
     for (const ComparedRow& row : table.rows) {
-      if (table.expectation != Expectation::None) plot.add(row.bytes(), table.setup.layout.ranks, row.simulated_time(), Mark::Line);
+      if (table.expectation != Expectation::None)
+        plot.add(row.bytes(), table.setup.layout.ranks, row.simulated_time(), Mark::Line);
       if (const std::optional<Seconds> measured = row.measured_time())
         plot.add(row.bytes(), table.setup.layout.ranks, *measured, Mark::Points);
     }

@@ -69,9 +69,10 @@ std::optional<std::string> host_in(std::string_view description) {
 
 /// Whether a part of the name is one that sites give to login, management or storage nodes.
 bool is_named_for_service(const std::string& host) {
-  static const std::set<std::string_view> words{
-      "admin", "adm", "login", "head", "headnode", "master", "mgmt", "mgt", "frontend", "gateway", "gw", "ufm", "opensm",
-      "mds", "mgs", "oss", "lnet", "lustre", "gpfs", "nsd", "nfs", "beegfs", "weka", "storage", "dtn", "service", "svc"};
+  static const std::set<std::string_view> words{"admin",  "adm",      "login",   "head",   "headnode", "master", "mgmt",
+                                                "mgt",    "frontend", "gateway", "gw",     "ufm",      "opensm", "mds",
+                                                "mgs",    "oss",      "lnet",    "lustre", "gpfs",     "nsd",    "nfs",
+                                                "beegfs", "weka",     "storage", "dtn",    "service",  "svc"};
   const std::string name = lower_case(without_domain(host));
   std::vector<std::string> parts;
   boost::split(parts, name, boost::is_any_of("0123456789-_"));
@@ -88,8 +89,9 @@ void set_service_hosts(Platform& platform, std::vector<std::string>& notes) {
   for (const std::string& name : names) platform.placement.service_hosts.push_back({name});
   const std::string rest = names.size() > most_named ? fmt::format(" and {} more", names.size() - most_named) : "";
   names.resize(std::min(names.size(), most_named));
-  notes.push_back(fmt::format("Jobs are kept off {}{}, which look like service nodes. To choose otherwise, edit placement.service_hosts.",
-                              join(names, ", "), rest));
+  notes.push_back(fmt::format(
+      "Jobs are kept off {}{}, which look like service nodes. To choose otherwise, edit placement.service_hosts.",
+      join(names, ", "), rest));
 }
 
 /// Makes an imported fabric from a survey.

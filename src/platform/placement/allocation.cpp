@@ -70,8 +70,9 @@ std::vector<NodeId> allocate(const Platform& platform, int needed, const Network
   const std::vector<NodeId> compute = compute_nodes(platform);
   const int available = compute.empty() ? network.nodes : static_cast<int>(compute.size());
   if (needed > available) {
-    throw InputError("the job needs {} nodes, but {} has {} besides those of placement.service_hosts. Lower --ranks or raise --ppn",
-                     needed, platform.name, available);
+    throw InputError(
+        "the job needs {} nodes, but {} has {} besides those of placement.service_hosts. Lower --ranks or raise --ppn",
+        needed, platform.name, available);
   }
   const Stretch stretch = is_anywhere ? Stretch{0, available} : stretch_for(platform, needed, available);
   std::vector<NodeId> nodes;
@@ -116,8 +117,9 @@ int default_ranks(const Platform& platform, int ranks_per_node) {
     return static_cast<int>(at_most_of_each(hosts, ranks_per_node).size());
   const std::int64_t listed = std::ssize(at_most_of_each(hosts, 1));
   const std::int64_t nodes = listed > 0 ? listed
-                             : platform.fabric.topology == Topology::Imported ? std::ssize(compute_nodes(platform))
-                             : platform.fabric.node_count().value_or(0);
+                             : platform.fabric.topology == Topology::Imported
+                                 ? std::ssize(compute_nodes(platform))
+                                 : platform.fabric.node_count().value_or(0);
   return nodes > 0 ? static_cast<int>(std::min<std::int64_t>(nodes * ranks_per_node, max_ranks)) : 1024;
 }
 
