@@ -69,7 +69,7 @@ def slowed_row(row: str, header: str, factor: float) -> str:
     powers: dict[int, int]
     if separator == ",":
         powers = {-1: 1}
-    elif "(GB/s)" in header:
+    elif "(GB/s)" in header or " float " in row:
         powers = {-8: 1, -7: -1, -6: -1, -4: 1, -3: -1, -2: -1}
     elif "#repetitions" in header:
         powers = {nth: 1 if "usec" in name else -1 for nth, name in enumerate(header.split()) if "sec" in name}

@@ -15,9 +15,9 @@ collsim_library(analysis
           findings/failures.cpp findings/gpu_faults.cpp findings/offload.cpp findings/pair_faults.cpp findings/peers.cpp
           findings/plausibility.cpp findings/progress.cpp findings/rules.cpp findings/shape_of_curve.cpp
           findings/single_rank.cpp findings/slow_sizes.cpp findings/slow_tables.cpp findings/trial.cpp
-          findings/verdict.cpp
+          findings/pair_verdict.cpp findings/verdict.cpp
           hardware/known_hardware.cpp hardware/published_times.cpp hardware/recognition.cpp
-          locate/coverage.cpp locate/host_groups.cpp locate/locate.cpp locate/pair_plan.cpp locate/pair_verdict.cpp
+          locate/coverage.cpp locate/host_groups.cpp locate/locate.cpp locate/pair_plan.cpp
           locate/slow_parts.cpp locate/wiring.cpp
           validate/conclusion.cpp validate/gpu_setup.cpp validate/series.cpp validate/setup.cpp validate/validate.cpp
           verify/given_values.cpp verify/verification.cpp

@@ -167,14 +167,14 @@ std::optional<std::string> Inputs::hardware(const std::optional<std::string>& na
     if (request.name) throw InputError("--platform names the hardware too; give one of them");
     return text;
   });
-  std::erase_if(request.set, [&](const std::string& text) {
+  for (std::string& text : request.set) {
     const Override change = parse_override(text);
     const std::optional<KnownFabric> fabric =
         change.key == "fabric.link" ? known.fabric(change.value.text) : std::nullopt;
-    const bool is_no_link = fabric && fabric->link.name() != fabric->name && !request.name && !name;
-    if (is_no_link) found = fabric->name;
-    return is_no_link;
-  });
+    if (!fabric || fabric->link.name() == fabric->name) continue;
+    text = "fabric.link=" + fabric->link.name();
+    if (!request.name && !name) found = fabric->name;
+  }
   return found;
 }
 

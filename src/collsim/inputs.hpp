@@ -48,8 +48,7 @@ class Inputs {
   [[nodiscard]] Platform platform(const std::optional<std::string>& name, const std::vector<Override>& overrides);
   /// With a note if its hosts need one.
   [[nodiscard]] Platform platform(const PlatformRequest& request);
-  /// The known fabric or GPU that the user names, also as `--set fabric.link=OPA`, which is then taken out of
-  /// `request`.
+  /// The known fabric or GPU that the user names, also as `--set fabric.link=OPA`, which then becomes its rate.
   [[nodiscard]] std::optional<std::string> hardware(const std::optional<std::string>& name,
                                                     PlatformRequest& request) const;
   /// The file of that library.

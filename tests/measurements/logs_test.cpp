@@ -21,6 +21,9 @@ TEST(Complaints, NameTheirKindHostAndAdapter) {
             "link-error", "n5", "mlx4_0"},
            {"slurmstepd: error: *** JOB 7 ON n9 CANCELLED AT 2025-01-01T00:00:00 DUE TO NODE FAILURE ***\n", "run-died",
             "n9", ""},
+           {"slurmstepd: error: *** STEP 7.0 ON n2 CANCELLED AT 2025-01-01T00:00:00 DUE TO TIME LIMIT ***\n"
+            "=   BAD TERMINATION OF ONE OF YOUR APPLICATION PROCESSES\n",
+            "table-stops", "n2", ""},
            {"slurmstepd: error: Detected 1 oom_kill event in StepId=7.0\n", "run-died", "", ""},
            {"Abort(1090191) on node 0 (rank 0 in comm 0): Fatal error in PMPI_Init: OFI addrinfo() failed\n",
             "no-adapter", "", ""},
@@ -39,8 +42,10 @@ TEST(Complaints, NameTheirKindHostAndAdapter) {
 
 TEST(Complaints, BelongToTheirOwnRunAndProseIsNone) {
   const std::string command = "mpirun -n 2 osu_latency\n";
-  const Measurements read = read_text("Yesterday I had a segmentation fault.\n" + command + two_osu_rows + command +
-                                      "[n3:0412] *** Process received signal ***\n" + command + two_osu_rows);
+  const Measurements read = read_text(
+      "Yesterday I had a segmentation fault. max locked memory (kbytes, -l) unlimited. srun: error: WARNING: "
+      "switches\n" +
+      command + two_osu_rows + command + "[n3:0412] *** Process received signal ***\n" + command + two_osu_rows);
   ASSERT_EQ(read.tables.size(), 2);
   EXPECT_FALSE(read.tables[0].complaint || read.tables[1].complaint);
   ASSERT_EQ(read.failed_runs.size(), 1);

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "analysis/findings/pair_verdict.hpp"
 #include "analysis/locate/host_groups.hpp"
-#include "analysis/locate/pair_verdict.hpp"
 #include "analysis/locate/slow_parts.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"

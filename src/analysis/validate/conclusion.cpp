@@ -43,7 +43,11 @@ void weigh_doubts(Inquiry& inquiry) {
                            ? "Name the fabric with --hardware or --platform. 'ibstat' gives its rate."
                            : "Name the fabric with --hardware or --platform, and the ranks per node with --ppn.";
     }
-    finding.severity = is_decided_by_user(*one.table, inquiry) ? Severity::Note : Severity::Unknown;
+    // A pass mark stands in for the hardware's name, and says nothing about the other sizes.
+    const bool is_of_guess = inquiry.hardware.is_guess && rule_of(finding.kind).basis == Basis::Hardware;
+    const bool is_decided = is_of_guess ? is_decided_by_user(*one.table, inquiry) : has_baseline(*one.table, inquiry);
+    finding.severity = is_decided ? Severity::Note : Severity::Unknown;
+    finding.is_in_doubt = true;
   }
 }
 

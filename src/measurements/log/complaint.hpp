@@ -6,7 +6,8 @@
 
 namespace collsim {
 
-/// How much a line of a log says about the cause. Of several lines, the first of the lowest value is kept.
+/// How much a line of a log says about the cause. Of several lines, the first of the lowest value is kept, but
+/// none after a stop.
 enum class Gravity : std::uint8_t {
   Error,
   /// An error where the run printed no row, and otherwise a hint.

@@ -44,7 +44,9 @@ void offer(Complaint complaint, MeasuredTable& run) {
   complaint.ended_run = run.rows.empty() || (!went_on && gravity != Gravity::Hint);
   if (!run.complaint) run.complaint = complaint;
   Complaint& kept = *run.complaint;
-  if (kept.known == &silence() || gravity < gravity_for(kept, run)) std::swap(kept, complaint);
+  // Ranks that are being stopped complain of each other.
+  if (kept.known == &silence() || (gravity < gravity_for(kept, run) && kept.known->gravity != Gravity::Stop))
+    std::swap(kept, complaint);
   kept.ended_run = kept.ended_run || complaint.ended_run;
   if (kept.host.empty() && kept.known->kind == complaint.known->kind) kept.host = complaint.host;
 }

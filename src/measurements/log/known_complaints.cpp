@@ -37,7 +37,8 @@ constexpr std::array known_complaints = std::to_array<KnownComplaint>({
      "error polling lp cq|error polling hp cq",
      Gravity::Error, "link-error", "the adapter or one of its queues failed",
      "Check the adapter's state and firmware, and the kernel's log on that host.", "ibstat; dmesg | grep mlx5"},
-    {"max locked memory|memlock limit|rlimit_memlock|ibv_reg_mr failed|ibv_reg_mr_iova2 failed|ibv_create_qp failed|"
+    {"set max locked memory|memlock limit|rlimit_memlock|ibv_reg_mr failed|ibv_reg_mr_iova2 failed|ibv_create_qp "
+     "failed|"
      "ibv_create_cq failed|couldn't allocate mr",
      Gravity::Obstacle, "locked-memory",
      "memory could not be registered, most often because the limit on locked memory is too low",
@@ -93,7 +94,8 @@ constexpr std::array known_complaints = std::to_array<KnownComplaint>({
     {"ucx  error|ucx error", Gravity::Error, "library-error", "UCX reported an error", read_the_errors, port_states},
     {"nccl warn|ucx  warn|ucx warn", Gravity::Hint, "library-error", "the library printed a warning", read_the_errors,
      port_states},
-    {"srun: error:|exited on signal|died from signal|mpi_abort|processes killed|process killed|job killed|"
+    {"exited with exit code|: killed|: terminated|: bus error|job step aborted|unable to create step|exited on signal|"
+     "died from signal|mpi_abort|processes killed|process killed|job killed|"
      "exited with non-zero status|core dumped",
      Gravity::Aftermath, "run-died", "a rank ended with an error", read_the_errors, job_accounting},
     {"segmentation fault|out of memory|fatal error", Gravity::Rumour, "run-died", "a rank crashed", read_the_errors,

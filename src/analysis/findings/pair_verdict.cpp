@@ -1,4 +1,4 @@
-#include "analysis/locate/pair_verdict.hpp"
+#include "analysis/findings/pair_verdict.hpp"
 
 #include "analysis/hardware/known_hardware.hpp"
 #include "analysis/locate/host_groups.hpp"
