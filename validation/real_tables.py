@@ -53,7 +53,9 @@ class RealTable:
 
     def slowed(self, factor: float, rows: list[int]) -> str:
         lines: list[str] = self.text.splitlines()
-        header: str = next(line for line in reversed(lines[: rows[0]]) if re.search(r"#repetitions|\(us\)|MB/s|_us", line))
+        header: str = next(
+            line for line in reversed(lines[: rows[0]]) if re.search(r"#repetitions|\(us\)|MB/s|_us", line)
+        )
         for nth in rows:
             lines[nth] = slowed_row(lines[nth], header, factor)
         return "\n".join(lines) + "\n"
@@ -64,12 +66,12 @@ class RealTable:
 
 
 def slowed_row(row: str, header: str, factor: float) -> str:
-    separator: str = "," if "," in header else " "
-    cells: list[str] = row.replace(",", " ").split()
+    separator: str = "," if header.startswith("benchmark,") else " "
+    cells: list[str] = row.split(",") if separator == "," else row.split()
     powers: dict[int, int]
     if separator == ",":
         powers = {-1: 1}
-    elif "(GB/s)" in header or " float " in row:
+    elif "(GB/s)" in header:
         powers = {-8: 1, -7: -1, -6: -1, -4: 1, -3: -1, -2: -1}
     elif "#repetitions" in header:
         powers = {nth: 1 if "usec" in name else -1 for nth, name in enumerate(header.split()) if "sec" in name}
@@ -115,7 +117,9 @@ def grouped(file: Path, *columns: str) -> Iterator[tuple[str, list[Record]]]:
         yield f"{file.parent.name}/{file.name} {key}", records
 
 
-def mpi_table(name: str, benchmark: str, ranks: int, column: str, times: dict[int, float], flags: list[str]) -> RealTable:
+def mpi_table(
+    name: str, benchmark: str, ranks: int, column: str, times: dict[int, float], flags: list[str]
+) -> RealTable:
     method: str = "imb" if column == "t_max_us" else "osu"
     lines: list[str] = [f"{benchmark},{ranks},{size},{method},{time:.2f}" for size, time in sorted(times.items())]
     return RealTable(name, "\n".join([f"benchmark,ranks,bytes,method,{column}", *lines, ""]), ranks, flags)
@@ -149,7 +153,9 @@ def nccl_table(name: str, gpu: str, records: list[Record]) -> RealTable:
     for record in records:
         size: int = int(record["bytes"])
         time: float = float(record.get("time_us") or size * factor / float(record["busbw_gb_s"]) / 1e3)
-        lines.append(f"{size} {size // 4} float" + 2 * f" {time:.2f} {size / time / 1e3:.2f} {factor * size / time / 1e3:.2f} 0")
+        lines.append(
+            f"{size} {size // 4} float" + 2 * f" {time:.2f} {size / time / 1e3:.2f} {factor * size / time / 1e3:.2f} 0"
+        )
     # The owners of `aicr` found its traffic between nodes to be held back by its PCIe switches.
     is_faulty: bool = first.get("state") == "faulty" or ("aicr" in name and nodes > 1)
     text: str = "\n".join([*lines, "# Out of bounds values : 0 OK", ""])
@@ -174,10 +180,14 @@ def tables_of_records(folder: Path) -> Iterator[RealTable]:
     pleiades: list[str] = next(machine for machine in MACHINES if machine.folder == "pleiades").flags(None)
     for name, rows in grouped(folder / "pleiades/collectives.csv", "collective", "ranks"):
         flags: list[str] = [*pleiades, "--library", "unknown"]
-        yield mpi_table(name, rows[0]["collective"], int(rows[0]["ranks"]), "t_avg_us", times_in(rows, "t_avg_us"), flags)
+        yield mpi_table(
+            name, rows[0]["collective"], int(rows[0]["ranks"]), "t_avg_us", times_in(rows, "t_avg_us"), flags
+        )
     for name, rows in grouped(folder / "eagle/imb.csv", "benchmark", "ranks", "ppn"):
         flags = ["--platform", "edr-fat-tree", "--library", "unknown", "--ppn", rows[0]["ppn"]]
-        yield mpi_table(name, rows[0]["benchmark"], int(rows[0]["ranks"]), "t_max_us", times_in(rows, "t_max_us"), flags)
+        yield mpi_table(
+            name, rows[0]["benchmark"], int(rows[0]["ranks"]), "t_max_us", times_in(rows, "t_max_us"), flags
+        )
     for name, rows in grouped(folder / "crab.csv", "machine", "collective", "neighbour", "nodes"):
         if rows[0]["neighbour"] == "none":
             times: dict[int, float] = times_in(rows, "t_max_us", "message_bytes")
@@ -212,6 +222,10 @@ def real_tables(measured: Path, formats: Path) -> list[RealTable]:
                 files.setdefault(file.read_text(), (file, str(file.relative_to(folder))))
     # The forum's two runs are known for how they failed.
     return [
-        *(replace(table, is_faulty=name.startswith("forum")) for file, name in files.values() for table in tables_of_file(file, name)),
+        *(
+            replace(table, is_faulty=name.startswith("forum"))
+            for file, name in files.values()
+            for table in tables_of_file(file, name)
+        ),
         *tables_of_records(measured),
     ]

@@ -81,6 +81,16 @@ void report_early_end(const MeasuredTable& run, const EarlyEnd& end, Inquiry& in
                  run, end.is_certain ? "certain" : "");
 }
 
+void report_complaint(const MeasuredTable& run, const Complaint& complaint, bool is_end_explained,
+                      std::vector<Case>& of_times, Inquiry& inquiry) {
+  const std::string_view kind = complaint.known->kind;
+  if (kind == "single-rank" || (is_end_explained && (kind == "run-died" || kind == "table-stops"))) return;
+  Symptom symptom = symptom_of(run, complaint);
+  if (symptom.severity == Severity::Note) take_over_slow_times(symptom, run, of_times);
+  inquiry.report(std::move(symptom), run, std::string(complaint.known->meaning));
+  if (!complaint.host.empty()) inquiry.cases.back().finding.hosts = {complaint.host};
+}
+
 }  // namespace
 
 void test_logs(const std::vector<MeasuredTable>& runs, Inquiry& inquiry) {
@@ -102,13 +112,7 @@ void test_logs(const std::vector<MeasuredTable>& runs, Inquiry& inquiry) {
       std::optional<EarlyEnd> end = run.rows.empty() || is_explained ? std::nullopt : early_end_of(run);
       if (end && largest_of_peers[manner_of(run)] >= end->next) end->is_certain = true;
       if (end && !run.complaint.value_or(Complaint()).ended_run) report_early_end(run, *end, inquiry);
-      if (!run.complaint) continue;
-      const std::string_view kind = run.complaint->known->kind;
-      if (kind == "single-rank" || (is_explained && (kind == "run-died" || kind == "table-stops"))) continue;
-      Symptom symptom = symptom_of(run, *run.complaint);
-      if (symptom.severity == Severity::Note) take_over_slow_times(symptom, run, of_times);
-      inquiry.report(std::move(symptom), run, std::string(run.complaint->known->meaning));
-      if (!run.complaint->host.empty()) inquiry.cases.back().finding.hosts = {run.complaint->host};
+      if (run.complaint) report_complaint(run, *run.complaint, is_explained, of_times, inquiry);
     }
   }
   inquiry.cases.insert(inquiry.cases.begin(), of_times.begin(), of_times.end());

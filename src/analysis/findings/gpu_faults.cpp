@@ -146,7 +146,7 @@ class GpuExaminer {
   [[nodiscard]] std::optional<int> matching_adapters() const {
     const FabricSpec& fabric = table_.machine().platform().fabric;
     if (fabric.topology == Topology::Imported) return std::nullopt;
-    const Trial trial({&table_}, examination_.simulation(), Trial::Rows::Largest);
+    const FaultTrial trial({&table_}, examination_.simulation(), FaultTrial::Rows::Largest);
     std::optional<int> best;
     double least = std::log(matching_factor);
     for (int adapters = fabric.adapters_per_node / 2; adapters > 0; adapters /= 2) {

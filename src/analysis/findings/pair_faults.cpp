@@ -208,7 +208,7 @@ class PairFaults {
     if (table_.machine().platform().fabric.topology == Topology::Imported)
       return std::abs(std::log(ends_.bandwidth_slowdown() / table_.machine().most_rails())) <
              std::log(same_rate_within);
-    const Trial trial({&table_}, examination_.simulation(), Trial::Rows::Largest);
+    const FaultTrial trial({&table_}, examination_.simulation(), FaultTrial::Rows::Largest);
     return trial.misfits(with_damage([](Platform& platform) { platform.fabric.adapters_per_node = 1; })).front() <
            std::log(same_rate_within);
   }

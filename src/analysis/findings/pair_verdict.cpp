@@ -54,6 +54,7 @@ class PairFindings {
     for (const std::vector<int>& group : groups) {
       const bool is_run = group.back() - group.front() + 1 == std::ssize(group);
       std::vector<std::string> names;
+      names.reserve(group.size());
       for (const int host : group) names.push_back(found_.hosts[host]);
       texts.push_back(
           "[" +

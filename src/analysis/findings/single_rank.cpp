@@ -6,7 +6,7 @@
 
 namespace collsim {
 
-void test_single_ranks(const std::vector<MeasuredTable>& tables, Inquiry& inquiry) {
+void test_single_ranks(const std::vector<MeasuredTable>& runs, Inquiry& inquiry) {
   std::vector<MeasuredTable> lone_runs;
   std::ranges::copy_if(inquiry.options.failed_runs, std::back_inserter(lone_runs), [](const MeasuredTable& run) {
     return run.complaint && run.complaint->known->kind == "single-rank";
@@ -14,7 +14,7 @@ void test_single_ranks(const std::vector<MeasuredTable>& tables, Inquiry& inquir
   std::vector<const MeasuredTable*> alone;
   std::map<std::pair<std::string, std::string>, int> copies;
   int most_copies = 0;
-  for (const MeasuredTable& table : tables) {
+  for (const MeasuredTable& table : runs) {
     // A user may have run one rank on purpose, among other counts.
     if (table.ranks != 1 || table.waiting > 0 || table.groups > 1 || table.run->simulated || !table.collective() ||
         table.tool == Tool::Nccl)
@@ -23,7 +23,7 @@ void test_single_ranks(const std::vector<MeasuredTable>& tables, Inquiry& inquir
     most_copies = std::max(most_copies, ++copies[{table.file, table.benchmark}]);
   }
   const bool is_certain = !lone_runs.empty() || most_copies > 1;
-  if (!is_certain && (alone.empty() || alone.size() < tables.size())) return;
+  if (!is_certain && (alone.empty() || alone.size() < runs.size())) return;
   MeasuredTable first = lone_runs.empty() ? *alone.front() : lone_runs.front();
   first.ranks = 1;
   Finding finding = finding_of(

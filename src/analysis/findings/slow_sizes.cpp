@@ -38,6 +38,16 @@ struct SlowStretch {
   double factor = 1;
 };
 
+struct WorstStretches {
+  std::optional<SlowStretch> alarm;
+  std::optional<SlowStretch> doubt;
+
+  void consider(const SlowStretch& stretch, double alarming, double doubtful) {
+    std::optional<SlowStretch>& kept = stretch.factor > alarming ? alarm : doubt;
+    if (stretch.factor > std::min(alarming, doubtful) && (!kept || stretch.factor > kept->factor)) kept = stretch;
+  }
+};
+
 double log_time(const ComparedRow* row) { return std::log(row->measured_time().value_or(Seconds(0)).value()); }
 
 /// For each step from one size to the next, the logarithm of how much more the time grows than in the steps around it.
@@ -162,33 +172,31 @@ void test_sizes(const Examination& examination) {
   const bool is_bound_by_links =
       is_on_gpus || (is_smooth && has_job && compared.machine().placement().node_count() > 1);
 
-  std::optional<SlowStretch> alarm;
-  std::optional<SlowStretch> doubt;
-  const auto consider = [&](const SlowStretch& stretch, double alarming, double doubtful) {
-    std::optional<SlowStretch>& kept = stretch.factor > alarming ? alarm : doubt;
-    if (stretch.factor > std::min(alarming, doubtful) && (!kept || stretch.factor > kept->factor)) kept = stretch;
-  };
+  WorstStretches worst;
   const bool has_slow_row = !is_smooth && !examination.inquiry().hardware.is_guess &&
                             worst_slowdown_in(std::span(rows).subspan(1)) > slow_in_stretch;
   for (const SlowStretch& hump : humps_of(rows, is_smooth)) {
     const bool is_blip = hump.first == hump.last && rows.size() > rows_of_short_table;
-    consider(hump, hump.last - hump.first >= 2 ? limits.three_sizes : limits.fewer_sizes,
-             is_blip        ? doubtful_blip
-             : has_slow_row ? doubtful_slow_stretch
-                            : doubtful_stretch);
+    worst.consider(hump, hump.last - hump.first >= 2 ? limits.three_sizes : limits.fewer_sizes,
+                   is_blip        ? doubtful_blip
+                   : has_slow_row ? doubtful_slow_stretch
+                                  : doubtful_stretch);
   }
   if (rows.size() <= 2 * rows_of_short_table && std::ranges::all_of(rows, &ComparedRow::is_comparable)) {
     for (const SlowStretch& hump : humps_against_model(rows))
-      consider(hump, stepped_limits.fewer_sizes, doubtful_stretch);
+      worst.consider(hump, stepped_limits.fewer_sizes, doubtful_stretch);
   }
   if (is_bound_by_links)
-    consider(deepest_dip_of(rows, is_on_gpus ? 16 * MiB : 256 * KiB), limits.three_sizes, limits.three_sizes);
-  if (!alarm)
-    consider({rows.size() - 1, rows.size() - 1, last_jump_of(rows, is_smooth)}, limits.last_size, doubtful_last_size);
-  if (alarm)
-    return report_stretch(examination, rows, *alarm,
-                          alarm->factor > faulty_stretch ? Severity::Fault : Severity::Warning);
-  if (doubt) report_stretch(examination, rows, *doubt, Severity::Unknown);
+    worst.consider(deepest_dip_of(rows, is_on_gpus ? 16 * MiB : 256 * KiB), limits.three_sizes, limits.three_sizes);
+  if (!worst.alarm)
+    worst.consider({rows.size() - 1, rows.size() - 1, last_jump_of(rows, is_smooth)}, limits.last_size,
+                   doubtful_last_size);
+  if (worst.alarm) {
+    report_stretch(examination, rows, *worst.alarm,
+                   worst.alarm->factor > faulty_stretch ? Severity::Fault : Severity::Warning);
+  } else if (worst.doubt) {
+    report_stretch(examination, rows, *worst.doubt, Severity::Unknown);
+  }
 }
 
 void test_evidence(const Examination& examination) {

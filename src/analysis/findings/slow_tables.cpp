@@ -108,7 +108,7 @@ ExplainedRows rows_of(const Slowness& slow) {
 
 /// Adds the table to a case that is known already, if that one's fault accounts for most of its time.
 bool is_explained_by(Case& known, const Slowness& slow, const SimulationOptions& options) {
-  const Trial trials({slow.table}, options);
+  const FaultTrial trials({slow.table}, options);
   const double before = trials.misfits().front();
   const double after = trials.misfits(with_damage(known.damage)).front();
   if (before != no_fit && after >= std::max(before / 2, std::min(before - as_good_misfit, fitting_misfit)))
@@ -132,7 +132,7 @@ class Explainer {
   }
 
   /// The mean misfit of the slow tables, or `no_fit`.
-  [[nodiscard]] double misfit_of(const Trial::Change& change) const {
+  [[nodiscard]] double misfit_of(const FaultTrial::Change& change) const {
     const std::vector<double> misfits = trials_.misfits(change);
     double sum = 0;
     double count = 0;
@@ -164,7 +164,7 @@ class Explainer {
   }
 
   std::size_t slow_count_;
-  Trial trials_;
+  FaultTrial trials_;
   std::vector<double> usual_;
 };
 

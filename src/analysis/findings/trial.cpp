@@ -4,7 +4,7 @@
 
 namespace collsim {
 
-Trial::Trial(const std::vector<const ComparedTable*>& tables, SimulationOptions options, Rows which)
+FaultTrial::FaultTrial(const std::vector<const ComparedTable*>& tables, SimulationOptions options, Rows which)
     : options_(std::move(options)) {
   constexpr double most_messages_tried = 3e5;
   options_.engine = Engine::Flow;
@@ -27,7 +27,7 @@ Trial::Trial(const std::vector<const ComparedTable*>& tables, SimulationOptions 
   }
 }
 
-std::vector<double> Trial::misfits(const Change& change) const {
+std::vector<double> FaultTrial::misfits(const Change& change) const {
   std::vector<double> misfits(samples_.size(), no_fit);
   std::vector<CollectiveJob> jobs;
   std::vector<CollectivePrediction> predictions;
@@ -48,14 +48,14 @@ std::vector<double> Trial::misfits(const Change& change) const {
   return misfits;
 }
 
-Bytes Trial::largest_size() const {
+Bytes FaultTrial::largest_size() const {
   Bytes largest;
   for (const std::vector<const ComparedRow*>& rows : samples_)
     largest = std::max(largest, rows.empty() ? no_bytes : rows.back()->bytes());
   return largest;
 }
 
-Trial::Change with_damage(const Damage& damage) {
+FaultTrial::Change with_damage(const Damage& damage) {
   return [damage](const CollectiveJob& job) {
     Platform platform = job.machine->platform();
     damage(platform);

@@ -9,12 +9,12 @@ namespace collsim {
 inline constexpr double no_fit = std::numeric_limits<double>::infinity();
 
 /// Simulates a few rows of some tables again with something changed: a fault, another library, other hardware.
-class Trial {
+class FaultTrial {
  public:
   using Change = std::function<CollectiveJob(const CollectiveJob&)>;
   enum class Rows : bool { Spread, Largest };
 
-  Trial(const std::vector<const ComparedTable*>& tables, SimulationOptions options, Rows rows = Rows::Spread);
+  FaultTrial(const std::vector<const ComparedTable*>& tables, SimulationOptions options, Rows which = Rows::Spread);
 
   /// For each table, the mean size of the logarithm of measured over simulated. It is `no_fit` if the change cannot be
   /// made, or none of the table's rows is quick to simulate.
@@ -28,6 +28,6 @@ class Trial {
   std::vector<std::vector<const ComparedRow*>> samples_;
 };
 
-[[nodiscard]] Trial::Change with_damage(const Damage& damage);
+[[nodiscard]] FaultTrial::Change with_damage(const Damage& damage);
 
 }  // namespace collsim

@@ -118,7 +118,7 @@ class FabricRecogniser {
     }
     if (found.empty()) found = those(known_.fabrics(), &KnownFabric::is_told_by_rate);
     // ibstat gives FDR's rate before its encoding.
-    const std::vector<KnownFabric> at_rate = those(found, [&](const KnownFabric& fabric) {
+    std::vector<KnownFabric> at_rate = those(found, [&](const KnownFabric& fabric) {
       return std::abs(clues_.port_rate.value_or(Rate(0)) / fabric.link.rate() - 1) < 0.05;
     });
     if (at_rate.size() != 1) return found;
@@ -174,7 +174,7 @@ class FabricRecogniser {
     std::ranges::transform(tables, tried.begin(), [](const ComparedTable& table) { return &table; });
     if (std::ranges::any_of(tables, beats_its_links)) return impossible;
     // Small messages say nothing about a link.
-    const Trial trial(tried, options_.simulation);
+    const FaultTrial trial(tried, options_.simulation);
     std::vector<double> misfits = trial.largest_size() < 16 * KiB ? std::vector<double>() : trial.misfits();
     std::erase(misfits, no_fit);
     return misfits.empty() ? 0 : median(misfits);

@@ -138,6 +138,7 @@ class Locator {
     Results results = solve_bandwidths(runs);
     if (result_.groups || has_fabric_part(results.slow.found)) return results;
     std::vector<PairSpeed> speeds;
+    speeds.reserve(runs.size());
     for (std::size_t test = 0; test < runs.size(); ++test)
       speeds.push_back({runs[test].hosts, static_cast<float>(std::exp(-results.slow.slowdowns[test]))});
     std::vector<bool> is_between;
@@ -178,6 +179,7 @@ class Locator {
       }
     }
     std::vector<double> rates;
+    rates.reserve(runs.size());
     for (std::size_t test = 0; test < results.pairs.size(); ++test)
       rates.push_back(1e9 / results.times.tests[test].measured * std::exp(results.slow.slowdowns[test]));
     result_.usual_bandwidth = Rate(median(rates));

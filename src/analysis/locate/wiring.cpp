@@ -40,7 +40,8 @@ Wiring::Wiring(const std::vector<std::string>& hosts, const std::vector<std::str
   parts_.reserve(hosts.size());
   for (const std::string& host : hosts) parts_.push_back({.kind = Part::Kind::Node, .name = host});
   for (const std::string& rail : rails.size() > 1 ? rails : std::vector<std::string>()) {
-    for (const std::string& host : hosts) parts_.push_back({.kind = Part::Kind::Adapter, .name = host + ":" + rail});
+    for (const std::string& host : hosts)
+      parts_.push_back({.kind = Part::Kind::Adapter, .name = fmt::format("{}:{}", host, rail)});
     parts_.push_back({.kind = Part::Kind::Switch, .name = "rail " + rail});
   }
 }

@@ -35,6 +35,20 @@ bool is_set_by_flag(const Platform& platform, std::string_view key) {
   return platform.origins.place_of(key).starts_with("--");
 }
 
+std::string describe_assumed_nodes(const Platform& platform) {
+  return fmt::format(
+      "The nodes are assumed to be like those of {}: {} for {}, {}. If yours differ, give --set fabric.link=, "
+      "fabric.adapters=, node.gpus= or gpu.nvlink=.",
+      platform.name, counted(platform.fabric.adapters_per_node, platform.fabric.link.name() + " adapter"),
+      counted(platform.node.gpus, "GPU"), platform.gpu.nvlink == Nvlink::None ? "without NVLink" : "with NVLink");
+}
+
+bool has_stated_gpu(const ValidateOptions& options) {
+  const Platform& platform = options.platform;
+  return platform.calibration || (options.platform_is_named && platform.origins.has("gpu.model")) ||
+         (options.hardware && KnownHardware(platform.installation).gpu(*options.hardware));
+}
+
 }  // namespace
 
 bool is_for_gpus(const std::vector<MeasuredTable>& tables, const ValidateOptions& options) {
@@ -77,9 +91,7 @@ Platform gpu_platform_for(const std::vector<MeasuredTable>& tables, const Valida
   if (gpus > (options.platform_is_named ? start.node.gpus : 0)) change("node.gpus", std::to_string(gpus));
   if (gpus > 0 && gpus < start.node.gpus && !options.platform_is_named && !is_set_by_flag(start, "node.gpus"))
     change("fabric.adapters", std::to_string(divide_up(gpus * start.fabric.adapters_per_node, start.node.gpus)));
-  const bool is_model_settled = options.hardware && KnownHardware(start.installation).gpu(*options.hardware);
-  if (!devices.empty() && !start.calibration && !is_model_settled &&
-      !(options.platform_is_named && start.origins.has("gpu.model"))) {
+  if (!devices.empty() && !has_stated_gpu(options)) {
     const NearestGpu known = nearest_gpu(devices.front());
     const std::string& model = gpu_model_names()[index(known.model)];
     if (known.is_exact || !options.platform_is_named) change("gpu.model", model);
@@ -94,13 +106,7 @@ Platform gpu_platform_for(const std::vector<MeasuredTable>& tables, const Valida
   if (!devices.empty() && options.platform_is_named && nearest_gpu(devices.front()).model != platform.gpu.model)
     assumptions.push_back(
         fmt::format("The GPUs are those of {}, although the log lists {}.", platform.name, devices.front()));
-  if (!options.platform_is_named && !tables.empty()) {
-    assumptions.push_back(fmt::format(
-        "The nodes are assumed to be like those of {}: {} for {}, {}. If yours differ, give --set fabric.link=, "
-        "fabric.adapters=, node.gpus= or gpu.nvlink=.",
-        platform.name, counted(platform.fabric.adapters_per_node, platform.fabric.link.name() + " adapter"),
-        counted(platform.node.gpus, "GPU"), platform.gpu.nvlink == Nvlink::None ? "without NVLink" : "with NVLink"));
-  }
+  if (!options.platform_is_named && !tables.empty()) assumptions.push_back(describe_assumed_nodes(platform));
   return platform;
 }
 

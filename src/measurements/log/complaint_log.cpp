@@ -28,6 +28,11 @@ bool has_between(const std::set<std::int64_t>& marks, std::int64_t after, std::i
   return marks.upper_bound(after) != marks.upper_bound(up_to);
 }
 
+std::int64_t last_mark(const std::set<std::int64_t>& marks, std::int64_t up_to) {
+  const auto after = marks.upper_bound(up_to);
+  return after == marks.begin() ? 0 : *std::prev(after);
+}
+
 Gravity gravity_for(const Complaint& complaint, const MeasuredTable& run) {
   if (complaint.known->gravity != Gravity::Obstacle) return complaint.known->gravity;
   return run.rows.empty() ? Gravity::Error : Gravity::Hint;
@@ -110,11 +115,8 @@ void ComplaintLog::assign(const std::string& file, std::span<MeasuredTable> tabl
     MeasuredTable* run = is_lone ? nullptr : run_of(complaint, above, next == runs.end() ? nullptr : next->second);
     if (run == nullptr) {
       if (is_lone ? has_idle_ranks : complaint.known->gravity == Gravity::Rumour && !runs.empty()) continue;
-      std::int64_t since = above == nullptr ? 0 : above->line;
-      for (const std::set<std::int64_t>* marks : {&commands_, &starts_}) {
-        if (const auto after = marks->upper_bound(complaint.line); after != marks->begin())
-          since = std::max(since, *std::prev(after));
-      }
+      const std::int64_t since = std::max({above == nullptr ? 0 : above->line, last_mark(commands_, complaint.line),
+                                           last_mark(starts_, complaint.line)});
       const MeasuredTable unnamed{.file = file, .line = complaint.line, .run = std::make_shared<const RunInfo>()};
       run = &headless.try_emplace(is_lone ? -1 : since, unnamed).first->second;
     }

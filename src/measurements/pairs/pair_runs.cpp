@@ -52,6 +52,12 @@ std::vector<std::string> words_after(std::string_view mark, std::string_view tex
   return kept;
 }
 
+bool is_of_benchmark(std::string_view text) {
+  return contains(text, "Benchmark") || text.starts_with("OSU ") || text.starts_with("nThread") ||
+         same_name(text.substr(0, 4), "size") || text.starts_with("bytes") || contains(text, "repetitions") ||
+         contains(text, "iterations") || contains(text, "mpiGraph");
+}
+
 class PairFileReader {
  public:
   void read(const std::string& file, const std::string& given_hosts, bool one_of_many) {
@@ -65,9 +71,7 @@ class PairFileReader {
     while (const std::optional<std::string_view> raw = lines.next()) {
       const std::string_view line = tidy_line(*raw, storage);
       const std::string_view text = bare_text(line);
-      is_benchmark = is_benchmark || contains(text, "Benchmark") || text.starts_with("OSU ") ||
-                     text.starts_with("nThread") || same_name(text.substr(0, 4), "size") || text.starts_with("bytes") ||
-                     contains(text, "repetitions") || contains(text, "iterations") || contains(text, "mpiGraph");
+      is_benchmark = is_benchmark || is_of_benchmark(text);
       if (!csv && graph.read(line, lines, runs_)) continue;
       if (!csv && !is_benchmark && !graph.was_found()) csv = PairCsv::starting_at(line, lines);
       if (csv) {
@@ -85,16 +89,17 @@ class PairFileReader {
     if (csv || graph.was_found()) return;
     LineReader rest(lines.name(), kept);
     Measurements read;
+    const bool is_log_of_pair = one_of_many && (!given_hosts.empty() || !hosts_in_file_name(file).empty());
     try {
       read_measurements(rest, read, {}, one_of_many);
     } catch (const InputError& error) {
-      const bool names_a_pair = !given_hosts.empty() || !hosts_in_file_name(file).empty();
-      if (one_of_many && names_a_pair) {
+      if (is_log_of_pair) {
         runs_.warnings.emplace_back(error.what());
         read = {.failed_runs = {
                     {.file = file, .line = 1, .run = std::make_shared<const RunInfo>(), .complaint = Complaint()}}};
+      } else if (rounds.empty() && is_benchmark) {
+        throw;
       } else if (rounds.empty()) {
-        if (is_benchmark) throw;
         throw InputError(
             "{}: no results of pairs found. Give the output of the script of --plan, CSV rows of "
             "src,dst,latency_us,bandwidth_mbs, or the output of mpiGraph or of a benchmark between two nodes",

@@ -29,6 +29,42 @@ std::vector<const PredictedTime*> predictions_of(const Validation& validation) {
   return predictions;
 }
 
+std::vector<Cell> cells_of(const ComparedTable& table, const ComparedRow& row) {
+  const CollectivePrediction& prediction = row.prediction;
+  const auto if_simulated = [&](const Cell& value) {
+    return table.expectation == Expectation::Simulated ? value : Cell();
+  };
+  return {cell(table.table.benchmark),
+          cell(table.setup.layout.ranks),
+          cell(row.bytes()),
+          if_simulated(cell(prediction.job.program.decision().actual.algorithm->name)),
+          table.expectation == Expectation::Published ? cell(std::string_view("published"))
+                                                      : if_simulated(cell(to_string(prediction.simulated.engine))),
+          cell(row.measured_time()),
+          table.expectation == Expectation::None ? Cell() : cell(row.simulated_time()),
+          if_simulated(cell(prediction.simulated.hockney)),
+          cell(row.error()),
+          if_simulated(cell(row.hockney_error())),
+          cell(status_of(row)),
+          cell(std::ssize(row.measured.times)),
+          cell(row.measured.spread()),
+          cell(table.machine().layout().ranks_per_node),
+          cell(to_string(table.setup.method)),
+          cell(prediction.job.program.library->name()),
+          cell(prediction.job.program.calls),
+          if_simulated(cell(join(prediction.job.program.decision().fallbacks, "; "))),
+          cell(table.table.file),
+          cell(range_end(prediction.adjustment, row.simulated_time(), &Adjustment::low)),
+          cell(range_end(prediction.adjustment, row.simulated_time(), &Adjustment::high)),
+          prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
+          prediction.is_calibrated() ? Cell(prediction.adjustment->trend) : Cell(),
+          prediction.is_calibrated() ? Cell(prediction.adjustment->is_unseen()) : Cell(),
+          row.is_comparable() ? Cell(row.slowdown()) : Cell(),
+          table.runs.variant > 0 ? cell(table.runs.variant) : Cell(),
+          cell(row.measured.sample.overlap),
+          cell(row.overlap)};
+}
+
 Sheet validation_sheet(const Validation& validation) {
   return {.columns = {"benchmark",
                       "ranks",
@@ -60,42 +96,7 @@ Sheet validation_sheet(const Validation& validation) {
                       "simulated_overlap"},
           .rows = [&validation](const Sheet::Sink& sink) {
             for (const ComparedTable& table : validation.tables) {
-              for (const ComparedRow& row : table.rows) {
-                const CollectivePrediction& prediction = row.prediction;
-                const auto if_simulated = [&](const Cell& value) {
-                  return table.expectation == Expectation::Simulated ? value : Cell();
-                };
-                sink({cell(table.table.benchmark),
-                      cell(table.setup.layout.ranks),
-                      cell(row.bytes()),
-                      if_simulated(cell(prediction.job.program.decision().actual.algorithm->name)),
-                      table.expectation == Expectation::Published
-                          ? cell(std::string_view("published"))
-                          : if_simulated(cell(to_string(prediction.simulated.engine))),
-                      cell(row.measured_time()),
-                      table.expectation == Expectation::None ? Cell() : cell(row.simulated_time()),
-                      if_simulated(cell(prediction.simulated.hockney)),
-                      cell(row.error()),
-                      if_simulated(cell(row.hockney_error())),
-                      cell(status_of(row)),
-                      cell(std::ssize(row.measured.times)),
-                      cell(row.measured.spread()),
-                      cell(table.machine().layout().ranks_per_node),
-                      cell(to_string(table.setup.method)),
-                      cell(prediction.job.program.library->name()),
-                      cell(prediction.job.program.calls),
-                      if_simulated(cell(join(prediction.job.program.decision().fallbacks, "; "))),
-                      cell(table.table.file),
-                      cell(range_end(prediction.adjustment, row.simulated_time(), &Adjustment::low)),
-                      cell(range_end(prediction.adjustment, row.simulated_time(), &Adjustment::high)),
-                      prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
-                      prediction.is_calibrated() ? Cell(prediction.adjustment->trend) : Cell(),
-                      prediction.is_calibrated() ? Cell(prediction.adjustment->is_unseen()) : Cell(),
-                      row.is_comparable() ? Cell(row.slowdown()) : Cell(),
-                      table.runs.variant > 0 ? cell(table.runs.variant) : Cell(),
-                      cell(row.measured.sample.overlap),
-                      cell(row.overlap)});
-              }
+              for (const ComparedRow& row : table.rows) sink(cells_of(table, row));
             }
           }};
 }
