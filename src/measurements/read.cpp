@@ -82,12 +82,10 @@ class MixedReader {
     nccl_.finish(failed);
     // IMB leaves out the rows of sizes that it was not asked for.
     std::erase_if(failed, [](const MeasuredTable& table) { return table.tool == Tool::Imb && table.run->finished; });
+    // nccl-tests prints its header only once NCCL has started.
+    if (nccl_.unanswered_start() > 0) failed.push_back(silent_run(nccl_.unanswered_start()));
     complaints_.assign(file_, tables, failed);
-    if (is_blank_ && may_be_blank)
-      failed.push_back({.file = file_,
-                        .line = 1,
-                        .run = std::make_shared<const RunInfo>(),
-                        .complaint = Complaint{.line = 1, .ended_run = true}});
+    if (is_blank_ && may_be_blank) failed.push_back(silent_run(1));
     for (MeasuredTable& table : tables) {
       table.clues = clues_.at(table.rows.front().line);
       settle_megabyte(table);
@@ -100,6 +98,13 @@ class MixedReader {
   }
 
  private:
+  [[nodiscard]] MeasuredTable silent_run(std::int64_t line) const {
+    return {.file = file_,
+            .line = line,
+            .run = std::make_shared<const RunInfo>(),
+            .complaint = Complaint{.line = line, .ended_run = true}};
+  }
+
   bool read_command(std::string_view line, bool continues) {
     if (!builder_.launches().read(line, continues)) return false;
     if (builder_.has_columns()) builder_.end();

@@ -155,6 +155,14 @@ TEST(VerdictCases, NcclLogsAreJudgedByTheirOwnGpusAndFlags) {
               testing::StartsWith("Verdict: unknown"));
 }
 
+TEST(VerdictCases, AnNcclRunThatWasNotJudgedIsNotHealthy) {
+  const std::string hung = file_text(case_file("nccl/hung.txt"));
+  EXPECT_THAT(collsim("validate -", hung.substr(0, hung.find("out-of-place"))).output,
+              testing::StartsWith("Verdict: suspect"));
+  EXPECT_EQ(of_case(judge_quickly, "verdicts/hdr-osu-bw.txt nccl/b200-at-a100-speed.txt")["verdict"]["status"],
+            "unknown");
+}
+
 TEST(VerdictCases, NcclTablesAreNamedAndCounted) {
   struct Read {
     std::string file;

@@ -123,7 +123,7 @@ void require_evidence(const Validation& validation, Inquiry& inquiry) {
     const std::string& skipped = validation.skipped[nth];
     const std::string reason =
         skipped.substr(skipped.rfind("was skipped: ") + std::string_view("was skipped: ").size());
-    const std::size_t flag = reason.find("; give --");
+    const std::size_t flag = reason.find("; give ");
     const ComparedTable& table = validation.unsimulated[nth];
     if (flag != std::string::npos || !has_evidence)
       doubt(table, fmt::format("{} cannot be judged: {}", table.title(), reason.substr(0, flag)),

@@ -35,10 +35,10 @@ Seconds usual_smpi_budget(const std::vector<ComparedTable>& tables) {
 std::string reason_to_skip(const Series& series, bool on_gpus) {
   const MeasuredTable& table = series.table;
   if (table.tool == Tool::Nccl && !on_gpus)
-    return "it ran on GPUs, and the platform has none. Give such logs alone, with no --platform or one such as "
+    return "it ran on GPUs, and the platform has none; give such logs alone, with no --platform or one such as "
            "dgx-a100";
   if (table.tool != Tool::Nccl && on_gpus)
-    return "it is not an nccl-tests log, and the platform is simulated with NCCL";
+    return "it is not an nccl-tests log, and the platform is simulated with NCCL; give it alone";
   if (table.tool == Tool::Nccl) return reason_to_skip_on_gpus(series);
   if (table.benchmark.empty()) return "the file does not say which benchmark it is; give --benchmark";
   if (!table.collective())

@@ -102,7 +102,7 @@ void NcclReader::read_header(std::string_view line) {
 /// `nThread 1 nGpus 1 minBytes 8 maxBytes 1024 ... warmup iters: 5 iters: 20 agg iters: 1`
 void NcclReader::read_settings(std::string_view text) {
   builder_.end();
-  next_ = {.announced = next_.announced};
+  next_ = {.announced = next_.announced, .start = builder_.line_number()};
   const std::vector<std::string_view> words = split_words(text);
   next_.gpus_per_process = count_after("nThread", words, max_gpus) * count_after("nGpus", words, max_gpus);
   if (const Bytes largest(number_after("maxBytes", words)); largest > no_bytes) next_.run.largest_size = largest;

@@ -21,6 +21,8 @@ class NcclReader {
   bool read_message(std::string_view line);
   /// For a line under this reader's header. Null if it is no row.
   Sample* take(std::string_view line);
+  /// The line of settings that no header has followed; 0 if there is none.
+  [[nodiscard]] std::int64_t unanswered_start() const { return next_.start; }
   /// Names the file's tables and counts their ranks, which may take all their rows.
   void finish(std::span<MeasuredTable> tables) const;
 
@@ -28,6 +30,7 @@ class NcclReader {
   /// What is known of one table.
   struct Test {
     std::string announced;
+    std::int64_t start = 0;
     RunInfo run;
     int gpus_per_process = 1;
     std::optional<Launch> launch;

@@ -87,11 +87,23 @@ class PairFileReader {
     }
     graph.finish(lines);
     if (csv || graph.was_found()) return;
-    LineReader rest(lines.name(), kept);
+    read_logs(LineReader(lines.name(), kept), file, rounds, given_hosts,
+              {.one_of_many = one_of_many, .is_benchmark = is_benchmark});
+  }
+
+  struct LogFile {
+    bool one_of_many = false;
+    /// It has a benchmark's title or header.
+    bool is_benchmark = false;
+  };
+
+  void read_logs(LineReader lines, const std::string& file, const PlannedRounds& rounds, const std::string& given_hosts,
+                 LogFile kind) {
+    const auto [one_of_many, is_benchmark] = kind;
     Measurements read;
     const bool is_log_of_pair = one_of_many && (!given_hosts.empty() || !hosts_in_file_name(file).empty());
     try {
-      read_measurements(rest, read, {}, one_of_many);
+      read_measurements(lines, read, {}, one_of_many);
     } catch (const InputError& error) {
       if (is_log_of_pair) {
         runs_.warnings.emplace_back(error.what());

@@ -31,6 +31,7 @@ std::vector<const PredictedTime*> predictions_of(const Validation& validation) {
 
 std::vector<Cell> cells_of(const ComparedTable& table, const ComparedRow& row) {
   const CollectivePrediction& prediction = row.prediction;
+  const Adjustment adjustment = prediction.adjustment.value_or(Adjustment());
   const auto if_simulated = [&](const Cell& value) {
     return table.expectation == Expectation::Simulated ? value : Cell();
   };
@@ -57,8 +58,8 @@ std::vector<Cell> cells_of(const ComparedTable& table, const ComparedRow& row) {
           cell(range_end(prediction.adjustment, row.simulated_time(), &Adjustment::low)),
           cell(range_end(prediction.adjustment, row.simulated_time(), &Adjustment::high)),
           prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
-          prediction.is_calibrated() ? Cell(prediction.adjustment->trend) : Cell(),
-          prediction.is_calibrated() ? Cell(prediction.adjustment->is_unseen()) : Cell(),
+          prediction.is_calibrated() ? Cell(adjustment.trend) : Cell(),
+          prediction.is_calibrated() ? Cell(adjustment.is_unseen()) : Cell(),
           row.is_comparable() ? Cell(row.slowdown()) : Cell(),
           table.runs.variant > 0 ? cell(table.runs.variant) : Cell(),
           cell(row.measured.sample.overlap),
