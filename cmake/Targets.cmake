@@ -14,3 +14,10 @@ function(collsim_library name)
   add_library(collsim_${name} STATIC ${arg_SOURCES})
   target_link_libraries(collsim_${name} PUBLIC $<BUILD_INTERFACE:collsim_settings> ${arg_USES})
 endfunction()
+
+# For the layers in which a run spends no time to speak of. They then compile in two thirds of the time.
+function(optimise_lightly)
+  foreach(target ${ARGN})
+    target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${COLLSIM_SANITIZE}>>>:-O1>)
+  endforeach()
+endfunction()

@@ -1,5 +1,5 @@
-# The GPUs that `validate` knows. A log's list of devices must have the name as one of its words.
-# Those with a `platform` are simulated. The others are held against published bus bandwidths of nccl-tests:
+# The GPUs that `validate` knows beside those that are simulated, which are in gpus/. A log's list of devices must have
+# the name as one of its words. Their runs are held against published bus bandwidths of nccl-tests:
 #   allreduce, ring   of the largest sizes inside one NVLink domain: an allreduce on 8 or more GPUs, and any other call
 #   nodes_of          the platform whose adapters, one of 400 Gb/s for each GPU, carry what leaves a domain
 #   half_rate_size    at which an allreduce on 8 GPUs has half its rate
@@ -7,10 +7,6 @@
 #   domain            the GPUs that NVLink joins. `direct` links join each pair, without a switch
 format_version: 1
 gpus:
-  - {name: V100, platform: dgx-v100}
-  - {name: A100, platform: dgx-a100}
-  - {name: H100, platform: dgx-h100}
-  - {name: H200, platform: dgx-h100}  # datasheet: the same NVLink and adapters
   - name: B200
     allreduce: 840GB/s      # published: stas00/ml-engineering
     ring: 722GB/s           # what NCCL assumes of 18 links

@@ -1,6 +1,7 @@
 # Nodes like NVIDIA's DGX H100, for NCCL. The GPUs' rates and latencies follow from `gpu.model`; docs/gpus.md gives
 # their sources. The comments give the sources of the other values; fdr-fat-tree.yaml defines the labels.
-format_version: 1
+format_version: 2
+based_on: none
 name: dgx-h100
 description: 8 H100 GPUs per node on NVLink, one NDR adapter per GPU, rail-optimized
 

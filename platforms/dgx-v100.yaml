@@ -1,35 +1,19 @@
 # Nodes like NVIDIA's DGX-1, for NCCL. The GPUs' rates and latencies follow from `gpu.model`; docs/gpus.md gives
 # their sources. The comments give the sources of the other values; fdr-fat-tree.yaml defines the labels.
-format_version: 1
+format_version: 2
+based_on: dgx-h100
 name: dgx-v100
 description: 8 V100 GPUs per node on NVLink, one EDR adapter per 2 GPUs, rail-optimized
 
 fabric:
-  topology: rail-optimized  # assumed: non-blocking, as in NVIDIA's reference designs
   radix: 36                 # datasheet: SB7800
   link: EDR                 # datasheet
   adapters: 4               # datasheet
   switch_latency: 90ns      # recalled
-  cable_latency: 15ns       # assumed: 3 m at 5 ns per metre
 
 node:
   cores: 40                 # datasheet
-  sockets: 2
-  gpus: 8
-  adapter_efficiency: 96%   # what NCCL assumes
 
 gpu:
   model: V100
   nvlink: switch  # assumed: its cube mesh carries rings as a switch would
-  gpudirect: yes
-
-solver:
-  exact: no  # merges the middle of long pipelines; --exact simulates every slice
-
-# Set from the errors on two real clusters: docs/accuracy.md#gpus.
-ranges:
-  coverage: 82%
-  usual: {low: 1.15, high: 1.5}
-  all_to_all: {low: 1, high: 1.2}
-  beyond_leaf: {low: 1, high: 1.15}
-  algorithm_change: {low: 1.1, high: 1.15}

@@ -1,61 +1,27 @@
 # A typical EDR cluster: two Broadwell sockets and one ConnectX-4 adapter per node, on SB7800 switches.
 # The comments give each value's source; fdr-fat-tree.yaml defines the labels.
-format_version: 1
+format_version: 2
+based_on: hdr-fat-tree
 name: edr-fat-tree
 description: EDR InfiniBand fat-tree, 36-port switches, 32 cores per node
 
 fabric:
-  topology: fat-tree     # assumed: non-blocking, unless you give `oversubscription` or `calibrate` finds one
   radix: 36              # recalled: Mellanox SB7800
   link: EDR              # datasheet: 4 lanes x 25.78125 Gb/s x 64/66 = 12.5 GB/s
   switch_latency: 90ns   # recalled: Switch-IB 2
-  cable_latency: 15ns    # assumed: 3 m at 5 ns per metre
   sharp_below: 257       # recalled: Switch-IB 2 reduces up to 256 bytes, if fabric.sharp is turned on
 
 node:
   cores: 32                 # recalled: two Xeon E5-2683 v4
-  sockets: 2
   memory: 128GiB            # assumed
-  adapter_efficiency: 96%   # recalled: ConnectX-4 moves about 12 GB/s
   stream_bandwidth: 123GB/s # recalled: 8 channels of DDR4-2400 peak at 153.6 GB/s; assumed: STREAM reaches 80%
   message_rate: 75M/s       # datasheet: ConnectX-4, 150 million per second; assumed: that counts both directions
   copy_bandwidth: 8GB/s     # assumed: one core
   reduce_bandwidth: 3.68GB/s # pooled
-  pack_overhead: 17.9ns     # pooled: a call to copy one block
-  peer_switch_time: 70.8ns  # pooled: the adapter fetches a connection's state
-  duplex_efficiency: 86.9%  # pooled
 
 messages:
-  in_order: yes
-  copies_in_turn: yes
-  library_transport: yes
-  call_overhead: 589ns        # pooled: checking arguments, choosing the algorithm, getting buffers
-  poll_latency: 13.8ns        # pooled: polling one more rank's queue
-  match_overhead: 10ns        # assumed: one step along a list that is in the cache
   inter_node:
-    send_overhead: 143ns      # pooled: one value for both ends
-    receive_overhead: 143ns   # pooled
-    lone_send_overhead: 625ns # pooled: the doorbell and the completion, which the messages of a stream share
-    latency: 268ns            # pooled: a short message's time, excluding overheads, switches and cables
-    handshake: 4.11us         # pooled: a request, its reply and memory registration
     eager_copy_in: 5.45GB/s   # pooled: eager data passes through a registered buffer at each end
     eager_copy_out: 5.45GB/s  # pooled
   intra_node:
-    send_overhead: 103ns      # pooled: one value for both ends
-    receive_overhead: 103ns   # pooled
-    latency: 168ns            # pooled
-    handshake: 2.46us         # pooled: a request, its reply and the system call that copies
     eager_copy_in: 2.04GB/s   # pooled; the copy out of the shared buffer is the transfer itself
-
-solver:
-  exact: no  # shortcuts that change a time by up to about 1%; --exact turns them off
-
-# Pooled, from the errors on clusters that were not used to estimate the values: docs/accuracy.md#ranges.
-ranges:
-  coverage: 77%
-  usual: {low: 1.36, high: 1.55}
-  per_doubling: {low: 1, high: 1}
-  all_to_all: {low: 1, high: 1.78}
-  beyond_leaf: {low: 1.05, high: 1.15}
-  algorithm_change: {low: 1.4, high: 1.05}
-  unknown_library: {low: 1, high: 2.04}

@@ -1,6 +1,7 @@
 # A typical HDR cluster: two EPYC Rome sockets and one ConnectX-6 adapter per node, on QM8700 switches.
 # The comments give each value's source; fdr-fat-tree.yaml defines the labels.
-format_version: 1
+format_version: 2
+based_on: none
 name: hdr-fat-tree
 description: HDR InfiniBand fat-tree, 40-port switches, 64 cores per node
 

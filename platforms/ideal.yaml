@@ -1,6 +1,7 @@
 # Hockney's machine. A message of m bytes takes 1 us + m ns, ranks share nothing, and copies and reductions are free.
 # A simulation on it gives an algorithm's closed form.
-format_version: 1
+format_version: 2
+based_on: none
 name: ideal
 description: "Hockney's machine: 1 us per message, 1 ns per byte, no contention"
 

@@ -34,10 +34,17 @@ class Layers(unittest.TestCase):
             if (target := header.split("/")[0]) in order:
                 self.assertLessEqual(order.index(target), order.index(path.parts[0]), f"{path} includes {header}")
 
-    def test_the_command_line_goes_through_the_public_interface(self) -> None:
+    def test_the_front_ends_go_through_the_public_interface(self) -> None:
         hidden = ("engines/", "simulation/", "prediction/", "analysis/")
         for path, header in includes():
-            self.assertFalse(path.parts[0] == "cli" and header.startswith(hidden), f"{path} includes {header}")
+            is_front_end: bool = path.parts[0] in ("commands", "cli", "python")
+            self.assertFalse(is_front_end and header.startswith(hidden), f"{path} includes {header}")
+            self.assertFalse(path.parts[0] == "python" and header.startswith("cli/"), f"{path} includes {header}")
+
+    def test_simulate_is_the_only_way_into_the_engines(self) -> None:
+        for path, header in includes():
+            if header == "engines/flow/flow_engine.hpp":
+                self.assertIn(path.parts[0], ("engines", "simulation"), f"{path} includes {header}")
 
     def test_only_the_smpi_engine_includes_simgrid(self) -> None:
         for path, header in includes():

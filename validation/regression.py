@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fails if the shipped platforms have become less accurate on the forum file or, if FOLDER exists, on a sample of it.
+"""Fails if the shipped platforms have become less accurate on a sample of FOLDER or, without one, on the forum file.
 
 The limits are the errors of the pooled estimate, with a little room. Lower them when the model improves.
 """
@@ -37,6 +37,8 @@ RING_LIMIT: float = 1.25
 # The median error on each GPU cluster.
 GPU_LIMITS: dict[str, float] = {"abci/nccl_*": 0.12, "h100/nccl_five_*": 0.08}
 
+# The exit status that CTest reports as a skip.
+SKIPPED: int = 77
 # What is checked, its value, and whether that passes.
 Check = tuple[str, float, bool]
 
@@ -45,7 +47,7 @@ def check_shipped_values() -> Iterator[Check]:
     pooled: Estimate = load_estimates()[POOLED]
     for platform in PLATFORMS:
         text: str = platform_file(platform).read_text()
-        changed: int = len(set(with_values(text, pooled.costs_on(platform)).splitlines()) - set(text.splitlines()))
+        changed: int = len(set(with_values(text, pooled.stated_in(platform)).splitlines()) - set(text.splitlines()))
         yield f"{platform}: costs that are not the pooled estimate's", changed, changed == 0
 
 
@@ -81,15 +83,18 @@ def check_sample(program: Program, folder: Path) -> Iterator[Check]:
 
 def main() -> None:
     parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, metavar="FOLDER", help="the measurements")
+    parser.add_argument("folder", type=Path, nargs="?", metavar="FOLDER", help="the measurements")
     parser.add_argument("--program", type=Path, default=BUILT_PROGRAM)
     options: argparse.Namespace = parser.parse_args()
     program: Program = Program(options.program)
-    checks: list[Check] = [*check_shipped_values(), *check_forum(program)]
-    if options.folder.is_dir():
-        checks += [*check_sample(program, options.folder), *check_gpus(program, options.folder)]
+    checks: list[Check]
+    if options.folder is None:
+        checks = [*check_shipped_values(), *check_forum(program)]
+    elif options.folder.is_dir():
+        checks = [*check_sample(program, options.folder), *check_gpus(program, options.folder)]
     else:
-        print(f"There is no {options.folder}, so only the forum file is checked.")
+        print(f"Skipped, since there is no {options.folder}.")
+        sys.exit(SKIPPED)
     for name, value, passes in checks:
         print(f"{'ok    ' if passes else 'FAILED'} {name}: {value:.3g}")
     sys.exit(0 if all(passes for _, _, passes in checks) else 1)

@@ -11,6 +11,8 @@ ROOT: Path = Path(__file__).resolve().parents[1]
 ESTIMATES: Path = ROOT / "validation/estimates.json"
 POOLED: str = "pooled"
 PLATFORMS: tuple[str, ...] = ("fdr-fat-tree", "edr-fat-tree", "hdr-fat-tree", "ndr-fat-tree")
+# The others are based on this one, and state only what differs.
+BASE: str = "hdr-fat-tree"
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,10 @@ class Estimate:
                     settings[key] = f"{rounded(100 / (1 + value))}%"
         return settings
 
+    def stated_in(self, platform: str) -> dict[str, str]:
+        inherited: dict[str, str] = {} if platform == BASE else self.costs_on(BASE)
+        return {key: value for key, value in self.costs_on(platform).items() if inherited.get(key) != value}
+
     def settings_on(self, platform: str) -> dict[str, str]:
         return self.costs_on(platform) | {
             f"ranges.{name}.{end}": rounded(factor)
@@ -124,4 +130,5 @@ def write_shipped_files(estimate: Estimate, coverage: float) -> None:
     }
     for platform in PLATFORMS:
         file: Path = platform_file(platform)
-        file.write_text(with_values(file.read_text(), estimate.costs_on(platform) | ranges))
+        values: dict[str, str] = estimate.stated_in(platform) | (ranges if platform == BASE else {})
+        file.write_text(with_values(file.read_text(), values))

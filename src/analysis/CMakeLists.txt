@@ -1,12 +1,12 @@
 collsim_library(analysis
-  SOURCES fabric_sizing.cpp library_choices.cpp load_bound.cpp overlap.cpp scenario.cpp study.cpp
+  SOURCES fabric_sizing.cpp library_choices.cpp load_bound.cpp other_jobs.cpp overlap.cpp scenario.cpp study.cpp
           calibrate/advice.cpp calibrate/bands.cpp calibrate/calibrate.cpp calibrate/corrections.cpp
           calibrate/least_squares.cpp calibrate/model.cpp
           calibrate/observations.cpp calibrate/parameter_fit.cpp calibrate/parameters.cpp calibrate/plan.cpp
-          calibrate/rules.cpp
-          explain/critical_path.cpp explain/explain.cpp explain/levers.cpp explain/timeline.cpp
+          calibrate/rules.cpp calibrate/stored_measurements.cpp
+          explain/critical_path.cpp explain/explain.cpp  explain/timeline.cpp
           fit/fit.cpp fit/fit_file.cpp fit/line_fit.cpp fit/piecewise.cpp
-          sweep/axes.cpp sweep/draws.cpp sweep/model_version.cpp sweep/plan.cpp sweep/recommendation.cpp sweep/run.cpp
+          sweep/axes.cpp sweep/draws.cpp  sweep/plan.cpp sweep/recommendation.cpp sweep/run.cpp
           sweep/shard.cpp sweep/store.cpp sweep/sweep.cpp
           topology/bisection.cpp topology/drawing.cpp topology/figures.cpp topology/inventory.cpp
           topology/simgrid_export.cpp
@@ -21,23 +21,11 @@ collsim_library(analysis
           locate/slow_parts.cpp locate/wiring.cpp
           validate/conclusion.cpp validate/gpu_setup.cpp validate/series.cpp validate/setup.cpp validate/validate.cpp
           verify/given_values.cpp verify/verification.cpp
-  USES collsim_prediction Eigen3::Eigen)
+  USES collsim_prediction collsim_measurements Eigen3::Eigen)
 target_include_directories(collsim_analysis SYSTEM PRIVATE "${CERES_INCLUDE_DIRECTORY}")
-
-# The model's version, under which sweeps store their runs: a digest of the sources that can change a run's result.
-file(GLOB_RECURSE model_sources ../core/*pp ../platform/*pp ../collectives/*pp ../measurements/method.* ../programs/*pp
-     ../engines/*pp ../simulation/*pp ../prediction/*pp load_bound.cpp calibrate/parameters.cpp sweep/draws.cpp sweep/run.cpp)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${model_sources})
-set(digests "${SimGrid_VERSION}")
-foreach(source ${model_sources})
-  file(SHA1 "${source}" digest)
-  string(APPEND digests ${digest})
-endforeach()
-string(SHA1 digest "${digests}")
-string(SUBSTRING ${digest} 0 12 model_version)
-set_source_files_properties(sweep/model_version.cpp PROPERTIES COMPILE_DEFINITIONS COLLSIM_MODEL_VERSION="${model_version}")
 
 if(COLLSIM_SANITIZE)
   # Unoptimised, Eigen's small matrices would take most of the tests' time.
   set_source_files_properties(fit/line_fit.cpp PROPERTIES COMPILE_OPTIONS -O2)
 endif()
+optimise_lightly(collsim_analysis)

@@ -12,8 +12,7 @@ namespace collsim {
 [[nodiscard]] bool is_sized_to_job(const Machine& machine);
 
 /// Runs the job again as part of a larger cluster, and says so if that changes its time. `what` names the job.
-template <typename Kind>
-[[nodiscard]] std::optional<std::string> note_on_sizing(const Prediction<Kind>& row, const std::string& what,
+[[nodiscard]] std::optional<std::string> note_on_sizing(const Prediction& row, const std::string& what,
                                                         const Monitor& monitor);
 
 }  // namespace collsim

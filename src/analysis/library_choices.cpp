@@ -53,15 +53,15 @@ std::tuple<int, int> routes_that_matter(const Shape& shape) {
 struct Rival {
   const StudyRow* row = nullptr;
   std::string_view lacking;
-  CollectiveJob job;
+  Job job;
 };
 
 std::vector<Rival> rivals_in(const Study& study) {
   std::map<const Machine*, std::vector<LesserWorld>> worlds;
   std::vector<Rival> rivals;
   for (const StudyRow& row : study.rows) {
-    const CollectiveJob& job = row.prediction.job;
-    const BenchmarkLoop& loop = job.program;
+    const Job& job = row.prediction.job;
+    const BenchmarkLoop& loop = job.loop();
     if (row.prediction.simulated.engine == Engine::Hockney || (!row.is_automatic && row.name_asked.empty())) continue;
     if (!worlds.contains(job.machine.get())) worlds[job.machine.get()] = lesser_worlds(job.machine->placement());
     const std::tuple<int, int> own_routes = routes_that_matter(loop.shape());
@@ -73,7 +73,7 @@ std::vector<Rival> rivals_in(const Study& study) {
       const std::tuple<int, int> routes = routes_that_matter(shape);
       if (std::ranges::count(tried, std::pair(choice, routes)) > 0) continue;
       tried.emplace_back(choice, routes);
-      BenchmarkLoop& other = rivals.emplace_back(Rival{.row = &row, .lacking = lesser.lacking, .job = job}).job.program;
+      BenchmarkLoop& other = rivals.emplace_back(Rival{.row = &row, .lacking = lesser.lacking, .job = job}).job.loop();
       other.choice = choice;
       if (routes != own_routes) other.move_to(lesser.world);
     }
@@ -82,11 +82,11 @@ std::vector<Rival> rivals_in(const Study& study) {
 }
 
 std::string note_on(const Rival& rival, double ratio) {
-  const BenchmarkLoop& loop = rival.row->prediction.job.program;
+  const BenchmarkLoop& loop = rival.row->prediction.job.loop();
   const Choice own = loop.decision().actual;
   const std::string call = fmt::format("For {} of {} on {} ranks, {} chooses", traits(loop.operation.collective).title,
                                        format_size(loop.operation.bytes), loop.world().size(), loop.library->name());
-  if (own == rival.job.program.choice) {
+  if (own == rival.job.loop().choice) {
     return fmt::format(
         "{} rings as the real library's search does (src/graph/search.cc). Those take {:.0f}% longer than its rings "
         "{}.",
@@ -95,7 +95,7 @@ std::string note_on(const Rival& rival, double ratio) {
   return fmt::format("{} {}, {}. That takes {:.0f}% longer than {}, its choice {}.", call, to_string(own),
                      loop.library->is_nccl() ? "as the real library's tuning model does (src/graph/tuning.cc)"
                                              : "since its rules use SHARP wherever they can",
-                     100 * (ratio - 1), to_string(rival.job.program.choice), rival.lacking);
+                     100 * (ratio - 1), to_string(rival.job.loop().choice), rival.lacking);
 }
 
 }  // namespace
@@ -105,7 +105,7 @@ std::vector<std::string> notes_on_library_choices(const Study& study, const Simu
   on_flow.engine = Engine::Flow;
   on_flow.keeps_finished_rows = false;
   std::vector<Rival> rivals = rivals_in(study);
-  std::erase_if(rivals, [&](Rival rival) { return plan_effort(rival.job, on_flow).time > longest_rival; });
+  std::erase_if(rivals, [&](Rival rival) { return effort_of(rival.job, on_flow).time > longest_rival; });
   if (rivals.empty()) return {};
   std::vector<PlannedJob> planned;
   planned.reserve(rivals.size());

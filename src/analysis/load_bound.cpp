@@ -63,17 +63,16 @@ class Ledger {
   }
 
   void add(Rank from, const Step& send) {
-    const MessageCost cost = machine_.is_on_gpus()
-                                 ? machine_.cost_on_gpus(send.source.size, from, send.to, send.channel)
-                                 : machine_.cost(send.source.size, from, send.to, send.delivery());
+    const MessageCost cost = machine_.cost(send.source.size, from, send.to, send.delivery());
     const double bytes = send.source.size.real() / cost.efficiency;
-    if (cost.way == Way::Rails) {
+    if (cost.path_type == PathType::Rails) {
       for (const Rail& rail : machine_.rails(from, send.to)) add_between(rail.from, rail.to, bytes * rail.share);
-    } else if (cost.way != Way::ToSwitches && cost.way != Way::FromSwitches && machine_.use_fabric(from, send.to)) {
-      const auto [sender, receiver] = machine_.adapters_between(from, send.to, cost.way);
+    } else if (cost.path_type != PathType::ToSwitches && cost.path_type != PathType::FromSwitches &&
+               machine_.use_fabric(from, send.to)) {
+      const auto [sender, receiver] = machine_.adapters_between(from, send.to, cost.path_type);
       add_between(sender, receiver, bytes);
     } else {
-      for (const Hop hop : machine_.path(from, send.to, cost.way).hops) on_link_[index(hop.link)] += bytes;
+      for (const Hop hop : machine_.path(from, send.to, cost.path_type).hops) on_link_[index(hop.link)] += bytes;
     }
   }
 
@@ -116,7 +115,7 @@ class Ledger {
     };
     for (int link = 0; link < machine_.link_count(); ++link)
       consider(on_link_[link], machine_.capacity(LinkId{link}),
-               machine_.node_around(LinkId{link}) ? name_of_node_links(machine_) : "adapters");
+               machine_.node_around(LinkId{link}) ? machine_.name_of_node_links() : "adapters");
     for (const Subtrees& cut : cuts_) {
       for (std::size_t part = 0; part < cut.outward.size(); ++part) {
         consider(cut.leaving[part], cut.outward[part], inner_links);
@@ -155,51 +154,37 @@ std::string LoadBound::bottleneck_of(Seconds taken) const {
   return time > taken * least_busy_share ? resource : "latency and waiting";
 }
 
-Seconds WorkloadBounds::of_whole(const WorkloadPrediction& prediction) const {
+Seconds LoadBounds::of_whole(const Prediction& prediction) const {
   const Timing& simulated = prediction.simulated.timing;
-  const Workload& workload = prediction.job.program;
+
   return std::max(communication.time * prediction.correction(),
-                  simulated.mean - workload.communication_time(simulated));
+                  simulated.mean - prediction.job.program->communication_time(simulated));
 }
 
 std::string name_of_inner_links(const Machine& machine) { return is_tree(machine) ? "uplinks" : "switch links"; }
 
-std::string name_of_node_links(const Machine& machine) {
-  if (!machine.is_on_gpus()) return "node memory";
-  return machine.platform().gpu.nvlink == Nvlink::None ? "PCIe links" : "NVLinks";
-}
-
-LoadBound load_bound(const CollectiveJob& job) {
-  const Shape shape = job.program.played_shape();
-  const Machine machine = job.machine->with_working_set(job.program.call().working_set());
-  Ledger ledger(machine);
-  for (int rank = 0; rank < shape.ranks; ++rank)
-    for_each_send(job.program.choice, shape, rank, [&](const Step& send) { ledger.add(Rank{rank}, send); });
-  LoadBound bound = ledger.bound();
-  bound.time = bound.time / static_cast<double>(traits(shape.collective).time_divisor);
-  return bound;
-}
-
-WorkloadBounds load_bounds(const WorkloadJob& job, const Monitor& monitor) {
-  Ledger whole(*job.machine);
-  WorkloadBounds bounds;
-  for (const WorkloadEntry& entry : job.program.entries()) {
+LoadBounds load_bounds(const Job& job, const Monitor& monitor) {
+  const std::vector<Phase> phases = job.program->phases();
+  std::optional<Ledger> whole;
+  if (phases.size() > 1) whole.emplace(*job.machine);
+  LoadBounds bounds;
+  for (const Phase& phase : phases) {
     LoadBound& bound = bounds.steps.emplace_back();
-    if (!entry.operation) continue;
-    const Machine machine = job.machine->with_working_set(entry.working_set);
+    if (!phase.call) continue;
+    const Machine machine = job.machine->with_working_set(phase.call->working_set());
     Ledger ledger(machine);
-    for (int rank = 0; rank < job.program.world().size(); ++rank) {
+    for (int rank = 0; rank < job.program->world().size(); ++rank) {
       monitor.throw_if_cancelled();
-      Steps steps = job.program.steps_of(entry, rank);
+      Steps steps = job.program->steps_of(bounds.steps.size() - 1, rank);
       while (const Step* next = steps.next()) {
         if (next->sends()) ledger.add(Rank{rank}, *next);
       }
     }
     bound = ledger.bound();
-    bound.time = bound.time * static_cast<double>(entry.calls);
-    whole.add(ledger, entry.calls);
+    bound.time = bound.time * (1.0 * phase.repeats / traits(phase.call->shape.collective).time_divisor);
+    if (whole) whole->add(ledger, phase.repeats);
   }
-  bounds.communication = whole.bound();
+  bounds.communication = whole ? whole->bound() : bounds.steps.front();
   return bounds;
 }
 

@@ -13,52 +13,51 @@ SimulationOptions for_repeats(SimulationOptions options) {
   return options;
 }
 
-std::vector<Outcome> simulate_again(const std::vector<CollectiveJob>& jobs, SimulationOptions options) {
+std::vector<Outcome> simulate_again(const std::vector<Job>& jobs, SimulationOptions options) {
   if (jobs.empty()) return {};
   std::vector<PlannedJob> planned;
   planned.reserve(jobs.size());
-  for (const CollectiveJob& job : jobs) planned.push_back({.job = job, .work = job.program.work()});
+  for (const Job& job : jobs) planned.push_back({.job = job, .work = job.program->work()});
   return simulate(planned, for_repeats(std::move(options)));
 }
 
 }  // namespace
 
-bool can_overlap(const CollectivePrediction& prediction) {
-  return is_nonblocking(prediction.job.program.operation.collective) &&
-         prediction.simulated.engine != Engine::Hockney && !prediction.simulated.is_approximate &&
-         prediction.timing.messages > 0;
+bool can_overlap(const Prediction& prediction) {
+  return is_nonblocking(prediction.job.loop().operation.collective) && prediction.simulated.engine != Engine::Hockney &&
+         !prediction.simulated.is_approximate && prediction.timing.messages > 0;
 }
 
 std::vector<Overlap> simulate_overlap(const std::vector<OverlapTrial>& trials, SimulationOptions options) {
-  std::vector<CollectiveJob> jobs;
+  std::vector<Job> jobs;
   for (const OverlapTrial& trial : trials) {
-    CollectiveJob& job = jobs.emplace_back(trial.alone->job);
+    Job& job = jobs.emplace_back(trial.alone->job);
     if (trial.progress) {
       Platform platform = job.machine->platform();
       platform.progress = *trial.progress;
       job = job.on(std::move(platform));
     }
-    job.program.computation = trial.alone->simulated.timing.max;
+    job.loop().computation = trial.alone->simulated.timing.max;
   }
   std::vector<Overlap> overlaps;
   for (const Outcome& outcome : simulate_again(jobs, std::move(options))) {
-    const Seconds alone = jobs[overlaps.size()].program.computation;
+    const Seconds alone = jobs[overlaps.size()].loop().computation;
     overlaps.push_back({.overall = outcome.timing.max, .share = std::clamp(2 - outcome.timing.max / alone, 0.0, 1.0)});
   }
   return overlaps;
 }
 
-std::vector<Seconds> hidden_communication(const std::vector<WorkloadPrediction>& predictions,
+std::vector<Seconds> hidden_communication(const std::vector<const Prediction*>& predictions,
                                           SimulationOptions options) {
   std::vector<Seconds> hidden(predictions.size());
-  if (options.engine == Engine::Hockney || !predictions.front().job.program.has_nonblocking_calls()) return hidden;
-  std::vector<WorkloadJob> jobs;
-  for (const WorkloadPrediction& prediction : predictions)
-    jobs.emplace_back(prediction.job).program.waits_at_once = true;
-  const std::vector<WorkloadPrediction> in_turn =
+  if (options.engine == Engine::Hockney || !predictions.front()->job.program->has_started_calls()) return hidden;
+  std::vector<Job> jobs;
+  jobs.reserve(predictions.size());
+  for (const Prediction* prediction : predictions) jobs.emplace_back(prediction->job).program->waits_at_once = true;
+  const std::vector<Prediction> in_turn =
       predict(std::move(jobs), for_repeats(std::move(options)), Allocation::AsGiven);
   for (std::size_t nth = 0; nth < predictions.size(); ++nth)
-    hidden[nth] = std::max(Seconds(0), in_turn[nth].timing.mean - predictions[nth].timing.mean);
+    hidden[nth] = std::max(Seconds(0), in_turn[nth].timing.mean - predictions[nth]->timing.mean);
   return hidden;
 }
 

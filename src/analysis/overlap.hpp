@@ -16,18 +16,18 @@ struct Overlap {
 
 struct OverlapTrial {
   /// Of the call with nothing beside it.
-  const CollectivePrediction* alone = nullptr;
+  const Prediction* alone = nullptr;
   /// Absent: the platform's.
   std::optional<MessageProgress> progress;
 };
 
 /// Whether the row is of a non-blocking call that was simulated, and took any time.
-[[nodiscard]] bool can_overlap(const CollectivePrediction& prediction);
+[[nodiscard]] bool can_overlap(const Prediction& prediction);
 /// The benchmarks compute for as long as the call takes alone.
 [[nodiscard]] std::vector<Overlap> simulate_overlap(const std::vector<OverlapTrial>& trials, SimulationOptions options);
 
 /// For each workload: how much longer the mean rank would take if it ended each non-blocking call where it starts it.
-[[nodiscard]] std::vector<Seconds> hidden_communication(const std::vector<WorkloadPrediction>& predictions,
+[[nodiscard]] std::vector<Seconds> hidden_communication(const std::vector<const Prediction*>& predictions,
                                                         SimulationOptions options);
 
 }  // namespace collsim

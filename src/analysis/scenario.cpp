@@ -1,11 +1,14 @@
 #include "analysis/scenario.hpp"
 
+#include "analysis/calibrate/stored_measurements.hpp"
 #include "analysis/fit/fit_file.hpp"
+#include "analysis/other_jobs.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
 #include "platform/platform_file.hpp"
-#include "prediction/workbench.hpp"
+#include "prediction/job_factory.hpp"
+#include "programs/workload/workload.hpp"
 
 namespace collsim {
 namespace {
@@ -17,15 +20,6 @@ constexpr std::array<std::string_view, 12> keys_of_one_collective{
     "allow_fallback", "sizes",     "counts",  "root",  "method", "reduce_scatter_size"};
 
 constexpr std::array<std::string_view, 5> keys_of_a_sweep{"sweep", "seeds", "baseline", "draws", "within"};
-
-/// The values of a key, whether they are a YAML list, separated by commas, or both.
-std::vector<Setting> listed(const Setting* setting) {
-  std::vector<Setting> values;
-  for (const Setting* item : setting != nullptr ? setting->items() : std::vector<const Setting*>()) {
-    for (const std::string_view piece : split(item->as_text(), ',')) values.emplace_back(*item).text = piece;
-  }
-  return values;
-}
 
 template <typename Value, typename Parser>
 std::vector<Value> parse_lists(const Setting* setting, Parser parser) {
@@ -48,34 +42,12 @@ void collect_overrides(const Setting& section, const std::string& prefix, std::v
   }
 }
 
-std::shared_ptr<const Counts> read_counts(const Setting& setting) {
-  const bool is_square = setting.items().front()->kind == Setting::Kind::List;
-  Counts::Rows rows;
-  for (const Setting* row : is_square ? setting.items() : std::vector{&setting}) {
-    rows.emplace_back();
-    for (const Setting& size : listed(row)) rows.back().push_back(size.as(parse_size));
-  }
-  try {
-    return std::make_shared<const Counts>(std::move(rows));
-  } catch (const InputError& error) {
-    setting.fail(error.what());
-  }
-}
-
 void check_counts(const Setting& settings, const Scenario& scenario) {
   const Setting& counts = settings.at("counts");
   if (const Setting* sizes = settings.find("sizes"))
     sizes->fail("'counts' gives the sizes already; leave one of them out");
   if (std::ranges::any_of(scenario.ranks, [&](int ranks) { return ranks != scenario.counts->ranks(); })) {
     counts.fail(fmt::format("there are {} sizes, so 'ranks' must be that or be left out", scenario.counts->ranks()));
-  }
-  for (const Collective collective : scenario.collectives) {
-    if (!traits(collective).uneven) {
-      counts.fail(
-          fmt::format("{} has equal blocks; counts are for the v forms and reduce_scatter", traits(collective).name));
-    }
-    if (scenario.counts->rows().size() > 1 && blocking_form(collective) != Collective::Alltoallv)
-      counts.fail("only alltoallv takes a row for each sender");
   }
 }
 
@@ -93,7 +65,7 @@ class Sources {
       settings = cache.yaml(path);
       settings.require_format_version(scenario_format_version);
       std::vector<std::string> keys = scenario_keys();
-      keys.insert(keys.end(), {"set", "description", "format_version"});
+      keys.insert(keys.end(), {"other_jobs", "set", "description", "format_version"});
       keys.insert(keys.end(), keys_of_a_sweep.begin(), keys_of_a_sweep.end());
       settings.allow_keys(keys);
       for (const std::string_view key : keys_of_a_sweep) {
@@ -103,7 +75,7 @@ class Sources {
     }
     if (const Setting* set = settings.find("set")) changes = dotted_entries(*set);
     for (const Override& value : variant.value_or(std::vector<Override>())) {
-      if (std::ranges::count(scenario_keys(), value.key) > 0) {
+      if (std::ranges::count(scenario_keys(), value.key) > 0 || value.key == "other_jobs") {
         settings.assign(value.key, value.value);
       } else {
         changes.push_back(value);
@@ -128,6 +100,18 @@ class Sources {
     return files.back().string();
   }
 
+  /// A name stands for the steps of that scenario.
+  [[nodiscard]] Setting steps_of(const Setting& steps, const std::filesystem::path& base, const Shipped& scenarios,
+                                 FileCache& cache) {
+    if (steps.kind != Setting::Kind::Text) return steps;
+    const Setting& other =
+        cache.yaml(files.emplace_back(steps.as([&](const std::string& name) { return scenarios.find(name, base); })));
+    other.require_format_version(scenario_format_version);
+    if (other.find("workload") == nullptr)
+      steps.fail(fmt::format("the scenario {} has no workload", quote(steps.text)));
+    return other.at("workload");
+  }
+
   Setting settings;
   /// Of the platform.
   std::vector<Override> changes;
@@ -138,7 +122,6 @@ class Sources {
   std::filesystem::path folder_;
 };
 
-/// A name stands for the steps of that scenario.
 std::optional<Setting> read_workload(Sources& sources, const Shipped& scenarios, FileCache& cache) {
   const Setting* steps = sources.settings.find("workload");
   if (steps == nullptr) return std::nullopt;
@@ -146,12 +129,21 @@ std::optional<Setting> read_workload(Sources& sources, const Shipped& scenarios,
     if (const Setting* other = sources.settings.find(key))
       other->fail("this cannot be used with a workload, whose steps define what is run");
   }
-  if (steps->kind != Setting::Kind::Text) return *steps;
-  const Setting& other = cache.yaml(sources.locate("workload", scenarios, ""));
-  other.require_format_version(scenario_format_version);
-  if (other.find("workload") == nullptr)
-    steps->fail(fmt::format("the scenario {} has no workload", quote(steps->text)));
-  return other.at("workload");
+  return sources.steps_of(*steps, sources.base_of("workload"), scenarios, cache);
+}
+
+/// With the steps of their workloads written out.
+std::optional<Setting> stated_other_jobs(Sources& sources, const Shipped& scenarios, FileCache& cache) {
+  const Setting* stated = sources.settings.find("other_jobs");
+  if (stated == nullptr) return std::nullopt;
+  if (stated->kind != Setting::Kind::List)
+    stated->fail("expected a list of jobs, such as '- {collective: alltoall, size: 1MiB, ranks: 64}'");
+  Setting jobs = *stated;
+  for (Setting& job : jobs.children) {
+    if (const Setting* steps = job.find("workload"))
+      job.assign("workload", sources.steps_of(*steps, sources.base_of("other_jobs"), scenarios, cache));
+  }
+  return jobs;
 }
 
 HockneyOverrides read_hockney(Sources& sources) {
@@ -166,8 +158,13 @@ HockneyOverrides read_hockney(Sources& sources) {
 
 }  // namespace
 
+Job Scenario::workload_job(JobFactory& jobs, const Layout& job_layout) const {
+  const Site& site = jobs.site(job_layout, library);
+  return {.machine = site.machine, .program = Workload(workload.value(), site.world, site.library)};
+}
+
 PlatformUse Scenario::use() const {
-  return {.is_on_gpus = platform.has_gpus() && Workbench(platform, cache).runs_on_gpus(library),
+  return {.is_on_gpus = platform.has_gpus() && factory().runs_on_gpus(library),
           .is_in_formula = engine == Engine::Hockney};
 }
 
@@ -209,6 +206,8 @@ Setting stated_scenario(const Installation& installation, const std::optional<st
   Sources sources(installation.scenarios(), file, flags, std::vector<Override>(), cache);
   if (std::optional<Setting> steps = read_workload(sources, installation.scenarios(), cache))
     sources.settings.assign("workload", std::move(*steps));
+  if (std::optional<Setting> jobs = stated_other_jobs(sources, installation.scenarios(), cache))
+    sources.settings.assign("other_jobs", std::move(*jobs));
   sources.changes.insert(sources.changes.end(), overrides.begin(), overrides.end());
   if (!sources.changes.empty()) sources.settings.assign("set", as_section(sources.changes));
   return sources.settings;
@@ -224,11 +223,11 @@ Scenario read_scenario(const Installation& installation, const std::optional<std
 
   const std::filesystem::path platform =
       installation.platforms().find(sources.locate("platform", installation.platforms(), default_platform));
-  Scenario scenario{.platform = platform_of_file(platform, cache->yaml(platform), changes, installation),
+  Scenario scenario{.platform = open_platform(platform, changes, installation, *cache),
                     .library = sources.locate("library", installation.libraries(), library_of_platform),
                     .cache = cache};
   scenario.workload = read_workload(sources, installation.scenarios(), *cache);
-  if (!scenario.workload) scenario.method = Workbench(scenario.platform, cache).usual_method(scenario.library);
+  if (!scenario.workload) scenario.method = scenario.factory().usual_method(scenario.library);
   for (const Setting& name : listed(settings.find("collective")))
     scenario.collectives.push_back(name.as(parse_collective));
   if (scenario.collectives.empty() && !scenario.workload)
@@ -245,7 +244,7 @@ Scenario read_scenario(const Installation& installation, const std::optional<std
       parse_lists<int>(settings.find("ppn"), [](std::string_view text) { return parse_counts(text, max_cores); });
   scenario.sizes = parse_lists<Bytes>(settings.find("sizes"), parse_sizes);
   if (const Setting* counts = settings.find("counts")) {
-    scenario.counts = read_counts(*counts);
+    scenario.counts = read_counts(*counts, scenario.collectives);
     check_counts(settings, scenario);
   }
   if (const Setting* root = settings.find("root")) scenario.root = *root;
@@ -259,7 +258,14 @@ Scenario read_scenario(const Installation& installation, const std::optional<std
   if (flags.find("allow_fallback") != nullptr && scenario.use().is_on_gpus)
     flags.at("allow_fallback").fail("NCCL's algorithms suit every rank count, so this has no use");
   scenario.hockney = read_hockney(sources);
+  if (const std::optional<Setting> jobs = stated_other_jobs(sources, installation.scenarios(), *cache)) {
+    if (scenario.engine == Engine::Hockney && !jobs->children.empty())
+      jobs->fail("the hockney engine is a formula that sees no other jobs; use --engine flow");
+    scenario.other_jobs = std::make_shared<const std::vector<OtherJob>>(
+        read_other_jobs(*jobs, scenario.platform, scenario.factory().usual_ranks_per_node(scenario.library)));
+  }
   scenario.files = sources.files;
+  scenario.files.insert(scenario.files.end(), scenario.platform.files.begin(), scenario.platform.files.end());
   return scenario;
 }
 

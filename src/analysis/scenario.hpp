@@ -5,10 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "platform/keys/unused_keys.hpp"
 #include "platform/platform_file.hpp"
-#include "platform/unused_keys.hpp"
-#include "prediction/file_cache.hpp"
+#include "prediction/job_factory.hpp"
 #include "prediction/predict.hpp"
+#include "programs/workload/workload_file.hpp"
 
 namespace collsim {
 
@@ -36,14 +37,23 @@ struct Scenario {
   bool approximate = false;
   /// The steps that take the place of `collectives`.
   std::optional<Setting> workload;
+  std::shared_ptr<const std::vector<OtherJob>> other_jobs = std::make_shared<const std::vector<OtherJob>>();
   /// The files that it was read from, and those that it names.
   std::vector<std::filesystem::path> files;
   /// The variants of a sweep share one.
   std::shared_ptr<FileCache> cache = std::make_shared<FileCache>();
 
+  [[nodiscard]] JobFactory factory() const { return JobFactory(platform, cache); }
   [[nodiscard]] PlatformUse use() const;
   /// Whether the seed matters.
-  [[nodiscard]] bool is_random() const { return platform.is_random() || (workload && Workload::is_random(*workload)); }
+  [[nodiscard]] bool is_random() const {
+    return platform.is_random() || (workload && has_random_steps(*workload)) ||
+           std::ranges::any_of(*other_jobs, has_random_steps, &OtherJob::workload);
+  }
+  [[nodiscard]] Layout layout(int job_ranks, int job_ranks_per_node) const {
+    return {.ranks = job_ranks, .ranks_per_node = job_ranks_per_node, .other_jobs = other_jobs};
+  }
+  [[nodiscard]] Job workload_job(JobFactory& jobs, const Layout& job_layout) const;
   [[nodiscard]] SimulationOptions options(Workers workers, bool force) const {
     return {.engine = engine,
             .hockney = hockney,

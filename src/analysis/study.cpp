@@ -11,8 +11,8 @@
 #include "platform/fabric/network.hpp"
 #include "platform/placement/allocation.hpp"
 #include "platform/placement/host_nodes.hpp"
+#include "prediction/job_factory.hpp"
 #include "prediction/predict.hpp"
-#include "prediction/workbench.hpp"
 
 namespace collsim {
 namespace {
@@ -27,8 +27,8 @@ std::string nearest_fitting(const Algorithm& algorithm, int ranks) {
   }
 }
 
-std::vector<int> listed_ranks_per_node(const Scenario& scenario, Workbench& bench) {
-  return scenario.ranks_per_node.empty() ? std::vector{bench.usual_ranks_per_node(scenario.library)}
+std::vector<int> listed_ranks_per_node(const Scenario& scenario, JobFactory& factory) {
+  return scenario.ranks_per_node.empty() ? std::vector{factory.usual_ranks_per_node(scenario.library)}
                                          : scenario.ranks_per_node;
 }
 
@@ -62,15 +62,19 @@ bool spans_leaves_for_its_adapters(const Machine& machine) {
 
 class Planner {
  public:
-  explicit Planner(const Scenario& scenario) : scenario_(scenario), bench_(scenario.platform, scenario.cache) {}
+  explicit Planner(const Scenario& scenario) : scenario_(scenario), factory_(scenario.platform, scenario.cache) {}
 
   Study plan() {
     if (const std::optional<std::string> text = note_on_hosts(scenario_.platform)) note(*text);
+    if (!scenario_.other_jobs->empty())
+      note(fmt::format("The fabric is shared with {}, repeating until this one ends.",
+                       counted(std::ssize(*scenario_.other_jobs), "other job")));
+    if (scenario_.workload) add_workloads();
     for (const Collective collective : scenario_.collectives) {
-      for (const int ranks_per_node : listed_ranks_per_node(scenario_, bench_)) {
+      for (const int ranks_per_node : listed_ranks_per_node(scenario_, factory_)) {
         for (const int ranks : ranks_for(collective, ranks_per_node)) {
           for (const Bytes size : sizes_for(collective, ranks))
-            add_point({.ranks = ranks, .ranks_per_node = ranks_per_node}, operation_for(collective, size, ranks));
+            add_point(scenario_.layout(ranks, ranks_per_node), operation_for(collective, size, ranks));
         }
       }
     }
@@ -83,6 +87,20 @@ class Planner {
 
  private:
   void note(const std::string& text) { add_once(study_.notes, text); }
+
+  void add_workloads() {
+    for (const int ranks_per_node : listed_ranks_per_node(scenario_, factory_)) {
+      for (const int ranks : listed_ranks(scenario_, ranks_per_node)) {
+        const Job job = scenario_.workload_job(factory_, scenario_.layout(ranks, ranks_per_node));
+        study_.rows.push_back({.prediction = {.job = job}, .point = points_++, .is_automatic = true});
+        for (const Phase& phase : job.program->phases()) {
+          if (!phase.call) continue;
+          for (const std::string& fallback : decide(phase.call->choice, phase.call->shape).fallbacks)
+            note(fallback_note(fallback));
+        }
+      }
+    }
+  }
 
   std::vector<int> ranks_for(Collective collective, int ranks_per_node) {
     if (traits(collective).two_ranks) {
@@ -144,23 +162,23 @@ class Planner {
   }
 
   void add_point(const Layout& layout, const Operation& operation) {
-    CollectiveJob job = bench_.job(layout, scenario_.library, operation, scenario_.method);
-    const Shape shape = job.program.shape();
+    Job job = factory_.job(layout, scenario_.library, operation, scenario_.method);
+    const Shape shape = job.loop().shape();
     const std::size_t first = study_.rows.size();
-    const std::optional<Choice> usual = job.program.library->covers(shape.collective)
-                                            ? std::optional(resolve(job.program.library->choose(shape), shape))
+    const std::optional<Choice> usual = job.program->library->covers(shape.collective)
+                                            ? std::optional(resolve(job.program->library->choose(shape), shape))
                                             : std::nullopt;
-    if (usual && is_sharp_unused(shape, *job.program.library))
+    if (usual && is_sharp_unused(shape, *job.program->library))
       note(fmt::format("fabric.sharp is on, but {} never uses it. Try --library openmpi-5-sharp, or --algorithm sharp.",
-                       job.program.library->name()));
-    if (!job.machine->is_on_gpus() && scenario_.engine != Engine::Hockney &&
+                       job.program->library->name()));
+    if (job.machine->ranks_share_links() && scenario_.engine != Engine::Hockney &&
         spans_leaves_for_its_adapters(*job.machine))
       note(
           "With several adapters, the job's nodes take more switch ports, and so span more switches. That can make "
           "small messages slower than with one adapter.");
     const auto add = [&](const Choice& choice, bool is_automatic, const std::string& name_asked = "") {
-      job.program.choice = choice;
-      const auto same = [&](const StudyRow& row) { return row.prediction.job.program.choice == choice; };
+      job.loop().choice = choice;
+      const auto same = [&](const StudyRow& row) { return row.prediction.job.loop().choice == choice; };
       if (std::ranges::any_of(std::span(study_.rows).subspan(first), same)) return;
       study_.rows.push_back({.prediction = {.job = job},
                              .point = points_,
@@ -170,7 +188,7 @@ class Planner {
     };
     for (const Setting& name : scenario_.algorithms) {
       if (same_name(name.text, "auto")) {
-        add(tuned(job.program.library->choose(shape)), scenario_.parameters.empty());
+        add(tuned(job.program->library->choose(shape)), scenario_.parameters.empty());
       } else if (same_name(name.text, "all")) {
         for (const Choice& choice : fitting_choices(shape)) add(tuned(choice), false);
         if (usual) add(*usual, false);
@@ -185,7 +203,7 @@ class Planner {
   }
 
   const Scenario& scenario_;
-  Workbench bench_;
+  JobFactory factory_;
   Study study_;
   std::size_t points_ = 0;
   std::set<std::string> used_parameters_;
@@ -217,64 +235,27 @@ void add_overlaps(Study& study, const SimulationOptions& options) {
   }
 }
 
-template <typename Row, typename IsDone>
-void drop_unfinished(std::vector<Row>& rows, std::vector<std::string>& notes, IsDone is_done) {
-  const std::int64_t asked = std::ssize(rows);
-  if (std::erase_if(rows, std::not_fn(is_done)) > 0)
-    notes.push_back(fmt::format("Interrupted: only {} of the {} rows were done.", rows.size(), asked));
+void add_breakdowns(Study& study, const SimulationOptions& options) {
+  const std::vector<Seconds> hidden = hidden_communication(predictions_of(study), options);
+  for (std::size_t nth = 0; StudyRow & row : study.rows) {
+    row.hidden = hidden[nth++];
+    if (row.prediction.simulated.engine != Engine::Hockney && !row.prediction.simulated.is_approximate)
+      row.bounds = load_bounds(row.prediction.job, options.workers.monitor);
+  }
+}
+
+std::string subject_of(const Job& job) {
+  if (!job.is_loop()) return "the workload";
+  const Operation& operation = job.loop().operation;
+  return fmt::format("{} of {}", traits(operation.collective).title, format_size(operation.bytes));
 }
 
 }  // namespace
 
-WorkloadStudy plan_workloads(const Scenario& scenario, const Setting& steps) {
-  WorkloadStudy study;
-  if (const std::optional<std::string> text = note_on_hosts(scenario.platform)) study.notes.push_back(*text);
-  Workbench bench(scenario.platform, scenario.cache);
-  for (const int ranks_per_node : listed_ranks_per_node(scenario, bench)) {
-    for (const int ranks : listed_ranks(scenario, ranks_per_node)) {
-      const Site& site = bench.site({.ranks = ranks, .ranks_per_node = ranks_per_node}, scenario.library);
-      study.rows.push_back({.job = {.machine = site.machine, .program = Workload(steps, site.world, site.library)}});
-      for (const Phase& phase : study.rows.back().job.program.phases()) {
-        if (!phase.call) continue;
-        for (const std::string& fallback : decide(phase.call->choice, phase.call->shape).fallbacks)
-          add_once(study.notes, fallback_note(fallback));
-      }
-    }
-  }
-  return study;
-}
-
-void run_study(WorkloadStudy& study, const SimulationOptions& options) {
-  std::vector<WorkloadJob> jobs;
-  std::ranges::transform(study.rows, std::back_inserter(jobs), &WorkloadPrediction::job);
-  study.rows = predict(std::move(jobs), options);
-  drop_unfinished(study.rows, study.notes, [](const WorkloadPrediction& row) { return row.simulated.is_done; });
-  study.breakdowns.resize(study.rows.size());
-  options.until_stopped([&] {
-    const std::vector<Seconds> hidden = hidden_communication(study.rows, options);
-    for (std::size_t nth = 0; nth < study.rows.size(); ++nth) {
-      const WorkloadPrediction& row = study.rows[nth];
-      study.breakdowns[nth].hidden = hidden[nth];
-      if (row.simulated.engine != Engine::Hockney && !row.simulated.is_approximate)
-        study.breakdowns[nth].bounds = load_bounds(row.job, options.workers.monitor);
-    }
-    if (const std::optional<std::string> note =
-            note_on_sizing(study.rows.back(), "the workload", options.workers.monitor))
-      study.notes.push_back(*note);
-  });
-}
-
-std::vector<const PredictedTime*> predictions_of(const WorkloadStudy& study) {
-  std::vector<const PredictedTime*> predictions;
-  predictions.reserve(study.rows.size());
-  for (const WorkloadPrediction& row : study.rows) predictions.push_back(&row);
-  return predictions;
-}
-
 Study plan_study(const Scenario& scenario) { return Planner(scenario).plan(); }
 
-std::vector<const PredictedTime*> predictions_of(const Study& study) {
-  std::vector<const PredictedTime*> predictions;
+std::vector<const Prediction*> predictions_of(const Study& study) {
+  std::vector<const Prediction*> predictions;
   predictions.reserve(study.rows.size());
   for (const StudyRow& row : study.rows) predictions.push_back(&row.prediction);
   return predictions;
@@ -286,22 +267,26 @@ const StudyRow& leading_row(const Study& study) {
 }
 
 void run_study(Study& study, const SimulationOptions& options) {
-  std::vector<CollectiveJob> jobs;
+  std::vector<Job> jobs;
   jobs.reserve(study.rows.size());
   for (const StudyRow& row : study.rows) jobs.push_back(row.prediction.job);
-  std::vector<CollectivePrediction> predictions = predict(std::move(jobs), options);
+  std::vector<Prediction> predictions = predict(std::move(jobs), options);
 
   for (std::size_t nth = 0; nth < predictions.size(); ++nth) study.rows[nth].prediction = std::move(predictions[nth]);
-  drop_unfinished(study.rows, study.notes, [](const StudyRow& row) { return row.prediction.simulated.is_done; });
+  if (std::erase_if(study.rows, [](const StudyRow& row) { return !row.prediction.simulated.is_done; }) > 0)
+    study.notes.push_back(
+        fmt::format("Interrupted: only {} of the {} rows were done.", study.rows.size(), predictions.size()));
   for (const std::span<StudyRow> point : runs_of(std::span(study.rows), &StudyRow::point)) mark_best(point);
-
-  const CollectivePrediction& longest = leading_row(study).prediction;
-  const Operation& operation = longest.job.program.operation;
-  const std::string title = fmt::format("{} of {}", traits(operation.collective).title, format_size(operation.bytes));
   options.until_stopped([&] {
-    add_overlaps(study, options);
-    std::ranges::move(notes_on_library_choices(study, options), std::back_inserter(study.notes));
-    if (const std::optional<std::string> note = note_on_sizing(longest, title, options.workers.monitor))
+    if (study.is_of_calls()) {
+      add_overlaps(study, options);
+      std::ranges::move(notes_on_library_choices(study, options), std::back_inserter(study.notes));
+    } else {
+      add_breakdowns(study, options);
+    }
+    const Prediction& longest = leading_row(study).prediction;
+    if (const std::optional<std::string> note =
+            note_on_sizing(longest, subject_of(longest.job), options.workers.monitor))
       study.notes.push_back(*note);
   });
 }

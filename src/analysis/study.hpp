@@ -12,7 +12,7 @@ namespace collsim {
 inline constexpr std::size_t max_rows = 100'000;
 
 struct StudyRow {
-  CollectivePrediction prediction;
+  Prediction prediction;
   /// Rows of one collective, rank count, ranks a node and size have the same number.
   std::size_t point = 0;
   bool is_library_choice = false;
@@ -24,9 +24,13 @@ struct StudyRow {
   bool is_best = false;
   /// Of a non-blocking collective.
   std::optional<Overlap> overlap;
+  /// Of a program of several phases, unless only a sample or a formula gave its time.
+  std::optional<LoadBounds> bounds;
+  /// What such a program's non-blocking calls save. The rest of its communication is exposed.
+  std::optional<Seconds> hidden;
 
   [[nodiscard]] std::string requested() const {
-    return is_automatic ? "auto" : to_string(prediction.job.program.choice);
+    return is_automatic ? "auto" : to_string(prediction.job.loop().choice);
   }
 };
 
@@ -36,33 +40,16 @@ struct Study {
   bool compares = false;
   /// What was done differently from what was asked.
   std::vector<std::string> notes;
-};
 
-/// Where the time of a workload's communication goes.
-struct WorkloadBreakdown {
-  /// Absent where only a sample or a formula gave the time.
-  std::optional<WorkloadBounds> bounds;
-  /// What its non-blocking calls save. The rest of its communication is exposed.
-  std::optional<Seconds> hidden;
+  /// Whether each row is one call in a benchmark's loop. Any other program is shown phase by phase.
+  [[nodiscard]] bool is_of_calls() const { return rows.front().prediction.job.is_loop(); }
 };
-
-/// The workload of a scenario, at each of its layouts.
-struct WorkloadStudy {
-  std::vector<WorkloadPrediction> rows;
-  /// For each row.
-  std::vector<WorkloadBreakdown> breakdowns;
-  std::vector<std::string> notes;
-};
-
-/// Not yet simulated. Throws InputError.
-[[nodiscard]] WorkloadStudy plan_workloads(const Scenario& scenario, const Setting& steps);
-void run_study(WorkloadStudy& study, const SimulationOptions& options);
 
 /// Every combination that the scenario lists, not yet simulated: only each prediction's job is set. Throws InputError.
 [[nodiscard]] Study plan_study(const Scenario& scenario);
 void run_study(Study& study, const SimulationOptions& options);
-[[nodiscard]] std::vector<const PredictedTime*> predictions_of(const Study& study);
-[[nodiscard]] std::vector<const PredictedTime*> predictions_of(const WorkloadStudy& study);
+[[nodiscard]] std::vector<const Prediction*> predictions_of(const Study& study);
+
 /// Of the best rows, the one that takes longest.
 [[nodiscard]] const StudyRow& leading_row(const Study& study);
 

@@ -1,16 +1,8 @@
 # Only command_line.cpp includes CLI11, which is slow to compile.
-collsim_library(command_line SOURCES arguments.cpp command_line.cpp destination.cpp progress.cpp terminal.cpp
-                USES collsim_output CLI11::CLI11)
-
-collsim_library(commands
-  SOURCES commands/calibrate.cpp commands/commands.cpp commands/completion.cpp commands/exec.cpp commands/fit.cpp
-          commands/list.cpp commands/locate.cpp commands/manual.cpp commands/read.cpp commands/run.cpp
-          commands/sweep.cpp commands/topology.cpp commands/tune.cpp commands/validate.cpp commands/verify.cpp
-          interruption.cpp
-  USES collsim_command_line)
+collsim_library(command_line SOURCES command_line.cpp terminal.cpp USES collsim_commands CLI11::CLI11)
 
 add_executable(collsim main.cpp)
-target_link_libraries(collsim PRIVATE collsim_commands)
+target_link_libraries(collsim PRIVATE collsim_command_line)
 add_dependencies(collsim smpi-launcher)
 
 set(share "${PROJECT_BINARY_DIR}/share")
@@ -26,3 +18,4 @@ if(MPI_CXX_FOUND)
 else()
   message(STATUS "No MPI found, so collsim-mpi will not be built")
 endif()
+optimise_lightly(collsim_command_line collsim)

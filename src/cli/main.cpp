@@ -1,8 +1,9 @@
-#include "cli/commands/commands.hpp"
+#include "cli/command_line.hpp"
+#include "commands/commands.hpp"
 
 int main(int argc, char** argv) {
-  using namespace collsim::cli;
+  using namespace collsim::commands;
   std::ios::sync_with_stdio(false);
-  return static_cast<int>(
-      run_program("collsim", std::string(collsim_summary), all_commands(), {argv, static_cast<std::size_t>(argc)}));
+  return static_cast<int>(collsim::cli::run_program("collsim", std::string(collsim_summary), all_commands(),
+                                                    {argv, static_cast<std::size_t>(argc)}));
 }

@@ -13,6 +13,9 @@
 namespace collsim::cli {
 namespace {
 
+using commands::Arguments;
+using commands::with_common_flags;
+
 ExitStatus measure_and_print(const Arguments& arguments) {
   const MeasureRequest request{.collectives = arguments.names("collective"),
                                .algorithm = arguments.text("algorithm"),

@@ -4,7 +4,7 @@
 
 #include <iostream>
 
-#include "cli/progress.hpp"
+#include "commands/progress.hpp"
 #include "core/error.hpp"
 #include "core/installation.hpp"
 #include "core/process.hpp"
@@ -22,7 +22,8 @@ Styles styles_for(int descriptor) {
 }  // namespace
 
 RequestContext Terminal::context() {
-  return {.prefix = Installation().prefix(), .on_progress = ProgressDisplay(std::cerr, isatty(STDERR_FILENO) != 0)};
+  return {.prefix = Installation().prefix(),
+          .on_progress = commands::ProgressDisplay(std::cerr, isatty(STDERR_FILENO) != 0)};
 }
 
 /// A shell that a launcher started passes its variables on to commands that no other task runs.

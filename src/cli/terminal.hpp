@@ -1,11 +1,11 @@
 #pragma once
 
-#include "cli/console.hpp"
+#include "commands/console.hpp"
 
 namespace collsim::cli {
 
 /// Results go to standard output, and all else to standard error. Colour is for a terminal, unless NO_COLOR is set.
-class Terminal final : public Console {
+class Terminal final : public commands::Console {
  public:
   [[nodiscard]] RequestContext context() override;
   [[nodiscard]] bool may_be_one_of_many() const override;

@@ -48,7 +48,9 @@ Bytes Shape::output_size(int rank) const {
     case Alltoallv: return received_by(rank).total();
     case Exscan: return rank == 0 ? no_bytes : bytes;
     case Exchange: return 2 * bytes;
-    case Halo: return 2 * ProcessGrid::most_dimensions * bytes;
+    case Halo:
+      return 6 * bytes +
+             (grid != nullptr ? 12 * grid->edge.value_or(no_bytes) + 8 * grid->corner.value_or(no_bytes) : no_bytes);
     default: return total();
   }
 }
@@ -106,16 +108,6 @@ Call Call::part(const Shape& shape, Region part_input, Region part_output) const
   call.rank = shape.communicator->rank_from_parent(rank);
   call.members = shape.communicator->members();
   return call;
-}
-
-Call Call::part_on_node(Shape shape, Region part_input, Region part_output) const {
-  shape.use(group(Locality::Node));
-  return part(shape, part_input, part_output);
-}
-
-Call Call::part_among_leaders(Shape shape, Region part_input, Region part_output) const {
-  shape.use(communicator->leaders(Locality::Node));
-  return part(shape, part_input, part_output);
 }
 
 }  // namespace collsim

@@ -129,12 +129,6 @@ struct Call : Shape {
   [[nodiscard]] bool is_leader(Locality locality = Locality::Node) const {
     return communicator->is_leader(locality, rank);
   }
-
-  // The first release's short forms for nodes, which take a shape from `among`.
-  [[nodiscard]] Call part_on_node(Shape shape, Region part_input, Region part_output) const;
-  [[nodiscard]] Call part_among_leaders(Shape shape, Region part_input, Region part_output) const;
-  [[nodiscard]] std::span<const Rank> node() const { return placement->members(placement->group_of(Rank{rank})); }
-  [[nodiscard]] int node_size() const { return static_cast<int>(node().size()); }
 };
 
 }  // namespace collsim

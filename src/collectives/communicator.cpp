@@ -11,7 +11,7 @@ namespace {
 
 // Every rank must find the same context without asking another, so a context spells out how it came about: the number
 // of its group of the world, then a digit for each split. Groups of one split share no rank, and so share a context.
-constexpr std::uint32_t digit_base = 9;
+constexpr std::uint32_t digit_base = 1 + 2 * locality_count;
 /// Room for five splits.
 constexpr std::uint32_t contexts_per_group = digit_base * digit_base * digit_base * digit_base * digit_base;
 

@@ -59,7 +59,6 @@ class Communicator {
     bool is_across_groups = false;
   };
   struct Level;
-  static constexpr std::size_t localities = index(Locality::Fabric) + 1;
 
   Communicator(const Communicator& from, std::span<const Rank> ranks, Context context, Origin origin);
   [[nodiscard]] const Level& level(Locality locality) const;
@@ -69,8 +68,8 @@ class Communicator {
   Context context_ = Context::World;
   Origin origin_;
   /// Made when they are first asked for.
-  mutable std::array<std::once_flag, localities> is_made_;
-  mutable std::array<std::unique_ptr<const Level>, localities> levels_;
+  mutable std::array<std::once_flag, locality_count> is_made_;
+  mutable std::array<std::unique_ptr<const Level>, locality_count> levels_;
 };
 
 }  // namespace collsim

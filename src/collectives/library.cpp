@@ -101,7 +101,7 @@ Setting forced_rules(const Choice& choice, const Setting* usual) {
   Setting name = text_setting(to_string(choice));
   if (!choice.algorithm->is_hierarchical() || usual == nullptr) return name;
   Setting rules{.kind = Setting::Kind::List, .children = {Setting{}}};
-  rules.children.front().assign("if", text_setting("not inside_two_level"));
+  rules.children.front().put("if", "not inside_two_level");
   rules.children.front().assign("use", name);
   for (const Setting* rule : usual->items()) rules.children.push_back(*rule);
   return rules;
@@ -158,7 +158,7 @@ void Library::read_family() {
     if (const std::optional<Setting> original = shipped_original(source_, name_, installation_.libraries())) {
       inherit_family(source_, *original);
     } else {
-      source_.assign("family", text_setting(std::string(to_string(LibraryFamily::Unknown))));
+      source_.put("family", to_string(LibraryFamily::Unknown));
     }
   }
   family_ = source_.at("family").as(parse_family);
@@ -245,7 +245,7 @@ Library Library::with_forced(std::string_view text) const {
     }
     source.assign("rules." + key, forced_rules(choice, source_.at("rules").find(key)));
   }
-  source.assign("name", text_setting(fmt::format("{} with {}", name_, text)));
+  source.put("name", fmt::format("{} with {}", name_, text));
   return {std::move(source), "", installation_};
 }
 

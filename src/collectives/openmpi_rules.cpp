@@ -161,8 +161,8 @@ Setting rule_for(Collective collective, const RankBand& ranks, const SizeBand& s
   if (sizes.below != SizeBand::endless)
     tests.push_back(fmt::format("{} < {}", size_term(collective), sizes.below.value()));
   Setting rule;
-  rule.assign("if", text_setting(join(tests, " and ")));
-  rule.assign("use", text_setting(to_string(sizes.choice)));
+  rule.put("if", join(tests, " and "));
+  rule.put("use", to_string(sizes.choice));
   return rule;
 }
 
@@ -199,7 +199,7 @@ RuleTable read_rules(const std::filesystem::path& file) { return RulesReader(fil
 
 Library with_rules(const Library& base, const RuleTable& table, const std::string& name) {
   Setting source = base.source();
-  source.assign("name", text_setting(name));
+  source.put("name", name);
   source.remove("description");
   for (const Setting& section : base.source().at("rules").children) {
     const auto exceptions = table.find(section.key_as(parse_collective));

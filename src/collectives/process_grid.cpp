@@ -17,14 +17,17 @@ ProcessGrid ProcessGrid::balanced(int ranks, int dimensions) {
   return grid;
 }
 
-std::optional<int> ProcessGrid::neighbor(int rank, int dimension, int direction) const {
-  int stride = 1;
-  for (int earlier = 0; earlier < dimension; ++earlier) stride *= extents[earlier];
-  const int extent = extents[dimension];
-  const int own = rank / stride % extent;
-  const int other = (own + direction + extent) % extent;
-  if (other == own || (!is_periodic && other != own + direction)) return std::nullopt;
-  return rank + (other - own) * stride;
+std::optional<int> ProcessGrid::neighbor(int rank, Offset offset, int direction) const {
+  int other_rank = rank;
+  for (int dimension = 0, stride = 1; const int extent : extents) {
+    const int own = rank / stride % extent;
+    const int wanted = own + direction * offset[dimension++];
+    const int other = (wanted + extent) % extent;
+    if (wanted != own && (other == own || (!is_periodic && other != wanted))) return std::nullopt;
+    other_rank += (other - own) * stride;
+    stride *= extent;
+  }
+  return other_rank;
 }
 
 }  // namespace collsim

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
+#include "core/units.hpp"
 
 namespace collsim {
 
@@ -11,11 +13,17 @@ struct ProcessGrid {
 
   std::vector<int> extents;
   bool is_periodic = true;
+  /// What a halo exchange sends to a neighbour across an edge, and across a corner, if it sends to those.
+  std::optional<Bytes> edge;
+  std::optional<Bytes> corner;
+
+  /// A step of -1, 0 or +1 along each dimension.
+  using Offset = std::array<int, most_dimensions>;
 
   /// As near to a square or a cube as the rank count allows, the longest dimension first.
   [[nodiscard]] static ProcessGrid balanced(int ranks, int dimensions);
-  /// One step along a dimension, in the direction +1 or -1. Absent beyond an edge, and for the rank itself.
-  [[nodiscard]] std::optional<int> neighbor(int rank, int dimension, int direction) const;
+  /// `direction` is +1 or -1. Absent beyond the grid's end, and along a dimension of one rank.
+  [[nodiscard]] std::optional<int> neighbor(int rank, Offset offset, int direction) const;
 };
 
 }  // namespace collsim

@@ -72,7 +72,7 @@ struct Step {
     /// Waits for all branches.
     Join,
     /// Starts `branch` as the non-blocking call `request`. If `synchronous`, the rank goes on only once that has come
-    /// to its first AwaitLibrary. A GPU runs the calls with the same `context` one after the other.
+    /// to its first AwaitLibrary.
     StartCall,
     WaitCall,
     /// Between these two, the rank is in an MPI call.
@@ -92,6 +92,10 @@ struct Step {
   bool synchronous = false;
   /// Of a send or a receive, and of a wait for such. A reduction with `ToSwitches` is the switches' work.
   Medium medium = Medium::Transport;
+  /// Of a send: an earlier call of the rank has left a receive posted.
+  bool expects_data = false;
+  /// Of a StartCall: it runs after the earlier ones that have its `context`.
+  bool is_on_stream = false;
   /// Set by whoever plays a WaitEither.
   mutable bool send_ended = false;
   /// An algorithm leaves these two to the Steps that it runs in.
@@ -117,7 +121,9 @@ struct Step {
   }
   /// Whether it sends, receives or waits.
   [[nodiscard]] bool concerns_messages() const { return kind <= Kind::WaitAll; }
-  [[nodiscard]] Delivery delivery() const { return {.medium = medium, .is_blocking = kind != Kind::PostSend}; }
+  [[nodiscard]] Delivery delivery() const {
+    return {.medium = medium, .is_blocking = kind != Kind::PostSend, .channel = channel};
+  }
   [[nodiscard]] Bytes copied() const { return shuffle != nullptr ? shuffle->block * shuffle->count : source.size; }
 };
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include <map>
 #include "core/quantity.hpp"
 #include "core/setting.hpp"
 #include "core/text.hpp"
@@ -42,14 +43,22 @@ void describe_tables(const MeasuredRunsRequest& request, std::vector<MeasuredTab
     table.ranks = ranks;
     derive_times(table);
   });
+  // The tables of one run go on sharing it.
+  std::map<std::shared_ptr<const RunInfo>, std::shared_ptr<RunInfo>> described;
+  const auto run_of = [&](std::size_t nth) -> RunInfo& {
+    std::shared_ptr<RunInfo>& copy = described[tables[nth].run];
+    if (!copy) copy = std::make_shared<RunInfo>(*tables[nth].run);
+    tables[nth].run = copy;
+    return *(described[copy] = copy);
+  };
   for_described_files("--ppn-of", request.ppn_of, files, [&](std::size_t nth, const std::string& value) {
-    RunInfo& run = tables[nth].own_run();
+    RunInfo& run = run_of(nth);
     run.ranks_per_node = parse_count(value, 1, max_cores);
     run.is_placed_by_user = true;
   });
   for_described_files("--hosts-of", request.hosts_of, files, [&](std::size_t nth, const std::string& value) {
     static_cast<void>(expand_host_list(value));
-    tables[nth].own_run().hosts = value;
+    run_of(nth).hosts = value;
   });
 }
 

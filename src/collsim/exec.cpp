@@ -5,9 +5,9 @@
 #include "core/process.hpp"
 #include "core/text.hpp"
 #include "engines/smpi/smpi_engine.hpp"
+#include "platform/keys/unused_keys.hpp"
 #include "platform/placement/allocation.hpp"
-#include "platform/unused_keys.hpp"
-#include "prediction/workbench.hpp"
+#include "prediction/job_factory.hpp"
 
 namespace collsim {
 namespace {
@@ -29,13 +29,13 @@ std::string locate_program(const std::string& name) {
 }
 
 Site site_for_program(const ExecRequest& request, Inputs& inputs) {
-  Workbench bench(inputs.platform(request.platform));
-  const Platform& platform = bench.platform();
+  JobFactory factory(inputs.platform(request.platform));
+  const Platform& platform = factory.platform();
   const int ranks_per_node = ranks_per_node_for(platform, request.ppn);
   const int usual = platform.placement.hosts.empty() ? 2 * ranks_per_node : default_ranks(platform, ranks_per_node);
   const Layout layout{.ranks = in_range("--ranks", request.ranks, 1, max_ranks).value_or(usual),
                       .ranks_per_node = ranks_per_node};
-  Site site = bench.site(layout, inputs.library(request.library).value_or(std::string(library_of_platform)));
+  Site site = factory.site(layout, inputs.library(request.library).value_or(std::string(library_of_platform)));
   if (site.library->is_nccl())
     throw InputError(
         "exec runs MPI programs, and {} is not an MPI library. Give a platform such as hdr-fat-tree, or write the "

@@ -1,15 +1,16 @@
 #include "collsim/inputs.hpp"
 
 #include <absl/strings/ascii.h>
+#include "analysis/calibrate/stored_measurements.hpp"
 #include "analysis/fit/fit_file.hpp"
 #include "analysis/validate/gpu_setup.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
 #include "measurements/read.hpp"
+#include "platform/keys/unused_keys.hpp"
 #include "platform/placement/host_list.hpp"
 #include "platform/placement/host_nodes.hpp"
-#include "platform/unused_keys.hpp"
 
 namespace collsim {
 namespace {
@@ -149,8 +150,14 @@ std::vector<Override> Inputs::overrides(const PlatformRequest& request) {
 
 Platform Inputs::platform(const std::optional<std::string>& name, const std::vector<Override>& overrides) {
   const std::string chosen = name.value_or(std::string(default_platform));
-  files_.add_input(installation_.platforms().find(chosen));
-  return load_platform(chosen, overrides, installation_);
+  Platform opened = open_platform(installation_.platforms().find(chosen), overrides, installation_, *cache_);
+  take_files_of(opened);
+  return opened;
+}
+
+void Inputs::take_files_of(const Platform& platform) {
+  for (const std::filesystem::path& file : platform.files) files_.add_input(file);
+  for (const std::string& text : platform.notes) note(text);
 }
 
 Platform Inputs::platform(const PlatformRequest& request) {
@@ -186,7 +193,9 @@ std::optional<std::string> Inputs::library(const std::optional<std::string>& nam
 }
 
 Scenario Inputs::scenario(const ScenarioRequest& request) {
-  Scenario read = read_scenario(installation_, request.file, scenario_settings(request), overrides(request.platform));
+  Scenario read = read_scenario(installation_, request.file, scenario_settings(request), overrides(request.platform),
+                                std::nullopt, cache_);
+  take_files_of(read.platform);
   for (const std::filesystem::path& file : read.files) files_.add_input(file);
   require_used_overrides(read.platform, read.use());
   note_unused_keys(read.platform);
@@ -228,7 +237,7 @@ Measurements Inputs::measurements(const ReadRequest& request, Tables tables) {
 
 ValidateOptions Inputs::run_settings(MeasuredRunsRequest request, const Measurements& measurements) {
   const bool platform_is_named = request.platform.name.has_value();
-  if (!platform_is_named) request.platform.name = usual_platform_for(measurements.tables);
+  if (!platform_is_named) request.platform.name = usual_platform_for(measurements.tables, installation_);
   const SimulationRequest& simulation = request.simulation;
   if (simulation.fit) files_.add_input(*simulation.fit);
   const HockneyOverrides hockney{

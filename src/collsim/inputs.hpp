@@ -40,6 +40,7 @@ class Inputs {
 
   [[nodiscard]] const Installation& installation() const { return installation_; }
   [[nodiscard]] FileGuard& files() { return files_; }
+  [[nodiscard]] const std::shared_ptr<FileCache>& cache() const { return cache_; }
   [[nodiscard]] Workers workers() const;
   void note(std::string text, Note::Kind kind = Note::Kind::Remark) const;
 
@@ -62,10 +63,13 @@ class Inputs {
 
  private:
   void note_unused_keys(const Platform& platform) const;
+  /// Guards its files, and says what there is to say about them.
+  void take_files_of(const Platform& platform);
 
   const RequestContext& context_;
   Installation installation_;
   FileGuard files_;
+  std::shared_ptr<FileCache> cache_ = std::make_shared<FileCache>(workers());
 };
 
 }  // namespace collsim

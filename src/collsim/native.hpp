@@ -7,8 +7,8 @@
 
 #include "collsim/context.hpp"
 #include "measurements/imb_limits.hpp"
-#include "measurements/method.hpp"
 #include "platform/machine.hpp"
+#include "programs/method.hpp"
 #include "programs/timing.hpp"
 
 // Measures collsim's algorithms on a real MPI. Only collsim-mpi has this, since the library links no MPI.

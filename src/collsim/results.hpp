@@ -28,9 +28,8 @@
 namespace collsim {
 
 struct RunResult {
-  /// Null if the scenario is a workload.
   std::shared_ptr<const Study> study;
-  std::optional<WorkloadStudy> workloads;
+
   /// Of each row if `is_explained`; otherwise of the leading row or of none.
   std::vector<Explanation> explanations;
   bool is_explained = false;

@@ -1,7 +1,6 @@
 #include "collsim/collsim.hpp"
 #include "collsim/inputs.hpp"
 #include "core/quantity.hpp"
-#include "prediction/workbench.hpp"
 
 namespace collsim {
 namespace {
@@ -22,13 +21,12 @@ void require_suitable_outputs(const RunRequest& request, const Scenario& scenari
     throw InputError(
         "--format nccl-tests is for single collectives with equal blocks, under --method nccl-tests, as on --platform "
         "dgx-a100");
-  if (request.imb && Workbench(scenario.platform, scenario.cache).runs_on_gpus(scenario.library))
-    throw InputError("--format: IMB has no table for NCCL; use nccl-tests");
+  if (request.imb && scenario.use().is_on_gpus) throw InputError("--format: IMB has no table for NCCL; use nccl-tests");
   if (scenario.engine == Engine::Hockney && (request.explain || request.trace))
     throw InputError("--{} needs a simulation, and the hockney engine is a formula; use --engine flow", flag);
 }
 
-const CollectiveJob& only_job(const Study& study, std::string_view flag) {
+const Job& only_job(const Study& study, std::string_view flag) {
   if (study.rows.size() > 1) {
     throw InputError(
         "--{} describes one call, but this run has {} rows. Give one collective, algorithm, rank count and size", flag,
@@ -37,23 +35,23 @@ const CollectiveJob& only_job(const Study& study, std::string_view flag) {
   return study.rows.front().prediction.job;
 }
 
-void require_listable_traffic(const CollectiveJob& job) {
-  const Work work = estimate_work(job.program.choice, job.program.shape());
+void require_listable_traffic(const Job& job) {
+  const Work work = estimate_work(job.loop().choice, job.loop().shape());
   if (work.distinct_pairs > most_traffic_pairs || work.messages > 100 * most_traffic_pairs) {
     throw InputError("--traffic: about {:.0f} messages between {:.0f} pairs is too many to list; use fewer ranks",
                      work.messages, work.distinct_pairs);
   }
 }
 
-std::vector<Rank> ranks_to_trace(const RunRequest& request, const CollectiveJob& job) {
+std::vector<Rank> ranks_to_trace(const RunRequest& request, const Job& job) {
   const int ranks = job.machine->placement().ranks();
   const std::string first_ranks = fmt::format("0-{}", std::min(ranks, usual_ranks_traced) - 1);
   return flag_setting("--trace-ranks", request.trace_ranks.value_or(first_ranks)).as([ranks](std::string_view text) {
-    return parse_rank_ranges(text, ranks);
+    return parse_traced_ranks(text, ranks);
   });
 }
 
-Timeline timeline_of(const CollectiveJob& job, const std::vector<Rank>& ranks, const Inputs& inputs) {
+Timeline timeline_of(const Job& job, const std::vector<Rank>& ranks, const Inputs& inputs) {
   Timeline timeline = record_timeline(job, ranks, inputs.workers().monitor);
   if (const int all = job.machine->placement().ranks(); std::ssize(ranks) < all)
     inputs.note(fmt::format("The trace shows {} of the {} ranks; --trace-ranks chooses them.", ranks.size(), all));
@@ -69,7 +67,7 @@ std::vector<const StudyRow*> rows_to_explain(const RunRequest& request, const St
   if (request.explain) {
     for (const StudyRow& row : study.rows) rows.push_back(&row);
   } else if (const StudyRow& row = leading_row(study);
-             request.for_report && row.prediction.simulated.engine != Engine::Hockney) {
+             request.for_report && study.is_of_calls() && row.prediction.simulated.engine != Engine::Hockney) {
     if (effort_to_explain(row) < longest_unasked_explanation) {
       rows.push_back(&row);
     } else {
@@ -90,12 +88,6 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
                       inputs.overrides(request.scenario.platform), *scenario.cache);
   SimulationOptions options = scenario.options(inputs.workers(), request.scenario.simulation.force);
   options.keeps_finished_rows = request.keeps_finished_rows;
-  if (scenario.workload) {
-    WorkloadStudy workloads = plan_workloads(scenario, *scenario.workload);
-    run_study(workloads, options);
-    return {.workloads = std::move(workloads), .was_stopped = options.was_stopped(), .scenario = stated};
-  }
-
   const std::shared_ptr<Study> study = std::make_shared<Study>(plan_study(scenario));
   if (request.traffic) require_listable_traffic(only_job(*study, "traffic"));
   if (const Machine& machine = *study->rows.front().prediction.job.machine;
@@ -116,10 +108,10 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
                    .scenario = stated};
   options.until_stopped([&] {
     result.explanations = explain(rows_to_explain(request, *study, inputs), options);
-    const CollectiveJob& first = study->rows.front().prediction.job;
+    const Job& first = study->rows.front().prediction.job;
     if (request.trace) result.timeline = timeline_of(first, traced, inputs);
     if (request.traffic)
-      result.traffic = traffic_of(first.program.choice, first.program.shape(), options.workers.monitor);
+      result.traffic = traffic_of(first.loop().choice, first.loop().shape(), options.workers.monitor);
   });
   return options.was_stopped() ? RunResult{.study = study,
                                            .imb = result.imb,

@@ -12,7 +12,7 @@
 // Single calls, for a program that asks many questions about one platform.
 namespace collsim {
 
-class Workbench;
+class JobFactory;
 
 /// One call, in the words of `collsim run`.
 struct Query {
@@ -55,11 +55,7 @@ class Simulator {
   [[nodiscard]] Result simulate(const Query& query);
 
  private:
-  std::shared_ptr<Workbench> bench_;
+  std::shared_ptr<JobFactory> factory_;
 };
-
-// Names from 0.1.0, which programs may still use.
-inline constexpr std::string_view two_level = "two-level";
-inline constexpr ByteTime nanosecond_a_byte = nanosecond_per_byte;
 
 }  // namespace collsim

@@ -71,7 +71,7 @@ SweepResult run(const SweepRequest& request, const RequestContext& context) {
   if (request.draws) flags.assign("draws", flag_setting("--draws", std::to_string(*request.draws)));
   if (request.within) flags.assign("within", flag_setting("--within", fmt::format("{:.12g}%", 100 * *request.within)));
   result.plan = std::make_shared<const SweepPlan>(
-      plan_sweep(inputs.installation(), *scenario.file, flags, inputs.overrides(scenario.platform)));
+      plan_sweep(inputs.installation(), *scenario.file, flags, inputs.overrides(scenario.platform), inputs.cache()));
   const SweepPlan& plan = *result.plan;
   for (const std::filesystem::path& file : {folder, result.csv_file, result.json_file})
     inputs.files().add_output({.flag = "output", .path = file});

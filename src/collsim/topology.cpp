@@ -77,7 +77,7 @@ TopologyResult run(const TopologyRequest& request, const RequestContext& context
   const Layout layout{
       .ranks = in_range("--ranks", request.ranks, 1, max_ranks).value_or(default_ranks(platform, ranks_per_node)),
       .ranks_per_node = ranks_per_node};
-  result.network = build_network(platform, nodes_to_build(platform, layout));
+  result.network = build_network(platform, allocate(platform, layout).cluster_nodes);
   if (request.draw) replace_file(*request.draw, drawing_of(result.network->fabric, *request.draw, context.stop));
   if (request.export_file) export_platform(platform, layout, *request.export_file, inputs);
   result.inventory = inventory_of(result.network->fabric, platform);

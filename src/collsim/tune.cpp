@@ -3,7 +3,6 @@
 #include "collsim/collsim.hpp"
 #include "collsim/inputs.hpp"
 #include "core/quantity.hpp"
-#include "prediction/workbench.hpp"
 
 namespace collsim {
 namespace {
@@ -17,7 +16,7 @@ Scenario scenario_to_tune(ScenarioRequest request, std::optional<Target> exporte
   for (const std::string& name : request.collectives)
     static_cast<void>(parsed("--collective", name, parse_blocking_collective));
   Scenario scenario = inputs.scenario(request);
-  const bool on_gpus = Workbench(scenario.platform, scenario.cache).runs_on_gpus(scenario.library);
+  const bool on_gpus = scenario.use().is_on_gpus;
   if (on_gpus && !names_collectives)
     scenario.collectives = {Collective::Allgather, Collective::Allreduce, Collective::ReduceScatter};
   if (scenario.sizes.empty()) scenario.sizes = parse_sizes(on_gpus ? "1KiB:1GiB" : "4:1MiB");
@@ -30,7 +29,7 @@ Scenario scenario_to_tune(ScenarioRequest request, std::optional<Target> exporte
 
 /// Refuses an export where the default that it would keep is not the one that is simulated.
 Target target_for(const Scenario& scenario, std::optional<Target> exported) {
-  const std::shared_ptr<const Library> usual = Workbench(scenario.platform).library(scenario.library);
+  const std::shared_ptr<const Library> usual = scenario.factory().library(scenario.library);
   if (!exported) return target_of(*usual);
   if (openmpi::is_rules_file(scenario.library)) {
     throw InputError(

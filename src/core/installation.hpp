@@ -29,6 +29,7 @@ class Installation {
   [[nodiscard]] Shipped platforms() const { return {prefix() / "share/collsim/platforms", "platform"}; }
   [[nodiscard]] Shipped libraries() const { return {prefix() / "share/collsim/libraries", "library"}; }
   [[nodiscard]] Shipped scenarios() const { return {prefix() / "share/collsim/scenarios", "scenario"}; }
+  [[nodiscard]] Shipped gpus() const { return {prefix() / "share/collsim/gpus", "GPU model"}; }
   [[nodiscard]] Shipped hardware() const { return {prefix() / "share/collsim/hardware", "list of hardware"}; }
   /// A helper program or module.
   [[nodiscard]] std::string helper(std::string_view name) const { return prefix() / "libexec/collsim" / name; }

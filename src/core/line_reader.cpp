@@ -37,6 +37,19 @@ std::string without_colours(std::string_view line) {
   return plain += line;
 }
 
+std::string from_utf16(std::string bytes, const std::string& name) {
+  const std::shared_ptr<void> converter(iconv_open("UTF-8", "UTF-16"), iconv_close);
+  std::string text(2 * bytes.size(), '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  // EINVAL is for a file that was cut off within a character.
+  if (iconv(converter.get(), &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1) && errno != EINVAL)
+    throw InputError("{}: is not valid UTF-16; save it as UTF-8", name);
+  return text.erase(text.size() - out_left);
+}
+
 }  // namespace
 
 LineReader::LineReader(const std::string& path) : name_(path) {
@@ -53,20 +66,6 @@ LineReader::LineReader(const std::string& path) : name_(path) {
 LineReader::LineReader(std::string name, const std::string& content)
     : name_(std::move(name)), stream_(std::make_unique<std::istringstream>(content)) {}
 
-std::string LineReader::from_utf16(const std::string& chunk) {
-  undecoded_ += chunk;
-  std::string text(2 * undecoded_.size(), '\0');
-  char* in = undecoded_.data();
-  char* out = text.data();
-  std::size_t in_left = undecoded_.size();
-  std::size_t out_left = text.size();
-  // EINVAL is for a character that the chunk cuts in two.
-  if (iconv(utf16_.get(), &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1) && errno != EINVAL)
-    throw InputError("{}: is not valid UTF-16; save it as UTF-8", name_);
-  undecoded_.erase(0, undecoded_.size() - in_left);
-  return text.erase(text.size() - out_left);
-}
-
 bool LineReader::read_more() {
   std::string chunk((64 * KiB).value(), '\0');
   stream_->read(chunk.data(), static_cast<std::streamsize>(chunk.size()));
@@ -74,8 +73,7 @@ bool LineReader::read_more() {
   chunk.resize(stream_->gcount());
   if (chunk.empty()) return false;
   if (!started_ && (chunk.starts_with("\xff\xfe") || chunk.starts_with("\xfe\xff")))
-    utf16_ = std::shared_ptr<void>(iconv_open("UTF-8", "UTF-16"), iconv_close);
-  if (utf16_) chunk = from_utf16(chunk);
+    chunk = from_utf16(chunk.append(std::istreambuf_iterator<char>(*stream_), {}), name_);
   if (!started_ && is_binary(chunk))
     throw InputError(
         "{}: is binary data, not text. If it is compressed, unpack it; if it is a workbook, save it as CSV", name_);

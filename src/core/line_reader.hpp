@@ -11,7 +11,7 @@
 
 namespace collsim {
 
-/// Reads text a line at a time, in constant memory, however it was saved: UTF-8, or UTF-16 with a byte-order mark,
+/// Reads text a line at a time, UTF-8 in constant memory, or UTF-16 if a byte-order mark declares it,
 /// and with any kind of line end. No-break spaces become spaces; zero-width ones, zero bytes and a terminal's colour
 /// codes are dropped. Throws InputError for binary data and for a line longer than `max_line`.
 class LineReader {
@@ -31,14 +31,11 @@ class LineReader {
 
  private:
   bool read_more();
-  std::string from_utf16(const std::string& chunk);
+
   std::string_view cleaned(std::string_view line);
 
   std::string name_;
   std::unique_ptr<std::istream> stream_;
-  /// The iconv_t, if the text is UTF-16.
-  std::shared_ptr<void> utf16_;
-  std::string undecoded_;
   std::string text_;
   std::string cleaned_;
   std::size_t position_ = 0;

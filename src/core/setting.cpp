@@ -59,6 +59,14 @@ const Setting& Setting::at(std::string_view name) const {
   return *child;
 }
 
+std::vector<std::string> Setting::texts_at(std::string_view name) const {
+  std::vector<std::string> texts;
+  if (const Setting* list = find(name)) {
+    for (const Setting* item : list->items()) texts.push_back(item->as_text());
+  }
+  return texts;
+}
+
 void Setting::assign(std::string_view dotted_path, Setting value) {
   constexpr std::size_t deepest = 16;
   const std::vector<std::string_view> names = split(dotted_path, '.');
@@ -88,6 +96,14 @@ void Setting::require_format_version(int newest) const {
   if (version != nullptr && version->as_count(1, std::numeric_limits<int>::max()) > newest) {
     version->fail(fmt::format("the file needs a newer collsim; this one reads versions up to {}", newest));
   }
+}
+
+std::vector<Setting> listed(const Setting* setting) {
+  std::vector<Setting> values;
+  for (const Setting* item : setting != nullptr ? setting->items() : std::vector<const Setting*>()) {
+    for (const std::string_view piece : split(item->as_text(), ',')) values.emplace_back(*item).text = piece;
+  }
+  return values;
 }
 
 Setting list_setting(const std::vector<std::string>& texts) {

@@ -29,15 +29,20 @@ struct Setting {
   [[nodiscard]] std::string place() const;
   [[noreturn]] void fail(std::string_view cause) const;
 
-  /// Gives the text to `parser`, and adds the place to any InputError of it.
-  template <typename Parser>
-  std::invoke_result_t<Parser, const std::string&> as(Parser parser) const {
-    const std::string& value = as_text();
+  /// Adds the place to any InputError of `work`.
+  template <typename Work>
+  std::invoke_result_t<Work> blame(Work work) const {
     try {
-      return parser(value);
+      return work();
     } catch (const InputError& error) {
       fail(error.what());
     }
+  }
+  /// The same for a parser, which gets the text.
+  template <typename Parser>
+  std::invoke_result_t<Parser, const std::string&> as(Parser parser) const {
+    const std::string& value = as_text();
+    return blame([&] { return parser(value); });
   }
   /// The same for its key.
   template <typename Parser>
@@ -57,6 +62,8 @@ struct Setting {
   /// Fails if the key is absent.
   [[nodiscard]] const Setting& at(std::string_view name) const;
 
+  /// The items of the key's list; none if the key is absent.
+  [[nodiscard]] std::vector<std::string> texts_at(std::string_view name) const;
   /// Parses the key's value into `target`, if the key is there.
   template <typename Value, typename Parser>
   void read(std::string_view name, Value& target, Parser parser) const {
@@ -65,13 +72,21 @@ struct Setting {
 
   /// Puts `value` at a dotted path, making the maps on the way.
   void assign(std::string_view dotted_path, Setting value);
-  /// The same, but where a map meets a map, the keys that `value` leaves out stay.
+  /// The same for a text or a number.
+  template <typename Value>
+  void put(std::string_view dotted_path, const Value& value) {
+    assign(dotted_path, {.kind = Kind::Text, .text = fmt::format("{}", value)});
+  }
+  /// As `assign`, but where a map meets a map, the keys that `value` leaves out stay.
   void merge(std::string_view dotted_path, const Setting& value);
   void remove(std::string_view name);
 
-  /// Fails if the file was written for a later release. A file without `format_version` is version 1.
+  /// Fails if the file was written for a later release.
   void require_format_version(int newest) const;
 };
+
+/// The values of a key that may be absent, whether they are a YAML list, separated by commas, or both.
+[[nodiscard]] std::vector<Setting> listed(const Setting* setting);
 
 /// Text for a file that is being written.
 [[nodiscard]] inline Setting text_setting(std::string text) {

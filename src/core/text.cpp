@@ -146,10 +146,18 @@ std::size_t find_name(std::string_view name, const std::vector<std::string>& kno
   throw InputError("unknown {} {}. {}", what, quote(name), suggest(name, known));
 }
 
+std::string first_few(std::vector<std::string> names, std::size_t most, std::string_view separator) {
+  if (const std::size_t count = names.size(); count > most) {
+    names.resize(most);
+    names.push_back(fmt::format("and {} more", count - most));
+  }
+  return join(names, separator);
+}
+
 std::string as_sentence(std::string clause) {
-  // A program's name stays as it is.
-  const bool is_program = clause.starts_with("osu_") || clause.starts_with("ib_") || clause.starts_with("ucx_");
-  if (!clause.empty() && !is_program) clause.replace(0, 1, upper_case(clause.substr(0, 1)));
+  // A name from code, such as a program's, stays as it is.
+  const bool is_name = contains(std::string_view(clause).substr(0, clause.find(' ')), "_");
+  if (!clause.empty() && !is_name) clause.replace(0, 1, upper_case(clause.substr(0, 1)));
   return clause + ".";
 }
 

@@ -21,6 +21,9 @@ namespace collsim {
 /// The same, where `key = value` is one word.
 [[nodiscard]] std::vector<std::string> split_options(std::string_view text);
 [[nodiscard]] std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+/// The first `most`, joined, and how many more there are.
+[[nodiscard]] std::string first_few(std::vector<std::string> names, std::size_t most,
+                                    std::string_view separator = ", ");
 /// The `name` of each item.
 template <typename Items>
 [[nodiscard]] std::vector<std::string> names_of(const Items& items) {

@@ -9,7 +9,7 @@
 #include "collectives/collective.hpp"
 #include "core/units.hpp"
 #include "measurements/log/complaint.hpp"
-#include "measurements/method.hpp"
+#include "programs/method.hpp"
 
 namespace collsim {
 
@@ -79,8 +79,6 @@ struct GpuRun {
   /// `MNNVL`: whether NVLink joins hosts. If so, `nNodes` counts its domains.
   std::optional<bool> has_nvlink_between_hosts;
   std::optional<int> nvlink_domains;
-
-  bool operator==(const GpuRun&) const = default;
 };
 
 /// What the lines around a table say about the network that it ran on.

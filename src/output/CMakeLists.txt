@@ -46,3 +46,4 @@ collsim_library(output
           csv/csv.cpp imb/imb_text.cpp imb/study.cpp json/json.cpp markdown/reference_pages.cpp table/plain_text.cpp
           trace/trace.cpp yaml/calibrated_platform.cpp
   USES collsim_api absl::strings nlohmann_json::nlohmann_json)
+optimise_lightly(collsim_output)

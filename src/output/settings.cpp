@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "analysis/sweep/model_version.hpp"
 #include "core/text.hpp"
 #include "platform/platform_file.hpp"
+#include "simulation/model_version.hpp"
 
 namespace collsim {
 namespace {
@@ -33,15 +33,14 @@ bool is_shipped(const Library& library) {
 }  // namespace
 
 Provenance provenance_of(const RunResult& result) {
-  const JobView job = result.workloads ? JobView(result.workloads->rows.front().job)
-                                       : JobView(result.study->rows.front().prediction.job);
+  const Job& job = result.study->rows.front().prediction.job;
   return {.platforms = {&job.machine->platform()}, .library = job.program->library.get(), .scenario = &result.scenario};
 }
 
 Provenance provenance_of(const ValidateResult& result) {
   const std::vector<ComparedTable>& tables = result.validation.tables;
   return {.platforms = {result.validation.platform.get()},
-          .library = tables.empty() ? nullptr : tables.front().rows.front().prediction.job.program.library.get()};
+          .library = tables.empty() ? nullptr : tables.front().rows.front().prediction.job.program->library.get()};
 }
 
 Provenance provenance_of(const LocateResult& result) {
@@ -72,7 +71,7 @@ Provenance provenance_of(const ExecResult& result) {
 }
 
 Json settings_of(const Provenance& provenance, const std::string& command) {
-  Json settings{{"version", COLLSIM_VERSION}, {"model", model_version()}, {"command", command}};
+  Json settings{{"version", COLLSIM_VERSION}, {"model", std::to_string(model_version)}, {"command", command}};
   const Setting* scenario = provenance.scenario;
   if (!provenance.platforms.empty()) {
     const Platform& first = *provenance.platforms.front();

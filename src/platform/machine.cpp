@@ -1,6 +1,7 @@
 #include "platform/machine.hpp"
 
 #include <cmath>
+#include <ranges>
 #include "core/random.hpp"
 #include "core/text.hpp"
 #include "platform/fabric/network.hpp"
@@ -46,11 +47,14 @@ int most_adapters_of_a_node(const Fabric& fabric) {
   return static_cast<int>(most);
 }
 
-NodeGraph graph_of_nodes(const Platform& platform, const Fabric& fabric, bool is_on_gpus) {
-  NodeGraph graph = build_node_graph(platform.node, most_adapters_of_a_node(fabric));
-  if (is_on_gpus) graph.add_gpus(platform.node.gpus, platform.gpu.peer_rate(), platform.gpu.nvlink == Nvlink::Direct);
-  if (is_on_gpus && !platform.gpu.has_gpudirect) graph.add_staging(platform.gpu.staging_rate());
-  return graph;
+std::shared_ptr<const Network> network_for(const Platform& platform, const NodeAllocation& allocation) {
+  std::vector<NodeId> used;
+  if (can_build_part(platform, allocation.cluster_nodes)) {
+    for (const std::vector<NodeId>& job : allocation.jobs) used.insert(used.end(), job.begin(), job.end());
+    std::ranges::sort(used);
+    used.erase(std::ranges::unique(used).begin(), used.end());
+  }
+  return build_network(platform, allocation.cluster_nodes, std::move(used));
 }
 
 /// Noise comes with each slice, so it rules merging out.
@@ -63,59 +67,95 @@ std::shared_ptr<const GpuNodes> gpu_nodes_of(const Platform& platform, const Fab
                .plays_every_slice = platform.is_solved_exactly || platform.node.noise > Seconds(0)});
 }
 
-/// The ranks of a node take its cores, or its GPUs, in order.
-std::shared_ptr<const Placement> locate_ranks(const std::vector<NodeId>& nodes, const Fabric& fabric,
-                                              const NodeGraph& graph, const SharpSpec& sharp,
-                                              std::shared_ptr<const GpuNodes> gpus) {
-  std::vector<int> cores_taken(fabric.node_count());
+/// The ranks of a node take its cores, or its GPUs, in order. Those are divided evenly among its sockets.
+std::vector<Location> locate_ranks(const std::vector<NodeId>& nodes, const Fabric& fabric, const NodeSpec& spec,
+                                   bool is_on_gpus) {
+  std::vector<int> taken(fabric.node_count());
   std::vector<Location> locations;
   locations.reserve(nodes.size());
   for (const NodeId node : nodes) {
-    const int device = cores_taken[index(node)]++;
-    if (gpus && device == gpus->gpus)
-      throw InputError("{} would have more ranks than its {}. Lower --ppn, or raise node.gpus",
-                       printable(fabric.node(node).name), counted(gpus->gpus, "GPU"));
-    if (!gpus && device == graph.core_count())
-      throw InputError("{} would have more ranks than its {}. Raise node.cores", printable(fabric.node(node).name),
-                       counted(graph.core_count(), "core"));
-    locations.push_back({.node = node,
-                         .socket = gpus ? device * graph.socket_count() / gpus->gpus : graph.socket_of_core(device),
-                         .leaf = static_cast<int>(fabric.switch_of(fabric.node(node).adapters.front())),
+    const int device = taken[index(node)]++;
+    const int devices = is_on_gpus ? spec.gpus : spec.cores_of(node);
+    if (device == devices)
+      throw InputError("{} would have more ranks than its {}. {}", printable(fabric.node(node).name),
+                       counted(devices, is_on_gpus ? "GPU" : "core"),
+                       is_on_gpus ? "Lower --ppn, or raise node.gpus" : "Raise node.cores");
+    const int number = static_cast<int>(node);
+    locations.push_back({.parts = {number * spec.sockets + device * spec.sockets / devices, number,
+                                   static_cast<int>(fabric.switch_of(fabric.node(node).adapters.front()))},
                          .device = device});
   }
-  return std::make_shared<const Placement>(std::move(locations), sharp.limit(), std::move(gpus));
+  return locations;
 }
 
 }  // namespace
 
 Machine::Machine(std::shared_ptr<const Platform> platform, Layout layout, const LibraryTransport& library_transport)
+    : Machine(allocate(*platform, layout), platform, layout, library_transport) {}
+
+Machine::Machine(const NodeAllocation& allocation, std::shared_ptr<const Platform>& platform, Layout& layout,
+                 const LibraryTransport& library_transport)
     : platform_(std::move(platform)),
       layout_(std::move(layout)),
-      network_(network_for(*platform_, layout_)),
-      node_graph_(graph_of_nodes(*platform_, network_->fabric, library_transport.is_on_gpus)),
-      placement_(locate_ranks(place_ranks(*platform_, layout_, *network_), network_->fabric, node_graph_,
-                              platform_->fabric.sharp,
-                              library_transport.is_on_gpus ? gpu_nodes_of(*platform_, network_->fabric) : nullptr)),
+      network_(network_for(*platform_, allocation)),
+      node_graph_(platform_->node, library_transport.is_on_gpus ? &platform_->gpu : nullptr),
       transport_{.intra_node = protocols_on(*platform_, platform_->intra_node, library_transport.intra_node),
                  .inter_node = protocols_on(*platform_, platform_->inter_node, library_transport.inter_node),
                  .is_on_gpus = library_transport.is_on_gpus},
       most_rails_(std::min(transport_.inter_node.rails, most_adapters_of_a_node(network_->fabric))),
-      uses_cache_(!is_on_gpus() && platform_->node.memory_system().cache > no_bytes &&
-                  placement_->most_ranks_per_node() > 1),
       wire_rate_(std::min(platform_->fabric.link.rate() * platform_->node.adapter_efficiency,
                           platform_->node.adapter_bandwidth)) {
   if (const std::optional<double> rate = platform_->node.message_rate)
     least_on_wire_ = Bytes(std::llround(wire_rate_.value() / *rate));
-  polling_ = platform_->poll_latency * (placement_->most_ranks_per_node() - 1);
   least_to_new_peer_ =
       std::max(least_on_wire_, Bytes(std::llround(wire_rate_.value() * platform_->node.peer_switch_time.value())));
+  std::vector<std::vector<NodeId>> jobs = allocation.jobs;
+  for (NodeId& node : std::views::join(jobs)) node = network_->node_at(node);
+  jobs_ = std::make_shared<const std::vector<std::vector<NodeId>>>(std::move(jobs));
+  add_capacities();
+  place(std::span(*jobs_).first(1));
   if (platform_->placement.follows_slots(layout_.ranks_per_node))
     layout_.ranks_per_node = placement_->most_ranks_per_node();
-  add_capacities();
+  if (platform_->placement.background_load > 0) yield_to_background_job();
+}
+
+void Machine::place(std::span<const std::vector<NodeId>> jobs) {
+  const Fabric& fabric = network_->fabric;
+  std::vector<NodeId> nodes;
+  job_ranks_per_node_.clear();
+  for (const std::vector<NodeId>& job : jobs) {
+    nodes.insert(nodes.end(), job.begin(), job.end());
+    if (jobs.size() > 1) job_ranks_per_node_.resize(nodes.size(), Placement(job).most_ranks_per_node());
+  }
+  const std::shared_ptr<const GpuNodes> gpus = placement_     ? placement_->gpus()
+                                               : is_on_gpus() ? gpu_nodes_of(*platform_, fabric)
+                                                              : nullptr;
+  placement_ = std::make_shared<const Placement>(locate_ranks(nodes, fabric, platform_->node, is_on_gpus()),
+                                                 platform_->fabric.sharp.limit(), gpus);
+  uses_cache_ =
+      !is_on_gpus() && platform_->node.memory_system().cache > no_bytes && placement_->most_ranks_per_node() > 1;
   assign_adapters();
   rail_parts_ = count_rail_parts();
   subflows_ = network_->routing->subflows() * rail_parts_;
-  if (platform_->placement.background_load > 0) yield_to_background_job();
+}
+
+Machine Machine::for_other_job(std::size_t nth) const {
+  Machine machine = *this;
+  machine.place(std::span(*jobs_).subspan(1 + nth, 1));
+  machine.layout_ = {.ranks = machine.placement_->ranks(), .ranks_per_node = machine.placement_->most_ranks_per_node()};
+  return machine;
+}
+
+Machine Machine::alone() const {
+  Machine machine = *this;
+  machine.layout_.other_jobs = nullptr;
+  return machine;
+}
+
+Machine Machine::for_all_jobs() const {
+  Machine machine = *this;
+  machine.place(*jobs_);
+  return machine;
 }
 
 void Machine::add_capacities() {
@@ -126,16 +166,16 @@ void Machine::add_capacities() {
     const FabricNode& node = fabric.node(NodeId{number});
     // Only the memory of a slow node is ever too slow for its adapters.
     const Rate memory =
-        is_on_gpus() ? platform_->gpu.datasheet().memory
+        is_on_gpus() ? platform_->gpu.model.memory
                      : platform_->node.stream_bandwidth.value_or(unlimited) / static_cast<double>(node.adapters.size());
-    for (int adapter = 0; adapter < std::ssize(node.adapters); ++adapter) {
-      const CableId cable = fabric.cable_of(node.adapters[adapter]);
-      capacities_[index(Fabric::forward(cable))] = capacities_[index(Fabric::backward(cable))] = std::min(
-          {fabric.cable(cable).rate * platform_->node.adapter_efficiency, node_graph_.link_of_adapter(adapter).rate,
-           is_on_gpus() ? platform_->gpu.adapter_limit() : unlimited,
-           node.speed < 1 ? memory * node.speed : unlimited});
+    for (const AdapterId adapter : node.adapters) {
+      const CableId cable = fabric.cable_of(adapter);
+      capacities_[index(Fabric::forward(cable))] = capacities_[index(Fabric::backward(cable))] =
+          std::min({fabric.cable(cable).rate * platform_->node.adapter_efficiency, platform_->node.adapter_bandwidth,
+                    is_on_gpus() ? platform_->gpu.adapter_limit() : unlimited,
+                    node.speed < 1 ? memory * node.speed : unlimited});
     }
-    for (const NodeGraph::Link& link : node_graph_.shared_links())
+    for (const NodeGraph::Link& link : node_graph_.links())
       capacities_.push_back(std::min(as_good_as_unlimited, link.rate * node.speed));
   }
 }
@@ -144,7 +184,9 @@ void Machine::assign_adapters() {
   const Fabric& fabric = network_->fabric;
   const NodeId first = placement_->node_of(Rank{0});
   const std::vector<int> distances = distances_from_node(fabric, first);
-  adapters_.resize(layout_.ranks);
+  adapters_.resize(placement_->ranks());
+  rails_.clear();
+  speeds_.clear();
   for (int group = 0; group < placement_->node_count(); ++group) {
     const NodeId node = placement_->node_of(placement_->leaders()[group]);
     std::vector<AdapterId> usable =
@@ -161,7 +203,7 @@ void Machine::assign_adapters() {
     } else if (most_rails_ > 1) {
       rails_.push_back(choose_rails(usable));
     }
-    if (fabric.node(node).speed != 1) speeds_.resize(layout_.ranks, 1);
+    if (fabric.node(node).speed != 1) speeds_.resize(placement_->ranks(), 1);
     for (const Rank rank : placement_->members(group)) {
       adapters_[index(rank)] =
           is_on_gpus() ? adapter_near(rank, rank) : usable[placement_->position_of(rank) % usable.size()];
@@ -203,7 +245,7 @@ void Machine::yield_to_background_job() {
   const Fabric& fabric = network_->fabric;
   const std::vector<int> distances = distances_from_node(fabric, placement_->node_of(Rank{0}));
   std::vector<bool> is_taken(fabric.node_count());
-  for (const Rank leader : placement_->leaders()) is_taken[index(placement_->node_of(leader))] = true;
+  for (const NodeId node : std::views::join(*jobs_)) is_taken[index(node)] = true;
   std::vector<AdapterId> idle;
   for (int node = 0; node < fabric.node_count(); ++node) {
     if (!is_taken[node])
@@ -234,18 +276,18 @@ std::shared_ptr<const Network> Machine::whole_network() const {
 const std::string& Machine::summary() const { return network_->summary; }
 
 LinkId Machine::link_inside(NodeId node, int shared_link) const {
-  return static_cast<LinkId>(2 * network_->fabric.cable_count() + index(node) * node_graph_.shared_links().size() +
+  return static_cast<LinkId>(2 * network_->fabric.cable_count() + index(node) * node_graph_.links().size() +
                              shared_link);
 }
 
 std::optional<NodeId> Machine::node_around(LinkId link) const {
   const int beyond_cables = static_cast<int>(link) - 2 * network_->fabric.cable_count();
   if (beyond_cables < 0) return std::nullopt;
-  return static_cast<NodeId>(beyond_cables / std::ssize(node_graph_.shared_links()));
+  return static_cast<NodeId>(beyond_cables / std::ssize(node_graph_.links()));
 }
 
 NodeGraph::LinkKind Machine::kind_of(LinkId link) const {
-  const std::vector<NodeGraph::Link>& shared = node_graph_.shared_links();
+  const std::vector<NodeGraph::Link>& shared = node_graph_.links();
   return shared[(static_cast<int>(link) - 2 * network_->fabric.cable_count()) % shared.size()].kind;
 }
 
@@ -268,10 +310,11 @@ Machine Machine::with_every_slice() const {
 
 std::vector<NewCapacity> Machine::memory_rates(Rank rank, Bytes buffers) const {
   const MemorySystem memory = platform_->node.memory_system();
-  const int sockets = node_graph_.socket_count();
-  const int ranks = placement_->most_ranks_per_node();
+  const int sockets = platform_->node.sockets;
+  const int cores = platform_->node.cores_of(placement_->node_of(rank));
+  const int ranks = ranks_per_node_around(rank);
   std::vector<int> ranks_on(sockets);
-  for (int core = 0; core < ranks; ++core) ++ranks_on[node_graph_.socket_of_core(core)];
+  for (int core = 0; core < std::min(ranks, cores); ++core) ++ranks_on[core * sockets / cores];
   std::vector<NewCapacity> rates;
   for (int socket = 0; socket < sockets; ++socket) {
     const double held = buffers.real() * (static_cast<double>(ranks_on[socket]) / ranks);
@@ -292,12 +335,18 @@ Machine Machine::with_working_set(Bytes buffers) const {
   return machine;
 }
 
+std::string Machine::name_of_node_links() const {
+  if (!is_on_gpus()) return "node memory";
+  return platform_->gpu.nvlink == Nvlink::None ? "PCIe links" : "NVLinks";
+}
+
 Rate Machine::fastest_node_rate() const {
   const Fabric& fabric = network_->fabric;
   Rate fastest;
   for (const Rank leader : placement_->leaders()) {
     Rate sum;
-    for (const AdapterId adapter : fabric.node(placement_->node_of(leader)).adapters) sum += rate_of(adapter);
+    for (const AdapterId adapter : fabric.node(placement_->node_of(leader)).adapters)
+      sum += fabric.cable(fabric.cable_of(adapter)).is_absent ? Rate(0) : rate_of(adapter);
     fastest = std::max(fastest, sum);
   }
   return fastest;

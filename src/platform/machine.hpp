@@ -7,7 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include <span>
 #include "platform/node/node_graph.hpp"
+#include "platform/placement/layout.hpp"
 #include "platform/placement/placement.hpp"
 #include "platform/platform.hpp"
 #include "platform/routing/route.hpp"
@@ -16,6 +18,7 @@ namespace collsim {
 
 class LoadAdaptiveRouter;
 struct Network;
+struct NodeAllocation;
 
 /// What a path costs a message that has it to itself.
 struct Transit {
@@ -48,16 +51,6 @@ struct Rail {
 struct NewCapacity {
   LinkId link;
   Rate rate;
-};
-
-/// How many ranks a job has, and where.
-struct Layout {
-  int ranks = 1;
-  int ranks_per_node = 1;
-  /// For each rank, which of the job's nodes it is on. Empty: as the platform's placement has it.
-  std::vector<NodeId> nodes;
-
-  auto operator<=>(const Layout&) const = default;
 };
 
 /// A platform built for one job, with its ranks placed: all that the engines know about hardware.
@@ -95,12 +88,13 @@ class Machine {
   /// Whether their messages go through the fabric, and not through the node's memory.
   [[nodiscard]] bool use_fabric(Rank a, Rank b) const { return locality(a, b) > Locality::Node; }
   /// Under `load-adaptive`, that of an idle fabric unless there is a router.
-  [[nodiscard]] Path path(Rank from, Rank to, Way way = Way::Direct, LoadAdaptiveRouter* router = nullptr) const;
+  [[nodiscard]] Path path(Rank from, Rank to, PathType path_type = PathType::Direct,
+                          LoadAdaptiveRouter* router = nullptr) const;
   [[nodiscard]] bool routes_by_load() const { return platform_->fabric.routes_by_load(); }
   /// For one simulation; null unless it routes by load.
   [[nodiscard]] std::unique_ptr<LoadAdaptiveRouter> make_router() const;
   /// Of a message between nodes that is not split.
-  [[nodiscard]] std::pair<AdapterId, AdapterId> adapters_between(Rank from, Rank to, Way way) const;
+  [[nodiscard]] std::pair<AdapterId, AdapterId> adapters_between(Rank from, Rank to, PathType path_type) const;
   /// Those over which a large rendezvous between the two is split; empty if it is not.
   [[nodiscard]] std::vector<Rail> rails(Rank from, Rank to) const;
   /// The most that any message is split over.
@@ -113,6 +107,12 @@ class Machine {
 
   /// The same, but its GPUs merge no slices.
   [[nodiscard]] Machine with_every_slice() const;
+  /// The same hardware, with the ranks of one of the layout's other jobs.
+  [[nodiscard]] Machine for_other_job(std::size_t nth) const;
+  /// The same hardware, with this job's ranks and then those of each other job.
+  [[nodiscard]] Machine for_all_jobs() const;
+  /// The same hardware and ranks, with the other jobs' nodes idle.
+  [[nodiscard]] Machine alone() const;
   /// Whether the size of the ranks' buffers can matter to their messages.
   [[nodiscard]] bool uses_cache() const { return uses_cache_; }
   /// Of the memories of that rank's node, while the buffers there are that large. What fits in the cache is copied at
@@ -123,13 +123,33 @@ class Machine {
   /// The most that one message inside that rank's node gets, however idle the memory is.
   [[nodiscard]] Rate copy_rate(Rank rank) const { return platform_->node.copy_bandwidth * speed_of(rank); }
 
+  /// What the messages inside a node share, in words.
+  [[nodiscard]] std::string name_of_node_links() const;
+  /// Whether a message's cost depends only on its size, its delivery and the locality of its ends.
+  [[nodiscard]] bool are_ranks_alike() const {
+    return !is_on_gpus() && most_rails_ == 1 && speeds_.empty() && job_ranks_per_node_.empty();
+  }
+  /// Whether the ranks of a node send through its memory and its adapters, and have no links of their own.
+  [[nodiscard]] bool ranks_share_links() const { return !is_on_gpus(); }
+  /// Whether a communicator's calls queue on a stream, which runs them in order beside the rank's other steps.
+  [[nodiscard]] bool has_streams() const { return is_on_gpus(); }
+  /// Whether non-blocking calls move on only while their rank is in the library.
+  [[nodiscard]] bool needs_library_for_progress() const {
+    return platform_->progress == MessageProgress::InCalls && !has_streams();
+  }
+  /// Of entering a collective. NCCL's algorithms launch their kernels themselves.
+  [[nodiscard]] Seconds call_overhead(Rank rank) const {
+    return is_on_gpus() ? Seconds(0) : compute_time(platform_->call_overhead, rank);
+  }
+  /// How long a message waits for its receiver to poll the queues of the node's other ranks.
+  [[nodiscard]] Seconds polling(Rank rank) const { return platform_->poll_latency * (ranks_per_node_around(rank) - 1); }
   /// The library's, as far as the platform takes them.
   [[nodiscard]] const LibraryTransport& transport() const { return transport_; }
   [[nodiscard]] MessageCost cost(Bytes size, Rank from, Rank to, Delivery delivery = {}) const;
-  [[nodiscard]] MessageCost cost_on_gpus(Bytes size, Rank from, Rank to, ChannelUse use) const;
+
   /// `blocks` is for a copy that rearranges that many.
   [[nodiscard]] Seconds copy_time(Bytes size, Rank rank, int blocks = 0) const {
-    if (is_on_gpus()) return 2 * size / platform_->gpu.datasheet().memory;
+    if (is_on_gpus()) return 2 * size / platform_->gpu.model.memory;
     return size / copy_rate(rank) + platform_->node.pack_overhead * (blocks / speed_of(rank));
   }
   [[nodiscard]] Seconds reduce_time(Bytes size, Rank rank) const {
@@ -141,11 +161,23 @@ class Machine {
   [[nodiscard]] Seconds compute_time(Seconds time, Rank rank) const { return time / speed_of(rank); }
 
  private:
+  Machine(const NodeAllocation& allocation, std::shared_ptr<const Platform>& platform, Layout& layout,
+          const LibraryTransport& library_transport);
+
+  /// Gives it the ranks of those jobs, one job after the other.
+  void place(std::span<const std::vector<NodeId>> jobs);
+  /// The most that the rank's job has on a node.
+  [[nodiscard]] int ranks_per_node_around(Rank rank) const {
+    return job_ranks_per_node_.empty() ? placement_->most_ranks_per_node() : job_ranks_per_node_[index(rank)];
+  }
+  [[nodiscard]] int socket_of(Rank rank) const {
+    return placement_->location_of(rank).part(Locality::Socket) % platform_->node.sockets;
+  }
   [[nodiscard]] double speed_of(Rank rank) const { return speeds_.empty() ? 1 : speeds_[index(rank)]; }
   [[nodiscard]] int rail_count(Rank from, Rank to) const;
-  [[nodiscard]] Route route(Rank from, Rank to, Way way, LoadAdaptiveRouter* router) const;
+  [[nodiscard]] Route route(Rank from, Rank to, PathType path_type, LoadAdaptiveRouter* router) const;
   [[nodiscard]] MessageCost bypass_cost(Medium medium, Rank from, Rank to) const;
-  [[nodiscard]] double share_left_by_faults(Rank from, Rank to, Way way) const;
+  [[nodiscard]] double share_left_by_faults(Rank from, Rank to, PathType path_type) const;
   [[nodiscard]] Rate rate_of(AdapterId adapter) const;
   void add_capacities();
   void assign_adapters();
@@ -153,9 +185,10 @@ class Machine {
   [[nodiscard]] int count_rail_parts() const;
   void yield_to_background_job();
   // In machine_gpus.cpp.
-  void add_staging(Rank from, Rank to, Way way, Path& path) const;
+  [[nodiscard]] MessageCost cost_on_gpus(Bytes size, Rank from, Rank to, ChannelUse use) const;
+  void add_staging(Rank from, Rank to, PathType path_type, Path& path) const;
   [[nodiscard]] AdapterId adapter_near(Rank on_node_of, Rank gpu) const;
-  void add_links_between_gpus(Rank from, Rank to, Way way, Path& path) const;
+  void add_links_between_gpus(Rank from, Rank to, PathType path_type, Path& path) const;
 
   std::shared_ptr<const Platform> platform_;
   Layout layout_;
@@ -173,14 +206,16 @@ class Machine {
   /// What a message takes of an adapter's cable at the least, if the adapter's message rate is limited.
   Bytes least_on_wire_;
   Bytes least_to_new_peer_;
-  /// How long a message waits for its receiver to poll the queues of the node's other ranks.
-  Seconds polling_;
+  /// The fabric's node of each rank of the main job, then of each other job.
+  std::shared_ptr<const std::vector<std::vector<NodeId>>> jobs_;
+  /// For each rank; empty if all are of one job.
+  std::vector<int> job_ranks_per_node_;
   /// Both directions of each cable, then the shared links inside each node.
   std::vector<Rate> capacities_;
   std::vector<AdapterId> adapters_;
   /// For each of the job's nodes, the adapters that a split message or a GPU may use; empty if there are no such.
   std::vector<std::vector<AdapterId>> rails_;
-  /// Of each rank's node; empty if none is slow.
+  /// Of each rank's node; empty if all have the same.
   std::vector<double> speeds_;
 };
 

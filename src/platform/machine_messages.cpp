@@ -28,23 +28,23 @@ MessageCost Machine::bypass_cost(Medium medium, Rank from, Rank to) const {
   if (medium == Medium::SharedMemory) return {.latency = platform_->intra_node.smallest.latency, .in_order = true};
   const SizeClass& costs = platform_->inter_node.smallest;
   const bool is_upward = medium == Medium::ToSwitches;
-  const Way way = is_upward ? Way::ToSwitches : Way::FromSwitches;
+  const PathType path_type = is_upward ? PathType::ToSwitches : PathType::FromSwitches;
   return {.send_overhead = is_upward ? costs.send_overhead : Seconds(0),
           .latency = costs.latency / 2.0 + (is_upward ? Seconds(0) : costs.receive_overhead),
-          .efficiency = share_left_by_faults(from, to, way),
+          .efficiency = share_left_by_faults(from, to, path_type),
           .in_order = true,
-          .way = way};
+          .path_type = path_type};
 }
 
 /// SHARP puts one stream on each cable of its tree, so it shares none. A slow cable anywhere between the two still
 /// holds that stream back.
-double Machine::share_left_by_faults(Rank from, Rank to, Way way) const {
-  return network_->faults.empty() ? 1 : std::min(1.0, path(from, to).lone_rate / path(from, to, way).lone_rate);
+double Machine::share_left_by_faults(Rank from, Rank to, PathType path_type) const {
+  return network_->faults.empty() ? 1 : std::min(1.0, path(from, to).lone_rate / path(from, to, path_type).lone_rate);
 }
 
 MessageCost Machine::cost(Bytes size, Rank from, Rank to, Delivery delivery) const {
   if (is_on_gpus()) [[unlikely]]
-    return cost_on_gpus(size, from, to, {});
+    return cost_on_gpus(size, from, to, delivery.channel);
   const Locality between = locality(from, to);
   MessageCost cost;
   if (delivery.medium != Medium::Transport) [[unlikely]] {
@@ -56,11 +56,11 @@ MessageCost Machine::cost(Bytes size, Rank from, Rank to, Delivery delivery) con
     if (delivery.is_duplex) cost.efficiency *= platform_->node.duplex_efficiency;
     cost.header = std::max(cost.header, (delivery.is_new_peer ? least_to_new_peer_ : least_on_wire_) - envelope - size);
     if (most_rails_ > 1 && !cost.eager && size >= protocols.split_from && rail_count(from, to) > 1)
-      cost.way = Way::Rails;
+      cost.path_type = PathType::Rails;
   } else {
     cost = platform_->intra_node.cost(size, transport_.intra_node, delivery);
   }
-  if (delivery.medium == Medium::Transport) cost.latency += polling_;
+  if (delivery.medium == Medium::Transport) cost.latency += polling(to);
   cost.in_order = cost.in_order || platform_->in_order;
   if (between == Locality::Node) {
     // A core stalls while it reads from another socket.
@@ -105,10 +105,10 @@ std::vector<Rail> Machine::rails(Rank from, Rank to) const {
   return rails;
 }
 
-std::pair<AdapterId, AdapterId> Machine::adapters_between(Rank from, Rank to, Way way) const {
-  if (way < Way::SendersRail) [[likely]]
+std::pair<AdapterId, AdapterId> Machine::adapters_between(Rank from, Rank to, PathType path_type) const {
+  if (path_type < PathType::SendersRail) [[likely]]
     return {adapter_of(from), adapter_of(to)};
-  const Rank gpu = way == Way::SendersRail ? from : to;
+  const Rank gpu = path_type == PathType::SendersRail ? from : to;
   return {adapter_near(from, gpu), adapter_near(to, gpu)};
 }
 
@@ -118,15 +118,15 @@ std::unique_ptr<LoadAdaptiveRouter> Machine::make_router() const {
       network_->fabric, [this](LinkId link) { return capacity(link) / wire_rate_; }, platform_->seed);
 }
 
-Route Machine::route(Rank from, Rank to, Way way, LoadAdaptiveRouter* router) const {
+Route Machine::route(Rank from, Rank to, PathType path_type, LoadAdaptiveRouter* router) const {
   const auto between = [&](AdapterId source, AdapterId target) {
     return router != nullptr ? router->route(source, target) : network_->routing->route(source, target);
   };
-  if (way != Way::Rails) {
-    const auto [source, target] = adapters_between(from, to, way);
+  if (path_type != PathType::Rails) {
+    const auto [source, target] = adapters_between(from, to, path_type);
     Route route = between(source, target);
-    if (way == Way::ToSwitches || way == Way::FromSwitches)
-      route.hops = {way == Way::ToSwitches ? route.hops.front() : route.hops.back()};
+    if (path_type == PathType::ToSwitches || path_type == PathType::FromSwitches)
+      route.hops = {path_type == PathType::ToSwitches ? route.hops.front() : route.hops.back()};
     for (Hop& hop : route.hops) hop.subflows *= rail_parts_;
     return route;
   }
@@ -141,23 +141,23 @@ Route Machine::route(Rank from, Rank to, Way way, LoadAdaptiveRouter* router) co
   return all;
 }
 
-Path Machine::path(Rank from, Rank to, Way way, LoadAdaptiveRouter* router) const {
+Path Machine::path(Rank from, Rank to, PathType path_type, LoadAdaptiveRouter* router) const {
   Path path;
   if (use_fabric(from, to)) {
     const FabricSpec& spec = platform_->fabric;
-    Route taken = route(from, to, way, router);
+    Route taken = route(from, to, path_type, router);
     const double cables = taken.cables;
     path.latency = cables * spec.cable_latency + (cables - 1) * spec.switch_latency;
-    if (way == Way::ToSwitches || way == Way::FromSwitches)
+    if (path_type == PathType::ToSwitches || path_type == PathType::FromSwitches)
       path.latency = (path.latency + cables * spec.sharp.latency) / 2.0;
     path.lone_rate = unlimited;
     path.hops = std::move(taken.hops);
   } else if (!is_on_gpus()) {
-    const NodeGraph::Route inside = node_graph_.route(placement_->position_of(from), placement_->position_of(to));
-    path.lone_rate = inside.limit * speed_of(from);
-    for (const int link : inside.shared) path.hops.push_back({link_inside(placement_->node_of(from), link), subflows_});
+    path.lone_rate = copy_rate(from);
+    for (const int link : node_graph_.route_between_sockets(socket_of(from), socket_of(to)))
+      path.hops.push_back({link_inside(placement_->node_of(from), link), subflows_});
   }
-  if (is_on_gpus()) add_links_between_gpus(from, to, way, path);
+  if (is_on_gpus()) add_links_between_gpus(from, to, path_type, path);
   for (const Hop hop : path.hops)
     path.lone_rate = std::min(path.lone_rate, capacity(hop.link) * (static_cast<double>(subflows_) / hop.subflows));
   return path;

@@ -15,6 +15,7 @@ class Origins {
   [[nodiscard]] bool has(std::string_view key) const { return places_.contains(key); }
   /// "FILE:LINE: KEY" or the flag. For a value that a program has set, the key alone.
   [[nodiscard]] std::string place_of(std::string_view key) const;
+  [[nodiscard]] bool is_from_flag(std::string_view key) const { return place_of(key).starts_with("--"); }
   [[noreturn]] void fail(std::string_view key, std::string_view cause) const;
 
  private:

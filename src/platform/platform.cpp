@@ -5,7 +5,7 @@
 namespace collsim {
 
 int Platform::usual_ranks_per_node(bool may_use_gpus) const {
-  const int devices = may_use_gpus && has_gpus() ? node.gpus : node.cores;
+  const int devices = may_use_gpus && has_gpus() ? node.gpus : node.most_cores();
   const int slots = most_slots(placement.hosts);
   return slots > 0 ? slots : std::min(placement.ranks_per_node.value_or(devices), devices);
 }

@@ -65,6 +65,9 @@ struct Platform {
   Origins origins;
   /// What was changed of its file as that was read. The fields have the changes; this is for the record.
   std::vector<Override> overrides;
+  /// The files that it was read from, and what to tell the user about them.
+  std::vector<std::filesystem::path> files;
+  std::vector<std::string> notes;
   /// Of the collsim that loaded it. Its jobs find libraries and SMPI there.
   Installation installation;
 

@@ -4,7 +4,7 @@
 
 #include "core/text.hpp"
 #include "core/yaml.hpp"
-#include "platform/keys.hpp"
+#include "platform/keys/keys.hpp"
 #include "platform/placement/host_nodes.hpp"
 
 namespace collsim {
@@ -13,7 +13,7 @@ namespace {
 /// For each section by its dotted path, the names directly under it. The file itself is the empty path.
 const std::map<std::string, std::vector<std::string>>& sections() {
   static const std::map<std::string, std::vector<std::string>> all = [] {
-    std::map<std::string, std::vector<std::string>> names{{"", {"format_version"}}};
+    std::map<std::string, std::vector<std::string>> names{{"", {"format_version", "based_on"}}};
     for (const PlatformKey& key : platform_keys()) {
       std::string path;
       for (const std::string_view name : split(key.name, '.')) {
@@ -102,43 +102,46 @@ Setting as_section(const std::vector<Override>& overrides) {
   return section;
 }
 
-Platform read_platform(Setting file, const std::vector<Override>& overrides) {
-  file.require_format_version(platform_format_version);
-  file.allow_keys(sections().at(""));
+void require_known_keys(const Setting& file) {
+  Origins unused;
+  survey_section(file, "", unused);
+}
 
-  Platform platform;
-  platform.overrides = key_by_key(overrides);
-  for (const Override& change : platform.overrides) file.merge(change.key, change.value);
-  survey_section(file, "", platform.origins);
+Platform read_platform(PlatformFile file, const std::vector<Override>& overrides, const Installation& installation) {
+  Setting& content = file.content;
+  Platform platform{
+      .overrides = key_by_key(overrides), .files = file.files, .notes = file.notes, .installation = installation};
+  for (const Override& change : platform.overrides) {
+    content.merge(change.key, change.value);
+    file.inherited.erase(change.key);
+    if (change.key == "based_on" || change.key == "format_version")
+      change.value.fail("only a platform file can say this; --platform names another");
+  }
+  survey_section(content, "", platform.origins);
   for (const PlatformKey& key : platform_keys()) {
     const bool applies = key.applies_to(platform);
-    if (applies && is_needed(key, platform)) require_key(file, key.name);
-    const Setting* value = file.find_dotted(key.name);
-    if (value == nullptr) continue;
+    if (applies && is_needed(key, platform)) require_key(content, key.name);
+    const Setting* value = content.find_dotted(key.name);
+    if (value == nullptr || (!applies && file.inherited.contains(key.name))) continue;
     if (!applies) value->fail(fmt::format("this is only for {}", key.only_for.words));
     key.field.read(*value, platform);
   }
-  check_keys_together(file, platform);
-  return platform;
-}
-
-Platform platform_of_file(const std::filesystem::path& file, const Setting& content,
-                          const std::vector<Override>& overrides, const Installation& installation) {
-  Platform platform = read_platform(content, overrides);
-  platform.installation = installation;
-  if (platform.name.empty()) platform.name = printable(file.stem().string());
+  if (platform.has_gpus() && platform.gpu.model.name.empty())
+    platform.gpu.model = GpuModel::read(text_setting(std::string(default_gpu_model)), installation);
+  if (!platform.gpu.model.file.empty()) platform.files.push_back(platform.gpu.model.file);
+  check_keys_together(content, platform);
   return platform;
 }
 
 Platform load_platform(const std::string& name, const std::vector<Override>& overrides,
                        const Installation& installation) {
-  const std::filesystem::path file = installation.platforms().find(name);
-  return platform_of_file(file, load_yaml(file), overrides, installation);
+  return read_platform(read_platform_file(installation.platforms().find(name), installation), overrides, installation);
 }
 
 Setting to_setting(const Platform& platform) {
   Setting file{.origin = platform.name};
-  file.assign("format_version", text_setting(std::to_string(platform_format_version)));
+  file.put("format_version", platform_format_version);
+  file.put("based_on", no_base);
   for (const PlatformKey& key : platform_keys()) {
     std::optional<Setting> value = key.field.write(platform);
     if (!value || !key.applies_to(platform)) continue;
@@ -151,8 +154,8 @@ Setting to_setting(const Platform& platform) {
 }
 
 Platform with_overrides(const Platform& platform, const std::vector<Override>& overrides) {
-  Platform changed = read_platform(to_setting(platform), overrides);
-  changed.installation = platform.installation;
+  Platform changed = read_platform({.content = to_setting(platform), .files = platform.files, .notes = platform.notes},
+                                   overrides, platform.installation);
   changed.overrides.insert(changed.overrides.begin(), platform.overrides.begin(), platform.overrides.end());
   return changed;
 }

@@ -4,6 +4,13 @@
 
 namespace collsim {
 
+const PlatformFile& FileCache::platform(const std::filesystem::path& file,
+                                        const std::function<PlatformFile(const Workers&)>& read) {
+  const std::scoped_lock<std::mutex> lock(mutex_);
+  if (!platforms_.contains(file)) platforms_.emplace(file, read(workers_));
+  return platforms_.at(file);
+}
+
 const Setting& FileCache::yaml(const std::filesystem::path& file) {
   const std::scoped_lock<std::mutex> lock(mutex_);
   if (!yaml_.contains(file)) yaml_.emplace(file, load_yaml(file));

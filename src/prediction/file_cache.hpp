@@ -6,19 +6,29 @@
 #include <mutex>
 #include <string>
 
+#include <functional>
 #include "collectives/library.hpp"
+#include "core/parallel.hpp"
+#include "platform/based_on.hpp"
 
 namespace collsim {
 
 /// The files of one request, each read once however many of a sweep's runs use it. Safe to use from several threads.
 class FileCache {
  public:
+  /// For a file that takes simulations to read.
+  explicit FileCache(Workers workers = {}) : workers_(std::move(workers)) {}
+
+  [[nodiscard]] const PlatformFile& platform(const std::filesystem::path& file,
+                                             const std::function<PlatformFile(const Workers&)>& read);
   [[nodiscard]] const Setting& yaml(const std::filesystem::path& file);
   /// By shipped name or file name.
   [[nodiscard]] std::shared_ptr<const Library> library(const std::string& name, const Installation& installation);
 
  private:
+  Workers workers_;
   std::mutex mutex_;
+  std::map<std::filesystem::path, PlatformFile> platforms_;
   std::map<std::filesystem::path, Setting> yaml_;
   std::map<std::string, std::shared_ptr<const Library>> libraries_;
 };

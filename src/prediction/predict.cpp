@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "core/text.hpp"
-#include "engines/flow/flow_engine.hpp"
 #include "prediction/scaling.hpp"
 #include "programs/calibration.hpp"
 
@@ -15,9 +14,6 @@ namespace {
 
 /// How loosely packed the scattered end of a range is.
 constexpr int widest_spread = 4;
-/// Other allocations are compared on a sample of this many rounds.
-constexpr int spanning_rounds = 192;
-
 /// The logarithm of the factor by which four of five predictions are off at most.
 double width_of(const ErrorRange& range, int nodes) {
   const double doublings = std::max(0.0, std::log2(1.0 * nodes / range.largest_nodes));
@@ -83,10 +79,6 @@ Adjustment adjustment_of(const Knowledge& knowledge, const TimedCall& call, cons
   return adjustment;
 }
 
-void scale_totals(Timing& timing, double factor) {
-  for (Seconds* time : {&timing.min, &timing.max, &timing.mean}) *time = *time * factor;
-}
-
 /// All but the factors on the times. Each call counts by its share of those.
 Adjustment summarise(const std::vector<Adjustment>& parts, const std::vector<Phase>& phases, const Timing& timing,
                      const Knowledge& knowledge) {
@@ -113,7 +105,8 @@ Adjustment summarise(const std::vector<Adjustment>& parts, const std::vector<Pha
 }
 
 /// The errors of the calls are taken to go together, as those of one model do.
-void adjust(PredictedTime& row, const JobView& job, const Knowledge& knowledge, const Monitor& monitor) {
+void adjust(Prediction& row, const Knowledge& knowledge, const Monitor& monitor) {
+  const Job& job = row.job;
   const std::vector<Phase> phases = job.program->phases();
   std::vector<Adjustment> parts;
   std::vector<double> corrections;
@@ -128,12 +121,12 @@ void adjust(PredictedTime& row, const JobView& job, const Knowledge& knowledge, 
   }
   const Timing& simulated = row.simulated.timing;
   Adjustment sum = summarise(parts, phases, simulated, knowledge);
-  sum.is_on_gpus = job.machine->is_on_gpus();
-  row.timing = with_scaled_calls(job, simulated, corrections, Factor::OfLongestCall, monitor);
+
+  row.timing = with_scaled_calls(job, row.simulated, corrections, Factor::OfLongestCall, monitor);
   if (simulated.max > Seconds(0)) {
     sum.correction = row.timing.max / simulated.max;
-    sum.low = std::min(1.0, with_scaled_calls(job, simulated, lows, Factor::Least, monitor).max / row.timing.max);
-    sum.high = std::max(1.0, with_scaled_calls(job, simulated, highs, Factor::Most, monitor).max / row.timing.max);
+    sum.low = std::min(1.0, with_scaled_calls(job, row.simulated, lows, Factor::Least, monitor).max / row.timing.max);
+    sum.high = std::max(1.0, with_scaled_calls(job, row.simulated, highs, Factor::Most, monitor).max / row.timing.max);
   }
   row.adjustment = std::move(sum);
 }
@@ -151,31 +144,25 @@ Platform with_spread(Platform platform, int spread) {
 }
 
 /// Widens the ranges so that they hold the times on a compact and on a scattered allocation.
-template <typename Kind>
-void span_allocations(const std::vector<std::pair<const Prediction<Kind>*, Adjustment*>>& rows,
-                      const Workers& workers) {
+void span_allocations(const std::vector<Prediction*>& rows, const Workers& workers) {
   std::map<const Machine*, std::vector<std::shared_ptr<const Machine>>> extremes;
   std::vector<Task> tasks;
-  for (const auto& entry : rows) {
-    const Prediction<Kind>& row = *entry.first;
-    std::vector<std::shared_ptr<const Machine>>& machines = extremes[row.job.machine.get()];
-    const Platform& platform = row.job.machine->platform();
+  for (Prediction* row : rows) {
+    std::vector<std::shared_ptr<const Machine>>& machines = extremes[row->job.machine.get()];
+    const Platform& platform = row->job.machine->platform();
     if (machines.empty())
-      machines = {row.job.on(with_spread(platform, 1)).machine,
-                  row.job.on(with_spread(platform, widest_spread)).machine};
-    const auto widen = [&row, &machines, &adjustment = *entry.second](const Monitor& monitor) {
-      Job<Kind> job = row.job;
-      // Samples are compared with a sample, so that most of their error cancels.
-      const bool is_sample = job.program.plan_replay(spanning_rounds).is_sample;
-      const Seconds usual = is_sample ? run_and_extrapolate(job, run_on_flow, monitor).max : row.simulated.timing.max;
-      for (const std::shared_ptr<const Machine>& machine : machines) {
-        const double ratio = run_and_extrapolate(job.on(machine), run_on_flow, monitor).max / usual;
+      machines = {row->job.on(with_spread(platform, 1)).machine,
+                  row->job.on(with_spread(platform, widest_spread)).machine};
+    const auto widen = [row, &machines](const Monitor& monitor) {
+      Adjustment adjustment = row->adjustment.value_or(Adjustment());
+      for (const double ratio : time_ratios(row->job, row->simulated.timing.max, machines, monitor)) {
         adjustment.low = std::min(adjustment.low, ratio);
         adjustment.high = std::max(adjustment.high, ratio);
       }
       adjustment.spans_allocations = true;
+      row->adjustment = adjustment;
     };
-    const double messages = static_cast<double>(row.simulated.played_messages);
+    const double messages = static_cast<double>(row->simulated.played_messages);
     tasks.push_back({.work = messages, .run = widen, .steps = 2 * messages});
   }
   if (!tasks.empty()) workers.run(std::move(tasks));
@@ -183,21 +170,19 @@ void span_allocations(const std::vector<std::pair<const Prediction<Kind>*, Adjus
 
 }  // namespace
 
-template <typename Kind>
-std::vector<Prediction<Kind>> predict(std::vector<Job<Kind>> jobs, const SimulationOptions& options,
-                                      Allocation allocation) {
+std::vector<Prediction> predict(std::vector<Job> jobs, const SimulationOptions& options, Allocation allocation) {
   std::vector<PlannedJob> planned;
   planned.reserve(jobs.size());
-  for (Job<Kind>& job : jobs) planned.push_back(plan(job, options));
+  for (Job& job : jobs) planned.push_back(plan(std::move(job), options));
   const std::vector<Outcome> outcomes = simulate(planned, options);
 
-  std::vector<Prediction<Kind>> rows;
+  std::vector<Prediction> rows;
   rows.reserve(jobs.size());
   std::map<const Platform*, Knowledge> known;
   std::vector<Task> replays;
   for (std::size_t nth = 0; nth < jobs.size(); ++nth) {
-    Prediction<Kind>& row = rows.emplace_back(
-        Prediction<Kind>{{.simulated = outcomes[nth], .timing = outcomes[nth].timing}, std::move(jobs[nth])});
+    Prediction& row = rows.emplace_back(
+        Prediction{.job = std::move(planned[nth].job), .simulated = outcomes[nth], .timing = outcomes[nth].timing});
     const Platform& platform = row.job.machine->platform();
     if (!known.contains(&platform))
       known[&platform] = {.calibration = read_calibration(platform), .typical = read_typical_ranges(platform)};
@@ -206,10 +191,10 @@ std::vector<Prediction<Kind>> predict(std::vector<Job<Kind>> jobs, const Simulat
         row.simulated.engine == Engine::Hockney)
       continue;
     const auto finish = [&row, &knowledge](const Monitor& monitor) {
-      adjust(row, row.job, knowledge, monitor);
+      adjust(row, knowledge, monitor);
       row.simulated.is_done = true;
     };
-    if (has_started_calls(row.job.program)) {
+    if (is_scaled_by_simulation(*row.job.program)) {
       row.simulated.is_done = false;
       const double messages = static_cast<double>(row.simulated.played_messages);
       replays.push_back({.work = 1 + messages, .run = finish, .steps = 2 * messages});
@@ -218,30 +203,30 @@ std::vector<Prediction<Kind>> predict(std::vector<Job<Kind>> jobs, const Simulat
     }
   }
   if (!replays.empty()) options.until_stopped([&] { options.workers.run(std::move(replays)); });
-  if (std::ranges::none_of(rows, [](const PredictedTime& row) { return row.simulated.is_done; }))
+  if (std::ranges::none_of(rows, [](const Prediction& row) { return row.simulated.is_done; }))
     options.workers.monitor.throw_if_cancelled();
 
-  std::vector<std::pair<const Prediction<Kind>*, Adjustment*>> unsure_of_fabric;
-  for (Prediction<Kind>& row : rows) {
+  std::vector<Prediction*> unsure_of_fabric;
+  for (Prediction& row : rows) {
     const std::optional<Calibration>& calibration = known[&row.job.machine->platform()].calibration;
     if (row.adjustment && allocation == Allocation::Unknown && calibration && !calibration->loaded_uplinks &&
         row.timing.messages > 0 && could_load_uplinks(*row.job.machine))
-      unsure_of_fabric.emplace_back(&row, &*row.adjustment);
+      unsure_of_fabric.push_back(&row);
   }
   options.until_stopped([&] { span_allocations(unsure_of_fabric, options.workers); });
   return rows;
 }
 
-template std::vector<CollectivePrediction> predict(std::vector<CollectiveJob>, const SimulationOptions&, Allocation);
-template std::vector<WorkloadPrediction> predict(std::vector<WorkloadJob>, const SimulationOptions&, Allocation);
+Prediction predict(Job job, const SimulationOptions& options, Allocation allocation) {
+  return predict(std::vector{std::move(job)}, options.alone(), allocation).front();
+}
 
-void borrow_correction(PredictedTime& row, const PredictedTime& measured) {
+void borrow_correction(Prediction& row, const Prediction& measured) {
   if (!row.adjustment || !measured.adjustment || row.adjustment->evidence >= measured.adjustment->evidence) return;
   const double factor = std::pow(measured.correction(), 1 - row.adjustment->evidence / measured.adjustment->evidence);
   row.adjustment->correction *= factor;
   row.adjustment->is_borrowed = true;
-  scale_totals(row.timing, factor);
-  for (Seconds& time : row.timing.phases) time = time * factor;
+  row.timing = row.timing.scaled(factor);
 }
 
 }  // namespace collsim

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "prediction/typical_range.hpp"
-#include "programs/workload.hpp"
+#include "programs/job.hpp"
 #include "simulation/simulate.hpp"
 
 // What was learnt from measurements, added to a simulation. All commands but `exec` get their times here.
@@ -29,7 +29,7 @@ struct Adjustment {
   /// Whether the correction is that of another algorithm, which this one is compared with.
   bool is_borrowed = false;
   bool spans_allocations = false;
-  bool is_on_gpus = false;
+
   /// Without a calibration: the share of other machines' measurements that such ranges held.
   std::optional<double> typical_coverage;
   /// Why the range is wider than usual.
@@ -40,7 +40,9 @@ struct Adjustment {
 };
 
 /// A job's time, whatever its program.
-struct PredictedTime {
+struct Prediction {
+  /// With the calls and rounds that were played.
+  Job job;
   Outcome simulated;
   /// With the correction.
   Timing timing;
@@ -51,33 +53,20 @@ struct PredictedTime {
   [[nodiscard]] double correction() const { return adjustment ? adjustment->correction : 1; }
 };
 
-template <typename Kind>
-struct Prediction : PredictedTime {
-  /// With the calls and rounds that were played.
-  Job<Kind> job;
-};
-
-using CollectivePrediction = Prediction<BenchmarkLoop>;
-using WorkloadPrediction = Prediction<Workload>;
-
 /// Whether a range also covers where the scheduler may put the job. That can triple the work, so a caller that
 /// shows no range says AsGiven.
 enum class Allocation : bool { Unknown, AsGiven };
 
 /// Simulates the jobs, and adds a range and any correction to each phase of their programs. Throws as `simulate` does.
-template <typename Kind>
-[[nodiscard]] std::vector<Prediction<Kind>> predict(std::vector<Job<Kind>> jobs, const SimulationOptions& options,
-                                                    Allocation allocation = Allocation::Unknown);
+[[nodiscard]] std::vector<Prediction> predict(std::vector<Job> jobs, const SimulationOptions& options,
+                                              Allocation allocation = Allocation::Unknown);
 
 /// One job, in the caller's thread and with no progress shown.
-template <typename Kind>
-[[nodiscard]] Prediction<Kind> predict(Job<Kind> job, const SimulationOptions& options,
-                                       Allocation allocation = Allocation::Unknown) {
-  return predict(std::vector{std::move(job)}, options.alone(), allocation).front();
-}
+[[nodiscard]] Prediction predict(Job job, const SimulationOptions& options,
+                                 Allocation allocation = Allocation::Unknown);
 
 /// For comparing algorithms on one call. As far as `row` has less evidence than `measured`, it takes that one's
 /// correction: otherwise the better one would be whichever the calibration happened to see, or to miss.
-void borrow_correction(PredictedTime& row, const PredictedTime& measured);
+void borrow_correction(Prediction& row, const Prediction& measured);
 
 }  // namespace collsim

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "engines/flow/flow_engine.hpp"
 #include "engines/hockney/hockney.hpp"
-#include "simulation/approximation.hpp"
 
 namespace collsim {
 namespace {
@@ -25,24 +23,19 @@ double common_factor(std::vector<std::size_t> calls, const std::vector<double>& 
 }
 
 /// Calls that are slower by a factor give the same schedule as computation that is faster by it, on a slower clock.
-Timing with_all_calls_scaled(const JobView& job, double factor, const Monitor& monitor) {
-  const std::unique_ptr<Program> program = job.program->copy();
-  program->compute_factor /= factor;
-  Timing timing = run_and_extrapolate({.machine = job.machine, .program = program.get()}, run_on_flow, monitor);
-  for (Seconds* time : {&timing.min, &timing.max, &timing.mean}) *time = *time * factor;
-  for (Seconds& time : timing.phases) time = time * factor;
-  return timing;
+Timing with_all_calls_scaled(Job job, const Outcome& outcome, double factor, const Monitor& monitor) {
+  if (factor == 1) return outcome.timing;
+  job.program->compute_factor /= factor;
+  return simulate_variant(plan_sample(std::move(job), all_rounds), outcome.is_approximate, monitor).scaled(factor);
 }
 
-bool is_communication(const Phase& phase) { return phase.call || !phase.awaited.empty(); }
-
 /// For phases that follow each other. Of the time in calls, the wait for ranks that compute for longer stays as it is.
-Timing with_scaled_phases(const JobView& job, const std::vector<Phase>& phases, Timing timing,
+Timing with_scaled_phases(const Job& job, const std::vector<Phase>& phases, Timing timing,
                           const std::vector<double>& factors) {
   Seconds in_calls;
   Seconds gained;
   for (std::size_t nth = 0; nth < phases.size(); ++nth) {
-    if (!is_communication(phases[nth])) continue;
+    if (!phases[nth].is_communication()) continue;
     in_calls += timing.phases[nth];
     gained += timing.phases[nth] * (factors[nth] - 1);
   }
@@ -50,7 +43,7 @@ Timing with_scaled_phases(const JobView& job, const std::vector<Phase>& phases, 
   const Seconds on_critical_path = std::max(Seconds(0), timing.max - job.program->longest_computation(*job.machine));
   const double share = std::min(1.0, on_critical_path / in_calls);
   for (std::size_t nth = 0; nth < phases.size(); ++nth) {
-    if (is_communication(phases[nth])) timing.phases[nth] += timing.phases[nth] * (share * (factors[nth] - 1));
+    if (phases[nth].is_communication()) timing.phases[nth] += timing.phases[nth] * (share * (factors[nth] - 1));
   }
   const Seconds mean = timing.mean + gained * share;
   timing.max = std::max(mean, timing.max + on_critical_path * (gained / in_calls));
@@ -61,30 +54,33 @@ Timing with_scaled_phases(const JobView& job, const std::vector<Phase>& phases, 
 
 }  // namespace
 
-bool has_started_calls(const Program& program) { return std::ranges::any_of(program.phases(), &Phase::is_started); }
+bool is_scaled_by_simulation(const Program& program) { return program.has_started_calls() || program.ranks_differ(); }
 
-Timing with_scaled_calls(const JobView& job, const Timing& simulated, const std::vector<double>& factors, Factor rule,
+Timing with_scaled_calls(const Job& job, const Outcome& outcome, const std::vector<double>& factors, Factor rule,
                          const Monitor& monitor) {
   const std::vector<Phase> phases = job.program->phases();
+  const bool ranks_differ = job.program->ranks_differ();
   std::vector<std::size_t> started;
   for (std::size_t nth = 0; nth < phases.size(); ++nth) {
-    if (phases[nth].is_started) started.push_back(nth);
+    if (phases[nth].is_started || (ranks_differ && phases[nth].call)) started.push_back(nth);
   }
-  if (started.empty()) return with_scaled_phases(job, phases, simulated, factors);
+  if (started.empty()) return with_scaled_phases(job, phases, outcome.timing, factors);
 
-  // How much of a started call stays hidden does not follow from its share of the time, so that needs a simulation.
+  // How much of a call stays hidden, behind its own rank's work or another's, does not follow from its share of the
+  // time.
   std::vector<Seconds> lengths = closed_form(*job.program, hockney_model_of(*job.machine)).timing.phases;
   for (std::size_t nth = 0; nth < phases.size(); ++nth)
     lengths[nth] = lengths[nth] / static_cast<double>(phases[nth].repeats);
   const double of_started = common_factor(started, factors, lengths, rule);
+  const Timing scaled = with_all_calls_scaled(job, outcome, of_started, monitor);
+  if (ranks_differ) return scaled;
   std::vector<double> remaining;
   for (std::size_t nth = 0; nth < phases.size(); ++nth) {
     std::vector<std::size_t> calls = phases[nth].in_flight;
     if (phases[nth].call) calls.push_back(nth);
     remaining.push_back(common_factor(std::move(calls), factors, lengths, rule) / of_started);
   }
-  return with_scaled_phases(job, phases, of_started == 1 ? simulated : with_all_calls_scaled(job, of_started, monitor),
-                            remaining);
+  return with_scaled_phases(job, phases, scaled, remaining);
 }
 
 }  // namespace collsim

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/parallel.hpp"
-#include "programs/job.hpp"
+#include "simulation/simulate.hpp"
 
 namespace collsim {
 
@@ -12,10 +12,10 @@ namespace collsim {
 enum class Factor : std::uint8_t { Least, OfLongestCall, Most };
 
 /// Whether `with_scaled_calls` has to simulate the program again.
-[[nodiscard]] bool has_started_calls(const Program& program);
+[[nodiscard]] bool is_scaled_by_simulation(const Program& program);
 
 /// The job's times if the call of each phase took its factor times as long, and its computation the same.
-[[nodiscard]] Timing with_scaled_calls(const JobView& job, const Timing& simulated, const std::vector<double>& factors,
+[[nodiscard]] Timing with_scaled_calls(const Job& job, const Outcome& outcome, const std::vector<double>& factors,
                                        Factor rule, const Monitor& monitor);
 
 }  // namespace collsim

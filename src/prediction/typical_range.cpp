@@ -46,11 +46,8 @@ std::string_view to_string(RangeReason reason) { return reason_names[index(reaso
 bool may_span_leaves(int nodes, const Machine& machine) {
   const Platform& platform = machine.platform();
   if (nodes == 1 || platform.fabric.topology == Topology::SingleSwitch) return false;
-  const Placement& placement = machine.placement();
-  if (!platform.placement.hosts.empty() || platform.fabric.topology == Topology::Imported) {
-    return std::ranges::any_of(placement.leaders(),
-                               [&](Rank leader) { return placement.locality(Rank{0}, leader) > Locality::Leaf; });
-  }
+  if (!platform.placement.hosts.empty() || platform.fabric.topology == Topology::Imported)
+    return machine.placement().spans_leaves();
   // On average, an allocation starts halfway along a leaf.
   if (platform.fabric.topology == Topology::RailOptimized) return 2 * nodes > platform.fabric.nodes_per_leaf();
   return 2 * nodes * platform.fabric.adapters_per_node > platform.fabric.adapters_per_leaf();

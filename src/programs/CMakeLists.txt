@@ -1,8 +1,11 @@
 # mpi/player.cpp is compiled by those who use it, each with its own MPI.
 collsim_library(programs
-  SOURCES benchmark_loop.cpp calibration.cpp job.cpp job_json.cpp matching.cpp noise.cpp nonblocking.cpp one_at_a_time.cpp operation.cpp timing.cpp
-          program.cpp traffic.cpp workload.cpp workload_file.cpp mpi/real_buffers.cpp
+  SOURCES all_jobs.cpp benchmark_loop.cpp calibration.cpp job.cpp job_json.cpp method.cpp operation.cpp program.cpp
+          timing.cpp traffic.cpp mpi/real_buffers.cpp
+          runtime/matching.cpp runtime/noise.cpp runtime/nonblocking.cpp runtime/one_at_a_time.cpp
+          workload/rank_set.cpp workload/transfer.cpp workload/workload.cpp workload/workload_checks.cpp
+          workload/workload_file.cpp
           verify/datatype.cpp verify/reference.cpp verify/trial.cpp
-  USES collsim_measurements nlohmann_json::nlohmann_json)
+  USES collsim_collectives nlohmann_json::nlohmann_json)
 # The engines spend much of their time in these steps.
 target_compile_options(collsim_programs PRIVATE $<IF:$<BOOL:${COLLSIM_SANITIZE}>,-O1,$<$<CONFIG:Release>:-O3>>)

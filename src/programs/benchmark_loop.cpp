@@ -7,8 +7,8 @@
 
 #include "core/random.hpp"
 #include "programs/job_json.hpp"
-#include "programs/local_work.hpp"
-#include "programs/nonblocking.hpp"
+#include "programs/runtime/local_work.hpp"
+#include "programs/runtime/nonblocking.hpp"
 
 namespace collsim {
 namespace {
@@ -30,7 +30,7 @@ Steps loop_of_calls(Method method, int calls, Choice choice, Shape shape, int ra
     co_yield step::start_clock;
     if (overhead > Seconds(0)) co_yield step::overhead(overhead);
     co_yield one_call(choice, shape, rank);
-    if (!separated && call + 1 < calls && !shape.is_on_gpus()) co_yield end_call;
+    if (!separated && call + 1 < calls && method != Method::NcclTests) co_yield end_call;
     co_yield step::stop_clock;
     if (rotates) shape.root = (shape.root + 1) % shape.ranks;
   }
@@ -98,6 +98,8 @@ Steps BenchmarkLoop::steps(const Machine* machine, int rank) const {
                        uses_cache ? std::optional(call().working_set()) : std::nullopt);
 }
 
+Steps BenchmarkLoop::steps_of(std::size_t /*phase*/, int rank) const { return one_call(choice, played_shape(), rank); }
+
 Timing BenchmarkLoop::summarise(const Clocks& clocks) const {
   if (method != Method::NcclTests || calls >= iterations)
     return clocks.per_call(calls, traits(operation.collective).time_divisor);
@@ -116,7 +118,8 @@ Timing BenchmarkLoop::summarise(const Clocks& clocks) const {
 }
 
 std::vector<Phase> BenchmarkLoop::phases() const {
-  return {{.name = std::string(traits(operation.collective).name), .call = call()}};
+  return {
+      {.name = std::string(traits(operation.collective).name), .call = call(), .is_started = computation > Seconds(0)}};
 }
 
 Work BenchmarkLoop::with_loop(Work of_one_call) const {
@@ -133,7 +136,7 @@ nlohmann::json BenchmarkLoop::to_json() const {
   return {{"call", call_to_json(operation, choice)},
           {"method", method},
           {"calls", calls},
-          {"rounds", most_rounds},
+
           {"computation", computation.value()}};
 }
 

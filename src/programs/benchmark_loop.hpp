@@ -28,6 +28,7 @@ class BenchmarkLoop final : public Program {
 
   [[nodiscard]] std::unique_ptr<Program> copy() const override { return std::make_unique<BenchmarkLoop>(*this); }
   [[nodiscard]] Steps steps(const Machine* machine, int rank) const override;
+  [[nodiscard]] Steps steps_of(std::size_t phase, int rank) const override;
   [[nodiscard]] Timing summarise(const Clocks& clocks) const override;
   [[nodiscard]] std::vector<Phase> phases() const override;
   [[nodiscard]] Work work() const override;
@@ -42,8 +43,6 @@ class BenchmarkLoop final : public Program {
   int calls = 1;
   /// How many nccl-tests makes. Those that are not played take as long as the later ones that are.
   int iterations = nccl_tests_iterations;
-  /// With fewer, only a sample of each long regular schedule is played.
-  int most_rounds = all_rounds;
   /// Of a non-blocking collective: how long each rank computes between its start and its wait.
   Seconds computation;
 

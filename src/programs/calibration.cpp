@@ -33,11 +33,9 @@ double parse_factor(std::string_view text) {
 Setting factor_setting(double factor) { return text_setting(fmt::format("{:.4g}", factor)); }
 
 ErrorRange read_range(const Setting& section) {
-  // The first release wrote `a_doubling`.
-  const std::string growth = section.find("a_doubling") != nullptr ? "a_doubling" : "error_per_doubling";
-  section.allow_keys({"at_scale", growth, "largest_nodes"});
+  section.allow_keys({"at_scale", "error_per_doubling", "largest_nodes"});
   return {.at_scale = section.at("at_scale").as(parse_factor),
-          .error_per_doubling = section.at(growth).as(parse_factor),
+          .error_per_doubling = section.at("error_per_doubling").as(parse_factor),
           .largest_nodes = section.at("largest_nodes").as_count(1, max_nodes)};
 }
 
@@ -45,7 +43,7 @@ Setting range_setting(const ErrorRange& range) {
   Setting section;
   section.assign("at_scale", factor_setting(range.at_scale));
   section.assign("error_per_doubling", factor_setting(range.error_per_doubling));
-  section.assign("largest_nodes", text_setting(std::to_string(range.largest_nodes)));
+  section.put("largest_nodes", range.largest_nodes);
   return section;
 }
 
@@ -54,20 +52,6 @@ FactorsBySize read_factors(const Setting& section) {
   FactorsBySize factors;
   for (const Setting& factor : section.children) factors[factor.key_as(parse_size)] = factor.as(parse_factor);
   return factors;
-}
-
-/// What a file without the key `measured` implies: the platform's ranks per node and method, and several node counts
-/// only if there is a trend.
-MeasuredRuns implied_runs(const Correction& correction, const Platform& platform, Method method) {
-  const int ranks_per_node = !traits(correction.collective).two_ranks
-                                 ? platform.placement.ranks_per_node.value_or(platform.node.cores)
-                             : correction.nodes == 1 ? 2
-                                                     : 1;
-  return {.least_nodes =
-              correction.trend.empty() ? correction.nodes : std::max(1, correction.nodes >> trend_doublings_below),
-          .least_ranks_per_node = ranks_per_node,
-          .most_ranks_per_node = ranks_per_node,
-          .methods = {method}};
 }
 
 MeasuredRuns read_runs(const Setting& section, int most_nodes) {
@@ -80,16 +64,16 @@ MeasuredRuns read_runs(const Setting& section, int most_nodes) {
 
 Setting runs_setting(const MeasuredRuns& runs) {
   Setting section;
-  section.assign("least_nodes", text_setting(std::to_string(runs.least_nodes)));
-  section.assign("least_ppn", text_setting(std::to_string(runs.least_ranks_per_node)));
-  section.assign("most_ppn", text_setting(std::to_string(runs.most_ranks_per_node)));
+  section.put("least_nodes", runs.least_nodes);
+  section.put("least_ppn", runs.least_ranks_per_node);
+  section.put("most_ppn", runs.most_ranks_per_node);
   Setting methods{.kind = Setting::Kind::List};
   for (const Method method : runs.methods) methods.children.push_back(text_setting(std::string(to_string(method))));
   section.assign("methods", methods);
   return section;
 }
 
-Correction read_correction(const Setting& entry, const Platform& platform, Method method) {
+Correction read_correction(const Setting& entry) {
   entry.allow_keys({"collective", "algorithm", "nodes", "measured", "by", "factors", "trend"});
   Correction correction{entry.at("collective").as(parse_blocking_collective)};
   correction.algorithm =
@@ -99,19 +83,17 @@ Correction read_correction(const Setting& entry, const Platform& platform, Metho
       entry.at("by").as([](std::string_view text) { return find_name(text, {"size", "message"}, "key") == 1; });
   correction.factors = read_factors(entry.at("factors"));
   if (const Setting* trend = entry.find("trend")) correction.trend = read_factors(*trend);
-  const Setting* measured = entry.find("measured");
-  correction.measured =
-      measured != nullptr ? read_runs(*measured, correction.nodes) : implied_runs(correction, platform, method);
+  correction.measured = read_runs(entry.at("measured"), correction.nodes);
   return correction;
 }
 
 Setting correction_setting(const Correction& correction) {
   Setting entry;
-  entry.assign("collective", text_setting(std::string(traits(correction.collective).name)));
-  entry.assign("algorithm", text_setting(correction.algorithm));
-  entry.assign("nodes", text_setting(std::to_string(correction.nodes)));
+  entry.put("collective", traits(correction.collective).name);
+  entry.put("algorithm", correction.algorithm);
+  entry.put("nodes", correction.nodes);
   entry.assign("measured", runs_setting(correction.measured));
-  entry.assign("by", text_setting(correction.is_by_message ? "message" : "size"));
+  entry.put("by", correction.is_by_message ? "message" : "size");
   for (const auto& [size, factor] : correction.factors)
     entry.assign("factors." + format_size_tightly(size), factor_setting(factor));
   for (const auto& [size, factor] : correction.trend)
@@ -189,7 +171,8 @@ double Calibration::factor_for(const TimedCall& call) const {
 std::optional<Calibration> read_calibration(const Platform& platform) {
   if (!platform.calibration) return std::nullopt;
   const Setting& section = *platform.calibration;
-  section.allow_keys({"method", "loaded_uplinks", "library", "ranges", "corrections"});
+  section.allow_keys(
+      {"method", "loaded_uplinks", "library", "ranges", "corrections", "model", "checksum", "measurements"});
   Calibration calibration{.method = section.at("method").as(parse_method),
                           .library = section.at("library"),
                           .loaded_uplinks = section.at("loaded_uplinks").as(parse_switch)};
@@ -198,16 +181,15 @@ std::optional<Calibration> read_calibration(const Platform& platform) {
     if (entry.key != "unseen") calibration.ranges[entry.key_as(parse_blocking_collective)] = read_range(entry);
   }
   if (const Setting* corrections = section.find("corrections")) {
-    for (const Setting* entry : corrections->items())
-      calibration.corrections.push_back(read_correction(*entry, platform, calibration.method));
+    for (const Setting* entry : corrections->items()) calibration.corrections.push_back(read_correction(*entry));
   }
   return calibration;
 }
 
 Setting to_setting(const Calibration& calibration) {
   Setting section;
-  section.assign("method", text_setting(std::string(to_string(calibration.method))));
-  section.assign("loaded_uplinks", text_setting(calibration.loaded_uplinks ? "yes" : "no"));
+  section.put("method", to_string(calibration.method));
+  section.put("loaded_uplinks", calibration.loaded_uplinks ? "yes" : "no");
   for (const auto& [collective, range] : calibration.ranges)
     section.assign(fmt::format("ranges.{}", traits(collective).name), range_setting(range));
   section.assign("ranges.unseen", range_setting(calibration.unseen_range));

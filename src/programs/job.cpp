@@ -1,9 +1,9 @@
 #include "programs/job.hpp"
 
 #include "core/random.hpp"
-#include "programs/matching.hpp"
-#include "programs/noise.hpp"
-#include "programs/one_at_a_time.hpp"
+#include "programs/runtime/matching.hpp"
+#include "programs/runtime/noise.hpp"
+#include "programs/runtime/one_at_a_time.hpp"
 
 namespace collsim {
 
@@ -31,7 +31,19 @@ Site make_site(std::shared_ptr<const Platform> platform, const Layout& layout, s
           .library = std::move(library)};
 }
 
-Steps JobView::steps(int rank) const {
+Job Job::on(Platform platform) const {
+  return on(std::make_shared<const Machine>(std::make_shared<const Platform>(std::move(platform)), machine->layout(),
+                                            program->library->transport()));
+}
+
+Job Job::on(std::shared_ptr<const Machine> other) const {
+  Job moved{.machine = std::move(other), .program = program};
+  if (&moved.machine->placement() != &machine->placement())
+    moved.program->move_to(std::make_shared<const Communicator>(moved.machine->shared_placement()));
+  return moved;
+}
+
+Steps Job::steps(int rank) const {
   return on_platform(program->steps(machine.get(), rank), *machine, Rank{rank}, rank);
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <utility>
@@ -20,38 +19,44 @@ struct Site {
 [[nodiscard]] Site make_site(std::shared_ptr<const Platform> platform, const Layout& layout,
                              std::shared_ptr<const Library> library);
 
-/// Any program on a machine, as the engines take it. It refers to the program, which must outlive it.
-struct JobView {
-  std::shared_ptr<const Machine> machine;
-  const Program* program = nullptr;
+/// Holds a program of any kind, and copies it like a value.
+class AnyProgram {
+ public:
+  AnyProgram(const Program& program = BenchmarkLoop()) : program_(program.copy()) {}
+  AnyProgram(const AnyProgram& other) : AnyProgram(*other) {}
+  AnyProgram(AnyProgram&&) noexcept = default;
+  AnyProgram& operator=(AnyProgram other) noexcept {
+    program_ = std::move(other.program_);
+    return *this;
+  }
 
-  /// What an engine plays on one rank.
-  [[nodiscard]] Steps steps(int rank) const;
+  Program& operator*() { return *program_; }
+  const Program& operator*() const { return *program_; }
+  Program* operator->() { return program_.get(); }
+  const Program* operator->() const { return program_.get(); }
+
+ private:
+  std::unique_ptr<Program> program_;
 };
 
-/// A program of a known kind, on a machine.
-template <std::derived_from<Program> Kind>
+/// A program on a machine.
 struct Job {
   std::shared_ptr<const Machine> machine;
-  Kind program;
+  AnyProgram program;
 
-  operator JobView() const { return {.machine = machine, .program = &program}; }
+  /// What an engine plays on one rank. The job must outlive them.
+  [[nodiscard]] Steps steps(int rank) const;
 
   /// This job on that platform, with the same layout and library.
-  [[nodiscard]] Job on(Platform platform) const {
-    return on(std::make_shared<const Machine>(std::make_shared<const Platform>(std::move(platform)), machine->layout(),
-                                              program.library->transport()));
-  }
+  [[nodiscard]] Job on(Platform platform) const;
   /// The same, where the machine is built already.
-  [[nodiscard]] Job on(std::shared_ptr<const Machine> other) const {
-    Job moved{.machine = std::move(other), .program = program};
-    if (&moved.machine->placement() != &machine->placement())
-      moved.program.move_to(std::make_shared<const Communicator>(moved.machine->shared_placement()));
-    return moved;
-  }
-};
+  [[nodiscard]] Job on(std::shared_ptr<const Machine> other) const;
 
-using CollectiveJob = Job<BenchmarkLoop>;
+  // For the studies that are about single calls.
+  [[nodiscard]] bool is_loop() const { return dynamic_cast<const BenchmarkLoop*>(&*program) != nullptr; }
+  [[nodiscard]] BenchmarkLoop& loop() { return dynamic_cast<BenchmarkLoop&>(*program); }
+  [[nodiscard]] const BenchmarkLoop& loop() const { return dynamic_cast<const BenchmarkLoop&>(*program); }
+};
 
 /// A rank's steps with the platform's matching, noise and rule for sending. `draw` tells apart several uses on one
 /// rank.

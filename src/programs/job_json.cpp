@@ -4,42 +4,69 @@
 
 #include "core/yaml.hpp"
 #include "platform/platform_file.hpp"
-#include "programs/workload.hpp"
+#include "programs/workload/workload.hpp"
 
 namespace collsim {
 
 using nlohmann::json;
 
+json other_jobs_to_json(const Layout& layout) {
+  json all = json::array();
+  for (const OtherJob& other : layout.others())
+    all.push_back({{"ranks", other.ranks},
+                   {"ppn", other.ranks_per_node},
+                   {"hosts", other.hosts},
+                   {"workload", to_yaml(other.workload)}});
+  return all;
+}
+
 json site_to_json(const Machine& machine, const Library& library) {
-  return {{"platform", to_yaml(to_setting(machine.platform()))},
+  return {{"prefix", machine.platform().installation.prefix()},
+          {"platform", to_yaml(to_setting(machine.platform()))},
           {"library", to_yaml(library.source())},
           {"ranks", machine.layout().ranks},
           {"ppn", machine.layout().ranks_per_node},
-          {"nodes", machine.layout().nodes}};
+          {"nodes", machine.layout().nodes},
+          {"other_jobs", other_jobs_to_json(machine.layout())}};
 }
 
 Site read_site(const json& from) {
-  return make_site(
-      std::make_shared<const Platform>(read_platform(parse_yaml("platform", from.at("platform")))),
-      {.ranks = from.at("ranks"), .ranks_per_node = from.at("ppn"), .nodes = from.at("nodes")},
-      std::make_shared<const Library>(parse_yaml("library", from.at("library")), "library", Installation()));
+  const Installation installation(from.at("prefix").get<std::string>());
+  std::vector<OtherJob> others;
+  for (const json& other : from.at("other_jobs"))
+    others.push_back(
+        {other.at("ranks"), other.at("ppn"), other.at("hosts"), parse_yaml("workload", other.at("workload"))});
+  return make_site(std::make_shared<const Platform>(
+                       read_platform({.content = parse_yaml("platform", from.at("platform"))}, {}, installation)),
+                   {.ranks = from.at("ranks"),
+                    .ranks_per_node = from.at("ppn"),
+                    .nodes = from.at("nodes"),
+                    .other_jobs = std::make_shared<const std::vector<OtherJob>>(std::move(others))},
+                   std::make_shared<const Library>(parse_yaml("library", from.at("library")), "library", installation));
 }
 
-std::unique_ptr<const Program> read_program(const json& from, const Site& site) {
-  if (from.contains("workload")) {
-    std::unique_ptr<Workload> workload = std::make_unique<Workload>(
-        parse_yaml("workload", from.at("workload")).at("workload"), site.world, site.library);
-    workload->limit_replay(from.at("rounds"), from.at("turns"));
-    workload->waits_at_once = from.at("waits_at_once");
-    return workload;
+json program_to_json(const Program& program) {
+  json all = program.to_json();
+  all.update({{"rounds", program.most_rounds}, {"waits_at_once", program.waits_at_once}});
+  return all;
+}
+
+Job read_job(const json& program, const Site& site) {
+  Job job{.machine = site.machine};
+  if (program.contains("workload")) {
+    Workload workload(parse_yaml("workload", program.at("workload")), site.world, site.library);
+    workload.most_turns = program.at("turns");
+    job.program = workload;
+  } else {
+    BenchmarkLoop loop(site.world, site.library, Operation(), program.at("method"));
+    read_call(program.at("call"), loop.operation, loop.choice);
+    loop.calls = program.at("calls");
+    loop.computation = Seconds(program.at("computation").get<double>());
+    job.program = loop;
   }
-  std::unique_ptr<BenchmarkLoop> loop =
-      std::make_unique<BenchmarkLoop>(site.world, site.library, Operation(), from.at("method"));
-  read_call(from.at("call"), loop->operation, loop->choice);
-  loop->calls = from.at("calls");
-  loop->most_rounds = from.at("rounds");
-  loop->computation = Seconds(from.at("computation").get<double>());
-  return loop;
+  job.program->most_rounds = program.at("rounds");
+  job.program->waits_at_once = program.at("waits_at_once");
+  return job;
 }
 
 json call_to_json(const Operation& operation, const Choice& choice) {

@@ -9,11 +9,12 @@
 namespace collsim {
 
 [[nodiscard]] nlohmann::json site_to_json(const Machine& machine, const Library& library);
+/// Of a layout; empty if it has none.
+[[nodiscard]] nlohmann::json other_jobs_to_json(const Layout& layout);
 [[nodiscard]] Site read_site(const nlohmann::json& from);
 
-/// The inverse of Program::to_json.
-[[nodiscard]] std::unique_ptr<const Program> read_program(const nlohmann::json& from, const Site& site);
-
+[[nodiscard]] nlohmann::json program_to_json(const Program& program);
+[[nodiscard]] Job read_job(const nlohmann::json& program, const Site& site);
 [[nodiscard]] nlohmann::json call_to_json(const Operation& operation, const Choice& choice);
 void read_call(const nlohmann::json& from, Operation& operation, Choice& choice);
 

@@ -50,4 +50,22 @@ Shape Operation::shape(const Communicator& communicator, const Library& library)
   return shape;
 }
 
+std::shared_ptr<const Counts> read_counts(const Setting& setting, const std::vector<Collective>& collectives) {
+  const bool is_square = setting.items().front()->kind == Setting::Kind::List;
+  Counts::Rows rows;
+  for (const Setting* row : is_square ? setting.items() : std::vector{&setting}) {
+    rows.emplace_back();
+    for (const Setting& size : listed(row)) rows.back().push_back(size.as(parse_size));
+  }
+  std::shared_ptr<const Counts> counts = setting.blame([&] { return std::make_shared<const Counts>(std::move(rows)); });
+  for (const Collective collective : collectives) {
+    if (!traits(collective).uneven)
+      setting.fail(
+          fmt::format("{} has equal blocks; counts are for the v forms and reduce_scatter", traits(collective).name));
+    if (counts->rows().size() > 1 && blocking_form(collective) != Collective::Alltoallv)
+      setting.fail("only alltoallv takes a row for each sender");
+  }
+  return counts;
+}
+
 }  // namespace collsim

@@ -27,4 +27,8 @@ struct Operation {
   [[nodiscard]] Shape shape(const Communicator& communicator, const Library& library) const;
 };
 
+/// The value of the key `counts`. Throws InputError, also if one of the collectives cannot take it.
+[[nodiscard]] std::shared_ptr<const Counts> read_counts(const Setting& setting,
+                                                        const std::vector<Collective>& collectives);
+
 }  // namespace collsim

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "measurements/method.hpp"
 #include "platform/machine.hpp"
+#include "programs/method.hpp"
 #include "programs/operation.hpp"
 #include "programs/timing.hpp"
 #include "programs/traffic.hpp"
@@ -50,9 +50,22 @@ struct Phase {
   /// The phases whose calls are in flight meanwhile, and those among them that it waits for.
   std::vector<std::size_t> in_flight;
   std::vector<std::size_t> awaited;
+  /// `send` or `receive`, for which `call` only stands in. Empty for a collective.
+  std::string_view transfer;
+  /// The ranks that take part, as the user gave them; empty for all. And how far apart those of a group are.
+  std::string ranks;
+  int stride = 1;
+
+  [[nodiscard]] bool is_communication() const { return call || !awaited.empty(); }
 };
 
-/// What the ranks of a job do. Engines, estimates and predictions know nothing else about it.
+/// A rank that waits for ever, and how often its clock had stopped by then.
+struct StuckRank {
+  int rank = 0;
+  std::size_t lap = 0;
+};
+
+/// What the ranks of a job do. Engines, estimates, predictions and documents know nothing else about it.
 class Program {
  public:
   /// For a program that plays only some of its rounds or calls.
@@ -77,25 +90,41 @@ class Program {
 
   /// The program must outlive them.
   [[nodiscard]] virtual Steps steps(const Machine* machine, int rank) const = 0;
+  /// Of one call of a phase, on its own.
+  [[nodiscard]] virtual Steps steps_of(std::size_t phase, int rank) const = 0;
   [[nodiscard]] virtual Timing summarise(const Clocks& clocks) const = 0;
   [[nodiscard]] virtual std::vector<Phase> phases() const = 0;
   [[nodiscard]] virtual Work work() const = 0;
-  /// All that `read_program` needs, beside the world and the library.
+  /// All that `read_job` needs of its kind.
   [[nodiscard]] virtual nlohmann::json to_json() const = 0;
 
   /// Settles how much of it a simulation plays, with at most that many rounds of a long regular schedule.
-  virtual Work plan_replay(int /*most_rounds*/) { return work(); }
+  virtual Work plan_replay(int /*most_rounds_played*/) { return work(); }
   [[nodiscard]] virtual std::optional<Sample> sample() const { return std::nullopt; }
   /// The sum, over its computations, of what each takes on the rank where it takes longest.
   [[nodiscard]] virtual Seconds longest_computation(const Machine& /*machine*/) const { return {}; }
+  /// Whether `share_of` is ever other than 1.
+  [[nodiscard]] virtual bool ranks_differ() const { return false; }
+  /// How many times the phase's computation or call that rank has to do.
+  [[nodiscard]] virtual double share_of(std::size_t /*phase*/, int /*rank*/) const { return 1; }
+  /// Throws InputError if the user can be to blame for a deadlock.
+  virtual void blame_deadlock(const std::vector<StuckRank>& /*stuck*/) const {}
   /// Moves it to as many other ranks.
   virtual void move_to(std::shared_ptr<const Communicator> other_world) { world_ = std::move(other_world); }
 
   [[nodiscard]] const Communicator& world() const { return *world_; }
+  [[nodiscard]] bool has_started_calls() const;
+  /// The mean rank's time outside computation, and its share of the whole.
+  [[nodiscard]] Seconds communication_time(const Timing& timing) const;
+  [[nodiscard]] double communication_share(const Timing& timing) const;
 
   std::shared_ptr<const Library> library;
   /// On the time of all its computation.
   double compute_factor = 1;
+  /// With fewer, only a sample of each long regular schedule is played.
+  int most_rounds = all_rounds;
+  /// Ends each non-blocking call where it starts, so that nothing overlaps.
+  bool waits_at_once = false;
 
  protected:
   Program() = default;

@@ -14,7 +14,15 @@ Timing Clocks::per_call(int calls, int divisor) const {
           .max = most / parts,
           .mean = mean,
           .messages = (messages + calls / 2) / calls,
-          .phases = {mean}};
+          .phases = {mean},
+          .solver = solver};
+}
+
+Timing Timing::scaled(double factor) const {
+  Timing timing = *this;
+  for (Seconds* time : {&timing.min, &timing.max, &timing.mean}) *time = *time * factor;
+  for (Seconds& time : timing.phases) time = time * factor;
+  return timing;
 }
 
 }  // namespace collsim

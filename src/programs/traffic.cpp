@@ -52,13 +52,6 @@ std::vector<PairTraffic> traffic_of(const Choice& choice, const Shape& shape, co
   return all;
 }
 
-std::int64_t count_messages(const Choice& choice, const Shape& shape) {
-  std::int64_t count = 0;
-  for (int rank = 0; rank < shape.ranks; ++rank)
-    for_each_send(choice, shape, rank, [&](const Step& /*send*/) { ++count; });
-  return count;
-}
-
 Work estimate_work(const Choice& choice, const Shape& shape) {
   constexpr int most_samples = 60;
   constexpr double most_steps = 3e6;

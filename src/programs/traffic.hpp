@@ -28,7 +28,6 @@ void for_each_send(const Choice& choice, const Shape& shape, int rank, Visitor v
 /// Ordered by sender, then receiver.
 [[nodiscard]] std::vector<PairTraffic> traffic_of(const Choice& choice, const Shape& shape,
                                                   const Monitor& monitor = {});
-[[nodiscard]] std::int64_t count_messages(const Choice& choice, const Shape& shape);
 
 /// How much there is to simulate in one call.
 struct Work {
@@ -46,6 +45,8 @@ struct Work {
   bool merges_slices = false;
   /// Whether the ranks are known to drift out of step, so that each message is an event of its own.
   bool ranks_drift = false;
+  /// What the other jobs on the fabric send meanwhile.
+  double other_messages = 0;
 };
 
 /// From the root and a fixed sample of 60 other ranks, so exact for a small job.

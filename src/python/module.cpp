@@ -1,4 +1,4 @@
-// collsim._native: runs a command of cli/ for the Python package.
+// collsim._native: runs a command of commands/ for the Python package.
 
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
@@ -8,8 +8,8 @@
 #include <mutex>
 #include <sstream>
 
-#include "cli/commands/commands.hpp"
-#include "cli/progress.hpp"
+#include "commands/commands.hpp"
+#include "commands/progress.hpp"
 #include "core/text.hpp"
 #include "output/json/json.hpp"
 
@@ -31,12 +31,13 @@ py::str written(const std::function<void(std::ostream&)>& writer) {
 }
 
 /// Collects all that one command says. The command runs in a thread of its own, which never calls Python.
-class Outcome final : public cli::Console {
+class Outcome final : public commands::Console {
  public:
   explicit Outcome(std::string prefix) : prefix_(std::move(prefix)) {}
 
   [[nodiscard]] RequestContext context() override {
-    const auto on_progress = [this, display = cli::ProgressDisplay(unshown_, false)](const Progress& progress) mutable {
+    const auto on_progress = [this,
+                              display = commands::ProgressDisplay(unshown_, false)](const Progress& progress) mutable {
       const std::scoped_lock lock(mutex_);
       display(progress);
     };
@@ -49,13 +50,13 @@ class Outcome final : public cli::Console {
   }
   void show_failure(const std::string& line) override { failures_.push_back(line); }
   void print(const std::function<void(std::ostream&, Styles)>& writer) override { writer(printed_, {}); }
-  void keep(const std::function<cli::KeptResult()>& copy) override { kept_ = copy(); }
+  void keep(const std::function<commands::KeptResult()>& copy) override { kept_ = copy(); }
 
   /// Only the main thread of Python handles Ctrl-C, and only while it has the GIL. So this takes that now and then.
-  void run(const cli::Command& command, const cli::Arguments& arguments) {
+  void run(const commands::Command& command, const commands::Arguments& arguments) {
     constexpr std::chrono::milliseconds patience{50};
-    std::future<cli::ExitStatus> work =
-        std::async(std::launch::async, [&] { return cli::run_on(*this, command, arguments); });
+    std::future<commands::ExitStatus> work =
+        std::async(std::launch::async, [&] { return commands::run_on(*this, command, arguments); });
     try {
       for (bool is_done = false; !is_done;) {
         {
@@ -71,7 +72,7 @@ class Outcome final : public cli::Console {
       work.wait();
       throw;
     }
-    has_passed_ = work.get() == cli::ExitStatus::Done;
+    has_passed_ = work.get() == commands::ExitStatus::Done;
   }
 
   [[nodiscard]] bool has_passed() const { return has_passed_; }
@@ -116,11 +117,11 @@ class Outcome final : public cli::Console {
   std::vector<std::string> notes_;
   std::vector<std::string> failures_;
   std::ostringstream printed_;
-  cli::KeptResult kept_;
+  commands::KeptResult kept_;
   bool has_passed_ = false;
 };
 
-std::unique_ptr<Outcome> call(const cli::Command& command, std::vector<std::string> operands,
+std::unique_ptr<Outcome> call(const commands::Command& command, std::vector<std::string> operands,
                               std::map<std::string, std::vector<std::string>, std::less<>> flags, std::string prefix) {
   std::unique_ptr<Outcome> outcome = std::make_unique<Outcome>(std::move(prefix));
   outcome->run(command, {.operands = std::move(operands), .flags = std::move(flags)});
@@ -153,19 +154,19 @@ void define_module(py::module_& module) {
       .def("rows_as_json", &Outcome::rows_as_json)
       .def("fields_as_json", &Outcome::fields_as_json)
       .def("html", &Outcome::html);
-  py::class_<cli::Flag>(module, "Flag")
-      .def_readonly("name", &cli::Flag::name)
-      .def_readonly("value", &cli::Flag::value)
-      .def_readonly("help", &cli::Flag::help)
-      .def_readonly("repeats", &cli::Flag::repeats);
-  py::class_<cli::Command>(module, "Command")
-      .def_readonly("name", &cli::Command::name)
-      .def_readonly("summary", &cli::Command::summary)
-      .def_readonly("operand", &cli::Command::operand)
-      .def_readonly("most_operands", &cli::Command::most_operands)
-      .def_readonly("flags", &cli::Command::flags)
+  py::class_<commands::Flag>(module, "Flag")
+      .def_readonly("name", &commands::Flag::name)
+      .def_readonly("value", &commands::Flag::value)
+      .def_readonly("help", &commands::Flag::help)
+      .def_readonly("repeats", &commands::Flag::repeats);
+  py::class_<commands::Command>(module, "Command")
+      .def_readonly("name", &commands::Command::name)
+      .def_readonly("summary", &commands::Command::summary)
+      .def_readonly("operand", &commands::Command::operand)
+      .def_readonly("most_operands", &commands::Command::most_operands)
+      .def_readonly("flags", &commands::Command::flags)
       .def("call", &call);
-  module.def("commands", &cli::all_commands);
+  module.def("commands", &commands::all_commands);
 }
 
 }  // namespace

@@ -2,22 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include "engines/flow/flow_engine.hpp"
+#include "engines/smpi/smpi_engine.hpp"
 
 namespace collsim {
 
-int rounds_to_sample(int ranks) {
-  constexpr int affordable_messages = 20'000'000;
-  return std::clamp(affordable_messages / ranks, 64, 3072);
-}
-
-Timing run_and_extrapolate(const JobView& job, const std::function<Timing(const JobView&, const Monitor&)>& engine,
-                           const Monitor& monitor) {
-  Timing timing = engine(job, monitor);
+Timing run_and_extrapolate(const Job& job, Engine engine, const Monitor& monitor) {
+  const auto run = [&](const Job& played) {
+    return engine == Engine::Smpi ? run_on_smpi(played, monitor) : run_on_flow(played, monitor);
+  };
+  Timing timing = run(job);
   const std::optional<Program::Sample> sample = job.program->sample();
   if (!sample) return timing;
-  const Timing base = sample->without_rounds
-                          ? engine({.machine = job.machine, .program = sample->without_rounds.get()}, monitor)
-                          : timing;
+  const Timing base =
+      sample->without_rounds ? run({.machine = job.machine, .program = *sample->without_rounds}) : timing;
   for (std::size_t nth = 0; nth < timing.phases.size(); ++nth) {
     const Program::Sample::Scale scale = sample->scales[nth];
     const Seconds played = timing.phases[nth];
@@ -26,6 +24,7 @@ Timing run_and_extrapolate(const JobView& job, const std::function<Timing(const 
     // The ranks end about as far apart as in the sample.
     for (Seconds* time : {&timing.min, &timing.max, &timing.mean, &timing.phases[nth]}) *time += more;
   }
+  if (sample->without_rounds) timing.solver += base.solver;
   timing.messages += std::llround(sample->messages_left_out);
   return timing;
 }

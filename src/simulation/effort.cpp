@@ -73,7 +73,7 @@ double read_memory_limit() {
 Effort effort_of(Engine engine, const Machine& machine, const Work& work) {
   const double ranks = machine.placement().ranks();
   const double links = machine.link_count();
-  const double messages = work.calls * (work.messages + work.barrier_messages);
+  const double messages = work.calls * (work.messages + work.barrier_messages + work.other_messages);
   if (engine == Engine::Flow && machine.is_on_gpus()) {
     using namespace gpu_costs;
     const double each = work.distinct_pairs > flow_costs::many_peers * ranks ? all_to_all_message_time : message_time;
@@ -117,6 +117,10 @@ Effort effort_of(Engine engine, const Machine& machine, const Work& work) {
   return {.time = Seconds(counting_time * std::min(work.messages, most_messages_counted))};
 }
 
+Effort effort_of(const Job& job, const SimulationOptions& options) {
+  return effort_of(options.engine, *job.machine, plan(job, options).work);
+}
+
 Seconds wall_time(const std::vector<Effort>& efforts, int jobs) {
   Seconds total;
   Seconds longest;
@@ -130,13 +134,16 @@ Seconds wall_time(const std::vector<Effort>& efforts, int jobs) {
 std::string_view advice_on_speed(const PlannedJob& planned, Engine engine) {
   if (engine == Engine::Smpi) return "--engine flow is far quicker.";
   const Machine& machine = *planned.job.machine;
-  const std::unique_ptr<Program> sample = planned.job.program->copy();
-  if (sample->plan_replay(rounds_to_sample(machine.placement().ranks())).messages < planned.work.messages / 2)
+  if (planned.work.other_messages > planned.work.messages)
+    return "Most messages are those of other_jobs; larger ones are quicker.";
+  if (plan_sample(planned.job, rounds_to_sample(machine.placement().ranks())).work.messages < planned.work.messages / 2)
     return "--approximate is quicker.";
-  if (machine.platform().is_solved_exactly && machine.is_on_gpus()) return "--set solver.exact=no is quicker.";
-  if (machine.is_on_gpus() && machine.placement().gpus()->plays_every_slice &&
-      machine.platform().node.noise == Seconds(0))
-    return "The hops between nodes differ, so every slice is simulated; --approximate is quicker.";
+  const GpuNodes* gpus = machine.placement().gpus().get();
+  if (gpus != nullptr && gpus->plays_every_slice && machine.platform().node.noise == Seconds(0)) {
+    return machine.platform().is_solved_exactly
+               ? "--set solver.exact=no is quicker."
+               : "The hops between nodes differ, so every slice is simulated; --approximate is quicker.";
+  }
   if (machine.platform().is_solved_exactly && planned.work.in_flight > flow_costs::many_peers * machine.layout().ranks)
     return "--set solver.exact=no is quicker, and within about 1%.";
   return "Fewer --ranks or --sizes are quicker, and --engine hockney gives a rough time at once.";

@@ -19,11 +19,8 @@ struct Effort {
 /// A formula of the work alone, so that `auto` makes the same choice everywhere.
 [[nodiscard]] Effort effort_of(Engine engine, const Machine& machine, const Work& work);
 
-/// Plans the job's replay as the options ask, for an engine other than `auto`.
-template <typename Kind>
-Effort plan_effort(Job<Kind>& job, const SimulationOptions& options) {
-  return effort_of(options.engine, *job.machine, plan(job, options).work);
-}
+/// Of the job as the options would plan it, for an engine other than `auto`.
+[[nodiscard]] Effort effort_of(const Job& job, const SimulationOptions& options);
 
 /// Of runs that share that many cores.
 [[nodiscard]] Seconds wall_time(const std::vector<Effort>& efforts, int jobs);

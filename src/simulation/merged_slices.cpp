@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "engines/flow/flow_engine.hpp"
 #include "platform/fabric/network.hpp"
 #include "simulation/approximation.hpp"
 
@@ -15,25 +14,22 @@ bool are_alike(Seconds one, Seconds other) { return std::abs(one / other - 1) <=
 
 }  // namespace
 
-bool merging_holds(const JobView& job, const Timing& merged, const Monitor& monitor) {
+bool merging_holds(const Job& job, const Timing& merged, const Monitor& monitor) {
   // No rank of a single call was held up more than another.
   if (merged.phases.size() == 1 && are_alike(merged.min, merged.max)) return true;
   const Machine& machine = *job.machine;
   if (!machine.network().faults.empty() || machine.platform().placement.background_load > 0 ||
-      !machine.placement().has_equal_groups())
+      !machine.layout().others().empty() || !machine.placement().has_equal_groups())
     return false;
   if (machine.network().fabric.switch_count() == 1) return true;
   const Timing unhindered = run_and_extrapolate(
-      {.machine = std::make_shared<const Machine>(machine.with_unlimited_fabric()), .program = job.program},
-      run_on_flow, monitor);
+      job.on(std::make_shared<const Machine>(machine.with_unlimited_fabric())), Engine::Flow, monitor);
   return are_alike(unhindered.max, merged.max) && are_alike(unhindered.mean, merged.mean);
 }
 
-PlannedJob with_every_slice(const JobView& job, std::unique_ptr<Program>& owner) {
-  const std::shared_ptr<const Machine> machine = std::make_shared<const Machine>(job.machine->with_every_slice());
-  owner = job.program->copy();
-  owner->move_to(std::make_shared<const Communicator>(machine->shared_placement()));
-  return {.job = {.machine = machine, .program = owner.get()}, .work = owner->work()};
+PlannedJob with_every_slice(const Job& job) {
+  const Job whole = job.on(std::make_shared<const Machine>(job.machine->with_every_slice()));
+  return {.job = whole, .work = whole.program->work()};
 }
 
 }  // namespace collsim

@@ -9,9 +9,9 @@
 namespace collsim {
 
 /// For a job that took that time with merged slices.
-[[nodiscard]] bool merging_holds(const JobView& job, const Timing& merged, const Monitor& monitor);
+[[nodiscard]] bool merging_holds(const Job& job, const Timing& merged, const Monitor& monitor);
 
-/// The same job without merging. The result refers to the program that it leaves in `owner`.
-[[nodiscard]] PlannedJob with_every_slice(const JobView& job, std::unique_ptr<Program>& owner);
+/// The same job without merging.
+[[nodiscard]] PlannedJob with_every_slice(const Job& job);
 
 }  // namespace collsim

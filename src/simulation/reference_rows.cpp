@@ -22,7 +22,7 @@ struct Candidate {
 using RowKind = std::tuple<int, int, std::vector<std::pair<Collective, const Algorithm*>>>;
 
 /// Absent if it has no barrier and no call with data.
-std::optional<RowKind> kind_of(const JobView& job) {
+std::optional<RowKind> kind_of(const Job& job) {
   std::vector<std::pair<Collective, const Algorithm*>> calls;
   for (const Phase& phase : job.program->phases()) {
     if (phase.call &&

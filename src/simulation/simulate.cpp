@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "engines/flow/flow_engine.hpp"
 #include "engines/smpi/smpi_engine.hpp"
+#include "programs/all_jobs.hpp"
 #include "programs/traffic.hpp"
 #include "simulation/approximation.hpp"
 #include "simulation/effort.hpp"
@@ -36,6 +37,28 @@ Run whole_run(const std::vector<PlannedJob>& jobs, std::size_t row, Engine engin
   return {.row = row, .engine = engine, .effort = effort_of(engine, *jobs[row].job.machine, jobs[row].work)};
 }
 
+/// Only flow, and only with no endless job beside it, can tell the user where a workload's ranks are stuck.
+void require_no_deadlock(const Job& job, Engine engine, const Monitor& monitor) {
+  std::vector<Job> jobs = other_jobs_of(job);
+  if (engine == Engine::Smpi || !jobs.empty())
+    jobs.push_back(job.on(std::make_shared<const Machine>(job.machine->alone())));
+  for (const Job& one : jobs) {
+    if (one.program->ranks_differ()) static_cast<void>(run_on_flow(one, monitor));
+  }
+}
+
+/// By how often Hockney's model has them repeat meanwhile.
+double messages_of_other_jobs(const Job& job) {
+  const auto time_of = [](const Job& one) {
+    return closed_form(*one.program, hockney_model_of(*one.machine)).timing.max;
+  };
+  double messages = 0;
+  for (const Job& other : other_jobs_of(job))
+    messages +=
+        other.program->work().messages * ((time_of(job) + head_start) / std::max(time_of(other), Seconds(1e-9)));
+  return messages;
+}
+
 std::vector<Run> plan_runs(const std::vector<PlannedJob>& jobs, Engine engine, Seconds smpi_budget) {
   std::vector<Run> runs;
   for (std::size_t row = 0; row < jobs.size(); ++row) {
@@ -58,16 +81,22 @@ std::vector<Run> plan_runs(const std::vector<PlannedJob>& jobs, Engine engine, S
 std::int64_t messages_of(const PlannedJob& planned) {
   if (planned.work.messages > most_messages_counted) return std::llround(planned.work.messages);
   std::int64_t messages = 0;
-  for (const Phase& phase : planned.job.program->phases()) {
-    if (phase.call)
-      messages += count_messages(phase.call->choice, phase.call->shape) * phase.call->groups * phase.repeats;
+  const Program& program = *planned.job.program;
+  for (std::size_t nth = 0; const Phase& phase : program.phases()) {
+    for (int rank = 0; rank < program.world().size() && phase.call; ++rank) {
+      Steps steps = program.steps_of(nth, rank);
+      while (const Step* next = steps.next()) messages += next->sends() ? phase.repeats : 0;
+    }
+    ++nth;
   }
   return messages;
 }
 
 Timing run_on(Engine engine, const PlannedJob& planned, Timing closed_form, const Monitor& monitor) {
-  if (engine == Engine::Flow) return run_and_extrapolate(planned.job, run_on_flow, monitor);
-  if (engine == Engine::Smpi) return run_and_extrapolate(planned.job, run_on_smpi, monitor);
+  if (engine != Engine::Hockney) {
+    require_no_deadlock(planned.job, engine, monitor);
+    return run_and_extrapolate(planned.job, engine, monitor);
+  }
   closed_form.messages = messages_of(planned);
   return closed_form;
 }
@@ -122,6 +151,11 @@ void record(const Run& run, const Work& work, Outcome& row) {
   row.timing = timing;
   row.played_messages = std::llround(messages_played(run, work));
   row.is_done = true;
+  row.shortcuts.clear();
+  if (timing.solver.used_tolerance) row.shortcuts.push_back(Shortcut::CrowdedLinks);
+  if (run.search) row.shortcuts.push_back(Shortcut::SteadyState);
+  if (work.merges_slices && run.engine == Engine::Flow) row.shortcuts.push_back(Shortcut::MergedSlices);
+  if (work.is_sample) row.shortcuts.push_back(Shortcut::Sample);
 }
 
 }  // namespace
@@ -134,6 +168,10 @@ const std::vector<std::string>& engine_names() {
 std::string_view to_string(Engine engine) { return engine_names()[index(engine)]; }
 
 Engine parse_engine(std::string_view name) { return static_cast<Engine>(find_name(name, engine_names(), "engine")); }
+
+std::string_view to_string(Shortcut shortcut) {
+  return std::array{"crowded-links", "steady-state", "merged-slices", "sample"}[index(shortcut)];
+}
 
 HockneyModel HockneyOverrides::applied_to(const Machine& machine) const {
   HockneyModel model = hockney_model_of(machine);
@@ -154,16 +192,33 @@ void SimulationOptions::until_stopped(const std::function<void()>& work) const {
   }
 }
 
+int rounds_to_sample(int ranks) {
+  constexpr int affordable_messages = 20'000'000;
+  return std::clamp(affordable_messages / ranks, 64, 3072);
+}
+
+PlannedJob plan_sample(Job job, int most_rounds) {
+  Work work = job.program->plan_replay(most_rounds);
+  work.other_messages = messages_of_other_jobs(job);
+  return {.job = std::move(job), .work = work};
+}
+
+PlannedJob plan(Job job, const SimulationOptions& options) {
+  if (options.engine == Engine::Hockney) return {.job = job, .work = job.program->work()};
+  const int most_rounds = options.approximate ? rounds_to_sample(job.machine->layout().ranks) : all_rounds;
+  return plan_sample(std::move(job), most_rounds);
+}
+
 std::vector<Outcome> simulate(std::vector<PlannedJob> jobs, const SimulationOptions& options) {
   std::vector<Outcome> rows(jobs.size());
   std::ranges::transform(jobs, rows.begin(), [&](const PlannedJob& job) { return in_hockneys_model(job, options); });
   std::vector<Run> runs = plan_runs(jobs, options.engine, options.smpi_budget);
   perform_runs(runs, jobs, rows, options);
   std::vector<Run> in_full;
-  std::vector<std::unique_ptr<Program>> unmerged(jobs.size());
+
   for (const Run& run : runs) {
     if (run.timing || options.was_stopped()) continue;
-    if (jobs[run.row].work.merges_slices) jobs[run.row] = with_every_slice(jobs[run.row].job, unmerged[run.row]);
+    if (jobs[run.row].work.merges_slices) jobs[run.row] = with_every_slice(jobs[run.row].job);
     in_full.push_back(whole_run(jobs, run.row, run.engine));
   }
   perform_runs(in_full, jobs, rows, options);
@@ -172,6 +227,34 @@ std::vector<Outcome> simulate(std::vector<PlannedJob> jobs, const SimulationOpti
   }
   if (std::ranges::none_of(rows, &Outcome::is_done)) options.workers.monitor.throw_if_cancelled();
   return rows;
+}
+
+Outcome simulate(Job job, const SimulationOptions& options) {
+  return simulate({plan(std::move(job), options)}, options.alone()).front();
+}
+
+Timing simulate_variant(PlannedJob planned, bool approximate, const Monitor& monitor) {
+  return simulate({std::move(planned)},
+                  {.engine = Engine::Flow, .workers = {.monitor = monitor}, .force = true, .approximate = approximate})
+      .front()
+      .timing;
+}
+
+std::vector<double> time_ratios(const Job& job, Seconds time,
+                                const std::vector<std::shared_ptr<const Machine>>& machines, const Monitor& monitor) {
+  constexpr int compared_rounds = 192;
+  const PlannedJob sample = plan_sample(job, compared_rounds);
+  // Samples are compared with a sample, so that most of their error cancels.
+  if (sample.work.is_sample) time = simulate_variant(sample, true, monitor).max;
+  std::vector<double> ratios;
+  ratios.reserve(machines.size());
+  for (const std::shared_ptr<const Machine>& machine : machines)
+    ratios.push_back(simulate_variant({sample.job.on(machine), sample.work}, true, monitor).max / time);
+  return ratios;
+}
+
+Timing observe(const Job& job, flow::Observer* observer, const Monitor& monitor) {
+  return run_on_flow(job, monitor, observer);
 }
 
 }  // namespace collsim

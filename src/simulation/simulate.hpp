@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "core/parallel.hpp"
+#include "engines/flow/observer.hpp"
 #include "engines/hockney/hockney.hpp"
 #include "programs/job.hpp"
-#include "simulation/approximation.hpp"
 
 namespace collsim {
 
@@ -16,6 +16,11 @@ enum class Engine : std::uint8_t { Auto, Smpi, Flow, Hockney };
 [[nodiscard]] const std::vector<std::string>& engine_names();
 [[nodiscard]] std::string_view to_string(Engine engine);
 [[nodiscard]] Engine parse_engine(std::string_view name);
+
+/// What makes a simulation quicker than playing every message exactly. docs/performance.md says when each is valid.
+enum class Shortcut : std::uint8_t { CrowdedLinks, SteadyState, MergedSlices, Sample };
+
+[[nodiscard]] std::string_view to_string(Shortcut shortcut);
 
 /// What the user says in place of the platform's own Hockney parameters.
 struct HockneyOverrides {
@@ -65,22 +70,23 @@ struct Outcome {
   std::int64_t played_messages = 0;
   /// Whether the time is scaled up from a sample.
   bool is_approximate = false;
+  /// Those that the time rests on.
+  std::vector<Shortcut> shortcuts;
   bool is_done = true;
 };
 
 /// A job whose replay is settled.
 struct PlannedJob {
-  JobView job;
+  Job job;
   Work work;
 };
 
-/// Settles how many calls and rounds of its program the job plays. The result refers to the job.
-template <typename Kind>
-[[nodiscard]] PlannedJob plan(Job<Kind>& job, const SimulationOptions& options) {
-  const int most_rounds = options.approximate ? rounds_to_sample(job.machine->layout().ranks) : all_rounds;
-  return {.job = job,
-          .work = options.engine == Engine::Hockney ? job.program.work() : job.program.plan_replay(most_rounds)};
-}
+/// Settles how many calls and rounds of its program the job plays. Throws InputError for a bad other job.
+[[nodiscard]] PlannedJob plan(Job job, const SimulationOptions& options);
+/// The same, with at most that many rounds of a long regular schedule.
+[[nodiscard]] PlannedJob plan_sample(Job job, int most_rounds);
+/// How many `--approximate` takes.
+[[nodiscard]] int rounds_to_sample(int ranks);
 
 /// Work that would take hours, or not fit in memory.
 class TooMuchWork : public InputError {
@@ -92,9 +98,14 @@ class TooMuchWork : public InputError {
 [[nodiscard]] std::vector<Outcome> simulate(std::vector<PlannedJob> jobs, const SimulationOptions& options);
 
 /// One job, in the caller's thread and with no progress shown.
-template <typename Kind>
-[[nodiscard]] Outcome simulate(Job<Kind> job, const SimulationOptions& options) {
-  return simulate({plan(job, options)}, options.alone()).front();
-}
+[[nodiscard]] Outcome simulate(Job job, const SimulationOptions& options);
+/// The same on flow, for a variant of a job that has been simulated, so that it is not refused.
+[[nodiscard]] Timing simulate_variant(PlannedJob planned, bool approximate, const Monitor& monitor);
+/// How many times as long the job, which took `time`, takes on each of the machines. Long schedules are sampled.
+[[nodiscard]] std::vector<double> time_ratios(const Job& job, Seconds time,
+                                              const std::vector<std::shared_ptr<const Machine>>& machines,
+                                              const Monitor& monitor);
+/// Plays on flow just the steps that a planned job has, and scales nothing up.
+Timing observe(const Job& job, flow::Observer* observer, const Monitor& monitor);
 
 }  // namespace collsim

@@ -11,8 +11,8 @@ namespace collsim {
 /// a few, and twice as many rounds on flow. If they show that state, the whole time follows without playing the rest.
 class SteadyStateSearch {
  public:
-  /// Absent if the platform is to be solved exactly, or if the job is no such ring. It refers to the job's program.
-  [[nodiscard]] static std::optional<SteadyStateSearch> of(const JobView& job, const Work& work);
+  /// Absent if the platform is to be solved exactly, or if the job is no such ring.
+  [[nodiscard]] static std::optional<SteadyStateSearch> of(const Job& job, const Work& work);
 
   /// Of the job's messages.
   [[nodiscard]] double share_played() const { return share_played_; }
@@ -20,10 +20,10 @@ class SteadyStateSearch {
   [[nodiscard]] std::optional<Timing> run(const Monitor& monitor) const;
 
  private:
-  SteadyStateSearch(JobView job, int rounds, double share_played)
+  SteadyStateSearch(Job job, int rounds, double share_played)
       : job_(std::move(job)), rounds_(rounds), share_played_(share_played) {}
 
-  JobView job_;
+  Job job_;
   int rounds_;
   double share_played_;
 };

@@ -51,7 +51,7 @@ class FittedPingPong : public testing::Test {
     std::vector<Probe> probes;
     probes.reserve(observations.size());
     for (const Observation& observation : observations) probes.push_back(model.probe(observation, all_rounds));
-    std::vector<Parameter> parameters = parameters_of(model.platform());
+    std::vector<Parameter> parameters = parameters_of(model.platform(), *model.job_for(observations.front()).machine);
     std::erase_if(parameters, [](const Parameter& parameter) {
       return parameter.key() != "node.adapter_efficiency" && parameter.key() != "node.reduce_bandwidth" &&
              parameter.key() != "messages.inter_node.latency";
@@ -106,7 +106,7 @@ std::shared_ptr<const Library> library_that_switches_at(Bytes limit) {
       observations.push_back(observed(Collective::Alltoall, ranks, size, size < limit ? bruck : pairwise));
     }
   }
-  return infer_library(ideal_model(), observations, precise_scale, {});
+  return infer_library(ideal_model(), observations, 0.08, {});
 }
 
 TEST(InferredRules, SwitchWhereTheTimesDoAndHoldAtLargerScale) {

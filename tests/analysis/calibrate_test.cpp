@@ -43,7 +43,7 @@ TEST_F(Calibrate, ThePlatformPredictsOnEveryEngineWithItsMethodAndARange) {
   const ProcessResult result = calibrate(pingpong_text(3), " --platform PLAIN_FDR");
   EXPECT_THAT(result.output, AllOf(HasSubstr("intra-node values are assumed"), HasSubstr("IMB-MPI1")));
   EXPECT_THAT(file_text(scratch.path("out.yaml")),
-              AllOf(HasSubstr("format_version: 1"), HasSubstr("# measured"), HasSubstr("# assumed")));
+              AllOf(HasSubstr("format_version: 2"), HasSubstr("# measured"), HasSubstr("# assumed")));
   for (const std::string engine : {"flow", "smpi"}) {
     const nlohmann::json row = predict("--collective pingpong --ppn 1 --sizes 2000000 --engine " + engine);
     EXPECT_NEAR(row["t_max_us"].get<double>(), 1003, 20);

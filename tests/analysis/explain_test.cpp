@@ -3,7 +3,7 @@
 
 #include "analysis/explain/critical_path.hpp"
 #include "engines/flow/flow_engine.hpp"
-#include "prediction/workbench.hpp"
+#include "prediction/job_factory.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -114,7 +114,7 @@ TEST(CriticalPath, OfHandWorkedCases) {
   EXPECT_NEAR(in_us(fan.uncontended), 1001, 0.1);
   EXPECT_NEAR(in_us(std::ranges::max(fan.busy)), 4000, 0.1);
   // One send, so all of the noise is before it.
-  const CollectiveJob noisy = make_job(
+  const Job noisy = make_job(
       {.collective = "bcast", .algorithm = "linear", .ranks = 2, .bytes = Bytes(1000), .set = {"node.noise=5us"}});
   EXPECT_NEAR(in_us(dissect(noisy).parts[Waiting]), in_us(run_on_flow(noisy).max) - 2, 1e-6);
 }
@@ -153,9 +153,9 @@ TEST(CriticalPath, HasOnlyThePartsThatTheCallCanHave) {
                  .set = {"fabric.radix=8"}};
     spec.method = static_cast<Method>(random() % 4);
     spec.calls = spec.method == Method::Single ? 1 : 20;
-    CollectiveJob job = make_job(spec);
-    const std::vector<Choice> choices = fitting_choices(job.program.shape());
-    job.program.choice = choices[random() % choices.size()];
+    Job job = make_job(spec);
+    const std::vector<Choice> choices = fitting_choices(job.loop().shape());
+    job.loop().choice = choices[random() % choices.size()];
     const Dissection dissection = dissect(job);
     const Seconds time = run_on_flow(job).max;
     if (!kind.reduces) {
@@ -165,7 +165,7 @@ TEST(CriticalPath, HasOnlyThePartsThatTheCallCanHave) {
     if (spec.calls == 1) {
       // Without noise, and with all ranks starting together.
       EXPECT_NEAR(in_us(dissection.parts[PathPart::Waiting]), 0, 1e-6) << kind.name;
-      EXPECT_LE(dissection.uncontended / time, 1 + 1e-5) << kind.name << ' ' << to_string(job.program.choice);
+      EXPECT_LE(dissection.uncontended / time, 1 + 1e-5) << kind.name << ' ' << to_string(job.loop().choice);
     }
   }
 }

@@ -55,12 +55,12 @@ TEST(Tune, BoundsNeverExcludeTheFastest) {
                                          {"sizes", "8,3000,32KiB"}});
   std::size_t excluded = 0;
   for (const TunedPoint& point : tuned.points) {
-    CollectiveJob job = point.job;
-    job.program.library =
-        std::make_shared<const Library>(openmpi::with_rules(*job.program.library, tuned.rules, "tuned"));
-    const std::vector<Choice> candidates = candidates_for(Target::OpenMpi, job.program.shape(), point.ranks_below - 1);
+    Job job = point.job;
+    job.program->library =
+        std::make_shared<const Library>(openmpi::with_rules(*job.program->library, tuned.rules, "tuned"));
+    const std::vector<Choice> candidates = candidates_for(Target::OpenMpi, job.loop().shape(), point.ranks_below - 1);
     for (const Choice& choice : candidates) {
-      job.program.choice = choice;
+      job.loop().choice = choice;
       EXPECT_GE(run_on_flow(job).max / point.search.best.time, 0.99) << to_string(choice);
     }
     excluded += candidates.size() - std::min<std::size_t>(candidates.size(), point.search.simulated + 1);
@@ -69,9 +69,9 @@ TEST(Tune, BoundsNeverExcludeTheFastest) {
 }
 
 std::vector<std::string> candidate_names(Target target, const JobSpec& spec) {
-  const CollectiveJob job = make_job(spec);
+  const Job job = make_job(spec);
   std::vector<std::string> names;
-  for (const Choice& choice : candidates_for(target, job.program.shape(), spec.ranks))
+  for (const Choice& choice : candidates_for(target, job.loop().shape(), spec.ranks))
     add_once(names, std::string(choice.algorithm->name));
   return names;
 }

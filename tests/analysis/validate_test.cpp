@@ -163,7 +163,7 @@ TEST(Validate, TheBannerGivesTheMethodAndTheMeaningOfSizes) {
                replaced(replaced(allreduce_runs({12}), "Allreduce", "Reduce_scatter"), "Benchmarks 2018", version))
         .tables.at(0)
         .rows.at(0)
-        .prediction.job.program;
+        .prediction.job.loop();
   };
   EXPECT_EQ(job_of("Benchmark Suite V4.0.0").method, Method::Imb3);
   EXPECT_EQ(job_of("Benchmarks 2018").method, Method::Imb);

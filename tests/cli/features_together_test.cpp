@@ -87,11 +87,11 @@ TEST(Together, WhatWouldBeIgnoredIsRefused) {
 }
 
 TEST(Together, AScatteredJobBuildsOnlyItsPartOfAHugeTree) {
-  const CollectiveJob job = make_job({.collective = "alltoall",
-                                      .ranks = 64,
-                                      .bytes = KiB,
-                                      .platform = "fdr-fat-tree",
-                                      .set = {"placement.policy=scattered", "fabric.nodes=1048576"}});
+  const Job job = make_job({.collective = "alltoall",
+                            .ranks = 64,
+                            .bytes = KiB,
+                            .platform = "fdr-fat-tree",
+                            .set = {"placement.policy=scattered", "fabric.nodes=1048576"}});
   EXPECT_LT(job.machine->network().fabric.cable_count(), 20'000);
 }
 

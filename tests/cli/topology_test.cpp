@@ -80,7 +80,7 @@ TEST(Drawing, NamesStayText) {
   EXPECT_THAT(file_text(scratch.path("f.svg")), AllOf(HasSubstr("&lt;i&gt;&amp;right"), Not(HasSubstr("<i>"))));
 }
 
-TEST(Export, PlainSmpirunGivesOurPingPong) {
+TEST(TopologyExport, PlainSmpirunGivesOurPingPong) {
   const Scratch scratch;
   const std::string source = scratch.write("ping.cpp", R"(#include <mpi.h>
 #include <cstdio>

@@ -24,23 +24,23 @@ std::vector<Implementation> all_implementations() {
 class OnIdeal : public testing::TestWithParam<Implementation> {
  protected:
   /// With default settings, and with a segment, radix, fan-out and window that matter at these sizes.
-  static std::vector<CollectiveJob> jobs(const std::vector<int>& rank_counts, const std::vector<std::int64_t>& sizes) {
+  static std::vector<Job> jobs(const std::vector<int>& rank_counts, const std::vector<std::int64_t>& sizes) {
     const auto [algorithm, collective] = GetParam();
-    std::vector<CollectiveJob> all;
+    std::vector<Job> all;
     for (const int ranks : rank_counts) {
       if (!fits(*algorithm, ranks) || (traits(collective).two_ranks && ranks != 2)) continue;
-      CollectiveJob job = make_job({.collective = std::string(traits(collective).name),
-                                    .algorithm = std::string(algorithm->name),
-                                    .ranks = ranks});
-      Choice tuned = job.program.choice;
+      Job job = make_job({.collective = std::string(traits(collective).name),
+                          .algorithm = std::string(algorithm->name),
+                          .ranks = ranks});
+      Choice tuned = job.loop().choice;
       for (const auto& [name, value] : {std::pair("segment", "1KiB"), {"radix", "3"}, {"fanout", "3"}, {"window", "2"}})
         set_parameter(tuned, name, value);
       for (const Choice& choice :
-           tuned == job.program.choice ? std::vector{tuned} : std::vector{job.program.choice, tuned}) {
+           tuned == job.loop().choice ? std::vector{tuned} : std::vector{job.loop().choice, tuned}) {
         for (const std::int64_t size : sizes) {
-          job.program.choice = choice;
-          job.program.operation.bytes = Bytes(collective == Collective::Barrier ? 0 : size);
-          job.program.operation.root = static_cast<int>(size % 7 % ranks);
+          job.loop().choice = choice;
+          job.loop().operation.bytes = Bytes(collective == Collective::Barrier ? 0 : size);
+          job.loop().operation.root = static_cast<int>(size % 7 % ranks);
           all.push_back(job);
         }
       }
@@ -48,12 +48,11 @@ class OnIdeal : public testing::TestWithParam<Implementation> {
     return all;
   }
 
-  static void expect_closed_form(const CollectiveJob& job, const Timing& timing) {
-    SCOPED_TRACE(fmt::format("{} on {} ranks, {} bytes, root {}", to_string(job.program.choice),
-                             job.program.shape().ranks, job.program.operation.bytes.value(),
-                             job.program.operation.root));
-    const Cost cost = cost_of(job.program.choice, job.program.shape());
-    const double form = (cost.alphas() + cost.betas() / 1000) / traits(job.program.operation.collective).time_divisor;
+  static void expect_closed_form(const Job& job, const Timing& timing) {
+    SCOPED_TRACE(fmt::format("{} on {} ranks, {} bytes, root {}", to_string(job.loop().choice),
+                             job.loop().shape().ranks, job.loop().operation.bytes.value(), job.loop().operation.root));
+    const Cost cost = cost_of(job.loop().choice, job.loop().shape());
+    const double form = (cost.alphas() + cost.betas() / 1000) / traits(job.loop().operation.collective).time_divisor;
     if (cost.exact) {
       EXPECT_NEAR(in_us(timing.max), form, 1e-5 * form);
     } else {
@@ -64,14 +63,14 @@ class OnIdeal : public testing::TestWithParam<Implementation> {
 };
 
 TEST_P(OnIdeal, FlowMeetsTheClosedForm) {
-  for (const CollectiveJob& job : jobs({2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 13, 14, 15, 16, 17, 24, 27, 31, 32, 50, 64},
-                                       {0, 4, 1000, 7168, 10004, 65536})) {
+  for (const Job& job : jobs({2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 13, 14, 15, 16, 17, 24, 27, 31, 32, 50, 64},
+                             {0, 4, 1000, 7168, 10004, 65536})) {
     expect_closed_form(job, run_on_flow(job));
   }
 }
 
 TEST_P(OnIdeal, SmpiMeetsTheClosedForm) {
-  for (const CollectiveJob& job : jobs({2, 6, 13, 16}, {4, 16384})) expect_closed_form(job, run_on_smpi(job));
+  for (const Job& job : jobs({2, 6, 13, 16}, {4, 16384})) expect_closed_form(job, run_on_smpi(job));
 }
 
 INSTANTIATE_TEST_SUITE_P(EveryAlgorithm, OnIdeal, testing::ValuesIn(all_implementations()),
@@ -82,8 +81,8 @@ INSTANTIATE_TEST_SUITE_P(EveryAlgorithm, OnIdeal, testing::ValuesIn(all_implemen
                          });
 
 double closed_form_us(const JobSpec& spec) {
-  const CollectiveJob job = make_job(spec);
-  return in_us(hockney_model_of(*job.machine).time(cost_of(job.program.choice, job.program.shape())));
+  const Job job = make_job(spec);
+  return in_us(hockney_model_of(*job.machine).time(cost_of(job.loop().choice, job.loop().shape())));
 }
 
 // Thakur, Rabenseifner and Gropp's formulas, worked out for α = 1 us and β = 1 ns.

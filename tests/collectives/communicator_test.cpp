@@ -15,7 +15,7 @@ std::vector<int> members_of(const Communicator& group) {
 }
 
 /// Twelve ranks dealt in turn to four nodes, of which two share each leaf.
-CollectiveJob cyclic_job() {
+Job cyclic_job() {
   return make_job({.collective = "barrier",
                    .ranks = 12,
                    .ppn = 3,
@@ -24,8 +24,8 @@ CollectiveJob cyclic_job() {
 }
 
 TEST(Communicator, SplitsByLocalityToAnyDepth) {
-  const CollectiveJob job = cyclic_job();
-  const Communicator& world = job.program.world();
+  const Job job = cyclic_job();
+  const Communicator& world = job.program->world();
   EXPECT_THAT(members_of(world.split(Locality::Node, 6)), ElementsAre(2, 6, 10));
   EXPECT_EQ(world.split(Locality::Node, 6).rank_from_parent(6), 1);
   EXPECT_THAT(members_of(world.split(Locality::Leaf, 6)), ElementsAre(2, 3, 6, 7, 10, 11));
@@ -38,8 +38,8 @@ TEST(Communicator, SplitsByLocalityToAnyDepth) {
 }
 
 TEST(Communicator, ThoseThatShareARankHaveDifferentContexts) {
-  const CollectiveJob job = cyclic_job();
-  const Communicator& world = job.program.world();
+  const Job job = cyclic_job();
+  const Communicator& world = job.program->world();
   const Communicator rows(world, {Rank{5}, Rank{0}, Rank{4}}, 0);
   const Communicator columns(world, {Rank{0}, Rank{1}}, 1);
   EXPECT_THAT(members_of(rows.split(Locality::Node, 1)), ElementsAre(0, 4));
@@ -78,9 +78,9 @@ Steps crossing_messages(int rank) {
 }
 
 TEST(Steps, MatchWithinTheirContextAndWaitWithinTheirRequest) {
-  const CollectiveJob job =
+  const Job job =
       make_job({.collective = "barrier", .set = {"messages.one_at_a_time=no", "messages.inter_node.eager_below=0"}});
-  const Clocks clocks = play_on_flow(*job.machine, crossing_messages);
+  const Clocks clocks = play_on_flow({*job.machine, crossing_messages});
   // α = 1 us and β = 1 ns per byte.
   ASSERT_EQ(clocks.laps.size(), 2);
   EXPECT_NEAR(in_us(clocks.laps[0]), 2, 1e-6);

@@ -8,15 +8,15 @@ namespace {
 
 std::string chosen(const std::string& library, const std::string& collective, int ranks, std::int64_t bytes,
                    int ppn = 1) {
-  const CollectiveJob job = make_job({.collective = collective,
-                                      .algorithm = "auto",
-                                      .ranks = ranks,
-                                      .ppn = ppn,
-                                      .bytes = Bytes(bytes),
-                                      .platform = "fdr-fat-tree",
-                                      .set = {},
-                                      .library = library});
-  return to_string(resolve(job.program.choice, job.program.shape()));
+  const Job job = make_job({.collective = collective,
+                            .algorithm = "auto",
+                            .ranks = ranks,
+                            .ppn = ppn,
+                            .bytes = Bytes(bytes),
+                            .platform = "fdr-fat-tree",
+                            .set = {},
+                            .library = library});
+  return to_string(resolve(job.loop().choice, job.loop().shape()));
 }
 
 // The expected choices are worked out from each library's source. validation/openmpi/compare.py holds openmpi-4.1
@@ -52,15 +52,15 @@ TEST(Library, MpichIsNodeAware) {
   EXPECT_EQ(chosen("mpich", "allreduce", 64, 2052), "rabenseifner-mpich");
   EXPECT_EQ(chosen("mpich", "bcast", 64, 1 << 19, 16), "scatter-ring");
   EXPECT_EQ(chosen("mpich", "alltoall", 64, 32769), "pairwise-xor");
-  const CollectiveJob job = make_job({.collective = "allreduce",
-                                      .algorithm = "auto",
-                                      .ranks = 64,
-                                      .ppn = 16,
-                                      .bytes = Bytes(8),
-                                      .platform = "fdr-fat-tree",
-                                      .set = {},
-                                      .library = "mpich"});
-  EXPECT_THAT(decide(job.program.choice, job.program.shape()).parts,
+  const Job job = make_job({.collective = "allreduce",
+                            .algorithm = "auto",
+                            .ranks = 64,
+                            .ppn = 16,
+                            .bytes = Bytes(8),
+                            .platform = "fdr-fat-tree",
+                            .set = {},
+                            .library = "mpich"});
+  EXPECT_THAT(decide(job.loop().choice, job.loop().shape()).parts,
               ElementsAre("reduce binomial", "allreduce recursive-doubling", "bcast binomial-mpich"));
 }
 
@@ -72,9 +72,9 @@ TEST(Library, EveryShippedOneCoversEveryCollective) {
 }
 
 TEST(Library, FallbacksAreReported) {
-  const CollectiveJob job =
+  const Job job =
       make_job({.collective = "allreduce", .algorithm = "segmented-ring", .ranks = 8, .ppn = 1, .bytes = Bytes(4)});
-  EXPECT_THAT(decide(job.program.choice, job.program.shape()).fallbacks,
+  EXPECT_THAT(decide(job.loop().choice, job.loop().shape()).fallbacks,
               ElementsAre(HasSubstr("falls back to ring"), HasSubstr("falls back to recursive-doubling")));
 }
 
@@ -135,9 +135,9 @@ TEST(Library, MistakesNameTheLine) {
 // Totals recorded from Open MPI 4.1.4's monitoring component.
 TEST(Traffic, MatchesRecordedOpenMpi) {
   const auto totals = [](const JobSpec& spec) {
-    const CollectiveJob job = make_job(spec);
+    const Job job = make_job(spec);
     std::pair<std::int64_t, std::int64_t> sum;
-    for (const PairTraffic& pair : traffic_of(job.program.choice, job.program.shape()))
+    for (const PairTraffic& pair : traffic_of(job.loop().choice, job.loop().shape()))
       sum = {sum.first + pair.messages, sum.second + pair.bytes.value()};
     return sum;
   };

@@ -14,14 +14,14 @@ using testing::UnorderedElementsAreArray;
 
 /// "a>b:k/s" is k messages from a to b, with s bytes in all.
 void expect_han_traffic(const std::string& collective, Bytes size, const std::string& expected) {
-  const CollectiveJob job = make_job({.collective = collective,
-                                      .ranks = 8,
-                                      .ppn = 2,
-                                      .bytes = size,
-                                      .platform = "fdr-fat-tree",
-                                      .library = "openmpi-5"});
+  const Job job = make_job({.collective = collective,
+                            .ranks = 8,
+                            .ppn = 2,
+                            .bytes = size,
+                            .platform = "fdr-fat-tree",
+                            .library = "openmpi-5"});
   std::vector<std::string> sent;
-  for (const PairTraffic& pair : traffic_of(job.program.choice, job.program.shape()))
+  for (const PairTraffic& pair : traffic_of(job.loop().choice, job.loop().shape()))
     sent.push_back(fmt::format("{}>{}:{}/{}", index(pair.from), index(pair.to), pair.messages, pair.bytes.value()));
   std::istringstream words(expected);
   EXPECT_THAT(sent, UnorderedElementsAreArray(std::vector<std::string>(std::istream_iterator<std::string>(words), {})))
@@ -67,7 +67,8 @@ std::string choice_of(const std::string& library, const std::string& collective,
                                .platform = "fdr-fat-tree",
                                .set = set,
                                .library = library})
-                         .program.choice.algorithm->name);
+                         .loop()
+                         .choice.algorithm->name);
 }
 
 TEST(Han, LeavesToTunedWhatHasOneLevelOrUnequalNodes) {
@@ -90,13 +91,13 @@ TEST(Ch4, ChoosesItsCompositionsBySizeAndRanks) {
 }
 
 TEST(Ch4, TheBarrierBetweenReductionsBroadcastsOneByteInEachNode) {
-  const CollectiveJob job = make_job({.collective = "allreduce",
-                                      .ranks = 4,
-                                      .ppn = 2,
-                                      .bytes = KiB,
-                                      .platform = "fdr-fat-tree",
-                                      .library = "mpich-4"});
-  const Shape shape = job.program.shape();
+  const Job job = make_job({.collective = "allreduce",
+                            .ranks = 4,
+                            .ppn = 2,
+                            .bytes = KiB,
+                            .platform = "fdr-fat-tree",
+                            .library = "mpich-4"});
+  const Shape shape = job.loop().shape();
   EXPECT_EQ(shape.as(Collective::Barrier, no_bytes).as(Collective::Bcast, Bytes(1)).elements(), 1);
   EXPECT_EQ(collsim("run --library mpich-4 --collective allreduce --ranks 4 --ppn 2 --sizes 1:8 --method imb").status,
             0);

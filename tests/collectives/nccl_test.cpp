@@ -9,7 +9,7 @@ namespace collsim::test {
 namespace {
 
 /// Four V100 and two EDR adapters, without GPUDirect and so without LL128.
-CollectiveJob on_four_v100(int nodes, Bytes size) {
+Job on_four_v100(int nodes, Bytes size) {
   return make_job({.collective = "allreduce",
                    .ranks = 4 * nodes,
                    .ppn = 4,
@@ -19,8 +19,8 @@ CollectiveJob on_four_v100(int nodes, Bytes size) {
                    .library = "nccl-2.8"});
 }
 
-CollectiveJob on_dgx(const std::string& platform, int ranks, int ppn, const std::string& collective = "allreduce",
-                     Bytes size = GiB, const std::vector<std::string>& set = {}) {
+Job on_dgx(const std::string& platform, int ranks, int ppn, const std::string& collective = "allreduce",
+           Bytes size = GiB, const std::vector<std::string>& set = {}) {
   return make_job({.collective = collective,
                    .ranks = ranks,
                    .ppn = ppn,
@@ -30,28 +30,28 @@ CollectiveJob on_dgx(const std::string& platform, int ranks, int ppn, const std:
                    .library = "nccl"});
 }
 
-std::string chosen(const CollectiveJob& job) { return to_string(job.program.choice); }
+std::string chosen(const Job& job) { return to_string(job.loop().choice); }
 
 TEST(NcclTuningModel, GivesTheEstimatesOfRelease28) {
   // Worked out by hand from src/graph/tuning.cc of NCCL 2.8.4, for 32 nodes and 2 routes of 12 GB/s.
   for (const auto& [size, name, microseconds] :
        {std::tuple(Bytes(4), "tree-ll", 60.0), {MiB, "tree-simple", 657.7}, {32 * MiB, "ring-simple", 5161.5}}) {
-    const CollectiveJob job = on_four_v100(32, size);
+    const Job job = on_four_v100(32, size);
     EXPECT_EQ(chosen(job), name);
-    EXPECT_NEAR(in_us(nccl::estimate(*job.program.choice.algorithm, job.program.shape())), microseconds, 0.05);
+    EXPECT_NEAR(in_us(nccl::estimate(*job.loop().choice.algorithm, job.loop().shape())), microseconds, 0.05);
   }
 }
 
 TEST(NcclTuningModel, GivesTheEstimatesOfRelease227) {
   // 4 nodes of 8 A100 on AMD hosts, 8 routes of 24 GB/s: 1.4 x (8.4 + 56 x 6 + 6 x 14) us + 2^30 B / (192 x 32/62 GB/s)
-  const CollectiveJob job = on_dgx("dgx-a100", 32, 8);
+  const Job job = on_dgx("dgx-a100", 32, 8);
   EXPECT_EQ(chosen(job), "ring-simple");
-  EXPECT_NEAR(in_us(nccl::estimate(*job.program.choice.algorithm, job.program.shape())), 599.76 + 10835.3, 0.1);
+  EXPECT_NEAR(in_us(nccl::estimate(*job.loop().choice.algorithm, job.loop().shape())), 599.76 + 10835.3, 0.1);
 }
 
 TEST(NcclTuningModel, GivesTheLatenciesOfCollnetAndNvls) {
   // From src/graph/tuning.cc of NCCL 2.27.7, for 4 nodes of g = 8. The data's time is negligible.
-  const CollectiveJob job = on_dgx("dgx-h100", 32, 8, "allreduce", Bytes(4), {"fabric.sharp=yes"});
+  const Job job = on_dgx("dgx-h100", 32, 8, "allreduce", Bytes(4), {"fabric.sharp=yes"});
   for (const auto& [name, microseconds] : {std::pair("collnet-chain", 2 * 7 * 2.8 + 30),
                                            {"collnet-direct", 2 * (3.7 + 0.4 * 7) + 31},
                                            {"nvls", 25.0 + 18},
@@ -64,8 +64,7 @@ TEST(NcclTuningModel, GivesTheLatenciesOfCollnetAndNvls) {
                        .platform = "dgx-h100",
                        .set = {"fabric.sharp=yes"},
                        .library = "nccl"};
-    EXPECT_NEAR(in_us(nccl::estimate(*make_job(spec).program.choice.algorithm, job.program.shape())), microseconds,
-                0.01)
+    EXPECT_NEAR(in_us(nccl::estimate(*make_job(spec).loop().choice.algorithm, job.loop().shape())), microseconds, 0.01)
         << name;
   }
 }
@@ -80,8 +79,8 @@ TEST(NcclTuningModel, UsesOnlyWhatTheMachineHas) {
 }
 
 TEST(NcclChannels, FollowTheAdaptersAndNvlinks) {
-  const auto routes = [](const CollectiveJob& job) {
-    const nccl::Routes found = nccl::routes_of(job.program.shape());
+  const auto routes = [](const Job& job) {
+    const nccl::Routes found = nccl::routes_of(job.loop().shape());
     return std::tuple(found.count, std::lround(found.rate), found.channels);
   };
   EXPECT_EQ(routes(on_four_v100(2, GiB)), std::tuple(2, 12, 4));

@@ -15,7 +15,8 @@ std::string chosen_with(const std::string& rules, const std::string& collective,
                              .ranks = ranks,
                              .bytes = Bytes(bytes),
                              .library = folder.write("rules.conf", rules)})
-                       .program.choice);
+                       .loop()
+                       .choice);
 }
 
 // On the real Open MPI 4.1.4, this file gives 8 ranks Bruck up to blocks of 1023 bytes, and the ring from 1024.

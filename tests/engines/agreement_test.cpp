@@ -5,14 +5,14 @@
 #include "core/text.hpp"
 #include "engines/flow/flow_engine.hpp"
 #include "engines/smpi/smpi_engine.hpp"
+#include "prediction/job_factory.hpp"
 #include "prediction/predict.hpp"
-#include "prediction/workbench.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
 namespace {
 
-double difference(const CollectiveJob& job) {
+double difference(const Job& job) {
   const Timing flow = run_on_flow(job);
   const Timing smpi = run_on_smpi(job);
   EXPECT_EQ(flow.messages, smpi.messages);
@@ -78,7 +78,7 @@ TEST(Agreement, WithARotatingRootAndSendersHeldBack) {
   }
 }
 
-CollectiveJob random_job(std::mt19937& random, std::string& description) {
+Job random_job(std::mt19937& random, std::string& description) {
   const auto pick = [&](int least, int most) { return least + static_cast<int>(random() % (most - least + 1)); };
   const CollectiveTraits& kind = all_collectives()[random() % all_collectives().size()];
   const int radix = 2 * pick(3, 8);
@@ -97,12 +97,12 @@ CollectiveJob random_job(std::mt19937& random, std::string& description) {
   spec.root = pick(0, spec.ranks - 1);
   spec.method = static_cast<Method>(pick(0, 3));
   spec.calls = spec.method == Method::Single ? 1 : kind.overlaps ? pick(2, 20) : 2;
-  CollectiveJob job = make_job(spec);
-  const std::vector<Choice> choices = fitting_choices(job.program.shape());
-  job.program.choice = choices[random() % choices.size()];
-  if (pick(0, 1) == 1) set_parameter(job.program.choice, "segment", std::to_string(spec.bytes.value() / pick(2, 9)));
+  Job job = make_job(spec);
+  const std::vector<Choice> choices = fitting_choices(job.loop().shape());
+  job.loop().choice = choices[random() % choices.size()];
+  if (pick(0, 1) == 1) set_parameter(job.loop().choice, "segment", std::to_string(spec.bytes.value() / pick(2, 9)));
   description = fmt::format("{} {} on {} ranks, {} per node, {} bytes, root {}, {}, {} x {}, {}", kind.name,
-                            to_string(job.program.choice), spec.ranks, spec.ppn, spec.bytes.value(), spec.root,
+                            to_string(job.loop().choice), spec.ranks, spec.ppn, spec.bytes.value(), spec.root,
                             spec.library, to_string(spec.method), spec.calls, join(spec.set, " "));
   return job;
 }
@@ -122,19 +122,19 @@ TEST(Agreement, OverARandomSample) {
 }
 
 TEST(Auto, SmallRowsRunOnSmpiAndLargeOnesOnFlow) {
-  const std::vector<CollectivePrediction> rows = predict(std::vector{make_job({.collective = "allgather",
-                                                                               .algorithm = "ring",
-                                                                               .ranks = 1024,
-                                                                               .ppn = 16,
-                                                                               .bytes = KiB,
-                                                                               .platform = "fdr-fat-tree"}),
-                                                                     make_job({.collective = "allgather",
-                                                                               .algorithm = "bruck",
-                                                                               .ranks = 1024,
-                                                                               .ppn = 16,
-                                                                               .bytes = KiB,
-                                                                               .platform = "fdr-fat-tree"})},
-                                                         {});
+  const std::vector<Prediction> rows = predict(std::vector{make_job({.collective = "allgather",
+                                                                     .algorithm = "ring",
+                                                                     .ranks = 1024,
+                                                                     .ppn = 16,
+                                                                     .bytes = KiB,
+                                                                     .platform = "fdr-fat-tree"}),
+                                                           make_job({.collective = "allgather",
+                                                                     .algorithm = "bruck",
+                                                                     .ranks = 1024,
+                                                                     .ppn = 16,
+                                                                     .bytes = KiB,
+                                                                     .platform = "fdr-fat-tree"})},
+                                               {});
   EXPECT_EQ(rows[0].simulated.engine, Engine::Flow);
   EXPECT_EQ(rows[0].timing.messages, 1024 * 1023);
   EXPECT_EQ(rows[1].simulated.engine, Engine::Smpi);
@@ -154,13 +154,13 @@ TEST(Auto, SpendsItsBudgetOnOneRowOfEachAlgorithmWithAPayload) {
 }
 
 TEST(Auto, HoursOfWorkAreRefusedBeforeTheyStart) {
-  const CollectiveJob job = make_job({.collective = "allgather",
-                                      .algorithm = "ring",
-                                      .ranks = 1 << 20,
-                                      .ppn = 16,
-                                      .bytes = KiB,
-                                      .platform = "fdr-fat-tree",
-                                      .set = {"solver.exact=yes"}});
+  const Job job = make_job({.collective = "allgather",
+                            .algorithm = "ring",
+                            .ranks = 1 << 20,
+                            .ppn = 16,
+                            .bytes = KiB,
+                            .platform = "fdr-fat-tree",
+                            .set = {"solver.exact=yes"}});
   EXPECT_THAT(input_error([&] { std::ignore = simulate(job, {}); }),
               AllOf(HasSubstr("hours"), HasSubstr("--engine hockney")));
 }

@@ -38,21 +38,19 @@ TEST(Approximation, ScalesASampleUpToTheClosedForm) {
                                               {"allreduce", "ring"},
                                               {"reduce_scatter", "pairwise"},
                                               {"bcast", "scatter-ring"}}) {
-    CollectiveJob job =
-        make_job({.collective = collective, .algorithm = algorithm, .ranks = 128, .ppn = 1, .bytes = 64 * KiB});
+    Job job = make_job({.collective = collective, .algorithm = algorithm, .ranks = 128, .ppn = 1, .bytes = 64 * KiB});
     const Timing exact = run_on_flow(job);
-    ASSERT_TRUE(job.program.plan_replay(12).is_sample) << algorithm;
+    ASSERT_TRUE(job.program->plan_replay(12).is_sample) << algorithm;
     EXPECT_LT(run_on_flow(job).messages, exact.messages / 4) << algorithm;
-    const Timing sampled = run_and_extrapolate(job, run_on_flow);
+    const Timing sampled = run_and_extrapolate(job, Engine::Flow);
     EXPECT_NEAR(sampled.max / exact.max, 1, 0.01) << collective << ' ' << algorithm;
     EXPECT_EQ(sampled.messages, exact.messages) << algorithm;
-    EXPECT_NEAR(run_and_extrapolate(job, run_on_smpi).max / sampled.max, 1, 1e-4) << algorithm;
+    EXPECT_NEAR(run_and_extrapolate(job, Engine::Smpi).max / sampled.max, 1, 1e-4) << algorithm;
   }
 }
 
 TEST(Approximation, IsOptInAndSaysSo) {
-  const CollectiveJob small =
-      make_job({.collective = "allgather", .algorithm = "ring", .ranks = 64, .ppn = 1, .bytes = KiB});
+  const Job small = make_job({.collective = "allgather", .algorithm = "ring", .ranks = 64, .ppn = 1, .bytes = KiB});
   EXPECT_FALSE(simulate(small, {.engine = Engine::Flow, .approximate = true}).is_approximate);
   // 8191 x (1 us + 1000 ns)
   const ProcessResult result =

@@ -16,7 +16,7 @@ std::vector<std::string> plain_machine(std::vector<std::string> more) {
 constexpr Bytes megabyte{1'000'000};
 
 void expect_on_both_engines(const JobSpec& spec, double microseconds) {
-  const CollectiveJob job = make_job(spec);
+  const Job job = make_job(spec);
   EXPECT_NEAR(in_us(run_on_flow(job).max), microseconds, 1e-4 * microseconds);
   EXPECT_NEAR(in_us(run_on_smpi(job).max), microseconds, 1e-4 * microseconds);
 }
@@ -194,15 +194,15 @@ Steps transfers(int rank, std::vector<std::array<int, 3>> flows) {
 TEST(Contention, SharingIsMaxMinFair) {
   // Ranks 1, 2 and 3 send to 0 at 1/3 each, which leaves 2/3 of rank 3's link for its 4 MB to rank 4. After 3 ms that
   // has 2 MB to go, at the full rate.
-  const CollectiveJob job = make_job({.collective = "barrier",
-                                      .algorithm = "auto",
-                                      .ranks = 5,
-                                      .ppn = 1,
-                                      .bytes = {},
-                                      .platform = "ideal",
-                                      .set = plain_machine({})});
+  const Job job = make_job({.collective = "barrier",
+                            .algorithm = "auto",
+                            .ranks = 5,
+                            .ppn = 1,
+                            .bytes = {},
+                            .platform = "ideal",
+                            .set = plain_machine({})});
   const Clocks result = play_on_flow(
-      *job.machine, [](int rank) { return transfers(rank, {{1, 0, 1}, {2, 0, 1}, {3, 0, 1}, {3, 4, 4}}); });
+      {*job.machine, [](int rank) { return transfers(rank, {{1, 0, 1}, {2, 0, 1}, {3, 0, 1}, {3, 4, 4}}); }});
   EXPECT_NEAR(in_us(result.totals[0]), 3000, 0.1);
   EXPECT_NEAR(in_us(result.totals[4]), 5000, 0.1);
 }
@@ -235,11 +235,11 @@ TEST(Protocol, EfficiencyStretchesTheTransfer) {
 Steps one_step(Step only) { co_yield only; }
 
 TEST(Flow, AFaultyScheduleIsAnError) {
-  const CollectiveJob job = make_job(
+  const Job job = make_job(
       {.collective = "barrier", .algorithm = "auto", .ranks = 2, .ppn = 1, .bytes = {}, .platform = "fdr-fat-tree"});
   const auto fault = [&](Step of_first, Step of_second) {
     try {
-      std::ignore = play_on_flow(*job.machine, [&](int rank) { return one_step(rank == 0 ? of_first : of_second); });
+      std::ignore = play_on_flow({*job.machine, [&](int rank) { return one_step(rank == 0 ? of_first : of_second); }});
     } catch (const InternalError& error) {
       return std::string(error.what());
     }

@@ -7,15 +7,15 @@ namespace collsim::test {
 namespace {
 
 /// A100 nodes: adapters of 24 GB/s, and NVLinks of 240 GB/s.
-CollectiveJob gpu_job(JobSpec spec) {
+Job gpu_job(JobSpec spec) {
   if (spec.platform == "ideal") spec.platform = "dgx-a100";
   spec.library = "nccl";
   return make_job(spec);
 }
 
 double bus_gigabytes(const JobSpec& spec) {
-  const CollectiveJob job = gpu_job(spec);
-  const Shape shape = job.program.shape();
+  const Job job = gpu_job(spec);
+  const Shape shape = job.loop().shape();
   return (shape.total() / run_on_flow(job).max).value() * bus_factor(shape.collective, shape.ranks) / 1e9;
 }
 
@@ -67,14 +67,14 @@ TEST(Gpus, ASmallChainTakesTheLaunchAndItsHops) {
 
 TEST(Gpus, CallsOfNcclTestsOverlapAsFarAsTheSlotsAllow) {
   const auto loop = [](Bytes size, int calls) {
-    CollectiveJob job = gpu_job({.collective = "bcast",
-                                 .algorithm = "ring-simple",
-                                 .ranks = 4,
-                                 .ppn = 1,
-                                 .bytes = size,
-                                 .set = {"solver.exact=yes", "node.adapter_efficiency=4%"},
-                                 .method = Method::NcclTests,
-                                 .calls = calls});
+    Job job = gpu_job({.collective = "bcast",
+                       .algorithm = "ring-simple",
+                       .ranks = 4,
+                       .ppn = 1,
+                       .bytes = size,
+                       .set = {"solver.exact=yes", "node.adapter_efficiency=4%"},
+                       .method = Method::NcclTests,
+                       .calls = calls});
     return run_on_flow(job);
   };
   // Each call's 8.4 us of launch hides the 43 us of the chain, but for a twentieth.
@@ -133,12 +133,12 @@ TEST(Gpus, OneCallOfAnUnevenRingStandsForAllTwenty) {
 
 TEST(Gpus, RailsAndPxnKeepAnAllToAllOffTheSpines) {
   const auto uplinks_in_use = [](const std::string& algorithm, const std::string& topology) {
-    const CollectiveJob job = gpu_job({.collective = "alltoall",
-                                       .algorithm = algorithm,
-                                       .ranks = 64,
-                                       .ppn = 8,
-                                       .bytes = MiB,
-                                       .set = {"fabric.topology=" + topology}});
+    const Job job = gpu_job({.collective = "alltoall",
+                             .algorithm = algorithm,
+                             .ranks = 64,
+                             .ppn = 8,
+                             .bytes = MiB,
+                             .set = {"fabric.topology=" + topology}});
     const Dissection dissection = dissect(job, {});
     const Fabric& fabric = job.machine->network().fabric;
     int used = 0;
@@ -156,7 +156,7 @@ TEST(Gpus, RailsAndPxnKeepAnAllToAllOffTheSpines) {
 }
 
 TEST(Gpus, EachRailHasItsOwnLeaves) {
-  const CollectiveJob job = gpu_job({.collective = "allreduce", .ranks = 8 * 25, .ppn = 8, .bytes = KiB});
+  const Job job = gpu_job({.collective = "allreduce", .ranks = 8 * 25, .ppn = 8, .bytes = KiB});
   const Machine& machine = *job.machine;
   const auto leaf_of = [&](int node, int gpu) {
     return index(machine.network().fabric.switch_of(machine.adapter_of(Rank{8 * node + gpu})));

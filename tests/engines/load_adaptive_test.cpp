@@ -75,15 +75,15 @@ TEST(LoadAdaptive, NeverBeatsTheBoundAndStaysNearItsExactSolution) {
                .bytes = MiB,
                .platform = "hdr-fat-tree",
                .set = {"fabric.radix=12", "fabric.oversubscription=2", "fabric.routing=load-adaptive"}};
-  const CollectiveJob job = make_job(spec);
+  const Job job = make_job(spec);
   const Seconds time = simulate(job, {.engine = Engine::Flow}).timing.max;
-  EXPECT_GE(time, load_bound(job).time);
+  EXPECT_GE(time, load_bounds(job).communication.time);
   spec.set.emplace_back("solver.exact=yes");
   EXPECT_NEAR(time / simulate(make_job(spec), {.engine = Engine::Flow}).timing.max, 1, 0.02);
 }
 
 TEST(LoadAdaptive, SmpiRefusesItByName) {
-  const CollectiveJob job =
+  const Job job =
       make_job({.collective = "barrier", .platform = "fdr-fat-tree", .set = {"fabric.routing=load-adaptive"}});
   EXPECT_THAT(input_error([&] { static_cast<void>(simulate(job, {.engine = Engine::Smpi})); }),
               HasSubstr("fabric.routing"));

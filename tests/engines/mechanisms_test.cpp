@@ -19,7 +19,7 @@ class Mechanism : public testing::Test {
 
   static void expect_time(JobSpec spec, double microseconds) {
     spec.set.insert(spec.set.begin(), {"messages.one_at_a_time=no", "messages.library_transport=yes", "node.cores=8"});
-    const CollectiveJob job = make_job(spec);
+    const Job job = make_job(spec);
     EXPECT_NEAR(in_us(run_on_flow(job).max), microseconds, 1e-3 * microseconds);
     EXPECT_NEAR(in_us(run_on_smpi(job).max), microseconds, 1e-3 * microseconds);
   }

@@ -65,14 +65,14 @@ Steps runner_or_sleeper(int rank, Bytes nap) {
 
 TEST(Method, NoRankRunsFarAhead) {
   // Rank 1 takes 1 us a call and rank 0 none. Rank 0 may start call 41 once rank 1 has ended call 41 - 16.
-  const CollectiveJob job = make_job({.collective = "barrier",
-                                      .algorithm = "auto",
-                                      .ranks = 2,
-                                      .ppn = 1,
-                                      .bytes = {},
-                                      .platform = "ideal",
-                                      .set = {"node.copy_bandwidth=1GB/s"}});
-  const Clocks result = play_on_flow(*job.machine, [](int rank) { return runner_or_sleeper(rank, Bytes(1000)); });
+  const Job job = make_job({.collective = "barrier",
+                            .algorithm = "auto",
+                            .ranks = 2,
+                            .ppn = 1,
+                            .bytes = {},
+                            .platform = "ideal",
+                            .set = {"node.copy_bandwidth=1GB/s"}});
+  const Clocks result = play_on_flow({*job.machine, [](int rank) { return runner_or_sleeper(rank, Bytes(1000)); }});
   EXPECT_NEAR(in_us(result.totals[0]), 41 - run_ahead_calls, 1e-6);
 }
 

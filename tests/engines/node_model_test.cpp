@@ -14,7 +14,7 @@ std::vector<std::string> overlapping(std::vector<std::string> more) {
 }
 
 void expect_on_both(const JobSpec& spec, double microseconds) {
-  const CollectiveJob job = make_job(spec);
+  const Job job = make_job(spec);
   EXPECT_NEAR(in_us(run_on_flow(job).max), microseconds, 1e-3 * microseconds);
   EXPECT_NEAR(in_us(run_on_smpi(job).max), microseconds, 1e-3 * microseconds);
 }
@@ -92,13 +92,13 @@ TEST(FabricEfficiency, SlowsOnlyCablesBetweenSwitches) {
 }
 
 TEST(Spread, DrawsAJobFromAStretchThatStartsHalfwayAlongALeaf) {
-  const CollectiveJob job = make_job({.collective = "barrier",
-                                      .algorithm = "auto",
-                                      .ranks = 20,
-                                      .ppn = 1,
-                                      .bytes = {},
-                                      .platform = "fdr-fat-tree",
-                                      .set = {"placement.policy=scattered", "placement.spread=2"}});
+  const Job job = make_job({.collective = "barrier",
+                            .algorithm = "auto",
+                            .ranks = 20,
+                            .ppn = 1,
+                            .bytes = {},
+                            .platform = "fdr-fat-tree",
+                            .set = {"placement.policy=scattered", "placement.spread=2"}});
   EXPECT_EQ(job.machine->network().fabric.node_count(), 9 + 40);
   int previous = 8;
   for (const Rank leader : job.machine->placement().leaders())
@@ -108,13 +108,13 @@ TEST(Spread, DrawsAJobFromAStretchThatStartsHalfwayAlongALeaf) {
 }
 
 TEST(Levels, OfATorusAreOneWhateverSwitchesAreEmpty) {
-  const CollectiveJob job = make_job({.collective = "barrier",
-                                      .algorithm = "auto",
-                                      .ranks = 256,
-                                      .ppn = 1,
-                                      .bytes = {},
-                                      .platform = "fdr-fat-tree",
-                                      .set = {"fabric.topology=torus"}});
+  const Job job = make_job({.collective = "barrier",
+                            .algorithm = "auto",
+                            .ranks = 256,
+                            .ppn = 1,
+                            .bytes = {},
+                            .platform = "fdr-fat-tree",
+                            .set = {"fabric.topology=torus"}});
   EXPECT_EQ(std::ranges::max(job.machine->network().fabric.levels()), 1);
 }
 

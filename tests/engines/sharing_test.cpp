@@ -1,7 +1,7 @@
 #include <map>
 #include <random>
 
-#include "engines/flow/sharing.hpp"
+#include "engines/flow/max_min.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -63,7 +63,7 @@ void play_naively(const Machine& machine, std::vector<Transfer>& transfers) {
 }
 
 void play_with_sharing(const Machine& machine, std::vector<Transfer>& transfers) {
-  flow::Sharing sharing(machine);
+  flow::MaxMinSharing sharing(machine);
   std::size_t next = 0;
   for (Seconds now; now != flow::never;
        now = std::min(sharing.next_end(), next < transfers.size() ? transfers[next].start : flow::never)) {
@@ -82,14 +82,13 @@ TEST(Sharing, IncrementalSolvingEqualsSolvingAfresh) {
   std::mt19937 random(7);
   for (int round = 0; round < 60; ++round) {
     const int nodes = 3 + static_cast<int>(random() % 30);
-    const CollectiveJob job =
-        make_job({.collective = "barrier",
-                  .algorithm = "auto",
-                  .ranks = nodes,
-                  .ppn = 1,
-                  .bytes = {},
-                  .platform = "fdr-fat-tree",
-                  .set = {"fabric.radix=6", fmt::format("fabric.oversubscription={}", 1 + round % 2)}});
+    const Job job = make_job({.collective = "barrier",
+                              .algorithm = "auto",
+                              .ranks = nodes,
+                              .ppn = 1,
+                              .bytes = {},
+                              .platform = "fdr-fat-tree",
+                              .set = {"fabric.radix=6", fmt::format("fabric.oversubscription={}", 1 + round % 2)}});
     std::vector<Transfer> expected;
     Seconds start;
     // Few distinct sizes and times, so that ties are common.

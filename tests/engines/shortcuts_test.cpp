@@ -9,7 +9,7 @@
 namespace collsim::test {
 namespace {
 
-CollectiveJob shipped_job(JobSpec spec, bool is_exact) {
+Job shipped_job(JobSpec spec, bool is_exact) {
   spec.platform = "fdr-fat-tree";
   if (is_exact) spec.set.emplace_back("solver.exact=yes");
   return make_job(spec);
@@ -72,14 +72,14 @@ TEST(PartialFabric, GivesTheTimesAndTheSummaryOfTheWholeOne) {
                      .ppn = 1,
                      .bytes = 64 * KiB,
                      .set = {"fabric.nodes=9000", "fabric.oversubscription=2"}};
-  const CollectiveJob job = shipped_job(spec, true);
+  const Job job = shipped_job(spec, true);
   EXPECT_EQ(job.machine->network().fabric.node_count(), 100);
   EXPECT_EQ(job.machine->summary(), job.machine->whole_network()->summary);
 
   // A slow node that the job does not use makes collsim build all of it.
   JobSpec faulty = spec;
   faulty.set.emplace_back("faults.slow_nodes=node8999");
-  const CollectiveJob whole = shipped_job(faulty, true);
+  const Job whole = shipped_job(faulty, true);
   EXPECT_EQ(whole.machine->network().fabric.node_count(), 9000);
   EXPECT_NEAR(run_on_flow(job).max / run_on_flow(whole).max, 1, 1e-9);
 }

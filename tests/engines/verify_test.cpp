@@ -79,7 +79,7 @@ TEST(Verify, TheOtherLibrariesComposeCorrectly) {
 }
 
 TEST(Verify, TwoLevelAlgorithmsTakeAnyPlacement) {
-  CollectiveJob job = make_job({"barrier"});
+  Job job = make_job({"barrier"});
   const Layout scattered{.ranks = 7,
                          .ranks_per_node = 3,
                          .nodes = {NodeId{2}, NodeId{0}, NodeId{1}, NodeId{0}, NodeId{2}, NodeId{2}, NodeId{1}}};
@@ -99,11 +99,11 @@ TEST(Verify, TwoLevelAlgorithmsTakeAnyPlacement) {
 }
 
 TEST(Verify, AnAlgorithmThatLosesRankOrderIsCaught) {
-  const CollectiveJob job = make_job({.collective = "allreduce", .algorithm = "ring", .ranks = 5});
+  const Job job = make_job({.collective = "allreduce", .algorithm = "ring", .ranks = 5});
   const Datatype& digits = find_datatype("digits");
   const Trial trial{
       .operation = {.collective = Collective::Allreduce, .bytes = digits.size * 5, .element = digits.size},
-      .choice = job.program.choice,
+      .choice = job.loop().choice,
       .type = &digits,
       .op = ReduceOp::Concat};
   EXPECT_THAT(run_trials_on_smpi(site_of(job), {trial}).front().mistake, HasSubstr("of rank 0 is"));

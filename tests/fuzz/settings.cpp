@@ -11,7 +11,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {  // 
     if (settings.find("rules") != nullptr) {
       const Library library(settings, "input", {});
     } else {
-      const Platform platform = read_platform(settings);
+      const Platform platform = read_platform({.content = settings}, {}, {});
       if (platform.fabric.node_count() <= 1000)
         const Machine machine(std::make_shared<const Platform>(platform), {40, 1}, {});
     }

@@ -22,12 +22,12 @@ TEST(Law, AFaultInTheWayCostsTime) {
     const std::optional<Answer> sound = answer_if_buildable(asked);
     if (!sound || asked.nodes() == 1) return false;
 
-    const CollectiveJob job = make_job({.collective = "bcast",
-                                        .ranks = asked.ranks,
-                                        .ppn = asked.ppn,
-                                        .platform = asked.platform,
-                                        .set = asked.set,
-                                        .library = asked.library});
+    const Job job = make_job({.collective = "bcast",
+                              .ranks = asked.ranks,
+                              .ppn = asked.ppn,
+                              .platform = asked.platform,
+                              .set = asked.set,
+                              .library = asked.library});
     const Fabric& fabric = job.machine->network().fabric;
     const FabricNode& node = fabric.node(job.machine->placement().node_of(Rank{dice.between(0, asked.ranks - 1)}));
     const std::vector<std::string> names = fabric.cable_names();

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/text.hpp"
-#include "platform/keys.hpp"
+#include "platform/keys/keys.hpp"
 #include "support/random_case.hpp"
 #include "support/support.hpp"
 

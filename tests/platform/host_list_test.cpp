@@ -43,8 +43,7 @@ TEST(HostList, RefusesALineThatIsNotClear) {
 std::vector<int> nodes_of_job(const std::string& hosts, int ranks, int ppn, std::vector<std::string> set = {},
                               const std::string& platform = "fdr-fat-tree") {
   set.push_back("placement.hosts=" + hosts);
-  const CollectiveJob job =
-      make_job({.collective = "barrier", .ranks = ranks, .ppn = ppn, .platform = platform, .set = set});
+  const Job job = make_job({.collective = "barrier", .ranks = ranks, .ppn = ppn, .platform = platform, .set = set});
   std::vector<int> nodes(ranks);
   for (int rank = 0; rank < ranks; ++rank) nodes[rank] = static_cast<int>(job.machine->placement().node_of(Rank{rank}));
   return nodes;

@@ -1,7 +1,7 @@
 
 #include "core/files.hpp"
 #include "core/yaml.hpp"
-#include "platform/keys.hpp"
+#include "platform/keys/keys.hpp"
 #include "platform/platform_file.hpp"
 #include "support/support.hpp"
 
@@ -53,7 +53,7 @@ TEST(Platform, WhatIsWrittenReadsBackExactly) {
     platform.node.copy_bandwidth = Rate(1e10 / 3);
     platform.node.adapter_efficiency = 1.0 / 3;
     const std::string text = to_yaml(to_setting(platform));
-    const Platform again = read_platform(parse_yaml("written", text));
+    const Platform again = read_platform({.content = parse_yaml("written", text)}, {}, {});
     EXPECT_EQ(to_yaml(to_setting(again)), text) << name;
     for (const PlatformKey& key : platform_keys())
       EXPECT_TRUE(!key.field.number || key.field.number(again) == key.field.number(platform)) << key.name;
@@ -62,7 +62,7 @@ TEST(Platform, WhatIsWrittenReadsBackExactly) {
 
 TEST(Platform, WritingLosesNoKeyOfAFile) {
   const Setting file = load_yaml(COLLSIM_SOURCE "/tests/release/0.1.0/most-keys.yaml");
-  const Setting written = to_setting(read_platform(file));
+  const Setting written = to_setting(make_platform(COLLSIM_SOURCE "/tests/release/0.1.0/most-keys.yaml"));
   for (const PlatformKey& key : platform_keys())
     EXPECT_EQ(written.find_dotted(key.name) != nullptr, file.find_dotted(key.name) != nullptr) << key.name;
   EXPECT_EQ(to_yaml(*written.find_dotted("messages.inter_node.by_size")),
@@ -84,30 +84,27 @@ TEST(Platform, TheReferencePageIsCurrent) {
 }
 
 TEST(NodeGraph, AMessageBetweenSocketsCrossesTheLinkIntoTheReceiversMemory) {
-  NodeGraph graph;
-  const int left = graph.add_socket(Rate(50));
-  const int right = graph.add_socket(Rate(60));
-  graph.connect_sockets(Rate(20));
-  for (const int socket : {left, left, right}) graph.add_core(socket, Rate(10 - socket));
+  const NodeGraph graph({.sockets = 2, .memory_bandwidth = Rate(100), .socket_bandwidth = Rate(20)}, nullptr);
   const auto rates_along = [&](int from, int to) {
-    const NodeGraph::Route route = graph.route(from, to);
-    std::vector<double> rates{route.limit.value()};
-    for (const int link : route.shared) rates.push_back(graph.shared_links()[link].rate.value());
+    std::vector<double> rates;
+    for (const int link : graph.route_between_sockets(from, to)) rates.push_back(graph.links()[link].rate.value());
     return rates;
   };
-  EXPECT_THAT(rates_along(0, 1), ElementsAre(10, 50));
-  EXPECT_THAT(rates_along(2, 0), ElementsAre(9, 50, 20));
-  EXPECT_NE(graph.route(0, 2).shared[1], graph.route(2, 0).shared[1]) << "each direction has its own capacity";
+  EXPECT_THAT(rates_along(0, 0), ElementsAre(50));
+  EXPECT_THAT(rates_along(1, 0), ElementsAre(50, 20));
+  EXPECT_NE(graph.route_between_sockets(0, 1)[1], graph.route_between_sockets(1, 0)[1])
+      << "each direction has its own capacity";
 }
 
 TEST(Locality, IsTheSmallestPartThatHoldsBothRanks) {
   // Two ranks per node and two nodes per leaf.
-  const CollectiveJob job =
+  const Job job =
       make_job({.collective = "barrier", .ranks = 8, .ppn = 2, .platform = "fdr-fat-tree", .set = {"fabric.radix=4"}});
   EXPECT_EQ(job.machine->locality(Rank{0}, Rank{1}), Locality::Socket);
   EXPECT_EQ(job.machine->locality(Rank{0}, Rank{3}), Locality::Leaf);
   EXPECT_EQ(job.machine->locality(Rank{3}, Rank{4}), Locality::Fabric);
-  EXPECT_EQ(Placement(std::vector<Location>{{.socket = 0}, {.socket = 1}}).locality(Rank{0}, Rank{1}), Locality::Node);
+  EXPECT_EQ(Placement(std::vector<Location>{{.parts = {0}}, {.parts = {1}}}).locality(Rank{0}, Rank{1}),
+            Locality::Node);
 }
 
 TEST(Transport, CostsArePiecewiseInSize) {

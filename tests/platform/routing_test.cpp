@@ -71,13 +71,13 @@ TEST(Faults, APartitionIsAnErrorThatNamesItsCause) {
 }
 
 TEST(Faults, ASlowCableSlowsWhatCrossesIt) {
-  const CollectiveJob job = make_job({.collective = "barrier",
-                                      .algorithm = "auto",
-                                      .ranks = 3,
-                                      .ppn = 1,
-                                      .bytes = {},
-                                      .platform = "ideal",
-                                      .set = {"faults.slow_cables=node1~leaf0", "faults.speed=25%"}});
+  const Job job = make_job({.collective = "barrier",
+                            .algorithm = "auto",
+                            .ranks = 3,
+                            .ppn = 1,
+                            .bytes = {},
+                            .platform = "ideal",
+                            .set = {"faults.slow_cables=node1~leaf0", "faults.speed=25%"}});
   EXPECT_DOUBLE_EQ(job.machine->path(Rank{0}, Rank{2}).lone_rate / job.machine->path(Rank{0}, Rank{1}).lone_rate, 4);
 }
 

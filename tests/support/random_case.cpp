@@ -195,11 +195,11 @@ Answer answer_to(const RandomCase& asked) {
   if (!asked.steps.empty()) {
     const Scratch folder;
     scenario.file = folder.write("steps.yaml", scenario_text(asked));
-    const WorkloadStudy study = run(RunRequest{.scenario = scenario}, context).workloads.value_or(WorkloadStudy());
-    const std::optional<WorkloadBounds>& bounds = study.breakdowns.at(0).bounds;
-    return {.time = study.rows[0],
-            .bound = bounds ? std::optional(bounds->of_whole(study.rows[0])) : std::nullopt,
-            .notes = study.notes};
+    const RunResult result = run(RunRequest{.scenario = scenario}, context);
+    const StudyRow& row = result.study->rows.at(0);
+    return {.time = row.prediction,
+            .bound = row.bounds ? std::optional(row.bounds->of_whole(row.prediction)) : std::nullopt,
+            .notes = result.study->notes};
   }
   scenario.collectives = {asked.call.collective};
   scenario.algorithms = {asked.call.algorithm};
@@ -207,10 +207,10 @@ Answer answer_to(const RandomCase& asked) {
   scenario.root = asked.call.root;
   scenario.simulation.method = asked.method;
   const RunResult result = run(RunRequest{.scenario = scenario}, context);
-  const CollectivePrediction& row = result.study->rows.at(0).prediction;
-  const bool has_bound = row.job.program.calls_are_apart() && row.simulated.engine != Engine::Hockney;
+  const Prediction& row = result.study->rows.at(0).prediction;
+  const bool has_bound = row.job.loop().calls_are_apart() && row.simulated.engine != Engine::Hockney;
   return {.time = row,
-          .bound = has_bound ? std::optional(load_bound(row.job).time * row.correction()) : std::nullopt,
+          .bound = has_bound ? std::optional(load_bounds(row.job).communication.time * row.correction()) : std::nullopt,
           .notes = result.study->notes};
 }
 

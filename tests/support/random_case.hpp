@@ -75,7 +75,7 @@ struct Disturbances {
 [[nodiscard]] std::vector<std::string> random_steps(Dice& dice, const RandomCase& site);
 
 struct Answer {
-  PredictedTime time;
+  Prediction time;
   /// Absent where the program gives none.
   std::optional<Seconds> bound;
   std::vector<std::string> notes;

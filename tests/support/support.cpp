@@ -18,24 +18,24 @@ Platform make_platform(const std::string& name, const std::vector<std::string>& 
   return load_platform(name, overrides, {});
 }
 
-CollectiveJob make_job(const JobSpec& spec) {
+Job make_job(const JobSpec& spec) {
   static std::map<std::string, std::shared_ptr<const Library>> libraries;
   std::shared_ptr<const Library>& library = libraries[spec.library];
   if (!library) library = std::make_shared<const Library>(Library::load(spec.library, {}));
   const Site site = make_site(std::make_shared<const Platform>(make_platform(spec.platform, spec.set)),
                               {.ranks = spec.ranks, .ranks_per_node = spec.ppn}, library);
   const Operation operation{.collective = parse_collective(spec.collective), .bytes = spec.bytes, .root = spec.root};
-  CollectiveJob job{.machine = site.machine, .program = BenchmarkLoop(site.world, library, operation, spec.method)};
-  job.program.calls = spec.calls;
-  job.program.choice = spec.algorithm == "auto" ? library->choose(job.program.shape())
-                                                : parse_choice(operation.collective, spec.algorithm);
+  Job job{.machine = site.machine, .program = BenchmarkLoop(site.world, library, operation, spec.method)};
+  job.loop().calls = spec.calls;
+  job.loop().choice = spec.algorithm == "auto" ? library->choose(job.loop().shape())
+                                               : parse_choice(operation.collective, spec.algorithm);
   return job;
 }
 
-Site site_of(const CollectiveJob& job) {
+Site site_of(const Job& job) {
   return {.machine = job.machine,
           .world = std::make_shared<const Communicator>(job.machine->shared_placement()),
-          .library = job.program.library};
+          .library = job.program->library};
 }
 
 std::string input_error(const std::function<void()>& action) {

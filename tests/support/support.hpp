@@ -37,8 +37,8 @@ struct JobSpec {
   int calls = 1;
 };
 
-[[nodiscard]] CollectiveJob make_job(const JobSpec& spec);
-[[nodiscard]] Site site_of(const CollectiveJob& job);
+[[nodiscard]] Job make_job(const JobSpec& spec);
+[[nodiscard]] Site site_of(const Job& job);
 [[nodiscard]] Platform make_platform(const std::string& name, const std::vector<std::string>& set = {});
 
 /// The message of the InputError that `action` throws; a text that says so if it throws none.

@@ -7,57 +7,48 @@
 
 #include "analysis/calibrate/advice.hpp"
 #include "analysis/calibrate/rules.hpp"
+#include "analysis/calibrate/stored_measurements.hpp"
 #include "core/quantity.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
 #include "platform/platform_file.hpp"
-#include "simulation/approximation.hpp"
 
 namespace collsim {
 namespace {
 
 // Budgets are in estimated effort, not time on a clock, so that the result is the same on every computer.
 /// For one simulation of a sample of the rows. The fit makes a few hundred of those.
-constexpr Seconds fit_budget{0.45};
+constexpr Seconds fit_budget{0.1125};
 /// Where that buys fewer rows than this, it is raised: a few large runs are all that some users have.
 constexpr std::size_t fewest_probes = 30;
-constexpr Seconds raised_fit_budget = 3.0 * fit_budget;
-/// Unless the data is precise, its scatter hides what a longer replay and a larger budget would add.
+constexpr Seconds raised_fit_budget = 12.0 * fit_budget;
+/// The scatter of measurements hides what a longer replay would add.
 constexpr Replay replay_for_fit{.most_calls = 6};
-constexpr Seconds short_fit_budget = fit_budget / 4.0;
-/// These are spent two or three times in all, on the large runs that show congestion.
-constexpr Seconds allocation_budget = 6.0 * fit_budget;
-constexpr Seconds short_allocation_budget = allocation_budget / 4.0;
-constexpr Seconds uplink_budget = 4.0 * fit_budget;
-/// For the one simulation of all rows, from which the corrections are made.
-constexpr Seconds final_budget{40};
+/// These are spent a few times in all, on the large runs that show congestion.
+constexpr Seconds taper_budget = 6.0 * fit_budget;
+constexpr Seconds uplink_budget = 16.0 * fit_budget;
 
 // For the forecast, as seen on the machines of docs/accuracy.md.
 constexpr double simulations_of_fit = 180;
 constexpr double candidates_inferred = 20;
 constexpr Seconds usual_inference_time{14};
 
-// The most passes of each fit. The first starts furthest off, and the last has to converge.
-constexpr int first_passes = 4;
-constexpr int intermediate_passes = 3;
-constexpr int final_passes = 5;
-constexpr int most_refinements = 2;
+/// A fit stops sooner once it has converged.
+constexpr int passes_per_fit = 4;
 
-/// Another eager limit or allocation is adopted only if it saves more loss than jitter or one odd row could: this
-/// share, and this amount.
-constexpr double least_relative_gain = 0.03;
-constexpr double least_absolute_gain = 1;
-/// The topology is chosen before most values are fitted, and changes every larger prediction, so it must gain more.
+/// The topology changes every larger prediction, so another is adopted only if it saves more loss than jitter or one
+/// odd row could: this share, and this amount.
 constexpr double least_topology_gain = 0.15;
+constexpr double least_absolute_gain = 1;
 /// A time that is shorter by this factor than with a perfect adapter is no error of the software costs.
 constexpr double beyond_one_adapter = 1.25;
 
+/// From this size on, a message's time is nearly all transfer.
+constexpr Bytes bandwidth_bound_from = 256 * KiB;
+/// The library or the starting platform gives these, so they are always held.
 constexpr std::array<std::string_view, 2> eager_limit_keys{"messages.intra_node.eager_below",
                                                            "messages.inter_node.eager_below"};
-/// The defaults of the known libraries lie between these.
-constexpr Bytes least_eager_limit = KiB;
-constexpr Bytes largest_eager_limit = 256 * KiB;
 
 /// A row loads an uplink if its log time grows by that much (of a possible 0.36) when uplinks keep this share of their
 /// rate.
@@ -78,6 +69,7 @@ const TopologyUnknown taper{
 
 enum class Runs : std::uint8_t { OfKnownAlgorithms, All };
 
+/// A lone message fills a cable too, but shows nothing of congestion.
 bool can_show_congestion(const Observation& observation) {
   return observation.experiment.spans_switches && observation.experiment.nodes > 2;
 }
@@ -101,9 +93,10 @@ class Calibrator {
                                     {"inferring algorithms", &Calibrator::infer_algorithms},
                                     {"choosing the oversubscription", &Calibrator::choose_oversubscription},
                                     {"fitting all runs", &Calibrator::fit_all_runs},
-                                    {"choosing the allocation", &Calibrator::choose_allocation},
+
+                                    {"placing the job", &Calibrator::assume_loose_allocation},
                                     {"inferring algorithms again", &Calibrator::infer_algorithms},
-                                    {"refining the fit", &Calibrator::refine},
+                                    {"refining the fit", &Calibrator::fit_all_runs},
                                     {"estimating uncertainties", &Calibrator::estimate_uncertainties},
                                     {"fitting corrections", &Calibrator::correct}};
     const Forecast expected = forecast();
@@ -127,13 +120,16 @@ class Calibrator {
     Seconds once;
     for (const Observation& observation : evidence_.observations)
       once += model_.probe(observation, sampled_rounds).effort;
-    const Seconds fitting = simulations_of_fit * std::min(once, short_fit_budget);
+    const Seconds fitting = simulations_of_fit * std::min(once, fit_budget);
     const Seconds inferring =
         evidence_.library ? Seconds(0) : std::min(usual_inference_time, candidates_inferred * once);
-    return {.wall_time = (fitting + inferring + std::min(once, final_budget)) / static_cast<double>(workers_.jobs),
+    return {.wall_time = (fitting + inferring + once) / static_cast<double>(workers_.jobs),
             .advice = evidence_.library ? "" : "With --library it is quicker."};
   }
 
+  [[nodiscard]] const Machine& machine() const {
+    return *model_.site_for(evidence_.observations.front().experiment).machine;
+  }
   [[nodiscard]] bool is_held(std::string_view key) const { return std::ranges::count(options_.held, key) > 0; }
 
   [[nodiscard]] bool is_observed(const Parameter& parameter) const {
@@ -150,7 +146,7 @@ class Calibrator {
   }
 
   [[nodiscard]] std::vector<Parameter> free_parameters() const {
-    std::vector<Parameter> parameters = parameters_of(evidence_.platform, evidence_.is_on_gpus);
+    std::vector<Parameter> parameters = parameters_of(evidence_.platform, machine());
     std::vector<std::string> keys(eager_limit_keys.begin(), eager_limit_keys.end());
     keys.insert(keys.end(), {std::string(adapter_count.key), std::string(taper.key)});
     for (const Parameter& parameter : parameters) keys.emplace_back(parameter.key());
@@ -173,17 +169,11 @@ class Calibrator {
     std::vector<Probe> all;
     for (const Observation& observation : evidence_.observations) {
       if (runs == Runs::All || observation.experiment.forced || evidence_.library)
-        all.push_back(model_.probe(observation, rounds_for(fit_.scale())));
+        all.push_back(model_.probe(observation, sampled_rounds));
     }
-    const bool is_precise = fit_.scale() < precise_scale;
-    if (!is_precise) all = model_.shortened(std::move(all), replay_for_fit);
-    std::vector<Probe> kept = affordable(all, is_precise ? fit_budget : short_fit_budget);
+    all = model_.shortened(std::move(all), replay_for_fit);
+    std::vector<Probe> kept = affordable(all, fit_budget);
     return kept.size() >= std::min(all.size(), fewest_probes) ? kept : affordable(all, raised_fit_budget);
-  }
-
-  [[nodiscard]] std::vector<Probe> for_congestion(const std::vector<Probe>& large) const {
-    if (fit_.scale() < precise_scale) return affordable(large, allocation_budget);
-    return affordable(model_.shortened(large, replay_for_fit), short_allocation_budget);
   }
 
   [[nodiscard]] double loss_with(const std::vector<Override>& changes, const std::vector<Probe>& probes) const {
@@ -193,38 +183,25 @@ class Calibrator {
     return loss;
   }
 
-  /// Takes the alternative with the least loss, if that is clearly less than the current one. Returns whether it did.
-  bool adopt_best(const std::vector<std::vector<Override>>& alternatives, const std::vector<Probe>& probes,
-                  double least_gain = least_relative_gain) {
-    double least = (1 - least_gain) * loss_with({}, probes) - least_absolute_gain;
-    const std::vector<Override>* best = nullptr;
-    for (const std::vector<Override>& alternative : alternatives) {
-      const double loss = loss_with(alternative, probes);
-      if (loss >= least) continue;
-      least = loss;
-      best = &alternative;
-    }
-    if (best != nullptr) model_ = model_.with(*best);
-    return best != nullptr;
-  }
-
   void choose_topology(const TopologyUnknown& unknown, const std::vector<Probe>& probes) {
     const Platform& start = evidence_.platform;
     const std::string key(unknown.key);
     if (probes.empty() || !start.fabric.is_fat_tree() || start.origins.has(key) || is_held(key)) return;
-    std::vector<std::vector<Override>> alternatives;
-    for (const std::string& value : unknown.values) {
-      const std::vector<Override> change{{key, text_setting(value)}};
+    double least = (1 - least_topology_gain) * loss_with({}, probes) - least_absolute_gain;
+    std::string value;
+    for (const std::string& candidate : unknown.values) {
       try {
-        static_cast<void>(loss_with(change, {probes.back()}));
-        alternatives.push_back(change);
+        const double loss = loss_with({{key, text_setting(candidate)}}, probes);
+        if (loss >= least) continue;
+        least = loss;
+        value = candidate;
       } catch (const InputError&) {
         // The start's other keys rule this value out.
         continue;
       }
     }
-    if (!adopt_best(alternatives, probes, least_topology_gain)) return;
-    const std::string value = to_setting(model_.platform()).find_dotted(key)->text;
+    if (value.empty()) return;
+    model_ = model_.with({{key, text_setting(value)}});
     topology_.push_back({.key = key,
                          .start = "1",
                          .value = value,
@@ -237,10 +214,10 @@ class Calibrator {
 
   /// Only a run that is faster than one adapter allows can speak for more.
   void choose_adapters() {
-    if (evidence_.is_on_gpus) return;
+    if (!machine().ranks_share_links()) return;
     std::vector<Probe> between_nodes = probes(Runs::OfKnownAlgorithms);
     std::erase_if(between_nodes, [](const Probe& probe) {
-      return probe.observation->experiment.nodes == 1 || probe.observation->bytes < largest_eager_limit;
+      return probe.observation->experiment.nodes == 1 || probe.observation->bytes < bandwidth_bound_from;
     });
     const Model at_full_rate = model_.with({{"node.adapter_efficiency", text_setting("100%")}});
     const auto is_far_faster = [](double residual) { return residual < -std::log(beyond_one_adapter); };
@@ -253,19 +230,7 @@ class Calibrator {
     for (const Observation& observation : evidence_.observations) {
       if (can_show_congestion(observation)) across_leaves.push_back(model_.probe(observation, 2 * sampled_rounds));
     }
-    choose_topology(taper, for_congestion(across_leaves));
-  }
-
-  void choose_eager_limits(Runs runs) {
-    if (evidence_.library) return;
-    const std::vector<Probe> sample = probes(runs);
-    for (const std::string_view key : eager_limit_keys) {
-      if (is_held(key)) continue;
-      std::vector<std::vector<Override>> limits;
-      for (Bytes limit = least_eager_limit; limit <= largest_eager_limit; limit = 2 * limit)
-        limits.push_back({{std::string(key), text_setting(format_size_tightly(limit))}});
-      adopt_best(limits, sample);
-    }
+    choose_topology(taper, affordable(model_.shortened(across_leaves, replay_for_fit), taper_budget));
   }
 
   void fit_known_runs() {
@@ -273,8 +238,7 @@ class Calibrator {
     std::vector<Probe> first = probes(Runs::OfKnownAlgorithms);
     const auto can_load_uplinks = [](const Probe& probe) { return can_show_congestion(*probe.observation); };
     if (!std::ranges::all_of(first, can_load_uplinks)) std::erase_if(first, can_load_uplinks);
-    fit_.improve(model_, first, first_passes);
-    choose_eager_limits(Runs::OfKnownAlgorithms);
+    fit_.improve(model_, first, passes_per_fit);
   }
 
   void infer_algorithms() {
@@ -282,46 +246,19 @@ class Calibrator {
     model_ = model_.with(infer_library(fit_.applied_to(model_), evidence_.observations, fit_.scale(), workers_));
   }
 
-  void fit_all_runs() {
-    fit_.improve(model_, probes(Runs::All), intermediate_passes);
-    choose_eager_limits(Runs::All);
-  }
+  void fit_all_runs() { fit_.improve(model_, probes(Runs::All), passes_per_fit); }
 
-  /// Schedulers seldom give consecutive nodes, so a loosely packed job is assumed unless the data says otherwise.
-  void choose_allocation() {
+  /// Schedulers seldom give consecutive nodes.
+  void assume_loose_allocation() {
     if (evidence_.is_simulated || evidence_.platform.origins.has("placement")) return;
-    const auto spread = [](const std::string& factor) -> std::vector<Override> {
-      return {{"placement.policy", text_setting("scattered")}, {"placement.spread", text_setting(factor)}};
-    };
-    model_ = model_.with(spread("2"));
-    std::vector<Probe> large;
-    for (const Observation& observation : evidence_.observations) {
-      if (observation.experiment.nodes > 2 && observation.experiment.hosts.empty())
-        large.push_back(model_.probe(observation, 2 * sampled_rounds));
-    }
-    adopt_best({{{"placement.policy", text_setting("block")}}, spread("4")}, for_congestion(large));
-  }
-
-  /// A wrong algorithm bends the values, and those keep it in place. Precise data is worth a few more turns to get out.
-  void refine() {
-    fit_.improve(model_, probes(Runs::All), final_passes);
-    const auto choices = [this] {
-      return to_yaml(model_.library()->source()) + to_yaml(to_setting(model_.platform()));
-    };
-    for (int turn = 0; turn < most_refinements && !evidence_.library && fit_.scale() < precise_scale; ++turn) {
-      const std::string before = choices();
-      choose_eager_limits(Runs::All);
-      infer_algorithms();
-      if (choices() == before) return;
-      fit_.improve(model_, probes(Runs::All), intermediate_passes);
-    }
+    model_ = model_.with({{"placement.policy", text_setting("scattered")}, {"placement.spread", text_setting("2")}});
   }
 
   void estimate_uncertainties() {
     result_.estimates = fit_.conclude(model_, probes(Runs::All));
     result_.estimates.insert(result_.estimates.begin(), topology_.begin(), topology_.end());
     const Setting stated = to_setting(evidence_.platform);
-    for (const Parameter& parameter : parameters_of(evidence_.platform, evidence_.is_on_gpus)) {
+    for (const Parameter& parameter : parameters_of(evidence_.platform, machine())) {
       const Setting* value = stated.find_dotted(parameter.key());
       if (value != nullptr && std::ranges::count(result_.estimates, parameter.key(), &Estimate::key) == 0)
         result_.estimates.push_back({.key = parameter.key(),
@@ -343,53 +280,37 @@ class Calibrator {
         model.with({{"fabric.efficiency", text_setting(slower)}}).residuals(probes, workers_);
     int sensitive = 0;
     for (std::size_t nth = 0; nth < probes.size(); ++nth) {
-      // A lone message fills a cable too, but shows nothing of congestion.
-      if (probes[nth].observation->experiment.nodes > 2 && usual[nth] - slowed[nth] > uplink_sensitivity) ++sensitive;
+      if (can_show_congestion(*probes[nth].observation) && usual[nth] - slowed[nth] > uplink_sensitivity) ++sensitive;
     }
     return sensitive >= fewest_sensitive_rows;
-  }
-
-  void simulate_rows(const Model& model, const std::vector<Probe>& all) {
-    const std::vector<Probe> kept = affordable(all, final_budget);
-    if (kept.size() < all.size())
-      result_.warnings.push_back(fmt::format("{} would take too long to simulate, and were left out.",
-                                             counted(std::ssize(all) - std::ssize(kept), "measurement")));
-    if (kept.empty()) throw InputError("every measurement would take too long to simulate; calibrate on smaller runs");
-    const std::vector<double> residuals = model.residuals(kept, workers_);
-    for (std::size_t nth = 0; nth < kept.size(); ++nth) {
-      const CollectiveJob job = model.job_for(*kept[nth].observation);
-      result_.rows.push_back({.observation = *kept[nth].observation,
-                              .algorithm = std::string(algorithm_of(job.program.call())),
-                              .message = typical_message(job.program.call()),
-                              .residual = residuals[nth]});
-    }
   }
 
   /// Fits corrections to what the model leaves, and writes them and the values into the platform.
   void correct() {
     const Model model = fit_.applied_to(model_);
-    std::vector<Probe> all;
     int ranks_per_node = 0;
     for (const Observation& observation : evidence_.observations) {
-      const Layout& layout = observation.experiment.layout;
-      all.push_back(model.probe(observation, rounds_to_sample(layout.ranks)));
       if (!traits(observation.experiment.collective).two_ranks)
-        ranks_per_node = std::max(ranks_per_node, layout.ranks_per_node);
+        ranks_per_node = std::max(ranks_per_node, observation.experiment.layout.ranks_per_node);
     }
-    simulate_rows(model, all);
     const auto ranks_of = [](const Observation& observation) { return observation.experiment.layout.ranks; };
     Calibration calibration{.method = std::ranges::max(evidence_.observations, {}, ranks_of).experiment.method,
                             .library = model.library()->source(),
-                            .loaded_uplinks = loaded_uplinks(model, all)};
-    fit_corrections(result_.rows, calibration);
+                            .loaded_uplinks = loaded_uplinks(model, model.whole_probes(evidence_.observations))};
+    result_.rows = learn_corrections(model, evidence_.observations, calibration,
+                                     {.jobs = workers_.jobs, .monitor = workers_.monitor});
+    if (const std::ptrdiff_t left_out = std::ssize(evidence_.observations) - std::ssize(result_.rows); left_out > 0)
+      result_.warnings.push_back(
+          fmt::format("{} would take too long to simulate, and were left out.", counted(left_out, "measurement")));
 
     result_.start_name = evidence_.platform.name;
     const std::string description =
         fmt::format("{}, fitted to {}", result_.start_name, counted(std::ssize(result_.rows), "measurement"));
     std::vector<Override> additions{{"name", text_setting(options_.name)}, {"description", text_setting(description)}};
     if (ranks_per_node > 0) additions.push_back({"placement.ppn", text_setting(std::to_string(ranks_per_node))});
-    additions.push_back({"calibration", to_setting(calibration)});
-    result_.platform = model.with(additions).platform();
+    const Model named = model.with(additions);
+    result_.platform =
+        named.with({{"calibration", calibration_section(calibration, result_.rows, named.platform())}}).platform();
     result_.library = model.library();
     result_.library_is_inferred = !evidence_.library;
     result_.loaded_uplinks = calibration.loaded_uplinks;

@@ -9,6 +9,8 @@
 namespace collsim {
 namespace {
 
+/// In estimated effort, for the one simulation of all rows.
+constexpr Seconds corrections_budget{40};
 /// The share of measurements that a range should hold.
 constexpr double coverage = 0.8;
 // Errors are logarithms of ratios.
@@ -129,6 +131,7 @@ void fit_corrections(std::vector<FittedRow>& rows, Calibration& calibration) {
   std::map<std::tuple<Collective, bool, std::string>, Rows> groups;
   for (FittedRow& row : rows)
     groups[{row.observation.experiment.collective, nodes_of(&row) == 1, row.algorithm}].push_back(&row);
+  calibration.corrections.clear();
   std::map<Collective, Errors> by_collective;
   std::vector<double> uncorrected;
   for (const auto& [key, group] : groups) {
@@ -158,6 +161,23 @@ void fit_corrections(std::vector<FittedRow>& rows, Calibration& calibration) {
         .largest_nodes = errors.largest_nodes};
     calibration.unseen_range.largest_nodes = std::max(calibration.unseen_range.largest_nodes, errors.largest_nodes);
   }
+}
+
+std::vector<FittedRow> learn_corrections(const Model& model, const std::vector<Observation>& observations,
+                                         Calibration& calibration, const Workers& workers) {
+  const std::vector<Probe> kept = affordable(model.whole_probes(observations), corrections_budget);
+  if (kept.empty()) throw InputError("every measurement would take too long to simulate; calibrate on smaller runs");
+  std::vector<FittedRow> rows;
+  for (const double residual : model.residuals(kept, workers)) {
+    const Observation& observation = *kept[rows.size()].observation;
+    const Job job = model.job_for(observation);
+    rows.push_back({.observation = observation,
+                    .algorithm = std::string(algorithm_of(job.loop().call())),
+                    .message = typical_message(job.loop().call()),
+                    .residual = residual});
+  }
+  fit_corrections(rows, calibration);
+  return rows;
 }
 
 }  // namespace collsim

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/calibrate/observations.hpp"
+#include "analysis/calibrate/model.hpp"
 #include "programs/calibration.hpp"
 
 namespace collsim {
@@ -23,5 +23,9 @@ struct FittedRow {
 
 /// Sets the calibration's corrections and ranges, and the rows' corrected residuals.
 void fit_corrections(std::vector<FittedRow>& rows, Calibration& calibration);
+/// The same for what the model leaves of the observations. It returns
+/// all but those that would take too long. Throws InputError if that is none.
+[[nodiscard]] std::vector<FittedRow> learn_corrections(const Model& model, const std::vector<Observation>& observations,
+                                                       Calibration& calibration, const Workers& workers);
 
 }  // namespace collsim

@@ -5,9 +5,8 @@
 #include <numbers>
 #include <numeric>
 
-#include "engines/flow/flow_engine.hpp"
+#include "analysis/validate/setup.hpp"
 #include "platform/platform_file.hpp"
-#include "simulation/approximation.hpp"
 #include "simulation/effort.hpp"
 
 namespace collsim {
@@ -22,16 +21,12 @@ Model Model::with(const std::vector<Override>& changes) const {
 const Site& Model::site_for(const Experiment& experiment) const {
   Site& site = sites_[{experiment.layout, experiment.hosts}];
   if (site.machine) return site;
-  std::shared_ptr<const Platform> platform = platform_;
-  if (!experiment.hosts.empty()) {
-    platform = std::make_shared<const Platform>(with_overrides(
-        *platform_,
-        {{"placement.policy", text_setting("block")}, {"placement.hosts", flag_setting("hosts", experiment.hosts)}}));
-  }
+  const std::shared_ptr<const Platform> platform =
+      experiment.hosts.empty() ? platform_ : std::make_shared<const Platform>(on_hosts(*platform_, experiment.hosts));
   return site = make_site(platform, experiment.layout, library_);
 }
 
-CollectiveJob Model::job_for(const Observation& observation) const {
+Job Model::job_for(const Observation& observation) const {
   const Experiment& experiment = observation.experiment;
   const Site& site = site_for(experiment);
   const Operation operation{
@@ -43,18 +38,26 @@ CollectiveJob Model::job_for(const Observation& observation) const {
 }
 
 Probe Model::probe(const Observation& observation, const Choice& choice, int most_rounds) const {
-  CollectiveJob job = job_for(observation);
-  job.program.choice = choice;
-  const Work work = job.program.plan_replay(most_rounds);
+  Job job = job_for(observation);
+  job.loop().choice = choice;
+  const Work work = job.program->plan_replay(most_rounds);
   return {.observation = &observation,
           .choice = choice,
-          .calls = job.program.calls,
-          .most_rounds = job.program.most_rounds,
+          .most_rounds = job.program->most_rounds,
+          .work = work,
           .effort = effort_of(Engine::Flow, *job.machine, work).time};
 }
 
 Probe Model::probe(const Observation& observation, int most_rounds) const {
-  return probe(observation, job_for(observation).program.choice, most_rounds);
+  return probe(observation, job_for(observation).loop().choice, most_rounds);
+}
+
+std::vector<Probe> Model::whole_probes(const std::vector<Observation>& observations) const {
+  std::vector<Probe> probes;
+  probes.reserve(observations.size());
+  for (const Observation& observation : observations)
+    probes.push_back(probe(observation, rounds_to_sample(observation.experiment.layout.ranks)));
+  return probes;
 }
 
 std::vector<Probe> Model::shortened(std::vector<Probe> probes, Replay replay) const {
@@ -65,12 +68,12 @@ std::vector<Probe> Model::shortened(std::vector<Probe> probes, Replay replay) co
       shorter = probe(*shorter.observation, shorter.choice, replay.most_rounds);
     // A pattern has no barrier between its calls, so its first is unlike the rest.
     const int calls = overlaps_calls(experiment.method, experiment.collective)
-                          ? divide_up(shorter.calls * replay.most_calls, most_pattern_calls / 4)
+                          ? divide_up(shorter.work.calls * replay.most_calls, most_pattern_calls / 4)
                       : traits(experiment.collective).pattern ? replay.most_calls
                                                               : 1;
-    if (calls >= shorter.calls) continue;
-    shorter.effort = shorter.effort * (1.0 * calls / shorter.calls);
-    shorter.calls = calls;
+    if (calls >= shorter.work.calls) continue;
+    shorter.effort = shorter.effort * (1.0 * calls / shorter.work.calls);
+    shorter.work.calls = calls;
   }
   return probes;
 }
@@ -81,15 +84,16 @@ std::vector<double> Model::residuals(std::span<const Probe> probes, const Worker
   tasks.reserve(probes.size());
   for (std::size_t nth = 0; const Probe& probe : probes) {
     const Observation& observation = *probe.observation;
-    CollectiveJob job = job_for(observation);
-    job.program.choice = probe.choice;
-    job.program.calls = probe.calls;
-    job.program.most_rounds = probe.most_rounds;
-    tasks.push_back({probe.effort.value(), [job, &observation, &residual = residuals[nth++]](const Monitor& monitor) {
-                       const Timing timing = run_and_extrapolate(job, run_on_flow, monitor);
-                       const Seconds time = observation.experiment.has_means ? timing.mean : timing.max;
-                       residual = std::log(observation.time / std::max(time, Seconds(1e-9)));
-                     }});
+    Job job = job_for(observation);
+    job.loop().choice = probe.choice;
+    job.loop().calls = probe.work.calls;
+    job.program->most_rounds = probe.most_rounds;
+    tasks.push_back(
+        {probe.effort.value(), [job, &probe, &observation, &residual = residuals[nth++]](const Monitor& monitor) {
+           const Timing timing = simulate_variant({job, probe.work}, true, monitor);
+           const Seconds time = observation.experiment.has_means ? timing.mean : timing.max;
+           residual = std::log(observation.time / std::max(time, Seconds(1e-9)));
+         }});
   }
   Workers{.jobs = workers.jobs, .monitor = workers.monitor}.run(std::move(tasks));
   return residuals;

@@ -6,12 +6,9 @@
 
 #include "analysis/calibrate/observations.hpp"
 #include "platform/platform_file.hpp"
-#include "programs/job.hpp"
+#include "simulation/simulate.hpp"
 
 namespace collsim {
-
-/// Below this typical residual, the error of sampling rounds would show.
-inline constexpr double precise_scale = 0.08;
 
 /// Of a long schedule, enough to show its steady state.
 inline constexpr int sampled_rounds = 48;
@@ -22,15 +19,12 @@ struct Replay {
   int most_rounds = all_rounds;
 };
 
-/// How many rounds a search simulates, at that typical residual.
-[[nodiscard]] constexpr int rounds_for(double scale) { return scale < precise_scale ? all_rounds : sampled_rounds; }
-
 /// An observation to simulate, with one algorithm.
 struct Probe {
   const Observation* observation = nullptr;
   Choice choice;
-  int calls = 1;
   int most_rounds = all_rounds;
+  Work work;
   /// Of simulating it.
   Seconds effort;
 };
@@ -47,10 +41,12 @@ class Model {
 
   [[nodiscard]] const Site& site_for(const Experiment& experiment) const;
   /// With the algorithm that was forced, or else the library's.
-  [[nodiscard]] CollectiveJob job_for(const Observation& observation) const;
+  [[nodiscard]] Job job_for(const Observation& observation) const;
   [[nodiscard]] Probe probe(const Observation& observation, const Choice& choice, int most_rounds) const;
   /// With the algorithm of `job_for`.
   [[nodiscard]] Probe probe(const Observation& observation, int most_rounds) const;
+  /// With as much played as `--approximate` would.
+  [[nodiscard]] std::vector<Probe> whole_probes(const std::vector<Observation>& observations) const;
   /// The probes with no more than that played. Calls that overlap are only thinned, since they settle slowly.
   [[nodiscard]] std::vector<Probe> shortened(std::vector<Probe> probes, Replay replay) const;
   /// For each probe, the logarithm of measured over simulated time.

@@ -4,14 +4,12 @@
 #include <cmath>
 #include <set>
 
-#include "analysis/calibrate/model.hpp"
 #include "analysis/validate/gpu_setup.hpp"
 #include "analysis/validate/setup.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "measurements/bandwidths.hpp"
 #include "platform/fabric/network.hpp"
-#include "platform/placement/host_nodes.hpp"
 
 namespace collsim {
 namespace {
@@ -25,17 +23,6 @@ constexpr double contradicting_ratio = 2;
 /// On any machine, a message of at least that size takes longer than one so many times smaller.
 constexpr Bytes bandwidth_bound_size = 64 * KiB;
 constexpr int telling_size_ratio = 256;
-
-/// `--ppn` says how the jobs were laid out. A job of just two ranks is mostly on two nodes whatever the others had, so
-/// its latency decides.
-void apply_ranks_per_node(std::vector<MeasuredTable>& tables, std::optional<int> ranks_per_node) {
-  for (MeasuredTable& table : tables) {
-    if (table.run->ranks_per_node || (table.is_one_pair() && table.waiting == 0)) continue;
-    RunInfo run = *table.run;
-    run.ranks_per_node = ranks_per_node;
-    table.run = std::make_shared<const RunInfo>(std::move(run));
-  }
-}
 
 void require_consistent(const ComparedTable& table) {
   const auto disagrees = [](const ComparedRow& row) {
@@ -77,37 +64,23 @@ bool spans_switches(const Machine& machine, bool hosts_are_known) {
          (hosts_are_known || machine.placement().node_count() * machine.platform().fabric.adapters_per_node > room);
 }
 
-Experiment experiment_of(const ComparedTable& compared, const ValidateOptions& options, Evidence& evidence) {
+Experiment experiment_of(const ComparedTable& compared, const ValidateOptions& options, bool is_on_its_hosts) {
   const MeasuredTable& table = compared.table;
-  const CollectiveJob& job = compared.rows.front().prediction.job;
+  const Job& job = compared.rows.front().prediction.job;
   Experiment experiment{.file = table.file,
                         .title = table.title(),
                         .collective = compared.setup.collective,
                         .layout = job.machine->layout(),
                         .nodes = job.machine->placement().node_count(),
-                        .hosts = table.run->hosts,
+                        .hosts = is_on_its_hosts ? table.run->hosts : "",
                         .method = compared.setup.method,
-                        .bytes_are_vector = job.program.operation.bytes_are_vector,
-                        .iterations = job.program.iterations};
+                        .bytes_are_vector = job.loop().operation.bytes_are_vector,
+                        .iterations = job.loop().iterations};
   if (!same_name(options.algorithm.value_or(table.algorithm.empty() ? "auto" : table.algorithm), "auto") ||
       traits(experiment.collective).pattern)
-    experiment.forced = job.program.choice;
+    experiment.forced = job.loop().choice;
   experiment.has_means = compared.has_only_means();
-  std::shared_ptr<const Machine> machine = job.machine;
-  try {
-    if (!experiment.hosts.empty()) {
-      const std::shared_ptr<const Machine> placed =
-          Model(evidence.platform, job.program.library).site_for(experiment).machine;
-      if (note_on_hosts(placed->platform()))
-        throw InputError("their names cannot be mapped to positions in a generated fabric");
-      machine = placed;
-    }
-  } catch (const InputError& error) {
-    add_once(evidence.assumptions, fmt::format("The hosts of {} were left out: {}.", table.file, error.what()));
-    experiment.hosts.clear();
-  }
-  experiment.spans_switches =
-      spans_switches(*machine, !experiment.hosts.empty() || !evidence.platform.placement.hosts.empty());
+  experiment.spans_switches = spans_switches(*job.machine, !job.machine->platform().placement.hosts.empty());
   return experiment;
 }
 
@@ -129,8 +102,9 @@ void require_enough(const std::vector<Observation>& observations) {
 }  // namespace
 
 Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions options) {
-  apply_ranks_per_node(tables, std::exchange(options.ranks_per_node, std::nullopt));
   for (MeasuredTable& table : tables) {
+    // A calibration's runs differ in their layout, so `--ppn` is only for those that do not state theirs.
+    if (options.ranks_per_node && table.run->ranks_per_node) table.own_run().is_placed_by_user = true;
     // The user may have given its ranks since it was read.
     derive_times(table);
     const std::optional<Collective> collective = table.collective();
@@ -140,8 +114,7 @@ Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions opti
   }
   const bool on_gpus = is_for_gpus(tables, options);
   Validation validation = line_up(tables, on_gpus);
-  Evidence evidence{
-      .library = options.library, .is_simulated = true, .is_on_gpus = on_gpus, .skipped = validation.skipped};
+  Evidence evidence{.library = options.library, .is_simulated = true, .skipped = validation.skipped};
   evidence.assumptions = validation.assumptions;
   for (const ComparedTable& table : validation.tables) {
     const auto wrong =
@@ -154,18 +127,18 @@ Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions opti
   evidence.platform = platform_for(tables, options, evidence.assumptions);
   // The library is inferred later, so none has to be guessed here.
   if (!on_gpus) options.library = options.library.value_or(std::string(default_library));
-  Workbench bench(evidence.platform);
-  set_up(validation.tables, bench, options, evidence.assumptions);
+  JobFactory factory(evidence.platform);
+  set_up(validation.tables, factory, options, evidence.assumptions);
 
   std::set<std::optional<std::string>> libraries;
-  for (int number = 0; const ComparedTable& table : validation.tables) {
+  for (int number = 0; ComparedTable & table : validation.tables) {
     require_consistent(table);
-    const Experiment experiment = experiment_of(table, options, evidence);
+    const Experiment experiment = experiment_of(table, options, place_on_hosts(table, evidence.assumptions));
     libraries.insert(recorded_library(table.table, evidence.platform.installation));
     evidence.is_simulated = evidence.is_simulated && table.table.run->simulated;
     for (const ComparedRow& row : table.rows) {
       // Libraries take short cuts at 0 bytes.
-      const Bytes size = row.prediction.job.program.operation.bytes;
+      const Bytes size = row.prediction.job.loop().operation.bytes;
       const bool is_empty = size == no_bytes && experiment.collective != Collective::Barrier;
       const Seconds time = row.measured_time().value_or(Seconds(0));
       if (time > Seconds(0) && !is_empty && experiment.layout.ranks > 1)

@@ -44,7 +44,7 @@ struct Evidence {
   std::optional<std::string> library;
   /// Whether the files are collsim's own output.
   bool is_simulated = false;
-  bool is_on_gpus = false;
+
   std::vector<std::string> assumptions;
   std::vector<std::string> skipped;
 };

@@ -38,8 +38,8 @@ constexpr double noise_scale = 0.05;
 // The search.
 /// Of the finite differences. It is large because times jitter by a few percent when ranks drift out of step.
 constexpr double difference_step = 0.15;
-/// Unless the data is precise, shares are taken from a short replay, which has about the same mix of costs, and
-/// interpolated between sizes. A small share is measured only once in a fit.
+/// Shares are taken from a short replay, which has about the same mix of costs, and interpolated between sizes. A
+/// small share is measured only once in a fit.
 constexpr Replay replay_for_shares{.most_calls = 2, .most_rounds = 6};
 constexpr double largest_step_of_size = 20;
 constexpr double least_notable_share = 0.05;
@@ -67,16 +67,17 @@ double scale_of(const VectorXd& residuals) {
 }
 
 /// The probes whose shares are measured. Those between two of them differ from both in size alone, and the two by no
-/// more than that factor.
-std::vector<Index> knots_of(const std::vector<Probe>& probes, double largest_ratio) {
+/// more than `largest_step_of_size`.
+std::vector<Index> knots_of(const std::vector<Probe>& probes) {
   std::vector<Index> knots;
   for (Index row = 0; row < std::ssize(probes); ++row) {
     const auto continues = [&](const Probe& knot, const Probe& next) {
       return next.observation->table == knot.observation->table && next.choice == knot.choice &&
              probes[row].choice == knot.choice &&
-             next.observation->bytes.real() < largest_ratio * knot.observation->bytes.real();
+             next.observation->bytes.real() < largest_step_of_size * knot.observation->bytes.real();
     };
-    if (knots.empty() || row + 1 == std::ssize(probes) || !continues(probes[knots.back()], probes[row + 1]))
+    const bool is_cheap = traits(probes[row].observation->experiment.collective).two_ranks;
+    if (is_cheap || knots.empty() || row + 1 == std::ssize(probes) || !continues(probes[knots.back()], probes[row + 1]))
       knots.push_back(row);
   }
   return knots;
@@ -139,9 +140,8 @@ VectorXd ParameterFit::residuals(const Model& model, const std::vector<Probe>& p
 
 MatrixXd ParameterFit::shares(const Model& model, std::vector<Probe> probes, double step,
                               const MatrixXd& earlier) const {
-  const bool is_precise = scale_ < precise_scale;
-  if (!is_precise) probes = model.shortened(std::move(probes), replay_for_shares);
-  const std::vector<Index> knots = knots_of(probes, is_precise ? 1 : largest_step_of_size);
+  probes = model.shortened(std::move(probes), replay_for_shares);
+  const std::vector<Index> knots = knots_of(probes);
   const VectorXd before = residuals(model, probes_at(probes, knots), changes_);
   MatrixXd shares = MatrixXd::Zero(std::ssize(probes), changes_.size());
   for (Index column = 0; column < changes_.size(); ++column) {
@@ -150,7 +150,7 @@ MatrixXd ParameterFit::shares(const Model& model, std::vector<Probe> probes, dou
     for (Index nth = 0; const Index row : knots) {
       const double residual = before[nth++];
       if (!parameters_[column].affects(probes[row].observation->experiment)) continue;
-      if (!is_precise && earlier.size() > 0 && std::abs(earlier(row, column)) < least_notable_share) {
+      if (earlier.size() > 0 && std::abs(earlier(row, column)) < least_notable_share) {
         shares(row, column) = earlier(row, column);
         continue;
       }

@@ -47,11 +47,10 @@ std::string Parameter::text(double change) const {
   }
 }
 
-std::vector<Parameter> parameters_of(const Platform& platform, bool on_gpus) {
+std::vector<Parameter> parameters_of(const Platform& platform, const Machine& machine) {
   std::vector<Parameter> all;
   for (const PlatformKey& key : platform_keys()) {
-    if (key.fitting && (on_gpus ? key.fitting->is_for_gpus : key.fitting->is_for_cores))
-      all.emplace_back(key, platform);
+    if (key.is_fitted_on(machine)) all.emplace_back(key, platform);
   }
   return all;
 }

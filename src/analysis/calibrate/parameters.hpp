@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analysis/calibrate/observations.hpp"
-#include "platform/keys.hpp"
+#include "platform/keys/keys.hpp"
 
 namespace collsim {
 
@@ -34,6 +34,6 @@ class Parameter {
 };
 
 /// All that the table of keys allows to be fitted, starting from the platform's values.
-[[nodiscard]] std::vector<Parameter> parameters_of(const Platform& platform, bool on_gpus = false);
+[[nodiscard]] std::vector<Parameter> parameters_of(const Platform& platform, const Machine& machine);
 
 }  // namespace collsim

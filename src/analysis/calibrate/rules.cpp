@@ -7,21 +7,23 @@
 #include "collectives/registry.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
-#include "prediction/workbench.hpp"
+#include "prediction/job_factory.hpp"
 
 namespace collsim {
 namespace {
 
 /// For all candidates of all tables together; other sizes are interpolated.
-constexpr Seconds inference_budget{14};
+constexpr Seconds inference_budget{2.8};
 constexpr Seconds costliest_probe{1.5};
-/// Unless the data is precise, a rougher look tells the candidates apart as well.
+/// Where even the fewest sizes cost twice the budget, this rougher look has to tell the candidates apart.
 constexpr Replay replay_for_inference{.most_calls = 1, .most_rounds = 24};
-constexpr double share_of_budget = 0.2;
+
 /// For each candidate for the barrier, which is judged on small calls alone.
 constexpr Seconds barrier_budget = inference_budget / 20.0;
 /// Larger calls take too long to show how far apart their ranks started.
 constexpr Bytes largest_size_for_barrier{256};
+/// Larger jobs cost more, and show no more.
+constexpr int most_ranks_for_barrier = 64;
 /// Enough to interpolate over a latency-bound and a bandwidth-bound part.
 constexpr std::size_t fewest_sizes_per_curve = 4;
 /// The scale of the residuals is kept between these: times jitter when ranks drift out of step, and a very poor fit
@@ -68,8 +70,8 @@ bool can_be_a_rule(const Choice& choice) {
 void add_candidates(ResidualGrid& grid, const Model& model, const std::vector<Library>& libraries) {
   grid.choices.resize(libraries.size());
   for (const Observation* observation : grid.observations) {
-    const CollectiveJob job = model.job_for(*observation);
-    const Shape shape = job.program.shape();
+    const Job job = model.job_for(*observation);
+    const Shape shape = job.loop().shape();
     grid.rows.push_back({.block = shape.bytes, .total = shape.total()});
     for (const Choice& choice : fitting_choices(shape)) {
       if (can_be_a_rule(choice)) grid.add(choice);
@@ -83,8 +85,8 @@ void add_candidates(ResidualGrid& grid, const Model& model, const std::vector<Li
 /// What a rule that names `choice` would run on the observation; nothing if it cannot run there.
 std::optional<Choice> as_run(const Model& model, const Observation& observation, const Choice& choice,
                              const Library& base) {
-  const CollectiveJob job = model.job_for(observation);
-  const Shape shape = job.program.shape();
+  const Job job = model.job_for(observation);
+  const Shape shape = job.loop().shape();
   if (!choice.algorithm->has_its_levels_in(shape))
     return shape.placement->node_count() == 1 ? std::optional(base.choose(shape)) : std::nullopt;
   if (!fits(*choice.algorithm, shape.ranks) && choice.algorithm->fallback.empty()) return std::nullopt;
@@ -124,7 +126,7 @@ struct Curve {
   Seconds effort;
 };
 
-std::vector<Curve> plan_curves(ResidualGrid& grid, const Model& model, const Library& base, int rounds) {
+std::vector<Curve> plan_curves(ResidualGrid& grid, const Model& model, const Library& base) {
   std::vector<Curve> all;
   const std::vector<const Observation*>& observations = grid.observations;
   for (std::size_t first = 0, end = 0; first < observations.size(); first = end) {
@@ -134,7 +136,7 @@ std::vector<Curve> plan_curves(ResidualGrid& grid, const Model& model, const Lib
       for (std::size_t row = first; row < end; ++row) {
         const std::optional<Choice> choice = as_run(model, *observations[row], grid.candidates[candidate], base);
         if (!choice) continue;
-        const Probe probe = model.probe(*observations[row], *choice, rounds);
+        const Probe probe = model.probe(*observations[row], *choice, sampled_rounds);
         // Larger sizes cost no less.
         if (probe.effort > costliest_probe) break;
         curve.probes.push_back(probe);
@@ -156,17 +158,20 @@ void thin_out(Curve& curve, Seconds budget) {
   curve.probes.resize(kept);
 }
 
-void simulate_curves(std::vector<Curve> all, const Model& model, Seconds left, double scale, const Workers& workers) {
+void simulate_curves(std::vector<Curve> all, const Model& model, Seconds budget, const Workers& workers) {
   std::erase_if(all, [](const Curve& curve) { return curve.probes.empty(); });
   std::ranges::stable_sort(all, {}, &Curve::effort);
   std::vector<Probe> probes;
+  Seconds left = budget;
   for (std::size_t nth = 0; nth < all.size(); ++nth) {
     const Seconds share = std::min(all[nth].effort, left / static_cast<double>(all.size() - nth));
     left -= share;
     thin_out(all[nth], share);
     probes.insert(probes.end(), all[nth].probes.begin(), all[nth].probes.end());
   }
-  if (scale >= precise_scale) probes = model.shortened(std::move(probes), replay_for_inference);
+  Seconds effort;
+  for (const Probe& probe : probes) effort += probe.effort;
+  if (effort > 2.0 * budget) probes = model.shortened(std::move(probes), replay_for_inference);
   const std::vector<double> residuals = model.residuals(probes, workers);
   for (std::size_t nth = 0; const Curve& curve : all) {
     ResidualGrid& grid = *curve.grid;
@@ -191,8 +196,8 @@ double library_loss(const ResidualGrid& grid, std::size_t library, double scale)
 
 Setting rule(const std::vector<std::string>& conditions, const Choice& choice) {
   Setting entry;
-  if (!conditions.empty()) entry.assign("if", text_setting(join(conditions, " and ")));
-  entry.assign("use", text_setting(to_string(choice)));
+  if (!conditions.empty()) entry.put("if", join(conditions, " and "));
+  entry.put("use", to_string(choice));
   return entry;
 }
 
@@ -215,7 +220,7 @@ Setting rules_of(const ResidualGrid& grid, const Banding& banding, const Library
       if (flat.kind == Setting::Kind::Text) (flat = Setting()).assign("use", *entry);
       std::vector<std::string> conditions = limit;
       if (const Setting* own = flat.find("if")) conditions.push_back(own->text);
-      if (!conditions.empty()) flat.assign("if", text_setting(join(conditions, " and ")));
+      if (!conditions.empty()) flat.put("if", join(conditions, " and "));
       rules.children.push_back(flat);
     }
   }
@@ -243,15 +248,15 @@ Inference infer_rules(const Model& model, const KnownLibraries& known, const std
   std::vector<Curve> all;
   for (auto& [collective, grid] : grids) {
     add_candidates(grid, model, libraries);
-    std::ranges::move(plan_curves(grid, model, base, rounds_for(scale)), std::back_inserter(all));
+    std::ranges::move(plan_curves(grid, model, base), std::back_inserter(all));
   }
-  simulate_curves(std::move(all), model, scale < precise_scale ? budget : share_of_budget * budget, scale, workers);
+  simulate_curves(std::move(all), model, budget, workers);
 
   Setting inferred;
-  inferred.assign("name", text_setting("inferred"));
-  inferred.assign("based_on", text_setting(base.name()));
+  inferred.put("name", "inferred");
+  inferred.put("based_on", base.name());
   // Times do not show whose library it is.
-  inferred.assign("family", text_setting(std::string(to_string(LibraryFamily::Unknown))));
+  inferred.put("family", to_string(LibraryFamily::Unknown));
   inferred.assign("eager_below", model.library()->source().at("eager_below"));
   double inferred_loss = 0;
   std::vector<double> losses(libraries.size());
@@ -262,7 +267,7 @@ Inference infer_rules(const Model& model, const KnownLibraries& known, const std
       const Algorithm& algorithm = *grid.candidates[candidate].algorithm;
       const bool is_composite =
           traits(collective).blocked && algorithm.parts != nullptr && !algorithm.is_hierarchical();
-      if (can_be_a_rule(grid.candidates[candidate]) && (!is_composite || scale < precise_scale)) continue;
+      if (can_be_a_rule(grid.candidates[candidate]) && !is_composite) continue;
       for (BandRow& row : grid.rows) row.residuals[candidate].reset();
     }
     const bool usually_by_total = traits(collective).blocked && collective != Collective::Alltoall &&
@@ -281,6 +286,7 @@ Setting infer_barrier(const Model& model, const KnownLibraries& known, std::vect
                       double scale, const Workers& workers) {
   std::erase_if(observations, [](const Observation& observation) {
     return observation.bytes > largest_size_for_barrier ||
+           observation.experiment.layout.ranks > most_ranks_for_barrier ||
            (observation.experiment.forced && observation.experiment.collective != Collective::Barrier);
   });
   const auto is_barrier = [](const Observation& observation) {
@@ -326,13 +332,12 @@ std::shared_ptr<const Library> infer_library(const Model& model, const std::vect
   for (const std::string_view preferred : {base_of_inferred_rules, default_library})
     std::ranges::stable_partition(known.shipped, [&](const Library& one) { return one.name() == preferred; });
   Setting source = model.library()->source();
-  const bool is_precise = scale < precise_scale;
-  if (is_precise) source.assign("rules.barrier", infer_barrier(model, known, observations, scale, workers));
+  source.assign("rules.barrier", infer_barrier(model, known, observations, scale, workers));
   Inference found = infer_rules(model.with(std::make_shared<const Library>(source, "inferred", installation)), known,
                                 observations, scale, inference_budget, workers);
   if (found.shipped_loss <= shipped_loss_factor * found.loss + shipped_loss_allowance)
     return std::make_shared<const Library>(*found.best_shipped);
-  if (is_precise) found.rules.assign("rules.barrier", source.at("rules").at("barrier"));
+  found.rules.assign("rules.barrier", source.at("rules").at("barrier"));
   // The values were fitted with this transport, so none of the base's may show through.
   Setting whole = Library(found.rules, "inferred", installation).source();
   whole.remove("transport");

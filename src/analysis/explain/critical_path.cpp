@@ -6,8 +6,8 @@
 #include <numeric>
 #include <tuple>
 
-#include "engines/flow/flow_engine.hpp"
 #include "platform/routing/load_adaptive.hpp"
+#include "simulation/simulate.hpp"
 
 namespace collsim {
 namespace {
@@ -45,10 +45,10 @@ class PathTracker final : public flow::Observer {
     const auto end_at = [&](Rank rank) {
       if (machine_.is_on_gpus()) return End{NodeId{}, static_cast<int>(rank)};
       const Location& location = machine_.placement().location_of(rank);
-      return is_inside ? End{location.node, -1 - location.socket}
-                       : End{location.node, static_cast<int>(machine_.adapter_of(rank))};
+      return is_inside ? End{location.node(), -1 - location.part(Locality::Socket)}
+                       : End{location.node(), static_cast<int>(machine_.adapter_of(rank))};
     };
-    Traffic& traffic = traffic_[{end_at(sending.from), end_at(sending.to), sending.cost.way}];
+    Traffic& traffic = traffic_[{end_at(sending.from), end_at(sending.to), sending.cost.path_type}];
     traffic = {.from = sending.from, .to = sending.to, .bytes = traffic.bytes + sending.cost.wire_bytes(sending.size)};
   }
 
@@ -130,7 +130,7 @@ class PathTracker final : public flow::Observer {
     const std::unique_ptr<LoadAdaptiveRouter> router = machine_.make_router();
     // In order, so that rounding is the same on every run.
     for (const auto& [ends, traffic] : std::map(traffic_.begin(), traffic_.end())) {
-      for (const Hop hop : machine_.path(traffic.from, traffic.to, std::get<Way>(ends), router.get()).hops) {
+      for (const Hop hop : machine_.path(traffic.from, traffic.to, std::get<PathType>(ends), router.get()).hops) {
         if (router)
           router->add_load(hop.link, static_cast<float>(hop.subflows) / static_cast<float>(machine_.subflows()));
         dissection.busy[index(hop.link)] += Seconds(traffic.bytes * hop.subflows / machine_.subflows() /
@@ -174,7 +174,7 @@ class PathTracker final : public flow::Observer {
   std::vector<RankRecord> ranks_;
   absl::flat_hash_map<Rank, LastBranch> last_branches_;
   std::vector<Tracked> messages_;
-  absl::flat_hash_map<std::tuple<End, End, Way>, Traffic> traffic_;
+  absl::flat_hash_map<std::tuple<End, End, PathType>, Traffic> traffic_;
   Seconds uncontended_;
 };
 
@@ -188,11 +188,11 @@ PathParts PathParts::scaled(double factor) const {
   return parts;
 }
 
-Dissection dissect(const CollectiveJob& job, const Monitor& monitor) {
-  const Machine machine = job.machine->with_working_set(job.program.call().working_set());
+Dissection dissect(const Job& job, const Monitor& monitor) {
+  const Machine machine = job.machine->with_working_set(job.loop().call().working_set());
   PathTracker tracker(machine);
-  observe_on_flow(job, tracker, monitor);
-  return tracker.result(job.program.calls, traits(job.program.operation.collective).time_divisor);
+  observe(job, &tracker, monitor);
+  return tracker.result(job.loop().calls, traits(job.loop().operation.collective).time_divisor);
 }
 
 }  // namespace collsim

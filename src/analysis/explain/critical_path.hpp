@@ -36,6 +36,6 @@ struct Dissection {
 };
 
 /// Runs the job on flow. Memory follows the ranks and the messages in flight.
-[[nodiscard]] Dissection dissect(const CollectiveJob& job, const Monitor& monitor = {});
+[[nodiscard]] Dissection dissect(const Job& job, const Monitor& monitor = {});
 
 }  // namespace collsim

@@ -4,7 +4,6 @@
 
 #include "analysis/load_bound.hpp"
 #include "core/text.hpp"
-#include "engines/flow/flow_engine.hpp"
 #include "platform/fabric/network.hpp"
 #include "simulation/effort.hpp"
 
@@ -15,7 +14,7 @@ constexpr double more = 1.1;
 /// A change of t_max below this is no help.
 constexpr double negligible_change = 0.01;
 
-Effort effort_of_run(const CollectiveJob& job) { return effort_of(Engine::Flow, *job.machine, job.program.work()); }
+Effort effort_of_run(const Job& job) { return effort_of(Engine::Flow, *job.machine, job.program->work()); }
 
 BusyResource describe_link(const Machine& machine, LinkId link) {
   const Fabric& fabric = machine.network().fabric;
@@ -23,7 +22,7 @@ BusyResource describe_link(const Machine& machine, LinkId link) {
     const std::string& name = fabric.node(*node).name;
     if (machine.kind_of(link) == NodeGraph::LinkKind::Staging)
       return {"staging in the memory of " + name, "node memory"};
-    return {(machine.is_on_gpus() ? "a link between the GPUs of " : "memory of ") + name, name_of_node_links(machine)};
+    return {(machine.is_on_gpus() ? "a link between the GPUs of " : "memory of ") + name, machine.name_of_node_links()};
   }
   const CableId cable = Fabric::cable_of(link);
   if (fabric.joins_switches(cable))
@@ -61,7 +60,7 @@ std::vector<BusyResource> busiest_of_each_kind(const Machine& machine, const std
 /// The experiments decide, but only among what the critical path shows: ragged schedules jitter by a few percent.
 void find_verdict(Explanation& explanation) {
   using enum PathPart;
-  const CollectivePrediction& prediction = explanation.row->prediction;
+  const Prediction& prediction = explanation.row->prediction;
   if (prediction.timing.max == Seconds(0)) {
     explanation.bottleneck = "nothing";
     explanation.verdict = "The call has nothing to send, and returns at once.";
@@ -77,7 +76,7 @@ void find_verdict(Explanation& explanation) {
   const double fixed = -gain(LeverId::Latency) - gain(LeverId::Overhead);
   const bool one_part_limits = std::max(gain(LeverId::Adapters), gain(LeverId::Uplinks)) > gain(LeverId::Network) / 2;
   const std::string inner = name_of_inner_links(*prediction.job.machine);
-  const std::string inside = name_of_node_links(*prediction.job.machine);
+  const std::string inside = prediction.job.machine->name_of_node_links();
   const bool on_gpus = prediction.job.machine->is_on_gpus();
   struct Suspect {
     double blame;
@@ -115,8 +114,8 @@ void find_verdict(Explanation& explanation) {
 }
 
 void dissect_row(Explanation& explanation, Seconds& own_time, const Monitor& monitor) {
-  const CollectivePrediction& prediction = explanation.row->prediction;
-  const CollectiveJob& job = prediction.job;
+  const Prediction& prediction = explanation.row->prediction;
+  const Job& job = prediction.job;
   const Dissection dissection = dissect(job, monitor);
   own_time = dissection.parts.total();
   // The row's time may be smpi's, a sample's scaled up, or corrected.
@@ -127,8 +126,8 @@ void dissect_row(Explanation& explanation, Seconds& own_time, const Monitor& mon
   for (const Seconds busy : dissection.busy)
     explanation.loads.push_back(own_time > Seconds(0) ? std::min(1.0, busy / own_time) : 0);
   explanation.busiest = busiest_of_each_kind(*job.machine, explanation.loads);
-  if (!job.program.calls_are_apart()) return;
-  const LoadBound load = load_bound(job);
+  if (!job.loop().calls_are_apart()) return;
+  const LoadBound load = load_bounds(job).communication;
   explanation.bound = std::min(prediction.timing.max, std::max(load.time, dissection.uncontended) * scale);
   explanation.bound_cause = load.time > dissection.uncontended ? "the bytes that must pass through the " + load.resource
                                                                : "the same steps without contention";
@@ -137,35 +136,35 @@ void dissect_row(Explanation& explanation, Seconds& own_time, const Monitor& mon
 }  // namespace
 
 Seconds effort_to_explain(const StudyRow& row) {
-  return effort_of_run(row.prediction.job).time * (static_cast<double>(all_levers().size()) + 2);
+  return effort_of_run(row.prediction.job).time * (static_cast<double>(lever_count) + 2);
 }
 
 std::vector<Explanation> explain(const std::vector<const StudyRow*>& rows, const SimulationOptions& options) {
   std::vector<Explanation> all(rows.size());
   std::vector<Seconds> own_times(rows.size());
-  std::vector<std::vector<Seconds>> times_with_more(rows.size(), std::vector<Seconds>(all_levers().size()));
+  std::vector<std::vector<Seconds>> times_with_more(rows.size(), std::vector<Seconds>(lever_count));
   std::vector<Task> tasks;
   std::vector<Effort> efforts;
   for (std::size_t nth = 0; nth < rows.size(); ++nth) {
-    const CollectiveJob& job = rows[nth]->prediction.job;
+    const Job& job = rows[nth]->prediction.job;
     Explanation& explanation = all[nth] = {
         .row = rows[nth],
-        .reason = rows[nth]->is_automatic ? job.program.library->reason_for(job.program.shape()) : "as requested",
+        .reason = rows[nth]->is_automatic ? job.program->library->reason_for(job.loop().shape()) : "as requested",
         .hockney = options.hockney.applied_to(*job.machine),
-        .cost = cost_of(job.program.choice, job.program.shape())};
+        .cost = cost_of(job.loop().choice, job.loop().shape())};
     const Effort effort = effort_of_run(job);
     efforts.push_back({2.0 * effort.time, 2 * effort.memory});
     tasks.push_back(
         {.work = efforts.back().time.value(), .run = [&explanation, &time = own_times[nth]](const Monitor& monitor) {
            dissect_row(explanation, time, monitor);
          }});
-    for (const Lever& lever : all_levers(job.machine->is_on_gpus())) {
+    for (const Lever& lever : levers_of(*job.machine)) {
       efforts.push_back(effort);
       tasks.push_back({.work = effort.time.value(),
                        .run = [&job, &lever, &time = times_with_more[nth][index(lever.id)]](const Monitor& monitor) {
                          Platform platform = job.machine->platform();
                          lever.scale(platform, more);
-                         time = run_on_flow(job.on(platform), monitor).max;
+                         time = observe(job.on(platform), nullptr, monitor).max;
                        }});
     }
   }
@@ -174,7 +173,7 @@ std::vector<Explanation> explain(const std::vector<const StudyRow*>& rows, const
   workers.run(std::move(tasks), {.wall_time = wall_time(efforts, workers.jobs),
                                  .advice = "--explain simulates each row about ten times; fewer --sizes are quicker."});
   for (std::size_t nth = 0; nth < all.size(); ++nth) {
-    for (const Lever& lever : all_levers(rows[nth]->prediction.job.machine->is_on_gpus())) {
+    for (const Lever& lever : levers_of(*rows[nth]->prediction.job.machine)) {
       const Seconds time = times_with_more[nth][index(lever.id)];
       all[nth].sensitivities.push_back({&lever, own_times[nth] > Seconds(0) ? time / own_times[nth] - 1 : 0});
     }

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "analysis/explain/critical_path.hpp"
-#include "analysis/explain/levers.hpp"
 #include "analysis/study.hpp"
+#include "platform/levers.hpp"
 
 namespace collsim {
 

@@ -6,7 +6,8 @@
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "engines/flow/flow_engine.hpp"
+#include "programs/workload/rank_set.hpp"
+#include "simulation/simulate.hpp"
 
 namespace collsim {
 namespace {
@@ -103,25 +104,18 @@ class TimelineRecorder final : public flow::Observer {
 
 }  // namespace
 
-std::vector<Rank> parse_rank_ranges(std::string_view text, int ranks) {
-  std::set<Rank> chosen;
-  for (const std::string_view piece : split(text, ',')) {
-    const std::vector<std::string_view> ends = split(piece, '-');
-    if (ends.size() > 2) throw InputError("{} is not a rank or a range such as 0-15", quote(piece));
-    const int first = parse_count(ends.front(), 0, ranks - 1);
-    for (int rank = parse_count(ends.back(), first, ranks - 1); rank >= first; --rank) {
-      chosen.insert(Rank{rank});
-      if (std::ssize(chosen) > most_ranks_traced)
-        throw InputError("that is more than the limit of {} ranks", most_ranks_traced);
-    }
-  }
-  return {chosen.begin(), chosen.end()};
+std::vector<Rank> parse_traced_ranks(std::string_view text, int ranks) {
+  std::vector<Rank> chosen;
+  for (const int rank : parse_rank_set(text, ranks)) chosen.push_back(Rank{rank});
+  if (std::ssize(chosen) > most_ranks_traced)
+    throw InputError("that is more than the limit of {} ranks", most_ranks_traced);
+  return chosen;
 }
 
-Timeline record_timeline(const CollectiveJob& job, std::vector<Rank> ranks, const Monitor& monitor) {
+Timeline record_timeline(const Job& job, std::vector<Rank> ranks, const Monitor& monitor) {
   Timeline timeline{std::move(ranks)};
   TimelineRecorder recorder(timeline, job.machine->placement().ranks());
-  observe_on_flow(job, recorder, monitor);
+  observe(job, &recorder, monitor);
   return timeline;
 }
 

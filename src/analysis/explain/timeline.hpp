@@ -40,8 +40,8 @@ struct Timeline {
 };
 
 /// Ranks and ranges of them, as in `0-15,512`; ascending. Throws InputError.
-[[nodiscard]] std::vector<Rank> parse_rank_ranges(std::string_view text, int ranks);
+[[nodiscard]] std::vector<Rank> parse_traced_ranks(std::string_view text, int ranks);
 /// Runs the job on flow.
-[[nodiscard]] Timeline record_timeline(const CollectiveJob& job, std::vector<Rank> ranks, const Monitor& monitor);
+[[nodiscard]] Timeline record_timeline(const Job& job, std::vector<Rank> ranks, const Monitor& monitor);
 
 }  // namespace collsim

@@ -2,6 +2,7 @@
 
 #include "core/text.hpp"
 #include "platform/fabric/network.hpp"
+#include "platform/levers.hpp"
 
 namespace collsim {
 namespace {
@@ -31,19 +32,6 @@ void narrow_slot(Platform& platform, double share) {
   platform.node.adapter_bandwidth = platform.fabric.link.rate() * share;
 }
 
-void slow_cores(Platform& platform, double share) {
-  for (Transport* transport : {&platform.inter_node, &platform.intra_node}) {
-    SizeClass& costs = transport->smallest;
-    for (Seconds* time : {&costs.send_overhead, &costs.receive_overhead, &costs.latency, &costs.handshake,
-                          &transport->lone_send_overhead})
-      *time = *time / share;
-    for (Rate* rate : {&costs.eager_copy_in, &costs.eager_copy_out}) *rate = *rate * share;
-  }
-  for (Seconds* time : {&platform.call_overhead, &platform.poll_latency, &platform.node.pack_overhead})
-    *time = *time / share;
-  for (Rate* rate : {&platform.node.copy_bandwidth, &platform.node.reduce_bandwidth}) *rate = *rate * share;
-}
-
 /// Ranks move between the sockets, away from their caches and their memory.
 void unbind_ranks(Platform& platform, double share) {
   const MemorySystem memory = platform.node.memory_system();
@@ -62,7 +50,7 @@ std::vector<CandidateFault> candidate_faults(const Machine& machine) {
   const std::string bindings = "mpirun --bind-to core --report-bindings true";
   std::vector<CandidateFault> faults{{"shared-core", "ranks that share cores, or cores at a low clock",
                                       "Give each rank a core of its own, and set the performance governor.", bindings,
-                                      in_degrees<double>({0.5, 0.3}, slow_cores)},
+                                      in_degrees<double>({0.5, 0.3}, scale_cores)},
                                      {"too-slow", "ranks that are not bound to cores", "Bind the ranks to cores.",
                                       bindings, in_degrees<double>({0.5, 0.3}, unbind_ranks)}};
   if (placement.node_count() == 1) return faults;

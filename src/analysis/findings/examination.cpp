@@ -70,10 +70,8 @@ void Examination::report_runs(const std::function<double(const ComparedRow&)>& e
 }
 
 std::vector<const ComparedRow*> timed_rows(const ComparedTable& table) {
-  std::vector<const ComparedRow*> rows;
-  for (const ComparedRow& row : table.rows) {
-    if (row.is_comparable() && (row.bytes() > no_bytes || table.rows.size() == 1)) rows.push_back(&row);
-  }
+  std::vector<const ComparedRow*> rows = measured_rows(table);
+  std::erase_if(rows, [](const ComparedRow* row) { return !row->is_comparable(); });
   return rows;
 }
 

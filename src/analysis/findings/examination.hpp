@@ -5,7 +5,7 @@
 
 #include "analysis/validate/validate.hpp"
 #include "core/quantity.hpp"
-#include "prediction/workbench.hpp"
+#include "prediction/job_factory.hpp"
 
 // What the tests of `rules.cpp` work with.
 namespace collsim {
@@ -42,7 +42,7 @@ struct Case {
 struct Inquiry {
   const ValidateOptions& options;
   const JudgedHardware& hardware;
-  Workbench& bench;
+  JobFactory& factory;
   std::vector<Series> baseline;
   std::vector<Case> cases;
 

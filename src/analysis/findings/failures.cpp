@@ -18,7 +18,7 @@ std::string rerun(const ComparedTable& compared, const std::string& flags) {
 ImbLimits limits_of(const ComparedTable& compared) {
   return {.collective = compared.setup.collective,
           .ranks = compared.setup.layout.ranks,
-          .bytes_are_vector = compared.rows.front().prediction.job.program.operation.bytes_are_vector};
+          .bytes_are_vector = compared.rows.front().prediction.job.loop().operation.bytes_are_vector};
 }
 
 /// The flag that ends IMB's sizes at the last power of two up to `largest`.

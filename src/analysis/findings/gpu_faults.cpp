@@ -49,7 +49,7 @@ class GpuExaminer {
   }
 
   [[nodiscard]] bool is_as_slow_as_sockets() const {
-    const int senders = job_.program.operation.collective == Collective::Alltoall
+    const int senders = job_.loop().operation.collective == Collective::Alltoall
                             ? table_.machine().placement().most_ranks_per_node()
                             : 1;
     return shows_bandwidth() && slowdown_ > faulty_slowdown && measured_rate() * senders < most_through_sockets;
@@ -123,7 +123,7 @@ class GpuExaminer {
     constexpr std::size_t rows_of_a_whole_curve = 12;
     if (!shows_bandwidth()) return false;
     if (!is_simulated()) return slowdown_ > largest_.highest_slowdown();
-    const bool is_sendrecv = job_.program.operation.collective == Collective::Sendrecv;
+    const bool is_sendrecv = job_.loop().operation.collective == Collective::Sendrecv;
     if (largest_.bytes() >= (is_sendrecv ? full_rate_of_sendrecv : full_rate_per_rank * table_.setup.layout.ranks))
       return slowdown_ > suspect_slowdown;
     return slowdown_ > (is_sendrecv ? 5 : 2.7) ||
@@ -137,7 +137,7 @@ class GpuExaminer {
   }
 
   [[nodiscard]] Rate bus_rate(Seconds time) const {
-    const Shape shape = job_.program.shape();
+    const Shape shape = job_.loop().shape();
     return shape.total() / time * bus_factor(shape.collective, shape.ranks);
   }
   [[nodiscard]] Rate measured_rate() const { return bus_rate(largest_.measured_time().value_or(Seconds(1))); }
@@ -219,7 +219,7 @@ class GpuExaminer {
   const GpuRun& log_;
   std::vector<const ComparedRow*> rows_;
   const ComparedRow& largest_;
-  const CollectiveJob& job_;
+  const Job& job_;
   KnownGpu gpu_;
   /// Of the largest rows.
   double slowdown_;

@@ -22,12 +22,12 @@ ComparedRow with_best_algorithm(const ComparedRow& row, SimulationOptions option
   ComparedRow best = row;
   const Engine finest = options.engine == Engine::Hockney ? Engine::Hockney : Engine::Flow;
   options = options.alone();
-  for (const Choice& choice : fitting_choices(row.prediction.job.program.shape())) {
-    CollectiveJob job = row.prediction.job;
-    job.program.choice = choice;
+  for (const Choice& choice : fitting_choices(row.prediction.job.loop().shape())) {
+    Job job = row.prediction.job;
+    job.loop().choice = choice;
     ComparedRow other = row;
     options.engine =
-        estimate_work(choice, job.program.shape()).messages <= most_messages_simulated ? finest : Engine::Hockney;
+        estimate_work(choice, job.loop().shape()).messages <= most_messages_simulated ? finest : Engine::Hockney;
     other.prediction = predict(std::vector{job}, options, Allocation::AsGiven).front();
     if (other.simulated_time() < best.simulated_time()) best = other;
   }
@@ -57,7 +57,7 @@ void test_offload(const Examination& examination) {
              "{}, takes {}. Offloaded collectives (SHARP, HCOLL, UCC) can do that; so can a faster "
              "machine than the platform.",
              format_size(row->bytes()), measured_text(*row),
-             best.prediction.job.program.decision().actual.algorithm->name, format_time(best.simulated_time()))},
+             best.prediction.job.loop().decision().actual.algorithm->name, format_time(best.simulated_time()))},
         row->bytes());
     return;
   }

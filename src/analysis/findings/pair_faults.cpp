@@ -181,7 +181,8 @@ class PairFaults {
     const bool is_ethernet =
         ends_.large != nullptr && ends_.reached_rate() < slowest_infiniband && ends_.bandwidth_slowdown() > faulty_link;
     const std::string& provider = table_.table.clues.provider;
-    const bool is_named = provider.starts_with("tcp") || provider.starts_with("sockets");
+    // A log may name a provider that it did not use for its messages.
+    const bool is_named = (provider.starts_with("tcp") || provider.starts_with("sockets")) && slowdown > suspect_link;
     // TCP does not fill the link either, unless the link was guessed from its rate.
     const bool fills_link = ends_.large != nullptr && ends_.bandwidth_slowdown() < suspect_link;
     if (table_.table.is_below_mpi() || rows.empty() || (is_inside_node() && !has_its_latency) ||

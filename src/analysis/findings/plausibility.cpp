@@ -17,7 +17,7 @@ constexpr Seconds rounding = 0.01 * microsecond;
 
 /// The messages that share a link with that of any one pair of a benchmark, at the least. Pairs that stream keep it
 /// busy all the time, while those of a ping-pong may take turns.
-std::int64_t fewest_pairs_on_a_link(const CollectiveJob& job) {
+std::int64_t fewest_pairs_on_a_link(const Job& job) {
   const Placement& placement = job.machine->placement();
   const int pairs = placement.ranks() / 2;
   std::map<NodeId, std::int64_t> senders;
@@ -25,14 +25,14 @@ std::int64_t fewest_pairs_on_a_link(const CollectiveJob& job) {
     if (placement.node_of(Rank{rank}) == placement.node_of(Rank{rank + pairs})) return 0;
     ++senders[placement.node_of(Rank{rank})];
   }
-  std::int64_t fewest = job.program.operation.collective == Collective::OsuMultiLatency ? 1 : pairs;
+  std::int64_t fewest = job.loop().operation.collective == Collective::OsuMultiLatency ? 1 : pairs;
   for (const auto& [node, count] : senders) fewest = std::min(fewest, count);
   return fewest;
 }
 
 /// The bytes that must cross one node's link in one direction, whatever the algorithm.
-Bytes unavoidable_traffic(const CollectiveJob& job) {
-  const Shape shape = job.program.shape();
+Bytes unavoidable_traffic(const Job& job) {
+  const Shape shape = job.loop().shape();
   const std::int64_t here = job.machine->placement().most_ranks_per_node();
   const std::int64_t elsewhere = shape.ranks - here;
   if (elsewhere == 0) return no_bytes;
@@ -42,7 +42,7 @@ Bytes unavoidable_traffic(const CollectiveJob& job) {
     case Gatherv:
     case Scatter:
     // With a rotating root, calls to different nodes overlap.
-    case Scatterv: return shape.bytes * (job.program.method == Method::Imb3 ? 1 : elsewhere);
+    case Scatterv: return shape.bytes * (job.loop().method == Method::Imb3 ? 1 : elsewhere);
     case Allgather:
     case Allgatherv:
     case ReduceScatter:
@@ -50,7 +50,7 @@ Bytes unavoidable_traffic(const CollectiveJob& job) {
     case Alltoall:
     case Alltoallv: return shape.bytes * (here * elsewhere);
     case Bcast:
-    case Reduce: return job.program.method == Method::Imb3 ? shape.bytes / 2 : shape.bytes;
+    case Reduce: return job.loop().method == Method::Imb3 ? shape.bytes / 2 : shape.bytes;
     case Uniband:
     case Biband:
     case OsuMultiLatency:

@@ -50,7 +50,7 @@ std::size_t check_cache(const Examination& examination, std::span<const Compared
     return rows.size();
   const auto rate_of = [](const ComparedRow* row) { return row->bytes() / time_of(*row); };
   const auto algorithm_in = [](const ComparedRow* row) {
-    return row->prediction.job.program.decision().actual.algorithm;
+    return row->prediction.job.loop().decision().actual.algorithm;
   };
   const auto peak = std::ranges::max_element(rows, {}, rate_of);
   const ComparedRow* last = rows.back();
@@ -74,10 +74,10 @@ struct Cause {
   std::string text;
 };
 
-std::optional<Cause> algorithm_change(const CollectiveJob& below, const CollectiveJob& above, const Library& library) {
-  if (!library.covers(below.program.operation.collective)) return std::nullopt;
-  const auto chosen = [&](const CollectiveJob& job) {
-    const Shape shape = job.program.operation.shape(job.program.world(), library);
+std::optional<Cause> algorithm_change(const Job& below, const Job& above, const Library& library) {
+  if (!library.covers(below.loop().operation.collective)) return std::nullopt;
+  const auto chosen = [&](const Job& job) {
+    const Shape shape = job.loop().operation.shape(job.program->world(), library);
     return to_string(resolve(library.choose(shape), shape));
   };
   if (chosen(below) == chosen(above)) return std::nullopt;
@@ -87,9 +87,9 @@ std::optional<Cause> algorithm_change(const CollectiveJob& below, const Collecti
                            library.name(), chosen(below), chosen(above))};
 }
 
-std::optional<Cause> protocol_change(const CollectiveJob& below, const CollectiveJob& above) {
-  const Bytes smaller = estimate_work(below.program.choice, below.program.shape()).largest_message;
-  const Bytes larger = estimate_work(above.program.choice, above.program.shape()).largest_message;
+std::optional<Cause> protocol_change(const Job& below, const Job& above) {
+  const Bytes smaller = estimate_work(below.loop().choice, below.loop().shape()).largest_message;
+  const Bytes larger = estimate_work(above.loop().choice, above.loop().shape()).largest_message;
   const Placement& placement = below.machine->placement();
   const LibraryTransport& transport = below.machine->transport();
   for (const bool inside : {false, true}) {
@@ -104,12 +104,12 @@ std::optional<Cause> protocol_change(const CollectiveJob& below, const Collectiv
   return std::nullopt;
 }
 
-Cause cause_of_jump(const CollectiveJob& below, const CollectiveJob& above, bool library_is_known, Workbench& bench) {
-  if (const std::optional<Cause> cause = algorithm_change(below, above, *below.program.library)) return *cause;
+Cause cause_of_jump(const Job& below, const Job& above, bool library_is_known, JobFactory& factory) {
+  if (const std::optional<Cause> cause = algorithm_change(below, above, *below.program->library)) return *cause;
   if (const std::optional<Cause> cause = protocol_change(below, above)) return *cause;
   for (const std::string& name :
-       library_is_known ? std::vector<std::string>() : shipped_mpi_libraries(bench.platform().installation)) {
-    if (const std::optional<Cause> cause = algorithm_change(below, above, *bench.library(name))) {
+       library_is_known ? std::vector<std::string>() : shipped_mpi_libraries(factory.platform().installation)) {
+    if (const std::optional<Cause> cause = algorithm_change(below, above, *factory.library(name))) {
       return {cause->kind, fmt::format("The assumed library has no threshold there, but {}", cause->text)};
     }
   }
@@ -119,7 +119,7 @@ Cause cause_of_jump(const CollectiveJob& below, const CollectiveJob& above, bool
 }
 
 void check_jump(const Examination& examination, std::span<const ComparedRow* const> rows, std::size_t nth,
-                Workbench& bench) {
+                JobFactory& factory) {
   const ComparedRow& before = *rows[nth - 2];
   const ComparedRow& below = *rows[nth - 1];
   const ComparedRow& above = *rows[nth];
@@ -129,7 +129,7 @@ void check_jump(const Examination& examination, std::span<const ComparedRow* con
   if (time_of(above) < clear_jump * extended + 0.02 * microsecond) return;
   if (growth(below, above) < (nth + 1 < rows.size() ? growth(above, *rows[nth + 1]) : 1) + flattening) return;
   const Cause cause =
-      cause_of_jump(below.prediction.job, above.prediction.job, examination.compared().setup.library_is_known, bench);
+      cause_of_jump(below.prediction.job, above.prediction.job, examination.compared().setup.library_is_known, factory);
   // A step that the simulation has too needs no warning unless there is something to say about it.
   if (cause.kind == "jump" && above.slowdown() < clear_jump * below.slowdown()) return;
   examination.report(
@@ -150,7 +150,7 @@ void test_shape_of_curve(const Examination& examination) {
   }
   const std::size_t in_cache = check_cache(examination, rows);
   for (std::size_t nth = 0; nth < rows.size(); ++nth) {
-    if (nth >= 2 && nth < in_cache) check_jump(examination, rows, nth, examination.inquiry().bench);
+    if (nth >= 2 && nth < in_cache) check_jump(examination, rows, nth, examination.inquiry().factory);
     if (nth + 1 < rows.size()) check_inversion(examination, *rows[nth], *rows[nth + 1]);
   }
 }

@@ -72,10 +72,9 @@ const ComparedRow* cliff_of(const Slowness& slow) {
     const ComparedRow& above = *rows[nth];
     const double growth = above.measured_time().value_or(Seconds(0)) / below.measured_time().value_or(Seconds(1)) *
                           (below.bytes().real() / above.bytes().real());
-    const bool is_sound_below =
-        medians_of({rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(nth)}, &ComparedRow::excess).all <= 1;
-    if (growth > cliff_step && above.slowdown() > cliff_step * below.slowdown() && is_sound_below &&
-        above.excess() > 1 && (slow.is_throughout || above.bytes() <= 2 * slow.from))
+    if (growth > cliff_step && above.slowdown() > cliff_step * below.slowdown() && above.excess() > 1 &&
+        (slow.is_throughout || above.bytes() <= 2 * slow.from) &&
+        medians_of({rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(nth)}, &ComparedRow::excess).all <= 1)
       return &above;
   }
   return nullptr;
@@ -169,13 +168,13 @@ class Explainer {
 };
 
 /// The other shipped library whose choices fit best, with its misfit.
-std::pair<double, std::string> best_other_library(const Explainer& explainer, Workbench& bench) {
+std::pair<double, std::string> best_other_library(const Explainer& explainer, JobFactory& factory) {
   std::pair<double, std::string> best{no_fit, ""};
-  for (const std::string& name : shipped_mpi_libraries(bench.platform().installation)) {
-    const std::shared_ptr<const Library> library = bench.library(name);
-    const double misfit = explainer.misfit_of([&](CollectiveJob job) {
-      job.program.library = library;
-      if (!traits(job.program.operation.collective).pattern) job.program.choice = library->choose(job.program.shape());
+  for (const std::string& name : shipped_mpi_libraries(factory.platform().installation)) {
+    const std::shared_ptr<const Library> library = factory.library(name);
+    const double misfit = explainer.misfit_of([&](Job job) {
+      job.program->library = library;
+      if (!traits(job.loop().operation.collective).pattern) job.loop().choice = library->choose(job.loop().shape());
       return job;
     });
     if (misfit < best.first) best = {misfit, name};
@@ -183,7 +182,7 @@ std::pair<double, std::string> best_other_library(const Explainer& explainer, Wo
   return best;
 }
 
-void name_causes(Symptom& symptom, const Explainer& explainer, const ComparedTable& worst, Workbench& bench) {
+void name_causes(Symptom& symptom, const Explainer& explainer, const ComparedTable& worst, JobFactory& factory) {
   const std::vector<CandidateFault> faults = candidate_faults(worst.machine());
   std::vector<std::pair<double, std::size_t>> scores;
   for (std::size_t nth = 0; nth < faults.size(); ++nth) {
@@ -193,7 +192,7 @@ void name_causes(Symptom& symptom, const Explainer& explainer, const ComparedTab
   }
   std::ranges::sort(scores);
   if (const auto [misfit, library] =
-          worst.setup.library_is_known ? std::pair(no_fit, std::string()) : best_other_library(explainer, bench);
+          worst.setup.library_is_known ? std::pair(no_fit, std::string()) : best_other_library(explainer, factory);
       misfit < scores.front().first) {
     symptom.severity = Severity::Unknown;
     symptom.summary += fmt::format(", unless its library is like {}", library);
@@ -236,7 +235,7 @@ void note_slow_rows(const Examination& examination) {
             .evidence = fmt::format("{} the time is {:.1f}x slower than expected ({} against {}, with {}). The "
                                     "library may use another algorithm or protocol there than collsim assumed.",
                                     sizes, worst.slowdown(), measured_text(worst), format_time(worst.simulated_time()),
-                                    worst.prediction.job.program.decision().actual.algorithm->name),
+                                    worst.prediction.job.loop().decision().actual.algorithm->name),
             .advice = "If those sizes matter to you, force other algorithms there.",
             .command = "collsim run --algorithm all",
             .factor = worst.slowdown()};
@@ -297,7 +296,7 @@ void test_slow_tables(const std::vector<const ComparedTable*>& tables, Inquiry& 
       .holds_anywhere = worst.excess > slow_on_any_hardware};
   if (can_simulate) {
     if (const Explainer explainer(slow, std::move(sound), options); explainer.can_try())
-      name_causes(symptom, explainer, *worst.table, inquiry.bench);
+      name_causes(symptom, explainer, *worst.table, inquiry.factory);
   }
   Examination(*worst.table, inquiry).report(std::move(symptom), worst.from, worst.to);
   std::transform(slow.begin() + 1, slow.end(), std::back_inserter(cases.back().finding.rows), rows_of);

@@ -16,7 +16,7 @@ FaultTrial::FaultTrial(const std::vector<const ComparedTable*>& tables, Simulati
       continue;
     }
     std::erase_if(rows, [&](const ComparedRow* row) {
-      CollectiveJob job = row->prediction.job;
+      Job job = row->prediction.job;
       const Work work = plan(job, options_).work;
       return work.messages == 0 || work.messages * work.calls > most_messages_tried;
     });
@@ -29,8 +29,8 @@ FaultTrial::FaultTrial(const std::vector<const ComparedTable*>& tables, Simulati
 
 std::vector<double> FaultTrial::misfits(const Change& change) const {
   std::vector<double> misfits(samples_.size(), no_fit);
-  std::vector<CollectiveJob> jobs;
-  std::vector<CollectivePrediction> predictions;
+  std::vector<Job> jobs;
+  std::vector<Prediction> predictions;
   try {
     for (const std::vector<const ComparedRow*>& rows : samples_) {
       for (const ComparedRow* row : rows) jobs.push_back(change(row->prediction.job));
@@ -56,12 +56,12 @@ Bytes FaultTrial::largest_size() const {
 }
 
 FaultTrial::Change with_damage(const Damage& damage) {
-  return [damage](const CollectiveJob& job) {
+  return [damage](const Job& job) {
     Platform platform = job.machine->platform();
     damage(platform);
-    CollectiveJob damaged = job.on(platform);
+    Job damaged = job.on(platform);
     // NCCL chooses by the hardware that it finds.
-    if (job.program.library->is_nccl()) damaged.program.choice = job.program.library->choose(damaged.program.shape());
+    if (job.program->library->is_nccl()) damaged.loop().choice = job.program->library->choose(damaged.loop().shape());
     return damaged;
   };
 }

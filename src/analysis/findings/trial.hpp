@@ -11,7 +11,7 @@ inline constexpr double no_fit = std::numeric_limits<double>::infinity();
 /// Simulates a few rows of some tables again with something changed: a fault, another library, other hardware.
 class FaultTrial {
  public:
-  using Change = std::function<CollectiveJob(const CollectiveJob&)>;
+  using Change = std::function<Job(const Job&)>;
   enum class Rows : bool { Spread, Largest };
 
   FaultTrial(const std::vector<const ComparedTable*>& tables, SimulationOptions options, Rows which = Rows::Spread);

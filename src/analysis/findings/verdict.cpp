@@ -48,12 +48,4 @@ PassMark parse_pass_mark(std::span<const std::string> marks) {
   return mark;
 }
 
-std::string first_few(std::vector<std::string> names, std::size_t most, std::string_view separator) {
-  if (const std::size_t count = names.size(); count > most) {
-    names.resize(most);
-    names.push_back(fmt::format("and {} more", count - most));
-  }
-  return join(names, separator);
-}
-
 }  // namespace collsim

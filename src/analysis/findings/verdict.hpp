@@ -53,7 +53,4 @@ struct PassMark {
 /// Each is a rate or a time. Throws InputError.
 [[nodiscard]] PassMark parse_pass_mark(std::span<const std::string> marks);
 /// "a, b and 3 more"
-[[nodiscard]] std::string first_few(std::vector<std::string> names, std::size_t most,
-                                    std::string_view separator = ", ");
-
 }  // namespace collsim

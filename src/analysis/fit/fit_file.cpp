@@ -14,13 +14,13 @@ std::string fit_to_yaml(const std::vector<HockneyLine>& lines, const std::string
   Setting segments{.kind = Setting::Kind::List};
   for (const HockneyLine& line : lines) {
     Setting& segment = segments.children.emplace_back();
-    segment.assign("from", text_setting(std::to_string(line.from.value())));
-    segment.assign("alpha", text_setting(fmt::format("{:.9g}us", line.alpha / microsecond)));
-    segment.assign("beta", text_setting(fmt::format("{:.9g}ns/B", line.beta / nanosecond_per_byte)));
+    segment.put("from", line.from.value());
+    segment.put("alpha", fmt::format("{:.9g}us", line.alpha / microsecond));
+    segment.put("beta", fmt::format("{:.9g}ns/B", line.beta / nanosecond_per_byte));
   }
   Setting file;
-  file.assign("format_version", text_setting(std::to_string(fit_format_version)));
-  file.assign("description", text_setting(description));
+  file.put("format_version", fit_format_version);
+  file.put("description", description);
   file.assign("segments", segments);
   return "# Hockney's model, piecewise in the size of a message. Use it with: collsim run --engine hockney --fit "
          "FILE\n" +

@@ -11,20 +11,12 @@
 namespace collsim {
 namespace {
 
-std::vector<std::string> texts_at(const Setting& entry, std::string_view key) {
-  std::vector<std::string> texts;
-  if (const Setting* list = entry.find(key)) {
-    for (const Setting* item : list->items()) texts.push_back(item->as_text());
-  }
-  return texts;
-}
-
 KnownFabric read_known_fabric(const Setting& entry) {
   entry.allow_keys({"name", "aliases", "providers", "by_rate", "platform", "nodes_of", "link", "latency", "bandwidth"});
   const bool is_simulated = entry.find("platform") != nullptr;
   KnownFabric fabric{.name = entry.at("name").as_text(),
-                     .aliases = texts_at(entry, "aliases"),
-                     .providers = texts_at(entry, "providers"),
+                     .aliases = entry.texts_at("aliases"),
+                     .providers = entry.texts_at("providers"),
                      .platform = entry.at(is_simulated ? "platform" : "nodes_of").as_text(),
                      .is_simulated = is_simulated,
                      .link = entry.at("link").as([](const std::string& name) { return LinkType(name); }),
@@ -35,12 +27,10 @@ KnownFabric read_known_fabric(const Setting& entry) {
 }
 
 KnownGpu read_known_gpu(const Setting& entry) {
-  entry.allow_keys({"name", "aliases", "platform", "allreduce", "nodes_of", "ring", "half_rate_size", "latency",
-                    "domain", "direct"});
-  KnownGpu gpu{.name = entry.at("name").as_text(), .aliases = texts_at(entry, "aliases")};
-  gpu.is_simulated = entry.find("platform") != nullptr;
-  gpu.platform = entry.at(gpu.is_simulated ? "platform" : "nodes_of").as_text();
-  if (gpu.is_simulated) return gpu;
+  entry.allow_keys(
+      {"name", "aliases", "allreduce", "nodes_of", "ring", "half_rate_size", "latency", "domain", "direct"});
+  KnownGpu gpu{.name = entry.at("name").as_text(), .aliases = entry.texts_at("aliases")};
+  gpu.platform = entry.at("nodes_of").as_text();
   gpu.allreduce = entry.at("allreduce").as(parse_rate);
   gpu.ring = entry.at("ring").as(parse_rate);
   gpu.half_rate_size = entry.at("half_rate_size").as(parse_size);
@@ -63,6 +53,10 @@ std::optional<Known> find_known(const std::vector<Known>& all, std::string_view 
 KnownHardware::KnownHardware(Installation installation) : installation_(std::move(installation)) {
   const Setting fabrics = load_yaml(installation_.hardware().folder / "fabrics.yaml");
   std::ranges::transform(fabrics.at("fabrics").children, std::back_inserter(fabrics_), read_known_fabric);
+  for (const GpuModel& model : GpuModel::shipped(installation_)) {
+    for (const std::string& name : model.names)
+      gpus_.push_back({.name = name, .platform = model.platform, .is_simulated = true});
+  }
   const Setting gpus = load_yaml(installation_.hardware().folder / "gpus.yaml");
   std::ranges::transform(gpus.at("gpus").children, std::back_inserter(gpus_), read_known_gpu);
 }

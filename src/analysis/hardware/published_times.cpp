@@ -26,8 +26,8 @@ int nvlink_domains(const KnownGpu& gpu, const ComparedTable& table) {
   return std::min(hosts, log.nvlink_domains.value_or(divide_up(table.setup.layout.ranks, gpu.domain)));
 }
 
-Rate published_bus_rate(const KnownGpu& gpu, const CollectiveJob& job, int domains) {
-  const Shape shape = job.program.shape();
+Rate published_bus_rate(const KnownGpu& gpu, const Job& job, int domains) {
+  const Shape shape = job.loop().shape();
   const int in_domain = divide_up(shape.ranks, domains);
   Rate inside =
       shape.collective == Collective::Allreduce && in_domain >= gpus_of_published_node ? gpu.allreduce : gpu.ring;
@@ -50,7 +50,7 @@ Rate published_bus_rate(const KnownGpu& gpu, const CollectiveJob& job, int domai
 void expect_published_times(const KnownGpu& gpu, ComparedTable& table) {
   const int domains = nvlink_domains(gpu, table);
   for (ComparedRow& row : table.rows) {
-    const Shape shape = row.prediction.job.program.shape();
+    const Shape shape = row.prediction.job.loop().shape();
     const Rate full_rate = published_bus_rate(gpu, row.prediction.job, domains);
     // The ramp comes from delays, which a slower link hides sooner.
     const double half_rate_size = gpu.half_rate_size.real() * std::sqrt(1.0 * shape.ranks / gpus_of_published_node) *
@@ -65,8 +65,7 @@ void expect_published_times(const KnownGpu& gpu, ComparedTable& table) {
                         : shape.collective == Collective::Sendrecv ? high_of_sendrecv_on_ramp
                                                                    : high_on_ramp;
     row.prediction.timing = {.min = time, .max = time, .mean = time, .messages = shape.ranks};
-    row.prediction.adjustment =
-        Adjustment{.low = low_of_published, .high = high, .is_on_gpus = true, .typical_coverage = 0};
+    row.prediction.adjustment = Adjustment{.low = low_of_published, .high = high, .typical_coverage = 0};
   }
 }
 

@@ -168,8 +168,8 @@ class FabricRecogniser {
         .algorithm = options_.algorithm,
         .bytes_are_vector = options_.bytes_are_vector};
     std::vector<std::string> assumptions;
-    Workbench bench(platform_for(runs_, options, assumptions));
-    set_up(tables, bench, options, assumptions);
+    JobFactory factory(platform_for(runs_, options, assumptions));
+    set_up(tables, factory, options, assumptions);
     std::vector<const ComparedTable*> tried(tables.size());
     std::ranges::transform(tables, tried.begin(), [](const ComparedTable& table) { return &table; });
     if (std::ranges::any_of(tables, beats_its_links)) return impossible;
@@ -189,7 +189,7 @@ class FabricRecogniser {
 };
 
 std::string name_of_platform(const Platform& platform) {
-  const bool has_own_link = platform.origins.place_of("fabric.link").starts_with("--");
+  const bool has_own_link = platform.origins.is_from_flag("fabric.link");
   return platform.name + (has_own_link ? fmt::format(" with {} links", platform.fabric.link.name()) : "");
 }
 
@@ -200,8 +200,7 @@ void recognise_gpus(const std::vector<MeasuredTable>& runs, ValidateOptions& opt
   if (const std::optional<KnownFabric> fabric = known.fabric(options.hardware.value_or("")))
     options.changes.push_back({"fabric.link", flag_setting("--hardware", fabric->link.name())});
   if (options.platform_is_named || is_changed(options, "gpu.model")) {
-    hardware.name = fmt::format("{} ({})", gpu_model_names()[index(options.platform.gpu.model)],
-                                name_of_platform(options.platform));
+    hardware.name = fmt::format("{} ({})", options.platform.gpu.model.name, name_of_platform(options.platform));
     return;
   }
   hardware.gpu = named;

@@ -6,7 +6,7 @@
 
 #include "analysis/scenario.hpp"
 #include "core/text.hpp"
-#include "platform/keys.hpp"
+#include "platform/keys/keys.hpp"
 
 namespace collsim {
 namespace {
@@ -28,7 +28,8 @@ bool has_paired_values(const Override& entry) {
   const std::string section(split(entry.key, '.').front());
   const auto is_in_section = [&](const PlatformKey& key) { return split(key.name, '.').front() == section; };
   return entry.value.kind == Setting::Kind::List && entry.value.items().front()->kind == Setting::Kind::Map &&
-         std::ranges::count(scenario_keys(), entry.key) == 0 && std::ranges::none_of(platform_keys(), is_in_section);
+         std::ranges::count(scenario_keys(), entry.key) == 0 && entry.key != "other_jobs" &&
+         std::ranges::none_of(platform_keys(), is_in_section);
 }
 
 SweepAxis::Value read_paired_values(Setting map) {

@@ -33,9 +33,7 @@ bool is_in_model(const PlatformKey& key, const Platform& platform) {
 void draw_values(Platform& platform, const Machine& machine, int draw, int draws) {
   const Platform& stated = machine.platform();
   for (const PlatformKey& key : platform_keys()) {
-    if (!key.fitting || !(machine.is_on_gpus() ? key.fitting->is_for_gpus : key.fitting->is_for_cores) ||
-        !is_in_model(key, stated))
-      continue;
+    if (!key.is_fitted_on(machine) || !is_in_model(key, stated)) continue;
     const Parameter parameter(key, stated);
     // The factor by which a real machine may well differ is taken as two standard deviations.
     double change = normal_for(key.name, draw, draws) * parameter.prior_deviation() / 2;

@@ -12,13 +12,14 @@
 #include "analysis/study.hpp"
 #include "analysis/sweep/axes.hpp"
 #include "analysis/sweep/draws.hpp"
-#include "analysis/sweep/model_version.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
 #include "platform/fabric/network.hpp"
 #include "platform/platform_file.hpp"
+#include "programs/job_json.hpp"
 #include "simulation/effort.hpp"
+#include "simulation/model_version.hpp"
 
 namespace collsim {
 namespace {
@@ -53,8 +54,8 @@ std::string spelt_out(const Setting& setting) {
 class SweepPlanner {
  public:
   SweepPlanner(const Installation& installation, const std::string& file, const Setting& flags,
-               const std::vector<Override>& overrides)
-      : installation_(installation), file_(file), flags_(flags), overrides_(overrides) {
+               const std::vector<Override>& overrides, std::shared_ptr<FileCache> cache)
+      : installation_(installation), file_(file), flags_(flags), overrides_(overrides), cache_(std::move(cache)) {
     const Setting& settings = cache_->yaml(installation.scenarios().find(file));
     axes_ = read_axes(settings, work_);
     seeds_ = read_seeds(settings.find("seeds"));
@@ -72,7 +73,7 @@ class SweepPlanner {
     if (std::ranges::count(overrides, "seed", &Override::key) > 0) seeds_.clear();
     plan_.stated = stated_scenario(installation, file, flags, overrides, *cache_);
     plan_.stated.read("within", plan_.within, parse_fraction);
-    plan_.names_baseline = settings.find("baseline") != nullptr;
+
     if (const Setting* draws = plan_.stated.find("draws")) draws_ = draws->as_count(0, most_draws);
   }
 
@@ -82,7 +83,7 @@ class SweepPlanner {
       if (!used_keys_.contains(key)) throw InputError("{}", refusal);
     }
     for (SweepRun& run : plan_.runs)
-      run.key = fmt::format("{}-{}", model_version(), digest_of(run.key + (plan_.keeps_placement ? " in place" : "")));
+      run.key = fmt::format("{}-{}", model_version, digest_of(run.key + (plan_.keeps_placement ? " in place" : "")));
     const auto has_cost = [](const SweepLine& line) { return line.inventory.cost.has_value(); };
     if (plan_.within && !std::ranges::all_of(plan_.lines, has_cost))
       plan_.stated.at("within").fail(
@@ -170,33 +171,28 @@ class SweepPlanner {
                     .line = std::move(line),
                     .next_line = first_line};
     scenario.platform.prices = prices;
-    if (scenario.workload) {
-      const WorkloadStudy study = plan_workloads(scenario, *scenario.workload);
-      for (const std::string& note : study.notes) add_once(plan_.notes, note);
-      variant.line.requested = "auto";
-      for (const WorkloadPrediction& row : study.rows) add_run(variant, row.job, {});
-    } else {
-      const Study study = plan_study(scenario);
-      for (const std::string& note : study.notes) add_once(plan_.notes, note);
-      variant.compares = study.compares;
-      for (const StudyRow& row : study.rows) {
-        const BenchmarkLoop& loop = row.prediction.job.program;
-        variant.line.requested = row.requested();
-        add_run(variant, row.prediction.job, {.operation = loop.operation, .choice = loop.choice});
-      }
+    const Study study = plan_study(scenario);
+    for (const std::string& note : study.notes) add_once(plan_.notes, note);
+    for (const std::string& note : scenario.platform.notes) add_once(plan_.notes, note);
+    variant.compares = study.compares;
+    for (const StudyRow& row : study.rows) {
+      const Job& job = row.prediction.job;
+      variant.line.requested = row.requested();
+      add_run(variant, job,
+              job.is_loop() ? SweepRun{.operation = job.loop().operation, .choice = job.loop().choice} : SweepRun());
     }
     plan_.scenarios.push_back(std::move(scenario));
   }
 
-  std::string key_of(const JobView& job, const Variant& variant, int draws) {
+  std::string key_of(const Job& job, const Variant& variant, int draws) {
     const Scenario& scenario = variant.scenario;
     std::string& library = library_digests_[job.program->library];
     if (library.empty()) library = digest_of(spelt_out(job.program->library->source()));
     const Layout& layout = job.machine->layout();
-    std::string text =
-        fmt::format("{} {} {} {} {} {} {} {}", draws, to_string(scenario.engine), scenario.approximate,
-                    variant.platform_digest, library, layout.ranks, layout.ranks_per_node,
-                    job.program->to_json().dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    std::string text = fmt::format("{} {} {} {} {} {} {} {}", draws, to_string(scenario.engine), scenario.approximate,
+                                   variant.platform_digest, library, layout.ranks, layout.ranks_per_node,
+                                   nlohmann::json{program_to_json(*job.program), other_jobs_to_json(layout)}.dump(
+                                       -1, ' ', false, nlohmann::json::error_handler_t::replace));
     const HockneyModel model = scenario.hockney.applied_to(*job.machine);
     for (const HockneyLine& line : model.lines)
       text +=
@@ -205,7 +201,7 @@ class SweepPlanner {
   }
 
   /// The first seed of a variant makes its lines, and the others add their runs to those.
-  void add_run(Variant& variant, const JobView& job, SweepRun run) {
+  void add_run(Variant& variant, const Job& job, SweepRun run) {
     const Layout& layout = job.machine->layout();
     if (!plan_.library) plan_.library = job.program->library;
     if (is_sized_to_job(*job.machine)) {
@@ -229,13 +225,12 @@ class SweepPlanner {
       run.scenario = plan_.scenarios.size();
       run.layout = layout;
       run.key = known->first;
-      const std::unique_ptr<Program> played = job.program->copy();
-      const Work work = played->plan_replay(variant.scenario.approximate ? rounds_to_sample(layout.ranks) : all_rounds);
-      run.work = 1 + work.messages * work.calls;
-      run.effort = effort_of(variant.scenario.engine, *job.machine, work);
+      const PlannedJob planned = collsim::plan(job, variant.scenario.options({}, false));
+      run.work = 1 + planned.work.messages * planned.work.calls;
+      run.effort = effort_of(variant.scenario.engine, *job.machine, planned.work);
       if (run.effort.time > longest_) {
         longest_ = run.effort.time;
-        plan_.advice = advice_on_speed({.job = job, .work = work}, variant.scenario.engine);
+        plan_.advice = advice_on_speed(planned, variant.scenario.engine);
       }
       plan_.runs.push_back(std::move(run));
     }
@@ -247,13 +242,14 @@ class SweepPlanner {
   const std::string& file_;
   const Setting& flags_;
   const std::vector<Override>& overrides_;
+  std::shared_ptr<FileCache> cache_;
   std::vector<Override> work_;
   std::vector<SweepAxis> axes_;
   std::optional<int> draws_;
   std::vector<Setting> seeds_;
   std::map<Point, std::size_t> points_;
   std::map<std::string, std::size_t> keys_;
-  std::shared_ptr<FileCache> cache_ = std::make_shared<FileCache>();
+
   std::map<std::shared_ptr<const Library>, std::string> library_digests_;
   std::set<std::string> used_keys_;
   /// With the message that refuses each.
@@ -266,8 +262,8 @@ class SweepPlanner {
 }  // namespace
 
 SweepPlan plan_sweep(const Installation& installation, const std::string& file, const Setting& flags,
-                     const std::vector<Override>& overrides) {
-  return SweepPlanner(installation, file, flags, overrides).plan();
+                     const std::vector<Override>& overrides, std::shared_ptr<FileCache> cache) {
+  return SweepPlanner(installation, file, flags, overrides, std::move(cache)).plan();
 }
 
 }  // namespace collsim

@@ -60,13 +60,15 @@ struct SweepPlan {
   std::shared_ptr<const Library> library;
   /// Of a search for the cheapest variant: how much slower that may be than the named baseline, or else the fastest.
   std::optional<double> within;
-  bool names_baseline = false;
+
   /// Whether the draws leave the job where it is, since it would otherwise miss a fault that some variant names.
   bool keeps_placement = false;
+
+  [[nodiscard]] bool names_baseline() const { return stated.find("baseline") != nullptr; }
 };
 
 /// Builds every variant once, so that a mistake in any of them shows before the first run. Throws InputError.
 [[nodiscard]] SweepPlan plan_sweep(const Installation& installation, const std::string& file, const Setting& flags,
-                                   const std::vector<Override>& overrides);
+                                   const std::vector<Override>& overrides, std::shared_ptr<FileCache> cache);
 
 }  // namespace collsim

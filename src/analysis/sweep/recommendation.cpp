@@ -110,7 +110,7 @@ Conclusion cheapest_within(const SweepPlan& plan, const std::vector<PointRows>& 
   std::map<std::size_t, Candidate> by_variant;
   for (const PointRows rows : points) {
     const auto baseline = std::ranges::find_if(rows, [](const SweepRow& row) { return row.line->is_baseline; });
-    const SweepRow& reference = plan.names_baseline && baseline != rows.end() ? *baseline : fastest_of(rows);
+    const SweepRow& reference = plan.names_baseline() && baseline != rows.end() ? *baseline : fastest_of(rows);
     for (const SweepRow& row : rows) {
       Candidate& worst = by_variant[row.line->variant];
       const TimeRatio ratio = ratio_of(row, reference);
@@ -126,7 +126,7 @@ Conclusion cheapest_within(const SweepPlan& plan, const std::vector<PointRows>& 
   std::ranges::stable_sort(candidates, {},
                            [](const Candidate& one) { return std::pair(one.row->cost(), one.ratio.value); });
   const std::string limit =
-      fmt::format("within {:.3g}% of the {}{}", 100 * slowdown, plan.names_baseline ? "baseline" : "fastest",
+      fmt::format("within {:.3g}% of the {}{}", 100 * slowdown, plan.names_baseline() ? "baseline" : "fastest",
                   points.size() > 1 ? " in every simulated case" : "");
   const auto choice =
       std::ranges::find_if(candidates, [&](const Candidate& one) { return one.ratio.value <= 1 + slowdown; });

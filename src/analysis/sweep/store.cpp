@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "analysis/sweep/model_version.hpp"
 #include "core/files.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
+#include "simulation/model_version.hpp"
 
 namespace collsim {
 
@@ -55,9 +55,9 @@ std::optional<RunRecord> RunStore::find(const std::string& key) const {
 
 void RunStore::save(const std::string& key, const RunRecord& record) const {
   Setting stored;
-  stored.assign("format_version", text_setting(std::to_string(sweep_format_version)));
-  stored.assign("algorithm", text_setting(record.algorithm));
-  stored.assign("bottleneck", text_setting(record.bottleneck));
+  stored.put("format_version", sweep_format_version);
+  stored.put("algorithm", record.algorithm);
+  stored.put("bottleneck", record.bottleneck);
   const auto put = [&](std::string_view name, std::optional<Seconds> time) {
     if (time) stored.assign(name, text_setting(fmt::format("{}s", time->value())));
   };
@@ -68,17 +68,16 @@ void RunStore::save(const std::string& key, const RunRecord& record) const {
   put("t_high", record.t_high);
   put("bound", record.bound);
   put("spread", record.spread);
-  if (record.communication_share)
-    stored.assign("communication_share", text_setting(fmt::format("{}", *record.communication_share)));
+  if (record.communication_share) stored.put("communication_share", fmt::format("{}", *record.communication_share));
   if (record.evidence > 0) {
-    stored.assign("correction", text_setting(fmt::format("{}", record.correction)));
-    stored.assign("evidence", text_setting(fmt::format("{}", record.evidence)));
+    stored.put("correction", fmt::format("{}", record.correction));
+    stored.put("evidence", fmt::format("{}", record.evidence));
   }
-  if (!record.longest_step.empty()) stored.assign("longest_step", text_setting(record.longest_step));
+  if (!record.longest_step.empty()) stored.put("longest_step", record.longest_step);
   std::vector<std::string> draws(record.draws.size());
   std::ranges::transform(record.draws, draws.begin(), [](Seconds time) { return fmt::format("{}s", time.value()); });
   if (!draws.empty()) stored.assign("draws", list_setting(draws));
-  stored.assign("key", text_setting(key));
+  stored.put("key", key);
   replace_file(runs_ / (key + ".yaml"), to_yaml(stored));
 }
 
@@ -86,7 +85,9 @@ std::int64_t RunStore::count_of_other_models() const {
   std::int64_t count = 0;
   std::error_code missing;
   for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(runs_, missing)) {
-    if (entry.path().extension() == ".yaml" && !entry.path().filename().string().starts_with(model_version())) ++count;
+    if (entry.path().extension() == ".yaml" &&
+        !entry.path().filename().string().starts_with(fmt::format("{}-", model_version)))
+      ++count;
   }
   return count;
 }

@@ -21,7 +21,7 @@ double price_of(const std::optional<Price>& price, std::string_view key, const L
 Inventory inventory_of(const Fabric& fabric, const Platform& platform) {
   const Prices& prices = platform.prices;
   const FabricSpec& spec = platform.fabric;
-  Inventory parts{.nodes = fabric.node_count(), .adapters = fabric.adapter_count(), .switches = fabric.switch_count()};
+  Inventory parts{.nodes = fabric.node_count(), .switches = fabric.switch_count()};
   const LinkType port = spec.link.whole_port();
   const bool prices_split_switch = prices.per_switch && prices.per_switch->on(spec.link);
   double cost =
@@ -29,10 +29,12 @@ Inventory inventory_of(const Fabric& fabric, const Platform& platform) {
       parts.switches * price_of(prices.per_switch, "prices.switch", prices_split_switch ? spec.link : port, platform);
   std::map<DeviceId, int> split_links;
   for (int number = 0; number < fabric.cable_count(); ++number) {
+    if (fabric.cable(CableId{number}).is_absent) continue;
     const bool is_to_node = !fabric.joins_switches(CableId{number});
     const std::optional<LinkType>* listed = spec.cables.empty() ? nullptr : &spec.cables[number].link;
     const LinkType& link = listed != nullptr && *listed ? **listed : is_to_node ? spec.link : port;
     if (is_to_node) {
+      ++parts.adapters;
       cost += price_of(prices.per_adapter, "prices.adapter", link, platform);
       if (link.per_port() > 1 && split_links[fabric.cable(CableId{number}).second]++ % link.per_port() != 0) continue;
       ++parts.cables_to_nodes;

@@ -38,8 +38,7 @@ std::string host_name(const Fabric& fabric, NodeId node) {
 /// All that an empty message takes from call to return, less its envelope's time, which SMPI adds.
 Seconds software_time(const Machine& machine, const Transport& transport, const Protocols& protocols, Rate rate) {
   const MessageCost cost = transport.cost(no_bytes, protocols);
-  const Seconds polling = machine.platform().poll_latency * (machine.placement().most_ranks_per_node() - 1);
-  return cost.send_overhead + cost.latency + polling + cost.receive_overhead - envelope / rate;
+  return cost.send_overhead + cost.latency + machine.polling(Rank{0}) + cost.receive_overhead - envelope / rate;
 }
 
 std::string link_element(const std::string& name, Rate rate, Seconds latency, std::string_view sharing = "SHARED") {
@@ -75,10 +74,11 @@ SimgridExport export_to_simgrid(const Machine& machine) {
   std::vector<bool> is_written(machine.link_count());
   for (const Rank from : placement.leaders()) {
     const std::string host = host_of(from);
-    files.xml += fmt::format("<host id=\"{}\" speed=\"1Gf\" core=\"{}\"/>\n", host, machine.platform().node.cores);
+    files.xml += fmt::format("<host id=\"{}\" speed=\"1Gf\" core=\"{}\"/>\n", host,
+                             machine.platform().node.cores_of(placement.node_of(from)));
     const Path inside = machine.path(from, from);
     // The file has one host for a node, so its sockets become one.
-    const double sockets = machine.node_graph().socket_count();
+    const double sockets = machine.platform().node.sockets;
     links += link_element("memory-" + host, sockets * machine.capacity(inside.hops.front().link), Seconds(0));
     links += link_element(
         "copy-" + host, inside.lone_rate,

@@ -17,7 +17,7 @@ void use_flat_barrier(TunedLibrary& tuned, const SimulationOptions& options) {
   tuned.rules.erase(Collective::Barrier);
   const Choice flat = parse_choice(Collective::Barrier, "dissemination");
   for (TunedPoint& point : tuned.points) {
-    if (point.job.program.operation.collective != Collective::Barrier || point.tuned().choice == flat) continue;
+    if (point.job.loop().operation.collective != Collective::Barrier || point.tuned().choice == flat) continue;
     point.is_changed = point.usual.choice != flat;
     if (!point.is_changed) continue;
     point.search.best = predict_rival(point.job, flat, predict(point.job, options), options);
@@ -36,10 +36,10 @@ void apply_mpich_limits(TunedLibrary& tuned, const SimulationOptions& options) {
   }
   const Library in_file = Library::load("mpich", tuned.library().installation());
   for (const TunedPoint& point : tuned.points) {
-    if (point.is_changed || point.usual.choice == in_file.choose(point.job.program.shape())) continue;
+    if (point.is_changed || point.usual.choice == in_file.choose(point.job.loop().shape())) continue;
     add_once(tuned.notes, fmt::format("The file replaces all of MPICH's rules. Where {} is not changed, it follows the "
                                       "library mpich, whose choices differ from those of {}.",
-                                      traits(point.job.program.operation.collective).name, tuned.library().name()));
+                                      traits(point.job.loop().operation.collective).name, tuned.library().name()));
   }
 }
 
@@ -59,7 +59,7 @@ void add_openmpi_notes(TunedLibrary& tuned) {
     if (point.usual.choice.algorithm->is_hierarchical() && point.tuned().time > point.usual.time * (1 + point.margin)) {
       add_once(tuned.notes, fmt::format("For some sizes of {}, HAN is faster than any algorithm that the rules can "
                                         "choose. Apply them only if your program gains more at the other sizes.",
-                                        traits(point.job.program.operation.collective).name));
+                                        traits(point.job.loop().operation.collective).name));
     }
   }
   tuned.notes.push_back(
@@ -87,7 +87,7 @@ void apply_nccl_limits(TunedLibrary& tuned) {
       "Communicators with other counts of nodes and GPUs get rings, which can be slower than NCCL's own choice. List "
       "all those of your program in --ranks.");
   for (TunedPoint& point : tuned.points) {
-    if (!nccl::prefers_pat(point.job.program.shape())) continue;
+    if (!nccl::prefers_pat(point.job.loop().shape())) continue;
     point.is_changed = false;
     add_once(tuned.notes,
              "Where NCCL would choose PAT, the file keeps it. collsim does not simulate PAT, so it changes nothing "

@@ -27,11 +27,11 @@ struct SearchResult {
 
 /// The fastest among a known choice and the candidates, on that job's call. A candidate is not simulated if a lower
 /// bound shows that it cannot win by `least_gain_sought`.
-[[nodiscard]] SearchResult find_fastest(CollectiveJob job, const TimedChoice& known, std::vector<Choice> candidates,
+[[nodiscard]] SearchResult find_fastest(Job job, const TimedChoice& known, std::vector<Choice> candidates,
                                         const SimulationOptions& options);
 
 /// The job under another choice, as `run` gives it beside the library's `usual` one.
-[[nodiscard]] TimedChoice predict_rival(CollectiveJob job, const Choice& choice, const CollectivePrediction& usual,
+[[nodiscard]] TimedChoice predict_rival(Job job, const Choice& choice, const Prediction& usual,
                                         const SimulationOptions& options);
 
 }  // namespace collsim

@@ -14,7 +14,7 @@ namespace collsim {
 namespace {
 
 int ranks_at(const TunedPoint& point) { return point.job.machine->placement().ranks(); }
-Collective collective_at(const TunedPoint& point) { return point.job.program.operation.collective; }
+Collective collective_at(const TunedPoint& point) { return point.job.loop().operation.collective; }
 
 template <typename Value>
 void sort_uniquely(std::vector<Value>& values) {
@@ -32,20 +32,19 @@ Value reach_of(Value value, const std::vector<Value>& tuned) {
 std::vector<TunedPoint> plan_points(const Scenario& scenario, Target target) {
   std::vector<TunedPoint> points;
   for (const StudyRow& row : plan_study(scenario).rows) {
-    const CollectiveJob& job = row.prediction.job;
-    const Collective collective = job.program.operation.collective;
-    if (algorithms_of(target, collective, *job.program.library).size() < 2) {
+    const Job& job = row.prediction.job;
+    const Collective collective = job.loop().operation.collective;
+    if (algorithms_of(target, collective, *job.program->library).size() < 2) {
       throw InputError("--collective: {} has no choice of algorithms for {} that collsim knows", title_of(target),
                        traits(collective).name);
     }
     const int ranks = job.machine->placement().ranks();
     if (ranks == 1) throw InputError("--ranks: there is nothing to tune on 1 rank");
-    if (job.program.shape().is_empty() ||
-        (job.program.operation.bytes == no_bytes && collective != Collective::Barrier))
+    if (job.loop().shape().is_empty() || (job.loop().operation.bytes == no_bytes && collective != Collective::Barrier))
       continue;
     // An algorithm for exactly 2 ranks fails on 3.
     points.push_back(
-        {job, ranks == 2 ? 3 : reach_of(ranks, scenario.ranks), reach_of(job.program.operation.bytes, scenario.sizes)});
+        {job, ranks == 2 ? 3 : reach_of(ranks, scenario.ranks), reach_of(job.loop().operation.bytes, scenario.sizes)});
   }
   if (points.empty()) throw InputError("--sizes: there is nothing to tune at 0 bytes");
   return points;
@@ -54,7 +53,7 @@ std::vector<TunedPoint> plan_points(const Scenario& scenario, Target target) {
 /// Whether Open MPI has an algorithm for it that calls other collectives, and so obeys the rules for those.
 bool follows_other_rules(const TunedPoint& point, Target target) {
   return target == Target::OpenMpi &&
-         std::ranges::any_of(algorithms_of(target, collective_at(point), *point.job.program.library),
+         std::ranges::any_of(algorithms_of(target, collective_at(point), *point.job.program->library),
                              [](const Algorithm* algorithm) { return algorithm->parts != nullptr; });
 }
 
@@ -67,10 +66,10 @@ class Tuner {
     result_.points = std::move(points);
     std::vector<Effort> efforts;
     efforts.reserve(result_.points.size());
-    for (TunedPoint& point : result_.points) efforts.push_back(plan_effort(point.job, options_));
+    for (TunedPoint& point : result_.points) efforts.push_back(effort_of(point.job, options_));
     options_.workers.jobs = require_feasible(efforts, options_);
 
-    std::shared_ptr<const Library> library = result_.points.front().job.program.library;
+    std::shared_ptr<const Library> library = result_.points.front().job.program->library;
     if (turns_off_han()) library = std::make_shared<const Library>(library->flattened());
     for (const bool is_composed : {false, true}) {
       if (is_composed && result_.target == Target::OpenMpi)
@@ -97,7 +96,7 @@ class Tuner {
   [[nodiscard]] std::vector<Choice> candidates_at(const TunedPoint& point, const Shape& shape) const {
     std::vector<Choice> candidates = candidates_for(result_.target, shape, point.ranks_below - 1);
     if (purpose_ == TuneFor::Export) return candidates;
-    for (const Choice& choice : point.job.program.library->repertoire(shape.collective)) {
+    for (const Choice& choice : point.job.program->library->repertoire(shape.collective)) {
       const Algorithm& algorithm = *choice.algorithm;
       const bool is_known =
           std::ranges::count(algorithms_of(result_.target, shape.collective, *shape.library), &algorithm) > 0;
@@ -112,28 +111,28 @@ class Tuner {
   [[nodiscard]] Effort effort_of_search(const TunedPoint& point) const {
     constexpr Seconds most_counted{10};
     Effort sum;
-    CollectiveJob job = point.job;
-    for (const Choice& choice : fitting_choices(job.program.shape())) {
-      job.program.choice = choice;
-      sum.time += std::min(most_counted, plan_effort(job, options_).time);
+    Job job = point.job;
+    for (const Choice& choice : fitting_choices(job.loop().shape())) {
+      job.loop().choice = choice;
+      sum.time += std::min(most_counted, effort_of(job, options_).time);
     }
     return sum;
   }
 
   void search_at(TunedPoint& point, const std::shared_ptr<const Library>& library) const {
-    const CollectivePrediction usual = predict(point.job, options_);
-    CollectiveJob job = point.job;
-    job.program.library = library;
-    if (turns_off_han() && job.program.choice.algorithm->is_hierarchical())
-      job.program.choice = library->choose(job.program.shape());
-    const Choice& own = job.program.choice;
+    const Prediction usual = predict(point.job, options_);
+    Job job = point.job;
+    job.program->library = library;
+    if (turns_off_han() && job.loop().choice.algorithm->is_hierarchical())
+      job.loop().choice = library->choose(job.loop().shape());
+    const Choice& own = job.loop().choice;
     const bool has_new_parts =
-        own != point.job.program.choice || job.program.decision().parts != usual.job.program.decision().parts;
-    const CollectivePrediction kept = has_new_parts ? predict(job, options_) : usual;
-    point.usual = {.choice = point.job.program.choice, .time = usual.timing.max, .adjustment = usual.adjustment};
+        own != point.job.loop().choice || job.loop().decision().parts != usual.job.loop().decision().parts;
+    const Prediction kept = has_new_parts ? predict(job, options_) : usual;
+    point.usual = {.choice = point.job.loop().choice, .time = usual.timing.max, .adjustment = usual.adjustment};
     point.kept = {.choice = own, .time = kept.timing.max, .adjustment = kept.adjustment};
     point.search = find_fastest(job, {.choice = own, .time = kept.simulated.timing.max},
-                                candidates_at(point, job.program.shape()), options_);
+                                candidates_at(point, job.loop().shape()), options_);
     TimedChoice& best = point.search.best;
     if (usual.adjustment) best = best.choice == own ? point.kept : predict_rival(job, best.choice, usual, options_);
     point.margin = margin_.value_or(std::max(usual_margin, usual.adjustment ? usual.adjustment->model_error - 1 : 0));
@@ -162,7 +161,7 @@ class Tuner {
       if (!point.is_changed) continue;
       const Choice& choice = point.search.best.choice;
       if (measure == SizeMeasure::None) return {{.choice = choice}};
-      const Operation& call = point.job.program.operation;
+      const Operation& call = point.job.loop().operation;
       const std::int64_t blocks = measure == SizeMeasure::Total && !call.bytes_are_vector ? ranks_at(point) : 1;
       if (bands.empty() || bands.back().choice != choice || bands.back().below != call.bytes * blocks)
         bands.push_back({.from = call.bytes * blocks, .choice = choice});

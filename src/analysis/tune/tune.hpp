@@ -17,7 +17,7 @@ inline constexpr double usual_margin = 0.3;
 /// One collective, rank count and size.
 struct TunedPoint {
   /// With the library's own choice.
-  CollectiveJob job;
+  Job job;
   /// Its rule holds for fewer ranks than this, and for sizes below this.
   int ranks_below = 0;
   Bytes size_below;
@@ -40,7 +40,7 @@ struct TunedLibrary {
   std::vector<std::string> notes;
 
   /// Whose default was to be beaten.
-  [[nodiscard]] const Library& library() const { return *points.front().job.program.library; }
+  [[nodiscard]] const Library& library() const { return *points.front().job.program->library; }
 };
 
 /// An export is limited to the algorithms that the target's settings can name.

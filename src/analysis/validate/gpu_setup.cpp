@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <absl/strings/ascii.h>
 #include "collectives/registry.hpp"
 #include "core/text.hpp"
 #include "platform/platform_file.hpp"
@@ -12,27 +13,28 @@ namespace {
 bool is_from_nccl_tests(const MeasuredTable& table) { return table.tool == Tool::Nccl; }
 
 struct NearestGpu {
-  GpuModel model = GpuModel::A100;
+  GpuModel model;
   bool is_exact = false;
   bool has_nvlink = false;
 };
 
-/// Others are taken as the nearest model: those that follow the H100 as that, and the rest as an A100 on PCIe.
-NearestGpu nearest_gpu(const std::string& device_name) {
-  const std::string name = upper_case(device_name);
-  const auto is = [&](std::initializer_list<std::string_view> names) {
-    return std::ranges::any_of(names, [&](std::string_view part) { return contains(name, part); });
+/// A device that no model names is taken as the default one, on PCIe.
+NearestGpu nearest_gpu(const std::string& device_name, const Installation& installation) {
+  const std::string device = upper_case(device_name) + " ";
+  // An RTX A1000 is no A100.
+  const auto is_named = [&](const std::string& part) {
+    const std::size_t place = device.find(part);
+    return place != std::string::npos && !absl::ascii_isdigit(device[place + part.size()]);
   };
-  const bool is_card = is({"PCIE", "NVL"});
-  if (is({"V100"})) return {.model = GpuModel::V100, .is_exact = true, .has_nvlink = !is_card};
-  if (is({"H100", "H200", "H800", "H20", "B200", "B300", "MI300"}))
-    return {.model = GpuModel::H100, .is_exact = is({"H100", "H200"}), .has_nvlink = !is_card};
-  const bool is_a100 = is({"A100", "A800"}) && !is({"RTX"});
-  return {.is_exact = is_a100 && is({"A100"}), .has_nvlink = is_a100 && !is_card};
-}
-
-bool is_set_by_flag(const Platform& platform, std::string_view key) {
-  return platform.origins.place_of(key).starts_with("--");
+  const bool is_card = contains(device, "PCIE") || contains(device, "NVL");
+  const std::vector<GpuModel> models = GpuModel::shipped(installation);
+  for (const bool is_exact : {true, false}) {
+    for (const GpuModel& model : models) {
+      if (std::ranges::any_of(is_exact ? model.names : model.nearest_to, is_named))
+        return {.model = model, .is_exact = is_exact, .has_nvlink = !is_card};
+    }
+  }
+  return {.model = *std::ranges::find(models, default_gpu_model, &GpuModel::name)};
 }
 
 std::string describe_assumed_nodes(const Platform& platform) {
@@ -57,9 +59,9 @@ bool is_for_gpus(const std::vector<MeasuredTable>& tables, const ValidateOptions
   return has_only_nccl && options.platform.has_gpus();
 }
 
-std::string usual_platform_for(const std::vector<MeasuredTable>& tables) {
+std::string usual_platform_for(const std::vector<MeasuredTable>& tables, const Installation& installation) {
   if (!std::ranges::all_of(tables, is_from_nccl_tests) || tables.empty()) return std::string(default_platform);
-  return "dgx-" + lower_case(gpu_model_names()[index(nearest_gpu(tables.front().run->gpus.device_name).model)]);
+  return nearest_gpu(tables.front().run->gpus.device_name, installation).model.platform;
 }
 
 std::string reason_to_skip_on_gpus(const Series& series) {
@@ -86,14 +88,14 @@ Platform gpu_platform_for(const std::vector<MeasuredTable>& tables, const Valida
   }
   std::vector<Override> changes;
   const auto change = [&](const std::string& key, const std::string& value) {
-    if (!is_set_by_flag(start, key)) changes.push_back({key, flag_setting("the log's list of devices", value)});
+    if (!start.origins.is_from_flag(key)) changes.push_back({key, flag_setting("the log's list of devices", value)});
   };
   if (gpus > (options.platform_is_named ? start.node.gpus : 0)) change("node.gpus", std::to_string(gpus));
-  if (gpus > 0 && gpus < start.node.gpus && !options.platform_is_named && !is_set_by_flag(start, "node.gpus"))
+  if (gpus > 0 && gpus < start.node.gpus && !options.platform_is_named && !start.origins.is_from_flag("node.gpus"))
     change("fabric.adapters", std::to_string(divide_up(gpus * start.fabric.adapters_per_node, start.node.gpus)));
   if (!devices.empty() && !has_stated_gpu(options)) {
-    const NearestGpu known = nearest_gpu(devices.front());
-    const std::string& model = gpu_model_names()[index(known.model)];
+    const NearestGpu known = nearest_gpu(devices.front(), start.installation);
+    const std::string& model = known.model.name;
     if (known.is_exact || !options.platform_is_named) change("gpu.model", model);
     if (!known.has_nvlink && !options.platform_is_named) change("gpu.nvlink", "none");
     if ((!known.is_exact && !options.platform_is_named) || devices.size() > 1)
@@ -103,7 +105,8 @@ Platform gpu_platform_for(const std::vector<MeasuredTable>& tables, const Valida
   }
   Platform platform = with_overrides(start, changes);
   platform.name = start.name;
-  if (!devices.empty() && options.platform_is_named && nearest_gpu(devices.front()).model != platform.gpu.model)
+  if (!devices.empty() && options.platform_is_named &&
+      nearest_gpu(devices.front(), start.installation).model.name != platform.gpu.model.name)
     assumptions.push_back(
         fmt::format("The GPUs are those of {}, although the log lists {}.", platform.name, devices.front()));
   if (!options.platform_is_named && !tables.empty()) assumptions.push_back(describe_assumed_nodes(platform));

@@ -6,7 +6,8 @@
 namespace collsim {
 
 /// The shipped platform for those who name none: by the GPUs, if all tables are NCCL's.
-[[nodiscard]] std::string usual_platform_for(const std::vector<MeasuredTable>& tables);
+[[nodiscard]] std::string usual_platform_for(const std::vector<MeasuredTable>& tables,
+                                             const Installation& installation);
 /// Whether NCCL's tables are the ones to simulate.
 [[nodiscard]] bool is_for_gpus(const std::vector<MeasuredTable>& tables, const ValidateOptions& options);
 /// Empty if the table can be simulated.

@@ -5,6 +5,7 @@
 
 #include "analysis/validate/gpu_setup.hpp"
 #include "core/text.hpp"
+#include "platform/placement/host_nodes.hpp"
 #include "platform/platform_file.hpp"
 
 namespace collsim {
@@ -71,21 +72,21 @@ Layout layout_of(const ComparedTable& compared, const Platform& platform, std::o
   return layout;
 }
 
-CollectiveJob job_for(const ComparedTable& compared, const Setup& setup, Bytes size, Workbench& bench,
-                      const ValidateOptions& options) {
+Job job_for(const ComparedTable& compared, const Setup& setup, Bytes size, JobFactory& factory,
+            const ValidateOptions& options) {
   // IMB's Reduce_scatter_block has one meaning of size, whichever the user gives for its Reduce_scatter.
   const bool is_fixed =
       blocking_form(setup.collective) == Collective::ReduceScatterBlock && compared.table.tool == Tool::Imb;
   const bool recorded = sizes_are_vectors(compared.table, setup.method);
   const Operation operation =
       operation_of(compared.table, size, is_fixed ? recorded : options.bytes_are_vector.value_or(recorded));
-  CollectiveJob job = bench.job(setup.layout, setup.library, operation, setup.method);
-  job.program.iterations = compared.table.run->gpus.iterations.value_or(nccl_tests_iterations);
+  Job job = factory.job(setup.layout, setup.library, operation, setup.method);
+  job.loop().iterations = compared.table.run->gpus.iterations.value_or(nccl_tests_iterations);
   const std::string algorithm = options.algorithm.value_or(compared.table.algorithm);
   const bool is_automatic = algorithm.empty() || same_name(algorithm, "auto") ||
-                            (traits(setup.collective).pattern && !job.program.library->is_nccl());
-  job.program.choice =
-      is_automatic ? job.program.library->choose(job.program.shape()) : parse_choice(job.program.shape(), algorithm);
+                            (traits(setup.collective).pattern && !job.program->library->is_nccl());
+  job.loop().choice =
+      is_automatic ? job.program->library->choose(job.loop().shape()) : parse_choice(job.loop().shape(), algorithm);
   return job;
 }
 
@@ -95,17 +96,17 @@ using TriedRows = std::map<std::tuple<const ComparedRow*, Method, std::string>, 
 
 /// The mean absolute log of measured over simulated, on a sample of rows. Unlike a median it feels every row, and it
 /// counts twice too fast the same as twice too slow.
-double misfit(const std::vector<ComparedTable*>& tables, Workbench& bench, const ValidateOptions& options,
+double misfit(const std::vector<ComparedTable*>& tables, JobFactory& factory, const ValidateOptions& options,
               TriedRows& tried) {
   std::vector<TriedRows::iterator> sample;
   std::vector<TriedRows::iterator> untried;
-  std::vector<CollectiveJob> jobs;
+  std::vector<Job> jobs;
   for (const ComparedTable* table : tables) {
     for (std::size_t nth = table->rows.size() > 1 ? 1 : 0; nth < table->rows.size();
          nth += divide_up(table->rows.size(), rows_searched)) {
-      CollectiveJob job = job_for(*table, table->setup, table->rows[nth].bytes(), bench, options);
+      Job job = job_for(*table, table->setup, table->rows[nth].bytes(), factory, options);
       const auto [entry, is_new] =
-          tried.try_emplace({&table->rows[nth], table->setup.method, to_string(job.program.decision().actual)});
+          tried.try_emplace({&table->rows[nth], table->setup.method, to_string(job.loop().decision().actual)});
       sample.push_back(entry);
       if (!is_new) continue;
       untried.push_back(entry);
@@ -115,7 +116,7 @@ double misfit(const std::vector<ComparedTable*>& tables, Workbench& bench, const
   SimulationOptions simulation = options.simulation;
   if (simulation.engine != Engine::Hockney) simulation.engine = Engine::Flow;
   simulation.approximate = true;
-  std::vector<CollectivePrediction> predictions = predict(std::move(jobs), simulation, Allocation::AsGiven);
+  std::vector<Prediction> predictions = predict(std::move(jobs), simulation, Allocation::AsGiven);
   for (std::size_t nth = 0; nth < untried.size(); ++nth) {
     ComparedRow row = *std::get<const ComparedRow*>(untried[nth]->first);
     row.prediction = std::move(predictions[nth]);
@@ -130,7 +131,7 @@ double misfit(const std::vector<ComparedTable*>& tables, Workbench& bench, const
   return sum / std::max(1.0, count);
 }
 
-std::string guess_method_and_library(const std::vector<ComparedTable*>& tables, Workbench& bench,
+std::string guess_method_and_library(const std::vector<ComparedTable*>& tables, JobFactory& factory,
                                      const ValidateOptions& options) {
   struct Guess {
     double misfit;
@@ -138,7 +139,7 @@ std::string guess_method_and_library(const std::vector<ComparedTable*>& tables, 
     std::string library;
   };
   std::vector<std::string> libraries =
-      options.library ? std::vector{*options.library} : shipped_mpi_libraries(bench.platform().installation);
+      options.library ? std::vector{*options.library} : shipped_mpi_libraries(factory.platform().installation);
   std::ranges::stable_partition(libraries, [](const std::string& name) { return name == default_library; });
   const auto adopt = [&](const Guess& guess) {
     for (ComparedTable* table : tables) {
@@ -150,7 +151,7 @@ std::string guess_method_and_library(const std::vector<ComparedTable*>& tables, 
   TriedRows tried;
   const auto try_out = [&](Method method, const std::string& library) {
     adopt(guesses.emplace_back(Guess{.misfit = 0, .method = method, .library = library}));
-    guesses.back().misfit = misfit(tables, bench, options, tried);
+    guesses.back().misfit = misfit(tables, factory, options, tried);
   };
   // The method shows under any library, so it is settled first.
   for (const Method method : options.method ? std::vector{*options.method} : std::vector{Method::Imb, Method::Imb3})
@@ -162,13 +163,13 @@ std::string guess_method_and_library(const std::vector<ComparedTable*>& tables, 
   std::vector<std::string> scores;
   scores.reserve(guesses.size());
   for (const Guess& guess : std::span(guesses).first(std::min<std::size_t>(3, guesses.size())))
-    scores.push_back(fmt::format("{} with {} {:.2f}x", to_string(guess.method), bench.library(guess.library)->name(),
+    scores.push_back(fmt::format("{} with {} {:.2f}x", to_string(guess.method), factory.library(guess.library)->name(),
                                  std::exp(guess.misfit)));
   return fmt::format(
       "{} has no banner that identifies the benchmark's version. Timing method {} with library {} fits best, so the "
       "errors below are the lowest of {} combinations tried. The closest fits: {}. Set --method and --library if you "
       "know them.",
-      tables.front()->table.file, to_string(guesses.front().method), bench.library(guesses.front().library)->name(),
+      tables.front()->table.file, to_string(guesses.front().method), factory.library(guesses.front().library)->name(),
       guesses.size(), join(scores, ", "));
 }
 
@@ -210,7 +211,7 @@ Platform platform_for(const std::vector<MeasuredTable>& tables, const ValidateOp
   return larger;
 }
 
-void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const ValidateOptions& options,
+void set_up(std::vector<ComparedTable>& tables, JobFactory& factory, const ValidateOptions& options,
             std::vector<std::string>& assumptions) {
   std::map<std::string, std::vector<ComparedTable*>> without_banner;
   for (ComparedTable& compared : tables) {
@@ -219,13 +220,13 @@ void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const Validate
     const std::optional<int> ranks_per_node = stated_ranks_per_node(table, options);
     const std::optional<Method> method = options.method           ? options.method
                                          : recorded_method(table) ? recorded_method(table)
-                                                                  : bench.calibrated_method();
+                                                                  : factory.calibrated_method();
     const std::optional<std::string> library = options.library ? options.library
-                                               : bench.calibrated_method()
+                                               : factory.calibrated_method()
                                                    ? std::optional(std::string(library_of_platform))
                                                    : recorded_library(table, options.platform.installation);
-    setup.layout = layout_of(compared, bench.platform(), ranks_per_node, assumptions);
-    setup.layout_is_known = ranks_per_node || bench.platform().placement.lists_each_rank();
+    setup.layout = layout_of(compared, factory.platform(), ranks_per_node, assumptions);
+    setup.layout_is_known = ranks_per_node || factory.platform().placement.lists_each_rank();
     setup.library_is_known = library.has_value();
     setup.method = method.value_or(Method::Imb);
     setup.library = library.value_or(std::string(default_library));
@@ -237,7 +238,7 @@ void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const Validate
                            default_library));
     }
     if (table.tool == Tool::Nccl && compared.expectation == Expectation::Simulated && !options.library &&
-        !bench.calibrated_method() && !table.run->gpus.version)
+        !factory.calibrated_method() && !table.run->gpus.version)
       add_once(
           assumptions,
           fmt::format(
@@ -246,11 +247,31 @@ void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const Validate
     if (!options.method) note_unmodelled_flags(table, setup.method, assumptions);
   }
   for (const auto& [file, of_file] : without_banner)
-    assumptions.push_back(guess_method_and_library(of_file, bench, options));
+    assumptions.push_back(guess_method_and_library(of_file, factory, options));
   for (ComparedTable& compared : tables) {
     for (ComparedRow& row : compared.rows)
-      row.prediction.job = job_for(compared, compared.setup, row.bytes(), bench, options);
+      row.prediction.job = job_for(compared, compared.setup, row.bytes(), factory, options);
   }
+}
+
+bool place_on_hosts(ComparedTable& table, std::vector<std::string>& assumptions) {
+  if (table.table.run->hosts.empty()) return false;
+  try {
+    const Platform platform = on_hosts(table.machine().platform(), table.table.run->hosts);
+    if (note_on_hosts(platform)) throw InputError("their names cannot be mapped to positions in a generated fabric");
+    const std::shared_ptr<const Machine> machine = table.rows.front().prediction.job.on(platform).machine;
+    for (ComparedRow& row : table.rows) row.prediction.job = row.prediction.job.on(machine);
+  } catch (const InputError& error) {
+    add_once(assumptions,
+             fmt::format("The hosts of {} were not used to place it: {}.", table.table.file, error.what()));
+    return false;
+  }
+  return true;
+}
+
+Platform on_hosts(Platform platform, const std::string& hosts) {
+  if (platform.placement.policy == PlacementPolicy::Scattered) platform.placement.policy = PlacementPolicy::Block;
+  return with_overrides(platform, {{"placement.hosts", flag_setting("hosts", hosts)}});
 }
 
 }  // namespace collsim

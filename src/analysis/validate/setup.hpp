@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/validate/validate.hpp"
-#include "prediction/workbench.hpp"
+#include "prediction/job_factory.hpp"
 
 namespace collsim {
 
@@ -11,10 +11,14 @@ namespace collsim {
 
 /// Decides each table's layout, library and method: from the user, else the file, else a stated guess. For tables with
 /// no banner the guess is the method and library that fit best. Then gives each row its job.
-void set_up(std::vector<ComparedTable>& tables, Workbench& bench, const ValidateOptions& options,
+void set_up(std::vector<ComparedTable>& tables, JobFactory& factory, const ValidateOptions& options,
             std::vector<std::string>& assumptions);
 
 /// Whether the table's shortest time is too short to have crossed the platform's network.
 [[nodiscard]] bool is_too_quick_for_network(const ComparedTable& table, const Platform& platform);
+
+/// Moves the jobs of a table onto its hosts. False if they are not known, or cannot be used.
+bool place_on_hosts(ComparedTable& table, std::vector<std::string>& assumptions);
+[[nodiscard]] Platform on_hosts(Platform platform, const std::string& hosts);
 
 }  // namespace collsim

@@ -64,8 +64,7 @@ std::optional<Bytes> missing_size(const Series& series, const std::vector<Measur
   // Without a banner, the other tables of the file show how far the sizes went.
   Bytes largest;
   for (const MeasuredTable& other : all) {
-    if (other.run == table.run || (other.file == table.file && other.run->is_placed_by_user && !other.run->imb_version))
-      largest = std::max(largest, other.rows.back().bytes);
+    if (other.run == table.run) largest = std::max(largest, other.rows.back().bytes);
   }
   const std::optional<EarlyEnd> end = early_end_of(table, largest);
   return end && end->is_certain ? std::optional(end->next) : std::nullopt;
@@ -91,7 +90,7 @@ void make_allowances(ComparedTable& table, const JudgedHardware& hardware) {
 
 void expect_times(Validation& validation, const SimulationOptions& options) {
   std::vector<ComparedRow*> rows;
-  std::vector<CollectiveJob> jobs;
+  std::vector<Job> jobs;
   for (ComparedTable& table : validation.tables) {
     if (table.expectation == Expectation::Published)
       expect_published_times(validation.hardware.gpu.value_or(KnownGpu()), table);
@@ -99,7 +98,7 @@ void expect_times(Validation& validation, const SimulationOptions& options) {
     for (ComparedRow& row : table.rows) jobs.push_back(rows.emplace_back(&row)->prediction.job);
   }
   if (!jobs.empty()) {
-    for (std::size_t nth = 0; CollectivePrediction & prediction : predict(std::move(jobs), options))
+    for (std::size_t nth = 0; Prediction & prediction : predict(std::move(jobs), options))
       rows[nth++]->prediction = std::move(prediction);
   }
   for (ComparedTable& table : validation.tables) make_allowances(table, validation.hardware);
@@ -115,7 +114,7 @@ void expect_times(Validation& validation, const SimulationOptions& options) {
 /// Its curve can still be checked, and the other tables judged.
 void set_aside_largest(Validation& validation) {
   const auto work_of = [](const ComparedTable& table) {
-    return table.expectation == Expectation::Simulated ? table.rows.back().prediction.job.program.work().messages : -1;
+    return table.expectation == Expectation::Simulated ? table.rows.back().prediction.job.program->work().messages : -1;
   };
   const std::vector<ComparedTable>::iterator largest = std::ranges::max_element(validation.tables, {}, work_of);
   validation.skipped.push_back(fmt::format(
@@ -124,21 +123,6 @@ void set_aside_largest(Validation& validation) {
   std::erase_if(validation.unsimulated.emplace_back(std::move(*largest)).rows,
                 [](const ComparedRow& row) { return row.is_missing; });
   validation.tables.erase(largest);
-}
-
-/// Moves the jobs of a table whose hosts are known onto them.
-void place_on_hosts(ComparedTable& table, std::vector<std::string>& assumptions) {
-  if (table.table.run->hosts.empty() || table.runs.are_peers) return;
-  try {
-    const Platform platform =
-        with_overrides(table.machine().platform(), {{"placement.hosts", text_setting(table.table.run->hosts)}});
-    if (note_on_hosts(platform)) throw InputError("their names cannot be mapped to positions in a generated fabric");
-    const std::shared_ptr<const Machine> machine = table.rows.front().prediction.job.on(platform).machine;
-    for (ComparedRow& row : table.rows) row.prediction.job = row.prediction.job.on(machine);
-  } catch (const InputError& error) {
-    add_once(assumptions,
-             fmt::format("The hosts of {} were not used to place it: {}.", table.table.file, error.what()));
-  }
 }
 
 Validation tables_to_compare(const std::vector<MeasuredTable>& tables, DisagreeingRuns disagreeing, bool on_gpus) {
@@ -203,10 +187,12 @@ Validation validate(const std::vector<MeasuredTable>& tables, ValidateOptions op
   const bool is_simulated =
       std::ranges::count(validation.tables, Expectation::Simulated, &ComparedTable::expectation) > 0;
   std::vector<std::string> unused;
-  Workbench bench(platform_for(tables, options, is_simulated ? validation.assumptions : unused));
-  validation.platform = std::make_shared<const Platform>(bench.platform());
-  set_up(validation.tables, bench, options, validation.assumptions);
-  for (ComparedTable& table : validation.tables) place_on_hosts(table, validation.assumptions);
+  JobFactory factory(platform_for(tables, options, is_simulated ? validation.assumptions : unused));
+  validation.platform = std::make_shared<const Platform>(factory.platform());
+  set_up(validation.tables, factory, options, validation.assumptions);
+  for (ComparedTable& table : validation.tables) {
+    if (!table.runs.are_peers) place_on_hosts(table, validation.assumptions);
+  }
   SimulationOptions simulation = options.simulation;
   simulation.smpi_budget = options.smpi_budget.value_or(usual_smpi_budget(validation.tables));
   while (true) {
@@ -218,8 +204,10 @@ Validation validate(const std::vector<MeasuredTable>& tables, ValidateOptions op
       set_aside_largest(validation);
     }
   }
-  Inquiry inquiry{
-      .options = options, .hardware = validation.hardware, .bench = bench, .baseline = combine_runs(options.baseline)};
+  Inquiry inquiry{.options = options,
+                  .hardware = validation.hardware,
+                  .factory = factory,
+                  .baseline = combine_runs(options.baseline)};
   for (const ComparedTable& table : validation.tables) {
     if (!inquiry.baseline.empty() && !has_baseline(table, inquiry))
       validation.assumptions.push_back(

@@ -26,7 +26,7 @@ struct ComparedRow {
   Point measured;
   /// The size after the last of a table that just stops.
   bool is_missing = false;
-  CollectivePrediction prediction;
+  Prediction prediction;
   /// The simulated share of a non-blocking call that computation hides.
   std::optional<double> overlap;
   /// The benchmark timed something else than the call that is expected.

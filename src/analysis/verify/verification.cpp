@@ -10,7 +10,7 @@
 #include "core/text.hpp"
 #include "engines/smpi/smpi_engine.hpp"
 #include "platform/platform_file.hpp"
-#include "prediction/workbench.hpp"
+#include "prediction/job_factory.hpp"
 
 namespace collsim {
 namespace {
@@ -187,7 +187,7 @@ std::vector<Check> verify(const VerifyOptions& options, const Workers& workers) 
   const std::vector<Collective> collectives = collectives_to_check(options, library);
   std::vector<int> rank_counts = options.ranks.empty() ? std::vector{1, 2, 3, 4, 5, 6, 7, 8, 12, 13} : options.ranks;
   if (!options.values.empty()) rank_counts = {static_cast<int>(options.values.size())};
-  Workbench bench(platform_to_verify_on(options, library));
+  JobFactory factory(platform_to_verify_on(options, library));
 
   std::vector<std::vector<Check>> batches(rank_counts.size());
   std::vector<Task> tasks;
@@ -195,7 +195,7 @@ std::vector<Check> verify(const VerifyOptions& options, const Workers& workers) 
     const int ranks = rank_counts[nth];
     if (options.root >= ranks)
       throw InputError("--root: {} is not one of {}", options.root.value_or(0), counted(ranks, "rank"));
-    const Site site = bench.site({.ranks = ranks, .ranks_per_node = options.ranks_per_node}, options.library);
+    const Site site = factory.site({.ranks = ranks, .ranks_per_node = options.ranks_per_node}, options.library);
     const TrialPlanner planner(options, site);
     std::vector<Trial> trials;
     for (const Collective collective : collectives) {

@@ -22,7 +22,7 @@ bool lacks_ll128(const Shape& shape) {
 
 bool lacks_nvls(const Shape& shape) {
   const GpuSpec& spec = gpus_of(shape).spec;
-  return spec.model < GpuModel::H100 || spec.nvlink != Nvlink::Switch ||
+  return spec.model.compute_capability < GpuModel::hopper || spec.nvlink != Nvlink::Switch ||
          shape.library->version() < LibraryVersion{2, 18} || shape.placement->most_ranks_per_node() <= 2 ||
          !shape.has_equal_nodes();
 }

@@ -32,7 +32,7 @@ int rails_in_reach(const Shape& shape) {
 Routes routes_in_one_node(const Shape& shape) {
   const GpuSpec& spec = gpus_of(shape).spec;
   const double total = nominal_peer_rate(shape);
-  const int links = static_cast<int>(std::lround(total * gigabyte / spec.datasheet().per_nvlink.value()));
+  const int links = static_cast<int>(std::lround(total * gigabyte / spec.model.per_nvlink.value()));
   const int count = spec.nvlink == Nvlink::None ? 1 : std::clamp(links, 1, most_routes_in_a_node);
   const int orders = shape.ranks == max_gpus_wired_directly ? static_cast<int>(rings_of_four.size()) : shape.ranks - 1;
   return {.count = count, .rate = total / count, .distinct = spec.nvlink == Nvlink::Direct ? std::max(1, orders) : 1};
@@ -40,7 +40,7 @@ Routes routes_in_one_node(const Shape& shape) {
 
 Routes routes_between_nodes(const Shape& shape) {
   const GpuNodes& nodes = gpus_of(shape);
-  const double rate = std::min(nodes.link_rate * share_of_line_rate, nodes.spec.datasheet().pcie).value() / gigabyte;
+  const double rate = std::min(nodes.link_rate * share_of_line_rate, nodes.spec.model.pcie).value() / gigabyte;
   // Each GPU is the last of one route, which it does not pass on inside the node.
   const int carried = static_cast<int>(nominal_peer_rate(shape) / rate) + (nodes.spec.nvlink == Nvlink::None ? 0 : 1);
   const int count = std::clamp(carried, 1, rails_in_reach(shape));
@@ -68,7 +68,7 @@ bool is_before_pxn(const Shape& shape) { return shape.library->version() < Libra
 
 double nominal_peer_rate(const Shape& shape) {
   const GpuNodes& nodes = gpus_of(shape);
-  const GpuDatasheet& sheet = nodes.spec.datasheet();
+  const GpuModel& sheet = nodes.spec.model;
   const double reached = nodes.spec.nvlink == Nvlink::Direct && nodes.gpus > 1
                              ? std::max(1, shape.placement->most_ranks_per_node() - 1) / (nodes.gpus - 1.0)
                              : 1;
@@ -77,7 +77,7 @@ double nominal_peer_rate(const Shape& shape) {
 
 Routes routes_of(const Shape& shape) {
   Routes routes = shape.nodes() == 1 ? routes_in_one_node(shape) : routes_between_nodes(shape);
-  const bool is_hopper = gpus_of(shape).spec.model >= GpuModel::H100;
+  const bool is_hopper = gpus_of(shape).spec.model.compute_capability >= GpuModel::hopper;
   if (routes.rate >= 25 && !(is_hopper && routes.rate < 50 && routes.count > 4)) {
     routes.count *= 2;
     routes.rate /= 2;
@@ -97,24 +97,24 @@ Channels::Channels(const Shape& shape, Scheme scheme, GpuProtocol chosen) : prot
   if (uses_nvls(scheme)) count = nvls_channels;
   // Every channel serves every head's share.
   if (has_heads(scheme)) routes.distinct = count_heads(shape);
-  strands = has_heads(scheme) ? routes.distinct * trees : std::min(count, routes.distinct * trees);
+  channel_sets = has_heads(scheme) ? routes.distinct * trees : std::min(count, routes.distinct * trees);
   // A merged chunk crosses a link in one burst, and holds up the chunks that fill and drain other pipelines. Under NVLS
   // the links are full anyway. Elsewhere that costs up to 18%, so it is left to a sample.
   const bool is_pipeline_of_channels =
       !uses_nvls(scheme) && (scheme != Scheme::Ring || traits(shape.collective).rooted);
   const bool merges =
       !gpus_of(shape).plays_every_slice && (!is_pipeline_of_channels || shape.most_rounds != all_rounds);
-  most_messages =
-      merges ? messages_per_call / (std::int64_t{shape.ranks} * strands) : std::numeric_limits<std::int64_t>::max();
+  most_messages = merges ? messages_per_call / (std::int64_t{shape.ranks} * channel_sets)
+                         : std::numeric_limits<std::int64_t>::max();
 }
 
 Bytes Channels::slot() const { return std::array{32 * KiB, Bytes(576'000), 512 * KiB}[index(protocol)]; }
 
-ChannelUse Channels::use(Way way) const {
-  return {.half_channels = static_cast<std::uint8_t>(std::max(1, 2 * count / strands)),
+ChannelUse Channels::use(PathType path_type) const {
+  return {.half_channels = static_cast<std::uint8_t>(std::max(1, 2 * count / channel_sets)),
           .warps = static_cast<std::uint8_t>(threads / 32),
           .protocol = protocol,
-          .way = way};
+          .path_type = path_type};
 }
 
 Route::Route(const Shape& shape, const Routes& routes, int number)
@@ -164,9 +164,9 @@ Step launch(const Shape& shape, Scheme scheme, GpuProtocol protocol) {
                         microsecond);
 }
 
-Steps on_strand(const Shape& shape, int strand, Steps steps) {
+Steps on_channel_set(const Shape& shape, int channel_set, Steps steps) {
   // NCCL never splits a communicator, so the contexts that are kept for that are free.
-  return beside(std::move(steps).in(static_cast<Context>(index(shape.communicator->context()) + 1 + strand)));
+  return beside(std::move(steps).in(static_cast<Context>(index(shape.communicator->context()) + 1 + channel_set)));
 }
 
 Step send_on_channel(Region data, Rank to, ChannelUse use) {

@@ -30,26 +30,26 @@ struct Routes {
 /// On a node: a GPU beside each adapter in use or, if there is no other node, all GPUs.
 [[nodiscard]] int count_heads(const Shape& shape);
 
-/// The channels of one call. Those that take the same way run in step, so each such set is played as one strand.
+/// The channels of one call. Those that take the same way run in step, so each such set is played as one.
 struct Channels {
   Channels(const Shape& shape, Scheme scheme, GpuProtocol chosen);
 
-  /// The part of `whole` that a strand moves.
-  [[nodiscard]] Region share(Region whole, int strand, Bytes element) const {
-    return Blocks::balanced(strands, whole.size, element).of(whole, strand);
+  /// The part of `whole` that a channel set moves.
+  [[nodiscard]] Region share(Region whole, int channel_set, Bytes element) const {
+    return Blocks::balanced(channel_sets, whole.size, element).of(whole, channel_set);
   }
-  /// What a strand's channels hold together, if each holds that.
-  [[nodiscard]] Bytes of_strand(Bytes of_channel) const { return of_channel * count / strands; }
+  /// What the channels of a set hold together, if each holds that.
+  [[nodiscard]] Bytes of_channel_set(Bytes of_channel) const { return of_channel * count / channel_sets; }
   /// The payload of one slot of a channel's buffer.
   [[nodiscard]] Bytes slot() const;
-  [[nodiscard]] ChannelUse use(Way way) const;
+  [[nodiscard]] ChannelUse use(PathType path_type) const;
 
   GpuProtocol protocol;
   Routes routes;
   int count = 1;
   int threads = 0;
-  int strands = 1;
-  /// For each strand of a rank: how many messages it may send before the rest are merged.
+  int channel_sets = 1;
+  /// For each channel set of a rank: how many messages it may send before the rest are merged.
   std::int64_t most_messages = 0;
 };
 
@@ -69,8 +69,8 @@ class Route {
     return static_cast<int>(placement_->starts()[node_of(rank)]) + place_of(rank);
   }
   /// Of a hop to the GPU at which the route enters a node, or from that.
-  [[nodiscard]] Way way_in() const { return is_alone_on_node_ ? Way::Direct : Way::ReceiversRail; }
-  [[nodiscard]] Way way_out() const { return is_alone_on_node_ ? Way::Direct : Way::SendersRail; }
+  [[nodiscard]] PathType path_type_in() const { return is_alone_on_node_ ? PathType::Direct : PathType::ReceiversRail; }
+  [[nodiscard]] PathType path_type_out() const { return is_alone_on_node_ ? PathType::Direct : PathType::SendersRail; }
 
  private:
   /// Among the node's ranks.
@@ -85,8 +85,8 @@ class Route {
 
 /// The start of the call's kernel.
 [[nodiscard]] Step launch(const Shape& shape, Scheme scheme, GpuProtocol protocol);
-/// Runs one direction of a strand beside the others.
-[[nodiscard]] Steps on_strand(const Shape& shape, int strand, Steps steps);
+/// Runs one direction of a channel set beside the others.
+[[nodiscard]] Steps on_channel_set(const Shape& shape, int channel_set, Steps steps);
 [[nodiscard]] Step send_on_channel(Region data, Rank to, ChannelUse use);
 
 }  // namespace collsim::nccl

@@ -1,7 +1,6 @@
 #include "collectives/nccl/constants.hpp"
 
 #include "core/text.hpp"
-#include "platform/node/gpu_spec.hpp"
 
 namespace collsim::nccl {
 namespace {
@@ -51,19 +50,19 @@ Constants read_constants(const Setting& section) {
   section.allow_keys({"most_channels", "ring", "tree", "nvls_latency", "collnet_latency", "V100", "A100", "H100",
                       "ll_cap_on_amd", "ll_cap_elsewhere", "ll128_caps", "tree_ll128_share", "ll_tree_factors",
                       "ll128_tree_factors", "simple_tree_factors"});
-  Constants constants{.most_channels = section.at("most_channels").as_count(1, channel_limit),
-                      .ring = read_latencies(section.at("ring")),
-                      .tree = read_latencies(section.at("tree")),
-                      .nvls_latency = read_number(section.at("nvls_latency"), 0),
-                      .collnet_latency = read_number(section.at("collnet_latency"), 0),
-                      .ll_cap_on_amd = read_numbers(section.at("ll_cap_on_amd"), least_rate, 2),
-                      .ll_cap_elsewhere = read_numbers(section.at("ll_cap_elsewhere"), least_rate, 2),
-                      .tree_ll128_share = read_number(section.at("tree_ll128_share"), least_rate),
-                      .tree_factors = {read_numbers(section.at("ll_tree_factors"), least_rate),
-                                       read_numbers(section.at("ll128_tree_factors"), least_rate),
-                                       read_numbers(section.at("simple_tree_factors"), least_rate)}};
-  for (std::size_t model = 0; model < constants.caps.size(); ++model)
-    constants.caps[model] = read_caps(section.at(gpu_model_names()[model]));
+  Constants constants{
+      .most_channels = section.at("most_channels").as_count(1, channel_limit),
+      .ring = read_latencies(section.at("ring")),
+      .tree = read_latencies(section.at("tree")),
+      .nvls_latency = read_number(section.at("nvls_latency"), 0),
+      .collnet_latency = read_number(section.at("collnet_latency"), 0),
+      .caps = {read_caps(section.at("V100")), read_caps(section.at("A100")), read_caps(section.at("H100"))},
+      .ll_cap_on_amd = read_numbers(section.at("ll_cap_on_amd"), least_rate, 2),
+      .ll_cap_elsewhere = read_numbers(section.at("ll_cap_elsewhere"), least_rate, 2),
+      .tree_ll128_share = read_number(section.at("tree_ll128_share"), least_rate),
+      .tree_factors = {read_numbers(section.at("ll_tree_factors"), least_rate),
+                       read_numbers(section.at("ll128_tree_factors"), least_rate),
+                       read_numbers(section.at("simple_tree_factors"), least_rate)}};
   if (const Setting* caps = section.find("ll128_caps")) {
     if (caps->kind != Setting::Kind::Map) caps->fail("expected a rate for each collective");
     for (const Setting& cap : caps->children)

@@ -6,6 +6,7 @@
 
 #include "collectives/collective.hpp"
 #include "core/setting.hpp"
+#include "platform/node/gpu_model.hpp"
 
 namespace collsim::nccl {
 
@@ -33,7 +34,7 @@ struct Constants {
   Latencies tree;
   double nvls_latency = 0;
   double collnet_latency = 0;
-  /// By GPU model.
+  /// For Volta and before, for Ampere, and from Hopper on.
   std::array<Caps, 3> caps;
   /// On 2 nodes, and on more.
   std::vector<double> ll_cap_on_amd;
@@ -43,6 +44,10 @@ struct Constants {
   double tree_ll128_share = 0;
   /// By protocol, and then for each doubling from 64 bytes.
   std::array<std::vector<double>, 3> tree_factors;
+
+  [[nodiscard]] const Caps& caps_for(const GpuModel& gpu) const {
+    return caps[gpu.compute_capability >= GpuModel::hopper ? 2 : gpu.compute_capability >= GpuModel::ampere ? 1 : 0];
+  }
 };
 
 /// Throws InputError.

@@ -82,11 +82,11 @@ void halve_threads(Neighbours& neighbours) {
 
 }  // namespace
 
-Steps pipeline(Call call, Channels channels, int strand, TreeSeat seat, Bytes chunk, Passes passes) {
-  const auto share = [&](Region whole) { return channels.share(whole, strand, call.element); };
+Steps pipeline(Call call, Channels channels, int channel_set, TreeSeat seat, Bytes chunk, Passes passes) {
+  const auto share = [&](Region whole) { return channels.share(whole, channel_set, call.element); };
   const Region result = share(call.output.empty() ? call.scratch(1, call.bytes) : call.output);
   const bool is_one_way = passes == Passes::Up || passes == Passes::Down;
-  const Chunks chunks(result.size, channels.of_strand(chunk), call.element,
+  const Chunks chunks(result.size, channels.of_channel_set(chunk), call.element,
                       channels.most_messages / (is_one_way ? 1 : 2));
   const Neighbours parent = seat.parent ? Neighbours{*seat.parent} : Neighbours();
   Relay up{.from = seat.children,
@@ -98,15 +98,15 @@ Steps pipeline(Call call, Channels channels, int strand, TreeSeat seat, Bytes ch
   if (passes != Passes::BothAtOnce) {
     Steps upward = passes != Passes::Down ? relay_chunks(up, chunks) : Steps();
     Steps downward = passes != Passes::Up ? relay_chunks(down, chunks) : Steps();
-    co_yield on_strand(call, strand, one_after_the_other(std::move(upward), std::move(downward)));
+    co_yield on_channel_set(call, channel_set, one_after_the_other(std::move(upward), std::move(downward)));
   } else if (parent.empty()) {
     up.to = seat.children;
-    co_yield on_strand(call, strand, relay_chunks(up, chunks));
+    co_yield on_channel_set(call, channel_set, relay_chunks(up, chunks));
   } else {
     halve_threads(up.to);
     halve_threads(down.to);
-    co_yield on_strand(call, strand, relay_chunks(up, chunks));
-    co_yield on_strand(call, strand, relay_chunks(down, chunks));
+    co_yield on_channel_set(call, channel_set, relay_chunks(up, chunks));
+    co_yield on_channel_set(call, channel_set, relay_chunks(down, chunks));
   }
 }
 

@@ -15,7 +15,7 @@ struct Neighbour {
   ChannelUse use;
 };
 
-/// One rank's neighbours in the tree of a strand.
+/// One rank's neighbours in the tree of a channel set.
 struct TreeSeat {
   std::optional<Neighbour> parent;
   absl::InlinedVector<Neighbour, 3> children;
@@ -24,6 +24,6 @@ struct TreeSeat {
 enum class Passes : std::uint8_t { Up, Down, UpThenDown, BothAtOnce };
 
 /// `chunk` is that of one channel.
-[[nodiscard]] Steps pipeline(Call call, Channels channels, int strand, TreeSeat seat, Bytes chunk, Passes passes);
+[[nodiscard]] Steps pipeline(Call call, Channels channels, int channel_set, TreeSeat seat, Bytes chunk, Passes passes);
 
 }  // namespace collsim::nccl

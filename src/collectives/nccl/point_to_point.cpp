@@ -16,7 +16,7 @@ struct PeerPlan {
     const Routes routes = routes_of(shape);
     const int channels = static_cast<int>(std::bit_ceil(static_cast<unsigned>(routes.channels)));
     per_peer = shape.nodes() == 1 ? channels : 2 * shape.ranks > 4 * channels ? 1 : 2;
-    strands = std::max(1, channels / per_peer);
+    channel_sets = std::max(1, channels / per_peer);
     rounds = traits(shape.collective).blocked ? shape.ranks - 1 : 1;
     // On one node a peer has all channels, and several peers share them.
     batch = shape.nodes() == 1
@@ -25,7 +25,7 @@ struct PeerPlan {
   }
 
   int per_peer = 1;
-  int strands = 1;
+  int channel_sets = 1;
   int rounds = 1;
   std::int64_t batch = 1;
 };
@@ -49,16 +49,16 @@ Step send_block(const Call& call, const PeerPlan& plan, int to, bool uses_pxn) {
       {.half_channels = static_cast<std::uint8_t>(2 * plan.per_peer),
        .warps = 16,
        .protocol = is_inside && block.size <= most_for_ll * plan.per_peer ? GpuProtocol::LL : GpuProtocol::Simple,
-       .way = uses_pxn ? Way::Relayed : Way::Direct,
+       .path_type = uses_pxn ? PathType::Relayed : PathType::Direct,
        .is_streamed = true});
   send.synchronous = true;
   return send;
 }
 
-Steps rounds_of_strand(Call call, PeerPlan plan, int strand, bool uses_pxn) {
+Steps rounds_of_channel_set(Call call, PeerPlan plan, int channel_set, bool uses_pxn) {
   std::int64_t posted = 0;
   for (int nth = 0; const int round : call.rounds(plan.rounds)) {
-    if (nth++ % plan.strands != strand) continue;
+    if (nth++ % plan.channel_sets != channel_set) continue;
     const int from = rank_ahead(call, round, -1);
     const Region block =
         traits(call.collective).blocked ? call.received_by(call.rank).of(call.output, from) : call.output;
@@ -74,13 +74,15 @@ Steps rounds_of_strand(Call call, PeerPlan plan, int strand, bool uses_pxn) {
 Steps point_to_point_steps(Call call, bool uses_pxn) {
   const PeerPlan plan(call);
   co_yield launch(call, Scheme::PointToPoint, GpuProtocol::LL);
-  for (int strand = 0; strand < std::min(plan.strands, plan.rounds); ++strand)
-    co_yield on_strand(call, strand, rounds_of_strand(call, plan, strand, uses_pxn));
+  for (int channel_set = 0; channel_set < std::min(plan.channel_sets, plan.rounds); ++channel_set)
+    co_yield on_channel_set(call, channel_set, rounds_of_channel_set(call, plan, channel_set, uses_pxn));
   if (traits(call.collective).blocked)
     co_yield step::copy(call.sent_by(call.rank).of(call.input, call.rank),
                         call.received_by(call.rank).of(call.output, call.rank));
   co_yield step::join;
 }
+
+Step single_send(const Call& call, int to) { return send_block(call, PeerPlan(call), to, false); }
 
 Cost point_to_point_cost(const Shape& shape) { return messages(PeerPlan(shape).rounds, shape.bytes).as_bound(); }
 

@@ -30,15 +30,16 @@ struct RingPlan {
     const bool is_simple = protocol == GpuProtocol::Simple;
     const Bytes share = channels.share({.size = blocks.largest()}, 0, shape.element).size;
     turns = std::max<std::int64_t>(
-        1, divide_up(share.value(), channels.of_strand(channels.slot() * (is_simple ? slots_per_chunk : 1)).value()));
-    slices = is_simple && share / turns > channels.of_strand(least_slice) ? 2 : 1;
+        1,
+        divide_up(share.value(), channels.of_channel_set(channels.slot() * (is_simple ? slots_per_chunk : 1)).value()));
+    slices = is_simple && share / turns > channels.of_channel_set(least_slice) ? 2 : 1;
   }
 
   [[nodiscard]] std::int64_t steps() const { return turns * steps_per_turn; }
   /// The first has half of the chunk, or more if that is small.
   [[nodiscard]] Blocks slices_of(Bytes chunk, Bytes element) const {
     const std::int64_t first =
-        std::max(divide_up(chunk / element, std::int64_t{slices}), channels.of_strand(least_slice) / element);
+        std::max(divide_up(chunk / element, std::int64_t{slices}), channels.of_channel_set(least_slice) / element);
     return Blocks::filled(slices, chunk, element * first);
   }
 
@@ -50,14 +51,14 @@ struct RingPlan {
   int slices = 1;
 };
 
-/// One rank's place in the ring of a strand.
+/// One rank's place in the ring of a channel set.
 struct RingSeat {
-  RingSeat(const Call& call, const Channels& channels, int strand)
-      : route(call, channels.routes, strand),
+  RingSeat(const Call& call, const Channels& channels, int channel_set)
+      : route(call, channels.routes, channel_set),
         position(route.position_in_ring(call.rank)),
         next(call.peer(route.rank_in_ring(position + 1))),
         previous(call.peer(route.rank_in_ring(position - 1))),
-        use(channels.use(route.way_in())) {}
+        use(channels.use(route.path_type_in())) {}
 
   Route route;
   int position;
@@ -78,13 +79,13 @@ Region block_after(const Call& call, const RingPlan& plan, int block, int step) 
   return plan.blocks.of(scatters ? call.scratch(1, call.total()) : call.output, block);
 }
 
-Steps every_slice(Call call, RingPlan plan, int strand) {
-  const RingSeat seat(call, plan.channels, strand);
+Steps every_slice(Call call, RingPlan plan, int channel_set) {
+  const RingSeat seat(call, plan.channels, channel_set);
   // A block's sum ends at its owner, and its copies start there.
   const int first = seat.position - (plan.summing_steps > 0 ? 1 : 0);
   for (std::int64_t turn = 0, sent = 0; turn < plan.turns; ++turn) {
     const auto slice_in = [&](Region block, int slice) {
-      const Region share = plan.channels.share(block, strand, call.element);
+      const Region share = plan.channels.share(block, channel_set, call.element);
       const Region chunk = Blocks::balanced(plan.turns, share.size, call.element).of(share, turn);
       return plan.slices_of(chunk.size, call.element).of(chunk, slice);
     };
@@ -109,11 +110,11 @@ Steps every_slice(Call call, RingPlan plan, int strand) {
 }
 
 /// For the time alone. A ring with a kth of the steps, each with k times the data and latency, takes as long.
-Steps merged_steps(Call call, RingPlan plan, int strand, std::int64_t steps) {
-  RingSeat seat(call, plan.channels, strand);
+Steps merged_steps(Call call, RingPlan plan, int channel_set, std::int64_t steps) {
+  RingSeat seat(call, plan.channels, channel_set);
   const double repeats = static_cast<double>(plan.steps()) / static_cast<double>(steps);
   const Blocks slices =
-      plan.slices_of(call.total() / (std::int64_t{call.ranks} * plan.channels.strands * plan.turns), Bytes(1));
+      plan.slices_of(call.total() / (std::int64_t{call.ranks} * plan.channels.channel_sets * plan.turns), Bytes(1));
   const auto data = [&](std::int64_t message) {
     return Region{.size = Bytes(std::llround(slices.size((message + plan.slices) % plan.slices).real() * repeats))};
   };
@@ -127,10 +128,10 @@ Steps merged_steps(Call call, RingPlan plan, int strand, std::int64_t steps) {
   co_yield step::wait_sends();
 }
 
-Steps ring_of(const Call& call, const RingPlan& plan, int strand) {
+Steps ring_of(const Call& call, const RingPlan& plan, int channel_set) {
   const std::int64_t repeats = plan.steps() / std::max(least_merged_steps, plan.channels.most_messages / plan.slices);
-  if (repeats <= 1) return every_slice(call, plan, strand);
-  return merged_steps(call, plan, strand, (plan.steps() + repeats / 2) / repeats);
+  if (repeats <= 1) return every_slice(call, plan, channel_set);
+  return merged_steps(call, plan, channel_set, (plan.steps() + repeats / 2) / repeats);
 }
 
 }  // namespace
@@ -138,15 +139,15 @@ Steps ring_of(const Call& call, const RingPlan& plan, int strand) {
 Steps ring_steps(Call call, GpuProtocol protocol) {
   const RingPlan plan(call, protocol);
   co_yield launch(call, Scheme::Ring, protocol);
-  for (int strand = 0; strand < plan.channels.strands; ++strand)
-    co_yield on_strand(call, strand, ring_of(call, plan, strand));
+  for (int channel_set = 0; channel_set < plan.channels.channel_sets; ++channel_set)
+    co_yield on_channel_set(call, channel_set, ring_of(call, plan, channel_set));
   if (plan.summing_steps == 0) co_yield step::copy(call.input, plan.blocks.of(call.output, call.rank));
   co_yield step::join;
 }
 
 Cost ring_cost(const Shape& shape, GpuProtocol protocol) {
   const RingPlan plan(shape, protocol);
-  return messages(plan.steps_per_turn, plan.blocks.largest() / plan.channels.strands).as_bound();
+  return messages(plan.steps_per_turn, plan.blocks.largest() / plan.channels.channel_sets).as_bound();
 }
 
 }  // namespace collsim::nccl

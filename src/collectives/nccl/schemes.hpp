@@ -16,6 +16,8 @@ namespace collsim::nccl {
 [[nodiscard]] Cost tree_cost(const Shape& shape, Scheme scheme, GpuProtocol protocol);
 
 [[nodiscard]] Steps point_to_point_steps(Call call, bool uses_pxn);
+/// Posts the call's input to one rank.
+[[nodiscard]] Step single_send(const Call& call, int to);
 [[nodiscard]] Cost point_to_point_cost(const Shape& shape);
 
 }  // namespace collsim::nccl

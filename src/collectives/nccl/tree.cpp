@@ -54,28 +54,29 @@ TreeSeat seat_in_node_chain(const Call& call, const Channels& channels, const Ro
   const int node = route.node_of(call.rank);
   const int place = route.place_of(call.rank);
   TreeSeat seat;
-  if (place > 0) seat.parent = {.rank = call.peer(route.rank_at(node, place - 1)), .use = channels.use(Way::Direct)};
+  if (place > 0)
+    seat.parent = {.rank = call.peer(route.rank_at(node, place - 1)), .use = channels.use(PathType::Direct)};
   if (place + 1 < route.gpus_on(node))
-    seat.children.push_back({.rank = call.peer(route.rank_at(node, place + 1)), .use = channels.use(Way::Direct)});
+    seat.children.push_back({.rank = call.peer(route.rank_at(node, place + 1)), .use = channels.use(PathType::Direct)});
   return seat;
 }
 
 /// The chain's first GPU talks to the parent node. The two child nodes attach to its second and its first GPU.
-TreeSeat seat_in_tree(const Call& call, const Channels& channels, int strand) {
-  const Route route(call, channels.routes, strand);
+TreeSeat seat_in_tree(const Call& call, const Channels& channels, int channel_set) {
+  const Route route(call, channels.routes, channel_set);
   const int node = route.node_of(call.rank);
-  const DoubleTreeSeat among_nodes(node, call.nodes(), strand >= channels.routes.distinct);
+  const DoubleTreeSeat among_nodes(node, call.nodes(), channel_set >= channels.routes.distinct);
   const auto attachment = [&](int parent, bool is_second_child) {
     return route.rank_at(parent, is_second_child ? 0 : std::min(1, route.gpus_on(parent) - 1));
   };
   TreeSeat seat = seat_in_node_chain(call, channels, route);
   if (!seat.parent && among_nodes.parent != DoubleTreeSeat::none)
     seat.parent = {.rank = call.peer(attachment(among_nodes.parent, among_nodes.is_second_child)),
-                   .use = channels.use(route.way_out())};
+                   .use = channels.use(route.path_type_out())};
   for (const bool is_second : {false, true}) {
     const int child = among_nodes.children[is_second ? 1 : 0];
     if (child != DoubleTreeSeat::none && attachment(node, is_second) == call.rank)
-      seat.children.push_back({.rank = call.peer(route.rank_at(child, 0)), .use = channels.use(route.way_in())});
+      seat.children.push_back({.rank = call.peer(route.rank_at(child, 0)), .use = channels.use(route.path_type_in())});
   }
   return seat;
 }
@@ -83,45 +84,45 @@ TreeSeat seat_in_tree(const Call& call, const Channels& channels, int strand) {
 /// For the GPU at which the route enters its node. The first node's stands in for the switches; see Medium.
 void attach_to_switches(const Call& call, const Route& route, ChannelUse use, TreeSeat& seat) {
   const int switches = route.rank_at(0, 0);
-  use.way = call.rank == switches ? Way::FromSwitches : Way::ToSwitches;
+  use.path_type = call.rank == switches ? PathType::FromSwitches : PathType::ToSwitches;
   if (call.rank != switches) seat.parent = {.rank = call.peer(switches), .use = use};
   for (int node = 1; call.rank == switches && node < call.nodes(); ++node)
     seat.children.push_back({.rank = call.peer(route.rank_at(node, 0)), .use = use});
 }
 
-TreeSeat seat_in_collnet_chain(const Call& call, const Channels& channels, int strand) {
-  const Route route(call, channels.routes, strand);
+TreeSeat seat_in_collnet_chain(const Call& call, const Channels& channels, int channel_set) {
+  const Route route(call, channels.routes, channel_set);
   TreeSeat seat = seat_in_node_chain(call, channels, route);
-  if (!seat.parent) attach_to_switches(call, route, channels.use(Way::Direct), seat);
+  if (!seat.parent) attach_to_switches(call, route, channels.use(PathType::Direct), seat);
   return seat;
 }
 
 /// A head has the share summed for it, by NVSwitch or by its own channels, and passes the result to all on its node.
-TreeSeat seat_in_star(const Call& call, const Channels& channels, Scheme scheme, int strand) {
+TreeSeat seat_in_star(const Call& call, const Channels& channels, Scheme scheme, int channel_set) {
   const int heads = channels.routes.distinct;
-  const Route route(call, channels.routes, strand);
+  const Route route(call, channels.routes, channel_set);
   const int node = route.node_of(call.rank);
-  const auto head_of = [&](int other) { return call.nodes() == 1 ? strand : route.rank_at(other, 0); };
-  const auto use_of_link = [&](int gpu, Way way) {
-    if (!uses_nvls(scheme)) return channels.use(Way::Direct);
+  const auto head_of = [&](int other) { return call.nodes() == 1 ? channel_set : route.rank_at(other, 0); };
+  const auto use_of_link = [&](int gpu, PathType path_type) {
+    if (!uses_nvls(scheme)) return channels.use(PathType::Direct);
     bool is_head = heads == route.gpus_on(node);
     for (int other = 0; other < heads && !is_head; ++other)
       is_head = Route(call, channels.routes, other).rank_at(node, 0) == gpu;
-    return ChannelUse{.multicast_heads = static_cast<std::uint8_t>(is_head ? heads : 1), .way = way};
+    return ChannelUse{.multicast_heads = static_cast<std::uint8_t>(is_head ? heads : 1), .path_type = path_type};
   };
   if (head_of(node) != call.rank)
-    return {.parent = Neighbour{.rank = call.peer(head_of(node)), .use = use_of_link(call.rank, Way::ToSwitches)}};
+    return {.parent = Neighbour{.rank = call.peer(head_of(node)), .use = use_of_link(call.rank, PathType::ToSwitches)}};
   TreeSeat seat;
   for (const Rank member : call.placement->members(node)) {
     if (const int gpu = static_cast<int>(member); gpu != call.rank)
-      seat.children.push_back({.rank = call.peer(gpu), .use = use_of_link(gpu, Way::FromSwitches)});
+      seat.children.push_back({.rank = call.peer(gpu), .use = use_of_link(gpu, PathType::FromSwitches)});
   }
   if (scheme != Scheme::NvlsTree) {
     if (call.nodes() > 1)
-      attach_to_switches(call, route, uses_nvls(scheme) ? ChannelUse() : channels.use(Way::Direct), seat);
+      attach_to_switches(call, route, uses_nvls(scheme) ? ChannelUse() : channels.use(PathType::Direct), seat);
     return seat;
   }
-  const DoubleTreeSeat among_nodes(node, call.nodes(), strand >= heads);
+  const DoubleTreeSeat among_nodes(node, call.nodes(), channel_set >= heads);
   if (among_nodes.parent != DoubleTreeSeat::none) seat.parent = {.rank = call.peer(head_of(among_nodes.parent))};
   for (const int child : among_nodes.children) {
     if (child != DoubleTreeSeat::none) seat.children.push_back({.rank = call.peer(head_of(child))});
@@ -129,9 +130,10 @@ TreeSeat seat_in_star(const Call& call, const Channels& channels, Scheme scheme,
   return seat;
 }
 
-TreeSeat seat_in(const Call& call, const Channels& channels, Scheme scheme, int strand) {
-  if (has_heads(scheme)) return seat_in_star(call, channels, scheme, strand);
-  return scheme == Scheme::Tree ? seat_in_tree(call, channels, strand) : seat_in_collnet_chain(call, channels, strand);
+TreeSeat seat_in(const Call& call, const Channels& channels, Scheme scheme, int channel_set) {
+  if (has_heads(scheme)) return seat_in_star(call, channels, scheme, channel_set);
+  return scheme == Scheme::Tree ? seat_in_tree(call, channels, channel_set)
+                                : seat_in_collnet_chain(call, channels, channel_set);
 }
 
 }  // namespace
@@ -142,8 +144,8 @@ Steps tree_steps(Call call, Scheme scheme, GpuProtocol protocol) {
   const bool overlaps = !is_before_pxn(call) || protocol == GpuProtocol::LL128 || scheme != Scheme::Tree;
   const Passes passes = overlaps ? Passes::BothAtOnce : Passes::UpThenDown;
   co_yield launch(call, scheme, protocol);
-  for (int strand = 0; strand < channels.strands; ++strand)
-    co_yield pipeline(call, channels, strand, seat_in(call, channels, scheme, strand), chunk, passes);
+  for (int channel_set = 0; channel_set < channels.channel_sets; ++channel_set)
+    co_yield pipeline(call, channels, channel_set, seat_in(call, channels, scheme, channel_set), chunk, passes);
   co_yield step::join;
 }
 
@@ -153,7 +155,7 @@ Cost tree_cost(const Shape& shape, Scheme scheme, GpuProtocol protocol) {
   const int depth = (has_heads(scheme) ? 1 : shape.placement->most_ranks_per_node() - 1) +
                     (uses_sharp ? 1 : ceil_log2(shape.nodes()));
   const int copies = uses_sharp ? 1 : 2;
-  const Bytes share = shape.bytes / std::min(channels.strands, shape.nodes() == 1 ? 1 : channels.routes.distinct);
+  const Bytes share = shape.bytes / std::min(channels.channel_sets, shape.nodes() == 1 ? 1 : channels.routes.distinct);
   return (messages(copies, share) +
           messages(2 * depth - copies, std::min(shape.bytes / channels.count, chunk_of_tree(shape, channels, scheme))))
       .as_bound();

@@ -32,7 +32,7 @@ class Estimator {
       : shape_(shape),
         constants_(shape.library->nccl()),
         spec_(gpus_of(shape).spec),
-        caps_(constants_.caps[index(spec_.model)]),
+        caps_(constants_.caps_for(spec_.model)),
         routes_(routes_of(shape)),
         protocol_(protocol),
         nodes_(shape.nodes()),
@@ -63,7 +63,7 @@ class Estimator {
       case Scheme::CollnetDirect:
         // It runs at full speed only with an adapter for each GPU.
         return collnet_rate() * 2 / (1 + 1.0 * gpus_ / count_heads(shape_)) *
-               (spec_.model >= GpuModel::H100 ? 0.85 : 1);
+               (spec_.model.compute_capability >= GpuModel::hopper ? 0.85 : 1);
       default: return nvls_rate(scheme == Scheme::NvlsTree);
     }
   }
@@ -123,7 +123,7 @@ class Estimator {
                        crossings * network;
     const Bytes plateau_from = Bytes(is_old_ ? 4096 : 64 * routes_.channels) * shape_.ranks;
     if (!is_allreduce || !is(GpuProtocol::Simple) || nodes_ == 1 || shape_.bytes < plateau_from) return sum;
-    return sum * (is_old_ || spec_.model < GpuModel::A100 ? 1.9 : 1.4);
+    return sum * (is_old_ || spec_.model.compute_capability < GpuModel::ampere ? 1.9 : 1.4);
   }
 
   [[nodiscard]] double ll_cap() const {

@@ -7,8 +7,8 @@
 
 #include "collectives/steps.hpp"
 #include "platform/machine.hpp"
-#include "programs/local_work.hpp"
-#include "programs/send_history.hpp"
+#include "programs/runtime/local_work.hpp"
+#include "programs/runtime/send_history.hpp"
 
 namespace collsim::flow {
 
@@ -31,7 +31,8 @@ struct Move {
   RequestId request = RequestId::None;
   Step::Kind kind = Step::Kind::Compute;
   bool synchronous : 1 = false;
-  Medium medium : 4 = Medium::Transport;
+  bool is_on_stream : 1 = false;
+  Medium medium : 3 = Medium::Transport;
   bool is_new_peer : 1 = false;
   bool is_in_stream : 1 = false;
   bool is_duplex : 1 = false;
@@ -41,7 +42,8 @@ struct Move {
             .is_blocking = kind != Step::Kind::PostSend,
             .is_new_peer = is_new_peer,
             .is_in_stream = is_in_stream,
-            .is_duplex = is_duplex};
+            .is_duplex = is_duplex,
+            .channel = kind == Step::Kind::PostSend ? channel : ChannelUse()};
   }
 };
 
@@ -97,6 +99,7 @@ class Agenda {
       case Fork:
       case StartCall:
         move.branch = step.branch;
+        move.is_on_stream = step.is_on_stream;
         move.context = step.context;
         move.synchronous = step.synchronous;
         break;

@@ -1,10 +1,10 @@
-// The part of Sharing that keeps rates max-min fair.
+// The part of MaxMinSharing that keeps rates max-min fair.
 
 #include <algorithm>
 #include <cmath>
 #include <span>
 
-#include "engines/flow/sharing.hpp"
+#include "engines/flow/max_min.hpp"
 
 namespace collsim::flow {
 namespace {
@@ -15,7 +15,7 @@ constexpr int many_members = 8;
 }  // namespace
 
 /// For a bundle that has its home to itself.
-void Sharing::set_own_level(Bundle& bundle, double level, Seconds now) {
+void MaxMinSharing::set_own_level(Bundle& bundle, double level, Seconds now) {
   Link& home = links_[index(bundle.home)];
   if (bundle.flows == 0) {
     home.level = home.clock = 0;
@@ -29,7 +29,7 @@ void Sharing::set_own_level(Bundle& bundle, double level, Seconds now) {
 }
 
 /// Both bundles of a socket share its memory, and only one crosses the link into it. So that one is the slower.
-void Sharing::settle_inside_node(Bundle& bundle, Seconds now) {
+void MaxMinSharing::settle_inside_node(Bundle& bundle, Seconds now) {
   Bundle& local = bundle.is_from_other_sockets ? bundles_[bundle.sibling] : bundle;
   double memory = links_[index(local.home)].capacity;
   if (local.sibling != BundleId::None) {
@@ -46,7 +46,7 @@ void Sharing::settle_inside_node(Bundle& bundle, Seconds now) {
 }
 
 /// True if the bundle is now lone. Otherwise the lone bundles in its way have become ordinary ones.
-bool Sharing::claim_links(BundleId id, Seconds now) {
+bool MaxMinSharing::claim_links(BundleId id, Seconds now) {
   if (users_.empty()) return false;
   Bundle& bundle = bundles_[id];
   bundle.is_lone = true;
@@ -70,7 +70,7 @@ bool Sharing::claim_links(BundleId id, Seconds now) {
   return true;
 }
 
-void Sharing::give_up_claim(Bundle& bundle) {
+void MaxMinSharing::give_up_claim(Bundle& bundle) {
   for (const Crossing& crossing : bundle.crossings) users_[index(crossing.link)] = BundleId::None;
   ends_.set(index(bundle.home), never);
   Link& home = links_[index(std::exchange(bundle.home, no_link))];
@@ -79,19 +79,19 @@ void Sharing::give_up_claim(Bundle& bundle) {
   bundle.is_lone = false;
 }
 
-void Sharing::settle_lone(Bundle& bundle, Seconds now) {
+void MaxMinSharing::settle_lone(Bundle& bundle, Seconds now) {
   if (bundle.flows == 0) return give_up_claim(bundle);
   set_own_level(bundle, bundle.transit.lone_rate.value() / bundle.flows, now);
 }
 
-void Sharing::enter(BundleId id, Seconds now) {
+void MaxMinSharing::enter(BundleId id, Seconds now) {
   list(id);
   double level = 0;
   const LinkId home = likely_bottleneck(bundles_[id], level);
   join(bundles_[id], home, level, now);
 }
 
-void Sharing::list(BundleId id) {
+void MaxMinSharing::list(BundleId id) {
   for (Crossing& crossing : bundles_[id].crossings) {
     Listed& listed = links_[index(crossing.link)].bundles;
     crossing.position = static_cast<std::int32_t>(listed.size());
@@ -100,19 +100,19 @@ void Sharing::list(BundleId id) {
   }
 }
 
-void Sharing::unlist(BundleId id) {
+void MaxMinSharing::unlist(BundleId id) {
   for (const Crossing& crossing : bundles_[id].crossings) {
     Link& link = links_[index(crossing.link)];
     swap_places(crossing.link, crossing.position, static_cast<std::int32_t>(link.bundles.size()) - 1);
     link.bundles.pop_back();
     if (!link.bundles.empty()) continue;
     // Rounding errors end here.
-    link.load = link.fastest_guest = 0;
+    link.load = link.fastest_cross_flow = 0;
     if (!users_.empty()) users_[index(crossing.link)] = BundleId::None;
   }
 }
 
-void Sharing::swap_places(LinkId id, std::int32_t first, std::int32_t second) {
+void MaxMinSharing::swap_places(LinkId id, std::int32_t first, std::int32_t second) {
   if (first == second) return;
   Listed& listed = links_[index(id)].bundles;
   std::swap(listed[first], listed[second]);
@@ -121,7 +121,7 @@ void Sharing::swap_places(LinkId id, std::int32_t first, std::int32_t second) {
 }
 
 /// A guess, which balancing corrects.
-LinkId Sharing::likely_bottleneck(const Bundle& bundle, double& level) const {
+LinkId MaxMinSharing::likely_bottleneck(const Bundle& bundle, double& level) const {
   LinkId likely = no_link;
   level = endless;
   for (const Crossing& crossing : bundle.crossings) {
@@ -136,24 +136,24 @@ LinkId Sharing::likely_bottleneck(const Bundle& bundle, double& level) const {
   return likely;
 }
 
-void Sharing::queue(LinkId id) {
+void MaxMinSharing::queue(LinkId id) {
   Link& link = links_[index(id)];
-  link.alarm = link.guest_alarm = endless;
+  link.alarm = link.cross_flow_alarm = endless;
   link.low_alarm = -endless;
-  unbalanced_.push_back({link.members > 0 ? link.level : link.fastest_guest, id});
+  unbalanced_.push_back({link.members > 0 ? link.level : link.fastest_cross_flow, id});
   std::ranges::push_heap(unbalanced_, std::greater<>());
 }
 
 /// For messages that now flow at `rate`.
-void Sharing::add_load(LinkId id, double load, double rate) {
+void MaxMinSharing::add_load(LinkId id, double load, double rate) {
   Link& link = links_[index(id)];
   link.load += load;
-  link.fastest_guest = std::max(link.fastest_guest, rate);
-  if (link.load > link.alarm || link.load < link.low_alarm || rate > link.guest_alarm) [[unlikely]]
+  link.fastest_cross_flow = std::max(link.fastest_cross_flow, rate);
+  if (link.load > link.alarm || link.load < link.low_alarm || rate > link.cross_flow_alarm) [[unlikely]]
     queue(id);
 }
 
-const std::vector<Sharing::Share>& Sharing::footprint_of(LinkId id) {
+const std::vector<MaxMinSharing::Share>& MaxMinSharing::footprint_of(LinkId id) {
   footprints_.resize(links_.size());
   places_.resize(links_.size());
   Link& link = links_[index(id)];
@@ -173,10 +173,10 @@ const std::vector<Sharing::Share>& Sharing::footprint_of(LinkId id) {
   return footprint;
 }
 
-void Sharing::raise(LinkId id, double level) {
+void MaxMinSharing::raise(LinkId id, double level) {
   Link& link = links_[index(id)];
   const double rise = level - std::exchange(link.level, level);
-  const double fastest_guest = link.fastest_guest;
+  const double fastest_cross_flow = link.fastest_cross_flow;
   if (link.members >= many_members && !link.members_changed) {
     for (const Share share : footprint_of(id)) add_load(share.link, rise * share.flows, level);
   } else {
@@ -186,14 +186,14 @@ void Sharing::raise(LinkId id, double level) {
         add_load(crossing.link, load * crossing.subflows, level);
     }
   }
-  link.fastest_guest = fastest_guest;
+  link.fastest_cross_flow = fastest_cross_flow;
 }
 
-void Sharing::add_flows(Bundle& bundle, double flows) {
+void MaxMinSharing::add_flows(Bundle& bundle, double flows) {
   bundle.entered += flows;
   Link& home = links_[index(bundle.home)];
   const double level = home.level;
-  const double fastest_guest = home.fastest_guest;
+  const double fastest_cross_flow = home.fastest_cross_flow;
   double subflows_at_home = 0;
   for (const Crossing& crossing : bundle.crossings) {
     links_[index(crossing.link)].flows += flows * crossing.subflows;
@@ -201,13 +201,13 @@ void Sharing::add_flows(Bundle& bundle, double flows) {
     add_load(crossing.link, flows * crossing.subflows * level, level);
   }
   home.member_flows += flows * subflows_at_home;
-  home.fastest_guest = fastest_guest;
+  home.fastest_cross_flow = fastest_cross_flow;
   home.members_changed = true;
   home.has_footprint = false;
 }
 
 /// `level` counts only if the link has no members yet.
-void Sharing::join(Bundle& bundle, LinkId id, double level, Seconds now) {
+void MaxMinSharing::join(Bundle& bundle, LinkId id, double level, Seconds now) {
   Link& link = links_[index(id)];
   swap_places(id, std::ranges::find(bundle.crossings, id, &Crossing::link)->position, link.members);
   if (link.members++ == 0) {
@@ -223,7 +223,7 @@ void Sharing::join(Bundle& bundle, LinkId id, double level, Seconds now) {
   add_flows(bundle, bundle.flows);
 }
 
-void Sharing::leave(Bundle& bundle, Seconds now) {
+void MaxMinSharing::leave(Bundle& bundle, Seconds now) {
   Link& link = links_[index(bundle.home)];
   add_flows(bundle, -bundle.entered);
   queue_if_crowded(bundle.home);
@@ -232,7 +232,7 @@ void Sharing::leave(Bundle& bundle, Seconds now) {
   bundle.home = no_link;
 }
 
-void Sharing::change_flows(Bundle& bundle, Seconds now) {
+void MaxMinSharing::change_flows(Bundle& bundle, Seconds now) {
   bundle.finish = heaps_.least_mark(bundle.heap) + bundle.offset;
   add_flows(bundle, bundle.flows - bundle.entered);
   // A crowded home may not get balanced.
@@ -242,35 +242,35 @@ void Sharing::change_flows(Bundle& bundle, Seconds now) {
   }
 }
 
-/// The level at which the link is full, and in `too_fast_` the guests that have to become members for it. Endless for a
-/// link with room to spare and no members.
-double Sharing::fair_level(LinkId id, double tolerance) {
+/// The level at which the link is full, and in `too_fast_` the cross flows that have to become members for it. Endless
+/// for a link with room to spare and no members.
+double MaxMinSharing::fair_level(LinkId id, double tolerance) {
   Link& link = links_[index(id)];
   double flows = link.member_flows;
   double spare = link.capacity - link.load + link.level * flows;
   if (link.members == 0 && spare >= -tolerance * link.capacity) return endless;
   double level = link.members > 0 ? spare / flows : 0;
-  if (link.fastest_guest <= level * (1 + tolerance)) return level;
+  if (link.fastest_cross_flow <= level * (1 + tolerance)) return level;
 
   const double surely_fair = std::max(level, link.capacity / link.flows) * (1 + tolerance);
-  link.fastest_guest = 0;
-  for (const BundleId guest : std::span(link.bundles).subspan(link.members)) {
-    const double rate = links_[index(bundles_[guest].home)].level;
+  link.fastest_cross_flow = 0;
+  for (const BundleId cross_flow : std::span(link.bundles).subspan(link.members)) {
+    const double rate = links_[index(bundles_[cross_flow].home)].level;
     if (rate > surely_fair) {
-      too_fast_.push_back({rate, guest});
+      too_fast_.push_back({rate, cross_flow});
     } else {
-      link.fastest_guest = std::max(link.fastest_guest, rate);
+      link.fastest_cross_flow = std::max(link.fastest_cross_flow, rate);
     }
   }
   if (too_fast_.size() > 1) std::ranges::sort(too_fast_, std::greater<>());
   for (std::size_t taken = 0; taken < too_fast_.size(); ++taken) {
-    const auto [rate, guest] = too_fast_[taken];
+    const auto [rate, cross_flow] = too_fast_[taken];
     if (rate <= level * (1 + tolerance)) {
-      link.fastest_guest = rate;
+      link.fastest_cross_flow = rate;
       too_fast_.resize(taken);
       break;
     }
-    const Bundle& bundle = bundles_[guest];
+    const Bundle& bundle = bundles_[cross_flow];
     const double more = bundle.entered * std::ranges::find(bundle.crossings, id, &Crossing::link)->subflows;
     flows += more;
     spare += more * rate;
@@ -279,7 +279,7 @@ double Sharing::fair_level(LinkId id, double tolerance) {
   return flows > 0 ? level : endless;
 }
 
-void Sharing::balance(LinkId id, Seconds now) {
+void MaxMinSharing::balance(LinkId id, Seconds now) {
   Link& link = links_[index(id)];
   if (!users_.empty() && users_[index(id)] > BundleId::None) {
     // A lone bundle has taken it since it was queued.
@@ -289,6 +289,7 @@ void Sharing::balance(LinkId id, Seconds now) {
   }
   const bool is_crowded = link.flows >= crowd_;
   const double tolerance = is_crowded ? std::max(tolerance_, slack / 2) : tolerance_;
+  counts_ += {.rate_updates = 1, .used_tolerance = tolerance >= slack / 2};
   const double level = fair_level(id, tolerance);
   if (level == endless) {
     link.alarm = link.capacity * (1 + 2 * tolerance);
@@ -296,16 +297,16 @@ void Sharing::balance(LinkId id, Seconds now) {
     return;
   }
   link.wind(now);
-  // Guests must get slower as they join, or two links could take them from each other for ever.
+  // Cross flows must get slower as they join, or two links could take them from each other for ever.
   const double unnoticed = tolerance * (is_crowded && too_fast_.empty() ? 1.5 : 0.25);
   if (std::abs(level - link.level) > level * unnoticed) raise(id, level);
   if (!too_fast_.empty()) {
-    const double fastest_guest = link.fastest_guest;
-    for (const Rated<BundleId> guest : too_fast_) {
-      leave(bundles_[guest.id], now);
-      join(bundles_[guest.id], id, level, now);
+    const double fastest_cross_flow = link.fastest_cross_flow;
+    for (const Rated<BundleId> cross_flow : too_fast_) {
+      leave(bundles_[cross_flow.id], now);
+      join(bundles_[cross_flow.id], id, level, now);
     }
-    link.fastest_guest = fastest_guest;
+    link.fastest_cross_flow = fastest_cross_flow;
     too_fast_.clear();
   }
   link.alarm = -endless;
@@ -313,7 +314,7 @@ void Sharing::balance(LinkId id, Seconds now) {
     const double band = 2 * tolerance * level * link.member_flows;
     link.alarm = link.capacity + band;
     link.low_alarm = link.capacity - band;
-    link.guest_alarm = level * (1 + 2 * tolerance);
+    link.cross_flow_alarm = level * (1 + 2 * tolerance);
   }
   if (std::exchange(link.members_changed, false)) {
     double finish = endless;
@@ -324,11 +325,12 @@ void Sharing::balance(LinkId id, Seconds now) {
   ends_.set(index(id), now + Seconds(std::max(0.0, link.finish - link.clock) / link.level));
 }
 
-[[gnu::flatten]] void Sharing::settle(Seconds now) {
+[[gnu::flatten]] void MaxMinSharing::settle(Seconds now) {
   if (router_) route_by_load();
   for (const BundleId id : changed_) {
     Bundle& bundle = bundles_[id];
     bundle.changed = false;
+    ++counts_.rate_updates;
     if (bundle.crossings.empty()) {
       settle_inside_node(bundle, now);
     } else if (bundle.is_lone || (bundle.home == no_link && bundle.flows > 0 && claim_links(id, now))) {

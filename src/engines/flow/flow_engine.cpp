@@ -4,13 +4,13 @@
 
 #include "core/error.hpp"
 #include "core/parallel.hpp"
-#include "engines/flow/branches.hpp"
 #include "engines/flow/connections.hpp"
-#include "engines/flow/event_queue.hpp"
+#include "engines/flow/max_min.hpp"
 #include "engines/flow/recent_costs.hpp"
+#include "engines/flow/scheduler.hpp"
 #include "engines/flow/send_queues.hpp"
-#include "engines/flow/state.hpp"
 #include "platform/working_sets.hpp"
+#include "programs/all_jobs.hpp"
 
 namespace collsim {
 namespace flow {
@@ -25,27 +25,22 @@ constexpr int messages_per_report = 1 << 14;
   throw InternalError("rank {} has a message with rank {}, which does not exist", index(own), static_cast<int>(peer));
 }
 
-/// An unobserved run pays nothing for the hooks, and one of MPI nothing for what only GPUs need.
-template <bool IsObserved, bool MayBeOnGpus>
-class Simulation {
+/// Takes each rank through its steps, and its messages through the network. An unobserved run pays nothing for the
+/// hooks.
+template <SharingRule Network, bool IsObserved>
+class Simulation : Scheduler {
  public:
-  Simulation(const Machine& machine, const std::function<Steps(int)>& program, const Monitor& monitor,
-             Observer* observer)
-      : machine_(machine),
-        monitor_(monitor),
-        observer_(observer),
-        costs_(machine),
-        sharing_(machine),
-        working_sets_(machine),
-        matcher_(messages_, machine.placement().ranks()),
-        send_queues_(machine.placement().ranks()),
-        ranks_(machine.placement().ranks()),
-        moves_(ranks_.size()),
-        stopwatches_(ranks_.size()),
-        branches_(machine.placement().ranks()),
-        is_on_gpus_(machine.is_on_gpus()) {
-    for (int rank = 0; rank < std::ssize(ranks_); ++rank) ranks_[rank].agenda = Agenda(program(rank));
-  }
+  explicit Simulation(const Play& play)
+      : Scheduler(play),
+        machine_(play.machine),
+        monitor_(play.monitor),
+        rank_count_(ranks_.size()),
+        has_endless_ranks_(play.timed_ranks.value_or(std::ssize(ranks_)) < std::ssize(ranks_)),
+        costs_(machine_),
+        network_(machine_),
+        working_sets_(machine_),
+        matcher_(messages_, machine_.placement().ranks()),
+        send_queues_(machine_.placement().ranks()) {}
 
   Clocks run() {
     for (int rank = 0; rank < std::ssize(ranks_); ++rank) {
@@ -55,60 +50,44 @@ class Simulation {
     std::vector<MessageId> arrived;
     for (Seconds now = next_time(); now != never; now = next_time()) {
       monitor_.throw_if_cancelled();
+      if (has_endless_ranks_ && have_timed_ranks_ended()) break;
       arrived.clear();
-      sharing_.collect_ended(now, arrived);
+      network_.collect_ended(now, arrived);
       arrive_all(arrived, now);
       events_.pop_until(now + instant, [&](Event event) {
+        ++clocks_.solver.events;
         if (event.message == MessageId::None) {
           advance(event.rank);
         } else if (event.from == in_no_order || send_queues_.admit(event.from, event.to, event.message)) {
-          sharing_.start(event.bundle, event.message, event.wire_bytes, now);
+          network_.start(event.bundle, event.message, event.wire_bytes, now);
         }
       });
-      sharing_.settle(now);
+      network_.settle(now);
     }
-    return result();
+    clocks_.solver += network_.counts();
+    clocks_.solver.events += arrivals_;
+    Clocks clocks = read_clocks();
+    if (messages_.in_use() > 0 && !has_endless_ranks_)
+      throw InternalError("{} messages were left unmatched, or never waited for", messages_.in_use());
+    return clocks;
   }
 
  private:
-  [[nodiscard]] bool is_on_gpus() const { return MayBeOnGpus && is_on_gpus_; }
-
-  /// Not from within `advance`, since it moves the ranks' states.
-  [[gnu::noinline]] void start_branches() {
-    for (Branches::Start& start : branches_.take_starts()) {
-      ranks_.resize(std::max(ranks_.size(), index(start.id) + 1));
-      moves_.resize(ranks_.size());
-      send_queues_.make_room_for(start.id);
-      ranks_[index(start.id)] = {
-          .agenda = Agenda(std::move(start.steps)), .now = start.time, .is_clocked = start.is_clocked};
-      events_.push(start.time, {.rank = start.id});
-    }
-  }
-
   Seconds next_time() {
-    if (branches_.has_starts()) start_branches();
+    if (branches_.has_starts()) {
+      start_branches();
+      send_queues_.make_room_for(static_cast<Rank>(ranks_.size() - 1));
+    }
     const auto fetch = [this](const Event& event) {
       if (event.message == MessageId::None) return;
-      sharing_.prefetch(event.bundle, event.message);
+      network_.prefetch(event.bundle, event.message);
       if (event.from != in_no_order) send_queues_.prefetch(event.from, event.to);
     };
-    return std::min(events_.next_time(fetch), sharing_.next_end());
-  }
-
-  Clocks result() {
-    for (const RankState& rank : ranks_) {
-      if (!rank.has_finished)
-        throw InternalError("deadlock: rank {} waits for a message that never comes",
-                            index(branches_.rank_of(static_cast<Rank>(&rank - ranks_.data()))));
-    }
-    std::ranges::transform(stopwatches_, std::back_inserter(clocks_.totals), &Stopwatch::total);
-    if (messages_.in_use() > 0)
-      throw InternalError("{} messages were left unmatched, or never waited for", messages_.in_use());
-    return std::move(clocks_);
+    return std::min(events_.next_time(fetch), network_.next_end());
   }
 
   void require_peer(Rank own, Rank peer) const {
-    if (static_cast<std::size_t>(peer) >= stopwatches_.size()) [[unlikely]]
+    if (static_cast<std::size_t>(peer) >= rank_count_) [[unlikely]]
       fail_for_unknown_peer(own, peer);
   }
 
@@ -126,10 +105,10 @@ class Simulation {
     return id;
   }
 
-  /// The two numbers of the queue in which it waits for earlier messages. A GPU has one for each connection.
+  /// The two numbers of the queue in which it waits for earlier messages. A channel has its own.
   [[nodiscard]] std::pair<Rank, Rank> queue_of(MessageId id, const Message& message) const {
     if (!message.is_in_order) return {in_no_order, message.to};
-    if (is_on_gpus()) [[unlikely]]
+    if (message.has_slot) [[unlikely]]
       return {static_cast<Rank>(connections_.of(id)), Rank{}};
     return {branches_.rank_of(message.from), branches_.rank_of(message.to)};
   }
@@ -137,7 +116,7 @@ class Simulation {
   void launch(MessageId id, Seconds time) {
     const Message& message = messages_[id];
     const auto [from, to] = queue_of(id, message);
-    if (is_on_gpus() && message.is_in_order) [[unlikely]]
+    if (message.has_slot) [[unlikely]]
       time = connections_.in_turn(id, time);
     events_.push(time,
                  {.message = id, .bundle = message.bundle, .from = from, .to = to, .wire_bytes = message.wire_bytes});
@@ -146,9 +125,9 @@ class Simulation {
   MessageId post_send(Rank self, RankState& rank, const Move& move) {
     const Rank from = branches_.rank_of(self);
     require_peer(from, move.to);
-    const RecentCosts::Entry& known = is_on_gpus() ? costs_.between_gpus(from, move) : costs_.of(from, move);
+    const RecentCosts::Entry& known = costs_.of(from, move);
     const MessageCost& cost = known.cost;
-    spend(self, rank, is_on_gpus() ? Activity::Copy : Activity::SendOverhead, cost.send_overhead);
+    spend(self, rank, cost.is_on_channel ? Activity::Copy : Activity::SendOverhead, cost.send_overhead);
     if (rank.is_clocked && ++clocks_.messages % messages_per_report == 0) report_progress();
     bool is_first = false;
     const MessageId id = post(from, move.to, move.context, move.sent, true, is_first);
@@ -158,14 +137,14 @@ class Simulation {
     message.is_eager = cost.eager && !move.synchronous;
     message.wire_bytes = known.wire_bytes;
     message.is_in_order = cost.in_order;
-    if (is_on_gpus()) [[unlikely]]
-      fill_slot({from, move.to, move.context}, id);
-    message.bundle = sharing_.reserve(from, move.to, cost.way);
-    const Seconds delay = sharing_.transit(message.bundle).delay(cost);
+    if (cost.is_on_channel) [[unlikely]]
+      fill_slot(rank, {from, move.to, move.context}, id);
+    message.bundle = network_.reserve(from, move.to, cost.path_type);
+    const Seconds delay = network_.transit(message.bundle).delay(cost);
     message.pending = message.is_eager ? cost.receive_overhead : delay;
     message.overlapped_copy = static_cast<float>(cost.overlapped_copy.value());
     message.time = message.is_eager ? rank.now : std::max(message.time, rank.now);
-    if constexpr (IsObserved)
+    if (IsObserved && is_observed(self))
       observer_->sent(id, {.from = from,
                            .to = move.to,
                            .size = move.sent,
@@ -173,18 +152,19 @@ class Simulation {
                            .is_eager = message.is_eager,
                            .is_clocked = rank.is_clocked,
                            .cost = cost,
-                           .transit = sharing_.transit(message.bundle),
+                           .transit = network_.transit(message.bundle),
                            .sender = self});
     if (message.is_eager || !is_first) launch(id, message.time + delay);
-    if (is_on_gpus()) [[unlikely]]
+    if (cost.is_on_channel) [[unlikely]]
       spend(self, rank, Activity::Copy, cost.busy_after);
     return id;
   }
 
-  /// A synchronous send between GPUs takes no slot, and waits in no queue.
-  [[gnu::noinline]] void fill_slot(Pair pair, MessageId id) {
-    messages_[id].is_in_order = messages_[id].is_eager;
-    if (messages_[id].is_eager) send_queues_.make_room_for(static_cast<Rank>(connections_.fill(pair, id)));
+  /// A synchronous send on a channel takes no slot, and waits in no queue.
+  [[gnu::noinline]] void fill_slot(RankState& rank, Pair pair, MessageId id) {
+    Message& message = messages_[id];
+    rank.has_filled_slot = message.has_slot = message.is_in_order = message.is_eager;
+    if (message.has_slot) send_queues_.make_room_for(static_cast<Rank>(connections_.fill(pair, id)));
   }
 
   [[gnu::noinline]] void empty_slot(MessageId id, Seconds time) {
@@ -192,68 +172,15 @@ class Simulation {
   }
 
   [[gnu::noinline]] bool wait_for_slot(Rank id, RankState& rank) {
-    if (!messages_[rank.own_send].is_eager) return true;
     const std::optional<Seconds> since = connections_.free_since(connections_.of(rank.own_send), id);
     if (since) spend(id, rank, Activity::HeldBack, std::max(Seconds(0), *since - rank.now));
     return since.has_value();
   }
 
-  [[gnu::noinline]] void fork(Rank id, const RankState& rank, const Move& move) {
-    const Rank branch = branches_.fork(
-        id, move.request, {.steps = std::move(*move.branch), .time = rank.now, .is_clocked = rank.is_clocked},
-        move.synchronous,
-        is_on_gpus() && move.kind == Step::Kind::StartCall ? std::optional(move.context) : std::nullopt);
-    if constexpr (IsObserved) observer_->forked(id, branch);
-  }
-
-  /// For a rank or a branch that sleeps with nothing left to do in its step.
-  void resume(Rank id, Seconds time) {
-    RankState& sleeper = ranks_[index(id)];
-    sleeper.now = std::max(sleeper.now, time);
-    sleeper.doing = Step::Kind::Compute;
-    events_.push(sleeper.now, {.rank = id});
-  }
-
-  [[gnu::noinline]] void end_branch(Rank id, Seconds time) {
-    const Rank parent = branches_.parent_of(id);
-    if constexpr (IsObserved) observer_->ended(parent, id, time);
-    if (const std::optional<Seconds> last = branches_.end(id, time)) events_.push(*last, {.rank = parent});
-  }
-
-  [[gnu::noinline]] bool join(Rank id, RankState& rank) {
-    const std::optional<Seconds> last = branches_.join(id, rank.request);
-    if (!last) return false;
-    if constexpr (IsObserved) observer_->joined(id, {rank.now, std::max(rank.now, *last)});
-    rank.now = std::max(rank.now, *last);
-    return true;
-  }
-
-  /// Ranks and branches each run ahead on their own clocks. One that is to change what they share first sleeps until
-  /// the simulation has caught up.
-  bool catch_up(Rank id, RankState& rank) {
-    rank.is_catching_up = !rank.is_catching_up;
-    if (rank.is_catching_up) events_.push(rank.now, {.rank = id});
-    return !rank.is_catching_up;
-  }
-
   [[gnu::noinline]] bool use_buffers(Rank id, RankState& rank, Bytes on_node) {
     if (rank.now > Seconds(0) && !catch_up(id, rank)) return false;
     for (const NewCapacity memory : working_sets_.use(id, on_node))
-      sharing_.set_memory_rate(memory, machine_.copy_rate(id));
-    return true;
-  }
-
-  [[gnu::noinline]] bool use_library_gate(Rank id, RankState& rank) {
-    if (!catch_up(id, rank)) return false;
-    if (rank.doing == Step::Kind::AwaitLibrary) {
-      if (branches_.release_parent(id)) resume(branches_.parent_of(id), rank.now);
-      return library_gates_.pass(branches_.rank_of(id), id);
-    }
-    if (rank.doing == Step::Kind::LeaveLibrary) {
-      library_gates_.leave(id);
-    } else {
-      for (const Rank held : library_gates_.enter(id)) resume(held, rank.now);
-    }
+      network_.set_memory_rate(memory, machine_.copy_rate(id));
     return true;
   }
 
@@ -264,7 +191,7 @@ class Simulation {
     const MessageId id = post(move.from, to, move.context, move.received, false, is_first);
     Message& message = messages_[id];
     message.to = self;
-    if constexpr (IsObserved) observer_->posted_receive(id, self, rank.now);
+    if (IsObserved && is_observed(self)) observer_->posted_receive(id, self, rank.now);
     if (message.is_eager) return id;
     message.time = std::max(message.time, rank.now);
     if (!is_first) launch(id, message.time + message.pending);
@@ -313,37 +240,26 @@ class Simulation {
     message.has_arrived = true;
     if (++arrivals_ % messages_per_report == 0) report_progress();
     message.time = now;
-    if constexpr (IsObserved) observer_->arrived(id, now);
+    if (IsObserved && is_observed(message.from)) observer_->arrived(id, now);
     const Rank receiver = message.to;
     const auto [from, to] = queue_of(id, message);
     if (const MessageId next = message.is_in_order ? send_queues_.release(from, to) : MessageId::None;
         next != MessageId::None)
-      sharing_.start(messages_[next].bundle, next, messages_[next].wire_bytes, now);
+      network_.start(messages_[next].bundle, next, messages_[next].wire_bytes, now);
     const bool wakes_receiver = message.wakes_receiver;
     if (message.wakes_sender) advance(message.from);
     if (wakes_receiver) advance(receiver);
   }
 
   void spend(Rank id, RankState& rank, Activity activity, Seconds time) {
-    if constexpr (IsObserved) observer_->worked(id, activity, {rank.now, rank.now + time});
+    if (IsObserved && is_observed(id)) observer_->worked(id, activity, {rank.now, rank.now + time});
     rank.now += time;
   }
 
   void wait_for(Rank id, RankState& rank, MessageId message) {
     const Seconds until = std::max(rank.now, messages_[message].time);
-    if constexpr (IsObserved) observer_->waited(id, message, {rank.now, until});
+    if (IsObserved && is_observed(id)) observer_->waited(id, message, {rank.now, until});
     rank.now = until;
-  }
-
-  void switch_clock(Rank id, RankState& rank, bool is_running) {
-    Stopwatch& watch = stopwatches_[index(id)];
-    if (!is_running) {
-      watch.total += rank.now - watch.started;
-      clocks_.add_to_lap(watch.laps++, rank.now - watch.started);
-    }
-    watch.started = rank.now;
-    rank.is_clocked = is_running;
-    if constexpr (IsObserved) observer_->switched_clock(id, is_running, rank.now);
   }
 
   /// Of the request that the rank's current move belongs to.
@@ -382,7 +298,7 @@ class Simulation {
       const MessageCost cost{.receive_overhead = message.pending, .overlapped_copy = Seconds(message.overlapped_copy)};
       spend(message.to, rank, Activity::ReceiveOverhead, cost.busy_receiving(waited));
     }
-    if (is_on_gpus() && message.is_eager) [[unlikely]]
+    if (message.has_slot) [[unlikely]]
       empty_slot(id, rank.now);
     let_go(id);
     return true;
@@ -408,26 +324,6 @@ class Simulation {
     if (!end_oldest_send(rank)) return false;
     messages_[receive].wakes_receiver = false;
     return true;
-  }
-
-  bool pass_gate(Rank id, RankState& rank) {
-    if (rank.calls_ended < run_ahead_calls) return true;
-    CallGate& gate = gates_[rank.calls_ended - run_ahead_calls];
-    if (gate.ended < std::ssize(stopwatches_)) {
-      gate.held.push_back(id);
-      return false;
-    }
-    if constexpr (IsObserved) observer_->worked(id, Activity::HeldBack, {rank.now, std::max(rank.now, gate.last_end)});
-    rank.now = std::max(rank.now, gate.last_end);
-    return true;
-  }
-
-  void end_call(RankState& rank) {
-    if (std::ssize(gates_) == rank.calls_ended) gates_.emplace_back();
-    CallGate& gate = gates_[rank.calls_ended++];
-    gate.last_end = std::max(gate.last_end, rank.now);
-    if (++gate.ended < std::ssize(stopwatches_)) return;
-    for (const Rank held : std::exchange(gate.held, {})) events_.push(gate.last_end, {.rank = held});
   }
 
   void fetch_later_matches(Rank id, const RankState& rank) {
@@ -491,7 +387,7 @@ class Simulation {
         }
         return true;
       case EndCall: return pass_gate(id, rank);
-      case PostSend: return !is_on_gpus() || wait_for_slot(id, rank);
+      case PostSend: return !rank.has_filled_slot || wait_for_slot(id, rank);
       case Join:
       case WaitCall: return join(id, rank);
       case StartCall: return !rank.agenda.current(moves).synchronous;
@@ -521,25 +417,16 @@ class Simulation {
 
   const Machine& machine_;
   const Monitor& monitor_;
-  Observer* observer_;
+  std::size_t rank_count_;
+  bool has_endless_ranks_;
   RecentCosts costs_;
-  Sharing sharing_;
+  Network network_;
   WorkingSets working_sets_;
   MessagePool messages_;
   Matcher matcher_;
   SendQueues send_queues_;
-  /// The ranks, then their branches.
-  Table<RankState> ranks_;
   absl::flat_hash_map<std::pair<std::ptrdiff_t, RequestId>, Posted> in_requests_;
-  Table<Agenda::Moves> moves_;
-  std::vector<Stopwatch> stopwatches_;
-  Branches branches_;
-  LibraryGates library_gates_;
   Connections connections_;
-  bool is_on_gpus_;
-  std::vector<CallGate> gates_;
-  EventQueue<Event> events_;
-  Clocks clocks_;
   std::int64_t arrivals_ = 0;
   double reported_ = 0;
 };
@@ -547,19 +434,24 @@ class Simulation {
 }  // namespace
 }  // namespace flow
 
-Clocks play_on_flow(const Machine& machine, const std::function<Steps(int rank)>& program, const Monitor& monitor,
-                    flow::Observer* observer) {
-  if (observer != nullptr) return flow::Simulation<true, true>(machine, program, monitor, observer).run();
-  return machine.is_on_gpus() ? flow::Simulation<false, true>(machine, program, monitor, nullptr).run()
-                              : flow::Simulation<false, false>(machine, program, monitor, nullptr).run();
+Clocks play_on_flow(const Play& play) {
+  using flow::MaxMinSharing;
+  return play.observer != nullptr ? flow::Simulation<MaxMinSharing, true>(play).run()
+                                  : flow::Simulation<MaxMinSharing, false>(play).run();
 }
 
-void observe_on_flow(const JobView& job, flow::Observer& observer, const Monitor& monitor) {
-  static_cast<void>(play_on_flow(*job.machine, [&job](int rank) { return job.steps(rank); }, monitor, &observer));
-}
-
-Timing run_on_flow(const JobView& job, const Monitor& monitor) {
-  return job.program->summarise(play_on_flow(*job.machine, [&job](int rank) { return job.steps(rank); }, monitor));
+Timing run_on_flow(const Job& job, const Monitor& monitor, flow::Observer* observer) {
+  const AllJobs jobs(job);
+  try {
+    return job.program->summarise(play_on_flow({.machine = jobs.machine(),
+                                                .steps = [&jobs](int rank) { return jobs.steps(rank); },
+                                                .timed_ranks = jobs.timed_ranks(),
+                                                .monitor = monitor,
+                                                .observer = observer}));
+  } catch (const Deadlock& deadlock) {
+    job.program->blame_deadlock(deadlock.stuck);
+    throw;
+  }
 }
 
 }  // namespace collsim

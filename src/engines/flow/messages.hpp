@@ -1,8 +1,8 @@
 #pragma once
 
 #include "collectives/step.hpp"
+#include "engines/flow/network.hpp"
 #include "engines/flow/pair_table.hpp"
-#include "engines/flow/sharing.hpp"
 
 namespace collsim::flow {
 
@@ -26,6 +26,7 @@ struct alignas(64) Message {
   bool is_sent : 1 = false;
   bool is_eager : 1 = false;
   bool is_in_order : 1 = false;
+  bool has_slot : 1 = false;
   bool has_arrived : 1 = false;
   bool wakes_sender : 1 = false;
   bool wakes_receiver : 1 = false;

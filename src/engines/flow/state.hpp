@@ -30,6 +30,8 @@ struct alignas(64) RankState {
   bool has_finished = false;
   /// It sleeps until the simulation reaches its own clock.
   bool is_catching_up = false;
+  /// Its latest send has filled a slot of a channel's buffer.
+  bool has_filled_slot = false;
 };
 
 static_assert(sizeof(RankState) == 64, "one cache line");

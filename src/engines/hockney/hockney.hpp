@@ -26,7 +26,7 @@ struct HockneyModel {
 
 /// A program's time in the model, where groups of ranks do not meet.
 struct HockneyTime {
-  /// All ranks take the same time. It does not count the messages.
+  /// It does not count the messages.
   Timing timing;
   /// False if it is only an upper bound.
   bool is_exact = true;

@@ -6,9 +6,9 @@
 #include <tuple>
 
 #include "engines/smpi/simgrid_platform.hpp"
-#include "programs/local_work.hpp"
-#include "programs/nonblocking.hpp"
-#include "programs/send_history.hpp"
+#include "programs/runtime/local_work.hpp"
+#include "programs/runtime/nonblocking.hpp"
+#include "programs/runtime/send_history.hpp"
 
 namespace collsim::smpi {
 namespace {
@@ -217,7 +217,7 @@ void start_in_background(const std::shared_ptr<BackgroundCall>& call, const Mach
     call->has_ended = true;
     helpers_of(own_rank()).wake_all();
   });
-  while (needs_library_for_progress(machine) && !call->has_awaited_library) wait_for_news_of_calls();
+  while (machine.needs_library_for_progress() && !call->has_awaited_library) wait_for_news_of_calls();
 }
 
 void wait_until_ended(const BackgroundCall& call) {

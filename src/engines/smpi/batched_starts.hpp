@@ -25,15 +25,19 @@ class BatchedStarts {
     const Seconds backlog = std::max(Seconds(0), busy_until - ready);
     busy_until = ready + backlog + alone;
     if (slack * backlog < alone) return own_delay;
+    has_delayed_ = true;
     const Seconds period(std::exp2(std::floor(std::log2(slack * backlog.value()))));
     return period * std::ceil(ready / period) - now;
   }
+
+  [[nodiscard]] bool has_delayed() const { return has_delayed_; }
 
  private:
   static constexpr double slack = 0.005;
 
   const Machine& machine_;
   std::vector<Seconds> busy_until_;
+  bool has_delayed_ = false;
 };
 
 }  // namespace collsim::smpi

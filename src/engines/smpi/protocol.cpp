@@ -13,8 +13,9 @@ std::string dump(const json& value) { return value.dump(-1, ' ', false, json::er
 
 }  // namespace
 
-std::string encode(const JobView& job) {
-  return dump({{"site", site_to_json(*job.machine, *job.program->library)}, {"program", job.program->to_json()}});
+std::string encode(const Job& job) {
+  return dump(
+      {{"site", site_to_json(*job.machine, *job.program->library)}, {"program", program_to_json(*job.program)}});
 }
 
 std::string encode(const Site& site, const std::vector<Trial>& trials) {
@@ -31,8 +32,9 @@ std::string encode(const Site& site, const std::vector<Trial>& trials) {
 Order decode_order(const std::string& text) {
   const json from = json::parse(text);
   Order order{.site = read_site(from.at("site"))};
+  order.job.machine = order.site.machine;
   if (from.contains("program")) {
-    order.program = read_program(from.at("program"), order.site);
+    order.job = read_job(from.at("program"), order.site);
     return order;
   }
   for (const json& entry : from.at("trials")) {
@@ -57,6 +59,7 @@ std::string encode(const Reply& reply) {
                {"max", reply.timing.max.value()},
                {"mean", reply.timing.mean.value()},
                {"messages", reply.timing.messages},
+               {"batched", reply.timing.solver.used_tolerance},
                {"trials", trials}});
 }
 
@@ -66,7 +69,8 @@ Reply decode_reply(const std::string& text) {
               {.min = Seconds(from.at("min").get<double>()),
                .max = Seconds(from.at("max").get<double>()),
                .mean = Seconds(from.at("mean").get<double>()),
-               .messages = from.at("messages")}};
+               .messages = from.at("messages"),
+               .solver = {.used_tolerance = from.at("batched")}}};
   for (const json& time : from.at("phases")) reply.timing.phases.emplace_back(time.get<double>());
   for (const json& trial : from.at("trials"))
     reply.trials.push_back({trial.at("mistake"), trial.at("outputs"), trial.at("story")});

@@ -10,13 +10,11 @@
 // the whole process and aborts on errors, so each simulation gets a process of its own.
 namespace collsim::smpi {
 
-/// A program to time or, without one, trials to run.
+/// A job to time or, if there are any, trials to run.
 struct Order {
   Site site;
-  std::unique_ptr<const Program> program;
+  Job job;
   std::vector<Trial> trials;
-
-  [[nodiscard]] JobView job() const { return {.machine = site.machine, .program = program.get()}; }
 };
 
 struct Reply {
@@ -26,7 +24,7 @@ struct Reply {
   std::vector<TrialResult> trials;
 };
 
-[[nodiscard]] std::string encode(const JobView& job);
+[[nodiscard]] std::string encode(const Job& job);
 [[nodiscard]] std::string encode(const Site& site, const std::vector<Trial>& trials = {});
 [[nodiscard]] std::string encode(const Reply& reply);
 [[nodiscard]] Order decode_order(const std::string& text);

@@ -38,16 +38,17 @@ class GatedStage final : public TimedStage {
   std::map<RequestId, std::shared_ptr<BackgroundCall>> started_;
 };
 
-void time_job(const JobView& job, int rank) {
-  static Clocks clocks{std::vector<Seconds>(job.machine->placement().ranks())};
+void time_job(const Job& job, int rank) {
+  static Clocks clocks{std::vector<Seconds>(all_jobs().timed_ranks())};
   static std::int64_t surplus = 0;
-  GatedStage stage(*job.machine, Rank{rank}, eager_threshold());
-  const Played played = play(job.steps(rank), stage);
+  GatedStage stage(all_jobs().machine(), Rank{rank}, eager_threshold());
+  const Played played = play(all_jobs().steps(rank), stage);
   clocks.totals[rank] = played.clocked;
   for (std::size_t lap = 0; lap < played.laps.size(); ++lap) clocks.add_to_lap(lap, played.laps[lap]);
   clocks.messages += played.clocked_sends + stage.sent_in_background();
   surplus += played.surplus;
-  meet();
+  meet(all_jobs().timed_ranks());
+  clocks.solver.used_tolerance = has_batched_starts();
   if (surplus != 0) finish({fmt::format("{} messages were left unmatched", surplus)});
   finish({.timing = job.program->summarise(clocks)});
 }
@@ -62,7 +63,7 @@ void time_job(const JobView& job, int rank) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   try {
     if (order().trials.empty()) {
-      time_job(order().job(), rank);
+      time_job(order().job, rank);
     } else {
       run_trials(order(), rank);
     }

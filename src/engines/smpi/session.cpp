@@ -16,8 +16,8 @@ namespace {
 
 int rank_count() { return order().site.machine->placement().ranks(); }
 
-bool sends_eagerly(const JobView& job) {
-  for (int rank = 0; rank < rank_count(); ++rank) {
+bool sends_eagerly(const Job& job) {
+  for (int rank = 0; rank < job.program->world().size(); ++rank) {
     Steps steps = job.steps(rank);
     while (const Step* next = steps.next()) {
       if (next->sends() && job.machine->cost(next->source.size, Rank{rank}, next->to, next->delivery()).eager)
@@ -34,11 +34,18 @@ const Order& order() {
   return received;
 }
 
+const AllJobs& all_jobs() {
+  static const AllJobs jobs(order().job);
+  return jobs;
+}
+
 Bytes eager_threshold() {
   static const Bytes threshold = [] {
-    const JobView job = order().job();
+    const Job& job = order().job;
     const Bytes larger = job.machine->transport().largest_eager_limit();
-    return order().trials.empty() && larger > no_bytes && sends_eagerly(job) ? larger : no_bytes;
+    return order().trials.empty() && larger > no_bytes && (!all_jobs().others().empty() || sends_eagerly(job))
+               ? larger
+               : no_bytes;
   }();
   return threshold;
 }
@@ -75,7 +82,7 @@ extern "C" [[gnu::visibility("default")]] void load_platform(const simgrid::s4u:
   mallopt(M_MMAP_THRESHOLD, 60 << 10);  // NOLINT(concurrency-mt-unsafe): there is one thread
   mallopt(M_MMAP_MAX, 1 << 24);         // NOLINT(concurrency-mt-unsafe)
   try {
-    smpi::build_platform(*smpi::order().site.machine, smpi::eager_threshold());
+    smpi::build_platform(smpi::all_jobs().machine(), smpi::eager_threshold());
   } catch (const std::exception& error) {
     smpi::finish({error.what()});
   }

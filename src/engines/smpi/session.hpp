@@ -1,11 +1,13 @@
 #pragma once
 
 #include "engines/smpi/protocol.hpp"
+#include "programs/all_jobs.hpp"
 
 // The state of the SMPI child. All ranks are in one process and take turns, so they share it without locks.
 namespace collsim::smpi {
 
 [[nodiscard]] const Order& order();
+[[nodiscard]] const AllJobs& all_jobs();
 /// SMPI has one eager limit for the whole platform. It is the larger of the machine's two, and the runner sends
 /// synchronously above the one that applies. Trials have none, so that no algorithm gets by on buffering.
 /// Nor has a job without eager messages, since SMPI is then faster.

@@ -116,8 +116,8 @@ class MachineZone final : public SoleZone {
   // For each message, SimGrid asks for its route, then for the first of these, and then for the second.
   [[nodiscard]] double bandwidth_factor(Bytes size, Rank from, Rank to) {
     cost_ = machine_.cost(size, from, to, announcements.take(from, to, size));
-    if (cost_.way != Way::Direct) {
-      path_ = machine_.path(from, to, cost_.way);
+    if (cost_.path_type != PathType::Direct) {
+      path_ = machine_.path(from, to, cost_.path_type);
       write_route(from);
     }
     wire_bytes_ = cost_.wire_bytes(size);
@@ -141,6 +141,7 @@ class MachineZone final : public SoleZone {
     });
   }
 
+  [[nodiscard]] bool has_batched_starts() const { return starts_.has_delayed(); }
   void note_end(const void* action) { queues_.release(action, simulated_time()); }
 
   /// SimGrid 3.32 solves sharing again only around what has changed, and finds that by following a starting message's
@@ -189,7 +190,7 @@ class MachineZone final : public SoleZone {
     }
     int length = weight_of(path_.hops);
     if (use_fabric && !machine_.rails(from, to).empty())
-      length = std::max(length, weight_of(machine_.path(from, to, Way::Rails).hops));
+      length = std::max(length, weight_of(machine_.path(from, to, PathType::Rails).hops));
     into->link_list_.resize(length);
     route_ = into->link_list_;
     write_route(from);
@@ -299,9 +300,11 @@ void sleep_until_woken() { alarm_of(own_rank()).acquire(); }
 
 void wake(Rank rank) { alarm_of(rank).release(); }
 
-void meet() {
+bool has_batched_starts() { return built_zone->has_batched_starts(); }
+
+void meet(std::optional<int> ranks) {
   static const s4u::BarrierPtr barrier =
-      s4u::Barrier::create(static_cast<unsigned>(s4u::Engine::get_instance()->get_host_count()));
+      s4u::Barrier::create(ranks.value_or(s4u::Engine::get_instance()->get_host_count()));
   barrier->wait();
 }
 

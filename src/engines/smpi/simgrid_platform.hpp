@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include "platform/machine.hpp"
 
 namespace collsim::smpi {
@@ -25,6 +26,7 @@ void spend(Seconds time);
 void sleep_until_woken();
 void wake(Rank rank);
 /// Waits for all ranks, at no cost in simulated time.
-void meet();
+void meet(std::optional<int> ranks = std::nullopt);
+[[nodiscard]] bool has_batched_starts();
 
 }  // namespace collsim::smpi

@@ -46,7 +46,7 @@ void require_smpi_can_run(const Machine& machine, std::string_view way_out) {
     machine.platform().origins.fail(limit->key, fmt::format("{}; {}", limit->cause, way_out));
 }
 
-Timing run_on_smpi(const JobView& job, const Monitor& monitor) {
+Timing run_on_smpi(const Job& job, const Monitor& monitor) {
   return ask_smpi(smpi::encode(job), *job.machine, monitor).timing;
 }
 

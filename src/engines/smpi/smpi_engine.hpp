@@ -12,7 +12,7 @@ namespace collsim {
 inline constexpr Bytes smpi_message_limit = 64 * GiB;
 
 // Each of these runs SMPI in a child process, and throws InternalError if that fails.
-[[nodiscard]] Timing run_on_smpi(const JobView& job, const Monitor& monitor = {});
+[[nodiscard]] Timing run_on_smpi(const Job& job, const Monitor& monitor = {});
 [[nodiscard]] std::vector<TrialResult> run_trials_on_smpi(const Site& site, const std::vector<Trial>& trials,
                                                           const Monitor& monitor = {});
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engines/smpi/simgrid_platform.hpp"
-#include "programs/local_work.hpp"
 #include "programs/mpi/player.hpp"
+#include "programs/runtime/local_work.hpp"
 
 namespace collsim::smpi {
 

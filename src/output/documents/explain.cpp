@@ -10,12 +10,12 @@
 namespace collsim {
 
 std::string explanation_title(const Explanation& explanation) {
-  const CollectivePrediction& prediction = explanation.row->prediction;
+  const Prediction& prediction = explanation.row->prediction;
   return fmt::format("Why {} takes {}", call_title(prediction.job), format_time(prediction.timing.max));
 }
 
 std::string describe_choice(const Explanation& explanation) {
-  const Decision& decision = explanation.row->prediction.job.program.decision();
+  const Decision& decision = explanation.row->prediction.job.loop().decision();
   std::string text = fmt::format("{}, {}.", to_string(decision.wanted), explanation.reason);
   for (const std::string& fallback : decision.fallbacks) text += " " + fallback_note(fallback);
   if (!decision.parts.empty()) text += fmt::format(" Its parts: {}.", join(decision.parts, " + "));
@@ -23,7 +23,7 @@ std::string describe_choice(const Explanation& explanation) {
 }
 
 std::string describe_hockney(const Explanation& explanation) {
-  const CollectivePrediction& prediction = explanation.row->prediction;
+  const Prediction& prediction = explanation.row->prediction;
   const Cost& cost = explanation.cost;
   const HockneyLine& line = explanation.hockney.lines.front();
   const auto term = [](double bytes, ByteTime each) {
@@ -34,9 +34,9 @@ std::string describe_hockney(const Explanation& explanation) {
   if (explanation.hockney.lines.size() > 1)
     numbers = fmt::format("{:.0f} messages on the piecewise fit", cost.alphas());
   if (cost.reduced_bytes > 0) numbers += term(cost.reduced_bytes, explanation.hockney.gamma);
-  if (const int divisor = traits(prediction.job.program.operation.collective).time_divisor; divisor > 1)
+  if (const int divisor = traits(prediction.job.loop().operation.collective).time_divisor; divisor > 1)
     numbers = fmt::format("({}) / {}", numbers, divisor);
-  return fmt::format("{}. Here that is {}{} = {}.", prediction.job.program.decision().actual.algorithm->formula,
+  return fmt::format("{}. Here that is {}{} = {}.", prediction.job.loop().decision().actual.algorithm->formula,
                      prediction.simulated.hockney_is_exact ? "" : "at most ", numbers,
                      format_time(prediction.simulated.hockney));
 }
@@ -86,7 +86,7 @@ void write_explanation(Prose& out, const Explanation& explanation) {
 }
 
 Json explanation_json(const Explanation& explanation) {
-  const CollectivePrediction& prediction = explanation.row->prediction;
+  const Prediction& prediction = explanation.row->prediction;
   Json path = Json::object();
   for (std::size_t part = 0; part < path_part_names.size(); ++part)
     path[fmt::format("{}_us", path_part_names[part])] = to_json(cell(explanation.parts.times[part]));
@@ -96,10 +96,10 @@ Json explanation_json(const Explanation& explanation) {
   Json sensitivities = Json::array();
   for (const Sensitivity& sensitivity : explanation.sensitivities)
     sensitivities.push_back({{"parameter", sensitivity.lever->name}, {"change", to_json(sensitivity.change)}});
-  return {{"collective", traits(prediction.job.program.operation.collective).name},
+  return {{"collective", traits(prediction.job.loop().operation.collective).name},
           {"ranks", prediction.job.machine->placement().ranks()},
-          {"bytes", prediction.job.program.operation.bytes.value()},
-          {"algorithm", to_string(prediction.job.program.decision().actual)},
+          {"bytes", prediction.job.loop().operation.bytes.value()},
+          {"algorithm", to_string(prediction.job.loop().decision().actual)},
           {"reason", explanation.reason},
           {"hockney", describe_hockney(explanation)},
           {"t_max_us", to_json(cell(prediction.timing.max))},

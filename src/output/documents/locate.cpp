@@ -12,14 +12,6 @@ namespace {
 
 constexpr std::size_t most_parts_named = 5;
 
-std::string a_few_of(std::vector<std::string> names, std::string_view separator = ", ") {
-  if (const std::size_t count = names.size(); count > most_parts_named) {
-    names.resize(most_parts_named);
-    names.push_back(fmt::format("and {} more, which --format json lists", count - most_parts_named));
-  }
-  return join(names, separator);
-}
-
 Sheet suspects_sheet(const Localisation& found) {
   return {
       .columns = {"kind", "name", "speed", "evidence", "place", "shown_by", "tests", "alternatives"},
@@ -105,7 +97,7 @@ std::string describe_unexplained(const Localisation& found) {
   for (const auto& [pair, speed] : found.unexplained)
     pairs.push_back(
         fmt::format("{} with {} at {:.0f}%", found.hosts[pair.source], found.hosts[pair.target], 100 * speed));
-  return pairs.empty() ? "" : fmt::format("Slow and not explained: {}.", a_few_of(pairs));
+  return pairs.empty() ? "" : fmt::format("Slow and not explained: {}.", first_few(pairs, most_parts_named));
 }
 
 std::vector<std::string> describe_coverage(const Coverage& coverage) {
@@ -115,14 +107,15 @@ std::vector<std::string> describe_coverage(const Coverage& coverage) {
     texts.push_back(fmt::format("Besides the cables to the nodes, the pairs cover {} of {}.", coverage.cables - missed,
                                 counted(coverage.cables, "cable")));
   if (!coverage.not_covered.empty())
-    texts.push_back(fmt::format("Not covered: {}.", a_few_of(names_of(coverage.not_covered))));
+    texts.push_back(fmt::format("Not covered: {}.", first_few(names_of(coverage.not_covered), most_parts_named)));
   std::vector<std::string> groups;
   groups.reserve(coverage.inseparable.size());
   for (const std::vector<Part>& group : coverage.inseparable) groups.push_back(join(names_of(group), " and "));
-  if (!groups.empty()) texts.push_back(fmt::format("Cannot be told apart: {}.", a_few_of(groups, "; ")));
+  if (!groups.empty())
+    texts.push_back(fmt::format("Cannot be told apart: {}.", first_few(groups, most_parts_named, "; ")));
   if (!coverage.with_spare_capacity.empty()) {
     texts.push_back(fmt::format("These have more bandwidth than any pair needs, so only a large loss would show: {}.",
-                                a_few_of(names_of(coverage.with_spare_capacity))));
+                                first_few(names_of(coverage.with_spare_capacity), most_parts_named)));
   }
   return texts;
 }

@@ -47,6 +47,13 @@ std::string list_range_reasons(const std::optional<Adjustment>& adjustment) {
   return join(names, " ");
 }
 
+std::string list_shortcuts(const Outcome& outcome) {
+  std::vector<std::string> names;
+  names.reserve(outcome.shortcuts.size());
+  for (const Shortcut shortcut : outcome.shortcuts) names.emplace_back(to_string(shortcut));
+  return join(names, " ");
+}
+
 std::optional<Seconds> range_end(const std::optional<Adjustment>& adjustment, Seconds time, double Adjustment::* end) {
   return adjustment ? std::optional(time * (*adjustment).*end) : std::nullopt;
 }
@@ -65,19 +72,19 @@ std::string format_range(const std::optional<Adjustment>& adjustment, Seconds ti
   return (adjustment->is_unseen() ? "? " : "") + format_range(time * adjustment->low, time * adjustment->high);
 }
 
-std::vector<std::string> prediction_notes(const std::vector<const PredictedTime*>& predictions) {
+std::vector<std::string> prediction_notes(const std::vector<const Prediction*>& predictions) {
   std::vector<std::string> notes;
   std::vector<std::string> unseen;
   std::set<RangeReason> reasons;
-  for (const PredictedTime* prediction : predictions) {
+  for (const Prediction* prediction : predictions) {
     const std::optional<Adjustment> adjustment = prediction->adjustment;
     if (!adjustment) continue;
     for (const RangeReason reason : adjustment->wider_for) reasons.insert(reason);
     if (adjustment->typical_coverage) {
-      add_once(notes, typical_range_note(*adjustment->typical_coverage, adjustment->is_on_gpus));
+      add_once(notes, typical_range_note(*adjustment->typical_coverage, prediction->job.machine->is_on_gpus()));
       continue;
     }
-    add_once(notes, calibrated_range_note(adjustment->is_on_gpus));
+    add_once(notes, calibrated_range_note(prediction->job.machine->is_on_gpus()));
     if (adjustment->spans_allocations)
       add_once(notes,
                "No calibration run stressed the links between switches, so the 80% ranges cover both compact and "

@@ -14,8 +14,9 @@ namespace collsim {
 /// `12-15 us`, after a `?` for an unseen algorithm. Empty without a range.
 [[nodiscard]] std::string format_range(const std::optional<Adjustment>& adjustment, Seconds time);
 [[nodiscard]] std::string format_range(std::optional<Seconds> low, std::optional<Seconds> high);
-[[nodiscard]] std::vector<std::string> prediction_notes(const std::vector<const PredictedTime*>& predictions);
+[[nodiscard]] std::vector<std::string> prediction_notes(const std::vector<const Prediction*>& predictions);
 
+[[nodiscard]] std::string list_shortcuts(const Outcome& outcome);
 [[nodiscard]] std::string typical_range_note(double coverage, bool on_gpus);
 [[nodiscard]] std::string calibrated_range_note(bool on_gpus);
 /// Their names, separated by spaces.

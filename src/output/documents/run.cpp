@@ -22,76 +22,69 @@ namespace {
 constexpr std::string_view approximation_note =
     "Approximate times are scaled up from a sample of the rounds; in checks on thousands of ranks they were within 9%.";
 
-bool is_approximate(const PredictedTime* row) { return row->simulated.is_approximate; }
+bool is_approximate(const Prediction* row) { return row->simulated.is_approximate; }
 
 bool is_on_gpus(const Study& study) { return study.rows.front().prediction.job.machine->is_on_gpus(); }
 
-Sheet time_sheet(const Study& study) {
-  return {
+Sheet study_sheet(const Study& study) {
+  const bool has_bandwidths = is_on_gpus(study);
+  Sheet sheet{
       .columns = {"collective",      "algorithm",       "ranks",    "ppn",        "bytes",      "engine",
                   "t_min_us",        "t_max_us",        "t_avg_us", "hockney_us", "messages",   "hockney_exact",
                   "parameters",      "requested",       "fallback", "parts",      "best",       "library_choice",
                   "method",          "calls",           "library",  "root",       "nodes",      "reduce_scatter_size",
                   "approximate",     "played_messages", "t_low_us", "t_high_us",  "correction", "unseen_algorithm",
                   "range_wider_for", "t_overall_us",    "overlap"},
-      .rows = [&study](const Sheet::Sink& sink) {
+      .rows = [&study, has_bandwidths](const Sheet::Sink& sink) {
         for (const StudyRow& row : study.rows) {
-          const CollectivePrediction& prediction = row.prediction;
-          const CollectiveJob& job = prediction.job;
-          const Decision decision = job.program.decision();
-          const CollectiveTraits& kind = traits(job.program.operation.collective);
-          sink({cell(kind.name),
-                cell(decision.actual.algorithm->name),
-                cell(job.machine->layout().ranks),
-                cell(job.machine->layout().ranks_per_node),
-                cell(job.program.operation.bytes),
-                cell(to_string(prediction.simulated.engine)),
-                cell(prediction.timing.min),
-                cell(prediction.timing.max),
-                cell(prediction.timing.mean),
-                cell(prediction.simulated.hockney),
-                cell(prediction.timing.messages),
-                prediction.simulated.hockney_is_exact,
-                cell(join(list_parameters(decision.actual), ":")),
-                cell(row.requested()),
-                cell(join(decision.fallbacks, "; ")),
-                cell(join(decision.parts, " + ")),
-                row.is_best,
-                row.is_library_choice,
-                cell(to_string(job.program.method)),
-                cell(job.program.calls),
-                cell(job.program.library->name()),
-                kind.rooted ? cell(job.program.operation.root) : Cell(),
-                cell(job.machine->placement().node_count()),
-                blocking_form(kind.id) == Collective::ReduceScatter
-                    ? cell(name_of_size_meaning(job.program.operation.bytes_are_vector))
-                    : Cell(),
-                prediction.simulated.is_approximate,
-                cell(prediction.simulated.played_messages),
-                cell(range_end(prediction.adjustment, prediction.timing.max, &Adjustment::low)),
-                cell(range_end(prediction.adjustment, prediction.timing.max, &Adjustment::high)),
-                prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
-                prediction.is_calibrated() ? Cell(prediction.adjustment->is_unseen()) : Cell(),
-                cell(list_range_reasons(prediction.adjustment)),
-                row.overlap ? cell(row.overlap->overall) : Cell(),
-                row.overlap ? cell(row.overlap->share) : Cell()});
+          const Prediction& prediction = row.prediction;
+          const Job& job = prediction.job;
+          const Decision decision = job.loop().decision();
+          const CollectiveTraits& kind = traits(job.loop().operation.collective);
+          std::vector<Cell> cells{cell(kind.name),
+                                  cell(decision.actual.algorithm->name),
+                                  cell(job.machine->layout().ranks),
+                                  cell(job.machine->layout().ranks_per_node),
+                                  cell(job.loop().operation.bytes),
+                                  cell(to_string(prediction.simulated.engine)),
+                                  cell(prediction.timing.min),
+                                  cell(prediction.timing.max),
+                                  cell(prediction.timing.mean),
+                                  cell(prediction.simulated.hockney),
+                                  cell(prediction.timing.messages),
+                                  prediction.simulated.hockney_is_exact,
+                                  cell(join(list_parameters(decision.actual), ":")),
+                                  cell(row.requested()),
+                                  cell(join(decision.fallbacks, "; ")),
+                                  cell(join(decision.parts, " + ")),
+                                  row.is_best,
+                                  row.is_library_choice,
+                                  cell(to_string(job.loop().method)),
+                                  cell(job.loop().calls),
+                                  cell(job.program->library->name()),
+                                  kind.rooted ? cell(job.loop().operation.root) : Cell(),
+                                  cell(job.machine->placement().node_count()),
+                                  blocking_form(kind.id) == Collective::ReduceScatter
+                                      ? cell(name_of_size_meaning(job.loop().operation.bytes_are_vector))
+                                      : Cell(),
+                                  prediction.simulated.is_approximate,
+                                  cell(prediction.simulated.played_messages),
+                                  cell(range_end(prediction.adjustment, prediction.timing.max, &Adjustment::low)),
+                                  cell(range_end(prediction.adjustment, prediction.timing.max, &Adjustment::high)),
+                                  prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
+                                  prediction.is_calibrated() ? Cell(prediction.adjustment->is_unseen()) : Cell(),
+                                  cell(list_range_reasons(prediction.adjustment)),
+                                  row.overlap ? cell(row.overlap->overall) : Cell(),
+                                  row.overlap ? cell(row.overlap->share) : Cell()};
+          if (has_bandwidths)
+            cells.insert(cells.end(), {algorithm_bandwidth(job, prediction.timing.mean).value() / 1e9,
+                                       bus_bandwidth(job, prediction.timing.mean).value() / 1e9});
+          cells.push_back(cell(list_shortcuts(prediction.simulated)));
+          sink(cells);
         }
       }};
-}
-
-Sheet study_sheet(const Study& study) {
-  Sheet sheet = time_sheet(study);
-  if (!is_on_gpus(study)) return sheet;
-  sheet.columns.insert(sheet.columns.end(), {"algbw_gbs", "busbw_gbs"});
-  sheet.rows = [&study, times = sheet.rows](const Sheet::Sink& sink) {
-    std::size_t nth = 0;
-    times([&](std::vector<Cell> cells) {
-      const CollectivePrediction& prediction = study.rows[nth++].prediction;
-      cells.emplace_back(algorithm_bandwidth(prediction.job, prediction.timing.mean).value() / 1e9);
-      cells.emplace_back(bus_bandwidth(prediction.job, prediction.timing.mean).value() / 1e9);
-      sink(cells);
-    });
-  };
+  if (has_bandwidths) sheet.columns.insert(sheet.columns.end(), {"algbw_gbs", "busbw_gbs"});
+  sheet.columns.emplace_back("shortcuts");
   return sheet;
 }
 
@@ -100,7 +93,7 @@ std::string in_gigabytes(Rate rate) {
 }
 
 /// As nccl-tests has it, with the ranks' mean time.
-std::vector<std::string> bandwidth_cells(const CollectivePrediction& prediction) {
+std::vector<std::string> bandwidth_cells(const Prediction& prediction) {
   const Seconds time = prediction.timing.mean;
   const auto bus = [&](double factor) { return in_gigabytes(bus_bandwidth(prediction.job, time * factor)); };
   const std::optional<Adjustment>& range = prediction.adjustment;
@@ -109,7 +102,7 @@ std::vector<std::string> bandwidth_cells(const CollectivePrediction& prediction)
           range ? fmt::format("{}{}-{}", range->is_unseen() ? "? " : "", bus(range->high), bus(range->low)) : ""};
 }
 
-std::vector<std::string> time_cells(const CollectivePrediction& prediction) {
+std::vector<std::string> time_cells(const Prediction& prediction) {
   return {format_time(prediction.timing.min),
           (prediction.simulated.is_approximate ? "≈" : "") + format_time(prediction.timing.max),
           format_time(prediction.timing.mean),
@@ -121,13 +114,13 @@ std::vector<std::string> time_cells(const CollectivePrediction& prediction) {
 std::vector<std::string> fallbacks_of(const Study& study) {
   std::vector<std::string> fallbacks;
   for (const StudyRow& row : study.rows) {
-    for (const std::string& fallback : row.prediction.job.program.decision().fallbacks) add_once(fallbacks, fallback);
+    for (const std::string& fallback : row.prediction.job.loop().decision().fallbacks) add_once(fallbacks, fallback);
   }
   return fallbacks;
 }
 
 Json study_fields(const Study& study, std::span<const Explanation> explanations) {
-  const CollectiveJob& first = study.rows.front().prediction.job;
+  const Job& first = study.rows.front().prediction.job;
   std::vector<std::string> fabrics;
   for (const RowGroup& group : group_rows(study, false))
     add_once(fabrics, group.front()->prediction.job.machine->summary());
@@ -149,7 +142,7 @@ void write_group(Prose& out, const RowGroup& group, const Study& study) {
   out.gap();
   std::vector<std::string> compositions;
   for (const StudyRow* row : group) {
-    const Decision decision = row->prediction.job.program.decision();
+    const Decision decision = row->prediction.job.loop().decision();
     if (!decision.parts.empty())
       add_once(compositions, fmt::format("{} = {}", to_string(decision.actual), join(decision.parts, " + ")));
   }
@@ -183,10 +176,10 @@ std::vector<RowGroup> group_rows(const Study& study, bool by_algorithm) {
   std::vector<RowGroup> groups;
   std::map<std::tuple<Collective, const Machine*, std::string>, std::size_t> known;
   for (const StudyRow& row : study.rows) {
-    const CollectiveJob& job = row.prediction.job;
+    const Job& job = row.prediction.job;
     const std::size_t nth =
         known
-            .try_emplace({job.program.operation.collective, job.machine.get(), by_algorithm ? row.requested() : ""},
+            .try_emplace({job.loop().operation.collective, job.machine.get(), by_algorithm ? row.requested() : ""},
                          groups.size())
             .first->second;
     if (nth == groups.size()) groups.emplace_back();
@@ -196,27 +189,27 @@ std::vector<RowGroup> group_rows(const Study& study, bool by_algorithm) {
 }
 
 std::string group_title(const RowGroup& group) {
-  const CollectiveJob& job = group.front()->prediction.job;
-  return fmt::format("{} on {}; library {}, timing method {}", traits(job.program.operation.collective).title,
-                     layout_title(job.machine->layout()), job.program.library->name(), to_string(job.program.method));
+  const Job& job = group.front()->prediction.job;
+  return fmt::format("{} on {}; library {}, timing method {}", traits(job.loop().operation.collective).title,
+                     layout_title(job.machine->layout()), job.program->library->name(), to_string(job.loop().method));
 }
 
 TextTable group_table(const RowGroup& group, const Study& study) {
   const bool falls_back = std::ranges::any_of(
-      group, [](const StudyRow* row) { return !row->prediction.job.program.decision().fallbacks.empty(); });
+      group, [](const StudyRow* row) { return !row->prediction.job.loop().decision().fallbacks.empty(); });
   const std::vector<std::string> fallbacks = falls_back ? fallbacks_of(study) : std::vector<std::string>();
   TextTable table = is_on_gpus(study) ? TextTable({"size", "<algorithm", "time", "algbw GB/s", "busbw GB/s",
                                                    "80% range", "overlap", "<engine", "<"})
                                       : TextTable({"size", "<algorithm", "t_min", "t_max", "t_avg", "80% range",
                                                    "Hockney", "messages", "overlap", "<engine", "<"});
   for (const StudyRow* row : group) {
-    const CollectivePrediction& prediction = row->prediction;
-    std::string name = to_string(prediction.job.program.decision().actual);
-    for (const std::string& fallback : prediction.job.program.decision().fallbacks)
+    const Prediction& prediction = row->prediction;
+    std::string name = to_string(prediction.job.loop().decision().actual);
+    for (const std::string& fallback : prediction.job.loop().decision().fallbacks)
       name += fmt::format(" [{}]", std::ranges::find(fallbacks, fallback) - fallbacks.begin() + 1);
     if (study.compares && row->is_library_choice) name += " *";
     std::vector<std::string> cells = is_on_gpus(study) ? bandwidth_cells(prediction) : time_cells(prediction);
-    cells.insert(cells.begin(), {format_size(prediction.job.program.operation.bytes), name});
+    cells.insert(cells.begin(), {format_size(prediction.job.loop().operation.bytes), name});
     cells.insert(cells.end(),
                  {row->overlap ? fmt::format("{:.0f}%", 100 * row->overlap->share) : "",
                   std::string(to_string(prediction.simulated.engine)), study.compares && row->is_best ? "best" : ""});
@@ -225,18 +218,17 @@ TextTable group_table(const RowGroup& group, const Study& study) {
   return table;
 }
 
-std::optional<double> largest_engine_difference(const std::vector<const PredictedTime*>& predictions) {
+std::optional<double> largest_engine_difference(const std::vector<const Prediction*>& predictions) {
   std::optional<double> largest;
-  for (const PredictedTime* prediction : predictions)
-    largest = std::max(largest, prediction->simulated.engine_difference);
+  for (const Prediction* prediction : predictions) largest = std::max(largest, prediction->simulated.engine_difference);
   return largest;
 }
 
-std::string describe_engines(const std::vector<const PredictedTime*>& predictions) {
+std::string describe_engines(const std::vector<const Prediction*>& predictions) {
   std::vector<std::string> uses;
   for (const Engine engine : {Engine::Smpi, Engine::Flow, Engine::Hockney}) {
     const std::int64_t rows =
-        std::ranges::count(predictions, engine, [](const PredictedTime* row) { return row->simulated.engine; });
+        std::ranges::count(predictions, engine, [](const Prediction* row) { return row->simulated.engine; });
     if (rows == 0) continue;
     uses.push_back(fmt::format("{} {} with the {} engine", counted(rows, "result"),
                                engine == Engine::Hockney ? "computed" : "simulated", to_string(engine)));
@@ -263,14 +255,18 @@ std::string why_not_smpi(const Machine& machine) {
 
 std::vector<std::string> study_notes(const Study& study) {
   std::vector<std::string> notes = study.notes;
-  if (std::ranges::any_of(predictions_of(study), is_approximate)) notes.emplace_back(approximation_note);
+  if (study.is_of_calls() && std::ranges::any_of(predictions_of(study), is_approximate))
+    notes.emplace_back(approximation_note);
+  if (const Job& job = study.rows.front().prediction.job; has_overlap(*job.program) && !job.machine->has_streams())
+    notes.push_back(progress_note(job.machine->platform()));
   std::ranges::move(prediction_notes(predictions_of(study)), std::back_inserter(notes));
-  for (const std::string& fallback : fallbacks_of(study)) notes.push_back(fallback_note(fallback));
+  for (const std::string& fallback : study.is_of_calls() ? fallbacks_of(study) : std::vector<std::string>())
+    notes.push_back(fallback_note(fallback));
   return notes;
 }
 
 Document document_of(const RunResult& result) {
-  if (result.workloads) return document_of(*result.workloads);
+  if (!result.study->is_of_calls()) return document_by_phase(*result.study);
   const Study& study = *result.study;
   const std::span<const Explanation> explanations(result.explanations.data(),
                                                   result.is_explained ? result.explanations.size() : 0);

@@ -16,8 +16,8 @@ using RowGroup = std::vector<const StudyRow*>;
 [[nodiscard]] TextTable group_table(const RowGroup& group, const Study& study);
 
 /// How many rows ran on each engine, and the largest difference between flow and smpi where both did.
-[[nodiscard]] std::string describe_engines(const std::vector<const PredictedTime*>& predictions);
-[[nodiscard]] std::optional<double> largest_engine_difference(const std::vector<const PredictedTime*>& predictions);
+[[nodiscard]] std::string describe_engines(const std::vector<const Prediction*>& predictions);
+[[nodiscard]] std::optional<double> largest_engine_difference(const std::vector<const Prediction*>& predictions);
 
 [[nodiscard]] std::string progress_note(const Platform& platform);
 /// A sentence with a space before it, or nothing if SMPI can run the machine.

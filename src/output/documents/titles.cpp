@@ -17,11 +17,11 @@ std::string machine_title(const Machine& machine) {
                    : "");
 }
 
-std::string call_title(const CollectiveJob& job) {
-  return fmt::format("{}{} on {}", traits(job.program.operation.collective).title,
-                     blocking_form(job.program.operation.collective) == Collective::Barrier
+std::string call_title(const Job& job) {
+  return fmt::format("{}{} on {}", traits(job.loop().operation.collective).title,
+                     blocking_form(job.loop().operation.collective) == Collective::Barrier
                          ? ""
-                         : " of " + format_size(job.program.operation.bytes),
+                         : " of " + format_size(job.loop().operation.bytes),
                      counted(job.machine->placement().ranks(), "rank"));
 }
 

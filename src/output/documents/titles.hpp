@@ -11,7 +11,7 @@ namespace collsim {
 /// The platform's name, and what was built of it.
 [[nodiscard]] std::string machine_title(const Machine& machine);
 /// "Bcast of 4 KiB on 64 ranks"
-[[nodiscard]] std::string call_title(const CollectiveJob& job);
+[[nodiscard]] std::string call_title(const Job& job);
 /// "segment=8KiB:fanout=4"
 [[nodiscard]] std::string default_settings(const Algorithm& algorithm);
 

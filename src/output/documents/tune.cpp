@@ -13,7 +13,7 @@ namespace collsim {
 namespace {
 
 Choice as_run(const TunedPoint& point, const TimedChoice& timed) {
-  return resolve(timed.choice, point.job.program.shape());
+  return resolve(timed.choice, point.job.loop().shape());
 }
 
 double gain_at(const TunedPoint& point) { return gain_of(point.usual.time, point.tuned().time); }
@@ -28,8 +28,8 @@ Sheet tuning_sheet(const TunedLibrary& tuned) {
               const TimedChoice kept = point.tuned();
               const Choice chosen = as_run(point, kept);
               const TimedChoice& best = point.search.best;
-              sink({cell(traits(point.job.program.operation.collective).name), cell(layout.ranks),
-                    cell(layout.ranks_per_node), cell(point.job.program.operation.bytes), cell(chosen.algorithm->name),
+              sink({cell(traits(point.job.loop().operation.collective).name), cell(layout.ranks),
+                    cell(layout.ranks_per_node), cell(point.job.loop().operation.bytes), cell(chosen.algorithm->name),
                     cell(join(list_parameters(chosen), ":")), cell(point.tuned().time), cell(gain_at(point)),
                     point.is_changed, cell(to_string(as_run(point, point.usual))), cell(point.usual.time),
                     cell(to_string(as_run(point, best))), cell(best.time), cell(gain_of(point.usual.time, best.time)),
@@ -42,17 +42,17 @@ Sheet tuning_sheet(const TunedLibrary& tuned) {
 }
 
 void write_sizes(Prose& out, std::span<const TunedPoint> sizes) {
-  const CollectiveJob& job = sizes.front().job;
-  out.paragraph(fmt::format("{} on {}; default of {}, timing method {}", traits(job.program.operation.collective).title,
-                            layout_title(job.machine->layout()), job.program.library->name(),
-                            to_string(job.program.method)));
+  const Job& job = sizes.front().job;
+  out.paragraph(fmt::format("{} on {}; default of {}, timing method {}", traits(job.loop().operation.collective).title,
+                            layout_title(job.machine->layout()), job.program->library->name(),
+                            to_string(job.loop().method)));
   out.paragraph(machine_title(*job.machine));
   TextTable table({"size", "<default", "t_max", "80% range", "<best", "t_max", "gain", "<"});
   for (const TunedPoint& point : sizes) {
     const TimedChoice& best = point.search.best;
     const bool is_other = best.choice != point.usual.choice;
     const bool differs = is_other || point.kept.time != point.usual.time;
-    table.add({format_size(point.job.program.operation.bytes), to_string(as_run(point, point.usual)),
+    table.add({format_size(point.job.loop().operation.bytes), to_string(as_run(point, point.usual)),
                format_time(point.usual.time), format_range(point.usual.adjustment, point.usual.time),
                is_other  ? to_string(as_run(point, best))
                : differs ? "the same, with tuned parts"
@@ -75,7 +75,7 @@ std::string summary_of(const TunedLibrary& tuned) {
                                  counted(std::ssize(tuned.points), "choice"), title_of(tuned.target));
   if (const TunedPoint& top = *std::ranges::max_element(tuned.points, {}, gain_at); changed > 0 && gain_at(top) > 0) {
     text += fmt::format(" The largest gain is {:.2f}x, for {} of {} on {} ranks.", 1 + gain_at(top),
-                        traits(top.job.program.operation.collective).name, format_size(top.job.program.operation.bytes),
+                        traits(top.job.loop().operation.collective).name, format_size(top.job.loop().operation.bytes),
                         top.job.machine->layout().ranks);
   }
   return text +
@@ -83,16 +83,16 @@ std::string summary_of(const TunedLibrary& tuned) {
 }
 
 bool changes_order_of_reduction(const TunedPoint& point) {
-  return point.is_changed && traits(point.job.program.operation.collective).reduces &&
+  return point.is_changed && traits(point.job.loop().operation.collective).reduces &&
          !point.search.best.choice.algorithm->keeps_order;
 }
 
 /// What a user should know before applying it.
 std::vector<std::string> tuning_notes(const TunedLibrary& tuned) {
   std::vector<std::string> notes = tuned.notes;
-  const CollectiveJob& first = tuned.points.front().job;
+  const Job& first = tuned.points.front().job;
   for (const TunedPoint& point : tuned.points) {
-    const Collective collective = point.job.program.operation.collective;
+    const Collective collective = point.job.loop().operation.collective;
     for (const Choice& choice : point.search.skipped) {
       add_once(notes, fmt::format("{} {} on {} ranks is too large to simulate, and was left out; --force tries it.",
                                   traits(collective).name, choice.algorithm->name, point.job.machine->layout().ranks));
@@ -110,10 +110,10 @@ std::vector<std::string> tuning_notes(const TunedLibrary& tuned) {
     notes.emplace_back(
         "The platform is calibrated. Algorithms that were not measured use the default algorithm's correction factor.");
   } else {
-    if (tuned.target == Target::Intel && first.program.library->family() != LibraryFamily::IntelMpi)
+    if (tuned.target == Target::Intel && first.program->library->family() != LibraryFamily::IntelMpi)
       notes.push_back(
           fmt::format("Intel MPI's defaults are not published, so gains are relative to the defaults of {}.",
-                      first.program.library->name()));
+                      first.program->library->name()));
     notes.emplace_back("The platform is uncalibrated.");
   }
   notes.back() += " Confirm a gain with a benchmark before you rely on it.";
@@ -123,10 +123,10 @@ std::vector<std::string> tuning_notes(const TunedLibrary& tuned) {
 }
 
 Json tuning_fields(const TunedLibrary& tuned, const std::string& command) {
-  const CollectiveJob& first = tuned.points.front().job;
+  const Job& first = tuned.points.front().job;
   return {{"version", COLLSIM_VERSION},
           {"platform", first.machine->platform().name},
-          {"library", first.program.library->name()},
+          {"library", first.program->library->name()},
           {"target", to_string(tuned.target)},
           {"command", to_json(cell(command))},
           {"notes", tuning_notes(tuned)}};
@@ -134,7 +134,7 @@ Json tuning_fields(const TunedLibrary& tuned, const std::string& command) {
 
 void write_tuning(Prose& out, const TunedLibrary& tuned, const std::string& command) {
   const auto kind = [](const TunedPoint& point) {
-    return std::pair(point.job.program.operation.collective, point.job.machine);
+    return std::pair(point.job.loop().operation.collective, point.job.machine);
   };
   for (const std::span<const TunedPoint> sizes : runs_of(std::span(tuned.points), kind)) write_sizes(out, sizes);
   out.paragraph(summary_of(tuned));

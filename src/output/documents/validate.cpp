@@ -20,8 +20,8 @@ std::string_view status_of(const ComparedRow& row) {
   return row.is_missing ? "missing" : to_string(row.measured.sample.status);
 }
 
-std::vector<const PredictedTime*> predictions_of(const Validation& validation) {
-  std::vector<const PredictedTime*> predictions;
+std::vector<const Prediction*> predictions_of(const Validation& validation) {
+  std::vector<const Prediction*> predictions;
   for (const ComparedTable& table : validation.tables) {
     if (table.expectation != Expectation::Simulated) continue;
     for (const ComparedRow& row : table.rows) predictions.push_back(&row.prediction);
@@ -30,7 +30,7 @@ std::vector<const PredictedTime*> predictions_of(const Validation& validation) {
 }
 
 std::vector<Cell> cells_of(const ComparedTable& table, const ComparedRow& row) {
-  const CollectivePrediction& prediction = row.prediction;
+  const Prediction& prediction = row.prediction;
   const Adjustment adjustment = prediction.adjustment.value_or(Adjustment());
   const auto if_simulated = [&](const Cell& value) {
     return table.expectation == Expectation::Simulated ? value : Cell();
@@ -38,7 +38,7 @@ std::vector<Cell> cells_of(const ComparedTable& table, const ComparedRow& row) {
   return {cell(table.table.benchmark),
           cell(table.setup.layout.ranks),
           cell(row.bytes()),
-          if_simulated(cell(prediction.job.program.decision().actual.algorithm->name)),
+          if_simulated(cell(prediction.job.loop().decision().actual.algorithm->name)),
           table.expectation == Expectation::Published ? cell(std::string_view("published"))
                                                       : if_simulated(cell(to_string(prediction.simulated.engine))),
           cell(row.measured_time()),
@@ -51,9 +51,9 @@ std::vector<Cell> cells_of(const ComparedTable& table, const ComparedRow& row) {
           cell(row.measured.spread()),
           cell(table.machine().layout().ranks_per_node),
           cell(to_string(table.setup.method)),
-          cell(prediction.job.program.library->name()),
-          cell(prediction.job.program.calls),
-          if_simulated(cell(join(prediction.job.program.decision().fallbacks, "; "))),
+          cell(prediction.job.program->library->name()),
+          cell(prediction.job.loop().calls),
+          if_simulated(cell(join(prediction.job.loop().decision().fallbacks, "; "))),
           cell(table.table.file),
           cell(range_end(prediction.adjustment, row.simulated_time(), &Adjustment::low)),
           cell(range_end(prediction.adjustment, row.simulated_time(), &Adjustment::high)),
@@ -137,7 +137,7 @@ Json validation_fields(const Validation& validation) {
     Json entry{{"benchmark", table.table.benchmark},
                {"ranks", table.setup.layout.ranks},
                {"ppn", table.machine().layout().ranks_per_node},
-               {"library", table.rows.front().prediction.job.program.library->name()},
+               {"library", table.rows.front().prediction.job.program->library->name()},
                {"method", to_string(table.setup.method)},
                {"built", table.machine().summary()}};
     entry.update(summary_json({&table, 1}));
@@ -163,7 +163,7 @@ void write_compared_table(Prose& out, const ComparedTable& table) {
   if (table.expectation != Expectation::Simulated) return;
   std::vector<std::string> fallbacks;
   for (const ComparedRow& row : table.rows) {
-    for (const std::string& fallback : row.prediction.job.program.decision().fallbacks) add_once(fallbacks, fallback);
+    for (const std::string& fallback : row.prediction.job.loop().decision().fallbacks) add_once(fallbacks, fallback);
   }
   for (const std::string& fallback : fallbacks) out.paragraph(fallback_note(fallback), "  ");
   if (!fallbacks.empty()) out.gap();
@@ -223,8 +223,9 @@ std::string compared_title(const ComparedTable& table) {
     return fmt::format("{}, {} per node{}", table.title(), table.machine().layout().ranks_per_node,
                        table.expectation == Expectation::Published ? "; against published rates" : "");
   return fmt::format("{}, {} per node; library {}, method {}; times are {}", table.title(),
-                     table.machine().layout().ranks_per_node, table.rows.front().prediction.job.program.library->name(),
-                     to_string(table.setup.method), table.has_only_means() ? "t_avg" : "t_max");
+                     table.machine().layout().ranks_per_node,
+                     table.rows.front().prediction.job.program->library->name(), to_string(table.setup.method),
+                     table.has_only_means() ? "t_avg" : "t_max");
 }
 
 TextTable compared_table(const ComparedTable& table) {
@@ -246,7 +247,7 @@ TextTable compared_table(const ComparedTable& table) {
               row.overlap
                   ? fmt::format("{:.0f}% ({:.0f}%)", 100 * row.measured.sample.overlap.value_or(0), 100 * *row.overlap)
                   : "",
-              is_simulated ? to_string(row.prediction.job.program.decision().actual) : "",
+              is_simulated ? to_string(row.prediction.job.loop().decision().actual) : "",
               std::string(on_gpus ? "" : to_string(row.prediction.simulated.engine))});
   }
   return text;

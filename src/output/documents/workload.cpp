@@ -7,13 +7,12 @@
 #include "output/documents/prediction_text.hpp"
 #include "output/documents/run.hpp"
 #include "output/documents/titles.hpp"
-#include "programs/workload.hpp"
 
 namespace collsim {
 namespace {
 
 struct PhaseRow {
-  const WorkloadEntry& phase;
+  Phase phase;
   Seconds time;
   double share;
   std::string algorithm;
@@ -21,14 +20,17 @@ struct PhaseRow {
   std::string bottleneck;
 };
 
-const WorkloadBreakdown& breakdown_of(const WorkloadStudy& study, const WorkloadPrediction& prediction) {
-  return study.breakdowns.at(&prediction - study.rows.data());
+bool is_collective(const Phase& phase) { return phase.call && phase.transfer.empty(); }
+
+std::string_view operation_of(const Phase& phase) {
+  return phase.call && phase.transfer.empty() ? traits(phase.call->shape.called()).name : phase.transfer;
 }
 
-std::vector<PhaseRow> phase_rows(const WorkloadStudy& study, const WorkloadPrediction& prediction) {
+std::vector<PhaseRow> phase_rows(const StudyRow& run) {
+  const Prediction& prediction = run.prediction;
   const Timing& timing = prediction.timing;
-  const std::optional<WorkloadBounds>& bounds = breakdown_of(study, prediction).bounds;
-  const std::vector<Phase> phases = prediction.job.program.phases();
+  const std::optional<LoadBounds>& bounds = run.bounds;
+  const std::vector<Phase> phases = prediction.job.program->phases();
   // A non-blocking call takes the time of its start and of its wait.
   std::vector<Seconds> call_times = prediction.simulated.timing.phases;
   for (std::size_t nth = 0; nth < phases.size(); ++nth) {
@@ -39,31 +41,32 @@ std::vector<PhaseRow> phase_rows(const WorkloadStudy& study, const WorkloadPredi
     const Seconds time = timing.phases[nth];
     const bool is_bounded = bounds && bounds->steps[nth].time > Seconds(0);
     rows.push_back(
-        {.phase = prediction.job.program.entries()[nth],
+        {.phase = phase,
          .time = time,
          .share = timing.mean > Seconds(0) ? time / timing.mean : 0,
-         .algorithm = phase.call ? to_string(resolve(phase.call->choice, phase.call->shape)) : "",
+         .algorithm = is_collective(phase) ? to_string(resolve(phase.call->choice, phase.call->shape)) : "",
          .bound = is_bounded ? std::optional(bounds->steps[nth].time * prediction.correction()) : std::nullopt,
-         .bottleneck = bounds && phase.call ? bounds->steps[nth].bottleneck_of(call_times[nth]) : ""});
+         .bottleneck = bounds && phase.call && phase.transfer != "receive"
+                           ? bounds->steps[nth].bottleneck_of(call_times[nth])
+                           : ""});
     ++nth;
   }
   return rows;
 }
 
-Seconds exposed_of(const WorkloadPrediction& prediction) {
-  return prediction.job.program.communication_time(prediction.timing);
+Seconds exposed_of(const Prediction& prediction) {
+  return prediction.job.program->communication_time(prediction.timing);
 }
 
-std::optional<Seconds> bound_of(const WorkloadStudy& study, const WorkloadPrediction& prediction) {
-  const std::optional<WorkloadBounds>& bounds = breakdown_of(study, prediction).bounds;
+std::optional<Seconds> bound_of(const StudyRow& run) {
+  const Prediction& prediction = run.prediction;
+  const std::optional<LoadBounds>& bounds = run.bounds;
   return bounds ? std::optional(bounds->of_whole(prediction)) : std::nullopt;
 }
 
-double share_of(const WorkloadPrediction& prediction) {
-  return prediction.job.program.communication_share(prediction.timing);
-}
+double share_of(const Prediction& prediction) { return prediction.job.program->communication_share(prediction.timing); }
 
-Sheet phase_sheet(const WorkloadStudy& study) {
+Sheet phase_sheet(const Study& study) {
   return {.columns = {"ranks",       "ppn",           "engine",
                       "t_min_us",    "t_max_us",      "t_avg_us",
                       "hockney_us",  "messages",      "communication_share",
@@ -72,14 +75,16 @@ Sheet phase_sheet(const WorkloadStudy& study) {
                       "bytes",       "group",         "stride",
                       "t_low_us",    "t_high_us",     "correction",
                       "approximate", "exposed_us",    "hidden_us",
-                      "bound_us",    "step_bound_us", "step_bottleneck"},
+                      "bound_us",    "step_bound_us", "step_bottleneck",
+                      "step_ranks",  "shortcuts"},
           .rows = [&study](const Sheet::Sink& sink) {
-            for (const WorkloadPrediction& prediction : study.rows) {
+            for (const StudyRow& run : study.rows) {
+              const Prediction& prediction = run.prediction;
               const Layout& layout = prediction.job.machine->layout();
               const Timing& timing = prediction.timing;
               const double share = share_of(prediction);
-              for (const PhaseRow& row : phase_rows(study, prediction)) {
-                const std::optional<Operation>& call = row.phase.operation;
+              for (const PhaseRow& row : phase_rows(run)) {
+                const std::optional<TimedCall>& call = row.phase.call;
                 sink({cell(layout.ranks),
                       cell(layout.ranks_per_node),
                       cell(to_string(prediction.simulated.engine)),
@@ -90,77 +95,88 @@ Sheet phase_sheet(const WorkloadStudy& study) {
                       cell(timing.messages),
                       cell(share),
                       cell(row.phase.name),
-                      cell(row.phase.calls),
+                      cell(row.phase.repeats),
                       cell(row.time),
                       cell(row.share),
-                      call ? cell(traits(call->collective).name) : Cell(),
+                      call ? cell(operation_of(row.phase)) : Cell(),
                       cell(row.algorithm),
-                      call ? cell(call->bytes) : Cell(),
-                      call ? cell(row.phase.grid.size) : Cell(),
-                      call ? cell(row.phase.grid.stride) : Cell(),
+                      call ? cell(call->size) : Cell(),
+                      call && is_collective(row.phase) ? cell(call->shape.ranks) : Cell(),
+                      is_collective(row.phase) ? cell(row.phase.stride) : Cell(),
                       cell(range_end(prediction.adjustment, timing.max, &Adjustment::low)),
                       cell(range_end(prediction.adjustment, timing.max, &Adjustment::high)),
                       prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
                       prediction.simulated.is_approximate,
                       cell(exposed_of(prediction)),
-                      cell(breakdown_of(study, prediction).hidden),
-                      cell(bound_of(study, prediction)),
+                      cell(run.hidden),
+                      cell(bound_of(run)),
                       cell(row.bound),
-                      cell(row.bottleneck)});
+                      cell(row.bottleneck),
+                      cell(row.phase.ranks),
+                      cell(list_shortcuts(prediction.simulated))});
               }
             }
           }};
 }
 
-std::string describe_grid(Grid grid, int ranks) {
-  if (grid.size == ranks) return "all";
-  return fmt::format("{} x {}{}", ranks / grid.size, grid.size,
-                     grid.stride > 1 ? fmt::format(" /{}", grid.stride) : "");
+std::string describe_groups(const Phase& phase) {
+  if (!phase.call || phase.call->groups == 1) return phase.ranks.empty() && phase.call ? "all" : phase.ranks;
+  return fmt::format("{} x {}{}{}", phase.call->groups, phase.call->shape.ranks,
+                     phase.stride > 1 ? fmt::format(" /{}", phase.stride) : "",
+                     phase.ranks.empty() ? "" : " in " + phase.ranks);
 }
 
-Json workload_fields(const WorkloadStudy& study) {
+Json workload_fields(const Study& study) {
   Json summary = Json::array();
-  for (const WorkloadPrediction& prediction : study.rows) {
+  for (const StudyRow& run : study.rows) {
+    const Prediction& prediction = run.prediction;
     summary.push_back({{"ranks", prediction.job.machine->layout().ranks},
                        {"ppn", prediction.job.machine->layout().ranks_per_node},
                        {"built", prediction.job.machine->summary()},
                        {"t_max_us", prediction.timing.max / microsecond},
                        {"communication_share", share_of(prediction)},
                        {"exposed_us", to_json(cell(exposed_of(prediction)))},
-                       {"hidden_us", to_json(cell(breakdown_of(study, prediction).hidden))},
-                       {"bound_us", to_json(cell(bound_of(study, prediction)))},
-                       {"verdict", workload_verdict(study, prediction)}});
+                       {"hidden_us", to_json(cell(run.hidden))},
+                       {"bound_us", to_json(cell(bound_of(run)))},
+                       {"verdict", workload_verdict(run)}});
   }
   return {{"version", COLLSIM_VERSION},
-          {"platform", study.rows.front().job.machine->platform().name},
+          {"platform", study.rows.front().prediction.job.machine->platform().name},
           {"largest_engine_difference", to_json(cell(largest_engine_difference(predictions_of(study))))},
           {"summary", summary},
           {"notes", study_notes(study)}};
 }
 
-void write_workloads(Prose& out, const WorkloadStudy& study) {
-  for (const WorkloadPrediction& prediction : study.rows) {
+void write_workloads(Prose& out, const Study& study) {
+  for (const StudyRow& run : study.rows) {
+    const Prediction& prediction = run.prediction;
     out.paragraph(workload_title(prediction));
     out.paragraph(machine_title(*prediction.job.machine));
     out.gap();
-    out.table(phase_table(study, prediction));
+    out.table(phase_table(run));
     out.gap();
-    out.paragraph(workload_verdict(study, prediction));
+    out.paragraph(workload_verdict(run));
     out.gap();
   }
   out.paragraph(workload_legend);
   out.paragraphs(study_notes(study));
-  out.paragraph(describe_engines(predictions_of(study)) + why_not_smpi(*study.rows.front().job.machine));
+  out.paragraph(describe_engines(predictions_of(study)) + why_not_smpi(*study.rows.front().prediction.job.machine));
 }
 
 }  // namespace
 
-std::string workload_title(const WorkloadPrediction& prediction) {
-  return fmt::format("Workload on {}; library {}", layout_title(prediction.job.machine->layout()),
-                     prediction.job.program.library->name());
+bool has_overlap(const Program& program) {
+  return std::ranges::any_of(program.phases(),
+                             [](const Phase& phase) { return phase.is_started && is_collective(phase); });
 }
 
-std::string workload_verdict(const WorkloadStudy& study, const WorkloadPrediction& prediction) {
+std::string workload_title(const Prediction& prediction) {
+  return fmt::format("Workload on {}; library {}", layout_title(prediction.job.machine->layout()),
+                     prediction.job.program->library->name());
+}
+
+std::string workload_verdict(const StudyRow& run) {
+  const Prediction& prediction = run.prediction;
   std::string text =
       fmt::format("It takes {}{}{}, and {} of the time is communication.",
                   prediction.simulated.is_approximate ? "≈" : "", format_time(prediction.timing.max),
@@ -168,13 +184,13 @@ std::string workload_verdict(const WorkloadStudy& study, const WorkloadPredictio
                       ? fmt::format(" (80% range: {})", format_range(prediction.adjustment, prediction.timing.max))
                       : "",
                   format_percent(share_of(prediction)));
-  const std::optional<Seconds> hidden = breakdown_of(study, prediction).hidden;
-  if (hidden && prediction.job.program.has_nonblocking_calls()) {
+  const std::optional<Seconds> hidden = run.hidden;
+  if (hidden && has_overlap(*prediction.job.program)) {
     text += fmt::format(" Overlap hides {} of communication, and {} is exposed.", format_time(*hidden),
                         format_time(exposed_of(prediction)));
   }
-  const std::vector<PhaseRow> rows = phase_rows(study, prediction);
-  const std::vector<Phase> phases = prediction.job.program.phases();
+  const std::vector<PhaseRow> rows = phase_rows(run);
+  const std::vector<Phase> phases = prediction.job.program->phases();
   const auto exposed = [](const PhaseRow& row) { return row.phase.is_communication() ? row.time : Seconds(0); };
   const std::size_t longest = std::ranges::max_element(rows, {}, exposed) - rows.begin();
   const std::vector<std::size_t>& awaited = phases[longest].awaited;
@@ -186,30 +202,20 @@ std::string workload_verdict(const WorkloadStudy& study, const WorkloadPredictio
   return text;
 }
 
-TextTable phase_table(const WorkloadStudy& study, const WorkloadPrediction& prediction) {
+TextTable phase_table(const StudyRow& run) {
   TextTable table(
       {"<step", "calls", "<collective", "size", "<groups", "<algorithm", "time", "share", "bound", "<bottleneck"});
-  for (const PhaseRow& row : phase_rows(study, prediction)) {
-    const std::optional<Operation>& call = row.phase.operation;
-    table.add({row.phase.name, std::to_string(row.phase.calls), call ? std::string(traits(call->collective).name) : "",
-               call && call->bytes > no_bytes ? format_size(call->bytes) : "",
-               call ? describe_grid(row.phase.grid, prediction.job.machine->layout().ranks) : "", row.algorithm,
+  for (const PhaseRow& row : phase_rows(run)) {
+    const std::optional<TimedCall>& call = row.phase.call;
+    table.add({row.phase.name, std::to_string(row.phase.repeats), std::string(operation_of(row.phase)),
+               call && call->size > no_bytes ? format_size(call->size) : "", describe_groups(row.phase), row.algorithm,
                format_time(row.time), format_percent(row.share), row.bound ? format_time(*row.bound) : "",
                row.bottleneck});
   }
   return table;
 }
 
-std::vector<std::string> study_notes(const WorkloadStudy& study) {
-  std::vector<std::string> notes = study.notes;
-  if (const WorkloadJob& job = study.rows.front().job;
-      job.program.has_nonblocking_calls() && !job.machine->is_on_gpus())
-    notes.push_back(progress_note(job.machine->platform()));
-  std::ranges::move(prediction_notes(predictions_of(study)), std::back_inserter(notes));
-  return notes;
-}
-
-Document document_of(const WorkloadStudy& study) {
+Document document_by_phase(const Study& study) {
   Document document{.prose = [&](Prose& out) { write_workloads(out, study); },
                     .sheet = phase_sheet(study),
                     .fields = [&] { return workload_fields(study); }};

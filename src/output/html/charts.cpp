@@ -27,9 +27,9 @@ void Plot::add(const std::string& series, Mark mark, double x, double y, const s
   points_of(series, mark).push_back({to_json(x), to_json(y), note});
 }
 
-void Plot::add_simulated(const std::string& series, const CollectivePrediction& prediction, Seconds time) {
-  const Bytes size = prediction.job.program.operation.bytes;
-  std::string note = to_string(prediction.job.program.decision().actual);
+void Plot::add_simulated(const std::string& series, const Prediction& prediction, Seconds time) {
+  const Bytes size = prediction.job.loop().operation.bytes;
+  std::string note = to_string(prediction.job.loop().decision().actual);
   if (prediction.adjustment) {
     points_of(series, Mark::Band)
         .push_back({size.real(), to_json(cell(range_end(prediction.adjustment, time, &Adjustment::low))), "",

@@ -43,7 +43,7 @@ class Plot {
     points_of(series, mark).push_back({to_json(x), to_json(low), "80% range", to_json(high)});
   }
   /// A point of a simulated line, and of the band of its range if it has one.
-  void add_simulated(const std::string& series, const CollectivePrediction& prediction, Seconds time);
+  void add_simulated(const std::string& series, const Prediction& prediction, Seconds time);
   /// Call it for ascending sizes; it marks where the algorithm changes.
   void note_algorithm(Bytes size, const std::string& algorithm);
   void set_caption(const std::string& caption) { chart_["caption"] = caption; }

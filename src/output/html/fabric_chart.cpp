@@ -84,13 +84,13 @@ Json tiles_of(const Machine& machine, const std::vector<double>& loads, Json& la
   constexpr double adapter_row = 0.09;
   constexpr double memory_row = 0.03;
   labels.push_back({adapter_row, "adapters"});
-  labels.push_back({memory_row, name_of_node_links(machine)});
+  labels.push_back({memory_row, machine.name_of_node_links()});
   Json tiles = Json::array();
   for (int first = 0, tile = 0; first < fabric.node_count(); first += each, ++tile) {
     double adapters = 0;
     double memory = 0;
     for (const NodeId node : std::span(nodes).subspan(first, std::min(each, fabric.node_count() - first))) {
-      for (int link = 0; link < std::ssize(machine.node_graph().shared_links()); ++link)
+      for (int link = 0; link < std::ssize(machine.node_graph().links()); ++link)
         memory = std::max(memory, loads[index(machine.link_inside(node, link))]);
       for (const AdapterId adapter : fabric.node(node).adapters) {
         const CableId cable = fabric.cable_of(adapter);

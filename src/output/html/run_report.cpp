@@ -15,14 +15,14 @@ namespace {
 
 constexpr std::size_t most_lines = 8;
 
-const CollectiveJob& job_of(const StudyRow* row) { return row->prediction.job; }
+const Job& job_of(const StudyRow* row) { return row->prediction.job; }
 
 std::string verdict_of(const Study& study, const std::vector<Explanation>& explanations) {
   const StudyRow& row = explanations.empty() ? leading_row(study) : *explanations.back().row;
-  const CollectivePrediction& prediction = row.prediction;
+  const Prediction& prediction = row.prediction;
   std::string text =
       fmt::format("{} takes {} with {}{}.", call_title(prediction.job), format_time(prediction.timing.max),
-                  to_string(prediction.job.program.decision().actual),
+                  to_string(prediction.job.loop().decision().actual),
                   prediction.adjustment
                       ? fmt::format(" (80% range: {})", format_range(prediction.adjustment, prediction.timing.max))
                       : "");
@@ -30,7 +30,7 @@ std::string verdict_of(const Study& study, const std::vector<Explanation>& expla
     if (other.point == row.point && other.is_library_choice && row.is_best &&
         other.prediction.timing.max > 1.01 * prediction.timing.max)
       text += fmt::format(" The library's own choice, {}, takes {:.2f} times as long.",
-                          to_string(other.prediction.job.program.decision().actual),
+                          to_string(other.prediction.job.loop().decision().actual),
                           other.prediction.timing.max / prediction.timing.max);
   }
   return explanations.empty() ? text : text + " " + explanations.back().verdict;
@@ -56,11 +56,11 @@ std::set<std::string> lines_to_draw(const RowGroup& group) {
 }
 
 Json chart_of_group(RowGroup group, const Study& study) {
-  std::ranges::stable_sort(group, {}, [](const StudyRow* row) { return job_of(row).program.operation.bytes; });
-  if (group.front()->point == group.back()->point || job_of(group.back()).program.operation.bytes == no_bytes) {
+  std::ranges::stable_sort(group, {}, [](const StudyRow* row) { return job_of(row).loop().operation.bytes; });
+  if (group.front()->point == group.back()->point || job_of(group.back()).loop().operation.bytes == no_bytes) {
     std::vector<Bar> bars;
     for (const StudyRow* row : group)
-      bars.push_back({.label = to_string(row->prediction.job.program.decision().actual) +
+      bars.push_back({.label = to_string(row->prediction.job.loop().decision().actual) +
                                (study.compares && row->is_library_choice ? " *" : ""),
                       .value = row->prediction.timing.max / microsecond,
                       .note = row->is_library_choice ? "the library's choice" : ""});
@@ -72,13 +72,13 @@ Json chart_of_group(RowGroup group, const Study& study) {
   Plot plot("Time against size", size_axis, time_axis);
   const std::set<std::string> drawn = lines_to_draw(group);
   for (const StudyRow* row : group) {
-    const CollectivePrediction& prediction = row->prediction;
+    const Prediction& prediction = row->prediction;
     if (drawn.contains(row->requested()))
       plot.add_simulated(study.compares ? row->requested() : "simulated", prediction, prediction.timing.max);
     if (study.compares) continue;
-    plot.add("Hockney", Mark::Dashed, prediction.job.program.operation.bytes, prediction.simulated.hockney);
-    plot.note_algorithm(prediction.job.program.operation.bytes,
-                        std::string(prediction.job.program.decision().actual.algorithm->name));
+    plot.add("Hockney", Mark::Dashed, prediction.job.loop().operation.bytes, prediction.simulated.hockney);
+    plot.note_algorithm(prediction.job.loop().operation.bytes,
+                        std::string(prediction.job.loop().decision().actual.algorithm->name));
   }
   if (drawn.size() == most_lines)
     plot.set_caption(fmt::format("The {} algorithms that come nearest to the best.", most_lines));
@@ -89,14 +89,13 @@ void add_overview(Page& page, const Study& study) {
   std::map<std::pair<Collective, int>, std::pair<ScalingPlot, Json>> kinds;
   for (const StudyRow& row : study.rows) {
     if (!row.is_best) continue;
-    const CollectiveJob& job = row.prediction.job;
+    const Job& job = row.prediction.job;
     const Layout& layout = job.machine->layout();
-    auto& [scaling, cells] = kinds[{job.program.operation.collective, layout.ranks_per_node}];
-    scaling.add(job.program.operation.bytes, layout.ranks, row.prediction.timing.max, Mark::Line);
+    auto& [scaling, cells] = kinds[{job.loop().operation.collective, layout.ranks_per_node}];
+    scaling.add(job.loop().operation.bytes, layout.ranks, row.prediction.timing.max, Mark::Line);
     if (row.prediction.timing.max > Seconds(0))
-      cells.push_back({job.program.operation.bytes.value(), layout.ranks,
-                       to_string(row.prediction.job.program.decision().actual),
-                       format_time(row.prediction.timing.max)});
+      cells.push_back({job.loop().operation.bytes.value(), layout.ranks,
+                       to_string(row.prediction.job.loop().decision().actual), format_time(row.prediction.timing.max)});
   }
   for (std::size_t shown = 0; const auto& [kind, charts] : kinds) {
     const Json scaling = charts.first.json(study.compares ? "Scaling of the best algorithm" : "Scaling with ranks");
@@ -115,7 +114,7 @@ void add_overview(Page& page, const Study& study) {
 }
 
 void add_explanation(Page& page, const Explanation& explanation, bool is_open) {
-  const CollectivePrediction& prediction = explanation.row->prediction;
+  const Prediction& prediction = explanation.row->prediction;
   if (prediction.timing.max == Seconds(0)) return;
   page.section(explanation_title(explanation), is_open);
   page.paragraph(explanation.verdict);
@@ -145,13 +144,13 @@ void add_explanation(Page& page, const Explanation& explanation, bool is_open) {
 }  // namespace
 
 Page page_of(const RunResult& result) {
-  if (result.workloads) return page_of(*result.workloads);
+  if (!result.study->is_of_calls()) return page_by_phase(*result.study);
   const Study& study = *result.study;
   const std::vector<Explanation>& explanations = result.explanations;
-  const CollectiveJob& first = study.rows.front().prediction.job;
+  const Job& first = study.rows.front().prediction.job;
   std::vector<std::string> titles;
   for (const StudyRow& row : study.rows)
-    add_once(titles, std::string(traits(row.prediction.job.program.operation.collective).title));
+    add_once(titles, std::string(traits(row.prediction.job.loop().operation.collective).title));
   Page page(fmt::format("{} on {}", join(titles, ", "), first.machine->platform().name),
             verdict_of(study, explanations));
   if (!first.machine->platform().calibration && !first.machine->platform().ranges)

@@ -41,7 +41,7 @@ void add_charts(Page& page, const ComparedTable& table) {
     times.add_simulated("simulated", row.prediction, row.simulated_time());
     times.add("Hockney", Mark::Dashed, row.bytes(), row.prediction.simulated.hockney);
     if (!traits(table.setup.collective).pattern)
-      times.note_algorithm(row.bytes(), std::string(row.prediction.job.program.decision().actual.algorithm->name));
+      times.note_algorithm(row.bytes(), std::string(row.prediction.job.loop().decision().actual.algorithm->name));
     if (const std::optional<Seconds> measured = row.measured_time())
       times.add("measured", Mark::Points, row.bytes(), *measured);
     if (!row.is_comparable()) continue;

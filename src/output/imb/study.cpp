@@ -9,13 +9,13 @@
 namespace collsim {
 namespace {
 
-void write_imb_row(std::ostream& out, const CollectivePrediction& prediction, const ImbSettings& imb) {
-  const CollectiveJob& job = prediction.job;
-  const Bytes size = job.program.operation.bytes;
-  const ImbLimits limits{.collective = job.program.operation.collective,
+void write_imb_row(std::ostream& out, const Prediction& prediction, const ImbSettings& imb) {
+  const Job& job = prediction.job;
+  const Bytes size = job.loop().operation.bytes;
+  const ImbLimits limits{.collective = job.loop().operation.collective,
                          .ranks = job.machine->layout().ranks,
-                         .bytes_are_vector = job.program.operation.bytes_are_vector,
-                         .version = imb.version.value_or(job.program.method == Method::Imb3 ? 3.2 : 2019),
+                         .bytes_are_vector = job.loop().operation.bytes_are_vector,
+                         .version = imb.version.value_or(job.loop().method == Method::Imb3 ? 3.2 : 2019),
                          .memory_limit = imb.memory_limit};
   if (limits.status(size) == Status::Ok) {
     imb_text::write_row(out, limits.collective, size, imb_repetitions(size), prediction.timing);
@@ -34,14 +34,14 @@ void write_imb_row(std::ostream& out, const CollectivePrediction& prediction, co
 }  // namespace
 
 void write_study_imb(std::ostream& out, const Study& study, const ImbSettings& imb) {
-  const CollectiveJob& first = study.rows.front().prediction.job;
+  const Job& first = study.rows.front().prediction.job;
   const bool vectors = std::ranges::any_of(
-      study.rows, [](const StudyRow& row) { return row.prediction.job.program.operation.bytes_are_vector; });
-  imb_text::write_banner(out, true, first.program.library->name(), first.program.method, vectors);
+      study.rows, [](const StudyRow& row) { return row.prediction.job.loop().operation.bytes_are_vector; });
+  imb_text::write_banner(out, true, first.program->library->name(), first.loop().method, vectors);
   imb_text::write_comment(out, "collsim platform: " + first.machine->platform().name);
   for (const RowGroup& group : group_rows(study, true)) {
-    const CollectiveJob& job = group.front()->prediction.job;
-    imb_text::write_heading(out, job.program.operation.collective, job.machine->layout(),
+    const Job& job = group.front()->prediction.job;
+    imb_text::write_heading(out, job.loop().operation.collective, job.machine->layout(),
                             group.front()->is_automatic ? "" : group.front()->requested());
     for (const StudyRow* row : group) write_imb_row(out, row->prediction, imb);
   }

@@ -7,7 +7,7 @@
 
 #include "core/text.hpp"
 #include "output/documents/titles.hpp"
-#include "platform/keys.hpp"
+#include "platform/keys/keys.hpp"
 
 namespace collsim {
 namespace {

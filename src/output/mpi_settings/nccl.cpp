@@ -56,7 +56,7 @@ std::vector<SizeBand> changes_for(const TunedLibrary& tuned, Collective collecti
 }
 
 /// A row that applies forces its algorithm, so NCCL's own choices are written out too.
-std::vector<TunerRow> rows_of_communicator(const CollectiveJob& job, Collective collective,
+std::vector<TunerRow> rows_of_communicator(const Job& job, Collective collective,
                                            const std::vector<SizeBand>& changes) {
   std::set<Bytes> starts{no_bytes};
   for (Bytes size = KiB; size <= largest_size_looked_up; size += size) starts.insert(size);
@@ -65,10 +65,10 @@ std::vector<TunerRow> rows_of_communicator(const CollectiveJob& job, Collective 
   std::vector<TunerRow> rows;
   for (const Bytes from : starts) {
     const Shape shape = Operation{.collective = collective, .bytes = from, .bytes_are_vector = true}.shape(
-        job.program.world(), *job.program.library);
+        job.program->world(), *job.program->library);
     const auto change =
         std::ranges::find_if(changes, [&](const SizeBand& band) { return band.from <= from && from < band.below; });
-    TunerRow row = row_for(change != changes.end() ? change->choice : job.program.library->choose(shape), shape);
+    TunerRow row = row_for(change != changes.end() ? change->choice : job.program->library->choose(shape), shape);
     if (!rows.empty() && rows.back().algorithm == row.algorithm && rows.back().protocol == row.protocol) continue;
     if (!rows.empty()) rows.back().last = from - Bytes(1);
     row.collective = collective;
@@ -83,7 +83,7 @@ std::vector<TunerRow> rows_of_communicator(const CollectiveJob& job, Collective 
 /// The plugin skips a row whose algorithm is not available, and gives a call that is left without a row one channel. So
 /// each collective ends in rows that suit any communicator.
 std::vector<TunerRow> tuner_rows(const TunedLibrary& tuned) {
-  std::map<int, const CollectiveJob*> communicators;
+  std::map<int, const Job*> communicators;
   for (const TunedPoint& point : tuned.points)
     communicators.try_emplace(point.job.machine->placement().ranks(), &point.job);
   std::vector<TunerRow> rows;

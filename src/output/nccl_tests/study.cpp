@@ -12,15 +12,15 @@ void write_devices(std::ostream& out, const Machine& machine) {
   for (int rank = 0; rank < machine.placement().ranks(); ++rank) {
     const Location& location = machine.placement().location_of(Rank{rank});
     out << fmt::format("#  Rank {:2} Group  0 Pid {:6} on {:>10} device {:2} [0x00] {}\n", rank, 0,
-                       printable(machine.network().fabric.node(location.node).name), location.device,
-                       machine.platform().gpu.datasheet().device_name);
+                       printable(machine.network().fabric.node(location.node()).name), location.device,
+                       machine.platform().gpu.model.device_name);
   }
 }
 
 /// The simulation does not tell the two loops apart, and checks no data.
-void write_nccl_tests_row(std::ostream& out, const CollectivePrediction& prediction) {
+void write_nccl_tests_row(std::ostream& out, const Prediction& prediction) {
   constexpr Bytes float_size{4};
-  const Shape shape = prediction.job.program.shape();
+  const Shape shape = prediction.job.loop().shape();
   const CollectiveTraits& kind = traits(shape.collective);
   const Seconds time = prediction.timing.mean;
   const std::string result = fmt::format("  {:7.2f}  {:6.2f}  {:6.2f}  {:>6}", time / microsecond,
@@ -31,12 +31,12 @@ void write_nccl_tests_row(std::ostream& out, const CollectivePrediction& predict
 }
 
 void write_nccl_tests_table(std::ostream& out, const RowGroup& group) {
-  const BenchmarkLoop& first = group.front()->prediction.job.program;
+  const BenchmarkLoop& first = group.front()->prediction.job.loop();
   out << fmt::format("# Collective test starting: {}\n", nccl_tests_program(first.operation.collective))
       << fmt::format(
              "# nThread 1 nGpus 1 minBytes {} maxBytes {} warmup iters: 0 iters: {} agg iters: 1 validation: 0 graph: "
              "0\n",
-             first.operation.bytes.value(), group.back()->prediction.job.program.operation.bytes.value(),
+             first.operation.bytes.value(), group.back()->prediction.job.loop().operation.bytes.value(),
              first.iterations);
   write_devices(out, *group.front()->prediction.job.machine);
   out << fmt::format("#\n#{:>74}{:>31}\n", "out-of-place", "in-place")
@@ -55,13 +55,12 @@ void write_nccl_tests_table(std::ostream& out, const RowGroup& group) {
 
 }  // namespace
 
-Rate algorithm_bandwidth(const CollectiveJob& job, Seconds time) {
-  return time > Seconds(0) ? job.program.shape().total() / time : Rate(0);
+Rate algorithm_bandwidth(const Job& job, Seconds time) {
+  return time > Seconds(0) ? job.loop().shape().total() / time : Rate(0);
 }
 
-Rate bus_bandwidth(const CollectiveJob& job, Seconds time) {
-  return algorithm_bandwidth(job, time) *
-         bus_factor(job.program.operation.collective, job.machine->placement().ranks());
+Rate bus_bandwidth(const Job& job, Seconds time) {
+  return algorithm_bandwidth(job, time) * bus_factor(job.loop().operation.collective, job.machine->placement().ranks());
 }
 
 std::string nccl_tests_program(Collective collective) {
@@ -75,8 +74,8 @@ std::string nccl_tests_program(Collective collective) {
 }
 
 void write_study_nccl_tests(std::ostream& out, const Study& study) {
-  const CollectiveJob& first = study.rows.front().prediction.job;
-  const LibraryVersion version = first.program.library->version().value_or(LibraryVersion());
+  const Job& first = study.rows.front().prediction.job;
+  const LibraryVersion version = first.program->library->version().value_or(LibraryVersion());
   out << fmt::format("# Simulated by collsim {} on {}, not measured\n", COLLSIM_VERSION,
                      printable(first.machine->platform().name))
       << fmt::format("NCCL version {}.{}.0\n", version.major, version.minor);

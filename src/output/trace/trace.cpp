@@ -17,7 +17,7 @@ double stamp(std::int64_t time) { return static_cast<double>(time) / 1000; }
 
 class TraceWriter {
  public:
-  TraceWriter(const JsonSink& sink, const CollectiveJob& job) : sink_(sink), job_(job) {}
+  TraceWriter(const JsonSink& sink, const Job& job) : sink_(sink), job_(job) {}
 
   void write(const Timeline& timeline) {
     name_tracks(timeline.ranks);
@@ -29,7 +29,7 @@ class TraceWriter {
     for (const Timeline::Slice& slice : slices) {
       Json more{{"dur", stamp(nanoseconds(slice.until) - nanoseconds(slice.from))}};
       if (slice.peer) more["args"] = {{"peer", *slice.peer}};
-      emit("X", slice.name == "call" ? traits(job_.program.operation.collective).title : slice.name, slice.rank,
+      emit("X", slice.name == "call" ? traits(job_.loop().operation.collective).title : slice.name, slice.rank,
            nanoseconds(slice.from), more);
     }
     for (std::size_t id = 0; id < timeline.messages.size(); ++id) write_message(timeline, id);
@@ -76,7 +76,7 @@ class TraceWriter {
   }
 
   const JsonSink& sink_;
-  const CollectiveJob& job_;
+  const Job& job_;
 };
 
 }  // namespace
@@ -84,15 +84,15 @@ class TraceWriter {
 void write_trace(std::ostream& out, const RunResult& result) {
   if (!result.timeline) throw InternalError("the run has no timeline");
   const Timeline& timeline = *result.timeline;
-  const CollectiveJob& job = result.study->rows.front().prediction.job;
+  const Job& job = result.study->rows.front().prediction.job;
   const Json frame{{"displayTimeUnit", "ns"},
                    {"traceEvents", Json::array()},
                    {"otherData",
                     {{"version", COLLSIM_VERSION},
                      {"platform", job.machine->platform().name},
-                     {"algorithm", to_string(resolve(job.program.choice, job.program.shape()))},
+                     {"algorithm", to_string(resolve(job.loop().choice, job.loop().shape()))},
                      {"ranks", job.machine->placement().ranks()},
-                     {"bytes", job.program.operation.bytes.value()},
+                     {"bytes", job.loop().operation.bytes.value()},
                      {"cut_at_us", to_json(cell(timeline.cut_at))}}}};
   write_streamed(out, frame, "traceEvents", [&](const JsonSink& sink) { TraceWriter(sink, job).write(timeline); });
 }

@@ -26,6 +26,8 @@ struct Cable {
   DeviceId second{};
   Rate rate;
   bool is_dead = false;
+  /// A dead one that was never there: its node has fewer adapters than the switches have ports for.
+  bool is_absent = false;
 };
 
 struct FabricNode {
@@ -46,10 +48,14 @@ class Fabric {
   AdapterId add_adapter(NodeId node, DeviceId to_switch, Rate rate);
   CableId connect(DeviceId first, DeviceId second, Rate rate);
   void cut(CableId id);
+  void leave_out(AdapterId adapter) {
+    cut(cable_of(adapter));
+    cables_[index(cable_of(adapter))].is_absent = true;
+  }
   /// For a torus and the like, where a switch without nodes is no higher than the others.
   void make_flat() { is_flat_ = true; }
   void slow_down(CableId cable, double speed) { cables_[index(cable)].rate = cables_[index(cable)].rate * speed; }
-  void slow_down(NodeId node, double speed) { nodes_[index(node)].speed = speed; }
+  void slow_down(NodeId node, double speed) { nodes_[index(node)].speed *= speed; }
 
   [[nodiscard]] const Graph& graph() const { return graph_; }
   [[nodiscard]] const Device& device(DeviceId id) const { return graph_[index(id)]; }

@@ -1,5 +1,6 @@
 #include "platform/fabric/network.hpp"
 
+#include <span>
 #include "core/text.hpp"
 #include "platform/fabric/direct_networks.hpp"
 #include "platform/fabric/dragonfly_plus.hpp"
@@ -35,6 +36,19 @@ RoutingRule generate(const FabricSpec& spec, const Origins& origins, int nodes, 
   }
 }
 
+/// A fabric that is only as large as its job may lack some nodes of a class.
+void apply_classes(const std::vector<NodeClass>& classes, Fabric& fabric) {
+  for (const NodeClass& other : classes) {
+    for (const NodeId node : other.nodes) {
+      if (node >= NodeId{fabric.node_count()}) break;
+      fabric.slow_down(node, other.speed);
+      const std::span<const AdapterId> adapters = fabric.node(node).adapters;
+      for (const AdapterId adapter : adapters.subspan(other.adapters.value_or(std::ssize(adapters))))
+        fabric.leave_out(adapter);
+    }
+  }
+}
+
 }  // namespace
 
 NodeId Network::node_at(NodeId position) const {
@@ -42,13 +56,13 @@ NodeId Network::node_at(NodeId position) const {
                       : position;
 }
 
-/// Faults, other jobs and routing tables all concern the whole fabric.
+/// Faults, classes of nodes, other jobs and routing tables all concern the whole fabric.
 bool can_build_part(const Platform& platform, int nodes) {
   const RoutingRule rule = platform.fabric.routing;
   const std::vector<FaultyParts> faults = platform.faults.all();
   return nodes > most_nodes_built_unused && platform.fabric.is_fat_tree() &&
          (rule == RoutingRule::Auto || rule == RoutingRule::DModK) && platform.placement.background_load == 0 &&
-         std::ranges::count(faults, FaultyParts(0)) == std::ssize(faults);
+         platform.node.classes.empty() && std::ranges::count(faults, FaultyParts(0)) == std::ssize(faults);
 }
 
 std::shared_ptr<const Network> build_network(const Platform& platform, int nodes, std::vector<NodeId> positions) {
@@ -60,6 +74,7 @@ std::shared_ptr<const Network> build_network(const Platform& platform, int nodes
   if (std::ssize(positions) < nodes) network->positions = std::move(positions);
   const RoutingRule usual = generate(spec, platform.origins, nodes, *network);
   Fabric& fabric = network->fabric;
+  apply_classes(platform.node.classes, fabric);
   const std::size_t working_cables = boost::num_edges(fabric.graph());
   network->faults = apply_faults(platform.faults, platform.origins, platform.seed, fabric);
 
@@ -77,6 +92,8 @@ std::shared_ptr<const Network> build_network(const Platform& platform, int nodes
   }
   if (follows_load) network->routing = idle_routes_of(std::move(network->routing));
   if (spec.adapters_per_node > 1) network->summary += fmt::format("; {} adapters per node", spec.adapters_per_node);
+  if (const std::ptrdiff_t classes = std::ssize(platform.node.classes); classes > 0)
+    network->summary += fmt::format("; {} kinds of nodes", classes + 1);
   if (network->rule != RoutingRule::DModK) network->summary += fmt::format("; routed by {}", to_string(network->rule));
   if (!network->faults.empty())
     network->summary += "; " + (network->faults.size() <= 3 ? join(network->faults, ", ")

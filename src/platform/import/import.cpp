@@ -87,11 +87,9 @@ void set_service_hosts(Platform& platform, std::vector<std::string>& notes) {
   platform.placement.service_hosts.clear();
   if (names.empty() || 2 * names.size() > platform.fabric.hosts.size()) return;
   for (const std::string& name : names) platform.placement.service_hosts.push_back({name});
-  const std::string rest = names.size() > most_named ? fmt::format(" and {} more", names.size() - most_named) : "";
-  names.resize(std::min(names.size(), most_named));
   notes.push_back(fmt::format(
-      "Jobs are kept off {}{}, which look like service nodes. To choose otherwise, edit placement.service_hosts.",
-      join(names, ", "), rest));
+      "Jobs are kept off {}, which look like service nodes. To choose otherwise, edit placement.service_hosts.",
+      first_few(names, most_named)));
 }
 
 /// Makes an imported fabric from a survey.

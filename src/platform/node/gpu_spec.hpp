@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/units.hpp"
+#include "platform/node/gpu_model.hpp"
 
 namespace collsim {
 
@@ -16,27 +17,10 @@ inline constexpr int max_gpus = 64;
 /// More GPUs are never all wired to each other.
 inline constexpr int max_gpus_wired_directly = 4;
 
-enum class GpuModel : std::uint8_t { V100, A100, H100 };
 /// How the GPUs of a node reach each other. With none, they use PCIe.
 enum class Nvlink : std::uint8_t { Switch, Direct, None };
 /// How a GPU tells that data has arrived: by a flag beside each 4 or 120 bytes, or by a counter after a fence.
 enum class GpuProtocol : std::uint8_t { LL, LL128, Simple };
-
-[[nodiscard]] const std::vector<std::string>& gpu_model_names();
-
-/// What is published about a model, as rates in one direction.
-struct GpuDatasheet {
-  /// As nccl-tests prints it.
-  std::string_view device_name;
-  int nvlinks = 0;
-  Rate per_nvlink;
-  Rate pcie;
-  Rate memory;
-  /// What one channel moves, by protocol.
-  std::array<Rate, 3> channel;
-
-  [[nodiscard]] Rate all_nvlinks() const { return per_nvlink * static_cast<double>(nvlinks); }
-};
 
 struct ProtocolLatencies {
   Seconds ll;
@@ -48,7 +32,8 @@ struct ProtocolLatencies {
 
 /// The `gpu` section of a platform. Rates that are absent follow from the model.
 struct GpuSpec {
-  GpuModel model = GpuModel::A100;
+  /// Empty on a platform without GPUs.
+  GpuModel model;
   Nvlink nvlink = Nvlink::Switch;
   bool has_gpudirect = true;
   bool has_amd_host = false;
@@ -64,11 +49,10 @@ struct GpuSpec {
   /// On the time that the library takes to start a call.
   double launch_factor = 1;
 
-  [[nodiscard]] const GpuDatasheet& datasheet() const;
-  [[nodiscard]] Rate pcie_rate() const { return pcie_bandwidth.value_or(datasheet().pcie); }
+  [[nodiscard]] Rate pcie_rate() const { return pcie_bandwidth.value_or(model.pcie); }
   /// From one GPU to all others of its node together.
   [[nodiscard]] Rate peer_rate() const {
-    return peer_bandwidth.value_or(nvlink == Nvlink::None ? pcie_rate() : datasheet().all_nvlinks());
+    return peer_bandwidth.value_or(nvlink == Nvlink::None ? pcie_rate() : model.all_nvlinks());
   }
   /// Without GPUDirect: through the memory of one socket.
   [[nodiscard]] Rate staging_rate() const { return staging_bandwidth.value_or(pcie_rate()); }
@@ -78,7 +62,7 @@ struct GpuSpec {
   }
   [[nodiscard]] Rate channel_rate(GpuProtocol protocol) const {
     return std::array{ll_channel, ll128_channel, simple_channel}[index(protocol)].value_or(
-        datasheet().channel[index(protocol)]);
+        model.channel[index(protocol)]);
   }
 };
 

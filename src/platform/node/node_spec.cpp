@@ -1,4 +1,5 @@
 #include "platform/node/node_spec.hpp"
+#include <algorithm>
 
 namespace collsim {
 namespace {
@@ -13,6 +14,19 @@ constexpr double cache_speedup = 2;
 constexpr double socket_link_per_memory = 1.5;
 
 }  // namespace
+
+int NodeSpec::cores_of(NodeId node) const {
+  for (const NodeClass& other : classes) {
+    if (std::ranges::binary_search(other.nodes, node)) return other.cores.value_or(cores);
+  }
+  return cores;
+}
+
+int NodeSpec::most_cores() const {
+  int most = cores;
+  for (const NodeClass& other : classes) most = std::max(most, other.cores.value_or(cores));
+  return most;
+}
 
 MemorySystem NodeSpec::memory_system() const {
   MemorySystem usual;

@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include <string>
+#include <vector>
 #include "core/units.hpp"
 
 namespace collsim {
@@ -19,6 +21,17 @@ struct MemorySystem {
   Bytes cache;
   /// Into one socket, from all others.
   Rate socket_bandwidth = unlimited;
+};
+
+/// Nodes that differ from the rest.
+struct NodeClass {
+  /// As a Slurm host list, and as positions in the fabric, ascending.
+  std::string hosts;
+  std::vector<NodeId> nodes;
+  std::optional<int> cores;
+  std::optional<int> adapters;
+  /// Of its cores and its memory, over that of the other nodes.
+  double speed = 1;
 };
 
 /// The `node` section of a platform.
@@ -54,6 +67,10 @@ struct NodeSpec {
   /// For each block of a copy that rearranges blocks.
   Seconds pack_overhead;
 
+  std::vector<NodeClass> classes;
+
+  [[nodiscard]] int cores_of(NodeId node) const;
+  [[nodiscard]] int most_cores() const;
   /// The values that are set, and for the others what follows from `stream_bandwidth`.
   [[nodiscard]] MemorySystem memory_system() const;
 };

@@ -21,7 +21,7 @@ enum class Medium : std::uint8_t {
 };
 
 /// Which links a message takes.
-enum class Way : std::uint8_t {
+enum class PathType : std::uint8_t {
   /// From the sender's adapter to the receiver's.
   Direct,
   /// Split over several adapters at each end.
@@ -47,7 +47,7 @@ struct ChannelUse {
   /// If NVSwitch reduces or multicasts it: how many GPUs head a share, or 1 if the one whose link it takes heads none.
   std::uint8_t multicast_heads = 0;
   GpuProtocol protocol = GpuProtocol::Simple;
-  Way way = Way::Direct;
+  PathType path_type = PathType::Direct;
   /// It stands for many slices, so it flows while its channel still works on it.
   bool is_streamed = false;
 };
@@ -63,6 +63,7 @@ struct Delivery {
   bool is_in_stream = false;
   /// The rank expects data meanwhile.
   bool is_duplex = false;
+  ChannelUse channel;
 };
 
 /// How an MPI library moves messages inside a node, or between nodes. The defaults are the plain protocols: an eager

@@ -45,7 +45,9 @@ struct MessageCost {
   bool eager = false;
   /// Its bytes wait for those of the earlier messages between the same two ranks.
   bool in_order = false;
-  Way way = Way::Direct;
+  /// A GPU's channel sends it, through a buffer of a few slots.
+  bool is_on_channel = false;
+  PathType path_type = PathType::Direct;
   /// A GPU's channel stays busy for this long after the message is posted.
   Seconds busy_after;
 

@@ -4,19 +4,16 @@
 #include <cmath>
 #include <map>
 
+#include <numeric>
+#include <set>
+#include <span>
 #include "core/random.hpp"
 #include "core/text.hpp"
-#include "platform/fabric/fabric.hpp"
-#include "platform/fabric/network.hpp"
 #include "platform/placement/host_nodes.hpp"
+#include "platform/placement/placement.hpp"
 
 namespace collsim {
 namespace {
-
-int nodes_needed(const Layout& layout) {
-  return layout.nodes.empty() ? divide_up(layout.ranks, layout.ranks_per_node)
-                              : static_cast<int>(std::ranges::max(layout.nodes)) + 1;
-}
 
 /// The items that are among the first `most` of their value.
 template <typename Item>
@@ -56,114 +53,180 @@ Stretch stretch_for(const Platform& platform, int needed, int available) {
           count};
 }
 
-/// The job's nodes, in the order in which it fills them.
-std::vector<NodeId> allocate(const Platform& platform, int needed, const Network& network) {
-  if (!platform.placement.hosts.empty()) {
-    std::vector<NodeId> nodes = at_most_of_each(nodes_of_hosts(platform, network.fabric), 1);
-    if (std::ssize(nodes) < needed)
-      refuse_hosts(platform, fmt::format("the job needs {} nodes, but this lists {}. Lower --ranks or raise --ppn",
-                                         needed, nodes.size()));
-    return nodes;
+/// Finds the nodes of one job, beside those that other jobs have.
+class Scheduler {
+ public:
+  Scheduler(const Platform& platform, const Layout& layout, const std::set<NodeId>& taken)
+      : platform_(platform), layout_(layout), taken_(taken), listed_(nodes_of_hosts(platform)) {
+    if (layout.ranks_per_node > platform.node.most_cores() && !platform.has_gpus()) {
+      throw InputError("{} ranks per node do not fit the {} of a node of {}. Lower --ppn, or add --set node.cores={}",
+                       layout.ranks_per_node, counted(platform.node.most_cores(), "core"), platform.name,
+                       layout.ranks_per_node);
+    }
+    for (const NodeId node : listed_) {
+      if (taken.contains(node)) refuse_hosts(platform, "two jobs have a host in common; give each its own");
+    }
   }
-  const bool is_scattered = platform.placement.is_scattered();
-  const bool is_anywhere = is_scattered && !platform.placement.spread;
-  const std::vector<NodeId> compute = compute_nodes(platform);
-  const int available = compute.empty() ? network.nodes : static_cast<int>(compute.size());
-  if (needed > available) {
-    throw InputError(
-        "the job needs {} nodes, but {} has {} besides those of placement.service_hosts. Lower --ranks or raise --ppn",
-        needed, platform.name, available);
-  }
-  const Stretch stretch = is_anywhere ? Stretch{0, available} : stretch_for(platform, needed, available);
-  std::vector<NodeId> nodes;
-  nodes.reserve(stretch.count);
-  for (int nth = stretch.first; nth < stretch.first + stretch.count; ++nth)
-    nodes.push_back(compute.empty() ? NodeId{nth} : compute[nth]);
-  if (!is_scattered) return nodes;
-  nodes = shuffled(nodes, seed_for(platform.seed, Purpose::Allocation));
-  // A scheduler hands over its nodes in order. If the job has them all, only their order is left to scatter.
-  if (needed < std::ssize(nodes) || !is_anywhere) std::sort(nodes.begin(), nodes.begin() + needed);
-  return nodes;
-}
 
-/// In the whole cluster. Only an imported one has to be built for that.
-std::vector<NodeId> positions_of_ranks(const Platform& platform, const Layout& layout, const Network& network) {
-  const bool is_cyclic = platform.placement.policy == PlacementPolicy::Cyclic;
-  if (platform.placement.follows_slots(layout.ranks_per_node)) {
-    std::vector<NodeId> nodes = at_most_of_each(nodes_of_hosts(platform, network.fabric), layout.ranks_per_node);
-    if (is_cyclic) nodes = dealt_in_turn(nodes);
-    if (std::ssize(nodes) < layout.ranks)
-      refuse_hosts(platform,
-                   fmt::format("the hosts have {} for {} ranks", counted(std::ssize(nodes), "slot"), layout.ranks));
-    nodes.resize(layout.ranks);
+  /// The least size of a fabric for the job and for those that were there before.
+  [[nodiscard]] int least_cluster() const {
+    if (!listed_.empty()) return static_cast<int>(std::ranges::max(listed_)) + 1;
+    const Stretch stretch = stretch_for(platform_, nodes_needed(), max_nodes);
+    return std::min(stretch.first + stretch.count + static_cast<int>(taken_.size()), max_nodes);
+  }
+
+  /// The node of each rank.
+  [[nodiscard]] std::vector<NodeId> place(int cluster) const {
+    std::vector<NodeId> slots;
+    if (platform_.placement.follows_slots(layout_.ranks_per_node)) {
+      slots = at_most_of_each(listed_, layout_.ranks_per_node);
+    } else if (const std::vector<NodeId> nodes = pick(nodes_needed(), cluster); !layout_.nodes.empty()) {
+      for (const NodeId nth : layout_.nodes) slots.push_back(nodes[index(nth)]);
+      return slots;
+    } else {
+      for (const NodeId node : nodes) slots.insert(slots.end(), slots_on(node), node);
+    }
+    if (platform_.placement.policy == PlacementPolicy::Cyclic) slots = dealt_in_turn(slots);
+    if (std::ssize(slots) < layout_.ranks)
+      refuse_hosts(platform_,
+                   fmt::format("the hosts have {} for {} ranks", counted(std::ssize(slots), "slot"), layout_.ranks));
+    slots.resize(layout_.ranks);
+    return slots;
+  }
+
+  /// On all that the job may use of a cluster of that size.
+  [[nodiscard]] std::int64_t all_slots(int cluster) const {
+    if (platform_.placement.follows_slots(layout_.ranks_per_node))
+      return std::ssize(at_most_of_each(listed_, layout_.ranks_per_node));
+    return slots_on(listed_.empty() ? idle_nodes(cluster) : at_most_of_each(listed_, 1));
+  }
+
+ private:
+  [[nodiscard]] int slots_on(NodeId node) const {
+    return platform_.has_gpus() ? layout_.ranks_per_node
+                                : std::min(layout_.ranks_per_node, platform_.node.cores_of(node));
+  }
+  [[nodiscard]] std::int64_t slots_on(const std::vector<NodeId>& nodes) const {
+    std::int64_t slots = 0;
+    for (const NodeId node : nodes) slots += slots_on(node);
+    return slots;
+  }
+
+  [[nodiscard]] std::vector<NodeId> idle_nodes(int cluster) const {
+    std::vector<NodeId> nodes = compute_nodes(platform_);
+    for (int node = 0; node < cluster && platform_.fabric.topology != Topology::Imported; ++node)
+      nodes.push_back(NodeId{node});
+    std::erase_if(nodes, [this](NodeId node) { return taken_.contains(node); });
     return nodes;
   }
-  const int needed = nodes_needed(layout);
-  const std::vector<NodeId> allocation = allocate(platform, needed, network);
-  std::vector<NodeId> nodes(layout.ranks);
-  for (int rank = 0; rank < layout.ranks; ++rank) {
-    nodes[rank] = allocation[!layout.nodes.empty() ? static_cast<int>(layout.nodes[rank])
-                             : is_cyclic           ? rank % needed
-                                                   : rank / layout.ranks_per_node];
+
+  [[nodiscard]] int nodes_needed() const {
+    if (!layout_.nodes.empty()) return static_cast<int>(std::ranges::max(layout_.nodes)) + 1;
+    int least = divide_up(layout_.ranks, layout_.ranks_per_node);
+    if (platform_.node.classes.empty()) return least;
+    // How many ranks fit depends on which nodes are picked.
+    const std::optional<int> cluster = platform_.fabric.node_count();
+    int most = !listed_.empty() ? static_cast<int>(at_most_of_each(listed_, 1).size())
+               : cluster        ? static_cast<int>(idle_nodes(*cluster).size())
+                                : std::min(layout_.ranks, max_nodes - static_cast<int>(taken_.size()));
+    const auto slots_with = [&](int count) {
+      const Stretch stretch = stretch_for(platform_, count, max_nodes);
+      return slots_on(pick(count, cluster.value_or(stretch.first + stretch.count + static_cast<int>(taken_.size()))));
+    };
+    if (const std::int64_t all = slots_with(most); all < layout_.ranks)
+      throw InputError("the nodes of {} have room for {} of the {} ranks. Lower --ranks", platform_.name, all,
+                       layout_.ranks);
+    while (least < most) {
+      const int middle = std::midpoint(least, most);
+      if (slots_with(middle) < layout_.ranks) {
+        least = middle + 1;
+      } else {
+        most = middle;
+      }
+    }
+    return least;
   }
-  return nodes;
-}
+
+  void require_room(int needed, int cluster, int idle) const {
+    if (needed <= idle) return;
+    const bool can_grow = needed <= max_nodes && platform_.fabric.topology != Topology::Imported;
+    const std::string_view besides = idle == cluster  ? ""
+                                     : taken_.empty() ? " besides those of placement.service_hosts"
+                                                      : " besides those of other jobs";
+    throw InputError("{} ranks at {} per node need {} nodes, but {} has {}{}. Lower --ranks to {}, or raise {}",
+                     layout_.ranks, layout_.ranks_per_node, needed, platform_.name, idle, besides,
+                     std::int64_t{idle} * layout_.ranks_per_node,
+                     can_grow ? fmt::format("fabric.nodes: --set fabric.nodes={}", cluster + needed - idle) : "--ppn");
+  }
+
+  /// The job's nodes, in the order in which it fills them.
+  [[nodiscard]] std::vector<NodeId> pick(int needed, int cluster) const {
+    std::vector<NodeId> nodes = listed_.empty() ? idle_nodes(cluster) : at_most_of_each(listed_, 1);
+    const int available = static_cast<int>(nodes.size());
+    if (!listed_.empty() && available < needed)
+      refuse_hosts(platform_, fmt::format("the job needs {} nodes, but this lists {}. Lower --ranks or raise --ppn",
+                                          needed, available));
+    require_room(needed, cluster, available);
+    if (platform_.placement.is_scattered()) {
+      const bool is_anywhere = !platform_.placement.spread;
+      const Stretch stretch = is_anywhere ? Stretch{0, available} : stretch_for(platform_, needed, available);
+      nodes = shuffled(std::vector(nodes.begin() + stretch.first, nodes.begin() + stretch.first + stretch.count),
+                       seed_for(platform_.seed, Purpose::Allocation));
+      // A scheduler hands over its nodes in order. If the job has them all, only their order is left to scatter.
+      if (needed < std::ssize(nodes) || !is_anywhere) std::sort(nodes.begin(), nodes.begin() + needed);
+    }
+    nodes.resize(needed);
+    return nodes;
+  }
+
+  const Platform& platform_;
+  const Layout& layout_;
+  const std::set<NodeId>& taken_;
+  std::vector<NodeId> listed_;
+};
 
 }  // namespace
 
+Platform for_other_job(Platform platform, const std::string& hosts) {
+  platform.placement = {.service_hosts = platform.placement.service_hosts};
+  if (hosts.empty()) return platform;
+  platform.placement.hosts = expand_hosts_with_slots(hosts);
+  platform.origins.record("placement.hosts", flag_setting("hosts", hosts));
+  static_cast<void>(nodes_named(name_of_each_slot(platform.placement.hosts), platform.fabric));
+  return platform;
+}
+
 int default_ranks(const Platform& platform, int ranks_per_node) {
-  const std::vector<std::string> hosts = name_of_each_slot(platform.placement.hosts);
-  if (platform.placement.follows_slots(ranks_per_node))
-    return static_cast<int>(at_most_of_each(hosts, ranks_per_node).size());
-  const std::int64_t listed = std::ssize(at_most_of_each(hosts, 1));
-  const std::int64_t nodes = listed > 0 ? listed
-                             : platform.fabric.topology == Topology::Imported
-                                 ? std::ssize(compute_nodes(platform))
-                                 : platform.fabric.node_count().value_or(0);
-  return nodes > 0 ? static_cast<int>(std::min<std::int64_t>(nodes * ranks_per_node, max_ranks)) : 1024;
+  constexpr int usual_ranks = 1024;
+  const std::int64_t slots =
+      Scheduler(platform, {.ranks_per_node = ranks_per_node}, {}).all_slots(platform.fabric.node_count().value_or(0));
+  return slots > 0 ? static_cast<int>(std::min<std::int64_t>(slots, max_ranks)) : usual_ranks;
 }
 
-int nodes_to_build(const Platform& platform, const Layout& layout) {
-  const int ranks = layout.ranks;
-  const int ranks_per_node = layout.ranks_per_node;
-  if (ranks_per_node > platform.node.cores && !platform.has_gpus()) {
-    throw InputError("{} ranks per node do not fit the {} of a node of {}. Lower --ppn, or add --set node.cores={}",
-                     ranks_per_node, counted(platform.node.cores, "core"), platform.name, ranks_per_node);
-  }
-  if (!platform.placement.hosts.empty() && platform.fabric.topology != Topology::Imported) {
-    const int highest = static_cast<int>(std::ranges::max(positions_of_hosts(platform.placement)));
-    if (highest >= platform.fabric.node_count().value_or(max_nodes))
-      refuse_hosts(platform,
-                   fmt::format("the hosts reach node {}, counting from 0, so fabric.nodes must be at least {}", highest,
-                               highest + 1));
-    return platform.fabric.node_count().value_or(highest + 1);
-  }
-  const int needed = platform.placement.hosts.empty() ? nodes_needed(layout) : 1;
-  const Stretch stretch = stretch_for(platform, needed, max_nodes);
-  const int available = platform.fabric.node_count().value_or(std::min(stretch.first + stretch.count, max_nodes));
-  if (needed > available) {
-    const bool can_grow = needed <= max_nodes && platform.fabric.topology != Topology::Imported;
-    throw InputError("{} ranks at {} per node need {} nodes, but {} has {}. Lower --ranks to {}, or raise {}", ranks,
-                     ranks_per_node, needed, platform.name, available, available * ranks_per_node,
-                     can_grow ? fmt::format("fabric.nodes: --set fabric.nodes={}", needed) : "--ppn");
-  }
-  return available;
-}
-
-std::shared_ptr<const Network> network_for(const Platform& platform, const Layout& layout) {
-  Network unbuilt;
-  unbuilt.nodes = nodes_to_build(platform, layout);
-  if (!can_build_part(platform, unbuilt.nodes)) return build_network(platform, unbuilt.nodes);
-  std::vector<NodeId> positions = positions_of_ranks(platform, layout, unbuilt);
-  std::ranges::sort(positions);
-  positions.erase(std::ranges::unique(positions).begin(), positions.end());
-  return build_network(platform, unbuilt.nodes, std::move(positions));
-}
-
-std::vector<NodeId> place_ranks(const Platform& platform, const Layout& layout, const Network& network) {
-  std::vector<NodeId> nodes = positions_of_ranks(platform, layout, network);
-  for (NodeId& node : nodes) node = network.node_at(node);
-  return nodes;
+/// Jobs that name their hosts get them first. Then the main job picks its nodes, and the rest take what is left.
+NodeAllocation allocate(const Platform& platform, const Layout& layout) {
+  const std::span<const OtherJob> others = layout.others();
+  NodeAllocation allocation{.jobs = std::vector<std::vector<NodeId>>(1 + others.size())};
+  std::set<NodeId> taken;
+  const auto place = [&](std::size_t job, const Platform& as_found, const Layout& its_layout) {
+    const Scheduler scheduler(as_found, its_layout, taken);
+    allocation.cluster_nodes =
+        platform.fabric.node_count().value_or(std::max(allocation.cluster_nodes, scheduler.least_cluster()));
+    allocation.jobs[job] = scheduler.place(allocation.cluster_nodes);
+    if (!others.empty()) taken.insert(allocation.jobs[job].begin(), allocation.jobs[job].end());
+  };
+  const auto place_others = [&](bool with_hosts) {
+    for (std::size_t job = 1; const OtherJob& other : others) {
+      if (other.hosts.empty() != with_hosts)
+        other.workload.blame(
+            [&] { place(job, for_other_job(platform, other.hosts), {other.ranks, other.ranks_per_node}); });
+      ++job;
+    }
+  };
+  place_others(true);
+  place(0, platform, layout);
+  place_others(false);
+  return allocation;
 }
 
 }  // namespace collsim

@@ -1,19 +1,24 @@
 #pragma once
 
-#include "platform/machine.hpp"
+#include <vector>
+#include "platform/placement/layout.hpp"
+#include "platform/platform.hpp"
 
 namespace collsim {
 
-struct Network;
+/// Where a scheduler has put the jobs.
+struct NodeAllocation {
+  /// The size of the fabric.
+  int cluster_nodes = 0;
+  /// The node of each rank: of the main job, then of each other one.
+  std::vector<std::vector<NodeId>> jobs;
+};
 
+/// Throws InputError if the jobs do not fit.
+[[nodiscard]] NodeAllocation allocate(const Platform& platform, const Layout& layout);
 /// As many as fill the listed hosts, or else a fabric of a given size; otherwise 1024.
 [[nodiscard]] int default_ranks(const Platform& platform, int ranks_per_node);
-/// How many nodes the fabric is to have. Throws InputError if the job does not fit.
-[[nodiscard]] int nodes_to_build(const Platform& platform, const Layout& layout);
-
-/// The network that the job needs. Throws InputError.
-[[nodiscard]] std::shared_ptr<const Network> network_for(const Platform& platform, const Layout& layout);
-/// The fabric's node of each rank, by the platform's placement. Throws InputError.
-[[nodiscard]] std::vector<NodeId> place_ranks(const Platform& platform, const Layout& layout, const Network& network);
+/// The platform as another job finds it: with those hosts, if any, and none of the main job's placement.
+[[nodiscard]] Platform for_other_job(Platform platform, const std::string& hosts);
 
 }  // namespace collsim

@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "core/text.hpp"
-#include "platform/fabric/fabric.hpp"
 #include "platform/placement/host_list.hpp"
 
 namespace collsim {
@@ -30,66 +29,67 @@ std::optional<std::vector<NodeId>> numbers_in_names(const std::vector<std::strin
   return nodes;
 }
 
+using NodesByShortName = std::multimap<std::string_view, NodeId>;
+
 /// A host is the fabric's node of the same name or else, if only one side gives a domain, of the same short name.
-class NodesByName {
- public:
-  NodesByName(const Platform& platform, const Fabric& fabric) : platform_(platform), fabric_(fabric) {
-    for (int node = 0; node < fabric.node_count(); ++node)
-      by_short_name_.emplace(without_domain(fabric.node(NodeId{node}).name), NodeId{node});
+NodeId find_host(const std::string& host, const FabricSpec& fabric, const NodesByShortName& known) {
+  const std::string_view short_name = without_domain(host);
+  std::vector<NodeId> similar;
+  for (auto [entry, end] = known.equal_range(short_name); entry != end; ++entry) {
+    const std::string& name = fabric.hosts[index(entry->second)];
+    if (name == host) return entry->second;
+    if (name == short_name || host == short_name) similar.push_back(entry->second);
   }
-
-  [[nodiscard]] NodeId find(const std::string& host) const {
-    const std::string_view short_name = without_domain(host);
-    std::vector<NodeId> similar;
-    for (auto [entry, end] = by_short_name_.equal_range(short_name); entry != end; ++entry) {
-      const std::string& name = fabric_.node(entry->second).name;
-      if (name == host) return entry->second;
-      if (name == short_name || host == short_name) similar.push_back(entry->second);
-    }
-    if (similar.size() > 1) {
-      refuse_hosts(platform_, fmt::format("{} could be {} or {}; give its whole name", quote(host),
-                                          quote(fabric_.node(similar[0]).name), quote(fabric_.node(similar[1]).name)));
-    }
-    if (similar.empty()) {
-      refuse_hosts(platform_, fmt::format("the fabric has no host {}. Its hosts have names like {}", quote(host),
-                                          printable(fabric_.node(by_short_name_.rbegin()->second).name)));
-    }
-    return similar.front();
+  if (similar.size() > 1) {
+    throw InputError("{} could be {} or {}; give its whole name", quote(host), quote(fabric.hosts[index(similar[0])]),
+                     quote(fabric.hosts[index(similar[1])]));
   }
+  if (similar.empty()) {
+    throw InputError("the fabric has no host {}. Its hosts have names like {}", quote(host),
+                     printable(fabric.hosts[index(known.rbegin()->second)]));
+  }
+  return similar.front();
+}
 
- private:
-  const Platform& platform_;
-  const Fabric& fabric_;
-  std::multimap<std::string_view, NodeId> by_short_name_;
-};
-
-}  // namespace
-
-std::vector<NodeId> positions_of_hosts(const PlacementSpec& placement) {
-  const std::vector<std::string> hosts = name_of_each_slot(placement.hosts);
-  if (std::optional<std::vector<NodeId>> numbered = numbers_in_names(hosts)) return std::move(*numbered);
+std::vector<NodeId> imported_nodes(const std::vector<std::string>& hosts, const FabricSpec& fabric) {
+  NodesByShortName known;
+  for (int node = 0; node < std::ssize(fabric.hosts); ++node)
+    known.emplace(without_domain(fabric.hosts[node]), NodeId{node});
+  std::map<NodeId, std::string_view> named;
   std::vector<NodeId> nodes;
-  nodes.reserve(hosts.size());
-  std::map<std::string_view, NodeId> seen;
-  for (const std::string& host : hosts)
-    nodes.push_back(seen.try_emplace(host, static_cast<NodeId>(seen.size())).first->second);
+  for (const std::string& host : hosts) {
+    const NodeId node = nodes.emplace_back(find_host(host, fabric, known));
+    if (const std::string_view first = named.try_emplace(node, host).first->second; first != host) {
+      throw InputError("{} and {} would both be the fabric's node {}; use one name for each node", quote(first),
+                       quote(host), quote(fabric.hosts[index(node)]));
+    }
+  }
   return nodes;
 }
 
-std::vector<NodeId> nodes_of_hosts(const Platform& platform, const Fabric& fabric) {
-  if (platform.fabric.topology != Topology::Imported) return positions_of_hosts(platform.placement);
-  const NodesByName known(platform, fabric);
-  std::map<NodeId, std::string_view> named;
-  std::vector<NodeId> nodes;
-  const std::vector<std::string> hosts = name_of_each_slot(platform.placement.hosts);
-  for (const std::string& host : hosts) {
-    const NodeId node = nodes.emplace_back(known.find(host));
-    if (const std::string_view first = named.try_emplace(node, host).first->second; first != host) {
-      refuse_hosts(platform, fmt::format("{} and {} would both be the fabric's node {}; use one name for each node",
-                                         quote(first), quote(host), quote(fabric.node(node).name)));
-    }
+}  // namespace
+
+std::vector<NodeId> nodes_named(const std::vector<std::string>& hosts, const FabricSpec& fabric) {
+  if (fabric.topology == Topology::Imported) return imported_nodes(hosts, fabric);
+  std::optional<std::vector<NodeId>> nodes = numbers_in_names(hosts);
+  if (!nodes) throw InputError("the nodes of a generated fabric are named by their positions, as in node[0-7]");
+  if (const int highest = static_cast<int>(std::ranges::max(*nodes)); highest >= fabric.nodes.value_or(max_nodes))
+    throw InputError("the hosts reach node {}, counting from 0, so fabric.nodes must be at least {}", highest,
+                     highest + 1);
+  return std::move(*nodes);
+}
+
+std::vector<NodeId> nodes_of_hosts(const Platform& platform) {
+  std::vector<std::string> hosts = name_of_each_slot(platform.placement.hosts);
+  if (note_on_hosts(platform)) {
+    std::map<std::string, std::size_t> seen;
+    for (std::string& host : hosts) host = std::to_string(seen.try_emplace(host, seen.size()).first->second);
   }
-  return nodes;
+  try {
+    return hosts.empty() ? std::vector<NodeId>() : nodes_named(hosts, platform.fabric);
+  } catch (const InputError& error) {
+    refuse_hosts(platform, error.what());
+  }
 }
 
 std::vector<NodeId> compute_nodes(const Platform& platform) {

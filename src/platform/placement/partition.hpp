@@ -14,11 +14,11 @@ class Partition {
   /// Ranks of the same colour form a group, as in MPI_Comm_split.
   explicit Partition(const std::vector<std::int64_t>& colours);
 
-  [[nodiscard]] int ranks() const { return static_cast<int>(seats_.size()); }
+  [[nodiscard]] int ranks() const { return static_cast<int>(memberships_.size()); }
   [[nodiscard]] int group_count() const { return static_cast<int>(leaders_.size()); }
   /// The rank's group, and its position in that.
-  [[nodiscard]] int group_of(Rank rank) const { return seats_[index(rank)].group; }
-  [[nodiscard]] int position_of(Rank rank) const { return seats_[index(rank)].position; }
+  [[nodiscard]] int group_of(Rank rank) const { return memberships_[index(rank)].group; }
+  [[nodiscard]] int position_of(Rank rank) const { return memberships_[index(rank)].position; }
   /// Ascending.
   [[nodiscard]] std::span<const Rank> members(int group) const {
     return std::span<const Rank>(by_group_).subspan(starts_[group], starts_[group + 1] - starts_[group]);
@@ -40,12 +40,12 @@ class Partition {
   [[nodiscard]] bool is_consecutive() const { return is_consecutive_; }
 
  private:
-  struct Seat {
+  struct Membership {
     int group;
     int position;
   };
 
-  std::vector<Seat> seats_;
+  std::vector<Membership> memberships_;
   std::vector<Rank> by_group_;
   std::vector<std::int64_t> starts_;
   std::vector<Rank> leaders_;

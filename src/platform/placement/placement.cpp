@@ -8,20 +8,16 @@ namespace {
 
 Partition group_locations(const std::vector<Location>& locations, Locality locality) {
   std::vector<std::int64_t> colours(locations.size());
-  std::ranges::transform(locations, colours.begin(), [locality](const Location& location) -> std::int64_t {
-    switch (locality) {
-      case Locality::Socket: return static_cast<std::int64_t>(location.node) << 32 | location.socket;
-      case Locality::Node: return static_cast<std::int64_t>(location.node);
-      case Locality::Leaf: return location.leaf;
-      default: return 0;
-    }
-  });
+  std::ranges::transform(locations, colours.begin(),
+                         [locality](const Location& location) { return location.part(locality); });
   return Partition(colours);
 }
 
 std::vector<Location> plain_locations(const std::vector<NodeId>& nodes) {
   std::vector<Location> locations(nodes.size());
-  std::ranges::transform(nodes, locations.begin(), [](NodeId node) { return Location{.node = node}; });
+  std::ranges::transform(nodes, locations.begin(), [](NodeId node) {
+    return Location{.parts = {static_cast<int>(node), static_cast<int>(node)}};
+  });
   return locations;
 }
 

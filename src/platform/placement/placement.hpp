@@ -4,6 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include <algorithm>
+#include <array>
 #include "core/units.hpp"
 #include "platform/node/gpu_spec.hpp"
 #include "platform/placement/partition.hpp"
@@ -12,19 +14,21 @@ namespace collsim {
 
 inline constexpr int max_ranks = 1 << 22;
 
-/// The smallest part of a machine that two ranks are both in. Up to a node their messages pass through the
-/// node's graph at the costs of `intra_node`, and beyond it through the fabric at those of `inter_node`.
+/// The levels of a machine, each inside the next. That of two ranks is the first at which they are in the same part. Up
+/// to a node their messages take the node's graph and the costs of `intra_node`; beyond it, the fabric and
+/// `inter_node`.
 enum class Locality : std::uint8_t { Socket, Node, Leaf, Fabric };
+inline constexpr std::size_t locality_count = index(Locality::Fabric) + 1;
 
 /// Where a rank runs.
 struct Location {
-  NodeId node{};
-  /// Within the node.
-  int socket = 0;
-  /// The switch of the node's first adapter.
-  int leaf = 0;
+  /// At each level below the whole fabric: a number that only the ranks in the same part have.
+  std::array<int, locality_count - 1> parts{};
   /// The number of its core or GPU within the node.
   int device = 0;
+
+  [[nodiscard]] int part(Locality level) const { return level == Locality::Fabric ? 0 : parts[index(level)]; }
+  [[nodiscard]] NodeId node() const { return NodeId{part(Locality::Node)}; }
 };
 
 /// The location of each rank. As a partition, it groups the ranks by node.
@@ -38,23 +42,22 @@ class Placement : public Partition {
   [[nodiscard]] static Placement block(int ranks, int ranks_per_node);
 
   [[nodiscard]] const Location& location_of(Rank rank) const { return locations_[index(rank)]; }
-  [[nodiscard]] NodeId node_of(Rank rank) const { return location_of(rank).node; }
+  [[nodiscard]] NodeId node_of(Rank rank) const { return location_of(rank).node(); }
   [[nodiscard]] int node_count() const { return group_count(); }
   /// On the fullest node.
   [[nodiscard]] int most_ranks_per_node() const { return largest_size(); }
-  /// Its name in 0.1.0, which programs may still use.
-  [[nodiscard]] int most_on_a_node() const { return most_ranks_per_node(); }
-
   /// The switches above these ranks can reduce and broadcast what is smaller than this.
   [[nodiscard]] Bytes sharp_below() const { return sharp_below_; }
   /// Null unless the ranks are GPUs.
   [[nodiscard]] const std::shared_ptr<const GpuNodes>& gpus() const { return gpus_; }
 
   [[nodiscard]] Locality locality(Rank a, Rank b) const {
-    const Location& first = location_of(a);
-    const Location& second = location_of(b);
-    if (first.node == second.node) return first.socket == second.socket ? Locality::Socket : Locality::Node;
-    return first.leaf == second.leaf ? Locality::Leaf : Locality::Fabric;
+    std::size_t level = 0;
+    while (level < index(Locality::Fabric) && location_of(a).parts[level] != location_of(b).parts[level]) ++level;
+    return static_cast<Locality>(level);
+  }
+  [[nodiscard]] bool spans_leaves() const {
+    return std::ranges::any_of(leaders(), [this](Rank leader) { return locality(Rank{0}, leader) > Locality::Leaf; });
   }
   /// The same ranks on nodes that offer something else.
   [[nodiscard]] std::shared_ptr<const Placement> with(Bytes sharp_below, std::shared_ptr<const GpuNodes> gpus) const {

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "programs/send_history.hpp"
+#include "programs/runtime/send_history.hpp"
 
 namespace collsim {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include "programs/send_history.hpp"
+#include "programs/runtime/send_history.hpp"
 
 namespace collsim::smpi::exec {
 

@@ -7,8 +7,8 @@
 #include "engines/smpi/exec/recorder.hpp"
 #include "engines/smpi/exec/transfers.hpp"
 #include "engines/smpi/timed_stage.hpp"
-#include "programs/local_work.hpp"
-#include "programs/nonblocking.hpp"
+#include "programs/runtime/local_work.hpp"
+#include "programs/runtime/nonblocking.hpp"
 
 namespace collsim::smpi::exec {
 namespace {
