@@ -1,5 +1,5 @@
 # Made by collsim calibrate from fdr-fat-tree, whose values apply unless marked otherwise. Fitted to
-# 44 measurements: the median error is 11.1% with the fitted values and algorithms alone, and 1.1%
+# 44 measurements: the median error is 16.0% with the fitted values and algorithms alone, and 1.3%
 # with the correction factors for each message size. These errors are measured on the data that the
 # platform was fitted to; each prediction has its own 80% range.
 # Warning: The measurements fit fabric.oversubscription=5 clearly better than 1. Other jobs' traffic
@@ -7,7 +7,8 @@
 # The most useful next measurement would show the network's latency and bandwidth, separately from
 # those inside a node:
 #   srun --nodes=2 --ntasks-per-node=1 IMB-MPI1 -npmin 2 -msglog 0:22 PingPong
-format_version: 1
+format_version: 2
+based_on: none
 name: fdr-forum-fitted
 description: fdr-fat-tree, fitted to 44 measurements
 fabric:
@@ -22,41 +23,44 @@ node:
   sockets: 2
   stream_bandwidth: 75GB/s
   memory: 64GiB
-  adapter_efficiency: 55.14%  # fitted, ±8.8%; started at 91%
+  adapter_efficiency: 56.28%  # estimated, ±9.3%; started at 91%
   duplex_efficiency: 86.9%  # assumed
   message_rate: 35M/s
   peer_switch_time: 105ns  # assumed
-  memory_bandwidth: 28.55GB/s  # fitted, ±7.6%; started at 25GB/s
+  memory_bandwidth: 28.49GB/s  # fitted, ±6.6%; started at 25GB/s
   cache: 32MiB  # assumed
-  cache_bandwidth: 61.99GB/s  # estimated, within 2.5x; started at 50GB/s
-  copy_bandwidth: 6.556GB/s  # estimated, within 2.5x; started at 5.9GB/s
+  cache_bandwidth: 50GB/s  # assumed
+  copy_bandwidth: 5.9GB/s  # assumed
   reduce_bandwidth: 2.72GB/s  # assumed
   pack_overhead: 26.5ns  # assumed
 messages:
   in_order: yes
+  copies_in_turn: yes
   library_transport: yes
-  poll_latency: 53.59ns  # estimated, within 1.7x; started at 20.3ns
-  call_overhead: 1.278us  # estimated, within 2.5x; started at 871ns
+  poll_latency: 20.3ns  # assumed
+  call_overhead: 1.146us  # estimated, within 2.5x; started at 871ns
   match_overhead: 10ns
   inter_node:
-    send_overhead: 212ns  # assumed
-    receive_overhead: 234.8ns  # estimated, ±21.2%; started at 212ns
-    latency: 359.1ns  # estimated, within 2.4x; started at 268ns
-    handshake: 5.604us  # estimated, within 2.2x; started at 6.07us
+    send_overhead: 245.5ns  # estimated, within 2.5x; started at 212ns
+    receive_overhead: 184.6ns  # estimated, ±8.9%; started at 212ns
+    latency: 322.9ns  # estimated, within 2.5x; started at 268ns
+    handshake: 6.07us  # assumed
     eager_copy_in: 4.02GB/s  # assumed
-    eager_copy_out: 5.284GB/s  # estimated, within 2.3x; started at 4.02GB/s
+    eager_copy_out: 5.36GB/s  # estimated, within 1.6x; started at 4.02GB/s
     header: 64B  # assumed
-    lone_send_overhead: 625ns  # assumed
+    lone_send_overhead: 1.574us  # estimated, within 1.8x; started at 625ns
   intra_node:
-    send_overhead: 152ns  # assumed
-    receive_overhead: 152ns  # assumed
-    latency: 168ns  # assumed
-    handshake: 2.866us  # estimated, within 2.1x; started at 3.63us
-    eager_copy_in: 1.518GB/s  # estimated, within 1.7x; started at 1.5GB/s
+    send_overhead: 124.1ns  # estimated, within 2.5x; started at 152ns
+    receive_overhead: 123.9ns  # estimated, within 2.5x; started at 152ns
+    latency: 145.7ns  # estimated, within 2.5x; started at 168ns
+    handshake: 3.256us  # estimated, within 2.5x; started at 3.63us
+    eager_copy_in: 2.388GB/s  # estimated, within 1.7x; started at 1.5GB/s
 placement:
   policy: scattered
   spread: 2  # a job's nodes are picked from a range this many times the job's size
   ppn: 16
+solver:
+  exact: no
 ranges:
   coverage: 77%
   usual:
@@ -90,7 +94,7 @@ calibration:
       error_per_doubling: 1.221
       largest_nodes: 64
     unseen:
-      at_scale: 1.444
+      at_scale: 1.67
       error_per_doubling: 1.221
       largest_nodes: 64
   corrections:
@@ -103,7 +107,7 @@ calibration:
         most_ppn: 16
         methods: [imb3]
       by: size
-      factors: {1B: 1.189, 2B: 1.053, 4B: 1.131, 8B: 1.03, 16B: 1.074, 32B: 1.116, 64B: 1.197, 128B: 1.244, 256B: 1.29, 512B: 1.22, 1KiB: 1.022, 2KiB: 0.8978, 4KiB: 0.93, 8KiB: 2.345, 16KiB: 0.8313, 32KiB: 0.7746, 64KiB: 0.8294, 128KiB: 0.8969, 256KiB: 2.023, 512KiB: 1.183, 1MiB: 0.9712, 2MiB: 0.9456}
+      factors: {1B: 1.382, 2B: 1.223, 4B: 1.314, 8B: 1.197, 16B: 1.249, 32B: 1.297, 64B: 1.391, 128B: 1.443, 256B: 1.487, 512B: 1.364, 1KiB: 1.09, 2KiB: 0.9284, 4KiB: 0.953, 8KiB: 2.396, 16KiB: 0.8465, 32KiB: 0.7889, 64KiB: 0.8451, 128KiB: 0.9143, 256KiB: 2.063, 512KiB: 1.207, 1MiB: 0.9903, 2MiB: 0.9639}
     - collective: allgather
       algorithm: neighbor-exchange
       nodes: 64
@@ -113,7 +117,7 @@ calibration:
         most_ppn: 16
         methods: [imb3]
       by: size
-      factors: {64B: 0.825, 128B: 0.925, 256B: 0.9359, 512B: 0.9372, 1KiB: 0.9835, 2KiB: 0.8381, 4KiB: 1.045, 8KiB: 1.012, 16KiB: 1.017, 32KiB: 1.008, 64KiB: 0.963, 128KiB: 0.9196, 256KiB: 0.9187, 512KiB: 0.9652, 1MiB: 1.059, 2MiB: 1.116}
+      factors: {64B: 0.7534, 128B: 0.8641, 256B: 0.8889, 512B: 0.9181, 1KiB: 1.002, 2KiB: 0.8253, 4KiB: 1.006, 8KiB: 0.9636, 16KiB: 0.9926, 32KiB: 1.006, 64KiB: 0.9329, 128KiB: 0.9192, 256KiB: 0.9158, 512KiB: 0.9635, 1MiB: 1.058, 2MiB: 1.114}
     - collective: allgather
       algorithm: recursive-doubling
       nodes: 64
@@ -123,7 +127,7 @@ calibration:
         most_ppn: 16
         methods: [imb3]
       by: size
-      factors: {1B: 2.548, 2B: 2.325, 4B: 2.016, 8B: 1.583, 16B: 1.137, 32B: 0.8708}
+      factors: {1B: 2.642, 2B: 2.381, 4B: 2.02, 8B: 1.59, 16B: 1.145, 32B: 0.877}
   library:
     format_version: 1
     name: openmpi-1.6  # Algorithms: those of openmpi-1.6, as given.
@@ -204,3 +208,16 @@ calibration:
       reduce_scatter_block: linear
       scan: linear
       exscan: linear
+  model: 2
+  checksum: xe9b84d40
+  measurements:
+    - collective: allgather
+      ranks: 1024
+      ppn: 16
+      method: imb3
+      t_max: {1B: 104.4us, 2B: 114.37us, 4B: 136.75us, 8B: 177.8us, 16B: 238.66us, 32B: 333.62us, 64B: 698.26us, 128B: 855.05us, 256B: 930.48us, 512B: 1090.75us, 1KiB: 1643.97us, 2KiB: 2325.83us, 4KiB: 4668.12us, 8KiB: 6477.72us, 16KiB: 10369.8us, 32KiB: 18725.5us, 64KiB: 33844.8us, 128KiB: 65219.1us, 256KiB: 128580us, 512KiB: 270791us, 1MiB: 601155us, 2MiB: 1.26749e+06us}
+    - collective: gatherv
+      ranks: 512
+      ppn: 16
+      method: imb3
+      t_max: {1B: 91.45us, 2B: 76.77us, 4B: 87.93us, 8B: 76.14us, 16B: 81.96us, 32B: 84.97us, 64B: 93.81us, 128B: 100.01us, 256B: 112.15us, 512B: 134.05us, 1KiB: 167.31us, 2KiB: 263.69us, 4KiB: 463.34us, 8KiB: 3680.48us, 16KiB: 3275.25us, 32KiB: 5192.17us, 64KiB: 9136.07us, 128KiB: 14969us, 256KiB: 93014us, 512KiB: 79891.5us, 1MiB: 136606us, 2MiB: 266906us}
