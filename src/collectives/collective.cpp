@@ -1,6 +1,5 @@
 #include "collectives/collective.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "core/error.hpp"
@@ -12,95 +11,36 @@ namespace {
 
 using enum Collective;
 
+/// In the order of the enum, which gives `id` and `pattern`.
 constexpr std::array<CollectiveTraits, 28> blocking_table{{
-    {.id = Barrier, .name = "barrier", .title = "Barrier"},
-    {.id = Bcast, .name = "bcast", .title = "Bcast", .rooted = true, .overlaps = true},
-    {.id = Reduce, .name = "reduce", .title = "Reduce", .rooted = true, .reduces = true, .overlaps = true},
-    {.id = Allreduce, .name = "allreduce", .title = "Allreduce", .reduces = true},
-    {.id = Gather, .name = "gather", .title = "Gather", .rooted = true, .blocked = true, .overlaps = true},
-    {.id = Gatherv,
-     .name = "gatherv",
-     .title = "Gatherv",
-     .rooted = true,
-     .blocked = true,
-     .uneven = true,
-     .overlaps = true},
-    {.id = Scatter, .name = "scatter", .title = "Scatter", .rooted = true, .blocked = true, .overlaps = true},
-    {.id = Scatterv,
-     .name = "scatterv",
-     .title = "Scatterv",
-     .rooted = true,
-     .blocked = true,
-     .uneven = true,
-     .overlaps = true},
-    {.id = Allgather, .name = "allgather", .title = "Allgather", .blocked = true},
-    {.id = Allgatherv, .name = "allgatherv", .title = "Allgatherv", .blocked = true, .uneven = true},
-    {.id = Alltoall, .name = "alltoall", .title = "Alltoall", .blocked = true},
-    {.id = Alltoallv, .name = "alltoallv", .title = "Alltoallv", .blocked = true, .uneven = true},
-    {.id = ReduceScatter,
-     .name = "reduce_scatter",
-     .title = "Reduce_scatter",
-     .reduces = true,
-     .blocked = true,
-     .uneven = true},
-    {.id = ReduceScatterBlock,
-     .name = "reduce_scatter_block",
-     .title = "Reduce_scatter_block",
-     .reduces = true,
-     .blocked = true},
-    {.id = Scan, .name = "scan", .title = "Scan", .reduces = true, .overlaps = true},
-    {.id = Exscan, .name = "exscan", .title = "Exscan", .reduces = true, .overlaps = true},
-    {.id = PingPong,
-     .name = "pingpong",
-     .title = "PingPong",
-     .pattern = true,
-     .two_ranks = true,
-     .time_divisor = 2,
-     .bandwidth_factor = 1},
-    {.id = PingPing,
-     .name = "pingping",
-     .title = "PingPing",
-     .pattern = true,
-     .two_ranks = true,
-     .bandwidth_factor = 1},
-    {.id = Sendrecv, .name = "sendrecv", .title = "Sendrecv", .pattern = true, .bandwidth_factor = 2},
-    {.id = Exchange, .name = "exchange", .title = "Exchange", .pattern = true, .bandwidth_factor = 4},
-    {.id = OsuLatency,
-     .name = "osu_latency",
-     .title = "osu_latency",
-     .pattern = true,
-     .two_ranks = true,
-     .time_divisor = 2,
-     .bandwidth_factor = 1},
-    {.id = OsuBandwidth,
-     .name = "osu_bw",
-     .title = "osu_bw",
-     .pattern = true,
-     .two_ranks = true,
-     .time_divisor = osu_window,
-     .bandwidth_factor = 1},
-    {.id = OsuBibandwidth,
-     .name = "osu_bibw",
-     .title = "osu_bibw",
-     .pattern = true,
-     .two_ranks = true,
-     .time_divisor = osu_window,
-     .bandwidth_factor = 2},
-    {.id = OsuMultiLatency,
-     .name = "osu_multi_lat",
-     .title = "osu_multi_lat",
-     .pattern = true,
-     .paired = true,
-     .time_divisor = 2},
-    {.id = OsuMultiBandwidth,
-     .name = "osu_mbw_mr",
-     .title = "osu_mbw_mr",
-     .pattern = true,
-     .paired = true,
-     .time_divisor = osu_window},
-    {.id = Uniband, .name = "uniband", .title = "Uniband", .pattern = true, .paired = true, .time_divisor = osu_window},
-    {.id = Biband, .name = "biband", .title = "Biband", .pattern = true, .paired = true, .time_divisor = osu_window},
-    {.id = Halo, .name = "halo", .title = "Halo", .pattern = true},
+    {.name = "barrier", .title = "Barrier"},
+    {.name = "bcast", .title = "Bcast", .rooted = true, .overlaps = true},
+    {.name = "reduce", .title = "Reduce", .rooted = true, .reduces = true, .overlaps = true},
+    {.name = "allreduce", .title = "Allreduce", .reduces = true},
+    {.name = "gather", .title = "Gather", .rooted = true, .blocked = true, .overlaps = true},
+    {.name = "gatherv", .title = "Gatherv", .rooted = true, .blocked = true, .uneven = true, .overlaps = true},
+    {.name = "scatter", .title = "Scatter", .rooted = true, .blocked = true, .overlaps = true},
+    {.name = "scatterv", .title = "Scatterv", .rooted = true, .blocked = true, .uneven = true, .overlaps = true},
+    {.name = "allgather", .title = "Allgather", .blocked = true},
+    {.name = "allgatherv", .title = "Allgatherv", .blocked = true, .uneven = true},
+    {.name = "alltoall", .title = "Alltoall", .blocked = true},
+    {.name = "alltoallv", .title = "Alltoallv", .blocked = true, .uneven = true},
+    {.name = "reduce_scatter", .title = "Reduce_scatter", .reduces = true, .blocked = true, .uneven = true},
+    {.name = "reduce_scatter_block", .title = "Reduce_scatter_block", .reduces = true, .blocked = true},
+    {.name = "scan", .title = "Scan", .reduces = true, .overlaps = true},
+    {.name = "exscan", .title = "Exscan", .reduces = true, .overlaps = true},
+    {.name = "pingpong", .title = "PingPong", .two_ranks = true, .time_divisor = 2, .bandwidth_factor = 1},
+    {.name = "pingping", .title = "PingPing", .two_ranks = true, .bandwidth_factor = 1},
+    {.name = "sendrecv", .title = "Sendrecv", .bandwidth_factor = 2},
+    {.name = "exchange", .title = "Exchange", .bandwidth_factor = 4},
+    {.name = "osu_latency", .title = "osu_latency", .two_ranks = true, .time_divisor = 2, .bandwidth_factor = 1},
+    {.name = "osu_bw", .title = "osu_bw", .two_ranks = true, .time_divisor = osu_window, .bandwidth_factor = 1},
+    {.name = "osu_bibw", .title = "osu_bibw", .two_ranks = true, .time_divisor = osu_window, .bandwidth_factor = 2},
+    {.name = "osu_multi_lat", .title = "osu_multi_lat", .paired = true, .time_divisor = 2},
+    {.name = "osu_mbw_mr", .title = "osu_mbw_mr", .paired = true, .time_divisor = osu_window},
+    {.name = "uniband", .title = "Uniband", .paired = true, .time_divisor = osu_window},
+    {.name = "biband", .title = "Biband", .paired = true, .time_divisor = osu_window},
+    {.name = "halo", .title = "Halo"},
 }};
 
 constexpr std::array<std::array<std::string_view, 2>, 16> nonblocking_names{{
@@ -126,9 +66,13 @@ using CollectiveTable = std::array<CollectiveTraits, blocking_table.size() + non
 
 constexpr CollectiveTable collective_table = [] {
   CollectiveTable table;
-  std::ranges::copy(blocking_table, table.begin());
+  for (std::size_t nth = 0; nth < blocking_table.size(); ++nth) {
+    CollectiveTraits& entry = table[nth] = blocking_table[nth];
+    entry.id = static_cast<Collective>(nth);
+    entry.pattern = entry.id > Exscan;
+  }
   for (std::size_t nth = 0; nth < nonblocking_names.size(); ++nth) {
-    CollectiveTraits& entry = table[blocking_table.size() + nth] = blocking_table[nth];
+    CollectiveTraits& entry = table[blocking_table.size() + nth] = table[nth];
     entry.id = nonblocking_form(entry.id);
     entry.name = nonblocking_names[nth][0];
     entry.title = nonblocking_names[nth][1];
@@ -138,7 +82,7 @@ constexpr CollectiveTable collective_table = [] {
 
 }  // namespace
 
-std::span<const CollectiveTraits> all_collectives() { return blocking_table; }
+std::span<const CollectiveTraits> all_collectives() { return std::span(collective_table).first(blocking_table.size()); }
 
 std::span<const CollectiveTraits> all_forms_of_collectives() { return collective_table; }
 
