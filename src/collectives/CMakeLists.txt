@@ -113,7 +113,7 @@ configure_file(all_algorithms.cpp.in all_algorithms.cpp @ONLY)
 list(TRANSFORM algorithms APPEND .cpp)
 
 collsim_library(collectives
-  SOURCES call.cpp choice.cpp collective.cpp communicator.cpp condition.cpp counts.cpp library.cpp library_transport.cpp
+  SOURCES call.cpp choice.cpp collective.cpp communicator.cpp condition.cpp counts.cpp library.cpp
           openmpi_rules.cpp process_grid.cpp registry.cpp
           common/direct.cpp common/doubling.cpp common/fold.cpp common/han.cpp common/libnbc.cpp common/pipelining.cpp
           common/rabenseifner.cpp common/ring.cpp common/shared_memory.cpp common/sharp.cpp common/split_bcast.cpp
