@@ -97,6 +97,11 @@ class Steps {
   Handle handle_;
 };
 
+[[nodiscard]] inline Steps one_after_the_other(Steps first, Steps second) {
+  co_yield first;
+  co_yield second;
+}
+
 /// Runs the branch beside the steps that follow, up to `step::join`, or else before them. It must give the same result
 /// either way, and needs a context of its own.
 [[nodiscard]] inline Steps beside(Steps branch) {

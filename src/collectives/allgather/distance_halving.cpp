@@ -6,15 +6,9 @@
 namespace collsim::algorithms::allgather_distance_halving {
 namespace {
 
-int reversed(int rank, int ranks) {
-  int mirrored = 0;
-  for (int bit = 1; bit < ranks; bit *= 2) mirrored = 2 * mirrored + ((rank & bit) != 0 ? 1 : 0);
-  return mirrored;
-}
-
 Steps steps(Call call) {
   const Region all = call.scratch(0, call.total());
-  const int own = reversed(call.rank, call.ranks);
+  const int own = reversed_bits(call.rank, floor_log2(call.ranks));
   co_yield step::copy(call.input, call.blocks.of(all, own));
   for (int run = 1; run < call.ranks; run *= 2) {
     const Rank partner = call.peer(call.rank ^ call.ranks / (2 * run));
@@ -22,7 +16,7 @@ Steps steps(Call call) {
     co_yield step::exchange(call.blocks.of(all, first, run), partner, call.blocks.of(all, first ^ run, run), partner);
   }
   Shuffle into_rank_order{.block = call.bytes, .count = call.ranks};
-  into_rank_order.from = [&call](int rank) { return reversed(rank, call.ranks); };
+  into_rank_order.from = [&call](int rank) { return reversed_bits(rank, floor_log2(call.ranks)); };
   co_yield step::copy(all, call.output, into_rank_order);
 }
 

@@ -11,8 +11,8 @@ using enum Collective;
 Steps steps(Call call) {
   const han::Pipeline pipeline(call);
   for (std::int64_t piece = -3; piece < pipeline.pieces(); ++piece) {
-    co_yield han::overlap(han::one_after_the_other(pipeline.ibcast_up(piece + 1), pipeline.ireduce_up(piece + 2)),
-                          han::one_after_the_other(pipeline.reduce_low(piece + 3), pipeline.bcast_low(piece)));
+    co_yield han::overlap(one_after_the_other(pipeline.ibcast_up(piece + 1), pipeline.ireduce_up(piece + 2)),
+                          one_after_the_other(pipeline.reduce_low(piece + 3), pipeline.bcast_low(piece)));
   }
 }
 

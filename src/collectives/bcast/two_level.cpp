@@ -1,22 +1,18 @@
 // The root hands the message to its node's leader, which broadcasts it among the leaders; each then broadcasts it on
 // its node.
 
-#include "collectives/choice.hpp"
+#include "collectives/common/by_node.hpp"
 
 namespace collsim::algorithms::bcast_two_level {
 namespace {
 
 using enum Locality;
 
-Shape among_leaders(const Shape& shape) {
-  return shape.on(shape.communicator->leaders(Node), shape.placement->group_of(Rank{shape.root}));
-}
-
 Steps steps(Call call) {
   const int leader = static_cast<int>(call.placement->leaders()[call.placement->group_of(Rank{call.root})]);
   if (call.root != leader && call.rank == call.root) co_yield step::send(call.output, call.peer(leader));
   if (call.root != leader && call.rank == leader) co_yield step::receive(call.output, call.peer(call.root));
-  if (call.is_leader(Node)) co_yield perform(call.part(among_leaders(call), {}, call.output));
+  if (call.is_leader(Node)) co_yield perform(call.part(by_node::among_lowest_ranks(call), {}, call.output));
   co_yield perform(call.part(call.on(call.group(Node)), {}, call.output));
 }
 
@@ -25,7 +21,7 @@ Cost handover(const Shape& shape) {
 }
 
 std::vector<Shape> parts(const Shape& shape) {
-  return {among_leaders(shape), shape.on(shape.communicator->largest_group(Node))};
+  return {by_node::among_lowest_ranks(shape), shape.on(shape.communicator->largest_group(Node))};
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "collectives/choice.hpp"
 
-// For algorithms in two levels whose leaders are the ranks with the root's position on their nodes.
+// For algorithms in two levels. The leaders here are the ranks with the root's position on their nodes.
 namespace collsim::by_node {
 
 /// Then some nodes may have no such rank.
@@ -15,6 +15,13 @@ inline constexpr std::string_view unequal_nodes = "nodes differ in their numbers
 
 [[nodiscard]] inline Shape on_node(const Shape& shape, int rank) {
   return shape.on(shape.communicator->split(Locality::Node, rank), shape.placement->position_of(Rank{shape.root}));
+}
+
+[[nodiscard]] inline Shape on_root_node(const Shape& shape) { return on_node(shape, shape.root); }
+
+/// For algorithms that are led by the lowest rank of each node instead. That of the root's node is the root.
+[[nodiscard]] inline Shape among_lowest_ranks(const Shape& shape) {
+  return shape.on(shape.communicator->leaders(Locality::Node), shape.placement->group_of(Rank{shape.root}));
 }
 
 /// With the blocks of a whole node as one.

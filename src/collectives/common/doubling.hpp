@@ -12,6 +12,11 @@ namespace collsim {
 [[nodiscard]] int passing_on_rounds(int ranks, int width);
 /// The first rank of the group of `width` that a rank is in.
 [[nodiscard]] constexpr int group_start(int rank, int width) { return rank - rank % width; }
+[[nodiscard]] constexpr int reversed_bits(int number, int bits) {
+  int result = 0;
+  for (int bit = 0; bit < bits; ++bit) result = 2 * result + (number >> bit & 1);
+  return result;
+}
 
 /// Each rank starts with its block of `buffer`, counted from the root, and doubles what it has in each round.
 [[nodiscard]] Steps gather_by_doubling(Call call, Region buffer, Blocks blocks);

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "collectives/common/libnbc.hpp"
 #include "collectives/common/pipelining.hpp"
 #include "collectives/library.hpp"
 #include "collectives/registry.hpp"
@@ -31,22 +32,6 @@ Choice libnbc_choice(const Shape& shape) {
   return has_few_ranks && shape.bytes >= chain_from ? named("pipeline", chain_segment) : named("binomial");
 }
 
-/// The same steps, but each message is posted and then waited for.
-Steps without_blocking(Steps steps) {
-  using enum Step::Kind;
-  while (const Step* next = steps.next()) {
-    if (next->kind != Send && next->kind != Receive && next->kind != Exchange) {
-      co_yield *next;
-      continue;
-    }
-    Step part = *next;
-    for (const Step::Kind kind : {PostReceive, PostSend, WaitAll}) {
-      part.kind = kind;
-      if ((kind != PostReceive || next->receives()) && (kind != PostSend || next->sends())) co_yield part;
-    }
-  }
-}
-
 /// libnbc's trees swap the root with rank 0, where the blocking ones count on from the root.
 Steps libnbc(Call call) {
   const Choice choice = libnbc_choice(call);
@@ -55,10 +40,10 @@ Steps libnbc(Call call) {
     members.assign(call.members, call.members + call.ranks);
     std::swap(members.front(), members[call.root]);
     call.members = members.data();
-    call.rank = call.rank == call.root ? 0 : call.rank == 0 ? call.root : call.rank;
+    call.rank = with_root_swapped(call.rank, call.root);
     call.root = 0;
   }
-  co_yield without_blocking(perform(choice, call)).in(up_request);
+  co_yield with_nonblocking_messages(perform(choice, call), up_request).in(up_request);
 }
 
 bool waits(const Step& step) { return step.concerns_messages() && !step.sends() && !step.receives(); }
@@ -124,11 +109,6 @@ Steps Pipeline::ibcast_up(std::int64_t piece) const {
 Steps Pipeline::bcast_low(std::int64_t piece) const {
   if (!has(piece)) return {};
   return perform(low(Collective::Bcast, {}, pieces_.of(call_.output, piece)));
-}
-
-Steps one_after_the_other(Steps first, Steps second) {
-  co_yield first;
-  co_yield second;
 }
 
 Steps overlap(Steps background, Steps foreground) {

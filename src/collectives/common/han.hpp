@@ -32,7 +32,6 @@ class Pipeline {
   bool is_leader_;
 };
 
-[[nodiscard]] Steps one_after_the_other(Steps first, Steps second);
 /// Posts the first messages of `background`, runs `foreground`, and then the rest of `background`.
 [[nodiscard]] Steps overlap(Steps background, Steps foreground);
 

@@ -3,24 +3,14 @@
 #include "collectives/common/tree.hpp"
 
 namespace collsim {
-namespace {
 
-/// Keeps the wait for a blocking step apart from what the algorithm itself has posted.
-constexpr RequestId in_place_of_blocking{0xfffe};
-
-Step recast(Step step, Step::Kind kind) {
-  step.kind = kind;
-  step.request = in_place_of_blocking;
-  return step;
-}
-
-/// libnbc roots its trees by letting the root and rank 0 change places.
-int with_root_swapped(int rank, int root) { return rank == root ? 0 : rank == 0 ? root : rank; }
-
-}  // namespace
-
-Steps with_nonblocking_messages(Steps steps) {
+Steps with_nonblocking_messages(Steps steps, RequestId request) {
   using enum Step::Kind;
+  const auto recast = [request](Step step, Step::Kind kind) {
+    step.kind = kind;
+    step.request = request;
+    return step;
+  };
   while (const Step* next = steps.next()) {
     if (next->medium != Medium::Transport || (next->kind != Send && next->kind != Receive && next->kind != Exchange)) {
       co_yield *next;

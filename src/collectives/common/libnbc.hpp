@@ -5,8 +5,14 @@
 // What non-blocking algorithms share. Open MPI has its own in a component called libnbc.
 namespace collsim {
 
+/// Keeps the wait for a blocking step apart from what the algorithm itself has posted.
+inline constexpr RequestId in_place_of_blocking{0xfffe};
+
 /// The same steps, where each blocking send or receive is posted and then waited for, as in any non-blocking call.
-[[nodiscard]] Steps with_nonblocking_messages(Steps steps);
+[[nodiscard]] Steps with_nonblocking_messages(Steps steps, RequestId request = in_place_of_blocking);
+
+/// libnbc roots its trees by letting the root and rank 0 change places.
+[[nodiscard]] constexpr int with_root_swapped(int rank, int root) { return rank == root ? 0 : rank == 0 ? root : rank; }
 
 namespace libnbc {
 

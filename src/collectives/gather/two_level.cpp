@@ -16,9 +16,7 @@ Steps steps(Call call) {
   if (reorders) co_yield step::copy(all, call.output, into_rank_order);
 }
 
-std::vector<Shape> parts(const Shape& shape) {
-  return {by_node::on_node(shape, shape.root), by_node::among_leaders(shape)};
-}
+std::vector<Shape> parts(const Shape& shape) { return {by_node::on_root_node(shape), by_node::among_leaders(shape)}; }
 
 }  // namespace
 

@@ -69,11 +69,6 @@ Steps relay_chunks(Relay relay, Chunks chunks) {
   co_yield step::wait_sends();
 }
 
-Steps one_after_the_other(Steps first, Steps second) {
-  co_yield first;
-  co_yield second;
-}
-
 /// The channel's threads are divided between the two directions.
 void halve_threads(Neighbours& neighbours) {
   for (Neighbour& neighbour : neighbours)

@@ -1,36 +1,29 @@
 // Every node but the root's reduces to its leader. The leaders reduce to the leader of the root's node, and that
 // node reduces last, to the root.
 
-#include "collectives/choice.hpp"
+#include "collectives/common/by_node.hpp"
 
 namespace collsim::algorithms::reduce_two_level {
 namespace {
 
 using enum Locality;
 
-Shape among_leaders(const Shape& shape) {
-  return shape.on(shape.communicator->leaders(Node), shape.placement->group_of(Rank{shape.root}));
-}
-
-Shape on_root_node(const Shape& shape) {
-  return shape.on(shape.communicator->split(Node, shape.root), shape.placement->position_of(Rank{shape.root}));
-}
-
 Steps steps(Call call) {
   const Region sum = call.scratch(0, call.bytes);
   const bool is_leader = call.is_leader(Node);
   if (call.placement->locality(Rank{call.rank}, Rank{call.root}) > Node) {
     co_yield perform(call.part(call.on(call.group(Node)), call.input, sum));
-    if (is_leader) co_yield perform(call.part(among_leaders(call), sum, {}));
+    if (is_leader) co_yield perform(call.part(by_node::among_lowest_ranks(call), sum, {}));
     co_return;
   }
-  if (is_leader) co_yield perform(call.part(among_leaders(call), call.input, sum));
-  co_yield perform(call.part(on_root_node(call), is_leader ? sum : call.input, call.output));
+  if (is_leader) co_yield perform(call.part(by_node::among_lowest_ranks(call), call.input, sum));
+  co_yield perform(call.part(by_node::on_root_node(call), is_leader ? sum : call.input, call.output));
 }
 
 std::vector<Shape> parts(const Shape& shape) {
-  if (shape.nodes() == 1) return {on_root_node(shape)};
-  return {shape.on(shape.communicator->largest_group(Node)), among_leaders(shape), on_root_node(shape)};
+  if (shape.nodes() == 1) return {by_node::on_root_node(shape)};
+  return {shape.on(shape.communicator->largest_group(Node)), by_node::among_lowest_ranks(shape),
+          by_node::on_root_node(shape)};
 }
 
 }  // namespace

@@ -2,23 +2,18 @@
 // the block of the player whose number is its own in reverse, so a last exchange sends the blocks home. A
 // reduce_scatter_block on a power of two avoids that by reordering its blocks beforehand.
 
+#include "collectives/common/doubling.hpp"
 #include "collectives/common/fold.hpp"
 
 namespace collsim::algorithms::reduce_scatter_butterfly {
 namespace {
-
-int reversed(int number, int bits) {
-  int result = 0;
-  for (int bit = 0; bit < bits; ++bit) result = 2 * result + (number >> bit & 1);
-  return result;
-}
 
 bool reorders_first(const Shape& shape) {
   return shape.collective == Collective::ReduceScatterBlock && is_power_of_two(shape.ranks);
 }
 
 Steps send_blocks_home(Call call, Fold fold, Region sum) {
-  const int mirror = reversed(fold.player_for(call.rank), fold.rounds());
+  const int mirror = reversed_bits(fold.player_for(call.rank), fold.rounds());
   const int owner = fold.rank_of(mirror);
   const Region block = call.blocks.of(sum, owner);
   if (fold.sits_out(call.rank)) {
@@ -35,7 +30,7 @@ Steps steps(Call call) {
   const Fold fold(call.ranks, Fold::Player::Odd);
   const Region sum = call.scratch(1, call.total());
   Shuffle mirrored{call.bytes, call.ranks};
-  mirrored.to = [&fold](int block) { return reversed(block, fold.rounds()); };
+  mirrored.to = [&fold](int block) { return reversed_bits(block, fold.rounds()); };
   co_yield reorders_first(call) ? step::copy(call.input, sum, mirrored) : step::copy(call.input, sum);
   co_yield fold_in(call, fold, sum);
 

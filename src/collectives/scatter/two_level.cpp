@@ -15,9 +15,7 @@ Steps steps(Call call) {
   co_yield perform(call.part(by_node::on_node(call, call.rank), of_node, call.output));
 }
 
-std::vector<Shape> parts(const Shape& shape) {
-  return {by_node::among_leaders(shape), by_node::on_node(shape, shape.root)};
-}
+std::vector<Shape> parts(const Shape& shape) { return {by_node::among_leaders(shape), by_node::on_root_node(shape)}; }
 
 }  // namespace
 
