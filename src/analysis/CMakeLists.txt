@@ -14,10 +14,10 @@ collsim_library(analysis
           findings/baseline.cpp findings/candidate_faults.cpp findings/complaints.cpp findings/examination.cpp
           findings/failures.cpp findings/gpu_faults.cpp findings/offload.cpp findings/pair_faults.cpp findings/peers.cpp
           findings/plausibility.cpp findings/progress.cpp findings/rules.cpp findings/shape_of_curve.cpp
-          findings/single_rank.cpp findings/slow_sizes.cpp findings/slow_tables.cpp findings/trial.cpp
+          findings/slow_sizes.cpp findings/slow_tables.cpp findings/trial.cpp
           findings/pair_verdict.cpp findings/verdict.cpp
           hardware/known_hardware.cpp hardware/published_times.cpp hardware/recognition.cpp
-          locate/coverage.cpp locate/host_groups.cpp locate/locate.cpp locate/pair_plan.cpp
+          locate/host_groups.cpp locate/locate.cpp locate/pair_plan.cpp
           locate/slow_parts.cpp locate/wiring.cpp
           validate/conclusion.cpp validate/gpu_setup.cpp validate/series.cpp validate/setup.cpp validate/validate.cpp
           verify/given_values.cpp verify/verification.cpp

@@ -78,9 +78,7 @@ class BaselineComparison {
     const Sample& old = earlier_.at(row.bytes())->sample;
     const Sample& now = row.measured.sample;
     if (old.max && now.max) return *now.max / *old.max;
-    return old.mean > Seconds(0) && now.mean > Seconds(0)
-               ? now.mean.value_or(Seconds(0)) / old.mean.value_or(Seconds(0))
-               : 1.0;
+    return old.mean && now.mean && std::min(*old.mean, *now.mean) > Seconds(0) ? *now.mean / *old.mean : 1.0;
   }
 
   [[nodiscard]] bool has_collapsed(const ComparedRow& row) const {

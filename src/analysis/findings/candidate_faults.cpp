@@ -1,5 +1,4 @@
-#include "analysis/findings/candidate_faults.hpp"
-
+#include "analysis/findings/trial.hpp"
 #include "core/text.hpp"
 #include "platform/fabric/network.hpp"
 #include "platform/levers.hpp"

@@ -1,5 +1,7 @@
-// What a log says about its run: errors and warnings, and an end that came early.
+// What a log says about its run: errors and warnings, a launch as a single rank, and an end that came early.
 
+#include <algorithm>
+#include <map>
 #include <set>
 
 #include "analysis/findings/rules.hpp"
@@ -116,6 +118,42 @@ void test_logs(const std::vector<MeasuredTable>& runs, Inquiry& inquiry) {
     }
   }
   inquiry.cases.insert(inquiry.cases.begin(), of_times.begin(), of_times.end());
+}
+
+void test_single_ranks(const std::vector<MeasuredTable>& runs, Inquiry& inquiry) {
+  const auto refused = std::ranges::find_if(inquiry.options.failed_runs, [](const MeasuredTable& run) {
+    return run.complaint && run.complaint->known->kind == "single-rank";
+  });
+  const bool has_refused = refused != inquiry.options.failed_runs.end();
+  std::vector<const MeasuredTable*> alone;
+  std::map<std::pair<std::string, std::string>, int> copies;
+  int most_copies = 0;
+  for (const MeasuredTable& table : runs) {
+    // A user may have run one rank on purpose, among other counts.
+    if (table.ranks != 1 || table.waiting > 0 || table.groups > 1 || table.run->simulated || !table.collective() ||
+        table.tool == Tool::Nccl)
+      continue;
+    alone.push_back(&table);
+    most_copies = std::max(most_copies, ++copies[{table.file, table.benchmark}]);
+  }
+  const bool is_certain = has_refused || most_copies > 1;
+  if (!is_certain && (alone.empty() || alone.size() < runs.size())) return;
+  MeasuredTable first = has_refused ? *refused : *alone.front();
+  first.ranks = 1;
+  Finding finding = finding_of(
+      {.kind = "single-rank",
+       .severity = is_certain ? Severity::Fault : Severity::Warning,
+       .summary = "the benchmark ran as a single rank, so the launcher probably does not match its MPI library",
+       .evidence = fmt::format("{} A program does that when the launcher belongs to a different MPI from the one it "
+                               "was built with: each copy starts alone, as rank 0 of 1.",
+                               has_refused       ? "The benchmark refused to run, since it had only one process."
+                               : most_copies > 1 ? fmt::format("{} copies each ran on one process.", most_copies)
+                                                 : "It ran on one process, so it sent no messages.")},
+      first, {}, no_bytes, no_bytes);
+  if (!has_refused) finding.rows.clear();
+  for (const MeasuredTable* table : alone)
+    finding.rows.push_back(explained_rows(*table, {}, table->rows.front().bytes, table->rows.back().bytes));
+  inquiry.cases.push_back({.finding = std::move(finding)});
 }
 
 }  // namespace collsim

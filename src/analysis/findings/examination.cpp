@@ -7,13 +7,16 @@
 
 namespace collsim {
 
+ExplainedRows explained_rows(const MeasuredTable& table, const RunsOfTable& runs, Bytes from, Bytes to) {
+  return {table.benchmark, table.ranks.value_or(0), runs.title_of(table), table.file, table.line, from, to};
+}
+
 Finding finding_of(Symptom symptom, const MeasuredTable& table, const RunsOfTable& runs, Bytes from, Bytes to) {
-  const int ranks = table.ranks.value_or(0);
   const Rule& rule = rule_of(symptom.kind);
   if (symptom.advice.empty()) symptom.advice = rule.advice;
   return {.kind = std::string(symptom.kind),
           .benchmark = table.benchmark,
-          .ranks = ranks,
+          .ranks = table.ranks.value_or(0),
           .bytes = from,
           .message = symptom.evidence + (symptom.advice.empty() ? "" : " " + symptom.advice),
           .severity = symptom.severity.value_or(rule.severity),
@@ -22,7 +25,7 @@ Finding finding_of(Symptom symptom, const MeasuredTable& table, const RunsOfTabl
           .command = symptom.command.empty() ? std::string(rule.command) : std::move(symptom.command),
           .file = table.file,
           .hosts = runs.hosts,
-          .rows = {{table.benchmark, ranks, runs.title_of(table), table.file, table.line, from, to}},
+          .rows = {explained_rows(table, runs, from, to)},
           .candidates = std::move(symptom.candidates),
           .factor = symptom.factor};
 }

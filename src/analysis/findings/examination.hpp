@@ -52,6 +52,7 @@ struct Inquiry {
   void report(Symptom symptom, const MeasuredTable& run, std::string group);
 };
 
+[[nodiscard]] ExplainedRows explained_rows(const MeasuredTable& table, const RunsOfTable& runs, Bytes from, Bytes to);
 [[nodiscard]] Finding finding_of(Symptom symptom, const MeasuredTable& table, const RunsOfTable& runs, Bytes from,
                                  Bytes to);
 
@@ -81,9 +82,11 @@ class Examination {
   Inquiry& inquiry_;
 };
 
-inline std::string measured_text(const ComparedRow& row) {
-  return format_time(row.measured_time().value_or(Seconds(0)));
+inline std::string measured_text(const ComparedRow& row) { return format_time(row.time()); }
+inline const Algorithm* algorithm_in(const ComparedRow& row) {
+  return row.prediction.job.loop().decision().actual.algorithm;
 }
+
 /// The rows that have a time and some data, or the one row of a barrier.
 [[nodiscard]] std::vector<const ComparedRow*> timed_rows(const ComparedTable& table);
 

@@ -10,11 +10,6 @@
 namespace collsim {
 namespace {
 
-std::string rerun(const ComparedTable& compared, const std::string& flags) {
-  return fmt::format("mpirun -n {0} IMB-MPI1 -npmin {0} {1} {2}", compared.setup.layout.ranks, flags,
-                     shell_word(compared.table.benchmark));
-}
-
 ImbLimits limits_of(const ComparedTable& compared) {
   return {.collective = compared.setup.collective,
           .ranks = compared.setup.layout.ranks,
@@ -55,14 +50,15 @@ Symptom explain_overflow(const ComparedTable& compared, const ComparedRow& row) 
       counted(limits.ranks, "rank"), largest.value(), format_size(power), power.value(), prediction(row));
   symptom.advice = fmt::format("Stop {} at {} with {}, or list sizes with -msglen FILE.", compared.table.benchmark,
                                format_size(power), stopping_flag(largest));
-  symptom.command = rerun(compared, stopping_flag(largest));
+  symptom.command = fmt::format("mpirun -n {0} IMB-MPI1 -npmin {0} {1} {2}", limits.ranks, stopping_flag(largest),
+                                shell_word(compared.table.benchmark));
   return symptom;
 }
 
 Symptom explain_memory_limit(const ComparedTable& compared, const ComparedRow& row) {
   const ImbLimits limits = limits_of(compared);
   const double needed = limits.needed_gib(row.bytes());
-  const int ranks_per_node = compared.machine().placement().most_ranks_per_node();
+  const int ranks_per_node = compared.most_ranks_per_node();
   const std::optional<Bytes> reported = row.measured.sample.needed;
   const bool disagrees = reported && std::abs(reported->real() / GiB.real() - needed) > 0.0015;
   return {.kind = "out-of-mem",
@@ -83,9 +79,9 @@ std::string in_whole_units(Bytes size) {
 
 Symptom explain_stop(const ComparedTable& compared, const ComparedRow& row, Bytes last) {
   const ImbLimits limits = limits_of(compared);
-  const int ranks_per_node = compared.machine().placement().most_ranks_per_node();
+  const int ranks_per_node = compared.most_ranks_per_node();
   const Bytes of_node = limits.memory(row.bytes()) * ranks_per_node;
-  const std::optional<Bytes> installed = compared.machine().platform().node.memory;
+  const std::optional<Bytes> installed = compared.platform().node.memory;
   const Complaint complaint = compared.table.complaint.value_or(Complaint());
   const std::string abort_message = complaint.ended_run ? complaint.text : "";
   // A job that the scheduler ended is no fault of the machine.

@@ -44,21 +44,19 @@ class GpuExaminer {
 
   [[nodiscard]] std::string comparison() const {
     return fmt::format("At {}, busbw is {} where {} should reach {}.", format_size(largest_.bytes()),
-                       format_rate(measured_rate()), is_simulated() ? table_.machine().platform().name : gpu_.name,
+                       format_rate(measured_rate()), is_simulated() ? table_.platform().name : gpu_.name,
                        format_rate(bus_rate(largest_.simulated_time())));
   }
 
   [[nodiscard]] bool is_as_slow_as_sockets() const {
-    const int senders = job_.loop().operation.collective == Collective::Alltoall
-                            ? table_.machine().placement().most_ranks_per_node()
-                            : 1;
+    const int senders = job_.loop().operation.collective == Collective::Alltoall ? table_.most_ranks_per_node() : 1;
     return shows_bandwidth() && slowdown_ > faulty_slowdown && measured_rate() * senders < most_through_sockets;
   }
 
   /// Trays that NVLink could join, and that the log or the rate shows to use their adapters.
   void check_domain() const {
-    const int hosts = table_.machine().placement().node_count();
-    if (is_simulated() || hosts == 1 || gpu_.domain <= table_.machine().platform().node.gpus) return;
+    const int hosts = table_.node_count();
+    if (is_simulated() || hosts == 1 || gpu_.domain <= table_.platform().node.gpus) return;
     const Rate of_adapters = published_bus_rate(gpu_, job_, hosts);
     const bool seems_so = !log_.has_nvlink_between_hosts && is_slow() &&
                           measured_rate() < matching_factor * of_adapters &&
@@ -74,8 +72,7 @@ class GpuExaminer {
 
   void check_bandwidth() const {
     if (is_slow()) {
-      const bool leaves_domain =
-          is_simulated() ? table_.machine().placement().node_count() > 1 : nvlink_domains(gpu_, table_) > 1;
+      const bool leaves_domain = is_simulated() ? table_.node_count() > 1 : nvlink_domains(gpu_, table_) > 1;
       report(leaves_domain ? slow_network() : slow_node());
     } else if (shows_bandwidth() && slowdown_of(std::span(rows_).last(1)) < 1 / unexpected_speedup) {
       report({.kind = "too-fast",
@@ -140,11 +137,11 @@ class GpuExaminer {
     const Shape shape = job_.loop().shape();
     return shape.total() / time * bus_factor(shape.collective, shape.ranks);
   }
-  [[nodiscard]] Rate measured_rate() const { return bus_rate(largest_.measured_time().value_or(Seconds(1))); }
+  [[nodiscard]] Rate measured_rate() const { return bus_rate(largest_.time()); }
 
   /// The count that explains the times best, if any does. A generated fabric is built anew with that many.
   [[nodiscard]] std::optional<int> matching_adapters() const {
-    const FabricSpec& fabric = table_.machine().platform().fabric;
+    const FabricSpec& fabric = table_.platform().fabric;
     if (fabric.topology == Topology::Imported) return std::nullopt;
     const FaultTrial trial({&table_}, examination_.simulation(), FaultTrial::Rows::Largest);
     std::optional<int> best;
@@ -160,11 +157,10 @@ class GpuExaminer {
   }
 
   [[nodiscard]] Symptom slow_network() const {
-    const int expected = table_.machine().platform().fabric.adapters_per_node;
-    const bool log_lacks_adapters =
-        log_.adapters && *log_.adapters < std::min(expected, table_.machine().placement().most_ranks_per_node());
+    const int expected = table_.platform().fabric.adapters_per_node;
+    const bool log_lacks_adapters = log_.adapters && *log_.adapters < std::min(expected, table_.most_ranks_per_node());
     const std::optional<int> adapters = log_lacks_adapters ? log_.adapters : matching_adapters();
-    const bool could_be_staged = table_.machine().platform().gpu.has_gpudirect && log_.uses_gpudirect != true;
+    const bool could_be_staged = table_.platform().gpu.has_gpudirect && log_.uses_gpudirect != true;
     const bool blames_gpudirect =
         !log_lacks_adapters &&
         (log_.uses_gpudirect == false ? could_be_staged : slowdown_ > faulty_slowdown || !adapters);
@@ -172,7 +168,7 @@ class GpuExaminer {
     if (adapters)
       candidates.insert(blames_gpudirect ? candidates.end() : candidates.begin(),
                         counted(*adapters, "adapter") + " per node");
-    candidates.emplace_back("slower links than " + table_.machine().platform().fabric.link.name());
+    candidates.emplace_back("slower links than " + table_.platform().fabric.link.name());
     Symptom symptom{
         .severity = slowdown_ > faulty_slowdown || log_lacks_adapters ? Severity::Fault : Severity::Warning,
         .evidence = fmt::format("{}{} Any of these could cause that: {}.", comparison(),
@@ -199,11 +195,11 @@ class GpuExaminer {
   }
 
   [[nodiscard]] Symptom slow_node() const {
-    const bool has_nvlink = table_.machine().platform().gpu.nvlink != Nvlink::None;
+    const bool has_nvlink = table_.platform().gpu.nvlink != Nvlink::None;
     return {.kind = "slow-peer-access",
             .severity = slowdown_ > faulty_slowdown && has_nvlink ? Severity::Fault : Severity::Warning,
             .summary = fmt::format("the bus bandwidth inside the {} is {:.0f}% of what its {} allow",
-                                   table_.machine().placement().node_count() > 1 ? "rack" : "node", 100 / slowdown_,
+                                   table_.node_count() > 1 ? "rack" : "node", 100 / slowdown_,
                                    gpu_.has_direct_links ? "links"
                                    : has_nvlink          ? "NVLinks"
                                                          : "PCIe links"),
@@ -234,9 +230,7 @@ std::optional<GpuExaminer> examiner_of(const Examination& examination) {
 void test_sockets(const Examination& examination) {
   const std::optional<GpuExaminer> examiner = examiner_of(examination);
   const bool says_so = examination.compared().table.run->gpus.uses_sockets;
-  if (examination.compared().machine().placement().node_count() == 1 ||
-      !(says_so || (examiner && examiner->is_as_slow_as_sockets())))
-    return;
+  if (examination.compared().node_count() == 1 || !(says_so || (examiner && examiner->is_as_slow_as_sockets()))) return;
   examination.report_whole(
       {.kind = "tcp",
        .summary = fmt::format("NCCL {} TCP sockets in place of InfiniBand", says_so ? "used" : "probably used"),

@@ -38,7 +38,7 @@ ComparedRow with_best_algorithm(const ComparedRow& row, SimulationOptions option
 
 void test_offload(const Examination& examination) {
   const ComparedTable& compared = examination.compared();
-  if (!can_be_offloaded(compared.setup.collective) || compared.machine().placement().node_count() == 1) return;
+  if (!can_be_offloaded(compared.setup.collective) || compared.node_count() == 1) return;
   std::vector<const ComparedRow*> quick;
   for (const ComparedRow& row : compared.rows) {
     const double lowest = row.prediction.adjustment.value_or(Adjustment()).low;
@@ -50,15 +50,14 @@ void test_offload(const Examination& examination) {
   for (const ComparedRow* row : quick) {
     const ComparedRow best = with_best_algorithm(*row, examination.simulation());
     if (best.slowdown() >= clearly_faster) continue;
-    examination.report(
-        {.kind = "offload",
-         .evidence = fmt::format(
-             "At {} the measured {} beats every point-to-point algorithm on this platform; the best, "
-             "{}, takes {}. Offloaded collectives (SHARP, HCOLL, UCC) can do that; so can a faster "
-             "machine than the platform.",
-             format_size(row->bytes()), measured_text(*row),
-             best.prediction.job.loop().decision().actual.algorithm->name, format_time(best.simulated_time()))},
-        row->bytes());
+    examination.report({.kind = "offload",
+                        .evidence = fmt::format(
+                            "At {} the measured {} beats every point-to-point algorithm on this platform; the best, "
+                            "{}, takes {}. Offloaded collectives (SHARP, HCOLL, UCC) can do that; so can a faster "
+                            "machine than the platform.",
+                            format_size(row->bytes()), measured_text(*row), algorithm_in(best)->name,
+                            format_time(best.simulated_time()))},
+                       row->bytes());
     return;
   }
 }

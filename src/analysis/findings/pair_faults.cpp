@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/findings/candidate_faults.hpp"
 #include "analysis/findings/rules.hpp"
 #include "analysis/findings/trial.hpp"
 #include "analysis/validate/setup.hpp"
@@ -35,14 +34,13 @@ constexpr double least_time_slice_slowdown = 100;
 
 /// What a table shows at its two ends. Each is the row that is least slow there, so one disturbed row means nothing.
 struct CurveEnds {
+  std::vector<const ComparedRow*> rows;
   const ComparedRow* small = nullptr;
   const ComparedRow* large = nullptr;
 
-  explicit CurveEnds(const ComparedTable& table) {
-    const std::vector<const ComparedRow*> rows = timed_rows(table);
+  explicit CurveEnds(const ComparedTable& table) : rows(timed_rows(table)) {
     // A stream hides the latency.
-    const Bytes smallest_long =
-        traits(table.setup.collective).time_divisor == osu_window ? 64 * KiB : smallest_long_message;
+    const Bytes smallest_long = table.is_stream() ? 64 * KiB : smallest_long_message;
     const auto keep_faster = [](const ComparedRow*& kept, const ComparedRow* row) {
       if (kept == nullptr || row->slowdown() < kept->slowdown()) kept = row;
     };
@@ -51,9 +49,9 @@ struct CurveEnds {
       // Smaller messages depend on the protocol too.
       if (row->bytes() >= std::clamp(rows.back()->bytes(), smallest_long, MiB)) keep_faster(large, row);
     }
+    if (large == nullptr || table.node_count() <= 1) return;
     // A link that a smaller size fills is sound, whatever happens to the largest.
-    for (const ComparedRow* row :
-         large != nullptr && table.machine().placement().node_count() > 1 ? rows : std::vector<const ComparedRow*>()) {
+    for (const ComparedRow* row : rows) {
       if (row->bytes() >= smallest_long &&
           row->bytes() / row->simulated_time() / row->slowdown() > faulty_link * reached_rate())
         large = row;
@@ -71,16 +69,16 @@ class PairFaults {
   explicit PairFaults(const Examination& examination)
       : examination_(examination), table_(examination.compared()), ends_(table_), title_(table_.title()) {}
 
-  [[nodiscard]] bool is_inside_node() const { return table_.machine().placement().node_count() == 1; }
+  [[nodiscard]] bool is_inside_node() const { return table_.node_count() == 1; }
   /// A pair that is too quick for the network that it was put on says nothing about either.
   [[nodiscard]] bool is_misplaced() const { return !is_inside_node() && is_too_quick(); }
-  [[nodiscard]] bool is_too_quick() const {
+  [[nodiscard]] bool is_placed_by_output() const {
     const RunInfo& run = *table_.table.run;
-    const bool is_placed_by_output = run.ranks_per_node && !run.is_placed_by_command && !run.is_placed_by_user;
-    return !is_placed_by_output && is_too_quick_for_network(table_, table_.machine().platform());
+    return run.ranks_per_node && !run.is_placed_by_command && !run.is_placed_by_user;
   }
-
-  [[nodiscard]] bool streams() const { return traits(table_.setup.collective).time_divisor == osu_window; }
+  [[nodiscard]] bool is_too_quick() const {
+    return !is_placed_by_output() && is_too_quick_for_network(table_, table_.platform());
+  }
 
   [[nodiscard]] std::string latency_evidence() const {
     return fmt::format("A message of {} takes {}, where {} is expected.", format_size(ends_.small->bytes()),
@@ -108,16 +106,16 @@ class PairFaults {
   }
 
   void check_time_slices() const {
-    const std::vector<const ComparedRow*> rows = timed_rows(table_);
+    const std::vector<const ComparedRow*>& rows = ends_.rows;
     const ComparedRow* row = ends_.small != nullptr || rows.empty() ? ends_.small : rows.front();
     if (row == nullptr || row->slowdown() < least_time_slice_slowdown ||
-        row->measured_time() < (streams() ? least_time_slice / 10.0 : least_time_slice))
+        row->measured_time() < (table_.is_stream() ? least_time_slice / 10.0 : least_time_slice))
       return;
     // Bytes on a slow wire take longer the more there are, and a wait for the core does not.
     const auto is_larger = [&](const ComparedRow* other) { return other->bytes() >= 4 * row->bytes(); };
     const auto larger = std::ranges::find_if(rows, is_larger);
     if (ends_.small == nullptr && (larger == rows.end() || (*larger)->slowdown() > row->slowdown() ||
-                                   (*larger)->measured_time() > 2.0 * row->measured_time().value_or(Seconds(0))))
+                                   (*larger)->measured_time() > 2.0 * row->time()))
       return;
     examination_.report_whole(
         {.kind = "shared-core",
@@ -132,7 +130,7 @@ class PairFaults {
   void check_gpu_buffers() const {
     if (!table_.table.run->uses_gpu_buffers) return;
     const bool lacks_bandwidth = ends_.large != nullptr && ends_.bandwidth_slowdown() > ends_.large->highest_slowdown();
-    const bool lacks_latency = !streams() && ends_.latency_slowdown() > slow_gpu_latency;
+    const bool lacks_latency = !table_.is_stream() && ends_.latency_slowdown() > slow_gpu_latency;
     const double slowdown = lacks_bandwidth ? ends_.bandwidth_slowdown() : worst_slowdown();
     examination_.report_whole(
         {.kind = "gpu-buffers",
@@ -147,11 +145,8 @@ class PairFaults {
   }
 
   void check_placement() const {
-    const Platform& platform = table_.machine().platform();
-    const RunInfo& run = *table_.table.run;
-    if ((run.ranks_per_node && !run.is_placed_by_command && !run.is_placed_by_user) ||
-        (!is_too_quick() && !is_inside_node()))
-      return;
+    const Platform& platform = table_.platform();
+    if (is_placed_by_output() || (!is_too_quick() && !is_inside_node())) return;
     std::vector<std::string> evidence;
     if (is_too_quick())
       evidence.push_back(fmt::format("its shortest time is well under the {} that {} needs through one switch",
@@ -172,11 +167,13 @@ class PairFaults {
   }
 
   void check_tcp() const {
-    const std::vector<const ComparedRow*> rows = timed_rows(table_);
+    // Where the ranks were is often a guess.
+    if ((is_inside_node() && table_.setup.layout_is_known) || is_misplaced()) return;
+    const std::vector<const ComparedRow*>& rows = ends_.rows;
     const ComparedRow* small =
         ends_.small == nullptr && !rows.empty() && rows.front()->bytes() <= 4 * KiB ? rows.front() : ends_.small;
     const bool has_its_latency = small != nullptr && small->slowdown() > least_tcp_slowdown &&
-                                 (streams() || small->measured_time() > least_tcp_latency);
+                                 (table_.is_stream() || small->measured_time() > least_tcp_latency);
     const double slowdown = std::max(worst_slowdown(), has_its_latency ? small->slowdown() : 0);
     const bool is_ethernet =
         ends_.large != nullptr && ends_.reached_rate() < slowest_infiniband && ends_.bandwidth_slowdown() > faulty_link;
@@ -206,7 +203,7 @@ class PairFaults {
 
   [[nodiscard]] bool fits_one_rail() const {
     if (table_.machine().most_rails() == 1) return false;
-    if (table_.machine().platform().fabric.topology == Topology::Imported)
+    if (table_.platform().fabric.topology == Topology::Imported)
       return std::abs(std::log(ends_.bandwidth_slowdown() / table_.machine().most_rails())) <
              std::log(same_rate_within);
     const FaultTrial trial({&table_}, examination_.simulation(), FaultTrial::Rows::Largest);
@@ -216,28 +213,25 @@ class PairFaults {
 
   /// The hardware that would give the rate that large messages reach.
   [[nodiscard]] std::vector<std::string> hardware_at(Rate reached) const {
-    struct Bottleneck {
-      std::string name;
-      double gigabytes_per_second;
-    };
-    const Platform& platform = table_.machine().platform();
+    const Platform& platform = table_.platform();
     const std::string& link = platform.fabric.link.name();
     const double whole = platform.fabric.link.rate().value() / 1e9 * platform.node.adapter_efficiency;
-    // What large messages reach through each.
-    const std::vector<Bottleneck> known{{fmt::format("the {} link on half of its lanes", link), whole / 2},
-                                        {fmt::format("the {} link on one lane of four", link), whole / 4},
-                                        {"an SDR link", 0.95},
-                                        {"a DDR link", 1.8},
-                                        {"a QDR link", 3.7},
-                                        {"an FDR10 link", 4.7},
-                                        {"an FDR link", 6.2},
-                                        {"an EDR or HDR100 link", 12},
-                                        {"an HDR link", 24},
-                                        {"a PCIe 2 x4 or PCIe 1 x8 slot", 1.6},
-                                        {"a PCIe 2 x8 or PCIe 3 x4 slot", 3.2},
-                                        {"a PCIe 3 x8 slot", 6.4},
-                                        {"a PCIe 3 x16 or PCIe 4 x8 slot", 12.5},
-                                        {"a PCIe 4 x16 slot", 25}};
+    // What large messages reach through each, in GB/s.
+    const std::vector<std::pair<std::string, double>> known{
+        {fmt::format("the {} link on half of its lanes", link), whole / 2},
+        {fmt::format("the {} link on one lane of four", link), whole / 4},
+        {"an SDR link", 0.95},
+        {"a DDR link", 1.8},
+        {"a QDR link", 3.7},
+        {"an FDR10 link", 4.7},
+        {"an FDR link", 6.2},
+        {"an EDR or HDR100 link", 12},
+        {"an HDR link", 24},
+        {"a PCIe 2 x4 or PCIe 1 x8 slot", 1.6},
+        {"a PCIe 2 x8 or PCIe 3 x4 slot", 3.2},
+        {"a PCIe 3 x8 slot", 6.4},
+        {"a PCIe 3 x16 or PCIe 4 x8 slot", 12.5},
+        {"a PCIe 4 x16 slot", 25}};
     std::vector<std::string> names;
     for (const auto& [name, rate] : known) {
       if (rate < whole / suspect_link && std::abs(std::log(rate * 1e9 / reached.value())) < std::log(same_rate_within))
@@ -248,8 +242,8 @@ class PairFaults {
 
   void check_link() const {
     const double slowdown = ends_.bandwidth_slowdown();
-    if (slowdown < suspect_link) return;
-    const Platform& platform = table_.machine().platform();
+    if (is_misplaced() || slowdown < suspect_link) return;
+    const Platform& platform = table_.platform();
     const bool is_plain_rate = contains(platform.fabric.link.name(), "/s");
     Symptom symptom{.kind = "slow-link",
                     .severity = slowdown > faulty_link ? Severity::Fault : Severity::Warning,
@@ -281,7 +275,7 @@ class PairFaults {
   void check_shared_memory() const {
     const double slowdown = ends_.bandwidth_slowdown();
     // A stream inside a node stays in the caches, or does not, by the library.
-    if (streams() || ends_.large == nullptr ||
+    if (table_.is_stream() || ends_.large == nullptr ||
         slowdown < (examination_.inquiry().hardware.is_guess ? ends_.large->highest_slowdown() : suspect_shared_memory))
       return;
     const std::vector<std::string> candidates{"two copies in place of one, without CMA, XPMEM or KNEM",
@@ -301,7 +295,7 @@ class PairFaults {
   [[nodiscard]] bool has_slow_latency() const {
     constexpr double virtual_machine = 1.15;
     return ends_.small != nullptr &&
-           ends_.latency_slowdown() > ends_.small->highest_slowdown() * (streams() ? 2 : virtual_machine);
+           ends_.latency_slowdown() > ends_.small->highest_slowdown() * (table_.is_stream() ? 2 : virtual_machine);
   }
 
   void check_latency() const {
@@ -345,17 +339,12 @@ void test_gpu_buffers(const Examination& examination) { PairFaults(examination).
 
 void test_placement(const Examination& examination) { PairFaults(examination).check_placement(); }
 
-void test_tcp(const Examination& examination) {
-  // Where the ranks were is often a guess.
-  const PairFaults pair(examination);
-  if (!(pair.is_inside_node() && examination.compared().setup.layout_is_known) && !pair.is_misplaced())
-    pair.check_tcp();
-}
+void test_tcp(const Examination& examination) { PairFaults(examination).check_tcp(); }
 
 void test_bandwidth(const Examination& examination) {
   const PairFaults pair(examination);
-  if (pair.is_inside_node()) pair.check_shared_memory();
-  if (!pair.is_inside_node() && !pair.is_misplaced()) pair.check_link();
+  if (pair.is_inside_node()) return pair.check_shared_memory();
+  pair.check_link();
 }
 
 void test_latency(const Examination& examination) { PairFaults(examination).check_latency(); }

@@ -1,7 +1,6 @@
-#include "analysis/findings/pair_verdict.hpp"
-
 #include "analysis/hardware/known_hardware.hpp"
 #include "analysis/locate/host_groups.hpp"
+#include "analysis/locate/locate.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 
@@ -34,32 +33,29 @@ class PairFindings {
     check_usual_pair();
     check_noise();
     check_completeness();
-    if (!verdict_.adopt(concerns_, most_concerns_named))
+    if (!verdict_.adopt(findings_, most_concerns_named))
       verdict_.headline =
           fmt::format("No part stands out in {} between {} hosts{}.", counted(std::ssize(found_.pairs), "test"),
-                      found_.hosts.size(), has_pass_mark() ? ", and all meet the pass mark" : "");
+                      found_.hosts.size(), options_.pass_mark.is_given() ? ", and all meet the pass mark" : "");
     return verdict_;
   }
 
  private:
   void report(Severity severity, std::string summary, std::string advice) {
-    concerns_.push_back({severity, std::move(summary), std::move(advice)});
+    findings_.push_back({.severity = severity, .summary = std::move(summary), .advice = std::move(advice)});
   }
-  [[nodiscard]] bool has_pass_mark() const { return options_.pass_mark.bandwidth || options_.pass_mark.latency; }
   [[nodiscard]] std::string name_of(HostPair pair) const {
     return found_.hosts[pair.source] + " with " + found_.hosts[pair.target];
   }
   [[nodiscard]] std::string name_of(const std::vector<std::vector<int>>& groups) const {
     std::vector<std::string> texts;
     for (const std::vector<int>& group : groups) {
-      const bool is_run = group.back() - group.front() + 1 == std::ssize(group);
       std::vector<std::string> names;
       names.reserve(group.size());
       for (const int host : group) names.push_back(found_.hosts[host]);
-      texts.push_back(
-          "[" +
-          (is_run && group.size() > 2 ? names.front() + " to " + names.back() : first_few(names, most_hosts_named)) +
-          "]");
+      const bool is_run = group.size() > 2 && group.back() - group.front() + 1 == std::ssize(group);
+      texts.push_back("[" + (is_run ? names.front() + " to " + names.back() : first_few(names, most_hosts_named)) +
+                      "]");
     }
     return first_few(texts, most_hosts_named);
   }
@@ -159,13 +155,12 @@ class PairFindings {
 
   void guess_fabric(const KnownHardware& known, std::optional<Rate> usual) {
     verdict_.judged_as = "the hosts' own usual pair";
-    if (has_pass_mark() || runs_.runs.empty()) return;
+    if (options_.pass_mark.is_given() || runs_.runs.empty()) return;
     verdict_.caveat = "Only differences between pairs were checked, so a fault that all share would not show.";
-    std::optional<KnownFabric> like;
-    for (const KnownFabric& fabric : known.fabrics()) {
-      if (fabric.is_told_by_rate && !like && (!usual || *usual < 1.05 * fabric.link.rate())) like = fabric;
-    }
-    if (!like) return;
+    const auto like = std::ranges::find_if(known.fabrics(), [&](const KnownFabric& fabric) {
+      return fabric.is_told_by_rate && (!usual || *usual < 1.05 * fabric.link.rate());
+    });
+    if (like == known.fabrics().end()) return;
     const Seconds latency = runs_.is_on_gpus ? Seconds(0) : found_.usual_latency.value_or(Seconds(0));
     if ((usual && *usual < suspect_cluster_below * like->bandwidth) || latency > slow_cluster_latency * like->latency) {
       report(Severity::Unknown,
@@ -180,8 +175,7 @@ class PairFindings {
   }
 
   void check_noise() {
-    const bool is_noisy = found_.noise > most_pair_noise && found_.usual_bandwidth;
-    if (is_noisy || (found_.noise > 3 * most_pair_noise)) {
+    if (found_.noise > (found_.usual_bandwidth ? most_pair_noise : 3 * most_pair_noise)) {
       const auto [slowest, fastest] = std::ranges::minmax(found_.pairs, {}, &PairSpeed::speed);
       report(Severity::Unknown,
              fmt::format(
@@ -218,7 +212,7 @@ class PairFindings {
     for (const PairRun& run : runs_.runs) pairs.push_back(run.hosts);
     for (const FailedPair& run : runs_.failed) pairs.push_back(run.hosts);
     // Disjoint pairs are a usual test of nodes.
-    if (const std::vector<std::vector<int>> groups = joined_hosts(hosts, pairs, 2);
+    if (const std::vector<std::vector<int>> groups = joined_hosts(hosts, pairs);
         groups.size() > 1 && groups.front().size() > 2)
       return report(Severity::Unknown,
                     fmt::format("no test joins the groups {}, so they may not reach each other", name_of(groups)),
@@ -245,7 +239,7 @@ class PairFindings {
   const Localisation& found_;
   const PairRuns& runs_;
   const LocateOptions& options_;
-  std::vector<Concern> concerns_;
+  std::vector<Finding> findings_;
   Verdict verdict_;
 };
 

@@ -71,6 +71,7 @@ std::vector<std::string> describe_outliers(const std::vector<Outlier>& outliers,
 /// `lead` is a clause that the list of them completes.
 void report_outliers(std::vector<Outlier> outliers, const std::vector<const MeasuredTable*>& all, Symptom symptom,
                      const std::string& lead, Inquiry& inquiry) {
+  if (outliers.empty()) return;
   std::ranges::stable_sort(outliers, std::greater<>(), &Outlier::factor);
   const std::vector<std::string> names = describe_outliers(outliers, all);
   symptom.summary = fmt::format("{} of {} {}: {}", outliers.size(), counted(std::ssize(all), "run"), lead,
@@ -171,8 +172,7 @@ void check_bandwidth_mark(const std::vector<MeasuredTable>& runs, Rate mark, Inq
     const Rate rate = reported_rate(*run, best);
     if (rate < mark) missed.push_back({run, mark / std::max(Rate(1), rate), best.bytes, format_rate(rate)});
   }
-  if (!missed.empty())
-    report_outliers(missed, all, {.kind = "pass-mark"}, "fell short of the pass mark of " + format_rate(mark), inquiry);
+  report_outliers(missed, all, {.kind = "pass-mark"}, "fell short of the pass mark of " + format_rate(mark), inquiry);
 }
 
 void check_latency_mark(const std::vector<MeasuredTable>& runs, Seconds mark, Inquiry& inquiry) {
@@ -193,9 +193,8 @@ void check_latency_mark(const std::vector<MeasuredTable>& runs, Seconds mark, In
       missed.push_back(
           {run, time_of_row(best) / mark, best.bytes, best.time() ? format_time(time_of_row(best)) : "no time"});
   }
-  if (!missed.empty())
-    report_outliers(missed, all, {.kind = "pass-mark"}, "took longer than the pass mark of " + format_time(mark),
-                    inquiry);
+  report_outliers(missed, all, {.kind = "pass-mark"}, "took longer than the pass mark of " + format_time(mark),
+                  inquiry);
 }
 
 }  // namespace
@@ -244,9 +243,8 @@ void test_disagreeing_runs(const std::vector<ComparedTable>& tables, Inquiry& in
       std::map<Bytes, double> ratios;
       for (const ComparedRow* row : measured_rows(*table)) {
         const auto other = std::ranges::find(fastest->rows, row->bytes(), &ComparedRow::bytes);
-        if (other != fastest->rows.end() && other->measured_time() > Seconds(0))
-          ratios[row->bytes()] =
-              row->measured_time().value_or(Seconds(0)) / other->measured_time().value_or(Seconds(1));
+        if (other != fastest->rows.end() && other->time() > Seconds(0))
+          ratios[row->bytes()] = row->time() / other->time();
       }
       if (table == fastest || ratios.empty()) continue;
       const auto [size, ratio] = *std::ranges::max_element(ratios, {}, &std::pair<const Bytes, double>::second);

@@ -64,8 +64,7 @@ double share_of_limit(const ComparedTable& table, const ComparedRow& row) {
   // A mean over ranks includes those that do little.
   if (!(row.measured_time() > Seconds(0)) || (!row.measured.sample.max && traits(table.setup.collective).overlaps))
     return 0;
-  return unavoidable_traffic(row.prediction.job) / table.machine().fastest_node_rate() /
-         (1.01 * row.measured_time().value_or(Seconds(0)) + rounding);
+  return unavoidable_traffic(row.prediction.job) / table.machine().fastest_node_rate() / (1.01 * row.time() + rounding);
 }
 
 }  // namespace
@@ -75,7 +74,7 @@ bool beats_its_links(const ComparedTable& table) {
 }
 
 void test_physical_limit(const Examination& examination) {
-  const Platform& platform = examination.compared().machine().platform();
+  const Platform& platform = examination.compared().platform();
   const Rate rate = examination.compared().machine().fastest_node_rate();
   const auto floor_of = [&](const ComparedRow& row) { return unavoidable_traffic(row.prediction.job) / rate; };
   examination.report_runs(
@@ -91,7 +90,7 @@ void test_physical_limit(const Examination& examination) {
                                     "several adapters, or the ranks were on fewer nodes.",
                                     sizes, platform.name, format_memory(unavoidable_traffic(worst.prediction.job)),
                                     format_time(floor_of(worst)), format_rate(rate), measured_text(worst)),
-            .factor = floor_of(worst) / worst.measured_time().value_or(floor_of(worst))};
+            .factor = floor_of(worst) / worst.time()};
       });
 }
 

@@ -8,7 +8,7 @@ void test_overlap(const Examination& examination) {
   // Small messages leave at once under either kind of progress, so the largest tell the two apart.
   constexpr std::size_t rows_compared = 5;
   const ComparedTable& compared = examination.compared();
-  const bool is_in_background = compared.machine().platform().progress == MessageProgress::Background;
+  const bool is_in_background = compared.platform().progress == MessageProgress::Background;
   std::vector<double> measured;
   std::vector<double> simulated;
   std::vector<OverlapTrial> trials;

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "analysis/findings/candidate_faults.hpp"
+#include "analysis/findings/trial.hpp"
 
 namespace collsim {
 namespace {
@@ -120,16 +120,9 @@ constexpr std::array rules = std::to_array<Rule>({
 // clang-format on
 
 bool is_in(Scope scope, const ComparedTable& compared, bool has_jobs) {
-  const bool is_mpi = compared.table.tool != Tool::Nccl;
-  switch (scope) {
-    case Scope::Every: return true;
-    case Scope::Mpi: return has_jobs && is_mpi;
-    case Scope::Gpu: return has_jobs && !is_mpi;
-    case Scope::Pair: break;
-  }
-  // The times of a build that checks its results are not MPI's, and those of GPU buffers do not test the link.
-  return has_jobs && is_mpi && compared.table.is_one_pair() && !compared.table.checks_results &&
-         !compared.table.run->uses_gpu_buffers;
+  if (scope == Scope::Every) return true;
+  if (!has_jobs || (scope == Scope::Gpu) != (compared.table.tool == Tool::Nccl)) return false;
+  return scope != Scope::Pair || (compared.table.is_one_pair() && compared.has_plain_times());
 }
 
 void examine(const ComparedTable& table, bool has_jobs, Inquiry& inquiry) {

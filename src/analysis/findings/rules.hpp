@@ -37,6 +37,9 @@ struct Rule {
 /// Applies every test to the runs, and to the tables that they were combined into.
 void apply_rules(const std::vector<MeasuredTable>& runs, const Validation& validation, Inquiry& inquiry);
 
+/// Joins the cases of one cause into findings, orders those, and gives the verdict.
+void conclude(Inquiry& inquiry, Validation& validation);
+
 // The tests of one table.
 void test_defects(const Examination& examination);
 void test_failure_rows(const Examination& examination);

@@ -14,11 +14,9 @@ constexpr double flattening = 0.3;
 constexpr double cache_drop = 1.5;
 constexpr Bytes smallest_cache_bound_size = 32 * KiB;
 
-Seconds time_of(const ComparedRow& row) { return row.measured_time().value_or(Seconds(0)); }
-
 /// The slope on log axes: 0 where latency rules, 1 where bandwidth does.
 double growth(const ComparedRow& from, const ComparedRow& to) {
-  return std::log(time_of(to) / time_of(from)) / std::log(to.bytes().real() / from.bytes().real());
+  return std::log(to.time() / from.time()) / std::log(to.bytes().real() / from.bytes().real());
 }
 
 void check_inversion(const Examination& examination, const ComparedRow& row, const ComparedRow& larger) {
@@ -36,7 +34,7 @@ void check_inversion(const Examination& examination, const ComparedRow& row, con
                       .evidence = fmt::format(
                           "{} takes {}, {:.0f}% longer than the larger {} at {}; the simulation does not explain that. "
                           "A protocol or algorithm limit may be badly placed, or this row was disturbed.",
-                          format_size(row.bytes()), measured_text(row), 100 * (time_of(row) / time_of(larger) - 1),
+                          format_size(row.bytes()), measured_text(row), 100 * (row.time() / larger.time() - 1),
                           format_size(larger.bytes()), measured_text(larger))},
                      row.bytes());
 }
@@ -45,20 +43,16 @@ void check_inversion(const Examination& examination, const ComparedRow& row, con
 /// cache. Returns the first row after the peak, or the end.
 std::size_t check_cache(const Examination& examination, std::span<const ComparedRow* const> rows) {
   const ComparedTable& compared = examination.compared();
-  if (rows.empty() || compared.machine().placement().most_ranks_per_node() == 1 ||
-      compared.table.run->argument("-off_cache"))
+  if (rows.empty() || compared.most_ranks_per_node() == 1 || compared.table.run->argument("-off_cache"))
     return rows.size();
-  const auto rate_of = [](const ComparedRow* row) { return row->bytes() / time_of(*row); };
-  const auto algorithm_in = [](const ComparedRow* row) {
-    return row->prediction.job.loop().decision().actual.algorithm;
-  };
+  const auto rate_of = [](const ComparedRow* row) { return row->bytes() / row->time(); };
   const auto peak = std::ranges::max_element(rows, {}, rate_of);
   const ComparedRow* last = rows.back();
   const bool stays_down = std::all_of(peak + 1, rows.end(), [&](const ComparedRow* row) {
     return row->bytes() < last->bytes() / 2 || rate_of(*peak) > cache_drop * rate_of(row);
   });
   if (*peak == last || (*peak)->bytes() < smallest_cache_bound_size || !stays_down ||
-      algorithm_in(*peak) != algorithm_in(last))
+      algorithm_in(**peak) != algorithm_in(*last))
     return rows.size();
   examination.report({.kind = "cache",
                       .evidence = fmt::format(
@@ -109,27 +103,24 @@ Cause cause_of_jump(const Job& below, const Job& above, bool library_is_known, J
   if (const std::optional<Cause> cause = protocol_change(below, above)) return *cause;
   for (const std::string& name :
        library_is_known ? std::vector<std::string>() : shipped_mpi_libraries(factory.platform().installation)) {
-    if (const std::optional<Cause> cause = algorithm_change(below, above, *factory.library(name))) {
-      return {cause->kind, fmt::format("The assumed library has no threshold there, but {}", cause->text)};
-    }
+    if (const std::optional<Cause> cause = algorithm_change(below, above, *factory.library(name)))
+      return {cause->kind, "The assumed library has no threshold there, but " + cause->text};
   }
   return {"jump",
           "That looks like a change of algorithm or protocol, though collsim knows of none there. "
           "To find it, measure the sizes in between (in IMB, with -msglen)."};
 }
 
-void check_jump(const Examination& examination, std::span<const ComparedRow* const> rows, std::size_t nth,
-                JobFactory& factory) {
+void check_jump(const Examination& examination, std::span<const ComparedRow* const> rows, std::size_t nth) {
   const ComparedRow& before = *rows[nth - 2];
   const ComparedRow& below = *rows[nth - 1];
   const ComparedRow& above = *rows[nth];
-  const ByteTime slope(std::max(0.0, (time_of(below) - time_of(before)).value()) /
-                       (below.bytes() - before.bytes()).real());
-  const Seconds extended = time_of(below) + (above.bytes() - below.bytes()) * slope;
-  if (time_of(above) < clear_jump * extended + 0.02 * microsecond) return;
+  const ByteTime slope(std::max(0.0, (below.time() - before.time()).value()) / (below.bytes() - before.bytes()).real());
+  const Seconds extended = below.time() + (above.bytes() - below.bytes()) * slope;
+  if (above.time() < clear_jump * extended + 0.02 * microsecond) return;
   if (growth(below, above) < (nth + 1 < rows.size() ? growth(above, *rows[nth + 1]) : 1) + flattening) return;
-  const Cause cause =
-      cause_of_jump(below.prediction.job, above.prediction.job, examination.compared().setup.library_is_known, factory);
+  const Cause cause = cause_of_jump(below.prediction.job, above.prediction.job,
+                                    examination.compared().setup.library_is_known, examination.inquiry().factory);
   // A step that the simulation has too needs no warning unless there is something to say about it.
   if (cause.kind == "jump" && above.slowdown() < clear_jump * below.slowdown()) return;
   examination.report(
@@ -143,14 +134,14 @@ void check_jump(const Examination& examination, std::span<const ComparedRow* con
 }  // namespace
 
 void test_shape_of_curve(const Examination& examination) {
-  if (examination.compared().table.checks_results || examination.compared().table.run->uses_gpu_buffers) return;
+  if (!examination.compared().has_plain_times()) return;
   std::vector<const ComparedRow*> rows;
   for (const ComparedRow& row : examination.compared().rows) {
     if (row.is_comparable() && row.bytes() > no_bytes) rows.push_back(&row);
   }
   const std::size_t in_cache = check_cache(examination, rows);
   for (std::size_t nth = 0; nth < rows.size(); ++nth) {
-    if (nth >= 2 && nth < in_cache) check_jump(examination, rows, nth, examination.inquiry().factory);
+    if (nth >= 2 && nth < in_cache) check_jump(examination, rows, nth);
     if (nth + 1 < rows.size()) check_inversion(examination, *rows[nth], *rows[nth + 1]);
   }
 }

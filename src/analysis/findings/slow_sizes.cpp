@@ -48,7 +48,7 @@ struct WorstStretches {
   }
 };
 
-double log_time(const ComparedRow* row) { return std::log(row->measured_time().value_or(Seconds(0)).value()); }
+double log_time(const ComparedRow* row) { return std::log(row->time().value()); }
 
 /// For each step from one size to the next, the logarithm of how much more the time grows than in the steps around it.
 /// A sound time never falls, and at most grows with the size.
@@ -116,7 +116,7 @@ SlowStretch deepest_dip_of(const SizeRows& rows, Bytes from) {
   SlowStretch dip;
   Rate peak;
   for (std::size_t nth = 0; nth < rows.size(); ++nth) {
-    const Rate rate = rows[nth]->bytes() / rows[nth]->measured_time().value_or(Seconds(1));
+    const Rate rate = rows[nth]->bytes() / rows[nth]->time();
     peak = std::max(peak, rate);
     const bool is_low = peak / rate > smooth_limits.three_sizes && rows[nth]->bytes() >= from;
     dip =
@@ -124,12 +124,6 @@ SlowStretch deepest_dip_of(const SizeRows& rows, Bytes from) {
     if (dip.factor >= deepest.factor) deepest = dip;
   }
   return deepest;
-}
-
-double worst_slowdown_in(std::span<const ComparedRow* const> rows) {
-  double worst = 0;
-  for (const ComparedRow* row : rows) worst = std::max(worst, row->is_comparable() ? row->slowdown() : 0);
-  return worst;
 }
 
 std::string sizes_of(const SizeRows& rows, const SlowStretch& stretch) {
@@ -169,12 +163,12 @@ void test_sizes(const Examination& examination) {
   const bool is_smooth = is_on_gpus || (compared.table.is_one_pair() && !compared.table.run->uses_gpu_buffers);
   const StretchLimits& limits = is_smooth ? smooth_limits : stepped_limits;
   const bool has_job = rows.front()->prediction.job.machine != nullptr;
-  const bool is_bound_by_links =
-      is_on_gpus || (is_smooth && has_job && compared.machine().placement().node_count() > 1);
+  const bool is_bound_by_links = is_on_gpus || (is_smooth && has_job && compared.node_count() > 1);
 
   WorstStretches worst;
-  const bool has_slow_row = !is_smooth && !examination.inquiry().hardware.is_guess &&
-                            worst_slowdown_in(std::span(rows).subspan(1)) > slow_in_stretch;
+  const auto is_slow = [](const ComparedRow* row) { return row->is_comparable() && row->slowdown() > slow_in_stretch; };
+  const bool has_slow_row =
+      !is_smooth && !examination.inquiry().hardware.is_guess && std::any_of(rows.begin() + 1, rows.end(), is_slow);
   for (const SlowStretch& hump : humps_of(rows, is_smooth)) {
     const bool is_blip = hump.first == hump.last && rows.size() > rows_of_short_table;
     worst.consider(hump, hump.last - hump.first >= 2 ? limits.three_sizes : limits.fewer_sizes,
@@ -213,12 +207,11 @@ void test_evidence(const Examination& examination) {
   const bool is_slow_throughout =
       typical > doubtful_median || (medians_of(rows, &ComparedRow::excess).all > 1 && !has_large_rows_in_range);
   if (!is_slow_throughout && worst.slowdown() < doubtful_row) return;
-  const bool is_alarming =
-      !compared.table.checks_results && !compared.table.run->uses_gpu_buffers &&
-      std::ranges::count_if(later, [](const ComparedRow* row) { return row->excess() > alarming_excess; }) > 1;
+  const auto is_far_out = [](const ComparedRow* row) { return row->excess() > alarming_excess; };
+  const bool is_alarming = compared.has_plain_times() && std::ranges::count_if(later, is_far_out) > 1;
   if (!is_alarming && examination.inquiry().has_finding(compared, Severity::Unknown)) return;
-  const std::string summary = fmt::format("{} is {:.1f}x slower than expected {}", compared.title(),
-                                          is_slow_throughout ? typical : worst.slowdown(),
+  const double factor = is_slow_throughout ? typical : worst.slowdown();
+  const std::string summary = fmt::format("{} is {:.1f}x slower than expected {}", compared.title(), factor,
                                           is_slow_throughout ? "at the median" : "at " + format_size(worst.bytes()));
   examination.report(
       {.kind = is_alarming ? "too-slow" : "inconclusive",
@@ -229,7 +222,7 @@ void test_evidence(const Examination& examination) {
                        std::ranges::count_if(rows, [](const ComparedRow* row) { return row->excess() > 1; }),
                        counted(std::ssize(rows), "time") + (rows.size() == 1 ? " is" : " are"),
                        is_alarming ? "The cause is unknown." : "A library's choices can do that, and so can a fault."),
-       .factor = is_slow_throughout ? typical : worst.slowdown()},
+       .factor = factor},
       is_slow_throughout ? rows.front()->bytes() : worst.bytes(),
       is_slow_throughout ? rows.back()->bytes() : worst.bytes());
 }

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/findings/candidate_faults.hpp"
 #include "analysis/findings/rules.hpp"
 #include "analysis/findings/trial.hpp"
 #include "core/text.hpp"
@@ -70,8 +69,7 @@ const ComparedRow* cliff_of(const Slowness& slow) {
   for (std::size_t nth = 1; nth < rows.size(); ++nth) {
     const ComparedRow& below = *rows[nth - 1];
     const ComparedRow& above = *rows[nth];
-    const double growth = above.measured_time().value_or(Seconds(0)) / below.measured_time().value_or(Seconds(1)) *
-                          (below.bytes().real() / above.bytes().real());
+    const double growth = above.time() / below.time() * (below.bytes().real() / above.bytes().real());
     if (growth > cliff_step && above.slowdown() > cliff_step * below.slowdown() && above.excess() > 1 &&
         (slow.is_throughout || above.bytes() <= 2 * slow.from) &&
         medians_of({rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(nth)}, &ComparedRow::excess).all <= 1)
@@ -83,8 +81,7 @@ const ComparedRow* cliff_of(const Slowness& slow) {
 void report_cliff(const Slowness& slow, const ComparedRow& above, Inquiry& inquiry) {
   const ComparedRow& below = *std::prev(&above);
   const std::string step =
-      fmt::format("{:.1f}-fold from {} to {}",
-                  above.measured_time().value_or(Seconds(0)) / below.measured_time().value_or(Seconds(1)),
+      fmt::format("{:.1f}-fold from {} to {}", above.time() / below.measured_time().value_or(Seconds(1)),
                   format_size(below.bytes()), format_size(above.bytes()));
   Examination(*slow.table, inquiry)
       .report({.kind = "cliff",
@@ -102,7 +99,7 @@ void report_cliff(const Slowness& slow, const ComparedRow& above, Inquiry& inqui
 }
 
 ExplainedRows rows_of(const Slowness& slow) {
-  return finding_of({.kind = "too-slow"}, slow.table->table, slow.table->runs, slow.from, slow.to).rows.front();
+  return explained_rows(slow.table->table, slow.table->runs, slow.from, slow.to);
 }
 
 /// Adds the table to a case that is known already, if that one's fault accounts for most of its time.
@@ -155,7 +152,7 @@ class Explainer {
       tables.push_back(slow[nth].table);
     // Those between nodes rule out most, and those of few ranks are quick.
     std::ranges::stable_sort(sound, {}, [](const ComparedTable* table) {
-      return std::pair(table->machine().placement().node_count() == 1, table->setup.layout.ranks);
+      return std::pair(table->node_count() == 1, table->setup.layout.ranks);
     });
     sound.resize(std::min(sound.size(), most_tables_of_a_kind));
     tables.insert(tables.end(), sound.begin(), sound.end());
@@ -183,6 +180,7 @@ std::pair<double, std::string> best_other_library(const Explainer& explainer, Jo
 }
 
 void name_causes(Symptom& symptom, const Explainer& explainer, const ComparedTable& worst, JobFactory& factory) {
+  if (!explainer.can_try()) return;
   const std::vector<CandidateFault> faults = candidate_faults(worst.machine());
   std::vector<std::pair<double, std::size_t>> scores;
   for (std::size_t nth = 0; nth < faults.size(); ++nth) {
@@ -235,7 +233,7 @@ void note_slow_rows(const Examination& examination) {
             .evidence = fmt::format("{} the time is {:.1f}x slower than expected ({} against {}, with {}). The "
                                     "library may use another algorithm or protocol there than collsim assumed.",
                                     sizes, worst.slowdown(), measured_text(worst), format_time(worst.simulated_time()),
-                                    worst.prediction.job.loop().decision().actual.algorithm->name),
+                                    algorithm_in(worst)->name),
             .advice = "If those sizes matter to you, force other algorithms there.",
             .command = "collsim run --algorithm all",
             .factor = worst.slowdown()};
@@ -248,12 +246,11 @@ void test_slow_tables(const std::vector<const ComparedTable*>& tables, Inquiry& 
   const SimulationOptions& options = inquiry.options.simulation;
   std::vector<Case>& cases = inquiry.cases;
   const auto is_explained = [&](const ComparedTable* table) {
-    return table->table.checks_results || table->table.run->uses_gpu_buffers ||
-           std::ranges::any_of(cases, [&](const Case& one) {
-             const Rule& rule = rule_of(one.finding.kind);
-             return one.table == table && one.finding.severity >= Severity::Warning &&
-                    (rule.scope == Scope::Pair || one.damage || rule.kind == "shared-core");
-           });
+    return !table->has_plain_times() || std::ranges::any_of(cases, [&](const Case& one) {
+      const Rule& rule = rule_of(one.finding.kind);
+      return one.table == table && one.finding.severity >= Severity::Warning &&
+             (rule.scope == Scope::Pair || one.damage || rule.kind == "shared-core");
+    });
   };
   const bool can_simulate = options.engine != Engine::Hockney;
   std::vector<Slowness> slow;
@@ -278,26 +275,22 @@ void test_slow_tables(const std::vector<const ComparedTable*>& tables, Inquiry& 
   if (slow.empty()) return;
   std::ranges::stable_sort(slow, std::greater<>(), &Slowness::excess);
   const Slowness& worst = slow.front();
-  const std::string sizes = worst.is_throughout ? ""
-                            : worst.from > timed_rows(*worst.table).front()->bytes()
-                                ? " from " + format_size(worst.from)
-                                : " up to " + format_size(worst.to);
+  std::string summary = fmt::format("{} is {:.1f}x slower than expected", worst.table->title(), worst.slowdown);
+  if (!worst.is_throughout)
+    summary += worst.from > timed_rows(*worst.table).front()->bytes() ? " from " + format_size(worst.from)
+                                                                      : " up to " + format_size(worst.to);
   const std::string others =
       slow.size() > 1 ? fmt::format(" The same holds for {} more of the {} tables.", slow.size() - 1, tables.size())
                       : "";
   Symptom symptom{
       .kind = "too-slow",
       .severity = worst.is_throughout && worst.excess > faulty_throughout ? Severity::Fault : Severity::Warning,
-      .summary = fmt::format("{} is {:.1f}x slower than expected{}", worst.table->title(), worst.slowdown, sizes),
-      .evidence = fmt::format(
-          "{} is {:.1f}x slower than expected{}, at the median; healthy machines are slower by up to about {:.1f}x.{}",
-          worst.table->title(), worst.slowdown, sizes, worst.slowdown / worst.excess, others),
+      .summary = summary,
+      .evidence = fmt::format("{}, at the median; healthy machines are slower by up to about {:.1f}x.{}", summary,
+                              worst.slowdown / worst.excess, others),
       .factor = worst.slowdown,
       .holds_anywhere = worst.excess > slow_on_any_hardware};
-  if (can_simulate) {
-    if (const Explainer explainer(slow, std::move(sound), options); explainer.can_try())
-      name_causes(symptom, explainer, *worst.table, inquiry.factory);
-  }
+  if (can_simulate) name_causes(symptom, Explainer(slow, std::move(sound), options), *worst.table, inquiry.factory);
   Examination(*worst.table, inquiry).report(std::move(symptom), worst.from, worst.to);
   std::transform(slow.begin() + 1, slow.end(), std::back_inserter(cases.back().finding.rows), rows_of);
 }

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "analysis/findings/examination.hpp"
 
@@ -29,5 +32,28 @@ class FaultTrial {
 };
 
 [[nodiscard]] FaultTrial::Change with_damage(const Damage& damage);
+
+inline constexpr std::string_view pair_test = "srun --nodes=2 --ntasks-per-node=1 IMB-MPI1 PingPong";
+inline constexpr std::string_view tcp_check = "ibstat; ucx_info -d | grep Transport";
+inline constexpr std::string_view tcp_advice =
+    "Check that the ports are active, and force the transport: --mca pml ucx -x UCX_TLS=rc,sm,self in Open MPI, "
+    "FI_PROVIDER=mlx in Intel MPI.";
+
+/// A fault that can be simulated.
+struct CandidateFault {
+  /// Of the finding, if nothing else fits.
+  std::string_view kind;
+  std::string name;
+  std::string advice;
+  std::string command;
+  /// In its usual degrees.
+  std::vector<Damage> degrees;
+};
+
+/// Those that the job's machine can have.
+[[nodiscard]] std::vector<CandidateFault> candidate_faults(const Machine& machine);
+
+/// A sentence that names what fits.
+[[nodiscard]] std::string describe_candidates(const std::vector<std::string>& names);
 
 }  // namespace collsim

@@ -12,15 +12,15 @@ std::string_view Verdict::status() const {
   return std::array<std::string_view, 4>{"healthy", "unknown", "suspect", "faulty"}[index(severity)];
 }
 
-bool Verdict::adopt(std::vector<Concern> concerns, std::size_t most_named) {
-  std::erase_if(concerns, [](const Concern& concern) { return concern.severity == Severity::Note; });
-  if (concerns.empty()) return false;
-  std::ranges::stable_sort(concerns, std::greater<>(), &Concern::severity);
-  severity = concerns.front().severity;
+bool Verdict::adopt(std::vector<Finding> findings, std::size_t most_named) {
+  std::erase_if(findings, [](const Finding& finding) { return finding.severity == Severity::Note; });
+  if (findings.empty()) return false;
+  std::ranges::stable_sort(findings, std::greater<>(), &Finding::severity);
+  severity = findings.front().severity;
   std::vector<std::string> clauses;
-  for (const Concern& concern : concerns) {
-    if (clauses.size() < most_named && !concern.advice.empty()) add_once(advice, concern.advice);
-    clauses.push_back(concern.summary);
+  for (const Finding& finding : findings) {
+    if (clauses.size() < most_named && !finding.advice.empty()) add_once(advice, finding.advice);
+    clauses.push_back(finding.summary);
   }
   headline = as_sentence(first_few(clauses, most_named, "; "));
   return true;

@@ -14,12 +14,41 @@ namespace collsim {
 /// `Unknown` is for what cannot be judged.
 enum class Severity : std::uint8_t { Note, Unknown, Warning, Fault };
 
-/// What a finding adds to a verdict.
-struct Concern {
+/// Consecutive rows of one table.
+struct ExplainedRows {
+  std::string benchmark;
+  int ranks = 0;
+  /// With the run, where runs of the table disagree.
+  std::string title;
+  std::string file;
+  std::int64_t line = 0;
+  Bytes from;
+  Bytes to;
+};
+
+/// One cause. Its benchmark, ranks, bytes and file are those of its first rows.
+struct Finding {
+  std::string kind;
+  std::string benchmark;
+  int ranks = 0;
+  Bytes bytes;
+  /// The evidence, then the advice.
+  std::string message;
   Severity severity = Severity::Note;
-  /// A clause. A note has none.
+  /// A clause for the verdict. A note has none.
   std::string summary;
   std::string advice;
+  /// What would confirm it.
+  std::string command;
+  std::string file;
+  std::vector<std::string> hosts;
+  std::vector<ExplainedRows> rows;
+  /// The faults that would give these times.
+  std::vector<std::string> candidates;
+  /// The factor by which the times are off, which orders findings of one severity.
+  double factor = 1;
+  /// It would not hold on all hardware, and the hardware is a guess.
+  bool is_in_doubt = false;
 };
 
 /// What a check of a cluster comes to.
@@ -38,13 +67,15 @@ struct Verdict {
   /// `healthy`, `unknown`, `suspect` or `faulty`.
   [[nodiscard]] std::string_view status() const;
   /// Takes the severity, headline and advice from the worst `most_named` of them. False if there are none.
-  bool adopt(std::vector<Concern> concerns, std::size_t most_named);
+  bool adopt(std::vector<Finding> findings, std::size_t most_named);
 };
 
 /// What the user asks of every run.
 struct PassMark {
   std::optional<Rate> bandwidth;
   std::optional<Seconds> latency;
+
+  [[nodiscard]] bool is_given() const { return bandwidth || latency; }
 };
 
 [[nodiscard]] std::string_view to_string(Severity severity);
@@ -52,5 +83,5 @@ struct PassMark {
 [[nodiscard]] Severity parse_failing_severity(std::string_view name);
 /// Each is a rate or a time. Throws InputError.
 [[nodiscard]] PassMark parse_pass_mark(std::span<const std::string> marks);
-/// "a, b and 3 more"
+
 }  // namespace collsim

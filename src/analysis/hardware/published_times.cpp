@@ -21,7 +21,7 @@ constexpr double low_of_published = 0.7;
 
 int nvlink_domains(const KnownGpu& gpu, const ComparedTable& table) {
   const GpuRun& log = table.table.run->gpus;
-  const int hosts = table.machine().placement().node_count();
+  const int hosts = table.node_count();
   if (gpu.domain <= gpus_of_published_node || log.has_nvlink_between_hosts == false) return hosts;
   return std::min(hosts, log.nvlink_domains.value_or(divide_up(table.setup.layout.ranks, gpu.domain)));
 }

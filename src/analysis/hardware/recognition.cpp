@@ -1,5 +1,3 @@
-#include "analysis/hardware/recognition.hpp"
-
 #include <cmath>
 
 #include "analysis/findings/rules.hpp"

@@ -6,12 +6,12 @@
 
 namespace collsim {
 
-std::vector<std::vector<int>> joined_hosts(int hosts, const std::vector<HostPair>& pairs, int fewest) {
+std::vector<std::vector<int>> joined_hosts(int hosts, const std::vector<HostPair>& pairs) {
   boost::disjoint_sets_with_storage<> sets(hosts);
   for (const HostPair pair : pairs) sets.union_set(pair.source, pair.target);
   std::vector<std::vector<int>> groups(hosts);
   for (int host = 0; host < hosts; ++host) groups[sets.find_set(host)].push_back(host);
-  std::erase_if(groups, [&](const std::vector<int>& group) { return std::ssize(group) < fewest; });
+  std::erase_if(groups, [](const std::vector<int>& group) { return group.size() < 2; });
   std::ranges::sort(groups, {},
                     [](const std::vector<int>& group) { return std::pair(-std::ssize(group), group.front()); });
   return groups;
@@ -24,7 +24,6 @@ std::optional<HostGroups> find_host_groups(int hosts, const std::vector<PairSpee
   constexpr double slow_below = 0.7;
   /// For each group. In a ring, any few slow pairs leave groups.
   constexpr std::size_t fewest_between = 2;
-  is_between.assign(pairs.size(), false);
   std::vector<double> speeds;
   for (const PairSpeed& pair : pairs) {
     if (pair.speed > 0) speeds.push_back(pair.speed);
@@ -36,7 +35,7 @@ std::optional<HostGroups> find_host_groups(int hosts, const std::vector<PairSpee
   for (const PairSpeed& pair : pairs) {
     if (pair.speed > fast_from * level) fast.push_back(pair.hosts);
   }
-  HostGroups groups{.members = joined_hosts(hosts, fast, 2)};
+  HostGroups groups{.members = joined_hosts(hosts, fast)};
   std::vector<int> group_of(hosts, -1);
   for (int group = 0; group < std::ssize(groups.members); ++group) {
     for (const int host : groups.members[group]) group_of[host] = group;

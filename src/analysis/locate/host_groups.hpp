@@ -7,11 +7,11 @@
 
 namespace collsim {
 
-/// The sets of at least `fewest` hosts that the pairs join, largest first.
-[[nodiscard]] std::vector<std::vector<int>> joined_hosts(int hosts, const std::vector<HostPair>& pairs, int fewest);
+/// The sets of two or more hosts that the pairs join, largest first.
+[[nodiscard]] std::vector<std::vector<int>> joined_hosts(int hosts, const std::vector<HostPair>& pairs);
 
 /// Groups whose own pairs are fast while those between them are slow, if there are any. A speed of 0 is a failure.
-/// Sets `is_between` for each pair.
+/// If there are, it sets `is_between` for each pair.
 [[nodiscard]] std::optional<HostGroups> find_host_groups(int hosts, const std::vector<PairSpeed>& pairs,
                                                          std::vector<bool>& is_between);
 

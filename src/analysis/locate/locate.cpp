@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 
-#include "analysis/findings/pair_verdict.hpp"
 #include "analysis/locate/host_groups.hpp"
 #include "analysis/locate/slow_parts.hpp"
 #include "core/statistics.hpp"
@@ -82,8 +81,6 @@ class Locator {
   }
 
  private:
-  [[nodiscard]] int host_count() const { return wiring_.host_count(); }
-
   /// Each test counts as whole or as failed, whatever it measured.
   void explain_failures() {
     if (runs_.failed.empty()) return;
@@ -95,11 +92,10 @@ class Locator {
     };
     for (const FailedPair& failed : runs_.failed) add(failed.hosts, failed.rail, true);
     for (const PairRun& run : runs_.runs) add(run.hosts, run.rail, false);
-    std::vector<bool> is_explained;
-    std::vector<SlowPart> found =
+    const std::vector<SlowPart> found =
         runs_.runs.empty() ? std::vector<SlowPart>() : find_slow_parts(times, Directions::BothAtOnce, monitor_).found;
-    is_explained.resize(speeds.size());
-    if (!has_fabric_part(found)) result_.groups = find_host_groups(host_count(), speeds, is_explained);
+    std::vector<bool> is_explained(speeds.size());
+    if (!has_fabric_part(found)) result_.groups = find_host_groups(wiring_.host_count(), speeds, is_explained);
     for (const SlowPart& slow : found) {
       std::vector<int> failures;
       for (const PairTimes::Crossing& crossing : times.crossings[slow.part]) {
@@ -121,7 +117,7 @@ class Locator {
 
   [[nodiscard]] bool has_fabric_part(const std::vector<SlowPart>& found) const {
     return wiring_.machine() != nullptr &&
-           std::ranges::any_of(found, [&](const SlowPart& slow) { return slow.part >= host_count(); });
+           std::ranges::any_of(found, [&](const SlowPart& slow) { return slow.part >= wiring_.host_count(); });
   }
 
   static PairPath with_equal_links(PairPath path) {
@@ -142,7 +138,7 @@ class Locator {
     for (std::size_t test = 0; test < runs.size(); ++test)
       speeds.push_back({runs[test].hosts, static_cast<float>(std::exp(-results.slow.slowdowns[test]))});
     std::vector<bool> is_between;
-    result_.groups = find_host_groups(host_count(), speeds, is_between);
+    result_.groups = find_host_groups(wiring_.host_count(), speeds, is_between);
     if (!result_.groups) return results;
     std::vector<PairRun> inside;
     for (std::size_t test = 0; test < runs.size(); ++test) {

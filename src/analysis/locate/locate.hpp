@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/findings/verdict.hpp"
-#include "analysis/locate/coverage.hpp"
+#include "analysis/locate/wiring.hpp"
 #include "core/parallel.hpp"
 
 namespace collsim {
@@ -75,5 +75,8 @@ struct LocateOptions {
 
 /// Throws InputError.
 [[nodiscard]] Localisation locate(PairRuns runs, const LocateOptions& options);
+
+/// It is healthy only if every host was tested, the noise is small, and the usual pair is as fast as it should be.
+[[nodiscard]] Verdict verdict_on_pairs(const Localisation& found, const PairRuns& runs, const LocateOptions& options);
 
 }  // namespace collsim

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/locate/coverage.hpp"
+#include "analysis/locate/wiring.hpp"
 #include "core/parallel.hpp"
 
 namespace collsim {

@@ -65,7 +65,7 @@ class Wiring {
 
  private:
   void add_fabric_parts();
-  void add_direction(const Machine& machine, HostPair pair, float ByteTimes::* direction, PairPath& path) const;
+  void add_direction(HostPair pair, float ByteTimes::* direction, PairPath& path) const;
 
   int host_count_;
   std::vector<Part> parts_;
@@ -74,5 +74,18 @@ class Wiring {
   /// -1 for an adapter.
   std::vector<int> part_of_device_;
 };
+
+/// What a set of pairs cannot show.
+struct Coverage {
+  int cables = 0;
+  /// The cables and switches that no pair would notice, and the nodes that are in none.
+  std::vector<Part> not_covered;
+  /// Parts that lie on exactly the same pairs' routes.
+  std::vector<std::vector<Part>> inseparable;
+  /// Parts that are wider than their pairs need, so that they can lose a quarter or more unnoticed.
+  std::vector<Part> with_spare_capacity;
+};
+
+[[nodiscard]] Coverage coverage_of(const Wiring& wiring, const std::vector<PairRun>& runs);
 
 }  // namespace collsim

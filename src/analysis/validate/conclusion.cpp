@@ -1,5 +1,3 @@
-#include "analysis/validate/conclusion.hpp"
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -28,7 +26,7 @@ bool comes_before(const Finding& a, const Finding& b) {
 
 /// Whether the user's own baseline or pass mark decides what the model cannot.
 bool is_decided_by_user(const ComparedTable& table, const Inquiry& inquiry) {
-  return has_baseline(table, inquiry) || inquiry.options.pass_mark.bandwidth || inquiry.options.pass_mark.latency;
+  return has_baseline(table, inquiry) || inquiry.options.pass_mark.is_given();
 }
 
 /// A finding that other hardware would undo is not an alarm.
@@ -36,15 +34,14 @@ void weigh_doubts(Inquiry& inquiry) {
   for (Case& one : inquiry.cases) {
     Finding& finding = one.finding;
     if (one.table == nullptr || !(finding.is_in_doubt || finding.kind == "inconclusive")) continue;
-    if (finding.severity > Severity::Unknown ||
-        (inquiry.hardware.is_guess && rule_of(finding.kind).basis == Basis::Hardware)) {
+    const bool is_of_guess = inquiry.hardware.is_guess && rule_of(finding.kind).basis == Basis::Hardware;
+    if (finding.severity > Severity::Unknown || is_of_guess) {
       finding.summary += fmt::format(", but {} is only a guess", inquiry.hardware.name);
       finding.advice = one.table->setup.layout_is_known || one.table->table.is_one_pair()
                            ? "Name the fabric with --hardware or --platform. 'ibstat' gives its rate."
                            : "Name the fabric with --hardware or --platform, and the ranks per node with --ppn.";
     }
     // A pass mark stands in for the hardware's name, and says nothing about the other sizes.
-    const bool is_of_guess = inquiry.hardware.is_guess && rule_of(finding.kind).basis == Basis::Hardware;
     const bool is_decided = is_of_guess ? is_decided_by_user(*one.table, inquiry) : has_baseline(*one.table, inquiry);
     finding.severity = is_decided ? Severity::Note : Severity::Unknown;
     finding.is_in_doubt = true;
@@ -94,13 +91,12 @@ struct Tally {
   }
 
   [[nodiscard]] std::string describe(const std::string& hardware) const {
-    if (within == 0 && below > 0)
-      return fmt::format("{} of {} faster than the range expected of a healthy {}, and the median is {}", below,
-                         counted(std::ssize(slowdowns), "time") + (below == 1 ? " is" : " are"), hardware,
-                         describe_slowdown(median(slowdowns), " than expected"));
-    return fmt::format("{} of {} {} within the range expected of a healthy {}{}, and the median is {}", within,
-                       counted(std::ssize(slowdowns), "time"), within == 1 ? "is" : "are", hardware,
-                       below > 0 ? fmt::format(", {} {} faster", below, below == 1 ? "is" : "are") : "",
+    const bool are_all_faster = within == 0 && below > 0;
+    const std::int64_t count = are_all_faster ? below : within;
+    return fmt::format("{} of {} {} {} the range expected of a healthy {}{}, and the median is {}", count,
+                       counted(std::ssize(slowdowns), "time"), count == 1 ? "is" : "are",
+                       are_all_faster ? "faster than" : "within", hardware,
+                       within > 0 && below > 0 ? fmt::format(", {} {} faster", below, below == 1 ? "is" : "are") : "",
                        describe_slowdown(median(slowdowns), " than expected"));
   }
 };
@@ -108,13 +104,11 @@ struct Tally {
 /// Health needs rows that were compared with something, and tables that only lack a fact must get it.
 void require_evidence(const Validation& validation, Inquiry& inquiry) {
   const Tally tally(validation);
-  bool has_evidence = !tally.slowdowns.empty();
-  for (const std::vector<ComparedTable>* tables : {&validation.tables, &validation.unsimulated})
-    has_evidence = has_evidence || std::ranges::any_of(*tables, [&](const ComparedTable& table) {
-                     return is_decided_by_user(table, inquiry);
-                   });
+  const auto is_decided = [&](const ComparedTable& table) { return is_decided_by_user(table, inquiry); };
+  const bool has_evidence = !tally.slowdowns.empty() || std::ranges::any_of(validation.tables, is_decided) ||
+                            std::ranges::any_of(validation.unsimulated, is_decided);
   const auto doubt = [&](const ComparedTable& table, const std::string& summary, const std::string& advice) {
-    if (!is_decided_by_user(table, inquiry))
+    if (!is_decided(table))
       Examination(table, inquiry)
           .report_whole({.kind = "not-judged", .summary = summary, .evidence = as_sentence(summary), .advice = advice});
   };
@@ -163,8 +157,7 @@ std::string describe_limits(const Validation& validation) {
         return table.rows.back().bytes() >= (table.table.tool == Tool::Nccl ? 16 * MiB : 64 * KiB);
       }))
     text += " Bandwidth was not tested, since all sizes are small.";
-  if (!validation.tables.empty() &&
-      !any_table([](const ComparedTable& table) { return table.machine().placement().node_count() > 1; }))
+  if (!validation.tables.empty() && !any_table([](const ComparedTable& table) { return table.node_count() > 1; }))
     text += " The network was not tested, since each run stayed inside a node.";
   if (any_table([](const ComparedTable& table) { return table.table.run->gpus.aggregated > 1; }))
     text += " The calls were aggregated, so small sizes were not compared.";
@@ -182,8 +175,7 @@ std::string describe_health(const Validation& validation, const Inquiry& inquiry
       std::ranges::any_of(validation.findings, &Finding::is_in_doubt) || tally.within + tally.below == 0;
   if (!is_left_to_user) clauses.push_back(tally.describe(validation.platform->name));
   if (!inquiry.baseline.empty()) clauses.emplace_back("nothing is slower than the baseline");
-  if (inquiry.options.pass_mark.bandwidth || inquiry.options.pass_mark.latency)
-    clauses.emplace_back("every run meets the pass mark");
+  if (inquiry.options.pass_mark.is_given()) clauses.emplace_back("every run meets the pass mark");
   if (std::ranges::any_of(validation.tables, [](const ComparedTable& table) { return table.runs.are_peers; }))
     clauses.emplace_back("no run stands out from the others");
   return fmt::format("Nothing points to a fault: {}.{}", join(clauses, "; "), describe_limits(validation));
@@ -210,11 +202,10 @@ void conclude(Inquiry& inquiry, Validation& validation) {
   }
   std::vector<Finding>& findings = validation.findings = join_cases(std::move(inquiry.cases));
   Verdict& verdict = validation.verdict = {.judged_as = validation.hardware.name, .caveat = validation.hardware.caveat};
-  std::vector<Concern> concerns;
-  for (const Finding& finding : findings) {
-    if (finding.severity >= (is_alarmed ? Severity::Warning : Severity::Unknown))
-      concerns.push_back({finding.severity, finding.summary, finding.advice});
-  }
+  std::vector<Finding> concerns;
+  std::ranges::copy_if(findings, std::back_inserter(concerns), [&](const Finding& finding) {
+    return finding.severity >= (is_alarmed ? Severity::Warning : Severity::Unknown);
+  });
   // The comparison with a sound run is half of the answer.
   const auto compared = std::ranges::find_if(findings, [](const Finding& finding) {
     return finding.kind == "run-spread" && finding.severity == Severity::Note && !finding.summary.empty();

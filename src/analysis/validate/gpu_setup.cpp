@@ -54,9 +54,8 @@ bool has_stated_gpu(const ValidateOptions& options) {
 }  // namespace
 
 bool is_for_gpus(const std::vector<MeasuredTable>& tables, const ValidateOptions& options) {
-  if (options.platform.has_gpus() && !options.platform.origins.has("messages")) return true;
   const bool has_only_nccl = std::ranges::all_of(tables, is_from_nccl_tests) && !tables.empty();
-  return has_only_nccl && options.platform.has_gpus();
+  return options.platform.has_gpus() && (has_only_nccl || !options.platform.origins.has("messages"));
 }
 
 std::string usual_platform_for(const std::vector<MeasuredTable>& tables, const Installation& installation) {

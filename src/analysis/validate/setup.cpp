@@ -28,7 +28,7 @@ std::vector<NodeId> nodes_of_ranks(const MeasuredTable& table, const Layout& lay
   const bool is_reordered = std::ssize(table.rank_order) >= layout.ranks;
   if (!is_reordered && !table.run->is_cyclic) return {};
   const std::int64_t job_ranks = std::int64_t{table.ranks.value_or(2)} * table.groups + table.waiting;
-  const std::int64_t job_nodes = (job_ranks + layout.ranks_per_node - 1) / layout.ranks_per_node;
+  const std::int64_t job_nodes = divide_up<std::int64_t>(job_ranks, layout.ranks_per_node);
   std::vector<NodeId> nodes;
   for (int rank = 0; rank < layout.ranks; ++rank) {
     const int in_job = is_reordered ? table.rank_order[rank] : rank;
@@ -72,8 +72,8 @@ Layout layout_of(const ComparedTable& compared, const Platform& platform, std::o
   return layout;
 }
 
-Job job_for(const ComparedTable& compared, const Setup& setup, Bytes size, JobFactory& factory,
-            const ValidateOptions& options) {
+Job job_for(const ComparedTable& compared, Bytes size, JobFactory& factory, const ValidateOptions& options) {
+  const Setup& setup = compared.setup;
   // IMB's Reduce_scatter_block has one meaning of size, whichever the user gives for its Reduce_scatter.
   const bool is_fixed =
       blocking_form(setup.collective) == Collective::ReduceScatterBlock && compared.table.tool == Tool::Imb;
@@ -104,7 +104,7 @@ double misfit(const std::vector<ComparedTable*>& tables, JobFactory& factory, co
   for (const ComparedTable* table : tables) {
     for (std::size_t nth = table->rows.size() > 1 ? 1 : 0; nth < table->rows.size();
          nth += divide_up(table->rows.size(), rows_searched)) {
-      Job job = job_for(*table, table->setup, table->rows[nth].bytes(), factory, options);
+      Job job = job_for(*table, table->rows[nth].bytes(), factory, options);
       const auto [entry, is_new] =
           tried.try_emplace({&table->rows[nth], table->setup.method, to_string(job.loop().decision().actual)});
       sample.push_back(entry);
@@ -188,7 +188,7 @@ void note_unmodelled_flags(const MeasuredTable& table, Method method, std::vecto
 }  // namespace
 
 bool is_too_quick_for_network(const ComparedTable& table, const Platform& platform) {
-  if (traits(table.setup.collective).time_divisor == osu_window || table.table.is_below_mpi()) return false;
+  if (table.is_stream() || table.table.is_below_mpi()) return false;
   // No adapter is this quick, whatever the platform says of its own.
   const Seconds limit = std::min(0.5 * nearest_network_latency(platform), 0.7 * microsecond);
   return std::ranges::any_of(table.rows,
@@ -249,15 +249,14 @@ void set_up(std::vector<ComparedTable>& tables, JobFactory& factory, const Valid
   for (const auto& [file, of_file] : without_banner)
     assumptions.push_back(guess_method_and_library(of_file, factory, options));
   for (ComparedTable& compared : tables) {
-    for (ComparedRow& row : compared.rows)
-      row.prediction.job = job_for(compared, compared.setup, row.bytes(), factory, options);
+    for (ComparedRow& row : compared.rows) row.prediction.job = job_for(compared, row.bytes(), factory, options);
   }
 }
 
 bool place_on_hosts(ComparedTable& table, std::vector<std::string>& assumptions) {
   if (table.table.run->hosts.empty()) return false;
   try {
-    const Platform platform = on_hosts(table.machine().platform(), table.table.run->hosts);
+    const Platform platform = on_hosts(table.platform(), table.table.run->hosts);
     if (note_on_hosts(platform)) throw InputError("their names cannot be mapped to positions in a generated fabric");
     const std::shared_ptr<const Machine> machine = table.rows.front().prediction.job.on(platform).machine;
     for (ComparedRow& row : table.rows) row.prediction.job = row.prediction.job.on(machine);

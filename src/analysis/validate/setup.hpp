@@ -5,6 +5,10 @@
 
 namespace collsim {
 
+/// Works out what the runs ran on: from the user, else from their logs, else from their figures. Puts its platform
+/// into `options`, and says for each of the validation's tables what it can be held against. Throws InputError.
+void recognise_hardware(const std::vector<MeasuredTable>& runs, ValidateOptions& options, Validation& validation);
+
 /// The platform, with as many cores as the measured runs evidently had.
 [[nodiscard]] Platform platform_for(const std::vector<MeasuredTable>& tables, const ValidateOptions& options,
                                     std::vector<std::string>& assumptions);

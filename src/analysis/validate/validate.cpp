@@ -5,16 +5,12 @@
 
 #include "analysis/findings/rules.hpp"
 #include "analysis/hardware/published_times.hpp"
-#include "analysis/hardware/recognition.hpp"
 #include "analysis/overlap.hpp"
-#include "analysis/validate/conclusion.hpp"
 #include "analysis/validate/gpu_setup.hpp"
 #include "analysis/validate/setup.hpp"
 #include "core/quantity.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
-#include "platform/placement/host_nodes.hpp"
-#include "platform/platform_file.hpp"
 
 namespace collsim {
 namespace {
@@ -34,12 +30,12 @@ Seconds usual_smpi_budget(const std::vector<ComparedTable>& tables) {
 /// Empty if the table can be simulated.
 std::string reason_to_skip(const Series& series, bool on_gpus) {
   const MeasuredTable& table = series.table;
-  if (table.tool == Tool::Nccl && !on_gpus)
+  if (table.tool == Tool::Nccl) {
+    if (on_gpus) return reason_to_skip_on_gpus(series);
     return "it ran on GPUs, and the platform has none; give such logs alone, with no --platform or one such as "
            "dgx-a100";
-  if (table.tool != Tool::Nccl && on_gpus)
-    return "it is not an nccl-tests log, and the platform is simulated with NCCL; give it alone";
-  if (table.tool == Tool::Nccl) return reason_to_skip_on_gpus(series);
+  }
+  if (on_gpus) return "it is not an nccl-tests log, and the platform is simulated with NCCL; give it alone";
   if (table.benchmark.empty()) return "the file does not say which benchmark it is; give --benchmark";
   if (!table.collective())
     return "collsim simulates MPI's collectives and the basic point-to-point tests, and this is none of them";
@@ -75,8 +71,7 @@ void make_allowances(ComparedTable& table, const JudgedHardware& hardware) {
   constexpr double of_unknown_nodes = 1.6;
   constexpr Seconds hides_a_wait = 500 * microsecond;
   const GpuRun& gpus = table.table.run->gpus;
-  const Seconds request =
-      table.table.times_round_trips() ? nearest_network_latency(table.machine().platform()) : Seconds(0);
+  const Seconds request = table.table.times_round_trips() ? nearest_network_latency(table.platform()) : Seconds(0);
   for (ComparedRow& row : table.rows) {
     for (Seconds* time : {&row.prediction.timing.min, &row.prediction.timing.mean, &row.prediction.timing.max})
       *time += request;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/findings/finding.hpp"
+#include "analysis/findings/verdict.hpp"
 #include "analysis/hardware/known_hardware.hpp"
 #include "analysis/validate/series.hpp"
 #include "prediction/predict.hpp"
@@ -34,6 +34,8 @@ struct ComparedRow {
 
   [[nodiscard]] Bytes bytes() const { return measured.sample.bytes; }
   [[nodiscard]] std::optional<Seconds> measured_time() const { return measured.sample.time(); }
+  /// The same, or 0 if there is none.
+  [[nodiscard]] Seconds time() const { return measured_time().value_or(Seconds(0)); }
   /// The slowest rank's, or the mean where that is all that the file has.
   [[nodiscard]] Seconds simulated_time() const {
     return measured.sample.mean && !measured.sample.max ? prediction.timing.mean : prediction.timing.max;
@@ -43,7 +45,7 @@ struct ComparedRow {
     return measured_time() > Seconds(0) && prediction.timing.messages > 0 && !is_excluded;
   }
   /// For a comparable row: measured over simulated.
-  [[nodiscard]] double slowdown() const { return measured_time().value_or(Seconds(0)) / simulated_time(); }
+  [[nodiscard]] double slowdown() const { return time() / simulated_time(); }
   /// The most that a sound machine's slowdown is expected to be: the top of the range, where there is one.
   [[nodiscard]] double highest_slowdown() const {
     constexpr double without_range = 3;
@@ -58,8 +60,7 @@ struct ComparedRow {
     return is_comparable() ? std::optional(1 / slowdown() - 1) : std::nullopt;
   }
   [[nodiscard]] std::optional<double> hockney_error() const {
-    return is_comparable() ? std::optional(prediction.simulated.hockney / measured_time().value_or(Seconds(0)) - 1)
-                           : std::nullopt;
+    return is_comparable() ? std::optional(prediction.simulated.hockney / time() - 1) : std::nullopt;
   }
 };
 
@@ -76,6 +77,13 @@ struct ComparedTable {
 
   [[nodiscard]] std::string title() const { return runs.title_of(table); }
   [[nodiscard]] const Machine& machine() const { return *rows.front().prediction.job.machine; }
+  [[nodiscard]] const Platform& platform() const { return machine().platform(); }
+  [[nodiscard]] int node_count() const { return machine().placement().node_count(); }
+  [[nodiscard]] int most_ranks_per_node() const { return machine().placement().most_ranks_per_node(); }
+  /// Whether it keeps a window of messages in flight.
+  [[nodiscard]] bool is_stream() const { return traits(setup.collective).time_divisor == osu_window; }
+  /// The times of a build that checks its results are not MPI's, and those of GPU buffers do not test the link.
+  [[nodiscard]] bool has_plain_times() const { return !table.checks_results && !table.run->uses_gpu_buffers; }
   [[nodiscard]] bool has_only_means() const {
     return std::ranges::none_of(rows, [](const ComparedRow& row) { return row.measured.sample.max.has_value(); });
   }
