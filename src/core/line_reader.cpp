@@ -105,10 +105,8 @@ std::optional<std::string_view> LineReader::next() {
   ++line_number_;
   std::size_t length = 0;
   while (available(length) && letter(length) != '\n' && letter(length) != '\r') {
-    if (++length > static_cast<std::size_t>(max_line.value())) {
-      throw InputError("{}:{}: the line is longer than {}; is this the right file?", name_, line_number_,
-                       format_size(max_line));
-    }
+    if (++length > static_cast<std::size_t>(max_line.value()))
+      fail("the line is longer than {}; is this the right file?", format_size(max_line));
   }
   std::size_t taken = length;
   line_was_ended_ = available(taken);

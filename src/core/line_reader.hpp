@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/error.hpp"
 #include "core/units.hpp"
 
 namespace collsim {
@@ -28,6 +29,11 @@ class LineReader {
   [[nodiscard]] std::int64_t line_number() const { return line_number_; }
   /// False for a last line that stops without a line end, as in a file that was cut off.
   [[nodiscard]] bool line_was_ended() const { return line_was_ended_; }
+  /// Throws InputError with the file and the line that was last given.
+  template <typename... Arguments>
+  [[noreturn]] void fail(fmt::format_string<Arguments...> cause, Arguments&&... arguments) const {
+    throw InputError("{}:{}: {}", name_, line_number_, fmt::format(cause, std::forward<Arguments>(arguments)...));
+  }
 
  private:
   bool read_more();

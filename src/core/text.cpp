@@ -1,6 +1,7 @@
 #include "core/text.hpp"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -62,9 +63,7 @@ std::string shell_word(std::string_view text) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || contains("-_./=:,%+@", {&letter, 1});
   });
   if (is_plain) return std::string(text);
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
-  return word + "'";
+  return "'" + absl::StrReplaceAll(std::string(text), {{"'", R"('\'')"}}) + "'";
 }
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }

@@ -143,9 +143,7 @@ Setting parse_lines(LineReader& lines, bool numbered, std::string text = "") {
     const std::string_view content = trim(*line);
     const std::string_view indent = line->substr(0, line->find_first_not_of(" \t"));
     const bool is_comment = content.empty() || content.starts_with('#') || content.starts_with("```");
-    if (!is_comment && contains(indent, "\t")) {
-      throw InputError("{}:{}: indented with a tab, which YAML forbids; use spaces", lines.name(), lines.line_number());
-    }
+    if (!is_comment && contains(indent, "\t")) lines.fail("indented with a tab, which YAML forbids; use spaces");
     if (!is_comment) text.append(indent).append(content);
     text += '\n';
     if (std::ssize(text) > largest_file.value()) {

@@ -39,14 +39,4 @@ void derive_times(MeasuredTable& table) {
   }
 }
 
-bool is_shaped_like_bandwidth(const MeasuredTable& table) {
-  const Sample& last = table.rows.back();
-  const auto first = std::ranges::find_if(table.rows, [](const Sample& row) { return row.bytes > no_bytes; });
-  const auto smaller = std::find_if(table.rows.rbegin(), table.rows.rend(),
-                                    [&](const Sample& row) { return row.bytes <= last.bytes / 16; });
-  if (last.bytes < MiB || first == table.rows.end() || smaller == table.rows.rend()) return false;
-  const auto value = [](const Sample& row) { return row.mean.value_or(Seconds(0)); };
-  return value(*smaller) > 5.0 * value(*first) && value(last) < 1.5 * value(*smaller);
-}
-
 }  // namespace collsim

@@ -11,7 +11,4 @@ namespace collsim {
 /// ranks, so call this again when either changes.
 void derive_times(MeasuredTable& table);
 
-/// Whether the "times" rise steeply over small sizes and level off over large ones, as only bandwidths do.
-[[nodiscard]] bool is_shaped_like_bandwidth(const MeasuredTable& table);
-
 }  // namespace collsim

@@ -1,6 +1,5 @@
 #include "measurements/caption.hpp"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
@@ -17,10 +16,6 @@ namespace {
 
 constexpr std::size_t most_words_without_colon = 6;
 
-bool is_among(std::string_view word, std::string_view list) {
-  return std::ranges::any_of(split_words(list), [&](std::string_view entry) { return same_name(entry, word); });
-}
-
 bool is_word_for_ranks(std::string_view word) { return is_among(word, "ranks processes procs tasks np"); }
 
 bool is_count(std::string_view word) {
@@ -36,9 +31,7 @@ bool is_filler(std::string_view word) {
 
 /// Spaces in place of punctuation, but `1,024` and `1 024` stay one word.
 std::string without_punctuation(std::string text) {
-  const auto is_digit_at = [&](std::size_t place) {
-    return place < text.size() && absl::ascii_isdigit(static_cast<unsigned char>(text[place]));
-  };
+  const auto is_digit_at = [&](std::size_t place) { return place < text.size() && is_digit(text[place]); };
   bool is_in_number = false;
   for (std::size_t place = 0; place < text.size(); ++place) {
     char& letter = text[place];

@@ -68,8 +68,6 @@ bool ImbReader::read_banner(std::string_view text) {
   const std::size_t comma = std::max(product, std::min(text.rfind(','), text.size() - 1));
   const std::vector<int> numbers = counts_in(text.substr(product, comma - product));
   if (!numbers.empty()) run_->imb_version = numbers[0] + (numbers.size() > 1 ? std::min(numbers[1], 9) / 10.0 : 0);
-  const std::vector<std::string_view> part = split_words(text.substr(comma + 1));
-  if (!part.empty()) run_->imb_part = printable(part.front());
   return true;
 }
 
@@ -106,9 +104,8 @@ bool ImbReader::read_check_message(std::string_view text) {
   if (comma != std::string_view::npos && contains(text, "sample #")) {
     const std::string_view name = text.substr(start + 6, comma - start - 6);
     const std::string_view rest = text.substr(text.find('=', comma) + 1);
-    const std::int64_t size = read_whole(trim(rest.substr(0, rest.find(',')))).value_or(-1);
     builder_.report_wrong_data(Tool::Imb, trim(name.substr(0, name.find("_pure"))),
-                               size >= 0 && size <= max_size.value() ? std::optional(Bytes(size)) : std::nullopt);
+                               size_in_range(read_whole(trim(rest.substr(0, rest.find(','))))));
     return has_reported_error_ = true;
   }
   if (contains(text, "Benchmark unsuccessful") || (contains(text, "Got invalid buffer") && !has_reported_error_)) {
@@ -244,8 +241,7 @@ bool ImbReader::read(std::string_view line, std::string_view text) {
     return true;
   }
   if (text.starts_with("Maximum message length in bytes")) {
-    const std::int64_t size = read_whole(after_colon(text)).value_or(-1);
-    if (size >= 0 && size <= max_size.value()) run_->largest_size = Bytes(size);
+    if (const std::optional<Bytes> size = size_in_range(read_whole(after_colon(text)))) run_->largest_size = size;
     return true;
   }
   if (read_description(text) || read_header(line)) return true;

@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "measurements/caption.hpp"
+#include "measurements/columns/cells.hpp"
 #include "platform/placement/host_list.hpp"
 #include "platform/placement/placement.hpp"
 #include "platform/platform.hpp"
@@ -22,19 +23,13 @@ constexpr std::size_t most_named_hosts = 4096;
 using Words = std::span<const std::string_view>;
 
 std::string_view base_name(std::string_view path) {
-  const std::size_t end = path.find_last_not_of("\"';&") + 1;
-  path = path.substr(0, end);
+  path = path.substr(0, path.find_last_not_of("\"';&") + 1);
   return path.substr(path.find_last_of("/\"'$(") + 1);
 }
 
 std::string_view unquoted(std::string_view word) {
   word.remove_prefix(std::min(word.size(), word.find_first_not_of("\"'")));
   return word.substr(0, word.find_last_not_of("\"'") + 1);
-}
-
-bool is_listed(std::string_view word, std::string_view list) {
-  const std::vector<std::string_view> entries = split_words(list);
-  return std::ranges::find(entries, word) != entries.end();
 }
 
 bool is_launcher(std::string_view word) {

@@ -57,11 +57,8 @@ void MeasuredTable::set_benchmark(std::string_view name) {
   const std::optional<Collective> known = find_collective(name);
   benchmark = known ? traits(*known).title : name;
   const bool scatters_result = is_form_of(Collective::ReduceScatter) || is_form_of(Collective::ReduceScatterBlock);
-  if (scatters_result && lower_case(name).starts_with("osu") && !run->bytes_are_vector) {
-    RunInfo changed = *run;
-    changed.bytes_are_vector = true;
-    run = std::make_shared<const RunInfo>(std::move(changed));
-  }
+  if (scatters_result && lower_case(name).starts_with("osu") && !run->bytes_are_vector)
+    own_run().bytes_are_vector = true;
 }
 
 bool MeasuredTable::is_one_pair() const {

@@ -100,8 +100,6 @@ struct Clues {
 struct RunInfo {
   /// 3.2 for "V3.2.4", 2019.3 for "2019 Update 3".
   std::optional<double> imb_version;
-  /// "MPI-1", "MPI-IO", and so on.
-  std::string imb_part;
   std::vector<std::string> arguments;
   /// The size that it was asked to go up to.
   std::optional<Bytes> largest_size;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "measurements/bandwidths.hpp"
 #include "measurements/tidy_line.hpp"
@@ -40,10 +39,20 @@ void read_osu_title(MeasuredTable& table, std::string_view text) {
     table.benchmark = traits(*known).title;
 }
 
-Column other_osu_column(std::string_view name) {
-  if (name == "overlap(%)") return Column::Overlap;
-  if (!name.ends_with("(us)")) return Column::OtherNumber;
-  return name.starts_with("min") ? Column::Min : name.starts_with("max") ? Column::Max : Column::OtherNumber;
+/// Absent while the words so far are only the start of a name.
+std::optional<Column> osu_column(std::string_view name, bool is_pair_test) {
+  using enum Column;
+  if (name == "size") return Size;
+  if (name == "iterations") return Repetitions;
+  if (name == "transmitsize") return TransmitSize;
+  if (name == "validation" || name == "errors") return Defects;
+  if (name == "mb/s" || name == "bandwidth(mb/s)") return Bandwidth;
+  if (name == "messages/s") return MessageRate;
+  if (name == "latency(us)" || name == "avglatency(us)" || name == "purecomm.(us)") return is_pair_test ? Time : Mean;
+  if (name == "overlap(%)") return Overlap;
+  if (name.ends_with("(us)") && name.starts_with("min")) return Min;
+  if (name.ends_with("(us)") && name.starts_with("max")) return Max;
+  return name.ends_with(')') ? std::optional(OtherNumber) : std::nullopt;
 }
 
 /// Whether the table's single time is that of both its ranks, rather than a mean over many.
@@ -64,8 +73,7 @@ bool read_osu_setting(MeasuredTable& table, std::string_view text) {
   if (!text.starts_with("[ pairs:")) return false;
   const std::vector<std::string_view> words = split_words(text);
   const auto count_after = [&](std::string_view label) -> std::optional<int> {
-    const auto found = std::ranges::find(words, label);
-    const std::int64_t count = words.end() - found > 1 ? to_integer(found[1]).value_or(0) : 0;
+    const std::int64_t count = to_integer(next_word(label, words)).value_or(0);
     return count >= 1 && count <= max_ranks / 2 ? std::optional(static_cast<int>(count)) : std::nullopt;
   };
   if (const std::optional<int> pairs = count_after("pairs:")) table.ranks = 2 * *pairs;
@@ -76,9 +84,8 @@ bool read_osu_setting(MeasuredTable& table, std::string_view text) {
 /// `DATA VALIDATION ERROR: ./osu_bw exited with status 1 on message size 4096.`
 void read_validation_error(TableBuilder& builder, std::string_view text) {
   const std::string_view last = split_words(text).back();
-  const std::int64_t size = to_integer(last.substr(0, last.find('.'))).value_or(-1);
-  const bool has_size = contains(text, "message size") && size >= 0 && size <= max_size.value();
-  builder.report_wrong_data(Tool::Osu, {}, has_size ? std::optional(Bytes(size)) : std::nullopt);
+  const std::optional<Bytes> size = size_in_range(to_integer(last.substr(0, last.find('.'))));
+  builder.report_wrong_data(Tool::Osu, {}, contains(text, "message size") ? size : std::nullopt);
 }
 
 /// Names have spaces in them, but each ends with a unit in parentheses or is one known word.
@@ -89,29 +96,11 @@ std::vector<Column> osu_columns(std::string_view header, bool is_pair_test) {
   std::ranges::replace(spaced, '#', ' ');
   for (const std::string_view word : split_words(spaced)) {
     name += word;
-    using enum Column;
-    if (name == "size") {
-      columns.push_back(Size);
-    } else if (name == "iterations") {
-      columns.push_back(Repetitions);
-    } else if (name == "transmitsize") {
-      columns.push_back(TransmitSize);
-    } else if (name == "validation" || name == "errors") {
-      columns.push_back(Defects);
-    } else if (name == "mb/s" || name == "bandwidth(mb/s)") {
-      columns.push_back(Bandwidth);
-    } else if (name == "messages/s") {
-      columns.push_back(MessageRate);
-    } else if (name == "latency(us)" || name == "avglatency(us)" || name == "purecomm.(us)") {
-      columns.push_back(is_pair_test ? Time : Mean);
-    } else if (name.starts_with('(') || name.starts_with("size(")) {
-      // Sizes with a unit are a person's own table.
-      return {};
-    } else if (name.ends_with(')')) {
-      columns.push_back(other_osu_column(name));
-    } else {
-      continue;
-    }
+    // Sizes with a unit are a person's own table.
+    if (name.starts_with('(') || name.starts_with("size(")) return {};
+    const std::optional<Column> column = osu_column(name, is_pair_test);
+    if (!column) continue;
+    columns.push_back(*column);
     name.clear();
   }
   return name.empty() ? columns : std::vector<Column>();
@@ -122,7 +111,7 @@ std::vector<Column> osu_columns(std::string_view header, bool is_pair_test) {
 bool read_osu_line(TableBuilder& builder, std::string_view line, std::string_view text) {
   const std::string words = without_cell_marks(text.substr(0, 300));
   if (words.starts_with("OSU ") && contains(words, " Test")) {
-    read_osu_title(builder.begin(Tool::Osu, std::make_shared<const RunInfo>()), words);
+    read_osu_title(builder.begin(Tool::Osu), words);
     return true;
   }
   if (contains(words, "DATA VALIDATION ERROR")) {
@@ -130,7 +119,7 @@ bool read_osu_line(TableBuilder& builder, std::string_view line, std::string_vie
     return true;
   }
   if (words.starts_with("[ pairs:") && (!builder.is_reading(Tool::Osu) || !builder.table()->rows.empty()))
-    builder.begin(Tool::Osu, std::make_shared<const RunInfo>()).set_benchmark("osu_mbw_mr");
+    builder.begin(Tool::Osu).set_benchmark("osu_mbw_mr");
   if (builder.is_reading(Tool::Osu) && read_osu_setting(*builder.table(), words)) return true;
   if (!text.starts_with("Size") && !text.starts_with("Avg Latency") && !text.starts_with("Overall(us)")) return false;
   // Without a title, only OSU's own comment mark sets its header apart from that of any other table.
@@ -141,7 +130,7 @@ bool read_osu_line(TableBuilder& builder, std::string_view line, std::string_vie
     return column == Column::Time || column == Column::Mean || column == Column::Bandwidth;
   };
   if (std::ranges::none_of(columns, is_result)) return false;
-  if (!has_title) builder.begin(Tool::Osu, std::make_shared<const RunInfo>());
+  if (!has_title) builder.begin(Tool::Osu);
   builder.set_columns(columns, delimiter_of(line));
   return true;
 }

@@ -13,8 +13,7 @@
 #include "measurements/log/complaint_log.hpp"
 #include "measurements/nccl/nccl_reader.hpp"
 #include "measurements/osu_reader.hpp"
-#include "measurements/rdma/perftest_reader.hpp"
-#include "measurements/rdma/ucx_reader.hpp"
+#include "measurements/rdma_reader.hpp"
 #include "measurements/tidy_line.hpp"
 
 namespace collsim {
@@ -58,7 +57,7 @@ class MixedReader {
     if (read_command(line, trim(raw).ends_with('\\'))) return;
     // A message may have been printed into the middle of a row.
     const bool complains = complaints_.read(line, builder_.line_number());
-    if (complains && (text.front() < '0' || text.front() > '9')) return;
+    if (complains && !is_digit(text.front())) return;
     const std::size_t indent = raw.find_first_not_of('\t');
     if (read_heading(line, text, indent)) return;
     // Tabs at the start of a row stand for empty cells, beyond those that its header has too.
@@ -131,7 +130,7 @@ class MixedReader {
   }
 
   bool read_heading(std::string_view line, std::string_view text, std::size_t indent) {
-    if ((line[0] >= '0' && line[0] <= '9') || line.size() > longest_heading) return false;
+    if (is_digit(line[0]) || line.size() > longest_heading) return false;
     if (!imb_.read(line, text) && !read_osu_line(builder_, line, text) && !nccl_.read(line, text)) {
       if (!columns_.read_header(line)) return false;
       header_indent_ = indent;

@@ -53,6 +53,56 @@ std::optional<Bytes> needed_memory(std::string_view line) {
   return Bytes(std::llround(*gib * GiB.real()));
 }
 
+/// IMB's message gives the size of the buffer that it checked, which in these benchmarks holds a block of every rank.
+Bytes size_of_row(const MeasuredTable& table, Bytes reported) {
+  const std::string name = lower_case(table.benchmark);
+  const bool has_all_blocks = table.tool == Tool::Imb && (contains(name, "gather") || contains(name, "alltoall"));
+  return has_all_blocks ? reported / table.ranks.value_or(1) : reported;
+}
+
+bool has_row(const MeasuredTable& table, Bytes reported, std::int64_t after_line) {
+  const Bytes size = size_of_row(table, reported);
+  return std::ranges::any_of(table.rows, [&](const Sample& row) { return row.bytes == size && row.line > after_line; });
+}
+
+MeasuredTable* table_of(const WrongDataReport& report, std::span<MeasuredTable> tables) {
+  MeasuredTable* above = nullptr;
+  MeasuredTable* below = nullptr;
+  MeasuredTable* nearest_above = nullptr;
+  for (MeasuredTable& table : tables) {
+    if (table.tool != report.tool) continue;
+    if (table.line <= report.line) nearest_above = &table;
+    if (!report.benchmark.empty() && !table.benchmark.empty() && !same_name(report.benchmark, table.benchmark))
+      continue;
+    if (table.line <= report.line) above = &table;
+    if (table.line > report.line && below == nullptr) below = &table;
+  }
+  if (!report.size || report.tool != Tool::Imb) return nearest_above;
+  if (above != nullptr && has_row(*above, *report.size, report.line)) return above;
+  // IMB prints a title only after it has run the first size.
+  if (below != nullptr && !below->rows.empty() && below->rows.front().bytes == size_of_row(*below, *report.size))
+    return below;
+  return above != nullptr ? above : nearest_above;
+}
+
+/// Marks the row that the report is about, or adds it if the run died before printing it. Any rank may print a report,
+/// so it can stand before its table's title or after the next one. Returns a warning if no single row is to blame.
+std::string apply_report(const WrongDataReport& report, std::span<MeasuredTable> tables) {
+  MeasuredTable* table = table_of(report, tables);
+  if (table == nullptr || (!report.size && table->rows.empty()))
+    return "the benchmark reports wrong data here, in a table that is missing or has no rows";
+  // OSU's last words repeat what its Validation column has said.
+  if ((!report.size || report.tool == Tool::Osu) && std::ranges::any_of(table->rows, &Sample::has_defects)) return {};
+  const Bytes size = size_of_row(*table, report.size.value_or(no_bytes));
+  if (report.size && !has_row(*table, *report.size, 0)) table->rows.push_back({.bytes = size, .line = report.line});
+  for (Sample& row : table->rows) {
+    if (!report.size || row.bytes == size) row.mark_wrong_data();
+  }
+  if (report.size) return {};
+  return fmt::format("{} reports wrong data but not at which size, so all its rows count as wrong-data",
+                     table->title());
+}
+
 }  // namespace
 
 MeasuredTable& TableBuilder::begin(Tool tool, std::shared_ptr<const RunInfo> run) {
@@ -189,8 +239,7 @@ void TableBuilder::report_wrong_data(Tool tool, std::string_view benchmark, std:
       reports_.back().benchmark == benchmark)
     return;
   if (reports_.size() == most_reports)
-    throw InputError("{}:{}: more than {} messages of wrong data; keep the first run that has some", lines_.name(),
-                     line_number(), most_reports);
+    lines_.fail("more than {} messages of wrong data; keep the first run that has some", most_reports);
   reports_.push_back({line_number(), tool, std::string(benchmark), size});
 }
 
@@ -228,9 +277,8 @@ std::string TableBuilder::read_row(const Cells& cells, Sample& row) {
   for (std::size_t nth = 0; nth < std::min(cells.size(), columns_.size()); ++nth) {
     if (std::string why = read_cell(columns_[nth], cells[nth], row); !why.empty()) {
       // A failure row has its token where the repetitions would be, or after the size of a table without them.
-      const Status status = nth <= 2 ? find_status(cells[nth]).value_or(Status::Ok) : Status::Ok;
-      row.status = status;
-      return status == Status::Ok ? why : "";
+      row.status = nth <= 2 ? find_status(cells[nth]).value_or(Status::Ok) : Status::Ok;
+      return row.status == Status::Ok ? why : "";
     }
   }
   if (cells.size() == 2 * columns_.size() && cells.size() > 2 && cells[columns_.size()] == cells.front())

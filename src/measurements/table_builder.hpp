@@ -12,7 +12,6 @@
 #include "measurements/columns/cells.hpp"
 #include "measurements/launch.hpp"
 #include "measurements/measurements.hpp"
-#include "measurements/wrong_data.hpp"
 
 namespace collsim {
 
@@ -36,6 +35,15 @@ enum class Column : std::uint8_t {
   OtherText
 };
 
+/// A benchmark's message, outside its rows, that its check found wrong data.
+struct WrongDataReport {
+  std::int64_t line = 0;
+  Tool tool{};
+  /// As far as the message says.
+  std::string benchmark;
+  std::optional<Bytes> size;
+};
+
 /// What the readers of benchmark output share: the table being read, its rows, and the rule that no line inside a table
 /// is passed over in silence.
 class TableBuilder {
@@ -44,7 +52,7 @@ class TableBuilder {
       : lines_(lines), into_(into), first_table_(into.tables.size()) {}
 
   /// Ends the table being read, and starts the description of the next.
-  MeasuredTable& begin(Tool tool, std::shared_ptr<const RunInfo> run);
+  MeasuredTable& begin(Tool tool, std::shared_ptr<const RunInfo> run = std::make_shared<const RunInfo>());
   /// The description that rows will be added to; null between tables.
   [[nodiscard]] MeasuredTable* table() { return table_ ? &*table_ : nullptr; }
   [[nodiscard]] bool is_reading(Tool tool) const { return table_ && table_->tool == tool; }

@@ -82,16 +82,11 @@ std::string_view tidy_line(std::string_view line, std::string& storage) {
     if (line.starts_with('[') || line.substr(0, length).ends_with(':')) label = line.substr(0, length);
     line = trim(line.substr(length));
   }
-  if (contains(line, stream_tag)) {
-    storage = without_inner_labels(line, stream_tag);
-    return trim(storage);
-  }
+  const bool has_tag = contains(line, stream_tag);
   const bool is_row = !line.empty() && contains(decimal_digits, line.substr(0, 1));
-  if (!label.empty() && is_row && contains(line, label)) {
-    storage = without_inner_labels(line, label);
-    return trim(storage);
-  }
-  return line;
+  if (!has_tag && (label.empty() || !is_row || !contains(line, label))) return line;
+  storage = without_inner_labels(line, has_tag ? stream_tag : label);
+  return trim(storage);
 }
 
 std::string_view bare_text(std::string_view line) {

@@ -5,8 +5,7 @@ collsim_library(platform
           keys/node_classes.cpp keys/unused_keys.cpp
           fabric/direct_networks.cpp fabric/dragonfly_plus.cpp fabric/fabric.cpp fabric/fabric_spec.cpp
           fabric/fat_tree.cpp fabric/faults.cpp fabric/listed_fabric.cpp fabric/network.cpp
-          import/forwarding_tables.cpp import/iblinkinfo.cpp import/ibnetdiscover.cpp import/import.cpp
-          import/slurm_files.cpp import/slurm_topology.cpp
+          import/iblinkinfo.cpp import/ibnetdiscover.cpp import/import.cpp import/slurm_files.cpp
           node/gpu_model.cpp node/node_graph.cpp node/node_spec.cpp
           placement/allocation.cpp placement/host_list.cpp placement/host_nodes.cpp placement/partition.cpp
           placement/placement.cpp

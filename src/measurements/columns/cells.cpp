@@ -7,12 +7,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/quantity.hpp"
 #include "core/text.hpp"
 
 namespace collsim {
 namespace {
-
-bool is_digit(char letter) { return absl::ascii_isdigit(static_cast<unsigned char>(letter)); }
 
 Cells split_csv(std::string_view line, char delimiter) {
   struct Row {
@@ -90,6 +89,20 @@ Cells split_cells(std::string_view line, char delimiter) {
   return cells;
 }
 
+bool is_listed(std::string_view word, std::string_view list) {
+  const std::vector<std::string_view> entries = split_words(list);
+  return std::ranges::find(entries, word) != entries.end();
+}
+
+bool is_among(std::string_view word, std::string_view list) {
+  return std::ranges::any_of(split_words(list), [&](std::string_view entry) { return same_name(entry, word); });
+}
+
+std::string_view next_word(std::string_view label, const std::vector<std::string_view>& words) {
+  const auto found = std::ranges::find(words, label);
+  return words.end() - found > 1 ? found[1] : std::string_view();
+}
+
 std::pair<std::string_view, std::string_view> number_and_unit(std::string_view cell) {
   const std::size_t end = cell.find_last_of("0123456789") + 1;
   return {cell.substr(0, end), trim(cell.substr(end))};
@@ -127,6 +140,28 @@ std::optional<std::int64_t> read_whole(std::string_view number) {
   const std::int64_t digits_given = std::ranges::count_if(number.substr(0, number.find_first_of("eE")), is_digit);
   if (digits_given < std::ssize(std::to_string(whole))) return std::nullopt;
   return whole;
+}
+
+std::optional<Bytes> size_in_range(std::optional<std::int64_t> number) {
+  return number && *number >= 0 && *number <= max_size.value() ? std::optional(Bytes(*number)) : std::nullopt;
+}
+
+bool is_word_for_failure(std::string_view cell) {
+  std::string letters = lower_case(cell);
+  std::erase_if(letters, [](char letter) { return !absl::ascii_isalnum(static_cast<unsigned char>(letter)); });
+  return letters == "fail" || letters == "failed" || letters == "failure" || letters == "error" || letters == "wrong" ||
+         letters == "mismatch" || letters == "incorrect";
+}
+
+std::optional<bool> check_failed(std::string_view cell) {
+  std::string lower = lower_case(cell);
+  std::erase_if(lower, [](char letter) { return contains("*_()[]", {&letter, 1}); });
+  if (is_word_for_failure(cell) || lower.ends_with("nan") || lower == "inf") return true;
+  for (const std::string_view fine : {"pass", "passed", "ok", "skipped", "n/a", "na", "-"}) {
+    if (lower == fine) return false;
+  }
+  const std::optional<double> count = read_decimal(cell, DecimalMark::Point);
+  return count ? std::optional(*count != 0) : std::nullopt;
 }
 
 }  // namespace collsim

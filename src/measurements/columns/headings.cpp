@@ -37,39 +37,17 @@ std::optional<Heading> unit_heading(std::string_view word) {
 
 std::optional<Field> named_field(std::string_view words) {
   using Name = std::pair<std::string_view, Field>;
-  constexpr std::array<Name, 43> names{{{"size", Field::Size},
-                                        {"messagesize", Field::Size},
-                                        {"msgsize", Field::Size},
-                                        {"length", Field::Size},
-                                        {"messagelength", Field::Size},
-                                        {"m", Field::Size},
-                                        {"n", Field::Size},
-                                        {"message", Field::Size},
-                                        {"t", Field::Time},
-                                        {"time", Field::Time},
-                                        {"latency", Field::Time},
-                                        {"duration", Field::Time},
-                                        {"measured", Field::Time},
-                                        {"tmin", Field::Min},
-                                        {"tmax", Field::Max},
-                                        {"tavg", Field::Mean},
-                                        {"avglatency", Field::Mean},
-                                        {"avgtime", Field::Mean},
-                                        {"minlatency", Field::Min},
-                                        {"maxlatency", Field::Max},
-                                        {"bandwidth", Field::Bandwidth},
-                                        {"bw", Field::Bandwidth},
-                                        {"throughput", Field::Bandwidth},
-                                        {"validation", Field::Check},
-                                        {"defects", Field::Check},
-                                        {"wrong", Field::Check},
-                                        {"repetitions", Field::Repetitions},
-                                        {"iterations", Field::Repetitions},
+  constexpr std::array<Name, 21> names{{{"size messagesize msgsize length messagelength m n message", Field::Size},
+                                        {"t time latency duration measured", Field::Time},
+                                        {"tmin minlatency", Field::Min},
+                                        {"tmax maxlatency", Field::Max},
+                                        {"tavg avglatency avgtime", Field::Mean},
+                                        {"bandwidth bw throughput", Field::Bandwidth},
+                                        {"validation defects wrong", Field::Check},
+                                        {"repetitions iterations", Field::Repetitions},
                                         {"status", Field::Status},
-                                        {"benchmark", Field::Benchmark},
-                                        {"collective", Field::Benchmark},
-                                        {"ranks", Field::Ranks},
-                                        {"processes", Field::Ranks},
+                                        {"benchmark collective", Field::Benchmark},
+                                        {"ranks processes", Field::Ranks},
                                         {"ppn", Field::Ppn},
                                         {"method", Field::Method},
                                         {"library", Field::Library},
@@ -80,7 +58,7 @@ std::optional<Field> named_field(std::string_view words) {
                                         {"mode", Field::Mode},
                                         {"reducescattersize", Field::SizeMeaning},
                                         {"tool", Field::Tool}}};
-  const auto name = std::ranges::find(names, words, &Name::first);
+  const auto name = std::ranges::find_if(names, [&](const Name& entry) { return is_listed(words, entry.first); });
   return name != names.end() ? std::optional(name->second) : std::nullopt;
 }
 

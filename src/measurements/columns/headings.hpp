@@ -70,7 +70,7 @@ struct Heading {
 [[nodiscard]] Cells cells_with_units(std::string_view line, char delimiter);
 
 [[nodiscard]] inline bool starts_with_digit(std::string_view text) {
-  return !text.empty() && ((text[0] >= '0' && text[0] <= '9') || text[0] == '.');
+  return !text.empty() && (is_digit(text[0]) || text[0] == '.');
 }
 
 }  // namespace collsim

@@ -1,5 +1,7 @@
 #include "measurements/log/clue_log.hpp"
 
+#include <utility>
+
 #include "core/text.hpp"
 #include "measurements/log/named_hosts.hpp"
 

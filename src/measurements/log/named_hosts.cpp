@@ -1,6 +1,5 @@
 #include "measurements/log/named_hosts.hpp"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
 #include <boost/algorithm/string/split.hpp>
@@ -9,6 +8,7 @@
 
 #include "core/text.hpp"
 #include "measurements/caption.hpp"
+#include "measurements/columns/cells.hpp"
 
 namespace collsim {
 namespace {
@@ -17,13 +17,11 @@ namespace {
 constexpr std::size_t longest_searched = 400;
 constexpr std::size_t most_words_of_pair = 24;
 
-bool is_numeral(char letter) { return absl::ascii_isdigit(static_cast<unsigned char>(letter)); }
-
 /// With `#` for each run of digits.
 std::string without_numbers(std::string_view name) {
   std::string shape;
   for (const char letter : name) {
-    if (!is_numeral(letter) || !shape.ends_with('#')) shape += is_numeral(letter) ? '#' : letter;
+    if (!is_digit(letter) || !shape.ends_with('#')) shape += is_digit(letter) ? '#' : letter;
   }
   return shape;
 }
@@ -31,11 +29,8 @@ std::string without_numbers(std::string_view name) {
 std::vector<std::string_view> words_of_pair(std::string_view text) {
   std::vector<std::string_view> words;
   boost::split(words, text, [](char letter) { return contains(" \t_-.,:;=<>()[]#*/+'\"", {&letter, 1}); });
-  std::erase_if(words, [](std::string_view word) {
-    return word.empty() || std::ranges::any_of(std::initializer_list<std::string_view>{"to", "vs", "and", "src", "dst",
-                                                                                       "server", "client"},
-                                               [&](std::string_view link) { return same_name(word, link); });
-  });
+  std::erase_if(
+      words, [](std::string_view word) { return word.empty() || is_among(word, "to vs and src dst server client"); });
   words.resize(std::min(words.size(), most_words_of_pair));
   return words;
 }
@@ -67,7 +62,7 @@ std::vector<std::string> two_hosts_in(std::string text, bool is_file_name) {
   std::vector<std::string> hosts = like_neighbours(words, is_file_name);
   const bool is_marked = is_file_name || contains(text, "==") || contains(text, "->");
   if (hosts.empty() && is_marked && words.size() == 2 && !is_benchmark_name(text) && !is_benchmark_name(words[0]) &&
-      !is_benchmark_name(words[1]) && (is_file_name || !is_numeral(words[1].front())))
+      !is_benchmark_name(words[1]) && (is_file_name || !is_digit(words[1].front())))
     hosts = {printable(words[0]), printable(words[1])};
   return hosts;
 }
@@ -84,7 +79,7 @@ std::string first_capture(std::string_view line, const std::regex& pattern) {
 
 std::vector<std::string> hosts_in_file_name(const std::string& path) {
   const std::filesystem::path file(path);
-  const bool has_extension = std::ranges::none_of(file.extension().string(), is_numeral);
+  const bool has_extension = std::ranges::none_of(file.extension().string(), is_digit);
   return two_hosts_in((has_extension ? file.stem() : file.filename()).string(), true);
 }
 
@@ -108,7 +103,7 @@ std::vector<std::string> adapters_in(std::string_view text) {
     for (const std::string_view stem :
          {"mlx4_", "mlx5_", "mlx5_ib", "mlx5_bond_", "hfi1_", "cxi", "bnxt_re", "irdma"}) {
       const std::size_t number = start + stem.size();
-      if (number >= text.size() || text.substr(start, stem.size()) != stem || !is_numeral(text[number])) continue;
+      if (number >= text.size() || text.substr(start, stem.size()) != stem || !is_digit(text[number])) continue;
       const std::size_t end = text.find_first_not_of("0123456789", number);
       add_once(adapters, std::string(text.substr(start, std::min(end - start, stem.size() + 3))));
     }

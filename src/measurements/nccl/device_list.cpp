@@ -4,23 +4,21 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "measurements/columns/cells.hpp"
 #include "platform/placement/placement.hpp"
 
 namespace collsim {
 
 void DeviceList::read(std::string_view text) {
   const std::vector<std::string_view> words = split_words(text);
-  const auto after = [&](std::string_view label) {
-    const auto found = std::ranges::find(words, label);
-    return words.end() - found > 1 ? found[1] : std::string_view();
-  };
   const auto number = [&](std::string_view label, int limit) {
-    return static_cast<int>(std::clamp<std::int64_t>(to_integer(after(label)).value_or(0), 0, limit - 1));
+    return static_cast<int>(std::clamp<std::int64_t>(to_integer(next_word(label, words)).value_or(0), 0, limit - 1));
   };
   const int rank =
-      to_integer(after("Rank")) ? number("Rank", max_ranks) : static_cast<int>(by_rank_.size()) % max_ranks;
-  by_rank_[rank] = {
-      .group = number("Group", max_ranks), .host = printable(after("on")), .number = number("device", max_gpus)};
+      to_integer(next_word("Rank", words)) ? number("Rank", max_ranks) : static_cast<int>(by_rank_.size()) % max_ranks;
+  by_rank_[rank] = {.group = number("Group", max_ranks),
+                    .host = printable(next_word("on", words)),
+                    .number = number("device", max_gpus)};
   if (const std::size_t bus = text.find(']'); bus != std::string_view::npos)
     name_ = printable(trim(text.substr(bus + 1, 60)));
 }

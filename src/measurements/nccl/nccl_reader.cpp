@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "measurements/tidy_line.hpp"
 #include "platform/placement/placement.hpp"
@@ -34,8 +35,7 @@ std::string benchmark_of_program(std::string_view program) {
 
 /// The number after the first such word; 0 if there is none.
 std::int64_t number_after(std::string_view label, const std::vector<std::string_view>& words) {
-  const auto found = std::ranges::find(words, label);
-  return words.end() - found > 1 ? std::clamp<std::int64_t>(to_integer(found[1]).value_or(0), 0, max_size.value()) : 0;
+  return std::clamp<std::int64_t>(to_integer(next_word(label, words)).value_or(0), 0, max_size.value());
 }
 
 int count_after(std::string_view label, const std::vector<std::string_view>& words, int most) {
@@ -89,7 +89,7 @@ void NcclReader::read_header(std::string_view line) {
   }
   // A header that is repeated belongs to the same run.
   Test begun = builder_.is_reading(Tool::Nccl) && next_.devices.ranks() == 0 ? test() : std::exchange(next_, {});
-  MeasuredTable& table = builder_.begin(Tool::Nccl, std::make_shared<const RunInfo>());
+  MeasuredTable& table = builder_.begin(Tool::Nccl);
   table.benchmark = begun.announced;
   if (std::optional<Launch> launch = builder_.take_launch(table)) begun.launch = std::move(launch);
   begun.run.gpus.has_old_layout = std::ranges::count(header_, "error") > 0;
@@ -121,12 +121,6 @@ bool NcclReader::read_message(std::string_view line) {
   if (line.size() > longest_message) return false;
   if (!contains(line, "NCCL INFO") && !contains(line, "NCCL version ") && !contains(line, "nccl-library="))
     return false;
-  read_debug_line(line);
-  // It may have been printed into the middle of a row.
-  return !contains(line.substr(0, line.find(':')), "   ");
-}
-
-void NcclReader::read_debug_line(std::string_view line) {
   const auto after = [&](std::string_view mark) { return line.substr(line.find(mark) + mark.size()); };
   const auto number = [](std::string_view text) {
     return static_cast<int>(std::clamp<std::int64_t>(to_integer(text).value_or(0), 0, 99'999));
@@ -155,6 +149,8 @@ void NcclReader::read_debug_line(std::string_view line) {
     gpus.has_nvlink_between_hosts = number_after("MNNVL", words) > 0;
     gpus.nvlink_domains = count_after("nNodes", words, max_ranks);
   }
+  // It may have been printed into the middle of a row.
+  return !contains(line.substr(0, line.find(':')), "   ");
 }
 
 /// `Out of bounds values : 2 FAILED` counts the failed checks of all ranks, where `error` shows those of one process.

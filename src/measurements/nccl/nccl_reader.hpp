@@ -40,7 +40,6 @@ class NcclReader {
 
   void read_header(std::string_view line);
   void read_settings(std::string_view text);
-  void read_debug_line(std::string_view line);
   void read_footer(std::string_view text);
   /// The one whose rows are being read, or else the next.
   [[nodiscard]] Test& test();

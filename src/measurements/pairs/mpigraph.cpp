@@ -33,10 +33,9 @@ bool MpiGraph::read(std::string_view line, const LineReader& lines, PairRuns& in
   } else if (!cells[0].ends_with(" to")) {
     return false;
   }
-  if (cells.size() != hosts_.size() + 1) {
-    throw InputError("{}:{}: the row has {} where mpiGraph's header has {}", lines.name(), lines.line_number(),
-                     counted(std::ssize(cells) - 1, "value"), counted(std::ssize(hosts_), "host"));
-  }
+  if (cells.size() != hosts_.size() + 1)
+    lines.fail("the row has {} where mpiGraph's header has {}", counted(std::ssize(cells) - 1, "value"),
+               counted(std::ssize(hosts_), "host"));
   ++rows_;
   for (std::size_t nth = 0; nth < hosts_.size(); ++nth) {
     // Every value has three decimals.
@@ -44,8 +43,7 @@ bool MpiGraph::read(std::string_view line, const LineReader& lines, PairRuns& in
     const double rate =
         read_decimal(cell, cell.find_last_of(".,") == cell.rfind(',') ? DecimalMark::Comma : DecimalMark::Point)
             .value_or(-1);
-    if (rate < 0 || rate > largest_mpigraph_rate)
-      throw InputError("{}:{}: {} is not a bandwidth in range", lines.name(), lines.line_number(), quote(cell));
+    if (rate < 0 || rate > largest_mpigraph_rate) lines.fail("{} is not a bandwidth in range", quote(cell));
     into.add({.source = host_of_label(cells[0]), .target = hosts_[nth]}, {.bandwidth = Rate(rate * MiB.real())});
   }
   into.directions = Directions::OneWay;

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
 #include "core/text.hpp"
 #include "measurements/tidy_line.hpp"
-#include "measurements/wrong_data.hpp"
 
 namespace collsim {
 namespace {
@@ -56,13 +54,10 @@ bool PairCsv::read_header(const Cells& cells, const LineReader& lines) {
     const std::string name = lower_case(cells[nth]);
     if (name == "rail" || name == "adapter" || name == "hca" || name == "device") rail_column_ = nth;
     const bool is_result = name.starts_with("lat") || name.starts_with("band") || name.starts_with("bw");
-    if (is_result && nth != found[Latency] && nth != found[Bandwidth]) {
-      throw InputError("{}:{}: the unit of {} is not known; the results are latency_us and bandwidth_mbs", lines.name(),
-                       lines.line_number(), quote(cells[nth]));
-    }
+    if (is_result && nth != found[Latency] && nth != found[Bandwidth])
+      lines.fail("the unit of {} is not known; the results are latency_us and bandwidth_mbs", quote(cells[nth]));
   }
-  if (!found[Latency] && !found[Bandwidth])
-    throw InputError("{}:{}: the header has neither latency_us nor bandwidth_mbs", lines.name(), lines.line_number());
+  if (!found[Latency] && !found[Bandwidth]) lines.fail("the header has neither latency_us nor bandwidth_mbs");
   columns_ = found;
   return has_header_ = true;
 }
@@ -87,10 +82,8 @@ std::optional<double> PairCsv::result(const Cells& cells, Field field, const Lin
   const bool has_comma_alone = contains(cells[column], ",") && !contains(cells[column], ".");
   const DecimalMark mark = delimiter_ == ';' && has_comma_alone ? DecimalMark::Comma : DecimalMark::Unknown;
   const double value = read_decimal(cells[column], mark).value_or(-1);
-  if (value < 0 || value > largest_result) {
-    throw InputError("{}:{}: {} is not a number in range for {}", lines.name(), lines.line_number(),
-                     quote(cells[column]), pair_columns[field]);
-  }
+  if (value < 0 || value > largest_result)
+    lines.fail("{} is not a number in range for {}", quote(cells[column]), pair_columns[field]);
   return value;
 }
 
@@ -104,8 +97,7 @@ void PairCsv::read(std::string_view line, const LineReader& lines, PairRuns& int
   const std::size_t target = columns_[Target].value_or(0);
   if (cells.size() <= std::max(source, target) || cells[source].empty() || cells[target].empty() ||
       (!has_header_ && cells.size() > pair_columns.size())) {
-    throw InputError("{}:{}: expected src,dst,latency_us,bandwidth_mbs, but found {}", lines.name(),
-                     lines.line_number(), quote(line));
+    lines.fail("expected src,dst,latency_us,bandwidth_mbs, but found {}", quote(line));
   }
   const std::optional<double> latency = result(cells, Latency, lines);
   const std::optional<double> bandwidth = result(cells, Bandwidth, lines);

@@ -87,19 +87,12 @@ class PairFileReader {
     }
     graph.finish(lines);
     if (csv || graph.was_found()) return;
-    read_logs(LineReader(lines.name(), kept), file, rounds, given_hosts,
-              {.one_of_many = one_of_many, .is_benchmark = is_benchmark});
+    read_logs(LineReader(lines.name(), kept), file, rounds, given_hosts, one_of_many, is_benchmark);
   }
 
-  struct LogFile {
-    bool one_of_many = false;
-    /// It has a benchmark's title or header.
-    bool is_benchmark = false;
-  };
-
+  /// `is_benchmark` says that the file has a benchmark's title or header.
   void read_logs(LineReader lines, const std::string& file, const PlannedRounds& rounds, const std::string& given_hosts,
-                 LogFile kind) {
-    const auto [one_of_many, is_benchmark] = kind;
+                 bool one_of_many, bool is_benchmark) {
     Measurements read;
     const bool is_log_of_pair = one_of_many && (!given_hosts.empty() || !hosts_in_file_name(file).empty());
     try {

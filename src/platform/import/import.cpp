@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
+#include <charconv>
 #include <set>
 
+#include "core/error.hpp"
 #include "core/text.hpp"
 #include "platform/import/slurm_files.hpp"
 #include "platform/import/survey.hpp"
@@ -18,25 +20,22 @@ Survey read_survey(const Platform& start, const std::string& file) {
   Survey survey;
   IbnetdiscoverReader ibnetdiscover(survey);
   IblinkinfoReader iblinkinfo;
-  SlurmFileReader slurm;
+  SlurmFileReader slurm(survey);
   LineReader lines(file);
   while (const std::optional<std::string_view> line = lines.next()) {
     try {
       ibnetdiscover.read(trim(*line));
       iblinkinfo.read(trim(*line));
     } catch (const InputError& error) {
-      throw InputError("{}:{}: {}", file, lines.line_number(), error.what());
+      lines.fail("{}", error.what());
     }
     slurm.read(*line, lines);
   }
-  survey.included = slurm.included();
-  survey.notes = slurm.notes();
-  const SlurmTopology& switches = slurm.topology();
-  survey.has_real_ports = switches.empty();
+  survey.has_real_ports = !slurm.has_topology();
   const PortSplit ports = start.fabric.split_at(0);
   try {
     iblinkinfo.finish(survey);
-    if (!switches.empty()) switches.cable(survey, static_cast<double>(ports.up) / ports.down);
+    if (slurm.has_topology()) slurm.cable(static_cast<double>(ports.up) / ports.down);
   } catch (const InputError& error) {
     throw InputError("{}: {}", file, error.what());
   }
@@ -53,6 +52,36 @@ Survey read_survey(const Platform& start, const std::string& file) {
     }
   }
   return survey;
+}
+
+/// For each switch, the port that leads to each LID.
+using SurveyedTables = std::map<std::string, std::map<int, int>>;
+
+/// `opensm-lfts.dump`, or the output of `dump_fts`.
+SurveyedTables read_forwarding_tables(const std::string& path) {
+  SurveyedTables tables;
+  std::map<int, int>* table = nullptr;
+  LineReader lines(path);
+  while (const std::optional<std::string_view> line = lines.next()) {
+    const std::vector<std::string_view> words = split_words(*line);
+    if (words.size() < 2) continue;
+    if (words[0] == "Unicast" || words[0] == "Multicast") {
+      const auto guid = std::ranges::find(words, "guid");
+      table = words[0] == "Unicast" && words.end() - guid > 1 ? &tables[guid_key(*(guid + 1))] : nullptr;
+    } else if (table != nullptr && words[0].starts_with("0x")) {
+      // The LID is in hex, and the port in decimal with leading zeros.
+      int lid = 0;
+      const std::int64_t port = to_integer(words[1]).value_or(-1);
+      if (std::from_chars(words[0].begin() + 2, words[0].end(), lid, 16).ptr != words[0].end() || port < 0 ||
+          port > 255) {
+        lines.fail("expected a LID and a port, as in '0x0001 005'");
+      }
+      (*table)[lid] = static_cast<int>(port);
+    }
+  }
+  if (tables.empty())
+    throw InputError("{}: no forwarding table found. Give opensm-lfts.dump, or the output of dump_fts", path);
+  return tables;
 }
 
 /// An adapter's description is its host's name and the device, unless nobody has set it and it still names the product.

@@ -2,19 +2,23 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <cmath>
+#include <set>
 #include <span>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
+#include "platform/placement/host_list.hpp"
 
 namespace collsim {
 namespace {
 
 constexpr int deepest_inclusion = 16;
 constexpr std::size_t most_inclusions = 10'000;
+constexpr std::string_view switch_above_blocks = "all-blocks";
 
 std::string_view without_comment(std::string_view line) { return trim(line.substr(0, line.find('#'))); }
 
@@ -36,9 +40,7 @@ std::map<std::string, std::string> values_of(std::span<const std::string> words,
 std::string hosts_under(const Setting& entry, std::string_view key) {
   const Setting* value = entry.find(key);
   if (value == nullptr || (value->text.empty() && value->children.empty())) return "";
-  std::vector<std::string> lists;
-  for (const Setting* item : value->items()) lists.push_back(item->as_text());
-  return join(lists, ",");
+  return join(entry.texts_at(key), ",");
 }
 
 /// Slurm wants the key `topology` first, but a program that writes the file may have sorted the keys.
@@ -56,6 +58,38 @@ const Setting& default_topology(const Setting& file) {
   return *file.items().front();
 }
 
+struct Cabler {
+  Survey& survey;
+  std::map<std::string, int> ports;
+
+  void connect(const std::string& a, const std::string& b) {
+    const SurveyedPort near{a, ++ports[a]};
+    const SurveyedPort far{b, ++ports[b]};
+    survey.cables[near] = {far};
+    survey.cables[far] = {near};
+  }
+
+  /// Level by level, from the uplinks that each leaf is to have.
+  void connect_upward(std::map<std::string, std::set<std::string>> neighbours, std::map<std::string, double> uplinks) {
+    std::set<std::string> done;
+    while (!uplinks.empty()) {
+      const std::map<std::string, double> level = std::exchange(uplinks, {});
+      for (const auto& [name, wanted] : level) {
+        done.insert(name);
+        std::vector<std::string> above;
+        std::ranges::copy_if(neighbours[name], std::back_inserter(above),
+                             [&](const std::string& other) { return !done.contains(other); });
+        for (const std::string& other : above) {
+          const int count = std::max(1, static_cast<int>(std::ceil(wanted / static_cast<double>(above.size()) - 1e-9)));
+          for (int nth = 0; nth < count; ++nth) connect(name, other);
+          if (!level.contains(other)) uplinks[other] += count;
+        }
+        if (survey.cables.size() > 2 * max_hosts_listed) throw InputError("the fabric would have too many cables");
+      }
+    }
+  }
+};
+
 }  // namespace
 
 void SlurmFileReader::read(std::string_view line, LineReader& lines) {
@@ -72,14 +106,13 @@ void SlurmFileReader::read(std::string_view line, LineReader& lines) {
     if (trim(statement).ends_with(',')) statement = std::string(trim(statement));
     statement += without_comment(rest);
     if (std::ssize(statement) > LineReader::max_line.value())
-      throw InputError("{}:{}: the continued line is longer than {}", lines.name(), lines.line_number(),
-                       format_size(LineReader::max_line));
+      lines.fail("the continued line is longer than {}", format_size(LineReader::max_line));
   }
   std::erase(statement, '"');
   try {
     read_statement(statement, lines);
   } catch (const InputError& error) {
-    throw InputError("{}:{}: {}", lines.name(), lines.line_number(), error.what());
+    lines.fail("{}", error.what());
   }
 }
 
@@ -96,10 +129,10 @@ void SlurmFileReader::read_statement(const std::string& statement, const LineRea
         values_of(words, {"SwitchName", "Nodes", "Switches", "LinkSpeed", "Level"});
     // scontrol, which gives levels, lists under a higher switch all the nodes beneath it.
     const bool has_own_nodes = !values.contains("Level") || values["Level"] == "0";
-    topology_.add_switch(values["SwitchName"], has_own_nodes ? values["Nodes"] : "", values["Switches"]);
+    add_switch(values["SwitchName"], has_own_nodes ? values["Nodes"] : "", values["Switches"]);
   } else if (same_name(key, "BlockName")) {
     std::map<std::string, std::string> values = values_of(words, {"BlockName", "Nodes", "BlockIndex", "BlockSize"});
-    topology_.add_block(values["BlockName"], values["Nodes"]);
+    add_block(values["BlockName"], values["Nodes"]);
   } else if (same_name(key, "RingName")) {
     throw InputError("Slurm's ring topology has no switches to import; use its tree or block topology");
   } else if (!same_name(key, "BlockSizes") && !same_name(key, "AggregatedBlock") && !complaint_) {
@@ -111,10 +144,10 @@ void SlurmFileReader::read_statement(const std::string& statement, const LineRea
 }
 
 void SlurmFileReader::include(const std::filesystem::path& file) {
-  if (++depth_ > deepest_inclusion || included_.size() == most_inclusions)
+  if (++depth_ > deepest_inclusion || survey_.included.size() == most_inclusions)
     throw InputError("Include goes past the limit of {} levels or {} files. Does a file include itself?",
                      deepest_inclusion, most_inclusions);
-  LineReader lines(included_.emplace_back(file).string());
+  LineReader lines(survey_.included.emplace_back(file).string());
   while (const std::optional<std::string_view> line = lines.next()) read(*line, lines);
   --depth_;
 }
@@ -124,20 +157,21 @@ void SlurmFileReader::read_yaml(std::string_view first_line, LineReader& lines) 
   const Setting& chosen = default_topology(file);
   const std::string& name = chosen.at("topology").as_text();
   if (file.items().size() > 1)
-    notes_.push_back(fmt::format("Of the file's {} topologies, {} was taken.", file.items().size(), quote(name)));
+    survey_.notes.push_back(
+        fmt::format("Of the file's {} topologies, {} was taken.", file.items().size(), quote(name)));
   if (const Setting* tree = chosen.find("tree")) {
     tree->allow_keys({"switches"});
     for (const Setting* entry : tree->at("switches").items()) {
       entry->allow_keys({"switch", "nodes", "children"});
       entry->at("switch").as([&, nodes = hosts_under(*entry, "nodes"), children = hosts_under(*entry, "children")](
-                                 const std::string& own) { topology_.add_switch(own, nodes, children); });
+                                 const std::string& own) { add_switch(own, nodes, children); });
     }
   } else if (const Setting* block = chosen.find("block")) {
     block->allow_keys({"blocks", "block_sizes"});
     for (const Setting* entry : block->at("blocks").items()) {
       entry->allow_keys({"block", "nodes"});
       entry->at("block").as(
-          [&, nodes = hosts_under(*entry, "nodes")](const std::string& own) { topology_.add_block(own, nodes); });
+          [&, nodes = hosts_under(*entry, "nodes")](const std::string& own) { add_block(own, nodes); });
     }
   } else {
     chosen.fail(
@@ -147,9 +181,69 @@ void SlurmFileReader::read_yaml(std::string_view first_line, LineReader& lines) 
   }
 }
 
-const SlurmTopology& SlurmFileReader::topology() const {
-  if (complaint_ && !topology_.empty()) throw InputError("{}", *complaint_);
-  return topology_;
+bool SlurmFileReader::has_topology() const {
+  if (complaint_ && !switches_.empty()) throw InputError("{}", *complaint_);
+  return !switches_.empty();
+}
+
+void SlurmFileReader::append(std::string_view list, std::vector<std::string>& names) {
+  // scontrol prints an empty list as (null).
+  if (list.empty() || list == "(null)") return;
+  const std::vector<std::string> expanded = expand_host_list(list);
+  listed_ += expanded.size();
+  if (listed_ > max_hosts_listed) throw InputError("the file lists more than the limit of {} names", max_hosts_listed);
+  names.insert(names.end(), expanded.begin(), expanded.end());
+}
+
+void SlurmFileReader::add_switch(const std::string& name, std::string_view nodes, std::string_view switches) {
+  if (name.empty()) throw InputError("the name is missing");
+  append(nodes, switches_[name].nodes);
+  append(switches, switches_[name].switches);
+}
+
+void SlurmFileReader::add_block(const std::string& name, std::string_view nodes) {
+  has_blocks_ = true;
+  if (nodes.empty()) return;
+  add_switch(name, nodes, "");
+  switches_[std::string(switch_above_blocks)].switches.push_back(name);
+}
+
+void SlurmFileReader::cable(double uplinks_per_node) {
+  Cabler cabler{survey_};
+  // Generated files often list two switches under each other, so the lines only say who is joined. Which end is the
+  // lower follows from the distance to the nodes.
+  std::map<std::string, std::set<std::string>> neighbours;
+  std::map<std::string, double> uplinks;
+  for (const auto& [name, entry] : switches_) {
+    survey_.devices[name] = {name, true};
+    if (entry.nodes.empty() && entry.switches.empty())
+      survey_.notes.push_back(fmt::format("Switch {} lists no nodes and no switches.", quote(name)));
+    for (const std::string& node : entry.nodes) {
+      if (switches_.contains(node)) throw InputError("{} is both a switch and a node", quote(node));
+      survey_.devices[node] = {node};
+      cabler.connect(node, name);
+      uplinks[name] += uplinks_per_node;
+    }
+    for (const std::string& other : entry.switches) {
+      if (!switches_.contains(other))
+        throw InputError("switch {} lists {}, which the file does not describe", quote(name), quote(other));
+      if (other == name) continue;
+      neighbours[name].insert(other);
+      neighbours[other].insert(name);
+    }
+  }
+  cabler.connect_upward(neighbours, uplinks);
+  if (has_blocks_) {
+    survey_.notes.emplace_back(
+        "Slurm's blocks do not say what joins them. Assumed: each block is a leaf switch, and one switch joins all of "
+        "them.");
+  }
+  survey_.notes.push_back(fmt::format(
+      "Slurm's topology has no cables, rates or routes. Assumed: a leaf has {:.3g} times as many uplinks as "
+      "nodes, shared evenly among the switches above it, and no taper further up; "
+      "the platform's link everywhere; min-hop routes. Use --set fabric.oversubscription and --set "
+      "fabric.link when importing.",
+      uplinks_per_node));
 }
 
 }  // namespace collsim

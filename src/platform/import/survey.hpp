@@ -48,9 +48,6 @@ struct Survey {
   std::vector<std::filesystem::path> included;
 };
 
-/// For each switch, the port that leads to each LID.
-using SurveyedTables = std::map<std::string, std::map<int, int>>;
-
 // Each of these throws InputError with the file and line.
 
 /// Takes a line of ibnetdiscover's usual output, or of its `-p` list of ports. Others are passed over.
@@ -95,9 +92,6 @@ class IblinkinfoReader {
   /// Active ports whose peer did not answer.
   std::vector<std::string> unanswered_;
 };
-
-/// `opensm-lfts.dump`, or the output of `dump_fts`.
-[[nodiscard]] SurveyedTables read_forwarding_tables(const std::string& path);
 
 /// A GUID as the key of a device: 16 hex digits, without `0x`, `S-` or `H-`.
 [[nodiscard]] std::string guid_key(std::string_view text);

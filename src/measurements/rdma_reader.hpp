@@ -4,6 +4,10 @@
 
 namespace collsim {
 
+/// The titles, headers and rules of perftest: `ib_write_bw`, `ib_read_lat` and the rest. False if the line is none of
+/// those; `text` is its bare text.
+bool read_perftest_line(TableBuilder& builder, std::string_view line, std::string_view text);
+
 /// The output of ucx_perftest. A run measures one size, and its last row of overall figures is its result.
 class UcxReader {
  public:
