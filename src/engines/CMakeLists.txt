@@ -22,7 +22,7 @@ target_link_libraries(collsim_smpi_platform PRIVATE collsim_smpi_settings)
 # SMPI loads one module both as the platform and as the program, so that the two share the request.
 add_library(smpi-runner MODULE smpi/session.cpp)
 target_link_libraries(smpi-runner PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,collsim_smpi_program>")
-set(exec_sources activity collective_call collectives communicators errors all_to_all_w loader messages module point_to_point
+set(exec_sources activity collective_call collectives communicators errors loader messages module point_to_point
                  recorder replacements requests transfers data/buffers data/datatypes data/type_contents)
 list(TRANSFORM exec_sources REPLACE ".+" "smpi/exec/\\0.cpp")
 add_library(smpi-exec MODULE ${exec_sources})

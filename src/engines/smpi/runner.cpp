@@ -8,7 +8,6 @@
 #include "engines/smpi/background.hpp"
 #include "engines/smpi/session.hpp"
 #include "engines/smpi/timed_stage.hpp"
-#include "engines/smpi/verifier.hpp"
 
 namespace collsim::smpi {
 namespace {
@@ -65,7 +64,7 @@ void time_job(const Job& job, int rank) {
     if (order().trials.empty()) {
       time_job(order().job, rank);
     } else {
-      run_trials(order(), rank);
+      run_trials(rank);
     }
   } catch (const std::exception& error) {
     finish({error.what()});

@@ -14,8 +14,6 @@
 namespace collsim::smpi {
 namespace {
 
-int rank_count() { return order().site.machine->placement().ranks(); }
-
 bool sends_eagerly(const Job& job) {
   for (int rank = 0; rank < job.program->world().size(); ++rank) {
     Steps steps = job.steps(rank);
@@ -57,14 +55,15 @@ void pass_call_gate(int calls_ended) {
     simgrid::s4u::SemaphorePtr open = simgrid::s4u::Semaphore::create(0);
   };
   static std::deque<Gate> gates;
+  const int ranks = order().site.machine->placement().ranks();
   if (std::ssize(gates) < calls_ended) gates.emplace_back();
   Gate& own = gates[calls_ended - 1];
-  if (++own.ended == rank_count()) {
+  if (++own.ended == ranks) {
     for (; own.held > 0; --own.held) own.open->release();
   }
   if (calls_ended < run_ahead_calls) return;
   Gate& earlier = gates[calls_ended - run_ahead_calls];
-  if (earlier.ended == rank_count()) return;
+  if (earlier.ended == ranks) return;
   ++earlier.held;
   earlier.open->acquire();
 }

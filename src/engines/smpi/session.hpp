@@ -16,6 +16,10 @@ namespace collsim::smpi {
 /// See Step::Kind::EndCall. `calls_ended` includes this one.
 void pass_call_gate(int calls_ended);
 
+/// This rank's part in all trials of the order. Reductions go through MPI_Reduce_local; rank 0 holds the results
+/// against the serial computation, and answers collsim.
+void run_trials(int rank);
+
 /// Answers collsim and ends the process, without the seconds that SimGrid takes to tidy up.
 [[noreturn]] void finish(const Reply& reply);
 

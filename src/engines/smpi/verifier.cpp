@@ -1,5 +1,3 @@
-#include "engines/smpi/verifier.hpp"
-
 #include <fmt/core.h>
 #include <mpi.h>
 
@@ -139,11 +137,11 @@ TrialResult judge(const Trial& trial, const Shape& shape, Bench bench) {
 
 }  // namespace
 
-void run_trials(const Order& order, int rank) {
+void run_trials(int rank) {
   static Bench bench;
   Reply reply;
-  for (const Trial& trial : order.trials) {
-    const Shape shape = trial.operation.shape(*order.site.world, *order.site.library);
+  for (const Trial& trial : order().trials) {
+    const Shape shape = trial.operation.shape(*order().site.world, *order().site.library);
     if (rank == 0) {
       bench = {.inputs = trial_inputs(trial, shape),
                .outputs = std::vector<Data>(shape.ranks),

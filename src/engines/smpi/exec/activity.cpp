@@ -6,7 +6,7 @@
 #include "core/random.hpp"
 #include "engines/smpi/exec/recorder.hpp"
 #include "engines/smpi/simgrid_platform.hpp"
-#include "programs/runtime/noise.hpp"
+#include "programs/runtime/on_platform.hpp"
 
 namespace collsim::smpi::exec {
 

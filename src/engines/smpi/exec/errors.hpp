@@ -10,10 +10,6 @@ struct CallError {
   int code = MPI_SUCCESS;
 };
 
-inline void require_success(int code, MPI_Comm comm) {
-  if (code != MPI_SUCCESS) throw CallError{comm, code};
-}
-
 /// Calls the communicator's error handler and returns the code. Throws InputError where errors are fatal.
 [[nodiscard]] int handle_error(const CallError& error);
 

@@ -28,7 +28,8 @@ extern "C" [[gnu::visibility("default")]] void load_platform(const simgrid::s4u:
 [[gnu::visibility("default")]] int main() {
   using namespace collsim::smpi;
   try {
-    exec::end_rank(exec::run_own_copy(exec::program_run().words, exec::all_replacements()));
+    static const exec::Replacements replacements = exec::all_replacements();
+    exec::end_rank(exec::run_own_copy(exec::program_run().words, replacements));
   } catch (const collsim::InputError& error) {
     exec::refuse(error.what());
   } catch (const std::exception& error) {

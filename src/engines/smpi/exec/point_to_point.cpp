@@ -1,15 +1,20 @@
-#include "engines/smpi/exec/point_to_point.hpp"
-
 #include <algorithm>
 #include <type_traits>
 
 #include "engines/smpi/exec/data/datatypes.hpp"
 #include "engines/smpi/exec/errors.hpp"
 #include "engines/smpi/exec/paused.hpp"
+#include "engines/smpi/exec/replacements.hpp"
 #include "engines/smpi/exec/requests.hpp"
 
 namespace collsim::smpi::exec {
 namespace {
+
+/// Takes the result of making a persistent request that only has SMPI check the arguments.
+void require_made(int code, MPI_Request* request, MPI_Comm comm) {
+  if (code != MPI_SUCCESS) throw CallError{comm, code};
+  PMPI_Request_free(request);
+}
 
 /// Has SMPI check a call's arguments, by making a persistent request with `Init` that is never started.
 template <auto Init>
@@ -18,8 +23,7 @@ void check_call(const Block& data, int peer, int tag, MPI_Comm comm) {
   MPI_Request request = MPI_REQUEST_NULL;
   // For a derived type SMPI would copy the data.
   const int count = is_derived(data.type) ? std::min(data.count, 0) : data.count;
-  require_success(Init(const_cast<void*>(data.address), count, data.type, peer, tag, comm, &request), comm);
-  PMPI_Request_free(&request);
+  require_made(Init(const_cast<void*>(data.address), count, data.type, peer, tag, comm, &request), &request, comm);
   if (data.address == nullptr && data.size() > no_bytes) throw CallError{comm, MPI_ERR_BUFFER};
 }
 
@@ -49,11 +53,9 @@ class Posting {
   void require_attached_buffer() const {
     if (data_.size() > Bytes(std::numeric_limits<int>::max())) throw CallError{comm_, MPI_ERR_BUFFER};
     MPI_Request request = MPI_REQUEST_NULL;
+    const int size = static_cast<int>(data_.size().value());
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    require_success(
-        PMPI_Bsend_init(MPI_BOTTOM, static_cast<int>(data_.size().value()), MPI_BYTE, 0, 0, MPI_COMM_WORLD, &request),
-        comm_);
-    PMPI_Request_free(&request);
+    require_made(PMPI_Bsend_init(MPI_BOTTOM, size, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &request), &request, comm_);
   }
 
   std::optional<SendMode> mode_;

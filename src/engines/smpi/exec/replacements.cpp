@@ -6,12 +6,10 @@
 #include <ratio>
 #include <tuple>
 
-#include "engines/smpi/exec/collectives.hpp"
 #include "engines/smpi/exec/communicators.hpp"
 #include "engines/smpi/exec/data/type_contents.hpp"
 #include "engines/smpi/exec/held.hpp"
 #include "engines/smpi/exec/paused.hpp"
-#include "engines/smpi/exec/point_to_point.hpp"
 #include "engines/smpi/exec/recorder.hpp"
 #include "engines/smpi/simgrid_platform.hpp"
 #include "platform/fabric/network.hpp"
@@ -112,7 +110,9 @@ int read_clock(clockid_t clock, timespec* time) {
 #define UNTIMED(function) untimed<function, #function>()
 #define MAKING(function) timed<Making<function>::call, #function>()
 
-Replacements gather_replacements() {
+}  // namespace
+
+Replacements all_replacements() {
   // clang-format off
   Replacements all{
       untimed<start, "MPI_Init">(), untimed<start_with_threads, "MPI_Init_thread">(),
@@ -142,13 +142,6 @@ Replacements gather_replacements() {
   all.merge(datatype_replacements());
   all.merge(point_to_point_replacements());
   all.merge(collective_replacements());
-  return all;
-}
-
-}  // namespace
-
-const Replacements& all_replacements() {
-  static const Replacements all = gather_replacements();
   return all;
 }
 
