@@ -136,7 +136,6 @@ nlohmann::json BenchmarkLoop::to_json() const {
   return {{"call", call_to_json(operation, choice)},
           {"method", method},
           {"calls", calls},
-
           {"computation", computation.value()}};
 }
 

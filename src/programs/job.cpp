@@ -1,10 +1,5 @@
 #include "programs/job.hpp"
 
-#include "core/random.hpp"
-#include "programs/runtime/matching.hpp"
-#include "programs/runtime/noise.hpp"
-#include "programs/runtime/one_at_a_time.hpp"
-
 namespace collsim {
 
 Site make_site(std::shared_ptr<const Platform> platform, const Layout& layout, std::shared_ptr<const Library> library) {
@@ -45,15 +40,6 @@ Job Job::on(std::shared_ptr<const Machine> other) const {
 
 Steps Job::steps(int rank) const {
   return on_platform(program->steps(machine.get(), rank), *machine, Rank{rank}, rank);
-}
-
-Steps on_platform(Steps steps, const Machine& machine, Rank rank, std::uint64_t draw) {
-  const Platform& platform = machine.platform();
-  steps = with_matching(std::move(steps), machine, rank);
-  if (platform.node.noise > Seconds(0))
-    steps = with_noise(std::move(steps), platform.node.noise, mix(seed_for(platform.seed, Purpose::Noise), draw));
-  if (platform.one_at_a_time) return one_at_a_time(std::move(steps));
-  return steps;
 }
 
 }  // namespace collsim

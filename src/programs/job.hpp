@@ -1,10 +1,10 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <utility>
 
 #include "programs/benchmark_loop.hpp"
+#include "programs/runtime/on_platform.hpp"
 
 namespace collsim {
 
@@ -57,9 +57,5 @@ struct Job {
   [[nodiscard]] BenchmarkLoop& loop() { return dynamic_cast<BenchmarkLoop&>(*program); }
   [[nodiscard]] const BenchmarkLoop& loop() const { return dynamic_cast<const BenchmarkLoop&>(*program); }
 };
-
-/// A rank's steps with the platform's matching, noise and rule for sending. `draw` tells apart several uses on one
-/// rank.
-[[nodiscard]] Steps on_platform(Steps steps, const Machine& machine, Rank rank, std::uint64_t draw);
 
 }  // namespace collsim

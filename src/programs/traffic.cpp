@@ -42,11 +42,13 @@ std::vector<PairTraffic> traffic_of(const Choice& choice, const Shape& shape, co
   for (int rank = 0; rank < shape.ranks; ++rank) {
     monitor.throw_if_cancelled();
     std::map<Rank, PairTraffic> by_peer;
-    for_each_send(choice, shape, rank, [&](const Step& send) {
-      PairTraffic& pair = by_peer.try_emplace(send.to, PairTraffic{Rank{rank}, send.to}).first->second;
+    Steps steps = perform(choice, Call::of(shape, rank));
+    while (const Step* next = steps.next()) {
+      if (!next->sends()) continue;
+      PairTraffic& pair = by_peer.try_emplace(next->to, PairTraffic{Rank{rank}, next->to}).first->second;
       ++pair.messages;
-      pair.bytes += send.source.size;
-    });
+      pair.bytes += next->source.size;
+    }
     for (const auto& [peer, pair] : by_peer) all.push_back(pair);
   }
   return all;

@@ -16,15 +16,6 @@ struct PairTraffic {
   Bytes bytes;
 };
 
-/// Calls `visit` with each step in which the rank sends.
-template <typename Visitor>
-void for_each_send(const Choice& choice, const Shape& shape, int rank, Visitor visit) {
-  Steps steps = perform(choice, Call::of(shape, rank));
-  while (const Step* next = steps.next()) {
-    if (next->sends()) visit(*next);
-  }
-}
-
 /// Ordered by sender, then receiver.
 [[nodiscard]] std::vector<PairTraffic> traffic_of(const Choice& choice, const Shape& shape,
                                                   const Monitor& monitor = {});

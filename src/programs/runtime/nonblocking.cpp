@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "programs/job.hpp"
+#include "programs/runtime/on_platform.hpp"
 
 namespace collsim {
 namespace {
