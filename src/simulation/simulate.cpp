@@ -9,11 +9,11 @@
 #include "core/text.hpp"
 #include "engines/flow/flow_engine.hpp"
 #include "engines/smpi/smpi_engine.hpp"
+#include "platform/fabric/network.hpp"
 #include "programs/all_jobs.hpp"
 #include "programs/traffic.hpp"
 #include "simulation/approximation.hpp"
 #include "simulation/effort.hpp"
-#include "simulation/merged_slices.hpp"
 #include "simulation/reference_rows.hpp"
 #include "simulation/steady_state.hpp"
 
@@ -64,7 +64,7 @@ std::vector<Run> plan_runs(const std::vector<PlannedJob>& jobs, Engine engine, S
   for (std::size_t row = 0; row < jobs.size(); ++row) {
     Run& run = runs.emplace_back(whole_run(jobs, row, engine == Engine::Auto ? Engine::Flow : engine));
     if (run.engine == Engine::Flow) run.search = SteadyStateSearch::of(jobs[row].job, jobs[row].work);
-    if (run.search) run.effort.time = run.effort.time * run.search->share_played();
+    if (run.search) run.effort.time = run.effort.time * run.search->share_played;
     if (engine != Engine::Smpi) continue;
     require_smpi_can_run(*jobs[row].job.machine, "use --engine flow");
     if (jobs[row].work.largest_message >= smpi_message_limit) {
@@ -101,6 +101,30 @@ Timing run_on(Engine engine, const PlannedJob& planned, Timing closed_form, cons
   return closed_form;
 }
 
+constexpr double alike_within = 0.005;
+
+bool are_alike(Seconds one, Seconds other) { return std::abs(one / other - 1) <= alike_within; }
+
+/// A long call on GPUs is played with fewer and larger messages; see collectives/nccl. That gives the same time only if
+/// every hop between nodes is like every other. A slow one holds up fewer ranks than it would with every slice.
+bool merging_holds(const Job& job, const Timing& merged, const Monitor& monitor) {
+  // No rank of a single call was held up more than another.
+  if (merged.phases.size() == 1 && are_alike(merged.min, merged.max)) return true;
+  const Machine& machine = *job.machine;
+  if (!machine.network().faults.empty() || machine.platform().placement.background_load > 0 ||
+      !machine.layout().others().empty() || !machine.placement().has_equal_groups())
+    return false;
+  if (machine.network().fabric.switch_count() == 1) return true;
+  const Timing unhindered = run_and_extrapolate(
+      job.on(std::make_shared<const Machine>(machine.with_unlimited_fabric())), Engine::Flow, monitor);
+  return are_alike(unhindered.max, merged.max) && are_alike(unhindered.mean, merged.mean);
+}
+
+PlannedJob with_every_slice(const Job& job) {
+  const Job whole = job.on(std::make_shared<const Machine>(job.machine->with_every_slice()));
+  return {.job = whole, .work = whole.program->work()};
+}
+
 /// With what is known before any simulation.
 Outcome in_hockneys_model(const PlannedJob& planned, const SimulationOptions& options) {
   const HockneyTime form = closed_form(*planned.job.program, options.hockney.applied_to(*planned.job.machine));
@@ -113,7 +137,7 @@ Outcome in_hockneys_model(const PlannedJob& planned, const SimulationOptions& op
 
 double messages_played(const Run& run, const Work& work) {
   if (run.engine == Engine::Hockney) return 0;
-  return work.messages * work.calls * (run.search ? run.search->share_played() : 1);
+  return work.messages * work.calls * (run.search ? run.search->share_played : 1);
 }
 
 void perform_runs(std::vector<Run>& runs, const std::vector<PlannedJob>& jobs, const std::vector<Outcome>& rows,

@@ -48,13 +48,13 @@ std::optional<SteadyStateSearch> SteadyStateSearch::of(const Job& job, const Wor
   const auto messages_with = [&](int played) { return shortened(job, played).program->work().messages; };
   const double share = 3 * messages_with(rounds) / work.messages;
   if (!(share <= most_share_played)) return std::nullopt;
-  return SteadyStateSearch(job, rounds, share);
+  return SteadyStateSearch{.ring = job, .few_rounds = rounds, .share_played = share};
 }
 
 std::optional<Timing> SteadyStateSearch::run(const Monitor& monitor) const {
-  const Timing bare = run_on_flow(shortened(job_, 0), monitor);
-  const Timing few = run_on_flow(shortened(job_, rounds_), monitor);
-  const Job longer = shortened(job_, 2 * rounds_);
+  const Timing bare = run_on_flow(shortened(ring, 0), monitor);
+  const Timing few = run_on_flow(shortened(ring, few_rounds), monitor);
+  const Job longer = shortened(ring, 2 * few_rounds);
   Timing timing = run_on_flow(longer, monitor);
   const Seconds step = timing.mean - few.mean;
   if (!(std::abs((few.mean - bare.mean) / step - 1) <= start_within)) return std::nullopt;
