@@ -1,7 +1,6 @@
 #include "platform/based_on.hpp"
 #include <array>
 #include <cmath>
-#include "core/text.hpp"
 #include "core/yaml.hpp"
 #include "platform/keys/keys.hpp"
 #include "platform/platform_file.hpp"

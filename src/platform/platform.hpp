@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -73,9 +74,16 @@ struct Platform {
 
   [[nodiscard]] bool has_gpus() const { return node.gpus > 0; }
   /// Ranks are GPUs where it has any, unless the library is an MPI.
-  [[nodiscard]] int usual_ranks_per_node(bool may_use_gpus = true) const;
+  [[nodiscard]] int usual_ranks_per_node(bool may_use_gpus = true) const {
+    const int devices = may_use_gpus && has_gpus() ? node.gpus : node.most_cores();
+    const int slots = most_slots(placement.hosts);
+    return slots > 0 ? slots : std::min(placement.ranks_per_node.value_or(devices), devices);
+  }
   /// Whether the seed matters.
-  [[nodiscard]] bool is_random() const;
+  [[nodiscard]] bool is_random() const {
+    return fabric.routing == RoutingRule::Random || fabric.routes_by_load() || placement.is_scattered() ||
+           placement.background_load > 0 || node.noise > Seconds(0) || faults.is_random();
+  }
 };
 
 }  // namespace collsim

@@ -1,7 +1,5 @@
 #include "platform/prices.hpp"
 
-#include <algorithm>
-
 #include "core/text.hpp"
 
 namespace collsim {

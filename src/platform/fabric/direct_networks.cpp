@@ -1,13 +1,13 @@
-#include "platform/fabric/direct_networks.hpp"
+// Topologies in which every switch, or in a dragonfly+ every group of switches, can have nodes. As on a fat-tree's
+// leaf, the oversubscription divides a switch's ports between those and other switches.
 
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "platform/fabric/generators.hpp"
 
 namespace collsim {
 namespace {
-
-constexpr double most_direct_cables = 1 << 23;
 
 int switches_needed(const FabricSpec& spec, int nodes) {
   return divide_up(nodes * spec.adapters_per_node, spec.adapters_per_leaf());
@@ -39,12 +39,55 @@ std::vector<int> sides_for(const FabricSpec& spec, int switches) {
       what, spec.split_at(0).up);
 }
 
+void require_few_cables(double cables) {
+  if (cables > most_generated_cables)
+    throw InputError("the fabric would need more than {} cables", most_generated_cables);
+}
+
+std::vector<DeviceId> add_switches(Fabric& fabric, const std::string& prefix, int count) {
+  std::vector<DeviceId> added(count);
+  for (int number = 0; number < count; ++number) added[number] = fabric.add_switch(prefix + std::to_string(number));
+  return added;
+}
+
+/// Adds node0, node1, ..., whose adapters fill the down ports of the switches in order.
+void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes) {
+  for (int number = 0; number < nodes; ++number) {
+    const NodeId node = fabric.add_node(fmt::format("node{}", number));
+    for (int nth = 0; nth < spec.adapters_per_node; ++nth)
+      fabric.add_adapter(node, fabric.switches()[fabric.adapter_count() / spec.adapters_per_leaf()], spec.link.rate());
+  }
+}
+
 void add_populated_switches(const FabricSpec& spec, double switches, int nodes, Fabric& fabric) {
   fabric.make_flat();
-  if (switches * spec.split_at(0).up > 2 * most_direct_cables)
-    throw InputError("the fabric would need more than {} cables", most_direct_cables);
+  require_few_cables(switches * spec.split_at(0).up / 2);
   add_switches(fabric, "switch", static_cast<int>(switches));
   attach_nodes(fabric, spec, nodes);
+}
+
+/// Lays that many cables between every two groups of `size` switches. The switches of a group take them in turn.
+void join_groups(Fabric& fabric, const std::vector<DeviceId>& switches, int size, int cables, Rate rate) {
+  const int groups = static_cast<int>(switches.size()) / size;
+  std::vector<int> used(groups);
+  const auto next_of = [&](int group) { return switches[group * size + used[group]++ % size]; };
+  for (int first = 0; first < groups; ++first) {
+    for (int second = first + 1; second < groups; ++second) {
+      for (int nth = 0; nth < cables; ++nth) fabric.connect(next_of(first), next_of(second), rate);
+    }
+  }
+}
+
+/// A second oversubscription divides a spine's ports. Without one, a group has as many leaves as spines.
+PortSplit spine_ports(const FabricSpec& spec, const Origins& origins) {
+  if (spec.oversubscription.size() > 2)
+    origins.fail("fabric.oversubscription",
+                 "a dragonfly+ has two levels: give one for the leaves, and one for the spines");
+  const bool is_given = spec.oversubscription.size() == 2;
+  const int leaves = spec.group_size.value_or(is_given ? spec.split_at(1).down : spec.split_at(0).up);
+  if (const int most = is_given ? spec.split_at(1).down : spec.radix; leaves > most)
+    origins.fail("fabric.group_size", fmt::format("a spine has ports for only {} leaves", most));
+  return {.down = leaves, .up = is_given ? spec.split_at(1).up : spec.radix - leaves};
 }
 
 }  // namespace
@@ -99,22 +142,46 @@ void build_dragonfly(const FabricSpec& spec, int nodes, Network& network) {
 
   Fabric& fabric = network.fabric;
   add_populated_switches(spec, static_cast<double>(groups) * size, nodes, fabric);
-  const auto member = [&](int group, int nth) { return fabric.switches()[group * size + nth % size]; };
   for (int first = 0; first < fabric.switch_count(); ++first) {
-    for (int second = first % size + 1; second < size; ++second)
-      fabric.connect(fabric.switches()[first], member(first / size, second), spec.link.port_rate());
+    for (int second = first + 1; second % size != 0; ++second)
+      fabric.connect(fabric.switches()[first], fabric.switches()[second], spec.link.port_rate());
   }
   const int between_groups = groups > 1 ? size * outward / (groups - 1) : 0;
-  std::vector<int> used(groups);
-  for (int first = 0; first < groups; ++first) {
-    for (int second = first + 1; second < groups; ++second) {
-      for (int nth = 0; nth < between_groups; ++nth)
-        fabric.connect(member(first, used[first]++), member(second, used[second]++), spec.link.port_rate());
-    }
-  }
+  join_groups(fabric, fabric.switches(), size, between_groups, spec.link.port_rate());
   network.summary = fmt::format("{} on {} links in a dragonfly of {} with {} each; {} between groups",
                                 counted(nodes, "node"), spec.link.name(), counted(groups, "group"),
                                 counted(size, "switch"), counted(between_groups, "cable"));
+}
+
+void build_dragonfly_plus(const FabricSpec& spec, const Origins& origins, int nodes, Network& network) {
+  const PortSplit spine = spine_ports(spec, origins);
+  const int leaf_count = switches_needed(spec, nodes);
+  const int groups = divide_up(leaf_count, spine.down);
+  const int spines_per_group = spec.split_at(0).up;
+  if (groups - 1 > spines_per_group * spine.up) {
+    throw InputError(
+        "{} cannot all be joined, since a group has only {} for the others. Raise fabric.radix, or lower fabric.nodes",
+        counted(groups, "group"), counted(spines_per_group * spine.up, "port"));
+  }
+  require_few_cables(static_cast<double>(groups) * spines_per_group * spec.radix);
+
+  Fabric& fabric = network.fabric;
+  const std::vector<DeviceId> leaves = add_switches(fabric, "leaf", leaf_count);
+  attach_nodes(fabric, spec, nodes);
+  const std::vector<DeviceId> spines = add_switches(fabric, "spine", groups * spines_per_group);
+  for (int leaf = 0; leaf < leaf_count; ++leaf) {
+    for (int nth = 0; nth < spines_per_group; ++nth)
+      fabric.connect(leaves[leaf], spines[leaf / spine.down * spines_per_group + nth], spec.link.port_rate());
+  }
+  // Where the ports allow it, every spine has the same number of cables to each other group.
+  int between_groups = groups > 1 ? spines_per_group * spine.up / (groups - 1) : 0;
+  if (between_groups > spines_per_group) between_groups -= between_groups % spines_per_group;
+  join_groups(fabric, spines, spines_per_group, between_groups, spec.link.port_rate());
+  network.parallel_paths = spines_per_group;
+  network.summary =
+      fmt::format("{} on {} links in a dragonfly+ of {}, each of up to {} leaves and {}{}; {} between groups",
+                  counted(nodes, "node"), spec.link.name(), counted(groups, "group"), spine.down,
+                  counted(spines_per_group, "spine"), describe_split_ports(spec), counted(between_groups, "cable"));
 }
 
 }  // namespace collsim

@@ -82,14 +82,4 @@ CableId Fabric::connect(DeviceId first, DeviceId second, Rate rate) {
   return id;
 }
 
-DeviceId Fabric::start_of(LinkId link) const {
-  const Cable& along = cable(cable_of(link));
-  return link == forward(cable_of(link)) ? along.first : along.second;
-}
-
-DeviceId Fabric::end_of(LinkId link) const {
-  const Cable& along = cable(cable_of(link));
-  return link == forward(cable_of(link)) ? along.second : along.first;
-}
-
 }  // namespace collsim

@@ -90,8 +90,11 @@ class Fabric {
   [[nodiscard]] LinkId leaving(DeviceId from, CableId id) const {
     return cable(id).first == from ? forward(id) : backward(id);
   }
-  [[nodiscard]] DeviceId start_of(LinkId link) const;
-  [[nodiscard]] DeviceId end_of(LinkId link) const;
+  [[nodiscard]] DeviceId start_of(LinkId link) const {
+    const Cable& along = cable(cable_of(link));
+    return link == forward(cable_of(link)) ? along.first : along.second;
+  }
+  [[nodiscard]] DeviceId end_of(LinkId link) const { return start_of(static_cast<LinkId>(index(link) ^ 1)); }
 
  private:
   Graph graph_;

@@ -142,10 +142,12 @@ struct FabricSpec {
   [[nodiscard]] bool is_fat_tree() const {
     return topology == Topology::FatTree || topology == Topology::RailOptimized;
   }
+  [[nodiscard]] bool is_dragonfly() const {
+    return topology == Topology::Dragonfly || topology == Topology::DragonflyPlus;
+  }
   /// Dragonflies do by default: they are sold with adaptive routing, since their shortest paths are few.
   [[nodiscard]] bool routes_by_load() const {
-    const bool is_dragonfly = topology == Topology::Dragonfly || topology == Topology::DragonflyPlus;
-    return routing == RoutingRule::LoadAdaptive || (routing == RoutingRule::Auto && is_dragonfly);
+    return routing == RoutingRule::LoadAdaptive || (routing == RoutingRule::Auto && is_dragonfly());
   }
   /// Whose adapters of one number share a leaf.
   [[nodiscard]] int nodes_per_leaf() const {

@@ -1,7 +1,6 @@
-#include "platform/fabric/fat_tree.hpp"
-
 #include <algorithm>
 #include "core/text.hpp"
+#include "platform/fabric/generators.hpp"
 
 namespace collsim {
 namespace {
@@ -101,8 +100,6 @@ class DModK final : public Routing {
   std::vector<int> ports_;
 };
 
-constexpr std::int64_t max_tree_cables = 1 << 23;
-
 std::vector<TreeLevel> plan_levels(const FabricSpec& spec, int nodes) {
   std::vector<TreeLevel> levels;
   if (nodes <= spec.adapters_per_leaf()) return levels;
@@ -115,9 +112,9 @@ std::vector<TreeLevel> plan_levels(const FabricSpec& spec, int nodes) {
     level.planes *= level.up;
     level.up = ports.up;
     cables += std::int64_t{level.groups} * level.planes * level.up;
-    if (cables > max_tree_cables) {
+    if (cables > most_generated_cables) {
       throw InputError("the fat-tree would need more than {} cables; raise fabric.radix or lower fabric.nodes",
-                       max_tree_cables);
+                       most_generated_cables);
     }
     levels.push_back(level);
   } while (level.groups > spec.radix);

@@ -31,8 +31,8 @@ struct Parts {
   }
 
   /// `place` starts any message about `wanted`.
-  [[nodiscard]] std::vector<std::pair<std::string, Id>> pick(const FaultyParts& wanted, const std::string& place,
-                                                             std::uint64_t seed) const {
+  [[nodiscard]] std::vector<std::size_t> pick(const FaultyParts& wanted, const std::string& place,
+                                              std::uint64_t seed) const {
     std::vector<std::size_t> places;
     if (const int* count = std::get_if<int>(&wanted)) {
       if (*count > std::ssize(candidates))
@@ -43,10 +43,7 @@ struct Parts {
       for (const std::string& name : std::get<std::vector<std::string>>(wanted))
         places.push_back(flag_setting(place, name).as([this](std::string_view text) { return find(text); }));
     }
-    std::vector<std::pair<std::string, Id>> picked;
-    picked.reserve(places.size());
-    for (const std::size_t nth : places) picked.push_back(named[nth]);
-    return picked;
+    return places;
   }
 };
 
@@ -104,38 +101,26 @@ std::vector<std::string> apply_faults(const FaultSpec& faults, const Origins& or
                                       Fabric& fabric) {
   std::vector<std::string> done;
   if (std::ranges::all_of(faults.all(), is_none)) return done;
-  const double speed = faults.speed;
   const Parts<CableId> cables = cables_of(fabric);
   const Parts<DeviceId> switches = switches_of(fabric);
-  const auto note_slow = [&](const std::string& name) {
-    done.push_back(fmt::format("{} at {:g}%", name, 100 * speed));
+  const auto apply = [&](const auto& parts, const FaultyParts& wanted, std::string_view key, Purpose purpose,
+                         const std::string& words, const auto& harm) {
+    for (const std::size_t nth : parts.pick(wanted, origins.place_of(key), seed_for(seed, purpose))) {
+      harm(parts.named[nth].second);
+      done.push_back(parts.named[nth].first + words);
+    }
   };
+  const auto slow_down = [&](auto part) { fabric.slow_down(part, faults.speed); };
+  const auto cut = [&](CableId cable) { fabric.cut(cable); };
+  const std::string slow = fmt::format(" at {:g}%", 100 * faults.speed);
 
-  for (const auto& [name, node] : nodes_of(fabric).pick(faults.slow_nodes, origins.place_of("faults.slow_nodes"),
-                                                        seed_for(seed, Purpose::SlowNodes))) {
-    fabric.slow_down(node, speed);
-    note_slow(name);
-  }
-  for (const auto& [name, cable] :
-       cables.pick(faults.slow_cables, origins.place_of("faults.slow_cables"), seed_for(seed, Purpose::SlowCables))) {
-    fabric.slow_down(cable, speed);
-    note_slow(name);
-  }
-  for (const auto& [name, device] : switches.pick(faults.slow_switches, origins.place_of("faults.slow_switches"),
-                                                  seed_for(seed, Purpose::SlowSwitches))) {
-    for (const CableId cable : cables_at(fabric, device)) fabric.slow_down(cable, speed);
-    note_slow(name);
-  }
-  for (const auto& [name, cable] :
-       cables.pick(faults.dead_cables, origins.place_of("faults.dead_cables"), seed_for(seed, Purpose::DeadCables))) {
-    fabric.cut(cable);
-    done.push_back(name + " dead");
-  }
-  for (const auto& [name, device] : switches.pick(faults.dead_switches, origins.place_of("faults.dead_switches"),
-                                                  seed_for(seed, Purpose::DeadSwitches))) {
-    for (const CableId cable : cables_at(fabric, device)) fabric.cut(cable);
-    done.push_back(name + " dead");
-  }
+  apply(nodes_of(fabric), faults.slow_nodes, "faults.slow_nodes", Purpose::SlowNodes, slow, slow_down);
+  apply(cables, faults.slow_cables, "faults.slow_cables", Purpose::SlowCables, slow, slow_down);
+  apply(switches, faults.slow_switches, "faults.slow_switches", Purpose::SlowSwitches, slow,
+        [&](DeviceId device) { std::ranges::for_each(cables_at(fabric, device), slow_down); });
+  apply(cables, faults.dead_cables, "faults.dead_cables", Purpose::DeadCables, " dead", cut);
+  apply(switches, faults.dead_switches, "faults.dead_switches", Purpose::DeadSwitches, " dead",
+        [&](DeviceId device) { std::ranges::for_each(cables_at(fabric, device), cut); });
   return done;
 }
 

@@ -1,10 +1,8 @@
-#include "platform/fabric/listed_fabric.hpp"
-
 #include <map>
 #include <string_view>
 
-#include "core/error.hpp"
 #include "core/text.hpp"
+#include "platform/fabric/generators.hpp"
 
 namespace collsim {
 

@@ -2,11 +2,8 @@
 
 #include <span>
 #include "core/text.hpp"
-#include "platform/fabric/direct_networks.hpp"
-#include "platform/fabric/dragonfly_plus.hpp"
-#include "platform/fabric/fat_tree.hpp"
 #include "platform/fabric/faults.hpp"
-#include "platform/fabric/listed_fabric.hpp"
+#include "platform/fabric/generators.hpp"
 #include "platform/routing/load_adaptive.hpp"
 
 namespace collsim {
@@ -101,24 +98,9 @@ std::shared_ptr<const Network> build_network(const Platform& platform, int nodes
   return network;
 }
 
-std::vector<DeviceId> add_switches(Fabric& fabric, const std::string& prefix, int count) {
-  std::vector<DeviceId> added;
-  added.reserve(count);
-  for (int number = 0; number < count; ++number) added.push_back(fabric.add_switch(prefix + std::to_string(number)));
-  return added;
-}
-
 std::string describe_split_ports(const FabricSpec& spec) {
   if (spec.link.per_port() == 1) return "";
   return fmt::format(", with the down ports split for {} adapters", spec.adapters_per_leaf());
-}
-
-void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes) {
-  for (int number = 0; number < nodes; ++number) {
-    const NodeId node = fabric.add_node(fmt::format("node{}", number));
-    for (int nth = 0; nth < spec.adapters_per_node; ++nth)
-      fabric.add_adapter(node, fabric.switches()[fabric.adapter_count() / spec.adapters_per_leaf()], spec.link.rate());
-  }
 }
 
 }  // namespace collsim

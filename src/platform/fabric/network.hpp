@@ -43,11 +43,4 @@ struct Network {
 [[nodiscard]] std::shared_ptr<const Network> build_network(const Platform& platform, int nodes,
                                                            std::vector<NodeId> positions = {});
 
-// For the generators.
-std::vector<DeviceId> add_switches(Fabric& fabric, const std::string& prefix, int count);
-/// A clause for the summary; empty unless the link is a part of a port.
-[[nodiscard]] std::string describe_split_ports(const FabricSpec& spec);
-/// Adds node0, node1, ..., whose adapters fill the down ports of the switches in order.
-void attach_nodes(Fabric& fabric, const FabricSpec& spec, int nodes);
-
 }  // namespace collsim

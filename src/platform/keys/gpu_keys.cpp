@@ -14,21 +14,19 @@ constexpr double least_launch_factor = 1e-3;
 /// Where a fit starts for a latency of 0.
 constexpr double usual_hop_latency = 1e-6;
 
-Fitting fitted_gpu_time(Affects affects) {
-  return {.affects = affects,
-          .prior_spread = 2,
-          .usual = [](const Platform& /*platform*/) { return usual_hop_latency; },
-          .is_for_cores = false,
-          .is_for_gpus = true};
+Fitting only_on_gpus(Fitting fitting) {
+  fitting.prior_spread = 2;
+  fitting.is_for_cores = false;
+  fitting.is_for_gpus = true;
+  return fitting;
 }
 
+Fitting fitted_gpu_time(Affects affects) { return only_on_gpus(fitted_time(affects, usual_hop_latency)); }
+
 Fitting fitted_gpu_rate(Affects affects, const std::function<Rate(const GpuSpec&)>& rate) {
-  return {.affects = affects,
-          .direction = Fitting::Direction::Faster,
-          .prior_spread = 2,
-          .usual = [=](const Platform& platform) { return rate(platform.gpu).value(); },
-          .is_for_cores = false,
-          .is_for_gpus = true};
+  return only_on_gpus({.affects = affects,
+                       .direction = Fitting::Direction::Faster,
+                       .usual = [=](const Platform& platform) { return rate(platform.gpu).value(); }});
 }
 
 void add_protocol_keys(Keys& keys, const std::string& name, GpuProtocol protocol, Seconds ProtocolLatencies::* latency,
@@ -36,19 +34,16 @@ void add_protocol_keys(Keys& keys, const std::string& name, GpuProtocol protocol
   keys.push_back({.name = "gpu." + name + ".peer_latency",
                   .field = as::field(as::time(), &Platform::gpu, &GpuSpec::peer_latency, latency),
                   .help = "the latency of a hop between two GPUs of a node",
-                  .only_for = with_gpus,
                   .fitting = fitted_gpu_time(Affects::All)});
   keys.push_back({.name = "gpu." + name + ".network_latency",
                   .field = as::field(as::time(), &Platform::gpu, &GpuSpec::network_latency, latency),
                   .help = "the latency of a hop between nodes, excluding switches and cables",
-                  .only_for = with_gpus,
                   .fitting = fitted_gpu_time(Affects::Network)});
   keys.push_back(
       {.name = "gpu." + name + ".channel_bandwidth",
        .field = as::field(as::rate(), &Platform::gpu, channel),
        .help = "the bandwidth of one channel",
        .if_absent = "by `model`",
-       .only_for = with_gpus,
        .fitting = fitted_gpu_rate(Affects::All, [=](const GpuSpec& gpu) { return gpu.channel_rate(protocol); })});
 }
 
@@ -64,31 +59,25 @@ Keys gpu_keys() {
   Keys keys{{.name = "gpu.model",
              .field = in(model, &GpuSpec::model),
              .help = "gives [the rates](gpus.md#the-model) that are not set",
-             .if_absent = default_gpu_model,
-             .only_for = with_gpus},
+             .if_absent = default_gpu_model},
             {.name = "gpu.nvlink",
              .field = in(as::one_of<Nvlink>({"switch", "direct", "none"}, "kind of NVLink"), &GpuSpec::nvlink),
-             .help = "`direct` wires each pair of at most 4 GPUs. With `none`, they use PCIe",
-             .only_for = with_gpus},
+             .help = "`direct` wires each pair of at most 4 GPUs. With `none`, they use PCIe"},
             {.name = "gpu.gpudirect",
              .field = in(as::yes_or_no(), &GpuSpec::has_gpudirect),
-             .help = "GPUDirect RDMA. Without it, data is staged in host memory, and LL128 is not used between nodes",
-             .only_for = with_gpus},
+             .help = "GPUDirect RDMA. Without it, data is staged in host memory, and LL128 is not used between nodes"},
             {.name = "gpu.amd_host",
              .field = in(as::yes_or_no(), &GpuSpec::has_amd_host),
-             .help = "whether the processors are AMD's, for which NCCL chooses a little differently",
-             .only_for = with_gpus},
+             .help = "whether the processors are AMD's, for which NCCL chooses a little differently"},
             {.name = "gpu.peer_bandwidth",
              .field = in(as::rate(), &GpuSpec::peer_bandwidth),
              .help = "the total bandwidth from one GPU to all others of its node",
              .if_absent = "by `model` and `nvlink`",
-             .only_for = with_gpus,
              .fitting = fitted_gpu_rate(Affects::SharedNodes, &GpuSpec::peer_rate)},
             {.name = "gpu.pcie_bandwidth",
              .field = in(as::rate(), &GpuSpec::pcie_bandwidth),
              .help = "the bandwidth between a GPU and its adapter",
-             .if_absent = "by `model`",
-             .only_for = with_gpus},
+             .if_absent = "by `model`"},
             {.name = "gpu.staging_bandwidth",
              .field = in(as::rate(), &GpuSpec::staging_bandwidth),
              .help = "the total bandwidth of one socket's adapters through host memory",
@@ -97,11 +86,13 @@ Keys gpu_keys() {
             {.name = "gpu.launch_factor",
              .field = in(as::number(least_launch_factor, 1 / least_launch_factor), &GpuSpec::launch_factor),
              .help = "a factor on the time that the library takes to start a call",
-             .only_for = with_gpus,
              .fitting = fitted_gpu_time(Affects::All)}};
   add_protocol_keys(keys, "ll", GpuProtocol::LL, &ProtocolLatencies::ll, &GpuSpec::ll_channel);
   add_protocol_keys(keys, "ll128", GpuProtocol::LL128, &ProtocolLatencies::ll128, &GpuSpec::ll128_channel);
   add_protocol_keys(keys, "simple", GpuProtocol::Simple, &ProtocolLatencies::simple, &GpuSpec::simple_channel);
+  for (PlatformKey& key : keys) {
+    if (key.only_for.applies == nullptr) key.only_for = with_gpus;
+  }
   return keys;
 }
 

@@ -67,6 +67,7 @@ template <typename Enum>
 [[nodiscard]] Format<ListedTables> forwarding_tables();
 [[nodiscard]] Format<FaultyParts> faulty_parts();
 [[nodiscard]] Format<std::vector<HostSlots>> hosts();
+[[nodiscard]] Format<std::vector<NodeClass>> node_classes();
 
 /// The field at the end of a chain of members, as in `field(time(), &Platform::node, &NodeSpec::noise)`. The member may
 /// be optional.

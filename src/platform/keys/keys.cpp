@@ -4,9 +4,7 @@
 
 #include <limits>
 
-#include "core/quantity.hpp"
 #include "platform/keys/key_table.hpp"
-#include "platform/keys/node_classes.hpp"
 
 namespace collsim {
 namespace key_table {
@@ -26,12 +24,9 @@ constexpr PlatformKey::Condition imported{
 constexpr PlatformKey::Condition torus{
     .applies = [](const Platform& platform) { return platform.fabric.topology == Topology::Torus; },
     .words = "a torus"};
-constexpr PlatformKey::Condition dragonfly{.applies =
-                                               [](const Platform& platform) {
-                                                 return platform.fabric.topology == Topology::Dragonfly ||
-                                                        platform.fabric.topology == Topology::DragonflyPlus;
-                                               },
-                                           .words = "a dragonfly or dragonfly+"};
+constexpr PlatformKey::Condition dragonfly{
+    .applies = [](const Platform& platform) { return platform.fabric.is_dragonfly(); },
+    .words = "a dragonfly or dragonfly+"};
 
 Fitting fitted_efficiency(Affects affects) {
   return {.affects = affects, .direction = Fitting::Direction::Faster, .prior_spread = 2};
@@ -147,17 +142,12 @@ Keys node_keys() {
     node.cache_bandwidth.reset();
     return node.memory_system();
   };
-  const Fitting memory{.affects = Affects::SharedNodes,
-                       .direction = Fitting::Direction::Faster,
-                       .usual = [=](const Platform& platform) { return start_of(platform).bandwidth.value(); }};
-  const Fitting cache{.affects = Affects::SharedNodes,
-                      .direction = Fitting::Direction::Faster,
-                      .prior_spread = 3,
-                      .usual = [=](const Platform& platform) { return start_of(platform).cache.real(); }};
-  const Fitting cache_bandwidth{
-      .affects = Affects::SharedNodes, .direction = Fitting::Direction::Faster, .usual = [=](const Platform& platform) {
-        return start_of(platform).cache_bandwidth.value();
-      }};
+  const auto fitted_memory = [=](auto member, double prior_spread = Fitting().prior_spread) {
+    return Fitting{.affects = Affects::SharedNodes,
+                   .direction = Fitting::Direction::Faster,
+                   .prior_spread = prior_spread,
+                   .usual = [=](const Platform& platform) { return (start_of(platform).*member).real(); }};
+  };
   return {
       {.name = "node.cores",
        .field = in(as::count(1, max_cores), &NodeSpec::cores),
@@ -205,18 +195,18 @@ Keys node_keys() {
        .field = in(as::rate(), &NodeSpec::memory_bandwidth),
        .help = "the total payload bandwidth of all messages inside the node",
        .if_absent = "a third of `stream_bandwidth`, or unlimited",
-       .fitting = memory},
+       .fitting = fitted_memory(&MemorySystem::bandwidth)},
       {.name = "node.cache",
        .field = in(as::size(), &NodeSpec::cache),
        .help = "the node's cache size. The share of a call's buffers on the node that fits in it moves at "
                "`cache_bandwidth`",
        .if_absent = "2 MiB per core with `stream_bandwidth`, or none",
-       .fitting = cache},
+       .fitting = fitted_memory(&MemorySystem::cache, 3)},
       {.name = "node.cache_bandwidth",
        .field = in(as::rate(), &NodeSpec::cache_bandwidth),
        .help = "replaces `memory_bandwidth` for data that fits in `cache`",
        .if_absent = "twice `memory_bandwidth`",
-       .fitting = cache_bandwidth},
+       .fitting = fitted_memory(&MemorySystem::cache_bandwidth)},
       {.name = "node.socket_bandwidth",
        .field = in(as::rate(), &NodeSpec::socket_bandwidth),
        .help = "the bandwidth of the link into a socket from all others",

@@ -1,6 +1,9 @@
-#include "platform/keys/node_classes.hpp"
+// The value of `node.classes`.
+
 #include <set>
+
 #include "core/quantity.hpp"
+#include "platform/keys/key_formats.hpp"
 #include "platform/placement/host_nodes.hpp"
 
 namespace collsim::key_format {

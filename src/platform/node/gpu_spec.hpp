@@ -4,9 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "core/units.hpp"
 #include "platform/node/gpu_model.hpp"

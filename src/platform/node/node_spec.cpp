@@ -29,18 +29,12 @@ int NodeSpec::most_cores() const {
 }
 
 MemorySystem NodeSpec::memory_system() const {
-  MemorySystem usual;
-  if (stream_bandwidth) usual.bandwidth = *stream_bandwidth / memory_traffic_per_payload_byte;
-  usual.bandwidth = memory_bandwidth.value_or(usual.bandwidth);
-  if (stream_bandwidth) {
-    usual.cache = cache_per_core * cores;
-    usual.cache_bandwidth = cache_speedup * usual.bandwidth;
-  }
-  usual.socket_bandwidth = usual.bandwidth * (socket_link_per_memory / sockets);
-  return {.bandwidth = usual.bandwidth,
-          .cache_bandwidth = cache_bandwidth.value_or(usual.cache_bandwidth),
-          .cache = cache.value_or(usual.cache),
-          .socket_bandwidth = socket_bandwidth.value_or(usual.socket_bandwidth)};
+  const Rate bandwidth =
+      memory_bandwidth.value_or(stream_bandwidth.value_or(unlimited) / memory_traffic_per_payload_byte);
+  return {.bandwidth = bandwidth,
+          .cache_bandwidth = cache_bandwidth.value_or(stream_bandwidth ? cache_speedup * bandwidth : unlimited),
+          .cache = cache.value_or(stream_bandwidth ? cache_per_core * cores : no_bytes),
+          .socket_bandwidth = socket_bandwidth.value_or(bandwidth * (socket_link_per_memory / sockets))};
 }
 
 }  // namespace collsim

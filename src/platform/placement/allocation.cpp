@@ -64,7 +64,8 @@ class Scheduler {
                        layout.ranks_per_node);
     }
     for (const NodeId node : listed_) {
-      if (taken.contains(node)) refuse_hosts(platform, "two jobs have a host in common; give each its own");
+      if (taken.contains(node))
+        platform.origins.fail("placement.hosts", "two jobs have a host in common; give each its own");
     }
   }
 
@@ -88,8 +89,8 @@ class Scheduler {
     }
     if (platform_.placement.policy == PlacementPolicy::Cyclic) slots = dealt_in_turn(slots);
     if (std::ssize(slots) < layout_.ranks)
-      refuse_hosts(platform_,
-                   fmt::format("the hosts have {} for {} ranks", counted(std::ssize(slots), "slot"), layout_.ranks));
+      platform_.origins.fail("placement.hosts", fmt::format("the hosts have {} for {} ranks",
+                                                            counted(std::ssize(slots), "slot"), layout_.ranks));
     slots.resize(layout_.ranks);
     return slots;
   }
@@ -164,8 +165,9 @@ class Scheduler {
     std::vector<NodeId> nodes = listed_.empty() ? idle_nodes(cluster) : at_most_of_each(listed_, 1);
     const int available = static_cast<int>(nodes.size());
     if (!listed_.empty() && available < needed)
-      refuse_hosts(platform_, fmt::format("the job needs {} nodes, but this lists {}. Lower --ranks or raise --ppn",
-                                          needed, available));
+      platform_.origins.fail(
+          "placement.hosts",
+          fmt::format("the job needs {} nodes, but this lists {}. Lower --ranks or raise --ppn", needed, available));
     require_room(needed, cluster, available);
     if (platform_.placement.is_scattered()) {
       const bool is_anywhere = !platform_.placement.spread;

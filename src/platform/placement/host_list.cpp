@@ -153,9 +153,7 @@ std::vector<std::string> name_of_each_slot(const std::vector<HostSlots>& hosts) 
 
 std::vector<HostSlots> expand_hosts_with_slots(std::string_view list) {
   std::vector<HostSlots> hosts;
-  for (const std::string& entry : expand_host_list(list)) {
-    hosts.push_back(host_with_slots(entry));
-  }
+  for (const std::string& entry : expand_host_list(list)) hosts.push_back(host_with_slots(entry));
   return hosts;
 }
 

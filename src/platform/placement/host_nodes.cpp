@@ -88,7 +88,7 @@ std::vector<NodeId> nodes_of_hosts(const Platform& platform) {
   try {
     return hosts.empty() ? std::vector<NodeId>() : nodes_named(hosts, platform.fabric);
   } catch (const InputError& error) {
-    refuse_hosts(platform, error.what());
+    platform.origins.fail("placement.hosts", error.what());
   }
 }
 
@@ -110,10 +110,6 @@ std::optional<std::string> note_on_hosts(const Platform& platform) {
     return std::nullopt;
   return "The host names cannot be mapped to positions in a generated fabric, so the hosts are placed on consecutive "
          "nodes, in the order given. To use their real positions, import your fabric with 'collsim topology --import'.";
-}
-
-void refuse_hosts(const Platform& platform, const std::string& cause) {
-  platform.origins.fail("placement.hosts", cause);
 }
 
 }  // namespace collsim

@@ -18,6 +18,5 @@ namespace collsim {
 [[nodiscard]] std::vector<NodeId> compute_nodes(const Platform& platform);
 /// What to tell the user if the names give no positions.
 [[nodiscard]] std::optional<std::string> note_on_hosts(const Platform& platform);
-[[noreturn]] void refuse_hosts(const Platform& platform, const std::string& cause);
 
 }  // namespace collsim

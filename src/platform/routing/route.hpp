@@ -2,8 +2,6 @@
 
 #include <absl/container/inlined_vector.h>
 
-#include <vector>
-
 #include "core/units.hpp"
 
 namespace collsim {
@@ -23,13 +21,6 @@ struct Route {
   Hops hops;
   /// Along any one subflow.
   int cables = 0;
-
-  [[nodiscard]] static Route along(const std::vector<LinkId>& links) {
-    Route route{.cables = static_cast<int>(links.size())};
-    route.hops.reserve(links.size());
-    for (const LinkId link : links) route.hops.push_back({link});
-    return route;
-  }
 };
 
 }  // namespace collsim

@@ -52,18 +52,19 @@ class ShortestWays {
 /// Follows one link from each switch, as `next_link` says.
 template <typename NextLink>
 Route walk(const Fabric& fabric, AdapterId from, AdapterId to, NextLink next_link) {
-  std::vector<LinkId> links{Fabric::forward(fabric.cable_of(from))};
-  for (DeviceId here = fabric.switch_of(from); here != fabric.switch_of(to); here = fabric.end_of(links.back())) {
-    links.push_back(next_link(here));
-    if (links.back() == no_link || std::ssize(links) > fabric.switch_count()) {
+  Hops hops{Hop{Fabric::forward(fabric.cable_of(from))}};
+  for (DeviceId here = fabric.switch_of(from); here != fabric.switch_of(to); here = fabric.end_of(hops.back().link)) {
+    hops.push_back({next_link(here)});
+    if (hops.back().link == no_link || std::ssize(hops) > fabric.switch_count()) {
       throw InputError(
           "switch {} has no route to {}, or one that loops. If the forwarding tables are at fault, use --set "
           "fabric.routing=min-hop",
           fabric.device(here).name, fabric.device(fabric.cable(fabric.cable_of(to)).first).name);
     }
   }
-  links.push_back(Fabric::backward(fabric.cable_of(to)));
-  return Route::along(links);
+  hops.push_back({Fabric::backward(fabric.cable_of(to))});
+  const int cables = static_cast<int>(hops.size());
+  return {std::move(hops), cables};
 }
 
 class ByTables final : public Routing {
