@@ -1,14 +1,14 @@
 collsim_library(analysis
-  SOURCES fabric_sizing.cpp library_choices.cpp load_bound.cpp other_jobs.cpp overlap.cpp scenario.cpp study.cpp
+  SOURCES library_choices.cpp load_bound.cpp overlap.cpp scenario.cpp study.cpp
           calibrate/advice.cpp calibrate/bands.cpp calibrate/calibrate.cpp calibrate/corrections.cpp
           calibrate/least_squares.cpp calibrate/model.cpp
           calibrate/observations.cpp calibrate/parameter_fit.cpp calibrate/parameters.cpp calibrate/plan.cpp
           calibrate/rules.cpp calibrate/stored_measurements.cpp
           explain/critical_path.cpp explain/explain.cpp  explain/timeline.cpp
           fit/fit.cpp fit/fit_file.cpp fit/line_fit.cpp fit/piecewise.cpp
-          sweep/axes.cpp sweep/draws.cpp  sweep/plan.cpp sweep/recommendation.cpp sweep/run.cpp
+          sweep/axes.cpp sweep/plan.cpp sweep/recommendation.cpp sweep/run.cpp
           sweep/shard.cpp sweep/store.cpp sweep/sweep.cpp
-          topology/bisection.cpp topology/drawing.cpp topology/figures.cpp topology/inventory.cpp
+          topology/drawing.cpp topology/figures.cpp topology/inventory.cpp
           topology/simgrid_export.cpp
           tune/export_limits.cpp tune/search.cpp tune/target.cpp tune/tune.cpp
           findings/baseline.cpp findings/candidate_faults.cpp findings/complaints.cpp findings/examination.cpp

@@ -13,14 +13,6 @@ SimulationOptions for_repeats(SimulationOptions options) {
   return options;
 }
 
-std::vector<Outcome> simulate_again(const std::vector<Job>& jobs, SimulationOptions options) {
-  if (jobs.empty()) return {};
-  std::vector<PlannedJob> planned;
-  planned.reserve(jobs.size());
-  for (const Job& job : jobs) planned.push_back({.job = job, .work = job.program->work()});
-  return simulate(planned, for_repeats(std::move(options)));
-}
-
 }  // namespace
 
 bool can_overlap(const Prediction& prediction) {
@@ -29,19 +21,21 @@ bool can_overlap(const Prediction& prediction) {
 }
 
 std::vector<Overlap> simulate_overlap(const std::vector<OverlapTrial>& trials, SimulationOptions options) {
-  std::vector<Job> jobs;
+  if (trials.empty()) return {};
+  std::vector<PlannedJob> jobs;
   for (const OverlapTrial& trial : trials) {
-    Job& job = jobs.emplace_back(trial.alone->job);
+    Job job = trial.alone->job;
     if (trial.progress) {
       Platform platform = job.machine->platform();
       platform.progress = *trial.progress;
       job = job.on(std::move(platform));
     }
     job.loop().computation = trial.alone->simulated.timing.max;
+    jobs.push_back({.job = job, .work = job.program->work()});
   }
   std::vector<Overlap> overlaps;
-  for (const Outcome& outcome : simulate_again(jobs, std::move(options))) {
-    const Seconds alone = jobs[overlaps.size()].loop().computation;
+  for (const Outcome& outcome : simulate(jobs, for_repeats(std::move(options)))) {
+    const Seconds alone = jobs[overlaps.size()].job.loop().computation;
     overlaps.push_back({.overall = outcome.timing.max, .share = std::clamp(2 - outcome.timing.max / alone, 0.0, 1.0)});
   }
   return overlaps;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/fabric_sizing.hpp"
 #include "analysis/library_choices.hpp"
 #include "core/quantity.hpp"
 #include "core/spans.hpp"
@@ -250,7 +249,38 @@ std::string subject_of(const Job& job) {
   return fmt::format("{} of {}", traits(operation.collective).title, format_size(operation.bytes));
 }
 
+/// Runs the job again as part of a larger cluster, and says so if that changes its time.
+std::optional<std::string> note_on_sizing(const Prediction& row, const Monitor& monitor) {
+  if (row.simulated.engine == Engine::Hockney || row.timing.messages == 0 || !is_sized_to_job(*row.job.machine))
+    return std::nullopt;
+  // A job that has a large share of a cluster has an eighth of it.
+  constexpr int larger_by = 8;
+  constexpr double notable_factor = 1.1;
+  const Job& job = row.job;
+  Platform larger = job.machine->platform();
+  const int nodes = std::min(max_nodes, larger_by * job.machine->network().fabric.node_count());
+  larger.fabric.nodes = nodes;
+  std::shared_ptr<const Machine> machine;
+  try {
+    machine = job.on(larger).machine;
+  } catch (const InputError&) {
+    // No such cluster can be built, so the job's is near the largest.
+    return std::nullopt;
+  }
+  const double ratio = time_ratios(job, row.simulated.timing.max, {machine}, monitor).front();
+  if (std::max(ratio, 1 / ratio) < notable_factor) return std::nullopt;
+  return fmt::format(
+      "The simulated fabric is only as large as the job, and that affects the result: in a cluster of {} nodes, {} "
+      "takes {:.1f} times as long. Give the cluster's real size with --set fabric.nodes=N.",
+      nodes, subject_of(job), ratio);
+}
+
 }  // namespace
+
+bool is_sized_to_job(const Machine& machine) {
+  const FabricSpec& fabric = machine.platform().fabric;
+  return !fabric.node_count() && !fabric.is_fat_tree() && machine.placement().spans_leaves();
+}
 
 Study plan_study(const Scenario& scenario) { return Planner(scenario).plan(); }
 
@@ -284,9 +314,7 @@ void run_study(Study& study, const SimulationOptions& options) {
     } else {
       add_breakdowns(study, options);
     }
-    const Prediction& longest = leading_row(study).prediction;
-    if (const std::optional<std::string> note =
-            note_on_sizing(longest, subject_of(longest.job), options.workers.monitor))
+    if (const std::optional<std::string> note = note_on_sizing(leading_row(study).prediction, options.workers.monitor))
       study.notes.push_back(*note);
   });
 }

@@ -53,4 +53,8 @@ void run_study(Study& study, const SimulationOptions& options);
 /// Of the best rows, the one that takes longest.
 [[nodiscard]] const StudyRow& leading_row(const Study& study);
 
+/// Whether the fabric is one whose wiring depends on its size, and was built for this job alone. Its spare ports have
+/// then become cables between the job's own switches, which flatters the job.
+[[nodiscard]] bool is_sized_to_job(const Machine& machine);
+
 }  // namespace collsim

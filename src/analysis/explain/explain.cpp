@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "analysis/load_bound.hpp"
-#include "core/text.hpp"
 #include "platform/fabric/network.hpp"
 #include "simulation/effort.hpp"
 
@@ -83,26 +82,26 @@ void find_verdict(Explanation& explanation) {
     std::string name;
     std::string subject;
   };
-  const Suspect network = !one_part_limits ? Suspect{.blame = 0,
-                                                     .name = "network bandwidth",
-                                                     .subject = "the bandwidth of adapters and " + inner + " alike"}
-                          : gain(LeverId::Uplinks) > gain(LeverId::Adapters)
-                              ? Suspect{.blame = 0, .name = inner, .subject = "the " + inner}
-                              : Suspect{.blame = 0, .name = "adapters", .subject = "the adapters' bandwidth"};
+  Suspect network{std::min(gain(LeverId::Network), moving), "adapters", "the adapters' bandwidth"};
+  if (!one_part_limits) {
+    network = {network.blame, "network bandwidth", "the bandwidth of adapters and " + inner + " alike"};
+  } else if (gain(LeverId::Uplinks) > gain(LeverId::Adapters)) {
+    network = {network.blame, inner, "the " + inner};
+  }
   enum Place : std::uint8_t { Fixed, Memory, Links };
   const std::vector<Suspect> suspects{
       {.blame = std::min(fixed, share({Latency, Overhead})),
        .name = "latency and overhead",
        .subject = "latency and overhead"},
       {.blame = std::min(gain(LeverId::Memory), moving), .name = inside, .subject = on_gpus ? "the " + inside : inside},
-      {.blame = std::min(gain(LeverId::Network), moving), .name = network.name, .subject = network.subject},
+      network,
       {.blame = std::min(gain(LeverId::Copying) + (on_gpus ? gain(LeverId::Reducing) : 0), share({Overhead, Transfer})),
        .name = "copying",
        .subject = on_gpus ? "the rate at which the channels' threads copy" : "the rate at which one core copies"},
       {.blame = share({Reduction}), .name = "reduction", .subject = "the reduction arithmetic"},
       {.blame = share({Waiting}), .name = "waiting", .subject = "waiting for ranks that are late"}};
   const Suspect& culprit = *std::ranges::max_element(suspects, {}, &Suspect::blame);
-  const double faster = std::min(gain(LeverId::Network), moving) * (1 - 1 / more);
+  const double faster = network.blame * (1 - 1 / more);
   explanation.bottleneck = culprit.name;
   const std::string remedy = &culprit == &suspects[Fixed] ? "more network bandwidth" : "a faster network";
   const bool is_network = &culprit == &suspects[Links];

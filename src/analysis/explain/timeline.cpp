@@ -1,11 +1,8 @@
 #include "analysis/explain/timeline.hpp"
 
 #include <array>
-#include <set>
 
 #include "core/error.hpp"
-#include "core/quantity.hpp"
-#include "core/text.hpp"
 #include "programs/workload/rank_set.hpp"
 #include "simulation/simulate.hpp"
 

@@ -1,6 +1,5 @@
 #include "analysis/fit/fit.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "analysis/validate/series.hpp"

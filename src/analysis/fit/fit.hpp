@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/fit/piecewise.hpp"
+#include "analysis/fit/line_fit.hpp"
 #include "core/installation.hpp"
 #include "measurements/measurements.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "engines/hockney/hockney.hpp"
 
@@ -43,5 +44,18 @@ struct LineFit {
 [[nodiscard]] LineFit with_intervals(std::span<const FitPoint> points, const HockneyLine& line);
 /// Ordinary least squares on the times themselves, with nothing to stop α from being negative.
 [[nodiscard]] HockneyLine fit_ordinarily(std::span<const FitPoint> points);
+
+inline constexpr int max_segments = 5;
+
+struct Segment {
+  /// Its line applies from somewhere in the gap below its first measured size.
+  LineFit fit;
+  Bytes first_measured;
+  Bytes last_measured;
+};
+
+/// Cuts points of ascending, distinct sizes into runs of at least three, each with a robust line. The cuts are the best
+/// for their number, and their number is chosen by an information criterion.
+[[nodiscard]] std::vector<Segment> fit_piecewise(std::span<const FitPoint> points);
 
 }  // namespace collsim

@@ -1,8 +1,9 @@
-#include "analysis/fit/piecewise.hpp"
+// Finds where a table of times changes from one line to the next.
 
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/fit/line_fit.hpp"
 #include "core/statistics.hpp"
 
 namespace collsim {

@@ -1,7 +1,5 @@
 #include "analysis/sweep/axes.hpp"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
 
 #include "analysis/scenario.hpp"
@@ -102,17 +100,6 @@ std::vector<SweepAxis> read_axes(const Setting& scenario, std::vector<Override>&
     if (axis->baseline == axis->values.size()) entry.value.fail("that value is not among those that the sweep lists");
   }
   return axes;
-}
-
-std::string label_of_variant(const std::vector<std::string>& axes, const std::vector<std::string>& values) {
-  std::vector<std::string> parts;
-  for (std::size_t nth = 0; nth < axes.size(); ++nth) {
-    const std::string& value = values[nth];
-    const bool speaks_for_itself =
-        !value.empty() && absl::ascii_isalpha(static_cast<unsigned char>(value.front())) && value != "none";
-    parts.push_back(speaks_for_itself ? value : axes[nth].substr(axes[nth].rfind('.') + 1) + " " + value);
-  }
-  return printable(join(parts, ", "));
 }
 
 }  // namespace collsim

@@ -22,8 +22,5 @@ struct SweepAxis {
 
 /// The entries that say what work is done are no axes, and go to `work`. Throws InputError.
 [[nodiscard]] std::vector<SweepAxis> read_axes(const Setting& scenario, std::vector<Override>& work);
-/// A variant in a few words, from its value on each axis.
-[[nodiscard]] std::string label_of_variant(const std::vector<std::string>& axes,
-                                           const std::vector<std::string>& values);
 
 }  // namespace collsim

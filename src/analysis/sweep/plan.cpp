@@ -8,13 +8,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "analysis/fabric_sizing.hpp"
 #include "analysis/study.hpp"
 #include "analysis/sweep/axes.hpp"
-#include "analysis/sweep/draws.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "core/yaml.hpp"
 #include "platform/fabric/network.hpp"
 #include "platform/platform_file.hpp"
 #include "programs/job_json.hpp"
@@ -25,6 +22,9 @@ namespace collsim {
 namespace {
 
 constexpr int most_seeds = 10'000;
+/// With the stated platform they make nine samples, whose extremes span 80% on average.
+constexpr int usual_draws = 8;
+constexpr int most_draws = 1000;
 
 /// A sweep of more variants maps a space, and gets no draws unless it asks for them.
 constexpr std::size_t most_variants_drawn = 64;

@@ -24,7 +24,7 @@ struct SweepRun {
   /// Its messages.
   double work = 0;
   Effort effort;
-  /// The further platforms that it is simulated on; see draws.hpp. Only the run of a line's first seed has any.
+  /// The further platforms that it is simulated on; see run.cpp. Only the run of a line's first seed has any.
   int draws = 0;
 };
 

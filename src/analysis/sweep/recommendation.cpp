@@ -1,10 +1,12 @@
 #include "analysis/sweep/recommendation.hpp"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "analysis/sweep/axes.hpp"
+#include "core/text.hpp"
 
 namespace collsim {
 namespace {
@@ -36,14 +38,9 @@ double contrast_of(PointRows rows) {
 
 std::string quoted_label(const SweepPlan& plan, const SweepRow& row) { return "'" + label_of(plan, row) + "'"; }
 
-/// Among those that are clearly slower, what a reader would weigh the choice against: the next cheaper one, or else the
-/// baseline, or else the next fastest.
-const SweepRow* rival_of(const SweepRow& choice, const std::vector<const SweepRow*>& slower) {
-  if (slower.empty()) return nullptr;
-  return std::ranges::min(slower, {}, [&](const SweepRow* row) {
-    const bool is_cheaper = row->cost() < choice.cost();
-    return std::tuple(!is_cheaper, !is_cheaper && !row->line->is_baseline, row->compared_time());
-  });
+/// The time and the cost of one row beside those of another at its point.
+std::string against(const SweepPlan& plan, const SweepRow& row, const SweepRow& other) {
+  return times_as_long(ratio_of(row, other), quoted_label(plan, other)) + and_costs(row.cost(), other.cost());
 }
 
 /// A tie can hide a large ratio, which some draws reverse or cancel. The table shows that ratio, so the sentence must
@@ -67,9 +64,6 @@ Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
   for (const SweepRow& row : rows) (ratio_of(row, fastest).low > least_difference ? slower : tied).push_back(&row);
   const SweepRow& choice =
       *std::ranges::min(tied, {}, [](const SweepRow* row) { return std::pair(row->cost(), row->compared_time()); });
-  const auto against = [&](const SweepRow& one, const SweepRow& other, const std::string& name) {
-    return times_as_long(ratio_of(one, other), name) + and_costs(one.cost(), other.cost());
-  };
   Conclusion conclusion{.variant = choice.line->variant, .label = label_of(plan, choice)};
   const std::string name = quoted_label(plan, choice);
   if (slower.empty()) {
@@ -83,10 +77,14 @@ Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
                                       name, choice.cost(), highest_cost);
     return conclusion;
   }
-  const SweepRow& rival = *rival_of(choice, slower);
+  // What a reader would weigh the choice against: the next cheaper one, or else the baseline, or else the next fastest.
+  const SweepRow& rival = *std::ranges::min(slower, {}, [&](const SweepRow* row) {
+    const bool is_cheaper = row->cost() < choice.cost();
+    return std::tuple(!is_cheaper, !is_cheaper && !row->line->is_baseline, row->compared_time());
+  });
   conclusion.sentence =
       fmt::format("{} {}: it takes {}.", choice.cost() > rival.cost() ? "For speed, choose" : "Choose", name,
-                  against(choice, rival, quoted_label(plan, rival)));
+                  against(plan, choice, rival));
   if (&choice != &fastest) {
     conclusion.sentence += fmt::format(
         " It cannot be told apart from the fastest, {}, which costs {:.0f}: it takes {}.", quoted_label(plan, fastest),
@@ -133,16 +131,14 @@ Conclusion cheapest_within(const SweepPlan& plan, const std::vector<PointRows>& 
   if (choice == candidates.end()) return {.sentence = fmt::format("No variant stays {}.", limit)};
   std::string sentence = fmt::format("Choose {}, the cheapest that stays {}", quoted_label(plan, *choice->row), limit);
   if (choice->row != choice->reference) {
-    sentence += fmt::format(": it takes {}{}.", times_as_long(choice->ratio, quoted_label(plan, *choice->reference)),
-                            and_costs(choice->row->cost(), choice->reference->cost()));
+    sentence += fmt::format(": it takes {}.", against(plan, *choice->row, *choice->reference));
   } else {
     sentence += fmt::format(". It costs {:.0f}.", choice->row->cost());
     if (choice != candidates.begin()) {
       const Candidate& next = *std::ranges::min_element(candidates.begin(), choice, {},
                                                         [](const Candidate& one) { return one.ratio.value; });
-      sentence += fmt::format(" The best of the cheaper ones, {}, takes {}{}.", quoted_label(plan, *next.row),
-                              times_as_long(next.ratio, quoted_label(plan, *next.reference)),
-                              and_costs(next.row->cost(), next.reference->cost()));
+      sentence += fmt::format(" The best of the cheaper ones, {}, takes {}.", quoted_label(plan, *next.row),
+                              against(plan, *next.row, *next.reference));
     }
   }
   const auto safe =
@@ -160,7 +156,15 @@ Conclusion cheapest_within(const SweepPlan& plan, const std::vector<PointRows>& 
 }  // namespace
 
 std::string label_of(const SweepPlan& plan, const SweepRow& row) {
-  return plan.axes.empty() ? row.mean.algorithm : label_of_variant(plan.axes, row.line->values);
+  if (plan.axes.empty()) return row.mean.algorithm;
+  std::vector<std::string> parts;
+  for (std::size_t nth = 0; nth < plan.axes.size(); ++nth) {
+    const std::string& value = row.line->values[nth];
+    const bool speaks_for_itself =
+        !value.empty() && absl::ascii_isalpha(static_cast<unsigned char>(value.front())) && value != "none";
+    parts.push_back(speaks_for_itself ? value : plan.axes[nth].substr(plan.axes[nth].rfind('.') + 1) + " " + value);
+  }
+  return printable(join(parts, ", "));
 }
 
 Recommendation recommend(const SweepPlan& plan, const std::vector<SweepRow>& rows) {

@@ -26,6 +26,7 @@ struct Recommendation {
 };
 
 [[nodiscard]] Recommendation recommend(const SweepPlan& plan, const std::vector<SweepRow>& rows);
+/// A variant in a few words, from its value on each axis.
 [[nodiscard]] std::string label_of(const SweepPlan& plan, const SweepRow& row);
 
 }  // namespace collsim

@@ -68,10 +68,10 @@ void RunStore::save(const std::string& key, const RunRecord& record) const {
   put("t_high", record.t_high);
   put("bound", record.bound);
   put("spread", record.spread);
-  if (record.communication_share) stored.put("communication_share", fmt::format("{}", *record.communication_share));
+  if (record.communication_share) stored.put("communication_share", *record.communication_share);
   if (record.evidence > 0) {
-    stored.put("correction", fmt::format("{}", record.correction));
-    stored.put("evidence", fmt::format("{}", record.evidence));
+    stored.put("correction", record.correction);
+    stored.put("evidence", record.evidence);
   }
   if (!record.longest_step.empty()) stored.put("longest_step", record.longest_step);
   std::vector<std::string> draws(record.draws.size());

@@ -5,7 +5,6 @@
 
 #include "analysis/study.hpp"
 #include "collectives/openmpi_rules.hpp"
-#include "core/quantity.hpp"
 #include "core/spans.hpp"
 #include "core/text.hpp"
 #include "simulation/effort.hpp"

@@ -28,11 +28,34 @@ std::shared_ptr<const Counts> uneven_counts(Collective collective, int ranks, in
   return std::make_shared<const Counts>(std::move(rows));
 }
 
+/// What is varied unless the options say.
+struct Variety {
+  /// Of elements: in a block, which is there once for each rank anyway, and in a vector.
+  std::set<int> block_counts;
+  std::set<int> vector_counts;
+  bool has_concat = false;
+  /// If not, only an alltoallv gets uneven counts.
+  bool has_uneven_counts = false;
+};
+
+/// A vector has no elements, fewer than the ranks, a multiple of them, and a count that they do not divide. GPUs need
+/// far more before they use several channels, and cut their data into chunks.
+Variety variety_for(const Library& library, int ranks) {
+  if (library.is_nccl()) return {{0, 3, many_on_gpus / ranks}, {0, 1, 5 * ranks + 3, many_on_gpus}};
+  return {.block_counts = {0, 3},
+          .vector_counts = {0, 1, ranks - 1, 2 * ranks, 5 * ranks + (ranks + 1) / 2},
+          .has_concat = true,
+          .has_uneven_counts = true};
+}
+
 /// The trials at one rank count.
 class TrialPlanner {
  public:
   TrialPlanner(const VerifyOptions& options, const Site& site)
-      : options_(options), site_(site), ranks_(site.machine->placement().ranks()) {}
+      : options_(options),
+        site_(site),
+        ranks_(site.machine->placement().ranks()),
+        variety_(variety_for(*site.library, ranks_)) {}
 
   void add(Collective collective, std::vector<Trial>& into) const {
     for (const auto& [op, type] : pairings(collective)) {
@@ -45,7 +68,7 @@ class TrialPlanner {
               .op = op};
           add_algorithms(trial, into);
           if (!traits(collective).uneven || count == 0 ||
-              (site_.library->is_nccl() && collective != Collective::Alltoallv) || options_.count)
+              (!variety_.has_uneven_counts && collective != Collective::Alltoallv) || options_.count)
             continue;
           trial.operation.counts = uneven_counts(collective, ranks_, count, type->size);
           trial.operation.bytes = trial.operation.counts->mean();
@@ -68,7 +91,7 @@ class TrialPlanner {
 
  private:
   [[nodiscard]] std::vector<std::pair<ReduceOp, const Datatype*>> pairings(Collective collective) const {
-    if (!traits(collective).reduces || (site_.library->is_nccl() && options_.ops.empty() && options_.type == nullptr))
+    if (!traits(collective).reduces || (!variety_.has_concat && options_.ops.empty() && options_.type == nullptr))
       return {{ReduceOp::Sum, options_.type != nullptr ? options_.type : &find_datatype("int")}};
     if (options_.ops.empty() && options_.type == nullptr)
       return {{ReduceOp::Sum, &find_datatype("int")}, {ReduceOp::Concat, &find_datatype("digits")}};
@@ -81,16 +104,10 @@ class TrialPlanner {
     return pairs;
   }
 
-  /// None, fewer than the ranks, a multiple of them, and a count that they do not divide. Blocks are there once for
-  /// each rank anyway, so for those a few elements do.
   [[nodiscard]] std::set<int> counts(Collective collective) const {
     if (collective == Collective::Barrier) return {0};
     if (options_.count) return {*options_.count};
-    if (traits(collective).blocked)
-      return site_.library->is_nccl() ? std::set{0, 3, many_on_gpus / ranks_} : std::set{0, 3};
-    // GPUs need far more before they use several channels, and cut their data into chunks.
-    if (site_.library->is_nccl()) return {0, 1, 5 * ranks_ + 3, many_on_gpus};
-    return {0, 1, ranks_ - 1, 2 * ranks_, 5 * ranks_ + (ranks_ + 1) / 2};
+    return traits(collective).blocked ? variety_.block_counts : variety_.vector_counts;
   }
 
   /// In a barrier the root is the rank that comes late.
@@ -138,6 +155,7 @@ class TrialPlanner {
   const VerifyOptions& options_;
   const Site& site_;
   int ranks_;
+  Variety variety_;
 };
 
 std::vector<Collective> collectives_to_check(const VerifyOptions& options, const Library& library) {
@@ -171,12 +189,12 @@ std::vector<Collective> collectives_to_check(const VerifyOptions& options, const
 
 /// One on which every algorithm can run.
 Platform platform_to_verify_on(const VerifyOptions& options, const Library& library) {
-  std::vector<std::string> changes{fmt::format("node.cores={}", options.ranks_per_node), "fabric.sharp=yes"};
-  if (library.is_nccl())
-    changes.insert(changes.end(), {fmt::format("node.gpus={}", options.ranks_per_node), "solver.exact=yes"});
-  std::vector<Override> overrides(changes.size());
-  std::ranges::transform(changes, overrides.begin(), parse_override);
-  return load_platform(library.is_nccl() ? "dgx-h100" : "ideal", overrides, options.installation);
+  std::vector<Override> changes{parse_override(fmt::format("node.cores={}", options.ranks_per_node)),
+                                parse_override("fabric.sharp=yes")};
+  if (!library.is_nccl()) return load_platform("ideal", changes, options.installation);
+  changes.push_back(parse_override(fmt::format("node.gpus={}", options.ranks_per_node)));
+  changes.push_back(parse_override("solver.exact=yes"));
+  return load_platform("dgx-h100", changes, options.installation);
 }
 
 }  // namespace
