@@ -1,6 +1,5 @@
 collsim_library(api
-  SOURCES calibrate.cpp described_files.cpp exec.cpp file_guard.cpp fit.cpp inputs.cpp list.cpp locate.cpp
-          read.cpp run.cpp simulator.cpp sweep.cpp
+  SOURCES calibrate.cpp exec.cpp fit.cpp inputs.cpp list.cpp locate.cpp read.cpp run.cpp simulator.cpp sweep.cpp
           topology.cpp tune.cpp validate.cpp verify.cpp
   USES collsim_analysis)
 # The installed package defines it as the place where it is found.

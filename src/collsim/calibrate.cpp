@@ -1,5 +1,4 @@
 #include "collsim/collsim.hpp"
-#include "collsim/described_files.hpp"
 #include "collsim/inputs.hpp"
 #include "core/text.hpp"
 

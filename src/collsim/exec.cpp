@@ -58,11 +58,11 @@ ExecResult run(const ExecRequest& request, const RequestContext& context) {
     throw InputError("--compute: '{}' is not a factor such as 1, or 0.5 for nodes twice as fast as this computer",
                      request.compute);
   }
-  for (const std::string& word : request.command) inputs.files().add_input(word);
+  for (const std::string& word : request.command) inputs.add_input(word);
   ExecResult result{
       .run = {.site = site_for_program(request, inputs), .words = request.command, .compute_factor = request.compute}};
   result.run.words.front() = locate_program(request.command.front());
-  inputs.files().add_input(result.run.words.front());
+  inputs.add_input(result.run.words.front());
 
   const auto execute = [&](const Monitor& monitor) {
     result.profile = run_program_on_smpi(result.run, request.diverts_output, monitor);

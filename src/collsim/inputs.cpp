@@ -1,16 +1,26 @@
 #include "collsim/inputs.hpp"
 
 #include <absl/strings/ascii.h>
+
+#include <filesystem>
+#include <map>
+
 #include "analysis/calibrate/stored_measurements.hpp"
 #include "analysis/fit/fit_file.hpp"
 #include "analysis/validate/gpu_setup.hpp"
+#include "core/error.hpp"
+#include "core/files.hpp"
 #include "core/quantity.hpp"
+#include "core/setting.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
+#include "measurements/bandwidths.hpp"
 #include "measurements/read.hpp"
 #include "platform/keys/unused_keys.hpp"
+#include "platform/node/node_spec.hpp"
 #include "platform/placement/host_list.hpp"
 #include "platform/placement/host_nodes.hpp"
+#include "platform/placement/placement.hpp"
 
 namespace collsim {
 namespace {
@@ -36,6 +46,15 @@ std::optional<std::string> spelt(const std::vector<Value>& values) {
   texts.reserve(values.size());
   for (const Value& value : values) texts.push_back(spelt(value));
   return values.empty() ? std::nullopt : std::optional(join(texts, ","));
+}
+
+void require_different(const OutputFile& output, const std::filesystem::path& input) {
+  std::error_code missing;
+  if (std::filesystem::is_regular_file(output.path, missing) &&
+      std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output.path, missing)) {
+    throw InputError("--{}: {} is an input of this command, and would be lost", output.flag,
+                     printable(output.path.string()));
+  }
 }
 
 }  // namespace
@@ -112,7 +131,7 @@ Setting scenario_settings(const ScenarioRequest& request) {
 Inputs::Inputs(const RequestContext& context) : context_(context), installation_(context.prefix) {
   static_cast<void>(in_range("--jobs", context.jobs, 1, most_jobs));
   workers().monitor.throw_if_cancelled();
-  for (const OutputFile& output : context.outputs) files_.add_output(output);
+  for (const OutputFile& output : context.outputs) add_output(output);
 }
 
 Workers Inputs::workers() const {
@@ -140,7 +159,7 @@ std::vector<Override> Inputs::overrides(const PlatformRequest& request) {
   add("seed", "--seed", spelt(request.seed));
   add("solver.exact", "--exact", spelt(request.exact));
   if (const std::optional<std::string>& file = request.hostfile) {
-    files_.add_input(*file);
+    add_input(*file);
     Setting hosts{.kind = Setting::Kind::List, .origin = printable(*file)};
     for (const std::string& host : read_host_file(*file)) hosts.children.push_back(flag_setting(hosts.origin, host));
     changes.push_back({.key = "placement.hosts", .value = std::move(hosts)});
@@ -156,7 +175,7 @@ Platform Inputs::platform(const std::optional<std::string>& name, const std::vec
 }
 
 void Inputs::take_files_of(const Platform& platform) {
-  for (const std::filesystem::path& file : platform.files) files_.add_input(file);
+  for (const std::filesystem::path& file : platform.files) add_input(file);
   for (const std::string& text : platform.notes) note(text);
 }
 
@@ -188,7 +207,7 @@ std::optional<std::string> Inputs::hardware(const std::optional<std::string>& na
 std::optional<std::string> Inputs::library(const std::optional<std::string>& name) {
   std::optional<std::string> file =
       parsed("--library", name, [&](const std::string& text) { return installation_.libraries().find(text).string(); });
-  if (file) files_.add_input(*file);
+  if (file) add_input(*file);
   return file;
 }
 
@@ -196,7 +215,7 @@ Scenario Inputs::scenario(const ScenarioRequest& request) {
   Scenario read = read_scenario(installation_, request.file, scenario_settings(request), overrides(request.platform),
                                 std::nullopt, cache_);
   take_files_of(read.platform);
-  for (const std::filesystem::path& file : read.files) files_.add_input(file);
+  for (const std::filesystem::path& file : read.files) add_input(file);
   require_used_overrides(read.platform, read.use());
   note_unused_keys(read.platform);
   return read;
@@ -204,7 +223,7 @@ Scenario Inputs::scenario(const ScenarioRequest& request) {
 
 Measurements Inputs::measurements(const ReadRequest& request, Tables tables) {
   if (request.files.empty()) throw InputError("name a file of measurements");
-  for (const std::string& file : request.files) files_.add_input(file);
+  for (const std::string& file : request.files) add_input(file);
   Measurements read = read_measurements(request.files, request.benchmarks.size() == 1 ? request.benchmarks[0] : "");
   // Thousands of logs may each have the same blemish.
   constexpr std::size_t most_warnings_of_many = 10;
@@ -239,7 +258,7 @@ ValidateOptions Inputs::run_settings(MeasuredRunsRequest request, const Measurem
   const bool platform_is_named = request.platform.name.has_value();
   if (!platform_is_named) request.platform.name = usual_platform_for(measurements.tables, installation_);
   const SimulationRequest& simulation = request.simulation;
-  if (simulation.fit) files_.add_input(*simulation.fit);
+  if (simulation.fit) add_input(*simulation.fit);
   const HockneyOverrides hockney{
       .lines = parsed("--fit", simulation.fit, load_fit).value_or(std::vector<HockneyLine>()),
       .alpha = parsed("--alpha", spelt(simulation.alpha), parse_time),
@@ -267,6 +286,71 @@ ValidateOptions Inputs::run_settings(MeasuredRunsRequest request, const Measurem
     require_used_overrides(options.platform,
                            {.is_on_gpus = of_nccl > 0 && options.platform.has_gpus(), .is_in_formula = is_in_formula});
   return options;
+}
+
+void Inputs::add_input(const std::filesystem::path& file) {
+  for (const OutputFile& output : outputs_) require_different(output, file);
+  inputs_.push_back(file);
+}
+
+void Inputs::add_output(const OutputFile& output) {
+  for (const std::filesystem::path& input : inputs_) require_different(output, input);
+  for (const OutputFile& other : outputs_) {
+    // A device such as /dev/null can take several outputs.
+    if (std::error_code missing;
+        target_of(other.path) == target_of(output.path) && !std::filesystem::is_other(output.path, missing))
+      throw InputError("--{} and --{} both name {}", other.flag, output.flag, printable(output.path.string()));
+  }
+  outputs_.push_back(output);
+}
+
+void for_described_files(const std::string& flag, const std::vector<std::string>& entries,
+                         const std::vector<std::string>& files,
+                         const std::function<void(std::size_t, const std::string&)>& describe) {
+  for (const std::string& given : entries) {
+    const Setting place = flag_setting(flag, given.substr(given.rfind('=') + 1));
+    if (!contains(given, "=")) place.fail(quote(given) + " is not FILE=VALUE");
+    const std::filesystem::path file = given.substr(0, given.rfind('='));
+    bool is_known = false;
+    for (std::size_t nth = 0; nth < files.size(); ++nth) {
+      const std::filesystem::path other = files[nth];
+      std::error_code missing;
+      if (other.filename() != file && !std::filesystem::equivalent(other, file, missing)) continue;
+      place.as([&](const std::string& value) { describe(nth, value); });
+      is_known = true;
+    }
+    if (!is_known) place.fail(fmt::format("{} is not among the files, or has no table", quote(file.string())));
+  }
+}
+
+void describe_tables(const MeasuredRunsRequest& request, std::vector<MeasuredTable>& tables) {
+  std::vector<std::string> files(tables.size());
+  std::ranges::transform(tables, files.begin(), &MeasuredTable::file);
+  for_described_files("--ranks-of", request.ranks_of, files, [&](std::size_t nth, const std::string& value) {
+    MeasuredTable& table = tables[nth];
+    const int ranks = parse_count(value, 1, max_ranks);
+    const bool may_be_cut = table.tool == Tool::Nccl && !table.run->gpus.has_sure_ranks;
+    if (table.ranks.value_or(ranks) != ranks && !may_be_cut) throw InputError("{} has {}", table.file, table.title());
+    table.ranks = ranks;
+    derive_times(table);
+  });
+  // The tables of one run go on sharing it.
+  std::map<std::shared_ptr<const RunInfo>, std::shared_ptr<RunInfo>> described;
+  const auto run_of = [&](std::size_t nth) -> RunInfo& {
+    std::shared_ptr<RunInfo>& copy = described[tables[nth].run];
+    if (!copy) copy = std::make_shared<RunInfo>(*tables[nth].run);
+    tables[nth].run = copy;
+    return *(described[copy] = copy);
+  };
+  for_described_files("--ppn-of", request.ppn_of, files, [&](std::size_t nth, const std::string& value) {
+    RunInfo& run = run_of(nth);
+    run.ranks_per_node = parse_count(value, 1, max_cores);
+    run.is_placed_by_user = true;
+  });
+  for_described_files("--hosts-of", request.hosts_of, files, [&](std::size_t nth, const std::string& value) {
+    static_cast<void>(expand_host_list(value));
+    run_of(nth).hosts = value;
+  });
 }
 
 }  // namespace collsim

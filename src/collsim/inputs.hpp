@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -8,9 +10,9 @@
 #include "analysis/scenario.hpp"
 #include "analysis/validate/validate.hpp"
 #include "collsim/context.hpp"
-#include "collsim/file_guard.hpp"
 #include "collsim/requests.hpp"
 #include "core/installation.hpp"
+#include "measurements/measurements.hpp"
 
 // How the commands read their requests. Each function throws InputError, naming the flag.
 namespace collsim {
@@ -33,16 +35,28 @@ template <typename Parser>
 /// The request in the keys of a scenario file.
 [[nodiscard]] Setting scenario_settings(const ScenarioRequest& request);
 
+/// For a flag that says something about one file, as `FILE=VALUE`: calls `describe` with each entry's value, for each
+/// place in `files` that the entry names.
+void for_described_files(const std::string& flag, const std::vector<std::string>& entries,
+                         const std::vector<std::string>& files,
+                         const std::function<void(std::size_t, const std::string&)>& describe);
+
+/// Applies `--ranks-of`, `--ppn-of` and `--hosts-of`.
+void describe_tables(const MeasuredRunsRequest& request, std::vector<MeasuredTable>& tables);
+
 /// Loads what one request names, and guards each such file against the outputs.
 class Inputs {
  public:
   explicit Inputs(const RequestContext& context);
 
   [[nodiscard]] const Installation& installation() const { return installation_; }
-  [[nodiscard]] FileGuard& files() { return files_; }
   [[nodiscard]] const std::shared_ptr<FileCache>& cache() const { return cache_; }
   [[nodiscard]] Workers workers() const;
   void note(std::string text, Note::Kind kind = Note::Kind::Remark) const;
+
+  // The files that the command reads and writes. An output may be neither an input nor another output, under any name.
+  void add_input(const std::filesystem::path& file);
+  void add_output(const OutputFile& output);
 
   /// `set`, and the fields that stand for platform keys.
   [[nodiscard]] std::vector<Override> overrides(const PlatformRequest& request);
@@ -68,7 +82,8 @@ class Inputs {
 
   const RequestContext& context_;
   Installation installation_;
-  FileGuard files_;
+  std::vector<std::filesystem::path> inputs_;
+  std::vector<OutputFile> outputs_;
   std::shared_ptr<FileCache> cache_ = std::make_shared<FileCache>(workers());
 };
 

@@ -1,6 +1,5 @@
 #include "analysis/hardware/known_hardware.hpp"
 #include "collsim/collsim.hpp"
-#include "collsim/described_files.hpp"
 #include "collsim/inputs.hpp"
 #include "platform/placement/host_list.hpp"
 
@@ -16,7 +15,7 @@ LocateResult run(const LocateRequest& request, const RequestContext& context) {
   Inputs inputs(context);
   const std::optional<Severity> failing = parsed("--fail-on", request.fail_on, parse_failing_severity);
   if (request.files.empty()) throw InputError("name a file of measurements");
-  for (const std::string& file : request.files) inputs.files().add_input(file);
+  for (const std::string& file : request.files) inputs.add_input(file);
   PlatformRequest named = request.platform;
   const std::optional<std::string> hardware = inputs.hardware(request.hardware, named);
   if (hardware && !KnownHardware(inputs.installation()).fabric(*hardware))

@@ -101,11 +101,12 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
       request.trace ? ranks_to_trace(request, only_job(*study, "trace")) : std::vector<Rank>();
 
   run_study(*study, options);
-  RunResult result{.study = study,
-                   .is_explained = request.explain,
-                   .imb = request.imb.value_or(ImbSettings()),
-                   .is_for_nccl_tests = request.nccl_tests,
-                   .scenario = stated};
+  RunResult rows_alone{.study = study,
+                       .imb = request.imb.value_or(ImbSettings()),
+                       .is_for_nccl_tests = request.nccl_tests,
+                       .scenario = stated};
+  RunResult result = rows_alone;
+  result.is_explained = request.explain;
   options.until_stopped([&] {
     result.explanations = explain(rows_to_explain(request, *study, inputs), options);
     const Job& first = study->rows.front().prediction.job;
@@ -113,12 +114,9 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
     if (request.traffic)
       result.traffic = traffic_of(first.loop().choice, first.loop().shape(), options.workers.monitor);
   });
-  return options.was_stopped() ? RunResult{.study = study,
-                                           .imb = result.imb,
-                                           .is_for_nccl_tests = request.nccl_tests,
-                                           .was_stopped = true,
-                                           .scenario = stated}
-                               : result;
+  if (!options.was_stopped()) return result;
+  rows_alone.was_stopped = true;
+  return rows_alone;
 }
 
 }  // namespace collsim

@@ -74,9 +74,9 @@ SweepResult run(const SweepRequest& request, const RequestContext& context) {
       plan_sweep(inputs.installation(), *scenario.file, flags, inputs.overrides(scenario.platform), inputs.cache()));
   const SweepPlan& plan = *result.plan;
   for (const std::filesystem::path& file : {folder, result.csv_file, result.json_file})
-    inputs.files().add_output({.flag = "output", .path = file});
+    inputs.add_output({.flag = "output", .path = file});
   for (const Scenario& variant : plan.scenarios) {
-    for (const std::filesystem::path& file : variant.files) inputs.files().add_input(file);
+    for (const std::filesystem::path& file : variant.files) inputs.add_input(file);
   }
 
   const RunStore store(folder);

@@ -34,10 +34,10 @@ Platform platform_to_describe(const TopologyRequest& request, Inputs& inputs) {
   static_cast<void>(read_calibration(platform));
   if (!survey) return platform;
 
-  inputs.files().add_input(*survey);
-  if (request.tables) inputs.files().add_input(*request.tables);
+  inputs.add_input(*survey);
+  if (request.tables) inputs.add_input(*request.tables);
   const ImportedPlatform imported = import_fabric(platform, *survey, request.tables);
-  for (const std::filesystem::path& file : imported.files) inputs.files().add_input(file);
+  for (const std::filesystem::path& file : imported.files) inputs.add_input(file);
   for (const std::string& text : imported.notes) inputs.note(text);
   return with_overrides(imported.platform, late);
 }
@@ -62,12 +62,12 @@ void export_platform(const Platform& platform, const Layout& layout, const std::
 TopologyResult run(const TopologyRequest& request, const RequestContext& context) {
   Inputs inputs(context);
   if (request.draw) {
-    inputs.files().add_output({.flag = "draw", .path = *request.draw});
+    inputs.add_output({.flag = "draw", .path = *request.draw});
     require_writable(*request.draw);
   }
   if (request.export_file) {
-    inputs.files().add_output({.flag = "export", .path = *request.export_file});
-    inputs.files().add_output({.flag = "export", .path = host_file_beside(*request.export_file)});
+    inputs.add_output({.flag = "export", .path = *request.export_file});
+    inputs.add_output({.flag = "export", .path = host_file_beside(*request.export_file)});
   }
   TopologyResult result{.platform = platform_to_describe(request, inputs)};
   const Platform& platform = result.platform;

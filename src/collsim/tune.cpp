@@ -21,8 +21,8 @@ Scenario scenario_to_tune(ScenarioRequest request, std::optional<Target> exporte
     scenario.collectives = {Collective::Allgather, Collective::Allreduce, Collective::ReduceScatter};
   if (scenario.sizes.empty()) scenario.sizes = parse_sizes(on_gpus ? "1KiB:1GiB" : "4:1MiB");
   if (scenario.engine == Engine::Auto) scenario.engine = Engine::Flow;
-  if (!request.simulation.library && !scenario.platform.calibration && !on_gpus && exported != Target::Nccl &&
-      exported.value_or(Target::OpenMpi) != Target::OpenMpi)
+  if (!request.simulation.library && !scenario.platform.calibration && !on_gpus &&
+      (exported == Target::Intel || exported == Target::Mpich))
     scenario.library = exported == Target::Intel ? "intelmpi" : "mpich";
   return scenario;
 }
