@@ -1,5 +1,5 @@
 # Only command_line.cpp includes CLI11, which is slow to compile.
-collsim_library(command_line SOURCES command_line.cpp terminal.cpp USES collsim_commands CLI11::CLI11)
+collsim_library(command_line SOURCES command_line.cpp USES collsim_commands CLI11::CLI11)
 
 add_executable(collsim main.cpp)
 target_link_libraries(collsim PRIVATE collsim_command_line)

@@ -1,9 +1,14 @@
 #include "cli/command_line.hpp"
 
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "cli/terminal.hpp"
+#include "commands/progress.hpp"
+#include "core/error.hpp"
+#include "core/installation.hpp"
+#include "core/process.hpp"
 #include "core/text.hpp"
 
 namespace collsim::cli {
@@ -11,6 +16,32 @@ namespace {
 
 using commands::Arguments;
 using commands::Flag;
+
+Styles styles_for(int descriptor) {
+  const bool is_refused =
+      !environment_variable("NO_COLOR").value_or("").empty() || environment_variable("TERM") == "dumb";
+  return {.are_on = !is_refused && isatty(descriptor) != 0};
+}
+
+/// Results go to standard output, and all else to standard error. Colour is for a terminal, unless NO_COLOR is set.
+class Terminal final : public commands::Console {
+ public:
+  [[nodiscard]] RequestContext context() override {
+    return {.prefix = Installation().prefix(),
+            .on_progress = commands::ProgressDisplay(std::cerr, isatty(STDERR_FILENO) != 0)};
+  }
+  /// A shell that a launcher started passes its variables on to commands that no other task runs.
+  [[nodiscard]] bool may_be_one_of_many() const override { return isatty(STDIN_FILENO) == 0; }
+  void show(const Note& note) override {
+    std::cerr << (note.kind == Note::Kind::Warning ? styles_for(STDERR_FILENO).caution("warning: ") : "note: ")
+              << printable(note.text) << '\n';
+  }
+  void show_failure(const std::string& line) override { std::cerr << line << '\n'; }
+  void print(const std::function<void(std::ostream&, Styles)>& writer) override {
+    writer(std::cout, styles_for(STDOUT_FILENO));
+    if (!std::cout.flush()) throw InputError("standard output cannot be written");
+  }
+};
 
 void declare(CLI::App& app, const Command& command) {
   app.allow_extras();
@@ -62,11 +93,8 @@ ExitStatus dispatch(const std::string& program, const std::string& summary, cons
   app.get_formatter()->column_width(32);
   app.allow_extras();
   app.require_subcommand(0, 1);
-  std::vector<std::string> names;
-  for (const Command& command : commands) {
+  for (const Command& command : commands)
     declare(commands.size() == 1 ? app : *app.add_subcommand(command.name, command.summary), command);
-    names.push_back(command.name);
-  }
   // What follows two dashes is operands, whatever it looks like.
   const std::size_t own_words = std::ranges::find(words, std::string_view("--")) - words.begin();
   const std::span<char*> after_dashes = words.subspan(std::min(own_words + 1, words.size()));
@@ -84,6 +112,7 @@ ExitStatus dispatch(const std::string& program, const std::string& summary, cons
   Terminal terminal;
   if (commands.size() == 1)
     return run_on(terminal, commands.front(), collect(app, commands.front(), after_dashes, as_typed(program, words)));
+  const std::vector<std::string> names = names_of(commands);
   if (!app.remaining().empty())
     throw InputError("unknown command {}. {}", quote(app.remaining().front()), suggest(app.remaining().front(), names));
   if (app.get_subcommands().empty()) throw InputError("name a command.\n\n{}", trim(app.help()));

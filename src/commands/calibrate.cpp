@@ -7,11 +7,6 @@ namespace collsim::commands {
 namespace {
 
 ExitStatus write_measuring_job(const Arguments& arguments) {
-  if (!arguments.operands.empty()) throw InputError("--plan writes the job that makes the files, so it takes none");
-  for (const std::string_view flag : {"ppn-of", "ranks-of", "hosts-of", "hold", "library", "method", "algorithm",
-                                      "benchmark", "ranks", "report", "placement", "seed", "reduce-scatter-size"}) {
-    if (arguments.has(flag)) throw InputError("--{} cannot be used with --plan", flag);
-  }
   const PlanRequest request{.nodes = arguments.integer("nodes"),
                             .ppn = arguments.integer("ppn"),
                             .platform = arguments.platform(),
@@ -25,12 +20,9 @@ ExitStatus write_measuring_job(const Arguments& arguments) {
 }
 
 ExitStatus calibrate_platform(const Arguments& arguments) {
-  if (arguments.is_on("plan")) return write_measuring_job(arguments);
-  for (const std::string_view flag : {"nodes", "mpi"}) {
-    if (arguments.has(flag)) throw InputError("--{} needs --plan", flag);
-  }
-  if (arguments.operands.empty())
-    throw InputError("FILE is missing. If you have no measurements yet, 'collsim calibrate --plan' writes the job");
+  if (asks_for_plan(arguments, {"ppn-of", "ranks-of", "hosts-of", "hold", "library", "method", "algorithm", "benchmark",
+                                "ranks", "report", "placement", "seed", "reduce-scatter-size"}))
+    return write_measuring_job(arguments);
   const Destination platform_file(arguments, "output");
   if (!platform_file.is_file()) throw InputError("name the platform file to write, as in: -o my-cluster.yaml");
   const std::filesystem::path path = arguments.text("output").value_or("");

@@ -1,6 +1,9 @@
 #include "commands/command.hpp"
+
 #include <algorithm>
 #include <array>
+
+#include "commands/commands.hpp"
 #include "core/text.hpp"
 
 namespace collsim::commands {
@@ -103,6 +106,29 @@ std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std
       {.name = "force", .value = "", .help = "Starts even if it would take hours, or too much memory"}};
   for (const std::string& name : names) own.push_back(*std::ranges::find(common, name, &Flag::name));
   return own;
+}
+
+std::vector<Command> all_commands() {
+  return {run_command(),       validate_command(), locate_command(),   read_command(),      fit_command(),
+          calibrate_command(), verify_command(),   topology_command(), sweep_command(),     tune_command(),
+          exec_command(),      list_command(),     manual_command(),   completion_command()};
+}
+
+bool asks_for_plan(const Arguments& arguments, const std::vector<std::string>& not_with_plan) {
+  if (arguments.is_on("plan")) {
+    if (!arguments.operands.empty()) throw InputError("--plan writes the job that makes the files, so it takes none");
+    for (const std::string& flag : not_with_plan) {
+      if (arguments.has(flag)) throw InputError("--{} cannot be used with --plan", flag);
+    }
+    return true;
+  }
+  for (const std::string_view flag : {"nodes", "mpi"}) {
+    if (arguments.has(flag)) throw InputError("--{} needs --plan", flag);
+  }
+  if (arguments.operands.empty())
+    throw InputError("FILE is missing. If you have no measurements yet, 'collsim {} --plan' writes the job",
+                     arguments.command);
+  return false;
 }
 
 }  // namespace collsim::commands

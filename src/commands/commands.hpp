@@ -26,6 +26,8 @@ namespace collsim::commands {
 inline constexpr std::string_view collsim_summary =
     "Predicts how long MPI collectives take on a cluster, and checks benchmark results.";
 
+/// Whether `--plan` is on. Throws InputError if the other arguments do not suit that.
+[[nodiscard]] bool asks_for_plan(const Arguments& arguments, const std::vector<std::string>& not_with_plan);
 /// Says why `--fail-on` fails.
 [[nodiscard]] ExitStatus report_failure(const Arguments& arguments, const Verdict& verdict);
 

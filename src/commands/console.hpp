@@ -6,7 +6,6 @@
 
 #include "collsim/context.hpp"
 #include "output/document.hpp"
-#include "output/styles.hpp"
 
 namespace collsim::commands {
 

@@ -1,15 +1,10 @@
-#include "output/documents/locate.hpp"
-
 #include "commands/commands.hpp"
+#include "output/documents/pieces.hpp"
 
 namespace collsim::commands {
 namespace {
 
 ExitStatus write_pair_job(const Arguments& arguments) {
-  if (!arguments.operands.empty()) throw InputError("--plan writes the job that makes the files, so it takes none");
-  for (const std::string_view flag : {"hosts-of", "fail-on", "hardware", "pass-mark", "report"}) {
-    if (arguments.has(flag)) throw InputError("--{} cannot be used with --plan", flag);
-  }
   const Destination output(arguments, "output");
   const PairPlanResult result = perform(
       PairPlanRequest{
@@ -22,12 +17,8 @@ ExitStatus write_pair_job(const Arguments& arguments) {
 }
 
 ExitStatus locate_slow_parts(const Arguments& arguments) {
-  if (arguments.is_on("plan")) return write_pair_job(arguments);
-  for (const std::string_view flag : {"nodes", "mpi"}) {
-    if (arguments.has(flag)) throw InputError("--{} needs --plan", flag);
-  }
-  if (arguments.operands.empty())
-    throw InputError("FILE is missing. If you have no measurements yet, 'collsim locate --plan' writes the job");
+  if (asks_for_plan(arguments, {"hosts-of", "fail-on", "hardware", "pass-mark", "report"}))
+    return write_pair_job(arguments);
   const Destination output(arguments, "output");
   const ReportFile report(arguments);
   const LocateResult result = run(LocateRequest{.files = arguments.operands,

@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <absl/strings/str_replace.h>
 
 #include "commands/commands.hpp"
 #include "core/text.hpp"
@@ -7,15 +7,9 @@ namespace collsim::commands {
 namespace {
 
 std::string roff(std::string_view text) {
-  std::string escaped = "\\&";
-  for (const char letter : text) {
-    escaped += letter == '-' ? "\\-" : letter == '\\' ? "\\e" : letter == '\'' ? "\\(aq" : std::string(1, letter);
-  }
   // Greek letters are the only text that is not ASCII.
-  for (const auto& [letter, name] : {std::pair("α", "\\(*a"), std::pair("β", "\\(*b")}) {
-    for (std::size_t at = 0; (at = escaped.find(letter, at)) != std::string::npos;) escaped.replace(at, 2, name);
-  }
-  return escaped;
+  return "\\&" + absl::StrReplaceAll(std::string(text),
+                                     {{"-", "\\-"}, {"\\", "\\e"}, {"'", "\\(aq"}, {"α", "\\(*a"}, {"β", "\\(*b"}});
 }
 
 void write_entry(std::ostream& out, std::string_view term, std::string_view meaning) {
@@ -68,11 +62,8 @@ void write_flag_page(std::ostream& out) {
   for (const Command& command : all_commands()) {
     out << fmt::format("\n## {}\n\n{}.\n\n```\n{}\n{}\n```\n\n| Flag | Meaning |\n|---|---|\n", command.name,
                        command.summary, trim(synopsis_of(command)), command.example);
-    for (const Flag& flag : command.flags) {
-      std::string help = flag.help;
-      std::ranges::replace(help, '\n', ' ');
-      out << fmt::format("| `{}` | {} |\n", spellings_of(flag), help);
-    }
+    for (const Flag& flag : command.flags)
+      out << fmt::format("| `{}` | {} |\n", spellings_of(flag), absl::StrReplaceAll(flag.help, {{"\n", " "}}));
   }
 }
 

@@ -5,8 +5,7 @@ namespace {
 
 ExitStatus read_files(const Arguments& arguments) {
   const Destination output(arguments, "output");
-  const ReadResult result = perform(arguments.measurements(), arguments);
-  output.print(result);
+  output.print(perform(arguments.measurements(), arguments));
   return ExitStatus::Done;
 }
 

@@ -1,8 +1,12 @@
-#include <algorithm>
+#include <semaphore.h>
+
+#include <atomic>
+#include <csignal>
 #include <filesystem>
+#include <stop_token>
+#include <thread>
 
 #include "commands/commands.hpp"
-#include "commands/interruption.hpp"
 #include "core/text.hpp"
 #include "measurements/imb_limits.hpp"
 #include "output/csv/csv.hpp"
@@ -35,6 +39,48 @@ RunRequest run_request(const Arguments& arguments, const Format& format) {
     throw InputError("--explain needs --format table or json");
   return request;
 }
+
+// A signal handler may not request a stop itself, so it wakes a thread.
+sem_t wake_watcher;
+std::atomic<bool> was_interrupted;
+
+void note_interruption(int signal) {
+  std::signal(signal, SIG_DFL);
+  was_interrupted = true;
+  sem_post(&wake_watcher);
+}
+
+/// While it exists, the first Ctrl-C asks the work to stop instead of ending the process. Only one may exist at a time.
+class Interruption {
+ public:
+  Interruption() : earlier_handler_(std::signal(SIGINT, SIG_IGN)) {
+    sem_init(&wake_watcher, 0, 0);
+    watcher_ = std::jthread([this] {
+      while (sem_wait(&wake_watcher) != 0) {
+      }
+      if (was_interrupted) source_.request_stop();
+    });
+    // A job in the background of a script is meant to ignore it.
+    if (earlier_handler_ != SIG_IGN) std::signal(SIGINT, note_interruption);
+  }
+  ~Interruption() {
+    std::signal(SIGINT, earlier_handler_);
+    sem_post(&wake_watcher);
+  }
+  Interruption(const Interruption&) = delete;
+  Interruption& operator=(const Interruption&) = delete;
+
+  [[nodiscard]] std::stop_token token() const { return source_.get_token(); }
+  /// If there was a Ctrl-C, ends the process as that would have.
+  static void pass_on() {
+    if (was_interrupted) std::raise(SIGINT);
+  }
+
+ private:
+  std::stop_source source_;
+  std::jthread watcher_;
+  void (*earlier_handler_)(int);
+};
 
 RunResult run_until_interrupted(RunRequest request, const Arguments& arguments) {
   RequestContext context = arguments.context({"output", "report", "trace", "traffic"});

@@ -33,17 +33,16 @@ file(COPY_FILE "${generated}.new" "${generated}" ONLY_IF_DIFFERENT)
 set_source_files_properties("${generated}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)
 
 collsim_library(output
-  SOURCES formats.cpp settings.cpp sheet.cpp text_table.cpp verdict_text.cpp
+  SOURCES formats.cpp settings.cpp sheet.cpp text_table.cpp
           documents/calibrate.cpp documents/exec.cpp documents/explain.cpp documents/fit.cpp documents/list.cpp
-          documents/plan.cpp documents/prediction_text.cpp documents/read.cpp documents/run.cpp documents/sweep.cpp
-          documents/titles.cpp documents/topology.cpp documents/tune.cpp documents/validate.cpp documents/verify.cpp
-          documents/locate.cpp documents/pair_plan.cpp documents/workload.cpp
+          documents/plan.cpp documents/phrases.cpp documents/read.cpp documents/run.cpp documents/sweep.cpp
+          documents/topology.cpp documents/tune.cpp documents/validate.cpp documents/verify.cpp
+          documents/locate.cpp documents/workload.cpp
           html/calibrate_report.cpp html/charts.cpp html/fabric_chart.cpp html/fit_report.cpp html/page.cpp
-          html/locate_report.cpp
-          html/run_report.cpp html/sweep_report.cpp html/validate_report.cpp html/workload_report.cpp "${generated}"
-          mpi_settings/export.cpp mpi_settings/intel.cpp mpi_settings/mpich.cpp mpi_settings/mpich_tree.cpp
+          html/locate_report.cpp html/run_report.cpp html/sweep_report.cpp html/validate_report.cpp "${generated}"
+          mpi_settings/export.cpp mpi_settings/intel.cpp mpi_settings/mpich.cpp
           mpi_settings/nccl.cpp mpi_settings/openmpi.cpp nccl_tests/study.cpp
-          csv/csv.cpp imb/imb_text.cpp imb/study.cpp json/json.cpp markdown/reference_pages.cpp table/plain_text.cpp
+          csv/csv.cpp imb/imb_text.cpp json/json.cpp markdown/reference_pages.cpp table/plain_text.cpp
           trace/trace.cpp yaml/calibrated_platform.cpp
   USES collsim_api absl::strings nlohmann_json::nlohmann_json)
 optimise_lightly(collsim_output)

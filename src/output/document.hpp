@@ -13,6 +13,18 @@
 
 namespace collsim {
 
+/// A terminal's emphasis and colour. While they are off, text stays plain.
+struct Styles {
+  bool are_on = false;
+
+  [[nodiscard]] std::string strong(const std::string& text) const {
+    return are_on ? "\x1b[1m" + text + "\x1b[0m" : text;
+  }
+  [[nodiscard]] std::string caution(const std::string& text) const {
+    return are_on ? "\x1b[33m" + text + "\x1b[0m" : text;
+  }
+};
+
 /// Takes text for people, piece by piece. Each format for people implements it.
 class Prose {
  public:
@@ -23,7 +35,7 @@ class Prose {
   void paragraphs(const std::vector<std::string>& texts, std::string_view lead = "") {
     for (const std::string& text : texts) add_paragraph(text, lead);
   }
-  virtual void heading(const std::string& text, int level) = 0;
+  virtual void heading(const std::string& text) = 0;
   virtual void table(const TextTable& table) = 0;
   /// What must not be wrapped, such as a command or a path.
   virtual void verbatim(std::string_view lines) = 0;

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "output/document.hpp"
-#include "output/styles.hpp"
 
 namespace collsim {
 

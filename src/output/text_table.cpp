@@ -27,9 +27,8 @@ std::vector<std::size_t> TextTable::used_columns() const {
 
 std::string format_percent(double share) { return fmt::format("{:.{}f}%", 100 * share, std::abs(share) >= 10 ? 0 : 1); }
 
-std::string format_error(std::optional<double> share) {
-  if (!share) return "-";
-  return std::abs(*share) < 0.0005 ? format_percent(0) : (*share > 0 ? "+" : "") + format_percent(*share);
+std::string format_error(double share) {
+  return std::abs(share) < 0.0005 ? format_percent(0) : (share > 0 ? "+" : "") + format_percent(share);
 }
 
 }  // namespace collsim

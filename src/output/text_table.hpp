@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,7 +24,16 @@ class TextTable {
 };
 
 [[nodiscard]] std::string format_percent(double share);
-/// With its sign; a dash if absent.
-[[nodiscard]] std::string format_error(std::optional<double> share);
+/// With its sign.
+[[nodiscard]] std::string format_error(double share);
+
+/// The text that `describe` gives for each item.
+template <typename Items, typename Describe>
+[[nodiscard]] std::vector<std::string> texts_of(const Items& items, Describe describe) {
+  std::vector<std::string> texts;
+  texts.reserve(items.size());
+  for (const typename Items::value_type& item : items) texts.emplace_back(describe(item));
+  return texts;
+}
 
 }  // namespace collsim

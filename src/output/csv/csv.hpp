@@ -3,7 +3,6 @@
 #include <ostream>
 
 #include "output/document.hpp"
-#include "output/styles.hpp"
 
 namespace collsim {
 

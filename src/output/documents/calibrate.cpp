@@ -1,5 +1,3 @@
-#include "output/documents/calibrate.hpp"
-
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -7,6 +5,7 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
+#include "output/documents/pieces.hpp"
 #include "output/text_table.hpp"
 
 namespace collsim {

@@ -3,8 +3,8 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
-#include "output/documents/run.hpp"
-#include "output/documents/titles.hpp"
+#include "output/documents/phrases.hpp"
+#include "output/documents/pieces.hpp"
 #include "output/text_table.hpp"
 
 namespace collsim {

@@ -1,11 +1,10 @@
-#include "output/documents/explain.hpp"
-
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "output/documents/titles.hpp"
+#include "output/documents/phrases.hpp"
+#include "output/documents/pieces.hpp"
 
 namespace collsim {
 
@@ -59,7 +58,7 @@ TextTable busiest_table(const Explanation& explanation) {
 void write_explanation(Prose& out, const Explanation& explanation) {
   const Seconds total = explanation.row->prediction.timing.max;
   out.gap();
-  out.heading(explanation_title(explanation), 1);
+  out.heading(explanation_title(explanation));
   out.gap();
   if (total > Seconds(0)) {
     out.paragraph(describe_choice(explanation), "Algorithm    ");

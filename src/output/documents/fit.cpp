@@ -1,11 +1,10 @@
-#include "output/documents/fit.hpp"
-
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
+#include "output/documents/pieces.hpp"
 #include "output/text_table.hpp"
 
 namespace collsim {

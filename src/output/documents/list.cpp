@@ -4,7 +4,7 @@
 
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
-#include "output/documents/titles.hpp"
+#include "output/documents/phrases.hpp"
 #include "output/markdown/reference_pages.hpp"
 
 namespace collsim {

@@ -1,11 +1,10 @@
-#include "output/documents/locate.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
-#include "output/verdict_text.hpp"
+#include "output/documents/phrases.hpp"
+#include "output/documents/pieces.hpp"
 
 namespace collsim {
 namespace {
@@ -108,9 +107,8 @@ std::vector<std::string> describe_coverage(const Coverage& coverage) {
                                 counted(coverage.cables, "cable")));
   if (!coverage.not_covered.empty())
     texts.push_back(fmt::format("Not covered: {}.", first_few(names_of(coverage.not_covered), most_parts_named)));
-  std::vector<std::string> groups;
-  groups.reserve(coverage.inseparable.size());
-  for (const std::vector<Part>& group : coverage.inseparable) groups.push_back(join(names_of(group), " and "));
+  const std::vector<std::string> groups =
+      texts_of(coverage.inseparable, [](const std::vector<Part>& group) { return join(names_of(group), " and "); });
   if (!groups.empty())
     texts.push_back(fmt::format("Cannot be told apart: {}.", first_few(groups, most_parts_named, "; ")));
   if (!coverage.with_spare_capacity.empty()) {

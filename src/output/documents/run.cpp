@@ -1,5 +1,3 @@
-#include "output/documents/run.hpp"
-
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -8,11 +6,9 @@
 #include "core/text.hpp"
 #include "engines/smpi/smpi_engine.hpp"
 #include "output/documents/documents.hpp"
-#include "output/documents/explain.hpp"
-#include "output/documents/prediction_text.hpp"
-#include "output/documents/titles.hpp"
-#include "output/documents/workload.hpp"
-#include "output/imb/study.hpp"
+#include "output/documents/phrases.hpp"
+#include "output/documents/pieces.hpp"
+#include "output/imb/imb_text.hpp"
 #include "output/nccl_tests/study.hpp"
 #include "output/text_table.hpp"
 
@@ -280,7 +276,7 @@ Document document_of(const RunResult& result) {
                     .own_format =
                         [&](std::ostream& out) {
                           result.is_for_nccl_tests ? write_study_nccl_tests(out, study)
-                                                   : write_study_imb(out, study, result.imb);
+                                                   : imb_text::write_study(out, study, result.imb);
                         }};
   add_notes(document.notes, study_notes(study));
   return document;

@@ -1,5 +1,3 @@
-#include "output/documents/sweep.hpp"
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <sstream>
@@ -8,8 +6,8 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
-#include "output/documents/prediction_text.hpp"
-#include "output/documents/titles.hpp"
+#include "output/documents/phrases.hpp"
+#include "output/documents/pieces.hpp"
 #include "output/formats.hpp"
 #include "output/settings.hpp"
 #include "output/text_table.hpp"
@@ -24,92 +22,61 @@ bool has_one_algorithm(std::span<const SweepRow> rows) {
                              [&](const SweepRow& row) { return row.mean.algorithm == rows.front().mean.algorithm; });
 }
 
-Sheet sweep_sheet(const SweepPlan& plan, const std::vector<SweepRow>& rows, const Recommendation& recommendation) {
-  const std::vector<std::string> fields{"collective",
-                                        "algorithm",
-                                        "requested",
-                                        "ranks",
-                                        "ppn",
-                                        "bytes",
-                                        "engine",
-                                        "seeds",
-                                        "t_min_us",
-                                        "t_max_us",
-                                        "t_avg_us",
-                                        "t_max_least_us",
-                                        "t_max_most_us",
-                                        "t_max_sd_us",
-                                        "baseline",
-                                        "time_ratio",
-                                        "bound_us",
-                                        "adaptive_us",
-                                        "bottleneck",
-                                        "nodes",
-                                        "switches",
-                                        "cables",
-                                        "cost",
-                                        "cost_ratio",
-                                        "best_for_cost",
-                                        "format_version",
-                                        "communication_share",
-                                        "compared_uncorrected",
-                                        "t_low_us",
-                                        "t_high_us",
-                                        "correction",
-                                        "time_ratio_low",
-                                        "time_ratio_high",
-                                        "draws",
-                                        "recommended",
-                                        "longest_step"};
+/// The columns that follow those of the axes, each with its value.
+std::vector<std::pair<std::string, Cell>> named_cells(const SweepResult& result, const SweepRow& row) {
+  const SweepLine& line = *row.line;
+  const SweepRun& run = first_run(*result.plan, row);
+  const Scenario& scenario = result.plan->scenarios[run.scenario];
+  const bool is_workload = row.mean.communication_share.has_value();
+  return {{"collective", cell(is_workload ? "workload" : traits(run.operation.collective).name)},
+          {"algorithm", cell(row.mean.algorithm)},
+          {"requested", cell(line.requested)},
+          {"ranks", cell(run.layout.ranks)},
+          {"ppn", cell(run.layout.ranks_per_node)},
+          {"bytes", is_workload ? Cell() : cell(run.operation.bytes)},
+          {"engine", cell(to_string(scenario.engine))},
+          {"seeds", cell(std::ssize(line.runs))},
+          {"t_min_us", cell(row.mean.t_min)},
+          {"t_max_us", cell(row.mean.t_max)},
+          {"t_avg_us", cell(row.mean.t_avg)},
+          {"t_max_least_us", cell(row.least)},
+          {"t_max_most_us", cell(row.most)},
+          {"t_max_sd_us", cell(row.deviation)},
+          {"baseline", line.is_baseline},
+          {"time_ratio", cell(row.time_ratio)},
+          {"bound_us", cell(row.mean.bound)},
+          {"adaptive_us", cell(row.mean.spread)},
+          {"bottleneck", cell(row.mean.bottleneck)},
+          {"nodes", cell(line.inventory.nodes)},
+          {"switches", cell(line.inventory.switches)},
+          {"cables", cell(line.inventory.cables)},
+          {"cost", cell(line.inventory.cost)},
+          {"cost_ratio", cell(row.cost_ratio)},
+          {"best_for_cost", row.is_best_for_cost ? Cell(*row.is_best_for_cost) : Cell()},
+          {"format_version", cell(sweep_format_version)},
+          {"communication_share", cell(row.mean.communication_share)},
+          {"compared_uncorrected", row.is_compared_uncorrected},
+          {"t_low_us", cell(row.mean.t_low)},
+          {"t_high_us", cell(row.mean.t_high)},
+          {"correction", row.mean.t_low && scenario.platform.calibration ? Cell(row.mean.correction) : Cell()},
+          {"time_ratio_low", cell(row.time_ratio_low)},
+          {"time_ratio_high", cell(row.time_ratio_high)},
+          {"draws", cell(std::ssize(row.mean.draws))},
+          {"recommended", result.recommendation.of_points[line.point].variant == line.variant},
+          {"longest_step", cell(row.mean.longest_step)}};
+}
+
+Sheet sweep_sheet(const SweepResult& result) {
   std::vector<std::string> columns;
-  columns.reserve(plan.axes.size() + fields.size());
-  for (const std::string& axis : plan.axes)
-    columns.push_back(std::ranges::count(fields, axis) > 0 ? "sweep." + axis : axis);
-  columns.insert(columns.end(), fields.begin(), fields.end());
-  return {.columns = columns, .rows = [&](const Sheet::Sink& sink) {
-            for (const SweepRow& row : rows) {
-              const SweepLine& line = *row.line;
-              const SweepRun& run = first_run(plan, row);
-              const bool is_workload = row.mean.communication_share.has_value();
-              std::vector<Cell> cells(line.values.begin(), line.values.end());
-              cells.insert(cells.end(), {cell(is_workload ? "workload" : traits(run.operation.collective).name),
-                                         cell(row.mean.algorithm),
-                                         cell(line.requested),
-                                         cell(run.layout.ranks),
-                                         cell(run.layout.ranks_per_node),
-                                         is_workload ? Cell() : cell(run.operation.bytes),
-                                         cell(to_string(plan.scenarios[run.scenario].engine)),
-                                         cell(std::ssize(line.runs)),
-                                         cell(row.mean.t_min),
-                                         cell(row.mean.t_max),
-                                         cell(row.mean.t_avg),
-                                         cell(row.least),
-                                         cell(row.most),
-                                         cell(row.deviation),
-                                         line.is_baseline,
-                                         cell(row.time_ratio),
-                                         cell(row.mean.bound),
-                                         cell(row.mean.spread),
-                                         cell(row.mean.bottleneck),
-                                         cell(line.inventory.nodes),
-                                         cell(line.inventory.switches),
-                                         cell(line.inventory.cables),
-                                         cell(line.inventory.cost),
-                                         cell(row.cost_ratio),
-                                         row.is_best_for_cost ? Cell(*row.is_best_for_cost) : Cell(),
-                                         cell(sweep_format_version),
-                                         cell(row.mean.communication_share),
-                                         row.is_compared_uncorrected,
-                                         cell(row.mean.t_low),
-                                         cell(row.mean.t_high),
-                                         row.mean.t_low && plan.scenarios[run.scenario].platform.calibration
-                                             ? Cell(row.mean.correction)
-                                             : Cell(),
-                                         cell(row.time_ratio_low),
-                                         cell(row.time_ratio_high),
-                                         cell(std::ssize(row.mean.draws)),
-                                         recommendation.of_points[line.point].variant == line.variant,
-                                         cell(row.mean.longest_step)});
+  for (const auto& [name, value] : named_cells(result, result.rows.front())) columns.push_back(name);
+  const std::vector<std::string> axes = texts_of(result.plan->axes, [&](const std::string& axis) {
+    return std::ranges::count(columns, axis) > 0 ? "sweep." + axis : axis;
+  });
+  columns.insert(columns.begin(), axes.begin(), axes.end());
+  return {.columns = columns, .rows = [&result](const Sheet::Sink& sink) {
+            for (const SweepRow& row : result.rows) {
+              std::vector<Cell> cells(row.line->values.begin(), row.line->values.end());
+              for (const auto& [name, value] : named_cells(result, row)) cells.push_back(value);
               sink(cells);
             }
           }};
@@ -139,8 +106,7 @@ TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
                                    "bound", "adaptive", "<bottleneck", "cost", "<"});
   TextTable table(headings);
   for (const SweepRow& row : rows) {
-    std::vector<std::string> cells = row.line->values;
-    for (std::string& value : cells) value = printable(value);
+    std::vector<std::string> cells = texts_of(row.line->values, printable);
     const std::optional<double>& cost = row.line->inventory.cost;
     cells.insert(cells.end(),
                  {one_algorithm ? "" : row.mean.algorithm, format_time(row.mean.t_max),
@@ -241,7 +207,7 @@ Document document_of(const SweepResult& result) {
                  {{"variant", to_json(cell(recommendation.overall.label))}, {"sentence", sweep_verdict(result)}}},
                 {"conclusions", conclusions}};
   };
-  return {.prose = prose, .sheet = sweep_sheet(plan, result.rows, recommendation), .fields = fields};
+  return {.prose = prose, .sheet = sweep_sheet(result), .fields = fields};
 }
 
 void save_tables(const SweepResult& result, const std::string& command) {

@@ -4,8 +4,7 @@
 #include "core/spans.hpp"
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
-#include "output/documents/prediction_text.hpp"
-#include "output/documents/titles.hpp"
+#include "output/documents/phrases.hpp"
 #include "output/mpi_settings/export.hpp"
 #include "output/text_table.hpp"
 

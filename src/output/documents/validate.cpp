@@ -1,16 +1,12 @@
-#include "output/documents/validate.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
-#include "output/documents/prediction_text.hpp"
-#include "output/documents/run.hpp"
-#include "output/documents/titles.hpp"
+#include "output/documents/phrases.hpp"
+#include "output/documents/pieces.hpp"
 #include "output/nccl_tests/study.hpp"
 #include "output/text_table.hpp"
-#include "output/verdict_text.hpp"
 
 namespace collsim {
 namespace {
@@ -189,7 +185,7 @@ void write_findings(Prose& out, const Validation& validation, Notes notes) {
       ++folded;
       continue;
     }
-    out.heading(finding_title(finding), 1);
+    out.heading(finding_title(finding));
     out.paragraph(finding.message, "  ");
     // A list of outliers has named its runs.
     if (finding.kind != "outlier" && finding.kind != "pass-mark") out.paragraph(describe_rows(finding), "  Rows: ");
@@ -278,17 +274,11 @@ std::string finding_title(const Finding& finding) {
 
 std::string describe_rows(const Finding& finding) {
   constexpr std::size_t most_named = 6;
-  std::vector<std::string> places;
-  places.reserve(finding.rows.size());
-  for (const ExplainedRows& some : finding.rows) {
-    if (some.to == no_bytes) {
-      places.push_back(fmt::format("{}:{}", some.file, some.line));
-      continue;
-    }
-    places.push_back(fmt::format("{}{}{} ({}:{})", finding.rows.size() > 1 ? some.title + ", " : "",
-                                 format_size(some.from), some.to > some.from ? " to " + format_size(some.to) : "",
-                                 some.file, some.line));
-  }
+  const std::vector<std::string> places = texts_of(finding.rows, [&](const ExplainedRows& some) {
+    if (some.to == no_bytes) return fmt::format("{}:{}", some.file, some.line);
+    return fmt::format("{}{}{} ({}:{})", finding.rows.size() > 1 ? some.title + ", " : "", format_size(some.from),
+                       some.to > some.from ? " to " + format_size(some.to) : "", some.file, some.line);
+  });
   return first_few(places, finding.rows.size() > 2 * most_named ? 2 : most_named, "; ") +
          (finding.hosts.empty() ? "" : ", on " + first_few(finding.hosts, most_named));
 }

@@ -1,12 +1,9 @@
-#include "output/documents/workload.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "output/documents/prediction_text.hpp"
-#include "output/documents/run.hpp"
-#include "output/documents/titles.hpp"
+#include "output/documents/phrases.hpp"
+#include "output/documents/pieces.hpp"
 
 namespace collsim {
 namespace {
@@ -59,9 +56,7 @@ Seconds exposed_of(const Prediction& prediction) {
 }
 
 std::optional<Seconds> bound_of(const StudyRow& run) {
-  const Prediction& prediction = run.prediction;
-  const std::optional<LoadBounds>& bounds = run.bounds;
-  return bounds ? std::optional(bounds->of_whole(prediction)) : std::nullopt;
+  return run.bounds ? std::optional(run.bounds->of_whole(run.prediction)) : std::nullopt;
 }
 
 double share_of(const Prediction& prediction) { return prediction.job.program->communication_share(prediction.timing); }
@@ -190,10 +185,9 @@ std::string workload_verdict(const StudyRow& run) {
                         format_time(exposed_of(prediction)));
   }
   const std::vector<PhaseRow> rows = phase_rows(run);
-  const std::vector<Phase> phases = prediction.job.program->phases();
   const auto exposed = [](const PhaseRow& row) { return row.phase.is_communication() ? row.time : Seconds(0); };
   const std::size_t longest = std::ranges::max_element(rows, {}, exposed) - rows.begin();
-  const std::vector<std::size_t>& awaited = phases[longest].awaited;
+  const std::vector<std::size_t>& awaited = rows[longest].phase.awaited;
   const std::size_t call =
       awaited.empty() ? longest : std::ranges::max(awaited, {}, [&](std::size_t start) { return rows[start].bound; });
   if (const std::string& cause = rows[call].bottleneck; !cause.empty())

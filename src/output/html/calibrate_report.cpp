@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "core/text.hpp"
-#include "output/documents/calibrate.hpp"
+#include "output/documents/pieces.hpp"
 #include "output/html/charts.hpp"
 #include "output/html/reports.hpp"
 

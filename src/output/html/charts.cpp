@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "core/quantity.hpp"
-#include "output/documents/prediction_text.hpp"
+#include "output/documents/phrases.hpp"
 
 namespace collsim::report {
 

@@ -1,6 +1,6 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "output/documents/fit.hpp"
+#include "output/documents/pieces.hpp"
 #include "output/html/charts.hpp"
 #include "output/html/reports.hpp"
 

@@ -2,7 +2,7 @@
 #include <map>
 
 #include "core/text.hpp"
-#include "output/documents/locate.hpp"
+#include "output/documents/pieces.hpp"
 #include "output/html/charts.hpp"
 #include "output/html/reports.hpp"
 

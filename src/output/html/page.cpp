@@ -1,5 +1,7 @@
 #include "output/html/page.hpp"
 
+#include <absl/strings/str_replace.h>
+
 #include <nlohmann/json.hpp>
 
 #include "core/text.hpp"
@@ -27,11 +29,7 @@ std::string html(std::string_view text) {
 }
 
 /// Without a `<`, nothing in it can end the script element around it.
-std::string script_data(const Json& data) {
-  std::string safe;
-  for (const char letter : dumped(data)) safe += letter == '<' ? std::string("\\u003c") : std::string(1, letter);
-  return safe;
-}
+std::string script_data(const Json& data) { return absl::StrReplaceAll(dumped(data), {{"<", "\\u003c"}}); }
 
 }  // namespace
 

@@ -7,7 +7,6 @@
 namespace collsim::report {
 
 [[nodiscard]] Page page_of(const RunResult& result);
-[[nodiscard]] Page page_by_phase(const Study& study);
 [[nodiscard]] Page page_of(const ValidateResult& result);
 [[nodiscard]] Page page_of(const LocateResult& result);
 [[nodiscard]] Page page_of(const FitResult& result);

@@ -1,12 +1,10 @@
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "output/documents/explain.hpp"
-#include "output/documents/prediction_text.hpp"
-#include "output/documents/run.hpp"
-#include "output/documents/titles.hpp"
+#include "output/documents/phrases.hpp"
+#include "output/documents/pieces.hpp"
 #include "output/html/charts.hpp"
 #include "output/html/reports.hpp"
 
@@ -36,8 +34,9 @@ std::string verdict_of(const Study& study, const std::vector<Explanation>& expla
   return explanations.empty() ? text : text + " " + explanations.back().verdict;
 }
 
-/// All of them or, if they are too many, those that come nearest to the best at some size.
-std::set<std::string> lines_to_draw(const RowGroup& group) {
+/// All of them or, if they are too many, those that come nearest to the best at some size. Each has its least
+/// ratio to the best.
+std::map<std::string, double> lines_to_draw(const RowGroup& group) {
   std::map<std::size_t, Seconds> best;
   for (const StudyRow* row : group) {
     if (row->is_best) best[row->point] = row->prediction.timing.max;
@@ -50,9 +49,7 @@ std::set<std::string> lines_to_draw(const RowGroup& group) {
   }
   while (nearest.size() > most_lines)
     nearest.erase(std::ranges::max_element(nearest, {}, [](const auto& entry) { return entry.second; }));
-  std::set<std::string> names;
-  for (const auto& [name, ratio] : nearest) names.insert(name);
-  return names;
+  return nearest;
 }
 
 Json chart_of_group(RowGroup group, const Study& study) {
@@ -70,7 +67,7 @@ Json chart_of_group(RowGroup group, const Study& study) {
     return bar_chart(call_title(job_of(group.front())), plain_time_axis, bars);
   }
   Plot plot("Time against size", size_axis, time_axis);
-  const std::set<std::string> drawn = lines_to_draw(group);
+  const std::map<std::string, double> drawn = lines_to_draw(group);
   for (const StudyRow* row : group) {
     const Prediction& prediction = row->prediction;
     if (drawn.contains(row->requested()))
@@ -139,6 +136,41 @@ void add_explanation(Page& page, const Explanation& explanation, bool is_open) {
       bar_chart("The effect of raising each by 10%", {.title = "change of the time", .unit = "percent"}, levers));
   page.chart(fabric_chart(*prediction.job.machine, explanation.loads));
   page.table(busiest_table(explanation));
+}
+
+Page page_by_phase(const Study& study) {
+  constexpr std::size_t most_steps_drawn = 40;
+  const StudyRow& last = study.rows.back();
+  Page page(workload_title(last.prediction), workload_verdict(last));
+  for (const std::string& note : study_notes(study)) page.paragraph(note);
+  for (std::size_t shown = 0; const StudyRow& run : study.rows) {
+    const Prediction& prediction = run.prediction;
+    const std::vector<Seconds>& times = prediction.timing.phases;
+    std::vector<Bar> bars;
+    for (const Phase& phase : prediction.job.program->phases()) {
+      bars.push_back({.label = fmt::format("{}. {}", bars.size() + 1, phase.name),
+                      .value = times[bars.size()] / microsecond,
+                      .note = counted(phase.repeats, "call")});
+    }
+    if (bars.size() > most_steps_drawn) {
+      std::ranges::stable_sort(bars, std::greater(), &Bar::value);
+      bars.resize(most_steps_drawn);
+    }
+    page.section(workload_title(prediction), shown++ < sections_open);
+    page.paragraph(workload_verdict(run));
+    page.chart(bar_chart("Where the time goes", plain_time_axis, bars));
+    if (const std::optional<Seconds> hidden = run.hidden; hidden && has_overlap(*prediction.job.program)) {
+      const Seconds exposed = prediction.job.program->communication_time(prediction.timing);
+      page.chart(
+          bar_chart("Exposed and hidden communication", plain_time_axis,
+                    {{.label = "computation", .value = (prediction.timing.mean - exposed) / microsecond},
+                     {.label = "exposed communication", .value = exposed / microsecond},
+                     {.label = "hidden communication", .value = *hidden / microsecond, .note = "what overlap saves"}}));
+    }
+    page.table(phase_table(run));
+  }
+  page.paragraph(std::string(workload_legend));
+  return page;
 }
 
 }  // namespace

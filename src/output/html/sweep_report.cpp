@@ -2,7 +2,7 @@
 
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "output/documents/sweep.hpp"
+#include "output/documents/pieces.hpp"
 #include "output/html/charts.hpp"
 #include "output/html/reports.hpp"
 

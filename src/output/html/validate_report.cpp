@@ -4,7 +4,7 @@
 #include "core/quantity.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
-#include "output/documents/validate.hpp"
+#include "output/documents/pieces.hpp"
 #include "output/html/charts.hpp"
 #include "output/html/reports.hpp"
 

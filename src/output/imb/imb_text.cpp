@@ -1,6 +1,10 @@
 #include "output/imb/imb_text.hpp"
 
+#include <algorithm>
+
+#include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "output/documents/pieces.hpp"
 
 namespace collsim::imb_text {
 namespace {
@@ -9,6 +13,28 @@ void write_rule(std::ostream& out) { out << '#' << std::string(64, '-') << '\n';
 
 /// Fields are 13 wide. Unlike IMB, a value that fills its field still gets a space.
 void write_field(std::ostream& out, std::string_view text) { out << fmt::format(" {:>12}", text); }
+
+void write_simulated_row(std::ostream& out, const Prediction& prediction, const ImbSettings& imb) {
+  const Job& job = prediction.job;
+  const Bytes size = job.loop().operation.bytes;
+  const ImbLimits limits{.collective = job.loop().operation.collective,
+                         .ranks = job.machine->layout().ranks,
+                         .bytes_are_vector = job.loop().operation.bytes_are_vector,
+                         .version = imb.version.value_or(job.loop().method == Method::Imb3 ? 3.2 : 2019),
+                         .memory_limit = imb.memory_limit};
+  if (limits.status(size) == Status::Ok) {
+    write_row(out, limits.collective, size, imb_repetitions(size), prediction.timing);
+  } else {
+    write_refusal(out, limits, size);
+    write_comment(out, fmt::format("If it ran, it would take {}.", format_time(prediction.timing.max)));
+  }
+  const Bytes of_node = limits.memory(size) * job.machine->placement().most_ranks_per_node();
+  const Bytes installed = job.machine->platform().node.memory.value_or(of_node);
+  if (of_node > installed) {
+    write_comment(out, fmt::format("That row would not fit in a node's memory: it needs {} of {}.",
+                                   format_memory(of_node), format_memory(installed)));
+  }
+}
 
 }  // namespace
 
@@ -69,5 +95,20 @@ void write_refusal(std::ostream& out, const ImbLimits& limits, Bytes size) {
 }
 
 void write_end(std::ostream& out) { out << "\n\n# All processes entering MPI_Finalize\n"; }
+
+void write_study(std::ostream& out, const Study& study, const ImbSettings& imb) {
+  const Job& first = study.rows.front().prediction.job;
+  const bool vectors = std::ranges::any_of(
+      study.rows, [](const StudyRow& row) { return row.prediction.job.loop().operation.bytes_are_vector; });
+  write_banner(out, true, first.program->library->name(), first.loop().method, vectors);
+  write_comment(out, "collsim platform: " + first.machine->platform().name);
+  for (const RowGroup& group : group_rows(study, true)) {
+    const Job& job = group.front()->prediction.job;
+    write_heading(out, job.loop().operation.collective, job.machine->layout(),
+                  group.front()->is_automatic ? "" : group.front()->requested());
+    for (const StudyRow* row : group) write_simulated_row(out, row->prediction, imb);
+  }
+  write_end(out);
+}
 
 }  // namespace collsim::imb_text

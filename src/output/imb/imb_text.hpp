@@ -3,6 +3,8 @@
 #include <ostream>
 #include <string>
 
+#include "analysis/study.hpp"
+#include "collsim/requests.hpp"
 #include "measurements/imb_limits.hpp"
 #include "programs/job.hpp"
 
@@ -18,5 +20,8 @@ void write_row(std::ostream& out, Collective collective, Bytes size, int repetit
 void write_refusal(std::ostream& out, const ImbLimits& limits, Bytes size);
 void write_comment(std::ostream& out, std::string_view text);
 void write_end(std::ostream& out);
+
+/// Marks the rows that IMB would refuse, or that would not fit in a node's memory.
+void write_study(std::ostream& out, const Study& study, const ImbSettings& imb);
 
 }  // namespace collsim::imb_text

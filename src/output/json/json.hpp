@@ -5,7 +5,6 @@
 #include <string>
 
 #include "output/document.hpp"
-#include "output/styles.hpp"
 
 namespace collsim {
 

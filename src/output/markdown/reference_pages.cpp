@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/text.hpp"
-#include "output/documents/titles.hpp"
+#include "output/documents/phrases.hpp"
 #include "platform/keys/keys.hpp"
 
 namespace collsim {

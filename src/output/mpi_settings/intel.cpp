@@ -38,8 +38,8 @@ std::string value_of(Collective collective, const std::vector<SizeBand>& bands) 
 SizeRules rules_for(const RuleTable& table, int ranks) {
   SizeRules rules;
   for (const auto& [collective, bands] : table) {
-    const auto is_for_ranks = [ranks](const RankBand& band) { return band.from == ranks; };
-    if (std::ranges::any_of(bands, is_for_ranks)) rules[collective] = std::ranges::find_if(bands, is_for_ranks)->sizes;
+    const auto found = std::ranges::find(bands, ranks, &RankBand::from);
+    if (found != bands.end()) rules[collective] = found->sizes;
   }
   return rules;
 }

@@ -1,7 +1,7 @@
 #include "output/nccl_tests/study.hpp"
 
 #include "core/text.hpp"
-#include "output/documents/run.hpp"
+#include "output/documents/pieces.hpp"
 #include "platform/fabric/network.hpp"
 
 namespace collsim {

@@ -65,9 +65,7 @@ ColumnWidths fit_to_page(const TextTable& table, const std::vector<std::size_t>&
 
 }  // namespace
 
-void PlainText::heading(const std::string& text, int level) {
-  out_ << (level > 1 ? "  " : "") << styles_.strong(printable(text)) << '\n';
-}
+void PlainText::heading(const std::string& text) { out_ << styles_.strong(printable(text)) << '\n'; }
 
 void PlainText::table(const TextTable& table) {
   const std::vector<std::size_t> columns = table.used_columns();

@@ -3,7 +3,6 @@
 #include <ostream>
 
 #include "output/document.hpp"
-#include "output/styles.hpp"
 
 namespace collsim {
 
@@ -12,7 +11,7 @@ class PlainText final : public Prose {
  public:
   explicit PlainText(std::ostream& out, Styles styles = {}) : out_(out), styles_(styles) {}
 
-  void heading(const std::string& text, int level) override;
+  void heading(const std::string& text) override;
   /// Where it is wider than the page, its widest text columns are wrapped.
   void table(const TextTable& table) override;
   void verbatim(std::string_view lines) override { out_ << lines << '\n'; }

@@ -5,7 +5,7 @@
 
 #include "core/text.hpp"
 #include "core/yaml.hpp"
-#include "output/documents/calibrate.hpp"
+#include "output/documents/pieces.hpp"
 #include "output/table/plain_text.hpp"
 #include "platform/platform_file.hpp"
 

@@ -4,11 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "analysis/findings/verdict.hpp"
+#include "output/document.hpp"
 #include "prediction/predict.hpp"
+#include "programs/job.hpp"
 
-// What outputs say about rows on a calibrated platform. For other rows, each gives nothing.
+// What several documents and reports say in the same words: ranges, titles and verdicts.
 namespace collsim {
 
+// For a row without a range, each of these gives nothing.
 [[nodiscard]] std::optional<Seconds> range_end(const std::optional<Adjustment>& adjustment, Seconds time,
                                                double Adjustment::* end);
 /// `12-15 us`, after a `?` for an unseen algorithm. Empty without a range.
@@ -21,5 +25,17 @@ namespace collsim {
 [[nodiscard]] std::string calibrated_range_note(bool on_gpus);
 /// Their names, separated by spaces.
 [[nodiscard]] std::string list_range_reasons(const std::optional<Adjustment>& adjustment);
+
+/// "64 ranks, 16 per node"
+[[nodiscard]] std::string layout_title(const Layout& layout);
+/// The platform's name, and what was built of it.
+[[nodiscard]] std::string machine_title(const Machine& machine);
+/// "Bcast of 4 KiB on 64 ranks"
+[[nodiscard]] std::string call_title(const Job& job);
+/// "segment=8KiB:fanout=4"
+[[nodiscard]] std::string default_settings(const Algorithm& algorithm);
+
+void write_verdict(Prose& out, const Verdict& verdict);
+[[nodiscard]] Json verdict_json(const Verdict& verdict);
 
 }  // namespace collsim

@@ -1,10 +1,14 @@
-#include "output/documents/prediction_text.hpp"
+#include "output/documents/phrases.hpp"
 
 #include <array>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <set>
 
+#include "core/error.hpp"
+#include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "output/text_table.hpp"
 
 namespace collsim {
 namespace {
@@ -42,16 +46,12 @@ std::string calibrated_range_note(bool on_gpus) {
 }
 
 std::string list_range_reasons(const std::optional<Adjustment>& adjustment) {
-  std::vector<std::string> names;
-  for (const RangeReason reason : adjustment.value_or(Adjustment()).wider_for) names.emplace_back(to_string(reason));
-  return join(names, " ");
+  return join(
+      texts_of(adjustment.value_or(Adjustment()).wider_for, [](RangeReason reason) { return to_string(reason); }), " ");
 }
 
 std::string list_shortcuts(const Outcome& outcome) {
-  std::vector<std::string> names;
-  names.reserve(outcome.shortcuts.size());
-  for (const Shortcut shortcut : outcome.shortcuts) names.emplace_back(to_string(shortcut));
-  return join(names, " ");
+  return join(texts_of(outcome.shortcuts, [](Shortcut shortcut) { return to_string(shortcut); }), " ");
 }
 
 std::optional<Seconds> range_end(const std::optional<Adjustment>& adjustment, Seconds time, double Adjustment::* end) {
@@ -101,9 +101,8 @@ std::vector<std::string> prediction_notes(const std::vector<const Prediction*>& 
     }
     for (const std::string& name : adjustment->unseen) add_once(unseen, name);
   }
-  std::vector<std::string> causes;
-  causes.reserve(reasons.size());
-  for (const RangeReason reason : reasons) causes.emplace_back(reason_texts[index(reason)]);
+  const std::vector<std::string> causes =
+      texts_of(reasons, [](RangeReason reason) { return reason_texts[index(reason)]; });
   if (!causes.empty()) notes.push_back(fmt::format("Ranges are wider because {}.", join(causes, ", and because ")));
   if (!unseen.empty()) {
     notes.push_back(
@@ -112,6 +111,46 @@ std::vector<std::string> prediction_notes(const std::vector<const Prediction*>& 
                     join(unseen, ", ")));
   }
   return notes;
+}
+
+std::string layout_title(const Layout& layout) {
+  return fmt::format("{}, {} per node", counted(layout.ranks, "rank"), layout.ranks_per_node);
+}
+
+std::string machine_title(const Machine& machine) {
+  const bool is_scattered = machine.platform().placement.is_scattered();
+  return fmt::format(
+      "{}: {}{}", machine.platform().name, machine.summary(),
+      is_scattered ? fmt::format("; the job is on {}, scattered", counted(machine.placement().node_count(), "node"))
+                   : "");
+}
+
+std::string call_title(const Job& job) {
+  return fmt::format("{}{} on {}", traits(job.loop().operation.collective).title,
+                     blocking_form(job.loop().operation.collective) == Collective::Barrier
+                         ? ""
+                         : " of " + format_size(job.loop().operation.bytes),
+                     counted(job.machine->placement().ranks(), "rank"));
+}
+
+std::string default_settings(const Algorithm& algorithm) {
+  return join(list_parameters({.algorithm = &algorithm, .tuning = algorithm.defaults}), ":");
+}
+
+void write_verdict(Prose& out, const Verdict& verdict) {
+  out.heading(fmt::format("Verdict: {}", verdict.status()));
+  out.paragraph(verdict.headline);
+  if (!verdict.caveat.empty()) out.paragraph(verdict.caveat);
+  out.paragraphs(verdict.advice, "To do: ");
+  out.gap();
+}
+
+Json verdict_json(const Verdict& verdict) {
+  return {{"status", verdict.status()},
+          {"headline", verdict.headline},
+          {"judged_as", verdict.judged_as},
+          {"caveat", verdict.caveat},
+          {"advice", verdict.advice}};
 }
 
 }  // namespace collsim
