@@ -21,13 +21,13 @@ ExitStatus locate_slow_parts(const Arguments& arguments) {
     return write_pair_job(arguments);
   const Destination output(arguments, "output");
   const ReportFile report(arguments);
-  const LocateResult result = run(LocateRequest{.files = arguments.operands,
-                                                .hosts_of = arguments.all("hosts-of"),
-                                                .platform = arguments.platform(),
-                                                .fail_on = arguments.text("fail-on"),
-                                                .hardware = arguments.text("hardware"),
-                                                .pass_mark = arguments.all("pass-mark")},
-                                  arguments.context());
+  const LocateResult result = perform(LocateRequest{.files = arguments.operands,
+                                                    .hosts_of = arguments.all("hosts-of"),
+                                                    .platform = arguments.platform(),
+                                                    .fail_on = arguments.text("fail-on"),
+                                                    .hardware = arguments.text("hardware"),
+                                                    .pass_mark = arguments.all("pass-mark")},
+                                      arguments);
   output.print(result);
   report.write(result);
   return result.fails ? report_failure(arguments, result.localisation.verdict) : ExitStatus::Done;

@@ -62,7 +62,8 @@ TEST_F(LocateCommand, ReadsACsvHoweverItWasSaved) {
   std::ranges::replace(european, '.', ',');
   std::string tabs = clean;
   std::ranges::replace(tabs, ',', '\t');
-  for (const std::string& text : {clean, "\xef\xbb\xbfsrc,dst,latency_us,bandwidth_mbs\r\n" + clean, european, tabs, clean + "\"\",\"\",\"\",\"\"\n",
+  for (const std::string& text : {clean, "\xef\xbb\xbfsrc,dst,latency_us,bandwidth_mbs\r\n" + clean, european, tabs,
+                                  clean + "\"\",\"\",\"\",\"\"\n",
                                   fmt::format("Our results:\n{0}src,dst,lat(us),bandwidth (Mbytes/sec)\n{0}", clean)})
     expect_only(locate(text), "node", "n2", 0.5);
 }

@@ -97,6 +97,10 @@ def test_the_other_commands_give_their_rows():
     assert_same_rows(collsim.list("platforms"), "list", "platforms")
     assert_same_rows(collsim.topology(ranks=64), "topology", "--ranks", 64)
     assert_same_rows(collsim.locate(plan=True, nodes=4), "locate", "--plan", "--nodes", 4)
+    Path("pairs.csv").write_text(
+        "".join(f"n{a},n{b},1.2,{3000 if a == 0 else 6000}\n" for b in range(6) for a in range(b))
+    )
+    assert collsim.locate("pairs.csv").fields["verdict"]["status"] == "faulty"
     tuned = collsim.tune(collective="bcast", ranks=8, sizes=8)
     assert_same_rows(tuned, "tune", "--collective", "bcast", "--ranks", 8, "--sizes", 8)
     assert collsim.verify(collective="reduce", op="prod", values=[1, 2, 3, 4]).fields["result"] == 24

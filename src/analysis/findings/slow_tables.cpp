@@ -80,10 +80,9 @@ const ComparedRow* cliff_of(const Slowness& slow) {
 
 void report_cliff(const Slowness& slow, const ComparedRow& above, Inquiry& inquiry) {
   const std::vector<const ComparedRow*> rows = timed_rows(*slow.table);
-const ComparedRow& below = **std::prev(std::ranges::find(rows, &above));
-  const std::string step =
-      fmt::format("{:.1f}-fold from {} to {}", above.time() / below.time(),
-                  format_size(below.bytes()), format_size(above.bytes()));
+  const ComparedRow& below = **std::prev(std::ranges::find(rows, &above));
+  const std::string step = fmt::format("{:.1f}-fold from {} to {}", above.time() / below.time(),
+                                       format_size(below.bytes()), format_size(above.bytes()));
   Examination(*slow.table, inquiry)
       .report({.kind = "cliff",
                .severity = slow.slowdown > alarming_cliff ? Severity::Warning : Severity::Unknown,

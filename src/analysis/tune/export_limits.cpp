@@ -12,7 +12,7 @@
 namespace collsim {
 namespace {
 
-/// A file that suits MPICH 4.0 and later can only have a flat barrier; output/mpi_settings/mpich_tree.cpp says why.
+/// A file that suits MPICH 4.0 and later can only have a flat barrier; output/mpi_settings/mpich.cpp says why.
 void use_flat_barrier(TunedLibrary& tuned, const SimulationOptions& options) {
   tuned.rules.erase(Collective::Barrier);
   const Choice flat = parse_choice(Collective::Barrier, "dissemination");

@@ -92,7 +92,7 @@ void PairCsv::read(std::string_view line, const LineReader& lines, PairRuns& int
     return;
   const Cells cells = split_cells(line, delimiter_);
   if (cells.empty()) return;
-// A header, which files that were joined have several times, has no number.
+  // A header, which files that were joined have several times, has no number.
   if (!to_real(cells.back()) && read_header(cells, lines)) return;
   const std::size_t source = columns_[Source].value_or(0);
   const std::size_t target = columns_[Target].value_or(0);
