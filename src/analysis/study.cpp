@@ -179,7 +179,7 @@ class Planner {
       job.loop().choice = choice;
       const auto same = [&](const StudyRow& row) { return row.prediction.job.loop().choice == choice; };
       if (std::ranges::any_of(std::span(study_.rows).subspan(first), same)) return;
-      study_.rows.push_back({.prediction = {.job = job},
+      study_.rows.push_back({.prediction = Prediction{.job = job},
                              .point = points_,
                              .is_library_choice = resolve(choice, shape) == usual,
                              .is_automatic = is_automatic,

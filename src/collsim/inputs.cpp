@@ -271,11 +271,12 @@ ValidateOptions Inputs::run_settings(MeasuredRunsRequest request, const Measurem
       .method = parsed("--method", simulation.method, parse_method),
       .algorithm = request.algorithm,
       .bytes_are_vector = parsed("--reduce-scatter-size", simulation.reduce_scatter_size, parse_size_meaning),
-      .simulation = {.engine = parsed("--engine", simulation.engine, parse_engine).value_or(Engine::Auto),
-                     .hockney = hockney,
-                     .workers = workers(),
-                     .force = simulation.force,
-                     .approximate = simulation.approximate.value_or(false)},
+      .simulation =
+          SimulationOptions{.engine = parsed("--engine", simulation.engine, parse_engine).value_or(Engine::Auto),
+                            .hockney = hockney,
+                            .workers = workers(),
+                            .force = simulation.force,
+                            .approximate = simulation.approximate.value_or(false)},
       .failed_runs = measurements.failed_runs,
       .platform_is_named = platform_is_named,
       .changes = overrides(request.platform)};

@@ -58,9 +58,10 @@ void IbnetdiscoverReader::read_port_list_line(std::string_view line) {
   if (words.size() < 11) throw InputError("the line is cut off");
   const std::string device = guid_key(words[3]);
   survey_.devices[device] = {std::string(names.substr(0, names.find("' - '"))), words[0] == "SW", words[0] == "RT"};
-  survey_.cables[{device, port_number(words[2])}] = {.far_end = {guid_key(words[10]), port_number(words[9])},
-                                                     .link = link_in(fmt::format("{}{}", words[4], words[5])),
-                                                     .lid = port_number(words[1])};
+  survey_.cables[{device, port_number(words[2])}] = {
+      .far_end = SurveyedPort{guid_key(words[10]), port_number(words[9])},
+      .link = link_in(fmt::format("{}{}", words[4], words[5])),
+      .lid = port_number(words[1])};
 }
 
 void IbnetdiscoverReader::read(std::string_view line) {
