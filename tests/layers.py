@@ -41,7 +41,7 @@ class Layers(unittest.TestCase):
             self.assertFalse(is_front_end and header.startswith(hidden), f"{path} includes {header}")
             self.assertFalse(path.parts[0] == "python" and header.startswith("cli/"), f"{path} includes {header}")
 
-    def test_simulate_is_the_only_way_into_the_engines(self) -> None:
+    def test_simulate_is_the_only_way_into_the_flow_engine(self) -> None:
         for path, header in includes():
             if header == "engines/flow/flow_engine.hpp":
                 self.assertIn(path.parts[0], ("engines", "simulation"), f"{path} includes {header}")
