@@ -205,8 +205,9 @@ HockneyOverrides read_hockney(Sources& sources) {
 }  // namespace
 
 Job Scenario::workload_job(JobFactory& jobs, const Layout& job_layout) const {
+  if (!workload) throw InternalError("the scenario has no workload");
   const Site& site = jobs.site(job_layout, library);
-  return {.machine = site.machine, .program = Workload(workload.value(), site.world, site.library)};
+  return {.machine = site.machine, .program = Workload(*workload, site.world, site.library)};
 }
 
 PlatformUse Scenario::use() const {
@@ -264,7 +265,12 @@ Scenario read_scenario(const Installation& installation, const std::optional<std
                        const std::shared_ptr<FileCache>& cache) {
   Sources sources(installation.scenarios(), file, flags, variant, *cache);
   const Setting& settings = sources.settings;
-  std::vector<Override> changes = sources.changes;
+  std::vector<Override> changes = key_by_key(sources.changes);
+  for (auto& [key, value] : changes) {
+    if (key == "gpu.model" && value.kind == Setting::Kind::Text)
+      value.text =
+          value.as([&](const std::string& name) { return installation.gpus().find(name, sources.base_of("set")); });
+  }
   changes.insert(changes.end(), overrides.begin(), overrides.end());
 
   const std::filesystem::path platform =

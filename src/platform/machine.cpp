@@ -79,7 +79,9 @@ std::vector<Location> locate_ranks(const std::vector<NodeId>& nodes, const Fabri
     if (device == devices)
       throw InputError("{} would have more ranks than its {}. {}", printable(fabric.node(node).name),
                        counted(devices, is_on_gpus ? "GPU" : "core"),
-                       is_on_gpus ? "Lower --ppn, or raise node.gpus" : "Raise node.cores");
+                       is_on_gpus             ? "Lower --ppn, or raise node.gpus"
+                       : spec.classes.empty() ? "Raise node.cores"
+                                              : "Lower --ppn, or raise node.cores or the cores of its class");
     const int number = static_cast<int>(node);
     locations.push_back({.parts = {number * spec.sockets + device * spec.sockets / devices, number,
                                    static_cast<int>(fabric.switch_of(fabric.node(node).adapters.front()))},

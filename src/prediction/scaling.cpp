@@ -72,7 +72,7 @@ Timing with_scaled_calls(const Job& job, const Outcome& outcome, const std::vect
   for (std::size_t nth = 0; nth < phases.size(); ++nth)
     lengths[nth] = lengths[nth] / static_cast<double>(phases[nth].repeats);
   const double of_started = common_factor(started, factors, lengths, rule);
-  const Timing scaled = with_all_calls_scaled(job, outcome, of_started, monitor);
+  Timing scaled = with_all_calls_scaled(job, outcome, of_started, monitor);
   if (ranks_differ) return scaled;
   std::vector<double> remaining;
   for (std::size_t nth = 0; nth < phases.size(); ++nth) {

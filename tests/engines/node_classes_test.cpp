@@ -16,6 +16,11 @@ std::vector<int> ranks_on_each_node(const Job& job) {
   return counts;
 }
 
+TEST(NodeClasses, AnEmptyListClearsThem) {
+  EXPECT_TRUE(make_platform("edr-fat-tree", {"node.classes=[{hosts: node0, cores: 2}]", "node.classes=[]"})
+                  .node.classes.empty());
+}
+
 TEST(NodeClasses, EachNodeTakesAsManyRanksAsItHasCores) {
   const std::vector<std::string> set{"node.cores=4",
                                      "node.classes=[{hosts: 'node[1-2]', cores: 2}, {hosts: node3, cores: 8}]"};

@@ -41,7 +41,7 @@ TEST(BasedOn, AChainOfFilesIsFoundBesideEachAndIsNeverOverwritten) {
   EXPECT_EQ(values_of(make_platform(top)),
             values_of(make_platform("edr-fat-tree", {"fabric.nodes=4", "fabric.oversubscription=2"})));
   for (const std::string command : {"run --collective barrier", "topology"})
-    EXPECT_EQ(collsim(command + " --platform " + top + " -o " + base).status, 2);
+    EXPECT_EQ(collsim(fmt::format("{} --platform {} -o {}", command, top, base)).status, 2);
   EXPECT_THAT(file_text(base), HasSubstr("oversubscription"));
 }
 

@@ -12,7 +12,7 @@ namespace {
 /// In estimated effort, for the one simulation of all rows.
 constexpr Seconds corrections_budget{40};
 /// The share of measurements that a range should hold.
-constexpr double coverage = 0.8;
+constexpr double share_in_range = 0.8;
 // Errors are logarithms of ratios.
 /// Four of five repeats of a job on other nodes are this close: their standard deviation is about 9%.
 constexpr double job_to_job_error = 0.115;
@@ -147,16 +147,16 @@ void fit_corrections(std::vector<FittedRow>& rows, Calibration& calibration) {
     }
   }
   calibration.unseen_range = {
-      .at_scale = std::exp(std::max(least_unseen_error, unseen_error_factor * quantile(uncorrected, coverage))),
+      .at_scale = std::exp(std::max(least_unseen_error, unseen_error_factor * quantile(uncorrected, share_in_range))),
       .error_per_doubling = std::exp(usual_error_per_doubling)};
   for (const auto& [collective, errors] : by_collective) {
     double error_per_doubling = errors.error_per_doubling.size() >= fewest_backtested_rows
-                                    ? quantile(errors.error_per_doubling, coverage)
+                                    ? quantile(errors.error_per_doubling, share_in_range)
                                     : usual_error_per_doubling;
     // Runs that never loaded an uplink scale more evenly than larger ones will.
     if (!calibration.loaded_uplinks) error_per_doubling = std::max(error_per_doubling, usual_error_per_doubling);
     calibration.ranges[collective] = {
-        .at_scale = std::exp(std::max(job_to_job_error, quantile(errors.at_scale, coverage))),
+        .at_scale = std::exp(std::max(job_to_job_error, quantile(errors.at_scale, share_in_range))),
         .error_per_doubling = std::exp(error_per_doubling),
         .largest_nodes = errors.largest_nodes};
     calibration.unseen_range.largest_nodes = std::max(calibration.unseen_range.largest_nodes, errors.largest_nodes);

@@ -34,7 +34,7 @@ Job Model::job_for(const Observation& observation) const {
   BenchmarkLoop loop(site.world, library_, operation, experiment.method);
   loop.iterations = experiment.iterations;
   loop.choice = experiment.forced ? *experiment.forced : library_->choose(loop.shape());
-  return {.machine = site.machine, .program = std::move(loop)};
+  return {.machine = site.machine, .program = loop};
 }
 
 Probe Model::probe(const Observation& observation, const Choice& choice, int most_rounds) const {

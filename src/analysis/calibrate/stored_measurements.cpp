@@ -28,6 +28,7 @@ Setting table_setting(std::span<const FittedRow> rows) {
   table.put("ranks", experiment.layout.ranks);
   table.put("ppn", experiment.layout.ranks_per_node);
   std::vector<std::string> nodes;
+  nodes.reserve(experiment.layout.nodes.size());
   for (const NodeId node : experiment.layout.nodes) nodes.push_back(std::to_string(index(node)));
   if (!nodes.empty()) table.put("nodes_of_ranks", join(nodes, ","));
   if (!experiment.hosts.empty()) table.put("hosts", experiment.hosts);

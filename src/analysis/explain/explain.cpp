@@ -9,7 +9,7 @@
 namespace collsim {
 namespace {
 
-constexpr double more = 1.1;
+constexpr double lever_factor = 1.1;
 /// A change of t_max below this is no help.
 constexpr double negligible_change = 0.01;
 
@@ -70,7 +70,9 @@ void find_verdict(Explanation& explanation) {
     for (const PathPart part : parts) sum += explanation.parts[part] / prediction.timing.max;
     return sum;
   };
-  const auto gain = [&](LeverId lever) { return -explanation.sensitivities[index(lever)].change / (1 - 1 / more); };
+  const auto gain = [&](LeverId lever) {
+    return -explanation.sensitivities[index(lever)].change / (1 - 1 / lever_factor);
+  };
   const double moving = share({Transfer, Contention});
   const double fixed = -gain(LeverId::Latency) - gain(LeverId::Overhead);
   const bool one_part_limits = std::max(gain(LeverId::Adapters), gain(LeverId::Uplinks)) > gain(LeverId::Network) / 2;
@@ -101,7 +103,7 @@ void find_verdict(Explanation& explanation) {
       {.blame = share({Reduction}), .name = "reduction", .subject = "the reduction arithmetic"},
       {.blame = share({Waiting}), .name = "waiting", .subject = "waiting for ranks that are late"}};
   const Suspect& culprit = *std::ranges::max_element(suspects, {}, &Suspect::blame);
-  const double faster = network.blame * (1 - 1 / more);
+  const double faster = network.blame * (1 - 1 / lever_factor);
   explanation.bottleneck = culprit.name;
   const std::string remedy = &culprit == &suspects[Fixed] ? "more network bandwidth" : "a faster network";
   const bool is_network = &culprit == &suspects[Links];
@@ -162,7 +164,7 @@ std::vector<Explanation> explain(const std::vector<const StudyRow*>& rows, const
       tasks.push_back({.work = effort.time.value(),
                        .run = [&job, &lever, &time = times_with_more[nth][index(lever.id)]](const Monitor& monitor) {
                          Platform platform = job.machine->platform();
-                         lever.scale(platform, more);
+                         lever.scale(platform, lever_factor);
                          time = observe(job.on(platform), nullptr, monitor).max;
                        }});
     }

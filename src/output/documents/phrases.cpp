@@ -63,7 +63,9 @@ std::string format_range(std::optional<Seconds> low, std::optional<Seconds> high
   const auto [unit, name] = high->value() >= 1      ? std::pair(1.0, "s")
                             : high->value() >= 1e-3 ? std::pair(1e-3, "ms")
                                                     : std::pair(1e-6, "us");
-  const int decimals = high->value() / unit < 10 ? 1 : 0;
+  // A narrow range gets another digit, so that its ends differ.
+  const double width = (*high - *low).value() / unit;
+  const int decimals = (high->value() / unit < 10 ? 1 : 0) + (width < (high->value() / unit < 10 ? 0.2 : 2) ? 1 : 0);
   return fmt::format("{:.{}f}-{:.{}f} {}", low->value() / unit, decimals, high->value() / unit, decimals, name);
 }
 

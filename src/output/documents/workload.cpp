@@ -41,7 +41,8 @@ std::vector<PhaseRow> phase_rows(const StudyRow& run) {
         {.phase = phase,
          .time = time,
          .share = timing.mean > Seconds(0) ? time / timing.mean : 0,
-         .algorithm = is_collective(phase) ? to_string(resolve(phase.call->choice, phase.call->shape)) : "",
+         .algorithm =
+             phase.call && is_collective(phase) ? to_string(resolve(phase.call->choice, phase.call->shape)) : "",
          .bound = is_bounded ? std::optional(bounds->steps[nth].time * prediction.correction()) : std::nullopt,
          .bottleneck = bounds && phase.call && phase.transfer != "receive"
                            ? bounds->steps[nth].bottleneck_of(call_times[nth])

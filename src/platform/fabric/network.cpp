@@ -27,10 +27,12 @@ RoutingRule generate(const FabricSpec& spec, const Origins& origins, int nodes, 
       FabricSpec tree = spec;
       tree.oversubscription = {PortSplit{.down = nodes * spec.adapters_per_node, .up = 0}};
       build_fat_tree(tree, nodes, network);
-      return RoutingRule::DModK;
+      break;
     }
-    default: build_fat_tree(spec, nodes, network); return RoutingRule::DModK;
+    case Topology::FatTree:
+    case Topology::RailOptimized: build_fat_tree(spec, nodes, network); break;
   }
+  return RoutingRule::DModK;
 }
 
 /// A fabric that is only as large as its job may lack some nodes of a class.

@@ -42,6 +42,7 @@ NodeClass read_class(const Setting& entry, const Platform& platform) {
 }
 
 std::vector<NodeClass> read_classes(const Setting& list, const Platform& platform) {
+  if (list.kind == Setting::Kind::List && list.children.empty()) return {};
   if (list.items().size() > most_classes)
     list.fail(fmt::format("that is more than the limit of {} classes", most_classes));
   std::vector<NodeClass> classes;

@@ -7,6 +7,8 @@ namespace collsim {
 namespace {
 
 constexpr int most_of_a_count = 1000;
+/// It is written in tenths, so a smaller number is a major version alone.
+constexpr int least_compute_capability = 30;
 
 Rate parse_limited_rate(std::string_view text) {
   const Rate rate = parse_rate(text);
@@ -19,17 +21,18 @@ GpuModel read_gpu_model(const Setting& file) {
                    "nvlink_bandwidth", "pcie_bandwidth", "memory_bandwidth", "ll_channel", "ll128_channel",
                    "simple_channel"});
   const auto rate = [&](std::string_view key) { return file.at(key).as(parse_limited_rate); };
-  GpuModel model{.name = file.at("name").as(printable),
-                 .device_name = file.at("name").as(printable),
-                 .names = file.texts_at("names"),
-                 .nearest_to = file.texts_at("nearest_to"),
-                 .compute_capability = file.at("compute_capability").as_count(1, most_of_a_count),
-                 .nvlinks = file.at("nvlinks").as_count(1, most_of_a_count),
-                 .per_nvlink = rate("nvlink_bandwidth"),
-                 .pcie = rate("pcie_bandwidth"),
-                 .memory = rate("memory_bandwidth"),
-                 .channel = {rate("ll_channel"), rate("ll128_channel"), rate("simple_channel")},
-                 .stated = file};
+  GpuModel model{
+      .name = file.at("name").as(printable),
+      .device_name = file.at("name").as(printable),
+      .names = file.texts_at("names"),
+      .nearest_to = file.texts_at("nearest_to"),
+      .compute_capability = file.at("compute_capability").as_count(least_compute_capability, most_of_a_count),
+      .nvlinks = file.at("nvlinks").as_count(1, most_of_a_count),
+      .per_nvlink = rate("nvlink_bandwidth"),
+      .pcie = rate("pcie_bandwidth"),
+      .memory = rate("memory_bandwidth"),
+      .channel = {rate("ll_channel"), rate("ll128_channel"), rate("simple_channel")},
+      .stated = file};
   file.read("device", model.device_name, printable);
   file.read("platform", model.platform, printable);
   return model;

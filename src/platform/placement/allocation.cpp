@@ -65,7 +65,11 @@ class Scheduler {
     }
     for (const NodeId node : listed_) {
       if (taken.contains(node))
-        platform.origins.fail("placement.hosts", "two jobs have a host in common; give each its own");
+        platform.origins.fail(
+            "placement.hosts",
+            fmt::format("two jobs have a host in common, {}; give each its own",
+                        quote(name_of_each_slot(
+                            platform.placement.hosts)[std::ranges::find(listed_, node) - listed_.begin()])));
     }
   }
 
@@ -154,10 +158,11 @@ class Scheduler {
     const std::string_view besides = idle == cluster  ? ""
                                      : taken_.empty() ? " besides those of placement.service_hosts"
                                                       : " besides those of other jobs";
-    throw InputError("{} ranks at {} per node need {} nodes, but {} has {}{}. Lower --ranks to {}, or raise {}",
-                     layout_.ranks, layout_.ranks_per_node, needed, platform_.name, idle, besides,
-                     std::int64_t{idle} * layout_.ranks_per_node,
-                     can_grow ? fmt::format("fabric.nodes: --set fabric.nodes={}", cluster + needed - idle) : "--ppn");
+    throw InputError(
+        "{} ranks at {} per node need {} nodes, but {} has {}{}. Lower the job's ranks to {}, or raise {}",
+        layout_.ranks, layout_.ranks_per_node, needed, platform_.name, idle, besides,
+        std::int64_t{idle} * layout_.ranks_per_node,
+        can_grow ? fmt::format("fabric.nodes: --set fabric.nodes={}", cluster + needed - idle) : "its ppn");
   }
 
   /// The job's nodes, in the order in which it fills them.

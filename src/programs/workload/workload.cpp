@@ -252,15 +252,18 @@ void Workload::blame_deadlock(const std::vector<StuckRank>& stuck) const {
   std::map<std::size_t, std::vector<std::string>> by_entry;
   for (const auto [rank, lap] : stuck) by_entry[script_->order.at(lap).entry].push_back(std::to_string(rank));
   std::vector<std::string> clauses;
+  bool is_in_send = false;
   for (const auto& [phase, ranks] : by_entry) {
     const WorkloadEntry& entry = script_->entries[phase];
+    is_in_send = is_in_send || (entry.transfer && entry.transfer->is_send);
     clauses.push_back(fmt::format("{} {} in the step {} ({})", ranks.size() == 1 ? "rank" : "ranks",
                                   first_few(ranks, most_named), quote(entry.name), entry.place));
   }
   throw InputError(
-      "deadlock: these wait for each other: {}. A large send ends only once it is received, so post the receives "
-      "first, with 'start'",
-      first_few(clauses, most_named, "; "));
+      "deadlock: these wait for each other: {}. {}", first_few(clauses, most_named, "; "),
+      is_in_send
+          ? "A send above the eager limit ends only once it is received, so post the receives first, with 'start'"
+          : "Each waits for a message that is sent only later; change the order of the steps");
 }
 
 std::vector<Phase> Workload::phases() const {

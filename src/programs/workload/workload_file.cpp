@@ -126,31 +126,35 @@ void require_matching_waits(const WorkloadScript& script) {
                      name_of(request));
 }
 
+struct Balance {
+  int sent = 0;
+  int received = 0;
+  const WorkloadEntry* first = nullptr;
+};
+/// By sender, receiver and size.
+using Balances = std::map<std::tuple<int, int, Bytes>, Balance>;
+
+void add_transfers(const WorkloadEntry& entry, int ranks, Balances& balances) {
+  if (!entry.transfer || !entry.operation) return;
+  const bool is_send = entry.transfer->is_send;
+  for (int nth = 0; nth < (entry.ranks ? std::ssize(*entry.ranks) : ranks); ++nth) {
+    const int rank = entry.ranks ? (*entry.ranks)[nth] : nth;
+    for (const int peer : entry.transfer->peers_of(rank, ranks)) {
+      const auto [from, to] = is_send ? std::pair(rank, peer) : std::pair(peer, rank);
+      Balance& balance =
+          balances.try_emplace({from, to, entry.operation->bytes}, Balance{.first = &entry}).first->second;
+      (is_send ? balance.sent : balance.received) += entry.calls;
+    }
+    if (balances.size() > most_pairs_in_transfers)
+      throw InputError("{}: the sends and receives join more than the limit of {} pairs of ranks; use a collective",
+                       entry.place, most_pairs_in_transfers);
+  }
+}
+
 /// Between any two ranks, as many messages of each size must be received as are sent.
 void require_matching_transfers(const WorkloadScript& script, int ranks) {
-  struct Balance {
-    int sent = 0;
-    int received = 0;
-    const WorkloadEntry* first = nullptr;
-  };
-  std::map<std::tuple<int, int, Bytes>, Balance> balances;
-  for (const WorkloadEntry& entry : script.entries) {
-    if (!entry.transfer || !entry.operation) continue;
-    const bool is_send = entry.transfer->is_send;
-    for (int nth = 0; nth < (entry.ranks ? std::ssize(*entry.ranks) : ranks); ++nth) {
-      const int rank = entry.ranks ? (*entry.ranks)[nth] : nth;
-      for (const int peer : entry.transfer->peers_of(rank, ranks)) {
-        Balance& balance = balances
-                               .try_emplace({is_send ? rank : peer, is_send ? peer : rank, entry.operation->bytes},
-                                            Balance{.first = &entry})
-                               .first->second;
-        (is_send ? balance.sent : balance.received) += entry.calls;
-      }
-      if (balances.size() > most_pairs_in_transfers)
-        throw InputError("{}: the sends and receives join more than the limit of {} pairs of ranks; use a collective",
-                         entry.place, most_pairs_in_transfers);
-    }
-  }
+  Balances balances;
+  for (const WorkloadEntry& entry : script.entries) add_transfers(entry, ranks, balances);
   for (const auto& [message, balance] : balances) {
     const auto [from, to, size] = message;
     if (balance.sent != balance.received) {
@@ -186,7 +190,8 @@ class WorkloadReader {
     if (ranks.empty())
       given.fail(within ? "none of these is among the ranks of the steps around it"
                         : "the job has none of these ranks");
-    if ((ranks_listed_ += ranks.size()) > most_ranks_listed)
+    ranks_listed_ += ranks.size();
+    if (ranks_listed_ > most_ranks_listed)
       given.fail(
           fmt::format("the steps' different lists have more than the limit of {} ranks in all", most_ranks_listed));
     return known = std::make_shared<const std::vector<int>>(std::move(ranks));
