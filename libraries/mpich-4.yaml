@@ -14,6 +14,7 @@ eager_below:
   inter_node: 17KiB
 
 transport:
+  intra_node: {polled_peers: 1}   # all senders share the receiver's one queue
   inter_node:
     inline_below: 2KiB            # short; tables in UCX's pull requests 6162 and 7950
     zero_copy_from: 8256          # bcopy below, zcopy from here; assumed: one bcopy fragment

@@ -15,7 +15,7 @@ eager_below:
 
 # ch3 has one list of posted receives, uses one adapter, and copies through a shared buffer inside a node.
 transport:
-  intra_node: {single_copy: no, match_queues: 1}
+  intra_node: {single_copy: no, match_queues: 1, polled_peers: 32}  # the 32 is assumed, as in Open MPI
   inter_node: {match_queues: 1}
 
 rules:

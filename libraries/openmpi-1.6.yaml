@@ -15,6 +15,7 @@ eager_below:
 # openib copies an eager message at both ends, and spreads a long one over all adapters. vader moves a long one with a
 # single copy. Posted receives have a list for each source.
 transport:
+  intra_node: {polled_peers: 32}  # btl_vader_fbox_max
   inter_node:
     rails: 16
     split_from: 64KiB  # btl_openib_max_send_size

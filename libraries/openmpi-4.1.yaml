@@ -19,11 +19,13 @@ transport:
   intra_node:
     inline_below: 93              # short; ucx_info
     blocking_eager_below: 256KiB  # UCX_RNDV_SEND_NBR_THRESH
+    polled_peers: 1               # all senders share the receiver's one queue
   inter_node:
     inline_below: 2KiB            # short; tables in UCX's pull requests 6162 and 7950
     zero_copy_from: 8256          # bcopy below, zcopy from here; assumed: one bcopy fragment
     fragment: 8256
     blocking_eager_below: 256KiB
+    eager_only_while_faster: yes  # assumed: UCX puts its other limits where two protocols' costs cross
     rails: 2                      # UCX_MAX_RNDV_RAILS
     split_from: 32KiB             # two chunks of UCX_MIN_RNDV_CHUNK_SIZE
 

@@ -17,11 +17,11 @@ node:
   stream_bandwidth: 123GB/s # recalled: 8 channels of DDR4-2400 peak at 153.6 GB/s; assumed: STREAM reaches 80%
   message_rate: 75M/s       # datasheet: ConnectX-4, 150 million per second; assumed: that counts both directions
   copy_bandwidth: 8GB/s     # assumed: one core
-  reduce_bandwidth: 3.68GB/s # pooled
+  reduce_bandwidth: 1.68GB/s # pooled
 
 messages:
   inter_node:
-    eager_copy_in: 5.45GB/s   # pooled: eager data passes through a registered buffer at each end
-    eager_copy_out: 5.45GB/s  # pooled
+    eager_copy_in: 4.82GB/s   # pooled: eager data passes through a registered buffer at each end
+    eager_copy_out: 4.82GB/s  # pooled
   intra_node:
-    eager_copy_in: 2.04GB/s   # pooled; the copy out of the shared buffer is the transfer itself
+    eager_copy_in: 1.88GB/s   # pooled; the copy out of the shared buffer is the transfer itself

@@ -22,21 +22,21 @@ node:
   stream_bandwidth: 75GB/s  # published: STREAM Triad on two E5-2695 v2 (Puget Systems)
   message_rate: 35M/s       # datasheet: ConnectX-3, the lowest of the vendor's figures
   copy_bandwidth: 5.9GB/s   # published: one thread copying 64 MiB on a dual E5-2670 (Intel's developer forum)
-  reduce_bandwidth: 2.72GB/s # pooled
-  pack_overhead: 26.5ns     # pooled: a call to copy one block
-  peer_switch_time: 105ns   # pooled: the adapter fetches a connection's state
+  reduce_bandwidth: 1.24GB/s # pooled
+  pack_overhead: 28.7ns     # pooled: a call to copy one block
+  peer_switch_time: 71.7ns  # pooled: the adapter fetches a connection's state
 
 messages:
-  call_overhead: 871ns        # pooled: checking arguments, choosing the algorithm, getting buffers
-  poll_latency: 20.3ns        # pooled: polling one more rank's queue
+  call_overhead: 764ns        # pooled: checking arguments, choosing the algorithm, getting buffers
+  poll_latency: 16.5ns        # pooled: polling one more rank's queue
   inter_node:
-    send_overhead: 212ns      # pooled: one value for both ends
-    receive_overhead: 212ns   # pooled
-    handshake: 6.07us         # pooled: a request, its reply and memory registration
-    eager_copy_in: 4.02GB/s   # pooled: eager data passes through a registered buffer at each end
-    eager_copy_out: 4.02GB/s  # pooled
+    send_overhead: 232ns      # pooled: one value for both ends
+    receive_overhead: 232ns   # pooled
+    handshake: 8.05us         # pooled: a request, its reply and memory registration
+    eager_copy_in: 3.55GB/s   # pooled: eager data passes through a registered buffer at each end
+    eager_copy_out: 3.55GB/s  # pooled
   intra_node:
-    send_overhead: 152ns      # pooled: one value for both ends
-    receive_overhead: 152ns   # pooled
-    handshake: 3.63us         # pooled: a request, its reply and the system call that copies
-    eager_copy_in: 1.5GB/s    # pooled; the copy out of the shared buffer is the transfer itself
+    send_overhead: 170ns      # pooled: one value for both ends
+    receive_overhead: 170ns   # pooled
+    handshake: 4.21us         # pooled: a request, its reply and the system call that copies
+    eager_copy_in: 1.38GB/s   # pooled; the copy out of the shared buffer is the transfer itself

@@ -1,45 +1,31 @@
 #!/usr/bin/env python3
 """Prints the uncalibrated errors of docs/accuracy.md. Each machine is predicted with the estimate that left it out."""
 
-import csv
 import itertools
+import json
 import math
 import random
 import statistics
+import tempfile
 from collections import defaultdict
-from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from os import cpu_count
 from pathlib import Path
 
-from machines import MACHINES, Machine, Printed, Program, Row, chosen_parts, measured_rows
-from scores import Score, factors, forum_errors, share_in_range
+from machines import BY_FOLDER, LARGE_JOB, Machine, Printed, Program, Row, chosen_parts
+from measured import crab_row, lines_of, measured_rows
+from scores import Score, forum_errors, print_scores
 from typical import Estimate, load_estimates
 
-EPCC: tuple[str, ...] = ("cirrus", "athena", "fulhame")
+# The least ranks of each scale.
+SCALES: tuple[int, ...] = (2, 64, 256, LARGE_JOB)
 RING_BYTES: int = 2_000_000
 # HPC Challenge gives the geometric mean of 30 random rings. With many ranks per node, they hardly differ.
 RING_SHUFFLES: int = 30
-# Leonardo's Booster: 20 groups of 18 leaves, each with 10 nodes of four HDR100 adapters and 18 uplinks.
-LEONARDO: tuple[str, ...] = (
-    "fabric.topology=dragonfly+",
-    "fabric.link=HDR100",
-    "fabric.adapters=4",
-    "fabric.oversubscription=[20:18, 18:18]",
-    "fabric.group_size=18",
-    "fabric.nodes=3600",
-    "node.cores=32",
-    "node.sockets=1",
-    "node.stream_bandwidth=164GB/s",
-    "node.memory=512GiB",
-)
+NEIGHBOUR_BYTES: int = 2 << 20
+MOST_NODES_WITH_NEIGHBOUR: int = 32
 NODES_PER_LEAF: int = 10
 NODES_PER_GROUP: int = 180
-
-
-def print_scores(title: str, scores: list[Score]) -> None:
-    print(
-        f"| {title} | {len(scores)} | {factors(scores)} | {statistics.median(score.ratio for score in scores):.2f} "
-        f"| {share_in_range(scores):.0%} | {statistics.median(score.width for score in scores):.1f} |"
-    )
 
 
 def machines(program: Program, folder: Path) -> None:
@@ -49,27 +35,12 @@ def machines(program: Program, folder: Path) -> None:
     for site in dict.fromkeys(row.site for row in rows):
         for row, printed in program.predict([row for row in rows if row.site == site], estimates[site]).items():
             scores[row] = Score.of(row, printed)
-
-    def print_rows(title: str, wanted: Callable[[Row], bool]) -> None:
-        if some := [score for row, score in scores.items() if wanted(row)]:
-            print_scores(title, some)
-
-    def is_headline(row: Row) -> bool:
-        return row.table.machine.folder in EPCC and row.table.nodes in (2, 8, 32) and row.table.benchmark != "alltoallv"
-
-    print("| | Rows | Factor | Median ratio | In the range | Its width |\n" + "|---" * 6 + "|")
-    print_rows("cirrus, athena and fulhame on 2, 8 and 32 nodes", is_headline)
-    for name, benchmark in itertools.product(EPCC, ("allgather", "allgatherv", "alltoall")):
-        print_rows(
-            f"- {name} {benchmark}",
-            lambda row, key=(name, benchmark): is_headline(row) and (row.site, row.table.benchmark) == key,
-        )
-    print_rows("abci and pleiades", lambda row: row.site in ("abci", "pleiades"))
-    for name, benchmark in itertools.product(("abci", "pleiades"), ("allreduce", "bcast")):
-        print_rows(f"- {name} {benchmark}", lambda row, key=(name, benchmark): (row.site, row.table.benchmark) == key)
-    print_rows("all machines and node counts", lambda _row: True)
-    for machine in MACHINES:
-        print_rows(f"- {machine.folder}, `{machine.library}`", lambda row, one=machine: row.table.machine == one)
+    groups: dict[str, list[Score]] = defaultdict(list, {"all": list(scores.values())})
+    for least, beyond in itertools.pairwise([*SCALES, math.inf]):
+        groups[f"from {least} ranks"] = [score for row, score in scores.items() if least <= row.table.ranks < beyond]
+    for row, score in scores.items():
+        groups[f"{row.table.machine.folder}, `{row.table.machine.library}`"].append(score)
+    print_scores(groups)
 
 
 def forum(program: Program, _folder: Path) -> None:
@@ -78,21 +49,20 @@ def forum(program: Program, _folder: Path) -> None:
 
 
 def ring_ratios(
-    program: Program, folder: Path, estimate: Estimate | None, most_ppn: float = math.inf
+    program: Program, folder: Path, machine: Machine, flags: list[str], most_ppn: float = math.inf
 ) -> dict[tuple[int, int], float]:
-    """Simulated over measured bandwidth of Cirrus's random ring, by ranks per node and nodes."""
-    cirrus: Machine = MACHINES[0]
+    """Simulated over measured bandwidth of the machine's random ring, by ranks per node and nodes."""
     measured: dict[tuple[int, int], list[float]] = defaultdict(list)
-    for row in csv.DictReader((folder / "hpcc-rings.csv").read_text().splitlines()):
-        if row["machine"] == cirrus.folder and int(row["nodes"]) >= 16 and int(row["ppn"]) <= most_ppn:
-            measured[int(row["ppn"]), int(row["nodes"])].append(float(row["random_gbs"]))
+    for line in lines_of(folder / "hpcc-rings.csv"):
+        if line["machine"] == machine.folder and int(line["nodes"]) > 1 and int(line["ppn"]) <= most_ppn:
+            measured[int(line["ppn"]), int(line["nodes"])].append(float(line["random_gbs"]))
 
     def bandwidth(ppn: int, nodes: int, seed: int) -> float:
         hosts: list[str] = [f"n{node}" for node in range(nodes)] * ppn
         random.Random(seed).shuffle(hosts)
-        flags: str = f"--collective exchange --method imb --ranks {len(hosts)} --sizes {RING_BYTES} --engine flow"
-        flags += f" --ppn {ppn} --library unknown --hosts {','.join(hosts)}"
-        return 2 * RING_BYTES / program("run", *flags.split(), *cirrus.flags(estimate))["rows"][0]["t_max_us"] / 1000
+        call: str = f"--collective exchange --method single --ranks {len(hosts)} --sizes {RING_BYTES} --engine flow"
+        call += f" --ppn {ppn} --library {machine.library} --hosts {','.join(hosts)} --force"
+        return 2 * RING_BYTES / program("run", *call.split(), *flags)["rows"][0]["t_max_us"] / 1000
 
     return {
         layout: statistics.geometric_mean(
@@ -104,13 +74,86 @@ def ring_ratios(
 
 
 def rings(program: Program, folder: Path) -> None:
-    for (ppn, nodes), ratio in ring_ratios(program, folder, load_estimates()["cirrus"]).items():
-        print(f"random ring, {nodes} nodes at {ppn} ranks per node: {ratio - 1:+.0%} bandwidth")
+    for name, flags in itertools.product(
+        ("athena", "cirrus"), ("", "--empty-machine", "--set fabric.congestion_spreading=yes")
+    ):
+        machine: Machine = BY_FOLDER[name]
+        ratios: dict[tuple[int, int], float] = ring_ratios(
+            program, folder, machine, [*machine.flags(load_estimates()[name]), *flags.split()]
+        )
+        cells: list[str] = [f"{nodes} x {ppn} {ratio - 1:+.0%}" for (ppn, nodes), ratio in ratios.items()]
+        print(f"bandwidth of random rings on {name} {flags}: {', '.join(cells)}")
+
+
+def crab_hosts(folder: Path) -> dict[tuple[str, str, str], list[int]]:
+    """Leonardo's, by collective, neighbour and nodes, as places in the generated fabric."""
+    leaves: dict[str, list[str]] = defaultdict(list)
+    on_leaf: dict[tuple[str, str], int] = defaultdict(int)
+    places: dict[int, int] = {}
+    for line in lines_of(folder / "leonardo/nodes.csv"):
+        group, leaf = line["group"], line["leaf"]
+        if leaf not in leaves[group]:
+            leaves[group].append(leaf)
+        first: int = (int(group) - 1) * NODES_PER_GROUP + leaves[group].index(leaf) * NODES_PER_LEAF
+        places[int(line["node"])] = first + on_leaf[group, leaf]
+        on_leaf[group, leaf] += 1
+    hosts: dict[tuple[str, str, str], list[int]] = defaultdict(list)
+    for line in lines_of(folder / "crab-hosts.csv"):
+        for piece in line["hosts"][len("lrdn[") : -1].split(",") if line["machine"] == "leonardo" else []:
+            ends: list[int] = [int(end) for end in piece.split("-")]
+            hosts[line["collective"], line["neighbour"], line["nodes"]] += map(places.get, range(ends[0], ends[-1] + 1))
+    return hosts
+
+
+def neighbours(program: Program, folder: Path) -> None:
+    """The slowdown of CRAB's runs from a second job on every other host, simulated over measured."""
+    hosts: dict[tuple[str, str, str], list[int]] = crab_hosts(folder)
+    lines: list[dict[str, str]] = lines_of(folder / "crab.csv")
+    alone: dict[tuple[object, int], float] = {
+        (row.table, row.size): row.measured for row in (crab_row(line) for line in lines if line["neighbour"] == "none")
+    }
+    estimates: dict[str, Estimate] = load_estimates()
+
+    def slowdowns(line: dict[str, str]) -> tuple[float, float]:
+        row: Row = crab_row(line)
+        machine: Machine = row.table.machine
+        places: list[int] = list(range(2 * row.table.nodes))
+        if machine.folder == "leonardo":
+            places = hosts[line["collective"], line["neighbour"], line["nodes"]]
+        names: list[str] = [f"n{place}" for place in places]
+        other: dict[str, object] = {"collective": line["neighbour"], "size": NEIGHBOUR_BYTES, "hosts": names[1::2], "ppn": 1}
+        if line["neighbour"] == "alltoall":
+            other["algorithm"] = "linear"
+        flags: str = f"--collective {row.table.benchmark} --sizes {row.size} --method osu --ppn 1 --engine flow --force"
+        flags += f" --hosts {','.join(names[::2])} --library {machine.library} --empty-machine"
+        times: list[float] = []
+        for others in ([], [other]):
+            with tempfile.NamedTemporaryFile("w", suffix=".yaml") as scenario:
+                print(json.dumps({"other_jobs": others}), file=scenario, flush=True)
+                words: list[str] = [*flags.split(), *row.table.flags, *machine.flags(estimates[machine.site])]
+                times.append(program("run", scenario.name, *words)["rows"][0]["t_max_us"])
+        return times[1] / times[0], row.measured / alone[row.table, row.size]
+
+    shared: list[dict[str, str]] = [
+        line
+        for line in lines
+        if line["neighbour"] != "none" and int(line["nodes"]) <= MOST_NODES_WITH_NEIGHBOUR and crab_row(line).size
+    ]
+    groups: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        for line, pair in zip(shared, pool.map(slowdowns, shared), strict=True):
+            for title in ("all", f"{line['machine']}, {line['neighbour']}"):
+                groups[title].append(pair)
+    print("| | Rows | Median factor | Worst slowdown, simulated | measured |\n" + "|---" * 5 + "|")
+    for title, pairs in groups.items():
+        factor: float = statistics.median(max(ours / real, real / ours) for ours, real in pairs)
+        worst: list[str] = [f"{max(column):.2f}" for column in zip(*pairs, strict=True)]
+        print(f"| {title} | {len(pairs)} | {factor:.2f} | {' | '.join(worst)} |")
 
 
 def leonardo_hosts(folder: Path) -> dict[str, str]:
     """Each job's host list, with names whose numbers are the nodes' places in the generated fabric."""
-    rows: list[dict[str, str]] = list(csv.DictReader((folder / "hosts.csv").read_text().splitlines()))
+    rows: list[dict[str, str]] = lines_of(folder / "hosts.csv")
     leaves: dict[str, list[str]] = defaultdict(list)
     on_leaf: dict[tuple[str, str, str], int] = defaultdict(int)
     hosts: dict[str, list[str]] = defaultdict(list)
@@ -126,10 +169,10 @@ def leonardo_hosts(folder: Path) -> dict[str, str]:
 
 
 def leonardo(program: Program, folder: Path) -> None:
-    """What one loses by taking the algorithm that is predicted fastest. No estimate has seen this machine."""
+    """What one loses by taking the algorithm that is predicted fastest. """
     hosts: dict[str, str] = leonardo_hosts(folder / "leonardo")
     points: dict[tuple[str, str, int, int, int], dict[str, float]] = defaultdict(dict)
-    for row in csv.DictReader((folder / "leonardo/forced.csv").read_text().splitlines()):
+    for row in lines_of(folder / "leonardo/forced.csv"):
         key = row["job"], row["collective"], int(row["nodes"]), int(row["ranks"]), int(row["bytes"])
         points[key][row["algorithm"]] = float(row["t_max_us"])
     losses: dict[str, list[tuple[float, float]]] = defaultdict(list)
@@ -141,13 +184,13 @@ def leonardo(program: Program, folder: Path) -> None:
         if len(named) < 2 or collective == "alltoall":
             continue
         flags: str = (
-            f"--platform hdr-fat-tree --library openmpi-4.1 --method osu --engine flow --approximate --force "
+            f"--library openmpi-4.1 --method osu --engine flow --approximate --force "
             f"--collective {collective} --ranks {ranks} --ppn {ranks // nodes} --sizes {size} --hosts {hosts[job]} "
             f"--algorithm {','.join(named)}"
         )
         if collective == "reduce_scatter":
             flags += " --reduce-scatter-size vector"
-        settings: list[str] = [word for setting in LEONARDO for word in ("--set", setting)]
+        settings: list[str] = BY_FOLDER["leonardo"].flags(load_estimates()["leonardo"])
         printed: list[Printed] = program("run", *flags.split(), *settings)["rows"]
         predicted: dict[str, float] = {name: row["t_max_us"] for name, row in zip(named, printed, strict=True)}
         order: list[str] = sorted(named, key=predicted.get)
@@ -167,7 +210,7 @@ def leonardo(program: Program, folder: Path) -> None:
 
 
 def main() -> None:
-    for part in chosen_parts(__doc__, machines, forum, rings, leonardo):
+    for part in chosen_parts(__doc__, machines, forum, rings, neighbours, leonardo):
         part()
         print(flush=True)
 

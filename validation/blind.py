@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Calibrates on 1 to 8 nodes, predicts 32, and prints the blind errors of docs/accuracy.md.
+"""Calibrates on a machine's small runs, predicts its larger ones, and prints the blind errors of docs/accuracy.md.
 
-Each calibration starts from the typical platform that was estimated without its machine.
+Each calibration starts from the typical platform that was estimated without its site.
 """
 
 import argparse
@@ -9,89 +9,109 @@ import math
 import re
 import statistics
 import tempfile
-import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from machines import BUILT_PROGRAM, HYPERCUBE, MACHINES, Machine, Printed, Program
-from scores import FORUM_FILE, FORUM_FLAGS, Score, ninetieth, share_in_range
+import numpy as np
+from machines import BUILT_PROGRAM, BY_FOLDER, LARGE_JOB, MACHINES, Machine, Printed, Program, Row, Table
+from measured import measured_rows
+from scores import FORUM_FILE, FORUM_FLAGS, Score, ninetieth, print_scores, share_in_range
 from typical import load_estimates
 
-FEW_NODES: int = 8
-MANY_NODES: int = 32
-EXCHANGES: tuple[str, ...] = ("allgather", "allgatherv", "alltoall")
-TREES: tuple[str, ...] = ("allreduce", "bcast")
+# The most nodes that a calibration sees, and the nodes that it predicts.
+# Pleiades was measured on 3, 6, 12... nodes, which stand in for the next powers of two.
+SCALES: tuple[tuple[int, int], ...] = ((2, 8), (4, 16), (8, 32), (32, 512))
 # Who calibrates has the machine's manual: 9 nodes on a switch chip, and 3 cables to a neighbour (as on Salomon).
-SGI_ICE_PORTS: str = "fabric.oversubscription=9:15"
+CIRRUS_PORTS: str = "fabric.oversubscription=9:15"
+FAR_OFF: float = 4
 
 
 @dataclass(frozen=True)
 class Point:
-    machine: str
-    collective: str
+    row: Row
+    measured_nodes: int
     score: Score
-    # These three are over the measured time too.
-    uncorrected: float
-    hockney: float
-    scaled: float | None
+    # The largest run's time, scaled by P - 1 or by log P, over the measured time.
+    scaled: float
 
 
-def files_of(folder: Path, wanted: Callable[[str, int], bool]) -> list[Path]:
-    """By their benchmark and nodes."""
-    names: dict[Path, re.Match[str] | None] = {
-        file: re.match(r"(?:imb|osu)_([a-z]+)_(\d+)n", file.name) for file in sorted(folder.iterdir())
-    }
-    return [file for file, name in names.items() if name and wanted(name[1], int(name[2]))]
+def as_benchmark_output(table: Table, rows: list[Row]) -> str:
+    """For a machine whose measurements are tables of their own."""
+    lines: list[str] = [f"{row.size} {row.measured}" for row in sorted(rows, key=lambda row: row.size)]
+    if table.time == "t_avg_us":
+        return "\n".join([f"# OSU MPI {table.benchmark.title()} Latency Test v5.6", "# Size Avg Latency(us)", *lines, ""])
+    head: list[str] = [f"# Benchmarking {table.benchmark.title()}", f"# #processes = {table.ranks}"]
+    lines = [f"{size} 100 {time} {time} {time}" for size, time in map(str.split, lines)]
+    return "\n".join([*head, "#bytes #repetitions t_min[usec] t_max[usec] t_avg[usec]", *lines, ""])
 
 
-def calibrate(program: Program, folder: Path, machine: Machine, platform: Path) -> None:
-    files: list[Path] = files_of(folder, lambda _, nodes: nodes <= FEW_NODES)
-    flags: list[str] = machine.flags(load_estimates()[machine.site])
-    for file in files:
-        if "_1ppn" in file.name:
-            flags += ["--ppn-of", f"{file}=1"]
-        if ranks := re.match(r"osu.*_(\d+)p\.", file.name):
-            flags += ["--ranks-of", f"{file}={ranks[1]}"]
-    if HYPERCUBE in machine.others:
-        flags += ["--set", SGI_ICE_PORTS]
-    # A closed library's choices are inferred from the runs.
-    if machine.library.startswith("openmpi"):
-        flags += ["--library", machine.library]
-    start: float = time.perf_counter()
-    program("calibrate", *files, "--ppn", machine.ppn, *flags, "-o", platform)
-    print(f"{machine.folder}: calibrated in {time.perf_counter() - start:.0f} s", flush=True)
+def files_with_flags(folder: Path, rows: list[Row], work: Path) -> list[object]:
+    """The files of those rows' machine up to their nodes, and what `calibrate` must be told about each."""
+    machine: Machine = rows[0].table.machine
+    layouts: dict[Path, tuple[int, int]] = {}
+    for file in sorted(folder.glob(f"{machine.folder}/[io][ms][bu]_*.txt")):
+        nodes, count, unit = re.search(r"_(\d+)n_(\d+)(p|ppn)\.", file.name).groups()
+        if int(nodes) <= max(row.table.nodes for row in rows):
+            layouts[file] = (int(nodes), int(count) if unit == "ppn" else int(count) // int(nodes))
+    unwritten: list[Table] = [] if layouts else [row.table for row in rows if row.size and row.table.benchmark != "pingpong"]
+    for table in dict.fromkeys(unwritten):
+        file = work / f"{machine.site}_{table.benchmark}_{table.nodes}n_{table.ranks}p.txt"
+        file.write_text(as_benchmark_output(table, [row for row in rows if row.table == table]))
+        layouts[file] = (table.nodes, table.ppn)
+    words: list[object] = list(layouts)
+    for file, (nodes, ppn) in layouts.items():
+        words += ["--ppn-of", f"{file}={ppn}"] if "pingpong" not in file.name else []
+        words += ["--ranks-of", f"{file}={nodes * ppn}"] if "# OSU" in file.read_text() else []
+    return words
 
 
-def predict(program: Program, measurements: Path, work: Path, name: str, collectives: tuple[str, ...]) -> list[Point]:
-    machine: Machine = next(machine for machine in MACHINES if machine.folder == name)
-    folder: Path = measurements / name
-    platform: Path = work / f"{name}.yaml"
+def calibrated(program: Program, folder: Path, rows: list[Row], work: Path) -> Path:
+    machine: Machine = rows[0].table.machine
+    platform: Path = work / f"{machine.folder.replace('/', '-')}-{max(row.table.nodes for row in rows)}.yaml"
     if not platform.exists():
-        calibrate(program, folder, machine, platform)
-    few, many = FEW_NODES * machine.ppn, MANY_NODES * machine.ppn
-    growth: float = (many - 1) / (few - 1) if collectives == EXCHANGES else math.log(many) / math.log(few)
-    scaled: dict[tuple[str, int], float] = {
-        (row["benchmark"].lower(), row["bytes"]): growth * (row["t_max_us"] or row["t_avg_us"] or 0)
-        for row in program("read", *files_of(folder, lambda _, nodes: nodes == FEW_NODES))["rows"]
-    }
+        flags: list[str] = machine.flags(load_estimates()[machine.site])
+        if machine == BY_FOLDER["cirrus"]:
+            flags += ["--set", CIRRUS_PORTS]
+        # Unless a library's choices are published, they are inferred from the runs.
+        if machine.library.startswith("openmpi") and machine.is_version_known:
+            flags += ["--library", machine.library]
+        program("calibrate", *files_with_flags(folder, rows, work), "--ppn", machine.ppn, *flags, "-o", platform)
+    return platform
 
-    def point_of(row: Printed) -> Point:
-        measured: float = row["measured_us"]
-        return Point(
-            name,
-            row["benchmark"],
-            Score(*(row[field] / measured for field in ("simulated_us", "low_us", "high_us"))),
-            row["simulated_us"] / row["correction"] / measured,
-            row["hockney_us"] / measured,
-            scaled.get((row["benchmark"].lower(), row["bytes"]), 0) / measured or None,
-        )
 
-    large: list[Path] = files_of(folder, lambda benchmark, nodes: nodes == MANY_NODES and benchmark in collectives)
-    rows: list[Printed] = program("validate", *large, "--platform", platform, "--ranks", many, "--engine", "flow")[
-        "rows"
-    ]
-    return [point_of(row) for row in rows if row["bytes"] > 0 and row["measured_us"]]
+def scaled_plainly(row: Row, seen: list[Row]) -> float | None:
+    """From the largest run of that benchmark. Between its sizes, time is a power of the size."""
+    table: Table = row.table
+    alike: list[Row] = [one for one in seen if (one.table.benchmark, one.table.ppn) == (table.benchmark, table.ppn)]
+    if not alike or not row.size:
+        return None
+    ranks: int = max(one.table.ranks for one in alike)
+    sizes, times = np.log(sorted((one.size, one.measured) for one in alike if one.table.ranks == ranks)).T
+    if not sizes[0] <= math.log(row.size) <= sizes[-1]:
+        return None
+    is_tree: bool = table.benchmark in ("allreduce", "bcast")
+    growth: float = math.log(table.ranks) / math.log(ranks) if is_tree else (table.ranks - 1) / (ranks - 1)
+    return growth * math.exp(np.interp(math.log(row.size), sizes, times)) / row.measured
+
+
+def blind_points(program: Program, folder: Path, work: Path, nodes: int, wanted: Callable[[Table], bool]) -> list[Point]:
+    """Of every machine that has such tables, and the same benchmarks on that many nodes."""
+    # CRAB's loops are no library's.
+    all_rows: list[Row] = [row for row in measured_rows(program, folder) if row.table.flags[:1] != ("--algorithm",)]
+    points: list[Point] = []
+    for machine in MACHINES:
+        rows: list[Row] = [row for row in all_rows if row.table.machine == machine]
+        seen: list[Row] = [row for row in rows if row.table.nodes <= nodes]
+        scaled: dict[Row, float | None] = {
+            row: scaled_plainly(row, seen) for row in rows if row.is_scored and wanted(row.table)
+        }
+        targets: list[Row] = [row for row, ratio in scaled.items() if ratio]
+        if targets and any(row.is_scored and row.table.nodes > nodes // 2 for row in seen):
+            found: dict[Row, Printed] = program.predict(targets, calibrated(program, folder, seen, work), 0)
+            points += [Point(row, nodes, Score.of(row, printed), scaled[row]) for row, printed in found.items()]
+    return points
 
 
 def errors(ratios: list[float]) -> str:
@@ -99,31 +119,41 @@ def errors(ratios: list[float]) -> str:
     return f"{statistics.median(sizes):.1%} / {ninetieth(sizes):.0%}"
 
 
-def report(points: list[Point], rival: str) -> None:
-    print(f"\n| | Rows | collsim | In the range | Uncorrected | {rival} | Hockney |\n" + "|---" * 7 + "|")
-    titles: list[str] = [f"{point.machine} {point.collective}" for point in points]
-    for title in dict.fromkeys([*titles, *(point.collective for point in points), "all"]):
-        some: list[Point] = [
-            point for point in points if title in (f"{point.machine} {point.collective}", point.collective, "all")
-        ]
+def scales(program: Program, folder: Path, work: Path) -> None:
+    groups: dict[str, list[Point]] = defaultdict(list)
+    for few, many in SCALES:
+        points: list[Point] = blind_points(program, folder, work, few, lambda table, many=many: many // 2 < table.nodes <= many)
+        groups["all"] += points
+        groups[f"{few} to {many} nodes"] = points
+    for title_of in (
+        lambda row: row.table.machine.folder,
+        lambda row: row.table.benchmark,
+        lambda row: "up to 64 B" if row.size <= 64 else "above 64 B",
+    ):
+        for point in groups["all"]:
+            groups[title_of(point.row)].append(point)
+    print("| | Rows | Error | In the range | Plain scaling |\n" + "|---" * 5 + "|")
+    for title, some in groups.items():
         print(
             f"| {title} | {len(some)} | {errors([point.score.ratio for point in some])} "
-            f"| {share_in_range([point.score for point in some]):.0%} "
-            f"| {errors([point.uncorrected for point in some])} "
-            f"| {errors([point.scaled for point in some if point.scaled])} "
-            f"| {errors([point.hockney for point in some])} |"
+            f"| {share_in_range([point.score for point in some]):.0%} | {errors([point.scaled for point in some])} |"
         )
-    print(flush=True)
+    for point in groups["all"]:
+        if point.score.factor >= FAR_OFF > max(point.scaled, 1 / point.scaled):
+            table: Table = point.row.table
+            print(
+                f"off by {point.score.ratio:.2f}, and plain scaling by {point.scaled:.2f}: {table.machine.folder} "
+                f"{table.benchmark} of {point.row.size} B on {table.nodes} nodes"
+            )
 
 
-def epcc(program: Program, folder: Path, work: Path) -> None:
-    names: tuple[str, ...] = ("cirrus", "athena", "fulhame")
-    report([point for name in names for point in predict(program, folder, work, name, EXCHANGES)], "Scaled by P - 1")
-
-
-def others(program: Program, folder: Path, work: Path) -> None:
-    names: tuple[str, ...] = ("archer2", "abci")
-    report([point for name in names for point in predict(program, folder, work, name, TREES)], "Scaled by log P")
+def two_nodes(program: Program, folder: Path, work: Path) -> None:
+    points: list[Point] = blind_points(program, folder, work, 2, lambda table: table.ranks >= LARGE_JOB)
+    groups: dict[str, list[Score]] = defaultdict(list)
+    for point in points:
+        for title in (f"{LARGE_JOB} ranks or more, from two nodes", point.row.table.machine.folder):
+            groups[title].append(point.score)
+    print_scores(groups)
 
 
 def forum(program: Program, _folder: Path, work: Path) -> None:
@@ -152,7 +182,7 @@ def forum(program: Program, _folder: Path, work: Path) -> None:
 
 
 def main() -> None:
-    parts: dict[str, Callable[[Program, Path, Path], None]] = {part.__name__: part for part in (epcc, others, forum)}
+    parts: dict[str, Callable[[Program, Path, Path], None]] = {part.__name__: part for part in (scales, two_nodes, forum)}
     parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="the measurements")
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)

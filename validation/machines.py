@@ -1,16 +1,15 @@
-"""The measured machines, described by datasheet facts alone, and their rows.
+"""The measured machines, described by datasheet facts alone, and how their rows are predicted.
 
 The measurements are public, and not part of the project. docs/accuracy.md credits them, and says how a folder of them
 is laid out.
 """
 
 import argparse
-import csv
 import json
 import re
 import subprocess
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -34,6 +33,7 @@ class Machine:
     cores: int
     stream: str
     others: tuple[str, ...] = ()
+    is_version_known: bool = True
 
     @property
     def site(self) -> str:
@@ -52,6 +52,17 @@ HYPERCUBE: str = "fabric.topology=hypercube"
 # A rack's 34 nodes have 68 adapters.
 ABCI: tuple[str, ...] = ("fabric.adapters=2", "fabric.radix=92", "fabric.oversubscription=68:24")
 HDR100: tuple[str, ...] = ("fabric.link=HDR100",)
+# Leonardo's Booster: 20 groups of 18 leaves, each with 10 nodes of four HDR100 adapters and 18 uplinks.
+LEONARDO: tuple[str, ...] = (
+    "fabric.topology=dragonfly+",
+    "fabric.link=HDR100",
+    "fabric.adapters=4",
+    "fabric.oversubscription=[20:18, 18:18]",
+    "fabric.group_size=18",
+    "fabric.nodes=3600",
+    "node.sockets=1",
+    "node.memory=512GiB",
+)
 MACHINES: list[Machine] = [
     Machine("cirrus", "fdr-fat-tree", "intelmpi", 36, 36, "123GB/s", (HYPERCUBE, "fabric.nodes=280")),
     Machine("athena", "edr-fat-tree", "intelmpi", 28, 28, "123GB/s", ("fabric.oversubscription=27:9",)),
@@ -66,7 +77,19 @@ MACHINES: list[Machine] = [
     Machine("alaska", "edr-fat-tree", "openmpi-1.6", 32, 32, "123GB/s"),
     Machine("csd3-cclake/ompi316", "hdr-fat-tree", "openmpi-1.6", 56, 56, "225GB/s", HDR100),
     Machine("csd3-cclake/impi2019", "hdr-fat-tree", "intelmpi", 56, 56, "225GB/s", HDR100),
+    # Its README names Intel MPI, and its script HPE MPT.
+    Machine("eagle", "edr-fat-tree", "unknown", 36, 36, "205GB/s", (HYPERCUBE, "fabric.nodes=2114")),
+    Machine("leonardo", "hdr-fat-tree", "openmpi-4.1", 4, 32, "164GB/s", LEONARDO),
+    Machine("azure-ndv2", "edr-fat-tree", "openmpi-4.1", 8, 40, "205GB/s", is_version_known=False),
+    # How far its tree tapers is not documented.
+    Machine("cresco8", "ndr-fat-tree", "openmpi-4.1", 1, 128, "573GB/s", ("fabric.link=NDR200",)),
+    # Its network is Slingshot, at 200 Gb/s.
+    Machine("lumi", "hdr-fat-tree", "mpich-4", 1, 128, "328GB/s"),
 ]
+BY_FOLDER: dict[str, Machine] = {machine.folder: machine for machine in MACHINES}
+LARGE_JOB: int = 1024
+# Larger jobs are simulated from a sample of their rounds.
+MOST_RANKS_IN_FULL: int = 1200
 
 
 @dataclass(frozen=True)
@@ -77,7 +100,9 @@ class Table:
     ranks: int
     ppn: int
     # `t_max_us`, or `t_avg_us` where there is nothing else.
-    time: str
+    time: str = "t_max_us"
+    # What else `run` must be told.
+    flags: tuple[str, ...] = ()
 
     @property
     def nodes(self) -> int:
@@ -97,7 +122,7 @@ class Row:
     @property
     def is_scored(self) -> bool:
         """Collectives count in the ranges and the error figures. Point-to-point tests only inform the costs."""
-        return self.table.benchmark in ("allgather", "allgatherv", "alltoall", "alltoallv", "allreduce", "bcast")
+        return self.table.benchmark.startswith(("all", "barrier", "bcast", "gather", "scatter", "reduce"))
 
     def ratio(self, printed: Printed) -> float:
         return printed[self.table.time] / self.measured
@@ -114,8 +139,8 @@ class Program:
             raise SystemExit(f"{' '.join(command)}\n{done.stderr}")
         return json.loads(done.stdout)
 
-    def predict(self, rows: Iterable[Row], estimate: Estimate | None) -> dict[Row, Printed]:
-        """What `run` prints for each row, with the estimate or else the shipped values."""
+    def predict(self, rows: Iterable[Row], platform: Estimate | Path | None, most_ranks_in_full: int = MOST_RANKS_IN_FULL) -> dict[Row, Printed]:
+        """What `run` prints for each row: with an estimate, on a calibrated platform, or else with the shipped values."""
         by_table: dict[Table, list[Row]] = defaultdict(list)
         for row in rows:
             by_table[row.table].append(row)
@@ -126,9 +151,14 @@ class Program:
                 f"--collective {table.benchmark} --method {table.method} --ranks {table.ranks} --ppn {table.ppn} "
                 f"--sizes {sizes} --engine flow --force"
             )
-            return self("run", *flags.split(), "--library", table.machine.library, *table.machine.flags(estimate))[
-                "rows"
-            ]
+            if table.ranks > most_ranks_in_full:
+                flags += " --approximate"
+            machine: list[object] = (
+                ["--platform", platform]
+                if isinstance(platform, Path)
+                else ["--library", table.machine.library, *table.machine.flags(platform)]
+            )
+            return self("run", *flags.split(), *machine, *table.flags)["rows"]
 
         tables: list[Table] = sorted(by_table, key=lambda table: -table.ranks)
         with ThreadPoolExecutor(cpu_count()) as pool:
@@ -137,41 +167,6 @@ class Program:
                 for table, results in zip(tables, pool.map(run, tables), strict=True)
                 for row, printed in zip(by_table[table], results, strict=True)
             }
-
-
-def rows_of_csv(machine: Machine, file: Path) -> Iterator[Row]:
-    for row in csv.DictReader(file.read_text().splitlines()):
-        table: Table = Table(machine, row["collective"], "osu", int(row["ranks"]), machine.ppn, "t_avg_us")
-        yield Row(table, int(row["bytes"]), float(row["t_avg_us"]))
-
-
-def rows_of_output(program: Program, machine: Machine, file: Path) -> Iterator[Row]:
-    """The file's name gives its nodes, and its ranks or ranks per node: osu_bcast_8n_32p, osu_latency_2n_1ppn."""
-    nodes, count, unit = re.search(r"_(\d+)n_(\d+)(p|ppn)\.", file.name).groups()
-    ppn: int = int(count) if unit == "ppn" else int(count) // int(nodes)
-    for row in program("read", file)["rows"]:
-        time: str = "t_max_us" if row["t_max_us"] and row["tool"] == "imb" else "t_avg_us"
-        ranks: int = row["ranks"] or ppn * int(nodes)
-        if row["bytes"] and row[time]:
-            yield Row(
-                Table(machine, row["benchmark"].lower(), row["method"], ranks, ppn, time), row["bytes"], row[time]
-            )
-
-
-def measured_rows(program: Program, folder: Path) -> list[Row]:
-    """Each size above 0 of each table, once."""
-    rows: dict[tuple[Table, int], Row] = {}
-    for machine in MACHINES:
-        for file in sorted((folder / machine.folder).iterdir()):
-            if file.suffix == ".csv":
-                found: Iterable[Row] = rows_of_csv(machine, file)
-            elif file.name.startswith(("imb_", "osu_")):
-                found = rows_of_output(program, machine, file)
-            else:
-                continue
-            for row in found:
-                rows.setdefault((row.table, row.size), row)
-    return list(rows.values())
 
 
 def chosen_parts(description: str, *offered: Callable[[Program, Path], None]) -> list[Callable[[], None]]:

@@ -11,7 +11,8 @@ from scipy.optimize import OptimizeResult, linprog
 Vector = NDArray[np.float64]
 Margins = dict[str, tuple[float, float]]
 
-SHARE_IN_RANGE: float = 0.8
+# Ranges that hold this share of the sites they were fitted to hold about 80% of another.
+SHARE_IN_RANGE: float = 0.83
 REASONS: tuple[str, ...] = ("all_to_all", "beyond_leaf", "algorithm_change", "unknown_library")
 TERMS: tuple[str, ...] = ("usual", "per_doubling", *REASONS)
 # Few machines show what a site's own thresholds and allocations do, so these two widen a range by at least this much.

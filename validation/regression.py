@@ -13,7 +13,8 @@ from pathlib import Path
 
 from accuracy import ring_ratios
 from gpus import ABCI, errors_of
-from machines import BUILT_PROGRAM, Program, Row, measured_rows
+from machines import BUILT_PROGRAM, Program, Row
+from measured import measured_rows
 from scores import Score, forum_errors, share_in_range
 from typical import PLATFORMS, POOLED, Estimate, load_estimates, platform_file, with_values
 

@@ -48,6 +48,15 @@ def share_in_range(scores: list[Score]) -> float:
     return statistics.mean(score.low <= 1 <= score.high for score in scores)
 
 
+def print_scores(groups: dict[str, list[Score]]) -> None:
+    print("| | Rows | Factor | Median ratio | In the range | Width |\n" + "|---" * 6 + "|")
+    for title, scores in groups.items():
+        print(
+            f"| {title} | {len(scores)} | {factors(scores)} | {statistics.median(score.ratio for score in scores):.2f} "
+            f"| {share_in_range(scores):.0%} | {statistics.median(score.width for score in scores):.1f} |"
+        )
+
+
 def forum_errors(program: Program) -> dict[str, float]:
     """The median size of each table's errors, on the shipped fdr-fat-tree."""
     errors: dict[str, list[float]] = defaultdict(list)

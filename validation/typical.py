@@ -17,10 +17,10 @@ BASE: str = "hdr-fat-tree"
 
 @dataclass(frozen=True)
 class Cost:
-    """A time is in ns. A copy is its time over that at `node.copy_bandwidth`. A loss or a factor is added to 1."""
+    """A time is in ns. A copy is its time over that at `node.copy_bandwidth`. Any other kind is added to 1."""
 
     name: str
-    kind: Literal["time", "copy", "loss", "factor"]
+    kind: Literal["time", "copy", "loss", "load", "factor"]
     # The middle of its prior.
     expected: float
     keys: tuple[str, ...] = ()
@@ -37,19 +37,21 @@ def both_ends(transport: str) -> tuple[str, ...]:
 COSTS: list[Cost] = [
     Cost("network overhead", "time", 150, both_ends("inter_node"), is_slower_on_fdr=True),
     Cost("lone send", "time", 300, ("messages.inter_node.lone_send_overhead",), is_optional=True),
-    Cost("network latency", "time", 400, ("messages.inter_node.latency",)),
+    Cost("latency", "time", 200, ("messages.inter_node.latency", "messages.intra_node.latency")),
     Cost("network handshake", "time", 2300, ("messages.inter_node.handshake",), is_slower_on_fdr=True),
     Cost("network copy", "copy", 1, ("messages.inter_node.eager_copy_in", "messages.inter_node.eager_copy_out")),
     Cost("peer switch", "time", 50, ("node.peer_switch_time",), is_slower_on_fdr=True, is_optional=True),
     Cost("duplex", "loss", 0.1, ("node.duplex_efficiency",), is_optional=True),
     Cost("node overhead", "time", 100, both_ends("intra_node"), is_slower_on_fdr=True),
-    Cost("node latency", "time", 100, ("messages.intra_node.latency",)),
     Cost("node handshake", "time", 1000, ("messages.intra_node.handshake",), is_slower_on_fdr=True),
     Cost("node copy", "copy", 1, ("messages.intra_node.eager_copy_in",)),
     Cost("packing", "time", 20, ("node.pack_overhead",), is_slower_on_fdr=True),
     Cost("reducing", "copy", 2, ("node.reduce_bandwidth",)),
     Cost("polling", "time", 10, ("messages.poll_latency",), is_slower_on_fdr=True, is_optional=True),
     Cost("call", "time", 300, ("messages.call_overhead",), is_slower_on_fdr=True, is_optional=True),
+    Cost("connection miss", "time", 200, ("node.connection_miss_time",), is_optional=True),
+    Cost("neighbours' load", "load", 0.4, ("placement.neighbour_load",), is_optional=True),
+    Cost("detour", "time", 10_000, ("node.detour",), is_optional=True),
     Cost("FDR years", "factor", 0.3, is_optional=True),
 ]
 
@@ -81,6 +83,8 @@ class Estimate:
                     settings[key] = f"{rounded(value)}ns" if value < 1000 else f"{rounded(value / 1000)}us"
                 elif cost.kind == "copy":
                     settings[key] = f"{rounded(copy_rate / value)}GB/s"
+                elif cost.kind == "load":
+                    settings[key] = f"{rounded(100 - 100 / (1 + value))}%"
                 else:
                     settings[key] = f"{rounded(100 / (1 + value))}%"
         return settings

@@ -61,9 +61,9 @@ Protocols read_protocols(const Setting& library, std::string_view where) {
   if (section == nullptr) return protocols;
   std::vector<std::string> known{"blocking_eager_below", "inline_below", "zero_copy_from", "match_queues"};
   if (where == "inter_node") {
-    known.insert(known.end(), {"fragment", "rails", "split_from"});
+    known.insert(known.end(), {"fragment", "rails", "split_from", "eager_only_while_faster"});
   } else {
-    known.emplace_back("single_copy");
+    known.insert(known.end(), {"single_copy", "polled_peers"});
   }
   section->allow_keys(known);
   section->read("blocking_eager_below", protocols.blocking_eager_below, parse_size);
@@ -71,6 +71,9 @@ Protocols read_protocols(const Setting& library, std::string_view where) {
   section->read("zero_copy_from", protocols.zero_copy_from, parse_size);
   section->read("match_queues", protocols.match_queues,
                 [](std::string_view text) { return parse_count(text, 0, max_ranks); });
+  section->read("polled_peers", protocols.polled_peers,
+                [](std::string_view text) { return parse_count(text, 0, max_cores); });
+  section->read("eager_only_while_faster", protocols.is_eager_only_while_faster, parse_switch);
   section->read("fragment", protocols.fragment, parse_size);
   section->read("rails", protocols.rails, [](std::string_view text) { return parse_count(text, 1, most_rails); });
   section->read("split_from", protocols.split_from, parse_size);

@@ -156,6 +156,7 @@ std::vector<Override> Inputs::overrides(const PlatformRequest& request) {
   };
   add("placement.policy", "--placement", request.placement);
   add("placement.hosts", "--hosts", request.hosts);
+  if (request.empty_machine) add("placement.production", "--empty-machine", *request.empty_machine ? "no" : "yes");
   add("seed", "--seed", spelt(request.seed));
   add("solver.exact", "--exact", spelt(request.exact));
   if (const std::optional<std::string>& file = request.hostfile) {

@@ -20,6 +20,7 @@ struct PlatformRequest {
   std::optional<std::string> hostfile;
   std::optional<int> seed;
   std::optional<bool> exact;
+  std::optional<bool> empty_machine;
 };
 
 /// How calls are simulated.

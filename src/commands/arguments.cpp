@@ -88,7 +88,8 @@ PlatformRequest Arguments::platform() const {
           .hosts = text("hosts"),
           .hostfile = text("hostfile"),
           .seed = integer("seed"),
-          .exact = get("exact", parse_switch)};
+          .exact = get("exact", parse_switch),
+          .empty_machine = get("empty-machine", parse_switch)};
 }
 
 SimulationRequest Arguments::simulation() const {

@@ -60,8 +60,8 @@ Command calibrate_command() {
            {.name = "plan", .value = "", .help = "Writes a Slurm script that measures what calibration needs"},
            {.name = "nodes", .value = "N", .help = "With --plan: how many nodes to use (default 8)"},
            {.name = "mpi", .value = "NAME", .help = "With --plan: srun's --mpi, such as pmix (default: the site's)"}},
-          {"ppn-of", "ranks-of", "hosts-of", "platform", "set", "placement", "hosts", "hostfile", "seed", "benchmark",
-           "ranks", "method", "reduce-scatter-size", "format", "report", "jobs"}),
+          {"ppn-of", "ranks-of", "hosts-of", "platform", "set", "placement", "hosts", "hostfile", "empty-machine",
+           "seed", "benchmark", "ranks", "method", "reduce-scatter-size", "format", "report", "jobs"}),
       .run = calibrate_platform};
 }
 

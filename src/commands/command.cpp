@@ -68,6 +68,7 @@ std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std
        .value = "FILE",
        .help = "An MPI host file with the job's nodes",
        .aliases = "--machinefile"},
+      {.name = "empty-machine", .value = "", .help = "A large job has consecutive nodes, and no other jobs beside it"},
       {.name = "seed", .value = "N", .help = "For random routes, faults and allocations (default 1)"},
       {.name = "library", .value = "NAME", .help = "openmpi-4.1 (default), one from 'list libraries', or a rules file"},
       {.name = "workload", .value = "NAME", .help = "Runs the steps of that scenario instead of a collective"},

@@ -41,26 +41,27 @@ ExitStatus run_exec(const Arguments& arguments) {
 }  // namespace
 
 Command exec_command() {
-  return {.name = "exec",
-          .summary = "Runs your own MPI program, built by smpicc, on the platform",
-          .example = "collsim exec --ranks 64 -- ./program its arguments",
-          .operand = "PROGRAM",
-          .least_operands = 1,
-          .most_operands = many_files,
-          .flags = with_common_flags(
-              {{.name = "ranks",
-                .value = "N",
-                .help = "Default: those of two nodes, or of the listed hosts",
-                .aliases = "-n,--np"},
-               {.name = "ppn", .value = "N", .help = "Ranks per node (default: the node's cores)"},
-               {.name = "algorithm",
-                .value = "LIST",
-                .help = "Replaces the library's choice: allreduce=ring,bcast=binomial"},
-               {.name = "compute",
-                .value = "FACTOR",
-                .help = "Counts CPU time on this computer, times FACTOR (default 0)"}},
-              {"platform", "set", "placement", "hosts", "hostfile", "seed", "library", "format", "output"}),
-          .run = run_exec};
+  return {
+      .name = "exec",
+      .summary = "Runs your own MPI program, built by smpicc, on the platform",
+      .example = "collsim exec --ranks 64 -- ./program its arguments",
+      .operand = "PROGRAM",
+      .least_operands = 1,
+      .most_operands = many_files,
+      .flags = with_common_flags({{.name = "ranks",
+                                   .value = "N",
+                                   .help = "Default: those of two nodes, or of the listed hosts",
+                                   .aliases = "-n,--np"},
+                                  {.name = "ppn", .value = "N", .help = "Ranks per node (default: the node's cores)"},
+                                  {.name = "algorithm",
+                                   .value = "LIST",
+                                   .help = "Replaces the library's choice: allreduce=ring,bcast=binomial"},
+                                  {.name = "compute",
+                                   .value = "FACTOR",
+                                   .help = "Counts CPU time on this computer, times FACTOR (default 0)"}},
+                                 {"platform", "set", "placement", "hosts", "hostfile", "empty-machine", "seed",
+                                  "library", "format", "output"}),
+      .run = run_exec};
 }
 
 }  // namespace collsim::commands

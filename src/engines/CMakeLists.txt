@@ -1,5 +1,5 @@
 collsim_library(engines
-  SOURCES flow/balancing.cpp flow/flow_engine.cpp flow/max_min.cpp flow/scheduler.cpp hockney/hockney.cpp smpi/executable.cpp
+  SOURCES flow/balancing.cpp flow/flow_engine.cpp flow/lossless.cpp flow/max_min.cpp flow/scheduler.cpp hockney/hockney.cpp smpi/executable.cpp
           smpi/protocol.cpp smpi/smpi_engine.cpp
   USES collsim_programs absl::flat_hash_map)
 target_compile_options(collsim_engines PRIVATE $<IF:$<BOOL:${COLLSIM_SANITIZE}>,-O1,$<$<CONFIG:Release>:-O3>>)

@@ -25,6 +25,12 @@ Protocols protocols_on(const Platform& platform, const Transport& transport, con
   return protocols;
 }
 
+/// An eager message saves the handshake, but moves no faster than its receiver copies it.
+Bytes rendezvous_is_faster_from(const SizeClass& costs, Rate wire) {
+  const double loss_per_byte = 1 / costs.eager_copy_out.value() - 1 / wire.value();
+  return loss_per_byte > 0 ? Bytes(std::llround(std::min(GiB.real(), costs.handshake.value() / loss_per_byte))) : GiB;
+}
+
 /// The adapters of a node from which the switch at distance 0 can be reached.
 std::vector<AdapterId> reachable_adapters(const Fabric& fabric, NodeId node, const std::vector<int>& distances) {
   std::vector<AdapterId> adapters = fabric.node(node).adapters;
@@ -111,6 +117,11 @@ Machine::Machine(const NodeAllocation& allocation, std::shared_ptr<const Platfor
     least_on_wire_ = Bytes(std::llround(wire_rate_.value() / *rate));
   least_to_new_peer_ =
       std::max(least_on_wire_, Bytes(std::llround(wire_rate_.value() * platform_->node.peer_switch_time.value())));
+  crowding_ = allocation.crowding;
+  if (Protocols& network = transport_.inter_node; network.is_eager_only_while_faster)
+    network.blocking_eager_below =
+        std::min(network.blocking_eager_below,
+                 rendezvous_is_faster_from(platform_->inter_node.smallest, wire_rate_ * most_rails_));
   std::vector<std::vector<NodeId>> jobs = allocation.jobs;
   for (NodeId& node : std::views::join(jobs)) node = network_->node_at(node);
   jobs_ = std::make_shared<const std::vector<std::vector<NodeId>>>(std::move(jobs));
@@ -119,6 +130,10 @@ Machine::Machine(const NodeAllocation& allocation, std::shared_ptr<const Platfor
   if (platform_->placement.follows_slots(layout_.ranks_per_node))
     layout_.ranks_per_node = placement_->most_ranks_per_node();
   if (platform_->placement.background_load > 0) yield_to_background_job();
+  if (platform_->fabric.spreads_congestion && (subflows_ > 1 || is_on_gpus() || platform_->fabric.sharp.is_on))
+    platform_->origins.fail(
+        "fabric.congestion_spreading",
+        "this needs one path for each message: static routes, one rail, and neither GPUs nor SHARP");
 }
 
 void Machine::place(std::span<const std::vector<NodeId>> jobs) {
@@ -136,6 +151,9 @@ void Machine::place(std::span<const std::vector<NodeId>> jobs) {
                                                  platform_->fabric.sharp.limit(), gpus);
   uses_cache_ =
       !is_on_gpus() && platform_->node.memory_system().cache > no_bytes && placement_->most_ranks_per_node() > 1;
+  const int ranks_per_adapter = divide_up(placement_->most_ranks_per_node(), platform_->fabric.adapters_per_node);
+  cached_peers_ = std::max(1, platform_->node.cached_connections / ranks_per_adapter);
+  turn_after_miss_ = platform_->node.connection_miss_time * ranks_per_adapter;
   assign_adapters();
   rail_parts_ = count_rail_parts();
   subflows_ = network_->routing->subflows() * rail_parts_;
@@ -162,8 +180,9 @@ Machine Machine::for_all_jobs() const {
 
 void Machine::add_capacities() {
   const Fabric& fabric = network_->fabric;
+  const double share = platform_->fabric.efficiency * (1 - crowding_ * platform_->placement.neighbour_load);
   for (int number = 0; number < fabric.cable_count(); ++number)
-    capacities_.insert(capacities_.end(), 2, fabric.cable(CableId{number}).rate * platform_->fabric.efficiency);
+    capacities_.insert(capacities_.end(), 2, fabric.cable(CableId{number}).rate * share);
   for (int number = 0; number < fabric.node_count(); ++number) {
     const FabricNode& node = fabric.node(NodeId{number});
     // Only the memory of a slow node is ever too slow for its adapters.
@@ -242,7 +261,8 @@ int Machine::count_rail_parts() const {
   return most_rails_ == 1 || std::ranges::all_of(rails_, is_even) ? most_rails_ : fine_parts;
 }
 
-/// Each idle node sends steadily to another. A link keeps what is left, and at least the share of one more flow.
+/// Each idle node sends steadily to another. A link is divided between those flows and a job that would fill it, in
+/// proportion to what they ask for.
 void Machine::yield_to_background_job() {
   const Fabric& fabric = network_->fabric;
   const std::vector<int> distances = distances_from_node(fabric, placement_->node_of(Rank{0}));
@@ -258,24 +278,26 @@ void Machine::yield_to_background_job() {
                             "a background job needs idle nodes; raise fabric.nodes above those of the job");
   idle = shuffled(idle, seed_for(platform_->seed, Purpose::Background));
   std::vector<Rate> loads(capacities_.size());
-  std::vector<double> flows(capacities_.size());
+
   for (std::size_t nth = 0; nth < idle.size(); ++nth) {
     const Route route = network_->routing->route(idle[nth], idle[(nth + 1) % idle.size()]);
     for (const Hop hop : route.hops) {
       const double share = static_cast<double>(hop.subflows) / network_->routing->subflows();
       loads[index(hop.link)] += capacity(route.hops.front().link) * platform_->placement.background_load * share;
-      flows[index(hop.link)] += share;
     }
   }
-  for (std::size_t link = 0; link < capacities_.size(); ++link)
-    capacities_[link] = std::max(capacities_[link] - loads[link], capacities_[link] / (1 + flows[link]));
+  for (std::size_t link = 0; link < capacities_.size(); ++link) {
+    if (loads[link] > Rate(0)) capacities_[link] = capacities_[link] / (1 + loads[link] / capacities_[link]);
+  }
 }
 
 std::shared_ptr<const Network> Machine::whole_network() const {
   return network_->is_partial() ? build_network(*platform_, network_->nodes) : network_;
 }
 
-const std::string& Machine::summary() const { return network_->summary; }
+std::string Machine::summary() const {
+  return network_->summary + (has_neighbours() ? "; shared with other jobs" : "");
+}
 
 LinkId Machine::link_inside(NodeId node, int shared_link) const {
   return static_cast<LinkId>(2 * network_->fabric.cable_count() + index(node) * node_graph_.links().size() +

@@ -68,7 +68,9 @@ class Machine {
   [[nodiscard]] std::shared_ptr<const Network> whole_network() const;
   [[nodiscard]] const Layout& layout() const { return layout_; }
   /// What was built, in a line.
-  [[nodiscard]] const std::string& summary() const;
+  [[nodiscard]] std::string summary() const;
+  /// Whether the job has the typical neighbours of a production machine.
+  [[nodiscard]] bool has_neighbours() const { return crowding_ > 0; }
 
   [[nodiscard]] int link_count() const { return static_cast<int>(capacities_.size()); }
   /// What the job has of a link.
@@ -142,7 +144,14 @@ class Machine {
     return is_on_gpus() ? Seconds(0) : compute_time(platform_->call_overhead, rank);
   }
   /// How long a message waits for its receiver to poll the queues of the node's other ranks.
-  [[nodiscard]] Seconds polling(Rank rank) const { return platform_->poll_latency * (ranks_per_node_around(rank) - 1); }
+  [[nodiscard]] Seconds polling(Rank rank) const {
+    return platform_->poll_latency * std::min(ranks_per_node_around(rank) - 1, transport_.intra_node.polled_peers);
+  }
+  /// Whether the adapter has to fetch the state of the message's connection from memory. A rank that
+  /// receives too is taken to be one of many on its node that send to as many peers.
+  [[nodiscard]] bool misses_connection(const Delivery& delivery) const {
+    return delivery.is_in_stream && delivery.is_duplex && delivery.peers_in_turn > cached_peers_;
+  }
   /// The library's, as far as the platform takes them.
   [[nodiscard]] const LibraryTransport& transport() const { return transport_; }
   [[nodiscard]] MessageCost cost(Bytes size, Rank from, Rank to, Delivery delivery = {}) const;
@@ -206,6 +215,14 @@ class Machine {
   /// What a message takes of an adapter's cable at the least, if the adapter's message rate is limited.
   Bytes least_on_wire_;
   Bytes least_to_new_peer_;
+
+  /// A rank's part of its adapter's connection cache.
+  int cached_peers_ = 0;
+  /// How often a rank gets its turn while the adapter fetches connections for all.
+  Seconds turn_after_miss_;
+
+  /// How much of the neighbours' load and delay the job meets, from 0 to 1.
+  double crowding_ = 0;
   /// The fabric's node of each rank of the main job, then of each other job.
   std::shared_ptr<const std::vector<std::vector<NodeId>>> jobs_;
   /// For each rank; empty if all are of one job.

@@ -54,7 +54,9 @@ MessageCost Machine::cost(Bytes size, Rank from, Rank to, Delivery delivery) con
     cost = platform_->inter_node.cost(size, protocols, delivery, wire_rate_);
     if (!platform_->copies_in_turn) cost.overlapped_copy = {};
     if (delivery.is_duplex) cost.efficiency *= platform_->node.duplex_efficiency;
-    cost.header = std::max(cost.header, (delivery.is_new_peer ? least_to_new_peer_ : least_on_wire_) - envelope - size);
+    cost.header =
+        std::max(cost.header, (delivery.peers_in_turn > 0 ? least_to_new_peer_ : least_on_wire_) - envelope - size);
+    if (misses_connection(delivery)) cost.send_overhead = std::max(cost.send_overhead, turn_after_miss_);
     if (most_rails_ > 1 && !cost.eager && size >= protocols.split_from && rail_count(from, to) > 1)
       cost.path_type = PathType::Rails;
   } else {
@@ -148,6 +150,7 @@ Path Machine::path(Rank from, Rank to, PathType path_type, LoadAdaptiveRouter* r
     Route taken = route(from, to, path_type, router);
     const double cables = taken.cables;
     path.latency = cables * spec.cable_latency + (cables - 1) * spec.switch_latency;
+    path.latency += (cables - 2) * crowding_ * platform_->placement.neighbour_delay;
     if (path_type == PathType::ToSwitches || path_type == PathType::FromSwitches)
       path.latency = (path.latency + cables * spec.sharp.latency) / 2.0;
     path.lone_rate = unlimited;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -63,6 +64,8 @@ struct Platform {
   std::optional<Setting> ranges;
   /// What `collsim calibrate` found besides values. It is no part of the physics; programs/calibration.hpp reads it.
   std::optional<Setting> calibration;
+  /// The calibrated platform that this one is a variant of, or a copy.
+  std::shared_ptr<const Platform> as_calibrated;
   Origins origins;
   /// What was changed of its file as that was read. The fields have the changes; this is for the record.
   std::vector<Override> overrides;

@@ -1,5 +1,6 @@
 #include "platform/platform_file.hpp"
 
+#include <boost/crc.hpp>
 #include <map>
 
 #include "core/text.hpp"
@@ -65,6 +66,8 @@ void check_keys_together(const Setting& file, const Platform& platform) {
   if (platform.has_gpus() && platform.one_at_a_time)
     platform.origins.fail("node.gpus", "GPUs cannot be used with messages.one_at_a_time");
   const PlacementSpec& placement = platform.placement;
+  if (placement.neighbour_load >= 1)
+    platform.origins.fail("placement.neighbour_load", "this must leave something for the job");
   if (placement.policy == PlacementPolicy::Scattered && !placement.spread && !placement.hosts.empty())
     platform.origins.fail("placement.hosts", "a scattered placement picks its own nodes; leave one of the two out");
   if (!placement.service_hosts.empty() && compute_nodes(platform).empty() &&
@@ -153,9 +156,19 @@ Setting to_setting(const Platform& platform) {
   return file;
 }
 
+std::string checksum_of(const Platform& platform) {
+  Setting values = to_setting(platform);
+  for (const std::string_view key : {"name", "description", "prices", "ranges", "calibration"}) values.remove(key);
+  const std::string text = to_yaml(values);
+  boost::crc_32_type sum;
+  sum.process_bytes(text.data(), text.size());
+  return fmt::format("x{:08x}", sum.checksum());
+}
+
 Platform with_overrides(const Platform& platform, const std::vector<Override>& overrides) {
   Platform changed = read_platform({.content = to_setting(platform), .files = platform.files, .notes = platform.notes},
                                    overrides, platform.installation);
+  changed.as_calibrated = platform.as_calibrated;
   changed.overrides.insert(changed.overrides.begin(), platform.overrides.begin(), platform.overrides.end());
   return changed;
 }

@@ -34,6 +34,8 @@ void require_known_keys(const Setting& file);
 /// A file that needs no other: with the keys that were stated, and those that differ from their default. Reading it
 /// gives the same platform.
 [[nodiscard]] Setting to_setting(const Platform& platform);
+/// Of all that a time depends on.
+[[nodiscard]] std::string checksum_of(const Platform& platform);
 [[nodiscard]] Platform with_overrides(const Platform& platform, const std::vector<Override>& overrides);
 
 }  // namespace collsim

@@ -6,6 +6,8 @@
 #include <numeric>
 
 #include "core/text.hpp"
+#include "platform/platform_file.hpp"
+#include "prediction/measured_trend.hpp"
 #include "prediction/scaling.hpp"
 #include "programs/calibration.hpp"
 
@@ -14,6 +16,11 @@ namespace {
 
 /// How loosely packed the scattered end of a range is.
 constexpr int widest_spread = 4;
+/// On a few nodes a ring looks like a tree, but no library keeps it until it is this much slower than one.
+constexpr double most_above_a_tree = 3;
+/// From this weight on, the data cannot decide between the model and the trend.
+constexpr double decisive_weight = 0.5;
+
 /// The logarithm of the factor by which four of five predictions are off at most.
 double width_of(const ErrorRange& range, int nodes) {
   const double doublings = std::max(0.0, std::log2(1.0 * nodes / range.largest_nodes));
@@ -46,7 +53,17 @@ Adjustment calibrated_adjustment(const Calibration& calibration, const TimedCall
 struct Knowledge {
   std::optional<Calibration> calibration;
   std::optional<TypicalRanges> typical;
+  MeasuredTrend trend;
+  /// Whether the platform is another than the one that was measured.
+  bool is_variant = false;
 };
+
+Knowledge knowledge_of(const Platform& platform) {
+  return {.calibration = read_calibration(platform),
+          .typical = read_typical_ranges(platform),
+          .trend = MeasuredTrend(platform),
+          .is_variant = platform.as_calibrated && checksum_of(*platform.as_calibrated) != checksum_of(platform)};
+}
 
 /// A calibration's errors were seen at its own scale. What only a larger job meets widens its range, by as much as it
 /// does without one.
@@ -67,7 +84,8 @@ void widen_beyond_measured(Adjustment& adjustment, const Calibration& calibratio
 }
 
 Adjustment adjustment_of(const Knowledge& knowledge, const TimedCall& call, const Machine& machine) {
-  const auto& [calibration, typical] = knowledge;
+  const std::optional<Calibration>& calibration = knowledge.calibration;
+  const std::optional<TypicalRanges>& typical = knowledge.typical;
   Adjustment adjustment = calibration ? calibrated_adjustment(*calibration, call) : Adjustment();
   if (!typical) return adjustment;
   if (calibration) widen_beyond_measured(adjustment, *calibration, *typical, call, machine);
@@ -79,6 +97,49 @@ Adjustment adjustment_of(const Knowledge& knowledge, const TimedCall& call, cons
   return adjustment;
 }
 
+/// The trend holds for the machine that was measured, so that is what it is compared with. A variant then differs from
+/// it by just what the simulation says. Absent if the job does not fit there.
+std::optional<Timing> timing_as_measured(const Prediction& row, const Knowledge& knowledge, const Monitor& monitor) {
+  const Machine& machine = *row.job.machine;
+  if (!knowledge.is_variant && machine.layout().others().empty()) return row.simulated.timing;
+  Platform measured = machine.platform().as_calibrated ? *machine.platform().as_calibrated : machine.platform();
+  if (measured.fabric.nodes < machine.placement().node_count()) measured.fabric.nodes.reset();
+  try {
+    const Job job = row.job.on(std::make_shared<const Machine>(machine.alone())).on(std::move(measured));
+    return simulate_variant(plan_sample(job, job.program->most_rounds), row.simulated.is_approximate, monitor);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+/// Beyond the measured nodes, each call's time is a weighted mean of the model's and of the measured trend's, and its
+/// range holds both.
+void follow_trends(std::vector<Adjustment>& parts, const std::vector<Phase>& phases, const Prediction& row,
+                   const Knowledge& knowledge, const Monitor& monitor) {
+  if (!knowledge.calibration || is_scaled_by_simulation(*row.job.program)) return;
+  std::vector<std::optional<Seconds>> trends;
+  trends.reserve(phases.size());
+  for (const Phase& phase : phases) trends.push_back(phase.call ? knowledge.trend.time_of(*phase.call) : std::nullopt);
+  if (std::ranges::count(trends, std::optional<Seconds>()) == std::ssize(trends)) return;
+  const std::optional<Timing> timing = timing_as_measured(row, knowledge, monitor);
+  for (std::size_t nth = 0; timing && nth < phases.size(); ++nth) {
+    const std::optional<TimedCall>& call = phases[nth].call;
+    const std::optional<Seconds> trend = trends[nth];
+    Adjustment& part = parts[nth];
+    const Seconds modelled = time_of_one_call(row.job, phases, *timing, nth) * part.correction;
+    if (!call || !trend || modelled == Seconds(0)) continue;
+    const double ratio = *trend / modelled;
+    const double weight = weight_of_trend(*knowledge.calibration, *call);
+    part.towards_measured = std::pow(ratio, weight);
+    if (knowledge.calibration->library_is_inferred && !traits(call->shape.collective).blocked)
+      part.towards_measured = std::min(part.towards_measured, ratio * most_above_a_tree);
+    part.correction *= part.towards_measured;
+    const double other_end = weight > decisive_weight ? ratio : part.towards_measured;
+    part.low = std::min(part.low, std::min(1.0, other_end) / part.towards_measured);
+    part.high = std::max(part.high, std::max(1.0, other_end) / part.towards_measured);
+  }
+}
+
 /// All but the factors on the times. Each call counts by its share of those.
 Adjustment summarise(const std::vector<Adjustment>& parts, const std::vector<Phase>& phases, const Timing& timing,
                      const Knowledge& knowledge) {
@@ -87,7 +148,7 @@ Adjustment summarise(const std::vector<Adjustment>& parts, const std::vector<Pha
     const double weight = timing.mean > Seconds(0) ? timing.phases[nth] / timing.mean : 1;
     weights[phases[nth].awaited.empty() ? nth : phases[nth].awaited.back()] += weight;
   }
-  Adjustment sum{.trend = 0};
+  Adjustment sum{.trend = 0, .towards_measured = parts.size() == 1 ? parts.front().towards_measured : 1};
   double call_weights = 0;
   for (std::size_t nth = 0; nth < phases.size(); ++nth) {
     const Adjustment& part = parts[nth];
@@ -112,9 +173,11 @@ void adjust(Prediction& row, const Knowledge& knowledge, const Monitor& monitor)
   std::vector<double> corrections;
   std::vector<double> lows;
   std::vector<double> highs;
-  for (const Phase& phase : phases) {
-    const Adjustment& part =
-        parts.emplace_back(phase.call ? adjustment_of(knowledge, *phase.call, *job.machine) : Adjustment());
+  parts.reserve(phases.size());
+  for (const Phase& phase : phases)
+    parts.push_back(phase.call ? adjustment_of(knowledge, *phase.call, *job.machine) : Adjustment());
+  follow_trends(parts, phases, row, knowledge, monitor);
+  for (const Adjustment& part : parts) {
     corrections.push_back(part.correction);
     lows.push_back(part.correction * part.low);
     highs.push_back(part.correction * part.high);
@@ -184,9 +247,8 @@ std::vector<Prediction> predict(std::vector<Job> jobs, const SimulationOptions& 
     Prediction& row = rows.emplace_back(
         Prediction{.job = std::move(planned[nth].job), .simulated = outcomes[nth], .timing = outcomes[nth].timing});
     const Platform& platform = row.job.machine->platform();
-    if (!known.contains(&platform))
-      known[&platform] = {.calibration = read_calibration(platform), .typical = read_typical_ranges(platform)};
-    const Knowledge& knowledge = known[&platform];
+    if (!known.contains(&platform)) known.emplace(&platform, knowledge_of(platform));
+    const Knowledge& knowledge = known.at(&platform);
     if ((!knowledge.calibration && !knowledge.typical) || !row.simulated.is_done ||
         row.simulated.engine == Engine::Hockney)
       continue;
@@ -194,7 +256,7 @@ std::vector<Prediction> predict(std::vector<Job> jobs, const SimulationOptions& 
       adjust(row, knowledge, monitor);
       row.simulated.is_done = true;
     };
-    if (is_scaled_by_simulation(*row.job.program)) {
+    if (is_scaled_by_simulation(*row.job.program) || knowledge.is_variant) {
       row.simulated.is_done = false;
       const double messages = static_cast<double>(row.simulated.played_messages);
       replays.push_back({.work = 1 + messages, .run = finish, .steps = 2 * messages});
@@ -208,7 +270,7 @@ std::vector<Prediction> predict(std::vector<Job> jobs, const SimulationOptions& 
 
   std::vector<Prediction*> unsure_of_fabric;
   for (Prediction& row : rows) {
-    const std::optional<Calibration>& calibration = known[&row.job.machine->platform()].calibration;
+    const std::optional<Calibration>& calibration = known.at(&row.job.machine->platform()).calibration;
     if (row.adjustment && allocation == Allocation::Unknown && calibration && !calibration->loaded_uplinks &&
         row.timing.messages > 0 && could_load_uplinks(*row.job.machine))
       unsure_of_fabric.push_back(&row);
@@ -222,10 +284,15 @@ Prediction predict(Job job, const SimulationOptions& options, Allocation allocat
 }
 
 void borrow_correction(Prediction& row, const Prediction& measured) {
-  if (!row.adjustment || !measured.adjustment || row.adjustment->evidence >= measured.adjustment->evidence) return;
-  const double factor = std::pow(measured.correction(), 1 - row.adjustment->evidence / measured.adjustment->evidence);
+  if (!row.adjustment || !measured.adjustment) return;
+  const Adjustment lender = *measured.adjustment;
+  // Only the library's own choice has a measured trend, which says nothing about who is faster.
+  double factor = lender.towards_measured / std::exchange(row.adjustment->towards_measured, lender.towards_measured);
+  if (row.adjustment->evidence < lender.evidence) {
+    factor *= std::pow(lender.correction / lender.towards_measured, 1 - row.adjustment->evidence / lender.evidence);
+    row.adjustment->is_borrowed = true;
+  }
   row.adjustment->correction *= factor;
-  row.adjustment->is_borrowed = true;
   row.timing = row.timing.scaled(factor);
 }
 

@@ -17,6 +17,8 @@ struct Adjustment {
   double correction = 1;
   /// The part of it that follows the nodes.
   double trend = 1;
+  /// Of a single call: the part of it that draws the time towards the trend of the measurements.
+  double towards_measured = 1;
   /// The ends of the range that should hold four of five measurements, as factors on the times.
   double low = 1;
   double high = 1;

@@ -29,18 +29,27 @@ Timing with_all_calls_scaled(Job job, const Outcome& outcome, double factor, con
   return simulate_variant(plan_sample(std::move(job), all_rounds), outcome.is_approximate, monitor).scaled(factor);
 }
 
+Seconds time_in_calls(const std::vector<Phase>& phases, const Timing& timing) {
+  Seconds sum;
+  for (std::size_t nth = 0; nth < phases.size(); ++nth)
+    sum += phases[nth].is_communication() ? timing.phases[nth] : Seconds(0);
+  return sum;
+}
+
+Seconds calls_on_critical_path(const Job& job, const Timing& timing) {
+  return std::max(Seconds(0), timing.max - job.program->longest_computation(*job.machine));
+}
+
 /// For phases that follow each other. Of the time in calls, the wait for ranks that compute for longer stays as it is.
 Timing with_scaled_phases(const Job& job, const std::vector<Phase>& phases, Timing timing,
                           const std::vector<double>& factors) {
-  Seconds in_calls;
+  const Seconds in_calls = time_in_calls(phases, timing);
+  if (in_calls == Seconds(0)) return timing;
   Seconds gained;
   for (std::size_t nth = 0; nth < phases.size(); ++nth) {
-    if (!phases[nth].is_communication()) continue;
-    in_calls += timing.phases[nth];
-    gained += timing.phases[nth] * (factors[nth] - 1);
+    if (phases[nth].is_communication()) gained += timing.phases[nth] * (factors[nth] - 1);
   }
-  if (in_calls == Seconds(0)) return timing;
-  const Seconds on_critical_path = std::max(Seconds(0), timing.max - job.program->longest_computation(*job.machine));
+  const Seconds on_critical_path = calls_on_critical_path(job, timing);
   const double share = std::min(1.0, on_critical_path / in_calls);
   for (std::size_t nth = 0; nth < phases.size(); ++nth) {
     if (phases[nth].is_communication()) timing.phases[nth] += timing.phases[nth] * (share * (factors[nth] - 1));
@@ -53,6 +62,13 @@ Timing with_scaled_phases(const Job& job, const std::vector<Phase>& phases, Timi
 }
 
 }  // namespace
+
+Seconds time_of_one_call(const Job& job, const std::vector<Phase>& phases, const Timing& timing, std::size_t nth) {
+  const Seconds in_calls = time_in_calls(phases, timing);
+  if (in_calls == Seconds(0)) return in_calls;
+  return timing.phases[nth] *
+         (calls_on_critical_path(job, timing) / in_calls / static_cast<double>(phases[nth].repeats));
+}
 
 bool is_scaled_by_simulation(const Program& program) { return program.has_started_calls() || program.ranks_differ(); }
 

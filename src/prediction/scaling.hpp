@@ -11,6 +11,10 @@ namespace collsim {
 /// Which factor holds where calls with different ones are in flight together.
 enum class Factor : std::uint8_t { Least, OfLongestCall, Most };
 
+/// Of that phase, for the slowest rank, if the phases follow each other on all ranks.
+[[nodiscard]] Seconds time_of_one_call(const Job& job, const std::vector<Phase>& phases, const Timing& timing,
+                                       std::size_t nth);
+
 /// Whether `with_scaled_calls` has to simulate the program again.
 [[nodiscard]] bool is_scaled_by_simulation(const Program& program);
 

@@ -43,8 +43,8 @@ Steps loop_with_computation(const BenchmarkLoop* loop, Shape shape, const Machin
     if (loop->method != Method::Single) co_yield barrier(shape, rank);
     co_yield step::start_clock;
     co_yield step::overhead(call_overhead(shape, machine, Rank{rank}));
-    co_yield start_call(one_call(loop->choice, shape, rank), request, Context::World, machine, Rank{rank},
-                        mix(rank, call));
+    co_yield start_call(ending_late(one_call(loop->choice, shape, rank), skew(shape, machine)), request, Context::World,
+                        machine, Rank{rank}, mix(rank, call));
     co_yield step::compute(loop->computation);
     co_yield enter_library;
     co_yield wait_for_call(request);
@@ -94,7 +94,9 @@ Steps BenchmarkLoop::steps(const Machine* machine, int rank) const {
   const Shape played = played_shape();
   if (computation > Seconds(0)) return loop_with_computation(this, played, machine, rank);
   const bool uses_cache = machine != nullptr && machine->uses_cache();
-  return loop_of_calls(method, calls, choice, played, rank, call_overhead(played, machine, Rank{rank}),
+  // Calls that overlap hide one rank's delay behind the others' work.
+  const Seconds waiting = overlaps_calls(method, played.called()) ? Seconds(0) : skew(played, machine);
+  return loop_of_calls(method, calls, choice, played, rank, call_overhead(played, machine, Rank{rank}) + waiting,
                        uses_cache ? std::optional(call().working_set()) : std::nullopt);
 }
 

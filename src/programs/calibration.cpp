@@ -101,7 +101,9 @@ Setting correction_setting(const Correction& correction) {
   return entry;
 }
 
-double factor_at(const FactorsBySize& factors, Bytes size) {
+}  // namespace
+
+double interpolated(const FactorsBySize& factors, Bytes size) {
   if (factors.empty()) return 1;
   const auto above = factors.lower_bound(size);
   if (above == factors.begin()) return above->second;
@@ -111,8 +113,6 @@ double factor_at(const FactorsBySize& factors, Bytes size) {
   const double share = (place(size) - place(below->first)) / (place(above->first) - place(below->first));
   return below->second * std::pow(above->second / below->second, share);
 }
-
-}  // namespace
 
 double Correction::evidence_for(const TimedCall& call) const {
   // Calls that overlap measure a throughput, and calls that are kept apart a latency.
@@ -143,12 +143,12 @@ bool Correction::has_measured_size_of(const TimedCall& call) const {
 }
 
 double Correction::at(Bytes size, Bytes message, int job_nodes) const {
-  return factor_at(factors, is_by_message ? message : size) * trend_at(size, message, job_nodes);
+  return interpolated(factors, is_by_message ? message : size) * trend_at(size, message, job_nodes);
 }
 
 double Correction::trend_at(Bytes size, Bytes message, int job_nodes) const {
   return std::pow(
-      factor_at(trend, is_by_message ? message : size),
+      interpolated(trend, is_by_message ? message : size),
       std::clamp<double>(std::log2(1.0 * job_nodes / nodes), -trend_doublings_below, trend_doublings_above));
 }
 
@@ -171,11 +171,12 @@ double Calibration::factor_for(const TimedCall& call) const {
 std::optional<Calibration> read_calibration(const Platform& platform) {
   if (!platform.calibration) return std::nullopt;
   const Setting& section = *platform.calibration;
-  section.allow_keys(
-      {"method", "loaded_uplinks", "library", "ranges", "corrections", "model", "checksum", "measurements"});
+  section.allow_keys({"method", "loaded_uplinks", "library", "inferred_library", "ranges", "corrections", "model",
+                      "checksum", "measurements"});
   Calibration calibration{.method = section.at("method").as(parse_method),
                           .library = section.at("library"),
                           .loaded_uplinks = section.at("loaded_uplinks").as(parse_switch)};
+  section.read("inferred_library", calibration.library_is_inferred, parse_switch);
   calibration.unseen_range = read_range(section.at("ranges").at("unseen"));
   for (const Setting& entry : section.at("ranges").children) {
     if (entry.key != "unseen") calibration.ranges[entry.key_as(parse_blocking_collective)] = read_range(entry);
@@ -189,6 +190,7 @@ std::optional<Calibration> read_calibration(const Platform& platform) {
 Setting to_setting(const Calibration& calibration) {
   Setting section;
   section.put("method", to_string(calibration.method));
+  section.put("inferred_library", calibration.library_is_inferred ? "yes" : "no");
   section.put("loaded_uplinks", calibration.loaded_uplinks ? "yes" : "no");
   for (const auto& [collective, range] : calibration.ranges)
     section.assign(fmt::format("ranges.{}", traits(collective).name), range_setting(range));

@@ -12,6 +12,7 @@ namespace collsim {
 
 /// Factors by size, interpolated between sizes and constant beyond them; 1 if there are none.
 using FactorsBySize = std::map<Bytes, double>;
+[[nodiscard]] double interpolated(const FactorsBySize& factors, Bytes size);
 
 /// The runs that a correction was learnt from, beside its most nodes and its sizes.
 struct MeasuredRuns {
@@ -57,6 +58,8 @@ struct Calibration {
   Method method = Method::Imb;
   /// A library's file, whole.
   Setting library;
+  /// Otherwise the user or the files named it, so its changes of algorithm are known.
+  bool library_is_inferred = false;
   /// Whether any measurement was limited by the cables between switches.
   bool loaded_uplinks = false;
   std::vector<Correction> corrections;

@@ -20,6 +20,7 @@ namespace flow_costs {
 constexpr double message_time = 3e-7;
 constexpr double busy_pair_time = 1.5e-9;
 constexpr double crowded_time = 5e-10;
+constexpr double spreading_time = 2e-7;
 constexpr double link_time = 1e-7;
 constexpr double rank_time = 2e-6;
 constexpr double call_time = 7e-7;
@@ -99,9 +100,11 @@ Effort effort_of(Engine engine, const Machine& machine, const Work& work) {
     const double sharing = machine.platform().is_solved_exactly
                                ? busy_pair_time * busy_pairs
                                : std::min(busy_pair_time * busy_pairs, crowded_time * std::sqrt(work.in_flight));
+    // A lossless fabric is solved anew, over all busy routes, whenever messages end.
+    const double spreading = machine.platform().fabric.spreads_congestion ? spreading_time * (nodes + busy_pairs) : 0;
     return {
-        .time =
-            Seconds(messages * (message_time * misses + sharing) + link_time * links + rank_time * ranks + setting_up),
+        .time = Seconds(messages * (message_time * misses + sharing + spreading) + link_time * links +
+                        rank_time * ranks + setting_up),
         .memory = rank_bytes * ranks + message_or_link_bytes * (work.in_flight + links) + busy_pair_bytes * busy_pairs};
   }
   if (engine == Engine::Smpi) {

@@ -112,7 +112,7 @@ bool merging_holds(const Job& job, const Timing& merged, const Monitor& monitor)
   if (merged.phases.size() == 1 && are_alike(merged.min, merged.max)) return true;
   const Machine& machine = *job.machine;
   if (!machine.network().faults.empty() || machine.platform().placement.background_load > 0 ||
-      !machine.layout().others().empty() || !machine.placement().has_equal_groups())
+      machine.has_neighbours() || !machine.layout().others().empty() || !machine.placement().has_equal_groups())
     return false;
   if (machine.network().fabric.switch_count() == 1) return true;
   const Timing unhindered = run_and_extrapolate(

@@ -94,7 +94,6 @@ class Calibrator {
                                     {"choosing the oversubscription", &Calibrator::choose_oversubscription},
                                     {"fitting all runs", &Calibrator::fit_all_runs},
 
-                                    {"placing the job", &Calibrator::assume_loose_allocation},
                                     {"inferring algorithms again", &Calibrator::infer_algorithms},
                                     {"refining the fit", &Calibrator::fit_all_runs},
                                     {"estimating uncertainties", &Calibrator::estimate_uncertainties},
@@ -248,12 +247,6 @@ class Calibrator {
 
   void fit_all_runs() { fit_.improve(model_, probes(Runs::All), passes_per_fit); }
 
-  /// Schedulers seldom give consecutive nodes.
-  void assume_loose_allocation() {
-    if (evidence_.is_simulated || evidence_.platform.origins.has("placement")) return;
-    model_ = model_.with({{"placement.policy", text_setting("scattered")}, {"placement.spread", text_setting("2")}});
-  }
-
   void estimate_uncertainties() {
     result_.estimates = fit_.conclude(model_, probes(Runs::All));
     result_.estimates.insert(result_.estimates.begin(), topology_.begin(), topology_.end());
@@ -296,6 +289,7 @@ class Calibrator {
     const auto ranks_of = [](const Observation& observation) { return observation.experiment.layout.ranks; };
     Calibration calibration{.method = std::ranges::max(evidence_.observations, {}, ranks_of).experiment.method,
                             .library = model.library()->source(),
+                            .library_is_inferred = !evidence_.library,
                             .loaded_uplinks = loaded_uplinks(model, model.whole_probes(evidence_.observations))};
     result_.rows = learn_corrections(model, evidence_.observations, calibration,
                                      {.jobs = workers_.jobs, .monitor = workers_.monitor});
@@ -331,6 +325,7 @@ class Calibrator {
 CalibratedPlatform calibrate(const std::vector<MeasuredTable>& tables, const CalibrateOptions& options) {
   ValidateOptions runs = options.runs;
   runs.platform.calibration.reset();
+  runs.platform.as_calibrated.reset();
   runs.simulation.approximate = true;
   const Evidence evidence = gather_evidence(tables, runs);
   CalibratedPlatform result = Calibrator(evidence, options).run();

@@ -16,7 +16,7 @@ namespace {
 
 /// Fewer cannot fix even a latency and a bandwidth for each of the two protocols.
 constexpr std::size_t fewest_observations = 8;
-constexpr std::size_t fewest_sizes = 4;
+constexpr std::size_t fewest_sizes = 3;
 constexpr std::size_t most_observations = 20'000;
 /// Repeats of a job on one machine differ by far less than this factor.
 constexpr double contradicting_ratio = 2;
@@ -114,7 +114,7 @@ Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions opti
   }
   const bool on_gpus = is_for_gpus(tables, options);
   Validation validation = line_up(tables, on_gpus);
-  Evidence evidence{.library = options.library, .is_simulated = true, .skipped = validation.skipped};
+  Evidence evidence{.library = options.library, .skipped = validation.skipped};
   evidence.assumptions = validation.assumptions;
   for (const ComparedTable& table : validation.tables) {
     const auto wrong =
@@ -135,7 +135,7 @@ Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions opti
     require_consistent(table);
     const Experiment experiment = experiment_of(table, options, place_on_hosts(table, evidence.assumptions));
     libraries.insert(recorded_library(table.table, evidence.platform.installation));
-    evidence.is_simulated = evidence.is_simulated && table.table.run->simulated;
+
     for (const ComparedRow& row : table.rows) {
       // Libraries take short cuts at 0 bytes.
       const Bytes size = row.prediction.job.loop().operation.bytes;

@@ -42,8 +42,6 @@ struct Evidence {
   Platform platform;
   /// Where the user or all the files name it.
   std::optional<std::string> library;
-  /// Whether the files are collsim's own output.
-  bool is_simulated = false;
 
   std::vector<std::string> assumptions;
   std::vector<std::string> skipped;

@@ -34,11 +34,13 @@ constexpr double largest_inference_scale = 0.25;
 constexpr double unknown_residual_in_scales = 2;
 /// A shipped library also says how its choices move at larger scales, so it wins unless its loss exceeds that of the
 /// inferred rules by this factor and this amount.
-constexpr double shipped_loss_factor = 1.4;
+constexpr double shipped_loss_factor = 1.1;
 constexpr double shipped_loss_allowance = 3;
+/// On a few nodes many algorithms look alike, so another shipped library must beat this one by that amount too.
+constexpr std::string_view typical_library = "unknown";
 
 struct KnownLibraries {
-  /// The default and the base are first, and so win ties.
+  /// The typical one, the default and the base are first, and so win ties.
   std::vector<Library> shipped;
   Library base;
 };
@@ -276,7 +278,9 @@ Inference infer_rules(const Model& model, const KnownLibraries& known, const std
     inferred_loss += banding.loss;
     inferred.assign(fmt::format("rules.{}", traits(collective).name), rules_of(grid, banding, base));
   }
+  losses.front() -= shipped_loss_allowance;
   const std::size_t best = std::ranges::min_element(losses) - losses.begin();
+  losses.front() += shipped_loss_allowance;
   return {.rules = inferred, .loss = inferred_loss, .best_shipped = &libraries[best], .shipped_loss = losses[best]};
 }
 
@@ -329,7 +333,7 @@ std::shared_ptr<const Library> infer_library(const Model& model, const std::vect
   KnownLibraries known{.base = Library::load(std::string(base_of_inferred_rules), installation)};
   for (const std::string& name : shipped_mpi_libraries(installation))
     known.shipped.push_back(Library::load(name, installation));
-  for (const std::string_view preferred : {base_of_inferred_rules, default_library})
+  for (const std::string_view preferred : {base_of_inferred_rules, default_library, typical_library})
     std::ranges::stable_partition(known.shipped, [&](const Library& one) { return one.name() == preferred; });
   Setting source = model.library()->source();
   source.assign("rules.barrier", infer_barrier(model, known, observations, scale, workers));

@@ -1,5 +1,4 @@
 #include "analysis/calibrate/stored_measurements.hpp"
-#include <boost/crc.hpp>
 #include "core/quantity.hpp"
 #include "core/spans.hpp"
 #include "core/text.hpp"
@@ -9,16 +8,6 @@
 
 namespace collsim {
 namespace {
-
-/// Of all that a time depends on.
-std::string checksum_of(const Platform& platform) {
-  Setting values = to_setting(platform);
-  for (const std::string_view key : {"name", "description", "prices", "ranges", "calibration"}) values.remove(key);
-  const std::string text = to_yaml(values);
-  boost::crc_32_type sum;
-  sum.process_bytes(text.data(), text.size());
-  return fmt::format("x{:08x}", sum.checksum());
-}
 
 Setting table_setting(std::span<const FittedRow> rows) {
   const Experiment& experiment = rows.front().observation.experiment;
@@ -136,7 +125,17 @@ Platform open_platform(const std::filesystem::path& file, const std::vector<Over
     follow_model(content, installation, workers);
     return content;
   };
-  return read_platform(cache.platform(file, read), overrides, installation);
+  const PlatformFile& content = cache.platform(file, read);
+  Platform platform = read_platform(content, overrides, installation);
+  if (content.content.find_dotted("calibration.measurements") != nullptr) {
+    const auto read_own = [&](const Workers& /*workers*/) {
+      return read_platform_file(content.calibrated_file, installation);
+    };
+    Platform own = read_platform(cache.platform(content.calibrated_file, read_own), {}, installation);
+    own.calibration.reset();
+    platform.as_calibrated = std::make_shared<const Platform>(std::move(own));
+  }
+  return platform;
 }
 
 }  // namespace collsim

@@ -32,15 +32,16 @@ struct Move {
   Step::Kind kind = Step::Kind::Compute;
   bool synchronous : 1 = false;
   bool is_on_stream : 1 = false;
-  Medium medium : 3 = Medium::Transport;
+  Medium medium : 2 = Medium::Transport;
   bool is_new_peer : 1 = false;
+  bool misses_connection : 1 = false;
   bool is_in_stream : 1 = false;
   bool is_duplex : 1 = false;
 
   [[nodiscard]] Delivery delivery() const {
     return {.medium = medium,
             .is_blocking = kind != Step::Kind::PostSend,
-            .is_new_peer = is_new_peer,
+            .peers_in_turn = misses_connection ? max_ranks : static_cast<int>(is_new_peer),
             .is_in_stream = is_in_stream,
             .is_duplex = is_duplex,
             .channel = kind == Step::Kind::PostSend ? channel : ChannelUse()};
@@ -111,7 +112,8 @@ class Agenda {
         move.context = step.context;
         move.synchronous = step.synchronous;
         move.medium = step.medium;
-        move.is_new_peer = delivery.is_new_peer;
+        move.is_new_peer = delivery.peers_in_turn > 0;
+        move.misses_connection = machine.misses_connection(delivery);
         move.is_in_stream = delivery.is_in_stream;
         move.is_duplex = delivery.is_duplex;
         if (step.kind == PostSend) std::construct_at(&move.channel, step.channel);

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "engines/flow/connections.hpp"
+#include "engines/flow/lossless.hpp"
 #include "engines/flow/max_min.hpp"
 #include "engines/flow/recent_costs.hpp"
 #include "engines/flow/scheduler.hpp"
@@ -435,7 +436,10 @@ class Simulation : Scheduler {
 }  // namespace flow
 
 Clocks play_on_flow(const Play& play) {
+  using flow::LosslessSharing;
   using flow::MaxMinSharing;
+  // Its solver takes far longer than the hooks do.
+  if (play.machine.platform().fabric.spreads_congestion) return flow::Simulation<LosslessSharing, true>(play).run();
   return play.observer != nullptr ? flow::Simulation<MaxMinSharing, true>(play).run()
                                   : flow::Simulation<MaxMinSharing, false>(play).run();
 }

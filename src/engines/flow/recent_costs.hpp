@@ -21,7 +21,8 @@ class RecentCosts {
   /// Valid until the next call.
   const Entry& of(Rank from, const Move& move) {
     std::size_t slot = index(machine_.locality(from, move.to));
-    for (const bool flag : {move.kind != Step::Kind::PostSend, move.is_new_peer, move.is_in_stream, move.is_duplex})
+    for (const bool flag : {move.kind != Step::Kind::PostSend, move.is_new_peer, move.misses_connection,
+                            move.is_in_stream, move.is_duplex})
       slot = 2 * slot + static_cast<std::size_t>(flag);
     Entry& entry = entries_[slot];
     if (entry.size != move.sent || move.medium != Medium::Transport) {
@@ -33,7 +34,7 @@ class RecentCosts {
   }
 
  private:
-  static constexpr std::size_t manners = 16;
+  static constexpr std::size_t manners = 32;
 
   const Machine& machine_;
   bool are_ranks_alike_;

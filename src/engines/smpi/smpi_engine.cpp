@@ -32,6 +32,9 @@ smpi::Reply ask_smpi(const std::string& order, const Machine& machine, const Mon
 std::optional<SmpiLimit> limit_of_smpi(const Machine& machine) {
   if (machine.is_on_gpus())
     return SmpiLimit{.key = "node.gpus", .cause = "SMPI cannot run a GPU's channels side by side"};
+  if (machine.platform().fabric.spreads_congestion)
+    return SmpiLimit{.key = "fabric.congestion_spreading",
+                     .cause = "SMPI shares a link among its flows, and not among a switch's inputs"};
   if (machine.routes_by_load())
     return SmpiLimit{
         .key = "fabric.routing",

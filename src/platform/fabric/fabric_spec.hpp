@@ -123,6 +123,8 @@ struct FabricSpec {
   LinkType link;
   /// The share of its data rate that a cable between switches achieves.
   double efficiency = 1;
+  /// Whether a full buffer stops all that comes in by its cable. Otherwise messages share links max-min fairly.
+  bool spreads_congestion = false;
   Seconds switch_latency;
   Seconds cable_latency;
   SharpSpec sharp;

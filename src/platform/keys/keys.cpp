@@ -11,6 +11,8 @@ namespace key_table {
 namespace {
 
 constexpr int most_adapters = 16;
+/// A rank counts its peers no further than 8191.
+constexpr int most_cached_connections = 8000;
 constexpr double widest_stretch = 1000;
 /// Where a fit starts for a platform that does not say: a current node's, to an order of magnitude.
 constexpr double usual_memory_bandwidth = 5e10;
@@ -85,6 +87,11 @@ Keys fabric_keys() {
        .field = in(as::share(least_efficiency), &FabricSpec::efficiency),
        .help = "the share of its data rate that a cable between switches reaches",
        .fitting = also_on_gpus(fitted_efficiency(Affects::Uplinks))},
+      {.name = "fabric.congestion_spreading",
+       .field = in(as::yes_or_no(), &FabricSpec::spreads_congestion),
+       .help =
+           "[a lossless fabric](model.md#a-lossless-fabric) without congestion control: switches serve their inputs in "
+           "turn, and a full link holds up all that share a cable before it. Only the `flow` engine has it"},
       {.name = "fabric.switch_latency",
        .field = in(as::time(), &FabricSpec::switch_latency),
        .help = "the latency of each switch on a route"},
@@ -191,6 +198,14 @@ Keys node_keys() {
        .help = "the minimum time that a message occupies an adapter if its sender's previous message went to another "
                "rank, since the adapter must fetch the connection's state",
        .fitting = fitted_time(Affects::Network, 1e-8)},
+      {.name = "node.connection_miss_time",
+       .field = in(as::time(), &NodeSpec::connection_miss_time),
+       .help = "the adapter's time per message once its ranks [exchange with more "
+               "peers](model.md#adapters-with-many-peers) than `cached_connections`",
+       .fitting = fitted_time(Affects::Network, 1e-8)},
+      {.name = "node.cached_connections",
+       .field = in(as::count(1, most_cached_connections), &NodeSpec::cached_connections),
+       .help = "the connections whose state an adapter keeps; the default is recalled, for a cache of 2 MB"},
       {.name = "node.memory_bandwidth",
        .field = in(as::rate(), &NodeSpec::memory_bandwidth),
        .help = "the total payload bandwidth of all messages inside the node",
@@ -229,6 +244,13 @@ Keys node_keys() {
       {.name = "node.noise",
        .field = in(as::time(), &NodeSpec::noise),
        .help = "the mean of a random pause before each send, exponentially distributed"},
+      {.name = "node.detour",
+       .field = in(as::time(), &NodeSpec::detour),
+       .help =
+           "how long the operating system interrupts a rank. A collective [waits for the unluckiest](model.md#noise)"},
+      {.name = "node.detour_interval",
+       .field = in(as::time(), &NodeSpec::detour_interval),
+       .help = "the mean time between those interruptions, on each rank"},
       {.name = "node.classes",
        .field = in(as::node_classes(), &NodeSpec::classes),
        .help = "[nodes that differ](platforms.md#nodes-that-differ) in their cores, speed or adapters",
@@ -263,8 +285,18 @@ Keys placement_keys() {
        .if_absent = "none"},
       {.name = "placement.background_load",
        .field = in(as::share(0), &PlacementSpec::background_load),
-       .help = "each idle node sends steadily to another at this share of its adapter's rate. The job gets what is "
-               "left of a link, and at least the share of one flow"}};
+       .help = "each idle node sends steadily to another at this share of its adapter's rate. A link is divided "
+               "between those flows and the job in proportion to what they ask for"},
+      {.name = "placement.production",
+       .field = in(as::yes_or_no(), &PlacementSpec::is_in_production),
+       .help = "a job with more nodes than a leaf has [neighbours](model.md#other-peoples-jobs). `--empty-machine` "
+               "turns this off"},
+      {.name = "placement.neighbour_load",
+       .field = in(as::share(0), &PlacementSpec::neighbour_load),
+       .help = "the share of each cable between switches that those neighbours take"},
+      {.name = "placement.neighbour_delay",
+       .field = in(as::time(), &PlacementSpec::neighbour_delay),
+       .help = "how long a message queues behind their packets at each such cable"}};
 }
 
 Keys fault_keys() {

@@ -140,7 +140,7 @@ Keys message_keys() {
            {.name = "messages.poll_latency",
             .field = as::field(as::time(), &Platform::poll_latency),
             .help = "the latency that each additional rank on a node adds to every message, since a receiver polls a "
-                    "queue for each",
+                    "queue for each, up to the library's `polled_peers`",
             .fitting = fitted_time(Affects::SharedNodes, 1e-9)},
            {.name = "messages.call_overhead",
             .field = as::field(as::time(), &Platform::call_overhead),

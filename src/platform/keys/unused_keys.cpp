@@ -11,12 +11,14 @@ namespace {
 
 // Each of these is a key or a section.
 
-constexpr std::array<std::string_view, 14> keys_of_mpi{"messages",
+constexpr std::array<std::string_view, 18> keys_of_mpi{"messages",
                                                        "node.stream_bandwidth",
                                                        "node.memory",
                                                        "node.duplex_efficiency",
                                                        "node.message_rate",
                                                        "node.peer_switch_time",
+                                                       "node.cached_connections",
+                                                       "node.connection_miss_time",
                                                        "node.memory_bandwidth",
                                                        "node.cache",
                                                        "node.cache_bandwidth",
@@ -24,9 +26,12 @@ constexpr std::array<std::string_view, 14> keys_of_mpi{"messages",
                                                        "node.socket_latency",
                                                        "node.copy_bandwidth",
                                                        "node.reduce_bandwidth",
+                                                       "node.detour",
+                                                       "node.detour_interval",
                                                        "node.pack_overhead"};
 
-constexpr std::array<std::string_view, 13> keys_of_topology{"fabric.topology",
+constexpr std::array<std::string_view, 17> keys_of_topology{"fabric.congestion_spreading",
+                                                            "fabric.topology",
                                                             "fabric.radix",
                                                             "fabric.oversubscription",
                                                             "fabric.dimensions",
@@ -37,20 +42,27 @@ constexpr std::array<std::string_view, 13> keys_of_topology{"fabric.topology",
                                                             "placement.spread",
                                                             "placement.background_load",
                                                             "placement.service_hosts",
+                                                            "placement.production",
+                                                            "placement.neighbour_load",
+                                                            "placement.neighbour_delay",
                                                             "faults",
                                                             "seed"};
 
 /// Hockney's model has the costs of one empty and one large message that are alone, and the rate of reducing.
-constexpr std::array<std::string_view, 30> keys_beyond_hockney{"fabric.sharp_latency",
+constexpr std::array<std::string_view, 34> keys_beyond_hockney{"fabric.sharp_latency",
                                                                "node.sockets",
                                                                "node.classes",
                                                                "node.duplex_efficiency",
                                                                "node.message_rate",
                                                                "node.peer_switch_time",
+                                                               "node.cached_connections",
+                                                               "node.connection_miss_time",
                                                                "node.cache",
                                                                "node.cache_bandwidth",
                                                                "node.socket_bandwidth",
                                                                "node.socket_latency",
+                                                               "node.detour",
+                                                               "node.detour_interval",
                                                                "node.pack_overhead",
                                                                "node.noise",
                                                                "gpu.launch_factor",
@@ -95,6 +107,8 @@ std::optional<std::string_view> why_unused(std::string_view key, const Platform&
   if (key == "node.stream_bandwidth" && node.memory_bandwidth && node.cache && node.cache_bandwidth)
     return "node.memory_bandwidth, node.cache and node.cache_bandwidth are set, so nothing follows from this; change "
            "those";
+  if (key.starts_with("placement.neighbour_") && !platform.placement.is_in_production)
+    return "a job has neighbours only with placement.production=yes";
   if (use.is_in_formula && is_among(key, keys_of_topology))
     return "the hockney engine is a formula that sees no topology, routes, placement or faults; use --engine flow";
   if (use.is_in_formula && is_among(key, keys_beyond_hockney))

@@ -49,6 +49,10 @@ struct NodeSpec {
   std::optional<double> message_rate;
   /// The least that a message takes of an adapter if its sender's last one went to another rank.
   Seconds peer_switch_time;
+  /// The same for a message whose connection is not among so many that the adapter keeps.
+  Seconds connection_miss_time;
+  int cached_connections = 4000;
+
   /// STREAM's triad on all cores.
   std::optional<Rate> stream_bandwidth;
   // These four are read through `memory_system`.
@@ -64,6 +68,9 @@ struct NodeSpec {
   Rate reduce_bandwidth = unlimited;
   /// The mean of a random pause before each send.
   Seconds noise;
+  /// The operating system takes a core away for so long, at random, and on average so often.
+  Seconds detour;
+  Seconds detour_interval{5e-3};
   /// For each block of a copy that rearranges blocks.
   Seconds pack_overhead;
 

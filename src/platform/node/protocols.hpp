@@ -57,8 +57,8 @@ struct Delivery {
   Medium medium = Medium::Transport;
   /// MPI_Send or MPI_Sendrecv, and not MPI_Isend.
   bool is_blocking = false;
-  /// The rank's last send went to another rank, so the adapter has to fetch this connection's state.
-  bool is_new_peer = false;
+  /// How many peers the rank has sent to in turn, up to this one; 0 if its last send went to the same.
+  int peers_in_turn = 0;
   /// It follows straight on another posted send.
   bool is_in_stream = false;
   /// The rank expects data meanwhile.
@@ -73,6 +73,8 @@ struct Protocols {
   Bytes eager_below;
   /// The same for blocking sends, where that is more.
   Bytes blocking_eager_below;
+  /// Whether that limit drops to the size from which a rendezvous is faster.
+  bool is_eager_only_while_faster = false;
   /// The sender copies no eager message below the first size, or from the second up.
   Bytes inline_below;
   Bytes zero_copy_from{std::numeric_limits<std::int64_t>::max()};
@@ -85,6 +87,8 @@ struct Protocols {
   Bytes split_from;
   /// The lists over which posted receives are spread by their source. 0: one for each source.
   int match_queues = 0;
+  /// Inside a node: the most queues of other ranks that a receiver polls.
+  int polled_peers = std::numeric_limits<int>::max();
 
   [[nodiscard]] Bytes eager_limit(bool is_blocking) const {
     return is_blocking ? std::max(eager_below, blocking_eager_below) : eager_below;

@@ -53,6 +53,27 @@ Stretch stretch_for(const Platform& platform, int needed, int available) {
           count};
 }
 
+constexpr double leaves_fully_crowded = 8;
+
+/// The more leaves a job needs, the surer it is to wait for some cable that other jobs use, unless it leaves them no
+/// room.
+double crowding_of(const Platform& platform, int job_nodes) {
+  const FabricSpec& fabric = platform.fabric;
+  if (!platform.placement.is_in_production || fabric.topology == Topology::SingleSwitch ||
+      job_nodes <= fabric.nodes_per_leaf())
+    return 0;
+  const std::optional<int> cluster = fabric.node_count();
+  const double room = cluster ? std::clamp(2 * (1 - 1.0 * job_nodes / *cluster), 0.0, 1.0) : 1;
+  return room * std::min(1.0, std::log(1.0 * job_nodes / fabric.nodes_per_leaf()) / std::log(leaves_fully_crowded));
+}
+
+/// A scheduler gives a job whichever nodes of a leaf are free, and static routes suit only consecutive ones. The order
+/// is the same for any seed, since it stands for the typical case.
+void scatter_within_leaves(std::vector<NodeId>& nodes, int nodes_per_leaf) {
+  const auto place_of = [&](NodeId node) { return std::pair(index(node) / nodes_per_leaf, mix(0, index(node))); };
+  std::ranges::sort(nodes, {}, place_of);
+}
+
 /// Finds the nodes of one job, beside those that other jobs have.
 class Scheduler {
  public:
@@ -183,6 +204,9 @@ class Scheduler {
       if (needed < std::ssize(nodes) || !is_anywhere) std::sort(nodes.begin(), nodes.begin() + needed);
     }
     nodes.resize(needed);
+    if (listed_.empty() && !platform_.placement.is_scattered() && platform_.fabric.topology != Topology::Imported &&
+        crowding_of(platform_, needed) > 0)
+      scatter_within_leaves(nodes, platform_.fabric.nodes_per_leaf());
     return nodes;
   }
 
@@ -233,6 +257,9 @@ NodeAllocation allocate(const Platform& platform, const Layout& layout) {
   place_others(true);
   place(0, platform, layout);
   place_others(false);
+  std::vector<NodeId> nodes = allocation.jobs.front();
+  std::ranges::sort(nodes);
+  allocation.crowding = crowding_of(platform, static_cast<int>(std::ranges::unique(nodes).begin() - nodes.begin()));
   return allocation;
 }
 

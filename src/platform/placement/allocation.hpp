@@ -12,6 +12,8 @@ struct NodeAllocation {
   int cluster_nodes = 0;
   /// The node of each rank: of the main job, then of each other one.
   std::vector<std::vector<NodeId>> jobs;
+  /// How much of a production machine's other traffic the main job meets, from 0 to 1.
+  double crowding = 0;
 };
 
 /// Throws InputError if the jobs do not fit.

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/units.hpp"
 #include "platform/placement/host_list.hpp"
 
 namespace collsim {
@@ -23,6 +24,11 @@ struct PlacementSpec {
   std::vector<HostSlots> service_hosts;
   /// Another job, on all nodes that this one leaves idle, sends at this share of each adapter's rate.
   double background_load = 0;
+  /// Whether a large job has neighbours. They take this share of each cable between switches, and delay a message
+  /// there.
+  bool is_in_production = false;
+  double neighbour_load = 0;
+  Seconds neighbour_delay;
 
   /// Scattering stands for hosts that are not known, so a list of hosts overrides it.
   [[nodiscard]] bool is_scattered() const { return policy == PlacementPolicy::Scattered && hosts.empty(); }

@@ -46,6 +46,11 @@ Steps in_contexts_of(RequestId request, Steps steps) {
 
 }  // namespace
 
+Steps ending_late(Steps call, Seconds delay) {
+  co_yield std::move(call);
+  if (delay > Seconds(0)) co_yield step::overhead(delay);
+}
+
 Steps in_background(Steps call, const Machine& machine, Rank rank, std::uint64_t draw) {
   if (machine.needs_library_for_progress()) call = progressing_in_calls(std::move(call), &machine, rank);
   return on_platform(std::move(call), machine, rank, draw);

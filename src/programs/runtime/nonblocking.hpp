@@ -13,6 +13,8 @@ inline constexpr int most_requests = 255;
 /// Each request has contexts of its own, if the program's communicators have none beyond this.
 inline constexpr std::uint32_t contexts_per_request = 1 << 24;
 
+/// A non-blocking call waits for its slowest rank beside the rank's own work, and not before it.
+[[nodiscard]] Steps ending_late(Steps call, Seconds delay);
 /// What runs beside the rank for a call with these steps. `draw` is as for `on_platform`.
 [[nodiscard]] Steps in_background(Steps call, const Machine& machine, Rank rank, std::uint64_t draw);
 /// The rank must be outside the library. `request` is at most `most_requests`, and `communicator` the context of

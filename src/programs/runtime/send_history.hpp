@@ -1,10 +1,14 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "collectives/step.hpp"
 
 namespace collsim {
+
+inline constexpr int most_peers_counted = (1 << 13) - 1;
 
 /// What a rank's earlier steps mean for the cost of its next send.
 class SendHistory {
@@ -15,7 +19,8 @@ class SendHistory {
     Delivery delivery = step.delivery();
     if (step.medium != Medium::Transport) return delivery;
     if (step.sends()) {
-      delivery.is_new_peer = std::exchange(last_peer_, step.to) != step.to && has_sent_;
+      const std::uint16_t peer = tag_of(step.to);
+      if (std::exchange(last_peer_, peer) != peer && has_sent_) delivery.peers_in_turn = count_peer(peer);
       delivery.is_in_stream = is_in_stream_;
       delivery.is_duplex = expects_data_ || step.expects_data || step.kind == Exchange;
       has_sent_ = true;
@@ -26,11 +31,25 @@ class SendHistory {
       is_in_stream_ = step.kind == PostSend;
     }
     if (step.kind == WaitAll || step.kind == StartClock) expects_data_ = false;
+    if (step.kind == StartClock) peers_ = 0;
     return delivery;
   }
 
  private:
-  Rank last_peer_{};
+  /// Every rank has a history in its one cache line, so a peer is known by 16 bits.
+  static std::uint16_t tag_of(Rank peer) { return static_cast<std::uint16_t>(index(peer) % 65521); }
+
+  /// The count starts again when the rank comes back to a peer, which Brent's cycle detection notices.
+  int count_peer(std::uint16_t peer) {
+    const unsigned count = peer == marked_peer_ ? 1 : std::min(peers_ + 1, most_peers_counted);
+    if (std::has_single_bit(count)) marked_peer_ = peer;
+    peers_ = count & most_peers_counted;
+    return peers_;
+  }
+
+  std::uint16_t last_peer_ = 0;
+  std::uint16_t marked_peer_ = 0;
+  std::uint16_t peers_ : 13 = 0;
   bool has_sent_ : 1 = false;
   bool is_in_stream_ : 1 = false;
   bool expects_data_ : 1 = false;

@@ -123,7 +123,9 @@ Steps Workload::steps_of(std::size_t phase, int rank) const {
 }
 
 Seconds Workload::overhead_of(std::size_t phase, const Machine* machine, int rank) const {
-  return call_overhead(call_of(phase).shape, machine, Rank{rank});
+  const Shape shape = call_of(phase).shape;
+  const bool is_started = script_->entries[phase].starts != RequestId::None && !waits_at_once;
+  return call_overhead(shape, machine, Rank{rank}) + (is_started ? Seconds(0) : skew(shape, machine));
 }
 
 /// A rank has the same share of the work in every repeat.
@@ -173,8 +175,8 @@ Steps Workload::start_of(std::size_t turn, const Machine* machine, int rank) con
   const std::size_t phase = script_->order[turn].entry;
   const WorkloadEntry& entry = script_->entries[phase];
   const RequestId request = waits_at_once ? RequestId::None : entry.starts;
-  co_yield start_call(steps_of(phase, rank), request, communicator_of(entry, 0).context(), machine, Rank{rank},
-                      mix(turn, rank));
+  co_yield start_call(ending_late(steps_of(phase, rank), skew(call_of(phase).shape, machine)), request,
+                      communicator_of(entry, 0).context(), machine, Rank{rank}, mix(turn, rank));
   if (request == RequestId::None) co_yield wait_for_call(request);
 }
 

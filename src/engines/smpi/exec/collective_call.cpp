@@ -82,7 +82,9 @@ Steps CollectiveCall::begin() {
   working_set_ = call.working_set();
   Activity::of(own_rank()).begin_collective(working_set_);
   if (rank() == shape.root && ranks() > 1 && !shape.is_empty()) note_algorithm(shape, shared_.choice);
-  spend(call_overhead(shape, site.machine.get(), own_rank()));
+  const Seconds waiting = skew(shape, site.machine.get());
+  spend(call_overhead(shape, site.machine.get(), own_rank()) + (shape.is_nonblocking ? Seconds(0) : waiting));
+  if (shape.is_nonblocking) return ending_late(perform(shared_.choice, Call::of(shape, rank())), waiting);
   return perform(shared_.choice, Call::of(shape, rank()));
 }
 
