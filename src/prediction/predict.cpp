@@ -97,16 +97,25 @@ Adjustment adjustment_of(const Knowledge& knowledge, const TimedCall& call, cons
   return adjustment;
 }
 
-/// The trend holds for the machine that was measured, so that is what it is compared with. A variant then differs from
-/// it by just what the simulation says. Absent if the job does not fit there.
+bool differs_from_measured(const Machine& machine, const Knowledge& knowledge) {
+  return knowledge.calibration && (knowledge.is_variant || !machine.layout().others().empty() ||
+                                   (!knowledge.calibration->loaded_uplinks && machine.placement().spans_leaves()));
+}
+
+/// The trend holds for the machine that was measured, and knows nothing of cables that its runs never filled. So that
+/// is what it is compared with, and all else keeps the effect that the simulation gives it. Absent if the job does not
+/// fit.
 std::optional<Timing> timing_as_measured(const Prediction& row, const Knowledge& knowledge, const Monitor& monitor) {
   const Machine& machine = *row.job.machine;
-  if (!knowledge.is_variant && machine.layout().others().empty()) return row.simulated.timing;
+  if (!differs_from_measured(machine, knowledge)) return row.simulated.timing;
   Platform measured = machine.platform().as_calibrated ? *machine.platform().as_calibrated : machine.platform();
   if (measured.fabric.nodes < machine.placement().node_count()) measured.fabric.nodes.reset();
   try {
-    const Job job = row.job.on(std::make_shared<const Machine>(machine.alone())).on(std::move(measured));
-    return simulate_variant(plan_sample(job, job.program->most_rounds), row.simulated.is_approximate, monitor);
+    Job job = row.job.on(std::make_shared<const Machine>(machine.alone())).on(std::move(measured));
+    if (knowledge.calibration && !knowledge.calibration->loaded_uplinks)
+      job = job.on(std::make_shared<const Machine>(job.machine->with_unlimited_fabric()));
+    const int rounds = job.program->most_rounds;
+    return simulate_variant(plan_sample(std::move(job), rounds), row.simulated.is_approximate, monitor);
   } catch (const InputError&) {
     return std::nullopt;
   }
@@ -256,7 +265,7 @@ std::vector<Prediction> predict(std::vector<Job> jobs, const SimulationOptions& 
       adjust(row, knowledge, monitor);
       row.simulated.is_done = true;
     };
-    if (is_scaled_by_simulation(*row.job.program) || knowledge.is_variant) {
+    if (is_scaled_by_simulation(*row.job.program) || differs_from_measured(*row.job.machine, knowledge)) {
       row.simulated.is_done = false;
       const double messages = static_cast<double>(row.simulated.played_messages);
       replays.push_back({.work = 1 + messages, .run = finish, .steps = 2 * messages});

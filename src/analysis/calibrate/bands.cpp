@@ -15,6 +15,7 @@ namespace {
 constexpr double band_penalty = 3;
 /// Only breaks the tie between a limit on the block and one on the total.
 constexpr double unusual_limit_penalty = 1;
+
 /// For each row on which an algorithm cannot run, or was too costly to simulate.
 constexpr double unknown_penalty = 20;
 /// To keep the search short, no limit is tried between sizes closer than this ratio, unless the last limit is that far.
@@ -85,8 +86,10 @@ class BandSearch {
       std::ranges::transform(rows, residuals.begin(),
                              [&](const BandRow* row) { return row->residuals[candidate].value_or(0); });
       const auto is_unknown = [&](const BandRow* row) { return !row->residuals[candidate]; };
-      const double loss =
-          band_loss(residuals, scale_) + unknown_penalty * static_cast<double>(std::ranges::count_if(rows, is_unknown));
+      const auto is_unusual = [&](const BandRow* row) { return row->usual != candidate; };
+      const double loss = band_loss(residuals, scale_) +
+                          unusual_choice_penalty * static_cast<double>(std::ranges::count_if(rows, is_unusual)) +
+                          unknown_penalty * static_cast<double>(std::ranges::count_if(rows, is_unknown));
       if (loss < best.loss - equal_loss) best = {.bands = {{.candidate = candidate}}, .loss = loss};
     }
     return best;

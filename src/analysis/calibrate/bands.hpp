@@ -9,11 +9,16 @@
 // Divides a collective's measurements into ranges of size, each explained by one algorithm.
 namespace collsim {
 
+/// For each row that a typical library would run otherwise. On a few nodes, many algorithms fit about as well.
+inline constexpr double unusual_choice_penalty = 0.5;
+
 struct BandRow {
   Bytes block;
   Bytes total;
   /// Under each candidate algorithm: the logarithm of measured over simulated time, if it could be simulated.
   std::vector<std::optional<double>> residuals;
+  /// The candidate that a typical library would choose.
+  std::size_t usual = 0;
 };
 
 /// It takes the rows below its limit that no earlier band took. The last has no limit.

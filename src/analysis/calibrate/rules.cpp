@@ -36,7 +36,7 @@ constexpr double unknown_residual_in_scales = 2;
 /// inferred rules by this factor and this amount.
 constexpr double shipped_loss_factor = 1.1;
 constexpr double shipped_loss_allowance = 3;
-/// On a few nodes many algorithms look alike, so another shipped library must beat this one by that amount too.
+
 constexpr std::string_view typical_library = "unknown";
 
 struct KnownLibraries {
@@ -80,6 +80,7 @@ void add_candidates(ResidualGrid& grid, const Model& model, const std::vector<Li
     }
     for (std::size_t nth = 0; nth < libraries.size(); ++nth)
       grid.choices[nth].push_back(grid.add(resolve(libraries[nth].choose(shape), shape)));
+    grid.rows.back().usual = grid.choices.front().back();
   }
   for (BandRow& row : grid.rows) row.residuals.resize(grid.candidates.size());
 }
@@ -187,11 +188,12 @@ void simulate_curves(std::vector<Curve> all, const Model& model, Seconds budget,
 
 double library_loss(const ResidualGrid& grid, std::size_t library, double scale) {
   std::map<std::size_t, std::vector<double>> by_candidate;
+  double loss = 0;
   for (std::size_t row = 0; row < grid.rows.size(); ++row) {
     const std::size_t candidate = grid.choices[library][row];
+    if (candidate != grid.rows[row].usual) loss += unusual_choice_penalty;
     by_candidate[candidate].push_back(grid.rows[row].residuals[candidate].value_or(unknown_residual_in_scales * scale));
   }
-  double loss = 0;
   for (const auto& [candidate, residuals] : by_candidate) loss += band_loss(residuals, scale);
   return loss;
 }
@@ -278,9 +280,9 @@ Inference infer_rules(const Model& model, const KnownLibraries& known, const std
     inferred_loss += banding.loss;
     inferred.assign(fmt::format("rules.{}", traits(collective).name), rules_of(grid, banding, base));
   }
-  losses.front() -= shipped_loss_allowance;
+
   const std::size_t best = std::ranges::min_element(losses) - losses.begin();
-  losses.front() += shipped_loss_allowance;
+
   return {.rules = inferred, .loss = inferred_loss, .best_shipped = &libraries[best], .shipped_loss = losses[best]};
 }
 
