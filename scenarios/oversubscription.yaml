@@ -7,6 +7,8 @@ ranks: [594, 600, 612]
 ppn: 1
 sizes: 1MiB
 set:
+  # The job has the cluster to itself.
+  placement.production: no
   # Made-up prices. Put in your own.
   prices: {switch: 10000, cable: 100, adapter: 600}
 sweep:

@@ -5,6 +5,8 @@ ranks: 256
 ppn: 1
 sizes: 256KiB
 set:
+  # The job has the cluster to itself.
+  placement.production: no
   # Made-up prices. Put in your own.
   prices: {switch: 10000, cable: 100, adapter: 600}
 sweep:

@@ -26,6 +26,7 @@ SCALES: tuple[tuple[int, int], ...] = ((2, 8), (4, 16), (8, 32), (32, 512))
 # Who calibrates has the machine's manual: 9 nodes on a switch chip, and 3 cables to a neighbour (as on Salomon).
 CIRRUS_PORTS: str = "fabric.oversubscription=9:15"
 FAR_OFF: float = 4
+LONG_TABLE: int = 18
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,10 @@ def blind_points(program: Program, folder: Path, work: Path, nodes: int, wanted:
         scaled: dict[Row, float | None] = {
             row: scaled_plainly(row, seen) for row in rows if row.is_scored and wanted(row.table)
         }
-        targets: list[Row] = [row for row, ratio in scaled.items() if ratio]
+        sizes: list[int] = sorted({row.size for row in scaled})
+        # A long table is sampled at every other size.
+        wanted_sizes: set[int] = {size for size in sizes if len(sizes) < LONG_TABLE or size.bit_length() % 2}
+        targets: list[Row] = [row for row, ratio in scaled.items() if ratio and row.size in wanted_sizes]
         if targets and any(row.is_scored and row.table.nodes > nodes // 2 for row in seen):
             found: dict[Row, Printed] = program.predict(targets, calibrated(program, folder, seen, work), 0)
             points += [Point(row, nodes, Score.of(row, printed), scaled[row]) for row, printed in found.items()]

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from accuracy import LEONARDO
 from gpus import ABCI
-from machines import MACHINES
+from machines import BY_FOLDER, MACHINES
 
 Record = dict[str, str]
 ROW: str = r"(\S+<stdout>:)? *(\w+,)?\d[\d.]*[ ,].*\d\.\d"
@@ -177,7 +176,7 @@ def azure_table(name: str, records: list[Record]) -> RealTable:
 
 def tables_of_records(folder: Path) -> Iterator[RealTable]:
     """Left out: runs beside an aggressor or with a forced algorithm, and results with no message size."""
-    pleiades: list[str] = next(machine for machine in MACHINES if machine.folder == "pleiades").flags(None)
+    pleiades: list[str] = BY_FOLDER["pleiades"].flags(None)
     for name, rows in grouped(folder / "pleiades/collectives.csv", "collective", "ranks"):
         flags: list[str] = [*pleiades, "--library", "unknown"]
         yield mpi_table(
@@ -194,7 +193,7 @@ def tables_of_records(folder: Path) -> Iterator[RealTable]:
             algorithm: str = "ring" if rows[0]["collective"] == "allgather" else "linear"
             flags = [*CRAB_FLAGS[rows[0]["machine"]], "--ppn", "1", "--algorithm", algorithm]
             yield mpi_table(name, rows[0]["collective"], int(rows[0]["nodes"]), "t_max_us", times, flags)
-    leonardo: list[str] = ["--platform", "hdr-fat-tree", *(word for key in LEONARDO for word in ("--set", key))]
+    leonardo: list[str] = BY_FOLDER["leonardo"].flags(None)
     for name, rows in grouped(folder / "leonardo/blink-mpi.csv", "library", "collective"):
         flags = [*leonardo, "--ppn", "4"]
         yield mpi_table(name, rows[0]["collective"], 256, "t_max_us", pico_times(rows, "time_us", 256), flags)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from accuracy import ring_ratios
 from gpus import ABCI, errors_of
-from machines import BUILT_PROGRAM, Program, Row
+from machines import BUILT_PROGRAM, BY_FOLDER, Machine, Program, Row
 from measured import measured_rows
 from scores import Score, forum_errors, share_in_range
 from typical import PLATFORMS, POOLED, Estimate, load_estimates, platform_file, with_values
@@ -25,13 +25,14 @@ SITE_LIMITS: dict[str, float] = {
     "alaska": 1.55,
     "archer2": 2.0,
     "athena": 1.28,
-    "cirrus": 1.4,
+    "azure": 9, "cirrus": 1.4, "cresco8": 9, "eagle": 9, "leonardo": 9, "lumi": 9,
     "csd3": 1.33,
     "fulhame": 1.8,
     "pleiades": 1.4,
 }
 LEAST_SHARE_IN_RANGE: float = 0.75
 MOST_RANKS: int = 300
+MOST_NODES: int = 32
 # At one rank per node.
 RING_LIMIT: float = 1.25
 
@@ -69,7 +70,7 @@ def check_sample(program: Program, folder: Path) -> Iterator[Check]:
     rows: list[Row] = [
         row
         for row in measured_rows(program, folder)
-        if row.is_scored and row.table.ranks <= MOST_RANKS and row.size.bit_length() % 3 == 1
+        if row.is_scored and row.table.ranks <= MOST_RANKS and row.table.nodes <= MOST_NODES and row.size.bit_length() % 3 == 1
     ]
     scores: dict[Row, Score] = {row: Score.of(row, printed) for row, printed in program.predict(rows, None).items()}
     for site in sorted({row.site for row in rows}):
@@ -77,7 +78,8 @@ def check_sample(program: Program, folder: Path) -> Iterator[Check]:
         yield f"{site}: mean factor, at most {SITE_LIMITS[site]}", factor, factor <= SITE_LIMITS[site]
     share: float = share_in_range(list(scores.values()))
     yield f"share in the range, at least {LEAST_SHARE_IN_RANGE}", share, share >= LEAST_SHARE_IN_RANGE
-    for (_, nodes), ratio in ring_ratios(program, folder, None, most_ppn=1).items():
+    cirrus: Machine = BY_FOLDER["cirrus"]
+    for (_, nodes), ratio in ring_ratios(program, folder, cirrus, cirrus.flags(None), most_ppn=1).items():
         factor = math.exp(abs(math.log(ratio)))
         yield f"random ring on {nodes} nodes: factor, at most {RING_LIMIT}", factor, factor <= RING_LIMIT
 

@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from os import cpu_count
 from pathlib import Path
 
-from accuracy import LEONARDO, leonardo_hosts
-from machines import Printed, Program, chosen_parts
+from accuracy import leonardo_hosts
+from machines import BY_FOLDER, Printed, Program, chosen_parts
+from typical import load_estimates
 
 # Smaller messages say nothing about routes.
 LEAST_MESSAGE: int = 8192
@@ -76,11 +77,12 @@ def leonardo(program: Program, folder: Path) -> None:
 
     def ratio(row: dict[str, str], routing: str) -> float:
         flags: str = (
-            f"--platform hdr-fat-tree --library openmpi-4.1 --method osu --engine flow --force --jobs 1 "
+            f"--library openmpi-4.1 --method osu --engine flow --force --jobs 1 "
             f"--collective {row['collective']} --algorithm {row['algorithm']} --sizes {row['bytes']} "
             f"--ranks {row['ranks']} --ppn {int(row['ranks']) // int(row['nodes'])} --hosts {hosts[row['job']]}"
         )
-        printed: Printed = program("run", *flags.split(), *set_flags(*LEONARDO, f"fabric.routing={routing}"))["rows"][0]
+        machine: list[str] = BY_FOLDER["leonardo"].flags(load_estimates()["leonardo"])
+        printed: Printed = program("run", *flags.split(), *machine, *set_flags(f"fabric.routing={routing}"))["rows"][0]
         return printed["t_max_us"] / float(row["t_max_us"])
 
     for routing in LEONARDO_ROUTINGS:

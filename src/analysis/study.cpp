@@ -81,6 +81,10 @@ class Planner {
       if (!used_parameters_.contains(parameter.key))
         parameter.fail("no algorithm of this run has that setting; see 'collsim list algorithms'");
     }
+    if (std::ranges::any_of(study_.rows,
+                            [](const StudyRow& row) { return row.prediction.job.machine->has_neighbours(); }))
+      note(
+          "A job of this size is taken to share the fabric with other jobs. For an idle cluster, add --empty-machine.");
     return std::move(study_);
   }
 

@@ -18,6 +18,33 @@ TEST(ReleasedCalibrations, PredictTheRowsThatTheyWereFittedTo) {
   }
 }
 
+/// An Allreduce on 2, 4 and 8 nodes whose sizes are slow and fast by turns, as under no algorithm. From 4 to 8 nodes it
+/// grows by 2, and log P by 1.5. So on 64 nodes, the trend is the geometric mean of 8 and 2 times the time on 8.
+TEST(MeasuredTrend, CountsWhereTheModelFitsBadlyAndLeavesWhatIfStudiesTheirEffect) {
+  const Scratch folder;
+  std::string tables;
+  for (const int nodes : {2, 4, 8}) {
+    tables += fmt::format(
+        "# Benchmarking Allreduce\n# #processes = {}\n#bytes #repetitions t_min[usec] t_max[usec] t_avg[usec]\n",
+        nodes);
+    for (int bytes = 4, nth = 0; bytes <= 1 << 20; bytes *= 4, ++nth)
+      tables += fmt::format("{0} 100 {1} {1} {1}\n", bytes, nodes * (2 + bytes / 4000.0) * (nth % 2 == 0 ? 2 : 1));
+  }
+  const std::string platform = folder.path("p.yaml");
+  ASSERT_EQ(collsim("calibrate " + folder.write("imb.txt", tables) + " --ppn 1 --library mpich -o " + platform).status,
+            0);
+  const auto row = [&](const std::string& flags) {
+    return collsim_json("run --collective allreduce --ranks 64 --sizes 4 --engine flow --platform " + flags)["rows"][0];
+  };
+  const double trend = 4 * 8 * 2.001 * 2;
+  const std::string text = file_text(platform);
+  const double modelled = row(folder.write("q.yaml", text.substr(0, text.find("  measurements:"))))["t_max_us"];
+  const nlohmann::json blended = row(platform);
+  EXPECT_GT(blended["t_max_us"], 1.1 * modelled);
+  EXPECT_LT(blended["t_max_us"], trend);
+  EXPECT_NEAR(row(platform + " --set fabric.switch_latency=50us")["correction"], blended["correction"], 1e-6);
+}
+
 /// Calibrated on a PingPong that takes 3 us + m / (2 GB/s).
 class StoredMeasurements : public testing::Test {
  protected:

@@ -98,7 +98,8 @@ TEST_F(Comparison, AnAxisOfMapsSetsSeveralKeysTogether) {
 TEST_F(Comparison, AWorkloadHasABoundAndAResourceAsItsBottleneck) {
   // The first leaf's 30 nodes each send 1 MiB to each of the other 18, over 6 FDR uplinks.
   const nlohmann::json row = compare(
-      "ranks: 48\nppn: 1\ndraws: 0\nworkload: [{compute: 1ms}, {name: turn, collective: alltoall, size: 1MiB, "
+      "ranks: 48\nppn: 1\ndraws: 0\nset: {fabric.nodes: 48}\nworkload: [{compute: 1ms}, {name: turn, collective: "
+      "alltoall, size: 1MiB, "
       "algorithm: linear}]\n"
       "sweep: {fabric.oversubscription: [5]}\n")["rows"][0];
   EXPECT_EQ(row["bottleneck"], "uplinks");

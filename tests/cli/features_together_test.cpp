@@ -97,7 +97,8 @@ TEST(Together, AScatteredJobBuildsOnlyItsPartOfAHugeTree) {
 
 TEST(Together, ASweepKeepsTheJobOnACableThatItNames) {
   const Scratch scratch;
-  const json row = collsim_json("sweep " + case_file("named-fault.yaml") + " -o " + scratch.path("results"))["rows"][1];
+  const json row = collsim_json("sweep " + case_file("named-fault.yaml") + " --empty-machine -o " +
+                                scratch.path("results"))["rows"][1];
   // The cable has a quarter of its rate, and every round waits for it.
   EXPECT_GT(row["time_ratio_low"], 3.5);
   EXPECT_LT(row["time_ratio_high"], 4);

@@ -39,7 +39,7 @@ TEST_F(Ranges, WidenForEachReasonThatHolds) {
   expect_high(allreduce + "--ranks 32 --sizes 8", 3 * 7, "beyond_leaf");
   expect_high(allreduce + "--ranks 32 --sizes 8000", 3 * 7 * 11, "beyond_leaf algorithm_change");
   expect_high("--collective alltoall --library openmpi-1.6 --ranks 4 --sizes 8", 3 * 5, "all_to_all");
-  expect_high("--collective allreduce --library unknown --ranks 4 --sizes 8", 3 * 13, "unknown_library");
+  expect_high("--collective allreduce --library unknown --ranks 4 --sizes 1KiB", 3 * 13, "unknown_library");
   expect_high(allreduce + "--ranks 4 --sizes 8 --set ranges.per_doubling.high=2", 3 * 2 * 2, nullptr);
 }
 

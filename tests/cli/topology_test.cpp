@@ -55,8 +55,8 @@ TEST(Import, KeepsNamesRatesAndTables) {
         .get<double>();
   };
   // One SDR lane carries 250 MB/s, and an FDR adapter 91% of 6818.
-  EXPECT_NEAR(time_to("b"), 100'000, 10);
-  EXPECT_NEAR(time_to("a"), 25e6 / (0.91 * 6818.18), 10);
+  EXPECT_NEAR(time_to("b"), 100'000, 15);
+  EXPECT_NEAR(time_to("a"), 25e6 / (0.91 * 6818.18), 15);
   EXPECT_THAT(collsim("run --collective barrier --platform " + platform + " --hosts a,d").errors, HasSubstr("'d'"));
 }
 

@@ -74,7 +74,7 @@ TEST(VerdictCases, WhatTheUserNamesIsNeverReplaced) {
 TEST(VerdictCases, SlowSizesAndEarlyEndsAreNotHealthy) {
   expect_verdicts(judge_quickly, "verdicts/",
                   {{"none-in-range-latency.txt EDR", "suspect", {"GPU buffers"}},
-                   {"none-in-range-reduce.txt EDR", "unknown", {"6.3x slower", "--library"}},
+                   {"none-in-range-reduce.txt EDR", "unknown", {"4.5x slower", "--library"}},
                    {"after-update.txt --baseline before-update.txt EDR", "faulty", {"slower than its baseline"}},
                    {"before-update.txt --baseline before-update.txt EDR", "healthy", {"baseline"}},
                    {"dip-osu-bw.txt EDR", "faulty", {"from 16 KiB to 64 KiB", "no known cause"}},

@@ -125,8 +125,9 @@ TEST_F(Verdicts, ASoundPingPongRulesTheLinksOut) {
 
 TEST_F(Verdicts, ATaperIsFoundBySimulation) {
   const std::string file = simulated(
-      "all.txt", "--collective alltoall --algorithm pairwise --ranks 72 --ppn 1 --set fabric.oversubscription=8");
-  EXPECT_THAT(judge(file)["findings"][0]["candidates"].get<std::vector<std::string>>(),
+      "all.txt",
+      "--collective alltoall --algorithm pairwise --ranks 72 --ppn 1 --set fabric.oversubscription=8 --empty-machine");
+  EXPECT_THAT(judge(file + " --empty-machine")["findings"][0]["candidates"].get<std::vector<std::string>>(),
               Contains(HasSubstr("oversubscribed")));
 }
 

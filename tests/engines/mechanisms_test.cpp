@@ -62,9 +62,16 @@ TEST_F(Mechanism, OnlyTheFirstSendOfAStreamIsALoneOne) {
 
 TEST_F(Mechanism, EachFurtherRankOnANodeDelaysEveryMessage) {
   // Four ranks per node shift 1 byte each. Within a node nothing else costs more than between two.
-  expect_time(
-      {.collective = "sendrecv", .ranks = 8, .ppn = 4, .bytes = Bytes(1), .set = {"messages.poll_latency=100us"}},
-      3 * 100 + 1);
+  JobSpec spec{.collective = "sendrecv",
+               .ranks = 8,
+               .ppn = 4,
+               .bytes = Bytes(1),
+               .set = {"messages.poll_latency=100us"},
+               .library = "openmpi-1.6"};
+  expect_time(spec, 3 * 100 + 1);
+  // Under UCX, all senders share one queue.
+  spec.library = "openmpi-4.1";
+  expect_time(spec, 100 + 1);
 }
 
 TEST_F(Mechanism, AMessageIsSlowerWhileItsSenderReceives) {

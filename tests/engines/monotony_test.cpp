@@ -38,7 +38,7 @@ TEST(BetterHardware, NeverCostsALockstepScheduleOverFivePercent) {
                                                {"node.stream_bandwidth=150GB/s"},
                                                {"fabric.adapters=2", fmt::format("fabric.radix={}", 2 * ports)},
                                                {"fabric.switch_latency=50ns"},
-                                               {"messages.inter_node.latency=300ns"}}) {
+                                               {"messages.inter_node.latency=50ns"}}) {
       JobSpec better = usual;
       better.set.insert(better.set.end(), change.begin(), change.end());
       EXPECT_LT(run_on_flow(make_job(better)).max / before, 1.05)

@@ -51,7 +51,7 @@ TEST(Shortcuts, EndALongRingAtItsSteadyState) {
 }
 
 TEST(Shortcuts, FindTheSteadyStateAfterAnUnevenStart) {
-  for (const Bytes size : {Bytes(8), KiB, 1024 * KiB}) {
+  for (const Bytes size : {KiB, 64 * KiB, 1024 * KiB}) {
     const JobSpec spec{.collective = "allgather", .algorithm = "ring", .ranks = 1024, .ppn = 16, .bytes = size};
     const Outcome quick = flow_outcome(spec, false);
     EXPECT_LT(quick.played_messages, 1024 * 1023 / 3) << size.value();
@@ -74,7 +74,7 @@ TEST(PartialFabric, GivesTheTimesAndTheSummaryOfTheWholeOne) {
                      .set = {"fabric.nodes=9000", "fabric.oversubscription=2"}};
   const Job job = shipped_job(spec, true);
   EXPECT_EQ(job.machine->network().fabric.node_count(), 100);
-  EXPECT_EQ(job.machine->summary(), job.machine->whole_network()->summary);
+  EXPECT_EQ(job.machine->summary(), job.machine->whole_network()->summary + "; shared with other jobs");
 
   // A slow node that the job does not use makes collsim build all of it.
   JobSpec faulty = spec;

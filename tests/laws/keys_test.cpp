@@ -23,6 +23,8 @@ std::vector<std::string> values_to_try(const PlatformKey& key) {
       {"fabric.routing", {"random"}},
       {"fabric.link", {"QDR", "XDR"}},
       {"fabric.sharp_below", {"8"}},
+      {"fabric.congestion_spreading", {"yes"}},
+      {"node.cached_connections", {"1"}},
       {"node.cores", {"2"}},
       {"node.sockets", {"1"}},
       {"node.gpus", {"1", "2"}},
@@ -95,7 +97,8 @@ std::vector<RandomCase> settings_on(const RandomCase& plain) {
     add({"alltoall", 4 * KiB, "linear"}, 32, 32).library = "mvapich";
     add({"allreduce", 4 * MiB, "segmented-ring:segment=64KiB"}, 4, 1);
     add({"bcast", 4 * MiB, "pipeline:segment=4KiB"}, 4, 1, {"fabric.link=SDR"});
-    add({"gather", 64 * KiB, "linear"}, 8, 2);
+    add({"gather", 32 * KiB, "linear"}, 8, 2);
+    add({"alltoall", Bytes(8), "linear"}, 16, 4, {"node.cached_connections=8"});
     add({"osu_bw", MiB}, 2, 1);
     add({"allreduce", MiB, "ring"}, 32, 32);
     add({"allreduce", MiB}, 4, 1, {"fabric.adapters=2"});

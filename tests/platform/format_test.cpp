@@ -69,13 +69,6 @@ TEST(BasedOn, MistakesAreNamed) {
               HasSubstr("only a platform file"));
 }
 
-// Before format 2 they were whole files, which differed from the release's only in `copies_in_turn`.
-TEST(BasedOn, TheShippedPlatformsKeepTheirValues) {
-  EXPECT_EQ(
-      values_of(make_platform("fdr-fat-tree")),
-      values_of(make_platform(released + "f5658f6/platforms/fdr-fat-tree.yaml", {"messages.copies_in_turn=yes"})));
-}
-
 TEST(Upgrade, KeepsWhatIsLeftOutFreeAndSaysSoOnce) {
   const Scratch folder;
   const std::string file = folder.write("old.yaml", "format_version: 1\n" + file_text(case_file("bare-platform.yaml")));

@@ -65,7 +65,8 @@ TEST(Routing, RoutesAreLooplessPathsAndNoSwitchExceedsItsRadix) {
 TEST(Faults, APartitionIsAnErrorThatNamesItsCause) {
   EXPECT_THAT(
       input_error([] {
-        static_cast<void>(make_job({"barrier", "auto", 36, 1, {}, "fdr-fat-tree", {"faults.dead_switches=leaf1"}}));
+        static_cast<void>(make_job(
+            {"barrier", "auto", 36, 1, {}, "fdr-fat-tree", {"faults.dead_switches=leaf1", "placement.production=no"}}));
       }),
       AllOf(HasSubstr("partitioned"), HasSubstr("leaf1"), HasSubstr("node18")));
 }

@@ -86,10 +86,9 @@ class BandSearch {
       std::ranges::transform(rows, residuals.begin(),
                              [&](const BandRow* row) { return row->residuals[candidate].value_or(0); });
       const auto is_unknown = [&](const BandRow* row) { return !row->residuals[candidate]; };
-      const auto is_unusual = [&](const BandRow* row) { return row->usual != candidate; };
-      const double loss = band_loss(residuals, scale_) +
-                          unusual_choice_penalty * static_cast<double>(std::ranges::count_if(rows, is_unusual)) +
-                          unknown_penalty * static_cast<double>(std::ranges::count_if(rows, is_unknown));
+      double loss =
+          band_loss(residuals, scale_) + unknown_penalty * static_cast<double>(std::ranges::count_if(rows, is_unknown));
+      for (const BandRow* row : rows) loss += row->penalty_of(candidate);
       if (loss < best.loss - equal_loss) best = {.bands = {{.candidate = candidate}}, .loss = loss};
     }
     return best;

@@ -9,9 +9,6 @@
 // Divides a collective's measurements into ranges of size, each explained by one algorithm.
 namespace collsim {
 
-/// For each row that a typical library would run otherwise. On a few nodes, many algorithms fit about as well.
-inline constexpr double unusual_choice_penalty = 0.5;
-
 struct BandRow {
   Bytes block;
   Bytes total;
@@ -19,6 +16,10 @@ struct BandRow {
   std::vector<std::optional<double>> residuals;
   /// The candidate that a typical library would choose.
   std::size_t usual = 0;
+  /// What it adds to the loss to take another. On a few nodes, many algorithms fit about as well.
+  double unusual_penalty = 0;
+
+  [[nodiscard]] double penalty_of(std::size_t candidate) const { return candidate == usual ? 0 : unusual_penalty; }
 };
 
 /// It takes the rows below its limit that no earlier band took. The last has no limit.

@@ -241,7 +241,8 @@ class Calibrator {
   }
 
   void infer_algorithms() {
-    if (evidence_.library) return;
+    const auto is_forced = [](const Observation& observation) { return observation.experiment.forced.has_value(); };
+    if (evidence_.library || std::ranges::all_of(evidence_.observations, is_forced)) return;
     model_ = model_.with(infer_library(fit_.applied_to(model_), evidence_.observations, fit_.scale(), workers_));
   }
 

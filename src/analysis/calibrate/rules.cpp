@@ -37,6 +37,8 @@ constexpr double unknown_residual_in_scales = 2;
 constexpr double shipped_loss_factor = 1.1;
 constexpr double shipped_loss_allowance = 3;
 
+/// For each row that this library would run otherwise, unless the model fits so closely that the times can decide.
+constexpr double unusual_choice_penalty = 0.5;
 constexpr std::string_view typical_library = "unknown";
 
 struct KnownLibraries {
@@ -191,7 +193,7 @@ double library_loss(const ResidualGrid& grid, std::size_t library, double scale)
   double loss = 0;
   for (std::size_t row = 0; row < grid.rows.size(); ++row) {
     const std::size_t candidate = grid.choices[library][row];
-    if (candidate != grid.rows[row].usual) loss += unusual_choice_penalty;
+    loss += grid.rows[row].penalty_of(candidate);
     by_candidate[candidate].push_back(grid.rows[row].residuals[candidate].value_or(unknown_residual_in_scales * scale));
   }
   for (const auto& [candidate, residuals] : by_candidate) loss += band_loss(residuals, scale);
@@ -252,6 +254,7 @@ Inference infer_rules(const Model& model, const KnownLibraries& known, const std
   std::vector<Curve> all;
   for (auto& [collective, grid] : grids) {
     add_candidates(grid, model, libraries);
+    for (BandRow& row : grid.rows) row.unusual_penalty = scale > least_inference_scale ? unusual_choice_penalty : 0;
     std::ranges::move(plan_curves(grid, model, base), std::back_inserter(all));
   }
   simulate_curves(std::move(all), model, budget, workers);

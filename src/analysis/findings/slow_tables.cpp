@@ -70,12 +70,21 @@ const ComparedRow* cliff_of(const Slowness& slow) {
     const ComparedRow& below = *rows[nth - 1];
     const ComparedRow& above = *rows[nth];
     const double growth = above.time() / below.time() * (below.bytes().real() / above.bytes().real());
-    if (growth > cliff_step && above.slowdown() > cliff_step * below.slowdown() && above.excess() > 1 &&
+    if (growth > cliff_step && above.slowdown() > cliff_step * below.slowdown() && rows.back()->excess() > 1 &&
         (slow.is_throughout || above.bytes() <= 2 * slow.from) &&
         medians_of({rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(nth)}, &ComparedRow::excess).all <= 1)
       return &above;
   }
   return nullptr;
+}
+
+/// A table that ends just above its range is no alarm, unless it got there in one step.
+std::optional<Slowness> slowness_after_cliff(const ComparedTable& table) {
+  const std::vector<const ComparedRow*> rows = timed_rows(table);
+  const Slowness slow{&table, rows.back()->bytes(), rows.back()->bytes(),
+                      medians_of(rows, &ComparedRow::slowdown).largest, medians_of(rows, &ComparedRow::excess).largest};
+  const bool is_slow = slow.excess > 1 && !traits(table.setup.collective).pattern;
+  return is_slow && cliff_of(slow) != nullptr ? std::optional(slow) : std::nullopt;
 }
 
 void report_cliff(const Slowness& slow, const ComparedRow& above, Inquiry& inquiry) {
@@ -258,7 +267,8 @@ void test_slow_tables(const std::vector<const ComparedTable*>& tables, Inquiry& 
   for (const ComparedTable* table : tables) {
     if (is_explained(table)) continue;
     // The two ends of a pair's table have been judged, and its middle depends on the protocol.
-    const std::optional<Slowness> found = slowness_of(*table);
+    std::optional<Slowness> found = slowness_of(*table);
+    if (!found) found = slowness_after_cliff(*table);
     if (!found || (table->table.is_one_pair() && found->excess < faulty_throughout)) {
       sound.push_back(table);
       note_slow_rows(Examination(*table, inquiry));
