@@ -24,6 +24,7 @@ RING_BYTES: int = 2_000_000
 RING_SHUFFLES: int = 30
 NEIGHBOUR_BYTES: int = 2 << 20
 MOST_NODES_WITH_NEIGHBOUR: int = 32
+CRAB_SIZES: tuple[int, ...] = (4 << 10, 256 << 10, 2 << 20)
 NODES_PER_LEAF: int = 10
 NODES_PER_GROUP: int = 180
 
@@ -137,7 +138,7 @@ def neighbours(program: Program, folder: Path) -> None:
     shared: list[dict[str, str]] = [
         line
         for line in lines
-        if line["neighbour"] != "none" and int(line["nodes"]) <= MOST_NODES_WITH_NEIGHBOUR and crab_row(line).size
+        if line["neighbour"] != "none" and int(line["nodes"]) <= MOST_NODES_WITH_NEIGHBOUR and int(line["bytes"]) in CRAB_SIZES
     ]
     groups: dict[str, list[tuple[float, float]]] = defaultdict(list)
     with ThreadPoolExecutor(cpu_count()) as pool:

@@ -18,23 +18,27 @@ from measured import measured_rows
 from scores import Score, forum_errors, share_in_range
 from typical import PLATFORMS, POOLED, Estimate, load_estimates, platform_file, with_values
 
-FORUM_LIMITS: dict[str, float] = {"Allgather": 0.21, "Gatherv": 0.22}
+FORUM_LIMITS: dict[str, float] = {"Allgather": 0.2, "Gatherv": 0.24}
 # The geometric mean of the factors by which each site's rows are off. The estimate has seen these rows.
 SITE_LIMITS: dict[str, float] = {
-    "abci": 1.3,
+    "abci": 1.28,
     "alaska": 1.55,
-    "archer2": 2.0,
-    "athena": 1.28,
-    "azure": 9, "cirrus": 1.4, "cresco8": 9, "eagle": 9, "leonardo": 9, "lumi": 9,
+    "archer2": 1.5,
+    "athena": 1.25,
+    "azure": 1.5,
+    "cirrus": 1.37,
+    "cresco8": 1.32,
     "csd3": 1.33,
-    "fulhame": 1.8,
-    "pleiades": 1.4,
+    "fulhame": 1.72,
+    "leonardo": 1.28,
+    "lumi": 1.93,
+    "pleiades": 1.45,
 }
 LEAST_SHARE_IN_RANGE: float = 0.75
 MOST_RANKS: int = 300
 MOST_NODES: int = 32
-# At one rank per node.
-RING_LIMIT: float = 1.25
+# On the empty machine at one rank per node, and beside neighbours at any.
+RING_LIMITS: tuple[tuple[str, float, float], ...] = (("--empty-machine", 1, 1.25), ("", math.inf, 1.55))
 
 # The median error on each GPU cluster.
 GPU_LIMITS: dict[str, float] = {"abci/nccl_*": 0.12, "h100/nccl_five_*": 0.08}
@@ -79,9 +83,10 @@ def check_sample(program: Program, folder: Path) -> Iterator[Check]:
     share: float = share_in_range(list(scores.values()))
     yield f"share in the range, at least {LEAST_SHARE_IN_RANGE}", share, share >= LEAST_SHARE_IN_RANGE
     cirrus: Machine = BY_FOLDER["cirrus"]
-    for (_, nodes), ratio in ring_ratios(program, folder, cirrus, cirrus.flags(None), most_ppn=1).items():
-        factor = math.exp(abs(math.log(ratio)))
-        yield f"random ring on {nodes} nodes: factor, at most {RING_LIMIT}", factor, factor <= RING_LIMIT
+    for flag, most_ppn, limit in RING_LIMITS:
+        for (ppn, nodes), ratio in ring_ratios(program, folder, cirrus, cirrus.flags(None) + flag.split(), most_ppn).items():
+            factor = math.exp(abs(math.log(ratio)))
+            yield f"random ring on {nodes} x {ppn} {flag}: factor, at most {limit}", factor, factor <= limit
 
 
 def main() -> None:

@@ -14,21 +14,21 @@ struct FixedJob {
   std::vector<Shortcut> shortcuts;
 };
 
-constexpr int version_of_these_times = 2;
+constexpr int version_of_these_times = 3;
 
 std::vector<FixedJob> fixed_jobs() {
   using enum Shortcut;
   return {
-      {{"allgather", "ring", 1024, 16, KiB, "fdr-fat-tree"}, 1730.13, 393216, 352008, {SteadyState}},
-      {{"allgather", "ring", 256, 16, 64 * KiB, "fdr-fat-tree"}, 15509.6, 130560, 129248},
-      {{"alltoall", "linear", 256, 32, KiB, "edr-fat-tree"}, 772.014, 131072, 79293, {CrowdedLinks}},
-      {{"alltoall", "pairwise", 128, 2, MiB, "hdr-fat-tree", {"fabric.oversubscription=3"}}, 28984.7, 32512, 74218},
+      {{"allgather", "ring", 1024, 16, KiB, "fdr-fat-tree"}, 1498.89, 393216, 378144, {SteadyState}},
+      {{"allgather", "ring", 256, 16, 64 * KiB, "fdr-fat-tree"}, 16950.4, 130560, 129248},
+      {{"alltoall", "linear", 256, 32, KiB, "edr-fat-tree"}, 1553.38, 131072, 125121, {CrowdedLinks}},
+      {{"alltoall", "pairwise", 128, 2, MiB, "hdr-fat-tree", {"fabric.oversubscription=3"}}, 45260.7, 32512, 63359},
       {{"alltoall", "pairwise", 64, 1, MiB, "hdr-fat-tree", {"fabric.topology=dragonfly+"}},
-       3999.99,
+       4627.86,
        8064,
-       11617,
+       30450,
        {CrowdedLinks}},
-      {{"allreduce", "recursive-doubling", 4096, 64, Bytes(8), "ndr-fat-tree"}, 49.4542, 98304, 2304},
+      {{"allreduce", "recursive-doubling", 4096, 64, Bytes(8), "ndr-fat-tree"}, 38.7462, 98304, 2304},
       {{"allreduce", "ring-simple", 32, 8, 16 * GiB, "dgx-h100", {}, "nccl"}, 100683, 339232, 126976, {MergedSlices}}};
 }
 

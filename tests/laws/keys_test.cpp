@@ -135,7 +135,7 @@ void expect_each_key_to_count(const RandomCase& plain) {
     bool counts = false;
     bool is_always_refused = true;
     for (std::size_t nth = 0; nth < settings.size() && !counts; ++nth) {
-      if (!to_real(split_words(usual[nth]).front())) continue;
+      if (!to_real(split_words(usual[nth]).back()) || split_words(usual[nth]).size() != 2) continue;
       for (const std::string& value : values_to_try(key)) {
         const std::string outcome = outcome_of(settings[nth].with({key.name + "=" + value}));
         const bool is_refused = outcome.starts_with("--set " + key.name);

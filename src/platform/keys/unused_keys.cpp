@@ -107,7 +107,8 @@ std::optional<std::string_view> why_unused(std::string_view key, const Platform&
   if (key == "node.stream_bandwidth" && node.memory_bandwidth && node.cache && node.cache_bandwidth)
     return "node.memory_bandwidth, node.cache and node.cache_bandwidth are set, so nothing follows from this; change "
            "those";
-  if (key.starts_with("placement.neighbour_") && !platform.placement.is_in_production)
+  if (key.starts_with("placement.neighbour_") && !platform.placement.is_in_production &&
+      !platform.origins.has("placement.production"))
     return "a job has neighbours only with placement.production=yes";
   if (use.is_in_formula && is_among(key, keys_of_topology))
     return "the hockney engine is a formula that sees no topology, routes, placement or faults; use --engine flow";
