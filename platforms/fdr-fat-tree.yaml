@@ -2,7 +2,7 @@
 # 36-port SX6036 switches. Each comment gives the source:
 #   datasheet   a vendor's figure, or arithmetic on one
 #   published   a third party's measurement of such hardware
-#   pooled      estimated by validation/estimate.py from public measurements on eight clusters together
+#   pooled      estimated by validation/estimate.py from public measurements on 13 clusters together
 #   recalled    commonly quoted from vendor briefs, but not checked against one
 #   assumed     a plausible value with no source
 format_version: 2

@@ -1,5 +1,5 @@
 # Made by collsim calibrate from fdr-fat-tree, whose values apply unless marked otherwise. Fitted to
-# 44 measurements: the median error is 16.0% with the fitted values and algorithms alone, and 1.3%
+# 44 measurements: the median error is 22.7% with the fitted values and algorithms alone, and 1.4%
 # with the correction factors for each message size. These errors are measured on the data that the
 # platform was fitted to; each prediction has its own 80% range.
 # Warning: The measurements fit fabric.oversubscription=5 clearly better than 1. Other jobs' traffic
@@ -23,66 +23,71 @@ node:
   sockets: 2
   stream_bandwidth: 75GB/s
   memory: 64GiB
-  adapter_efficiency: 56.28%  # estimated, ±9.3%; started at 91%
-  duplex_efficiency: 86.9%  # assumed
+  adapter_efficiency: 56.67%  # estimated, ±8.8%; started at 91%
+  duplex_efficiency: 86.1%  # assumed
   message_rate: 35M/s
-  peer_switch_time: 105ns  # assumed
-  memory_bandwidth: 28.49GB/s  # fitted, ±6.6%; started at 25GB/s
+  peer_switch_time: 71.7ns  # assumed
+  connection_miss_time: 346ns  # assumed
+  memory_bandwidth: 28.6GB/s  # fitted, ±7.7%; started at 25GB/s
   cache: 32MiB  # assumed
   cache_bandwidth: 50GB/s  # assumed
-  copy_bandwidth: 5.9GB/s  # assumed
-  reduce_bandwidth: 2.72GB/s  # assumed
-  pack_overhead: 26.5ns  # assumed
+  copy_bandwidth: 6.768GB/s  # estimated, within 2.5x; started at 5.9GB/s
+  reduce_bandwidth: 1.24GB/s  # assumed
+  pack_overhead: 28.7ns  # assumed
+  detour: 9.03us
+  detour_interval: 5ms
 messages:
   in_order: yes
   copies_in_turn: yes
   library_transport: yes
-  poll_latency: 20.3ns  # assumed
-  call_overhead: 1.146us  # estimated, within 2.5x; started at 871ns
+  poll_latency: 13.09ns  # estimated, within 2.4x; started at 16.5ns
+  call_overhead: 1.06us  # estimated, within 2.5x; started at 764ns
   match_overhead: 10ns
   inter_node:
-    send_overhead: 245.5ns  # estimated, within 2.5x; started at 212ns
-    receive_overhead: 184.6ns  # estimated, ±8.9%; started at 212ns
-    latency: 322.9ns  # estimated, within 2.5x; started at 268ns
-    handshake: 6.07us  # assumed
-    eager_copy_in: 4.02GB/s  # assumed
-    eager_copy_out: 5.36GB/s  # estimated, within 1.6x; started at 4.02GB/s
+    send_overhead: 274.5ns  # estimated, within 2.5x; started at 232ns
+    receive_overhead: 191.8ns  # estimated, ±8.0%; started at 232ns
+    latency: 112ns  # assumed
+    handshake: 6.146us  # estimated, within 2.3x; started at 8.05us
+    eager_copy_in: 3.55GB/s  # assumed
+    eager_copy_out: 5.893GB/s  # estimated, within 1.6x; started at 3.55GB/s
     header: 64B  # assumed
-    lone_send_overhead: 1.574us  # estimated, within 1.8x; started at 625ns
+    lone_send_overhead: 1.714us  # estimated, within 1.6x; started at 706ns
   intra_node:
-    send_overhead: 124.1ns  # estimated, within 2.5x; started at 152ns
-    receive_overhead: 123.9ns  # estimated, within 2.5x; started at 152ns
-    latency: 145.7ns  # estimated, within 2.5x; started at 168ns
-    handshake: 3.256us  # estimated, within 2.5x; started at 3.63us
-    eager_copy_in: 2.388GB/s  # estimated, within 1.7x; started at 1.5GB/s
+    send_overhead: 121.5ns  # estimated, within 2.5x; started at 170ns
+    receive_overhead: 121.4ns  # estimated, within 2.5x; started at 170ns
+    latency: 94.46ns  # estimated, within 2.5x; started at 112ns
+    handshake: 4.21us  # assumed
+    eager_copy_in: 2.623GB/s  # estimated, within 1.8x; started at 1.38GB/s
 placement:
-  policy: scattered
-  spread: 2  # a job's nodes are picked from a range this many times the job's size
   ppn: 16
+  production: yes
+  neighbour_load: 46.5%
+  neighbour_delay: 330ns
 solver:
   exact: no
 ranges:
-  coverage: 77%
+  coverage: 78%
   usual:
-    low: 1.36
-    high: 1.55
+    low: 1.45
+    high: 1.69
   per_doubling:
     low: 1
-    high: 1
+    high: 1.02
   all_to_all:
-    low: 1
-    high: 1.78
+    low: 1.16
+    high: 1.4
   beyond_leaf:
-    low: 1.05
+    low: 1.15
     high: 1.15
   algorithm_change:
-    low: 1.4
+    low: 1.61
     high: 1.05
   unknown_library:
-    low: 1
-    high: 2.04
+    low: 1.14
+    high: 1.12
 calibration:
   method: imb3
+  inferred_library: no
   loaded_uplinks: yes
   ranges:
     gatherv:
@@ -94,7 +99,7 @@ calibration:
       error_per_doubling: 1.221
       largest_nodes: 64
     unseen:
-      at_scale: 1.67
+      at_scale: 1.872
       error_per_doubling: 1.221
       largest_nodes: 64
   corrections:
@@ -107,7 +112,7 @@ calibration:
         most_ppn: 16
         methods: [imb3]
       by: size
-      factors: {1B: 1.382, 2B: 1.223, 4B: 1.314, 8B: 1.197, 16B: 1.249, 32B: 1.297, 64B: 1.391, 128B: 1.443, 256B: 1.487, 512B: 1.364, 1KiB: 1.09, 2KiB: 0.9284, 4KiB: 0.953, 8KiB: 2.396, 16KiB: 0.8465, 32KiB: 0.7889, 64KiB: 0.8451, 128KiB: 0.9143, 256KiB: 2.063, 512KiB: 1.207, 1MiB: 0.9903, 2MiB: 0.9639}
+      factors: {1B: 1.534, 2B: 1.358, 4B: 1.459, 8B: 1.328, 16B: 1.384, 32B: 1.435, 64B: 1.534, 128B: 1.575, 256B: 1.556, 512B: 1.379, 1KiB: 1.103, 2KiB: 0.9374, 4KiB: 0.9613, 8KiB: 2.426, 16KiB: 0.8755, 32KiB: 0.8115, 64KiB: 0.8618, 128KiB: 0.9273, 256KiB: 2.089, 512KiB: 1.22, 1MiB: 0.9998, 2MiB: 0.9728}
     - collective: allgather
       algorithm: neighbor-exchange
       nodes: 64
@@ -117,7 +122,7 @@ calibration:
         most_ppn: 16
         methods: [imb3]
       by: size
-      factors: {64B: 0.7534, 128B: 0.8641, 256B: 0.8889, 512B: 0.9181, 1KiB: 1.002, 2KiB: 0.8253, 4KiB: 1.006, 8KiB: 0.9636, 16KiB: 0.9926, 32KiB: 1.006, 64KiB: 0.9329, 128KiB: 0.9192, 256KiB: 0.9158, 512KiB: 0.9635, 1MiB: 1.058, 2MiB: 1.114}
+      factors: {64B: 0.7346, 128B: 0.8349, 256B: 0.8552, 512B: 0.8687, 1KiB: 0.992, 2KiB: 0.7903, 4KiB: 0.9893, 8KiB: 0.9184, 16KiB: 0.9712, 32KiB: 1.007, 64KiB: 0.9445, 128KiB: 0.921, 256KiB: 0.9192, 512KiB: 0.9662, 1MiB: 1.061, 2MiB: 1.118}
     - collective: allgather
       algorithm: recursive-doubling
       nodes: 64
@@ -127,7 +132,7 @@ calibration:
         most_ppn: 16
         methods: [imb3]
       by: size
-      factors: {1B: 2.642, 2B: 2.381, 4B: 2.02, 8B: 1.59, 16B: 1.145, 32B: 0.877}
+      factors: {1B: 2.225, 2B: 1.94, 4B: 1.621, 8B: 1.302, 16B: 0.9898, 32B: 0.7736}
   library:
     format_version: 1
     name: openmpi-1.6  # Algorithms: those of openmpi-1.6, as given.
@@ -139,6 +144,8 @@ calibration:
       intra_node: 4KiB
       inter_node: 12KiB
     transport:
+      intra_node:
+        polled_peers: 32
       inter_node:
         rails: 16
         split_from: 64KiB
@@ -208,8 +215,8 @@ calibration:
       reduce_scatter_block: linear
       scan: linear
       exscan: linear
-  model: 2
-  checksum: xe9b84d40
+  model: 3
+  checksum: x0eba5a34
   measurements:
     - collective: allgather
       ranks: 1024

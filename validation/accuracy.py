@@ -122,7 +122,12 @@ def neighbours(program: Program, folder: Path) -> None:
         if machine.folder == "leonardo":
             places = hosts[line["collective"], line["neighbour"], line["nodes"]]
         names: list[str] = [f"n{place}" for place in places]
-        other: dict[str, object] = {"collective": line["neighbour"], "size": NEIGHBOUR_BYTES, "hosts": names[1::2], "ppn": 1}
+        other: dict[str, object] = {
+            "collective": line["neighbour"],
+            "size": NEIGHBOUR_BYTES,
+            "hosts": names[1::2],
+            "ppn": 1,
+        }
         if line["neighbour"] == "alltoall":
             other["algorithm"] = "linear"
         flags: str = f"--collective {row.table.benchmark} --sizes {row.size} --method osu --ppn 1 --engine flow --force"
@@ -138,7 +143,9 @@ def neighbours(program: Program, folder: Path) -> None:
     shared: list[dict[str, str]] = [
         line
         for line in lines
-        if line["neighbour"] != "none" and int(line["nodes"]) <= MOST_NODES_WITH_NEIGHBOUR and int(line["bytes"]) in CRAB_SIZES
+        if line["neighbour"] != "none"
+        and int(line["nodes"]) <= MOST_NODES_WITH_NEIGHBOUR
+        and int(line["bytes"]) in CRAB_SIZES
     ]
     groups: dict[str, list[tuple[float, float]]] = defaultdict(list)
     with ThreadPoolExecutor(cpu_count()) as pool:
@@ -170,7 +177,7 @@ def leonardo_hosts(folder: Path) -> dict[str, str]:
 
 
 def leonardo(program: Program, folder: Path) -> None:
-    """What one loses by taking the algorithm that is predicted fastest. """
+    """What one loses by taking the algorithm that is predicted fastest."""
     hosts: dict[str, str] = leonardo_hosts(folder / "leonardo")
     points: dict[tuple[str, str, int, int, int], dict[str, float]] = defaultdict(dict)
     for row in lines_of(folder / "leonardo/forced.csv"):

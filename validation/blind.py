@@ -42,7 +42,9 @@ def as_benchmark_output(table: Table, rows: list[Row]) -> str:
     """For a machine whose measurements are tables of their own."""
     lines: list[str] = [f"{row.size} {row.measured}" for row in sorted(rows, key=lambda row: row.size)]
     if table.time == "t_avg_us":
-        return "\n".join([f"# OSU MPI {table.benchmark.title()} Latency Test v5.6", "# Size Avg Latency(us)", *lines, ""])
+        return "\n".join(
+            [f"# OSU MPI {table.benchmark.title()} Latency Test v5.6", "# Size Avg Latency(us)", *lines, ""]
+        )
     head: list[str] = [f"# Benchmarking {table.benchmark.title()}", f"# #processes = {table.ranks}"]
     lines = [f"{size} 100 {time} {time} {time}" for size, time in map(str.split, lines)]
     return "\n".join([*head, "#bytes #repetitions t_min[usec] t_max[usec] t_avg[usec]", *lines, ""])
@@ -56,7 +58,9 @@ def files_with_flags(folder: Path, rows: list[Row], work: Path) -> list[object]:
         nodes, count, unit = re.search(r"_(\d+)n_(\d+)(p|ppn)\.", file.name).groups()
         if int(nodes) <= max(row.table.nodes for row in rows):
             layouts[file] = (int(nodes), int(count) if unit == "ppn" else int(count) // int(nodes))
-    unwritten: list[Table] = [] if layouts else [row.table for row in rows if row.size and row.table.benchmark != "pingpong"]
+    unwritten: list[Table] = (
+        [] if layouts else [row.table for row in rows if row.size and row.table.benchmark != "pingpong"]
+    )
     for table in dict.fromkeys(unwritten):
         file = work / f"{machine.site}_{table.benchmark}_{table.nodes}n_{table.ranks}p.txt"
         file.write_text(as_benchmark_output(table, [row for row in rows if row.table == table]))
@@ -97,7 +101,9 @@ def scaled_plainly(row: Row, seen: list[Row]) -> float | None:
     return growth * math.exp(np.interp(math.log(row.size), sizes, times)) / row.measured
 
 
-def blind_points(program: Program, folder: Path, work: Path, nodes: int, wanted: Callable[[Table], bool]) -> list[Point]:
+def blind_points(
+    program: Program, folder: Path, work: Path, nodes: int, wanted: Callable[[Table], bool]
+) -> list[Point]:
     """Of every machine that has such tables, and the same benchmarks on that many nodes."""
     # CRAB's loops are no library's.
     all_rows: list[Row] = [row for row in measured_rows(program, folder) if row.table.flags[:1] != ("--algorithm",)]
@@ -126,7 +132,9 @@ def errors(ratios: list[float]) -> str:
 def scales(program: Program, folder: Path, work: Path) -> None:
     groups: dict[str, list[Point]] = defaultdict(list)
     for few, many in SCALES:
-        points: list[Point] = blind_points(program, folder, work, few, lambda table, many=many: many // 2 < table.nodes <= many)
+        points: list[Point] = blind_points(
+            program, folder, work, few, lambda table, many=many: many // 2 < table.nodes <= many
+        )
         groups["all"] += points
         groups[f"{few} to {many} nodes"] = points
     for title_of in (
@@ -186,7 +194,9 @@ def forum(program: Program, _folder: Path, work: Path) -> None:
 
 
 def main() -> None:
-    parts: dict[str, Callable[[Program, Path, Path], None]] = {part.__name__: part for part in (scales, two_nodes, forum)}
+    parts: dict[str, Callable[[Program, Path, Path], None]] = {
+        part.__name__: part for part in (scales, two_nodes, forum)
+    }
     parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="the measurements")
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)

@@ -139,8 +139,10 @@ class Program:
             raise SystemExit(f"{' '.join(command)}\n{done.stderr}")
         return json.loads(done.stdout)
 
-    def predict(self, rows: Iterable[Row], platform: Estimate | Path | None, most_ranks_in_full: int = MOST_RANKS_IN_FULL) -> dict[Row, Printed]:
-        """What `run` prints for each row: with an estimate, on a calibrated platform, or else with the shipped values."""
+    def predict(
+        self, rows: Iterable[Row], platform: Estimate | Path | None, most_ranks_in_full: int = MOST_RANKS_IN_FULL
+    ) -> dict[Row, Printed]:
+        """What `run` prints for each row: with an estimate, on a calibrated platform, or with the shipped values."""
         by_table: dict[Table, list[Row]] = defaultdict(list)
         for row in rows:
             by_table[row.table].append(row)

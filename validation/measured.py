@@ -106,7 +106,9 @@ def broken_tables(rows: list[Row]) -> set[Table]:
     broken: set[Table] = set()
     for table in sorted(times, key=lambda table: table.ranks):
         half: Table = replace(table, ranks=table.ranks // 2)
-        growth: list[float] = [times[table][size] / time for size, time in times.get(half, {}).items() if size in times[table]]
+        growth: list[float] = [
+            times[table][size] / time for size, time in times.get(half, {}).items() if size in times[table]
+        ]
         if half in broken or (half.nodes > 1 and growth and statistics.median(growth) > BREAKDOWN_GROWTH):
             broken.add(table)
     return broken

@@ -74,7 +74,10 @@ def check_sample(program: Program, folder: Path) -> Iterator[Check]:
     rows: list[Row] = [
         row
         for row in measured_rows(program, folder)
-        if row.is_scored and row.table.ranks <= MOST_RANKS and row.table.nodes <= MOST_NODES and row.size.bit_length() % 3 == 1
+        if row.is_scored
+        and row.table.ranks <= MOST_RANKS
+        and row.table.nodes <= MOST_NODES
+        and row.size.bit_length() % 3 == 1
     ]
     scores: dict[Row, Score] = {row: Score.of(row, printed) for row, printed in program.predict(rows, None).items()}
     for site in sorted({row.site for row in rows}):
@@ -84,7 +87,9 @@ def check_sample(program: Program, folder: Path) -> Iterator[Check]:
     yield f"share in the range, at least {LEAST_SHARE_IN_RANGE}", share, share >= LEAST_SHARE_IN_RANGE
     cirrus: Machine = BY_FOLDER["cirrus"]
     for flag, most_ppn, limit in RING_LIMITS:
-        for (ppn, nodes), ratio in ring_ratios(program, folder, cirrus, cirrus.flags(None) + flag.split(), most_ppn).items():
+        for (ppn, nodes), ratio in ring_ratios(
+            program, folder, cirrus, cirrus.flags(None) + flag.split(), most_ppn
+        ).items():
             factor = math.exp(abs(math.log(ratio)))
             yield f"random ring on {nodes} x {ppn} {flag}: factor, at most {limit}", factor, factor <= limit
 

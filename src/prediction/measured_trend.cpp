@@ -19,7 +19,8 @@ constexpr double doubt_of_a_guess = 3;
 }  // namespace
 
 MeasuredTrend::MeasuredTrend(const Platform& platform) {
-  const Setting* tables = platform.calibration ? platform.calibration->find("measurements") : nullptr;
+  if (!platform.calibration) return;
+  const Setting* tables = platform.calibration->find("measurements");
   if (tables == nullptr || platform.calibration->find("corrections") == nullptr) return;
   for (const Setting* table : tables->items()) {
     Run run{.collective = table->at("collective").as(parse_collective),

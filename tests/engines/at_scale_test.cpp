@@ -156,7 +156,10 @@ std::vector<double> ends_of(const std::vector<int>& switch_of_host, const std::v
                             bool spreads) {
   std::string cables = "[S1, S2], [S2, S3]";
   std::string hosts;
- for (std::size_t host = 0; host < switch_of_host.size(); ++host) { hosts += fmt::format("h{}, ", host); cables += fmt::format(", [h{}, S{}]", host, switch_of_host[host]); }
+  for (std::size_t host = 0; host < switch_of_host.size(); ++host) {
+    hosts += fmt::format("h{}, ", host);
+    cables += fmt::format(", [h{}, S{}]", host, switch_of_host[host]);
+  }
   const Job job =
       make_job({.collective = "barrier",
                 .ranks = static_cast<int>(switch_of_host.size()),

@@ -47,7 +47,7 @@ Steps in_contexts_of(RequestId request, Steps steps) {
 }  // namespace
 
 Steps ending_late(Steps call, Seconds delay) {
-  co_yield std::move(call);
+  co_yield call;
   if (delay > Seconds(0)) co_yield step::overhead(delay);
 }
 

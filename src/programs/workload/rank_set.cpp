@@ -7,14 +7,19 @@
 
 namespace collsim {
 
+namespace {
+
+int parse_rank(std::string_view word, int ranks) {
+  if (word.starts_with('+') || word.starts_with('-'))
+    throw InputError("{} is a distance, and a step has only one; write a step for each", quote(word));
+  if (word != "last" && !to_integer(word))
+    throw InputError("{} is not a rank, a range such as 0-15 or 1-last, or one of all, even and odd", quote(word));
+  return word == "last" ? ranks - 1 : parse_count(word, 0, ranks - 1);
+}
+
+}  // namespace
+
 std::vector<int> parse_rank_set(std::string_view text, int ranks) {
-  const auto parse_rank = [ranks](std::string_view word) {
-    if (word.starts_with('+') || word.starts_with('-'))
-      throw InputError("{} is a distance, and a step has only one; write a step for each", quote(word));
-    if (word != "last" && !to_integer(word))
-      throw InputError("{} is not a rank, a range such as 0-15 or 1-last, or one of all, even and odd", quote(word));
-    return word == "last" ? ranks - 1 : parse_count(word, 0, ranks - 1);
-  };
   std::vector<int> chosen;
   int previous = 0;
   for (const std::string_view piece : split(text, ',')) {
@@ -23,8 +28,8 @@ std::vector<int> parse_rank_set(std::string_view text, int ranks) {
                                                      : is_every_other || piece == "all" ? "0-last"
                                                                                         : piece,
                                                      '-');
-    const int first = parse_rank(ends.size() > 2 || ends.front().empty() ? piece : ends.front());
-    const int last = parse_rank(ends.back());
+    const int first = parse_rank(ends.size() > 2 || ends.front().empty() ? piece : ends.front(), ranks);
+    const int last = parse_rank(ends.back(), ranks);
     if (first > last && !is_every_other) throw InputError("{} runs backwards; write {}-{}", quote(piece), last, first);
     // Lists of times and counts, and a root's number, go by the order of the ranks.
     if (first < std::exchange(previous, first)) throw InputError("{} is not in ascending order", quote(text));
