@@ -28,7 +28,8 @@ class Sweep : public testing::Test {
 
 TEST_F(Sweep, ARaggedLeafIsBlamedOnTheRoutesAndNotTheTopology) {
   const nlohmann::json rows =
-      rows_of("sweep oversubscription --set node.duplex_efficiency=100% -o " + scratch.path("out"));
+      rows_of("sweep oversubscription --set node.duplex_efficiency=100% --set messages.inter_node.handshake=0 -o " +
+              scratch.path("out"));
   const auto over_bound = [&](int row) {
     return rows[row]["t_max_us"].get<double>() / rows[row]["bound_us"].get<double>();
   };

@@ -120,18 +120,17 @@ Setting calibration_section(const Calibration& calibration, const std::vector<Fi
 
 Platform open_platform(const std::filesystem::path& file, const std::vector<Override>& overrides,
                        const Installation& installation, FileCache& cache) {
-  const auto read = [&](const Workers& workers) {
-    PlatformFile content = read_platform_file(file, installation);
-    follow_model(content, installation, workers);
-    return content;
+  const auto open = [&](const std::filesystem::path& path) -> const PlatformFile& {
+    return cache.platform(path, [&](const Workers& workers) {
+      PlatformFile read = read_platform_file(path, installation);
+      follow_model(read, installation, workers);
+      return read;
+    });
   };
-  const PlatformFile& content = cache.platform(file, read);
+  const PlatformFile& content = open(file);
   Platform platform = read_platform(content, overrides, installation);
   if (content.content.find_dotted("calibration.measurements") != nullptr) {
-    const auto read_own = [&](const Workers& /*workers*/) {
-      return read_platform_file(content.calibrated_file, installation);
-    };
-    Platform own = read_platform(cache.platform(content.calibrated_file, read_own), {}, installation);
+    Platform own = read_platform(open(content.calibrated_file), {}, installation);
     own.calibration.reset();
     platform.as_calibrated = std::make_shared<const Platform>(std::move(own));
   }

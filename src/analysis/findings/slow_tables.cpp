@@ -81,6 +81,7 @@ const ComparedRow* cliff_of(const Slowness& slow) {
 /// A table that ends just above its range is no alarm, unless it got there in one step.
 std::optional<Slowness> slowness_after_cliff(const ComparedTable& table) {
   const std::vector<const ComparedRow*> rows = timed_rows(table);
+  if (rows.size() < 2) return std::nullopt;
   const Slowness slow{&table, rows.back()->bytes(), rows.back()->bytes(),
                       medians_of(rows, &ComparedRow::slowdown).largest, medians_of(rows, &ComparedRow::excess).largest};
   const bool is_slow = slow.excess > 1 && !traits(table.setup.collective).pattern;
