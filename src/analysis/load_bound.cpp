@@ -64,7 +64,7 @@ class Ledger {
 
   void add(Rank from, const Step& send) {
     const MessageCost cost = machine_.cost(send.source.size, from, send.to, send.delivery());
-    const double bytes = send.source.size.real() / cost.efficiency;
+    const double bytes = cost.copies * send.source.size.real() / cost.efficiency;
     if (cost.path_type == PathType::Rails) {
       for (const Rail& rail : machine_.rails(from, send.to)) add_between(rail.from, rail.to, bytes * rail.share);
     } else if (cost.path_type != PathType::ToSwitches && cost.path_type != PathType::FromSwitches &&

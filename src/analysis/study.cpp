@@ -238,12 +238,19 @@ void add_overlaps(Study& study, const SimulationOptions& options) {
   }
 }
 
+/// Thinned shifts put the same load on each node.
+Job as_thinned(const Prediction& prediction) {
+  Job job = prediction.job;
+  if (std::ranges::count(prediction.simulated.shortcuts, Shortcut::ThinnedShifts) > 0) job.program->shifts_per_node = 2;
+  return job;
+}
+
 void add_breakdowns(Study& study, const SimulationOptions& options) {
   const std::vector<Seconds> hidden = hidden_communication(predictions_of(study), options);
   for (std::size_t nth = 0; StudyRow & row : study.rows) {
     row.hidden = hidden[nth++];
     if (row.prediction.simulated.engine != Engine::Hockney && !row.prediction.simulated.is_approximate)
-      row.bounds = load_bounds(row.prediction.job, options.workers.monitor);
+      row.bounds = load_bounds(as_thinned(row.prediction), options.workers.monitor);
   }
 }
 

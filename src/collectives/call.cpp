@@ -87,6 +87,25 @@ Shape Shape::on(const Communicator& group, int group_root) const {
   return shape;
 }
 
+/// Where a group has few ranks on a node, the groups there take turns with the other nodes.
+Shifts Call::shifts() const {
+  constexpr int heaviest_message = 32;
+  constexpr int fewest_messages = 16;
+  if (thinning.shifts_per_node == 0 || !is_placed_by_blocks() || !has_equal_nodes() || !has_equal_blocks())
+    return {rank, ranks};
+  const int on_node = ranks / nodes();
+  const auto weight_up_to = [&](int most) {
+    const int whole = on_node * thinning.groups_per_node;
+    int weight = std::clamp(most, 1, whole);
+    while (whole % weight != 0 || (weight % on_node != 0 && on_node % weight != 0)) --weight;
+    return weight;
+  };
+  int weight = weight_up_to(std::min(ranks / fewest_messages, heaviest_message));
+  for (int finer = 1; finer < thinning.shifts_per_node; finer *= 2) weight = weight_up_to(weight / 2);
+  const int bundles = std::max(1, weight / on_node);
+  return {rank, ranks, weight / bundles, bundles, placement->location_of(Rank{0}).device % bundles};
+}
+
 Call Call::of(const Shape& shape, int rank) {
   Call call{shape};
   call.rank = rank;

@@ -8,6 +8,7 @@
 #include "collectives/counts.hpp"
 #include "collectives/process_grid.hpp"
 #include "collectives/rounds.hpp"
+#include "collectives/shifts.hpp"
 
 namespace collsim {
 
@@ -25,6 +26,14 @@ struct Tuning {
   bool operator==(const Tuning&) const = default;
 };
 
+/// Ranks that share a node mostly send to the same nodes at neighbouring shifts, so one of those can stand for several.
+struct Thinning {
+  /// How many are played, of as many shifts as a node has ranks. 0: all.
+  std::uint16_t shifts_per_node = 0;
+  /// How many groups on a node make the same call at once.
+  std::uint16_t groups_per_node = 1;
+};
+
 /// A collective call as all its ranks see it.
 struct Shape {
   /// In its blocking form.
@@ -40,6 +49,8 @@ struct Shape {
   int root = 0;
   /// Fewer make a sample of each long regular schedule; see Rounds.
   int most_rounds = all_rounds;
+  /// The parts of a call do not take it over.
+  Thinning thinning;
   /// For a blocked collective.
   Blocks blocks;
   /// For an alltoallv whose blocks differ.
@@ -111,6 +122,9 @@ struct Call : Shape {
   }
   [[nodiscard]] Rank peer(int number) const { return members != nullptr ? members[wrap(number)] : Rank{wrap(number)}; }
   [[nodiscard]] Rounds rounds(int count) const { return {count, most_rounds}; }
+  /// Of an all-to-all that posts all its exchanges at once. One that waits in between is never thinned: a delay then
+  /// spreads from rank to rank, by one step for each exchange.
+  [[nodiscard]] Shifts shifts() const;
   /// Rooted algorithms count ranks from the root.
   [[nodiscard]] int from_root() const { return wrap(rank - root); }
   [[nodiscard]] Rank peer_from_root(int distance) const { return peer(root + distance); }

@@ -103,6 +103,7 @@ struct Step {
   mutable Context context = Context::World;
   Rank to{};
   Rank from{};
+  Weight weight;
   /// What is sent or copied, or the left operand.
   Region source;
   /// Where the received, copied or reduced data goes.
@@ -122,7 +123,7 @@ struct Step {
   /// Whether it sends, receives or waits.
   [[nodiscard]] bool concerns_messages() const { return kind <= Kind::WaitAll; }
   [[nodiscard]] Delivery delivery() const {
-    return {.medium = medium, .is_blocking = kind != Kind::PostSend, .channel = channel};
+    return {.medium = medium, .is_blocking = kind != Kind::PostSend, .weight = weight, .channel = channel};
   }
   [[nodiscard]] Bytes copied() const { return shuffle != nullptr ? shuffle->block * shuffle->count : source.size; }
 };
@@ -162,6 +163,11 @@ inline Step accumulate(Region mine, Region theirs, bool theirs_come_first) {
 /// The same step, but not through the library's transport.
 inline Step through(Medium medium, Step step) {
   step.medium = medium;
+  return step;
+}
+
+inline Step weighted(Weight weight, Step step) {
+  step.weight = weight;
   return step;
 }
 

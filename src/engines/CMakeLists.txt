@@ -34,5 +34,10 @@ endforeach()
 
 add_executable(smpi-launcher smpi/launcher.cpp)
 target_link_libraries(smpi-launcher PRIVATE collsim_settings PkgConfig::SimGrid)
+# SimGrid allocates many small objects for each message, and walks lists of them. With mimalloc it is up to twice as fast.
+if(NOT COLLSIM_SANITIZE)
+  find_package(mimalloc REQUIRED)
+  target_link_libraries(smpi-launcher PRIVATE mimalloc)
+endif()
 set_target_properties(smpi-launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${COLLSIM_HELPER_DIRECTORY}")
 add_dependencies(smpi-launcher smpi-runner smpi-exec)

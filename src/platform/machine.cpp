@@ -172,6 +172,21 @@ Machine Machine::alone() const {
   return machine;
 }
 
+Machine Machine::with_one_rank_of_each(int class_size) const {
+  Machine machine = *this;
+  std::vector<Location> locations;
+  machine.adapters_.clear();
+  machine.speeds_.clear();
+  for (int rank = 0; rank < placement_->ranks(); rank += class_size) {
+    locations.push_back(placement_->location_of(Rank{rank}));
+    machine.adapters_.push_back(adapters_[rank]);
+    if (!speeds_.empty()) machine.speeds_.push_back(speeds_[rank]);
+  }
+  machine.placement_ = std::make_shared<const Placement>(std::move(locations), placement_->sharp_below());
+  machine.class_size_ = class_size;
+  return machine;
+}
+
 Machine Machine::for_all_jobs() const {
   Machine machine = *this;
   machine.place(*jobs_);

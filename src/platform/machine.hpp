@@ -113,6 +113,8 @@ class Machine {
   [[nodiscard]] Machine for_other_job(std::size_t nth) const;
   /// The same hardware, with this job's ranks and then those of each other job.
   [[nodiscard]] Machine for_all_jobs() const;
+  /// The same hardware, with only the first of each `class_size` consecutive ranks. Its messages stand for theirs.
+  [[nodiscard]] Machine with_one_rank_of_each(int class_size) const;
   /// The same hardware and ranks, with the other jobs' nodes idle.
   [[nodiscard]] Machine alone() const;
   /// Whether the size of the ranks' buffers can matter to their messages.
@@ -123,7 +125,9 @@ class Machine {
   /// The same machine, with those rates on every node.
   [[nodiscard]] Machine with_working_set(Bytes buffers) const;
   /// The most that one message inside that rank's node gets, however idle the memory is.
-  [[nodiscard]] Rate copy_rate(Rank rank) const { return platform_->node.copy_bandwidth * speed_of(rank); }
+  [[nodiscard]] Rate copy_rate(Rank rank) const {
+    return platform_->node.copy_bandwidth * (speed_of(rank) * class_size_);
+  }
 
   /// What the messages inside a node share, in words.
   [[nodiscard]] std::string name_of_node_links() const;
@@ -159,7 +163,8 @@ class Machine {
   /// `blocks` is for a copy that rearranges that many.
   [[nodiscard]] Seconds copy_time(Bytes size, Rank rank, int blocks = 0) const {
     if (is_on_gpus()) return 2 * size / platform_->gpu.model.memory;
-    return size / copy_rate(rank) + platform_->node.pack_overhead * (blocks / speed_of(rank));
+    return size / (platform_->node.copy_bandwidth * speed_of(rank)) +
+           platform_->node.pack_overhead * (blocks / speed_of(rank));
   }
   [[nodiscard]] Seconds reduce_time(Bytes size, Rank rank) const {
     // A channel reduces as it copies.
@@ -177,7 +182,8 @@ class Machine {
   void place(std::span<const std::vector<NodeId>> jobs);
   /// The most that the rank's job has on a node.
   [[nodiscard]] int ranks_per_node_around(Rank rank) const {
-    return job_ranks_per_node_.empty() ? placement_->most_ranks_per_node() : job_ranks_per_node_[index(rank)];
+    return job_ranks_per_node_.empty() ? placement_->most_ranks_per_node() * class_size_
+                                       : job_ranks_per_node_[index(rank)];
   }
   [[nodiscard]] int socket_of(Rank rank) const {
     return placement_->location_of(rank).part(Locality::Socket) % platform_->node.sockets;
@@ -209,6 +215,8 @@ class Machine {
   /// A message has so many parts for its rails to divide, and each part has the subflows of one route.
   int rail_parts_ = 1;
   int subflows_ = 1;
+  /// How many of the job's ranks each one stands for.
+  int class_size_ = 1;
   bool uses_cache_ = false;
   /// Of an adapter on a sound cable.
   Rate wire_rate_;

@@ -73,6 +73,12 @@ MessageCost Machine::cost(Bytes size, Rank from, Rank to, Delivery delivery) con
     cost.receive_overhead = cost.receive_overhead / speed_of(to);
     cost.overlapped_copy = cost.overlapped_copy / speed_of(to);
   }
+  cost.copies = delivery.weight.messages * class_size_;
+  cost.busy_after = cost.send_overhead * (delivery.weight.messages - delivery.weight.earlier - 1);
+  cost.send_overhead = cost.send_overhead * (delivery.weight.earlier + 1);
+
+  cost.receive_overhead = cost.receive_overhead * delivery.weight.messages;
+  cost.overlapped_copy = cost.overlapped_copy * delivery.weight.messages;
   // The flow engine keeps this in single precision, and both engines must order their events alike.
   cost.overlapped_copy = Seconds(static_cast<float>(cost.overlapped_copy.value()));
   return cost;

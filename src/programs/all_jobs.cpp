@@ -36,6 +36,22 @@ Steps renumbered(Steps steps, int first) {
   }
 }
 
+/// With each peer replaced by the number of its class.
+Steps among_classes(Steps steps, int class_size) {
+  while (const Step* next = steps.next()) {
+    Step moved = *next;
+    moved.to = Rank{static_cast<int>(moved.to) / class_size};
+    moved.from = Rank{static_cast<int>(moved.from) / class_size};
+    co_yield moved;
+  }
+}
+
+std::shared_ptr<const Machine> machine_of_all(const Job& job) {
+  if (job.class_size > 1) return std::make_shared<const Machine>(job.machine->with_one_rank_of_each(job.class_size));
+  return job.machine->layout().others().empty() ? job.machine
+                                                : std::make_shared<const Machine>(job.machine->for_all_jobs());
+}
+
 }  // namespace
 
 std::vector<Job> other_jobs_of(const Job& job) {
@@ -51,17 +67,23 @@ std::vector<Job> other_jobs_of(const Job& job) {
   return others;
 }
 
-AllJobs::AllJobs(const Job& job)
-    : job_(job),
-      others_(other_jobs_of(job)),
-      machine_(others_.empty() ? job.machine : std::make_shared<const Machine>(job.machine->for_all_jobs())) {}
+AllJobs::AllJobs(const Job& job) : job_(job), others_(other_jobs_of(job)), machine_(machine_of_all(job)) {}
 
 Steps AllJobs::steps(int rank) const {
+  if (job_.class_size > 1) return among_classes(job_.steps(rank * job_.class_size), job_.class_size);
   if (rank < timed_ranks()) return others_.empty() ? job_.steps(rank) : delayed(job_.steps(rank));
   int first = timed_ranks();
   const Job* other = others_.data();
   for (; rank >= first + other->program->world().size(); ++other) first += other->program->world().size();
   return renumbered(repeated(other, rank - first), first);
+}
+
+Timing AllJobs::summarise(Clocks clocks) const {
+  for (const Seconds total : std::exchange(clocks.totals, {}))
+    clocks.totals.insert(clocks.totals.end(), job_.class_size, total);
+  for (Seconds& lap : clocks.laps) lap = lap * job_.class_size;
+  clocks.messages *= job_.class_size;
+  return job_.program->summarise(clocks);
 }
 
 }  // namespace collsim

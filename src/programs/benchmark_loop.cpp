@@ -78,6 +78,9 @@ int calls_to_replay(Method method, Collective collective, Bytes size, double mes
 Shape BenchmarkLoop::played_shape() const {
   Shape played = shape();
   played.most_rounds = most_rounds;
+  if (most_segments != all_rounds)
+    played.bytes = std::min(played.bytes, resolve(choice, played).tuning.segment * most_segments);
+  played.thinning.shifts_per_node = shifts_per_node;
   return played;
 }
 

@@ -43,6 +43,8 @@ class AnyProgram {
 struct Job {
   std::shared_ptr<const Machine> machine;
   AnyProgram program;
+  /// Each so many consecutive ranks do the same, so engines play only the first.
+  int class_size = 1;
 
   /// What an engine plays on one rank. The job must outlive them.
   [[nodiscard]] Steps steps(int rank) const;

@@ -45,18 +45,22 @@ Site read_site(const json& from) {
                    std::make_shared<const Library>(parse_yaml("library", from.at("library")), "library", installation));
 }
 
-json program_to_json(const Program& program) {
+json program_to_json(const Job& job) {
+  const Program& program = *job.program;
   json all = program.to_json();
-  all.update({{"rounds", program.most_rounds}, {"waits_at_once", program.waits_at_once}});
+  all.update({{"rounds", program.most_rounds},
+              {"turns", program.most_turns},
+              {"segments", program.most_segments},
+              {"shifts", program.shifts_per_node},
+              {"waits_at_once", program.waits_at_once},
+              {"class_size", job.class_size}});
   return all;
 }
 
 Job read_job(const json& program, const Site& site) {
-  Job job{.machine = site.machine};
+  Job job{.machine = site.machine, .class_size = program.at("class_size")};
   if (program.contains("workload")) {
-    Workload workload(parse_yaml("workload", program.at("workload")), site.world, site.library);
-    workload.most_turns = program.at("turns");
-    job.program = workload;
+    job.program = Workload(parse_yaml("workload", program.at("workload")), site.world, site.library);
   } else {
     BenchmarkLoop loop(site.world, site.library, Operation(), program.at("method"));
     read_call(program.at("call"), loop.operation, loop.choice);
@@ -65,6 +69,9 @@ Job read_job(const json& program, const Site& site) {
     job.program = loop;
   }
   job.program->most_rounds = program.at("rounds");
+  job.program->most_turns = program.at("turns");
+  job.program->most_segments = program.at("segments");
+  job.program->shifts_per_node = program.at("shifts");
   job.program->waits_at_once = program.at("waits_at_once");
   return job;
 }

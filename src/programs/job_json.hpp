@@ -13,7 +13,7 @@ namespace collsim {
 [[nodiscard]] nlohmann::json other_jobs_to_json(const Layout& layout);
 [[nodiscard]] Site read_site(const nlohmann::json& from);
 
-[[nodiscard]] nlohmann::json program_to_json(const Program& program);
+[[nodiscard]] nlohmann::json program_to_json(const Job& job);
 [[nodiscard]] Job read_job(const nlohmann::json& program, const Site& site);
 [[nodiscard]] nlohmann::json call_to_json(const Operation& operation, const Choice& choice);
 void read_call(const nlohmann::json& from, Operation& operation, Choice& choice);

@@ -123,6 +123,12 @@ class Program {
   double compute_factor = 1;
   /// With fewer, only a sample of each long regular schedule is played.
   int most_rounds = all_rounds;
+  /// Of each `repeat`, only this many are played.
+  int most_turns = all_rounds;
+  /// Of a single call that pipelines its data, likewise.
+  int most_segments = all_rounds;
+  /// See Thinning.
+  std::uint16_t shifts_per_node = 0;
   /// Ends each non-blocking call where it starts, so that nothing overlaps.
   bool waits_at_once = false;
 

@@ -7,15 +7,17 @@
 
 namespace collsim {
 
+Timing play_on(Engine engine, const Job& job, const Monitor& monitor) {
+  return engine == Engine::Smpi ? run_on_smpi(job, monitor) : run_on_flow(job, monitor);
+}
+
 Timing run_and_extrapolate(const Job& job, Engine engine, const Monitor& monitor) {
-  const auto run = [&](const Job& played) {
-    return engine == Engine::Smpi ? run_on_smpi(played, monitor) : run_on_flow(played, monitor);
-  };
-  Timing timing = run(job);
+  Timing timing = play_on(engine, job, monitor);
   const std::optional<Program::Sample> sample = job.program->sample();
   if (!sample) return timing;
-  const Timing base =
-      sample->without_rounds ? run({.machine = job.machine, .program = *sample->without_rounds}) : timing;
+  const Timing base = sample->without_rounds
+                          ? play_on(engine, {.machine = job.machine, .program = *sample->without_rounds}, monitor)
+                          : timing;
   for (std::size_t nth = 0; nth < timing.phases.size(); ++nth) {
     const Program::Sample::Scale scale = sample->scales[nth];
     const Seconds played = timing.phases[nth];

@@ -15,7 +15,6 @@
 #include "simulation/approximation.hpp"
 #include "simulation/effort.hpp"
 #include "simulation/reference_rows.hpp"
-#include "simulation/steady_state.hpp"
 
 namespace collsim {
 namespace {
@@ -27,14 +26,20 @@ struct Run {
   /// On top of flow's, to check that.
   bool is_reference = false;
   /// Absent: it plays all that the job does.
-  std::optional<SteadyStateSearch> search;
+  std::optional<Attempt> attempt;
   /// Absent after the run if a shortcut did not hold.
   std::optional<Timing> timing;
   bool is_approximate = false;
+  /// Of the timed calls.
+  double messages_played = 0;
 };
 
 Run whole_run(const std::vector<PlannedJob>& jobs, std::size_t row, Engine engine) {
-  return {.row = row, .engine = engine, .effort = effort_of(engine, *jobs[row].job.machine, jobs[row].work)};
+  const Work& work = jobs[row].work;
+  return {.row = row,
+          .engine = engine,
+          .effort = effort_of(engine, *jobs[row].job.machine, work),
+          .messages_played = engine == Engine::Hockney ? 0 : work.messages * work.calls};
 }
 
 /// Only flow, and only with no endless job beside it, can tell the user where a workload's ranks are stuck.
@@ -63,8 +68,13 @@ std::vector<Run> plan_runs(const std::vector<PlannedJob>& jobs, Engine engine, S
   std::vector<Run> runs;
   for (std::size_t row = 0; row < jobs.size(); ++row) {
     Run& run = runs.emplace_back(whole_run(jobs, row, engine == Engine::Auto ? Engine::Flow : engine));
-    if (run.engine == Engine::Flow) run.search = SteadyStateSearch::of(jobs[row].job, jobs[row].work);
-    if (run.search) run.effort.time = run.effort.time * run.search->share_played;
+    if (run.engine != Engine::Hockney) run.attempt = choose_attempt(jobs[row].job, jobs[row].work);
+    if (run.attempt) {
+      run.messages_played *= run.attempt->share_played;
+      run.effort.time = run.effort.time * run.attempt->share_played;
+      // A steady state has as many messages in flight as the whole job.
+      if (run.attempt->shortcut != Shortcut::SteadyState) run.effort.memory *= run.attempt->share_played;
+    }
     if (engine != Engine::Smpi) continue;
     require_smpi_can_run(*jobs[row].job.machine, "use --engine flow");
     if (jobs[row].work.largest_message >= smpi_message_limit) {
@@ -135,27 +145,46 @@ Outcome in_hockneys_model(const PlannedJob& planned, const SimulationOptions& op
           .is_done = false};
 }
 
-double messages_played(const Run& run, const Work& work) {
-  if (run.engine == Engine::Hockney) return 0;
-  return work.messages * work.calls * (run.search ? run.search->share_played : 1);
+std::optional<Timing> try_shortcut(Run& run, const Attempt& attempt, const Workers& workers) {
+  SolverCounts counts;
+  run.messages_played = 0;
+  const auto play = [&](const std::vector<Job>& jobs) {
+    std::vector<PlayedJob> played(jobs.size());
+    std::vector<Task> tasks;
+    for (std::size_t nth = 0; nth < jobs.size(); ++nth) {
+      const Work work = jobs[nth].program->work();
+      run.messages_played += work.messages * work.calls / jobs[nth].class_size;
+      tasks.push_back({.work = work.messages, .run = [&, nth](const Monitor& monitor) {
+                         played[nth] = {.job = jobs[nth], .timing = play_on(run.engine, jobs[nth], monitor)};
+                       }});
+    }
+    workers.run(std::move(tasks));
+    for (const PlayedJob& one : played) counts += one.timing.solver;
+    return played;
+  };
+  std::optional<Timing> timing = attempt.run(play, workers);
+  if (timing) timing->solver = counts;
+  return timing;
 }
 
 void perform_runs(std::vector<Run>& runs, const std::vector<PlannedJob>& jobs, const std::vector<Outcome>& rows,
                   const SimulationOptions& options) {
   if (runs.empty()) return;
+  const int cores_per_run = std::max(1, options.workers.jobs / static_cast<int>(runs.size()));
   std::vector<Effort> efforts;
   std::vector<Task> tasks;
   for (Run& run : runs) {
     const PlannedJob& planned = jobs[run.row];
-    const auto perform = [&run, &planned, &rows, &options](const Monitor& monitor) {
-      std::optional<Timing> timing =
-          run.search ? run.search->run(monitor) : run_on(run.engine, planned, rows[run.row].timing, monitor);
+    const auto perform = [&run, &planned, &rows, &options, cores_per_run](const Monitor& monitor) {
+      std::optional<Timing> timing = run.attempt
+                                         ? try_shortcut(run, *run.attempt, {.jobs = cores_per_run, .monitor = monitor})
+                                         : run_on(run.engine, planned, rows[run.row].timing, monitor);
       run.is_approximate = timing && run.engine == Engine::Flow && planned.work.merges_slices &&
                            !merging_holds(planned.job, *timing, monitor);
       if (!run.is_approximate || options.approximate) run.timing = std::move(timing);
     };
     efforts.push_back(run.effort);
-    tasks.push_back({.work = run.effort.time.value(), .run = perform, .steps = messages_played(run, planned.work)});
+    tasks.push_back({.work = run.effort.time.value(), .run = perform, .steps = run.messages_played});
   }
   Workers workers = options.workers;
   workers.jobs = require_feasible(efforts, options);
@@ -173,11 +202,11 @@ void record(const Run& run, const Work& work, Outcome& row) {
   row.is_approximate = row.is_approximate || run.is_approximate;
   row.engine = run.engine;
   row.timing = timing;
-  row.played_messages = std::llround(messages_played(run, work));
+  row.played_messages = std::llround(run.messages_played);
   row.is_done = true;
   row.shortcuts.clear();
   if (timing.solver.used_tolerance) row.shortcuts.push_back(Shortcut::CrowdedLinks);
-  if (run.search) row.shortcuts.push_back(Shortcut::SteadyState);
+  if (run.attempt) row.shortcuts.push_back(run.attempt->shortcut);
   if (work.merges_slices && run.engine == Engine::Flow) row.shortcuts.push_back(Shortcut::MergedSlices);
   if (work.is_sample) row.shortcuts.push_back(Shortcut::Sample);
 }
@@ -192,10 +221,6 @@ const std::vector<std::string>& engine_names() {
 std::string_view to_string(Engine engine) { return engine_names()[index(engine)]; }
 
 Engine parse_engine(std::string_view name) { return static_cast<Engine>(find_name(name, engine_names(), "engine")); }
-
-std::string_view to_string(Shortcut shortcut) {
-  return std::array{"crowded-links", "steady-state", "merged-slices", "sample"}[index(shortcut)];
-}
 
 HockneyModel HockneyOverrides::applied_to(const Machine& machine) const {
   HockneyModel model = hockney_model_of(machine);

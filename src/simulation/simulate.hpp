@@ -8,6 +8,7 @@
 #include "engines/flow/observer.hpp"
 #include "engines/hockney/hockney.hpp"
 #include "programs/job.hpp"
+#include "simulation/shortcuts.hpp"
 
 namespace collsim {
 
@@ -16,11 +17,6 @@ enum class Engine : std::uint8_t { Auto, Smpi, Flow, Hockney };
 [[nodiscard]] const std::vector<std::string>& engine_names();
 [[nodiscard]] std::string_view to_string(Engine engine);
 [[nodiscard]] Engine parse_engine(std::string_view name);
-
-/// What makes a simulation quicker than playing every message exactly. docs/performance.md says when each is valid.
-enum class Shortcut : std::uint8_t { CrowdedLinks, SteadyState, MergedSlices, Sample };
-
-[[nodiscard]] std::string_view to_string(Shortcut shortcut);
 
 /// What the user says in place of the platform's own Hockney parameters.
 struct HockneyOverrides {

@@ -22,6 +22,7 @@ std::vector<FixedJob> fixed_jobs() {
       {{"allgather", "ring", 1024, 16, KiB, "fdr-fat-tree"}, 1498.89, 393216, 378144, {SteadyState}},
       {{"allgather", "ring", 256, 16, 64 * KiB, "fdr-fat-tree"}, 16950.4, 130560, 129248},
       {{"alltoall", "linear", 256, 32, KiB, "edr-fat-tree"}, 1553.38, 131072, 125121, {CrowdedLinks}},
+      {{"bcast", "binary:segment=8KiB", 1024, 16, 4 * MiB, "fdr-fat-tree"}, 32174.2, 1, 1, {SteadyState}},
       {{"alltoall", "pairwise", 128, 2, MiB, "hdr-fat-tree", {"fabric.oversubscription=3"}}, 45260.7, 32512, 63359},
       {{"alltoall", "pairwise", 64, 1, MiB, "hdr-fat-tree", {"fabric.topology=dragonfly+"}},
        4627.86,

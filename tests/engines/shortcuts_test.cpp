@@ -1,8 +1,10 @@
 // The expected value of each shortcut is the time of the same job solved exactly.
 
+#include "core/yaml.hpp"
 #include "engines/flow/flow_engine.hpp"
 #include "engines/smpi/smpi_engine.hpp"
 #include "platform/fabric/network.hpp"
+#include "programs/workload/workload.hpp"
 #include "simulation/simulate.hpp"
 #include "support/support.hpp"
 
@@ -59,10 +61,111 @@ TEST(Shortcuts, FindTheSteadyStateAfterAnUnevenStart) {
   }
 }
 
-TEST(Shortcuts, PlayANoisyRingWhole) {
-  const JobSpec spec{
-      .collective = "allgather", .algorithm = "ring", .ranks = 704, .ppn = 4, .bytes = KiB, .set = {"node.noise=1us"}};
-  EXPECT_EQ(flow_outcome(spec, false).played_messages, 704 * 703);
+bool took(const Outcome& outcome, Shortcut shortcut) { return std::ranges::count(outcome.shortcuts, shortcut) > 0; }
+
+void expect_near_exact(const Timing& quick, const Timing& exact, double within) {
+  EXPECT_NEAR(quick.min / exact.min, 1, within);
+  EXPECT_NEAR(quick.mean / exact.mean, 1, within);
+  EXPECT_NEAR(quick.max / exact.max, 1, within);
+  EXPECT_EQ(quick.messages, exact.messages);
+}
+
+void expect_shortcut_on_both_engines(const JobSpec& spec, Shortcut shortcut, double within) {
+  const Timing exact = flow_outcome(spec, true).timing;
+  for (const Engine engine : {Engine::Flow, Engine::Smpi}) {
+    SCOPED_TRACE(to_string(engine));
+    const Outcome quick = simulate(shipped_job(spec, false), {.engine = engine});
+    EXPECT_TRUE(took(quick, shortcut));
+    EXPECT_LT(quick.played_messages, exact.messages / 2);
+    expect_near_exact(quick.timing, exact, within);
+  }
+}
+
+Outcome workload_outcome(const std::string& steps, const JobSpec& spec, bool is_exact) {
+  Job job = shipped_job(spec, is_exact);
+  job.program = Workload(parse_yaml("workload", steps),
+                         std::make_shared<const Communicator>(job.machine->shared_placement()), job.program->library);
+  return simulate(job, {.engine = Engine::Flow});
+}
+
+TEST(Shortcuts, FindTheSteadyRateOfANoisyRing) {
+  const JobSpec spec{"allgather", "ring", 704, 4, 64 * KiB, "", {"node.noise=500ns"}};
+  const Outcome quick = flow_outcome(spec, false);
+  EXPECT_TRUE(took(quick, Shortcut::SteadyState));
+  expect_near_exact(quick.timing, flow_outcome(spec, true).timing, 0.01);
+}
+
+TEST(Shortcuts, PlayARingWholeWhileTheDelayOfASlowNodeStillSpreads) {
+  const JobSpec spec{"allgather", "ring", 704, 4, 64 * KiB, "", {"faults.slow_nodes=node2"}};
+  const Outcome quick = flow_outcome(spec, false);
+  EXPECT_FALSE(took(quick, Shortcut::SteadyState));
+  EXPECT_EQ(quick.played_messages, 704 * 703);
+}
+
+TEST(Shortcuts, EndAPipelineAtItsSteadyState) {
+  expect_shortcut_on_both_engines({"bcast", "binary:segment=1KiB", 64, 16, MiB}, Shortcut::SteadyState, 0.01);
+}
+
+TEST(Shortcuts, ThinTheShiftsOfALinearAlltoall) {
+  for (const Bytes size : {Bytes(8), 64 * KiB})
+    expect_shortcut_on_both_engines({"alltoall", "linear", 256, 16, size}, Shortcut::ThinnedShifts, 0.01);
+}
+
+TEST(Shortcuts, ThinTheShiftsOfGroupsThatShareTheirNodes) {
+  const JobSpec spec{.collective = "barrier", .ranks = 1024, .ppn = 16};
+  // The spread keeps the groups from being symmetric.
+  const std::string steps =
+      "[{compute: 10us, spread: 0.5}, {collective: alltoall, algorithm: linear, size: 64KiB, stride: 4}]";
+  const Outcome quick = workload_outcome(steps, spec, false);
+  EXPECT_TRUE(took(quick, Shortcut::ThinnedShifts));
+  expect_near_exact(quick.timing, workload_outcome(steps, spec, true).timing, 0.015);
+}
+
+TEST(Shortcuts, ThinNoAlltoallWhoseRanksAreDealtRoundTheNodes) {
+  EXPECT_EQ(flow_outcome({"alltoall", "linear", 256, 16, KiB, "", {"placement.ranks=cyclic"}}, false).played_messages,
+            256 * 255);
+}
+
+TEST(Shortcuts, PlayOneRankOfEachSocketWhereAllDoTheSame) {
+  expect_shortcut_on_both_engines(
+      {"allreduce", "recursive-doubling", 4096, 16, 256 * KiB, "", {"faults.slow_nodes=node2"}}, Shortcut::Symmetry,
+      1e-3);
+}
+
+TEST(Shortcuts, FindNoSymmetryWhereRanksDiffer) {
+  // In the first, only the last node has ranks that are not like their neighbours.
+  for (const JobSpec& spec : {JobSpec{"allgather", "recursive-doubling", 4096 + 8, 16, Bytes(8)},
+                              JobSpec{"allreduce", "recursive-doubling", 4096, 16, KiB, "", {"node.noise=100ns"}},
+                              JobSpec{"barrier", "dissemination", 4096, 16}})
+    EXPECT_FALSE(took(flow_outcome(spec, false), Shortcut::Symmetry)) << spec.collective;
+}
+
+TEST(Shortcuts, EndTheRepeatsOfAWorkloadAtTheirSteadyState) {
+  const JobSpec spec{.collective = "barrier", .ranks = 96, .ppn = 16};
+  const std::string steps = R"(
+- {collective: bcast, size: 1MiB}
+- repeat: 100
+  steps:
+    - {collective: iallreduce, size: 64KiB, start: sum}
+    - {compute: 100us, spread: 0.2}
+    - {collective: exchange, size: 8KiB}
+    - {wait: sum}
+- repeat: 60
+  steps: [{collective: allreduce, size: 8}]
+)";
+  const Outcome quick = workload_outcome(steps, spec, false);
+  const Timing exact = workload_outcome(steps, spec, true).timing;
+  EXPECT_TRUE(took(quick, Shortcut::SteadyState));
+  EXPECT_NEAR(quick.timing.max / exact.max, 1, 0.01);
+  for (std::size_t nth = 0; nth < exact.phases.size(); ++nth)
+    EXPECT_NEAR(quick.timing.phases[nth] / exact.mean, exact.phases[nth] / exact.mean, 0.01) << nth;
+}
+
+TEST(Shortcuts, PlayRepeatsWholeWhileTheRanksDriftApart) {
+  const std::string steps =
+      "[{repeat: 200, steps: [{compute: 100us, spread: 0.2}, {collective: allreduce, size: 8, group: 12}]}]";
+  EXPECT_FALSE(
+      took(workload_outcome(steps, {.collective = "barrier", .ranks = 192, .ppn = 1}, false), Shortcut::SteadyState));
 }
 
 TEST(PartialFabric, GivesTheTimesAndTheSummaryOfTheWholeOne) {

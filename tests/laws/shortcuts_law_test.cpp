@@ -88,5 +88,29 @@ TEST(Law, TheDefaultIsNearExactOnManyRanks) {
   });
 }
 
+/// Large enough for symmetry, for thinned shifts, and for the steady state of a pipeline.
+TEST(Law, TheDefaultIsNearExactOnFullNodes) {
+  for_random_cases(0.06, [](Dice& dice) {
+    RandomCase asked = random_case(dice, {.noise = dice.one_in(2)}, 160);
+    while (asked.is_on_gpus() || asked.ppn < 8 || asked.value_of("fabric.routing") == "adaptive")
+      asked = random_case(dice, {.noise = dice.one_in(2)}, 160);
+    asked.method = "single";
+    const Bytes size(8 << dice.between(0, 14));
+    if (const int kind = dice.between(0, 2); kind == 0) {
+      asked.ranks = asked.ppn * divide_up(256, asked.ppn);
+      asked.call = {.collective = "alltoall", .size = size, .algorithm = "linear"};
+    } else if (kind == 1) {
+      asked.ranks = 4096;
+      asked.call = {.collective = "allreduce", .size = size, .algorithm = "recursive-doubling"};
+    } else {
+      asked.call = {.collective = dice.word({"bcast", "reduce"}),
+                    .size = 2 * MiB,
+                    .algorithm = dice.word({"binary", "pipeline"}) + ":segment=2KiB"};
+    }
+    asked.set.push_back(fmt::format("fabric.nodes={}", asked.nodes() + 2));
+    return agrees_with_exact(asked);
+  });
+}
+
 }  // namespace
 }  // namespace collsim::test

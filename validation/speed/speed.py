@@ -6,11 +6,11 @@ Times are processor time of the whole process, start-up included. docs/performan
 
 import argparse
 import json
-import math
 import os
 import random
 import resource
 import signal
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -71,48 +71,29 @@ PEERS = [
     Case("linear", "alltoall", "linear", 256, 65536, "linear"),
 ]
 LOGGOPS = [RING_ALLREDUCE, Case("barrier", "barrier", "dissemination", 65536, 0, schedgen="dissemination")]
-SCALE = [
-    Case("recursive doubling", "allreduce", "recursive-doubling", 1 << 20, 1024),
-    Case("ring", "allgather", "ring", 16384, 65536),
-    *(Case("linear", "alltoall", "linear", 1024, size) for size in (8, 1024, 65536)),
-    Case(
-        "pairwise, approximate",
-        "alltoall",
-        "pairwise",
-        38400,
-        65536,
-        flags=("--ppn", "64", "--set", "node.cores=64", "--approximate"),
-    ),
-]
-
-
-QUESTIONS: list[tuple[str, float, str]] = [
+FLOW: str = "run --engine flow --collective"
+FORUM: str = "--method imb3 --library openmpi-1.6 --ppn 16 --engine smpi"
+#: A name, the target in units, and the arguments.
+JOBS: list[tuple[str, float, list[object]]] = [
+    ("the default all-to-all, 2048 ranks, 64 KiB", 0.1, [*f"{FLOW} alltoall --ranks 2048 --sizes 64KiB".split()]),
     (
-        "the default all-to-all, 2048 ranks, 64 KiB",
-        0.25,
-        "run --collective alltoall --ranks 2048 --sizes 64KiB --engine flow",
+        "a ring allgather, 16,384 ranks, 64 KiB",
+        0.3,
+        [*f"{FLOW} allgather --algorithm ring --ranks 16384 --sizes 64KiB".split()],
     ),
     (
-        "the linear all-to-all, 1024 ranks, 1 KiB",
-        0.1,
-        "run --collective alltoall --algorithm linear --ranks 1024 --sizes 1KiB",
+        "recursive doubling, 1,048,576 ranks, 1 KiB",
+        0.3,
+        [*f"{FLOW} allreduce --algorithm recursive-doubling --ranks 1048576 --sizes 1KiB".split()],
     ),
     (
         "64 ranks on a fabric of 1,048,576 nodes",
         0.02,
-        "run --collective allreduce --ranks 64 --sizes 1KiB --set fabric.nodes=1048576",
+        [*f"{FLOW} allreduce --ranks 64 --sizes 1KiB --set fabric.nodes=1048576".split()],
     ),
+    ("`full-machine.yaml`: 65,536 ranks, 128 per node", 1, ["run", Path(__file__).with_name("full-machine.yaml")]),
+    ("the forum file on `smpi`", 10, ["validate", ROOT / "validation/forum-fdr/imb-3.2.4.txt", *FORUM.split()]),
 ]
-ATHENA: str = (
-    "--ppn 28 --platform edr-fat-tree --set node.cores=28 --set node.stream_bandwidth=123GB/s "
-    "--set fabric.oversubscription=27:9"
-)
-SEEDS: int = 1000
-MANY_SEEDS: str = (
-    "{collective: bcast, ranks: 4, ppn: 1, sizes: 8, set: {node.noise: 10ns}, "
-    f"sweep: {{fabric.link: [FDR]}}, seeds: {SEEDS}}}"
-)
-RELEASED_PLATFORM: Path = ROOT / "tests/release/0.1.0/platforms/fdr-fat-tree.yaml"
 
 
 def processor_time() -> float:
@@ -157,6 +138,7 @@ class Bench:
     def __init__(self, options: argparse.Namespace, folder: Path) -> None:
         self.options = options
         self.folder = folder
+        subprocess.run(["smpicc", "-O2", "-o", folder / "stock", Path(__file__).with_name("stock.c")], check=True)
 
     def collsim(self, case: Case, engine: str = "flow", *flags: str) -> Cost:
         return measure(
@@ -222,69 +204,46 @@ class Bench:
         )
 
     def peers(self) -> None:
-        subprocess.run(["smpicc", "-O2", "-o", self.folder / "stock", Path(__file__).with_name("stock.c")], check=True)
         table("Case", "Ranks", "Size", "flow", "smpi", "Stock SMPI", "Stock / flow", "Stock / smpi")
-        gains = []
+        gains: dict[str, list[float]] = {"flow": [], "smpi": []}
         for case in PEERS:
             flow, smpi, stock = self.collsim(case), self.collsim(case, "smpi"), self.stock(case)
-            gains.append(stock.seconds / flow.seconds)
+            gains["flow"].append(stock.seconds / flow.seconds)
+            gains["smpi"].append(stock.seconds / smpi.seconds)
             row(case.name, case.ranks, case.size, flow, smpi, stock, ratio(stock, flow), ratio(stock, smpi))
-        print(
-            f"\nStock / flow: {math.prod(gains) ** (1 / len(gains)):.0f} at the geometric mean, "
-            f"{min(gains):.0f} at worst"
-        )
+        for engine, each in gains.items():
+            print(f"\nStock / {engine}: {statistics.geometric_mean(each):.3g} at the geometric mean, {min(each):.3g} at worst")
+        stock = self.stock(PEERS[0])
+        for engine in gains:
+            print(f"Stock / {engine} for the ring with --exact: {ratio(stock, self.collsim(PEERS[0], engine, '--exact'))}")
 
-    def questions(self) -> None:
-        """What users ask first, in wall time on all cores."""
-        subprocess.run(["smpicc", "-O2", "-o", self.folder / "stock", Path(__file__).with_name("stock.c")], check=True)
+    def jobs(self) -> None:
+        """In wall time, on all cores."""
         unit: float = self.stock(PEERS[0]).elapsed
         print(f"\nOne unit, stock SMPI's ring: {unit:.1f} s")
         table("Job", "Wall time", "Units", "Target", "Memory")
-        jobs: list[tuple[str, float, list[object]]] = [
-            (name, target, [*words.split()]) for name, target, words in QUESTIONS
-        ]
-        jobs.append(
-            ("a workload on 65,536 ranks, 128 per node", 2, ["run", Path(__file__).with_name("full-machine.yaml")])
-        )
-        athena: list[Path] = sorted(self.options.measurements.glob("athena/*_[1248]n*"))
-        if athena:
-            words: list[object] = ["calibrate", *athena, *ATHENA.split(), "-o", self.folder / "athena.yaml"]
-            jobs.append(("`calibrate` on Athena's 1 to 8 nodes", 0.7, words))
-        for name, target, arguments in jobs:
+        for name, target, arguments in JOBS:
             cost: Cost = measure([self.options.program, *arguments], self.options.limit)
             row(name, f"{cost.elapsed:.3g} s", f"{cost.elapsed / unit:.2g}", target, f"{cost.mebibytes:.0f} MiB")
-        (self.folder / "seeds.yaml").write_text(MANY_SEEDS)
-        sweep: list[object] = ["sweep", self.folder / "seeds.yaml", "-o", self.folder / "sweep", "--dry-run"]
-        planning: Cost = measure([self.options.program, *sweep], self.options.limit)
-        print(f"\nA sweep's cost per run before it simulates: {1e3 * planning.elapsed / SEEDS:.2f} ms (target 0.5)")
-
-    def release(self) -> None:
-        """The release's own platform file, which takes no shortcuts, under both programs."""
-        if self.options.release is None:
-            print("\nThe comparison with 0.1.0 is left out; --release names its program.")
-            return
-        table("Case", "Now", "0.1.0", "Gain")
-        old: Bench = Bench(argparse.Namespace(**{**vars(self.options), "program": self.options.release}), self.folder)
-        for case in (*PEERS, LOGGOPS[1], *SCALE[2:5]):
-            now, then = (bench.collsim(case, "flow", "--platform", str(RELEASED_PLATFORM)) for bench in (self, old))
-            row(f"{case.name}, {case.ranks} ranks, {case.size} B", now, then, ratio(then, now))
 
     def shortcuts(self) -> None:
-        table("Case", "Ranks", "Size", "Error of t_max", "Gain")
+        table("Case", "Ranks", "Size", "Shortcuts", "Error of t_max", "Gain")
         for collective, algorithm, ranks, size in (
-            ("alltoall", "linear", 512, 8),
+            ("alltoall", "linear", 192, 1024),
             ("alltoall", "linear", 1024, 1024),
-            ("alltoall", "linear", 512, 65536),
-            ("alltoall", "linear-sync", 1024, 65536),
-            ("allgather", "ring", 4096, 1024),
+            ("allreduce", "recursive-doubling", 65536, 65536),
             ("allgather", "ring", 4096, 65536),
-            ("allgather", "neighbor-exchange", 2048, 65536),
-            ("allreduce", "ring", 1024, 1 << 20),
-            ("allreduce", "ring", 2048, 1 << 26),
+            ("allgather", "neighbor-exchange", 2048, 1024),
+            ("bcast", "binary:segment=8KiB", 1024, 1 << 24),
         ):
             case: Case = Case("", collective, algorithm, ranks, size)
             exact, quick = self.collsim(case, "flow", "--exact"), self.collsim(case)
-            row(f"{collective} {algorithm}", ranks, size, error_of(quick, exact), ratio(exact, quick))
+            taken: str = json.loads(quick.output)["rows"][0]["shortcuts"]
+            row(f"{collective} {algorithm}", ranks, size, taken, error_of(quick, exact), ratio(exact, quick))
+        workload: list[object] = [self.options.program, "run", Path(__file__).with_name("time-steps.yaml"), "--jobs", 1]
+        exact, quick = (measure([*workload, "--format", "json", *flags], self.options.limit) for flags in (["--exact"], []))
+        taken = json.loads(quick.output)["rows"][0]["shortcuts"]
+        row("`time-steps.yaml`", 1024, "", taken, error_of(quick, exact), ratio(exact, quick))
 
     def loggopsim(self) -> None:
         binaries = self.options.loggopsim
@@ -306,87 +265,12 @@ class Bench:
                 flow = self.collsim(case, "flow", "--ppn", str(ppn))
                 row(case.name, case.ranks, ppn, flow, peer, ratio(peer, flow))
 
-    def scale(self) -> None:
-        table("Case", "Ranks", "Size", "Messages", "flow")
-        for case in SCALE:
-            flow = self.collsim(case)
-            row(case.name, case.ranks, case.size, messages(flow) if flow.finished else "", flow)
-
-    def growth(self) -> None:
-        """Small jobs get more rows, so that start-up does not count for them."""
-        table("Case", "ns per message at 1024 ranks", "at 65,536", "Growth")
-        for collective, algorithm in (
-            ("allreduce", "recursive-doubling"),
-            ("allgather", "ring"),
-            ("alltoall", "pairwise"),
-        ):
-            each = []
-            for ranks in (1024, 65536):
-                rows = 65536 // ranks if collective == "allreduce" else 1
-                sizes = ",".join(str(65536 + 4 * nth) for nth in range(rows))
-                cost = self.collsim(
-                    Case("", collective, algorithm, ranks, 0), "flow", "--sizes", sizes, "--approximate"
-                )
-                each.append(
-                    1e9 * cost.seconds / sum(line["played_messages"] for line in json.loads(cost.output)["rows"])
-                )
-            row(algorithm, f"{each[0]:.0f}", f"{each[1]:.0f}", f"{each[1] / each[0]:.1f}")
-        build = self.collsim(Case("", "pingpong", "auto", 2, 8, flags=("--ppn", "1", "--set", "fabric.nodes=65536")))
-        print(f"\nA fabric of 65,536 nodes, and a PingPong on it: {build}")
-
-    def cores(self) -> None:
-        forum = [
-            self.options.program,
-            "validate",
-            ROOT / "validation/forum-fdr/imb-3.2.4.txt",
-            "--method",
-            "imb3",
-            "--library",
-            "openmpi-1.6",
-            "--ppn",
-            PPN,
-            "--engine",
-            "flow",
-            "--jobs",
-        ]
-        many = [
-            self.options.program,
-            "run",
-            "--collective",
-            "alltoall",
-            "--algorithm",
-            "pairwise",
-            "--engine",
-            "flow",
-            "--jobs",
-        ]
-        table("Work", "One core", "Two", "Gain")
-        for name, command in (("the forum file", forum), ("a pairwise all-to-all, 24 sizes", many)):
-            one, two = (measure([*command, jobs], self.options.limit) for jobs in (1, 2))
-            row(name, f"{one.elapsed:.2f} s", f"{two.elapsed:.2f} s", f"{one.elapsed / two.elapsed:.2f}")
-
     def approximation(self) -> None:
-        table("Case", "Ranks", "Size", "Settings", "Error of t_max")
-        wide = ("--ppn", "64", "--set", "node.cores=64")
-        for collective, algorithm, ranks, size, flags in (
-            ("alltoall", "pairwise", 16384, 65536, wide),
-            ("alltoall", "pairwise", 6000, 1024, ()),
-            ("alltoall", "pairwise", 6000, 65536, ("--set", "fabric.oversubscription=3")),
-            ("allgather", "ring", 8192, 1024, ()),
-            ("allreduce", "ring", 4096, 1 << 24, ()),
-        ):
-            case = Case("", collective, algorithm, ranks, size, flags=flags)
-            exact, sampled = self.collsim(case, "flow", "--exact"), self.collsim(case, "flow", "--approximate")
-            row(f"{collective} {algorithm}", ranks, size, " ".join(flags), error_of(sampled, exact))
-        workload: list[object] = [
-            self.options.program,
-            "run",
-            Path(__file__).with_name("time-steps.yaml"),
-            "--format",
-            "json",
-        ]
-        exact, sampled = (measure([*workload, flag], self.options.limit) for flag in ("--exact", "--approximate"))
-        row("the workload `time-steps.yaml`", 1024, "", "", error_of(sampled, exact))
+        table("Case", "Ranks", "Size", "Error of t_max")
+        for size in (1024, 65536):
+            case: Case = Case("", "alltoall", "pairwise", 6000, size)
+            whole, sampled = self.collsim(case), self.collsim(case, "flow", "--approximate")
+            row("alltoall pairwise", case.ranks, size, error_of(sampled, whole))
 
 
 def messages(cost: Cost) -> int:
@@ -417,12 +301,10 @@ def table(*headings: str) -> None:
 
 
 def main() -> None:
-    parts = ["questions", "peers", "loggopsim", "scale", "growth", "cores", "shortcuts", "approximation", "release"]
+    parts = ["jobs", "peers", "loggopsim", "shortcuts", "approximation"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--loggopsim", type=Path, metavar="FOLDER", help="holds LogGOPSim, schedgen and txt2bin")
-    parser.add_argument("--measurements", type=Path, metavar="FOLDER", default=ROOT.parent / "shared/measured")
-    parser.add_argument("--release", type=Path, metavar="PROGRAM", help="collsim 0.1.0")
     parser.add_argument("--limit", type=int, default=300, help="seconds after which a run is stopped")
     parser.add_argument("--program", type=Path, default=ROOT / "build/bin/collsim")
     options = parser.parse_args()

@@ -191,7 +191,7 @@ class SweepPlanner {
     const Layout& layout = job.machine->layout();
     std::string text = fmt::format("{} {} {} {} {} {} {} {}", draws, to_string(scenario.engine), scenario.approximate,
                                    variant.platform_digest, library, layout.ranks, layout.ranks_per_node,
-                                   nlohmann::json{program_to_json(*job.program), other_jobs_to_json(layout)}.dump(
+                                   nlohmann::json{program_to_json(job), other_jobs_to_json(layout)}.dump(
                                        -1, ' ', false, nlohmann::json::error_handler_t::replace));
     const HockneyModel model = scenario.hockney.applied_to(*job.machine);
     for (const HockneyLine& line : model.lines)

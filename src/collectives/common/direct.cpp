@@ -17,9 +17,10 @@ Steps scatter_directly(Call call, Step (*give)(Region, Rank)) {
 Steps alltoall_in_window(Call call, int window) {
   const Mailboxes boxes(call);
   const int first_batch = std::min(window, call.ranks - 1);
+  const Shifts first_shifts = first_batch == call.ranks - 1 ? call.shifts() : Shifts(call.rank, first_batch + 1);
   co_yield boxes.keep_own();
-  for (int shift = 1; shift <= first_batch; ++shift) co_yield boxes.post_receive(call.rank + shift);
-  for (int shift = 1; shift <= first_batch; ++shift) co_yield boxes.post_send(call.rank - shift);
+  for (const Shift shift : first_shifts) co_yield step::weighted(shift.weight, boxes.post_receive(shift.from));
+  for (const Shift shift : first_shifts) co_yield step::weighted(shift.weight, boxes.post_send(shift.to));
   for (int shift = first_batch + 1; shift < call.ranks; ++shift) {
     co_yield step::wait_receive();
     co_yield boxes.post_receive(call.rank + shift);

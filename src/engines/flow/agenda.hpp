@@ -14,7 +14,7 @@ namespace collsim::flow {
 
 /// All that timing needs of a step.
 struct Move {
-  Move() : received() {}
+  Move() : received(), from() {}
 
   Bytes sent;
   union {
@@ -26,7 +26,11 @@ struct Move {
     ChannelUse channel;
   };
   Rank to{};
-  Rank from{};
+  union {
+    Rank from;
+    /// Of a PostSend.
+    Weight weight;
+  };
   Context context = Context::World;
   RequestId request = RequestId::None;
   Step::Kind kind = Step::Kind::Compute;
@@ -38,12 +42,14 @@ struct Move {
   bool is_in_stream : 1 = false;
   bool is_duplex : 1 = false;
 
+  [[nodiscard]] Weight weight_sent() const { return kind == Step::Kind::PostSend ? weight : Weight(); }
   [[nodiscard]] Delivery delivery() const {
     return {.medium = medium,
             .is_blocking = kind != Step::Kind::PostSend,
             .peers_in_turn = misses_connection ? max_ranks : static_cast<int>(is_new_peer),
             .is_in_stream = is_in_stream,
             .is_duplex = is_duplex,
+            .weight = weight_sent(),
             .channel = kind == Step::Kind::PostSend ? channel : ChannelUse()};
   }
 };
@@ -116,7 +122,9 @@ class Agenda {
         move.misses_connection = machine.misses_connection(delivery);
         move.is_in_stream = delivery.is_in_stream;
         move.is_duplex = delivery.is_duplex;
-        if (step.kind == PostSend) std::construct_at(&move.channel, step.channel);
+        if (step.kind != PostSend) break;
+        std::construct_at(&move.channel, step.channel);
+        std::construct_at(&move.weight, step.weight);
     }
   }
 

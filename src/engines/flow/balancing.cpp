@@ -288,7 +288,7 @@ void MaxMinSharing::balance(LinkId id, Seconds now) {
     return;
   }
   const bool is_crowded = link.flows >= crowd_;
-  const double tolerance = is_crowded ? std::max(tolerance_, slack / 2) : tolerance_;
+  const double tolerance = is_crowded ? std::max(tolerance_, rate_slack_ / 2) : tolerance_;
   counts_ += {.rate_updates = 1, .used_tolerance = tolerance >= slack / 2};
   const double level = fair_level(id, tolerance);
   if (level == endless) {

@@ -128,8 +128,14 @@ class Simulation : Scheduler {
     require_peer(from, move.to);
     const RecentCosts::Entry& known = costs_.of(from, move);
     const MessageCost& cost = known.cost;
-    spend(self, rank, cost.is_on_channel ? Activity::Copy : Activity::SendOverhead, cost.send_overhead);
-    if (rank.is_clocked && ++clocks_.messages % messages_per_report == 0) report_progress();
+    const Activity sending = cost.is_on_channel ? Activity::Copy : Activity::SendOverhead;
+    spend(self, rank, sending, cost.send_overhead);
+    if (known.weight.messages > 1) [[unlikely]]
+      network_.coarsen(known.weight.messages);
+    if (rank.is_clocked) {
+      clocks_.messages += known.weight.messages;
+      if (++clocked_sends_ % messages_per_report == 0) report_progress();
+    }
     bool is_first = false;
     const MessageId id = post(from, move.to, move.context, move.sent, true, is_first);
     Message& message = messages_[id];
@@ -156,8 +162,8 @@ class Simulation : Scheduler {
                            .transit = network_.transit(message.bundle),
                            .sender = self});
     if (message.is_eager || !is_first) launch(id, message.time + delay);
-    if (cost.is_on_channel) [[unlikely]]
-      spend(self, rank, Activity::Copy, cost.busy_after);
+    if (cost.is_on_channel || cost.copies > 1) [[unlikely]]
+      spend(self, rank, sending, cost.busy_after);
     return id;
   }
 
@@ -232,7 +238,7 @@ class Simulation : Scheduler {
 
   /// A timed message is half done when it is sent, and done when it has arrived.
   [[gnu::noinline]] void report_progress() {
-    const double done = static_cast<double>(clocks_.messages + std::min(clocks_.messages, arrivals_)) / 2;
+    const double done = static_cast<double>(clocked_sends_ + std::min(clocked_sends_, arrivals_)) / 2;
     monitor_.advance(done - std::exchange(reported_, done));
   }
 
@@ -428,6 +434,7 @@ class Simulation : Scheduler {
   SendQueues send_queues_;
   absl::flat_hash_map<std::pair<std::ptrdiff_t, RequestId>, Posted> in_requests_;
   Connections connections_;
+  std::int64_t clocked_sends_ = 0;
   std::int64_t arrivals_ = 0;
   double reported_ = 0;
 };
@@ -447,11 +454,11 @@ Clocks play_on_flow(const Play& play) {
 Timing run_on_flow(const Job& job, const Monitor& monitor, flow::Observer* observer) {
   const AllJobs jobs(job);
   try {
-    return job.program->summarise(play_on_flow({.machine = jobs.machine(),
-                                                .steps = [&jobs](int rank) { return jobs.steps(rank); },
-                                                .timed_ranks = jobs.timed_ranks(),
-                                                .monitor = monitor,
-                                                .observer = observer}));
+    return jobs.summarise(play_on_flow({.machine = jobs.machine(),
+                                        .steps = [&jobs](int rank) { return jobs.steps(rank); },
+                                        .timed_ranks = jobs.timed_ranks(),
+                                        .monitor = monitor,
+                                        .observer = observer}));
   } catch (const Deadlock& deadlock) {
     job.program->blame_deadlock(deadlock.stuck);
     throw;

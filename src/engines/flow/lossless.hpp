@@ -27,6 +27,7 @@ class LosslessSharing {
   [[nodiscard]] Seconds next_end() const { return std::min(next_end_, inside_nodes_.next_end()); }
   void collect_ended(Seconds now, std::vector<MessageId>& ended);
   void set_memory_rate(NewCapacity memory, Rate copy_rate) { inside_nodes_.set_memory_rate(memory, copy_rate); }
+  void coarsen(int weight) { inside_nodes_.coarsen(weight); }
   void prefetch(BundleId /*id*/, MessageId /*message*/) const {}
   [[nodiscard]] SolverCounts counts() const;
 

@@ -63,6 +63,14 @@ class MaxMinSharing {
   }
   /// `copy_rate` limits each message.
   void set_memory_rate(NewCapacity memory, Rate copy_rate);
+  /// From now on a flow may stand for that many messages. They count towards a crowd, and move its rates in larger
+  /// steps.
+  void coarsen(int weight) {
+    constexpr double weight_within_slack = 4;
+    if (crowd_ == endless) return;
+    crowd_ = std::min(crowd_, machine_.subflows() / (slack * weight));
+    rate_slack_ = std::max(rate_slack_, slack * weight / weight_within_slack);
+  }
   /// Appends the messages that end at `now`.
   void collect_ended(Seconds now, std::vector<MessageId>& ended);
   /// Brings rates up to date after starts and ends.
@@ -228,6 +236,7 @@ class MaxMinSharing {
   std::vector<Rated<BundleId>> too_fast_;
   /// Rates that differ by less than this share are equal.
   double tolerance_ = 0;
+  double rate_slack_ = slack;
   /// A link with at least this many subflows is crowded.
   double crowd_;
   SolverCounts counts_;

@@ -17,7 +17,7 @@ template <typename Network>
 concept SharingRule =
     std::constructible_from<Network, const Machine&> &&
     requires(Network network, Rank rank, PathType path_type, BundleId route, MessageId message, double bytes,
-             Seconds now, std::vector<MessageId>& ended, NewCapacity memory, Rate copy_rate) {
+             Seconds now, std::vector<MessageId>& ended, NewCapacity memory, Rate copy_rate, int weight) {
       // The route of one more message, which is the hops of `Machine::path` in their order, and what that costs alone.
       { network.reserve(rank, rank, path_type) } -> std::same_as<BundleId>;
       { network.transit(route) } -> std::convertible_to<Transit>;
@@ -27,6 +27,7 @@ concept SharingRule =
       { network.next_end() } -> std::same_as<Seconds>;
       network.collect_ended(now, ended);
       network.set_memory_rate(memory, copy_rate);
+      network.coarsen(weight);
       network.prefetch(route, message);
       { network.counts() } -> std::same_as<SolverCounts>;
     };

@@ -14,6 +14,7 @@ class RecentCosts {
   struct Entry {
     /// Negative if the cost holds for no other message.
     Bytes size{-1};
+    Weight weight;
     MessageCost cost;
     double wire_bytes = 0;
   };
@@ -25,10 +26,11 @@ class RecentCosts {
                             move.is_in_stream, move.is_duplex})
       slot = 2 * slot + static_cast<std::size_t>(flag);
     Entry& entry = entries_[slot];
-    if (entry.size != move.sent || move.medium != Medium::Transport) {
+    if (entry.size != move.sent || entry.weight != move.weight_sent() || move.medium != Medium::Transport) {
       entry.size = are_ranks_alike_ && move.medium == Medium::Transport ? move.sent : Bytes(-1);
+      entry.weight = move.weight_sent();
       entry.cost = machine_.cost(move.sent, from, move.to, move.delivery());
-      entry.wire_bytes = entry.cost.wire_bytes(move.sent);
+      entry.wire_bytes = entry.cost.wire_bytes_of_copies(move.sent);
     }
     return entry;
   }

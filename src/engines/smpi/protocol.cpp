@@ -14,8 +14,7 @@ std::string dump(const json& value) { return value.dump(-1, ' ', false, json::er
 }  // namespace
 
 std::string encode(const Job& job) {
-  return dump(
-      {{"site", site_to_json(*job.machine, *job.program->library)}, {"program", program_to_json(*job.program)}});
+  return dump({{"site", site_to_json(*job.machine, *job.program->library)}, {"program", program_to_json(job)}});
 }
 
 std::string encode(const Site& site, const std::vector<Trial>& trials) {

@@ -37,7 +37,7 @@ class GatedStage final : public TimedStage {
   std::map<RequestId, std::shared_ptr<BackgroundCall>> started_;
 };
 
-void time_job(const Job& job, int rank) {
+void time_job(int rank) {
   static Clocks clocks{std::vector<Seconds>(all_jobs().timed_ranks())};
   static std::int64_t surplus = 0;
   GatedStage stage(all_jobs().machine(), Rank{rank}, eager_threshold());
@@ -49,7 +49,7 @@ void time_job(const Job& job, int rank) {
   meet(all_jobs().timed_ranks());
   clocks.solver.used_tolerance = has_batched_starts();
   if (surplus != 0) finish({fmt::format("{} messages were left unmatched", surplus)});
-  finish({.timing = job.program->summarise(clocks)});
+  finish({.timing = all_jobs().summarise(clocks)});
 }
 
 }  // namespace
@@ -62,7 +62,7 @@ void time_job(const Job& job, int rank) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   try {
     if (order().trials.empty()) {
-      time_job(order().job, rank);
+      time_job(rank);
     } else {
       run_trials(rank);
     }

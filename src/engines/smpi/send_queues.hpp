@@ -1,10 +1,12 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <functional>
 #include <map>
 #include <simgrid/kernel/resource/Action.hpp>
 #include <simgrid/kernel/resource/Model.hpp>
-#include <unordered_map>
+
 #include <utility>
 
 #include "platform/routing/route.hpp"
@@ -42,8 +44,8 @@ class SendQueues {
 
   simgrid::kernel::resource::Model& network_;
   OnStart on_start_;
-  std::map<Pair, Queue> queues_;
-  std::unordered_map<const void*, Pair> pair_of_;
+  absl::flat_hash_map<Pair, Queue> queues_;
+  absl::flat_hash_map<const void*, Pair> pair_of_;
 };
 
 }  // namespace collsim::smpi

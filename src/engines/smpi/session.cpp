@@ -1,6 +1,5 @@
 #include "engines/smpi/session.hpp"
 
-#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -15,7 +14,7 @@ namespace collsim::smpi {
 namespace {
 
 bool sends_eagerly(const Job& job) {
-  for (int rank = 0; rank < job.program->world().size(); ++rank) {
+  for (int rank = 0; rank < job.program->world().size(); rank += job.class_size) {
     Steps steps = job.steps(rank);
     while (const Step* next = steps.next()) {
       if (next->sends() && job.machine->cost(next->source.size, Rank{rank}, next->to, next->delivery()).eager)
@@ -55,7 +54,7 @@ void pass_call_gate(int calls_ended) {
     simgrid::s4u::SemaphorePtr open = simgrid::s4u::Semaphore::create(0);
   };
   static std::deque<Gate> gates;
-  const int ranks = order().site.machine->placement().ranks();
+  const int ranks = all_jobs().timed_ranks();
   if (std::ssize(gates) < calls_ended) gates.emplace_back();
   Gate& own = gates[calls_ended - 1];
   if (++own.ended == ranks) {
@@ -77,9 +76,6 @@ extern "C" [[gnu::visibility("default")]] void load_platform(const simgrid::s4u:
   using namespace collsim;
   // SimGrid's own handler would list every rank.
   std::signal(SIGINT, SIG_DFL);
-  // SimGrid clears each rank's stack. One that is mapped afresh needs no clearing, so only its used pages take memory.
-  mallopt(M_MMAP_THRESHOLD, 60 << 10);  // NOLINT(concurrency-mt-unsafe): there is one thread
-  mallopt(M_MMAP_MAX, 1 << 24);         // NOLINT(concurrency-mt-unsafe)
   try {
     smpi::build_platform(smpi::all_jobs().machine(), smpi::eager_threshold());
   } catch (const std::exception& error) {

@@ -1,10 +1,11 @@
 #include "engines/smpi/simgrid_platform.hpp"
 
+#include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 #include <smpi/smpi.h>
 
 #include <algorithm>
-#include <deque>
+#include <list>
 #include <map>
 #include <simgrid/kernel/routing/NetPoint.hpp>
 #include <simgrid/simix.hpp>
@@ -49,10 +50,10 @@ class Announcements {
  public:
   void add(Rank from, Rank to, Bytes size, Delivery delivery) {
     latest_[from] = delivery;
-    unstarted_[{from, to, size}].push_back(delivery);
+    unstarted_[{from, to, size.value()}].push_back(delivery);
   }
   void add_next(Rank from, Rank to, Bytes size, Delivery delivery) {
-    unstarted_[{from, to, size}].push_front(delivery);
+    unstarted_[{from, to, size.value()}].push_front(delivery);
   }
   /// Of the send that the rank is making.
   [[nodiscard]] Delivery latest(Rank from) const {
@@ -61,7 +62,7 @@ class Announcements {
   }
   /// Of the message that starts now.
   Delivery take(Rank from, Rank to, Bytes size) {
-    const auto found = unstarted_.find({from, to, size});
+    const auto found = unstarted_.find({from, to, size.value()});
     if (found == unstarted_.end()) return {};
     const Delivery delivery = found->second.front();
     found->second.pop_front();
@@ -70,13 +71,20 @@ class Announcements {
   }
 
  private:
-  std::unordered_map<Rank, Delivery> latest_;
-  std::map<std::tuple<Rank, Rank, Bytes>, std::deque<Delivery>> unstarted_;
+  absl::flat_hash_map<Rank, Delivery> latest_;
+  absl::flat_hash_map<std::tuple<Rank, Rank, std::int64_t>, std::list<Delivery>> unstarted_;
 };
 
 Announcements announcements;
-/// Since when each rank has had nothing to do but wait for a message.
-std::vector<Seconds> waiting_since;
+
+struct Wait {
+  /// Since when the rank has had nothing to do but wait for a message.
+  Seconds since;
+  /// Of the receive that it waits for.
+  Weight weight;
+};
+
+std::vector<Wait> waits;
 
 simgrid::kernel::resource::Model& network_model() {
   const std::vector<simgrid::kernel::resource::Model*>& models = s4u::Engine::get_instance()->get_all_models();
@@ -120,7 +128,7 @@ class MachineZone final : public SoleZone {
       path_ = machine_.path(from, to, cost_.path_type);
       write_route(from);
     }
-    wire_bytes_ = cost_.wire_bytes(size);
+    wire_bytes_ = cost_.wire_bytes_of_copies(size);
     return (size + envelope).real() / wire_bytes_;
   }
   [[nodiscard]] double latency_factor(Rank from, Rank to) {
@@ -204,6 +212,7 @@ class MachineZone final : public SoleZone {
   std::vector<s4u::Link*> fillers_;
   SendQueues queues_;
   BatchedStarts starts_{machine_};
+
   WorkingSets working_sets_{machine_};
   // Of the message that SimGrid is creating.
   Path path_;
@@ -246,7 +255,7 @@ s4u::Semaphore& alarm_of(Rank rank) {
 void build_platform(const Machine& machine, Bytes eager_threshold) {
   const Rate ceiling = ceiling_of(machine);
   configure(ceiling, eager_threshold);
-  waiting_since.resize(machine.placement().ranks());
+  waits.resize(machine.placement().ranks());
   MachineZone* zone = built_zone = new MachineZone(machine, ceiling);
   zone->seal();
   s4u::Engine::on_time_advance_cb([zone](double /*delta*/) { zone->mark_links_of_starting_messages(); });
@@ -272,8 +281,8 @@ void build_platform(const Machine& machine, Bytes eager_threshold) {
           };
           if (operation != SmpiOperation::RECV) return cost(announcements.latest(rank_of(from))).send_overhead.value();
           // SMPI asks about a receive only if its message was eager, and any that can be is so when its send blocks.
-          Seconds& since = waiting_since[index(rank_of(to))];
-          const Seconds busy = cost({.is_blocking = true}).busy_receiving(simulated_time() - since);
+          auto& [since, weight] = waits[index(rank_of(to))];
+          const Seconds busy = cost({.is_blocking = true, .weight = weight}).busy_receiving(simulated_time() - since);
           since = simulated_time() + busy;
           return busy.value();
         });
@@ -286,7 +295,9 @@ void announce_transfer(Rank from, Rank to, Bytes size, Delivery delivery) {
   announcements.add_next(from, to, size, delivery);
 }
 
-void announce_wait() { waiting_since[index(own_rank())] = simulated_time(); }
+void announce_wait() { waits[index(own_rank())].since = simulated_time(); }
+
+void announce_receive(Weight weight) { waits[index(own_rank())].weight = weight; }
 
 void use_buffers(Bytes on_node) { built_zone->use_buffers(own_rank(), on_node); }
 

@@ -18,6 +18,8 @@ void announce_send(Rank to, Bytes size, Delivery delivery);
 void announce_transfer(Rank from, Rank to, Bytes size, Delivery delivery);
 /// Call it before each wait for receives.
 void announce_wait();
+/// Call it before the wait for each receive of a schedule that may be thinned.
+void announce_receive(Weight weight);
 /// See Step::Kind::UseBuffers.
 void use_buffers(Bytes on_node);
 /// Simulated time passes for this rank.

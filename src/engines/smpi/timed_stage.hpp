@@ -22,7 +22,11 @@ class TimedStage : public Stage {
     return !machine_.cost(send.source.size, rank_, send.to, send.delivery()).eager;
   }
   void will_wait() override { announce_wait(); }
+  void will_receive(Weight weight) override { announce_receive(weight); }
   void will_send(Rank to, Bytes size, Delivery delivery) override { announce_send(to, size, delivery); }
+  void has_posted_send(Rank to, Bytes size, Delivery delivery) override {
+    if (delivery.weight.messages > 1) spend(machine_.cost(size, rank_, to, delivery).busy_after);
+  }
   /// SMPI keeps small and large receives in different queues, and could let a message overtake from one to the other.
   /// It tells them apart by a size that it casts to int.
   [[nodiscard]] int tag(Context context, Bytes size) const override {

@@ -52,6 +52,15 @@ struct ChannelUse {
   bool is_streamed = false;
 };
 
+/// What a posted message stands for in a thinned all-to-all.
+struct Weight {
+  std::uint16_t messages = 1;
+  /// How many of those its rank would have sent before it.
+  std::uint16_t earlier = 0;
+
+  bool operator==(const Weight&) const = default;
+};
+
 /// How a rank hands a message over.
 struct Delivery {
   Medium medium = Medium::Transport;
@@ -63,6 +72,7 @@ struct Delivery {
   bool is_in_stream = false;
   /// The rank expects data meanwhile.
   bool is_duplex = false;
+  Weight weight;
   ChannelUse channel;
 };
 

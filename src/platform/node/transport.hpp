@@ -47,15 +47,18 @@ struct MessageCost {
   /// A GPU's channel sends it, through a buffer of a few slots.
   bool is_on_channel = false;
   PathType path_type = PathType::Direct;
-  /// A GPU's channel stays busy for this long after the message is posted.
+  /// The sender, or a GPU's channel, stays busy for this long after the message is posted.
   Seconds busy_after;
+  /// It stands for so many messages on the links.
+  int copies = 1;
 
   /// For a receiver that has waited so long for an eager message.
   [[nodiscard]] Seconds busy_receiving(Seconds waited) const {
     return receive_overhead + std::max(Seconds(0), overlapped_copy - waited);
   }
-  /// What a message takes of each link.
+  /// What one message takes of each link.
   [[nodiscard]] double wire_bytes(Bytes size) const { return (size + envelope).real() / efficiency + header.real(); }
+  [[nodiscard]] double wire_bytes_of_copies(Bytes size) const { return copies * wire_bytes(size); }
 };
 
 /// One way for messages to travel: inside a node, or between nodes.

@@ -19,10 +19,15 @@ struct Payload {
   Bytes size;
 };
 
+struct Pending {
+  MPI_Request request;
+  Weight weight;
+};
+
 /// The messages of one request that have not been waited for, oldest first.
 struct Posted {
-  std::deque<MPI_Request> sends;
-  std::deque<MPI_Request> receives;
+  std::deque<Pending> sends;
+  std::deque<Pending> receives;
 };
 
 class Player {
@@ -37,10 +42,10 @@ class Player {
       case Send: send(step); break;
       case Receive:
       case Exchange: {
-        MPI_Request request = post_receive(step);
+        Pending receive = post_receive(step);
         if (step.kind == Exchange) send(step);
         stage_.will_wait();
-        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        wait(receive);
         break;
       }
       case PostSend: posted.sends.push_back(post_send(step)); break;
@@ -101,37 +106,42 @@ class Player {
     stage_.will_send(step.to, data.size, delivery_);
     const auto call = step.synchronous || stage_.is_synchronous(step) ? MPI_Ssend : MPI_Send;
     call(data.address, data.count, data.type, static_cast<int>(step.to), data.tag, world_);
-    ++sends_posted_;
+    sends_posted_ += step.weight.messages;
   }
 
-  MPI_Request post_send(const Step& step) {
+  Pending post_send(const Step& step) {
     const Payload data = payload(step.source, step.context);
     stage_.will_send(step.to, data.size, delivery_);
     const auto call = step.synchronous || stage_.is_synchronous(step) ? MPI_Issend : MPI_Isend;
     MPI_Request request = MPI_REQUEST_NULL;
     call(data.address, data.count, data.type, static_cast<int>(step.to), data.tag, world_, &request);
-    ++sends_posted_;
-    return request;
+    stage_.has_posted_send(step.to, data.size, delivery_);
+    sends_posted_ += step.weight.messages;
+    return {.request = request, .weight = step.weight};
   }
 
-  MPI_Request post_receive(const Step& step) {
+  Pending post_receive(const Step& step) {
     const Payload data = payload(step.target, step.context);
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Irecv(data.address, data.count, data.type, static_cast<int>(step.from), data.tag, world_, &request);
-    --played_.surplus;
-    return request;
+    played_.surplus -= step.weight.messages;
+    return {.request = request, .weight = step.weight};
+  }
+
+  void wait(Pending& message) {
+    stage_.will_receive(message.weight);
+    MPI_Wait(&message.request, MPI_STATUS_IGNORE);
   }
 
   /// One by one, since SMPI's MPI_Waitall takes quadratic time.
-  void wait(std::deque<MPI_Request>& requests, std::size_t count) {
+  void wait(std::deque<Pending>& messages, std::size_t count) {
     stage_.will_wait();
-    for (; count > 0 && !requests.empty(); --count, requests.pop_front())
-      MPI_Wait(&requests.front(), MPI_STATUS_IGNORE);
+    for (; count > 0 && !messages.empty(); --count, messages.pop_front()) wait(messages.front());
   }
 
   void wait_either(const Step& step, Posted& posted) {
     stage_.will_wait();
-    std::array<MPI_Request, 2> oldest{posted.receives.front(), posted.sends.front()};
+    std::array<MPI_Request, 2> oldest{posted.receives.front().request, posted.sends.front().request};
     int ended = 0;
     MPI_Waitany(2, oldest.data(), &ended, MPI_STATUS_IGNORE);
     step.send_ended = ended == 1;

@@ -26,7 +26,9 @@ class Stage {
   [[nodiscard]] virtual bool is_synchronous(const Step& /*send*/) const { return false; }
   /// `size` is what MPI gets, which from 2 GiB on is cut to whole elements.
   virtual void will_send(Rank /*to*/, Bytes /*size*/, Delivery /*delivery*/) {}
+  virtual void has_posted_send(Rank /*to*/, Bytes /*size*/, Delivery /*delivery*/) {}
   virtual void will_wait() {}
+  virtual void will_receive(Weight /*weight*/) {}
   [[nodiscard]] virtual int tag(Context context, Bytes /*size*/) const { return static_cast<int>(context); }
   virtual void end_call() {}
   /// Takes the steps that start and end non-blocking calls, and those that enter and leave the library.

@@ -16,24 +16,33 @@ namespace {
 /// A rank's posted receives.
 class PostedReceives {
  public:
-  /// Returns how many are there from other sources.
-  std::int64_t post(RequestId request, Rank source) {
-    by_request_[request].push_back(source);
-    return total_++ - from_[source]++;
+  /// Returns how many are there from other sources. For a receive that stands for several, it is their mean.
+  std::int64_t post(const Step& receive) {
+    by_request_[receive.request].push_back({.source = receive.from, .weight = receive.weight.messages});
+    const std::int64_t others = total_ - from_[receive.from];
+    total_ += receive.weight.messages;
+    from_[receive.from] += receive.weight.messages;
+    return others + receive.weight.messages / 2;
   }
   void end_oldest(RequestId request) {
-    std::deque<Rank>& sources = by_request_[request];
-    if (sources.empty()) return;
-    if (--from_[sources.front()] == 0) from_.erase(sources.front());
-    --total_;
-    sources.pop_front();
+    std::deque<Receive>& receives = by_request_[request];
+    if (receives.empty()) return;
+    const auto [source, weight] = receives.front();
+    if ((from_[source] -= weight) == 0) from_.erase(source);
+    total_ -= weight;
+    receives.pop_front();
   }
   void end_all(RequestId request) {
     while (!by_request_[request].empty()) end_oldest(request);
   }
 
  private:
-  std::map<RequestId, std::deque<Rank>> by_request_;
+  struct Receive {
+    Rank source;
+    int weight;
+  };
+
+  std::map<RequestId, std::deque<Receive>> by_request_;
   std::map<Rank, std::int64_t> from_;
   std::int64_t total_ = 0;
 };
@@ -53,11 +62,11 @@ Steps searching(Steps steps, const Machine* machine, Rank rank) {
       if (next->kind == Step::Kind::WaitReceive) posted.end_oldest(next->request);
       if (next->kind == Step::Kind::WaitAll) posted.end_all(next->request);
       if (next->kind == Step::Kind::PostReceive) {
-        const std::int64_t others = posted.post(next->request, next->from);
+        const std::int64_t others = posted.post(*next);
         const int queues = queues_for(*machine, next->from, rank);
         if (const std::int64_t in_list = queues > 0 ? others / queues : 0; in_list > 0)
-          co_yield step::overhead(
-              machine->compute_time(machine->platform().match_overhead * (static_cast<double>(in_list) / 2), rank));
+          co_yield step::overhead(machine->compute_time(
+              machine->platform().match_overhead * (static_cast<double>(in_list * next->weight.messages) / 2), rank));
       }
     }
     co_yield *next;
@@ -69,7 +78,7 @@ Steps with_noise(Steps steps, Seconds mean, std::uint64_t seed) {
   while (const Step* next = steps.next()) {
     if (next->sends() && next->medium == Medium::Transport) {
       seed = mix(seed, 0);
-      co_yield step::compute(draw_pause(mean, seed));
+      co_yield step::compute(draw_pause(mean * next->weight.messages, seed));
     }
     if (next->kind == Step::Kind::Fork)
       *next->branch = with_noise(std::move(*next->branch), mean, mix(seed = mix(seed, 0), 1));

@@ -20,7 +20,8 @@ class SendHistory {
     if (step.medium != Medium::Transport) return delivery;
     if (step.sends()) {
       const std::uint16_t peer = tag_of(step.to);
-      if (std::exchange(last_peer_, peer) != peer && has_sent_) delivery.peers_in_turn = count_peer(peer);
+      if (std::exchange(last_peer_, peer) != peer && has_sent_)
+        delivery.peers_in_turn = count_peer(peer, step.weight.messages);
       delivery.is_in_stream = is_in_stream_;
       delivery.is_duplex = expects_data_ || step.expects_data || step.kind == Exchange;
       has_sent_ = true;
@@ -40,9 +41,9 @@ class SendHistory {
   static std::uint16_t tag_of(Rank peer) { return static_cast<std::uint16_t>(index(peer) % 65521); }
 
   /// The count starts again when the rank comes back to a peer, which Brent's cycle detection notices.
-  int count_peer(std::uint16_t peer) {
-    const unsigned count = peer == marked_peer_ ? 1 : std::min(peers_ + 1, most_peers_counted);
-    if (std::has_single_bit(count)) marked_peer_ = peer;
+  int count_peer(std::uint16_t peer, int sends) {
+    const unsigned count = peer == marked_peer_ ? 1 : std::min(peers_ + sends, most_peers_counted);
+    if (count == 1 || std::bit_width(count) > std::bit_width(unsigned{peers_})) marked_peer_ = peer;
     peers_ = count & most_peers_counted;
     return peers_;
   }

@@ -107,6 +107,16 @@ TimedCall Workload::call_of(std::size_t phase, int group) const {
           .is_uneven = operation.counts && !operation.counts->are_equal()};
 }
 
+TimedCall Workload::played_call_of(std::size_t phase, int group) const {
+  TimedCall call = call_of(phase, group);
+  call.shape.most_rounds = most_rounds;
+
+  const int groups_per_node = call.job_ranks_per_node / call.shape.placement->most_ranks_per_node();
+  call.shape.thinning = {.shifts_per_node = shifts_per_node,
+                         .groups_per_node = static_cast<std::uint16_t>(groups_per_node)};
+  return call;
+}
+
 Steps Workload::transfer_of(std::size_t phase, int rank, RequestId request, bool expects_data) const {
   const std::optional<Transfer>& transfer = script_->entries[phase].transfer;
   return transfer ? transfer_steps(&*transfer, Call::of(call_of(phase).shape, rank), request, expects_data) : Steps();
@@ -117,8 +127,7 @@ Steps Workload::steps_of(std::size_t phase, int rank) const {
   const std::optional<int> position = entry.position_of(rank);
   if (!entry.operation || !position) return {};
   if (entry.transfer) return transfer_of(phase, rank, RequestId::None, false);
-  TimedCall call = call_of(phase, entry.grid.group_of(*position));
-  call.shape.most_rounds = most_rounds;
+  const TimedCall call = played_call_of(phase, entry.grid.group_of(*position));
   return perform(call.choice, Call::of(call.shape, entry.grid.position_of(*position)));
 }
 
@@ -316,7 +325,7 @@ Work Workload::plan_replay(int most_rounds_played) {
 }
 
 std::optional<Program::Sample> Workload::sample() const {
-  if (most_rounds == all_rounds) return std::nullopt;
+  if (most_rounds == all_rounds && most_turns == all_rounds) return std::nullopt;
   Sample sample{.scales = {}};
   const std::vector<int> played = calls_played();
   const std::vector<Phase> all_phases = phases();
@@ -349,8 +358,7 @@ Work Workload::work() const {
   for (std::size_t nth = 0; nth < played.size(); ++nth) {
     const WorkloadEntry& entry = script_->entries[nth];
     if (!entry.operation || (entry.transfer && !entry.transfer->is_send)) continue;
-    TimedCall call = call_of(nth);
-    call.shape.most_rounds = most_rounds;
+    const TimedCall call = played_call_of(nth);
     Work one{.largest_message = call.size};
     if (entry.transfer) {
       for (int rank = 0; rank < world().size(); ++rank) one.distinct_pairs = one.messages += share_of(nth, rank);
@@ -369,6 +377,6 @@ Work Workload::work() const {
   return all;
 }
 
-nlohmann::json Workload::to_json() const { return {{"workload", to_yaml(*source_)}, {"turns", most_turns}}; }
+nlohmann::json Workload::to_json() const { return {{"workload", to_yaml(*source_)}}; }
 
 }  // namespace collsim

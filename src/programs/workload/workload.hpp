@@ -32,9 +32,6 @@ class Workload final : public Program {
   void blame_deadlock(const std::vector<StuckRank>& stuck) const override;
   void move_to(std::shared_ptr<const Communicator> other_world) override;
 
-  /// Of each `repeat`, only this many are played.
-  int most_turns = most_workload_steps;
-
  private:
   using Groups = std::vector<std::shared_ptr<const Communicator>>;
   /// For each request of a rank: the entry that has started it, if any.
@@ -46,6 +43,7 @@ class Workload final : public Program {
   [[nodiscard]] bool has_transfers() const;
   [[nodiscard]] const Communicator& communicator_of(const WorkloadEntry& entry, int group) const;
   [[nodiscard]] TimedCall call_of(std::size_t phase, int group = 0) const;
+  [[nodiscard]] TimedCall played_call_of(std::size_t phase, int group = 0) const;
   [[nodiscard]] Seconds overhead_of(std::size_t phase, const Machine* machine, int rank) const;
   [[nodiscard]] Seconds compute_time_of(std::size_t phase, const Machine& machine, int rank) const;
   [[nodiscard]] Steps transfer_of(std::size_t phase, int rank, RequestId request, bool expects_data) const;

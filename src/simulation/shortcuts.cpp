@@ -1,0 +1,28 @@
+#include "simulation/shortcuts.hpp"
+
+#include <array>
+
+namespace collsim {
+
+std::string_view to_string(Shortcut shortcut) {
+  return std::array{
+      "crowded-links", "symmetry", "steady-state", "thinned-shifts", "merged-slices", "sample"}[index(shortcut)];
+}
+
+std::optional<Attempt> choose_attempt(const Job& job, const Work& work) {
+  /// Fewer take flow about a hundredth of a second.
+  constexpr double fewest_messages = 40'000;
+  // Where ranks differ, the first turns fill a pipeline, and a send may meet its receive in any of them.
+  if (job.machine->platform().is_solved_exactly || job.program->ranks_differ() || work.is_sample ||
+      work.other_messages > 0 || work.messages * work.calls < fewest_messages)
+    return std::nullopt;
+  std::optional<Attempt> best;
+  for (const std::optional<Attempt>& attempt :
+       {by_symmetry(job), by_steady_rounds(job, work), by_steady_turns(job, work), by_steady_segments(job, work),
+        by_thinning(job, work)}) {
+    if (attempt && (!best || attempt->share_played < best->share_played)) best = attempt;
+  }
+  return best;
+}
+
+}  // namespace collsim
