@@ -26,6 +26,11 @@ if(TARGET yaml-cpp::yaml-cpp)
 endif()
 find_library(CSV_LIBRARY csv REQUIRED)
 find_path(CSV_INCLUDE_DIRECTORY csv.h REQUIRED)
+# Debian gives OTF2 3 another name.
+find_library(OTF2_LIBRARY NAMES open-trace-format2 otf2 REQUIRED)
+find_path(OTF2_INCLUDE_DIRECTORY otf2/otf2.h REQUIRED)
+find_library(PUGIXML_LIBRARY pugixml REQUIRED)
+find_path(PUGIXML_INCLUDE_DIRECTORY pugixml.hpp REQUIRED)
 # Of Ceres only TinySolver is used. It is all in a header, so neither Ceres nor glog is linked.
 find_path(CERES_INCLUDE_DIRECTORY ceres/tiny_solver.h REQUIRED)
 

@@ -1,5 +1,5 @@
 collsim_library(analysis
-  SOURCES library_choices.cpp load_bound.cpp overlap.cpp scenario.cpp study.cpp
+  SOURCES library_choices.cpp load_bound.cpp overlap.cpp scenario.cpp study.cpp what_ifs.cpp
           calibrate/advice.cpp calibrate/bands.cpp calibrate/calibrate.cpp calibrate/corrections.cpp
           calibrate/least_squares.cpp calibrate/model.cpp
           calibrate/observations.cpp calibrate/parameter_fit.cpp calibrate/parameters.cpp calibrate/plan.cpp
@@ -21,6 +21,7 @@ collsim_library(analysis
           locate/slow_parts.cpp locate/wiring.cpp
           validate/conclusion.cpp validate/gpu_setup.cpp validate/series.cpp validate/setup.cpp validate/validate.cpp
           verify/given_values.cpp verify/verification.cpp
+          derive/derive.cpp derive/from_profile.cpp derive/from_recording.cpp derive/neighbours.cpp
   USES collsim_prediction collsim_measurements Eigen3::Eigen)
 target_include_directories(collsim_analysis SYSTEM PRIVATE "${CERES_INCLUDE_DIRECTORY}")
 

@@ -146,6 +146,33 @@ class Ledger {
   std::map<DeviceId, std::map<DeviceId, double>> between_switches_;
 };
 
+/// A recording's phase has no one call, so all its steps are read. Memory counts at its fastest.
+LoadBounds bounds_of_recording(const Job& job, const Monitor& monitor) {
+  const Machine machine = job.machine->with_working_set(no_bytes);
+  Ledger whole(machine);
+  std::vector<Ledger> of_phases(job.program->phases().size(), whole);
+  std::vector<Step> sends;
+  AnyProgram in_turn = job.program;
+  in_turn->waits_at_once = true;
+  for (int rank = 0; rank < in_turn->world().size(); ++rank) {
+    monitor.throw_if_cancelled();
+    Steps steps = in_turn->steps(job.machine.get(), rank);
+    while (const Step* next = steps.next()) {
+      if (next->sends()) sends.push_back(*next);
+      if (next->kind != Step::Kind::EndLap) continue;
+      for (const Step& send : sends) of_phases[next->lap.phase].add(Rank{rank}, send);
+      sends.clear();
+    }
+  }
+  LoadBounds bounds;
+  for (const Ledger& ledger : of_phases) {
+    bounds.steps.push_back(ledger.bound());
+    whole.add(ledger, 1);
+  }
+  bounds.communication = whole.bound();
+  return bounds;
+}
+
 }  // namespace
 
 std::string LoadBound::bottleneck_of(Seconds taken) const {
@@ -164,6 +191,7 @@ Seconds LoadBounds::of_whole(const Prediction& prediction) const {
 std::string name_of_inner_links(const Machine& machine) { return is_tree(machine) ? "uplinks" : "switch links"; }
 
 LoadBounds load_bounds(const Job& job, const Monitor& monitor) {
+  if (job.program->is_recorded()) return bounds_of_recording(job, monitor);
   const std::vector<Phase> phases = job.program->phases();
   std::optional<Ledger> whole;
   if (phases.size() > 1) whole.emplace(*job.machine);

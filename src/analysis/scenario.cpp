@@ -7,6 +7,8 @@
 #include "platform/placement/allocation.hpp"
 #include "platform/platform_file.hpp"
 #include "prediction/job_factory.hpp"
+#include "programs/recording/recorded_program.hpp"
+#include "programs/recording/recording.hpp"
 #include "programs/workload/workload.hpp"
 
 namespace collsim {
@@ -57,7 +59,10 @@ class Sources {
           const std::optional<std::vector<Override>>& variant, FileCache& cache)
       : flags_(flags) {
     settings.origin = "run";
-    if (file) {
+    if (file && names_recording(scenarios.find(*file))) {
+      if (const Setting* other = flags.find("workload")) other->fail("the recording is the workload already");
+      settings.assign("workload", flag_setting(printable(*file), *file));
+    } else if (file) {
       const std::filesystem::path path = scenarios.find(*file);
       folder_ = path.parent_path();
       files.push_back(path);
@@ -88,9 +93,8 @@ class Sources {
     }
   }
 
-  [[nodiscard]] std::filesystem::path base_of(std::string_view key) const {
-    return flags_.find(key) != nullptr ? "" : folder_;
-  }
+  [[nodiscard]] bool is_flag(std::string_view key) const { return flags_.find(key) != nullptr; }
+  [[nodiscard]] std::filesystem::path base_of(std::string_view key) const { return is_flag(key) ? "" : folder_; }
 
   [[nodiscard]] std::string locate(std::string_view key, const Shipped& shipped, std::string_view fallback) {
     const Setting* name = settings.find(key);
@@ -99,12 +103,13 @@ class Sources {
     return files.back().string();
   }
 
-  /// A name stands for the steps of that scenario.
+  /// A name stands for the steps of that scenario. That of a recording becomes its path.
   [[nodiscard]] Setting steps_of(const Setting& steps, const std::filesystem::path& base, const Shipped& scenarios,
                                  FileCache& cache) {
     if (steps.kind != Setting::Kind::Text) return steps;
-    const Setting& other =
-        cache.yaml(files.emplace_back(steps.as([&](const std::string& name) { return scenarios.find(name, base); })));
+    const std::filesystem::path path = steps.as([&](const std::string& name) { return scenarios.find(name, base); });
+    if (names_recording(path)) return flag_setting(steps.place(), path);
+    const Setting& other = cache.yaml(files.emplace_back(path));
     other.require_format_version(scenario_format_version);
     if (other.find("workload") == nullptr)
       steps.fail(fmt::format("the scenario {} has no workload", quote(steps.text)));
@@ -150,6 +155,8 @@ Setting steps_of_other_job(const Setting& job) {
     job.fail("give either 'collective' and 'size', or 'workload'");
   if (const Setting* steps = job.find("workload")) {
     job.allow_keys({"workload", "hosts", "ranks", "ppn"});
+    if (steps->kind == Setting::Kind::Text)
+      steps->fail("another job cannot be a recording; 'collsim workload' turns one into steps");
     return *steps;
   }
   Setting steps{.kind = Setting::Kind::List, .path = job.path, .origin = job.origin};
@@ -192,6 +199,19 @@ std::vector<OtherJob> read_other_jobs(const Setting& list, const Platform& platf
   return jobs;
 }
 
+/// For a scenario that has its workload and its ranks.
+void read_program(Sources& sources, Scenario& scenario) {
+  if (const Setting* compute = sources.settings.find("compute"); compute != nullptr && !scenario.workload)
+    compute->fail("this scales the computation of a workload or a recording, and a collective has none");
+  sources.settings.read("compute", scenario.compute_factor, parse_compute_factor);
+  if (!scenario.workload || scenario.workload->kind != Setting::Kind::Text) return;
+  scenario.recording = scenario.cache->recording(scenario.workload->text);
+  std::ranges::copy(files_of(*scenario.recording), std::back_inserter(sources.files));
+  // A sweep's own rank counts are for the collective that the recording replaces.
+  if (scenario.ranks.empty() || (sources.is_flag("workload") && !sources.is_flag("ranks")))
+    scenario.ranks = {scenario.recording->ranks()};
+}
+
 HockneyOverrides read_hockney(Sources& sources) {
   HockneyOverrides hockney;
   sources.settings.read("alpha", hockney.alpha, parse_time);
@@ -207,7 +227,11 @@ HockneyOverrides read_hockney(Sources& sources) {
 Job Scenario::workload_job(JobFactory& jobs, const Layout& job_layout) const {
   if (!workload) throw InternalError("the scenario has no workload");
   const Site& site = jobs.site(job_layout, library);
-  return {.machine = site.machine, .program = Workload(*workload, site.world, site.library)};
+  Job job{.machine = site.machine,
+          .program = recording ? AnyProgram(RecordedProgram(recording, site.world, site.library))
+                               : Workload(*workload, site.world, site.library)};
+  job.program->compute_factor = compute_factor;
+  return job;
 }
 
 PlatformUse Scenario::use() const {
@@ -238,6 +262,7 @@ const std::vector<std::string>& scenario_keys() {
                                              "gamma",
                                              "fit",
                                              "approximate",
+                                             "compute",
                                              "workload"};
   return keys;
 }
@@ -292,6 +317,7 @@ Scenario read_scenario(const Installation& installation, const std::optional<std
   settings.read("allow_fallback", scenario.allow_fallback, parse_switch);
   scenario.ranks =
       parse_lists<int>(settings.find("ranks"), [](std::string_view text) { return parse_counts(text, max_ranks); });
+  read_program(sources, scenario);
   scenario.ranks_per_node =
       parse_lists<int>(settings.find("ppn"), [](std::string_view text) { return parse_counts(text, max_cores); });
   scenario.sizes = parse_lists<Bytes>(settings.find("sizes"), parse_sizes);

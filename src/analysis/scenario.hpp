@@ -35,8 +35,11 @@ struct Scenario {
   Engine engine = Engine::Auto;
   HockneyOverrides hockney;
   bool approximate = false;
-  /// The steps that take the place of `collectives`.
+  /// What takes the place of `collectives`: steps, or the path of `recording`.
   std::optional<Setting> workload;
+  std::shared_ptr<const Recording> recording;
+  /// On the time of their computation.
+  double compute_factor = 1;
   std::shared_ptr<const std::vector<OtherJob>> other_jobs = std::make_shared<const std::vector<OtherJob>>();
   /// The files that it was read from, and those that it names.
   std::vector<std::filesystem::path> files;

@@ -12,6 +12,7 @@
 #include "platform/placement/host_nodes.hpp"
 #include "prediction/job_factory.hpp"
 #include "prediction/predict.hpp"
+#include "programs/recording/recording.hpp"
 
 namespace collsim {
 namespace {
@@ -92,6 +93,8 @@ class Planner {
   void note(const std::string& text) { add_once(study_.notes, text); }
 
   void add_workloads() {
+    for (const std::string& text : scenario_.recording ? scenario_.recording->notes() : std::vector<std::string>())
+      note(text);
     for (const int ranks_per_node : listed_ranks_per_node(scenario_, factory_)) {
       for (const int ranks : listed_ranks(scenario_, ranks_per_node)) {
         const Job job = scenario_.workload_job(factory_, scenario_.layout(ranks, ranks_per_node));

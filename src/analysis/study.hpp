@@ -6,6 +6,7 @@
 #include "analysis/load_bound.hpp"
 #include "analysis/overlap.hpp"
 #include "analysis/scenario.hpp"
+#include "analysis/what_ifs.hpp"
 
 namespace collsim {
 
@@ -28,6 +29,8 @@ struct StudyRow {
   std::optional<LoadBounds> bounds;
   /// What such a program's non-blocking calls save. The rest of its communication is exposed.
   std::optional<Seconds> hidden;
+  /// Of such a program, if they were asked for.
+  std::optional<WhatIfs> what_ifs;
 
   [[nodiscard]] std::string requested() const {
     return is_automatic ? "auto" : to_string(prediction.job.loop().choice);

@@ -4,6 +4,9 @@ collsim_library(command_line SOURCES command_line.cpp USES collsim_commands CLI1
 add_executable(collsim main.cpp)
 target_link_libraries(collsim PRIVATE collsim_command_line)
 add_dependencies(collsim smpi-launcher)
+if(NOT COLLSIM_SANITIZE)
+  add_dependencies(collsim collsim_recorders)
+endif()
 
 set(share "${PROJECT_BINARY_DIR}/share")
 file(MAKE_DIRECTORY "${share}/man/man1" "${share}/bash-completion/completions")

@@ -41,6 +41,12 @@ enum class Context : std::uint32_t { World = 0 };
 /// Keeps the posted messages of one call apart from those of other calls that the rank has in flight.
 enum class RequestId : std::uint16_t { None = 0 };
 
+/// Where some time of a rank counts, and how many times.
+struct Lap {
+  std::uint16_t phase = 0;
+  float weight = 1;
+};
+
 /// One thing that a rank does. Messages between two ranks in one context match in the order in which they are posted,
 /// and a receive has exactly the size of its send. A wait is for the posted messages of its own request.
 struct Step {
@@ -83,6 +89,8 @@ struct Step {
     // The rest belong to timing methods.
     StartClock,
     StopClock,
+    /// Counts the time since the clock started, or since the last such step, for `lap`. The clock runs on.
+    EndLap,
     /// Counts a finished call, and holds the rank while it is too many calls ahead of the slowest.
     EndCall,
   };
@@ -112,6 +120,7 @@ struct Step {
   Region operand;
   const Shuffle* shuffle = nullptr;
   Seconds duration;
+  Lap lap;
   /// Of a send from a GPU.
   ChannelUse channel;
   Steps* branch = nullptr;

@@ -1,5 +1,6 @@
 collsim_library(api
-  SOURCES calibrate.cpp exec.cpp fit.cpp inputs.cpp list.cpp locate.cpp read.cpp run.cpp simulator.cpp sweep.cpp
+  SOURCES calibrate.cpp exec.cpp fit.cpp inputs.cpp list.cpp locate.cpp read.cpp record.cpp run.cpp simulator.cpp
+          sweep.cpp workload.cpp
           topology.cpp tune.cpp validate.cpp verify.cpp
   USES collsim_analysis)
 # The installed package defines it as the place where it is found.

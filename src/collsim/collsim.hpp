@@ -27,6 +27,8 @@ namespace collsim {
 [[nodiscard]] SweepResult run(const SweepRequest& request, const RequestContext& context = {});
 [[nodiscard]] TuneResult run(const TuneRequest& request, const RequestContext& context = {});
 [[nodiscard]] ExecResult run(const ExecRequest& request, const RequestContext& context = {});
+[[nodiscard]] RecordResult run(const RecordRequest& request, const RequestContext& context = {});
+[[nodiscard]] WorkloadResult run(const WorkloadRequest& request, const RequestContext& context = {});
 [[nodiscard]] ListResult run(const ListRequest& request, const RequestContext& context = {});
 
 /// The names that requests take, by their kind: "platform", "engine" and so on.

@@ -1,8 +1,9 @@
-#include <cmath>
+
 
 #include "collsim/collsim.hpp"
 #include "collsim/inputs.hpp"
 #include "core/process.hpp"
+#include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "engines/smpi/smpi_engine.hpp"
 #include "platform/keys/unused_keys.hpp"
@@ -12,19 +13,8 @@
 namespace collsim {
 namespace {
 
-constexpr double largest_compute_factor = 1e6;
-
-/// In the working folder, or else on the PATH.
 std::string locate_program(const std::string& name) {
-  std::vector<std::string_view> folders{"."};
-  const std::string path = environment_variable("PATH").value_or("");
-  if (!contains(name, "/")) std::ranges::copy(split(path, ':'), std::back_inserter(folders));
-  for (const std::string_view folder : folders) {
-    const std::filesystem::path file =
-        name.starts_with("./") ? std::filesystem::path(name) : std::filesystem::path(folder) / name;
-    if (std::error_code missing; std::filesystem::is_regular_file(file, missing) && file.has_parent_path())
-      return file.string();
-  }
+  if (const std::optional<std::string> file = find_program(name)) return *file;
   throw InputError("there is no program {}. Build one with: smpicc -o program program.c", quote(name));
 }
 
@@ -54,10 +44,7 @@ Site site_for_program(const ExecRequest& request, Inputs& inputs) {
 ExecResult run(const ExecRequest& request, const RequestContext& context) {
   Inputs inputs(context);
   if (request.command.empty()) throw InputError("name a program");
-  if (std::isnan(request.compute) || request.compute < 0 || request.compute > largest_compute_factor) {
-    throw InputError("--compute: '{}' is not a factor such as 1, or 0.5 for nodes twice as fast as this computer",
-                     request.compute);
-  }
+  static_cast<void>(flag_setting("--compute", fmt::format("{}", request.compute)).as(parse_compute_factor));
   for (const std::string& word : request.command) inputs.add_input(word);
   ExecResult result{
       .run = {.site = site_for_program(request, inputs), .words = request.command, .compute_factor = request.compute}};

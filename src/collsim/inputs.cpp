@@ -30,6 +30,7 @@ constexpr int most_jobs = 4096;
 // A typed value as its flag would spell it. The parsers of files and flags then check it, so each limit stands once.
 std::string spelt(const std::string& text) { return text; }
 std::string spelt(int count) { return std::to_string(count); }
+std::string spelt(double factor) { return fmt::format("{}", factor); }
 std::string spelt(bool is_on) { return is_on ? "true" : "false"; }
 std::string spelt(Bytes size) { return std::to_string(size.value()); }
 std::string spelt(Seconds time) { return fmt::format("{}s", time.value()); }
@@ -125,6 +126,7 @@ Setting scenario_settings(const ScenarioRequest& request) {
   add("fit", simulation.fit);
   add("approximate", spelt(simulation.approximate));
   add("workload", request.workload);
+  add("compute", spelt(request.compute));
   return settings;
 }
 

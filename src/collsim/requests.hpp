@@ -39,7 +39,7 @@ struct SimulationRequest {
 
 /// The calls to simulate: every combination of the lists. The other fields override those of the file.
 struct ScenarioRequest {
-  /// A shipped scenario or a file.
+  /// A shipped scenario, a file or a recording.
   std::optional<std::string> file;
   std::vector<std::string> collectives;
   std::vector<std::string> algorithms;
@@ -57,6 +57,7 @@ struct ScenarioRequest {
   std::optional<bool> allow_fallback;
   PlatformRequest platform;
   SimulationRequest simulation;
+  std::optional<double> compute;
 };
 
 /// The IMB whose refusals a table in its layout marks.
@@ -220,6 +221,19 @@ struct ExecRequest {
   PlatformRequest platform;
   /// Sends the program's standard output to standard error.
   bool diverts_output = false;
+};
+
+struct RecordRequest {
+  /// The launcher or the program, then its arguments. It shares the standard streams of this process.
+  std::vector<std::string> command;
+  std::string folder;
+  std::optional<std::string> recorder;
+};
+
+struct WorkloadRequest {
+  /// Recordings, or one profile.
+  std::vector<std::string> sources;
+  std::optional<std::string> scaling;
 };
 
 struct ListRequest {

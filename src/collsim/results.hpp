@@ -8,6 +8,7 @@
 
 #include "analysis/calibrate/calibrate.hpp"
 #include "analysis/calibrate/plan.hpp"
+#include "analysis/derive/derive.hpp"
 #include "analysis/explain/explain.hpp"
 #include "analysis/explain/timeline.hpp"
 #include "analysis/fit/fit.hpp"
@@ -22,6 +23,7 @@
 #include "analysis/verify/verification.hpp"
 #include "collsim/requests.hpp"
 #include "engines/smpi/executable.hpp"
+#include "programs/recording/write_archive.hpp"
 #include "programs/traffic.hpp"
 
 // What each command gives. A result owns all that it refers to, and may be copied.
@@ -126,6 +128,19 @@ struct ExecResult {
   Profile profile;
   /// Why the program failed, if it did.
   std::optional<std::string> failure;
+};
+
+struct RecordResult {
+  std::string folder;
+  /// The command's exit status, or 128 plus the signal that ended it.
+  int status = 0;
+  ArchiveSummary written;
+  /// Why a command that failed has left no recording.
+  std::optional<std::string> failure;
+};
+
+struct WorkloadResult {
+  DerivedWorkload workload;
 };
 
 struct ListResult {

@@ -12,9 +12,11 @@ constexpr Seconds longest_unasked_explanation{10};
 
 void require_suitable_outputs(const RunRequest& request, const Scenario& scenario) {
   if (request.trace_ranks && !request.trace) throw InputError("--trace-ranks needs --trace");
-  const std::string_view flag = request.explain ? "explain" : (request.trace ? "trace" : "traffic");
-  if (scenario.workload && (request.explain || request.trace || request.traffic))
-    throw InputError("--{} describes one collective; run that step of the workload alone", flag);
+
+  if (scenario.workload && request.trace)
+    throw InputError("--trace describes one collective; run that step of the workload alone");
+  if (scenario.workload && !scenario.recording && request.traffic)
+    throw InputError("--traffic describes one collective, or a recording; run that step of the workload alone");
   if (scenario.workload && request.imb)
     throw InputError("--format: IMB has no table for a workload; use table, csv or json");
   if (request.nccl_tests && (scenario.workload || scenario.method != Method::NcclTests || scenario.counts))
@@ -23,7 +25,8 @@ void require_suitable_outputs(const RunRequest& request, const Scenario& scenari
         "dgx-a100");
   if (request.imb && scenario.use().is_on_gpus) throw InputError("--format: IMB has no table for NCCL; use nccl-tests");
   if (scenario.engine == Engine::Hockney && (request.explain || request.trace))
-    throw InputError("--{} needs a simulation, and the hockney engine is a formula; use --engine flow", flag);
+    throw InputError("--{} needs a simulation, and the hockney engine is a formula; use --engine flow",
+                     request.explain ? "explain" : "trace");
 }
 
 const Job& only_job(const Study& study, std::string_view flag) {
@@ -36,11 +39,19 @@ const Job& only_job(const Study& study, std::string_view flag) {
 }
 
 void require_listable_traffic(const Job& job) {
-  const Work work = estimate_work(job.loop().choice, job.loop().shape());
+  const Work work = job.is_loop() ? estimate_work(job.loop().choice, job.loop().shape()) : job.program->work();
   if (work.distinct_pairs > most_traffic_pairs || work.messages > 100 * most_traffic_pairs) {
     throw InputError("--traffic: about {:.0f} messages between {:.0f} pairs is too many to list; use fewer ranks",
                      work.messages, work.distinct_pairs);
   }
+}
+
+/// Of one call, or of a whole recording.
+std::vector<PairTraffic> traffic_in(Job job, const Monitor& monitor) {
+  if (job.is_loop()) return traffic_of(job.loop().choice, job.loop().shape(), monitor);
+  job.program->waits_at_once = true;
+  return traffic_of(
+      job.program->world().size(), [&](int rank) { return job.program->steps(job.machine.get(), rank); }, monitor);
 }
 
 std::vector<Rank> ranks_to_trace(const RunRequest& request, const Job& job) {
@@ -64,10 +75,11 @@ Timeline timeline_of(const Job& job, const std::vector<Rank>& ranks, const Input
 
 std::vector<const StudyRow*> rows_to_explain(const RunRequest& request, const Study& study, const Inputs& inputs) {
   std::vector<const StudyRow*> rows;
+  if (!study.is_of_calls()) return rows;
   if (request.explain) {
     for (const StudyRow& row : study.rows) rows.push_back(&row);
   } else if (const StudyRow& row = leading_row(study);
-             request.for_report && study.is_of_calls() && row.prediction.simulated.engine != Engine::Hockney) {
+             request.for_report && row.prediction.simulated.engine != Engine::Hockney) {
     if (effort_to_explain(row) < longest_unasked_explanation) {
       rows.push_back(&row);
     } else {
@@ -109,10 +121,14 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
   result.is_explained = request.explain;
   options.until_stopped([&] {
     result.explanations = explain(rows_to_explain(request, *study, inputs), options);
+    if (scenario.workload && (request.explain || scenario.recording) && scenario.engine != Engine::Hockney) {
+      for (StudyRow& row : study->rows)
+        row.what_ifs =
+            what_ifs_of(row.prediction, request.explain ? Levers::All : Levers::BandwidthAndLatency, options.workers);
+    }
     const Job& first = study->rows.front().prediction.job;
     if (request.trace) result.timeline = timeline_of(first, traced, inputs);
-    if (request.traffic)
-      result.traffic = traffic_of(first.loop().choice, first.loop().shape(), options.workers.monitor);
+    if (request.traffic) result.traffic = traffic_in(first, options.workers.monitor);
   });
   if (!options.was_stopped()) return result;
   rows_alone.was_stopped = true;

@@ -121,7 +121,8 @@ ScenarioRequest Arguments::scenario() const {
           .window = integer("window"),
           .allow_fallback = get("allow-fallback", parse_switch),
           .platform = platform(),
-          .simulation = simulation()};
+          .simulation = simulation(),
+          .compute = get("compute", parse_compute_factor)};
 }
 
 ReadRequest Arguments::measurements() const {

@@ -71,7 +71,8 @@ std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std
       {.name = "empty-machine", .value = "", .help = "A large job has consecutive nodes, and no other jobs beside it"},
       {.name = "seed", .value = "N", .help = "For random routes, faults and allocations (default 1)"},
       {.name = "library", .value = "NAME", .help = "openmpi-4.1 (default), one from 'list libraries', or a rules file"},
-      {.name = "workload", .value = "NAME", .help = "Runs the steps of that scenario instead of a collective"},
+      {.name = "workload", .value = "NAME", .help = "A recording, or the steps of a scenario, instead of a collective"},
+      {.name = "compute", .value = "FACTOR", .help = "Scales the computation of a workload or a recording (default 1)"},
       {.name = "method", .value = "NAME", .help = "The benchmark loop to imitate: single, imb, imb3, osu, nccl-tests"},
       {.name = "reduce-scatter-size",
        .value = "WHAT",
@@ -110,9 +111,10 @@ std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std
 }
 
 std::vector<Command> all_commands() {
-  return {run_command(),       validate_command(), locate_command(),   read_command(),      fit_command(),
-          calibrate_command(), verify_command(),   topology_command(), sweep_command(),     tune_command(),
-          exec_command(),      list_command(),     manual_command(),   completion_command()};
+  return {run_command(),   validate_command(),  locate_command(), read_command(),
+          fit_command(),   calibrate_command(), verify_command(), topology_command(),
+          sweep_command(), tune_command(),      record_command(), workload_command(),
+          exec_command(),  list_command(),      manual_command(), completion_command()};
 }
 
 bool asks_for_plan(const Arguments& arguments, const std::vector<std::string>& not_with_plan) {

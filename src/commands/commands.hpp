@@ -17,6 +17,8 @@ namespace collsim::commands {
 [[nodiscard]] Command topology_command();
 [[nodiscard]] Command sweep_command();
 [[nodiscard]] Command tune_command();
+[[nodiscard]] Command record_command();
+[[nodiscard]] Command workload_command();
 [[nodiscard]] Command exec_command();
 [[nodiscard]] Command list_command();
 [[nodiscard]] Command manual_command();

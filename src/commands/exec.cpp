@@ -1,17 +1,11 @@
 #include <unistd.h>
 
 #include "commands/commands.hpp"
+#include "core/quantity.hpp"
 #include "core/text.hpp"
 
 namespace collsim::commands {
 namespace {
-
-double parse_compute_factor(std::string_view text) {
-  const std::optional<double> factor = to_real(text);
-  if (!factor)
-    throw InputError("{} is not a factor such as 1, or 0.5 for nodes twice as fast as this computer", quote(text));
-  return *factor;
-}
 
 ExitStatus run_exec(const Arguments& arguments) {
   const Format& format = arguments.format();

@@ -1,12 +1,7 @@
-#include <semaphore.h>
-
-#include <atomic>
-#include <csignal>
 #include <filesystem>
-#include <stop_token>
-#include <thread>
 
 #include "commands/commands.hpp"
+#include "commands/interruption.hpp"
 #include "core/text.hpp"
 #include "measurements/imb_limits.hpp"
 #include "output/csv/csv.hpp"
@@ -40,57 +35,6 @@ RunRequest run_request(const Arguments& arguments, const Format& format) {
   return request;
 }
 
-// A signal handler may not request a stop itself, so it wakes a thread.
-sem_t wake_watcher;
-std::atomic<bool> was_interrupted;
-
-void note_interruption(int signal) {
-  std::signal(signal, SIG_DFL);
-  was_interrupted = true;
-  sem_post(&wake_watcher);
-}
-
-/// While it exists, the first Ctrl-C asks the work to stop instead of ending the process. Only one may exist at a time.
-class Interruption {
- public:
-  Interruption() : earlier_handler_(std::signal(SIGINT, SIG_IGN)) {
-    sem_init(&wake_watcher, 0, 0);
-    watcher_ = std::jthread([this] {
-      while (sem_wait(&wake_watcher) != 0) {
-      }
-      if (was_interrupted) source_.request_stop();
-    });
-    // A job in the background of a script is meant to ignore it.
-    if (earlier_handler_ != SIG_IGN) std::signal(SIGINT, note_interruption);
-  }
-  ~Interruption() {
-    std::signal(SIGINT, earlier_handler_);
-    sem_post(&wake_watcher);
-  }
-  Interruption(const Interruption&) = delete;
-  Interruption& operator=(const Interruption&) = delete;
-
-  [[nodiscard]] std::stop_token token() const { return source_.get_token(); }
-  /// If there was a Ctrl-C, ends the process as that would have.
-  static void pass_on() {
-    if (was_interrupted) std::raise(SIGINT);
-  }
-
- private:
-  std::stop_source source_;
-  std::jthread watcher_;
-  void (*earlier_handler_)(int);
-};
-
-RunResult run_until_interrupted(RunRequest request, const Arguments& arguments) {
-  RequestContext context = arguments.context({"output", "report", "trace", "traffic"});
-  if (context.stop.stop_possible()) return perform(request, arguments, context);
-  const Interruption interruption;
-  context.stop = interruption.token();
-  request.keeps_finished_rows = true;
-  return perform(request, arguments, context);
-}
-
 /// They must not take the place of a whole result, so they go to standard output if the file exists.
 void print_finished_rows(const RunResult& result, const Arguments& arguments, const Destination& output) {
   const bool spares_file = output.is_file() && std::filesystem::exists(arguments.text("output").value_or(""));
@@ -101,18 +45,15 @@ void print_finished_rows(const RunResult& result, const Arguments& arguments, co
 
 ExitStatus run_scenario(const Arguments& arguments) {
   const Format& format = arguments.format();
-  const RunRequest request = run_request(arguments, format);
+  RunRequest request = run_request(arguments, format);
   const Destination output(arguments, "output");
   const Destination traffic(arguments, "traffic");
   const Destination trace(arguments, "trace");
   const ReportFile report(arguments);
-  RunResult result;
-  try {
-    result = run_until_interrupted(request, arguments);
-  } catch (const Cancelled&) {
-    Interruption::pass_on();
-    throw;
-  }
+  const RequestContext context = arguments.context({"output", "report", "trace", "traffic"});
+  request.keeps_finished_rows = !context.stop.stop_possible();
+  const RunResult result = until_interrupted(
+      context, [&](const RequestContext& stoppable) { return perform(request, arguments, stoppable); });
   if (result.was_stopped) print_finished_rows(result, arguments, output);
   Interruption::pass_on();
 
@@ -133,7 +74,7 @@ ExitStatus run_scenario(const Arguments& arguments) {
 Command run_command() {
   return {
       .name = "run",
-      .summary = "Simulates collectives; flags override the scenario",
+      .summary = "Simulates collectives, a workload or a recording; flags override the scenario",
       .example = "collsim run --collective allgather --ranks 1024 --sizes 8:64KiB",
       .operand = "SCENARIO",
       .most_operands = 1,
@@ -160,34 +101,18 @@ Command run_command() {
            {.name = "trace-ranks",
             .value = "LIST",
             .help = "The ranks to trace, such as 0-15,512 (default: the first 32)"},
-           {.name = "traffic", .value = "FILE", .help = "Writes src,dst,messages,bytes of one call as CSV"},
+           {.name = "traffic",
+            .value = "FILE",
+            .help = "Writes src,dst,messages,bytes of one call, or a recording, as CSV"},
            format_flag("run"),
            {.name = "mem", .value = "GIB", .help = "With --format imb: IMB's -mem (default 1)", .aliases = "--imb-mem"},
            {.name = "imb-version",
             .value = "YEAR",
             .help = "With --format imb: the IMB release to imitate (default 2019)"}},
-          {"workload",
-           "platform",
-           "set",
-           "placement",
-           "hosts",
-           "hostfile",
-           "empty-machine",
-           "seed",
-           "library",
-           "method",
-           "reduce-scatter-size",
-           "engine",
-           "alpha",
-           "beta",
-           "gamma",
-           "fit",
-           "output",
-           "jobs",
-           "force",
-           "approximate",
-           "exact",
-           "report"}),
+          {"workload", "compute",       "platform",    "set",     "placement", "hosts",
+           "hostfile", "empty-machine", "seed",        "library", "method",    "reduce-scatter-size",
+           "engine",   "alpha",         "beta",        "gamma",   "fit",       "output",
+           "jobs",     "force",         "approximate", "exact",   "report"}),
       .run = run_scenario};
 }
 

@@ -54,7 +54,7 @@ Command tune_command() {
             .help = "The least gain for which an algorithm is changed (default 30%)"},
            {.name = "library", .value = "NAME", .help = "The library to improve on (default: the exported one)"},
            {.name = "engine", .value = "NAME", .help = "flow (default), smpi or hockney"}},
-          {"platform", "set", "placement", "hosts", "hostfile", "empty-machine", "seed", "method",
+          {"workload", "platform", "set", "placement", "hosts", "hostfile", "empty-machine", "seed", "method",
            "reduce-scatter-size", "format", "jobs", "force", "approximate", "exact"}),
       .run = run_tune};
 }

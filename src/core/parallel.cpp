@@ -105,6 +105,16 @@ class Batch {
 
 void Workers::run(std::vector<Task> tasks, Forecast forecast) const { Batch(std::move(tasks), *this, forecast).run(); }
 
+Workers Workers::doing(std::string_view activity) const {
+  Workers workers = *this;
+  if (!on_progress) return workers;
+  workers.on_progress = [report = on_progress, activity](Progress progress) {
+    progress.activity = activity;
+    report(progress);
+  };
+  return workers;
+}
+
 int available_cores() {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);

@@ -62,6 +62,8 @@ struct Workers {
   /// After a failure it starts no more, and throws what the failed task threw. Throws Cancelled once the monitor asks
   /// for a stop.
   void run(std::vector<Task> tasks, Forecast forecast = {}) const;
+  /// The same, with another word in its reports. It must be a literal.
+  [[nodiscard]] Workers doing(std::string_view activity) const;
 };
 
 /// The cores that this process may use.

@@ -10,8 +10,10 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace collsim {
 
@@ -41,10 +43,17 @@ std::string Descriptor::read_from_start() const {
 
 namespace {
 
-int wait_for(pid_t child, const std::stop_token& stop) {
+/// Null ends it. It points into `words`.
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
+
+int wait_for(pid_t child, const std::stop_token& stop, int signal = SIGKILL) {
   {
     // The child is not collected while the callback exists, so its number cannot pass to another process.
-    const std::stop_callback killer(stop, [child] { kill(child, SIGKILL); });
+    const std::stop_callback killer(stop, [child, signal] { kill(child, signal); });
     siginfo_t ended{};
     while (waitid(P_PID, child, &ended, WEXITED | WNOWAIT) < 0 && errno == EINTR) {
     }
@@ -66,10 +75,7 @@ ProcessResult spawn(const std::vector<std::string>& command, std::string_view in
     throw InternalError("cannot prepare a child process: {}", std::strerror(errno));
   }
   std::vector<std::string> words = command;
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  const std::vector<char*> arguments = pointers_to(words);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -96,6 +102,34 @@ ProcessResult run_process(const std::vector<std::string>& command, std::string_v
 ProcessResult run_attached(const std::vector<std::string>& command, std::string_view input, bool diverts_output,
                            const std::stop_token& stop) {
   return spawn(command, input, attached_input, diverts_output, stop);
+}
+
+int run_in_foreground(const std::vector<std::string>& command, const std::map<std::string, std::string>& variables,
+                      const std::stop_token& stop) {
+  std::vector<std::string> words = command;
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!variables.contains(std::string(*entry, std::strcspn(*entry, "=")))) entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : variables) entries.push_back(fmt::format("{}={}", name, value));
+  pid_t child = 0;
+  const int failure = posix_spawnp(&child, command.front().c_str(), nullptr, nullptr, pointers_to(words).data(),
+                                   pointers_to(entries).data());
+  if (failure != 0) throw InputError("cannot start {}: {}", quote(command.front()), std::strerror(failure));
+  return wait_for(child, stop, SIGTERM);
+}
+
+std::optional<std::string> find_program(const std::string& name) {
+  std::vector<std::string_view> folders{"."};
+  const std::string path = environment_variable("PATH").value_or("");
+  if (!contains(name, "/")) std::ranges::copy(split(path, ':'), std::back_inserter(folders));
+  for (const std::string_view folder : folders) {
+    const std::filesystem::path file =
+        name.starts_with("./") ? std::filesystem::path(name) : std::filesystem::path(folder) / name;
+    if (std::error_code missing; std::filesystem::is_regular_file(file, missing) && file.has_parent_path())
+      return file.string();
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> environment_variable(const std::string& name) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -44,6 +45,13 @@ inline constexpr int attached_errors = 5;
 /// standard output is standard error.
 [[nodiscard]] ProcessResult run_attached(const std::vector<std::string>& command, std::string_view input,
                                          bool diverts_output, const std::stop_token& stop);
+
+/// Runs a command with this process's standard streams, and with those further variables. Returns its status. On a
+/// `stop` it asks the command to end, since a launcher has children of its own to end, and throws Cancelled.
+[[nodiscard]] int run_in_foreground(const std::vector<std::string>& command,
+                                    const std::map<std::string, std::string>& variables, const std::stop_token& stop);
+/// In the working folder, or else on the PATH.
+[[nodiscard]] std::optional<std::string> find_program(const std::string& name);
 
 /// Not while another thread may change the environment.
 [[nodiscard]] std::optional<std::string> environment_variable(const std::string& name);

@@ -160,6 +160,14 @@ double parse_fraction(std::string_view text) {
   return scaled(text, reading, units, example);
 }
 
+double parse_compute_factor(std::string_view text) {
+  constexpr double largest = 1e6;
+  const std::optional<double> factor = to_real(text);
+  if (!factor || *factor < 0 || *factor > largest)
+    throw InputError("{} is not a factor such as 1, or 0.5 for nodes twice as fast as this computer", quote(text));
+  return *factor;
+}
+
 int parse_count(std::string_view text, int least, int most) {
   const std::optional<double> value = to_real(trim(text));
   if (!value || *value != std::floor(*value) || *value < least || *value > most) {

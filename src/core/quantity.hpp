@@ -23,6 +23,8 @@ inline constexpr Bytes max_size = 1024 * 1024 * GiB;
 [[nodiscard]] ByteTime parse_byte_time(std::string_view text);
 /// `20%` or `0.2`.
 [[nodiscard]] double parse_fraction(std::string_view text);
+/// On the time of computation: from 0 to a million.
+[[nodiscard]] double parse_compute_factor(std::string_view text);
 /// A whole number from `least` to `most`.
 [[nodiscard]] int parse_count(std::string_view text, int least, int most);
 /// `yes`, `no`, `true`, `false`, `on`, `off`.

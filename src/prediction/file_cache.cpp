@@ -1,6 +1,7 @@
 #include "prediction/file_cache.hpp"
 
 #include "core/yaml.hpp"
+#include "programs/recording/recording.hpp"
 
 namespace collsim {
 
@@ -21,6 +22,14 @@ std::shared_ptr<const Library> FileCache::library(const std::string& name, const
   const std::scoped_lock<std::mutex> lock(mutex_);
   std::shared_ptr<const Library>& known = libraries_[name];
   if (!known) known = std::make_shared<const Library>(Library::load(name, installation));
+  return known;
+}
+
+std::shared_ptr<const Recording> FileCache::recording(const std::filesystem::path& path) {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<const Recording>& known = recordings_[path];
+  const auto read = [&](const Monitor& monitor) { known = std::make_shared<const Recording>(path, monitor); };
+  if (!known) workers_.doing("reading the recording").run({{.run = read, .steps = 1}});
   return known;
 }
 

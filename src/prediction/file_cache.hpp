@@ -13,15 +13,18 @@
 
 namespace collsim {
 
+class Recording;
+
 /// The files of one request, each read once however many of a sweep's runs use it. Safe to use from several threads.
 class FileCache {
  public:
-  /// For a file that takes simulations to read.
+  /// For a file that takes long to read.
   explicit FileCache(Workers workers = {}) : workers_(std::move(workers)) {}
 
   [[nodiscard]] const PlatformFile& platform(const std::filesystem::path& file,
                                              const std::function<PlatformFile(const Workers&)>& read);
   [[nodiscard]] const Setting& yaml(const std::filesystem::path& file);
+  [[nodiscard]] std::shared_ptr<const Recording> recording(const std::filesystem::path& path);
   /// By shipped name or file name.
   [[nodiscard]] std::shared_ptr<const Library> library(const std::string& name, const Installation& installation);
 
@@ -30,6 +33,7 @@ class FileCache {
   std::mutex mutex_;
   std::map<std::filesystem::path, PlatformFile> platforms_;
   std::map<std::filesystem::path, Setting> yaml_;
+  std::map<std::filesystem::path, std::shared_ptr<const Recording>> recordings_;
   std::map<std::string, std::shared_ptr<const Library>> libraries_;
 };
 

@@ -22,11 +22,16 @@ double common_factor(std::vector<std::size_t> calls, const std::vector<double>& 
   return factors[rule == Factor::Least ? least : most];
 }
 
-/// Calls that are slower by a factor give the same schedule as computation that is faster by it, on a slower clock.
-Timing with_all_calls_scaled(Job job, const Outcome& outcome, double factor, const Monitor& monitor) {
-  if (factor == 1) return outcome.timing;
-  job.program->compute_factor /= factor;
-  return simulate_variant(plan_sample(std::move(job), all_rounds), outcome.is_approximate, monitor).scaled(factor);
+/// For the many calls of a recording, none of which need matter alone. Each counts by its time without any waiting.
+double mean_factor(const std::vector<std::size_t>& calls, const std::vector<double>& factors,
+                   const std::vector<Seconds>& totals) {
+  Seconds all;
+  Seconds scaled;
+  for (const std::size_t call : calls) {
+    all += totals[call];
+    scaled += totals[call] * factors[call];
+  }
+  return all > Seconds(0) ? scaled / all : 1;
 }
 
 Seconds time_in_calls(const std::vector<Phase>& phases, const Timing& timing) {
@@ -63,6 +68,12 @@ Timing with_scaled_phases(const Job& job, const std::vector<Phase>& phases, Timi
 
 }  // namespace
 
+/// Calls that are slower by a factor give the same schedule as computation that is faster by it, on a slower clock.
+Timing with_all_calls_scaled(Job job, bool approximate, double factor, const Monitor& monitor) {
+  job.program->compute_factor /= factor;
+  return simulate_variant(plan_sample(std::move(job), all_rounds), approximate, monitor).scaled(factor);
+}
+
 Seconds time_of_one_call(const Job& job, const std::vector<Phase>& phases, const Timing& timing, std::size_t nth) {
   const Seconds in_calls = time_in_calls(phases, timing);
   if (in_calls == Seconds(0)) return in_calls;
@@ -84,11 +95,14 @@ Timing with_scaled_calls(const Job& job, const Outcome& outcome, const std::vect
 
   // How much of a call stays hidden, behind its own rank's work or another's, does not follow from its share of the
   // time.
-  std::vector<Seconds> lengths = closed_form(*job.program, hockney_model_of(*job.machine)).timing.phases;
+  const std::vector<Seconds> totals = closed_form(*job.program, hockney_model_of(*job.machine)).timing.phases;
+  std::vector<Seconds> lengths = totals;
   for (std::size_t nth = 0; nth < phases.size(); ++nth)
     lengths[nth] = lengths[nth] / static_cast<double>(phases[nth].repeats);
-  const double of_started = common_factor(started, factors, lengths, rule);
-  Timing scaled = with_all_calls_scaled(job, outcome, of_started, monitor);
+  const double of_started = job.program->is_recorded() ? mean_factor(started, factors, totals)
+                                                       : common_factor(started, factors, lengths, rule);
+  Timing scaled =
+      of_started == 1 ? outcome.timing : with_all_calls_scaled(job, outcome.is_approximate, of_started, monitor);
   if (ranks_differ) return scaled;
   std::vector<double> remaining;
   for (std::size_t nth = 0; nth < phases.size(); ++nth) {

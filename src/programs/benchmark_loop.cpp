@@ -43,8 +43,8 @@ Steps loop_with_computation(const BenchmarkLoop* loop, Shape shape, const Machin
     if (loop->method != Method::Single) co_yield barrier(shape, rank);
     co_yield step::start_clock;
     co_yield step::overhead(call_overhead(shape, machine, Rank{rank}));
-    co_yield start_call(ending_late(one_call(loop->choice, shape, rank), skew(shape, machine)), request, Context::World,
-                        machine, Rank{rank}, mix(rank, call));
+    co_yield start_call(ending_late(one_call(loop->choice, shape, rank), skew(shape, machine)), request, request,
+                        Context::World, machine, Rank{rank}, mix(rank, call));
     co_yield step::compute(loop->computation);
     co_yield enter_library;
     co_yield wait_for_call(request);

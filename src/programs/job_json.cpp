@@ -4,6 +4,8 @@
 
 #include "core/yaml.hpp"
 #include "platform/platform_file.hpp"
+#include "programs/recording/recorded_program.hpp"
+#include "programs/recording/recording.hpp"
 #include "programs/workload/workload.hpp"
 
 namespace collsim {
@@ -51,6 +53,8 @@ json program_to_json(const Job& job) {
   all.update({{"rounds", program.most_rounds},
               {"turns", program.most_turns},
               {"segments", program.most_segments},
+              {"stretches", program.most_stretches},
+              {"compute", program.compute_factor},
               {"shifts", program.shifts_per_node},
               {"waits_at_once", program.waits_at_once},
               {"class_size", job.class_size}});
@@ -59,7 +63,11 @@ json program_to_json(const Job& job) {
 
 Job read_job(const json& program, const Site& site) {
   Job job{.machine = site.machine, .class_size = program.at("class_size")};
-  if (program.contains("workload")) {
+  if (program.contains("recording")) {
+    const std::shared_ptr<const Recording> recording =
+        std::make_shared<const Recording>(program.at("recording").get<std::string>(), Monitor());
+    job.program = RecordedProgram(recording, site.world, site.library);
+  } else if (program.contains("workload")) {
     job.program = Workload(parse_yaml("workload", program.at("workload")), site.world, site.library);
   } else {
     BenchmarkLoop loop(site.world, site.library, Operation(), program.at("method"));
@@ -71,6 +79,8 @@ Job read_job(const json& program, const Site& site) {
   job.program->most_rounds = program.at("rounds");
   job.program->most_turns = program.at("turns");
   job.program->most_segments = program.at("segments");
+  job.program->most_stretches = program.at("stretches");
+  job.program->compute_factor = program.at("compute");
   job.program->shifts_per_node = program.at("shifts");
   job.program->waits_at_once = program.at("waits_at_once");
   return job;

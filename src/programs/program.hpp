@@ -103,6 +103,9 @@ class Program {
   [[nodiscard]] virtual std::optional<Sample> sample() const { return std::nullopt; }
   /// The sum, over its computations, of what each takes on the rank where it takes longest.
   [[nodiscard]] virtual Seconds longest_computation(const Machine& /*machine*/) const { return {}; }
+  /// Whether it is a real program's calls. Its phases then gather many different calls, in no order, and `steps_of` has
+  /// none.
+  [[nodiscard]] virtual bool is_recorded() const { return false; }
   /// Whether `share_of` is ever other than 1.
   [[nodiscard]] virtual bool ranks_differ() const { return false; }
   /// How many times the phase's computation or call that rank has to do.
@@ -127,6 +130,8 @@ class Program {
   int most_turns = all_rounds;
   /// Of a single call that pipelines its data, likewise.
   int most_segments = all_rounds;
+  /// Of each pattern of a recording, about this many are played; see Stretch.
+  int most_stretches = all_rounds;
   /// See Thinning.
   std::uint16_t shifts_per_node = 0;
   /// Ends each non-blocking call where it starts, so that nothing overlaps.

@@ -40,7 +40,7 @@ struct Timing {
 struct Clocks {
   /// For each rank, how long its clock ran.
   std::vector<Seconds> totals;
-  /// For each time that the clocks ran, the sum over the ranks.
+  /// For each time that the clocks ran, or for each phase that laps name, the sum over the ranks.
   std::vector<Seconds> laps;
   /// Sent while the sender's clock ran.
   std::int64_t messages = 0;
@@ -48,7 +48,7 @@ struct Clocks {
   SolverCounts solver;
 
   void add_to_lap(std::size_t lap, Seconds time) {
-    if (lap == laps.size()) laps.emplace_back();
+    if (lap >= laps.size()) laps.resize(lap + 1);
     laps[lap] += time;
   }
   /// As one phase, with the times divided by `divisor`.

@@ -37,12 +37,12 @@ Work work_of_rank(const Choice& choice, const Shape& shape, int rank) {
 
 }  // namespace
 
-std::vector<PairTraffic> traffic_of(const Choice& choice, const Shape& shape, const Monitor& monitor) {
+std::vector<PairTraffic> traffic_of(int ranks, const std::function<Steps(int rank)>& steps_of, const Monitor& monitor) {
   std::vector<PairTraffic> all;
-  for (int rank = 0; rank < shape.ranks; ++rank) {
+  for (int rank = 0; rank < ranks; ++rank) {
     monitor.throw_if_cancelled();
     std::map<Rank, PairTraffic> by_peer;
-    Steps steps = perform(choice, Call::of(shape, rank));
+    Steps steps = steps_of(rank);
     while (const Step* next = steps.next()) {
       if (!next->sends()) continue;
       PairTraffic& pair = by_peer.try_emplace(next->to, PairTraffic{Rank{rank}, next->to}).first->second;
@@ -52,6 +52,10 @@ std::vector<PairTraffic> traffic_of(const Choice& choice, const Shape& shape, co
     for (const auto& [peer, pair] : by_peer) all.push_back(pair);
   }
   return all;
+}
+
+std::vector<PairTraffic> traffic_of(const Choice& choice, const Shape& shape, const Monitor& monitor) {
+  return traffic_of(shape.ranks, [&](int rank) { return perform(choice, Call::of(shape, rank)); }, monitor);
 }
 
 Work estimate_work(const Choice& choice, const Shape& shape) {

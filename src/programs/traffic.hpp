@@ -8,7 +8,7 @@
 
 namespace collsim {
 
-/// What one rank sends to another in one call.
+/// What one rank sends to another.
 struct PairTraffic {
   Rank from;
   Rank to;
@@ -17,6 +17,9 @@ struct PairTraffic {
 };
 
 /// Ordered by sender, then receiver.
+[[nodiscard]] std::vector<PairTraffic> traffic_of(int ranks, const std::function<Steps(int rank)>& steps_of,
+                                                  const Monitor& monitor);
+/// Of one call.
 [[nodiscard]] std::vector<PairTraffic> traffic_of(const Choice& choice, const Shape& shape,
                                                   const Monitor& monitor = {});
 

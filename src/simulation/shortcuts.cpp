@@ -5,17 +5,19 @@
 namespace collsim {
 
 std::string_view to_string(Shortcut shortcut) {
-  return std::array{
-      "crowded-links", "symmetry", "steady-state", "thinned-shifts", "merged-slices", "sample"}[index(shortcut)];
+  return std::array{"crowded-links",      "symmetry",      "steady-state", "thinned-shifts",
+                    "sampled-iterations", "merged-slices", "sample"}[index(shortcut)];
 }
 
 std::optional<Attempt> choose_attempt(const Job& job, const Work& work) {
   /// Fewer take flow about a hundredth of a second.
   constexpr double fewest_messages = 40'000;
-  // Where ranks differ, the first turns fill a pipeline, and a send may meet its receive in any of them.
-  if (job.machine->platform().is_solved_exactly || job.program->ranks_differ() || work.is_sample ||
-      work.other_messages > 0 || work.messages * work.calls < fewest_messages)
+  if (job.machine->platform().is_solved_exactly || work.is_sample || work.other_messages > 0 ||
+      work.messages * work.calls < fewest_messages)
     return std::nullopt;
+  if (job.program->is_recorded()) return by_sampled_iterations(job, work);
+  // Where ranks differ, the first turns fill a pipeline, and a send may meet its receive in any of them.
+  if (job.program->ranks_differ()) return std::nullopt;
   std::optional<Attempt> best;
   for (const std::optional<Attempt>& attempt :
        {by_symmetry(job), by_steady_rounds(job, work), by_steady_turns(job, work), by_steady_segments(job, work),

@@ -10,7 +10,15 @@
 namespace collsim {
 
 /// What makes a simulation quicker than playing every message exactly. docs/performance.md says when each is valid.
-enum class Shortcut : std::uint8_t { CrowdedLinks, Symmetry, SteadyState, ThinnedShifts, MergedSlices, Sample };
+enum class Shortcut : std::uint8_t {
+  CrowdedLinks,
+  Symmetry,
+  SteadyState,
+  ThinnedShifts,
+  SampledIterations,
+  MergedSlices,
+  Sample
+};
 
 [[nodiscard]] std::string_view to_string(Shortcut shortcut);
 
@@ -31,7 +39,7 @@ struct Attempt {
   std::function<std::optional<Timing>(const PlayJobs&, const Workers&)> run;
 };
 
-/// The one that promises to play least. Absent if there is none, if ranks differ, or if the platform is to be solved
+/// The one that promises to play least. Absent if there is none, or if the platform is to be solved
 /// exactly.
 [[nodiscard]] std::optional<Attempt> choose_attempt(const Job& job, const Work& work);
 
@@ -46,5 +54,7 @@ struct Attempt {
 [[nodiscard]] std::optional<Attempt> by_steady_segments(const Job& job, const Work& work);
 /// A few shifts of each all-to-all in the place of all; see Thinning.
 [[nodiscard]] std::optional<Attempt> by_thinning(const Job& job, const Work& work);
+/// A few of the like iterations of a long recording in the place of all; see Stretch.
+[[nodiscard]] std::optional<Attempt> by_sampled_iterations(const Job& job, const Work& work);
 
 }  // namespace collsim

@@ -89,7 +89,8 @@ std::vector<Run> plan_runs(const std::vector<PlannedJob>& jobs, Engine engine, S
 }
 
 std::int64_t messages_of(const PlannedJob& planned) {
-  if (planned.work.messages > most_messages_counted) return std::llround(planned.work.messages);
+  if (planned.work.messages > most_messages_counted || planned.job.program->is_recorded())
+    return std::llround(planned.work.messages);
   std::int64_t messages = 0;
   const Program& program = *planned.job.program;
   for (std::size_t nth = 0; const Phase& phase : program.phases()) {
@@ -103,10 +104,7 @@ std::int64_t messages_of(const PlannedJob& planned) {
 }
 
 Timing run_on(Engine engine, const PlannedJob& planned, Timing closed_form, const Monitor& monitor) {
-  if (engine != Engine::Hockney) {
-    require_no_deadlock(planned.job, engine, monitor);
-    return run_and_extrapolate(planned.job, engine, monitor);
-  }
+  if (engine != Engine::Hockney) return run_and_extrapolate(planned.job, engine, monitor);
   closed_form.messages = messages_of(planned);
   return closed_form;
 }
@@ -176,6 +174,7 @@ void perform_runs(std::vector<Run>& runs, const std::vector<PlannedJob>& jobs, c
   for (Run& run : runs) {
     const PlannedJob& planned = jobs[run.row];
     const auto perform = [&run, &planned, &rows, &options, cores_per_run](const Monitor& monitor) {
+      if (run.engine != Engine::Hockney) require_no_deadlock(planned.job, run.engine, monitor);
       std::optional<Timing> timing = run.attempt
                                          ? try_shortcut(run, *run.attempt, {.jobs = cores_per_run, .monitor = monitor})
                                          : run_on(run.engine, planned, rows[run.row].timing, monitor);

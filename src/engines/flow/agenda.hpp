@@ -24,6 +24,7 @@ struct Move {
     bool* send_ended;
     Steps* branch;
     ChannelUse channel;
+    Lap lap;
   };
   Rank to{};
   union {
@@ -102,6 +103,7 @@ class Agenda {
       case Reduce: move.duration = local_work(step, machine, rank); break;
       case Overhead:
       case Compute: move.duration = step.duration; break;
+      case EndLap: std::construct_at(&move.lap, step.lap); break;
       case WaitEither: move.send_ended = &step.send_ended; break;
       case Fork:
       case StartCall:

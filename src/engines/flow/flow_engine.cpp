@@ -363,6 +363,7 @@ class Simulation : Scheduler {
       case Overhead: spend(id, rank, Activity::SendOverhead, move.duration); break;
       case StartClock:
       case StopClock: switch_clock(id, rank, move.kind == StartClock); break;
+      case EndLap: end_lap(id, rank, move.lap); break;
       case EndCall: end_call(rank); break;
       case Fork:
       case StartCall: fork(id, rank, move); break;

@@ -34,6 +34,13 @@ class Scheduler {
   bool catch_up(Rank id, RankState& rank);
   bool use_library_gate(Rank id, RankState& rank);
   void switch_clock(Rank id, RankState& rank, bool is_running);
+  void end_lap(Rank id, const RankState& rank, Lap lap) {
+    Stopwatch& watch = stopwatches_[index(id)];
+    const Seconds time = (rank.now - std::exchange(watch.started, rank.now)) * double{lap.weight};
+    watch.total += time;
+    ++watch.laps;
+    clocks_.add_to_lap(lap.phase, time);
+  }
   void end_call(RankState& rank);
   bool pass_gate(Rank id, RankState& rank);
 

@@ -26,6 +26,9 @@ enum class Notes : bool { Folded, Shown };
 [[nodiscard]] Document document_of(const SweepResult& result);
 [[nodiscard]] Document document_of(const TuneResult& result);
 [[nodiscard]] Document document_of(const ExecResult& result);
+[[nodiscard]] Document document_of(const RecordResult& result);
+/// Its prose is a scenario file.
+[[nodiscard]] Document document_of(const WorkloadResult& result);
 [[nodiscard]] Document document_of(const ListResult& result);
 
 /// For a run that was asked for its traffic.

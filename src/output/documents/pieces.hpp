@@ -44,11 +44,7 @@ void write_explanation(Prose& out, const Explanation& explanation);
 [[nodiscard]] TextTable busiest_table(const Explanation& explanation);
 
 // run, for programs that have phases, such as workloads
-inline constexpr std::string_view workload_legend =
-    "A step's time is the total of its calls, averaged over the ranks. It includes waiting for others. bound: a lower "
-    "bound on the time: the bytes that must cross the step's busiest resource, divided by its bandwidth. groups: '4 x "
-    "16 /2' means 4 groups of 16 ranks, with a stride of 2.";
-
+[[nodiscard]] std::string workload_legend(const Program& program);
 [[nodiscard]] Document document_by_phase(const Study& study);
 
 /// Whether it starts collectives, which a computation may hide.

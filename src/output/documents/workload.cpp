@@ -11,7 +11,7 @@ namespace {
 struct PhaseRow {
   Phase phase;
   Seconds time;
-  double share;
+  double share = 0;
   std::string algorithm;
   std::optional<Seconds> bound;
   std::string bottleneck;
@@ -122,6 +122,79 @@ std::string describe_groups(const Phase& phase) {
                      phase.ranks.empty() ? "" : " in " + phase.ranks);
 }
 
+/// The longest first.
+std::vector<PhaseRow> by_time(std::vector<PhaseRow> rows) {
+  std::ranges::stable_sort(rows, std::greater(), &PhaseRow::time);
+  return rows;
+}
+
+std::string describe_costliest_calls(std::vector<PhaseRow> rows) {
+  constexpr std::size_t most_named = 3;
+  constexpr double least_share = 0.005;
+  std::vector<std::string> calls;
+  for (const PhaseRow& row : by_time(std::move(rows))) {
+    const std::optional<TimedCall>& call = row.phase.call;
+    if (!call || (row.share < least_share && !calls.empty()) || calls.size() == most_named) continue;
+    calls.push_back(fmt::format("{}{} ({})", row.phase.name,
+                                call->size > no_bytes ? " of " + format_memory(call->size) : "",
+                                format_percent(row.share)));
+  }
+  return calls.empty() ? "" : fmt::format(" The calls that cost most: {}.", join(calls, ", "));
+}
+
+TextTable costliest_calls_table(const StudyRow& run) {
+  constexpr std::size_t most_rows = 10;
+  TextTable table({"<call", "calls", "size", "<groups", "<algorithm", "time", "share"});
+  PhaseRow rest{.phase = {.repeats = 0}};
+  for (std::size_t nth = 0; const PhaseRow& row : by_time(phase_rows(run))) {
+    const std::optional<TimedCall>& call = row.phase.call;
+    if (nth++ < most_rows) {
+      table.add({row.phase.name, call ? std::to_string(row.phase.repeats) : "",
+                 call && call->size > no_bytes ? format_memory(call->size) : "",
+                 is_collective(row.phase) ? describe_groups(row.phase) : "", row.algorithm, format_time(row.time),
+                 format_percent(row.share)});
+    } else {
+      rest.phase.repeats += row.phase.repeats;
+      rest.time += row.time;
+      rest.share += row.share;
+    }
+  }
+  if (rest.phase.repeats > 0)
+    table.add(
+        {"others", std::to_string(rest.phase.repeats), "", "", "", format_time(rest.time), format_percent(rest.share)});
+  return table;
+}
+
+std::string describe_what_ifs(const WhatIfs& what_ifs) {
+  std::string text = fmt::format(
+      " Of the communication, {} is waiting for ranks that compute for longer, which no network would cure.",
+      format_percent(what_ifs.imbalance));
+  for (const WhatIfs::Gain& gain : what_ifs.gains) {
+    const std::string saving = format_percent(std::max(0.0, gain.saving));
+    if (gain.lever->id == LeverId::Network)
+      text += fmt::format(" Twice the network's bandwidth would save {} of the time", saving);
+    if (gain.lever->id == LeverId::Latency) text += fmt::format(", and half the latency {}.", saving);
+  }
+  return text;
+}
+
+TextTable gains_table(const WhatIfs& what_ifs) {
+  TextTable table({"<with", "changes the time by", "<keys"});
+  for (const WhatIfs::Gain& gain : what_ifs.gains)
+    table.add({fmt::format("{} {}", gain.lever->name, gain.is_halved ? "halved" : "doubled"),
+               format_error(-gain.saving), std::string(gain.lever->keys)});
+  return table;
+}
+
+Json what_ifs_json(const std::optional<WhatIfs>& what_ifs) {
+  if (!what_ifs) return nullptr;
+  Json gains = Json::array();
+  for (const WhatIfs::Gain& gain : what_ifs->gains)
+    gains.push_back(
+        {{"parameter", gain.lever->name}, {"factor", gain.is_halved ? 0.5 : 2}, {"saving", to_json(gain.saving)}});
+  return {{"imbalance_share", to_json(what_ifs->imbalance)}, {"gains", gains}};
+}
+
 Json workload_fields(const Study& study) {
   Json summary = Json::array();
   for (const StudyRow& run : study.rows) {
@@ -134,6 +207,7 @@ Json workload_fields(const Study& study) {
                        {"exposed_us", to_json(cell(exposed_of(prediction)))},
                        {"hidden_us", to_json(cell(run.hidden))},
                        {"bound_us", to_json(cell(bound_of(run)))},
+                       {"what_ifs", what_ifs_json(run.what_ifs)},
                        {"verdict", workload_verdict(run)}});
   }
   return {{"version", COLLSIM_VERSION},
@@ -146,15 +220,18 @@ Json workload_fields(const Study& study) {
 void write_workloads(Prose& out, const Study& study) {
   for (const StudyRow& run : study.rows) {
     const Prediction& prediction = run.prediction;
+    out.paragraph(workload_verdict(run));
+    out.gap();
     out.paragraph(workload_title(prediction));
     out.paragraph(machine_title(*prediction.job.machine));
     out.gap();
     out.table(phase_table(run));
     out.gap();
-    out.paragraph(workload_verdict(run));
+    if (!run.what_ifs || run.what_ifs->gains.size() < lever_count) continue;
+    out.table(gains_table(*run.what_ifs));
     out.gap();
   }
-  out.paragraph(workload_legend);
+  out.paragraph(workload_legend(*study.rows.front().prediction.job.program));
   out.paragraphs(study_notes(study));
   out.paragraph(describe_engines(predictions_of(study)) + why_not_smpi(*study.rows.front().prediction.job.machine));
 }
@@ -166,9 +243,19 @@ bool has_overlap(const Program& program) {
                              [](const Phase& phase) { return phase.is_started && is_collective(phase); });
 }
 
+std::string workload_legend(const Program& program) {
+  if (program.is_recorded())
+    return "Calls, sizes and times are means over the ranks. A call's time includes waiting for others.";
+  return "A step's time is the total of its calls, averaged over the ranks. It includes waiting for others. bound: a "
+         "lower "
+         "bound on the time: the bytes that must cross the step's busiest resource, divided by its bandwidth. groups: "
+         "'4 x "
+         "16 /2' means 4 groups of 16 ranks, with a stride of 2.";
+}
+
 std::string workload_title(const Prediction& prediction) {
-  return fmt::format("Workload on {}; library {}", layout_title(prediction.job.machine->layout()),
-                     prediction.job.program->library->name());
+  return fmt::format("{} on {}; library {}", prediction.job.program->is_recorded() ? "Recording" : "Workload",
+                     layout_title(prediction.job.machine->layout()), prediction.job.program->library->name());
 }
 
 std::string workload_verdict(const StudyRow& run) {
@@ -186,6 +273,8 @@ std::string workload_verdict(const StudyRow& run) {
                         format_time(exposed_of(prediction)));
   }
   const std::vector<PhaseRow> rows = phase_rows(run);
+  const std::string what_ifs = run.what_ifs && !run.what_ifs->gains.empty() ? describe_what_ifs(*run.what_ifs) : "";
+  if (prediction.job.program->is_recorded()) return text + describe_costliest_calls(rows) + what_ifs;
   const auto exposed = [](const PhaseRow& row) { return row.phase.is_communication() ? row.time : Seconds(0); };
   const std::size_t longest = std::ranges::max_element(rows, {}, exposed) - rows.begin();
   const std::vector<std::size_t>& awaited = rows[longest].phase.awaited;
@@ -194,10 +283,11 @@ std::string workload_verdict(const StudyRow& run) {
   if (const std::string& cause = rows[call].bottleneck; !cause.empty())
     text += fmt::format(" The longest communication step is {}; its bottleneck: {}.", quote(rows[longest].phase.name),
                         cause);
-  return text;
+  return text + what_ifs;
 }
 
 TextTable phase_table(const StudyRow& run) {
+  if (run.prediction.job.program->is_recorded()) return costliest_calls_table(run);
   TextTable table(
       {"<step", "calls", "<collective", "size", "<groups", "<algorithm", "time", "share", "bound", "<bottleneck"});
   for (const PhaseRow& row : phase_rows(run)) {

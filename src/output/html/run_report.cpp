@@ -169,7 +169,7 @@ Page page_by_phase(const Study& study) {
     }
     page.table(phase_table(run));
   }
-  page.paragraph(std::string(workload_legend));
+  page.paragraph(workload_legend(*last.prediction.job.program));
   return page;
 }
 

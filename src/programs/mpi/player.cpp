@@ -64,10 +64,8 @@ class Player {
         started_ = Seconds(MPI_Wtime());
         sends_at_start_ = sends_posted_;
         break;
-      case StopClock:
-        played_.clocked += played_.laps.emplace_back(Seconds(MPI_Wtime()) - started_);
-        played_.clocked_sends += sends_posted_ - sends_at_start_;
-        break;
+      case StopClock: end_lap(played_.laps.size(), 1); break;
+      case EndLap: end_lap(step.lap.phase, step.lap.weight); break;
       case EndCall: stage_.end_call(); break;
       case StartCall:
       case WaitCall:
@@ -89,6 +87,15 @@ class Player {
   }
 
  private:
+  void end_lap(std::size_t lap, double weight) {
+    const Seconds now(MPI_Wtime());
+    const Seconds time = (now - std::exchange(started_, now)) * weight;
+    played_.laps.resize(std::max(played_.laps.size(), lap + 1));
+    played_.laps[lap] += time;
+    played_.clocked += time;
+    played_.clocked_sends += sends_posted_ - std::exchange(sends_at_start_, sends_posted_);
+  }
+
   /// A count is an int, so a message of 2 GiB or more goes in the widest predefined type. It is cut to whole elements.
   Payload payload(Region region, Context context) {
     constexpr std::int64_t wide = 2 * sizeof(long double);

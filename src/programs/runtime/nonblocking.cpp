@@ -56,9 +56,9 @@ Steps in_background(Steps call, const Machine& machine, Rank rank, std::uint64_t
   return on_platform(std::move(call), machine, rank, draw);
 }
 
-Steps start_call(Steps call, RequestId request, Context communicator, const Machine* machine, Rank rank,
+Steps start_call(Steps call, RequestId request, RequestId lane, Context communicator, const Machine* machine, Rank rank,
                  std::uint64_t draw) {
-  call = in_background(in_contexts_of(request, std::move(call)), *machine, rank, draw);
+  call = in_background(in_contexts_of(lane, std::move(call)), *machine, rank, draw);
   const Step start{.kind = Step::Kind::StartCall,
                    .synchronous = machine->needs_library_for_progress(),
                    .is_on_stream = machine->has_streams(),

@@ -1,8 +1,8 @@
 #include "programs/workload/transfer.hpp"
 #include "collectives/nccl/schemes.hpp"
+#include "programs/runtime/nonblocking.hpp"
 
 namespace collsim {
-namespace {
 
 /// Algorithms use the lowest requests for themselves.
 RequestId request_of_messages(RequestId request) {
@@ -10,7 +10,7 @@ RequestId request_of_messages(RequestId request) {
   return static_cast<RequestId>(first + index(request));
 }
 
-}  // namespace
+Context context_of_transfers(std::size_t nth) { return static_cast<Context>(contexts_per_request / 2 + nth); }
 
 std::vector<int> Transfer::peers_of(int rank, int ranks) const {
   std::vector<int> all =

@@ -22,6 +22,10 @@ struct Transfer {
   [[nodiscard]] std::vector<int> peers_of(int rank, int ranks) const;
 };
 
+/// What the point-to-point messages of a program's request, and of its channel with that number, are known by.
+[[nodiscard]] RequestId request_of_messages(RequestId request);
+[[nodiscard]] Context context_of_transfers(std::size_t nth);
+
 /// Sends or receives the bytes of `call`, a Sendrecv on all ranks. With a `request`, it only posts the messages.
 /// `expects_data` tells a send that its rank has a receive posted.
 [[nodiscard]] Steps transfer_steps(const Transfer* transfer, Call call, RequestId request = RequestId::None,

@@ -49,8 +49,6 @@ Workload::Workload(Setting source, std::shared_ptr<const Communicator> world, st
 }
 
 void Workload::divide_ranks() {
-  // Calls match in their order, so communicators may share a context. Only streams would notice.
-  constexpr std::size_t different_contexts = 140;
   groups_.clear();
   for (const WorkloadEntry& entry : script_->entries) {
     if (!entry.operation || entry.grid.size == world().size() || groups_.contains({entry.ranks.get(), entry.grid}))
@@ -59,7 +57,7 @@ void Workload::divide_ranks() {
     std::vector<std::vector<Rank>> members(ranks / entry.grid.size);
     for (int nth = 0; nth < ranks; ++nth)
       members[entry.grid.group_of(nth)].push_back(Rank{entry.ranks ? (*entry.ranks)[nth] : nth});
-    const int number = static_cast<int>(groups_.size() % different_contexts);
+    const int number = static_cast<int>(groups_.size() % contexts_of_groups);
     Groups& groups = groups_[{entry.ranks.get(), entry.grid}];
     for (const std::vector<Rank>& group : members)
       groups.push_back(std::make_shared<const Communicator>(world(), group, number));
@@ -184,7 +182,7 @@ Steps Workload::start_of(std::size_t turn, const Machine* machine, int rank) con
   const std::size_t phase = script_->order[turn].entry;
   const WorkloadEntry& entry = script_->entries[phase];
   const RequestId request = waits_at_once ? RequestId::None : entry.starts;
-  co_yield start_call(ending_late(steps_of(phase, rank), skew(call_of(phase).shape, machine)), request,
+  co_yield start_call(ending_late(steps_of(phase, rank), skew(call_of(phase).shape, machine)), request, request,
                       communicator_of(entry, 0).context(), machine, Rank{rank}, mix(turn, rank));
   if (request == RequestId::None) co_yield wait_for_call(request);
 }

@@ -1,9 +1,11 @@
 #include "programs/workload/workload_file.hpp"
 #include <map>
+#include <numeric>
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "programs/runtime/nonblocking.hpp"
 #include "programs/workload/rank_set.hpp"
+#include "programs/workload/rescaling.hpp"
 
 namespace collsim {
 namespace {
@@ -19,16 +21,48 @@ std::string text_of_list(const Setting& list) {
 
 std::string_view kind_of_step(const Setting& step) {
   constexpr std::array<std::string_view, 6> kinds{"compute", "collective", "send", "receive", "wait", "steps"};
-  step.allow_keys({"name",   "repeat", "ranks", "steps",  "compute",   "spread", "collective", "size",
-                   "buffer", "counts", "group", "stride", "algorithm", "root",   "grid",       "periodic",
-                   "edge",   "corner", "send",  "to",     "receive",   "from",   "start",      "wait"});
+  step.allow_keys({"name", "repeat",   "ranks",  "steps",  "compute",     "spread",    "collective",
+                   "size", "buffer",   "counts", "group",  "stride",      "algorithm", "root",
+                   "grid", "periodic", "edge",   "corner", "send",        "to",        "receive",
+                   "from", "start",    "wait",   "along",  "measured_on", "scaling"});
   const auto is_given = [&](std::string_view kind) { return step.find(kind) != nullptr; };
   if (std::ranges::count_if(kinds, is_given) != 1)
     step.fail("a step has exactly one of 'compute', 'collective', 'send', 'receive', 'wait' and 'steps'");
   return *std::ranges::find_if(kinds, is_given);
 }
 
+/// A count stands for a balanced grid of that many dimensions.
+ProcessGrid read_extents(const Setting* given, int ranks) {
+  if (given == nullptr || given->kind != Setting::Kind::List)
+    return ProcessGrid::balanced(
+        ranks, given != nullptr ? given->as_count(1, ProcessGrid::most_dimensions) : ProcessGrid::most_dimensions);
+  if (given->items().size() > ProcessGrid::most_dimensions) given->fail("a grid has at most 3 dimensions");
+  ProcessGrid grid;
+  std::int64_t product = 1;
+  for (const Setting* extent : given->items()) product *= grid.extents.emplace_back(extent->as_count(1, ranks));
+  if (product != ranks) {
+    given->fail(
+        fmt::format("this grid has {}, and the step runs on {}. For any rank count, give only the number of dimensions",
+                    counted(product, "rank"), ranks));
+  }
+  return grid;
+}
+
+Grid read_lines_of_grid(const Setting& entry, const Setting& along, int ranks) {
+  if (entry.find("group") != nullptr || entry.find("stride") != nullptr)
+    along.fail("this gives 'group' and 'stride' already");
+  const std::vector<int> extents = read_extents(entry.find("grid"), ranks).extents;
+  const std::size_t dimension =
+      along.as([](std::string_view name) { return find_name(name, {"x", "y", "z"}, "dimension"); });
+  if (dimension >= extents.size())
+    along.fail(fmt::format("the grid has only {}", counted(std::ssize(extents), "dimension")));
+  return {.size = extents[dimension],
+          .stride = std::reduce(extents.begin(), extents.begin() + static_cast<std::ptrdiff_t>(dimension), 1,
+                                std::multiplies<>())};
+}
+
 Grid read_grid(const Setting& entry, int ranks) {
+  if (const Setting* along = entry.find("along")) return read_lines_of_grid(entry, *along, ranks);
   Grid grid;
   if (const Setting* stride = entry.find("stride")) grid.stride = stride->as_count(1, max_ranks);
   const Setting* size = entry.find("group");
@@ -55,29 +89,18 @@ Bytes read_size(const Setting& entry, const CollectiveTraits& kind, int ranks) {
   return kind.blocked ? unit * divide_up(whole.value(), unit.value() * ranks) : whole;
 }
 
-/// A count stands for a balanced grid of that many dimensions.
 std::shared_ptr<const ProcessGrid> read_process_grid(const Setting& entry, const Operation& operation, int ranks) {
-  const Setting* given = entry.find("grid");
+  const Setting* along = entry.find("along");
   if (operation.collective != Collective::Halo) {
     for (const std::string_view key : {"grid", "periodic", "edge", "corner"}) {
-      if (const Setting* unused = entry.find(key)) unused->fail("this is only for 'collective: halo'");
+      if (const Setting* unused = entry.find(key); unused != nullptr && (key != "grid" || along == nullptr))
+        unused->fail(key == "grid" ? "this is only for 'collective: halo', or with 'along'"
+                                   : "this is only for 'collective: halo'");
     }
     return nullptr;
   }
-  ProcessGrid grid;
-  if (given != nullptr && given->kind == Setting::Kind::List) {
-    if (given->items().size() > ProcessGrid::most_dimensions) given->fail("a grid has at most 3 dimensions");
-    std::int64_t product = 1;
-    for (const Setting* extent : given->items()) product *= grid.extents.emplace_back(extent->as_count(1, ranks));
-    if (product != ranks) {
-      given->fail(fmt::format(
-          "this grid has {}, and the step runs on {}. For any rank count, give only the number of dimensions",
-          counted(product, "rank"), ranks));
-    }
-  } else {
-    grid = ProcessGrid::balanced(
-        ranks, given != nullptr ? given->as_count(1, ProcessGrid::most_dimensions) : ProcessGrid::most_dimensions);
-  }
+  if (along != nullptr) along->fail("a halo goes along all dimensions; for one, use 'collective: exchange'");
+  ProcessGrid grid = read_extents(entry.find("grid"), ranks);
   entry.read("periodic", grid.is_periodic, parse_switch);
   const auto read_boundary = [&](std::string_view key, int least_dimensions, std::optional<Bytes>& size) {
     entry.read(key, size, parse_size);
@@ -231,7 +254,7 @@ class WorkloadReader {
     step.allow_keys({"name", "repeat", "ranks", entry.name, peer_key, "periodic", "start"});
     const Bytes size = step.at(entry.name).as(parse_size);
     const std::size_t nth_size = transfer_sizes_.try_emplace(size, transfer_sizes_.size()).first->second;
-    Transfer transfer{.is_send = is_send, .context = static_cast<Context>(contexts_per_request / 2 + nth_size)};
+    Transfer transfer{.is_send = is_send, .context = context_of_transfers(nth_size)};
     const Setting& peers = step.at(peer_key);
     if (peers.text.starts_with('+') || peers.text.starts_with('-')) {
       const int distance = peers.as([](std::string_view text) { return parse_count(text.substr(1), 1, max_ranks); });
@@ -249,7 +272,7 @@ class WorkloadReader {
   void read_collective(const Setting& step, int ranks, WorkloadEntry& entry) const {
     if (const Setting* spread = step.find("spread")) spread->fail("this is only for 'compute'");
     step.allow_keys({"name", "repeat", "ranks", "collective", "size", "buffer", "counts", "group", "stride",
-                     "algorithm", "root", "grid", "periodic", "edge", "corner", "start"});
+                     "algorithm", "root", "grid", "periodic", "edge", "corner", "start", "along"});
     const CollectiveTraits& kind = traits(step.at("collective").as(parse_collective));
     if (kind.two_ranks || kind.paired)
       step.at("collective")
@@ -305,8 +328,8 @@ class WorkloadReader {
       }
       const std::size_t first = order.size();
       if (kind == "steps") {
-        step.allow_keys({"repeat", "ranks", "steps"});
-        read_list(step.at("steps"), entry);
+        step.allow_keys({"repeat", "ranks", "steps", "measured_on", "scaling"});
+        read_list(scaled_steps(step, entry.ranks ? static_cast<int>(entry.ranks->size()) : ranks_), entry);
       } else {
         read_entry(step, kind, std::move(entry));
       }

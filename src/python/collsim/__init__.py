@@ -40,10 +40,12 @@ __all__ = [
     "locate",
     "manual",
     "read",
+    "record",
     "run",
     "sweep",
     "topology",
     "tune",
     "validate",
     "verify",
+    "workload",
 ]

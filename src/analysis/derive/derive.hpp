@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "measurements/profile.hpp"
+#include "prediction/job_factory.hpp"
+
+// An ordinary workload, for any rank count, from what a program did on some. docs/recording.md gives the method.
+namespace collsim {
+
+class Recording;
+
+struct DerivedWorkload {
+  /// Those that its times and sizes hold for.
+  int ranks = 0;
+  Setting steps{.kind = Setting::Kind::List};
+  /// Absent if nothing shows how the program scales.
+  std::optional<Setting> scaling;
+  std::vector<std::string> assumptions;
+
+  /// The text of a scenario file.
+  [[nodiscard]] std::string to_text() const;
+};
+
+/// The recording with most ranks gives the steps. Several give the scaling too. `factory` is for finding the load
+/// imbalance, which does not depend on its platform. Throws InputError if the program is not regular enough.
+[[nodiscard]] DerivedWorkload derive_workload(std::vector<std::shared_ptr<const Recording>> recordings,
+                                              JobFactory& factory, const Monitor& monitor);
+[[nodiscard]] DerivedWorkload derive_workload(const ProfileTotals& profile);
+
+// For both.
+
+[[nodiscard]] Setting compute_step(Seconds time, double spread);
+/// `size` is one block. An all-to-all gets it as a `buffer`, which then follows the rank count.
+[[nodiscard]] Setting collective_step(Collective collective, double size, int ranks);
+/// A single step takes the key itself.
+[[nodiscard]] Setting repeated(std::int64_t times, std::vector<Setting> steps);
+
+}  // namespace collsim
