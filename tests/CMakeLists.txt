@@ -78,6 +78,7 @@ python_test(accuracy Accuracy.HoldsOnTheForumFile validation/regression.py --pro
 python_test(accuracy Accuracy.HoldsOnPublicMeasurements validation/regression.py "${COLLSIM_MEASUREMENTS}" --program "$<TARGET_FILE:collsim>")
 python_test(docs Docs.LinksHold tests/links.py)
 python_test(docs Docs.CommandsRun tests/cli/run_documented_commands.py "${PROJECT_BINARY_DIR}")
+python_test(cli Recording.EndToEnd tests/cli/recording.py "${PROJECT_BINARY_DIR}")
 python_test(cli Terminal.ColourWidthAndProgress tests/cli/on_a_terminal.py "$<TARGET_FILE:collsim>")
 python_test(accuracy Calibrate.RecoversAKnownMachine validation/recovery.py --libraries unpublished --nodes 4 --ppn 8 --program "$<TARGET_FILE:collsim>")
 # Debian's Selenium is for Debian's own Python.

@@ -23,7 +23,9 @@ from real_mpi import INTERFACE, MONITORING, enter_own_network
 
 ROOT: Path = Path(__file__).resolve().parents[1]
 OVERSUBSCRIBED: Path = ROOT / "validation/openmpi/mpirun-local"
-TWO_CORES: str = "mpirun.openmpi --allow-run-as-root --bind-to core --mca plm isolated --mca oob_tcp_if_include lo --mca pml ob1"
+TWO_CORES: str = (
+    "mpirun.openmpi --allow-run-as-root --bind-to core --mca plm isolated --mca oob_tcp_if_include lo --mca pml ob1"
+)
 REPEATS: int = 5
 #: A cutoff at which atoms only repel, which leaves little to compute.
 REPULSIVE: float = 1.122462
@@ -48,7 +50,7 @@ Pairs = dict[tuple[int, int], tuple[int, int]]
 
 
 #: The arguments of `lammps`.
-INPUTS: dict[str, tuple] = {"108 atoms": (3, 8000, REPULSIVE), "2048 atoms, wide halo": (8, 600, REPULSIVE, 6)}
+INPUTS: dict[str, tuple] = {"32 atoms": (2, 8000, REPULSIVE), "2048 atoms, wide halo": (8, 600, REPULSIVE, 6)}
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,9 @@ SHARED_MEMORY: Network = Network("shared memory", ["--mca", "btl", "self,vader"]
 
 
 def output_of(command: Words, text: str | None = None) -> str:
-    done = subprocess.run([str(word) for word in command], input=text or "", capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [str(word) for word in command], input=text or "", capture_output=True, text=True, check=False
+    )
     if done.returncode != 0:
         raise SystemExit(f"{command} failed:\n{done.stdout[-1000:]}{done.stderr[-2000:]}")
     return done.stdout
@@ -139,7 +143,9 @@ class Checks:
             monitoring += ["--mca", "coll_tuned_use_dynamic_rules", 1, "--mca", "coll_tuned_alltoall_algorithm", 2]
             self.record(name, [OVERSUBSCRIBED, "-np", ranks, *monitoring, *command], text)
             theirs, ours = monitored_pairs(name), recorded_pairs(name)
-            differing = [(pair, ours.get(pair), theirs.get(pair)) for pair in ours | theirs if ours.get(pair) != theirs.get(pair)]
+            differing = [
+                (pair, ours.get(pair), theirs.get(pair)) for pair in ours | theirs if ours.get(pair) != theirs.get(pair)
+            ]
             seconds: float = self.run(name)["t_max_us"] / 1e6
             messages: int = sum(count for count, _ in ours.values())
             print(f"| {name} | {ranks} | {len(ours)} | {messages} | {differing or 'yes'} | {seconds:.3g} s |")
@@ -154,7 +160,9 @@ class Checks:
         if self.imb is None:
             raise SystemExit("this part needs --imb")
         benchmarks: Words = ["PingPong", "PingPing", "Sendrecv", "Exchange", "Allreduce", "Bcast", "Barrier"]
-        Path("imb.txt").write_text(output_of(network.launch([self.imb, "-msglog", "2:18", "-iter", 200, "-time", 0.05, *benchmarks])))
+        Path("imb.txt").write_text(
+            output_of(network.launch([self.imb, "-msglog", "2:18", "-iter", 200, "-time", 0.05, *benchmarks]))
+        )
         flags: Words = ["--ppn", network.ppn, "--library", "openmpi-4.1", *network.flags]
         output_of([self.program, "calibrate", "imb.txt", *flags, "-o", "here.yaml"])
 
@@ -173,7 +181,10 @@ class Checks:
                 errors[name].append(row["t_max_us"] / 1e6 / real - 1)
                 shares[name] = row["communication_share"]
         for name, each in errors.items():
-            print(f"| {network.name} | {name} | {shares[name]:.0%} | {statistics.median(each):+.1%} | {min(each):+.0%} to {max(each):+.0%} |", flush=True)
+            print(
+                f"| {network.name} | {name} | {shares[name]:.0%} | {statistics.median(each):+.1%} | {min(each):+.0%} to {max(each):+.0%} |",
+                flush=True,
+            )
 
     def times(self) -> None:
         print("| Network | Input | In MPI | Median error | All trials |")
@@ -182,16 +193,27 @@ class Checks:
 
     def link(self) -> None:
         """The second rank has a network namespace of its own, at the other end of a link with a limited rate."""
-        with subprocess.Popen(["unshare", "--net", "sh", "-c", "echo; exec cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        with subprocess.Popen(
+            ["unshare", "--net", "sh", "-c", "echo; exec cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        ) as holder:
             holder.stdout.readline()
             beyond: Words = ["nsenter", "--target", holder.pid, "--net"]
             output_of(["ip", "link", "set", "nodes1", "netns", holder.pid])
-            output_of([*beyond, "ip", "-batch", "-"], "address add 192.0.2.2/24 dev nodes1\nlink set nodes1 up\nlink set lo up\n")
+            output_of(
+                [*beyond, "ip", "-batch", "-"],
+                "address add 192.0.2.2/24 dev nodes1\nlink set nodes1 up\nlink set lo up\n",
+            )
             for prefix, interface in ([], INTERFACE), (beyond, "nodes1"):
-                output_of([*prefix, *f"tc qdisc add dev {interface} root tbf rate 2gbit burst 16kb latency 50ms".split()])
+                output_of(
+                    [*prefix, *f"tc qdisc add dev {interface} root tbf rate 2gbit burst 16kb latency 50ms".split()]
+                )
             os.environ |= {"PMIX_MCA_ptl_tcp_if_include": INTERFACE, "PMIX_MCA_ptl_base_if_include": INTERFACE}
             options: Words = ["--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "192.0.2.0/24"]
-            self.compare(Network("a link of 2 Gb/s", options, flags=("--set", "fabric.link=2Gb/s"), second=tuple(beyond), trials=3))
+            self.compare(
+                Network(
+                    "a link of 2 Gb/s", options, flags=("--set", "fabric.link=2Gb/s"), second=tuple(beyond), trials=3
+                )
+            )
 
     def scaling(self) -> None:
         print("| Scaling | From | Workload on 64 ranks | Replay of 64 ranks | Error |")
@@ -204,7 +226,9 @@ class Checks:
                 flags: Words = ["--scaling", scaling] if len(sources) == 1 else []
                 output_of([self.program, "workload", *sources, *flags, "-o", "melt.yaml"])
                 scaled: float = self.run("melt.yaml", "--ranks", 64, "--engine", "flow")["t_max_us"] / 1e3
-                print(f"| {scaling} | {' and '.join(sources)} | {scaled:.1f} ms | {replay:.1f} ms | {scaled / replay - 1:+.1%} |")
+                print(
+                    f"| {scaling} | {' and '.join(sources)} | {scaled:.1f} ms | {replay:.1f} ms | {scaled / replay - 1:+.1%} |"
+                )
 
     def streaming(self) -> None:
         """An iteration has 22 events on each rank."""
@@ -214,7 +238,9 @@ class Checks:
             start: float = time.perf_counter()
             row: dict = self.run("long", "--engine", "flow", *flags)
             seconds: float = time.perf_counter() - start
-            print(f"{name}: {row['t_max_us'] / 1e6:.4f} s from {row['messages']} messages, in {seconds:.1f} s ({row['shortcuts']})")
+            print(
+                f"{name}: {row['t_max_us'] / 1e6:.4f} s from {row['messages']} messages, in {seconds:.1f} s ({row['shortcuts']})"
+            )
         print(f"The largest process took {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MiB")
 
 
@@ -222,7 +248,9 @@ def main() -> None:
     parts: list[str] = ["pairs", "overhead", "times", "link", "scaling", "streaming"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--imb", type=lambda name: Path(name).resolve(), metavar="PROGRAM", help="IMB-MPI1, built for Debian's Open MPI")
+    parser.add_argument(
+        "--imb", type=lambda name: Path(name).resolve(), metavar="PROGRAM", help="IMB-MPI1, built for Debian's Open MPI"
+    )
     parser.add_argument("--program", type=lambda name: Path(name).resolve(), default=ROOT / "build/bin/collsim")
     options = parser.parse_args()
     enter_own_network()

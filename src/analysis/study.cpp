@@ -252,7 +252,9 @@ void add_breakdowns(Study& study, const SimulationOptions& options) {
   const std::vector<Seconds> hidden = hidden_communication(predictions_of(study), options);
   for (std::size_t nth = 0; StudyRow & row : study.rows) {
     row.hidden = hidden[nth++];
-    if (row.prediction.simulated.engine != Engine::Hockney && !row.prediction.simulated.is_approximate)
+    // The bounds of a recording would take as long as its replay.
+    if (row.prediction.simulated.engine != Engine::Hockney && !row.prediction.simulated.is_approximate &&
+        !row.prediction.job.program->is_recorded())
       row.bounds = load_bounds(as_thinned(row.prediction), options.workers.monitor);
   }
 }

@@ -25,7 +25,7 @@ struct StudyRow {
   bool is_best = false;
   /// Of a non-blocking collective.
   std::optional<Overlap> overlap;
-  /// Of a program of several phases, unless only a sample or a formula gave its time.
+  /// Of a program of several phases, unless it is a recording, or only a sample or a formula gave its time.
   std::optional<LoadBounds> bounds;
   /// What such a program's non-blocking calls save. The rest of its communication is exposed.
   std::optional<Seconds> hidden;

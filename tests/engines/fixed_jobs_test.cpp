@@ -19,17 +19,17 @@ constexpr int version_of_these_times = 3;
 std::vector<FixedJob> fixed_jobs() {
   using enum Shortcut;
   return {
-      {{"allgather", "ring", 1024, 16, KiB, "fdr-fat-tree"}, 1498.89, 393216, 378144, {SteadyState}},
+      {{"allgather", "ring", 1024, 16, KiB, "fdr-fat-tree"}, 1498.89, 196608, 181536, {SteadyState}},
       {{"allgather", "ring", 256, 16, 64 * KiB, "fdr-fat-tree"}, 16950.4, 130560, 129248},
       {{"alltoall", "linear", 256, 32, KiB, "edr-fat-tree"}, 1553.38, 131072, 125121, {CrowdedLinks}},
-      {{"bcast", "binary:segment=8KiB", 1024, 16, 4 * MiB, "fdr-fat-tree"}, 32174.2, 1, 1, {SteadyState}},
+      {{"bcast", "binary:segment=8KiB", 1024, 16, 4 * MiB, "fdr-fat-tree"}, 32174.2, 114576, 167213, {SteadyState}},
       {{"alltoall", "pairwise", 128, 2, MiB, "hdr-fat-tree", {"fabric.oversubscription=3"}}, 45260.7, 32512, 63359},
       {{"alltoall", "pairwise", 64, 1, MiB, "hdr-fat-tree", {"fabric.topology=dragonfly+"}},
        4627.86,
        8064,
        30450,
        {CrowdedLinks}},
-      {{"allreduce", "recursive-doubling", 4096, 64, Bytes(8), "ndr-fat-tree"}, 38.7462, 98304, 2304},
+      {{"allreduce", "recursive-doubling", 4096, 64, Bytes(8), "ndr-fat-tree"}, 38.7462, 3072, 2304, {Symmetry}},
       {{"allreduce", "ring-simple", 32, 8, 16 * GiB, "dgx-h100", {}, "nccl"}, 100683, 339232, 126976, {MergedSlices}}};
 }
 

@@ -1,5 +1,6 @@
 // The expected value of each shortcut is the time of the same job solved exactly.
 
+#include "core/text.hpp"
 #include "core/yaml.hpp"
 #include "engines/flow/flow_engine.hpp"
 #include "engines/smpi/smpi_engine.hpp"
@@ -122,7 +123,7 @@ TEST(Shortcuts, ThinTheShiftsOfGroupsThatShareTheirNodes) {
 }
 
 TEST(Shortcuts, ThinNoAlltoallWhoseRanksAreDealtRoundTheNodes) {
-  EXPECT_EQ(flow_outcome({"alltoall", "linear", 256, 16, KiB, "", {"placement.ranks=cyclic"}}, false).played_messages,
+  EXPECT_EQ(flow_outcome({"alltoall", "linear", 256, 16, KiB, "", {"placement.policy=cyclic"}}, false).played_messages,
             256 * 255);
 }
 
@@ -133,11 +134,25 @@ TEST(Shortcuts, PlayOneRankOfEachSocketWhereAllDoTheSame) {
 }
 
 TEST(Shortcuts, FindNoSymmetryWhereRanksDiffer) {
-  // In the first, only the last node has ranks that are not like their neighbours.
-  for (const JobSpec& spec : {JobSpec{"allgather", "recursive-doubling", 4096 + 8, 16, Bytes(8)},
+  for (const JobSpec& spec : {JobSpec{"allreduce", "recursive-doubling", 4096 + 8, 16, Bytes(8)},
                               JobSpec{"allreduce", "recursive-doubling", 4096, 16, KiB, "", {"node.noise=100ns"}},
                               JobSpec{"barrier", "dissemination", 4096, 16}})
     EXPECT_FALSE(took(flow_outcome(spec, false), Shortcut::Symmetry)) << spec.collective;
+}
+
+TEST(Shortcuts, CheckTheSymmetryOfEveryClass) {
+  // Only the last rank's block differs, so the first class does not show it.
+  const auto with_last_block = [](int size) {
+    std::vector<std::string> counts(1023, "1024");
+    counts.push_back(std::to_string(size));
+    const std::string steps = fmt::format(
+        "[{{collective: allreduce, algorithm: recursive-doubling, size: 8, repeat: 4}}, {{collective: allgatherv, "
+        "algorithm: recursive-doubling, counts: [{}]}}]",
+        join(counts, ","));
+    return workload_outcome(steps, {.collective = "barrier", .ranks = 1024, .ppn = 16}, false);
+  };
+  EXPECT_TRUE(took(with_last_block(1024), Shortcut::Symmetry));
+  EXPECT_FALSE(took(with_last_block(512), Shortcut::Symmetry));
 }
 
 TEST(Shortcuts, EndTheRepeatsOfAWorkloadAtTheirSteadyState) {

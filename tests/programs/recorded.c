@@ -166,7 +166,8 @@ static void* barrier(void* unused) {
 
 static void unrecordable(void) {
   MPI_Win window;
-  MPI_Win_create(in, Most, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+  void* memory = NULL;
+  MPI_Win_allocate(8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, (void*)&memory, &window);
   MPI_Win_fence(0, window);
   MPI_Put(out, 8, MPI_BYTE, right, 0, 8, MPI_BYTE, window);
   MPI_Win_fence(0, window);

@@ -212,10 +212,14 @@ class Bench:
             gains["smpi"].append(stock.seconds / smpi.seconds)
             row(case.name, case.ranks, case.size, flow, smpi, stock, ratio(stock, flow), ratio(stock, smpi))
         for engine, each in gains.items():
-            print(f"\nStock / {engine}: {statistics.geometric_mean(each):.3g} at the geometric mean, {min(each):.3g} at worst")
+            print(
+                f"\nStock / {engine}: {statistics.geometric_mean(each):.3g} at the geometric mean, {min(each):.3g} at worst"
+            )
         stock = self.stock(PEERS[0])
         for engine in gains:
-            print(f"Stock / {engine} for the ring with --exact: {ratio(stock, self.collsim(PEERS[0], engine, '--exact'))}")
+            print(
+                f"Stock / {engine} for the ring with --exact: {ratio(stock, self.collsim(PEERS[0], engine, '--exact'))}"
+            )
 
     def jobs(self) -> None:
         """In wall time, on all cores."""
@@ -241,7 +245,9 @@ class Bench:
             taken: str = json.loads(quick.output)["rows"][0]["shortcuts"]
             row(f"{collective} {algorithm}", ranks, size, taken, error_of(quick, exact), ratio(exact, quick))
         workload: list[object] = [self.options.program, "run", Path(__file__).with_name("time-steps.yaml"), "--jobs", 1]
-        exact, quick = (measure([*workload, "--format", "json", *flags], self.options.limit) for flags in (["--exact"], []))
+        exact, quick = (
+            measure([*workload, "--format", "json", *flags], self.options.limit) for flags in (["--exact"], [])
+        )
         taken = json.loads(quick.output)["rows"][0]["shortcuts"]
         row("`time-steps.yaml`", 1024, "", taken, error_of(quick, exact), ratio(exact, quick))
 

@@ -25,8 +25,8 @@ struct DerivedWorkload {
   [[nodiscard]] std::string to_text() const;
 };
 
-/// The recording with most ranks gives the steps. Several give the scaling too. `factory` is for finding the load
-/// imbalance, which does not depend on its platform. Throws InputError if the program is not regular enough.
+/// The recording with most ranks gives the steps. Several give the scaling too. The result is checked
+/// against the replay, on the platform of `factory`. Throws InputError if the program is not regular enough.
 [[nodiscard]] DerivedWorkload derive_workload(std::vector<std::shared_ptr<const Recording>> recordings,
                                               JobFactory& factory, const Monitor& monitor);
 [[nodiscard]] DerivedWorkload derive_workload(const ProfileTotals& profile);

@@ -18,6 +18,13 @@ struct Repeated {
   double count = 0;
 };
 
+/// Profiles print three or four digits, and libraries change their protocols at powers of two.
+double mean_size(double bytes, double calls) {
+  constexpr double printed_within = 0.005;
+  const double power_of_two = std::exp2(std::round(std::log2(std::max(1.0, bytes / calls))));
+  return std::abs(bytes / calls / power_of_two - 1) < printed_within ? power_of_two : bytes / calls;
+}
+
 bool is_send(const std::string& function) {
   const std::string name = lower_case(function);
   return (name.ends_with("send") || name.starts_with("sendrecv")) && !contains(name, "file");
@@ -41,7 +48,7 @@ std::vector<Repeated> calls_of(const ProfileTotals& profile, std::vector<std::st
       const Collective collective = blocking_form(*found);
       const double blocks =
           collective == Collective::Alltoallv || collective == Collective::ReduceScatter ? profile.ranks : 1;
-      all.push_back({.step = collective_step(collective, calls.bytes / calls.count / blocks, profile.ranks),
+      all.push_back({.step = collective_step(collective, mean_size(calls.bytes / blocks, calls.count), profile.ranks),
                      .count = calls.count / profile.ranks});
     } else if (is_beyond_a_workload(function)) {
       left_out.push_back(function);
@@ -53,8 +60,8 @@ std::vector<Repeated> calls_of(const ProfileTotals& profile, std::vector<std::st
   if (sends.count == 0) return all;
   // Up to eight ranks, a grid has no six different neighbours.
   const bool is_grid = profile.ranks > 8;
-  all.push_back({.step = collective_step(is_grid ? Collective::Halo : Collective::Exchange, sends.bytes / sends.count,
-                                         profile.ranks),
+  all.push_back({.step = collective_step(is_grid ? Collective::Halo : Collective::Exchange,
+                                         mean_size(sends.bytes, sends.count), profile.ranks),
                  .count = sends.count / profile.ranks / (is_grid ? faces : 2)});
   assumptions.push_back(fmt::format(
       "The profile does not say who sends to whom. All sends are taken to have their mean size, and to go to {}.",

@@ -69,7 +69,7 @@ class ItemMaker {
       requests_ += call->is_pending() ? 1 : call->kind == RecordedCall::Kind::Wait ? -1 : 0;
       if (const std::optional<ProcessGrid::Offset> offset =
               call->sends() && call->peer != rank_ ? offset_between(grid_, rank_, call->peer) : std::nullopt)
-        sends_.emplace_back(*offset, call->size);
+        add_send(*call, *offset);
       if (requests_ == 0 || call->is_collective()) add_exchanges();
       if (call->is_collective()) add_collective(*call);
       blocks_sent_ = call->is_block() ? blocks_sent_ + (call->kind == RecordedCall::Kind::BlockSent ? 1 : 0) : 0;
@@ -87,6 +87,12 @@ class ItemMaker {
     loops_.append(std::move(item));
     if (loops_.items().size() > most_items)
       fail_as_irregular(recording_, fmt::format("with its loops folded, it has over {} different steps", most_items));
+  }
+
+  /// Sizes change from one iteration to the next, so only the function tells one exchange from another.
+  void add_send(const RecordedCall& call, ProcessGrid::Offset offset) {
+    if (sends_.empty()) function_ = std::hash<std::string>()(recording_.phases()[call.label].name);
+    sends_.emplace_back(offset, call.size);
   }
 
   void add_collective(const RecordedCall& call) {
@@ -125,7 +131,7 @@ class ItemMaker {
     std::ranges::transform(bytes, counts, item.sizes.begin(),
                            [](double sum, double count) { return sum / std::max(1.0, count); });
     for (double left = std::max(1.0, std::round(counts[0] / neighbours)); left > 0; --left)
-      add(item, (counts[1] > 0 ? 1 : 0) + (counts[2] > 0 ? 2 : 0));
+      add(item, function_ + (counts[1] > 0 ? 1 : 0) + (counts[2] > 0 ? 2 : 0));
     sends_.clear();
   }
 
@@ -136,6 +142,7 @@ class ItemMaker {
   double computation_ = 0;
   int requests_ = 0;
   int blocks_sent_ = 0;
+  std::size_t function_ = 0;
   std::vector<std::pair<ProcessGrid::Offset, Bytes>> sends_;
 };
 
@@ -207,6 +214,28 @@ Setting scaling_between(const Recording& smallest, const Recording& largest) {
   return scaling;
 }
 
+/// By how much the program waits for its slowest ranks.
+double imbalance_of(const Job& job, const Monitor& monitor) {
+  const Timing timing = on_ideal_network(job, false, monitor);
+  return (timing.max - (timing.mean - job.program->communication_time(timing))).value();
+}
+
+/// Steps lose the order of messages between ranks, as in a wavefront. The times show whether that mattered.
+std::string compare_with_recording(const Recording& recording, const Job& replay, const Job& workload,
+                                   const Monitor& monitor) {
+  constexpr double most_difference = 0.2;
+  const auto time_of = [&](const Job& job) {
+    return simulate_variant(plan_sample(job, all_rounds), false, monitor).max;
+  };
+  const Seconds recorded = time_of(replay);
+  const double difference = recorded > Seconds(0) ? time_of(workload) / recorded - 1 : 0;
+  const std::string words =
+      fmt::format("on {}, these steps take {:.1f}% {} than the recording's replay", replay.machine->platform().name,
+                  100 * std::abs(difference), difference < 0 ? "less" : "more");
+  if (std::abs(difference) > most_difference) fail_as_irregular(recording, "as exchanges and collectives " + words);
+  return as_sentence(words);
+}
+
 }  // namespace
 
 DerivedWorkload derive_workload(std::vector<std::shared_ptr<const Recording>> recordings, JobFactory& factory,
@@ -225,25 +254,25 @@ DerivedWorkload derive_workload(std::vector<std::shared_ptr<const Recording>> re
   const std::vector<LoopItem> items = maker.make(monitor);
   workload.assumptions.emplace_back(
       "Each step has its mean time and size. No communication overlaps with computation.");
+  const std::string origin = "the workload of " + printable(recording.archive().anchor.string());
+  if (count_items(items) > most_workload_steps / 2)
+    throw InputError("{} would have more than the limit of {} steps; record fewer iterations", origin,
+                     most_workload_steps);
 
+  const Site& site = factory.site({.ranks = recording.ranks(), .ranks_per_node = factory.usual_ranks_per_node("")}, "");
+  const Job replay{.machine = site.machine, .program = RecordedProgram(recordings.back(), site.world, site.library)};
+  const auto with_spread = [&](double spread) {
+    writer.spread = spread;
+    workload.steps = {
+        .kind = Setting::Kind::List, .origin = origin, .children = writer.steps_of(items, maker.computation_left())};
+    return Job{.machine = site.machine, .program = Workload(workload.steps, site.world, site.library)};
+  };
   // The spread is the one with which the ranks wait for each other as long as they did. That wait is about linear in
   // it.
-  const Site& site = factory.site({.ranks = recording.ranks(), .ranks_per_node = factory.usual_ranks_per_node("")}, "");
-  const auto imbalance_of = [&](const Program& program) {
-    const Timing timing = on_ideal_network({.machine = site.machine, .program = program}, false, monitor);
-    return (timing.max - (timing.mean - program.communication_time(timing))).value();
-  };
-  writer.spread = 0.25;
-  Setting trial{.kind = Setting::Kind::List,
-                .origin = "the workload of " + printable(recording.archive().anchor.string()),
-                .children = writer.steps_of(items, maker.computation_left())};
-  if (count_items(items) > most_workload_steps / 2)
-    throw InputError("{} would have more than the limit of {} steps; record fewer iterations", trial.origin,
-                     most_workload_steps);
-  const double with_trial = imbalance_of(Workload(std::move(trial), site.world, site.library));
-  writer.spread *=
-      with_trial > 0 ? imbalance_of(RecordedProgram(recordings.back(), site.world, site.library)) / with_trial : 0;
-  workload.steps.children = writer.steps_of(items, maker.computation_left());
+  constexpr double trial_spread = 0.25;
+  const double with_trial = imbalance_of(with_spread(trial_spread), monitor);
+  const Job fitted = with_spread(with_trial > 0 ? trial_spread * imbalance_of(replay, monitor) / with_trial : 0);
+  workload.assumptions.push_back(compare_with_recording(recording, replay, fitted, monitor));
   return workload;
 }
 

@@ -143,8 +143,10 @@ ProcessGrid grid_of(const Recording& recording, std::vector<std::string>& assump
   grid.is_periodic = fit.wraps || std::ranges::max(grid.extents) <= 2;
   if (!pattern.shares.empty() || !pattern.groups.empty())
     assumptions.push_back(
-        fmt::format("The ranks formed a grid of {}. On other counts it is as near to a {} as they allow.",
-                    fmt::join(grid.extents, " x "), std::array{"line", "square", "cube"}[grid.extents.size() - 1]));
+        grid.extents.size() == 1
+            ? "The ranks formed one line."
+            : fmt::format("The ranks formed a grid of {}. On other counts it is as near to a {} as they allow.",
+                          fmt::join(grid.extents, " x "), grid.extents.size() == 2 ? "square" : "cube"));
   if (fit.off_grid > 0)
     assumptions.push_back(
         fmt::format("{:.2g}% of the messages go to no neighbour, and are left out.", 100 * fit.off_grid));
