@@ -26,6 +26,7 @@ def run(
     mem: Value = None,
     imb_version: Value = None,
     workload: Value = None,
+    compute: Value = None,
     platform: Value = None,
     set: Value = None,
     placement: Value = None,
@@ -199,6 +200,7 @@ def sweep(
     algorithm: Value = None,
     engine: Value = None,
     workload: Value = None,
+    compute: Value = None,
     platform: Value = None,
     set: Value = None,
     placement: Value = None,
@@ -226,6 +228,7 @@ def tune(
     margin: Value = None,
     library: Value = None,
     engine: Value = None,
+    workload: Value = None,
     platform: Value = None,
     set: Value = None,
     placement: Value = None,
@@ -240,6 +243,16 @@ def tune(
     force: bool | None = None,
     approximate: bool | None = None,
     exact: bool | None = None,
+) -> Result: ...
+def record(
+    *command: Value,
+    output: Value = None,
+    recorder: Value = None,
+) -> Result: ...
+def workload(
+    *source: Value,
+    scaling: Value = None,
+    output: Value = None,
 ) -> Result: ...
 def exec(
     *program: Value,
