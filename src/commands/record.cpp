@@ -34,7 +34,7 @@ Command record_command() {
           .flags = {{.name = "output", .value = "DIR", .help = "The folder for the recording", .aliases = "-o"},
                     {.name = "recorder",
                      .value = "NAME",
-                     .help = "openmpi, mpich, or a file built for your MPI (default: by the launcher)"}},
+                     .help = "openmpi, mpich, or a file for your MPI (default: by the launcher)"}},
           .run = record_program};
 }
 

@@ -27,6 +27,7 @@ TEST(Interrupt, LeavesNoChildAndNoFile) {
                                  "--ranks=2048",
                                  "--sizes=64KiB",
                                  "--engine=smpi",
+                                 "--exact",
                                  "--output=" + result};
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });

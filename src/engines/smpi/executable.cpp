@@ -96,7 +96,7 @@ Profile run_program_on_smpi(const ProgramRun& run, bool diverts_output, const Mo
   if (ranks > most_program_ranks)
     throw InputError("--ranks: a program runs on at most {} ranks; a workload has no such limit", most_program_ranks);
   const ProcessResult child =
-      run_attached({installation.helper("smpi-launcher"), installation.helper("smpi-exec.so"),
+      run_attached({installation.helper("smpi-exec-launcher"), installation.helper("smpi-exec.so"),
                     fmt::format("--log=root.app:file:/proc/self/fd/{}", attached_errors), "--log=root.fmt:%m%n",
                     // SMPI's own pause after a poll that finds nothing is 100 us.
                     fmt::format("--cfg=smpi/test:{}", poll_time.value()),
