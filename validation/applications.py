@@ -2,7 +2,7 @@
 """Records real programs on this computer, and holds their replays against what happened. docs/recording.md has the
 results.
 
-It needs Debian's lammps, hpcc, mumps-test and otf2-tools, and two idle cores. It runs in a network namespace of its own.
+It needs Debian's lammps, hpcc, mumps-test and otf2-tools, and two idle cores. It has its own network namespace.
 """
 
 import argparse
@@ -182,7 +182,8 @@ class Checks:
                 shares[name] = row["communication_share"]
         for name, each in errors.items():
             print(
-                f"| {network.name} | {name} | {shares[name]:.0%} | {statistics.median(each):+.1%} | {min(each):+.0%} to {max(each):+.0%} |",
+                f"| {network.name} | {name} | {shares[name]:.0%} | {statistics.median(each):+.1%} "
+                f"| {min(each):+.0%} to {max(each):+.0%} |",
                 flush=True,
             )
 
@@ -227,7 +228,8 @@ class Checks:
                 output_of([self.program, "workload", *sources, *flags, "-o", "melt.yaml"])
                 scaled: float = self.run("melt.yaml", "--ranks", 64, "--engine", "flow")["t_max_us"] / 1e3
                 print(
-                    f"| {scaling} | {' and '.join(sources)} | {scaled:.1f} ms | {replay:.1f} ms | {scaled / replay - 1:+.1%} |"
+                    f"| {scaling} | {' and '.join(sources)} | {scaled:.1f} ms | {replay:.1f} ms "
+                    f"| {scaled / replay - 1:+.1%} |"
                 )
 
     def streaming(self) -> None:
@@ -239,7 +241,8 @@ class Checks:
             row: dict = self.run("long", "--engine", "flow", *flags)
             seconds: float = time.perf_counter() - start
             print(
-                f"{name}: {row['t_max_us'] / 1e6:.4f} s from {row['messages']} messages, in {seconds:.1f} s ({row['shortcuts']})"
+                f"{name}: {row['t_max_us'] / 1e6:.4f} s from {row['messages']} messages, "
+                f"in {seconds:.1f} s ({row['shortcuts']})"
             )
         print(f"The largest process took {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MiB")
 

@@ -213,7 +213,8 @@ class Bench:
             row(case.name, case.ranks, case.size, flow, smpi, stock, ratio(stock, flow), ratio(stock, smpi))
         for engine, each in gains.items():
             print(
-                f"\nStock / {engine}: {statistics.geometric_mean(each):.3g} at the geometric mean, {min(each):.3g} at worst"
+                f"\nStock / {engine}: {statistics.geometric_mean(each):.3g} at the geometric mean, "
+                f"{min(each):.3g} at worst"
             )
         stock = self.stock(PEERS[0])
         for engine in gains:

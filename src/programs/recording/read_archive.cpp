@@ -74,7 +74,10 @@ class EventReader : public otf2::Callbacks {
 
   void post_send(const Envelope& envelope, std::uint64_t request) {
     std::optional<RecordedCall> call = message_call(Kind::PostSend, envelope);
-    if (call && function_.role == FunctionRole::BufferedSend) add(*std::exchange(call, std::nullopt));
+    if (call && function_.role == FunctionRole::BufferedSend) {
+      add(*call);
+      call.reset();
+    }
     begin(request, call.value_or(RecordedCall()));
   }
 

@@ -288,10 +288,10 @@ ArchiveSummary write_archive(const std::filesystem::path& logs, const std::files
                                                                      bool) -> OTF2_FlushType { return OTF2_FLUSH; }};
   ArchiveSummary summary{.ranks = RankLog(logs, 0).ranks};
   otf2::capture_errors();
-  auto archive = otf2::owned(
-      OTF2_Archive_Open(folder.c_str(), archive_name.data(), OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_EVENTS_DEFAULT,
-                        OTF2_CHUNK_SIZE_DEFINITIONS_DEFAULT, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE),
-      OTF2_Archive_Close);
+  auto archive = otf2::owned(OTF2_Archive_Open(folder.c_str(), std::string(archive_name).c_str(), OTF2_FILEMODE_WRITE,
+                                               OTF2_CHUNK_SIZE_EVENTS_DEFAULT, OTF2_CHUNK_SIZE_DEFINITIONS_DEFAULT,
+                                               OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE),
+                             OTF2_Archive_Close);
   check(OTF2_Archive_SetFlushCallbacks(archive.get(), &always_flush, nullptr));
   check(OTF2_Archive_SetSerialCollectiveCallbacks(archive.get()));
   check(OTF2_Archive_SetCreator(archive.get(), "collsim " COLLSIM_VERSION));

@@ -28,7 +28,8 @@ class PostedReceives {
     std::deque<Receive>& receives = by_request_[request];
     if (receives.empty()) return;
     const auto [source, weight] = receives.front();
-    if ((from_[source] -= weight) == 0) from_.erase(source);
+    from_[source] -= weight;
+    if (from_[source] == 0) from_.erase(source);
     total_ -= weight;
     receives.pop_front();
   }
