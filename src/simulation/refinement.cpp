@@ -36,8 +36,8 @@ std::optional<Timing> climb(const Ladder& ladder, const std::vector<Job>& first_
   double spent = share_of(first_rungs, all_messages);
   for (;;) {
     const std::span<const PlayedJob> latest = std::span(rungs).last(ladder.rungs_per_estimate + 1);
-    const Estimate coarser = ladder.estimate(latest.first(ladder.rungs_per_estimate));
-    const Estimate finer = ladder.estimate(latest.subspan(1));
+    const Extrapolation coarser = ladder.estimate(latest.first(ladder.rungs_per_estimate));
+    const Extrapolation finer = ladder.estimate(latest.subspan(1));
     const double doubt = std::max(finer.doubt, difference_between(coarser.timing, finer.timing));
     if (doubt <= agree_within) return finer.timing;
     const std::vector<Job> next{ladder.job_at(static_cast<int>(rungs.size()))};

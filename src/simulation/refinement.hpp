@@ -7,7 +7,7 @@
 namespace collsim {
 
 /// The whole time of a job, as smaller jobs suggest it.
-struct Estimate {
+struct Extrapolation {
   Timing timing;
   /// The share by which those jobs alone show it to be in doubt.
   double doubt = 0;
@@ -17,7 +17,7 @@ struct Estimate {
 struct Ladder {
   std::function<Job(int rung)> job_at;
   /// From `rungs_per_estimate` consecutive rungs.
-  std::function<Estimate(std::span<const PlayedJob>)> estimate;
+  std::function<Extrapolation(std::span<const PlayedJob>)> estimate;
   int rungs_per_estimate = 1;
 };
 

@@ -20,7 +20,7 @@ std::vector<double> shares_played(const Program& program) {
 /// Each phase goes on as it did from the shorter part to the longer. Sooner or later a slow rank holds up all others,
 /// at a time that the parts do not show. So the doubt is how much further the first and the last rank would drift
 /// apart.
-Estimate at_common_pace(const Work& whole, std::span<const PlayedJob> parts) {
+Extrapolation at_common_pace(const Work& whole, std::span<const PlayedJob> parts) {
   const Timing& shorter = parts.front().timing;
   const Timing& longer = parts.back().timing;
   const std::vector<double> before = shares_played(*parts.front().job.program);
@@ -52,7 +52,7 @@ Estimate at_common_pace(const Work& whole, std::span<const PlayedJob> parts) {
 }
 
 /// For a call with that many segments. In a tree, a slow branch need never hold up the others.
-Estimate at_own_paces(double segments, std::span<const PlayedJob> parts) {
+Extrapolation at_own_paces(double segments, std::span<const PlayedJob> parts) {
   const Timing& shorter = parts.front().timing;
   const Timing& longer = parts.back().timing;
   const int played = parts.back().job.program->most_segments;

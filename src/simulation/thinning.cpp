@@ -5,7 +5,7 @@ namespace collsim {
 namespace {
 
 /// Its steps have weights that make up for those left out.
-Estimate as_played(std::span<const PlayedJob> rung) { return {.timing = rung.front().timing}; }
+Extrapolation as_played(std::span<const PlayedJob> rung) { return {.timing = rung.front().timing}; }
 
 }  // namespace
 
