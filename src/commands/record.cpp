@@ -13,11 +13,11 @@ ExitStatus record_program(const Arguments& arguments) {
   const RecordResult result = until_interrupted(
       arguments.context({}), [&](const RequestContext& context) { return perform(request, arguments, context); });
   Interruption::pass_on();
-  if (result.failure) {
-    arguments.console->show_failure(fmt::format("collsim: {} ended with status {}, and there is no recording: {}",
-                                                printable(request.command.front()), result.status, *result.failure));
-  } else {
-    arguments.show(document_of(result).notes);
+  if (!result.failure) arguments.show(document_of(result).notes);
+  if (result.status != 0) {
+    arguments.console->show_failure(
+        fmt::format("collsim: {} ended with status {}{}", printable(request.command.front()), result.status,
+                    result.failure ? ", and there is no recording: " + *result.failure : ""));
   }
   return static_cast<ExitStatus>(result.status);
 }

@@ -86,6 +86,8 @@ class Recording(unittest.TestCase):
             self.assertEqual(bytes_of_pairs(folder), dict.fromkeys([(0, 1), (1, 2), (2, 0)], sum(range(15)) + 14))
             result = replay(folder, "--ppn", 2)
             self.assertEqual(sum(row["calls"] for row in result["rows"] if row["collective"] == "send"), 15)
+            steps = [(row["step"], row["bytes"]) for row in result["rows"]]
+            self.assertEqual(len(steps), len(set(steps)))
             self.assertLess(result["largest_engine_difference"], 1e-6)
 
     def test_every_collective_keeps_its_size(self):

@@ -108,6 +108,17 @@ def test_the_other_commands_give_their_rows():
     assert [row["function"] for row in profile.rows] == ["MPI_Bcast"]
 
 
+def test_a_program_is_recorded_replayed_and_scaled():
+    subprocess.run(["mpicc.openmpi", "-o", "program", SOURCE / "tests/programs/recorded.c"], check=True)
+    launcher = [SOURCE / "validation/openmpi/mpirun-local", "-np", 4, "./program"]
+    collsim.record(*launcher, "balanced", 10, output="recorded")
+    assert_same_rows(collsim.run("recorded"), "run", "recorded")
+    collsim.workload("recorded", output="steps.yaml")
+    assert {row["ranks"] for row in collsim.run("steps.yaml", ranks=8).rows} == {8}
+    with pytest.raises(collsim.CheckFailed, match="status 7"):
+        collsim.record(*launcher, "status", 7, output="failed")
+
+
 # On `ideal`, the root receives 1000 and 3000 bytes one after the other, at 1 us and 1 ns per byte.
 def test_python_values_are_spelt_as_flags():
     common = {"platform": "ideal", "engine": "flow", "explain": False, "seed": None}
@@ -159,6 +170,7 @@ def test_other_threads_run_meanwhile_and_ctrl_c_stops_the_work(engine):
 def test_every_command_is_a_function_and_its_stub_is_current():
     names = re.findall(r"^## (\w+)", (SOURCE / "docs/flags.md").read_text(), re.M)
     assert names and set(names) <= set(collsim.__all__)
+    assert [getattr(collsim, name).__name__ for name in names] == names
     assert "import_" in inspect.signature(collsim.topology).parameters
     stubs = subprocess.run([sys.executable, SOURCE / "scripts/python-stubs"], capture_output=True, text=True).stdout
     assert stubs == (SOURCE / "src/python/collsim/_commands.pyi").read_text(), "run scripts/python-stubs"

@@ -8,6 +8,16 @@
 #include "programs/recording/consistency.hpp"
 
 namespace collsim {
+namespace {
+
+std::string name_of_phase(const std::string& function, const RecordedCall& call) {
+  const std::string half = call.sends() ? " (send)" : " (receive)";
+  if (function.starts_with("MPI_Sendrecv")) return function + half;
+  return function + (function.starts_with("MPI_Start") && !call.is_collective() ? half : "") +
+         (call.is_pending() ? " + wait" : "");
+}
+
+}  // namespace
 
 /// Goes through the calls of each rank, and gives each its phase.
 class Recording::Loader {
@@ -73,16 +83,16 @@ class Recording::Loader {
         is_uneven ? 0 : (std::bit_width(static_cast<std::uint64_t>(call.size.value())) + 1) / 2;
     const std::size_t ranks = call.is_collective() ? archive_.members_of(call.channel).size() : 0;
     std::vector<RecordedPhase>& phases = recording_.phases_;
+    // A Sendrecv posts its receive only if it also sends.
+    const RecordedCall::Kind kind = call.receives() ? RecordedCall::Kind::Receive : call.kind;
     const auto [entry, is_new] =
-        phase_numbers_.try_emplace({call.label, call.kind, call.collective, size_class, ranks}, phases.size());
+        phase_numbers_.try_emplace({call.label, kind, call.collective, size_class, ranks}, phases.size());
     if (is_new) {
       if (phases.size() > std::numeric_limits<std::uint16_t>::max())
         archive_.fail_at(rank, call.event, "the program makes too many kinds of call");
-      const std::string& function = archive_.functions[call.label];
-      phases.push_back(
-          {.name = function + (call.is_pending() && !function.starts_with("MPI_Sendrecv") ? " + wait" : ""),
-           .example = call,
-           .calls_of_ranks = std::vector<std::int64_t>(archive_.ranks())});
+      phases.push_back({.name = name_of_phase(archive_.functions[call.label], call),
+                        .example = call,
+                        .calls_of_ranks = std::vector<std::int64_t>(archive_.ranks())});
     }
     RecordedPhase& phase = phases[entry->second];
     phase.bytes += call.size.real();

@@ -14,12 +14,14 @@ from collsim._commands import (
     locate,
     manual,
     read,
+    record,
     run,
     sweep,
     topology,
     tune,
     validate,
     verify,
+    workload,
 )
 from collsim._native import InputError, InternalError, version
 from collsim._place import PREFIX

@@ -63,7 +63,7 @@ class Result:
 
 
 class CheckFailed(Exception):
-    """Raised where the command has exit status 1: `fail_on`, `tolerance`, `verify`, or the program under `exec`."""
+    """Raised for a failure of `fail_on`, `tolerance`, `verify`, or the program under `exec` or `record`."""
 
     def __init__(self, message: str, result: Result) -> None:
         super().__init__(message)
