@@ -115,9 +115,15 @@ RecordResult run(const RecordRequest& request, const RequestContext& context) {
   }
   require_replaceable(folder);
   std::error_code failure;
-  if (fs::exists(folder)) fs::rename(folder, unfinished.path() / "replaced", failure);
+  const fs::path replaced = unfinished.path() / "replaced";
+  if (fs::exists(folder)) fs::rename(folder, replaced, failure);
   if (!failure) fs::rename(archive, folder, failure);
-  if (failure) throw InputError("--output: cannot write {}: {}", printable(folder.string()), failure.message());
+  if (failure) {
+    // Otherwise the earlier recording would go with the unfinished folder.
+    std::error_code ignored;
+    fs::rename(replaced, folder, ignored);
+    throw InputError("--output: cannot write {}: {}", printable(folder.string()), failure.message());
+  }
   return result;
 }
 
