@@ -26,6 +26,7 @@ if(TARGET yaml-cpp::yaml-cpp)
 endif()
 find_library(CSV_LIBRARY csv REQUIRED)
 find_path(CSV_INCLUDE_DIRECTORY csv.h REQUIRED)
+find_package(ZLIB REQUIRED)
 # Debian gives OTF2 3 another name.
 find_library(OTF2_LIBRARY NAMES open-trace-format2 otf2 REQUIRED)
 find_path(OTF2_INCLUDE_DIRECTORY otf2/otf2.h REQUIRED)

@@ -52,7 +52,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # For the C++ interface. smpicc, which builds programs for `exec`, is in libsimgrid-dev.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libabsl-dev, libboost-dev, libcsv-dev, libeigen3-dev, libfmt-dev, libopen-trace-format2-dev, libpugixml-dev, \
+    "libabsl-dev, libboost-dev, libcsv-dev, libeigen3-dev, libfmt-dev, libopen-trace-format2-dev, libpugixml-dev, zlib1g-dev, \
 libyaml-cpp-dev, nlohmann-json3-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libsimgrid-dev, bash-completion, ${COLLSIM_PYTHON}")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, graphviz, python3-pandas")

@@ -12,3 +12,6 @@ memory_bandwidth: 2039GB/s                  # datasheet
 ll_channel: 3.654167GB/s                    # NCCL: its cap of 87.7 GB/s on a node, over 24 channels
 ll128_channel: 10GB/s                       # NCCL: half its cap on a route of two channels
 simple_channel: 12GB/s                      # NCCL: the same
+peak_tflops: 312                            # datasheet: dense BF16
+matmul_tflops: 271                          # published: stas00/ml-engineering
+memory: 80GiB                               # datasheet

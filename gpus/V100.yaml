@@ -11,3 +11,6 @@ memory_bandwidth: 900GB/s                   # datasheet
 ll_channel: 3.25GB/s                        # NCCL: its cap of 39 GB/s on a node, over 12 channels
 ll128_channel: 10GB/s                       # NCCL: half its cap on a route of two channels
 simple_channel: 13.25GB/s                   # NCCL: the same
+peak_tflops: 125                            # datasheet: dense FP16
+matmul_tflops: 100                          # recalled
+memory: 32GiB                               # datasheet

@@ -26,7 +26,7 @@ fabrics:
   - {name: EFA, providers: [efa], nodes_of: edr-fat-tree,
      link: 100Gb/s, latency: 21us, bandwidth: 2.7GB/s}       # published: aws/aws-parallelcluster, c5n.18xlarge
   - {name: RoCE-100, aliases: [100GbE], providers: [ethernet], nodes_of: edr-fat-tree,
-     link: 100Gb/s, latency: 2.1us, bandwidth: 11.4GB/s}     # assumed: as RoCE-50, at twice the rate
+     link: 100GbE, latency: 2.1us, bandwidth: 11.4GB/s}      # assumed: as RoCE-50, at twice the rate
   - {name: HDR, by_rate: yes, platform: hdr-fat-tree,
      link: HDR, latency: 1.4us, bandwidth: 23.75GB/s}        # published: Azure/azurehpc-health-checks
   - {name: NDR200, platform: ndr-fat-tree,
@@ -34,8 +34,8 @@ fabrics:
   - {name: Slingshot-11, aliases: [Slingshot], providers: [cxi], nodes_of: hdr-fat-tree,
      link: 200Gb/s, latency: 2.6us, bandwidth: 23.2GB/s}     # published: EESSI/docs; the latency is Slingshot-10's
   - {name: RoCE-200, aliases: [200GbE], providers: [ethernet], nodes_of: hdr-fat-tree,
-     link: 200Gb/s, latency: 2.1us, bandwidth: 22.8GB/s}     # assumed: as RoCE-50, at four times the rate
+     link: 200GbE, latency: 2.1us, bandwidth: 22.8GB/s}      # assumed: as RoCE-50, at four times the rate
   - {name: NDR, by_rate: yes, platform: ndr-fat-tree,
      link: NDR, latency: 1.6us, bandwidth: 48.75GB/s}        # published: Azure/azurehpc-health-checks; latency recalled
   - {name: RoCE-400, aliases: [400GbE], providers: [ethernet], nodes_of: ndr-fat-tree,
-     link: 400Gb/s, latency: 2.1us, bandwidth: 45.6GB/s}     # assumed: as RoCE-50, at eight times the rate
+     link: 400GbE, latency: 2.1us, bandwidth: 45.6GB/s}      # assumed: as RoCE-50, at eight times the rate

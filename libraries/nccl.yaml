@@ -1,12 +1,12 @@
 # NCCL chooses the algorithm and protocol with the lowest estimate, latency + size / rate. These are the constants of
-# that estimate in release 2.27.7 (src/graph/tuning.cc). Times are in microseconds, and rates in GB/s.
+# that estimate in release 2.30.7 (src/graph/tuning.cc). Times are in microseconds, and rates in GB/s.
 # To override a choice, as NCCL_ALGO or a tuner plugin does, base a library on this one and give it `rules`.
 format_version: 1
 name: nccl
-description: NCCL 2.27, with PXN and NVLS
-checked: against its source, and the times of two real clusters; not run on GPUs
+description: NCCL 2.28 to 2.30, with PXN, NVLS and PAT
+checked: against its source, and the times of real clusters; not run on GPUs
 family: nccl
-version: 2.27
+version: 2.30
 
 nccl:
   most_channels: 64
@@ -19,6 +19,7 @@ nccl:
   V100: {tree: [26.5, 18.5, 10], tree_ll128: [20, 20, 20], ring_ll128: 20, ll: 39}
   A100: {tree: [24, 23.6, 17.8], tree_ll128: [20, 20, 20], ring_ll128: 20, ll: 87.7}
   H100: {tree: [38.7, 41.4, 36], tree_ll128: [36.7, 36.7, 29], ring_ll128: 36.7, ll: 141}
+  B200: {tree: [70, 42.8, 24], tree_ll128: [55.6, 31.67, 20], ring_ll128: 40, ll: 282}
   # On 2 and more nodes, the processor caps LL.
   ll_cap_on_amd: [22.5, 19]
   ll_cap_elsewhere: [39, 20.4]

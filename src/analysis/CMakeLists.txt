@@ -6,7 +6,7 @@ collsim_library(analysis
           calibrate/rules.cpp calibrate/stored_measurements.cpp
           explain/critical_path.cpp explain/explain.cpp  explain/timeline.cpp
           fit/fit.cpp fit/fit_file.cpp fit/line_fit.cpp fit/piecewise.cpp
-          sweep/axes.cpp sweep/plan.cpp sweep/recommendation.cpp sweep/run.cpp
+          sweep/axes.cpp sweep/layouts.cpp sweep/plan.cpp sweep/recommendation.cpp sweep/run.cpp
           sweep/shard.cpp sweep/store.cpp sweep/sweep.cpp
           topology/drawing.cpp topology/figures.cpp topology/inventory.cpp
           topology/simgrid_export.cpp

@@ -191,7 +191,7 @@ Seconds LoadBounds::of_whole(const Prediction& prediction) const {
 std::string name_of_inner_links(const Machine& machine) { return is_tree(machine) ? "uplinks" : "switch links"; }
 
 LoadBounds load_bounds(const Job& job, const Monitor& monitor) {
-  if (job.program->is_recorded()) return bounds_of_recording(job, monitor);
+  if (job.program->gathers_calls()) return bounds_of_recording(job, monitor);
   const std::vector<Phase> phases = job.program->phases();
   std::optional<Ledger> whole;
   if (phases.size() > 1) whole.emplace(*job.machine);

@@ -2,13 +2,17 @@
 
 #include "analysis/calibrate/stored_measurements.hpp"
 #include "analysis/fit/fit_file.hpp"
+#include "analysis/validate/gpu_setup.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "platform/placement/allocation.hpp"
 #include "platform/platform_file.hpp"
 #include "prediction/job_factory.hpp"
+#include "programs/kineto/trace.hpp"
 #include "programs/recording/recorded_program.hpp"
 #include "programs/recording/recording.hpp"
+#include "programs/schedule/scheduled_program.hpp"
+#include "programs/training/training_step.hpp"
 #include "programs/workload/workload.hpp"
 
 namespace collsim {
@@ -52,6 +56,10 @@ void check_counts(const Setting& settings, const Scenario& scenario) {
   }
 }
 
+bool names_replay(const std::filesystem::path& path) {
+  return names_recording(path) || !kineto::traces_at(path).empty();
+}
+
 /// Files that a scenario names are relative to it, and those that flags name to the working folder.
 class Sources {
  public:
@@ -59,7 +67,7 @@ class Sources {
           const std::optional<std::vector<Override>>& variant, FileCache& cache)
       : flags_(flags) {
     settings.origin = "run";
-    if (file && names_recording(scenarios.find(*file))) {
+    if (file && names_replay(scenarios.find(*file))) {
       if (const Setting* other = flags.find("workload")) other->fail("the recording is the workload already");
       settings.assign("workload", flag_setting(printable(*file), *file));
     } else if (file) {
@@ -69,7 +77,7 @@ class Sources {
       settings = cache.yaml(path);
       settings.require_format_version(scenario_format_version);
       std::vector<std::string> keys = scenario_keys();
-      keys.insert(keys.end(), {"other_jobs", "set", "description", "format_version"});
+      keys.insert(keys.end(), {"other_jobs", "training", "set", "description", "format_version"});
       keys.insert(keys.end(), keys_of_a_sweep.begin(), keys_of_a_sweep.end());
       settings.allow_keys(keys);
       for (const std::string_view key : keys_of_a_sweep) {
@@ -81,15 +89,21 @@ class Sources {
     for (const Override& value : variant.value_or(std::vector<Override>())) {
       if (std::ranges::count(scenario_keys(), value.key) > 0 || value.key == "other_jobs") {
         settings.assign(value.key, value.value);
-      } else {
+      } else if (!value.key.starts_with("training.")) {
         changes.push_back(value);
       }
     }
-    for (const Setting& flag : flags.children) settings.assign(flag.key, flag);
+    if (flags.find("workload") != nullptr || flags.find("collective") != nullptr) settings.remove("training");
+    for (const Setting& flag : flags.children) settings.merge(flag.key, flag);
+    for (const Override& value : variant.value_or(std::vector<Override>())) {
+      if (value.key.starts_with("training.")) settings.merge(value.key, value.value);
+    }
+    take_named_training(scenarios, cache);
     if (flags.find("sizes") != nullptr && flags.find("counts") == nullptr) settings.remove("counts");
     if (flags.find("counts") != nullptr && flags.find("sizes") == nullptr) settings.remove("sizes");
     for (const std::string_view key : keys_of_one_collective) {
-      if (flags.find("workload") != nullptr && flags.find(key) == nullptr) settings.remove(key);
+      if ((flags.find("workload") != nullptr || flags.find("training") != nullptr) && flags.find(key) == nullptr)
+        settings.remove(key);
     }
   }
 
@@ -108,7 +122,7 @@ class Sources {
                                  FileCache& cache) {
     if (steps.kind != Setting::Kind::Text) return steps;
     const std::filesystem::path path = steps.as([&](const std::string& name) { return scenarios.find(name, base); });
-    if (names_recording(path)) return flag_setting(steps.place(), path);
+    if (names_replay(path)) return flag_setting(steps.place(), path);
     const Setting& other = cache.yaml(files.emplace_back(path));
     other.require_format_version(scenario_format_version);
     if (other.find("workload") == nullptr)
@@ -122,18 +136,42 @@ class Sources {
   std::vector<std::filesystem::path> files;
 
  private:
+  /// That of the scenario which `workload` or `training.model` names, under this one's own keys.
+  void take_named_training(const Shipped& scenarios, FileCache& cache) {
+    const Setting* model = settings.find_dotted("training.model");
+    const Setting* name = model != nullptr ? model : settings.find("workload");
+    if (name == nullptr || (model == nullptr && name->kind != Setting::Kind::Text)) return;
+    const std::filesystem::path base =
+        model != nullptr && flags_.find_dotted("training.model") != nullptr ? "" : base_of(name->key);
+    const std::filesystem::path path = name->as([&](const std::string& text) { return scenarios.find(text, base); });
+    const Setting* section = names_replay(path) ? nullptr : cache.yaml(path).find("training");
+    if (section == nullptr && model != nullptr)
+      name->fail(fmt::format("the scenario {} has no 'training'", quote(name->text)));
+    if (section == nullptr) return;
+    files.push_back(path);
+    Setting whole;
+    whole.assign("training", *section);
+    if (const Setting* own = settings.find("training")) whole.merge("training", *own);
+    whole.children.front().remove("model");
+    if (model == nullptr) settings.remove("workload");
+    settings.assign("training", whole.children.front());
+  }
+
   const Setting& flags_;
   std::filesystem::path folder_;
 };
 
 std::optional<Setting> read_workload(Sources& sources, const Shipped& scenarios, FileCache& cache) {
-  const Setting* steps = sources.settings.find("workload");
+  const Setting* training = sources.settings.find("training");
+  if (training != nullptr && sources.settings.find("workload") != nullptr)
+    training->fail("give either this or a workload");
+  const Setting* steps = training != nullptr ? training : sources.settings.find("workload");
   if (steps == nullptr) return std::nullopt;
   for (const std::string_view key : keys_of_one_collective) {
     if (const Setting* other = sources.settings.find(key))
       other->fail("this cannot be used with a workload, whose steps define what is run");
   }
-  return sources.steps_of(*steps, sources.base_of("workload"), scenarios, cache);
+  return training != nullptr ? *training : sources.steps_of(*steps, sources.base_of("workload"), scenarios, cache);
 }
 
 /// With the steps of their workloads written out.
@@ -204,12 +242,16 @@ void read_program(Sources& sources, Scenario& scenario) {
   if (const Setting* compute = sources.settings.find("compute"); compute != nullptr && !scenario.workload)
     compute->fail("this scales the computation of a workload or a recording, and a collective has none");
   sources.settings.read("compute", scenario.compute_factor, parse_compute_factor);
-  if (!scenario.workload || scenario.workload->kind != Setting::Kind::Text) return;
-  scenario.recording = scenario.cache->recording(scenario.workload->text);
-  std::ranges::copy(files_of(*scenario.recording), std::back_inserter(sources.files));
+  scenario.is_training = sources.settings.find("training") != nullptr;
+  if (scenario.is_training && scenario.ranks.empty())
+    scenario.ranks = {read_training(sources.settings.at("training"), std::nullopt).ranks()};
+  if (scenario.is_training || !scenario.workload || scenario.workload->kind != Setting::Kind::Text) return;
+  if (!scenario.traces) scenario.recording = scenario.cache->recording(scenario.workload->text);
+  std::ranges::copy(scenario.traces ? scenario.traces->files : files_of(*scenario.recording),
+                    std::back_inserter(sources.files));
   // A sweep's own rank counts are for the collective that the recording replaces.
   if (scenario.ranks.empty() || (sources.is_flag("workload") && !sources.is_flag("ranks")))
-    scenario.ranks = {scenario.recording->ranks()};
+    scenario.ranks = {scenario.traces ? scenario.traces->ranks() : scenario.recording->ranks()};
 }
 
 HockneyOverrides read_hockney(Sources& sources) {
@@ -227,9 +269,16 @@ HockneyOverrides read_hockney(Sources& sources) {
 Job Scenario::workload_job(JobFactory& jobs, const Layout& job_layout) const {
   if (!workload) throw InternalError("the scenario has no workload");
   const Site& site = jobs.site(job_layout, library);
+  if (is_training && !platform.has_gpus())
+    workload->fail(fmt::format("this needs GPUs, and {} has none. Give a platform such as dgx-h100", platform.name));
+  const std::shared_ptr<const Schedule> schedule =
+      is_training
+          ? std::make_shared<const Schedule>(schedule_of_step(read_training(*workload, job_layout.ranks), platform.gpu))
+          : traces;
   Job job{.machine = site.machine,
-          .program = recording ? AnyProgram(RecordedProgram(recording, site.world, site.library))
-                               : Workload(*workload, site.world, site.library)};
+          .program = schedule    ? AnyProgram(ScheduledProgram(schedule, site.world, site.library))
+                     : recording ? AnyProgram(RecordedProgram(recording, site.world, site.library))
+                                 : Workload(*workload, site.world, site.library)};
   job.program->compute_factor = compute_factor;
   return job;
 }
@@ -277,7 +326,7 @@ Setting stated_scenario(const Installation& installation, const std::optional<st
                         const std::vector<Override>& overrides, FileCache& cache) {
   Sources sources(installation.scenarios(), file, flags, std::vector<Override>(), cache);
   if (std::optional<Setting> steps = read_workload(sources, installation.scenarios(), cache))
-    sources.settings.assign("workload", std::move(*steps));
+    sources.settings.assign(sources.settings.find("training") != nullptr ? "training" : "workload", std::move(*steps));
   if (std::optional<Setting> jobs = stated_other_jobs(sources, installation.scenarios(), cache))
     sources.settings.assign("other_jobs", std::move(*jobs));
   sources.changes.insert(sources.changes.end(), overrides.begin(), overrides.end());
@@ -298,12 +347,22 @@ Scenario read_scenario(const Installation& installation, const std::optional<std
   }
   changes.insert(changes.end(), overrides.begin(), overrides.end());
 
+  const std::optional<Setting> workload = read_workload(sources, installation.scenarios(), *cache);
+  const bool has_traces =
+      workload && workload->kind == Setting::Kind::Text && !kineto::traces_at(workload->text).empty();
+  const std::shared_ptr<const Schedule> traces = has_traces ? cache->traces(workload->text) : nullptr;
+  const bool needs_gpus = traces || settings.find("training") != nullptr;
+  const std::string usual_platform = !needs_gpus ? std::string(default_platform)
+                                     : traces && !traces->device.empty()
+                                         ? platform_for_gpu(traces->device, installation)
+                                         : "dgx-h100";
   const std::filesystem::path platform =
-      installation.platforms().find(sources.locate("platform", installation.platforms(), default_platform));
+      installation.platforms().find(sources.locate("platform", installation.platforms(), usual_platform));
   Scenario scenario{.platform = open_platform(platform, changes, installation, *cache),
                     .library = sources.locate("library", installation.libraries(), library_of_platform),
+                    .workload = workload,
+                    .traces = traces,
                     .cache = cache};
-  scenario.workload = read_workload(sources, installation.scenarios(), *cache);
   if (!scenario.workload) scenario.method = scenario.factory().usual_method(scenario.library);
   for (const Setting& name : listed(settings.find("collective")))
     scenario.collectives.push_back(name.as(parse_collective));
@@ -330,6 +389,8 @@ Scenario read_scenario(const Installation& installation, const std::optional<std
   scenario.bytes_are_vector = counts_whole_vector(scenario.method);
   settings.read("reduce_scatter_size", scenario.bytes_are_vector, parse_size_meaning);
   settings.read("engine", scenario.engine, parse_engine);
+  if (needs_gpus && scenario.engine == Engine::Hockney)
+    settings.at("engine").fail("the hockney engine is a formula that sees no pipeline and no overlap; use flow");
   settings.read("approximate", scenario.approximate, parse_switch);
   if (flags.find("approximate") != nullptr && scenario.approximate && scenario.engine == Engine::Hockney)
     flags.at("approximate").fail(formula_has_no_samples);

@@ -35,8 +35,10 @@ struct Scenario {
   Engine engine = Engine::Auto;
   HockneyOverrides hockney;
   bool approximate = false;
-  /// What takes the place of `collectives`: steps, or the path of `recording`.
+  /// What takes the place of `collectives`: steps, the section `training`, or the path of `recording` or `traces`.
   std::optional<Setting> workload;
+  bool is_training = false;
+  std::shared_ptr<const Schedule> traces;
   std::shared_ptr<const Recording> recording;
   /// On the time of their computation.
   double compute_factor = 1;
@@ -56,6 +58,7 @@ struct Scenario {
   [[nodiscard]] Layout layout(int job_ranks, int job_ranks_per_node) const {
     return {.ranks = job_ranks, .ranks_per_node = job_ranks_per_node, .other_jobs = other_jobs};
   }
+  [[nodiscard]] bool is_replay() const { return recording || traces; }
   [[nodiscard]] Job workload_job(JobFactory& jobs, const Layout& job_layout) const;
   [[nodiscard]] SimulationOptions options(Workers workers, bool force) const {
     return {.engine = engine,

@@ -95,6 +95,7 @@ class Planner {
   void add_workloads() {
     for (const std::string& text : scenario_.recording ? scenario_.recording->notes() : std::vector<std::string>())
       note(text);
+    for (const std::string& text : scenario_.traces ? scenario_.traces->notes : std::vector<std::string>()) note(text);
     for (const int ranks_per_node : listed_ranks_per_node(scenario_, factory_)) {
       for (const int ranks : listed_ranks(scenario_, ranks_per_node)) {
         const Job job = scenario_.workload_job(factory_, scenario_.layout(ranks, ranks_per_node));
@@ -254,7 +255,7 @@ void add_breakdowns(Study& study, const SimulationOptions& options) {
     row.hidden = hidden[nth++];
     // The bounds of a recording would take as long as its replay.
     if (row.prediction.simulated.engine != Engine::Hockney && !row.prediction.simulated.is_approximate &&
-        !row.prediction.job.program->is_recorded())
+        !row.prediction.job.program->gathers_calls())
       row.bounds = load_bounds(as_thinned(row.prediction), options.workers.monitor);
   }
 }

@@ -118,7 +118,8 @@ collsim_library(collectives
           common/direct.cpp common/doubling.cpp common/fold.cpp common/han.cpp common/libnbc.cpp common/pipelining.cpp
           common/rabenseifner.cpp common/ring.cpp common/shared_memory.cpp common/sharp.cpp common/split_bcast.cpp
           common/tree.cpp
-          nccl/algorithms.cpp nccl/chain.cpp nccl/channels.cpp nccl/constants.cpp nccl/pipeline.cpp
+          nccl/algorithms.cpp nccl/chain.cpp nccl/channels.cpp nccl/constants.cpp nccl/multicast.cpp
+          nccl/pat.cpp nccl/pipeline.cpp
           nccl/point_to_point.cpp nccl/ring.cpp nccl/tree.cpp nccl/tuning_model.cpp
           ${algorithms} "${CMAKE_CURRENT_BINARY_DIR}/all_algorithms.cpp"
   USES collsim_platform)

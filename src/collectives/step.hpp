@@ -185,6 +185,11 @@ inline Step compute(Seconds duration) { return {.kind = Step::Kind::Compute, .du
 inline Step overhead(Seconds duration) { return {.kind = Step::Kind::Overhead, .duration = duration}; }
 
 inline Step use_buffers(Bytes on_node) { return {.kind = Step::Kind::UseBuffers, .source = {.size = on_node}}; }
+/// Counts the rank's time since its last lap for that phase.
+inline Step end_lap(std::uint16_t phase, double weight = 1) {
+  return {.kind = Step::Kind::EndLap, .lap = {.phase = phase, .weight = static_cast<float>(weight)}};
+}
+
 inline constexpr Step join{.kind = Step::Kind::Join};
 
 inline constexpr Step start_clock{.kind = Step::Kind::StartClock};

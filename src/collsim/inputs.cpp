@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <map>
+#include <regex>
 
 #include "analysis/calibrate/stored_measurements.hpp"
 #include "analysis/fit/fit_file.hpp"
@@ -127,6 +128,20 @@ Setting scenario_settings(const ScenarioRequest& request) {
   add("approximate", spelt(simulation.approximate));
   add("workload", request.workload);
   add("compute", spelt(request.compute));
+  // A comma separates keys only where another KEY= follows it.
+  static const std::regex next_key(R"(,\s*(?=[\w.]+=))");
+  for (const std::string& list : request.training) {
+    for (std::sregex_token_iterator entry(list.begin(), list.end(), next_key, -1);
+         entry != std::sregex_token_iterator(); ++entry) {
+      const std::string text = *entry;
+      const std::size_t equals = text.find('=');
+      if (equals == std::string::npos || equals == 0)
+        throw InputError("--training: {} is not KEY=VALUE, such as tensor=8", quote(text));
+      const std::string key = text.substr(0, equals);
+      if (settings.find("training") == nullptr) settings.assign("training", Setting{.origin = "--training"});
+      settings.assign("training." + key, parse_flag_value("--training " + printable(key), text.substr(equals + 1)));
+    }
+  }
   return settings;
 }
 

@@ -69,7 +69,8 @@ std::map<std::string, std::vector<std::string>> known_names(const RequestContext
                                                         {"export", target_names()},
                                                         {"section", section_names()}};
   std::ranges::copy_if(scenarios.names(), std::back_inserter(names["workload"]), [&](const std::string& name) {
-    return load_yaml(scenarios.find(name)).find("workload") != nullptr;
+    const Setting scenario = load_yaml(scenarios.find(name));
+    return scenario.find("workload") != nullptr || scenario.find("training") != nullptr;
   });
   for (const Algorithm& algorithm : all_algorithms()) add_once(names["algorithm"], std::string(algorithm.name));
   for (const nccl::Pairing& pairing : nccl::all_pairings()) names["algorithm"].emplace_back(pairing.algorithm.name);

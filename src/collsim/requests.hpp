@@ -58,6 +58,8 @@ struct ScenarioRequest {
   PlatformRequest platform;
   SimulationRequest simulation;
   std::optional<double> compute;
+  /// Each is KEY=VALUE, or several of those with commas between them.
+  std::vector<std::string> training;
 };
 
 /// The IMB whose refusals a table in its layout marks.

@@ -16,7 +16,7 @@ void require_suitable_outputs(const RunRequest& request, const Scenario& scenari
   if (scenario.workload && request.trace)
     throw InputError("--trace describes one collective; run that step of the workload alone");
   if (scenario.workload && !scenario.recording && request.traffic)
-    throw InputError("--traffic describes one collective, or a recording; run that step of the workload alone");
+    throw InputError("--traffic describes one collective, or a recording of MPI; run that step of the workload alone");
   if (scenario.workload && request.imb)
     throw InputError("--format: IMB has no table for a workload; use table, csv or json");
   if (request.nccl_tests && (scenario.workload || scenario.method != Method::NcclTests || scenario.counts))
@@ -121,7 +121,7 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
   result.is_explained = request.explain;
   options.until_stopped([&] {
     result.explanations = explain(rows_to_explain(request, *study, inputs), options);
-    if (scenario.workload && (request.explain || scenario.recording) && scenario.engine != Engine::Hockney) {
+    if (scenario.workload && (request.explain || scenario.is_replay()) && scenario.engine != Engine::Hockney) {
       for (StudyRow& row : study->rows)
         row.what_ifs =
             what_ifs_of(row.prediction, request.explain ? Levers::All : Levers::BandwidthAndLatency, options.workers);

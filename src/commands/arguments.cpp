@@ -122,7 +122,8 @@ ScenarioRequest Arguments::scenario() const {
           .allow_fallback = get("allow-fallback", parse_switch),
           .platform = platform(),
           .simulation = simulation(),
-          .compute = get("compute", parse_compute_factor)};
+          .compute = get("compute", parse_compute_factor),
+          .training = all("training")};
 }
 
 ReadRequest Arguments::measurements() const {

@@ -49,8 +49,8 @@ Command sweep_command() {
            {.name = "sizes", .value = "SIZES", .help = "Replaces the scenario's"},
            {.name = "algorithm", .value = "NAMES", .help = "Replaces the scenario's"},
            {.name = "engine", .value = "NAME", .help = "flow (default), smpi or hockney"}},
-          {"workload", "compute", "platform", "set", "placement", "hosts", "hostfile", "empty-machine", "seed",
-           "library", "method", "format", "jobs", "force", "approximate", "exact", "report"}),
+          {"workload", "training", "compute", "platform", "set", "placement", "hosts", "hostfile", "empty-machine",
+           "seed", "library", "method", "format", "jobs", "force", "approximate", "exact", "report"}),
       .run = run_sweep};
 }
 

@@ -67,6 +67,7 @@ struct GpuRun {
   /// With `-z` or `-m`, a small call's time is not that of one call among others.
   bool is_blocking = false;
   int aggregated = 1;
+  int gpus_per_thread = 1;
   /// The list of devices is whole, and the bus bandwidths agree with it.
   bool has_sure_ranks = false;
   /// It has the column `error`, which nccl-tests dropped in 2022.

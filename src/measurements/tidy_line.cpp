@@ -39,7 +39,8 @@ std::string without_inner_labels(std::string_view line, std::string_view label) 
   for (std::size_t found = line.find(label); found != std::string_view::npos; found = line.find(label)) {
     const std::string_view before = line.substr(0, found);
     rest += before.substr(0, label == stream_tag ? before.rfind('[') : found);
-    rest += ' ';
+    // A comment is one rank's, and a tag may fall inside a word of it.
+    if (!rest.starts_with('#')) rest += ' ';
     line.remove_prefix(found + label.size());
   }
   return rest + std::string(line);

@@ -1,6 +1,7 @@
 #include "platform/machine.hpp"
 
 #include <cmath>
+#include <map>
 #include <ranges>
 #include "core/random.hpp"
 #include "core/text.hpp"
@@ -73,14 +74,22 @@ std::shared_ptr<const GpuNodes> gpu_nodes_of(const Platform& platform, const Fab
                .plays_every_slice = platform.is_solved_exactly || platform.node.noise > Seconds(0)});
 }
 
-/// The ranks of a node take its cores, or its GPUs, in order. Those are divided evenly among its sockets.
-std::vector<Location> locate_ranks(const std::vector<NodeId>& nodes, const Fabric& fabric, const NodeSpec& spec,
+/// The ranks of a node take its cores, or its GPUs, in order. Those are divided evenly among its sockets. The GPUs of
+/// an NVLink domain are numbered on, host after host.
+std::vector<Location> locate_ranks(const std::vector<NodeId>& nodes, const Network& network, const Platform& platform,
                                    bool is_on_gpus) {
+  const Fabric& fabric = network.fabric;
+  const NodeSpec& spec = platform.node;
+  const int domain_nodes = is_on_gpus ? platform.gpu.nodes_per_domain() : 1;
   std::vector<int> taken(fabric.node_count());
+  std::vector<int> first_device(fabric.node_count());
+  std::map<int, int> hosts_in_domain;
   std::vector<Location> locations;
   locations.reserve(nodes.size());
   for (const NodeId node : nodes) {
     const int device = taken[index(node)]++;
+    const int domain = static_cast<int>(network.position_of(node)) / domain_nodes;
+    if (device == 0 && domain_nodes > 1) first_device[index(node)] = spec.gpus * hosts_in_domain[domain]++;
     const int devices = is_on_gpus ? spec.gpus : spec.cores_of(node);
     if (device == devices)
       throw InputError("{} would have more ranks than its {}. {}", printable(fabric.node(node).name),
@@ -89,9 +98,10 @@ std::vector<Location> locate_ranks(const std::vector<NodeId>& nodes, const Fabri
                        : spec.classes.empty() ? "Raise node.cores"
                                               : "Lower --ppn, or raise node.cores or the cores of its class");
     const int number = static_cast<int>(node);
-    locations.push_back({.parts = {number * spec.sockets + device * spec.sockets / devices, number,
+    locations.push_back({.parts = {number * spec.sockets + device * spec.sockets / devices, domain,
                                    static_cast<int>(fabric.switch_of(fabric.node(node).adapters.front()))},
-                         .device = device});
+                         .device = first_device[index(node)] + device,
+                         .host = node});
   }
   return locations;
 }
@@ -128,7 +138,7 @@ Machine::Machine(const NodeAllocation& allocation, std::shared_ptr<const Platfor
   add_capacities();
   place(std::span(*jobs_).first(1));
   if (platform_->placement.follows_slots(layout_.ranks_per_node))
-    layout_.ranks_per_node = placement_->most_ranks_per_node();
+    layout_.ranks_per_node = Placement(jobs_->front()).most_ranks_per_node();
   if (platform_->placement.background_load > 0) yield_to_background_job();
   if (platform_->fabric.spreads_congestion && (subflows_ > 1 || is_on_gpus() || platform_->fabric.sharp.is_on))
     platform_->origins.fail(
@@ -147,7 +157,7 @@ void Machine::place(std::span<const std::vector<NodeId>> jobs) {
   const std::shared_ptr<const GpuNodes> gpus = placement_     ? placement_->gpus()
                                                : is_on_gpus() ? gpu_nodes_of(*platform_, fabric)
                                                               : nullptr;
-  placement_ = std::make_shared<const Placement>(locate_ranks(nodes, fabric, platform_->node, is_on_gpus()),
+  placement_ = std::make_shared<const Placement>(locate_ranks(nodes, *network_, *platform_, is_on_gpus()),
                                                  platform_->fabric.sharp.limit(), gpus);
   uses_cache_ =
       !is_on_gpus() && platform_->node.memory_system().cache > no_bytes && placement_->most_ranks_per_node() > 1;
@@ -216,34 +226,41 @@ void Machine::add_capacities() {
   }
 }
 
-void Machine::assign_adapters() {
+std::vector<AdapterId> Machine::usable_adapters(NodeId node, const std::vector<int>& distances) const {
   const Fabric& fabric = network_->fabric;
   const NodeId first = placement_->node_of(Rank{0});
-  const std::vector<int> distances = distances_from_node(fabric, first);
+  std::vector<AdapterId> usable =
+      placement_->node_count() > 1 ? reachable_adapters(fabric, node, distances) : fabric.node(node).adapters;
+  if (usable.empty()) {
+    throw InputError(
+        "the fabric is partitioned: {} cannot reach {}{}. Use other faults or another seed, or place the job "
+        "elsewhere with --hosts",
+        printable(fabric.node(node).name), node == first ? "any other node" : printable(fabric.node(first).name),
+        network_->faults.empty() ? "" : " with " + printable(join(network_->faults, ", ").substr(0, 200)));
+  }
+  return usable;
+}
+
+void Machine::assign_adapters() {
+  const Fabric& fabric = network_->fabric;
+  const std::vector<int> distances = distances_from_node(fabric, placement_->node_of(Rank{0}));
   adapters_.resize(placement_->ranks());
   rails_.clear();
   speeds_.clear();
   for (int group = 0; group < placement_->node_count(); ++group) {
-    const NodeId node = placement_->node_of(placement_->leaders()[group]);
-    std::vector<AdapterId> usable =
-        placement_->node_count() > 1 ? reachable_adapters(fabric, node, distances) : fabric.node(node).adapters;
-    if (usable.empty()) {
-      throw InputError(
-          "the fabric is partitioned: {} cannot reach {}{}. Use other faults or another seed, or place the job "
-          "elsewhere with --hosts",
-          printable(fabric.node(node).name), node == first ? "any other node" : printable(fabric.node(first).name),
-          network_->faults.empty() ? "" : " with " + printable(join(network_->faults, ", ").substr(0, 200)));
-    }
+    std::vector<AdapterId> usable;
     if (is_on_gpus()) {
-      rails_.push_back(usable);
-    } else if (most_rails_ > 1) {
-      rails_.push_back(choose_rails(usable));
+      rails_.push_back(adapters_of_gpus(group, distances));
+    } else {
+      usable = usable_adapters(placement_->node_of(placement_->leaders()[group]), distances);
+      if (most_rails_ > 1) rails_.push_back(choose_rails(usable));
     }
-    if (fabric.node(node).speed != 1) speeds_.resize(placement_->ranks(), 1);
     for (const Rank rank : placement_->members(group)) {
       adapters_[index(rank)] =
           is_on_gpus() ? adapter_near(rank, rank) : usable[placement_->position_of(rank) % usable.size()];
-      if (!speeds_.empty()) speeds_[index(rank)] = fabric.node(node).speed;
+      const double speed = fabric.node(placement_->node_of(rank)).speed;
+      if (speed != 1) speeds_.resize(placement_->ranks(), 1);
+      if (!speeds_.empty()) speeds_[index(rank)] = speed;
     }
   }
 }
@@ -336,6 +353,12 @@ Machine Machine::with_unlimited_fabric() const {
     for (const LinkId link : network_->fabric.links_to_switches(from))
       machine.capacities_[index(link)] = as_good_as_unlimited;
   }
+  return machine;
+}
+
+Machine Machine::with_capacities(std::span<const NewCapacity> capacities) const {
+  Machine machine = *this;
+  for (const auto [link, rate] : capacities) machine.capacities_[index(link)] = rate;
   return machine;
 }
 

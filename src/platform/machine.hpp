@@ -107,6 +107,8 @@ class Machine {
   /// The same, but nothing ever waits for a cable between switches. It shows what the fabric costs a job.
   [[nodiscard]] Machine with_unlimited_fabric() const;
 
+  /// The same, but the job has only so much of those links.
+  [[nodiscard]] Machine with_capacities(std::span<const NewCapacity> capacities) const;
   /// The same, but its GPUs merge no slices.
   [[nodiscard]] Machine with_every_slice() const;
   /// The same hardware, with the ranks of one of the layout's other jobs.
@@ -195,6 +197,8 @@ class Machine {
   [[nodiscard]] double share_left_by_faults(Rank from, Rank to, PathType path_type) const;
   [[nodiscard]] Rate rate_of(AdapterId adapter) const;
   void add_capacities();
+  /// `distances` are those from the first node of the job. Throws InputError if it has none.
+  [[nodiscard]] std::vector<AdapterId> usable_adapters(NodeId node, const std::vector<int>& distances) const;
   void assign_adapters();
   [[nodiscard]] std::vector<AdapterId> choose_rails(std::vector<AdapterId>& usable) const;
   [[nodiscard]] int count_rail_parts() const;
@@ -202,6 +206,7 @@ class Machine {
   // In machine_gpus.cpp.
   [[nodiscard]] MessageCost cost_on_gpus(Bytes size, Rank from, Rank to, ChannelUse use) const;
   void add_staging(Rank from, Rank to, PathType path_type, Path& path) const;
+  [[nodiscard]] std::vector<AdapterId> adapters_of_gpus(int group, const std::vector<int>& distances) const;
   [[nodiscard]] AdapterId adapter_near(Rank on_node_of, Rank gpu) const;
   void add_links_between_gpus(Rank from, Rank to, PathType path_type, Path& path) const;
 
@@ -238,7 +243,8 @@ class Machine {
   /// Both directions of each cable, then the shared links inside each node.
   std::vector<Rate> capacities_;
   std::vector<AdapterId> adapters_;
-  /// For each of the job's nodes, the adapters that a split message or a GPU may use; empty if there are no such.
+  /// For each of the job's nodes, the adapters that a split message may use, or the nearest to each of its GPUs.
+  /// Empty if there are no such.
   std::vector<std::vector<AdapterId>> rails_;
   /// Of each rank's node; empty if all have the same.
   std::vector<double> speeds_;

@@ -84,8 +84,8 @@ struct Platform {
   }
   /// Whether the seed matters.
   [[nodiscard]] bool is_random() const {
-    return fabric.routing == RoutingRule::Random || fabric.routes_by_load() || placement.is_scattered() ||
-           placement.background_load > 0 || node.noise > Seconds(0) || faults.is_random();
+    return fabric.routing == RoutingRule::Random || fabric.routes_by_hash() || fabric.routes_by_load() ||
+           placement.is_scattered() || placement.background_load > 0 || node.noise > Seconds(0) || faults.is_random();
   }
 };
 

@@ -1,6 +1,7 @@
 #include "prediction/file_cache.hpp"
 
 #include "core/yaml.hpp"
+#include "programs/kineto/replay.hpp"
 #include "programs/recording/recording.hpp"
 
 namespace collsim {
@@ -22,6 +23,13 @@ std::shared_ptr<const Library> FileCache::library(const std::string& name, const
   const std::scoped_lock<std::mutex> lock(mutex_);
   std::shared_ptr<const Library>& known = libraries_[name];
   if (!known) known = std::make_shared<const Library>(Library::load(name, installation));
+  return known;
+}
+
+std::shared_ptr<const Schedule> FileCache::traces(const std::filesystem::path& path) {
+  const std::scoped_lock<std::mutex> lock(mutex_);
+  std::shared_ptr<const Schedule>& known = traces_[path];
+  if (!known) known = std::make_shared<const Schedule>(kineto::schedule_of_traces(path, workers_));
   return known;
 }
 

@@ -14,6 +14,7 @@
 namespace collsim {
 
 class Recording;
+struct Schedule;
 
 /// The files of one request, each read once however many of a sweep's runs use it. Safe to use from several threads.
 class FileCache {
@@ -25,6 +26,8 @@ class FileCache {
                                              const std::function<PlatformFile(const Workers&)>& read);
   [[nodiscard]] const Setting& yaml(const std::filesystem::path& file);
   [[nodiscard]] std::shared_ptr<const Recording> recording(const std::filesystem::path& path);
+  /// Of PyTorch's profiler.
+  [[nodiscard]] std::shared_ptr<const Schedule> traces(const std::filesystem::path& path);
   /// By shipped name or file name.
   [[nodiscard]] std::shared_ptr<const Library> library(const std::string& name, const Installation& installation);
 
@@ -34,6 +37,7 @@ class FileCache {
   std::map<std::filesystem::path, PlatformFile> platforms_;
   std::map<std::filesystem::path, Setting> yaml_;
   std::map<std::filesystem::path, std::shared_ptr<const Recording>> recordings_;
+  std::map<std::filesystem::path, std::shared_ptr<const Schedule>> traces_;
   std::map<std::string, std::shared_ptr<const Library>> libraries_;
 };
 

@@ -200,6 +200,12 @@ void adjust(Prediction& row, const Knowledge& knowledge, const Monitor& monitor)
     sum.low = std::min(1.0, with_scaled_calls(job, row.simulated, lows, Factor::Least, monitor).max / row.timing.max);
     sum.high = std::max(1.0, with_scaled_calls(job, row.simulated, highs, Factor::Most, monitor).max / row.timing.max);
   }
+  // The errors of the computation and of the calls have nothing to do with each other.
+  const double doubt = std::log(job.program->compute_doubt);
+  if (doubt > 0) {
+    sum.low = std::exp(-std::hypot(doubt, std::log(sum.low)));
+    sum.high = std::exp(std::hypot(doubt, std::log(sum.high)));
+  }
   row.adjustment = std::move(sum);
 }
 

@@ -99,8 +99,8 @@ Timing with_scaled_calls(const Job& job, const Outcome& outcome, const std::vect
   std::vector<Seconds> lengths = totals;
   for (std::size_t nth = 0; nth < phases.size(); ++nth)
     lengths[nth] = lengths[nth] / static_cast<double>(phases[nth].repeats);
-  const double of_started = job.program->is_recorded() ? mean_factor(started, factors, totals)
-                                                       : common_factor(started, factors, lengths, rule);
+  const double of_started = job.program->gathers_calls() ? mean_factor(started, factors, totals)
+                                                         : common_factor(started, factors, lengths, rule);
   Timing scaled =
       of_started == 1 ? outcome.timing : with_all_calls_scaled(job, outcome.is_approximate, of_started, monitor);
   if (ranks_differ) return scaled;

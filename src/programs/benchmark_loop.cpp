@@ -106,6 +106,16 @@ Steps BenchmarkLoop::steps(const Machine* machine, int rank) const {
 Steps BenchmarkLoop::steps_of(std::size_t /*phase*/, int rank) const { return one_call(choice, played_shape(), rank); }
 
 Timing BenchmarkLoop::summarise(const Clocks& clocks) const {
+  /// Recalled: what a thread takes to launch a kernel on a GPU that it has to switch to.
+  constexpr Seconds launch_time{4e-6};
+  const Timing on_gpus = time_per_call(clocks);
+  const Seconds launching = launch_time * gpus_per_thread;
+  return gpus_per_thread > 1 && launching > on_gpus.mean && on_gpus.mean > Seconds(0)
+             ? on_gpus.scaled(launching / on_gpus.mean)
+             : on_gpus;
+}
+
+Timing BenchmarkLoop::time_per_call(const Clocks& clocks) const {
   if (method != Method::NcclTests || calls >= iterations)
     return clocks.per_call(calls, traits(operation.collective).time_divisor);
   const CollectiveTraits& kind = traits(operation.collective);

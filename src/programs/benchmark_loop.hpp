@@ -43,10 +43,13 @@ class BenchmarkLoop final : public Program {
   int calls = 1;
   /// How many nccl-tests makes. Those that are not played take as long as the later ones that are.
   int iterations = nccl_tests_iterations;
+  /// Its `-g`. A thread launches the kernels of its GPUs one after the other.
+  int gpus_per_thread = 1;
   /// Of a non-blocking collective: how long each rank computes between its start and its wait.
   Seconds computation;
 
  private:
+  [[nodiscard]] Timing time_per_call(const Clocks& clocks) const;
   [[nodiscard]] Work with_loop(Work of_one_call) const;
 };
 

@@ -103,9 +103,9 @@ class Program {
   [[nodiscard]] virtual std::optional<Sample> sample() const { return std::nullopt; }
   /// The sum, over its computations, of what each takes on the rank where it takes longest.
   [[nodiscard]] virtual Seconds longest_computation(const Machine& /*machine*/) const { return {}; }
-  /// Whether it is a real program's calls. Its phases then gather many different calls, in no order, and `steps_of` has
+  /// Whether each of its phases gathers many different calls, in no order, as a real program's do. `steps_of` then has
   /// none.
-  [[nodiscard]] virtual bool is_recorded() const { return false; }
+  [[nodiscard]] virtual bool gathers_calls() const { return false; }
   /// Whether `share_of` is ever other than 1.
   [[nodiscard]] virtual bool ranks_differ() const { return false; }
   /// How many times the phase's computation or call that rank has to do.
@@ -124,6 +124,8 @@ class Program {
   std::shared_ptr<const Library> library;
   /// On the time of all its computation.
   double compute_factor = 1;
+  /// Where the computation is an estimate: the factor by which that leaves four of five whole times in doubt.
+  double compute_doubt = 1;
   /// With fewer, only a sample of each long regular schedule is played.
   int most_rounds = all_rounds;
   /// Of each `repeat`, only this many are played.

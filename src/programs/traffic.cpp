@@ -25,8 +25,7 @@ Work work_of_rank(const Choice& choice, const Shape& shape, int rank) {
     if (!is_peer[index(next->to)]) ++work.distinct_pairs;
     is_peer[index(next->to)] = true;
     work.largest_message = std::max(work.largest_message, next->source.size);
-    work.merges_slices =
-        work.merges_slices || next->channel.repeats > 1 || (next->channel.is_streamed && !next->synchronous);
+    work.merges_slices = work.merges_slices || next->channel.repeats > 1 || next->channel.pace == Pace::MergedSlices;
     if (++work.messages > most_messages_per_rank) {
       throw InputError("{} {} would send more than the limit of {} messages from one rank; use larger segments",
                        traits(shape.collective).name, to_string(choice), most_messages_per_rank);

@@ -16,6 +16,7 @@ enum class Shortcut : std::uint8_t {
   SteadyState,
   ThinnedShifts,
   SampledIterations,
+  TimedCalls,
   MergedSlices,
   Sample
 };
@@ -56,5 +57,7 @@ struct Attempt {
 [[nodiscard]] std::optional<Attempt> by_thinning(const Job& job, const Work& work);
 /// A few of the like iterations of a long recording in the place of all; see Stretch.
 [[nodiscard]] std::optional<Attempt> by_sampled_iterations(const Job& job, const Work& work);
+/// Each distinct call of a ScheduledProgram once, and then its schedule with those times.
+[[nodiscard]] std::optional<Attempt> by_timed_calls(const Job& job, const Work& work);
 
 }  // namespace collsim

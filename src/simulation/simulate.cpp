@@ -89,7 +89,7 @@ std::vector<Run> plan_runs(const std::vector<PlannedJob>& jobs, Engine engine, S
 }
 
 std::int64_t messages_of(const PlannedJob& planned) {
-  if (planned.work.messages > most_messages_counted || planned.job.program->is_recorded())
+  if (planned.work.messages > most_messages_counted || planned.job.program->gathers_calls())
     return std::llround(planned.work.messages);
   std::int64_t messages = 0;
   const Program& program = *planned.job.program;
@@ -178,7 +178,9 @@ void perform_runs(std::vector<Run>& runs, const std::vector<PlannedJob>& jobs, c
       std::optional<Timing> timing = run.attempt
                                          ? try_shortcut(run, *run.attempt, {.jobs = cores_per_run, .monitor = monitor})
                                          : run_on(run.engine, planned, rows[run.row].timing, monitor);
-      run.is_approximate = timing && run.engine == Engine::Flow && planned.work.merges_slices &&
+      // Of a timed call only the last rank counts, which a slow hop holds up in either case.
+      const bool has_timed_calls = run.attempt && run.attempt->shortcut == Shortcut::TimedCalls;
+      run.is_approximate = timing && run.engine == Engine::Flow && planned.work.merges_slices && !has_timed_calls &&
                            !merging_holds(planned.job, *timing, monitor);
       if (!run.is_approximate || options.approximate) run.timing = std::move(timing);
     };

@@ -99,7 +99,7 @@ class Recording(unittest.TestCase):
             self.assertEqual(sizes, {name: 16 if name in uneven else 24 for name in sizes} | {"barrier": 0})
             self.assertLess(result["largest_engine_difference"], 1e-6)
 
-    def test_fortran_is_recorded_once(self):
+    def test_fortran_gathers_calls_once(self):
         for family in LAUNCHERS:
             rows = replay(recorded(family=family, program="fortran"))["rows"]
             calls = {row["collective"]: (row["calls"], row["bytes"]) for row in rows if row["collective"]}

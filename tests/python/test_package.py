@@ -108,7 +108,7 @@ def test_the_other_commands_give_their_rows():
     assert [row["function"] for row in profile.rows] == ["MPI_Bcast"]
 
 
-def test_a_program_is_recorded_replayed_and_scaled():
+def test_a_program_gathers_calls_replayed_and_scaled():
     subprocess.run(["mpicc.openmpi", "-o", "program", SOURCE / "tests/programs/recorded.c"], check=True)
     launcher = [SOURCE / "validation/openmpi/mpirun-local", "-np", 4, "./program"]
     collsim.record(*launcher, "balanced", 10, output="recorded")

@@ -33,6 +33,7 @@ Job Model::job_for(const Observation& observation) const {
       .collective = experiment.collective, .bytes = observation.bytes, .bytes_are_vector = experiment.bytes_are_vector};
   BenchmarkLoop loop(site.world, library_, operation, experiment.method);
   loop.iterations = experiment.iterations;
+  loop.gpus_per_thread = experiment.gpus_per_thread;
   loop.choice = experiment.forced ? *experiment.forced : library_->choose(loop.shape());
   return {.machine = site.machine, .program = loop};
 }

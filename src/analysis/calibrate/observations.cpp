@@ -75,7 +75,8 @@ Experiment experiment_of(const ComparedTable& compared, const ValidateOptions& o
                         .hosts = is_on_its_hosts ? table.run->hosts : "",
                         .method = compared.setup.method,
                         .bytes_are_vector = job.loop().operation.bytes_are_vector,
-                        .iterations = job.loop().iterations};
+                        .iterations = job.loop().iterations,
+                        .gpus_per_thread = job.loop().gpus_per_thread};
   if (!same_name(options.algorithm.value_or(table.algorithm.empty() ? "auto" : table.algorithm), "auto") ||
       traits(experiment.collective).pattern)
     experiment.forced = job.loop().choice;

@@ -20,6 +20,7 @@ struct Experiment {
   Method method = Method::Imb;
   bool bytes_are_vector = false;
   int iterations = nccl_tests_iterations;
+  int gpus_per_thread = 1;
   /// Where the runs forced an algorithm.
   std::optional<Choice> forced;
   /// Whether its times are the ranks' mean, not the slowest rank's.

@@ -23,6 +23,7 @@ Setting table_setting(std::span<const FittedRow> rows) {
   if (!experiment.hosts.empty()) table.put("hosts", experiment.hosts);
   table.put("method", to_string(experiment.method));
   if (experiment.iterations != nccl_tests_iterations) table.put("iterations", experiment.iterations);
+  if (experiment.gpus_per_thread > 1) table.put("gpus_per_thread", experiment.gpus_per_thread);
   if (experiment.bytes_are_vector) table.put("size", name_of_size_meaning(true));
   for (const FittedRow& row : rows)
     table.put(
@@ -33,7 +34,7 @@ Setting table_setting(std::span<const FittedRow> rows) {
 
 Experiment read_experiment(const Setting& table) {
   table.allow_keys({"collective", "algorithm", "ranks", "ppn", "nodes_of_ranks", "hosts", "method", "iterations",
-                    "size", "t_max", "t_avg"});
+                    "gpus_per_thread", "size", "t_max", "t_avg"});
   Experiment experiment{.collective = table.at("collective").as(parse_collective),
                         .layout = {table.at("ranks").as_count(2, max_ranks), table.at("ppn").as_count(1, max_cores)},
                         .hosts = join(table.texts_at("hosts"), ","),
@@ -48,6 +49,7 @@ Experiment read_experiment(const Setting& table) {
   table.read("algorithm", experiment.forced,
              [&](std::string_view name) { return parse_choice(experiment.collective, name); });
   table.read("iterations", experiment.iterations, [](std::string_view text) { return parse_count(text, 1, 1 << 30); });
+  if (const Setting* gpus = table.find("gpus_per_thread")) experiment.gpus_per_thread = gpus->as_count(1, max_gpus);
   table.read("size", experiment.bytes_are_vector, parse_size_meaning);
   return experiment;
 }

@@ -45,8 +45,8 @@ class PathTracker final : public flow::Observer {
     const auto end_at = [&](Rank rank) {
       if (machine_.is_on_gpus()) return End{NodeId{}, static_cast<int>(rank)};
       const Location& location = machine_.placement().location_of(rank);
-      return is_inside ? End{location.node(), -1 - location.part(Locality::Socket)}
-                       : End{location.node(), static_cast<int>(machine_.adapter_of(rank))};
+      return is_inside ? End{location.host, -1 - location.part(Locality::Socket)}
+                       : End{location.host, static_cast<int>(machine_.adapter_of(rank))};
     };
     Traffic& traffic = traffic_[{end_at(sending.from), end_at(sending.to), sending.cost.path_type}];
     traffic = {.from = sending.from, .to = sending.to, .bytes = traffic.bytes + sending.cost.wire_bytes(sending.size)};

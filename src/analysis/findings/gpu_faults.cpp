@@ -5,9 +5,9 @@
 
 #include "analysis/findings/rules.hpp"
 #include "analysis/findings/trial.hpp"
-#include "analysis/hardware/published_times.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
+#include "platform/platform_file.hpp"
 
 namespace collsim {
 namespace {
@@ -55,25 +55,31 @@ class GpuExaminer {
 
   /// Trays that NVLink could join, and that the log or the rate shows to use their adapters.
   void check_domain() const {
-    const int hosts = table_.node_count();
-    if (is_simulated() || hosts == 1 || gpu_.domain <= table_.platform().node.gpus) return;
-    const Rate of_adapters = published_bus_rate(gpu_, job_, hosts);
-    const bool seems_so = !log_.has_nvlink_between_hosts && is_slow() &&
-                          measured_rate() < matching_factor * of_adapters &&
-                          measured_rate() > of_adapters / suspect_slowdown;
-    if (log_.has_nvlink_between_hosts.value_or(!seems_so) || (!seems_so && is_slow())) return;
+    const Layout& layout = table_.setup.layout;
+    const int hosts = divide_up(layout.ranks, layout.ranks_per_node);
+    if (!is_simulated() || hosts == 1) return;
+    const Platform& platform = table_.platform();
+    const bool says_so = log_.has_nvlink_between_hosts == false;
+    if (says_so ? is_slow() : log_.has_nvlink_between_hosts || platform.gpu.domain_nodes == 1 || !is_slow()) return;
+    const std::string& usual = platform.gpu.model.platform;
+    const int rack = says_so && !usual.empty() ? load_platform(usual, {}, platform.installation).gpu.domain_nodes
+                                               : platform.gpu.domain_nodes;
+    if (rack == 1) return;
+    if (!says_so) {
+      const Rate of_adapters = rate_with_domains_of(1);
+      if (measured_rate() > matching_factor * of_adapters || measured_rate() < of_adapters / suspect_slowdown) return;
+    }
     report({.kind = "no-nvlink",
             .summary = fmt::format("the {} trays talk through their adapters, at {}, and not through NVLink", hosts,
                                    format_rate(measured_rate())),
             .evidence = fmt::format("{} That is normal only between racks: inside one, busbw should reach {}.",
-                                    seems_so ? "The rate is that of the adapters." : "The log says MNNVL 0.",
-                                    format_rate(published_bus_rate(gpu_, job_, 1)))});
+                                    says_so ? "The log says MNNVL 0." : "The rate is that of the adapters.",
+                                    format_rate(rate_with_domains_of(rack)))});
   }
 
   void check_bandwidth() const {
     if (is_slow()) {
-      const bool leaves_domain = is_simulated() ? table_.node_count() > 1 : nvlink_domains(gpu_, table_) > 1;
-      report(leaves_domain ? slow_network() : slow_node());
+      report(table_.node_count() > 1 ? slow_network() : slow_node());
     } else if (shows_bandwidth() && slowdown_of(std::span(rows_).last(1)) < 1 / unexpected_speedup) {
       report({.kind = "too-fast",
               .severity = largest_.slowdown() < 1 / faulty_slowdown ? Severity::Unknown : Severity::Note,
@@ -139,6 +145,14 @@ class GpuExaminer {
   }
   [[nodiscard]] Rate measured_rate() const { return bus_rate(largest_.time()); }
 
+  [[nodiscard]] Rate rate_with_domains_of(int nodes) const {
+    Platform platform = table_.platform();
+    platform.gpu.domain_nodes = nodes;
+    return bus_rate(simulate_variant(plan_sample(job_.on(std::move(platform)), all_rounds), true,
+                                     examination_.simulation().workers.monitor)
+                        .mean);
+  }
+
   /// The count that explains the times best, if any does. A generated fabric is built anew with that many.
   [[nodiscard]] std::optional<int> matching_adapters() const {
     const FabricSpec& fabric = table_.platform().fabric;
@@ -199,7 +213,8 @@ class GpuExaminer {
     return {.kind = "slow-peer-access",
             .severity = slowdown_ > faulty_slowdown && has_nvlink ? Severity::Fault : Severity::Warning,
             .summary = fmt::format("the bus bandwidth inside the {} is {:.0f}% of what its {} allow",
-                                   table_.node_count() > 1 ? "rack" : "node", 100 / slowdown_,
+                                   table_.setup.layout.ranks > table_.setup.layout.ranks_per_node ? "rack" : "node",
+                                   100 / slowdown_,
                                    gpu_.has_direct_links ? "links"
                                    : has_nvlink          ? "NVLinks"
                                                          : "PCIe links"),

@@ -27,15 +27,14 @@ KnownFabric read_known_fabric(const Setting& entry) {
 }
 
 KnownGpu read_known_gpu(const Setting& entry) {
-  entry.allow_keys(
-      {"name", "aliases", "allreduce", "nodes_of", "ring", "half_rate_size", "latency", "domain", "direct"});
+  entry.allow_keys({"name", "aliases", "allreduce", "nodes_of", "ring", "half_rate_size", "latency", "direct"});
   KnownGpu gpu{.name = entry.at("name").as_text(), .aliases = entry.texts_at("aliases")};
   gpu.platform = entry.at("nodes_of").as_text();
   gpu.allreduce = entry.at("allreduce").as(parse_rate);
   gpu.ring = entry.at("ring").as(parse_rate);
   gpu.half_rate_size = entry.at("half_rate_size").as(parse_size);
   gpu.latency = entry.at("latency").as(parse_time);
-  gpu.domain = entry.at("domain").as_count(2, max_ranks);
+
   entry.read("direct", gpu.has_direct_links, parse_switch);
   return gpu;
 }

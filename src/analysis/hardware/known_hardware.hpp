@@ -33,7 +33,7 @@ struct KnownGpu {
   Rate ring;
   Bytes half_rate_size;
   Seconds latency;
-  int domain = 0;
+
   bool has_direct_links = false;
 };
 

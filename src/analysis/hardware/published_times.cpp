@@ -17,49 +17,43 @@ constexpr double high_on_ramp = 3;
 constexpr double high_of_sendrecv_on_ramp = 5;
 constexpr double low_of_published = 0.7;
 
-}  // namespace
-
-int nvlink_domains(const KnownGpu& gpu, const ComparedTable& table) {
-  const GpuRun& log = table.table.run->gpus;
-  const int hosts = table.node_count();
-  if (gpu.domain <= gpus_of_published_node || log.has_nvlink_between_hosts == false) return hosts;
-  return std::min(hosts, log.nvlink_domains.value_or(divide_up(table.setup.layout.ranks, gpu.domain)));
-}
-
-Rate published_bus_rate(const KnownGpu& gpu, const Job& job, int domains) {
+/// The bus bandwidth of the largest sizes.
+Rate published_bus_rate(const KnownGpu& gpu, const Job& job, int nodes) {
   const Shape shape = job.loop().shape();
-  const int in_domain = divide_up(shape.ranks, domains);
+  const int on_node = divide_up(shape.ranks, nodes);
   Rate inside =
-      shape.collective == Collective::Allreduce && in_domain >= gpus_of_published_node ? gpu.allreduce : gpu.ring;
+      shape.collective == Collective::Allreduce && on_node >= gpus_of_published_node ? gpu.allreduce : gpu.ring;
   if (gpu.has_direct_links) {
-    const int links = shape.collective == Collective::Sendrecv ? 1 : in_domain - 1;
-    inside = in_domain == 1 ? unlimited : inside * (static_cast<double>(links) / (gpu.domain - 1));
+    const int links = shape.collective == Collective::Sendrecv ? 1 : on_node - 1;
+    inside = on_node == 1 ? unlimited : inside * (static_cast<double>(links) / (gpus_of_published_node - 1));
   }
-  if (domains == 1) return inside;
+  if (nodes == 1) return inside;
   const Platform& platform = job.machine->platform();
   const Rate adapter = platform.fabric.link.rate() * platform.node.adapter_efficiency;
   const double adapters =
-      std::max(1.0, in_domain * std::min(1.0, 1.0 * platform.fabric.adapters_per_node / platform.node.gpus));
+      std::max(1.0, on_node * std::min(1.0, 1.0 * platform.fabric.adapters_per_node / platform.node.gpus));
   if (shape.collective == Collective::Sendrecv) return std::min(inside, adapter);
-  // In an alltoall each GPU sends its own blocks out of the domain, where a ring passes through all adapters at once.
+  // In an alltoall each GPU sends its own blocks out of the node, where a ring passes through all adapters at once.
   const double share =
-      shape.collective == Collective::Alltoall ? (shape.ranks - 1.0) / (shape.ranks - in_domain) / in_domain : 1;
+      shape.collective == Collective::Alltoall ? (shape.ranks - 1.0) / (shape.ranks - on_node) / on_node : 1;
   return std::min(inside, adapter * (adapters * share));
 }
 
+}  // namespace
+
 void expect_published_times(const KnownGpu& gpu, ComparedTable& table) {
-  const int domains = nvlink_domains(gpu, table);
+  const int nodes = table.node_count();
   for (ComparedRow& row : table.rows) {
     const Shape shape = row.prediction.job.loop().shape();
-    const Rate full_rate = published_bus_rate(gpu, row.prediction.job, domains);
+    const Rate full_rate = published_bus_rate(gpu, row.prediction.job, nodes);
     // The ramp comes from delays, which a slower link hides sooner.
     const double half_rate_size = gpu.half_rate_size.real() * std::sqrt(1.0 * shape.ranks / gpus_of_published_node) *
-                                  (domains > 1 ? full_rate / gpu.allreduce : 1);
+                                  (nodes > 1 ? full_rate / gpu.allreduce : 1);
     const double size = std::max(1.0, row.bytes().real());
     const Rate rate = full_rate / (1 + std::pow(half_rate_size / size, ramp_exponent));
-    const Seconds time = gpu.latency * std::max(1.0, std::log2(2 * domains)) +
+    const Seconds time = gpu.latency * std::max(1.0, std::log2(2 * nodes)) +
                          row.bytes() / rate * bus_factor(shape.collective, shape.ranks);
-    const bool is_published = shape.collective == Collective::Allreduce || domains > 1;
+    const bool is_published = shape.collective == Collective::Allreduce || nodes > 1;
     const double high = size >= full_rate_from * half_rate_size
                             ? (is_published ? high_of_published_rate : high_at_full_rate)
                         : shape.collective == Collective::Sendrecv ? high_of_sendrecv_on_ramp

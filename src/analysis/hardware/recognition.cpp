@@ -221,9 +221,9 @@ void recognise_gpus(const std::vector<MeasuredTable>& runs, ValidateOptions& opt
       std::ranges::any_of(runs, [](const MeasuredTable& run) { return run.ranks > run.run->ranks_per_node; });
   const std::string network =
       !spans_nodes ? ""
-      : hardware.gpu->domain > options.platform.node.gpus
+      : options.platform.gpu.domain_nodes > 1
           ? fmt::format(" Up to {} GPUs are taken as one NVLink domain, unless the log says otherwise.",
-                        hardware.gpu->domain)
+                        options.platform.gpu.domain_nodes * options.platform.node.gpus)
           : fmt::format(
                 " Each GPU is taken to have one {} adapter; if yours differ, give --set fabric.link= or "
                 "fabric.adapters=.",

@@ -26,7 +26,7 @@ bool has_paired_values(const Override& entry) {
   const std::string section(split(entry.key, '.').front());
   const auto is_in_section = [&](const PlatformKey& key) { return split(key.name, '.').front() == section; };
   return entry.value.kind == Setting::Kind::List && entry.value.items().front()->kind == Setting::Kind::Map &&
-         std::ranges::count(scenario_keys(), entry.key) == 0 && entry.key != "other_jobs" &&
+         std::ranges::count(scenario_keys(), entry.key) == 0 && entry.key != "other_jobs" && section != "training" &&
          std::ranges::none_of(platform_keys(), is_in_section);
 }
 

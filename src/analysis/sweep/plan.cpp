@@ -10,11 +10,14 @@
 
 #include "analysis/study.hpp"
 #include "analysis/sweep/axes.hpp"
+#include "analysis/sweep/layouts.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "platform/fabric/network.hpp"
 #include "platform/platform_file.hpp"
 #include "programs/job_json.hpp"
+#include "programs/schedule/scheduled_program.hpp"
+#include "programs/training/training.hpp"
 #include "simulation/effort.hpp"
 #include "simulation/model_version.hpp"
 
@@ -59,10 +62,16 @@ class SweepPlanner {
     const Setting& settings = cache_->yaml(installation.scenarios().find(file));
     axes_ = read_axes(settings, work_);
     seeds_ = read_seeds(settings.find("seeds"));
+    plan_.stated = stated_scenario(installation, file, flags, overrides, *cache_);
+    if (const Setting* training = plan_.stated.find("training"); training != nullptr && has_auto_degrees(*training)) {
+      axes_.push_back(layout_axis(*training, read_scenario(installation, file, flags, overrides, work_, cache_).ranks));
+      plan_.ranks_layouts = true;
+    }
     for (const SweepAxis& axis : axes_) {
       for (const SweepAxis::Value& value : axis.values) {
         for (const Override& change : key_by_key(value.changes)) {
-          if (flags.find(change.key) != nullptr || std::ranges::count(overrides, change.key, &Override::key) > 0)
+          if ((flags.find_dotted(change.key) != nullptr && !(plan_.ranks_layouts && &axis == &axes_.back())) ||
+              std::ranges::count(overrides, change.key, &Override::key) > 0)
             change.value.fail("a flag sets this too, which would make all variants the same");
         }
       }
@@ -71,7 +80,7 @@ class SweepPlanner {
       require_within_limit(plan_.variants);
     }
     if (std::ranges::count(overrides, "seed", &Override::key) > 0) seeds_.clear();
-    plan_.stated = stated_scenario(installation, file, flags, overrides, *cache_);
+
     plan_.stated.read("within", plan_.within, parse_fraction);
 
     if (const Setting* draws = plan_.stated.find("draws")) draws_ = draws->as_count(0, most_draws);
@@ -79,6 +88,9 @@ class SweepPlanner {
 
   SweepPlan plan() {
     for (std::size_t variant = 0; variant < plan_.variants; ++variant) add_variant(variant);
+    if (plan_.lines.empty())
+      throw InputError("nothing fits. {} Give more ranks, a higher 'zero', or more to 'recompute'", filter_.note());
+    if (!filter_.note().empty()) plan_.notes.push_back(filter_.note());
     for (const auto& [key, refusal] : unused_keys_) {
       if (!used_keys_.contains(key)) throw InputError("{}", refusal);
     }
@@ -114,8 +126,10 @@ class SweepPlanner {
   /// A platform without ranges makes no claim about how sure it is.
   int draws_for(const Scenario& scenario) {
     if (!draws_)
-      draws_ =
-          scenario.platform.ranges && plan_.variants > 1 && plan_.variants <= most_variants_drawn ? usual_draws : 0;
+      draws_ = scenario.platform.ranges && plan_.variants > 1 && plan_.variants <= most_variants_drawn &&
+                       !plan_.ranks_layouts
+                   ? usual_draws
+                   : 0;
     return scenario.engine == Engine::Hockney ? 0 : *draws_;
   }
 
@@ -146,8 +160,10 @@ class SweepPlanner {
       line.is_baseline = line.is_baseline && chosen == axes_[nth].baseline;
     }
     try {
-      const Scenario scenario = read_scenario(installation_, file_, flags_, overrides_, values, cache_);
+      Scenario scenario = read_scenario(installation_, file_, flags_, overrides_, values, cache_);
       note_use_of_keys(scenario, values);
+      filter_.apply(scenario, join(line.values, ", "), plan_.ranks_layouts);
+      if (scenario.is_training && scenario.ranks.empty()) return;
       plan_.keeps_placement = plan_.keeps_placement || scenario.platform.faults.names_parts();
       const std::size_t first_line = plan_.lines.size();
       if (seeds_.empty() || !scenario.is_random()) add_scenario(scenario, line, first_line);
@@ -217,6 +233,7 @@ class SweepPlanner {
                         variant.compares ? variant.line.requested : ""};
       variant.line.point = points_.try_emplace(point, points_.size()).first->second;
       variant.line.inventory = inventory_of(job.machine->whole_network()->fabric, variant.scenario.platform);
+      if (const TrainingFigures* training = training_of(*job.program)) variant.line.training = *training;
       plan_.lines.push_back(variant.line);
       run.draws = draws_for(variant.scenario);
     }
@@ -245,6 +262,7 @@ class SweepPlanner {
   std::shared_ptr<FileCache> cache_;
   std::vector<Override> work_;
   std::vector<SweepAxis> axes_;
+  LayoutFilter filter_;
   std::optional<int> draws_;
   std::vector<Setting> seeds_;
   std::map<Point, std::size_t> points_;

@@ -7,6 +7,7 @@
 #include "analysis/scenario.hpp"
 #include "analysis/topology/figures.hpp"
 #include "platform/platform_file.hpp"
+#include "programs/schedule/schedule.hpp"
 #include "simulation/effort.hpp"
 
 namespace collsim {
@@ -39,6 +40,7 @@ struct SweepLine {
   /// `auto` or the algorithm that was asked for.
   std::string requested;
   Inventory inventory;
+  std::optional<TrainingFigures> training;
   /// Places in `SweepPlan::runs`, one for each seed.
   std::vector<std::size_t> runs;
 };
@@ -63,6 +65,9 @@ struct SweepPlan {
 
   /// Whether the draws leave the job where it is, since it would otherwise miss a fault that some variant names.
   bool keeps_placement = false;
+  /// Whether its last axis fills in the degrees of a training step. The rows of a point are then in the order of their
+  /// times.
+  bool ranks_layouts = false;
 
   [[nodiscard]] bool names_baseline() const { return stated.find("baseline") != nullptr; }
 };

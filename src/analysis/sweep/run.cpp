@@ -12,6 +12,7 @@
 #include "core/random.hpp"
 #include "platform/fabric/network.hpp"
 #include "prediction/job_factory.hpp"
+#include "programs/schedule/scheduled_program.hpp"
 
 namespace collsim {
 namespace {
@@ -143,6 +144,13 @@ RunRecord perform_run(const SweepPlan& plan, const SweepRun& run, bool force, co
     const std::vector<Seconds>& times = prediction.timing.phases;
     record.longest_step = job.program->phases()[std::ranges::max_element(times) - times.begin()].name;
     record.communication_share = job.program->communication_share(prediction.timing);
+  }
+  if (schedule_of(*job.program) != nullptr) {
+    const std::vector<Seconds>& times = prediction.timing.phases;
+    const bool is_busy = times.front() >= prediction.timing.mean * (1 - least_communication_share);
+    record.bottleneck =
+        job.program->phases()[is_busy ? 0 : std::max_element(times.begin() + 1, times.end()) - times.begin()].name;
+    return record;
   }
   if (scenario.engine == Engine::Hockney || prediction.simulated.is_approximate ||
       (job.is_loop() && !prediction.job.loop().calls_are_apart()))

@@ -50,10 +50,12 @@ SweepRow summarise_line(const SweepLine& line, const std::vector<RunRecord>& rec
   return row;
 }
 
-void compare(std::span<SweepRow> rows) {
+void compare(std::span<SweepRow> rows, bool is_first_the_baseline) {
   // Times this close are the same time.
   constexpr double tie = 1.001;
-  const auto baseline = std::ranges::find_if(rows, [](const SweepRow& row) { return row.line->is_baseline; });
+  const auto baseline = is_first_the_baseline
+                            ? rows.begin()
+                            : std::ranges::find_if(rows, [](const SweepRow& row) { return row.line->is_baseline; });
   const bool are_corrected_alike =
       std::ranges::all_of(rows, [&](const SweepRow& row) { return row.mean.evidence == rows.front().mean.evidence; });
   for (SweepRow& row : rows) row.is_compared_uncorrected = !are_corrected_alike;
@@ -101,7 +103,10 @@ std::vector<SweepRow> summarise_sweep(const SweepPlan& plan, const std::vector<R
   std::vector<SweepRow> rows;
   rows.reserve(plan.lines.size());
   for (const SweepLine& line : plan.lines) rows.push_back(summarise_line(line, records));
-  for (const std::span<SweepRow> point : points_of(std::span(rows))) compare(point);
+  for (const std::span<SweepRow> point : points_of(std::span(rows))) {
+    if (plan.ranks_layouts) std::ranges::stable_sort(point, {}, &SweepRow::compared_time);
+    compare(point, plan.ranks_layouts);
+  }
   return rows;
 }
 

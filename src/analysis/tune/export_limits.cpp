@@ -4,7 +4,6 @@
 
 #include <optional>
 
-#include "collectives/nccl/tuning_model.hpp"
 #include "collectives/openmpi_rules.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -86,13 +85,6 @@ void apply_nccl_limits(TunedLibrary& tuned) {
   tuned.notes.emplace_back(
       "Communicators with other counts of nodes and GPUs get rings, which can be slower than NCCL's own choice. List "
       "all those of your program in --ranks.");
-  for (TunedPoint& point : tuned.points) {
-    if (!nccl::prefers_pat(point.job.loop().shape())) continue;
-    point.is_changed = false;
-    add_once(tuned.notes,
-             "Where NCCL would choose PAT, the file keeps it. collsim does not simulate PAT, so it changes nothing "
-             "there, and shows the time of a ring.");
-  }
 }
 
 }  // namespace

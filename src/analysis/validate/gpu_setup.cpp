@@ -21,12 +21,13 @@ struct NearestGpu {
 /// A device that no model names is taken as the default one, on PCIe.
 NearestGpu nearest_gpu(const std::string& device_name, const Installation& installation) {
   const std::string device = upper_case(device_name) + " ";
-  // An RTX A1000 is no A100.
+  // An RTX A1000 is no A100, and a GB200 no B200.
   const auto is_named = [&](const std::string& part) {
     const std::size_t place = device.find(part);
-    return place != std::string::npos && !absl::ascii_isdigit(device[place + part.size()]);
+    return place != std::string::npos && !absl::ascii_isdigit(device[place + part.size()]) &&
+           (place == 0 || !absl::ascii_isalpha(device[place - 1]));
   };
-  const bool is_card = contains(device, "PCIE") || contains(device, "NVL");
+  const bool is_card = contains(device, "PCIE") || contains(device, "NVL ");
   const std::vector<GpuModel> models = GpuModel::shipped(installation);
   for (const bool is_exact : {true, false}) {
     for (const GpuModel& model : models) {
@@ -45,6 +46,20 @@ std::string describe_assumed_nodes(const Platform& platform) {
       counted(platform.node.gpus, "GPU"), platform.gpu.nvlink == Nvlink::None ? "without NVLink" : "with NVLink");
 }
 
+/// The most that any log shows to share an NVLink domain. 0 unless one shows that its hosts lie in several.
+int hosts_per_domain(const std::vector<MeasuredTable>& tables) {
+  int most = 0;
+  bool is_divided = false;
+  for (const MeasuredTable& table : tables) {
+    const GpuRun& log = table.run->gpus;
+    const int hosts = divide_up(table.ranks.value_or(1), table.run->ranks_per_node.value_or(table.ranks.value_or(1)));
+    const int domains = log.has_nvlink_between_hosts == false ? hosts : log.nvlink_domains.value_or(0);
+    is_divided = is_divided || domains > 1;
+    if (domains > 0) most = std::max(most, divide_up(hosts, domains));
+  }
+  return is_divided ? std::min(most, max_domain_nodes) : 0;
+}
+
 bool has_stated_gpu(const ValidateOptions& options) {
   const Platform& platform = options.platform;
   return platform.calibration || (options.platform_is_named && platform.origins.has("gpu.model")) ||
@@ -58,9 +73,13 @@ bool is_for_gpus(const std::vector<MeasuredTable>& tables, const ValidateOptions
   return options.platform.has_gpus() && (has_only_nccl || !options.platform.origins.has("messages"));
 }
 
+std::string platform_for_gpu(const std::string& device_name, const Installation& installation) {
+  return nearest_gpu(device_name, installation).model.platform;
+}
+
 std::string usual_platform_for(const std::vector<MeasuredTable>& tables, const Installation& installation) {
   if (!std::ranges::all_of(tables, is_from_nccl_tests) || tables.empty()) return std::string(default_platform);
-  return nearest_gpu(tables.front().run->gpus.device_name, installation).model.platform;
+  return platform_for_gpu(tables.front().run->gpus.device_name, installation);
 }
 
 std::string reason_to_skip_on_gpus(const Series& series) {
@@ -92,6 +111,8 @@ Platform gpu_platform_for(const std::vector<MeasuredTable>& tables, const Valida
   if (gpus > (options.platform_is_named ? start.node.gpus : 0)) change("node.gpus", std::to_string(gpus));
   if (gpus > 0 && gpus < start.node.gpus && !options.platform_is_named && !start.origins.is_from_flag("node.gpus"))
     change("fabric.adapters", std::to_string(divide_up(gpus * start.fabric.adapters_per_node, start.node.gpus)));
+  if (const int hosts = hosts_per_domain(tables); hosts > 0 && start.gpu.domain_nodes > 1)
+    change("gpu.domain_nodes", std::to_string(hosts));
   if (!devices.empty() && !has_stated_gpu(options)) {
     const NearestGpu known = nearest_gpu(devices.front(), start.installation);
     const std::string& model = known.model.name;

@@ -5,6 +5,8 @@
 // How logs of nccl-tests are taken to have been run.
 namespace collsim {
 
+/// The shipped platform whose GPUs are most like the device of that name.
+[[nodiscard]] std::string platform_for_gpu(const std::string& device_name, const Installation& installation);
 /// The shipped platform for those who name none: by the GPUs, if all tables are NCCL's.
 [[nodiscard]] std::string usual_platform_for(const std::vector<MeasuredTable>& tables,
                                              const Installation& installation);

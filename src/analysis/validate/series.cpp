@@ -196,9 +196,10 @@ std::optional<Method> recorded_method(const MeasuredTable& table) {
 std::optional<std::string> recorded_library(const MeasuredTable& table, const Installation& installation) {
   if (table.tool == Tool::Nccl) {
     constexpr int first_with_pxn = 212;
+    constexpr int first_with_reworked_nvls = 228;
     const GpuRun& run = table.run->gpus;
-    return (run.version ? *run.version < first_with_pxn : run.has_old_layout) ? "nccl-2.8"
-                                                                              : std::string(default_gpu_library);
+    if (run.version ? *run.version < first_with_pxn : run.has_old_layout) return "nccl-2.8";
+    return run.version && *run.version < first_with_reworked_nvls ? "nccl-2.27" : std::string(default_gpu_library);
   }
   const std::vector<std::string> shipped = installation.libraries().names();
   if (std::ranges::find(shipped, table.run->library) == shipped.end()) return std::nullopt;

@@ -82,6 +82,7 @@ Job job_for(const ComparedTable& compared, Bytes size, JobFactory& factory, cons
       operation_of(compared.table, size, is_fixed ? recorded : options.bytes_are_vector.value_or(recorded));
   Job job = factory.job(setup.layout, setup.library, operation, setup.method);
   job.loop().iterations = compared.table.run->gpus.iterations.value_or(nccl_tests_iterations);
+  job.loop().gpus_per_thread = compared.table.run->gpus.gpus_per_thread;
   const std::string algorithm = options.algorithm.value_or(compared.table.algorithm);
   const bool is_automatic = algorithm.empty() || same_name(algorithm, "auto") ||
                             (traits(setup.collective).pattern && !job.program->library->is_nccl());

@@ -27,6 +27,16 @@ bool lacks_nvls(const Shape& shape) {
          !shape.has_equal_nodes();
 }
 
+/// An allgather or a reduce-scatter has it only inside a node whose GPUs all head a share.
+bool lacks_plain_nvls(const Shape& shape) {
+  if (traits(shape.collective).blocked) return shape.nodes() > 1 || shape.ranks > most_heads || lacks_nvls(shape);
+  return (shape.nodes() > 1 && !shape.has_sharp()) || lacks_nvls(shape);
+}
+
+bool lacks_pat(const Shape& shape) {
+  return shape.library->version() < LibraryVersion{2, 23} || shape.nodes() < shape.ranks || !shape.has_equal_blocks();
+}
+
 bool lacks_collnet_direct(const Shape& shape) {
   constexpr int most_gpus = 8;
   return !shape.has_sharp() || is_before_pxn(shape) || gpus_of(shape).spec.nvlink != Nvlink::Switch ||
@@ -76,6 +86,43 @@ Pairing tree(Algorithm algorithm) {
   return with_protocol<Protocol>(Kind, std::move(algorithm), "tree-simple");
 }
 
+Pairing nvls() {
+  using enum Collective;
+  return {.scheme = Scheme::Nvls,
+          .protocol = Simple,
+          .algorithm = {.name = "nvls",
+                        .offers = offers_for({Allreduce, Allgather, ReduceScatter, ReduceScatterBlock}),
+                        .formula = "NVSwitch reduces and multicasts; between nodes, SHARP does for an allreduce",
+                        .steps =
+                            [](Call call) {
+                              return traits(call.collective).blocked ? multicast_steps(call)
+                                                                     : tree_steps(call, Scheme::Nvls, Simple);
+                            },
+                        .cost =
+                            [](const Shape& shape) {
+                              return traits(shape.collective).blocked ? multicast_cost(shape)
+                                                                      : tree_cost(shape, Scheme::Nvls, Simple);
+                            },
+                        .too_small = lacks_plain_nvls,
+                        .too_small_when = "it is not one node, or for an allreduce equal nodes with SHARP, of more "
+                                          "than 2 H100 on NVSwitch, with NCCL 2.18 or later",
+                        .fallback = "ring-simple"}};
+}
+
+Pairing pat() {
+  using enum Collective;
+  return {.scheme = Scheme::Pat,
+          .protocol = Simple,
+          .algorithm = {.name = "pat",
+                        .offers = offers_for({Allgather, ReduceScatter, ReduceScatterBlock}),
+                        .formula = "a binomial tree for each block, with the most data between near ranks",
+                        .steps = pat_steps,
+                        .cost = pat_cost,
+                        .too_small = lacks_pat,
+                        .too_small_when = "it is not one GPU on each node, with equal blocks and NCCL 2.23 or later",
+                        .fallback = "ring-simple"}};
+}
+
 template <bool UsesPxn>
 Pairing point_to_point(Algorithm algorithm) {
   algorithm.offers = offers_for({Collective::Alltoall, Collective::Alltoallv, Collective::Sendrecv});
@@ -93,14 +140,7 @@ std::vector<Pairing> describe_pairings() {
       tree<Scheme::Tree, LL>({.name = "tree-ll", .formula = double_tree}),
       tree<Scheme::Tree, LL128>({.name = "tree-ll128", .formula = double_tree}),
       tree<Scheme::Tree>({.name = "tree-simple", .formula = double_tree}),
-      tree<Scheme::Nvls>(
-          {.name = "nvls",
-           .formula = "NVSwitch reduces and multicasts, and SHARP does between nodes",
-           .too_small =
-               [](const Shape& shape) { return (shape.nodes() > 1 && !shape.has_sharp()) || lacks_nvls(shape); },
-           .too_small_when = "it is not one node, or equal nodes with SHARP, of more than 2 H100 on NVSwitch, with "
-                             "NCCL 2.18 or later",
-           .fallback = "ring-simple"}),
+      nvls(),
       tree<Scheme::NvlsTree>(
           {.name = "nvls-tree",
            .formula = "NVLS in each node, and a double binary tree of nodes on each rail",
@@ -119,6 +159,7 @@ std::vector<Pairing> describe_pairings() {
            .too_small = [](const Shape& shape) { return !shape.has_sharp(); },
            .too_small_when = "fabric.sharp is off, the data reaches fabric.sharp_below, or there is only one node",
            .fallback = "tree-simple"}),
+      pat(),
       point_to_point<true>(
           {.name = "p2p-pxn",
            .formula = "sends and receives, each leaving its node on the receiver's rail",

@@ -13,7 +13,7 @@ namespace {
 constexpr double gigabyte = 1e9;
 /// NCCL takes a route's rate from a ladder, whose steps are this share of InfiniBand's rates.
 constexpr double share_of_line_rate = 0.96;
-constexpr int most_routes_in_a_node = 12;
+
 /// Unless every slice is played, a call is merged down to about this many messages.
 constexpr std::int64_t messages_per_call = 1 << 17;
 
@@ -33,7 +33,7 @@ Routes routes_in_one_node(const Shape& shape) {
   const GpuSpec& spec = gpus_of(shape).spec;
   const double total = nominal_peer_rate(shape);
   const int links = static_cast<int>(std::lround(total * gigabyte / spec.model.per_nvlink.value()));
-  const int count = spec.nvlink == Nvlink::None ? 1 : std::clamp(links, 1, most_routes_in_a_node);
+  const int count = spec.nvlink == Nvlink::None ? 1 : std::clamp(links, 1, is_blackwell(shape) ? 8 : 12);
   const int orders = shape.ranks == max_gpus_wired_directly ? static_cast<int>(rings_of_four.size()) : shape.ranks - 1;
   return {.count = count, .rate = total / count, .distinct = spec.nvlink == Nvlink::Direct ? std::max(1, orders) : 1};
 }
@@ -66,6 +66,8 @@ const GpuNodes& gpus_of(const Shape& shape) { return *shape.placement->gpus(); }
 
 bool is_before_pxn(const Shape& shape) { return shape.library->version() < LibraryVersion{2, 12}; }
 
+bool is_blackwell(const Shape& shape) { return gpus_of(shape).spec.model.compute_capability >= GpuModel::blackwell; }
+
 double nominal_peer_rate(const Shape& shape) {
   const GpuNodes& nodes = gpus_of(shape);
   const GpuModel& sheet = nodes.spec.model;
@@ -88,10 +90,12 @@ Routes routes_of(const Shape& shape) {
   return routes;
 }
 
-int count_heads(const Shape& shape) { return shape.nodes() == 1 ? shape.ranks : routes_between_nodes(shape).count; }
+int count_heads(const Shape& shape) {
+  return std::min(most_heads, shape.nodes() == 1 ? shape.ranks : rails_in_reach(shape));
+}
 
 Channels::Channels(const Shape& shape, Scheme scheme, GpuProtocol chosen) : protocol(chosen), routes(routes_of(shape)) {
-  constexpr int nvls_channels = 16;
+  const int nvls_channels = !is_blackwell(shape) ? 16 : shape.nodes() == 1 ? 24 : 32;
   const int trees = shape.nodes() > 1 && (scheme == Scheme::Tree || scheme == Scheme::NvlsTree) ? 2 : 1;
   fit_to_size(*this, shape, scheme);
   if (uses_nvls(scheme)) count = nvls_channels;

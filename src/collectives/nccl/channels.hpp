@@ -5,11 +5,13 @@
 // How NCCL lays its channels through the GPUs of a communicator, and how many of them a call uses.
 namespace collsim::nccl {
 
-enum class Scheme : std::uint8_t { Ring, Tree, Nvls, NvlsTree, CollnetChain, CollnetDirect, PointToPoint };
+enum class Scheme : std::uint8_t { Ring, Tree, Nvls, NvlsTree, CollnetChain, CollnetDirect, Pat, PointToPoint };
 
 [[nodiscard]] constexpr bool uses_nvls(Scheme scheme) { return scheme == Scheme::Nvls || scheme == Scheme::NvlsTree; }
 /// Whether some GPUs of each node head a share of the data, which the others exchange with them directly.
 [[nodiscard]] constexpr bool has_heads(Scheme scheme) { return uses_nvls(scheme) || scheme == Scheme::CollnetDirect; }
+
+inline constexpr int most_heads = 32;
 
 /// What NCCL's search finds at start-up.
 struct Routes {
@@ -24,10 +26,11 @@ struct Routes {
 [[nodiscard]] const GpuNodes& gpus_of(const Shape& shape);
 /// Whether the library is a release before 2.12, which has no PXN and an older tuning model.
 [[nodiscard]] bool is_before_pxn(const Shape& shape);
+[[nodiscard]] bool is_blackwell(const Shape& shape);
 /// In GB/s, by the datasheet: from one GPU to the communicator's others on its node.
 [[nodiscard]] double nominal_peer_rate(const Shape& shape);
 [[nodiscard]] Routes routes_of(const Shape& shape);
-/// On a node: a GPU beside each adapter in use or, if there is no other node, all GPUs.
+/// On a node: a GPU beside each adapter in use or, if there is no other node, all GPUs; but at most `most_heads`.
 [[nodiscard]] int count_heads(const Shape& shape);
 
 /// The channels of one call. Those that take the same way run in step, so each such set is played as one.

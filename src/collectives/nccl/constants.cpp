@@ -48,7 +48,7 @@ Constants::Caps read_caps(const Setting& section) {
 
 Constants read_constants(const Setting& section) {
   section.allow_keys({"most_channels", "ring", "tree", "nvls_latency", "collnet_latency", "V100", "A100", "H100",
-                      "ll_cap_on_amd", "ll_cap_elsewhere", "ll128_caps", "tree_ll128_share", "ll_tree_factors",
+                      "B200", "ll_cap_on_amd", "ll_cap_elsewhere", "ll128_caps", "tree_ll128_share", "ll_tree_factors",
                       "ll128_tree_factors", "simple_tree_factors"});
   Constants constants{
       .most_channels = section.at("most_channels").as_count(1, channel_limit),
@@ -56,7 +56,8 @@ Constants read_constants(const Setting& section) {
       .tree = read_latencies(section.at("tree")),
       .nvls_latency = read_number(section.at("nvls_latency"), 0),
       .collnet_latency = read_number(section.at("collnet_latency"), 0),
-      .caps = {read_caps(section.at("V100")), read_caps(section.at("A100")), read_caps(section.at("H100"))},
+      .caps = {read_caps(section.at("V100")), read_caps(section.at("A100")), read_caps(section.at("H100")),
+               read_caps(section.at(section.find("B200") != nullptr ? "B200" : "H100"))},
       .ll_cap_on_amd = read_numbers(section.at("ll_cap_on_amd"), least_rate, 2),
       .ll_cap_elsewhere = read_numbers(section.at("ll_cap_elsewhere"), least_rate, 2),
       .tree_ll128_share = read_number(section.at("tree_ll128_share"), least_rate),

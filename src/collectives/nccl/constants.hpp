@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <vector>
@@ -34,8 +35,8 @@ struct Constants {
   Latencies tree;
   double nvls_latency = 0;
   double collnet_latency = 0;
-  /// For Volta and before, for Ampere, and from Hopper on.
-  std::array<Caps, 3> caps;
+  /// For Volta and before, for Ampere, for Hopper, and from Blackwell on.
+  std::array<Caps, 4> caps;
   /// On 2 nodes, and on more.
   std::vector<double> ll_cap_on_amd;
   std::vector<double> ll_cap_elsewhere;
@@ -46,7 +47,8 @@ struct Constants {
   std::array<std::vector<double>, 3> tree_factors;
 
   [[nodiscard]] const Caps& caps_for(const GpuModel& gpu) const {
-    return caps[gpu.compute_capability >= GpuModel::hopper ? 2 : gpu.compute_capability >= GpuModel::ampere ? 1 : 0];
+    constexpr std::array generations{GpuModel::ampere, GpuModel::hopper, GpuModel::blackwell};
+    return caps[std::ranges::upper_bound(generations, gpu.compute_capability) - generations.begin()];
   }
 };
 

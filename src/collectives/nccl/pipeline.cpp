@@ -43,7 +43,7 @@ struct Relay {
 /// One copy serves all destinations. It comes before the sends if those must wait for it.
 Step send_to(const Neighbours& to, std::size_t nth, Region data, bool is_merged) {
   ChannelUse use = to[nth].use;
-  use.is_streamed = is_merged;
+  use.pace = is_merged ? Pace::MergedSlices : Pace::Slice;
   const bool copies_first = use.protocol == GpuProtocol::Simple && !is_merged;
   if (nth != (copies_first ? 0 : to.size() - 1)) use.half_channels = 0;
   return send_on_channel(data, to[nth].rank, use);

@@ -2,6 +2,7 @@
 // of which has several in flight. In a round a rank sends a number of nodes and of GPUs ahead, and receives from as far
 // back.
 
+#include <cmath>
 #include "collectives/nccl/schemes.hpp"
 
 namespace collsim::nccl {
@@ -11,14 +12,35 @@ constexpr std::int64_t rounds_in_flight = 8;
 /// One block of this size hides the latency, so it is played alone.
 constexpr Bytes large_block = 256 * KiB;
 
+/// NCCL gives a peer on another node a channel for each so many GB/s of the adapter.
+constexpr double network_rate_per_channel = 14;
+
+/// A peer starts with its share of the channels. A large message doubles that, while each has many chunks to move.
+int channels_per_peer(const Shape& shape, const Routes& routes, int channels) {
+  const bool is_inside = shape.nodes() == 1;
+  int most = channels;
+  if (!is_inside) {
+    const double adapter = routes.count * routes.rate / routes.distinct;
+    most = static_cast<int>(
+        std::bit_ceil(static_cast<unsigned>(std::ceil(std::max(2.0, adapter / network_rate_per_channel)))));
+    while (most > 1 && most * divide_up<std::int64_t>(shape.ranks, rounds_in_flight) > channels) most /= 2;
+  }
+  int used = most;
+  while (used > 1 && std::int64_t{used} * shape.ranks > channels) used /= 2;
+  const Bytes chunk = chunk_of_sends(is_inside);
+  used = static_cast<int>(
+      std::clamp<std::int64_t>(divide_up(shape.bytes.value(), chunk.value() / (is_inside ? 8 : 2)), 1, used));
+  while (shape.bytes > chunk * (std::int64_t{is_inside ? 32 : 1} * used) && 2 * used <= most) used *= 2;
+  return used;
+}
+
 struct PeerPlan {
   explicit PeerPlan(const Shape& shape) {
     const Routes routes = routes_of(shape);
     const int channels = static_cast<int>(std::bit_ceil(static_cast<unsigned>(routes.channels)));
-    per_peer = shape.nodes() == 1 ? channels : 2 * shape.ranks > 4 * channels ? 1 : 2;
-    channel_sets = std::max(1, channels / per_peer);
+    per_peer = channels_per_peer(shape, routes, channels);
+    channel_sets = channels / per_peer;
     rounds = traits(shape.collective).blocked ? shape.ranks - 1 : 1;
-    // On one node a peer has all channels, and several peers share them.
     batch = shape.nodes() == 1
                 ? rounds
                 : std::clamp<std::int64_t>(large_block / std::max(Bytes(1), shape.bytes), 1, rounds_in_flight);
@@ -50,7 +72,7 @@ Step send_block(const Call& call, const PeerPlan& plan, int to, bool uses_pxn) {
        .warps = 16,
        .protocol = is_inside && block.size <= most_for_ll * plan.per_peer ? GpuProtocol::LL : GpuProtocol::Simple,
        .path_type = uses_pxn ? PathType::Relayed : PathType::Direct,
-       .is_streamed = true});
+       .pace = Pace::Send});
   send.synchronous = true;
   return send;
 }

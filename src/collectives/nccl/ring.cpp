@@ -32,7 +32,9 @@ struct RingPlan {
     turns = std::max<std::int64_t>(
         1,
         divide_up(share.value(), channels.of_channel_set(channels.slot() * (is_simple ? slots_per_chunk : 1)).value()));
-    slices = is_simple && share / turns > channels.of_channel_set(least_slice) ? 2 : 1;
+    // Where every hop leaves a node, LL128's channels take turns on the cable, and so work as two slices do.
+    const bool overlaps = is_simple || (protocol == GpuProtocol::LL128 && shape.nodes() == shape.ranks);
+    slices = overlaps && share / turns > channels.of_channel_set(least_slice) ? 2 : 1;
   }
 
   [[nodiscard]] std::int64_t steps() const { return turns * steps_per_turn; }

@@ -105,8 +105,8 @@ TreeSeat seat_in_star(const Call& call, const Channels& channels, Scheme scheme,
   const auto head_of = [&](int other) { return call.nodes() == 1 ? channel_set : route.rank_at(other, 0); };
   const auto use_of_link = [&](int gpu, PathType path_type) {
     if (!uses_nvls(scheme)) return channels.use(PathType::Direct);
-    bool is_head = heads == route.gpus_on(node);
-    for (int other = 0; other < heads && !is_head; ++other)
+    bool is_head = call.nodes() == 1 ? gpu < heads : heads == route.gpus_on(node);
+    for (int other = 0; other < heads && !is_head && call.nodes() > 1; ++other)
       is_head = Route(call, channels.routes, other).rank_at(node, 0) == gpu;
     return ChannelUse{.multicast_heads = static_cast<std::uint8_t>(is_head ? heads : 1), .path_type = path_type};
   };
@@ -123,9 +123,12 @@ TreeSeat seat_in_star(const Call& call, const Channels& channels, Scheme scheme,
     return seat;
   }
   const DoubleTreeSeat among_nodes(node, call.nodes(), channel_set >= heads);
-  if (among_nodes.parent != DoubleTreeSeat::none) seat.parent = {.rank = call.peer(head_of(among_nodes.parent))};
+  // Half of a head's channels serve each tree.
+  const ChannelUse use{.half_channels = static_cast<std::uint8_t>(channels.count)};
+  if (among_nodes.parent != DoubleTreeSeat::none)
+    seat.parent = {.rank = call.peer(head_of(among_nodes.parent)), .use = use};
   for (const int child : among_nodes.children) {
-    if (child != DoubleTreeSeat::none) seat.children.push_back({.rank = call.peer(head_of(child))});
+    if (child != DoubleTreeSeat::none) seat.children.push_back({.rank = call.peer(head_of(child)), .use = use});
   }
   return seat;
 }

@@ -19,11 +19,17 @@ constexpr double direct_per_peer = 0.4;
 constexpr double direct_network = 31;
 constexpr double nvls_network = 18;
 
-// Release 2.28 reworked the estimates of NVLS. These are for the H100.
+// Release 2.28 reworked the estimates of NVLS.
 constexpr LibraryVersion reworked_nvls{2, 28};
-constexpr double reworked_nvls_share = 0.85;
 constexpr double reworked_nvls_tree_network = 20.9;
-constexpr std::array<double, 3> reworked_nvls_tree_caps{0, 57.7, 45.5};
+struct NvlsRates {
+  double fastest_route;
+  double share;
+  /// For a head of NVLSTree, on 1, 2 and more nodes.
+  std::array<double, 3> tree_caps;
+};
+constexpr NvlsRates nvls_on_hopper{.fastest_route = 60, .share = 0.85, .tree_caps = {0, 57.7, 45.5}};
+constexpr NvlsRates nvls_on_blackwell{.fastest_route = 90, .share = 0.74, .tree_caps = {0, 96, 80}};
 
 /// An estimate is a latency in microseconds, and a rate in GB/s.
 class Estimator {
@@ -48,6 +54,7 @@ class Estimator {
       case Scheme::CollnetChain: return (is_old_ ? chains : 2 * (gpus_ - 1) * chain_hop) + constants_.collnet_latency;
       case Scheme::CollnetDirect:
         return 2 * (std::min(1, gpus_ - 1) * direct_hop + (gpus_ - 1) * direct_per_peer) + direct_network;
+      case Scheme::Pat: return 8 + floor_log2(nodes_) * network / 3.5 + 2.8 * shape_.ranks;
       case Scheme::Nvls: return constants_.nvls_latency + (nodes_ > 1 ? nvls_network : 0);
       default:
         return constants_.nvls_latency +
@@ -64,14 +71,11 @@ class Estimator {
         // It runs at full speed only with an adapter for each GPU.
         return collnet_rate() * 2 / (1 + 1.0 * gpus_ / count_heads(shape_)) *
                (spec_.model.compute_capability >= GpuModel::hopper ? 0.85 : 1);
-      default: return nvls_rate(scheme == Scheme::NvlsTree);
+      case Scheme::Pat: return 0.75 * routes_.count * routes_.rate;
+      case Scheme::Nvls: return nvls_rate(false);
+      // NCCL corrects it as a tree on Blackwell with x86 hosts. Those of a domain of several hosts are ARM's.
+      default: return nvls_rate(true) * (is_blackwell(shape_) && spec_.domain_nodes == 1 ? tree_factor() : 1);
     }
-  }
-
-  [[nodiscard]] double pat_time() const {
-    const double latency =
-        8 + floor_log2(nodes_) * constants_.tree.network[index(protocol_)] / 3.5 + 2.8 * shape_.ranks;
-    return latency + shape_.total().real() / (1000 * 0.75 * routes_.count * routes_.rate);
   }
 
  private:
@@ -84,17 +88,17 @@ class Estimator {
   }
 
   [[nodiscard]] double nvls_rate(bool is_tree) const {
-    constexpr double fastest_route = 60;
+    const NvlsRates& rates = is_blackwell(shape_) ? nvls_on_blackwell : nvls_on_hopper;
     const int heads = count_heads(shape_);
-    const double in_node = std::min(fastest_route, nominal_peer_rate(shape_) / (heads + 1));
-    const double network = nodes_ > 1 ? routes_.count * routes_.rate / heads : unlimited.value();
+    const double in_node = std::min(rates.fastest_route, nominal_peer_rate(shape_) / (heads + 1));
+    const double one_way = rates.share * in_node * (heads - 1) / heads;
+    if (traits(shape_.collective).blocked) return heads * one_way * (gpus_ - 1) / gpus_;
+    const double network = nodes_ > 1 ? routes_.count * routes_.rate / routes_.distinct : unlimited.value();
     if (!has_reworked_nvls()) return nvls_share * heads * std::min(in_node, network / (is_tree && nodes_ > 2 ? 2 : 1));
-    double per_head =
-        std::min(2 * reworked_nvls_share * in_node * (heads - 1) / heads, network * (is_tree && nodes_ == 2 ? 2 : 1));
-    if (is_tree) per_head = std::min(per_head, reworked_nvls_tree_caps[scale()]);
+    double per_head = std::min(2 * one_way, network * (is_tree && nodes_ == 2 ? 2 : 1));
+    if (is_tree) per_head = std::min(per_head, rates.tree_caps[scale()]);
     return heads * per_head * shape_.ranks / ring_steps();
   }
-
   [[nodiscard]] int ring_steps() const {
     if (traits(shape_.collective).rooted) return shape_.ranks;
     return (shape_.collective == Collective::Allreduce ? 2 : 1) * (shape_.ranks - 1);
@@ -197,14 +201,6 @@ Choice cheapest(const Shape& shape, std::string_view prefix) {
     least = time;
   }
   return best;
-}
-
-bool prefers_pat(const Shape& shape) {
-  const bool is_offered = shape.library->version() >= LibraryVersion{2, 23} && shape.ranks > 1 &&
-                          shape.nodes() == shape.ranks &&
-                          (shape.collective == Collective::Allgather || shape.collective == Collective::ReduceScatter);
-  return is_offered &&
-         Estimator(shape, GpuProtocol::Simple).pat_time() * microsecond < estimate(*cheapest(shape).algorithm, shape);
 }
 
 }  // namespace collsim::nccl

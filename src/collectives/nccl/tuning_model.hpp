@@ -9,7 +9,4 @@ namespace collsim::nccl {
 /// The least estimate among those that can run and whose names start so. The algorithm is null if there is none.
 [[nodiscard]] Choice cheapest(const Shape& shape, std::string_view prefix = {});
 
-/// Whether NCCL would choose PAT, which collsim does not simulate, over those.
-[[nodiscard]] bool prefers_pat(const Shape& shape);
-
 }  // namespace collsim::nccl

@@ -104,7 +104,8 @@ void NcclReader::read_settings(std::string_view text) {
   builder_.end();
   next_ = {.announced = next_.announced, .start = builder_.line_number()};
   const std::vector<std::string_view> words = split_words(text);
-  next_.gpus_per_process = count_after("nThread", words, max_gpus) * count_after("nGpus", words, max_gpus);
+  next_.run.gpus.gpus_per_thread = count_after("nGpus", words, max_gpus);
+  next_.gpus_per_process = count_after("nThread", words, max_gpus) * next_.run.gpus.gpus_per_thread;
   if (const Bytes largest(number_after("maxBytes", words)); largest > no_bytes) next_.run.largest_size = largest;
   for (std::size_t nth = 1; nth + 1 < words.size(); ++nth) {
     const int count = static_cast<int>(std::min<std::int64_t>(to_integer(words[nth + 1]).value_or(0), most_iterations));

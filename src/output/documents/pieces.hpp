@@ -8,6 +8,7 @@
 #include "collsim/results.hpp"
 #include "output/document.hpp"
 #include "output/text_table.hpp"
+#include "programs/schedule/schedule.hpp"
 
 // The pieces of each command's document that its report, or another document, has too.
 namespace collsim {
@@ -53,7 +54,15 @@ void write_explanation(Prose& out, const Explanation& explanation);
 [[nodiscard]] std::string workload_verdict(const StudyRow& run);
 [[nodiscard]] TextTable phase_table(const StudyRow& run);
 
+// run and sweep, for a training step
+/// The model and its layout, in a line.
+[[nodiscard]] std::string describe_training(const TrainingFigures& step);
+[[nodiscard]] std::string training_verdict(const TrainingFigures& step, Seconds time, const std::string& time_in_words);
+/// Further columns, each with its value. None for any other program.
+[[nodiscard]] std::vector<std::pair<std::string, Cell>> training_cells(const TrainingFigures* step, Seconds time);
+
 // validate
+
 [[nodiscard]] std::string compared_title(const ComparedTable& table);
 [[nodiscard]] TextTable compared_table(const ComparedTable& table);
 [[nodiscard]] TextTable summary_table(const Validation& validation);

@@ -2,6 +2,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "collectives/nccl/tuning_model.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "engines/smpi/smpi_engine.hpp"
@@ -76,11 +77,16 @@ Sheet study_sheet(const Study& study) {
             cells.insert(cells.end(), {algorithm_bandwidth(job, prediction.timing.mean).value() / 1e9,
                                        bus_bandwidth(job, prediction.timing.mean).value() / 1e9});
           cells.push_back(cell(list_shortcuts(prediction.simulated)));
+          if (has_bandwidths) {
+            const Seconds estimate = nccl::estimate(*decision.actual.algorithm, job.loop().shape());
+            cells.push_back(estimate > Seconds(0) ? cell(estimate) : Cell());
+          }
           sink(cells);
         }
       }};
   if (has_bandwidths) sheet.columns.insert(sheet.columns.end(), {"algbw_gbs", "busbw_gbs"});
   sheet.columns.emplace_back("shortcuts");
+  if (has_bandwidths) sheet.columns.emplace_back("nccl_estimate_us");
   return sheet;
 }
 

@@ -28,42 +28,47 @@ std::vector<std::pair<std::string, Cell>> named_cells(const SweepResult& result,
   const SweepRun& run = first_run(*result.plan, row);
   const Scenario& scenario = result.plan->scenarios[run.scenario];
   const bool is_workload = row.mean.communication_share.has_value();
-  return {{"collective", cell(is_workload ? "workload" : traits(run.operation.collective).name)},
-          {"algorithm", cell(row.mean.algorithm)},
-          {"requested", cell(line.requested)},
-          {"ranks", cell(run.layout.ranks)},
-          {"ppn", cell(run.layout.ranks_per_node)},
-          {"bytes", is_workload ? Cell() : cell(run.operation.bytes)},
-          {"engine", cell(to_string(scenario.engine))},
-          {"seeds", cell(std::ssize(line.runs))},
-          {"t_min_us", cell(row.mean.t_min)},
-          {"t_max_us", cell(row.mean.t_max)},
-          {"t_avg_us", cell(row.mean.t_avg)},
-          {"t_max_least_us", cell(row.least)},
-          {"t_max_most_us", cell(row.most)},
-          {"t_max_sd_us", cell(row.deviation)},
-          {"baseline", line.is_baseline},
-          {"time_ratio", cell(row.time_ratio)},
-          {"bound_us", cell(row.mean.bound)},
-          {"adaptive_us", cell(row.mean.spread)},
-          {"bottleneck", cell(row.mean.bottleneck)},
-          {"nodes", cell(line.inventory.nodes)},
-          {"switches", cell(line.inventory.switches)},
-          {"cables", cell(line.inventory.cables)},
-          {"cost", cell(line.inventory.cost)},
-          {"cost_ratio", cell(row.cost_ratio)},
-          {"best_for_cost", row.is_best_for_cost ? Cell(*row.is_best_for_cost) : Cell()},
-          {"format_version", cell(sweep_format_version)},
-          {"communication_share", cell(row.mean.communication_share)},
-          {"compared_uncorrected", row.is_compared_uncorrected},
-          {"t_low_us", cell(row.mean.t_low)},
-          {"t_high_us", cell(row.mean.t_high)},
-          {"correction", row.mean.t_low && scenario.platform.calibration ? Cell(row.mean.correction) : Cell()},
-          {"time_ratio_low", cell(row.time_ratio_low)},
-          {"time_ratio_high", cell(row.time_ratio_high)},
-          {"draws", cell(std::ssize(row.mean.draws))},
-          {"recommended", result.recommendation.of_points[line.point].variant == line.variant},
-          {"longest_step", cell(row.mean.longest_step)}};
+  std::vector<std::pair<std::string, Cell>> cells{
+      {"collective", cell(is_workload ? "workload" : traits(run.operation.collective).name)},
+      {"algorithm", cell(row.mean.algorithm)},
+      {"requested", cell(line.requested)},
+      {"ranks", cell(run.layout.ranks)},
+      {"ppn", cell(run.layout.ranks_per_node)},
+      {"bytes", is_workload ? Cell() : cell(run.operation.bytes)},
+      {"engine", cell(to_string(scenario.engine))},
+      {"seeds", cell(std::ssize(line.runs))},
+      {"t_min_us", cell(row.mean.t_min)},
+      {"t_max_us", cell(row.mean.t_max)},
+      {"t_avg_us", cell(row.mean.t_avg)},
+      {"t_max_least_us", cell(row.least)},
+      {"t_max_most_us", cell(row.most)},
+      {"t_max_sd_us", cell(row.deviation)},
+      {"baseline", line.is_baseline},
+      {"time_ratio", cell(row.time_ratio)},
+      {"bound_us", cell(row.mean.bound)},
+      {"adaptive_us", cell(row.mean.spread)},
+      {"bottleneck", cell(row.mean.bottleneck)},
+      {"nodes", cell(line.inventory.nodes)},
+      {"switches", cell(line.inventory.switches)},
+      {"cables", cell(line.inventory.cables)},
+      {"cost", cell(line.inventory.cost)},
+      {"cost_ratio", cell(row.cost_ratio)},
+      {"best_for_cost", row.is_best_for_cost ? Cell(*row.is_best_for_cost) : Cell()},
+      {"format_version", cell(sweep_format_version)},
+      {"communication_share", cell(row.mean.communication_share)},
+      {"compared_uncorrected", row.is_compared_uncorrected},
+      {"t_low_us", cell(row.mean.t_low)},
+      {"t_high_us", cell(row.mean.t_high)},
+      {"correction", row.mean.t_low && scenario.platform.calibration ? Cell(row.mean.correction) : Cell()},
+      {"time_ratio_low", cell(row.time_ratio_low)},
+      {"time_ratio_high", cell(row.time_ratio_high)},
+      {"draws", cell(std::ssize(row.mean.draws))},
+      {"recommended", result.recommendation.of_points[line.point].variant == line.variant},
+      {"longest_step", cell(row.mean.longest_step)}};
+  if (result.plan->stated.find("training") != nullptr)
+    std::ranges::move(training_cells(line.training ? &*line.training : nullptr, row.mean.t_max),
+                      std::back_inserter(cells));
+  return cells;
 }
 
 Sheet sweep_sheet(const SweepResult& result) {
@@ -91,7 +96,8 @@ std::string point_title(const SweepPlan& plan, std::span<const SweepRow> rows) {
   const bool one_layout =
       std::ranges::all_of(rows, [&](const SweepRow& row) { return first_run(plan, row).layout == run.layout; });
   const std::string where = one_layout ? layout_title(run.layout) : counted(run.layout.ranks, "rank");
-  if (rows.front().mean.communication_share) return "Workload on " + where;
+  if (rows.front().mean.communication_share)
+    return (rows.front().line->training ? "Training step on " : "Workload on ") + where;
   return fmt::format("{} of {} on {}{}", traits(run.operation.collective).title, format_size(run.operation.bytes),
                      where, one_algorithm ? "; " + algorithm : "");
 }
@@ -102,12 +108,16 @@ TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
   for (std::string& heading : headings)
     heading =
         "<" + (heading == "fabric.oversubscription" ? "oversub." : printable(heading.substr(heading.rfind('.') + 1)));
-  headings.insert(headings.end(), {"<runs as", "t_max", "80% range", "over seeds", "vs base", "<its range", "comm.",
-                                   "bound", "adaptive", "<bottleneck", "cost", "<"});
+  headings.insert(headings.end(), {"data", "MFU", "GiB", "<runs as", "t_max", "80% range", "over seeds", "vs base",
+                                   "<its range", "comm.", "bound", "adaptive", "<bottleneck", "cost", "<"});
   TextTable table(headings);
   for (const SweepRow& row : rows) {
     std::vector<std::string> cells = texts_of(row.line->values, printable);
     const std::optional<double>& cost = row.line->inventory.cost;
+    const std::optional<TrainingFigures>& step = row.line->training;
+    cells.insert(cells.end(), {step ? std::to_string(step->data) : "",
+                               step ? format_percent(step->time_at_peak / row.mean.t_max) : "",
+                               step ? fmt::format("{:.0f}", step->memory.real() / GiB.real()) : ""});
     cells.insert(cells.end(),
                  {one_algorithm ? "" : row.mean.algorithm, format_time(row.mean.t_max),
                   format_range(row.mean.t_low, row.mean.t_high),

@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "output/documents/phrases.hpp"
 #include "output/documents/pieces.hpp"
+#include "programs/schedule/scheduled_program.hpp"
 
 namespace collsim {
 namespace {
@@ -62,57 +63,65 @@ std::optional<Seconds> bound_of(const StudyRow& run) {
 
 double share_of(const Prediction& prediction) { return prediction.job.program->communication_share(prediction.timing); }
 
+std::vector<std::pair<std::string, Cell>> training_cells_of(const Prediction& prediction) {
+  return training_cells(training_of(*prediction.job.program), prediction.timing.max);
+}
+
 Sheet phase_sheet(const Study& study) {
-  return {.columns = {"ranks",       "ppn",           "engine",
-                      "t_min_us",    "t_max_us",      "t_avg_us",
-                      "hockney_us",  "messages",      "communication_share",
-                      "step",        "calls",         "step_us",
-                      "step_share",  "collective",    "algorithm",
-                      "bytes",       "group",         "stride",
-                      "t_low_us",    "t_high_us",     "correction",
-                      "approximate", "exposed_us",    "hidden_us",
-                      "bound_us",    "step_bound_us", "step_bottleneck",
-                      "step_ranks",  "shortcuts"},
-          .rows = [&study](const Sheet::Sink& sink) {
-            for (const StudyRow& run : study.rows) {
-              const Prediction& prediction = run.prediction;
-              const Layout& layout = prediction.job.machine->layout();
-              const Timing& timing = prediction.timing;
-              const double share = share_of(prediction);
-              for (const PhaseRow& row : phase_rows(run)) {
-                const std::optional<TimedCall>& call = row.phase.call;
-                sink({cell(layout.ranks),
-                      cell(layout.ranks_per_node),
-                      cell(to_string(prediction.simulated.engine)),
-                      cell(timing.min),
-                      cell(timing.max),
-                      cell(timing.mean),
-                      cell(prediction.simulated.hockney),
-                      cell(timing.messages),
-                      cell(share),
-                      cell(row.phase.name),
-                      cell(row.phase.repeats),
-                      cell(row.time),
-                      cell(row.share),
-                      call ? cell(operation_of(row.phase)) : Cell(),
-                      cell(row.algorithm),
-                      call ? cell(call->size) : Cell(),
-                      call && is_collective(row.phase) ? cell(call->shape.ranks) : Cell(),
-                      is_collective(row.phase) ? cell(row.phase.stride) : Cell(),
-                      cell(range_end(prediction.adjustment, timing.max, &Adjustment::low)),
-                      cell(range_end(prediction.adjustment, timing.max, &Adjustment::high)),
-                      prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
-                      prediction.simulated.is_approximate,
-                      cell(exposed_of(prediction)),
-                      cell(run.hidden),
-                      cell(bound_of(run)),
-                      cell(row.bound),
-                      cell(row.bottleneck),
-                      cell(row.phase.ranks),
-                      cell(list_shortcuts(prediction.simulated))});
-              }
-            }
-          }};
+  Sheet sheet{.columns = {"ranks",       "ppn",           "engine",
+                          "t_min_us",    "t_max_us",      "t_avg_us",
+                          "hockney_us",  "messages",      "communication_share",
+                          "step",        "calls",         "step_us",
+                          "step_share",  "collective",    "algorithm",
+                          "bytes",       "group",         "stride",
+                          "t_low_us",    "t_high_us",     "correction",
+                          "approximate", "exposed_us",    "hidden_us",
+                          "bound_us",    "step_bound_us", "step_bottleneck",
+                          "step_ranks",  "shortcuts"},
+              .rows = [&study](const Sheet::Sink& sink) {
+                for (const StudyRow& run : study.rows) {
+                  const Prediction& prediction = run.prediction;
+                  const Layout& layout = prediction.job.machine->layout();
+                  const Timing& timing = prediction.timing;
+                  const double share = share_of(prediction);
+                  for (const PhaseRow& row : phase_rows(run)) {
+                    const std::optional<TimedCall>& call = row.phase.call;
+                    std::vector<Cell> cells{cell(layout.ranks),
+                                            cell(layout.ranks_per_node),
+                                            cell(to_string(prediction.simulated.engine)),
+                                            cell(timing.min),
+                                            cell(timing.max),
+                                            cell(timing.mean),
+                                            cell(prediction.simulated.hockney),
+                                            cell(timing.messages),
+                                            cell(share),
+                                            cell(row.phase.name),
+                                            cell(row.phase.repeats),
+                                            cell(row.time),
+                                            cell(row.share),
+                                            call ? cell(operation_of(row.phase)) : Cell(),
+                                            cell(row.algorithm),
+                                            call ? cell(call->size) : Cell(),
+                                            call && is_collective(row.phase) ? cell(call->shape.ranks) : Cell(),
+                                            is_collective(row.phase) ? cell(row.phase.stride) : Cell(),
+                                            cell(range_end(prediction.adjustment, timing.max, &Adjustment::low)),
+                                            cell(range_end(prediction.adjustment, timing.max, &Adjustment::high)),
+                                            prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
+                                            prediction.simulated.is_approximate,
+                                            cell(exposed_of(prediction)),
+                                            cell(run.hidden),
+                                            cell(bound_of(run)),
+                                            cell(row.bound),
+                                            cell(row.bottleneck),
+                                            cell(row.phase.ranks),
+                                            cell(list_shortcuts(prediction.simulated))};
+                    for (const auto& [name, value] : training_cells_of(prediction)) cells.push_back(value);
+                    sink(cells);
+                  }
+                }
+              }};
+  for (const auto& [name, value] : training_cells_of(study.rows.front().prediction)) sheet.columns.push_back(name);
+  return sheet;
 }
 
 std::string describe_groups(const Phase& phase) {
@@ -144,7 +153,8 @@ std::string describe_costliest_calls(std::vector<PhaseRow> rows) {
 
 TextTable costliest_calls_table(const StudyRow& run) {
   constexpr std::size_t most_rows = 10;
-  TextTable table({"<call", "calls", "size", "<groups", "<algorithm", "time", "share"});
+  TextTable table({training_of(*run.prediction.job.program) != nullptr ? "<part" : "<call", "calls", "size", "<groups",
+                   "<algorithm", "time", "share"});
   PhaseRow rest{.phase = {.repeats = 0}};
   for (std::size_t nth = 0; const PhaseRow& row : by_time(phase_rows(run))) {
     const std::optional<TimedCall>& call = row.phase.call;
@@ -209,6 +219,7 @@ Json workload_fields(const Study& study) {
                        {"bound_us", to_json(cell(bound_of(run)))},
                        {"what_ifs", what_ifs_json(run.what_ifs)},
                        {"verdict", workload_verdict(run)}});
+    for (const auto& [name, value] : training_cells_of(prediction)) summary.back()[name] = to_json(value);
   }
   return {{"version", COLLSIM_VERSION},
           {"platform", study.rows.front().prediction.job.machine->platform().name},
@@ -244,37 +255,45 @@ bool has_overlap(const Program& program) {
 }
 
 std::string workload_legend(const Program& program) {
-  if (program.is_recorded())
+  if (training_of(program) != nullptr)
+    return "Times are means over the GPUs. Those of communication are what computation does not hide. The size is that "
+           "of the call that moves most.";
+  if (program.gathers_calls())
     return "Calls, sizes and times are means over the ranks. A call's time includes waiting for others.";
   return "A step's time is the total of its calls, averaged over the ranks. It includes waiting for others. bound: a "
-         "lower "
-         "bound on the time: the bytes that must cross the step's busiest resource, divided by its bandwidth. groups: "
-         "'4 x "
-         "16 /2' means 4 groups of 16 ranks, with a stride of 2.";
+         "lower bound on the time: the bytes that must cross the step's busiest resource, divided by its bandwidth. "
+         "groups: '4 x 16 /2' means 4 groups of 16 ranks, with a stride of 2.";
 }
 
 std::string workload_title(const Prediction& prediction) {
-  return fmt::format("{} on {}; library {}", prediction.job.program->is_recorded() ? "Recording" : "Workload",
-                     layout_title(prediction.job.machine->layout()), prediction.job.program->library->name());
+  const Program& program = *prediction.job.program;
+  const std::string where = layout_title(prediction.job.machine->layout());
+  if (const TrainingFigures* step = training_of(program))
+    return fmt::format("Training on {}: {}", where, describe_training(*step));
+  return fmt::format("{} on {}; library {}", program.gathers_calls() ? "Recording" : "Workload", where,
+                     program.library->name());
 }
 
 std::string workload_verdict(const StudyRow& run) {
   const Prediction& prediction = run.prediction;
-  std::string text =
-      fmt::format("It takes {}{}{}, and {} of the time is communication.",
-                  prediction.simulated.is_approximate ? "≈" : "", format_time(prediction.timing.max),
+  const std::string time =
+      fmt::format("{}{}{}", prediction.simulated.is_approximate ? "≈" : "", format_time(prediction.timing.max),
                   prediction.adjustment
                       ? fmt::format(" (80% range: {})", format_range(prediction.adjustment, prediction.timing.max))
-                      : "",
-                  format_percent(share_of(prediction)));
+                      : "");
+  const std::string what_ifs = run.what_ifs && !run.what_ifs->gains.empty() ? describe_what_ifs(*run.what_ifs) : "";
+  if (const TrainingFigures* step = training_of(*prediction.job.program))
+    return training_verdict(*step, prediction.timing.max, time) + what_ifs;
+  std::string text = fmt::format("{} takes {}, and {} of the time is communication.",
+                                 schedule_of(*prediction.job.program) != nullptr ? "A step" : "It", time,
+                                 format_percent(share_of(prediction)));
   const std::optional<Seconds> hidden = run.hidden;
   if (hidden && has_overlap(*prediction.job.program)) {
     text += fmt::format(" Overlap hides {} of communication, and {} is exposed.", format_time(*hidden),
                         format_time(exposed_of(prediction)));
   }
   const std::vector<PhaseRow> rows = phase_rows(run);
-  const std::string what_ifs = run.what_ifs && !run.what_ifs->gains.empty() ? describe_what_ifs(*run.what_ifs) : "";
-  if (prediction.job.program->is_recorded()) return text + describe_costliest_calls(rows) + what_ifs;
+  if (prediction.job.program->gathers_calls()) return text + describe_costliest_calls(rows) + what_ifs;
   const auto exposed = [](const PhaseRow& row) { return row.phase.is_communication() ? row.time : Seconds(0); };
   const std::size_t longest = std::ranges::max_element(rows, {}, exposed) - rows.begin();
   const std::vector<std::size_t>& awaited = rows[longest].phase.awaited;
@@ -287,7 +306,7 @@ std::string workload_verdict(const StudyRow& run) {
 }
 
 TextTable phase_table(const StudyRow& run) {
-  if (run.prediction.job.program->is_recorded()) return costliest_calls_table(run);
+  if (run.prediction.job.program->gathers_calls()) return costliest_calls_table(run);
   TextTable table(
       {"<step", "calls", "<collective", "size", "<groups", "<algorithm", "time", "share", "bound", "<bottleneck"});
   for (const PhaseRow& row : phase_rows(run)) {

@@ -2,7 +2,6 @@
 #include <set>
 
 #include "collectives/nccl/algorithms.hpp"
-#include "collectives/nccl/tuning_model.hpp"
 #include "core/text.hpp"
 #include "output/mpi_settings/export.hpp"
 
@@ -36,10 +35,10 @@ struct TunerRow {
 };
 
 TunerRow row_for(const Choice& choice, const Shape& shape) {
-  constexpr std::array<std::string_view, 6> schemes{"ring",      "tree",          "nvls",
-                                                    "nvls_tree", "collnet_chain", "collnet_direct"};
+  constexpr std::array<std::string_view, 7> schemes{"ring",          "tree",           "nvls", "nvls_tree",
+                                                    "collnet_chain", "collnet_direct", "pat"};
   constexpr std::array<std::string_view, 3> protocols{"ll", "ll128", "simple"};
-  if (nccl::prefers_pat(shape)) return {.algorithm = "pat"};
+
   const nccl::Pairing& pairing = nccl::pairing_of(*choice.algorithm);
   const std::string_view scheme = schemes.at(index(pairing.scheme));
   return {

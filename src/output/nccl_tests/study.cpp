@@ -12,8 +12,8 @@ void write_devices(std::ostream& out, const Machine& machine) {
   for (int rank = 0; rank < machine.placement().ranks(); ++rank) {
     const Location& location = machine.placement().location_of(Rank{rank});
     out << fmt::format("#  Rank {:2} Group  0 Pid {:6} on {:>10} device {:2} [0x00] {}\n", rank, 0,
-                       printable(machine.network().fabric.node(location.node()).name), location.device,
-                       machine.platform().gpu.model.device_name);
+                       printable(machine.network().fabric.node(location.host).name),
+                       location.device % machine.platform().node.gpus, machine.platform().gpu.model.device_name);
   }
 }
 

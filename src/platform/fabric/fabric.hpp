@@ -71,6 +71,7 @@ class Fabric {
   /// It runs from the adapter to the switch.
   [[nodiscard]] CableId cable_of(AdapterId adapter) const { return adapter_cables_[index(adapter)]; }
   [[nodiscard]] DeviceId switch_of(AdapterId adapter) const { return cable(cable_of(adapter)).second; }
+  [[nodiscard]] NodeId node_of(AdapterId adapter) const { return device(cable(cable_of(adapter)).first).node; }
   [[nodiscard]] bool joins_switches(CableId id) const { return device(cable(id).first).is_switch; }
   /// Of every cable: `leaf0~spine1`, and for further cables between the same two `leaf0~spine1~2` and so on.
   [[nodiscard]] std::vector<std::string> cable_names() const;

@@ -18,7 +18,13 @@ struct LinkGeneration {
 };
 
 // Signalling rate times encoding: 8b/10b to QDR, 64b/66b to EDR. From EDR on, the advertised rate is the data rate.
-constexpr std::array<LinkGeneration, 11> generations{{{"SDR", 2e9},
+// So it is for Ethernet and Omni-Path.
+constexpr std::array<LinkGeneration, 16> generations{{{"100GbE", 25e9},
+                                                      {"200GbE", 50e9},
+                                                      {"400GbE", 100e9},
+                                                      {"800GbE", 200e9},
+                                                      {"OPA100", 25e9},
+                                                      {"SDR", 2e9},
                                                       {"DDR", 4e9},
                                                       {"QDR", 8e9},
                                                       {"FDR10", 10e9},
@@ -46,8 +52,8 @@ const std::vector<std::string>& topology_names() {
 }
 
 const std::vector<std::string>& routing_names() {
-  static const std::vector<std::string> names{"auto",   "d-mod-k",  "min-hop", "dimension-order",
-                                              "random", "adaptive", "tables",  "load-adaptive"};
+  static const std::vector<std::string> names{
+      "auto", "d-mod-k", "min-hop", "dimension-order", "random", "adaptive", "tables", "load-adaptive", "ecmp"};
   return names;
 }
 
@@ -58,7 +64,7 @@ LinkType::LinkType(std::string_view name) : name_(name) {
   if (const std::size_t times = name.find('x'); times > 0 && times <= 2 && to_integer(name.substr(0, times))) {
     lanes = parse_count(name.substr(0, times), 1, 12);
     name.remove_prefix(times + 1);
-  } else if (!name.empty() && name.front() >= '0' && name.front() <= '9') {
+  } else if (!name.empty() && name.front() >= '0' && name.front() <= '9' && !lower_case(name).ends_with("gbe")) {
     rate_ = parse_rate(name);
     return;
   }

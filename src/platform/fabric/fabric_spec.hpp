@@ -16,6 +16,7 @@ namespace collsim {
 
 inline constexpr int max_nodes = 1 << 20;
 inline constexpr int max_radix = 4096;
+inline constexpr int most_queue_pairs = 128;
 
 enum class Topology : std::uint8_t {
   FatTree,
@@ -27,7 +28,17 @@ enum class Topology : std::uint8_t {
   DragonflyPlus,
   RailOptimized
 };
-enum class RoutingRule : std::uint8_t { Auto, DModK, MinHop, DimensionOrder, Random, Adaptive, Tables, LoadAdaptive };
+enum class RoutingRule : std::uint8_t {
+  Auto,
+  DModK,
+  MinHop,
+  DimensionOrder,
+  Random,
+  Adaptive,
+  Tables,
+  LoadAdaptive,
+  Ecmp
+};
 
 [[nodiscard]] const std::vector<std::string>& topology_names();
 [[nodiscard]] const std::vector<std::string>& routing_names();
@@ -42,7 +53,7 @@ struct PortSplit {
 /// Of one level of switches: a ratio of ports down to ports up, or the ports themselves.
 using Oversubscription = std::variant<double, PortSplit>;
 
-/// An InfiniBand link, as in `FDR` (four lanes), `1xSDR` or `HDR100` (half a switch port), or a rate with its unit.
+/// A link, as in `FDR` (four lanes), `1xSDR`, `HDR100` (half a switch port) or `400GbE`, or a rate with its unit.
 class LinkType {
  public:
   LinkType() = default;
@@ -60,6 +71,7 @@ class LinkType {
   [[nodiscard]] LinkType whole_port() const;
   /// Switches have had it since EDR. A plain rate may be of any generation.
   [[nodiscard]] bool may_have_sharp() const;
+  [[nodiscard]] bool is_ethernet() const { return generation_.ends_with("GbE"); }
   /// Of one generation and width, however it is spelt.
   [[nodiscard]] bool is_same_as(const LinkType& other) const {
     return generation_ == other.generation_ && rate_ == other.rate_;
@@ -117,6 +129,8 @@ struct FabricSpec {
   std::vector<Oversubscription> oversubscription;
   int adapters_per_node = 1;
   RoutingRule routing = RoutingRule::Auto;
+  /// Of each connection, under ECMP.
+  int queue_pairs = 1;
   TorusShape dimensions = 3;
   /// Of a dragonfly: switches in a group, and of a dragonfly+: leaves. Absent: a balanced one.
   std::optional<int> group_size;
@@ -150,6 +164,10 @@ struct FabricSpec {
   /// Dragonflies do by default: they are sold with adaptive routing, since their shortest paths are few.
   [[nodiscard]] bool routes_by_load() const {
     return routing == RoutingRule::LoadAdaptive || (routing == RoutingRule::Auto && is_dragonfly());
+  }
+  /// Ethernet switches do by default.
+  [[nodiscard]] bool routes_by_hash() const {
+    return routing == RoutingRule::Ecmp || (routing == RoutingRule::Auto && link.is_ethernet() && !is_dragonfly());
   }
   /// Whose adapters of one number share a leaf.
   [[nodiscard]] int nodes_per_leaf() const {

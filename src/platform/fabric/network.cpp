@@ -60,8 +60,9 @@ bool can_build_part(const Platform& platform, int nodes) {
   const RoutingRule rule = platform.fabric.routing;
   const std::vector<FaultyParts> faults = platform.faults.all();
   return nodes > most_nodes_built_unused && platform.fabric.is_fat_tree() &&
-         (rule == RoutingRule::Auto || rule == RoutingRule::DModK) && platform.placement.background_load == 0 &&
-         platform.node.classes.empty() && std::ranges::count(faults, FaultyParts(0)) == std::ssize(faults);
+         (rule == RoutingRule::Auto || rule == RoutingRule::DModK) && !platform.fabric.routes_by_hash() &&
+         platform.placement.background_load == 0 && platform.node.classes.empty() &&
+         std::ranges::count(faults, FaultyParts(0)) == std::ssize(faults);
 }
 
 std::shared_ptr<const Network> build_network(const Platform& platform, int nodes, std::vector<NodeId> positions) {
@@ -78,9 +79,14 @@ std::shared_ptr<const Network> build_network(const Platform& platform, int nodes
   network->faults = apply_faults(platform.faults, platform.origins, platform.seed, fabric);
 
   const bool follows_load = spec.routes_by_load();
-  const RoutingRule rule = follows_load || spec.routing == RoutingRule::Auto ? usual : spec.routing;
+  const RoutingRule rule = spec.routes_by_hash()                               ? RoutingRule::Ecmp
+                           : follows_load || spec.routing == RoutingRule::Auto ? usual
+                                                                               : spec.routing;
   network->rule = follows_load ? RoutingRule::LoadAdaptive : rule;
-  if (rule != RoutingRule::DModK && rule != RoutingRule::Tables) {
+  if (rule == RoutingRule::Ecmp) {
+    // Each of NCCL's routes has two channels, and each of those its own connection.
+    network->routing = hashed_routing(fabric, platform.seed, spec.queue_pairs * (platform.has_gpus() ? 2 : 1));
+  } else if (rule != RoutingRule::DModK && rule != RoutingRule::Tables) {
     network->routing = shortest_path_routing(fabric, rule, platform.seed, network->parallel_paths);
   } else if (rule != usual) {
     platform.origins.fail("fabric.routing", rule == RoutingRule::DModK

@@ -35,6 +35,7 @@ struct Network {
   [[nodiscard]] bool is_partial() const { return !positions.empty(); }
   /// The fabric's node at that position of the cluster.
   [[nodiscard]] NodeId node_at(NodeId position) const;
+  [[nodiscard]] NodeId position_of(NodeId node) const { return is_partial() ? positions[index(node)] : node; }
 };
 
 /// Whether it is a very large fat-tree with its own routes and no faults, of which a job needs only its own part.

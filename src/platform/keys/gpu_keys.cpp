@@ -10,6 +10,9 @@ constexpr PlatformKey::Condition with_gpus{.applies = [](const Platform& platfor
 constexpr PlatformKey::Condition without_gpudirect{
     .applies = [](const Platform& platform) { return platform.has_gpus() && !platform.gpu.has_gpudirect; },
     .words = "GPUs with `gpu.gpudirect: no`"};
+constexpr PlatformKey::Condition with_nvswitch{
+    .applies = [](const Platform& platform) { return platform.has_gpus() && platform.gpu.nvlink == Nvlink::Switch; },
+    .words = "GPUs with `gpu.nvlink: switch`"};
 constexpr double least_launch_factor = 1e-3;
 /// Where a fit starts for a latency of 0.
 constexpr double usual_hop_latency = 1e-6;
@@ -52,7 +55,7 @@ void add_protocol_keys(Keys& keys, const std::string& name, GpuProtocol protocol
 Keys gpu_keys() {
   const auto in = [](const auto& format, auto member) { return as::field(format, &Platform::gpu, member); };
   const as::Format<GpuModel> model{
-      .kind = "`V100`, `A100`, `H100`, or [a file](gpus.md#another-gpu)",
+      .kind = "`V100`, `A100`, `H100`, `H200`, `B200`, `GB200`, or [a file](gpus.md#another-gpu)",
       .read = [](const Setting& setting,
                  const Platform& platform) { return GpuModel::read(setting, platform.installation); },
       .write = [](const GpuModel& gpu) { return gpu.name.empty() ? std::nullopt : std::optional(gpu.stated); }};
@@ -63,6 +66,14 @@ Keys gpu_keys() {
             {.name = "gpu.nvlink",
              .field = in(as::one_of<Nvlink>({"switch", "direct", "none"}, "kind of NVLink"), &GpuSpec::nvlink),
              .help = "`direct` wires each pair of at most 4 GPUs. With `none`, they use PCIe"},
+            {.name = "gpu.domain_nodes",
+             .field = in(as::count(1, max_domain_nodes), &GpuSpec::domain_nodes),
+             .help = "how many consecutive nodes form one NVLink domain, such as the 18 of an NVL72 rack",
+             .only_for = with_nvswitch},
+            {.name = "gpu.memory",
+             .field = in(as::size(), &GpuSpec::memory),
+             .help = "the memory of one GPU, which a training step must fit in",
+             .if_absent = "by `model`"},
             {.name = "gpu.gpudirect",
              .field = in(as::yes_or_no(), &GpuSpec::has_gpudirect),
              .help = "GPUDirect RDMA. Without it, data is staged in host memory, and LL128 is not used between nodes"},
@@ -83,6 +94,10 @@ Keys gpu_keys() {
              .help = "the total bandwidth of one socket's adapters through host memory",
              .if_absent = "`pcie_bandwidth`",
              .only_for = without_gpudirect},
+            {.name = "gpu.post_overhead",
+             .field = in(as::time(), &GpuSpec::post_overhead),
+             .help = "the least time between two messages of one adapter",
+             .fitting = fitted_gpu_time(Affects::Network)},
             {.name = "gpu.launch_factor",
              .field = in(as::number(least_launch_factor, 1 / least_launch_factor), &GpuSpec::launch_factor),
              .help = "a factor on the time that the library takes to start a call",

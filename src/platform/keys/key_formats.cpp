@@ -151,14 +151,6 @@ Format<Setting> section() {
           .write = [](const Setting& setting) { return setting; }};
 }
 
-Format<RoutingRule> routing() {
-  Format<RoutingRule> format = one_of<RoutingRule>(routing_names(), "routing");
-  format.read = [by_name = format.read](const Setting& setting, const Platform& platform) {
-    return same_name(setting.text, "ecmp") ? RoutingRule::Random : by_name(setting, platform);
-  };
-  return format;
-}
-
 Format<LinkType> link() {
   return scalar<LinkType>(
       KeyUnit::Other, "name or rate", [](std::string_view name) { return LinkType(name); },

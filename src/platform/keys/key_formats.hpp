@@ -57,7 +57,6 @@ template <typename Enum>
 /// Kept as it is, for another layer to read.
 [[nodiscard]] Format<Setting> section();
 
-[[nodiscard]] Format<RoutingRule> routing();
 [[nodiscard]] Format<LinkType> link();
 [[nodiscard]] Format<std::vector<Oversubscription>> oversubscription();
 [[nodiscard]] Format<TorusShape> torus_shape();

@@ -30,7 +30,8 @@ constexpr std::array<std::string_view, 18> keys_of_mpi{"messages",
                                                        "node.detour_interval",
                                                        "node.pack_overhead"};
 
-constexpr std::array<std::string_view, 17> keys_of_topology{"fabric.congestion_spreading",
+constexpr std::array<std::string_view, 18> keys_of_topology{"fabric.queue_pairs",
+                                                            "fabric.congestion_spreading",
                                                             "fabric.topology",
                                                             "fabric.radix",
                                                             "fabric.oversubscription",
@@ -49,7 +50,8 @@ constexpr std::array<std::string_view, 17> keys_of_topology{"fabric.congestion_s
                                                             "seed"};
 
 /// Hockney's model has the costs of one empty and one large message that are alone, and the rate of reducing.
-constexpr std::array<std::string_view, 34> keys_beyond_hockney{"fabric.sharp_latency",
+constexpr std::array<std::string_view, 35> keys_beyond_hockney{"gpu.post_overhead",
+                                                               "fabric.sharp_latency",
                                                                "node.sockets",
                                                                "node.classes",
                                                                "node.duplex_efficiency",

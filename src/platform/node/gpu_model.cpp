@@ -16,10 +16,12 @@ Rate parse_limited_rate(std::string_view text) {
   return rate;
 }
 
+double parse_teraflops(std::string_view text) { return 1e12 * parse_count(text, 1, 1'000'000); }
+
 GpuModel read_gpu_model(const Setting& file) {
   file.allow_keys({"name", "device", "names", "nearest_to", "platform", "compute_capability", "nvlinks",
                    "nvlink_bandwidth", "pcie_bandwidth", "memory_bandwidth", "ll_channel", "ll128_channel",
-                   "simple_channel"});
+                   "simple_channel", "peak_tflops", "matmul_tflops", "memory"});
   const auto rate = [&](std::string_view key) { return file.at(key).as(parse_limited_rate); };
   GpuModel model{
       .name = file.at("name").as(printable),
@@ -35,6 +37,9 @@ GpuModel read_gpu_model(const Setting& file) {
       .stated = file};
   file.read("device", model.device_name, printable);
   file.read("platform", model.platform, printable);
+  file.read("peak_tflops", model.peak_flops, parse_teraflops);
+  file.read("matmul_tflops", model.matmul_flops, parse_teraflops);
+  file.read("memory", model.capacity, parse_size);
   return model;
 }
 

@@ -14,6 +14,7 @@ struct GpuModel {
   /// Compute capabilities, times ten.
   static constexpr int ampere = 80;
   static constexpr int hopper = 90;
+  static constexpr int blackwell = 100;
 
   std::string name;
   /// As nccl-tests prints it.
@@ -30,6 +31,11 @@ struct GpuModel {
   Rate memory;
   /// What one channel moves, by protocol.
   std::array<Rate, 3> channel;
+  /// For training, and 0 where a file leaves them out. In operations a second on dense 16-bit matrices: the
+  /// datasheet's, and the best that has been measured.
+  double peak_flops = 0;
+  double matmul_flops = 0;
+  Bytes capacity;
   /// How a platform file states it: a shipped one by its name, and any other whole.
   Setting stated;
   /// Empty if the platform holds it.

@@ -11,6 +11,7 @@
 namespace collsim {
 
 inline constexpr int max_gpus = 64;
+inline constexpr int max_domain_nodes = 256;
 /// More GPUs are never all wired to each other.
 inline constexpr int max_gpus_wired_directly = 4;
 
@@ -32,8 +33,11 @@ struct GpuSpec {
   /// Empty on a platform without GPUs.
   GpuModel model;
   Nvlink nvlink = Nvlink::Switch;
+  /// So many consecutive nodes share their NVLink switches.
+  int domain_nodes = 1;
   bool has_gpudirect = true;
   bool has_amd_host = false;
+  std::optional<Bytes> memory;
   std::optional<Rate> peer_bandwidth;
   std::optional<Rate> pcie_bandwidth;
   std::optional<Rate> staging_bandwidth;
@@ -45,7 +49,10 @@ struct GpuSpec {
   ProtocolLatencies network_latency{.ll = Seconds(5e-6), .ll128 = Seconds(8.5e-6), .simple = Seconds(14e-6)};
   /// On the time that the library takes to start a call.
   double launch_factor = 1;
+  /// What the host's proxy thread takes to hand one message to the adapter. NCCL counts on this much.
+  Seconds post_overhead{1e-6};
 
+  [[nodiscard]] int nodes_per_domain() const { return nvlink == Nvlink::Switch ? domain_nodes : 1; }
   [[nodiscard]] Rate pcie_rate() const { return pcie_bandwidth.value_or(model.pcie); }
   /// From one GPU to all others of its node together.
   [[nodiscard]] Rate peer_rate() const {

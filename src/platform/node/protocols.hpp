@@ -36,6 +36,19 @@ enum class PathType : std::uint8_t {
   Relayed
 };
 
+/// How a GPU's message follows the work of its channels. All but a slice flow while that goes on.
+enum class Pace : std::uint8_t {
+  Slice,
+  /// It stands for many slices of a pipeline.
+  MergedSlices,
+  Streamed,
+  /// Streamed through the small buffers of point-to-point calls.
+  Send
+};
+
+/// What a channel moves at a time of a point-to-point send.
+[[nodiscard]] constexpr Bytes chunk_of_sends(bool is_inside_node) { return (is_inside_node ? 512 : 128) * KiB; }
+
 /// How a GPU sends a message.
 struct ChannelUse {
   /// It stands for this many equal messages, each of which waits for the one before.
@@ -48,8 +61,7 @@ struct ChannelUse {
   std::uint8_t multicast_heads = 0;
   GpuProtocol protocol = GpuProtocol::Simple;
   PathType path_type = PathType::Direct;
-  /// It stands for many slices, so it flows while its channel still works on it.
-  bool is_streamed = false;
+  Pace pace = Pace::Slice;
 };
 
 /// What a posted message stands for in a thinned all-to-all.

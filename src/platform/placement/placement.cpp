@@ -16,7 +16,7 @@ Partition group_locations(const std::vector<Location>& locations, Locality local
 std::vector<Location> plain_locations(const std::vector<NodeId>& nodes) {
   std::vector<Location> locations(nodes.size());
   std::ranges::transform(nodes, locations.begin(), [](NodeId node) {
-    return Location{.parts = {static_cast<int>(node), static_cast<int>(node)}};
+    return Location{.parts = {static_cast<int>(node), static_cast<int>(node)}, .host = node};
   });
   return locations;
 }

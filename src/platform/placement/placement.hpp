@@ -26,9 +26,10 @@ struct Location {
   std::array<int, locality_count - 1> parts{};
   /// The number of its core or GPU within the node.
   int device = 0;
+  /// The fabric's node. To a job on GPUs, as to NCCL, the hosts of one NVLink domain are a single node.
+  NodeId host{};
 
   [[nodiscard]] int part(Locality level) const { return level == Locality::Fabric ? 0 : parts[index(level)]; }
-  [[nodiscard]] NodeId node() const { return NodeId{part(Locality::Node)}; }
 };
 
 /// The location of each rank. As a partition, it groups the ranks by node.
@@ -42,7 +43,7 @@ class Placement : public Partition {
   [[nodiscard]] static Placement block(int ranks, int ranks_per_node);
 
   [[nodiscard]] const Location& location_of(Rank rank) const { return locations_[index(rank)]; }
-  [[nodiscard]] NodeId node_of(Rank rank) const { return location_of(rank).node(); }
+  [[nodiscard]] NodeId node_of(Rank rank) const { return location_of(rank).host; }
   [[nodiscard]] int node_count() const { return group_count(); }
   /// On the fullest node.
   [[nodiscard]] int most_ranks_per_node() const { return largest_size(); }

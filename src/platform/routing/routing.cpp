@@ -102,17 +102,15 @@ ForwardingTables min_hop_tables(const Fabric& fabric) {
   return tables;
 }
 
-/// One of the shortest ways at each switch: one drawn for the pair or, without a seed, the first, whose parallel cables
-/// the destinations take in turn.
-class OneWay final : public Routing {
+/// The first of the shortest ways at each switch, whose parallel cables the destinations take in turn.
+class FirstWay final : public Routing {
  public:
-  OneWay(const Fabric& fabric, std::optional<std::uint64_t> seed) : fabric_(fabric), ways_(fabric), seed_(seed) {}
+  explicit FirstWay(const Fabric& fabric) : fabric_(fabric), ways_(fabric) {}
 
   [[nodiscard]] Route route(AdapterId from, AdapterId to) const override {
     return walk(fabric_, from, to, [&](DeviceId here) {
       std::vector<LinkId> choices = ways_.towards(here, to);
       if (choices.empty()) return no_link;
-      if (seed_) return choices[mix(mix(mix(*seed_, index(from)), index(to)), index(here)) % choices.size()];
       std::erase_if(choices, [this, next = fabric_.end_of(choices.front())](LinkId link) {
         return fabric_.end_of(link) != next;
       });
@@ -123,7 +121,41 @@ class OneWay final : public Routing {
  private:
   const Fabric& fabric_;
   ShortestWays ways_;
-  std::optional<std::uint64_t> seed_;
+};
+
+/// Each switch draws one of its shortest ways for each queue pair. Those carry equal parts of a message.
+class ByHash final : public Routing {
+ public:
+  ByHash(const Fabric& fabric, std::uint64_t seed, int queue_pairs)
+      : fabric_(fabric), ways_(fabric), seed_(seed), queue_pairs_(queue_pairs) {}
+
+  [[nodiscard]] int subflows() const override { return queue_pairs_; }
+  [[nodiscard]] Route route(AdapterId from, AdapterId to) const override {
+    Route all;
+    std::uint64_t hash = mix(mix(seed_, index(from)), index(to));
+    for (int nth = 0; nth < queue_pairs_; ++nth, hash = mix(hash, nth)) {
+      const Route own = walk(fabric_, from, to, [&](DeviceId here) {
+        const std::vector<LinkId> choices = ways_.towards(here, to);
+        return choices.empty() ? no_link : choices[mix(hash, index(here)) % choices.size()];
+      });
+      if (nth == 0) all = own;
+      for (const Hop hop : nth > 0 ? own.hops : Hops()) {
+        Hop* shared = std::ranges::find(all.hops, hop.link, &Hop::link);
+        if (shared != all.hops.end()) {
+          ++shared->subflows;
+        } else {
+          all.hops.insert(all.hops.end() - 1, hop);
+        }
+      }
+    }
+    return all;
+  }
+
+ private:
+  const Fabric& fabric_;
+  ShortestWays ways_;
+  std::uint64_t seed_;
+  int queue_pairs_;
 };
 
 /// Each switch deals the subflows that reach it over its shortest ways. SimGrid only has whole weights on links, which
@@ -189,12 +221,16 @@ bool fits_routing_tables(const Fabric& fabric) {
 std::unique_ptr<Routing> shortest_path_routing(const Fabric& fabric, RoutingRule rule, std::uint64_t seed,
                                                int parallel_paths) {
   switch (rule) {
-    case RoutingRule::DimensionOrder: return std::make_unique<OneWay>(fabric, std::nullopt);
-    case RoutingRule::Random: return std::make_unique<OneWay>(fabric, seed_for(seed, Purpose::Routing));
+    case RoutingRule::DimensionOrder: return std::make_unique<FirstWay>(fabric);
+    case RoutingRule::Random: return hashed_routing(fabric, seed, 1);
     case RoutingRule::Adaptive:
       return std::make_unique<EvenSpread>(fabric, parallel_paths * divide_up(least_subflows, parallel_paths));
     default: return table_routing(fabric, min_hop_tables(fabric));
   }
+}
+
+std::unique_ptr<Routing> hashed_routing(const Fabric& fabric, std::uint64_t seed, int queue_pairs) {
+  return std::make_unique<ByHash>(fabric, seed_for(seed, Purpose::Routing), queue_pairs);
 }
 
 std::unique_ptr<Routing> table_routing(const Fabric& fabric, ForwardingTables tables) {

@@ -33,6 +33,8 @@ using ForwardingTables = std::vector<std::vector<LinkId>>;
 /// - Adaptive: all of them evenly, in at least `parallel_paths` subflows.
 [[nodiscard]] std::unique_ptr<Routing> shortest_path_routing(const Fabric& fabric, RoutingRule rule, std::uint64_t seed,
                                                              int parallel_paths);
+/// Along shortest paths too, with one drawn for each of so many queue pairs between two adapters.
+[[nodiscard]] std::unique_ptr<Routing> hashed_routing(const Fabric& fabric, std::uint64_t seed, int queue_pairs);
 /// Its routes throw InputError where the tables have a gap or a loop.
 [[nodiscard]] std::unique_ptr<Routing> table_routing(const Fabric& fabric, ForwardingTables tables);
 /// Keeps the routes that no dead cable touches, and takes min-hop's for the others.

@@ -23,11 +23,6 @@ CallRange calls_in(const Recording& recording, std::size_t stretch, int rank) {
           .end = all[stretch].ends[rank]};
 }
 
-/// A step that ends a lap of the rank's clock in that phase.
-Step lap_in(std::uint16_t phase, double weight) {
-  return {.kind = Step::Kind::EndLap, .lap = {.phase = phase, .weight = static_cast<float>(weight)}};
-}
-
 }  // namespace
 
 /// What one rank has in flight.
@@ -220,7 +215,7 @@ Steps RecordedProgram::steps(const Machine* machine, int rank) const {
         player.add_block(*call);
         continue;
       }
-      co_yield lap_in(0, weight);
+      co_yield step::end_lap(0, weight);
       if (is_gated) co_yield enter_library;
       if (const std::optional<Step> buffers = call->sends() ? player.buffers_for_send(*call) : std::nullopt)
         co_yield *buffers;
@@ -231,7 +226,7 @@ Steps RecordedProgram::steps(const Machine* machine, int rank) const {
       }
       if (is_gated) co_yield leave_library;
       player.forget_blocks();
-      co_yield lap_in(call->label, weight);
+      co_yield step::end_lap(call->label, weight);
     }
   }
   co_yield wait_for_transfer(RequestId{RecordedCall::detached_slot});

@@ -28,7 +28,7 @@ class RecordedProgram final : public Program {
   [[nodiscard]] Work work() const override;
   [[nodiscard]] nlohmann::json to_json() const override;
   [[nodiscard]] Seconds longest_computation(const Machine& machine) const override;
-  [[nodiscard]] bool is_recorded() const override { return true; }
+  [[nodiscard]] bool gathers_calls() const override { return true; }
   [[nodiscard]] bool ranks_differ() const override { return true; }
   [[nodiscard]] double share_of(std::size_t phase, int rank) const override;
   void blame_deadlock(const std::vector<StuckRank>& stuck) const override;

@@ -1,0 +1,17 @@
+# Rates are in one direction. Those marked NCCL are what its release 2.27 counts on. docs/gpus.md gives the format.
+name: GB200
+device: NVIDIA GB200
+names: [GB200, NVL72]
+nearest_to: [GB300]                         # assumed
+platform: gb200-nvl72
+compute_capability: 100                     # datasheet
+nvlinks: 18                                 # datasheet
+nvlink_bandwidth: 40.1GB/s                  # NCCL
+pcie_bandwidth: 48GB/s                      # NCCL
+memory_bandwidth: 8000GB/s                  # datasheet
+ll_channel: 8.8125GB/s                      # NCCL: its cap of 282 GB/s on a node, over 32 channels
+ll128_channel: 20GB/s                       # NCCL: half its cap on a route of two channels
+simple_channel: 24GB/s                      # NCCL: half of a route that fills an NDR adapter
+peak_tflops: 2500                           # datasheet: dense BF16
+matmul_tflops: 1822                         # published: stas00/ml-engineering
+memory: 186GB                               # datasheet
