@@ -1,4 +1,4 @@
-# Rates are in one direction. Those marked NCCL are what its release 2.27 counts on. docs/gpus.md gives the format.
+# Rates are in one direction. Those marked NCCL are what its tuning model counts on. docs/gpus.md gives the format.
 name: B200
 device: NVIDIA B200
 names: [B200]

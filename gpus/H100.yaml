@@ -1,4 +1,4 @@
-# Rates are in one direction. Those marked NCCL are what its release 2.27 counts on. docs/gpus.md gives the format.
+# Rates are in one direction. Those marked NCCL are what its tuning model counts on. docs/gpus.md gives the format.
 name: H100
 device: NVIDIA H100 80GB HBM3
 names: [H100]

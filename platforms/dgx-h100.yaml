@@ -27,9 +27,9 @@ gpu:
 solver:
   exact: no  # merges the middle of long pipelines; --exact simulates every slice
 
-# Set from the errors on two real clusters: docs/accuracy.md#gpus.
+# Set from the errors on real clusters: docs/accuracy.md#gpus.
 ranges:
-  coverage: 82%
+  coverage: 84%
   usual: {low: 1.15, high: 1.5}
   all_to_all: {low: 1, high: 1.2}
   beyond_leaf: {low: 1, high: 1.15}

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from accuracy import ring_ratios
-from gpus import ABCI, errors_of
+from gpus import ABCI, compared
 from machines import BUILT_PROGRAM, BY_FOLDER, Machine, Program, Row
 from measured import measured_rows
 from scores import Score, forum_errors, share_in_range
@@ -65,8 +65,8 @@ def check_forum(program: Program) -> Iterator[Check]:
 
 def check_gpus(program: Program, folder: Path) -> Iterator[Check]:
     for pattern, limit in GPU_LIMITS.items():
-        flags: list[str] = ABCI if pattern.startswith("abci") else []
-        error: float = statistics.median(errors_of(program("validate", *sorted(folder.glob(pattern)), *flags)["rows"]))
+        flags: tuple[str, ...] = ABCI if pattern.startswith("abci") else ()
+        error: float = statistics.median(abs(row["error"]) for row in compared(program, sorted(folder.glob(pattern)), *flags))
         yield f"{pattern}: median error, at most {limit}", error, error <= limit
 
 

@@ -153,6 +153,9 @@ class Sources {
     whole.assign("training", *section);
     if (const Setting* own = settings.find("training")) whole.merge("training", *own);
     whole.children.front().remove("model");
+    if (const Setting* ranks = cache.yaml(path).find("ranks");
+        ranks != nullptr && settings.find("ranks") == nullptr && whole.find_dotted("training.data") == nullptr)
+      settings.assign("ranks", *ranks);
     if (model == nullptr) settings.remove("workload");
     settings.assign("training", whole.children.front());
   }

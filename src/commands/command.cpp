@@ -108,7 +108,7 @@ std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std
       {.name = "report", .value = "FILE", .help = "Writes an HTML page with plots, which works offline"},
       {.name = "jobs", .value = "N", .help = "Simulations to run in parallel (default: all cores)", .aliases = "-j"},
       {.name = "approximate", .value = "", .help = "Extrapolates from a sample of long schedules and repeats"},
-      {.name = "exact", .value = "", .help = "Turns off the shortcuts, which change a time by up to 1%"},
+      {.name = "exact", .value = "", .help = "Turns off the shortcuts, which mostly change a time by under 1%"},
       {.name = "force", .value = "", .help = "Starts even if it would take hours, or too much memory"}};
   for (const std::string& name : names) own.push_back(*std::ranges::find(common, name, &Flag::name));
   return own;

@@ -20,7 +20,7 @@ double multicast_efficiency(const GpuModel& gpu) {
 
 /// Under Simple, a channel waits for a fence after each slice, and after each of the small chunks of a send.
 Seconds fences_of(const GpuSpec& gpu, Bytes size, ChannelUse use, bool is_inside) {
-  if (use.half_channels == 0 || use.protocol != GpuProtocol::Simple) return {};
+  if (!gpu.has_fences || use.half_channels == 0 || use.protocol != GpuProtocol::Simple) return {};
   if (use.pace != Pace::Send) return use.pace == Pace::Slice ? gpu.peer_latency.simple * use.repeats : Seconds(0);
   return gpu.peer_latency.simple *
          std::ceil(size.real() / (use.half_channels / 2.0) / chunk_of_sends(is_inside).real());
@@ -31,8 +31,11 @@ Seconds channel_work(const GpuSpec& gpu, Bytes size, ChannelUse use, bool is_ins
   const double of_channel = size.real() / (use.half_channels / 2.0);
   const Seconds copying(of_channel / gpu.channel_rate(use.protocol).value());
   // Over NVLink the copy is the transfer, so a slice keeps its channel for at least that long.
-  if (use.protocol == GpuProtocol::Simple && use.pace == Pace::Slice && is_inside)
+  if (gpu.has_fences && use.protocol == GpuProtocol::Simple && use.pace == Pace::Slice && is_inside)
     return std::max(copying, size / gpu.peer_rate()) + fences_of(gpu, size, use, is_inside);
+  // The threads that copy also poll for the flags of the next slice.
+  if (gpu.has_fences && use.protocol == GpuProtocol::LL128 && is_inside)
+    return copying + gpu.peer_latency.ll128 * use.repeats;
   if (use.protocol != GpuProtocol::LL) return copying + fences_of(gpu, size, use, is_inside);
   return copying +
          gpu.peer_latency.ll * (use.repeats * std::ceil(of_channel / use.repeats / (use.warps * ll_bytes_per_warp)));

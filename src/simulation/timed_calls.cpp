@@ -229,7 +229,9 @@ Machine machine_for_roles(int roles) {
   Platform platform;
   platform.fabric.link = LinkType("NDR");
   platform.node.cores = roles;
-  return {std::make_shared<const Platform>(std::move(platform)), {.ranks = roles, .ranks_per_node = roles}, {}};
+  return {std::make_shared<const Platform>(std::move(platform)),
+          {.ranks = roles, .ranks_per_node = roles},
+          {.intra_node = {.eager_below = Bytes(1)}}};
 }
 
 Timing play_roles(const Machine& machine, const ScheduledProgram& program, const std::vector<Seconds>& times,

@@ -144,6 +144,8 @@ TEST(Cli, EveryShippedScenarioRuns) {
     // Sweeps take minutes.
     if (contains(file_text(Installation().scenarios().find(name)), "\nsweep:"))
       EXPECT_EQ(collsim("sweep --dry-run -o " + Scratch().path(name) + " " + name).status, 0) << name;
+    else if (contains(file_text(Installation().scenarios().find(name)), "\ntraining:"))
+      EXPECT_EQ(json_of("run " + name)["summary"][0]["fits"], true) << name;
     else
       EXPECT_THAT(json_of("run --engine hockney " + name)["rows"], Not(IsEmpty())) << name;
   }

@@ -193,13 +193,13 @@ TEST(VerdictCases, NcclTablesAreNamedAndCounted) {
   EXPECT_EQ(of_case("read", "nccl/devices-trimmed.txt")["rows"][0]["ppn"], 8);
   // 8 MiB at 22.56 GB/s.
   EXPECT_NEAR(of_case("read", "nccl/cputime-slow.txt")["rows"][0]["t_avg_us"].get<double>(), 371.8, 0.1);
-  const std::string json = file_text(case_file("nccl/results.json"));
+  const std::string results = file_text(case_file("nccl/results.json"));
   EXPECT_EQ(of_case("read", "nccl/results.json")["rows"].size(), 5);
-  for (const std::string& text : {json, json.substr(0, json.size() / 2)}) {
+  for (const std::string& text : {results, results.substr(0, results.size() / 2)}) {
     const ProcessResult result = collsim("validate - --notes", text);
     EXPECT_THAT(result.output + result.errors, Not(HasSubstr("do-not-print")));
   }
-  EXPECT_THAT(collsim("validate -", replaced(json, R"("nwrong":0.0)", R"("nwrong":3.0)")).output,
+  EXPECT_THAT(collsim("validate -", replaced(results, R"("nwrong":0.0)", R"("nwrong":3.0)")).output,
               HasSubstr("wrong data"));
 }
 

@@ -51,7 +51,6 @@ TEST(NcclTuningModel, GivesTheEstimatesOfRelease227) {
 
 TEST(NcclTuningModel, GivesTheLatenciesOfCollnetAndNvls) {
   // From src/graph/tuning.cc of NCCL 2.27.7, for 4 nodes of g = 8. The data's time is negligible.
-  const Job job = on_dgx("dgx-h100", 32, 8, "allreduce", Bytes(4), {"fabric.sharp=yes"});
   for (const auto& [name, microseconds] : {std::pair("collnet-chain", 2 * 7 * 2.8 + 30),
                                            {"collnet-direct", 2 * (3.7 + 0.4 * 7) + 31},
                                            {"nvls", 25.0 + 18},
@@ -63,9 +62,9 @@ TEST(NcclTuningModel, GivesTheLatenciesOfCollnetAndNvls) {
                        .bytes = Bytes(4),
                        .platform = "dgx-h100",
                        .set = {"fabric.sharp=yes"},
-                       .library = "nccl"};
-    EXPECT_NEAR(in_us(nccl::estimate(*make_job(spec).loop().choice.algorithm, job.loop().shape())), microseconds, 0.01)
-        << name;
+                       .library = "nccl-2.27"};
+    const Job job = make_job(spec);
+    EXPECT_NEAR(in_us(nccl::estimate(*job.loop().choice.algorithm, job.loop().shape())), microseconds, 0.01) << name;
   }
 }
 

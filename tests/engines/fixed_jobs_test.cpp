@@ -30,7 +30,7 @@ std::vector<FixedJob> fixed_jobs() {
        30450,
        {CrowdedLinks}},
       {{"allreduce", "recursive-doubling", 4096, 64, Bytes(8), "ndr-fat-tree"}, 38.7462, 3072, 2304, {Symmetry}},
-      {{"allreduce", "ring-simple", 32, 8, 16 * GiB, "dgx-h100", {}, "nccl"}, 100683, 339232, 126976, {MergedSlices}}};
+      {{"allreduce", "ring-simple", 32, 8, 16 * GiB, "dgx-h100", {}, "nccl"}, 93616.2, 339232, 126976, {MergedSlices}}};
 }
 
 TEST(FixedJobs, KeepTheirTimesAndTakeNoMoreWork) {

@@ -23,13 +23,14 @@ TEST(Gpus, ALargeRingFillsItsAdaptersOrItsNvlinks) {
   JobSpec spec{.collective = "allreduce", .algorithm = "ring-simple", .ranks = 32, .ppn = 8, .bytes = 16 * GiB};
   for (const int adapters : {1, 2, 4, 8}) {
     spec.set = {"fabric.adapters=" + std::to_string(adapters)};
-    EXPECT_NEAR(bus_gigabytes(spec) / adapters, 24, 0.5) << adapters;
+    // A channel takes 87.4 us for a slice of 1 MiB, and then 3.4 us for its fence.
+    EXPECT_NEAR(bus_gigabytes(spec) / adapters, 24 * 87.4 / 90.8, 0.5) << adapters;
   }
   // Two sockets, each with one PCIe link's rate.
   spec.set = {"gpu.gpudirect=no"};
   EXPECT_NEAR(bus_gigabytes(spec), 48, 1);
   spec.ranks = 8;
-  EXPECT_NEAR(bus_gigabytes(spec), 240, 5);
+  EXPECT_NEAR(bus_gigabytes(spec), 240 * 87.4 / 90.8, 5);
   spec.ranks = spec.ppn = 4;
   spec.set = {"node.gpus=4", "gpu.nvlink=direct"};
   // The two rings on each link end their slices together, and it idles for a hop's latency.
@@ -67,14 +68,15 @@ TEST(Gpus, ASmallChainTakesTheLaunchAndItsHops) {
 
 TEST(Gpus, CallsOfNcclTestsOverlapAsFarAsTheSlotsAllow) {
   const auto loop = [](Bytes size, int calls) {
-    Job job = gpu_job({.collective = "bcast",
-                       .algorithm = "ring-simple",
-                       .ranks = 4,
-                       .ppn = 1,
-                       .bytes = size,
-                       .set = {"solver.exact=yes", "node.adapter_efficiency=4%"},
-                       .method = Method::NcclTests,
-                       .calls = calls});
+    Job job =
+        gpu_job({.collective = "bcast",
+                 .algorithm = "ring-simple",
+                 .ranks = 4,
+                 .ppn = 1,
+                 .bytes = size,
+                 .set = {"solver.exact=yes", "node.adapter_efficiency=4%", "gpu.fences=no", "gpu.post_overhead=0s"},
+                 .method = Method::NcclTests,
+                 .calls = calls});
     return run_on_flow(job);
   };
   // Each call's 8.4 us of launch hides the 43 us of the chain, but for a twentieth.
@@ -153,6 +155,73 @@ TEST(Gpus, RailsAndPxnKeepAnAllToAllOffTheSpines) {
   EXPECT_EQ(uplinks_in_use("p2p-pxn", "rail-optimized"), 0);
   EXPECT_GT(uplinks_in_use("p2p", "rail-optimized"), 0);
   EXPECT_GT(uplinks_in_use("p2p-pxn", "fat-tree"), 0);
+}
+
+TEST(Gpus, ARingOfH100FillsEightNdrAdapters) {
+  // 8 x 48 GB/s, less a fence of 3.4 us after each 43.7 us.
+  EXPECT_NEAR(bus_gigabytes({.collective = "allreduce",
+                             .algorithm = "ring-simple",
+                             .ranks = 32,
+                             .ppn = 8,
+                             .bytes = 16 * GiB,
+                             .platform = "dgx-h100"}),
+              384 * 43.7 / 47.1, 5);
+}
+
+TEST(Gpus, ARackUsesItsAdaptersOnlyForAnotherRack) {
+  const auto rate = [](int ranks, const std::string& link) {
+    return bus_gigabytes({.collective = "allgather",
+                          .algorithm = "ring-simple",
+                          .ranks = ranks,
+                          .ppn = 4,
+                          .bytes = 9 * GiB,
+                          .platform = "gb200-nvl72",
+                          .set = {"fabric.link=" + link}});
+  };
+  EXPECT_DOUBLE_EQ(rate(72, "SDR"), rate(72, "NDR"));
+  // More than the four adapters of a host carry, and less than 18 NVLinks of 40.1 GB/s.
+  EXPECT_THAT(rate(72, "NDR"), AllOf(testing::Gt(4 * 50), testing::Lt(18 * 40.1)));
+  EXPECT_LT(rate(144, "SDR"), 72 * 1.0);
+}
+
+TEST(Gpus, QueuePairsSpreadTheCollisionsOfEcmp) {
+  const auto rate = [](const std::string& change) {
+    return bus_gigabytes({.collective = "sendrecv",
+                          .ranks = 64,
+                          .ppn = 1,
+                          .bytes = GiB,
+                          .set = {"fabric.topology=fat-tree", "fabric.radix=16", "fabric.adapters=1",
+                                  "fabric.link=100GbE", "placement.policy=scattered", change}});
+  };
+  EXPECT_LT(1.2 * rate("fabric.queue_pairs=1"), rate("fabric.queue_pairs=16"));
+  EXPECT_LE(rate("fabric.queue_pairs=16"), rate("fabric.routing=adaptive"));
+  EXPECT_DOUBLE_EQ(rate("fabric.queue_pairs=1"), rate("fabric.routing=ecmp"));
+}
+
+TEST(Gpus, AnAdapterPostsOneSmallSendAtATime) {
+  const auto time = [](const std::string& overhead) {
+    return in_us(run_on_flow(gpu_job({.collective = "alltoall",
+                                      .algorithm = "p2p",
+                                      .ranks = 33,
+                                      .ppn = 1,
+                                      .bytes = Bytes(8),
+                                      .set = {"gpu.post_overhead=" + overhead}}))
+                     .max);
+  };
+  // The last of 32 messages waits for 31 others.
+  EXPECT_NEAR(time("20us") - time("10us"), 31 * 10, 10);
+}
+
+TEST(Gpus, PatTakesALogarithmOfTheHopsOfARing) {
+  const auto time = [](const std::string& algorithm) {
+    return in_us(
+        run_on_flow(
+            gpu_job({.collective = "allgather", .algorithm = algorithm, .ranks = 32, .ppn = 1, .bytes = Bytes(8)}))
+            .max);
+  };
+  // 5 rounds against 31, of 14 us each.
+  EXPECT_THAT(time("pat"), AllOf(testing::Gt(5 * 14), testing::Lt(31 * 14 / 2)));
+  EXPECT_GT(time("ring-simple"), 31 * 14);
 }
 
 TEST(Gpus, EachRailHasItsOwnLeaves) {

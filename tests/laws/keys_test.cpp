@@ -60,7 +60,7 @@ std::vector<std::string> values_to_try(const PlatformKey& key) {
 bool is_tested_elsewhere(const std::string& key) {
   return key.starts_with("prices.") ||
          contains(
-             " name description calibration node.memory placement.ppn placement.hosts solver.exact "
+             " name description calibration node.memory gpu.memory placement.ppn placement.hosts solver.exact "
              "fabric.switches fabric.hosts fabric.cables fabric.ports fabric.tables ",
              " " + key + " ");
 }

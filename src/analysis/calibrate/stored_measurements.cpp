@@ -73,7 +73,13 @@ std::vector<Observation> read_observations(const Setting& tables) {
 
 void follow_model(PlatformFile& file, const Installation& installation, const Workers& workers) {
   const Setting* tables = file.content.find_dotted("calibration.measurements");
-  if (tables == nullptr) return;
+  if (tables == nullptr) {
+    // Release f5658f6 kept no measurements, and its fitted rates hold these costs already.
+    if (file.content.find("calibration") == nullptr || file.content.find("gpu") == nullptr) return;
+    if (file.content.find_dotted("gpu.fences") == nullptr) file.content.put("gpu.fences", "no");
+    if (file.content.find_dotted("gpu.post_overhead") == nullptr) file.content.put("gpu.post_overhead", "0s");
+    return;
+  }
   const Setting& section = file.content.at("calibration");
   std::vector<Observation> observations = read_observations(*tables);
   if (section.at("model").as_count(1, std::numeric_limits<int>::max()) == model_version ||

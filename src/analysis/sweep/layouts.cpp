@@ -1,6 +1,7 @@
 #include "analysis/sweep/layouts.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/quantity.hpp"
@@ -10,13 +11,16 @@
 namespace collsim {
 
 SweepAxis layout_axis(const Setting& training, const std::vector<int>& rank_counts) {
+  const std::map<std::string, std::string> short_names{{"tensor", "TP"},   {"context", "CP"},
+                                                       {"pipeline", "PP"}, {"interleave", "VPP"},
+                                                       {"expert", "EP"},   {"micro_batch", "MBS"}};
   SweepAxis axis{.key = "layout"};
   std::set<std::string> known;
   for (const int ranks : rank_counts) {
     for (const Setting& layout : layouts_for(training, ranks)) {
       SweepAxis::Value value;
       for (const Setting& degree : layout.children) {
-        value.label += fmt::format("{}{} {}", value.label.empty() ? "" : ", ", degree.key, degree.text);
+        value.label += fmt::format("{}{} {}", value.label.empty() ? "" : ", ", short_names.at(degree.key), degree.text);
         value.changes.push_back({"training." + degree.key, degree});
       }
       if (known.insert(value.label).second) axis.values.push_back(std::move(value));

@@ -245,6 +245,12 @@ class SweepPlanner {
       const PlannedJob planned = collsim::plan(job, variant.scenario.options({}, false));
       run.work = 1 + planned.work.messages * planned.work.calls;
       run.effort = effort_of(variant.scenario.engine, *job.machine, planned.work);
+      // Other shortcuts may turn out not to hold.
+      if (const std::optional<Attempt> attempt =
+              schedule_of(*job.program) != nullptr ? choose_attempt(job, planned.work) : std::nullopt) {
+        run.work = 0;
+        run.effort.time = run.effort.time * attempt->share_played;
+      }
       if (run.effort.time > longest_) {
         longest_ = run.effort.time;
         plan_.advice = advice_on_speed(planned, variant.scenario.engine);

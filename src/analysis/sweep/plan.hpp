@@ -22,7 +22,7 @@ struct SweepRun {
   Choice choice;
   /// The model's version, and a hash of all else that the result depends on.
   std::string key;
-  /// Its messages.
+  /// Its messages; 0 if they say nothing about its progress.
   double work = 0;
   Effort effort;
   /// The further platforms that it is simulated on; see run.cpp. Only the run of a line's first seed has any.

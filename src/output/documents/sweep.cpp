@@ -190,7 +190,11 @@ Document document_of(const SweepResult& result) {
     const std::vector<std::span<const SweepRow>> points = points_of(std::span(result.rows));
     for (const std::span<const SweepRow> point : points) {
       out.paragraph(point_title(plan, point));
-      out.table(point_table(plan, point));
+      constexpr std::size_t most_layouts_shown = 12;
+      const std::size_t shown = plan.ranks_layouts ? std::min(point.size(), most_layouts_shown) : point.size();
+      out.table(point_table(plan, point.first(shown)));
+      if (shown < point.size())
+        out.paragraph(fmt::format("results.csv has {} slower ones too.", point.size() - shown), "  ");
       if (points.size() > 1 && point.size() > 1)
         out.paragraph(recommendation.of_points[point.front().line->point].sentence, "  ");
       out.gap();

@@ -50,7 +50,8 @@ constexpr std::array<std::string_view, 18> keys_of_topology{"fabric.queue_pairs"
                                                             "seed"};
 
 /// Hockney's model has the costs of one empty and one large message that are alone, and the rate of reducing.
-constexpr std::array<std::string_view, 35> keys_beyond_hockney{"gpu.post_overhead",
+constexpr std::array<std::string_view, 36> keys_beyond_hockney{"gpu.post_overhead",
+                                                               "gpu.fences",
                                                                "fabric.sharp_latency",
                                                                "node.sockets",
                                                                "node.classes",

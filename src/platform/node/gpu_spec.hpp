@@ -51,6 +51,7 @@ struct GpuSpec {
   double launch_factor = 1;
   /// What the host's proxy thread takes to hand one message to the adapter. NCCL counts on this much.
   Seconds post_overhead{1e-6};
+  bool has_fences = true;
 
   [[nodiscard]] int nodes_per_domain() const { return nvlink == Nvlink::Switch ? domain_nodes : 1; }
   [[nodiscard]] Rate pcie_rate() const { return pcie_bandwidth.value_or(model.pcie); }

@@ -19,6 +19,8 @@ constexpr double traffic_per_logit = 12;
 /// Adam reads and writes two moments and a master copy, reads the gradient, and writes the weight.
 constexpr double traffic_per_update = 30;
 constexpr double optimizer_bytes_per_weight = 12;
+/// Fitted: 534 us on the A100.
+constexpr Bytes overhead_in_bytes{1'089'000'000};
 /// Assumed: flash attention skips the masked half, at this share of a large product's rate. Backward it repeats one of
 /// its two products.
 constexpr double flash_efficiency = 0.7;
@@ -63,7 +65,7 @@ TrainingCosts::Pass TrainingCosts::estimated_forward() const {
                            ? time_of(attending / 2 / flash_efficiency, 0)
                            : time_of(attending, traffic_per_score * own_tokens * training_.heads * training_.sequence),
           .rest = time_of(2 * own_tokens * (attention_weights() + experts_used * mlp_weights()), traffic) +
-                  training_.layer_overhead};
+                  training_.layer_overhead.value_or(overhead_in_bytes / gpu_.model.memory)};
 }
 
 /// A measured time is divided as the estimate is.
@@ -138,9 +140,9 @@ double TrainingCosts::memory_of(int stage) const {
   // scores.
   const double tensor = training_.tensor;
   const double undivided = tokens() * training_.hidden / (training_.is_sequence_parallel ? tensor : 1);
-  const double layer =
-      10 * undivided +
-      tokens() / tensor * (8 * training_.hidden + 2 * training_.experts_per_token * mlp_weights() / training_.hidden);
+  const double layer = 10 * undivided + tokens() / tensor * 2 *
+                                            (attention_weights() + training_.experts_per_token * mlp_weights()) /
+                                            training_.hidden;
   const double scores = has_flash_attention_ ? 0 : 5 * tokens() * training_.heads * training_.sequence / tensor;
   const double kept = std::array{layer + scores, layer, bytes_per_value * undivided}[index(training_.recompute)];
   int layers = 0;

@@ -50,9 +50,10 @@ struct Training {
   int gradient_bytes = 2;
 
   // Fitted by validation/training.py, which also gives their error.
-  double matmul_efficiency = 0.8;
-  double memory_efficiency = 0.8;
-  Seconds layer_overhead{200e-6};
+  double matmul_efficiency = 0.92;
+  double memory_efficiency = 0.83;
+  /// Absent: the one fitted on the A100, shorter by as much as the GPU's memory is faster.
+  std::optional<Seconds> layer_overhead;
   /// The user's own measurements.
   struct Times {
     std::optional<Seconds> forward;
