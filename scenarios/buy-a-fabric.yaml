@@ -10,6 +10,7 @@ set:
   node.cores: 128
   node.stream_bandwidth: 740GB/s  # assumed: 80% of 24 channels of DDR5-4800
   prices:
+    currency: USD
     switch: {HDR: 18000, NDR: 32000}
     adapter: {HDR100: 700, HDR: 950, NDR: 1600}
     cable: {HDR100: 450, HDR: 400, NDR: 1100}  # one HDR100 splitter serves two nodes

@@ -8,6 +8,6 @@ set:
   # The job has the cluster to itself.
   placement.production: no
   # Made-up prices. Put in your own.
-  prices: {switch: 10000, cable: 100, adapter: 600}
+  prices: {switch: 10000, cable: 100, adapter: 600, currency: USD}
 sweep:
   fabric.topology: [fat-tree, dragonfly, torus, hypercube]

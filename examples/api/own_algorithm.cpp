@@ -1,4 +1,5 @@
-// Registers a broadcast in which each rank hands the message to the next, and compares it with a tree.
+// Registers a broadcast in which each rank hands the message to the next, checks it on real data, and races it
+// against a tree on 1024 ranks under SMPI.
 
 #include <collsim/collsim.hpp>
 #include <iostream>
@@ -19,12 +20,17 @@ int main(int argc, char** argv) {
   try {
     collsim::register_algorithm(
         {.name = "relay", .offers = {{collsim::Collective::Bcast}}, .steps = relay, .cost = relay_cost});
-    collsim::Simulator simulator(argc > 1 ? argv[1] : "fdr-fat-tree");
-    for (const char* algorithm : {"relay", "binomial"}) {
-      const collsim::Result result = simulator.simulate(
-          {.collective = "bcast", .ranks = 64, .bytes = collsim::Bytes(1000), .algorithm = algorithm});
-      std::cout << result.algorithm << ": " << result.t_max / collsim::microsecond << " us\n";
-    }
+    const collsim::VerifyResult checked = collsim::run(collsim::VerifyRequest{.algorithm = "relay"});
+    std::cout << (checked.all_passed ? "right" : "wrong") << " on real data\n";
+    const collsim::RunResult race =
+        collsim::run(collsim::RunRequest{.scenario = {.collectives = {"bcast"},
+                                                      .algorithms = {"relay", "binomial"},
+                                                      .ranks = {1024},
+                                                      .sizes = {collsim::Bytes(1000)},
+                                                      .platform = {.name = argc > 1 ? argv[1] : "fdr-fat-tree"},
+                                                      .simulation = {.engine = "smpi"}}});
+    for (const collsim::StudyRow& row : race.study->rows)
+      std::cout << row.requested() << ": " << row.prediction.timing.max / collsim::microsecond << " us\n";
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -84,8 +84,7 @@ class Planner {
     }
     if (std::ranges::any_of(study_.rows,
                             [](const StudyRow& row) { return row.prediction.job.machine->has_neighbours(); }))
-      note(
-          "A job of this size is taken to share the fabric with other jobs. For an idle cluster, add --empty-machine.");
+      note("A job of this size is taken to share the fabric with others, unless you add --empty-machine.");
     return std::move(study_);
   }
 

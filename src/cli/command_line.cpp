@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "commands/commands.hpp"
 #include "commands/progress.hpp"
 #include "core/error.hpp"
 #include "core/installation.hpp"
@@ -52,9 +53,14 @@ void declare(CLI::App& app, const Command& command) {
         ->allow_extra_args()
         ->type_name("")
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  for (const Flag& flag : command.flags) {
+  const std::vector<std::string>& usual = command.usual_flags;
+  const auto place_of = [&](const Flag& flag) { return std::ranges::find(usual, flag.name); };
+  std::vector<Flag> flags = command.flags;
+  std::ranges::stable_sort(flags, {}, place_of);
+  for (const Flag& flag : flags) {
     const std::string names = "--" + flag.name + (flag.aliases.empty() ? "" : "," + flag.aliases);
     CLI::Option* option = flag.value.empty() ? app.add_flag(names) : app.add_option(names)->type_name(flag.value);
+    if (!usual.empty() && place_of(flag) == usual.end()) option->group("Rarer options");
     option->description(flag.help)->multi_option_policy(flag.repeats ? CLI::MultiOptionPolicy::TakeAll
                                                                      : CLI::MultiOptionPolicy::TakeLast);
   }
@@ -93,8 +99,13 @@ ExitStatus dispatch(const std::string& program, const std::string& summary, cons
   app.get_formatter()->column_width(32);
   app.allow_extras();
   app.require_subcommand(0, 1);
-  for (const Command& command : commands)
-    declare(commands.size() == 1 ? app : *app.add_subcommand(command.name, command.summary), command);
+  for (const Command& command : commands) {
+    const bool is_usual = contains(commands::first_questions, "collsim " + command.name);
+    declare(commands.size() == 1
+                ? app
+                : *app.add_subcommand(command.name, command.summary)->group(is_usual ? "Commands" : "More commands"),
+            command);
+  }
   // What follows two dashes is operands, whatever it looks like.
   const std::size_t own_words = std::ranges::find(words, std::string_view("--")) - words.begin();
   const std::span<char*> after_dashes = words.subspan(std::min(own_words + 1, words.size()));
@@ -115,7 +126,10 @@ ExitStatus dispatch(const std::string& program, const std::string& summary, cons
   const std::vector<std::string> names = names_of(commands);
   if (!app.remaining().empty())
     throw InputError("unknown command {}. {}", quote(app.remaining().front()), suggest(app.remaining().front(), names));
-  if (app.get_subcommands().empty()) throw InputError("name a command.\n\n{}", trim(app.help()));
+  if (app.get_subcommands().empty()) {
+    std::cout << summary << "\n\n" << commands::first_questions << "\n'collsim --help' lists all commands.\n";
+    return ExitStatus::Done;
+  }
   const CLI::App& chosen = *app.get_subcommands().front();
   const Command& command = commands[find_name(chosen.get_name(), names, "command")];
   return run_on(terminal, command, collect(chosen, command, after_dashes, as_typed(program, words)));

@@ -114,7 +114,7 @@ list(TRANSFORM algorithms APPEND .cpp)
 
 collsim_library(collectives
   SOURCES call.cpp choice.cpp collective.cpp communicator.cpp condition.cpp counts.cpp library.cpp
-          openmpi_rules.cpp process_grid.cpp registry.cpp
+          openmpi_rules.cpp process_grid.cpp registry.cpp transcript.cpp
           common/direct.cpp common/doubling.cpp common/fold.cpp common/han.cpp common/libnbc.cpp common/pipelining.cpp
           common/rabenseifner.cpp common/ring.cpp common/shared_memory.cpp common/sharp.cpp common/split_bcast.cpp
           common/tree.cpp

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -37,7 +38,7 @@ struct Algorithm {
   std::vector<Offer> offers;
   /// The cost in symbols, for people. docs/algorithms.md explains them.
   std::string_view formula;
-  Steps (*steps)(Call) = nullptr;
+  std::function<Steps(Call)> steps;
   /// Left out by an algorithm that costs the sum of its parts.
   Cost (*cost)(const Shape&) = nullptr;
   /// The collectives that it is composed of, for which the library chooses.
@@ -58,7 +59,10 @@ struct Algorithm {
   bool runs_on_gpus = false;
   /// Libraries have it only for the non-blocking call, so no search offers it for the blocking one.
   bool is_for_nonblocking = false;
+  /// Of one from `register_algorithm`: differs each time, since its code may have changed. Otherwise 0.
+  std::uint64_t registration = 0;
 
+  [[nodiscard]] bool has_cost() const { return cost != nullptr || parts != nullptr; }
   [[nodiscard]] bool is_hierarchical() const { return !levels.empty(); }
   /// Whether the call has each of its levels. Elsewhere it still runs, but as no more than its parts.
   [[nodiscard]] bool has_its_levels_in(const Shape& shape) const {

@@ -6,6 +6,7 @@
 #include "collectives/library.hpp"
 #include "collectives/nccl/tuning_model.hpp"
 #include "collectives/registry.hpp"
+#include "collectives/transcript.hpp"
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
@@ -158,6 +159,10 @@ Steps perform(Choice wanted, Call call) {
   const Choice actual = resolve(wanted, call);
   call.tuning = actual.tuning;
   Steps steps = actual.algorithm->steps(call);
+  if (Transcript* transcript = wanted.algorithm->registration != 0 ? Transcript::listening() : nullptr) {
+    transcript->keep(wanted, call, std::move(steps));
+    return {};
+  }
   if (call.is_nonblocking) steps = with_nonblocking_messages(std::move(steps));
   return std::move(steps).in(call.communicator != nullptr ? call.communicator->context() : Context::World);
 }

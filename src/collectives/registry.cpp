@@ -1,6 +1,7 @@
 #include "collectives/registry.hpp"
 
 #include <deque>
+#include <random>
 
 #include "collectives/nccl/algorithms.hpp"
 #include "core/error.hpp"
@@ -45,7 +46,25 @@ void register_algorithm(Algorithm algorithm) {
     if (std::ranges::any_of(algorithms_for(offer.collective), has_the_name))
       throw InputError("{} has an algorithm {} already", traits(offer.collective).name, quote(algorithm.name));
   }
+  algorithm.registration = std::uint64_t{std::random_device()()} << 1 | 1;
   registry().enter(registry().added.emplace_back(std::move(algorithm)));
+}
+
+void forget_algorithm(std::string_view name) {
+  for (std::vector<const Algorithm*>& offered : registry().by_collective)
+    std::erase_if(offered, [&](const Algorithm* one) { return one->registration != 0 && same_name(one->name, name); });
+}
+
+std::vector<const Algorithm*> registered_in(std::string_view text) {
+  std::vector<const Algorithm*> named;
+  if (registry().added.empty()) return named;
+  const std::string lower = lower_case(text);
+  for (const Algorithm& one : registry().added) {
+    if (std::ranges::count(algorithms_for(one.offers.front().collective), &one) > 0 &&
+        contains(lower, lower_case(one.name)))
+      named.push_back(&one);
+  }
+  return named;
 }
 
 const std::vector<const Algorithm*>& algorithms_for(Collective collective) {

@@ -10,9 +10,13 @@ namespace collsim {
 
 /// Those of all files in the folders of the collectives.
 [[nodiscard]] const std::vector<Algorithm>& all_algorithms();
-/// Adds one for this process, and so for the flow engine. Its texts must last, as literals do. Not while another
-/// thread simulates. Throws InputError if it lacks a name, a collective or steps, or if the name is taken.
+/// Adds one for this process. Its texts must last, as literals do. Not while another thread simulates. Throws
+/// InputError if it lacks a name, a collective or steps, or if the name is taken.
 void register_algorithm(Algorithm algorithm);
+/// Frees the name of one that was added, if there is one.
+void forget_algorithm(std::string_view name);
+/// Those added whose name is somewhere in the text.
+[[nodiscard]] std::vector<const Algorithm*> registered_in(std::string_view text);
 /// The registered ones too.
 [[nodiscard]] const std::vector<const Algorithm*>& algorithms_for(Collective collective);
 /// NCCL's, which are not among those above.

@@ -48,6 +48,7 @@ Command calibrate_command() {
       .example = "collsim calibrate imb-*.txt --platform edr-fat-tree --ppn 32 -o my-cluster.yaml",
       .operand = "FILE",
       .most_operands = many_files,
+      .usual_flags = {"output", "platform", "ppn", "library", "plan", "report"},
       .flags = with_common_flags(
           {{.name = "output",
             .value = "FILE",
@@ -61,7 +62,7 @@ Command calibrate_command() {
            {.name = "nodes", .value = "N", .help = "With --plan: how many nodes to use (default 8)"},
            {.name = "mpi", .value = "NAME", .help = "With --plan: srun's --mpi, such as pmix (default: the site's)"}},
           {"ppn-of", "ranks-of", "hosts-of", "platform", "set", "placement", "hosts", "hostfile", "empty-machine",
-           "seed", "benchmark", "ranks", "method", "reduce-scatter-size", "format", "report", "jobs"}),
+           "seed", "benchmark", "ranks", "method", "reduce-scatter-size", "format", "notes", "report", "jobs"}),
       .run = calibrate_platform};
 }
 

@@ -10,7 +10,7 @@ namespace collsim::commands {
 namespace {
 
 std::string repeating_command(const Arguments& arguments, const Command& command) {
-  constexpr std::array<std::string_view, 5> without_effect{"output", "report", "format", "jobs", "shard"};
+  constexpr std::array<std::string_view, 6> without_effect{"notes", "output", "report", "format", "jobs", "shard"};
   std::string line = "collsim " + command.name;
   for (const Flag& flag : command.flags) {
     if (std::ranges::count(without_effect, flag.name) > 0) continue;
@@ -104,6 +104,7 @@ std::vector<Flag> with_common_flags(std::vector<Flag> own, const std::vector<std
        .help = "What every run must reach, such as 190Gb/s or 2.5us",
        .repeats = true},
       format_flag(),
+      {.name = "notes", .value = "", .help = "Also prints the assumptions, the details and what the columns mean"},
       {.name = "output", .value = "FILE", .help = "Writes the result to a file", .aliases = "-o"},
       {.name = "report", .value = "FILE", .help = "Writes an HTML page with plots, which works offline"},
       {.name = "jobs", .value = "N", .help = "Simulations to run in parallel (default: all cores)", .aliases = "-j"},

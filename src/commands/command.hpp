@@ -29,6 +29,8 @@ struct Command {
   std::string operand;
   int least_operands = 0;
   int most_operands = 0;
+  /// Help shows these first. If there are none, all are usual.
+  std::vector<std::string> usual_flags;
   std::vector<Flag> flags;
   std::function<ExitStatus(const Arguments&)> run;
 };

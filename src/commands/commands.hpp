@@ -26,7 +26,15 @@ namespace collsim::commands {
 
 [[nodiscard]] std::vector<Command> all_commands();
 inline constexpr std::string_view collsim_summary =
-    "Predicts how long MPI collectives take on a cluster, and checks benchmark results.";
+    "Predicts how long MPI and NCCL communication takes on a cluster, and checks benchmark results.";
+inline constexpr std::string_view first_questions =
+    R"(  Are my benchmark figures sane?     collsim validate imb.txt
+  What will a collective cost?       collsim run --collective allreduce --ranks 4096
+  And on my own cluster?             collsim calibrate imb.txt -o mine.yaml
+  What would another fabric change?  collsim sweep oversubscription
+  And for my own application?        collsim record -o recording -- mpirun -np 64 ./solver
+  How long is a training step?       collsim run llama3-70b --ranks 2048
+)";
 
 /// Whether `--plan` is on. Throws InputError if the other arguments do not suit that.
 [[nodiscard]] bool asks_for_plan(const Arguments& arguments, const std::vector<std::string>& not_with_plan);

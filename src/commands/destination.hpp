@@ -21,8 +21,9 @@ template <typename Request>
   Result result = run(request, context);
   arguments.console->keep([&] {
     const std::shared_ptr<const Result> own = std::make_shared<const Result>(result);
-    KeptResult kept{.document = [own, command = arguments.repeating_command] {
+    KeptResult kept{.document = [own, command = arguments.repeating_command, notes = arguments.is_on("notes")] {
       Document document = document_of(*own);
+      document.shows_details = notes;
       document.settings = [own, command] { return settings_of(provenance_of(*own), command); };
       return document;
     }};
@@ -56,6 +57,7 @@ class Destination {
   template <typename CommandResult>
   void print(const CommandResult& result, Document document) const {
     document.settings = [&] { return settings_of(provenance_of(result), arguments_->repeating_command); };
+    document.shows_details = arguments_->is_on("notes");
     print_document(document);
   }
   template <typename CommandResult>

@@ -42,6 +42,7 @@ Command exec_command() {
       .operand = "PROGRAM",
       .least_operands = 1,
       .most_operands = many_files,
+      .usual_flags = {"ranks", "ppn", "platform", "compute"},
       .flags = with_common_flags({{.name = "ranks",
                                    .value = "N",
                                    .help = "Default: those of two nodes, or of the listed hosts",
@@ -54,7 +55,7 @@ Command exec_command() {
                                    .value = "FACTOR",
                                    .help = "Counts CPU time on this computer, times FACTOR (default 0)"}},
                                  {"platform", "set", "placement", "hosts", "hostfile", "empty-machine", "seed",
-                                  "library", "format", "output"}),
+                                  "library", "notes", "format", "output"}),
       .run = run_exec};
 }
 

@@ -27,11 +27,12 @@ Command fit_command() {
           .operand = "FILE",
           .least_operands = 1,
           .most_operands = many_files,
+          .usual_flags = {"at", "benchmark", "output"},
           .flags = with_common_flags(
               {{.name = "at", .value = "SIZES", .help = "Sizes to predict"},
                {.name = "algorithm", .value = "NAME", .help = "For a collective: the algorithm that ran"},
                {.name = "output", .value = "FILE", .help = "Saves the piecewise fit, for run --fit", .aliases = "-o"}},
-              {"benchmark", "ranks", "library", "format", "report"}),
+              {"benchmark", "ranks", "library", "notes", "format", "report"}),
           .run = fit_files};
 }
 

@@ -42,6 +42,7 @@ Command locate_command() {
       .example = "collsim locate pairs.txt --platform site.yaml --report pairs.html",
       .operand = "FILE",
       .most_operands = many_files,
+      .usual_flags = {"plan", "platform", "hosts", "report"},
       .flags = with_common_flags(
           {{.name = "platform", .value = "NAME", .help = "The fabric with its routes (default: nodes alone)"},
            {.name = "hosts", .value = "LIST", .help = "The nodes to test, in the fabric's order"},
@@ -49,7 +50,7 @@ Command locate_command() {
            {.name = "plan", .value = "", .help = "Writes a Slurm script that tests pairs in parallel rounds"},
            {.name = "nodes", .value = "N", .help = "With --plan: how many nodes to test, if they have no names"},
            {.name = "mpi", .value = "NAME", .help = "With --plan: srun's --mpi, such as pmix (default: the site's)"}},
-          {"hardware", "pass-mark", "fail-on", "set", "hostfile", "seed", "format", "output", "report"}),
+          {"hardware", "pass-mark", "fail-on", "set", "hostfile", "seed", "format", "notes", "output", "report"}),
       .run = locate_slow_parts};
 }
 

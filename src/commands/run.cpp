@@ -78,6 +78,8 @@ Command run_command() {
       .example = "collsim run --collective allgather --ranks 1024 --sizes 8:64KiB",
       .operand = "SCENARIO",
       .most_operands = 1,
+      .usual_flags = {"collective", "ranks", "sizes", "platform", "ppn", "algorithm", "set", "training", "explain",
+                      "report"},
       .flags = with_common_flags(
           {{.name = "collective",
             .value = "NAMES",
@@ -127,6 +129,7 @@ Command run_command() {
            "beta",
            "gamma",
            "fit",
+           "notes",
            "output",
            "jobs",
            "force",

@@ -16,12 +16,13 @@ ExitStatus run_sweep(const Arguments& arguments) {
   const SweepResult result = perform(request, arguments, arguments.context({"report"}));
   if (result.rows.empty()) return ExitStatus::Done;
 
-  save_tables(result, arguments.repeating_command);
+  if (!request.folder.empty()) save_tables(result, arguments.repeating_command);
   ReportFile(arguments).write(result);
   // Several shards may end together, and their tables would be mixed up on one terminal.
   if (result.shard.count == 1) Destination(arguments).print(result);
-  arguments.show(
-      Note{.text = fmt::format("The table is in {} and {}.", result.csv_file.string(), result.json_file.string())});
+  if (!request.folder.empty())
+    arguments.show(
+        Note{.text = fmt::format("The table is in {} and {}.", result.csv_file.string(), result.json_file.string())});
   return ExitStatus::Done;
 }
 
@@ -30,13 +31,17 @@ ExitStatus run_sweep(const Arguments& arguments) {
 Command sweep_command() {
   return {
       .name = "sweep",
-      .summary = "Compares the variants that a scenario lists; resumes where it stopped",
-      .example = "collsim sweep oversubscription -o results",
+      .summary = "Compares fabrics, layouts or other variants, and recommends one",
+      .example = "collsim sweep oversubscription --report study.html",
       .operand = "SCENARIO",
       .least_operands = 1,
       .most_operands = 1,
+      .usual_flags = {"workload", "ranks", "platform", "set", "training", "within", "report", "output"},
       .flags = with_common_flags(
-          {{.name = "output", .value = "DIR", .help = "The folder for finished runs and the table", .aliases = "-o"},
+          {{.name = "output",
+            .value = "DIR",
+            .help = "A folder for the table, and for finished runs, so that it can resume",
+            .aliases = "-o"},
            {.name = "shard", .value = "I/N", .help = "Does every Nth run (default: from mpirun, srun or a job array)"},
            {.name = "dry-run", .value = "", .help = "Checks the scenario and counts the runs"},
            {.name = "within",
@@ -50,7 +55,7 @@ Command sweep_command() {
            {.name = "algorithm", .value = "NAMES", .help = "Replaces the scenario's"},
            {.name = "engine", .value = "NAME", .help = "flow (default), smpi or hockney"}},
           {"workload", "training", "compute", "platform", "set", "placement", "hosts", "hostfile", "empty-machine",
-           "seed", "library", "method", "format", "jobs", "force", "approximate", "exact", "report"}),
+           "seed", "library", "method", "notes", "format", "jobs", "force", "approximate", "exact", "report"}),
       .run = run_sweep};
 }
 

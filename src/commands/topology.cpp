@@ -31,6 +31,7 @@ Command topology_command() {
       .name = "topology",
       .summary = "Describes, draws, imports and exports a fabric",
       .example = "collsim topology --set fabric.nodes=216 --set fabric.oversubscription=3",
+      .usual_flags = {"platform", "set", "import", "draw"},
       .flags = with_common_flags(
           {{.name = "ranks", .value = "N", .help = "Without fabric.nodes: the job size to build for (default 1024)"},
            {.name = "ppn", .value = "N", .help = "Ranks per node (default: the node's cores)"},

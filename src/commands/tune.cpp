@@ -36,6 +36,7 @@ Command tune_command() {
       .name = "tune",
       .summary = "Finds the best algorithms, and writes them as a library's settings",
       .example = "collsim tune --ranks 256 --export openmpi -o rules.conf",
+      .usual_flags = {"collective", "ranks", "sizes", "platform", "export", "output"},
       .flags = with_common_flags(
           {{.name = "export", .value = "LIBRARY", .help = "openmpi, mpich, intel or nccl"},
            {.name = "output",
@@ -55,7 +56,7 @@ Command tune_command() {
            {.name = "library", .value = "NAME", .help = "The library to improve on (default: the exported one)"},
            {.name = "engine", .value = "NAME", .help = "flow (default), smpi or hockney"}},
           {"workload", "platform", "set", "placement", "hosts", "hostfile", "empty-machine", "seed", "method",
-           "reduce-scatter-size", "format", "jobs", "force", "approximate", "exact"}),
+           "reduce-scatter-size", "notes", "format", "jobs", "force", "approximate", "exact"}),
       .run = run_tune};
 }
 

@@ -18,7 +18,7 @@ ExitStatus validate_files(const Arguments& arguments) {
   const ReportFile report(arguments);
   const ValidateResult result = perform(request, arguments);
 
-  output.print(result, document_of(result, arguments.is_on("notes") ? Notes::Shown : Notes::Folded));
+  output.print(result);
   report.write(result);
   for (const ValidateResult::Excess& excess : result.above_tolerance) {
     arguments.console->show_failure(fmt::format("failed: {} has a median error of {}, above the tolerance of {}",
@@ -40,15 +40,16 @@ Command validate_command() {
   return {
       .name = "validate",
       .summary = "Says whether benchmark results are healthy and, if not, why",
-      .example = "collsim validate imb.txt --ppn 16 --library openmpi-1.6",
+      .example = "collsim validate imb.txt",
       .operand = "FILE",
       .least_operands = 1,
       .most_operands = many_files,
+      .usual_flags = {"hardware", "ppn", "library", "baseline", "fail-on", "notes", "report"},
       .flags = with_common_flags(
           {{.name = "ppn", .value = "N", .help = "Ranks per node in the measured runs"},
            {.name = "algorithm", .value = "NAME", .help = "The algorithm, if the runs forced one"},
            {.name = "tolerance", .value = "SHARE", .help = "Fails if a table's median absolute error is above it: 20%"},
-           {.name = "notes", .value = "", .help = "Also prints notes on normal effects, such as algorithm changes"},
+
            {.name = "smpi-budget",
             .value = "TIME",
             .help = "About how much CPU time to spend on rows in SMPI, such as 60s"},
@@ -56,11 +57,12 @@ Command validate_command() {
             .value = "FILE",
             .help = "Earlier runs to compare with; may be given several times",
             .repeats = true}},
-          {"hardware",  "pass-mark",     "fail-on",  "ppn-of",      "ranks-of",  "hosts-of",
-           "benchmark", "ranks",         "platform", "set",         "placement", "hosts",
-           "hostfile",  "empty-machine", "seed",     "library",     "method",    "reduce-scatter-size",
-           "engine",    "alpha",         "beta",     "gamma",       "fit",       "format",
-           "output",    "jobs",          "force",    "approximate", "exact",     "report"}),
+          {"hardware",  "pass-mark",     "fail-on",  "ppn-of",  "ranks-of",    "hosts-of",
+           "benchmark", "ranks",         "platform", "set",     "placement",   "hosts",
+           "hostfile",  "empty-machine", "seed",     "library", "method",      "reduce-scatter-size",
+           "engine",    "alpha",         "beta",     "gamma",   "fit",         "format",
+           "notes",     "output",        "jobs",     "force",   "approximate", "exact",
+           "report"}),
       .run = validate_files};
 }
 

@@ -27,6 +27,7 @@ Command verify_command() {
       .name = "verify",
       .summary = "Runs algorithms on real data under SMPI, and checks the results",
       .example = "collsim verify --collective reduce --op prod --values 1,2,3,4,5",
+      .usual_flags = {"collective", "algorithm", "op", "values"},
       .flags = with_common_flags(
           {{.name = "collective", .value = "NAMES", .help = "Default: all of them", .aliases = "--benchmark"},
            {.name = "algorithm", .value = "NAME", .help = "all (default), auto (default with --values), or a name"},

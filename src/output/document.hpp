@@ -49,7 +49,13 @@ class Prose {
 /// A command's result in no format yet. Each part is made only if a format asks for it, so a document refers to its
 /// result and must not outlive it.
 struct Document {
+  /// The answer in a sentence or two, and one table.
   std::function<void(Prose&)> prose;
+  /// At most two, of about a line each.
+  std::vector<std::string> caveats;
+  /// All else for people, which `--notes` turns on.
+  std::function<void(Prose&)> details;
+  bool shows_details = false;
   Sheet sheet;
   /// For programs: what the sheet does not hold.
   std::function<Json()> fields;

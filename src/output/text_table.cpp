@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace collsim {
 
@@ -13,6 +14,16 @@ TextTable::TextTable(std::vector<std::string> headings) {
     if (left_aligned_.back()) heading.erase(0, 1);
   }
   add(std::move(headings));
+}
+
+void TextTable::leave_out_constants(std::size_t columns) {
+  const std::span<std::vector<std::string>> body = std::span(rows_).subspan(1);
+  for (std::size_t column = 0; column < columns; ++column) {
+    if (std::ranges::any_of(body,
+                            [&](const std::vector<std::string>& row) { return row[column] != body.front()[column]; }))
+      continue;
+    for (std::vector<std::string>& row : body) row[column].clear();
+  }
 }
 
 std::vector<std::size_t> TextTable::used_columns() const {

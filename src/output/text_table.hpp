@@ -13,6 +13,8 @@ class TextTable {
 
   void add(std::vector<std::string> cells) { rows_.push_back(std::move(cells)); }
 
+  /// Empties each of the first columns that is the same in all rows.
+  void leave_out_constants(std::size_t columns);
   /// The headings come first.
   [[nodiscard]] const std::vector<std::vector<std::string>>& rows() const { return rows_; }
   [[nodiscard]] std::vector<std::size_t> used_columns() const;

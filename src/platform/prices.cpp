@@ -1,5 +1,7 @@
 #include "platform/prices.hpp"
 
+#include <fmt/format.h>
+#include <cmath>
 #include "core/text.hpp"
 
 namespace collsim {
@@ -42,6 +44,11 @@ std::optional<double> Price::on(const LinkType& link) const {
     if (listed.is_same_as(link)) return price;
   }
   return for_any;
+}
+
+std::string Prices::format(double amount) const {
+  const std::string number = fmt::format("{}", fmt::group_digits(std::llround(amount)));
+  return currency.empty() ? number : number + " " + printable(currency);
 }
 
 }  // namespace collsim

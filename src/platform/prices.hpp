@@ -26,7 +26,10 @@ struct Prices {
   std::optional<Price> per_cable;
   std::optional<Price> per_adapter;
   std::optional<double> per_node;
+  std::string currency;
 
+  /// "169,400 USD"
+  [[nodiscard]] std::string format(double amount) const;
   [[nodiscard]] bool are_known() const { return per_switch || per_cable || per_adapter || per_node; }
 };
 

@@ -8,7 +8,7 @@ foreach(file IN LISTS python_files)
   file(CREATE_LINK "${file}" "${package}/${name}" SYMBOLIC)
 endforeach()
 
-Python_add_library(collsim_python MODULE WITH_SOABI module.cpp)
+Python_add_library(collsim_python MODULE WITH_SOABI algorithms.cpp module.cpp)
 target_link_libraries(collsim_python PRIVATE collsim_commands pybind11::headers)
 set_target_properties(collsim_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY "${package}")
 add_dependencies(collsim_python collsim)

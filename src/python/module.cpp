@@ -12,6 +12,7 @@
 #include "commands/progress.hpp"
 #include "core/text.hpp"
 #include "output/json/json.hpp"
+#include "python/algorithms.hpp"
 
 namespace collsim::python {
 namespace {
@@ -167,6 +168,7 @@ void define_module(py::module_& module) {
       .def_readonly("flags", &commands::Command::flags)
       .def("call", &call);
   module.def("commands", &commands::all_commands);
+  module.def("register_generator", &register_generator);
 }
 
 }  // namespace

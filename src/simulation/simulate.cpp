@@ -105,6 +105,11 @@ std::int64_t messages_of(const PlannedJob& planned) {
 
 Timing run_on(Engine engine, const PlannedJob& planned, Timing closed_form, const Monitor& monitor) {
   if (engine != Engine::Hockney) return run_and_extrapolate(planned.job, engine, monitor);
+  for (const Phase& phase : planned.job.program->phases()) {
+    if (phase.call && phase.call->choice.algorithm != nullptr && phase.call->choice.algorithm->registration != 0 &&
+        !phase.call->choice.algorithm->has_cost())
+      throw InputError("{} has no formula for the hockney engine; use flow", phase.call->choice.algorithm->name);
+  }
   closed_form.messages = messages_of(planned);
   return closed_form;
 }

@@ -11,6 +11,7 @@
 #include "analysis/study.hpp"
 #include "analysis/sweep/axes.hpp"
 #include "analysis/sweep/layouts.hpp"
+#include "collectives/registry.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "platform/fabric/network.hpp"
@@ -52,6 +53,13 @@ std::string spelt_out(const Setting& setting) {
                                  setting.children.size());
   for (const Setting& child : setting.children) text += spelt_out(child);
   return text;
+}
+
+/// A stored run does not hold for an algorithm of the user's, whose code may have changed since.
+std::string registrations_in(std::string_view text) {
+  std::string all;
+  for (const Algorithm* own : registered_in(text)) all += fmt::format(" {}", own->registration);
+  return all;
 }
 
 class SweepPlanner {
@@ -203,12 +211,16 @@ class SweepPlanner {
   std::string key_of(const Job& job, const Variant& variant, int draws) {
     const Scenario& scenario = variant.scenario;
     std::string& library = library_digests_[job.program->library];
-    if (library.empty()) library = digest_of(spelt_out(job.program->library->source()));
+    if (library.empty()) {
+      const std::string rules = spelt_out(job.program->library->source());
+      library = digest_of(rules + registrations_in(rules));
+    }
     const Layout& layout = job.machine->layout();
     std::string text = fmt::format("{} {} {} {} {} {} {} {}", draws, to_string(scenario.engine), scenario.approximate,
                                    variant.platform_digest, library, layout.ranks, layout.ranks_per_node,
                                    nlohmann::json{program_to_json(job), other_jobs_to_json(layout)}.dump(
                                        -1, ' ', false, nlohmann::json::error_handler_t::replace));
+    text += registrations_in(text);
     const HockneyModel model = scenario.hockney.applied_to(*job.machine);
     for (const HockneyLine& line : model.lines)
       text +=

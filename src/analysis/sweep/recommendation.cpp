@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/quantity.hpp"
 #include "core/text.hpp"
 
 namespace collsim {
@@ -16,18 +17,17 @@ using PointRows = std::span<const SweepRow>;
 /// Two variants cannot be told apart if the range of their ratio comes this near to 1.
 constexpr double least_difference = 1.01;
 
-std::string times_as_long(const TimeRatio& ratio, const std::string& other) {
-  return fmt::format("{:.2f} times as long as {}{}", ratio.value, other,
-                     ratio.has_range ? fmt::format(" (80% range: {:.2f} to {:.2f})", ratio.low, ratio.high) : "");
-}
-
-/// Empty without prices.
-std::string and_costs(double cost, double other) {
-  if (cost <= 0 || other <= 0) return "";
-  const double percent = 100 * std::abs(cost / other - 1);
-  if (percent < 0.5) return ", and costs the same";
-  return fmt::format(", and costs {:.0f}% {} ({:.0f} against {:.0f})", percent, cost < other ? "less" : "more", cost,
-                     other);
+/// "3% longer (80% range: +1% to +5%)"
+std::string change_of_time(const TimeRatio& ratio) {
+  if (ratio.value >= 2) {
+    return fmt::format("{:.1f} times as long{}", ratio.value,
+                       ratio.has_range ? fmt::format(" (80% range: {:.1f} to {:.1f})", ratio.low, ratio.high) : "");
+  }
+  const auto percent = [](double factor) { return std::lround(100 * (factor - 1)); };
+  const long change = percent(ratio.value);
+  return (change == 0 ? "the same time"
+                      : fmt::format("{}% {}", std::abs(change), change > 0 ? "longer" : "less time")) +
+         (ratio.has_range ? fmt::format(" (80% range: {:+}% to {:+}%)", percent(ratio.low), percent(ratio.high)) : "");
 }
 
 const SweepRow& fastest_of(PointRows rows) { return *std::ranges::min_element(rows, {}, &SweepRow::compared_time); }
@@ -38,9 +38,18 @@ double contrast_of(PointRows rows) {
 
 std::string quoted_label(const SweepPlan& plan, const SweepRow& row) { return "'" + label_of(plan, row) + "'"; }
 
-/// The time and the cost of one row beside those of another at its point.
+/// The cost and the time of one row beside those of another at its point: "saves 5 (2%), and takes 3% longer".
+std::string trade(const SweepPlan& plan, const SweepRow& row, const SweepRow& other) {
+  const std::string time = "takes " + change_of_time(ratio_of(row, other));
+  if (row.cost() <= 0 || other.cost() <= 0) return time;
+  if (row.cost() == other.cost()) return "costs the same, and " + time;
+  const double difference = std::abs(row.cost() - other.cost());
+  const std::string sum = fmt::format("{} ({:.0f}%)", format_cost(plan, difference), 100 * difference / other.cost());
+  return fmt::format("{}, and {}", row.cost() < other.cost() ? "saves " + sum : "costs " + sum + " more", time);
+}
+
 std::string against(const SweepPlan& plan, const SweepRow& row, const SweepRow& other) {
-  return times_as_long(ratio_of(row, other), quoted_label(plan, other)) + and_costs(row.cost(), other.cost());
+  return fmt::format("Against {}, it {}.", quoted_label(plan, other), trade(plan, row, other));
 }
 
 /// A tie can hide a large ratio, which some draws reverse or cancel. The table shows that ratio, so the sentence must
@@ -51,7 +60,7 @@ std::string describe_tie(const SweepPlan& plan, const SweepRow& choice, std::vec
   const TimeRatio ratio = ratio_of(slowest, choice);
   if (ratio.value > least_difference)
     return fmt::format("Its lead over {} is uncertain: that variant takes {}.", quoted_label(plan, slowest),
-                       times_as_long(ratio, "it does"));
+                       change_of_time(ratio));
   return fmt::format("It cannot be told apart from {}{}.", quoted_label(plan, slowest),
                      tied.size() > 1 ? fmt::format(" and {} more", tied.size() - 1) : "");
 }
@@ -69,12 +78,13 @@ Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
   if (slower.empty()) {
     // Among equal times this is the last, and so not the fastest again.
     const SweepRow& slowest = *std::ranges::minmax_element(rows, {}, &SweepRow::compared_time).max;
-    const double highest_cost = std::ranges::max(rows, {}, &SweepRow::cost).cost();
-    const std::string tie = fmt::format("The variants cannot be told apart: {} takes {}.", quoted_label(plan, slowest),
-                                        times_as_long(ratio_of(slowest, fastest), quoted_label(plan, fastest)));
-    if (choice.cost() == highest_cost) return {.sentence = tie};
-    conclusion.sentence = fmt::format("{} Choose the cheapest, {}, which costs {:.0f} compared with up to {:.0f}.", tie,
-                                      name, choice.cost(), highest_cost);
+    const SweepRow& dearest = *std::ranges::max_element(rows, {}, &SweepRow::cost);
+    const std::string tie =
+        fmt::format("The variants cannot be told apart in time: against {}, {} takes {}.", quoted_label(plan, fastest),
+                    quoted_label(plan, slowest), change_of_time(ratio_of(slowest, fastest)));
+    if (choice.cost() == dearest.cost()) return {.sentence = tie};
+    conclusion.sentence = fmt::format("Choose the cheapest, {}. {}", name, against(plan, choice, dearest));
+    conclusion.doubt = "The variants cannot be told apart in time.";
     return conclusion;
   }
   // What a reader would weigh the choice against: the next cheaper one, or else the baseline, or else the next fastest.
@@ -82,15 +92,13 @@ Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
     const bool is_cheaper = row->cost() < choice.cost();
     return std::tuple(!is_cheaper, !is_cheaper && !row->line->is_baseline, row->compared_time());
   });
-  conclusion.sentence =
-      fmt::format("{} {}: it takes {}.", choice.cost() > rival.cost() ? "For speed, choose" : "Choose", name,
-                  against(plan, choice, rival));
+  conclusion.sentence = fmt::format("Choose {}{}{}. {}", name, choice.cost() > rival.cost() ? " if speed counts" : "",
+                                    choice.line->training ? ", whose step takes " + format_time(choice.mean.t_max) : "",
+                                    against(plan, choice, rival));
   if (&choice != &fastest) {
-    conclusion.sentence += fmt::format(
-        " It cannot be told apart from the fastest, {}, which costs {:.0f}: it takes {}.", quoted_label(plan, fastest),
-        fastest.cost(), times_as_long(ratio_of(choice, fastest), "that variant"));
+    conclusion.doubt = fmt::format("It cannot be told apart from the fastest. {}", against(plan, choice, fastest));
   } else if (tied.size() > 1) {
-    conclusion.sentence += " " + describe_tie(plan, choice, tied);
+    conclusion.doubt = describe_tie(plan, choice, tied);
   }
   return conclusion;
 }
@@ -129,31 +137,37 @@ Conclusion cheapest_within(const SweepPlan& plan, const std::vector<PointRows>& 
   const auto choice =
       std::ranges::find_if(candidates, [&](const Candidate& one) { return one.ratio.value <= 1 + slowdown; });
   if (choice == candidates.end()) return {.sentence = fmt::format("No variant stays {}.", limit)};
-  std::string sentence = fmt::format("Choose {}, the cheapest that stays {}", quoted_label(plan, *choice->row), limit);
+  Conclusion conclusion{
+      .variant = choice->row->line->variant,
+      .label = label_of(plan, *choice->row),
+      .sentence = fmt::format("Choose {}, the cheapest that stays {}. ", quoted_label(plan, *choice->row), limit)};
   if (choice->row != choice->reference) {
-    sentence += fmt::format(": it takes {}.", against(plan, *choice->row, *choice->reference));
+    conclusion.sentence += against(plan, *choice->row, *choice->reference);
+  } else if (choice != candidates.begin()) {
+    const Candidate& next =
+        *std::ranges::min_element(candidates.begin(), choice, {}, [](const Candidate& one) { return one.ratio.value; });
+    conclusion.sentence += fmt::format("The best of the cheaper ones, {}, {}.", quoted_label(plan, *next.row),
+                                       trade(plan, *next.row, *next.reference));
   } else {
-    sentence += fmt::format(". It costs {:.0f}.", choice->row->cost());
-    if (choice != candidates.begin()) {
-      const Candidate& next = *std::ranges::min_element(candidates.begin(), choice, {},
-                                                        [](const Candidate& one) { return one.ratio.value; });
-      sentence += fmt::format(" The best of the cheaper ones, {}, takes {}.", quoted_label(plan, *next.row),
-                              against(plan, *next.row, *next.reference));
-    }
+    conclusion.sentence += fmt::format("It costs {}, and none costs less.", format_cost(plan, choice->row->cost()));
   }
   const auto safe =
       std::ranges::find_if(candidates, [&](const Candidate& one) { return one.highest_ratio <= 1 + slowdown; });
   if (safe != choice) {
-    sentence +=
+    conclusion.doubt =
         safe == candidates.end()
-            ? " The 80% range of every variant exceeds the limit."
-            : fmt::format(" Its 80% range exceeds the limit. The cheapest whose range does not is {}, at {:.0f}.",
-                          quoted_label(plan, *safe->row), safe->row->cost());
+            ? "The 80% range of every variant exceeds the limit."
+            : fmt::format("Its 80% range exceeds the limit. That of {} does not, for {} more.",
+                          quoted_label(plan, *safe->row), format_cost(plan, safe->row->cost() - choice->row->cost()));
   }
-  return {.variant = choice->row->line->variant, .label = label_of(plan, *choice->row), .sentence = sentence};
+  return conclusion;
 }
 
 }  // namespace
+
+std::string format_cost(const SweepPlan& plan, double cost) {
+  return plan.scenarios.front().platform.prices.format(cost);
+}
 
 std::string label_of(const SweepPlan& plan, const SweepRow& row) {
   if (plan.axes.empty()) return row.mean.algorithm;

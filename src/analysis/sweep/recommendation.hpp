@@ -13,7 +13,12 @@ struct Conclusion {
   /// Absent where the variants cannot be told apart, and have no prices that would decide.
   std::optional<std::size_t> variant;
   std::string label;
+  /// The choice, and what it gains and loses.
   std::string sentence;
+  /// What could overturn it. Empty if nothing that was simulated does.
+  std::string doubt;
+
+  [[nodiscard]] std::string in_full() const { return doubt.empty() ? sentence : sentence + " " + doubt; }
 };
 
 struct Recommendation {
@@ -26,6 +31,8 @@ struct Recommendation {
 };
 
 [[nodiscard]] Recommendation recommend(const SweepPlan& plan, const std::vector<SweepRow>& rows);
+/// In the currency of the sweep.
+[[nodiscard]] std::string format_cost(const SweepPlan& plan, double cost);
 /// A variant in a few words, from its value on each axis.
 [[nodiscard]] std::string label_of(const SweepPlan& plan, const SweepRow& row);
 

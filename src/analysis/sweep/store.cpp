@@ -11,6 +11,7 @@
 namespace collsim {
 
 void RunStore::prepare() const {
+  if (runs_.empty()) return;
   std::error_code error;
   std::filesystem::create_directories(runs_, error);
   if (error) throw InputError("cannot make the folder {}: {}", printable(runs_.string()), error.message());
@@ -18,6 +19,10 @@ void RunStore::prepare() const {
 }
 
 std::optional<RunRecord> RunStore::find(const std::string& key) const {
+  if (runs_.empty()) {
+    const std::scoped_lock lock(mutex_);
+    return in_memory_.contains(key) ? std::optional(in_memory_.at(key)) : std::nullopt;
+  }
   const std::filesystem::path file = runs_ / (key + ".yaml");
   std::error_code error;
   if (!std::filesystem::exists(file, error)) return std::nullopt;
@@ -54,6 +59,11 @@ std::optional<RunRecord> RunStore::find(const std::string& key) const {
 }
 
 void RunStore::save(const std::string& key, const RunRecord& record) const {
+  if (runs_.empty()) {
+    const std::scoped_lock lock(mutex_);
+    in_memory_[key] = record;
+    return;
+  }
   Setting stored;
   stored.put("format_version", sweep_format_version);
   stored.put("algorithm", record.algorithm);

@@ -2,9 +2,11 @@
 
 #include <csignal>
 
+#include "collectives/registry.hpp"
 #include "core/error.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
+#include "engines/flow/flow_engine.hpp"
 #include "engines/smpi/protocol.hpp"
 
 namespace collsim {
@@ -50,7 +52,10 @@ void require_smpi_can_run(const Machine& machine, std::string_view way_out) {
 }
 
 Timing run_on_smpi(const Job& job, const Monitor& monitor) {
-  return ask_smpi(smpi::encode(job), *job.machine, monitor).timing;
+  const std::string order = smpi::encode(job);
+  // SMPI aborts on messages of a user's algorithm that do not fit together, and flow names them.
+  if (!registered_in(order).empty()) static_cast<void>(run_on_flow(job, monitor));
+  return ask_smpi(order, *job.machine, monitor).timing;
 }
 
 std::vector<TrialResult> run_trials_on_smpi(const Site& site, const std::vector<Trial>& trials,

@@ -26,9 +26,27 @@ Sheet fitted_sheet(const CalibratedPlatform& result) {
 }
 
 void write_calibration_table(Prose& out, const CalibratedPlatform& result) {
-  out.paragraphs(result.assumptions, "ASSUMED  ");
-  if (!result.assumptions.empty()) out.gap();
+  out.paragraph(
+      fmt::format("The platform {} now matches its {} with a median error of {}, or {} without its correction factors. "
+                  "Those errors are fitted, not blind.",
+                  result.platform.name, counted(std::ssize(result.rows), "measurement"),
+                  format_percent(median_error(result.rows, &FittedRow::corrected_residual)),
+                  format_percent(median_error(result.rows, &FittedRow::residual))));
+  out.gap();
   out.table(estimate_table(result));
+}
+
+std::vector<std::string> calibration_caveats(const CalibratedPlatform& result) {
+  const auto first_of = [](const std::vector<std::string>& texts, std::string_view noun) {
+    return texts.empty() ? ""
+                         : fmt::format("{}{}: {}", noun,
+                                       texts.size() > 1 ? fmt::format(" (1 of {})", texts.size()) : "", texts.front());
+  };
+  return {first_of(result.assumptions, "Assumed"), first_of(result.warnings, "Warning")};
+}
+
+void write_calibration_details(Prose& out, const CalibratedPlatform& result) {
+  out.paragraphs(result.assumptions, "ASSUMED  ");
   out.paragraph(origin_legend);
   out.gap();
   out.paragraph(describe_library(result));
@@ -126,6 +144,8 @@ void describe_next_measurement(Prose& out, const CalibratedPlatform& result) {
 Document document_of(const CalibrateResult& result) {
   const CalibratedPlatform& calibrated = result.calibrated;
   Document document{.prose = [&](Prose& out) { write_calibration_table(out, calibrated); },
+                    .caveats = calibration_caveats(calibrated),
+                    .details = [&](Prose& out) { write_calibration_details(out, calibrated); },
                     .sheet = fitted_sheet(calibrated),
                     .fields = [&] { return calibration_fields(calibrated); }};
   add_notes(document.cautions, calibrated.warnings, Note::Kind::Warning);

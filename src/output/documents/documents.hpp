@@ -7,8 +7,8 @@
 namespace collsim {
 
 [[nodiscard]] Document document_of(const RunResult& result);
-enum class Notes : bool { Folded, Shown };
-[[nodiscard]] Document document_of(const ValidateResult& result, Notes notes = Notes::Folded);
+
+[[nodiscard]] Document document_of(const ValidateResult& result);
 [[nodiscard]] Document document_of(const LocateResult& result);
 /// Its prose is a Slurm script.
 [[nodiscard]] Document document_of(const PairPlanResult& result);

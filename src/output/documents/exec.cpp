@@ -49,6 +49,13 @@ Sheet function_sheet(const Profile& profile) {
       }};
 }
 
+std::string describe_computation(const ProgramRun& run) {
+  return run.compute_factor > 0
+             ? fmt::format("Computation took {} times this computer's processor time, so it varies from run to run.",
+                           run.compute_factor)
+             : "Computation took no time, apart from sleeps. --compute 1 counts it at this computer's speed.";
+}
+
 /// What was and was not simulated.
 std::vector<std::string> profile_notes(const ProgramRun& run, const Profile& profile) {
   std::vector<std::string> notes;
@@ -65,11 +72,7 @@ std::vector<std::string> profile_notes(const ProgramRun& run, const Profile& pro
   if (!others.empty())
     notes.push_back(
         fmt::format("These calls used linear algorithms, regardless of the library: {}.", join(others, ", ")));
-  notes.push_back(
-      run.compute_factor > 0
-          ? fmt::format("Computation took {} times this computer's processor time, so it varies from run to run.",
-                        run.compute_factor)
-          : "Computation took no time, apart from sleeps. --compute 1 counts it at this computer's speed.");
+  notes.push_back(describe_computation(run));
   if (run.site.machine->platform().calibration)
     notes.emplace_back("The times of blocking collectives include the calibration's correction factors.");
   return notes;
@@ -101,24 +104,25 @@ Json profile_fields(const ProgramRun& run, const Profile& profile) {
 void write_profile_table(Prose& out, const ProgramRun& run, const Profile& profile) {
   const Machine& machine = *run.site.machine;
   out.gap();
-  out.paragraph(fmt::format("collsim: {} on {}",
+  out.paragraph(fmt::format("collsim: {} on {} takes {} {}. Of that, {} is in MPI calls.",
                             printable(std::filesystem::path(run.words.front()).filename().string()),
-                            layout_title(machine.layout())));
-  out.paragraph(machine_title(machine));
-  out.paragraph(fmt::format("Simulated time: {}, of which {} is in MPI calls.", format_time(profile.time),
-                            format_percent(mpi_share(profile))));
-  out.gap();
+                            counted(machine.layout().ranks, "rank"), format_time(profile.time),
+                            setting_of(machine, *run.site.library), format_percent(mpi_share(profile))));
   TextTable functions({"<function", "calls", "t_min", "t_max", "t_avg", "share"});
   for (const FunctionTime& function : profile.functions) {
     functions.add({function.name, std::to_string(function.calls), format_time(function.min), format_time(function.max),
                    format_time(function.mean), format_percent(share_in(profile, function.mean))});
   }
-  if (!profile.functions.empty()) {
-    out.table(functions);
-    out.paragraph(
-        "Calls are counted over all ranks. Times are totals per rank: the minimum, maximum and mean over the ranks.");
-    out.gap();
-  }
+  if (profile.functions.empty()) return;
+  out.gap();
+  out.table(functions);
+}
+
+void write_profile_details(Prose& out, const ProgramRun& run, const Profile& profile) {
+  out.paragraph(machine_title(*run.site.machine));
+  out.paragraph(
+      "Calls are counted over all ranks. Times are totals per rank: the minimum, maximum and mean over the ranks.");
+  out.gap();
   TextTable algorithms({"<collective", "ranks", "sizes", "calls", "<algorithm"});
   for (const AlgorithmUse& use : profile.algorithms) {
     algorithms.add({use.collective, std::to_string(use.ranks),
@@ -136,6 +140,10 @@ void write_profile_table(Prose& out, const ProgramRun& run, const Profile& profi
 
 Document document_of(const ExecResult& result) {
   Document document{.prose = [&](Prose& out) { write_profile_table(out, result.run, result.profile); },
+                    .caveats = {describe_computation(result.run), result.run.site.machine->platform().calibration
+                                                                      ? "The platform is calibrated."
+                                                                      : "The platform is uncalibrated."},
+                    .details = [&](Prose& out) { write_profile_details(out, result.run, result.profile); },
                     .sheet = function_sheet(result.profile),
                     .fields = [&] { return profile_fields(result.run, result.profile); }};
   add_notes(document.notes, profile_notes(result.run, result.profile));

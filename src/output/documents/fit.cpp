@@ -71,13 +71,29 @@ Json fit_fields(const Fit& fit) {
   return report;
 }
 
+TextTable prediction_table(const Fit& fit) {
+  TextTable table({"size", "piecewise", "plain", "<"});
+  for (const FittedTime& row : fit.predictions)
+    table.add(
+        {format_size(row.size), format_time(row.time), format_time(row.plain), row.extrapolated ? "extrapolated" : ""});
+  return table;
+}
+
 void write_fit_table(Prose& out, const Fit& fit) {
+  out.paragraph(fmt::format(
+      "{}: t = α + βm has α = {:.4g} us and β = {:.4g} ns/B. Its median error is {}, or {} in {}.", fit.title,
+      in_units(fit.plain.line.alpha), in_units(fit.plain.line.beta), format_percent(fit.error(&Residual::plain)),
+      format_percent(fit.error(&Residual::piecewise)), counted(std::ssize(fit.segments), "segment")));
+  out.gap();
+  out.table(fit.predictions.empty() ? parameter_table(fit) : prediction_table(fit));
+}
+
+void write_fit_details(Prose& out, const Fit& fit) {
   out.paragraphs(fit.assumptions, "ASSUMED  ");
-  out.paragraph(fmt::format("{}: t = α + βm, fitted on relative error, plain and in {}", fit.title,
-                            counted(std::ssize(fit.segments), "segment")));
-  out.gap();
-  out.table(parameter_table(fit));
-  out.gap();
+  if (!fit.predictions.empty()) {
+    out.table(parameter_table(fit));
+    out.gap();
+  }
   TextTable residuals({"size", "measured", "plain", "piecewise", "least squares"});
   for (const Residual& row : fit.residuals) {
     residuals.add({format_size(row.point.size), format_time(row.point.time),
@@ -92,19 +108,10 @@ void write_fit_table(Prose& out, const Fit& fit) {
   out.table(residuals);
   out.gap();
   out.paragraph(
-      "These errors are measured on the data that was fitted. Ordinary least squares weighs absolute error, so it "
-      "follows the largest sizes alone.");
+      "The fit is on relative error. Ordinary least squares weighs absolute error, so it follows the largest sizes "
+      "alone.");
   if (const std::optional<double> half = fit.half_bandwidth_bytes())
     out.paragraph(fmt::format("Half-bandwidth size, α/β of the plain fit: {:.0f} bytes.", *half));
-  if (fit.predictions.empty()) return;
-  out.gap();
-  out.paragraph("Predictions");
-  out.gap();
-  TextTable predictions({"size", "piecewise", "plain", "<"});
-  for (const FittedTime& row : fit.predictions)
-    predictions.add(
-        {format_size(row.size), format_time(row.time), format_time(row.plain), row.extrapolated ? "extrapolated" : ""});
-  out.table(predictions);
 }
 
 }  // namespace
@@ -125,6 +132,9 @@ TextTable parameter_table(const Fit& fit) {
 
 Document document_of(const FitResult& result) {
   return {.prose = [&](Prose& out) { write_fit_table(out, result.fit); },
+          .caveats = {result.fit.assumptions.empty() ? "" : "Assumed: " + result.fit.assumptions.front(),
+                      "These errors are measured on the data that was fitted."},
+          .details = [&](Prose& out) { write_fit_details(out, result.fit); },
           .sheet = residual_sheet(result.fit, true),
           .fields = [&] { return fit_fields(result.fit); },
           .rows_with_fields = residual_sheet(result.fit, false)};

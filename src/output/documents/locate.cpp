@@ -61,10 +61,13 @@ Json localisation_fields(const Localisation& found) {
 
 void write_localisation(Prose& out, const Localisation& found) {
   write_verdict(out, found.verdict);
-  if (!found.suspects.empty()) {
-    out.table(suspects_table(found));
-    out.gap();
-  }
+  if (found.suspects.empty()) return;
+  out.gap();
+  out.table(suspects_table(found));
+}
+
+void write_localisation_details(Prose& out, const Localisation& found) {
+  write_further_advice(out, found.verdict);
   out.paragraph(describe_usual_pair(found));
   if (!found.unexplained.empty()) out.paragraph(describe_unexplained(found));
   out.paragraphs(describe_coverage(found.coverage));
@@ -130,6 +133,9 @@ Json coverage_json(const Coverage& coverage) {
 Document document_of(const LocateResult& result) {
   const Localisation& found = result.localisation;
   Document document{.prose = [&](Prose& out) { write_localisation(out, found); },
+                    .caveats = {found.verdict.caveat,
+                                found.unexplained.empty() ? describe_usual_pair(found) : describe_unexplained(found)},
+                    .details = [&](Prose& out) { write_localisation_details(out, found); },
                     .sheet = suspects_sheet(found),
                     .fields = [&] { return localisation_fields(found); }};
   add_notes(document.notes, found.notes);

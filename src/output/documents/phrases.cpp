@@ -9,12 +9,13 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "output/text_table.hpp"
+#include "prediction/typical_range.hpp"
 
 namespace collsim {
 namespace {
 
 /// Over all machines of validation/blind.py.
-constexpr double blind_coverage = 0.88;
+constexpr double blind_coverage = 0.86;
 
 constexpr std::array<std::string_view, range_reason_count> reason_texts{
     "an all-to-all depends strongly on the adapters and routes", "the job may span several leaf switches",
@@ -43,6 +44,30 @@ std::string calibrated_range_note(bool on_gpus) {
       "Times include the calibration's correction factors for each message size. In tests on other clusters, the 80% "
       "range contained {:.0f}% of the measurements at four times the node count used for calibration.",
       100 * blind_coverage);
+}
+
+std::string time_with_range(const Prediction& prediction, Seconds time) {
+  return (prediction.simulated.is_approximate ? "≈" : "") + format_time(time) +
+         (prediction.adjustment ? fmt::format(" (80% range: {})", format_range(prediction.adjustment, time)) : "");
+}
+
+std::string trust_caveat(const Platform& platform, Engine engine) {
+  if (engine == Engine::Hockney) return "Hockney's formula sees no contention, and has no range.";
+  if (platform.calibration) {
+    return platform.has_gpus()
+               ? "Calibrated; such ranges were tested blind on up to 144 GPUs."
+               : fmt::format("Calibrated; in blind tests, such ranges held {:.0f}% of the measured times.",
+                             100 * blind_coverage);
+  }
+  const std::optional<TypicalRanges> ranges = read_typical_ranges(platform);
+  if (!ranges) return "Uncalibrated, and the platform has no ranges.";
+  return fmt::format("Uncalibrated; on real clusters, such ranges held {:.0f}% of the {} times.",
+                     100 * ranges->coverage, platform.has_gpus() ? "nccl-tests" : "measured");
+}
+
+std::string setting_of(const Machine& machine, const Library& library) {
+  return fmt::format("on {} with {}, at {} per node", machine.platform().name, library.name(),
+                     counted(machine.layout().ranks_per_node, machine.is_on_gpus() ? "GPU" : "rank"));
 }
 
 std::string list_range_reasons(const std::optional<Adjustment>& adjustment) {
@@ -142,8 +167,12 @@ std::string default_settings(const Algorithm& algorithm) {
 void write_verdict(Prose& out, const Verdict& verdict) {
   out.heading(fmt::format("Verdict: {}", verdict.status()));
   out.paragraph(verdict.headline);
-  if (!verdict.caveat.empty()) out.paragraph(verdict.caveat);
-  out.paragraphs(verdict.advice, "To do: ");
+  if (!verdict.advice.empty()) out.paragraph(verdict.advice.front(), "To do: ");
+}
+
+void write_further_advice(Prose& out, const Verdict& verdict) {
+  if (verdict.advice.size() < 2) return;
+  out.paragraphs({verdict.advice.begin() + 1, verdict.advice.end()}, "To do: ");
   out.gap();
 }
 

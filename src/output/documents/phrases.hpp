@@ -20,6 +20,13 @@ namespace collsim {
 [[nodiscard]] std::string format_range(std::optional<Seconds> low, std::optional<Seconds> high);
 [[nodiscard]] std::vector<std::string> prediction_notes(const std::vector<const Prediction*>& predictions);
 
+/// "48 ms (80% range: 30-90 ms)"
+[[nodiscard]] std::string time_with_range(const Prediction& prediction, Seconds time);
+/// How far to trust the times on that platform, in a line.
+[[nodiscard]] std::string trust_caveat(const Platform& platform, Engine engine);
+/// "on fdr-fat-tree with openmpi-4.1, at 16 ranks per node"
+[[nodiscard]] std::string setting_of(const Machine& machine, const Library& library);
+
 [[nodiscard]] std::string list_shortcuts(const Outcome& outcome);
 [[nodiscard]] std::string typical_range_note(double coverage, bool on_gpus);
 [[nodiscard]] std::string calibrated_range_note(bool on_gpus);
@@ -35,7 +42,9 @@ namespace collsim {
 /// "segment=8KiB:fanout=4"
 [[nodiscard]] std::string default_settings(const Algorithm& algorithm);
 
+/// With its most urgent advice.
 void write_verdict(Prose& out, const Verdict& verdict);
+void write_further_advice(Prose& out, const Verdict& verdict);
 [[nodiscard]] Json verdict_json(const Verdict& verdict);
 
 }  // namespace collsim

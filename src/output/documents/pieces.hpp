@@ -99,7 +99,9 @@ inline constexpr std::string_view origin_legend =
 
 // sweep
 [[nodiscard]] std::string point_title(const SweepPlan& plan, std::span<const SweepRow> rows);
-[[nodiscard]] TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows);
+enum class Columns : bool { Main, All };
+[[nodiscard]] TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows,
+                                    Columns columns = Columns::All);
 [[nodiscard]] std::vector<std::string> sweep_legend(const SweepPlan& plan, const std::vector<SweepRow>& rows);
 [[nodiscard]] std::string sweep_verdict(const SweepResult& result);
 

@@ -23,6 +23,11 @@ bool is_approximate(const Prediction* row) { return row->simulated.is_approximat
 
 bool is_on_gpus(const Study& study) { return study.rows.front().prediction.job.machine->is_on_gpus(); }
 
+bool has_formula(const Prediction& prediction) {
+  const Algorithm& algorithm = *prediction.job.loop().choice.algorithm;
+  return algorithm.registration == 0 || algorithm.has_cost();
+}
+
 Sheet study_sheet(const Study& study) {
   const bool has_bandwidths = is_on_gpus(study);
   Sheet sheet{
@@ -47,7 +52,7 @@ Sheet study_sheet(const Study& study) {
                                   cell(prediction.timing.min),
                                   cell(prediction.timing.max),
                                   cell(prediction.timing.mean),
-                                  cell(prediction.simulated.hockney),
+                                  has_formula(prediction) ? cell(prediction.simulated.hockney) : Cell(),
                                   cell(prediction.timing.messages),
                                   prediction.simulated.hockney_is_exact,
                                   cell(join(list_parameters(decision.actual), ":")),
@@ -109,7 +114,9 @@ std::vector<std::string> time_cells(const Prediction& prediction) {
           (prediction.simulated.is_approximate ? "≈" : "") + format_time(prediction.timing.max),
           format_time(prediction.timing.mean),
           format_range(prediction.adjustment, prediction.timing.max),
-          (prediction.simulated.hockney_is_exact ? "" : "≤") + format_time(prediction.simulated.hockney),
+          has_formula(prediction)
+              ? (prediction.simulated.hockney_is_exact ? "" : "≤") + format_time(prediction.simulated.hockney)
+              : "",
           prediction.adjustment ? "" : std::to_string(prediction.timing.messages)};
 }
 
@@ -135,29 +142,81 @@ Json study_fields(const Study& study, std::span<const Explanation> explanations)
   return others;
 }
 
-void write_group(Prose& out, const RowGroup& group, const Study& study) {
-  const Machine& machine = *group.front()->prediction.job.machine;
-  out.paragraph(group_title(group));
-  out.paragraph(machine_title(machine));
-  out.gap();
-  out.table(group_table(group, study));
-  out.gap();
-  std::vector<std::string> compositions;
-  for (const StudyRow* row : group) {
-    const Decision decision = row->prediction.job.loop().decision();
-    if (!decision.parts.empty())
-      add_once(compositions, fmt::format("{} = {}", to_string(decision.actual), join(decision.parts, " + ")));
-  }
-  out.paragraphs(compositions, "  ");
-  if (!compositions.empty()) out.gap();
+/// As the table shows it.
+Seconds time_shown(const StudyRow& row) {
+  return row.prediction.job.machine->is_on_gpus() ? row.prediction.timing.mean : row.prediction.timing.max;
 }
 
-void write_study_table(Prose& out, const Study& study) {
+std::string algorithm_of(const StudyRow& row) { return to_string(row.prediction.job.loop().decision().actual); }
+
+std::string describe_race(const Study& study) {
+  const StudyRow& best = leading_row(study);
+  const StudyRow* rival = nullptr;
+  std::int64_t points = 0;
+  std::int64_t wins = 0;
+  for (const StudyRow& row : study.rows) {
+    points += row.is_best ? 1 : 0;
+    wins += row.is_best && algorithm_of(row) == algorithm_of(best) ? 1 : 0;
+    const auto order = [](const StudyRow& one) { return std::pair(!one.is_library_choice, time_shown(one)); };
+    if (row.point == best.point && algorithm_of(row) != algorithm_of(best) &&
+        (rival == nullptr || order(row) < order(*rival)))
+      rival = &row;
+  }
+  std::string text = fmt::format("For {}, {} is fastest: it takes {} {}.", call_title(best.prediction.job),
+                                 algorithm_of(best), time_with_range(best.prediction, time_shown(best)),
+                                 setting_of(*best.prediction.job.machine, *best.prediction.job.program->library));
+  if (rival == nullptr || time_shown(best) == Seconds(0)) return text;
+  return text +
+         fmt::format(" {}, {}, takes {:.2f} times as long{}.",
+                     rival->is_library_choice ? "The library's choice" : "The next", algorithm_of(*rival),
+                     time_shown(*rival) / time_shown(best),
+                     points > 1 ? fmt::format("; {} wins {} of the {} cases", algorithm_of(best), wins, points) : "");
+}
+
+std::string answer_of(const Study& study) {
+  if (study.compares) return describe_race(study);
+  const auto [least, most] = std::ranges::minmax_element(study.rows, {}, time_shown);
+  const Prediction& longest = most->prediction;
+  std::string text =
+      fmt::format("{} takes {} {}.", call_title(longest.job), time_with_range(longest, time_shown(*most)),
+                  setting_of(*longest.job.machine, *longest.job.program->library));
+  if (is_on_gpus(study))
+    return text + fmt::format(" That is a bus bandwidth of {} GB/s.",
+                              in_gigabytes(bus_bandwidth(longest.job, time_shown(*most))));
+  if (least == most) return text;
+  return text + fmt::format(" {} takes {}.", call_title(least->prediction.job), format_time(time_shown(*least)));
+}
+
+/// The marks that the table has.
+std::string legend_of(const Study& study) {
   const std::vector<std::string> fallbacks = fallbacks_of(study);
-  for (const RowGroup& group : group_rows(study, false)) write_group(out, group, study);
-  for (std::size_t nth = 0; nth < fallbacks.size(); ++nth)
+  std::vector<std::string> marks;
+  if (study.compares) marks.emplace_back("* is the library's choice.");
+  for (const StudyRow& row : study.rows) {
+    if (is_approximate(&row.prediction)) add_once(marks, "≈ is scaled up from a sample.");
+    if (row.prediction.adjustment && row.prediction.adjustment->is_unseen())
+      add_once(marks, "? is unlike any calibrated run.");
+  }
+  if (!fallbacks.empty())
+    marks.push_back(fallbacks.size() == 1 ? "[1] " + fallback_note(fallbacks.front()) : "Numbers mark fallbacks.");
+  return marks.empty() && !study.notes.empty() ? study.notes.front() : join(marks, " ");
+}
+
+void write_study_details(Prose& out, const Study& study) {
+  const std::vector<std::string> fallbacks = fallbacks_of(study);
+  std::vector<std::string> lines;
+  for (const RowGroup& group : group_rows(study, false)) {
+    add_once(lines, group_title(group));
+    add_once(lines, machine_title(*group.front()->prediction.job.machine));
+    for (const StudyRow* row : group) {
+      const Decision decision = row->prediction.job.loop().decision();
+      if (!decision.parts.empty())
+        add_once(lines, fmt::format("{} = {}", to_string(decision.actual), join(decision.parts, " + ")));
+    }
+  }
+  out.paragraphs(lines);
+  for (std::size_t nth = 0; nth < fallbacks.size() && fallbacks.size() > 1; ++nth)
     out.paragraph(fallback_note(fallbacks[nth]), fmt::format("[{}] ", nth + 1));
-  if (study.compares) out.paragraph("* is the library's choice.");
   if (!is_on_gpus(study) &&
       std::ranges::any_of(study.rows, [](const StudyRow& row) { return !row.prediction.simulated.hockney_is_exact; }))
     out.paragraph("≤: for this algorithm, Hockney's formula is only an upper bound.");
@@ -200,10 +259,11 @@ TextTable group_table(const RowGroup& group, const Study& study) {
   const bool falls_back = std::ranges::any_of(
       group, [](const StudyRow* row) { return !row->prediction.job.loop().decision().fallbacks.empty(); });
   const std::vector<std::string> fallbacks = falls_back ? fallbacks_of(study) : std::vector<std::string>();
-  TextTable table = is_on_gpus(study) ? TextTable({"size", "<algorithm", "time", "algbw GB/s", "busbw GB/s",
-                                                   "80% range", "overlap", "<engine", "<"})
-                                      : TextTable({"size", "<algorithm", "t_min", "t_max", "t_avg", "80% range",
-                                                   "Hockney", "messages", "overlap", "<engine", "<"});
+  TextTable table = is_on_gpus(study)
+                        ? TextTable({"<collective", "ranks", "ppn", "size", "<algorithm", "time", "algbw GB/s",
+                                     "busbw GB/s", "80% range", "overlap", "<engine", "<"})
+                        : TextTable({"<collective", "ranks", "ppn", "size", "<algorithm", "t_min", "t_max", "t_avg",
+                                     "80% range", "Hockney", "messages", "overlap", "<engine", "<"});
   for (const StudyRow* row : group) {
     const Prediction& prediction = row->prediction;
     std::string name = to_string(prediction.job.loop().decision().actual);
@@ -211,12 +271,16 @@ TextTable group_table(const RowGroup& group, const Study& study) {
       name += fmt::format(" [{}]", std::ranges::find(fallbacks, fallback) - fallbacks.begin() + 1);
     if (study.compares && row->is_library_choice) name += " *";
     std::vector<std::string> cells = is_on_gpus(study) ? bandwidth_cells(prediction) : time_cells(prediction);
-    cells.insert(cells.begin(), {format_size(prediction.job.loop().operation.bytes), name});
+    const Layout& layout = prediction.job.machine->layout();
+    cells.insert(cells.begin(),
+                 {std::string(traits(prediction.job.loop().operation.collective).name), std::to_string(layout.ranks),
+                  std::to_string(layout.ranks_per_node), format_size(prediction.job.loop().operation.bytes), name});
     cells.insert(cells.end(),
                  {row->overlap ? fmt::format("{:.0f}%", 100 * row->overlap->share) : "",
                   std::string(to_string(prediction.simulated.engine)), study.compares && row->is_best ? "best" : ""});
     table.add(std::move(cells));
   }
+  table.leave_out_constants(3);
   return table;
 }
 
@@ -273,10 +337,17 @@ Document document_of(const RunResult& result) {
   const std::span<const Explanation> explanations(result.explanations.data(),
                                                   result.is_explained ? result.explanations.size() : 0);
   const auto prose = [&study, explanations](Prose& out) {
-    write_study_table(out, study);
+    out.paragraph(answer_of(study));
+    out.gap();
+    RowGroup rows;
+    for (const RowGroup& group : group_rows(study, false)) rows.insert(rows.end(), group.begin(), group.end());
+    out.table(group_table(rows, study));
     for (const Explanation& explanation : explanations) write_explanation(out, explanation);
   };
+  const Prediction& first = study.rows.front().prediction;
   Document document{.prose = prose,
+                    .caveats = {legend_of(study), trust_caveat(first.job.machine->platform(), first.simulated.engine)},
+                    .details = [&study](Prose& out) { write_study_details(out, study); },
                     .sheet = study_sheet(study),
                     .fields = [&study, explanations] { return study_fields(study, explanations); },
                     .own_format =

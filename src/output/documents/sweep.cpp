@@ -15,7 +15,11 @@
 namespace collsim {
 namespace {
 
+constexpr std::size_t most_layouts_shown = 10;
+
 const SweepRun& first_run(const SweepPlan& plan, const SweepRow& row) { return plan.runs[row.line->runs.front()]; }
+
+std::string as_clause(const std::string& sentence) { return lower_case(sentence.substr(0, 1)) + sentence.substr(1); }
 
 bool has_one_algorithm(std::span<const SweepRow> rows) {
   return std::ranges::all_of(rows,
@@ -99,10 +103,11 @@ std::string point_title(const SweepPlan& plan, std::span<const SweepRow> rows) {
   if (rows.front().mean.communication_share)
     return (rows.front().line->training ? "Training step on " : "Workload on ") + where;
   return fmt::format("{} of {} on {}{}", traits(run.operation.collective).title, format_size(run.operation.bytes),
-                     where, one_algorithm ? "; " + algorithm : "");
+                     where, one_algorithm ? " (" + algorithm + ")" : "");
 }
 
-TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
+TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows, Columns columns) {
+  const bool is_whole = columns == Columns::All;
   const bool one_algorithm = has_one_algorithm(rows);
   std::vector<std::string> headings = plan.axes;
   for (std::string& heading : headings)
@@ -110,9 +115,12 @@ TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
         "<" + (heading == "fabric.oversubscription" ? "oversub." : printable(heading.substr(heading.rfind('.') + 1)));
   headings.insert(headings.end(), {"data", "MFU", "GiB", "<runs as", "t_max", "80% range", "over seeds", "vs base",
                                    "<its range", "comm.", "bound", "adaptive", "<bottleneck", "cost", "<"});
+  headings.insert(headings.begin(), "<work");
   TextTable table(headings);
   for (const SweepRow& row : rows) {
     std::vector<std::string> cells = texts_of(row.line->values, printable);
+    cells.insert(cells.begin(),
+                 rows.front().line->point != rows.back().line->point ? point_title(plan, {&row, 1}) : "");
     const std::optional<double>& cost = row.line->inventory.cost;
     const std::optional<TrainingFigures>& step = row.line->training;
     cells.insert(cells.end(), {step ? std::to_string(step->data) : "",
@@ -127,9 +135,9 @@ TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows) {
                       ? fmt::format("{:.2f}-{:.2f}", *row.time_ratio_low, *row.time_ratio_high)
                       : "",
                   row.mean.communication_share ? format_percent(*row.mean.communication_share) : "",
-                  row.mean.bound ? format_time(*row.mean.bound) : "",
-                  row.mean.spread ? format_time(*row.mean.spread) : "", printable(row.mean.bottleneck),
-                  cost ? fmt::format("{:.0f}", *cost) : "", row.is_best_for_cost.value_or(false) ? "*" : ""});
+                  is_whole && row.mean.bound ? format_time(*row.mean.bound) : "",
+                  is_whole && row.mean.spread ? format_time(*row.mean.spread) : "", printable(row.mean.bottleneck),
+                  cost ? format_cost(plan, *cost) : "", is_whole && row.is_best_for_cost.value_or(false) ? "*" : ""});
     table.add(cells);
   }
   return table;
@@ -178,32 +186,36 @@ std::string sweep_verdict(const SweepResult& result) {
   const std::string& sentence = result.recommendation.overall.sentence;
   const std::string work = point_title(*result.plan, telling);
   if (sentence.empty()) return fmt::format("{}: {}.", work, format_time(telling.front().mean.t_max));
-  if (points.size() == 1 || result.plan->within) return sentence;
-  return result.recommendation.overall.variant ? fmt::format("The variants differ most for {}. {}", work, sentence)
-                                               : fmt::format("{}. {}", work, sentence);
+  if (result.plan->within) return sentence;
+  return fmt::format("For {}, {}", telling.front().mean.communication_share ? "the " + as_clause(work) : work,
+                     as_clause(sentence));
 }
 
 Document document_of(const SweepResult& result) {
   const SweepPlan& plan = *result.plan;
   const Recommendation& recommendation = result.recommendation;
-  const auto prose = [&](Prose& out) {
-    const std::vector<std::span<const SweepRow>> points = points_of(std::span(result.rows));
+  const std::vector<std::span<const SweepRow>> points = points_of(std::span(result.rows));
+  const std::span<const SweepRow> telling = points[recommendation.telling_point];
+  // Without variants, the points are what the user compares.
+  const std::span<const SweepRow> shown = points.size() == result.rows.size() ? std::span(result.rows)
+                                          : plan.ranks_layouts
+                                              ? telling.first(std::min(telling.size(), most_layouts_shown))
+                                              : telling;
+  const auto prose = [&, shown](Prose& out) {
+    out.paragraph(sweep_verdict(result));
+    out.gap();
+    out.table(point_table(plan, shown, Columns::Main));
+  };
+  const auto details = [&, points](Prose& out) {
     for (const std::span<const SweepRow> point : points) {
       out.paragraph(point_title(plan, point));
-      constexpr std::size_t most_layouts_shown = 12;
-      const std::size_t shown = plan.ranks_layouts ? std::min(point.size(), most_layouts_shown) : point.size();
-      out.table(point_table(plan, point.first(shown)));
-      if (shown < point.size())
-        out.paragraph(fmt::format("results.csv has {} slower ones too.", point.size() - shown), "  ");
+      out.table(point_table(plan, point));
       if (points.size() > 1 && point.size() > 1)
-        out.paragraph(recommendation.of_points[point.front().line->point].sentence, "  ");
+        out.paragraph(recommendation.of_points[point.front().line->point].in_full(), "  ");
       out.gap();
     }
     out.paragraphs(sweep_legend(plan, result.rows));
     out.paragraphs(plan.notes);
-    if (recommendation.overall.sentence.empty()) return;
-    out.gap();
-    out.paragraph(sweep_verdict(result), "Verdict: ");
   };
   const auto fields = [&] {
     Json conclusions = Json::array();
@@ -211,17 +223,30 @@ Document document_of(const SweepResult& result) {
       const Conclusion& conclusion = recommendation.of_points[point.front().line->point];
       conclusions.push_back({{"work", point_title(plan, point)},
                              {"variant", to_json(cell(conclusion.label))},
-                             {"sentence", conclusion.sentence}});
+                             {"sentence", conclusion.in_full()}});
     }
     return Json{{"format_version", sweep_format_version},
                 {"version", COLLSIM_VERSION},
                 {"axes", plan.axes},
                 {"notes", plan.notes},
                 {"recommendation",
-                 {{"variant", to_json(cell(recommendation.overall.label))}, {"sentence", sweep_verdict(result)}}},
+                 {{"variant", to_json(cell(recommendation.overall.label))},
+                  {"sentence",
+                   Conclusion{.sentence = sweep_verdict(result), .doubt = recommendation.overall.doubt}.in_full()}}},
                 {"conclusions", conclusions}};
   };
-  return {.prose = prose, .sheet = sweep_sheet(result), .fields = fields};
+  const Scenario& first = plan.scenarios.front();
+  std::string caveat = recommendation.overall.doubt;
+  if (points.size() > 1 && shown.size() < result.rows.size())
+    caveat += fmt::format(" Of {} cases, the variants differ most in this one.", points.size());
+  else if (shown.size() < result.rows.size())
+    caveat += fmt::format(" {} more were slower.", result.rows.size() - shown.size());
+  if (caveat.empty() && !plan.notes.empty()) caveat = plan.notes.front();
+  return {.prose = prose,
+          .caveats = {caveat, trust_caveat(first.platform, first.engine)},
+          .details = details,
+          .sheet = sweep_sheet(result),
+          .fields = fields};
 }
 
 void save_tables(const SweepResult& result, const std::string& command) {

@@ -45,7 +45,7 @@ Json figures_json(const Platform& platform, const Network& network, const Invent
                                   {"most_all_to_all", loads->most_all_to_all}}}};
 }
 
-void write_figures(Prose& out, const Network& network, const Inventory& parts, const FabricFigures& figures) {
+void write_figures(Prose& out, const Prices& prices, const Inventory& parts, const FabricFigures& figures) {
   TextTable table({"<figure", "value", "<"});
   table.add({"nodes", std::to_string(parts.nodes),
              figures.connected_nodes < parts.nodes
@@ -56,7 +56,7 @@ void write_figures(Prose& out, const Network& network, const Inventory& parts, c
       {"cables", std::to_string(parts.cables),
        fmt::format("{} {}to nodes, {} between switches", parts.cables_to_nodes,
                    parts.cables_to_nodes < parts.adapters ? "splitters " : "", parts.cables - parts.cables_to_nodes)});
-  table.add({"cost", parts.cost ? fmt::format("{:.0f}", *parts.cost) : "-",
+  table.add({"cost", parts.cost ? prices.format(*parts.cost) : "-",
              parts.cost ? "" : "give prices, as in --set prices.switch=12000"});
   table.add({"diameter", std::to_string(figures.diameter), "cables between the two furthest nodes"});
   table.add({"bisection", format_rate(figures.bisection), "one way, at the cables' data rates"});
@@ -71,7 +71,6 @@ void write_figures(Prose& out, const Network& network, const Inventory& parts, c
                "flows on the least and the most loaded link between switches"});
   }
   out.table(table);
-  if (!network.faults.empty()) out.paragraph(printable(join(network.faults, ", ")), "Faults: ");
 }
 
 }  // namespace
@@ -82,10 +81,13 @@ Document document_of(const TopologyResult& result) {
   if (!result.figures) return document;
   const FabricFigures& figures = *result.figures;
   document.prose = [&](Prose& out) {
-    out.paragraph(printable(fmt::format("{}: {}", result.platform.name, network.summary)));
+    out.paragraph(
+        printable(fmt::format("{}: {}. Random pairs of nodes get {} of a cable's bandwidth.", result.platform.name,
+                              network.summary, format_percent(figures.effective_bisection))));
     out.gap();
-    write_figures(out, network, result.inventory, figures);
+    write_figures(out, result.platform.prices, result.inventory, figures);
   };
+  if (!network.faults.empty()) document.caveats = {"Faults: " + join(network.faults, ", ")};
   document.fields = [&] { return figures_json(result.platform, network, result.inventory, figures); };
   return document;
 }

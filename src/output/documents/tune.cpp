@@ -1,7 +1,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/quantity.hpp"
-#include "core/spans.hpp"
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
 #include "output/documents/phrases.hpp"
@@ -40,19 +39,16 @@ Sheet tuning_sheet(const TunedLibrary& tuned) {
           }};
 }
 
-void write_sizes(Prose& out, std::span<const TunedPoint> sizes) {
-  const Job& job = sizes.front().job;
-  out.paragraph(fmt::format("{} on {}; default of {}, timing method {}", traits(job.loop().operation.collective).title,
-                            layout_title(job.machine->layout()), job.program->library->name(),
-                            to_string(job.loop().method)));
-  out.paragraph(machine_title(*job.machine));
-  TextTable table({"size", "<default", "t_max", "80% range", "<best", "t_max", "gain", "<"});
-  for (const TunedPoint& point : sizes) {
+TextTable tuning_table(const TunedLibrary& tuned) {
+  TextTable table({"<collective", "ranks", "size", "<default", "t_max", "80% range", "<best", "t_max", "gain", "<"});
+  for (const TunedPoint& point : tuned.points) {
     const TimedChoice& best = point.search.best;
     const bool is_other = best.choice != point.usual.choice;
     const bool differs = is_other || point.kept.time != point.usual.time;
-    table.add({format_size(point.job.loop().operation.bytes), to_string(as_run(point, point.usual)),
-               format_time(point.usual.time), format_range(point.usual.adjustment, point.usual.time),
+    table.add({std::string(traits(point.job.loop().operation.collective).name),
+               std::to_string(point.job.machine->layout().ranks), format_size(point.job.loop().operation.bytes),
+               to_string(as_run(point, point.usual)), format_time(point.usual.time),
+               format_range(point.usual.adjustment, point.usual.time),
                is_other  ? to_string(as_run(point, best))
                : differs ? "the same, with tuned parts"
                          : "the same",
@@ -60,25 +56,28 @@ void write_sizes(Prose& out, std::span<const TunedPoint> sizes) {
                differs ? fmt::format("{:.2f}x", 1 + gain_of(point.usual.time, best.time)) : "",
                point.is_changed ? "changed" : (is_other ? "kept" : "")});
   }
-  out.gap();
-  out.table(table);
-  out.gap();
+  table.leave_out_constants(2);
+  return table;
 }
 
 std::string summary_of(const TunedLibrary& tuned) {
-  const auto [least, most] = std::ranges::minmax_element(tuned.points, {}, &TunedPoint::margin);
-  const std::string margin =
-      format_percent(least->margin) + (most->margin > least->margin ? " to " + format_percent(most->margin) : "");
   const std::int64_t changed = std::ranges::count_if(tuned.points, &TunedPoint::is_changed);
-  std::string text = fmt::format("{} of {} changed, among the algorithms of {}.", changed,
-                                 counted(std::ssize(tuned.points), "choice"), title_of(tuned.target));
+  std::string text = fmt::format("{} of {} changed, among the algorithms of {} on {}.", changed,
+                                 counted(std::ssize(tuned.points), "choice"), title_of(tuned.target),
+                                 tuned.points.front().job.machine->platform().name);
   if (const TunedPoint& top = *std::ranges::max_element(tuned.points, {}, gain_at); changed > 0 && gain_at(top) > 0) {
     text += fmt::format(" The largest gain is {:.2f}x, for {} of {} on {} ranks.", 1 + gain_at(top),
                         traits(top.job.loop().operation.collective).name, format_size(top.job.loop().operation.bytes),
                         top.job.machine->layout().ranks);
   }
-  return text +
-         fmt::format(" The default is kept where the gain is within the margin of {} for the model's error.", margin);
+  return text;
+}
+
+std::string describe_margin(const TunedLibrary& tuned) {
+  const auto [least, most] = std::ranges::minmax_element(tuned.points, {}, &TunedPoint::margin);
+  return fmt::format("A gain under {}{} is within the model's error, and the default is kept.",
+                     format_percent(least->margin),
+                     most->margin > least->margin ? " to " + format_percent(most->margin) : "");
 }
 
 bool changes_order_of_reduction(const TunedPoint& point) {
@@ -132,19 +131,26 @@ Json tuning_fields(const TunedLibrary& tuned, const std::string& command) {
 }
 
 void write_tuning(Prose& out, const TunedLibrary& tuned, const std::string& command) {
-  const auto kind = [](const TunedPoint& point) {
-    return std::pair(point.job.loop().operation.collective, point.job.machine);
-  };
-  for (const std::span<const TunedPoint> sizes : runs_of(std::span(tuned.points), kind)) write_sizes(out, sizes);
-  out.paragraph(summary_of(tuned));
+  out.paragraph(summary_of(tuned) + (command.empty() ? "" : " Apply it with:"));
+  if (!command.empty()) out.verbatim("  " + command);
+  out.gap();
+  out.table(tuning_table(tuned));
+}
+
+void write_tuning_details(Prose& out, const TunedLibrary& tuned) {
+  std::vector<std::string> settings;
+  for (const TunedPoint& point : tuned.points) {
+    const Job& job = point.job;
+    add_once(settings, fmt::format("{}; default of {}, timing method {}", layout_title(job.machine->layout()),
+                                   job.program->library->name(), to_string(job.loop().method)));
+    add_once(settings, machine_title(*job.machine));
+  }
+  out.paragraphs(settings);
+  out.paragraph(describe_margin(tuned));
   if (!tuned.rules.empty() && tuned.target != Target::Nccl)
     out.paragraph(
         "Each rule starts at its rank count and size. It ends where they have doubled, or at the next tuned ones.");
   out.paragraphs(tuning_notes(tuned));
-  if (command.empty()) return;
-  out.gap();
-  out.paragraph("Apply it with:");
-  out.verbatim("  " + command);
 }
 
 }  // namespace
@@ -153,6 +159,14 @@ Document document_of(const TuneResult& result) {
   const TunedLibrary& tuned = result.tuned;
   const std::string command = result.export_path ? command_to_apply(tuned, *result.export_path) : "";
   Document document{.prose = [&tuned, command](Prose& out) { write_tuning(out, tuned, command); },
+                    .caveats = {!command.empty() && tuned.target == Target::OpenMpi &&
+                                        std::ranges::any_of(tuned.points, changes_order_of_reduction)
+                                    ? "Do not use these rules with a user-defined operation that does not commute."
+                                    : describe_margin(tuned),
+                                fmt::format("{}; confirm a gain with a benchmark before you rely on it.",
+                                            tuned.points.front().job.machine->platform().calibration ? "Calibrated"
+                                                                                                     : "Uncalibrated")},
+                    .details = [&tuned](Prose& out) { write_tuning_details(out, tuned); },
                     .sheet = tuning_sheet(tuned),
                     .fields = [&tuned, command] { return tuning_fields(tuned, command); }};
   add_notes(document.notes, tuning_notes(tuned));

@@ -176,15 +176,8 @@ void write_summary(Prose& out, const Validation& validation) {
   out.paragraph(describe_kind_of_error(validation) + " " + describe_engines(predictions_of(validation)));
 }
 
-void write_findings(Prose& out, const Validation& validation, Notes notes) {
-  std::vector<std::string> folded_kinds;
-  std::int64_t folded = 0;
+void write_findings(Prose& out, const Validation& validation) {
   for (const Finding& finding : validation.findings) {
-    if (finding.severity == Severity::Note && notes == Notes::Folded) {
-      add_once(folded_kinds, finding.kind);
-      ++folded;
-      continue;
-    }
     out.heading(finding_title(finding));
     out.paragraph(finding.message, "  ");
     // A list of outliers has named its runs.
@@ -192,24 +185,33 @@ void write_findings(Prose& out, const Validation& validation, Notes notes) {
     if (!finding.command.empty()) out.verbatim("  Confirm: " + printable(finding.command));
     out.gap();
   }
-  if (folded == 0) return;
-  out.paragraph(fmt::format("--notes shows {} that did not affect the verdict: {}.", counted(folded, "observation"),
-                            join(folded_kinds, ", ")));
-  out.gap();
 }
 
-void write_validation_table(Prose& out, const Validation& validation, Notes notes) {
+void write_validation_table(Prose& out, const Validation& validation) {
   write_verdict(out, validation.verdict);
-  write_findings(out, validation, notes);
+  const bool is_one_run = validation.tables.size() == 1 && !validation.tables.front().runs.are_peers;
+  const TextTable table = is_one_run ? compared_table(validation.tables.front()) : summary_table(validation);
+  if (table.rows().size() == 1) return;
+  out.gap();
+  out.table(table);
+}
+
+void write_validation_details(Prose& out, const Validation& validation) {
+  write_further_advice(out, validation.verdict);
+  write_findings(out, validation);
   out.paragraphs(validation.assumptions, "ASSUMED  ");
   for (const std::string& skipped : validation.skipped) out.paragraph(skipped + ".", "SKIPPED  ");
   if (!validation.assumptions.empty() || !validation.skipped.empty()) out.gap();
-  // The verdict on many runs should fit one screen.
-  if (notes == Notes::Folded &&
-      std::ranges::any_of(validation.tables, [](const ComparedTable& table) { return table.runs.are_peers; }))
-    return out.paragraph("--notes also shows the median of the runs at each size.");
   for (const ComparedTable& table : validation.tables) write_compared_table(out, table);
   if (!predictions_of(validation).empty()) write_summary(out, validation);
+}
+
+std::string describe_basis(const Validation& validation) {
+  std::vector<std::string> parts{validation.platform->calibration ? "Calibrated" : "Uncalibrated"};
+  if (!validation.assumptions.empty()) parts.push_back(counted(std::ssize(validation.assumptions), "assumption"));
+  if (!validation.skipped.empty())
+    parts.push_back(fmt::format("{} skipped", counted(std::ssize(validation.skipped), "table")));
+  return join(parts, "; ") + ".";
 }
 
 }  // namespace
@@ -250,7 +252,7 @@ TextTable compared_table(const ComparedTable& table) {
 }
 
 TextTable summary_table(const Validation& validation) {
-  TextTable text({"<table", "rows", "median", "90th pct", "worst", "Hockney median"});
+  TextTable text({"<table", "rows", "median error", "90th pct", "worst", "Hockney's median"});
   const auto add = [&](const std::string& title, std::span<const ComparedTable> tables) {
     const std::optional<ErrorSummary> summary = summarise_errors(tables);
     if (summary)
@@ -290,9 +292,11 @@ std::string describe_kind_of_error(const Validation& validation) {
              : "These errors are uncalibrated: collsim did not fit the platform to these runs.";
 }
 
-Document document_of(const ValidateResult& result, Notes notes) {
+Document document_of(const ValidateResult& result) {
   const Validation& validation = result.validation;
-  Document document{.prose = [&validation, notes](Prose& out) { write_validation_table(out, validation, notes); },
+  Document document{.prose = [&](Prose& out) { write_validation_table(out, validation); },
+                    .caveats = {validation.verdict.caveat, describe_basis(validation)},
+                    .details = [&](Prose& out) { write_validation_details(out, validation); },
                     .sheet = validation_sheet(validation),
                     .fields = [&] { return validation_fields(validation); }};
   for (const std::string& assumption : validation.assumptions)

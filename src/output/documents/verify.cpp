@@ -116,14 +116,14 @@ void write_tallies(Prose& out, const VerifyResult& result) {
     table.add({std::string(traits(key.first).name), std::string(key.second), std::to_string(entry.trials),
                entry.failed == 0 ? "ok" : fmt::format("{} WRONG", entry.failed)});
   }
-  out.table(table);
-  out.gap();
-  for (const auto& [key, entry] : tallies) {
-    if (entry.failed > 0) out.paragraph(entry.first_mistake, "WRONG  ");
-  }
   if (result.all_passed)
     out.paragraph(fmt::format("ok: {} on real data under SMPI gave the results of a serial computation.",
                               counted(std::ssize(checks), "trial")));
+  for (const auto& [key, entry] : tallies) {
+    if (entry.failed > 0) out.paragraph(entry.first_mistake, "WRONG  ");
+  }
+  out.gap();
+  out.table(table);
 }
 
 }  // namespace

@@ -175,10 +175,8 @@ TextTable costliest_calls_table(const StudyRow& run) {
   return table;
 }
 
-std::string describe_what_ifs(const WhatIfs& what_ifs) {
-  std::string text = fmt::format(
-      " Of the communication, {} is waiting for ranks that compute for longer, which no network would cure.",
-      format_percent(what_ifs.imbalance));
+std::string describe_gains(const WhatIfs& what_ifs) {
+  std::string text;
   for (const WhatIfs::Gain& gain : what_ifs.gains) {
     const std::string saving = format_percent(std::max(0.0, gain.saving));
     if (gain.lever->id == LeverId::Network)
@@ -228,18 +226,68 @@ Json workload_fields(const Study& study) {
           {"notes", study_notes(study)}};
 }
 
-void write_workloads(Prose& out, const Study& study) {
+std::string headline_of(const StudyRow& run) {
+  const Prediction& prediction = run.prediction;
+  const std::string time = time_with_range(prediction, prediction.timing.max);
+  if (const TrainingFigures* step = training_of(*prediction.job.program))
+    return training_verdict(*step, prediction.timing.max,
+                            fmt::format("{} on {} of {}", time, counted(prediction.job.machine->layout().ranks, "GPU"),
+                                        prediction.job.machine->platform().name));
+  return fmt::format("{} takes {} on {} with {}, and {} of the time is communication.",
+                     schedule_of(*prediction.job.program) != nullptr ? "A step" : "It", time,
+                     prediction.job.machine->platform().name, layout_title(prediction.job.machine->layout()),
+                     format_percent(share_of(prediction)));
+}
+
+/// Empty if nothing bounds it.
+std::string describe_longest_step(const std::vector<PhaseRow>& rows) {
+  const auto exposed = [](const PhaseRow& row) { return row.phase.is_communication() ? row.time : Seconds(0); };
+  const std::size_t longest = std::ranges::max_element(rows, {}, exposed) - rows.begin();
+  const std::vector<std::size_t>& awaited = rows[longest].phase.awaited;
+  const std::size_t call =
+      awaited.empty() ? longest : std::ranges::max(awaited, {}, [&](std::size_t start) { return rows[start].bound; });
+  if (rows[call].bottleneck.empty()) return "";
+  return fmt::format(" The longest communication step is {}; its bottleneck: {}.", quote(rows[longest].phase.name),
+                     rows[call].bottleneck);
+}
+
+TextTable scaling_table(const Study& study) {
+  TextTable table({"ranks", "ppn", "time", "80% range", "communication", "MFU", "<"});
   for (const StudyRow& run : study.rows) {
     const Prediction& prediction = run.prediction;
+    const Layout& layout = prediction.job.machine->layout();
+    const TrainingFigures* step = training_of(*prediction.job.program);
+    table.add({std::to_string(layout.ranks), std::to_string(layout.ranks_per_node), format_time(prediction.timing.max),
+               format_range(prediction.adjustment, prediction.timing.max), format_percent(share_of(prediction)),
+               step != nullptr ? format_percent(step->time_at_peak / prediction.timing.max) : "",
+               step != nullptr && !step->fits() ? "does not fit" : ""});
+  }
+  return table;
+}
+
+void write_workloads(Prose& out, const Study& study) {
+  const StudyRow& last = study.rows.back();
+  const bool has_gains = last.what_ifs && !last.what_ifs->gains.empty();
+  out.paragraph(headline_of(last) + (training_of(*last.prediction.job.program) != nullptr ? ""
+                                     : has_gains ? describe_gains(*last.what_ifs)
+                                                 : describe_longest_step(phase_rows(last))));
+  out.gap();
+  out.table(study.rows.size() == 1 ? phase_table(last) : scaling_table(study));
+  for (const StudyRow& run : study.rows) {
+    if (!run.what_ifs || run.what_ifs->gains.size() < lever_count) continue;
+    out.gap();
     out.paragraph(workload_verdict(run));
     out.gap();
-    out.paragraph(workload_title(prediction));
-    out.paragraph(machine_title(*prediction.job.machine));
-    out.gap();
-    out.table(phase_table(run));
-    out.gap();
-    if (!run.what_ifs || run.what_ifs->gains.size() < lever_count) continue;
     out.table(gains_table(*run.what_ifs));
+  }
+}
+
+void write_workload_details(Prose& out, const Study& study) {
+  for (const StudyRow& run : study.rows) {
+    out.paragraph(workload_title(run.prediction));
+    out.paragraph(machine_title(*run.prediction.job.machine));
+    out.paragraph(workload_verdict(run));
+    if (study.rows.size() > 1) out.table(phase_table(run));
     out.gap();
   }
   out.paragraph(workload_legend(*study.rows.front().prediction.job.program));
@@ -276,33 +324,23 @@ std::string workload_title(const Prediction& prediction) {
 
 std::string workload_verdict(const StudyRow& run) {
   const Prediction& prediction = run.prediction;
-  const std::string time =
-      fmt::format("{}{}{}", prediction.simulated.is_approximate ? "≈" : "", format_time(prediction.timing.max),
-                  prediction.adjustment
-                      ? fmt::format(" (80% range: {})", format_range(prediction.adjustment, prediction.timing.max))
-                      : "");
-  const std::string what_ifs = run.what_ifs && !run.what_ifs->gains.empty() ? describe_what_ifs(*run.what_ifs) : "";
-  if (const TrainingFigures* step = training_of(*prediction.job.program))
-    return training_verdict(*step, prediction.timing.max, time) + what_ifs;
-  std::string text = fmt::format("{} takes {}, and {} of the time is communication.",
-                                 schedule_of(*prediction.job.program) != nullptr ? "A step" : "It", time,
-                                 format_percent(share_of(prediction)));
+  const std::string what_ifs = run.what_ifs && !run.what_ifs->gains.empty()
+                                   ? fmt::format(
+                                         " Of the communication, {} is waiting for ranks that compute for longer, "
+                                         "which no network would cure.{}",
+                                         format_percent(run.what_ifs->imbalance), describe_gains(*run.what_ifs))
+                                   : "";
+  std::string text = headline_of(run);
+  if (training_of(*prediction.job.program) != nullptr) return text + what_ifs;
   const std::optional<Seconds> hidden = run.hidden;
   if (hidden && has_overlap(*prediction.job.program)) {
     text += fmt::format(" Overlap hides {} of communication, and {} is exposed.", format_time(*hidden),
                         format_time(exposed_of(prediction)));
   }
   const std::vector<PhaseRow> rows = phase_rows(run);
-  if (prediction.job.program->gathers_calls()) return text + describe_costliest_calls(rows) + what_ifs;
-  const auto exposed = [](const PhaseRow& row) { return row.phase.is_communication() ? row.time : Seconds(0); };
-  const std::size_t longest = std::ranges::max_element(rows, {}, exposed) - rows.begin();
-  const std::vector<std::size_t>& awaited = rows[longest].phase.awaited;
-  const std::size_t call =
-      awaited.empty() ? longest : std::ranges::max(awaited, {}, [&](std::size_t start) { return rows[start].bound; });
-  if (const std::string& cause = rows[call].bottleneck; !cause.empty())
-    text += fmt::format(" The longest communication step is {}; its bottleneck: {}.", quote(rows[longest].phase.name),
-                        cause);
-  return text + what_ifs;
+  return text +
+         (prediction.job.program->gathers_calls() ? describe_costliest_calls(rows) : describe_longest_step(rows)) +
+         what_ifs;
 }
 
 TextTable phase_table(const StudyRow& run) {
@@ -320,7 +358,14 @@ TextTable phase_table(const StudyRow& run) {
 }
 
 Document document_by_phase(const Study& study) {
+  const Prediction& last = study.rows.back().prediction;
+  const TrainingFigures* step = training_of(*last.job.program);
   Document document{.prose = [&](Prose& out) { write_workloads(out, study); },
+                    .caveats = {step != nullptr       ? as_sentence(describe_training(*step))
+                                : study.notes.empty() ? ""
+                                                      : study.notes.front(),
+                                trust_caveat(last.job.machine->platform(), last.simulated.engine)},
+                    .details = [&](Prose& out) { write_workload_details(out, study); },
                     .sheet = phase_sheet(study),
                     .fields = [&] { return workload_fields(study); }};
   add_notes(document.notes, study_notes(study));

@@ -91,6 +91,11 @@ void Page::chart(const Json& chart) {
   body_ += fmt::format("<figure><script type=\"application/json\">{}</script></figure>\n", script_data(chart));
 }
 
+void Page::end_first_page() {
+  end_charts();
+  first_page_ = std::exchange(body_, "");
+}
+
 void Page::folded_text(const std::string& summary, const std::string& text) {
   body_ += fmt::format("<details><summary>{}</summary><pre>{}</pre></details>\n", html(summary), html(text));
 }
@@ -118,8 +123,11 @@ void Page::write(std::ostream& out, const Provenance& provenance, const std::str
          "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data: blob:; "
          "style-src 'unsafe-inline'; script-src 'unsafe-inline' 'unsafe-eval'\">\n<link rel=\"icon\" href=\"data:,\">\n"
       << "<title>" << html(title_) << "</title>\n<style>\n"
-      << page_style << "</style>\n</head>\n<body>\n"
-      << body_ << "</details>\n";
+      << page_style << "</style>\n</head>\n<body>\n";
+  if (!first_page_.empty())
+    out << "<header>\n"
+        << first_page_ << "<p><b>To repeat it:</b></p>\n<pre>" << html(command) << "</pre>\n</header>\n";
+  out << body_ << "</details>\n";
   if (vega_script.empty()) {
     out << "<p>This collsim was built without Vega, so there are no plots.</p>\n</body>\n</html>\n";
     return;

@@ -30,6 +30,9 @@ class Page {
   /// As charts.hpp makes them. Neighbouring charts share a row if there is room.
   void chart(const Json& chart);
 
+  /// What came so far stands alone in print, and gets the command that repeats it.
+  void end_first_page();
+
   /// Ends with what made the page.
   void write(std::ostream& out, const Provenance& provenance, const std::string& command);
 
@@ -39,6 +42,7 @@ class Page {
   void add_provenance(const Provenance& provenance, const std::string& command);
 
   std::string title_;
+  std::string first_page_;
   std::string body_;
   bool is_in_section_ = false;
   bool is_in_charts_ = false;

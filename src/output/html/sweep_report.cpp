@@ -2,6 +2,7 @@
 
 #include "core/quantity.hpp"
 #include "core/text.hpp"
+#include "output/documents/phrases.hpp"
 #include "output/documents/pieces.hpp"
 #include "output/html/charts.hpp"
 #include "output/html/reports.hpp"
@@ -19,7 +20,9 @@ Seconds time_of(const SweepRow& row) { return row.mean.t_max; }
 void add_cost_chart(Page& page, const SweepPlan& plan, Variants rows) {
   constexpr std::size_t most_named = 12;
   if (!rows.front().line->inventory.cost) return;
-  Plot costs("Time against cost", {"cost, in the platform's prices", "count"}, {"time", "us"});
+  const std::string& currency = plan.scenarios.front().platform.prices.currency;
+  const std::string axis = currency.empty() ? "cost" : "cost, " + currency;
+  Plot costs("Time against cost", {axis, "count"}, {"time", "us"});
   for (const SweepRow& row : rows) {
     const std::string label = label_of(plan, row);
     const bool is_best = row.is_best_for_cost.value_or(false);
@@ -93,6 +96,30 @@ void add_trends(Page& page, const SweepPlan& plan, const std::vector<SweepRow>& 
   }
 }
 
+std::string describe_certainty(const SweepResult& result) {
+  const Scenario& first = result.plan->scenarios.front();
+  const std::string& doubt = result.recommendation.overall.doubt;
+  const std::size_t draws = result.rows.front().mean.draws.size();
+  return fmt::format(
+      "{}{}{}{}", doubt, doubt.empty() ? "" : " ",
+      draws > 0 ? fmt::format("The range of a difference comes from {} with other placements and model parameters, and "
+                              "has not been checked against pairs of real clusters. Each time has a range too. ",
+                              counted(static_cast<std::int64_t>(draws), "rerun"))
+                : "",
+      trust_caveat(first.platform, first.engine));
+}
+
+std::string describe_assumptions(const SweepPlan& plan, Variants rows) {
+  const Platform& platform = plan.scenarios.front().platform;
+  const std::optional<double>& cost = rows.front().line->inventory.cost;
+  return fmt::format("{}. The variants start from the platform {}, with the library {}.{} {}", point_title(plan, rows),
+                     platform.name, plan.library->name(),
+                     cost ? fmt::format(" A cost is that of the parts that the scenario has prices for{}.",
+                                        platform.prices.currency.empty() ? ", whose currency it does not name" : "")
+                          : "",
+                     join(plan.notes, " "));
+}
+
 }  // namespace
 
 Page page_of(const SweepResult& result) {
@@ -100,17 +127,25 @@ Page page_of(const SweepResult& result) {
   const std::vector<SweepRow>& rows = result.rows;
   const std::vector<Variants> points = points_of(std::span(rows));
   const Variants telling = points[result.recommendation.telling_point];
-  Page page(plan.axes.empty() ? "A sweep" : "What " + join(plan.axes, " and ") + " would change",
+  const Setting* description = plan.stated.find("description");
+  Page page(description != nullptr && !plan.ranks_layouts ? description->text
+            : plan.axes.empty()                           ? "A sweep"
+                                                          : "What " + join(plan.axes, " and ") + " would change",
             sweep_verdict(result));
+  const bool has_costs = telling.front().line->inventory.cost.has_value();
+  page.paragraph(describe_certainty(result), "How sure:");
+  (has_costs ? add_cost_chart : add_bars)(page, plan, telling);
+  page.paragraph(describe_assumptions(plan, telling), "Assumptions:");
+  page.end_first_page();
   const auto add_point = [&](Variants point, bool is_open) {
     page.section(point_title(plan, point), is_open);
-    if (points.size() > 1) page.paragraph(result.recommendation.of_points[point.front().line->point].sentence);
-    add_cost_chart(page, plan, point);
-    add_bars(page, plan, point);
+    if (points.size() > 1) page.paragraph(result.recommendation.of_points[point.front().line->point].in_full());
+    if (point.data() != telling.data()) add_cost_chart(page, plan, point);
+    if (point.data() != telling.data() || has_costs) add_bars(page, plan, point);
     page.table(point_table(plan, point));
   };
   add_point(telling, true);
-  for (const std::string& note : plan.notes) page.paragraph(note);
+
   add_trends(page, plan, rows);
   for (const Variants point : points) {
     if (point.data() != telling.data()) add_point(point, points.size() <= sections_open);

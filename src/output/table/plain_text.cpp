@@ -107,6 +107,17 @@ void PlainText::add_paragraph(std::string_view text, std::string_view lead) {
 void write_as_table(std::ostream& out, const Document& document, Styles styles) {
   PlainText text(out, styles);
   document.prose(text);
+  std::vector<std::string> caveats = document.caveats;
+  std::erase(caveats, "");
+  if (document.details && !document.shows_details) {
+    if (caveats.empty()) caveats.emplace_back();
+    caveats.back() += " --notes says more.";
+  }
+  if (!caveats.empty()) text.gap();
+  text.paragraphs(caveats);
+  if (!document.details || !document.shows_details) return;
+  text.gap();
+  document.details(text);
 }
 
 }  // namespace collsim

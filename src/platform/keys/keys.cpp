@@ -341,7 +341,7 @@ Keys price_keys() {
   const auto in = [&](std::optional<Price> Prices::* member) { return as::field(by_link, &Platform::prices, member); };
   return {{.name = "prices.switch",
            .field = in(&Prices::per_switch),
-           .help = "the price of one switch, in any currency; see [prices](platforms.md#prices)",
+           .help = "the price of one switch; see [prices](platforms.md#prices)",
            .if_absent = "none"},
           {.name = "prices.cable",
            .field = in(&Prices::per_cable),
@@ -354,6 +354,10 @@ Keys price_keys() {
           {.name = "prices.node",
            .field = as::field(as::number(0, highest_price), &Platform::prices, &Prices::per_node),
            .help = "the price of one node",
+           .if_absent = "none"},
+          {.name = "prices.currency",
+           .field = as::field(as::text(), &Platform::prices, &Prices::currency),
+           .help = "what to write after each sum, such as `EUR`",
            .if_absent = "none"}};
 }
 

@@ -5,6 +5,8 @@ Each command of the program `collsim` is a function here, with its flags as keyw
     collsim.run(collective="allreduce", ranks=128, sizes=[4096], set={"fabric.link": "EDR"}).rows
 """
 
+from collsim import step
+from collsim._algorithms import Algorithm, Call, algorithm
 from collsim._commands import (
     calibrate,
     completion,
@@ -30,10 +32,13 @@ from collsim._result import CheckFailed, Result
 __version__: str = version
 __all__ = [
     "PREFIX",
+    "Algorithm",
+    "Call",
     "CheckFailed",
     "InputError",
     "InternalError",
     "Result",
+    "algorithm",
     "calibrate",
     "completion",
     "exec",
@@ -44,6 +49,7 @@ __all__ = [
     "read",
     "record",
     "run",
+    "step",
     "sweep",
     "topology",
     "tune",

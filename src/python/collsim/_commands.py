@@ -1,11 +1,15 @@
 """A function for each command, made from the table behind the command line. _commands.pyi has their signatures."""
 
 import os
+import re
+import tempfile
 from collections.abc import Callable
 from inspect import Parameter, Signature
+from pathlib import Path
 
 from collsim._arguments import keyword_of, operands_of, texts_of
-from collsim._native import Command, Flag, Outcome, commands
+from collsim._files import as_file
+from collsim._native import Command, Flag, InputError, Outcome, commands
 from collsim._place import PREFIX
 from collsim._result import CheckFailed, Result
 
@@ -25,18 +29,25 @@ def _function_for(command: Command) -> Callable[..., Result]:
     signature: Signature = _signature_of(command)
     flags: dict[str, Flag] = {keyword_of(flag): flag for flag in command.flags}
 
-    def function(*operands: object, **keywords: object) -> Result:
-        given: dict[str, object] = signature.bind(*operands, **keywords).arguments
-        given = {name: value for name, value in given.items() if value is not None}
-        words: list[str] = operands_of(
-            operands if command.most_operands > 1 else [given.pop(command.operand.lower(), ())]
-        )
+    def call(given: dict[str, object]) -> Outcome:
+        operands: object = given.get(command.operand.lower(), ())
+        words: list[str] = operands_of(operands if isinstance(operands, tuple) else [operands])
         texts = {flag.name: texts_of(flag, given[name]) for name, flag in flags.items() if name in given}
-        outcome: Outcome = command.call(
+        return command.call(
             [os.fsencode(word) for word in words],
             {name: [os.fsencode(text) for text in some] for name, some in texts.items() if some},
             os.fsencode(PREFIX),
         )
+
+    def function(*operands: object, **keywords: object) -> Result:
+        given: dict[str, object] = signature.bind(*operands, **keywords).arguments
+        with tempfile.TemporaryDirectory(prefix="collsim-") as folder:
+            try:
+                outcome: Outcome = call(
+                    {name: as_file(name, value, Path(folder)) for name, value in given.items() if value is not None}
+                )
+            except InputError as error:
+                raise InputError(re.sub(re.escape(folder) + r"/\d+/(\w+)\.yaml(:\d+)*", r"the \1", str(error))) from None
         if not outcome.has_passed():
             raise CheckFailed(outcome.failures() or outcome.text(), Result(outcome))
         return Result(outcome)

@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from collsim._native import Outcome
+from collsim._plots import plot
 
 if TYPE_CHECKING:
     import pandas
+    from matplotlib.axes import Axes
 
 _REPORT_HEIGHT: str = "720px"
 
@@ -36,12 +38,12 @@ class Result:
         fields: dict[str, Any] = json.loads(self._outcome.fields_as_json())
         return fields
 
-    @property
+    @cached_property
     def notes(self) -> list[str]:
         """The notes and warnings that the command writes to standard error."""
         return self._outcome.notes().splitlines()
 
-    @property
+    @cached_property
     def html(self) -> str | None:
         """The page that `report=` writes, or None if the command has no report."""
         return self._outcome.html()
@@ -51,8 +53,20 @@ class Result:
 
         return pandas.DataFrame(self.rows, columns=self._table["columns"])
 
-    def __repr__(self) -> str:
+    def plot(self, axes: "Axes | None" = None) -> "Axes":
+        """The times, with Matplotlib."""
+        return plot(self.rows, self.fields.get("axes", []), axes)
+
+    @cached_property
+    def _text(self) -> str:
         return self._outcome.text()
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def __getstate__(self) -> dict[str, object]:
+        """All that the properties give, which then no longer ask for it."""
+        return {name: getattr(self, name) for name in ("_table", "fields", "notes", "html", "_text")}
 
     def _repr_html_(self) -> str | None:
         page: str | None = self.html
@@ -68,3 +82,6 @@ class CheckFailed(Exception):
     def __init__(self, message: str, result: Result) -> None:
         super().__init__(message)
         self.result: Result = result
+
+    def __reduce__(self) -> tuple[type["CheckFailed"], tuple[str, Result]]:
+        return CheckFailed, (str(self), self.result)
