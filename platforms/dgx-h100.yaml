@@ -29,7 +29,7 @@ solver:
 
 # Set from the errors on real clusters: docs/accuracy.md#gpus.
 ranges:
-  coverage: 84%
+  coverage: 85%
   usual: {low: 1.15, high: 1.5}
   all_to_all: {low: 1, high: 1.2}
   beyond_leaf: {low: 1, high: 1.15}

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """Fits the three values of a training step's computation, and prints the blind errors of docs/accuracy.md."""
 
 import argparse

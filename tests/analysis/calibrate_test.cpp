@@ -40,7 +40,7 @@ class Calibrate : public testing::Test {
 };
 
 TEST_F(Calibrate, ThePlatformPredictsOnEveryEngineWithItsMethodAndARange) {
-  const ProcessResult result = calibrate(pingpong_text(3), " --platform PLAIN_FDR");
+  const ProcessResult result = calibrate(pingpong_text(3), " --platform PLAIN_FDR --notes");
   EXPECT_THAT(result.output, AllOf(HasSubstr("intra-node values are assumed"), HasSubstr("IMB-MPI1")));
   EXPECT_THAT(file_text(scratch.path("out.yaml")),
               AllOf(HasSubstr("format_version: 2"), HasSubstr("# measured"), HasSubstr("# assumed")));

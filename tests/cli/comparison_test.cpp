@@ -72,7 +72,7 @@ TEST_F(Comparison, EndsInAChoiceWithItsGainAndCost) {
   const nlohmann::json result = compare(three_links);
   EXPECT_EQ(result["recommendation"]["variant"], "NDR");
   EXPECT_THAT(sentence_of(result),
-              AllOf(HasSubstr("0.50 times as long as 'HDR'"), HasSubstr("167% more (3200 against 1200)")));
+              AllOf(HasSubstr("Against 'HDR', it costs 2,000 (167%) more"), HasSubstr("takes 50% less time")));
 }
 
 TEST_F(Comparison, FindsTheCheapestWithinASlowdown) {

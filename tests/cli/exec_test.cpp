@@ -9,7 +9,7 @@ namespace {
 TEST(Exec, CollectivesGiveTheRightResults) {
   for (const std::string flags :
        {"-n 7 --ppn 3", "-n 8 --ppn 2 --library mpich", "-n 5 --platform ideal --library openmpi-1.6"}) {
-    const ProcessResult result = exec_with(flags, {"every_collective", "0", "1", "100", "5000"});
+    const ProcessResult result = exec_with(flags + " --notes", {"every_collective", "0", "1", "100", "5000"});
     EXPECT_EQ(result.status, 0) << result.errors;
     EXPECT_THAT(result.output, AllOf(testing::StartsWith("0 mistakes\n"),
                                      HasSubstr("Non-blocking calls progress only inside MPI calls")));

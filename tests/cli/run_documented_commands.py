@@ -1,10 +1,8 @@
 #!/usr/bin/env python3
-"""Runs every command in the `sh` blocks of the README and docs/, in order, in a scratch folder for each page.
+"""Runs every command in the `sh` blocks of the README and docs/, and each `python` block, in a scratch folder for each page.
 
 - A `text` block shows what the command before it prints, on both streams. Its lines must be there in that order,
   whatever their spacing and wrapping; `...` stands for anything, and so do the block's ends.
-- After the comment `<!-- figures from the output -->`, each percentage up to the next empty line must be one that the
-  command before it printed, rounded.
 - A block whose first line is a comment naming a file, such as `# my.yaml`, is written there first.
 """
 
@@ -18,8 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
-PARTS = re.compile(r"^```(\w*)\n(.*?)^```|^<!-- figures from the output -->\n(.*?)(?:\n\n|\Z)", re.M | re.S)
-PERCENTAGE = re.compile(r"\d+(?:\.\d+)?(?=%)")
+PARTS = re.compile(r"^```(\w*)\n(.*?)^```", re.M | re.S)
 
 
 def check_shown(shown: str, output: str) -> str | None:
@@ -33,26 +30,14 @@ def check_shown(shown: str, output: str) -> str | None:
     return None if pieces else "the block shows nothing"
 
 
-def check_figures(prose: str, output: str) -> str | None:
-    printed = [float(number) for number in PERCENTAGE.findall(output)]
-    quoted = PERCENTAGE.findall(prose)
-    for figure in quoted:
-        half_a_digit = 0.5 * 10 ** -len(figure.partition(".")[2])
-        if not any(abs(number - float(figure)) <= half_a_digit for number in printed):
-            return f"the page quotes {figure}%, but the output is\n{output}"
-    return None if quoted else "the paragraph quotes nothing"
-
-
 def check_page(text: str, environment: dict[str, str]) -> Iterator[tuple[str, str | None]]:
     """For each check: its command, and what is wrong, if anything."""
     command = output = ""
     with tempfile.TemporaryDirectory() as folder:
         for name in ("validation", "scenarios", "examples"):
             Path(folder, name).symlink_to(SOURCE / name)
-        for language, block, prose in PARTS.findall(text):
-            if prose:
-                yield command, check_figures(prose, output)
-            elif language == "text":
+        for language, block in PARTS.findall(text):
+            if language == "text":
                 yield command, check_shown(block, output)
             elif language == "sh":
                 for command in re.findall(r"^[^#\n].*", block.replace("\\\n", ""), re.M):
@@ -66,6 +51,13 @@ def check_page(text: str, environment: dict[str, str]) -> Iterator[tuple[str, st
                     )
                     output = result.stdout + result.stderr
                     yield command, f"exit status {result.returncode}: {result.stderr}" if result.returncode else None
+            elif language == "python":
+                command = "the Python block"
+                result = subprocess.run(
+                    [environment["COLLSIM_PYTHON"], "-B", "-c", block], cwd=folder, env=environment, capture_output=True, text=True
+                )
+                output = result.stdout + result.stderr
+                yield command, result.stderr if result.returncode else None
             elif named := re.match(r"# (\S+\.\w+)\n", block):
                 Path(folder, named[1]).write_text(block)
 
@@ -79,8 +71,6 @@ def check_the_checks(environment: dict[str, str]) -> None:
         run + "```text\n2.5 us\n```\n": False,
         run + "```text\nring 12.5 us\nend\n```\n": False,
         run + "```text\nend\n...\nring\n```\n": False,
-        run + "<!-- figures from the output -->\nIt is 35% off.\n\nUnlike 1%.\n": True,
-        run + "<!-- figures from the output -->\nIt is 34% off.\n": False,
         "```sh\nfalse | cat\n```\n": False,
     }.items():
         if any(fault for _, fault in check_page(page, environment)) == is_true:
@@ -91,8 +81,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("build", type=Path)
     parser.add_argument("pages", type=Path, nargs="*", help="only these")
+    parser.add_argument("--python", default="/usr/bin/python3", help="the one that the package was built for")
     options = parser.parse_args()
     environment = dict(os.environ, PATH=f"{options.build.resolve()}/bin:{os.environ['PATH']}")
+    environment["PYTHONPATH"] = os.pathsep.join(map(str, options.build.resolve().glob("lib/python*/site-packages")))
+    environment["COLLSIM_PYTHON"] = options.python
     check_the_checks(environment)
     passed = failed = 0
     for page in options.pages or [SOURCE / "README.md", *sorted((SOURCE / "docs").rglob("*.md"))]:

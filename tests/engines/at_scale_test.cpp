@@ -57,8 +57,8 @@ TEST(Neighbours, DelayAMessageAtEachCableBetweenSwitches) {
 TEST(Neighbours, AreNamedInTheOutputAndOneFlagAway) {
   const std::string call =
       "run --collective alltoall --algorithm pairwise --ranks 72 --ppn 1 --sizes 1MiB --engine flow";
-  EXPECT_THAT(collsim(call).output, AllOf(HasSubstr("shared with other jobs"), HasSubstr("--empty-machine")));
-  EXPECT_THAT(collsim(call + " --empty-machine").output, Not(HasSubstr("other jobs")));
+  EXPECT_THAT(collsim(call).output, AllOf(HasSubstr("share the fabric"), HasSubstr("--empty-machine")));
+  EXPECT_THAT(collsim(call + " --empty-machine").output, Not(HasSubstr("share the fabric")));
   const auto time = [&](const std::string& flags) {
     return collsim_json(call + flags)["rows"][0]["t_max_us"].get<double>();
   };

@@ -140,7 +140,10 @@ class Reports(unittest.TestCase):
         self.report("sweep", "sweep.yaml", "-o", "results")
         self.assert_shown("latency 3us\n28 µs")
         self.assert_shown("latency 1us\n800: 14 µs")
-        self.assertIn("Choose 'latency 1us': it takes 0.50 times as long", self.verdict)
+        self.assertIn("choose 'latency 1us'. Against 'latency 3us', it costs the same, and takes 50% less time", self.verdict)
+        first_page = self.browser.js("return document.querySelector('header').innerText")
+        for part in ("How sure:", "Time against cost", "Assumptions:", "collsim sweep sweep.yaml"):
+            self.assertIn(part, first_page)
 
     def assert_only_text(self) -> None:
         self.assertEqual(self.browser.js("return [...document.querySelectorAll('img, b:not(p > b)')].length"), 0)

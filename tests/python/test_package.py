@@ -48,7 +48,7 @@ def test_run_gives_the_rows_of_the_command():
     result = collsim.run(collective="allreduce", ranks=128, sizes=[4096, "1MiB"], set={"fabric.link": "EDR"})
     assert_same_rows(result, *"run --collective allreduce --ranks 128 --sizes 4096,1MiB --set fabric.link=EDR".split())
     assert result.fields["settings"]["overrides"] == {"fabric.link": "EDR"}
-    assert str(result).startswith("Allreduce on 128 ranks")
+    assert str(result).startswith("Allreduce of 1 MiB on 128 ranks takes")
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -2,6 +2,9 @@
 """Times the same work on flow, on collsim's smpi engine, as a plain program under stock smpirun, and on LogGOPSim.
 
 Times are processor time of the whole process, start-up included. docs/performance.md gives the method and the results.
+
+LogGOPSim's sort of free operations must be changed to a stable sort, without which it does not finish the ring. The
+time to generate its schedule is not counted.
 """
 
 import argparse
@@ -92,6 +95,9 @@ JOBS: list[tuple[str, float, list[object]]] = [
         [*f"{FLOW} allreduce --ranks 64 --sizes 1KiB --set fabric.nodes=1048576".split()],
     ),
     ("`full-machine.yaml`: 65,536 ranks, 128 per node", 1, ["run", Path(__file__).with_name("full-machine.yaml")]),
+    ("a step of `llama3-405b` on 16,384 GPUs", 1, ["run", "llama3-405b"]),
+    ("the same with a slow cable", 1, ["run", "llama3-405b", "--set", "faults.slow_cables=1"]),
+    ("the layouts of `llama3-70b` on 1024 GPUs", 3, [*"sweep llama3-70b --training tensor=auto,pipeline=auto,micro_batch=auto".split()]),
     ("the forum file on `smpi`", 10, ["validate", ROOT / "validation/forum-fdr/imb-3.2.4.txt", *FORUM.split()]),
 ]
 

@@ -9,7 +9,6 @@
 namespace collsim {
 namespace {
 
-constexpr std::size_t findings_in_headline = 2;
 /// A machine that is this much faster than the model is another one, and a fault of its own would not show.
 constexpr double too_fast_to_judge = 0.4;
 

@@ -6,6 +6,8 @@
 
 namespace collsim {
 
+inline constexpr std::size_t findings_in_headline = 2;
+
 /// What the user knows about the runs. It overrides what the files say.
 struct ValidateOptions {
   Platform platform;

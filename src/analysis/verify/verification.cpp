@@ -8,7 +8,6 @@
 #include "collectives/registry.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "engines/flow/flow_engine.hpp"
 #include "engines/smpi/smpi_engine.hpp"
 #include "platform/platform_file.hpp"
 #include "prediction/job_factory.hpp"
@@ -198,47 +197,6 @@ Platform platform_to_verify_on(const VerifyOptions& options, const Library& libr
   return load_platform("dgx-h100", changes, options.installation);
 }
 
-Steps with_synchronous_sends(Steps steps) {
-  while (const Step* next = steps.next()) {
-    Step step = *next;
-    step.synchronous = step.sends();
-    co_yield step;
-    next->send_ended = step.send_ended;
-  }
-}
-
-/// Empty if the messages of a user's algorithm fit together. SMPI aborts on those that do not.
-std::string mismatch_in(const Trial& trial, const Site& site, const Monitor& monitor) {
-  if (trial.choice.algorithm->registration == 0) return "";
-  const Shape shape = trial.operation.shape(*site.world, *site.library);
-  try {
-    static_cast<void>(play_on_flow(
-        {.machine = *site.machine,
-         .steps = [&](int rank) { return with_synchronous_sends(perform(trial.choice, Call::of(shape, rank))); },
-         .monitor = monitor}));
-  } catch (const Deadlock& deadlock) {
-    return fmt::format("{}, if each send waits for its receive, as MPI allows", deadlock.what());
-  } catch (const InternalError& error) {
-    return error.what();
-  }
-  return "";
-}
-
-void run_checks(std::vector<Check>& checks, const Site& site, const Monitor& monitor) {
-  std::vector<Trial> trials;
-  for (Check& check : checks) {
-    check.result = {.mistake = mismatch_in(check.trial, site, monitor)};
-    if (check.result.mistake.empty())
-      trials.push_back(check.trial);
-    else
-      check.result.outputs.resize(check.trial.values.size());
-  }
-  std::vector<TrialResult> results = run_trials_on_smpi(site, trials, monitor);
-  for (std::size_t nth = 0; Check & check : checks) {
-    if (check.result.mistake.empty()) check.result = std::move(results[nth++]);
-  }
-}
-
 }  // namespace
 
 std::vector<Check> verify(const VerifyOptions& options, const Workers& workers) {
@@ -268,9 +226,12 @@ std::vector<Check> verify(const VerifyOptions& options, const Workers& workers) 
     for (const Trial& trial : trials) {
       batches[nth].push_back({ranks, trial, decide(trial.choice, trial.operation.shape(*site.world, *site.library))});
     }
-    tasks.push_back(
-        {.work = static_cast<double>(ranks) * ranks,
-         .run = [site, &batch = batches[nth]](const Monitor& monitor) { run_checks(batch, site, monitor); }});
+    tasks.push_back({.work = static_cast<double>(ranks) * ranks,
+                     .run = [site, trials, &batch = batches[nth]](const Monitor& monitor) {
+                       std::vector<TrialResult> results = run_trials_on_smpi(site, trials, monitor);
+                       for (std::size_t trial = 0; trial < results.size(); ++trial)
+                         batch[trial].result = std::move(results[trial]);
+                     }});
   }
   workers.run(std::move(tasks));
   std::vector<Check> checks;

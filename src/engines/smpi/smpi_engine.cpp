@@ -29,6 +29,32 @@ smpi::Reply ask_smpi(const std::string& order, const Machine& machine, const Mon
   return reply;
 }
 
+Steps with_synchronous_sends(Steps steps) {
+  while (const Step* next = steps.next()) {
+    Step step = *next;
+    step.synchronous = step.sends();
+    co_yield step;
+    next->send_ended = step.send_ended;
+  }
+}
+
+/// Empty if the messages of a user's algorithm fit together. SMPI aborts on those that do not.
+std::string mismatch_in(const Trial& trial, const Site& site, const Monitor& monitor) {
+  if (trial.choice.algorithm->registration == 0) return "";
+  const Shape shape = trial.operation.shape(*site.world, *site.library);
+  try {
+    static_cast<void>(play_on_flow(
+        {.machine = *site.machine,
+         .steps = [&](int rank) { return with_synchronous_sends(perform(trial.choice, Call::of(shape, rank))); },
+         .monitor = monitor}));
+  } catch (const Deadlock& deadlock) {
+    return fmt::format("{}, if each send waits for its receive, as MPI allows", deadlock.what());
+  } catch (const InternalError& error) {
+    return error.what();
+  }
+  return "";
+}
+
 }  // namespace
 
 std::optional<SmpiLimit> limit_of_smpi(const Machine& machine) {
@@ -53,15 +79,25 @@ void require_smpi_can_run(const Machine& machine, std::string_view way_out) {
 
 Timing run_on_smpi(const Job& job, const Monitor& monitor) {
   const std::string order = smpi::encode(job);
-  // SMPI aborts on messages of a user's algorithm that do not fit together, and flow names them.
+  // As in `mismatch_in`.
   if (!registered_in(order).empty()) static_cast<void>(run_on_flow(job, monitor));
   return ask_smpi(order, *job.machine, monitor).timing;
 }
 
 std::vector<TrialResult> run_trials_on_smpi(const Site& site, const std::vector<Trial>& trials,
                                             const Monitor& monitor) {
-  if (trials.empty()) return {};
-  return ask_smpi(smpi::encode(site, trials), *site.machine, monitor).trials;
+  std::vector<TrialResult> results;
+  std::vector<Trial> sound;
+  for (const Trial& trial : trials) {
+    results.push_back({.mistake = mismatch_in(trial, site, monitor), .outputs = RankValues(trial.values.size())});
+    if (results.back().mistake.empty()) sound.push_back(trial);
+  }
+  if (sound.empty()) return results;
+  std::vector<TrialResult> replies = ask_smpi(smpi::encode(site, sound), *site.machine, monitor).trials;
+  for (std::size_t nth = 0; TrialResult & result : results) {
+    if (result.mistake.empty()) result = std::move(replies[nth++]);
+  }
+  return results;
 }
 
 }  // namespace collsim

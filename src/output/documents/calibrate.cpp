@@ -33,7 +33,7 @@ void write_calibration_table(Prose& out, const CalibratedPlatform& result) {
                   format_percent(median_error(result.rows, &FittedRow::corrected_residual)),
                   format_percent(median_error(result.rows, &FittedRow::residual))));
   out.gap();
-  out.table(estimate_table(result));
+  out.table(estimate_table(result, Assumed::LeftOut));
 }
 
 std::vector<std::string> calibration_caveats(const CalibratedPlatform& result) {
@@ -47,6 +47,7 @@ std::vector<std::string> calibration_caveats(const CalibratedPlatform& result) {
 
 void write_calibration_details(Prose& out, const CalibratedPlatform& result) {
   out.paragraphs(result.assumptions, "ASSUMED  ");
+  out.table(estimate_table(result));
   out.paragraph(origin_legend);
   out.gap();
   out.paragraph(describe_library(result));
@@ -83,11 +84,13 @@ Json calibration_fields(const CalibratedPlatform& result) {
 
 }  // namespace
 
-TextTable estimate_table(const CalibratedPlatform& result) {
+TextTable estimate_table(const CalibratedPlatform& result, Assumed assumed) {
   TextTable values({"<key", "start", "value", "<origin", "<uncertainty"});
-  for (const Estimate& estimate : result.estimates)
+  for (const Estimate& estimate : result.estimates) {
+    if (assumed == Assumed::LeftOut && estimate.origin == Estimate::Origin::Assumed) continue;
     values.add({estimate.key, estimate.start, estimate.value, std::string(to_string(estimate.origin)),
                 uncertainty_of(estimate)});
+  }
   return values;
 }
 

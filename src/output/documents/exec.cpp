@@ -140,9 +140,10 @@ void write_profile_details(Prose& out, const ProgramRun& run, const Profile& pro
 
 Document document_of(const ExecResult& result) {
   Document document{.prose = [&](Prose& out) { write_profile_table(out, result.run, result.profile); },
-                    .caveats = {describe_computation(result.run), result.run.site.machine->platform().calibration
-                                                                      ? "The platform is calibrated."
-                                                                      : "The platform is uncalibrated."},
+                    .caveats = {result.profile.fallbacks.empty() ? describe_computation(result.run)
+                                                                 : fallback_note(result.profile.fallbacks.front()),
+                                result.run.site.machine->platform().calibration ? "The platform is calibrated."
+                                                                                : "The platform is uncalibrated."},
                     .details = [&](Prose& out) { write_profile_details(out, result.run, result.profile); },
                     .sheet = function_sheet(result.profile),
                     .fields = [&] { return profile_fields(result.run, result.profile); }};

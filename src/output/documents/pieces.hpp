@@ -92,7 +92,8 @@ void write_explanation(Prose& out, const Explanation& explanation);
 void describe_next_measurement(Prose& out, const CalibratedPlatform& result);
 /// Empty for a value that is assumed.
 [[nodiscard]] std::string uncertainty_of(const Estimate& estimate);
-[[nodiscard]] TextTable estimate_table(const CalibratedPlatform& result);
+enum class Assumed : bool { LeftOut, Shown };
+[[nodiscard]] TextTable estimate_table(const CalibratedPlatform& result, Assumed assumed = Assumed::Shown);
 inline constexpr std::string_view origin_legend =
     "measured, fitted: reliable. estimated: rough. assumed: the starting value was kept.";
 [[nodiscard]] std::string describe_library(const CalibratedPlatform& result);

@@ -199,7 +199,9 @@ std::string legend_of(const Study& study) {
   }
   if (!fallbacks.empty())
     marks.push_back(fallbacks.size() == 1 ? "[1] " + fallback_note(fallbacks.front()) : "Numbers mark fallbacks.");
-  return marks.empty() && !study.notes.empty() ? study.notes.front() : join(marks, " ");
+  // The last note is one that the simulation gave cause for, if there is any.
+  if (!study.notes.empty()) marks.push_back(study.notes.back());
+  return join(marks, " ");
 }
 
 void write_study_details(Prose& out, const Study& study) {

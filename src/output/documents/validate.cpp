@@ -189,8 +189,13 @@ void write_findings(Prose& out, const Validation& validation) {
 
 void write_validation_table(Prose& out, const Validation& validation) {
   write_verdict(out, validation.verdict);
+  TextTable table({"<finding", "<says"});
+  for (const Finding& finding : validation.findings) {
+    if (finding.severity != Severity::Note) table.add({finding_title(finding), as_sentence(finding.summary)});
+  }
   const bool is_one_run = validation.tables.size() == 1 && !validation.tables.front().runs.are_peers;
-  const TextTable table = is_one_run ? compared_table(validation.tables.front()) : summary_table(validation);
+  if (table.rows().size() <= 1 + findings_in_headline)
+    table = is_one_run ? compared_table(validation.tables.front()) : summary_table(validation);
   if (table.rows().size() == 1) return;
   out.gap();
   out.table(table);

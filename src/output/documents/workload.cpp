@@ -363,7 +363,7 @@ Document document_by_phase(const Study& study) {
   Document document{.prose = [&](Prose& out) { write_workloads(out, study); },
                     .caveats = {step != nullptr       ? as_sentence(describe_training(*step))
                                 : study.notes.empty() ? ""
-                                                      : study.notes.front(),
+                                                      : study.notes.back(),
                                 trust_caveat(last.job.machine->platform(), last.simulated.engine)},
                     .details = [&](Prose& out) { write_workload_details(out, study); },
                     .sheet = phase_sheet(study),

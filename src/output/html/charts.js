@@ -218,7 +218,7 @@
     figure.dataset.state = "drawn";
   }
 
-  const drawOpen = () => document.querySelectorAll(".section[open] figure:not([data-state])").forEach(draw);
+  const drawOpen = () => document.querySelectorAll(":is(header, .section[open]) figure:not([data-state])").forEach(draw);
   document.addEventListener("toggle", drawOpen, true);
   drawOpen();
 })();
