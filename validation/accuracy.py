@@ -4,7 +4,8 @@
 A machine counts as broken down from the node count at which a benchmark, at its median size, takes over 8 times as long
 as on half the nodes. That leaves out Eagle's Allgather from 9216 ranks, and its Allreduce and Barrier on 18,432. Two
 more sets are not scored: one Azure setup whose ranks per node are not known, and four linear all-to-alls on Leonardo
-that take hours to simulate. Jobs of more than 1200 ranks are simulated with --approximate. Zero-byte messages are left out.
+that take hours to simulate. Jobs of more than 1200 ranks are simulated with --approximate. Zero-byte messages are left
+out.
 """
 
 import itertools

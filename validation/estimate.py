@@ -4,14 +4,15 @@
 It rewrites validation/estimates.json and the typical platforms. docs/accuracy.md explains the method.
 
 The values are the same for all InfiniBand generations, except that one common factor makes the processors of FDR
-clusters slower. Each has a log-normal prior with a spread of a factor of e. The fit minimises a Cauchy loss with a scale
-of 15%, over 1474 rows of up to 2304 ranks. Each site is weighted by the square root of its number of rows, and a row of
-1024 ranks or more counts twice. The model is linearised around the stored estimate, and the estimates that leave out one
-site all reuse the last linearisation.
+clusters slower. Each has a log-normal prior with a spread of a factor of e. The fit minimises a Cauchy loss with a
+scale of 15%, over 1474 rows of up to 2304 ranks. Each site is weighted by the square root of its number of rows, and a
+row of 1024 ranks or more counts twice. The model is linearised around the stored estimate, and the estimates that leave
+out one site all reuse the last linearisation.
 
 A mechanism is in the model only if removing it worsens the predictions for sites that were left out. `neighbour_load`
 matters most for random traffic. The main use of `lone_send_overhead` is that one set of values can then fit both
-latencies and message rates. Slower reductions outside the cache did not help, and neither did neighbours on random routes.
+latencies and message rates. Slower reductions outside the cache did not help, and neither did neighbours on random
+routes.
 
 The ranges come from quantile regression on the errors at sites that were left out. They are fitted to hold 83%, since
 they hold less of a new site.

@@ -58,7 +58,10 @@ def write_log(folder: Path, device: str, gpus_per_process: int, lines: list[dict
     text: list[str] = [
         f"# Collective test starting: {NCCL_TESTS[collective]}_perf",
         f"# nThread 1 nGpus {gpus_per_process} minBytes {lines[0]['bytes']} maxBytes {lines[-1]['bytes']} iters: 20",
-        *(f"#  Rank {rank} Pid 1 on n{rank * nodes // gpus} device {rank % (gpus // nodes)} [0x00] {device}" for rank in range(gpus)),
+        *(
+            f"#  Rank {rank} Pid 1 on n{rank * nodes // gpus} device {rank % (gpus // nodes)} [0x00] {device}"
+            for rank in range(gpus)
+        ),
         "#                              out-of-place",
         "#  size  count  type  redop  root  time  algbw  busbw  #wrong",
         "#   (B)  (elements)                (us) (GB/s) (GB/s)",
@@ -108,13 +111,20 @@ def ratios_of(rows: list[Printed]) -> list[float]:
 def report(title: str, rows: list[Printed]) -> None:
     middle: list[Printed] = [row for row in rows if row["bytes"] in MIDDLE_SIZES]
     inside: float = statistics.mean(row["low_us"] <= row["measured_us"] <= row["high_us"] for row in rows)
-    print(f"| {title} | {len(rows)} | {summary(ratios_of(rows))} | {summary(ratios_of(middle))} | {inside:.0%} |", flush=True)
+    print(
+        f"| {title} | {len(rows)} | {summary(ratios_of(rows))} | {summary(ratios_of(middle))} | {inside:.0%} |",
+        flush=True,
+    )
 
 
 def formula(program: Program, cluster: Cluster, row: Printed) -> float | None:
     """NCCL's estimate in us. It has none for sends and receives."""
-    words: list[str] = f"--collective {row['benchmark']} --ranks {row['ranks']} --ppn {row['ppn']} --sizes {row['bytes']}".split()
-    estimate: float | None = program("run", *words, *cluster.flags, "--engine", "hockney")["rows"][0]["nccl_estimate_us"]
+    words: list[str] = (
+        f"--collective {row['benchmark']} --ranks {row['ranks']} --ppn {row['ppn']} --sizes {row['bytes']}".split()
+    )
+    estimate: float | None = program("run", *words, *cluster.flags, "--engine", "hockney")["rows"][0][
+        "nccl_estimate_us"
+    ]
     return estimate
 
 
@@ -126,7 +136,9 @@ def blind(program: Program, cluster: Cluster, logs: list[Path], scratch: Path) -
     program("calibrate", *seen, *cluster.flags, "-o", platform)
     anchors: dict[tuple[str, int], Printed] = {
         (row["benchmark"], row["bytes"]): row
-        for row in sorted(compared(program, seen, *cluster.flags), key=lambda row: (row["ranks"] // row["ppn"], row["ranks"]))
+        for row in sorted(
+            compared(program, seen, *cluster.flags), key=lambda row: (row["ranks"] // row["ppn"], row["ranks"])
+        )
     }
     ours: list[float] = []
     theirs: list[float] = []

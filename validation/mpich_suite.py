@@ -6,8 +6,9 @@ line is run under stock smpirun and under exec. It passes if it exits with 0 and
 
 Exits with 1 if a test passes under smpirun, and under exec neither passes nor is refused by name.
 
-Build the pt2pt, coll, comm and datatype programs of MPICH 4.0.2's test/mpi with `smpicc -DSMPI_NO_OVERRIDE_MALLOC`, into
-a folder for each group, each with a `testlist`. The counts in docs/programs.md need `--seconds 10`, and two changes:
+Build the pt2pt, coll, comm and datatype programs of MPICH 4.0.2's test/mpi with `smpicc -DSMPI_NO_OVERRIDE_MALLOC`,
+into a folder for each group, each with a `testlist`. The counts in docs/programs.md need `--seconds 10`, and two
+changes:
 
 - MTestGetIntracommGeneral in util/mtest.c skips the communicator that it makes with MPI_Intercomm_merge. SMPI lacks
   that, so the tests that loop over communicators would otherwise stop there.

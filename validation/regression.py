@@ -66,7 +66,9 @@ def check_forum(program: Program) -> Iterator[Check]:
 def check_gpus(program: Program, folder: Path) -> Iterator[Check]:
     for pattern, limit in GPU_LIMITS.items():
         flags: tuple[str, ...] = ABCI if pattern.startswith("abci") else ()
-        error: float = statistics.median(abs(row["error"]) for row in compared(program, sorted(folder.glob(pattern)), *flags))
+        error: float = statistics.median(
+            abs(row["error"]) for row in compared(program, sorted(folder.glob(pattern)), *flags)
+        )
         yield f"{pattern}: median error, at most {limit}", error, error <= limit
 
 

@@ -51,7 +51,10 @@ def read_runs(folder: Path) -> list[Run]:
 
 
 def keys_of(values: Values) -> str:
-    return f"matmul_efficiency={1 / values[0]:.3f},memory_efficiency={1 / values[1]:.3f},layer_overhead={1000 * values[2]:.0f}us"
+    matmul, memory, overhead = values
+    return (
+        f"matmul_efficiency={1 / matmul:.3f},memory_efficiency={1 / memory:.3f},layer_overhead={1000 * overhead:.0f}us"
+    )
 
 
 def predict(program: Program, runs: list[Run], values: Values | None) -> list[Printed]:
@@ -79,8 +82,13 @@ def fit(at_start: np.ndarray, slopes: np.ndarray) -> Values:
 
 def report(title: str, runs: list[Run], rows: list[Printed]) -> None:
     errors: list[float] = list(abs(ratios(runs, rows) - 1))
-    inside: float = statistics.mean(row["t_low_us"] <= run.measured <= row["t_high_us"] for run, row in zip(runs, rows, strict=True))
-    print(f"| {title} | {len(runs)} | {statistics.median(errors):.1%} / {ninetieth(errors):.1%} | {statistics.mean(errors):.1%} | {inside:.0%} |")
+    inside: float = statistics.mean(
+        row["t_low_us"] <= run.measured <= row["t_high_us"] for run, row in zip(runs, rows, strict=True)
+    )
+    print(
+        f"| {title} | {len(runs)} | {statistics.median(errors):.1%} / {ninetieth(errors):.1%} | "
+        f"{statistics.mean(errors):.1%} | {inside:.0%} |"
+    )
 
 
 def report_rankings(runs: list[Run], rows: list[Printed]) -> None:
@@ -88,7 +96,9 @@ def report_rankings(runs: list[Run], rows: list[Printed]) -> None:
     print("\n| Layers, width | GPUs | Layouts | The first is behind the best measured by |\n|---|---|---|---|")
     for file, model, gpus in dict.fromkeys((run.file, run.model, run.gpus) for run in runs):
         rivals: list[tuple[float, float]] = [
-            (row["t_max_us"], run.measured) for run, row in zip(runs, rows, strict=True) if (run.file, run.model, run.gpus) == (file, model, gpus)
+            (row["t_max_us"], run.measured)
+            for run, row in zip(runs, rows, strict=True)
+            if (run.file, run.model, run.gpus) == (file, model, gpus)
         ]
         if len(rivals) > 1:
             loss: float = min(rivals)[1] / min(measured for _, measured in rivals) - 1

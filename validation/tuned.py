@@ -4,15 +4,15 @@
 The choice is read from the traffic, on both sides of every size at which a rule starts or ends. It is compared with
 collsim's prediction, or for Intel MPI with a run that forces the algorithm. Exits with 1 if any check fails.
 
-It exports with no margin, so that as many choices as possible change, and applies the printed command. A library under a
-prefix runs as several nodes on one computer, in its own network namespace; then only traffic between nodes is visible
+It exports with no margin, so that as many choices as possible change, and applies the printed command. A library under
+a prefix runs as several nodes on one computer, in its own network namespace; then only traffic between nodes is visible
 for MPICH (over UCX, so not in 4.0.3 and 4.1.2) and Intel MPI. Debian's runs over loopback, and Open MPI sees one node.
 
 A program run checks the results of blocking, non-blocking, neighbourhood and intercommunicator collectives, and that
-barriers wait and leave pending calls alone. For MPICH and Intel MPI, a second program adds calls in place and operations
-that do not commute. The calls lie on both sides of every size at which a rule starts or ends. Their messages and bytes
-between each pair of ranks must equal collsim's; for Intel MPI, the bytes on its sockets must equal those of a run that
-forces the algorithm.
+barriers wait and leave pending calls alone. For MPICH and Intel MPI, a second program adds calls in place and
+operations that do not commute. The calls lie on both sides of every size at which a rule starts or ends. Their messages
+and bytes between each pair of ranks must equal collsim's; for Intel MPI, the bytes on its sockets must equal those of a
+run that forces the algorithm.
 """
 
 import argparse

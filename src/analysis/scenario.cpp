@@ -71,19 +71,7 @@ class Sources {
       if (const Setting* other = flags.find("workload")) other->fail("the recording is the workload already");
       settings.assign("workload", flag_setting(printable(*file), *file));
     } else if (file) {
-      const std::filesystem::path path = scenarios.find(*file);
-      folder_ = path.parent_path();
-      files.push_back(path);
-      settings = cache.yaml(path);
-      settings.require_format_version(scenario_format_version);
-      std::vector<std::string> keys = scenario_keys();
-      keys.insert(keys.end(), {"other_jobs", "training", "set", "description", "format_version"});
-      keys.insert(keys.end(), keys_of_a_sweep.begin(), keys_of_a_sweep.end());
-      settings.allow_keys(keys);
-      for (const std::string_view key : keys_of_a_sweep) {
-        if (!variant && settings.find(key) != nullptr)
-          settings.at(key).fail("this scenario is a sweep; run it with 'collsim sweep SCENARIO -o DIR'");
-      }
+      read_file(scenarios.find(*file), variant.has_value(), cache);
     }
     if (const Setting* set = settings.find("set")) changes = dotted_entries(*set);
     for (const Override& value : variant.value_or(std::vector<Override>())) {
@@ -136,6 +124,21 @@ class Sources {
   std::vector<std::filesystem::path> files;
 
  private:
+  void read_file(const std::filesystem::path& path, bool is_for_sweep, FileCache& cache) {
+    folder_ = path.parent_path();
+    files.push_back(path);
+    settings = cache.yaml(path);
+    settings.require_format_version(scenario_format_version);
+    std::vector<std::string> keys = scenario_keys();
+    keys.insert(keys.end(), {"other_jobs", "training", "set", "description", "format_version"});
+    keys.insert(keys.end(), keys_of_a_sweep.begin(), keys_of_a_sweep.end());
+    settings.allow_keys(keys);
+    for (const std::string_view key : keys_of_a_sweep) {
+      if (!is_for_sweep && settings.find(key) != nullptr)
+        settings.at(key).fail("this scenario is a sweep; run it with 'collsim sweep SCENARIO'");
+    }
+  }
+
   /// That of the scenario which `workload` or `training.model` names, under this one's own keys.
   void take_named_training(const Shipped& scenarios, FileCache& cache) {
     const Setting* model = settings.find_dotted("training.model");
@@ -257,6 +260,10 @@ void read_program(Sources& sources, Scenario& scenario) {
     scenario.ranks = {scenario.traces ? scenario.traces->ranks() : scenario.recording->ranks()};
 }
 
+std::string usual_gpu_platform(const Schedule* traces, const Installation& installation) {
+  return traces != nullptr && !traces->device.empty() ? platform_for_gpu(traces->device, installation) : "dgx-h100";
+}
+
 HockneyOverrides read_hockney(Sources& sources) {
   HockneyOverrides hockney;
   sources.settings.read("alpha", hockney.alpha, parse_time);
@@ -355,12 +362,9 @@ Scenario read_scenario(const Installation& installation, const std::optional<std
       workload && workload->kind == Setting::Kind::Text && !kineto::traces_at(workload->text).empty();
   const std::shared_ptr<const Schedule> traces = has_traces ? cache->traces(workload->text) : nullptr;
   const bool needs_gpus = traces || settings.find("training") != nullptr;
-  const std::string usual_platform = !needs_gpus ? std::string(default_platform)
-                                     : traces && !traces->device.empty()
-                                         ? platform_for_gpu(traces->device, installation)
-                                         : "dgx-h100";
-  const std::filesystem::path platform =
-      installation.platforms().find(sources.locate("platform", installation.platforms(), usual_platform));
+  const std::filesystem::path platform = installation.platforms().find(
+      sources.locate("platform", installation.platforms(),
+                     needs_gpus ? usual_gpu_platform(traces.get(), installation) : std::string(default_platform)));
   Scenario scenario{.platform = open_platform(platform, changes, installation, *cache),
                     .library = sources.locate("library", installation.libraries(), library_of_platform),
                     .workload = workload,

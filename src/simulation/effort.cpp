@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "core/error.hpp"
+#include "programs/schedule/scheduled_program.hpp"
 
 namespace collsim {
 namespace {
@@ -137,6 +138,8 @@ Seconds wall_time(const std::vector<Effort>& efforts, int jobs) {
 std::string_view advice_on_speed(const PlannedJob& planned, Engine engine) {
   if (engine == Engine::Smpi) return "--engine flow is far quicker.";
   const Machine& machine = *planned.job.machine;
+  if (schedule_of(*planned.job.program) != nullptr)
+    return machine.platform().is_solved_exactly ? "It is far quicker without --exact." : "";
   if (planned.work.other_messages > planned.work.messages)
     return "Most messages are those of other_jobs; larger ones are quicker.";
   if (plan_sample(planned.job, rounds_to_sample(machine.placement().ranks())).work.messages < planned.work.messages / 2)

@@ -68,7 +68,10 @@ class Installed(unittest.TestCase):
         )
         self.output("cmake", "--build", "own")
         # On `ideal` 1000 bytes take 2 us, and 64 ranks need 63 hand-overs or 6 rounds.
-        self.assertEqual(self.output(self.folder / "own/own_algorithm", "ideal"), "right on real data\nrelay: 2046 us\nbinomial: 20 us\n")
+        self.assertEqual(
+            self.output(self.folder / "own/own_algorithm", "ideal"),
+            "right on real data\nrelay: 2046 us\nbinomial: 20 us\n",
+        )
         # A ring of 9 ranks has 8 rounds. This run also needs the package's SMPI helper.
         times = self.output(self.folder / "own/predict", "ideal").replace(" us", "").split()
         self.assertEqual([round(float(time)) for time in times], [16, 40])

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs every command in the `sh` blocks of the README and docs/, and each `python` block, in a scratch folder for each page.
+"""Runs the `sh` and `python` blocks of the README and docs/, in order, in a scratch folder for each page.
 
 - A `text` block shows what the command before it prints, on both streams. Its lines must be there in that order,
   whatever their spacing and wrapping; `...` stands for anything, and so do the block's ends.
@@ -54,7 +54,11 @@ def check_page(text: str, environment: dict[str, str]) -> Iterator[tuple[str, st
             elif language == "python":
                 command = "the Python block"
                 result = subprocess.run(
-                    [environment["COLLSIM_PYTHON"], "-B", "-c", block], cwd=folder, env=environment, capture_output=True, text=True
+                    [environment["COLLSIM_PYTHON"], "-B", "-c", block],
+                    cwd=folder,
+                    env=environment,
+                    capture_output=True,
+                    text=True,
                 )
                 output = result.stdout + result.stderr
                 yield command, result.stderr if result.returncode else None

@@ -115,6 +115,18 @@ TEST(Training, ASweepRanksTheLayoutsThatFit) {
     EXPECT_NEAR(rows[nth]["t_max_us"].get<double>(), of_runs[nth], 0.01);
 }
 
+TEST(Training, ASweepRecommendsOnlyALayoutWithRoomForBuffers) {
+  const Scratch scratch;
+  const std::string sweep = "sweep " + scenario_with(scratch, "tensor: auto") + " --ranks 4";
+  const json fastest = collsim_json(sweep)["rows"][0];
+  EXPECT_EQ(fastest["recommended"], true);
+  const json rows = collsim_json(
+      fmt::format("{} --set gpu.memory={}", sweep, fastest["memory_bytes"].get<std::int64_t>() + 1))["rows"];
+  EXPECT_EQ(rows[0]["tensor"], fastest["tensor"]);
+  EXPECT_EQ(rows[0]["recommended"], false);
+  EXPECT_EQ(rows[1]["recommended"], true);
+}
+
 TEST(Training, AShippedModelKeepsItsRanksUnderAnotherName) {
   EXPECT_EQ(collsim_json("run --workload llama3-8b")["summary"], collsim_json("run llama3-8b")["summary"]);
 }

@@ -45,7 +45,9 @@ class Browser:
 
     def await_charts(self) -> None:
         wait_until(
-            lambda: self.js("return !document.querySelector('.section[open] figure:not([data-state=drawn])')"),
+            lambda: self.js(
+                "return !document.querySelector(':is(header, .section[open]) figure:not([data-state=drawn])')"
+            ),
             self.console,
         )
 

@@ -83,7 +83,7 @@ class Reports(unittest.TestCase):
             "The fabric, coloured by load",
         ):
             self.assertIn(title, self.text)
-        self.assertIn("Allgather of 64 KiB on 16 ranks takes 987.0 us with bruck", self.verdict)
+        self.assertIn("Allgather of 64 KiB on 16 ranks, bruck is fastest: it takes 987.0 us", self.verdict)
 
     def test_validate(self) -> None:
         self.report(
@@ -140,7 +140,9 @@ class Reports(unittest.TestCase):
         self.report("sweep", "sweep.yaml", "-o", "results")
         self.assert_shown("latency 3us\n28 µs")
         self.assert_shown("latency 1us\n800: 14 µs")
-        self.assertIn("choose 'latency 1us'. Against 'latency 3us', it costs the same, and takes 50% less time", self.verdict)
+        self.assertIn(
+            "choose 'latency 1us'. Against 'latency 3us', it costs the same, and takes 50% less time", self.verdict
+        )
         first_page = self.browser.js("return document.querySelector('header').innerText")
         for part in ("How sure:", "Time against cost", "Assumptions:", "collsim sweep sweep.yaml"):
             self.assertIn(part, first_page)

@@ -2,8 +2,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import collsim
 import pytest
+
+import collsim
 from collsim import step
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples/own_algorithm.py"
@@ -36,11 +37,16 @@ def test_a_relay_takes_its_closed_form(engine):
 @pytest.mark.parametrize("engine", ["flow", "smpi"])
 def test_it_runs_in_a_workload_and_as_a_part_that_a_library_chooses(engine):
     collsim.algorithm("bcast")(relay)
-    steps = [{"collective": "allreduce", "size": 1000, "group": 8, "algorithm": "reduce-bcast", "start": "a"}, {"wait": "a"}]
+    steps = [
+        {"collective": "allreduce", "size": 1000, "group": 8, "algorithm": "reduce-bcast", "start": "a"},
+        {"wait": "a"},
+    ]
 
     def time_with(bcast):
         library = {"based_on": "openmpi-4.1", "rules": {"bcast": bcast, "ibcast": bcast, "reduce": "binomial"}}
-        return collsim.run(workload=steps, ranks=16, platform="ideal", library=library, engine=engine).rows[0]["t_max_us"]
+        return collsim.run(workload=steps, ranks=16, platform="ideal", library=library, engine=engine).rows[0][
+            "t_max_us"
+        ]
 
     assert time_with("relay") - time_with("binomial") == pytest.approx((7 - 3) * 2, rel=0.02)
 
@@ -86,12 +92,15 @@ def test_a_sweep_does_not_keep_the_runs_of_an_earlier_version(tmp_path):
         (lambda call: [step.post_send(call.output, call.rank + 1)], "before it has waited"),
         (lambda call: [step.send(call.output.part(0, 10**9), 0)], "not within"),
         (lambda call: [step.receive(call.output, call.rank + 1)], "(?i)deadlock"),
-        (lambda call: [step.exchange(call.output, call.rank + 1, call.scratch(0, 3), call.rank - 1)], "disagree on the size"),
+        (
+            lambda call: [step.exchange(call.output, call.rank + 1, call.scratch(0, 3), call.rank - 1)],
+            "disagree on the size",
+        ),
     ],
 )
 def test_a_mistake_is_named(command, flags, steps, cause):
     broken = collsim.algorithm("bcast", name="broken")(steps)
-    with pytest.raises((collsim.InputError, collsim.InternalError, collsim.CheckFailed), match=cause):
+    with pytest.raises((collsim.InputError, collsim.CheckFailed), match=cause):
         getattr(collsim, command)(collective="bcast", algorithm=broken, ranks=4, **flags)
 
 

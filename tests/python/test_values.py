@@ -1,9 +1,10 @@
 import pickle
 
-import collsim
 import matplotlib
 import numpy
 import pytest
+
+import collsim
 
 matplotlib.use("agg")
 CALL = {"collective": "allreduce", "ranks": 32, "engine": "flow", "algorithm": "ring"}
@@ -26,7 +27,9 @@ def test_a_mistake_in_a_dict_names_its_key_and_no_file():
 
 def test_a_workload_and_a_sweep_can_be_lists_and_dicts():
     steps = [{"compute": "2ms"}, {"collective": "bcast", "size": 1000, "algorithm": "linear"}]
-    study = collsim.sweep({"workload": steps, "ranks": 2, "platform": "ideal", "sweep": {"compute": numpy.array([1, 3])}})
+    study = collsim.sweep(
+        {"workload": steps, "ranks": 2, "platform": "ideal", "sweep": {"compute": numpy.array([1, 3])}}
+    )
     # The message takes 1 us and 1 ns a byte.
     assert [row["t_max_us"] for row in study.rows] == pytest.approx([2002, 6002])
     assert [bar.get_width() for bar in study.plot().patches] == pytest.approx([2002, 6002])
@@ -37,5 +40,7 @@ def test_a_result_can_be_pickled_and_plotted():
     copy = pickle.loads(pickle.dumps(result))
     assert (copy.rows, copy.fields, copy.html, repr(copy)) == (result.rows, result.fields, result.html, repr(result))
     lines = {line.get_label(): list(line.get_ydata()) for line in copy.plot().lines}
-    assert lines == {name: [row["t_max_us"] for row in copy.rows if row["algorithm"] == name] for name in ("ring", "linear")}
+    assert lines == {
+        name: [row["t_max_us"] for row in copy.rows if row["algorithm"] == name] for name in ("ring", "linear")
+    }
     assert pickle.loads(pickle.dumps(collsim.CheckFailed("why", result))).result.rows == result.rows

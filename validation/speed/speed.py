@@ -97,7 +97,11 @@ JOBS: list[tuple[str, float, list[object]]] = [
     ("`full-machine.yaml`: 65,536 ranks, 128 per node", 1, ["run", Path(__file__).with_name("full-machine.yaml")]),
     ("a step of `llama3-405b` on 16,384 GPUs", 1, ["run", "llama3-405b"]),
     ("the same with a slow cable", 1, ["run", "llama3-405b", "--set", "faults.slow_cables=1"]),
-    ("the layouts of `llama3-70b` on 1024 GPUs", 3, [*"sweep llama3-70b --training tensor=auto,pipeline=auto,micro_batch=auto".split()]),
+    (
+        "the layouts of `llama3-70b` on 1024 GPUs",
+        3,
+        [*"sweep llama3-70b --training tensor=auto,pipeline=auto,micro_batch=auto".split()],
+    ),
     ("the forum file on `smpi`", 10, ["validate", ROOT / "validation/forum-fdr/imb-3.2.4.txt", *FORUM.split()]),
 ]
 

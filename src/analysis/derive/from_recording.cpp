@@ -272,6 +272,13 @@ DerivedWorkload derive_workload(std::vector<std::shared_ptr<const Recording>> re
   constexpr double trial_spread = 0.25;
   const double with_trial = imbalance_of(with_spread(trial_spread), monitor);
   const Job fitted = with_spread(with_trial > 0 ? trial_spread * imbalance_of(replay, monitor) / with_trial : 0);
+  constexpr double notable_spread = 0.1;
+  if (writer.spread > notable_spread) {
+    workload.assumptions.push_back(
+        fmt::format("The ranks' computation differs by {:.0f}%, and that waiting hides some of a fabric's effect. If "
+                    "your program is balanced, the recording was disturbed: delete each 'spread'.",
+                    100 * std::min(1.0, writer.spread)));
+  }
   workload.assumptions.push_back(compare_with_recording(recording, replay, fitted, monitor));
   return workload;
 }

@@ -261,11 +261,14 @@ class SweepPlanner {
       if (const std::optional<Attempt> attempt =
               schedule_of(*job.program) != nullptr ? choose_attempt(job, planned.work) : std::nullopt) {
         run.work = 0;
-        run.effort.time = run.effort.time * attempt->share_played;
+        // Playing the stages takes about this long, however short the calls are.
+        constexpr Seconds least_time{0.1};
+        run.effort.time = least_time + run.effort.time * attempt->share_played;
       }
       if (run.effort.time > longest_) {
         longest_ = run.effort.time;
-        plan_.advice = advice_on_speed(planned, variant.scenario.engine);
+        plan_.advice = run.draws > 0 ? "--draws 0 is several times quicker, but gives a comparison no range."
+                                     : advice_on_speed(planned, variant.scenario.engine);
       }
       plan_.runs.push_back(std::move(run));
     }

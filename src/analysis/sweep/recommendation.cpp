@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -40,7 +41,7 @@ std::string quoted_label(const SweepPlan& plan, const SweepRow& row) { return "'
 
 /// The cost and the time of one row beside those of another at its point: "saves 5 (2%), and takes 3% longer".
 std::string trade(const SweepPlan& plan, const SweepRow& row, const SweepRow& other) {
-  const std::string time = "takes " + change_of_time(ratio_of(row, other));
+  std::string time = "takes " + change_of_time(ratio_of(row, other));
   if (row.cost() <= 0 || other.cost() <= 0) return time;
   if (row.cost() == other.cost()) return "costs the same, and " + time;
   const double difference = std::abs(row.cost() - other.cost());
@@ -65,9 +66,32 @@ std::string describe_tie(const SweepPlan& plan, const SweepRow& choice, std::vec
                      tied.size() > 1 ? fmt::format(" and {} more", tied.size() - 1) : "");
 }
 
+std::string describe_step(const SweepRow& row) {
+  if (!row.line->training) return "";
+  return fmt::format(", whose step takes {}, at {} tokens a second", format_time(row.mean.t_max),
+                     fmt::group_digits(std::llround(row.line->training->tokens / row.mean.t_max.value())));
+}
+
+/// Those that surely fit in memory, if there are such among a training step's.
+std::vector<SweepRow> safe_rows(PointRows rows) {
+  std::vector<SweepRow> safe;
+  std::ranges::copy_if(rows, std::back_inserter(safe),
+                       [](const SweepRow& row) { return row.line->training && row.line->training->fits_easily(); });
+  return safe;
+}
+
 Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
   if (rows.size() == 1) return {};
   const SweepRow& fastest = fastest_of(rows);
+  if (const std::vector<SweepRow> safe = safe_rows(rows);
+      !safe.empty() && fastest.line->training && !fastest.line->training->fits_easily()) {
+    const SweepRow& choice = fastest_of(safe);
+    return {.variant = choice.line->variant,
+            .label = label_of(plan, choice),
+            .sentence = fmt::format("Choose {}{}. {}", quoted_label(plan, choice), describe_step(choice),
+                                    against(plan, choice, fastest)),
+            .doubt = "Faster layouts leave under 10% of the memory for buffers."};
+  }
   std::vector<const SweepRow*> tied;
   std::vector<const SweepRow*> slower;
   for (const SweepRow& row : rows) (ratio_of(row, fastest).low > least_difference ? slower : tied).push_back(&row);
@@ -87,19 +111,19 @@ Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
     conclusion.doubt = "The variants cannot be told apart in time.";
     return conclusion;
   }
+  if (&choice != &fastest) {
+    conclusion.sentence = fmt::format("Choose {}. {}", name, against(plan, choice, fastest));
+    conclusion.doubt = fmt::format("It cannot be told apart from {}, the fastest.", quoted_label(plan, fastest));
+    return conclusion;
+  }
   // What a reader would weigh the choice against: the next cheaper one, or else the baseline, or else the next fastest.
   const SweepRow& rival = *std::ranges::min(slower, {}, [&](const SweepRow* row) {
     const bool is_cheaper = row->cost() < choice.cost();
     return std::tuple(!is_cheaper, !is_cheaper && !row->line->is_baseline, row->compared_time());
   });
   conclusion.sentence = fmt::format("Choose {}{}{}. {}", name, choice.cost() > rival.cost() ? " if speed counts" : "",
-                                    choice.line->training ? ", whose step takes " + format_time(choice.mean.t_max) : "",
-                                    against(plan, choice, rival));
-  if (&choice != &fastest) {
-    conclusion.doubt = fmt::format("It cannot be told apart from the fastest. {}", against(plan, choice, fastest));
-  } else if (tied.size() > 1) {
-    conclusion.doubt = describe_tie(plan, choice, tied);
-  }
+                                    describe_step(choice), against(plan, choice, rival));
+  if (tied.size() > 1) conclusion.doubt = describe_tie(plan, choice, tied);
   return conclusion;
 }
 
@@ -149,7 +173,12 @@ Conclusion cheapest_within(const SweepPlan& plan, const std::vector<PointRows>& 
     conclusion.sentence += fmt::format("The best of the cheaper ones, {}, {}.", quoted_label(plan, *next.row),
                                        trade(plan, *next.row, *next.reference));
   } else {
-    conclusion.sentence += fmt::format("It costs {}, and none costs less.", format_cost(plan, choice->row->cost()));
+    const PointRows rows =
+        *std::ranges::find(points, choice->row->line->point, [](PointRows some) { return some.front().line->point; });
+    const SweepRow& dearest = *std::ranges::max_element(rows, {}, &SweepRow::cost);
+    conclusion.sentence += dearest.cost() > choice->row->cost()
+                               ? against(plan, *choice->row, dearest)
+                               : fmt::format("All cost {}.", format_cost(plan, dearest.cost()));
   }
   const auto safe =
       std::ranges::find_if(candidates, [&](const Candidate& one) { return one.highest_ratio <= 1 + slowdown; });

@@ -46,6 +46,15 @@ std::string describe_assumed_nodes(const Platform& platform) {
       counted(platform.node.gpus, "GPU"), platform.gpu.nvlink == Nvlink::None ? "without NVLink" : "with NVLink");
 }
 
+int most_gpus_on_a_node(const std::vector<MeasuredTable>& tables, const ValidateOptions& options) {
+  int gpus = options.ranks_per_node.value_or(0);
+  for (const MeasuredTable& table : tables) {
+    if (is_from_nccl_tests(table)) gpus = std::max(gpus, table.run->ranks_per_node.value_or(0));
+    if (!options.platform_is_named) gpus = std::max(gpus, table.run->gpus.devices);
+  }
+  return gpus;
+}
+
 /// The most that any log shows to share an NVLink domain. 0 unless one shows that its hosts lie in several.
 int hosts_per_domain(const std::vector<MeasuredTable>& tables) {
   int most = 0;
@@ -98,12 +107,10 @@ Platform gpu_platform_for(const std::vector<MeasuredTable>& tables, const Valida
                           std::vector<std::string>& assumptions) {
   const Platform& start = options.platform;
   std::vector<std::string> devices;
-  int gpus = options.ranks_per_node.value_or(0);
   for (const MeasuredTable& table : tables) {
     if (!table.run->gpus.device_name.empty()) add_once(devices, table.run->gpus.device_name);
-    if (is_from_nccl_tests(table)) gpus = std::max(gpus, table.run->ranks_per_node.value_or(0));
-    if (!options.platform_is_named) gpus = std::max(gpus, table.run->gpus.devices);
   }
+  const int gpus = most_gpus_on_a_node(tables, options);
   std::vector<Override> changes;
   const auto change = [&](const std::string& key, const std::string& value) {
     if (!start.origins.is_from_flag(key)) changes.push_back({key, flag_setting("the log's list of devices", value)});

@@ -17,6 +17,9 @@ namespace collsim {
 /// Fallbacks, and what was done differently from what was asked.
 [[nodiscard]] std::vector<std::string> study_notes(const Study& study);
 
+/// Of a study of calls, in a sentence or two.
+[[nodiscard]] std::string answer_of(const Study& study);
+
 using RowGroup = std::vector<const StudyRow*>;
 
 /// The rows of each collective and layout, and perhaps of each algorithm that was asked for, in order of appearance.

@@ -28,6 +28,57 @@ bool has_formula(const Prediction& prediction) {
   return algorithm.registration == 0 || algorithm.has_cost();
 }
 
+std::vector<Cell> study_cells(const StudyRow& row, bool has_bandwidths) {
+  const Prediction& prediction = row.prediction;
+  const Job& job = prediction.job;
+  const Decision decision = job.loop().decision();
+  const CollectiveTraits& kind = traits(job.loop().operation.collective);
+  std::vector<Cell> cells{cell(kind.name),
+                          cell(decision.actual.algorithm->name),
+                          cell(job.machine->layout().ranks),
+                          cell(job.machine->layout().ranks_per_node),
+                          cell(job.loop().operation.bytes),
+                          cell(to_string(prediction.simulated.engine)),
+                          cell(prediction.timing.min),
+                          cell(prediction.timing.max),
+                          cell(prediction.timing.mean),
+                          has_formula(prediction) ? cell(prediction.simulated.hockney) : Cell(),
+                          cell(prediction.timing.messages),
+                          prediction.simulated.hockney_is_exact,
+                          cell(join(list_parameters(decision.actual), ":")),
+                          cell(row.requested()),
+                          cell(join(decision.fallbacks, "; ")),
+                          cell(join(decision.parts, " + ")),
+                          row.is_best,
+                          row.is_library_choice,
+                          cell(to_string(job.loop().method)),
+                          cell(job.loop().calls),
+                          cell(job.program->library->name()),
+                          kind.rooted ? cell(job.loop().operation.root) : Cell(),
+                          cell(job.machine->placement().node_count()),
+                          blocking_form(kind.id) == Collective::ReduceScatter
+                              ? cell(name_of_size_meaning(job.loop().operation.bytes_are_vector))
+                              : Cell(),
+                          prediction.simulated.is_approximate,
+                          cell(prediction.simulated.played_messages),
+                          cell(range_end(prediction.adjustment, prediction.timing.max, &Adjustment::low)),
+                          cell(range_end(prediction.adjustment, prediction.timing.max, &Adjustment::high)),
+                          prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
+                          prediction.is_calibrated() ? Cell(prediction.adjustment->is_unseen()) : Cell(),
+                          cell(list_range_reasons(prediction.adjustment)),
+                          row.overlap ? cell(row.overlap->overall) : Cell(),
+                          row.overlap ? cell(row.overlap->share) : Cell()};
+  if (has_bandwidths)
+    cells.insert(cells.end(), {algorithm_bandwidth(job, prediction.timing.mean).value() / 1e9,
+                               bus_bandwidth(job, prediction.timing.mean).value() / 1e9});
+  cells.push_back(cell(list_shortcuts(prediction.simulated)));
+  if (has_bandwidths) {
+    const Seconds estimate = nccl::estimate(*decision.actual.algorithm, job.loop().shape());
+    cells.push_back(estimate > Seconds(0) ? cell(estimate) : Cell());
+  }
+  return cells;
+}
+
 Sheet study_sheet(const Study& study) {
   const bool has_bandwidths = is_on_gpus(study);
   Sheet sheet{
@@ -38,56 +89,7 @@ Sheet study_sheet(const Study& study) {
                   "approximate",     "played_messages", "t_low_us", "t_high_us",  "correction", "unseen_algorithm",
                   "range_wider_for", "t_overall_us",    "overlap"},
       .rows = [&study, has_bandwidths](const Sheet::Sink& sink) {
-        for (const StudyRow& row : study.rows) {
-          const Prediction& prediction = row.prediction;
-          const Job& job = prediction.job;
-          const Decision decision = job.loop().decision();
-          const CollectiveTraits& kind = traits(job.loop().operation.collective);
-          std::vector<Cell> cells{cell(kind.name),
-                                  cell(decision.actual.algorithm->name),
-                                  cell(job.machine->layout().ranks),
-                                  cell(job.machine->layout().ranks_per_node),
-                                  cell(job.loop().operation.bytes),
-                                  cell(to_string(prediction.simulated.engine)),
-                                  cell(prediction.timing.min),
-                                  cell(prediction.timing.max),
-                                  cell(prediction.timing.mean),
-                                  has_formula(prediction) ? cell(prediction.simulated.hockney) : Cell(),
-                                  cell(prediction.timing.messages),
-                                  prediction.simulated.hockney_is_exact,
-                                  cell(join(list_parameters(decision.actual), ":")),
-                                  cell(row.requested()),
-                                  cell(join(decision.fallbacks, "; ")),
-                                  cell(join(decision.parts, " + ")),
-                                  row.is_best,
-                                  row.is_library_choice,
-                                  cell(to_string(job.loop().method)),
-                                  cell(job.loop().calls),
-                                  cell(job.program->library->name()),
-                                  kind.rooted ? cell(job.loop().operation.root) : Cell(),
-                                  cell(job.machine->placement().node_count()),
-                                  blocking_form(kind.id) == Collective::ReduceScatter
-                                      ? cell(name_of_size_meaning(job.loop().operation.bytes_are_vector))
-                                      : Cell(),
-                                  prediction.simulated.is_approximate,
-                                  cell(prediction.simulated.played_messages),
-                                  cell(range_end(prediction.adjustment, prediction.timing.max, &Adjustment::low)),
-                                  cell(range_end(prediction.adjustment, prediction.timing.max, &Adjustment::high)),
-                                  prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
-                                  prediction.is_calibrated() ? Cell(prediction.adjustment->is_unseen()) : Cell(),
-                                  cell(list_range_reasons(prediction.adjustment)),
-                                  row.overlap ? cell(row.overlap->overall) : Cell(),
-                                  row.overlap ? cell(row.overlap->share) : Cell()};
-          if (has_bandwidths)
-            cells.insert(cells.end(), {algorithm_bandwidth(job, prediction.timing.mean).value() / 1e9,
-                                       bus_bandwidth(job, prediction.timing.mean).value() / 1e9});
-          cells.push_back(cell(list_shortcuts(prediction.simulated)));
-          if (has_bandwidths) {
-            const Seconds estimate = nccl::estimate(*decision.actual.algorithm, job.loop().shape());
-            cells.push_back(estimate > Seconds(0) ? cell(estimate) : Cell());
-          }
-          sink(cells);
-        }
+        for (const StudyRow& row : study.rows) sink(study_cells(row, has_bandwidths));
       }};
   if (has_bandwidths) sheet.columns.insert(sheet.columns.end(), {"algbw_gbs", "busbw_gbs"});
   sheet.columns.emplace_back("shortcuts");
@@ -157,34 +159,25 @@ std::string describe_race(const Study& study) {
   for (const StudyRow& row : study.rows) {
     points += row.is_best ? 1 : 0;
     wins += row.is_best && algorithm_of(row) == algorithm_of(best) ? 1 : 0;
-    const auto order = [](const StudyRow& one) { return std::pair(!one.is_library_choice, time_shown(one)); };
+    // The library's choice is the one to beat, and if that wins, the user's own is the one to ask about.
+    const auto order = [&best](const StudyRow& one) {
+      return std::tuple(one.prediction.job.loop().choice.algorithm->registration == 0 || !best.is_library_choice,
+                        !one.is_library_choice, time_shown(one));
+    };
     if (row.point == best.point && algorithm_of(row) != algorithm_of(best) &&
         (rival == nullptr || order(row) < order(*rival)))
       rival = &row;
   }
-  std::string text = fmt::format("For {}, {} is fastest: it takes {} {}.", call_title(best.prediction.job),
-                                 algorithm_of(best), time_with_range(best.prediction, time_shown(best)),
+  const auto name = [](const StudyRow& row) {
+    return row.is_library_choice ? fmt::format("the library's {}", algorithm_of(row)) : algorithm_of(row);
+  };
+  std::string text = fmt::format("For {}, {} is fastest: it takes {} {}.", call_title(best.prediction.job), name(best),
+                                 time_with_range(best.prediction, time_shown(best)),
                                  setting_of(*best.prediction.job.machine, *best.prediction.job.program->library));
   if (rival == nullptr || time_shown(best) == Seconds(0)) return text;
-  return text +
-         fmt::format(" {}, {}, takes {:.2f} times as long{}.",
-                     rival->is_library_choice ? "The library's choice" : "The next", algorithm_of(*rival),
-                     time_shown(*rival) / time_shown(best),
-                     points > 1 ? fmt::format("; {} wins {} of the {} cases", algorithm_of(best), wins, points) : "");
-}
-
-std::string answer_of(const Study& study) {
-  if (study.compares) return describe_race(study);
-  const auto [least, most] = std::ranges::minmax_element(study.rows, {}, time_shown);
-  const Prediction& longest = most->prediction;
-  std::string text =
-      fmt::format("{} takes {} {}.", call_title(longest.job), time_with_range(longest, time_shown(*most)),
-                  setting_of(*longest.job.machine, *longest.job.program->library));
-  if (is_on_gpus(study))
-    return text + fmt::format(" That is a bus bandwidth of {} GB/s.",
-                              in_gigabytes(bus_bandwidth(longest.job, time_shown(*most))));
-  if (least == most) return text;
-  return text + fmt::format(" {} takes {}.", call_title(least->prediction.job), format_time(time_shown(*least)));
+  return text + fmt::format(
+                    " Beside it, {} takes {:.2f} times as long{}.", name(*rival), time_shown(*rival) / time_shown(best),
+                    points > 1 ? fmt::format("; {} wins {} of the {} cases", algorithm_of(best), wins, points) : "");
 }
 
 /// The marks that the table has.
@@ -234,6 +227,28 @@ void write_study_details(Prose& out, const Study& study) {
 }
 
 }  // namespace
+
+std::string answer_of(const Study& study) {
+  if (study.compares) return describe_race(study);
+  const auto [least, most] = std::ranges::minmax_element(study.rows, {}, time_shown);
+  const Job& job = most->prediction.job;
+  std::string text =
+      fmt::format("{} takes {} {}.", call_title(job), time_with_range(most->prediction, time_shown(*most)),
+                  setting_of(*job.machine, *job.program->library));
+  std::vector<std::string> others;
+  for (const StudyRow& row : study.rows) {
+    const Operation& call = row.prediction.job.loop().operation;
+    if (row.prediction.job.machine == job.machine && call.bytes == job.loop().operation.bytes &&
+        call.collective != job.loop().operation.collective)
+      others.push_back(fmt::format("{} takes {}", traits(call.collective).title, format_time(time_shown(row))));
+  }
+  if (!others.empty()) return fmt::format("{} Likewise, {}.", text, first_few(others, 4));
+  if (is_on_gpus(study))
+    return fmt::format("{} That is a bus bandwidth of {} GB/s.", text,
+                       in_gigabytes(bus_bandwidth(job, time_shown(*most))));
+  if (least == most) return text;
+  return fmt::format("{} {} takes {}.", text, call_title(least->prediction.job), format_time(time_shown(*least)));
+}
 
 std::vector<RowGroup> group_rows(const Study& study, bool by_algorithm) {
   std::vector<RowGroup> groups;

@@ -75,6 +75,23 @@ std::vector<std::pair<std::string, Cell>> named_cells(const SweepResult& result,
   return cells;
 }
 
+std::vector<std::string> outcome_cells(const SweepPlan& plan, const SweepRow& row, bool is_whole) {
+  const std::optional<double>& cost = row.line->inventory.cost;
+  return {format_time(row.mean.t_max),
+          format_range(row.mean.t_low, row.mean.t_high),
+          row.line->runs.size() > 1 ? format_time(row.least) + " to " + format_time(row.most) : "",
+          row.line->is_baseline ? "base" : (row.time_ratio ? fmt::format("{:.2f}x", *row.time_ratio) : ""),
+          row.time_ratio_low && row.time_ratio_high && !row.line->is_baseline
+              ? fmt::format("{:.2f}-{:.2f}", *row.time_ratio_low, *row.time_ratio_high)
+              : "",
+          row.mean.communication_share ? format_percent(*row.mean.communication_share) : "",
+          is_whole && row.mean.bound ? format_time(*row.mean.bound) : "",
+          is_whole && row.mean.spread ? format_time(*row.mean.spread) : "",
+          printable(row.mean.bottleneck),
+          cost ? format_cost(plan, *cost) : "",
+          is_whole && row.is_best_for_cost.value_or(false) ? "*" : ""};
+}
+
 Sheet sweep_sheet(const SweepResult& result) {
   std::vector<std::string> columns;
   for (const auto& [name, value] : named_cells(result, result.rows.front())) columns.push_back(name);
@@ -101,13 +118,13 @@ std::string point_title(const SweepPlan& plan, std::span<const SweepRow> rows) {
       std::ranges::all_of(rows, [&](const SweepRow& row) { return first_run(plan, row).layout == run.layout; });
   const std::string where = one_layout ? layout_title(run.layout) : counted(run.layout.ranks, "rank");
   if (rows.front().mean.communication_share)
-    return (rows.front().line->training ? "Training step on " : "Workload on ") + where;
+    return rows.front().line->training ? "Training step on " + counted(run.layout.ranks, "GPU")
+                                       : "Workload on " + where;
   return fmt::format("{} of {} on {}{}", traits(run.operation.collective).title, format_size(run.operation.bytes),
                      where, one_algorithm ? " (" + algorithm + ")" : "");
 }
 
 TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows, Columns columns) {
-  const bool is_whole = columns == Columns::All;
   const bool one_algorithm = has_one_algorithm(rows);
   std::vector<std::string> headings = plan.axes;
   for (std::string& heading : headings)
@@ -121,23 +138,14 @@ TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows, Col
     std::vector<std::string> cells = texts_of(row.line->values, printable);
     cells.insert(cells.begin(),
                  rows.front().line->point != rows.back().line->point ? point_title(plan, {&row, 1}) : "");
-    const std::optional<double>& cost = row.line->inventory.cost;
     const std::optional<TrainingFigures>& step = row.line->training;
-    cells.insert(cells.end(), {step ? std::to_string(step->data) : "",
-                               step ? format_percent(step->time_at_peak / row.mean.t_max) : "",
-                               step ? fmt::format("{:.0f}", step->memory.real() / GiB.real()) : ""});
-    cells.insert(cells.end(),
-                 {one_algorithm ? "" : row.mean.algorithm, format_time(row.mean.t_max),
-                  format_range(row.mean.t_low, row.mean.t_high),
-                  row.line->runs.size() > 1 ? format_time(row.least) + " to " + format_time(row.most) : "",
-                  row.line->is_baseline ? "base" : (row.time_ratio ? fmt::format("{:.2f}x", *row.time_ratio) : ""),
-                  row.time_ratio_low && row.time_ratio_high && !row.line->is_baseline
-                      ? fmt::format("{:.2f}-{:.2f}", *row.time_ratio_low, *row.time_ratio_high)
-                      : "",
-                  row.mean.communication_share ? format_percent(*row.mean.communication_share) : "",
-                  is_whole && row.mean.bound ? format_time(*row.mean.bound) : "",
-                  is_whole && row.mean.spread ? format_time(*row.mean.spread) : "", printable(row.mean.bottleneck),
-                  cost ? format_cost(plan, *cost) : "", is_whole && row.is_best_for_cost.value_or(false) ? "*" : ""});
+    if (step)
+      cells.insert(cells.end(), {std::to_string(step->data), format_percent(step->time_at_peak / row.mean.t_max),
+                                 fmt::format("{:.0f}", step->memory.real() / GiB.real())});
+    else
+      cells.resize(cells.size() + 3);
+    cells.push_back(one_algorithm ? "" : row.mean.algorithm);
+    std::ranges::move(outcome_cells(plan, row, columns == Columns::All), std::back_inserter(cells));
     table.add(cells);
   }
   return table;

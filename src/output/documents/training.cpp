@@ -32,7 +32,8 @@ std::string training_verdict(const TrainingFigures& step, Seconds time, const st
                                         in_words(step.tokens / time.value()), format_percent(step.time_at_peak / time));
   const std::string memory = fmt::format("{:.1f} GiB on its fullest GPU", step.memory.real() / GiB.real());
   if (step.fits())
-    return fmt::format("A step takes {} It needs {}, of {:.1f}.", speed, memory, step.capacity.real() / GiB.real());
+    return fmt::format("A step takes {} It needs {}, of {:.1f}{}.", speed, memory, step.capacity.real() / GiB.real(),
+                       step.fits_easily() ? "" : ", which may leave too little for buffers");
   return fmt::format(
       "This layout does not fit: it needs {}, which is {:.1f} GiB more than that has. If it did, a step would take {}",
       memory, (step.memory - step.capacity).real() / GiB.real(), speed);

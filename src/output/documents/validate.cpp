@@ -211,12 +211,16 @@ void write_validation_details(Prose& out, const Validation& validation) {
   if (!predictions_of(validation).empty()) write_summary(out, validation);
 }
 
+/// With the first sentence of the first assumption, which is mostly about the ranks per node.
 std::string describe_basis(const Validation& validation) {
-  std::vector<std::string> parts{validation.platform->calibration ? "Calibrated" : "Uncalibrated"};
-  if (!validation.assumptions.empty()) parts.push_back(counted(std::ssize(validation.assumptions), "assumption"));
+  std::string text = validation.platform->calibration ? "Calibrated" : "Uncalibrated";
   if (!validation.skipped.empty())
-    parts.push_back(fmt::format("{} skipped", counted(std::ssize(validation.skipped), "table")));
-  return join(parts, "; ") + ".";
+    text += fmt::format("; {} skipped", counted(std::ssize(validation.skipped), "table"));
+  if (validation.assumptions.empty()) return text + ".";
+  const std::string& first = validation.assumptions.front();
+  return fmt::format("{}. Assumed{}: {}.", text,
+                     validation.assumptions.size() > 1 ? fmt::format(" (1 of {})", validation.assumptions.size()) : "",
+                     first.substr(0, std::min({first.find("; "), first.find(". "), first.size() - 1})));
 }
 
 }  // namespace
@@ -257,13 +261,16 @@ TextTable compared_table(const ComparedTable& table) {
 }
 
 TextTable summary_table(const Validation& validation) {
-  TextTable text({"<table", "rows", "median error", "90th pct", "worst", "Hockney's median"});
+  TextTable text({"<table", "rows", "last busbw", "median error", "90th pct", "worst", "Hockney's median"});
   const auto add = [&](const std::string& title, std::span<const ComparedTable> tables) {
     const std::optional<ErrorSummary> summary = summarise_errors(tables);
-    if (summary)
-      text.add({title, std::to_string(summary->rows), format_percent(summary->median),
-                format_percent(summary->ninetieth), format_percent(summary->worst),
-                format_percent(summary->hockney_median)});
+    if (!summary) return;
+    const bool on_gpus = tables.front().machine().is_on_gpus();
+    const ComparedRow& last = tables.front().rows.back();
+    const std::optional<Seconds> time = on_gpus && tables.size() == 1 ? last.measured_time() : std::nullopt;
+    text.add({title, std::to_string(summary->rows), time ? format_rate(bus_bandwidth(last.prediction.job, *time)) : "",
+              format_percent(summary->median), format_percent(summary->ninetieth), format_percent(summary->worst),
+              on_gpus ? "" : format_percent(summary->hockney_median)});
   };
   for (const ComparedTable& table : validation.tables) add(table.title(), {&table, 1});
   if (validation.tables.size() > 1) add("all", validation.tables);

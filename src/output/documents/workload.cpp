@@ -67,6 +67,45 @@ std::vector<std::pair<std::string, Cell>> training_cells_of(const Prediction& pr
   return training_cells(training_of(*prediction.job.program), prediction.timing.max);
 }
 
+std::vector<Cell> phase_cells(const StudyRow& run, const PhaseRow& row) {
+  const Prediction& prediction = run.prediction;
+  const Layout& layout = prediction.job.machine->layout();
+  const Timing& timing = prediction.timing;
+  const double share = share_of(prediction);
+  const std::optional<TimedCall>& call = row.phase.call;
+  std::vector<Cell> cells{cell(layout.ranks),
+                          cell(layout.ranks_per_node),
+                          cell(to_string(prediction.simulated.engine)),
+                          cell(timing.min),
+                          cell(timing.max),
+                          cell(timing.mean),
+                          cell(prediction.simulated.hockney),
+                          cell(timing.messages),
+                          cell(share),
+                          cell(row.phase.name),
+                          cell(row.phase.repeats),
+                          cell(row.time),
+                          cell(row.share),
+                          call ? cell(operation_of(row.phase)) : Cell(),
+                          cell(row.algorithm),
+                          call ? cell(call->size) : Cell(),
+                          call && is_collective(row.phase) ? cell(call->shape.ranks) : Cell(),
+                          is_collective(row.phase) ? cell(row.phase.stride) : Cell(),
+                          cell(range_end(prediction.adjustment, timing.max, &Adjustment::low)),
+                          cell(range_end(prediction.adjustment, timing.max, &Adjustment::high)),
+                          prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
+                          prediction.simulated.is_approximate,
+                          cell(exposed_of(prediction)),
+                          cell(run.hidden),
+                          cell(bound_of(run)),
+                          cell(row.bound),
+                          cell(row.bottleneck),
+                          cell(row.phase.ranks),
+                          cell(list_shortcuts(prediction.simulated))};
+  for (const auto& [name, value] : training_cells_of(prediction)) cells.push_back(value);
+  return cells;
+}
+
 Sheet phase_sheet(const Study& study) {
   Sheet sheet{.columns = {"ranks",       "ppn",           "engine",
                           "t_min_us",    "t_max_us",      "t_avg_us",
@@ -80,44 +119,7 @@ Sheet phase_sheet(const Study& study) {
                           "step_ranks",  "shortcuts"},
               .rows = [&study](const Sheet::Sink& sink) {
                 for (const StudyRow& run : study.rows) {
-                  const Prediction& prediction = run.prediction;
-                  const Layout& layout = prediction.job.machine->layout();
-                  const Timing& timing = prediction.timing;
-                  const double share = share_of(prediction);
-                  for (const PhaseRow& row : phase_rows(run)) {
-                    const std::optional<TimedCall>& call = row.phase.call;
-                    std::vector<Cell> cells{cell(layout.ranks),
-                                            cell(layout.ranks_per_node),
-                                            cell(to_string(prediction.simulated.engine)),
-                                            cell(timing.min),
-                                            cell(timing.max),
-                                            cell(timing.mean),
-                                            cell(prediction.simulated.hockney),
-                                            cell(timing.messages),
-                                            cell(share),
-                                            cell(row.phase.name),
-                                            cell(row.phase.repeats),
-                                            cell(row.time),
-                                            cell(row.share),
-                                            call ? cell(operation_of(row.phase)) : Cell(),
-                                            cell(row.algorithm),
-                                            call ? cell(call->size) : Cell(),
-                                            call && is_collective(row.phase) ? cell(call->shape.ranks) : Cell(),
-                                            is_collective(row.phase) ? cell(row.phase.stride) : Cell(),
-                                            cell(range_end(prediction.adjustment, timing.max, &Adjustment::low)),
-                                            cell(range_end(prediction.adjustment, timing.max, &Adjustment::high)),
-                                            prediction.is_calibrated() ? Cell(prediction.correction()) : Cell(),
-                                            prediction.simulated.is_approximate,
-                                            cell(exposed_of(prediction)),
-                                            cell(run.hidden),
-                                            cell(bound_of(run)),
-                                            cell(row.bound),
-                                            cell(row.bottleneck),
-                                            cell(row.phase.ranks),
-                                            cell(list_shortcuts(prediction.simulated))};
-                    for (const auto& [name, value] : training_cells_of(prediction)) cells.push_back(value);
-                    sink(cells);
-                  }
+                  for (const PhaseRow& row : phase_rows(run)) sink(phase_cells(run, row));
                 }
               }};
   for (const auto& [name, value] : training_cells_of(study.rows.front().prediction)) sheet.columns.push_back(name);

@@ -15,25 +15,6 @@ constexpr std::size_t most_lines = 8;
 
 const Job& job_of(const StudyRow* row) { return row->prediction.job; }
 
-std::string verdict_of(const Study& study, const std::vector<Explanation>& explanations) {
-  const StudyRow& row = explanations.empty() ? leading_row(study) : *explanations.back().row;
-  const Prediction& prediction = row.prediction;
-  std::string text =
-      fmt::format("{} takes {} with {}{}.", call_title(prediction.job), format_time(prediction.timing.max),
-                  to_string(prediction.job.loop().decision().actual),
-                  prediction.adjustment
-                      ? fmt::format(" (80% range: {})", format_range(prediction.adjustment, prediction.timing.max))
-                      : "");
-  for (const StudyRow& other : study.rows) {
-    if (other.point == row.point && other.is_library_choice && row.is_best &&
-        other.prediction.timing.max > 1.01 * prediction.timing.max)
-      text += fmt::format(" The library's own choice, {}, takes {:.2f} times as long.",
-                          to_string(other.prediction.job.loop().decision().actual),
-                          other.prediction.timing.max / prediction.timing.max);
-  }
-  return explanations.empty() ? text : text + " " + explanations.back().verdict;
-}
-
 /// All of them or, if they are too many, those that come nearest to the best at some size. Each has its least
 /// ratio to the best.
 std::map<std::string, double> lines_to_draw(const RowGroup& group) {
@@ -157,7 +138,7 @@ Page page_by_phase(const Study& study) {
       bars.resize(most_steps_drawn);
     }
     page.section(workload_title(prediction), shown++ < sections_open);
-    page.paragraph(workload_verdict(run));
+    if (study.rows.size() > 1) page.paragraph(workload_verdict(run));
     page.chart(bar_chart("Where the time goes", plain_time_axis, bars));
     if (const std::optional<Seconds> hidden = run.hidden; hidden && has_overlap(*prediction.job.program)) {
       const Seconds exposed = prediction.job.program->communication_time(prediction.timing);
@@ -184,7 +165,10 @@ Page page_of(const RunResult& result) {
   for (const StudyRow& row : study.rows)
     add_once(titles, std::string(traits(row.prediction.job.loop().operation.collective).title));
   Page page(fmt::format("{} on {}", join(titles, ", "), first.machine->platform().name),
-            verdict_of(study, explanations));
+            answer_of(study) + (explanations.empty()
+                                    ? ""
+                                    : fmt::format(" {}: {}", call_title(explanations.back().row->prediction.job),
+                                                  explanations.back().verdict)));
   if (!first.machine->platform().calibration && !first.machine->platform().ranges)
     page.paragraph("The platform is uncalibrated, and has no 80% ranges.");
   for (const std::string& note : study_notes(study)) page.paragraph(note);

@@ -117,7 +117,7 @@ std::string describe_assumptions(const SweepPlan& plan, Variants rows) {
                      cost ? fmt::format(" A cost is that of the parts that the scenario has prices for{}.",
                                         platform.prices.currency.empty() ? ", whose currency it does not name" : "")
                           : "",
-                     join(plan.notes, " "));
+                     plan.notes.empty() ? "" : plan.notes.front());
 }
 
 }  // namespace
@@ -145,6 +145,7 @@ Page page_of(const SweepResult& result) {
     page.table(point_table(plan, point));
   };
   add_point(telling, true);
+  for (std::size_t nth = 1; nth < plan.notes.size(); ++nth) page.paragraph(plan.notes[nth]);
 
   add_trends(page, plan, rows);
   for (const Variants point : points) {

@@ -58,6 +58,8 @@ struct TrainingFigures {
   Bytes capacity;
 
   [[nodiscard]] bool fits() const { return memory <= capacity; }
+  /// With a tenth left for buffers and fragmentation, which `memory` does not count.
+  [[nodiscard]] bool fits_easily() const { return memory.real() <= 0.9 * capacity.real(); }
 };
 
 /// A program on GPUs, whose ranks have a few roles. All ranks of a role compute alike, and make the same calls on their

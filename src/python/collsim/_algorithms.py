@@ -95,9 +95,19 @@ def algorithm(
         own: Algorithm = Algorithm(name or steps.__name__, steps)
 
         def batches(
-            rank: int, ranks: int, root: int, nodes: int, element: int, sent: int, received: int, total: int, starts: list[int]
+            rank: int,
+            ranks: int,
+            root: int,
+            nodes: int,
+            element: int,
+            sent: int,
+            received: int,
+            total: int,
+            starts: list[int],
         ) -> Iterator[list[tuple[int, ...]]]:
-            call: Call = Call(rank, ranks, root, nodes, element, Region(0, 0, sent), Region(1, 0, received), total, starts)
+            call: Call = Call(
+                rank, ranks, root, nodes, element, Region(0, 0, sent), Region(1, 0, received), total, starts
+            )
             try:
                 numbers: Iterator[tuple[int, ...]] = _checked(steps(call), call)
                 while True:

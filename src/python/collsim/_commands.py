@@ -7,9 +7,10 @@ from collections.abc import Callable
 from inspect import Parameter, Signature
 from pathlib import Path
 
-from collsim._arguments import keyword_of, operands_of, texts_of
+from collsim._algorithms import Algorithm
+from collsim._arguments import items_of, keyword_of, operands_of, texts_of
 from collsim._files import as_file
-from collsim._native import Command, Flag, InputError, Outcome, commands
+from collsim._native import Command, Flag, InputError, InternalError, Outcome, commands
 from collsim._place import PREFIX
 from collsim._result import CheckFailed, Result
 
@@ -47,7 +48,15 @@ def _function_for(command: Command) -> Callable[..., Result]:
                     {name: as_file(name, value, Path(folder)) for name, value in given.items() if value is not None}
                 )
             except InputError as error:
-                raise InputError(re.sub(re.escape(folder) + r"/\d+/(\w+)\.yaml(:\d+)*", r"the \1", str(error))) from None
+                raise InputError(
+                    re.sub(re.escape(folder) + r"/\d+/(\w+)\.yaml(:\d+)*", r"the \1", str(error))
+                ) from None
+            except InternalError as error:
+                named: list[object] = items_of(given.get("algorithm")) or [given.get("algorithm")]
+                own: list[str] = [str(one) for one in named if isinstance(one, Algorithm)]
+                if not own:
+                    raise
+                raise InputError(f"{error}. Check {' and '.join(own)} with collsim.verify, on as many ranks") from None
         if not outcome.has_passed():
             raise CheckFailed(outcome.failures() or outcome.text(), Result(outcome))
         return Result(outcome)

@@ -18,7 +18,9 @@ def _with_whole_paths(value: object, key: str = "") -> object:
         return {name: _with_whole_paths(item, name) for name, item in value.items()}
     if isinstance(value, list):
         return [_with_whole_paths(item, key) for item in value]
-    return os.path.abspath(value) if key in _KEYS_OF_FILES and isinstance(value, str) and os.path.exists(value) else value
+    return (
+        os.path.abspath(value) if key in _KEYS_OF_FILES and isinstance(value, str) and os.path.exists(value) else value
+    )
 
 
 def as_file(name: str, value: object, folder: Path) -> object:

@@ -46,7 +46,9 @@ def plot(rows: list[Row], variants: list[str], axes: "Axes | None") -> "Axes":
     for (label, time), points in lines.items():
         words: list[str] = [label, time.removesuffix("_us") if len(times) > 1 else ""]
         places: list[int] = [row[along] for row in points]
-        line: Any = axes.plot(places, [row[time] for row in points], marker="o", label=", ".join(filter(None, words)))[0]
+        line: Any = axes.plot(places, [row[time] for row in points], marker="o", label=", ".join(filter(None, words)))[
+            0
+        ]
         if time == "t_max_us" and all(row.get("t_low_us") for row in points):
             low, high = ([row[end] for row in points] for end in ("t_low_us", "t_high_us"))
             axes.fill_between(places, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
