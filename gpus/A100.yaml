@@ -14,4 +14,4 @@ ll128_channel: 10GB/s                       # NCCL: half its cap on a route of t
 simple_channel: 12GB/s                      # NCCL: the same
 peak_tflops: 312                            # datasheet: dense BF16
 matmul_tflops: 271                          # published: stas00/ml-engineering
-memory: 80GiB                               # datasheet
+memory: 80GiB                               # datasheet, whose GB are taken as GiB

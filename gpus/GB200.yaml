@@ -14,4 +14,4 @@ ll128_channel: 20GB/s                       # NCCL: half its cap on a route of t
 simple_channel: 24GB/s                      # NCCL: half of a route that fills an NDR adapter
 peak_tflops: 2500                           # datasheet: dense BF16
 matmul_tflops: 1822                         # published: stas00/ml-engineering
-memory: 186GB                               # datasheet
+memory: 186GiB                              # datasheet, whose GB are taken as GiB

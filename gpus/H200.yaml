@@ -13,4 +13,4 @@ ll128_channel: 18.35GB/s                    # NCCL: half its cap on a route of t
 simple_channel: 24GB/s                      # NCCL: half of a route that fills an NDR adapter
 peak_tflops: 989                            # datasheet: dense BF16
 matmul_tflops: 795                          # published: stas00/ml-engineering
-memory: 141GB                               # datasheet
+memory: 141GiB                              # datasheet, whose GB are taken as GiB

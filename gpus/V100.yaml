@@ -13,4 +13,4 @@ ll128_channel: 10GB/s                       # NCCL: half its cap on a route of t
 simple_channel: 13.25GB/s                   # NCCL: the same
 peak_tflops: 125                            # datasheet: dense FP16
 matmul_tflops: 100                          # recalled
-memory: 32GiB                               # datasheet
+memory: 32GiB                               # datasheet, whose GB are taken as GiB

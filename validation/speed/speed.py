@@ -100,7 +100,7 @@ JOBS: list[tuple[str, float, list[object]]] = [
     (
         "the layouts of `llama3-70b` on 1024 GPUs",
         3,
-        [*"sweep llama3-70b --training tensor=auto,pipeline=auto,micro_batch=auto".split()],
+        [*"sweep llama3-70b --training tensor=auto,pipeline=auto,interleave=auto,micro_batch=auto".split()],
     ),
     ("the forum file on `smpi`", 10, ["validate", ROOT / "validation/forum-fdr/imb-3.2.4.txt", *FORUM.split()]),
 ]

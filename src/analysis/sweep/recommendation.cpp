@@ -68,8 +68,13 @@ std::string describe_tie(const SweepPlan& plan, const SweepRow& choice, std::vec
 
 std::string describe_step(const SweepRow& row) {
   if (!row.line->training) return "";
-  return fmt::format(", whose step takes {}, at {} tokens a second", format_time(row.mean.t_max),
-                     fmt::group_digits(std::llround(row.line->training->tokens / row.mean.t_max.value())));
+  const std::optional<Seconds>& low = row.mean.t_low;
+  const std::optional<Seconds>& high = row.mean.t_high;
+  const double rate = row.line->training->tokens / row.mean.t_max.value();
+  const double unit = std::max(1.0, std::pow(10, std::floor(std::log10(rate)) - 2));
+  return fmt::format(", whose step takes {}{}, at {} tokens a second", format_time(row.mean.t_max),
+                     low && high ? fmt::format(" (80% range: {} to {})", format_time(*low), format_time(*high)) : "",
+                     fmt::group_digits(std::llround(std::round(rate / unit) * unit)));
 }
 
 /// Those that surely fit in memory, if there are such among a training step's.
@@ -88,9 +93,10 @@ Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
     const SweepRow& choice = fastest_of(safe);
     return {.variant = choice.line->variant,
             .label = label_of(plan, choice),
-            .sentence = fmt::format("Choose {}{}. {}", quoted_label(plan, choice), describe_step(choice),
-                                    against(plan, choice, fastest)),
-            .doubt = "Faster layouts leave under 10% of the memory for buffers."};
+            .sentence = fmt::format(
+                "Choose {}{}. It is the fastest that leaves a tenth of the memory for buffers, and against {} it {}.",
+                quoted_label(plan, choice), describe_step(choice), quoted_label(plan, fastest),
+                trade(plan, choice, fastest))};
   }
   std::vector<const SweepRow*> tied;
   std::vector<const SweepRow*> slower;
@@ -186,8 +192,9 @@ Conclusion cheapest_within(const SweepPlan& plan, const std::vector<PointRows>& 
     conclusion.doubt =
         safe == candidates.end()
             ? "The 80% range of every variant exceeds the limit."
-            : fmt::format("Its 80% range exceeds the limit. That of {} does not, for {} more.",
-                          quoted_label(plan, *safe->row), format_cost(plan, safe->row->cost() - choice->row->cost()));
+            : fmt::format("It may be up to {:.0f}% slower, which exceeds the limit; {} does not, for {} more.",
+                          100 * (choice->highest_ratio - 1), quoted_label(plan, *safe->row),
+                          format_cost(plan, safe->row->cost() - choice->row->cost()));
   }
   return conclusion;
 }

@@ -158,7 +158,9 @@ std::string describe_race(const Study& study) {
   std::int64_t wins = 0;
   for (const StudyRow& row : study.rows) {
     points += row.is_best ? 1 : 0;
-    wins += row.is_best && algorithm_of(row) == algorithm_of(best) ? 1 : 0;
+    wins += row.is_best && (best.is_library_choice ? row.is_library_choice : algorithm_of(row) == algorithm_of(best))
+                ? 1
+                : 0;
     // The library's choice is the one to beat, and if that wins, the user's own is the one to ask about.
     const auto order = [&best](const StudyRow& one) {
       return std::tuple(one.prediction.job.loop().choice.algorithm->registration == 0 || !best.is_library_choice,
@@ -177,7 +179,9 @@ std::string describe_race(const Study& study) {
   if (rival == nullptr || time_shown(best) == Seconds(0)) return text;
   return text + fmt::format(
                     " Beside it, {} takes {:.2f} times as long{}.", name(*rival), time_shown(*rival) / time_shown(best),
-                    points > 1 ? fmt::format("; {} wins {} of the {} cases", algorithm_of(best), wins, points) : "");
+                    points > 1 ? fmt::format("; {} wins {} of the {} cases",
+                                             best.is_library_choice ? "the library" : algorithm_of(best), wins, points)
+                               : "");
 }
 
 /// The marks that the table has.
@@ -186,6 +190,8 @@ std::string legend_of(const Study& study) {
   std::vector<std::string> marks;
   if (study.compares) marks.emplace_back("* is the library's choice.");
   for (const StudyRow& row : study.rows) {
+    if (row.prediction.job.loop().choice.algorithm->registration != 0)
+      add_once(marks, "Only verify checks that your algorithm is right.");
     if (is_approximate(&row.prediction)) add_once(marks, "≈ is scaled up from a sample.");
     if (row.prediction.adjustment && row.prediction.adjustment->is_unseen())
       add_once(marks, "? is unlike any calibrated run.");
@@ -240,9 +246,10 @@ std::string answer_of(const Study& study) {
     const Operation& call = row.prediction.job.loop().operation;
     if (row.prediction.job.machine == job.machine && call.bytes == job.loop().operation.bytes &&
         call.collective != job.loop().operation.collective)
-      others.push_back(fmt::format("{} takes {}", traits(call.collective).title, format_time(time_shown(row))));
+      others.push_back(
+          fmt::format("{} takes {}", traits(call.collective).title, time_with_range(row.prediction, time_shown(row))));
   }
-  if (!others.empty()) return fmt::format("{} Likewise, {}.", text, first_few(others, 4));
+  if (!others.empty()) return fmt::format("{} At that size, {}.", text, first_few(others, 4));
   if (is_on_gpus(study))
     return fmt::format("{} That is a bus bandwidth of {} GB/s.", text,
                        in_gigabytes(bus_bandwidth(job, time_shown(*most))));

@@ -118,7 +118,8 @@ std::string point_title(const SweepPlan& plan, std::span<const SweepRow> rows) {
       std::ranges::all_of(rows, [&](const SweepRow& row) { return first_run(plan, row).layout == run.layout; });
   const std::string where = one_layout ? layout_title(run.layout) : counted(run.layout.ranks, "rank");
   if (rows.front().mean.communication_share)
-    return rows.front().line->training ? "Training step on " + counted(run.layout.ranks, "GPU")
+    return rows.front().line->training ? fmt::format("Training step on {} of {}", counted(run.layout.ranks, "GPU"),
+                                                     plan.scenarios[run.scenario].platform.name)
                                        : "Workload on " + where;
   return fmt::format("{} of {} on {}{}", traits(run.operation.collective).title, format_size(run.operation.bytes),
                      where, one_algorithm ? " (" + algorithm + ")" : "");
@@ -248,7 +249,7 @@ Document document_of(const SweepResult& result) {
   if (points.size() > 1 && shown.size() < result.rows.size())
     caveat += fmt::format(" Of {} cases, the variants differ most in this one.", points.size());
   else if (shown.size() < result.rows.size())
-    caveat += fmt::format(" {} more were slower.", result.rows.size() - shown.size());
+    caveat += fmt::format(" Not shown: {} slower.", result.rows.size() - shown.size());
   if (caveat.empty() && !plan.notes.empty()) caveat = plan.notes.front();
   return {.prose = prose,
           .caveats = {caveat, trust_caveat(first.platform, first.engine)},

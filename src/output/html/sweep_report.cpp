@@ -128,9 +128,10 @@ Page page_of(const SweepResult& result) {
   const std::vector<Variants> points = points_of(std::span(rows));
   const Variants telling = points[result.recommendation.telling_point];
   const Setting* description = plan.stated.find("description");
-  Page page(description != nullptr && !plan.ranks_layouts ? description->text
-            : plan.axes.empty()                           ? "A sweep"
-                                                          : "What " + join(plan.axes, " and ") + " would change",
+  Page page(description != nullptr ? description->text + (plan.ranks_layouts ? ": which layout?" : "")
+            : plan.ranks_layouts   ? "Which layout is fastest?"
+            : plan.axes.empty()    ? "A sweep"
+                                   : "What " + join(plan.axes, " and ") + " would change",
             sweep_verdict(result));
   const bool has_costs = telling.front().line->inventory.cost.has_value();
   page.paragraph(describe_certainty(result), "How sure:");
