@@ -37,7 +37,7 @@ collsim_library(output
           documents/calibrate.cpp documents/exec.cpp documents/explain.cpp documents/fit.cpp documents/list.cpp
           documents/plan.cpp documents/phrases.cpp documents/read.cpp documents/run.cpp documents/sweep.cpp
           documents/topology.cpp documents/training.cpp documents/tune.cpp documents/validate.cpp documents/verify.cpp
-          documents/locate.cpp documents/record.cpp documents/workload.cpp
+          documents/answer.cpp documents/locate.cpp documents/record.cpp documents/workload.cpp
           html/calibrate_report.cpp html/charts.cpp html/fabric_chart.cpp html/fit_report.cpp html/page.cpp
           html/locate_report.cpp html/run_report.cpp html/sweep_report.cpp html/validate_report.cpp "${generated}"
           mpi_settings/export.cpp mpi_settings/intel.cpp mpi_settings/mpich.cpp

@@ -1,8 +1,8 @@
 #include "analysis/sweep/recommendation.hpp"
 
 #include <absl/strings/ascii.h>
-
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -89,7 +89,7 @@ Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
   if (rows.size() == 1) return {};
   const SweepRow& fastest = fastest_of(rows);
   if (const std::vector<SweepRow> safe = safe_rows(rows);
-      !safe.empty() && fastest.line->training && !fastest.line->training->fits_easily()) {
+      plan.ranks_layouts && !safe.empty() && fastest.line->training && !fastest.line->training->fits_easily()) {
     const SweepRow& choice = fastest_of(safe);
     return {.variant = choice.line->variant,
             .label = label_of(plan, choice),
