@@ -5,6 +5,7 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
+#include "output/documents/phrases.hpp"
 #include "output/documents/pieces.hpp"
 #include "output/text_table.hpp"
 
@@ -37,12 +38,9 @@ void write_calibration_table(Prose& out, const CalibratedPlatform& result) {
 }
 
 std::vector<std::string> calibration_caveats(const CalibratedPlatform& result) {
-  const auto first_of = [](const std::vector<std::string>& texts, std::string_view noun) {
-    return texts.empty() ? ""
-                         : fmt::format("{}{}: {}", noun,
-                                       texts.size() > 1 ? fmt::format(" (1 of {})", texts.size()) : "", texts.front());
-  };
-  return {first_of(result.assumptions, "Assumed"), first_of(result.warnings, "Warning")};
+  const std::vector<std::string>& warnings = result.warnings;
+  return {first_assumption(result.assumptions),
+          warnings.empty() ? "" : fmt::format("Warning (1 of {}): {}", warnings.size(), warnings.front())};
 }
 
 void write_calibration_details(Prose& out, const CalibratedPlatform& result) {

@@ -4,6 +4,7 @@
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
+#include "output/documents/phrases.hpp"
 #include "output/documents/pieces.hpp"
 #include "output/text_table.hpp"
 
@@ -131,13 +132,13 @@ TextTable parameter_table(const Fit& fit) {
 }
 
 Document document_of(const FitResult& result) {
-  return {.prose = [&](Prose& out) { write_fit_table(out, result.fit); },
-          .caveats = {result.fit.assumptions.empty() ? "" : "Assumed: " + result.fit.assumptions.front(),
-                      "These errors are measured on the data that was fitted."},
-          .details = [&](Prose& out) { write_fit_details(out, result.fit); },
-          .sheet = residual_sheet(result.fit, true),
-          .fields = [&] { return fit_fields(result.fit); },
-          .rows_with_fields = residual_sheet(result.fit, false)};
+  return {
+      .prose = [&](Prose& out) { write_fit_table(out, result.fit); },
+      .caveats = {first_assumption(result.fit.assumptions), "These errors are measured on the data that was fitted."},
+      .details = [&](Prose& out) { write_fit_details(out, result.fit); },
+      .sheet = residual_sheet(result.fit, true),
+      .fields = [&] { return fit_fields(result.fit); },
+      .rows_with_fields = residual_sheet(result.fit, false)};
 }
 
 }  // namespace collsim

@@ -51,6 +51,13 @@ std::string time_with_range(const Prediction& prediction, Seconds time) {
          (prediction.adjustment ? fmt::format(" (80% range: {})", format_range(prediction.adjustment, time)) : "");
 }
 
+std::string first_assumption(const std::vector<std::string>& assumptions) {
+  if (assumptions.empty()) return "";
+  const std::string& first = assumptions.front();
+  return fmt::format("Assumed{}: {}.", assumptions.size() > 1 ? fmt::format(" (1 of {})", assumptions.size()) : "",
+                     first.substr(0, std::min({first.find("; "), first.find(". "), first.size() - 1})));
+}
+
 std::string trust_caveat(const Platform& platform, Engine engine) {
   if (engine == Engine::Hockney) return "Hockney's formula sees no contention, and has no range.";
   if (platform.calibration) {

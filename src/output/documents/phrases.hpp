@@ -22,6 +22,8 @@ namespace collsim {
 
 /// "48 ms (80% range: 30-90 ms)"
 [[nodiscard]] std::string time_with_range(const Prediction& prediction, Seconds time);
+/// The gist of it, in a line. Empty if there is none.
+[[nodiscard]] std::string first_assumption(const std::vector<std::string>& assumptions);
 /// How far to trust the times on that platform, in a line.
 [[nodiscard]] std::string trust_caveat(const Platform& platform, Engine engine);
 /// "on fdr-fat-tree with openmpi-4.1, at 16 ranks per node"

@@ -176,12 +176,13 @@ void write_summary(Prose& out, const Validation& validation) {
   out.paragraph(describe_kind_of_error(validation) + " " + describe_engines(predictions_of(validation)));
 }
 
+bool names_its_runs(const Finding& finding) { return finding.kind == "outlier" || finding.kind == "pass-mark"; }
+
 void write_findings(Prose& out, const Validation& validation) {
   for (const Finding& finding : validation.findings) {
     out.heading(finding_title(finding));
     out.paragraph(finding.message, "  ");
-    // A list of outliers has named its runs.
-    if (finding.kind != "outlier" && finding.kind != "pass-mark") out.paragraph(describe_rows(finding), "  Rows: ");
+    if (!names_its_runs(finding)) out.paragraph(describe_rows(finding), "  Rows: ");
     if (!finding.command.empty()) out.verbatim("  Confirm: " + printable(finding.command));
     out.gap();
   }
@@ -191,7 +192,9 @@ void write_validation_table(Prose& out, const Validation& validation) {
   write_verdict(out, validation.verdict);
   TextTable table({"<finding", "<says"});
   for (const Finding& finding : validation.findings) {
-    if (finding.severity != Severity::Note) table.add({finding_title(finding), as_sentence(finding.summary)});
+    if (finding.severity != Severity::Note)
+      table.add({finding_title(finding),
+                 as_sentence(finding.summary) + (names_its_runs(finding) ? "" : " See " + describe_rows(finding))});
   }
   const bool is_one_run = validation.tables.size() == 1 && !validation.tables.front().runs.are_peers;
   if (table.rows().size() <= 1 + findings_in_headline)
@@ -211,16 +214,11 @@ void write_validation_details(Prose& out, const Validation& validation) {
   if (!predictions_of(validation).empty()) write_summary(out, validation);
 }
 
-/// With the first sentence of the first assumption, which is mostly about the ranks per node.
 std::string describe_basis(const Validation& validation) {
   std::string text = validation.platform->calibration ? "Calibrated" : "Uncalibrated";
   if (!validation.skipped.empty())
     text += fmt::format("; {} skipped", counted(std::ssize(validation.skipped), "table"));
-  if (validation.assumptions.empty()) return text + ".";
-  const std::string& first = validation.assumptions.front();
-  return fmt::format("{}. Assumed{}: {}.", text,
-                     validation.assumptions.size() > 1 ? fmt::format(" (1 of {})", validation.assumptions.size()) : "",
-                     first.substr(0, std::min({first.find("; "), first.find(". "), first.size() - 1})));
+  return text + ". " + first_assumption(validation.assumptions);
 }
 
 }  // namespace
