@@ -53,9 +53,8 @@ class ClosedForm {
     const std::string algorithm = options.algorithm.value_or(table.algorithm.empty() ? "auto" : table.algorithm);
     if (!same_name(algorithm, "auto")) choice_ = parse_choice(*collective_, algorithm);
     fit.assumptions.push_back(
-        choice_ ? fmt::format("α and β are derived from the closed form of {}.", to_string(*choice_))
-                : fmt::format("α and β are derived from the closed forms of the algorithms that {} chooses{}.",
-                              library_->name(),
+        choice_ ? fmt::format("α and β follow from the formula of {}.", to_string(*choice_))
+                : fmt::format("α and β follow from the formulas of the algorithms that {} chooses{}.", library_->name(),
                               options.library ? "" : "; set --library or --algorithm if that is not what ran"));
     fit.assumptions.emplace_back("They are effective values: contention and reduction time end up in them.");
   }
