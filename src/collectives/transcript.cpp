@@ -25,9 +25,12 @@ class Listening {
 /// All that an algorithm's steps can depend on.
 std::string key_of_call(std::string_view algorithm, const Tuning& tuning, const Call& call) {
   std::size_t blocks = 0;
-  for (int nth = 0; nth < call.ranks && !call.has_equal_blocks(); ++nth)
-    blocks =
-        (31 * blocks + call.sent_by(call.rank).size(nth).value()) * 31 + call.received_by(call.rank).size(nth).value();
+  if (!call.has_equal_blocks()) {
+    const Blocks sent = call.sent_by(call.rank);
+    const Blocks received = call.received_by(call.rank);
+    for (int nth = 0; nth < call.ranks; ++nth)
+      blocks = (31 * blocks + sent.size(nth).value()) * 31 + received.size(nth).value();
+  }
   const auto place = [](Region region) { return fmt::format("{}+{}", index(region.buffer), region.offset.value()); };
   return fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", algorithm, tuning.segment.value(),
                      tuning.radix, tuning.fanout, tuning.window, index(call.called()), call.ranks, call.total().value(),

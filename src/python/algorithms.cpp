@@ -34,23 +34,31 @@ std::shared_ptr<pybind11::object> shared(pybind11::object object) {
           }};
 }
 
-/// The first time, it starts the generator. Empty at the end.
-std::vector<Numbers> next_batch(const pybind11::object& start, const Call& call,
-                                std::shared_ptr<pybind11::object>& batches) {
+/// Calls Python, whose exceptions must not outlive the GIL.
+template <typename Action>
+std::invoke_result_t<Action> in_python(Action action) {
   const pybind11::gil_scoped_acquire gil;
   try {
-    std::vector<std::int64_t> starts;
-    for (int nth = 0; !batches && !call.has_equal_blocks() && nth <= call.ranks; ++nth)
-      starts.push_back(call.blocks.offset(nth).value());
-    if (!batches) {
-      batches = shared(start(call.rank, call.ranks, call.root, call.placement != nullptr ? call.nodes() : call.ranks,
-                             call.element.value(), call.input.size.value(), call.output.size.value(),
-                             call.total().value(), starts));
-    }
-    return batches->attr("__next__")().cast<std::vector<Numbers>>();
+    return action();
   } catch (const pybind11::error_already_set& error) {
     throw InputError("{}", std::string(pybind11::str(error.value())));
   }
+}
+
+std::shared_ptr<pybind11::object> batches_for(const pybind11::object& start, const Call& call) {
+  std::vector<std::int64_t> starts;
+  if (!call.has_equal_blocks()) {
+    for (int nth = 0; nth <= call.ranks; ++nth) starts.push_back(call.blocks.offset(nth).value());
+  }
+  return in_python([&] {
+    return shared(start(call.rank, call.ranks, call.root, call.nodes(), call.element.value(), call.input.size.value(),
+                        call.output.size.value(), call.total().value(), starts));
+  });
+}
+
+/// Empty at the end.
+std::vector<Numbers> next_batch(const pybind11::object& batches) {
+  return in_python([&] { return batches.attr("__next__")().cast<std::vector<Numbers>>(); });
 }
 
 Step step_of(const Numbers& numbers, const Call& call) {
@@ -71,9 +79,8 @@ Step step_of(const Numbers& numbers, const Call& call) {
 }
 
 Steps generated_steps(std::shared_ptr<pybind11::object> start, Call call) {
-  std::shared_ptr<pybind11::object> batches;
-  for (std::vector<Numbers> batch = next_batch(*start, call, batches); !batch.empty();
-       batch = next_batch(*start, call, batches)) {
+  const std::shared_ptr<pybind11::object> batches = batches_for(*start, call);
+  for (std::vector<Numbers> batch = next_batch(*batches); !batch.empty(); batch = next_batch(*batches)) {
     for (const Numbers& numbers : batch) co_yield step_of(numbers, call);
   }
 }

@@ -20,23 +20,21 @@ std::string algorithm_of(const StudyRow& row) { return to_string(row.prediction.
 
 std::string describe_race(const Study& study) {
   const StudyRow& best = leading_row(study);
+  const std::string winner = algorithm_of(best);
+  // The library's choice is the one to beat, and if that wins, the user's own is the one to ask about.
+  const auto order = [&best](const StudyRow& one) {
+    return std::tuple(one.prediction.job.loop().choice.algorithm->registration == 0 || !best.is_library_choice,
+                      !one.is_library_choice, time_shown(one));
+  };
   const StudyRow* rival = nullptr;
-  std::int64_t points = 0;
-  std::int64_t wins = 0;
   for (const StudyRow& row : study.rows) {
-    points += row.is_best ? 1 : 0;
-    wins += row.is_best && (best.is_library_choice ? row.is_library_choice : algorithm_of(row) == algorithm_of(best))
-                ? 1
-                : 0;
-    // The library's choice is the one to beat, and if that wins, the user's own is the one to ask about.
-    const auto order = [&best](const StudyRow& one) {
-      return std::tuple(one.prediction.job.loop().choice.algorithm->registration == 0 || !best.is_library_choice,
-                        !one.is_library_choice, time_shown(one));
-    };
-    if (row.point == best.point && algorithm_of(row) != algorithm_of(best) &&
-        (rival == nullptr || order(row) < order(*rival)))
+    if (row.point == best.point && algorithm_of(row) != winner && (rival == nullptr || order(row) < order(*rival)))
       rival = &row;
   }
+  const std::int64_t points = std::ranges::count_if(study.rows, &StudyRow::is_best);
+  const std::int64_t wins = std::ranges::count_if(study.rows, [&](const StudyRow& row) {
+    return row.is_best && (best.is_library_choice ? row.is_library_choice : algorithm_of(row) == winner);
+  });
   const auto name = [](const StudyRow& row) {
     return row.is_library_choice ? fmt::format("the library's {}", algorithm_of(row)) : algorithm_of(row);
   };
@@ -44,11 +42,11 @@ std::string describe_race(const Study& study) {
                                  time_with_range(best.prediction, time_shown(best)),
                                  setting_of(*best.prediction.job.machine, *best.prediction.job.program->library));
   if (rival == nullptr || time_shown(best) == Seconds(0)) return text;
-  return text + fmt::format(
-                    " Beside it, {} takes {:.2f} times as long{}.", name(*rival), time_shown(*rival) / time_shown(best),
-                    points > 1 ? fmt::format("; {} wins {} of the {} cases",
-                                             best.is_library_choice ? "the library" : algorithm_of(best), wins, points)
-                               : "");
+  return text + fmt::format(" Beside it, {} takes {:.2f} times as long{}.", name(*rival),
+                            time_shown(*rival) / time_shown(best),
+                            points > 1 ? fmt::format("; {} wins {} of the {} cases",
+                                                     best.is_library_choice ? "the library" : winner, wins, points)
+                                       : "");
 }
 
 }  // namespace
