@@ -1,4 +1,4 @@
-#include "analysis/library_choices.hpp"
+#include "analysis/study.hpp"
 
 #include <algorithm>
 #include <map>
@@ -71,7 +71,7 @@ std::vector<Rival> rivals_in(const Study& study) {
       const Choice choice =
           resolve(row.is_automatic ? loop.library->choose(shape) : parse_choice(shape, row.name_asked), shape);
       const std::tuple<int, int> routes = routes_that_matter(shape);
-      if (std::ranges::count(tried, std::pair(choice, routes)) > 0) continue;
+      if (contains(tried, std::pair(choice, routes))) continue;
       tried.emplace_back(choice, routes);
       BenchmarkLoop& other = rivals.emplace_back(Rival{.row = &row, .lacking = lesser.lacking, .job = job}).job.loop();
       other.choice = choice;
@@ -84,8 +84,8 @@ std::vector<Rival> rivals_in(const Study& study) {
 std::string note_on(const Rival& rival, double ratio) {
   const BenchmarkLoop& loop = rival.row->prediction.job.loop();
   const Choice own = loop.decision().actual;
-  const std::string call = fmt::format("For {} of {} on {} ranks, {} chooses", traits(loop.operation.collective).title,
-                                       format_size(loop.operation.bytes), loop.world().size(), loop.library->name());
+  const std::string call =
+      fmt::format("For {} on {} ranks, {} chooses", loop.operation.title(), loop.world().size(), loop.library->name());
   if (own == rival.job.loop().choice) {
     return fmt::format(
         "{} rings as the real library's search does (src/graph/search.cc). Those take {:.0f}% longer than its rings "
@@ -107,9 +107,7 @@ std::vector<std::string> notes_on_library_choices(const Study& study, const Simu
   std::vector<Rival> rivals = rivals_in(study);
   std::erase_if(rivals, [&](Rival rival) { return effort_of(rival.job, on_flow).time > longest_rival; });
   if (rivals.empty()) return {};
-  std::vector<PlannedJob> planned;
-  planned.reserve(rivals.size());
-  for (Rival& rival : rivals) planned.push_back(plan(rival.job, on_flow));
+  std::vector<PlannedJob> planned = mapped(rivals, [&](Rival& rival) { return plan(rival.job, on_flow); });
   const std::vector<Outcome> outcomes = simulate(planned, on_flow);
   std::map<const StudyRow*, std::pair<double, const Rival*>> best;
   for (std::size_t nth = 0; nth < rivals.size(); ++nth) {

@@ -1,8 +1,8 @@
 #include "analysis/scenario.hpp"
 
 #include "analysis/calibrate/stored_measurements.hpp"
-#include "analysis/fit/fit_file.hpp"
-#include "analysis/validate/gpu_setup.hpp"
+#include "analysis/fit/fit.hpp"
+#include "analysis/validate/setup.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "platform/placement/allocation.hpp"
@@ -12,7 +12,7 @@
 #include "programs/recording/recorded_program.hpp"
 #include "programs/recording/recording.hpp"
 #include "programs/schedule/scheduled_program.hpp"
-#include "programs/training/training_step.hpp"
+#include "programs/training/costs.hpp"
 #include "programs/workload/workload.hpp"
 
 namespace collsim {
@@ -75,7 +75,7 @@ class Sources {
     }
     if (const Setting* set = settings.find("set")) changes = dotted_entries(*set);
     for (const Override& value : variant.value_or(std::vector<Override>())) {
-      if (std::ranges::count(scenario_keys(), value.key) > 0 || value.key == "other_jobs") {
+      if (contains(scenario_keys(), value.key) || value.key == "other_jobs") {
         settings.assign(value.key, value.value);
       } else if (!value.key.starts_with("training.")) {
         changes.push_back(value);
@@ -131,7 +131,7 @@ class Sources {
     settings.require_format_version(scenario_format_version);
     std::vector<std::string> keys = scenario_keys();
     keys.insert(keys.end(), {"other_jobs", "training", "set", "description", "format_version"});
-    keys.insert(keys.end(), keys_of_a_sweep.begin(), keys_of_a_sweep.end());
+    append(keys, keys_of_a_sweep);
     settings.allow_keys(keys);
     for (const std::string_view key : keys_of_a_sweep) {
       if (!is_for_sweep && settings.find(key) != nullptr)
@@ -253,8 +253,7 @@ void read_program(Sources& sources, Scenario& scenario) {
     scenario.ranks = {read_training(sources.settings.at("training"), std::nullopt).ranks()};
   if (scenario.is_training || !scenario.workload || scenario.workload->kind != Setting::Kind::Text) return;
   if (!scenario.traces) scenario.recording = scenario.cache->recording(scenario.workload->text);
-  std::ranges::copy(scenario.traces ? scenario.traces->files : files_of(*scenario.recording),
-                    std::back_inserter(sources.files));
+  append(sources.files, scenario.traces ? scenario.traces->files : files_of(*scenario.recording));
   // A sweep's own rank counts are for the collective that the recording replaces.
   if (scenario.ranks.empty() || (sources.is_flag("workload") && !sources.is_flag("ranks")))
     scenario.ranks = {scenario.traces ? scenario.traces->ranks() : scenario.recording->ranks()};
@@ -339,7 +338,7 @@ Setting stated_scenario(const Installation& installation, const std::optional<st
     sources.settings.assign(sources.settings.find("training") != nullptr ? "training" : "workload", std::move(*steps));
   if (std::optional<Setting> jobs = stated_other_jobs(sources, installation.scenarios(), cache))
     sources.settings.assign("other_jobs", std::move(*jobs));
-  sources.changes.insert(sources.changes.end(), overrides.begin(), overrides.end());
+  append(sources.changes, overrides);
   if (!sources.changes.empty()) sources.settings.assign("set", as_section(sources.changes));
   return sources.settings;
 }
@@ -355,7 +354,7 @@ Scenario read_scenario(const Installation& installation, const std::optional<std
       value.text =
           value.as([&](const std::string& name) { return installation.gpus().find(name, sources.base_of("set")); });
   }
-  changes.insert(changes.end(), overrides.begin(), overrides.end());
+  append(changes, overrides);
 
   const std::optional<Setting> workload = read_workload(sources, installation.scenarios(), *cache);
   const bool has_traces =
@@ -411,7 +410,7 @@ Scenario read_scenario(const Installation& installation, const std::optional<std
         read_other_jobs(*jobs, scenario.platform, scenario.factory().usual_ranks_per_node(scenario.library)));
   }
   scenario.files = sources.files;
-  scenario.files.insert(scenario.files.end(), scenario.platform.files.begin(), scenario.platform.files.end());
+  append(scenario.files, scenario.platform.files);
   return scenario;
 }
 

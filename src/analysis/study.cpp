@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/library_choices.hpp"
+#include "core/lists.hpp"
 #include "core/quantity.hpp"
-#include "core/spans.hpp"
 #include "core/text.hpp"
 #include "platform/fabric/network.hpp"
 #include "platform/placement/allocation.hpp"
@@ -65,6 +64,8 @@ class Planner {
   explicit Planner(const Scenario& scenario) : scenario_(scenario), factory_(scenario.platform, scenario.cache) {}
 
   Study plan() {
+    if (scenario_.recording) std::ranges::for_each(scenario_.recording->notes(), std::bind_front(&Planner::note, this));
+    if (scenario_.traces) std::ranges::for_each(scenario_.traces->notes, std::bind_front(&Planner::note, this));
     if (const std::optional<std::string> text = note_on_hosts(scenario_.platform)) note(*text);
     if (!scenario_.other_jobs->empty())
       note(fmt::format("The fabric is shared with {}, repeating until this one ends.",
@@ -89,12 +90,14 @@ class Planner {
   }
 
  private:
-  void note(const std::string& text) { add_once(study_.notes, text); }
+  void remark(const std::string& text) { add_once(study_.notes, text); }
+
+  void note(const std::string& text) {
+    remark(text);
+    add_once(study_.caveats, text);
+  }
 
   void add_workloads() {
-    for (const std::string& text : scenario_.recording ? scenario_.recording->notes() : std::vector<std::string>())
-      note(text);
-    for (const std::string& text : scenario_.traces ? scenario_.traces->notes : std::vector<std::string>()) note(text);
     for (const int ranks_per_node : listed_ranks_per_node(scenario_, factory_)) {
       for (const int ranks : listed_ranks(scenario_, ranks_per_node)) {
         const Job job = scenario_.workload_job(factory_, scenario_.layout(ranks, ranks_per_node));
@@ -102,7 +105,7 @@ class Planner {
         for (const Phase& phase : job.program->phases()) {
           if (!phase.call) continue;
           for (const std::string& fallback : decide(phase.call->choice, phase.call->shape).fallbacks)
-            note(fallback_note(fallback));
+            remark(fallback_note(fallback));
         }
       }
     }
@@ -134,12 +137,12 @@ class Planner {
     if (scenario_.method == Method::NcclTests && traits(collective).blocked && !scenario_.counts) {
       operation.bytes_are_vector = blocking_form(collective) != Collective::ReduceScatter || scenario_.bytes_are_vector;
       if (operation.bytes_are_vector)
-        note(fmt::format("{}'s size is that of all ranks' blocks together, as in nccl-tests.",
-                         traits(collective).title));
+        remark(fmt::format("{}'s size is that of all ranks' blocks together, as in nccl-tests.",
+                           traits(collective).title));
     } else if (blocking_form(collective) == Collective::ReduceScatter && !scenario_.counts) {
       operation.bytes_are_vector = scenario_.bytes_are_vector;
-      note(fmt::format("Reduce_scatter's size is {}; --reduce-scatter-size changes that.",
-                       operation.bytes_are_vector ? "the whole vector" : "each rank's share"));
+      remark(fmt::format("Reduce_scatter's size is {}; --reduce-scatter-size changes that.",
+                         operation.bytes_are_vector ? "the whole vector" : "each rank's share"));
     }
     return operation;
   }
@@ -244,7 +247,7 @@ void add_overlaps(Study& study, const SimulationOptions& options) {
 /// Thinned shifts put the same load on each node.
 Job as_thinned(const Prediction& prediction) {
   Job job = prediction.job;
-  if (std::ranges::count(prediction.simulated.shortcuts, Shortcut::ThinnedShifts) > 0) job.program->shifts_per_node = 2;
+  if (contains(prediction.simulated.shortcuts, Shortcut::ThinnedShifts)) job.program->shifts_per_node = 2;
   return job;
 }
 
@@ -259,10 +262,10 @@ void add_breakdowns(Study& study, const SimulationOptions& options) {
   }
 }
 
-std::string subject_of(const Job& job) {
-  if (!job.is_loop()) return "the workload";
-  const Operation& operation = job.loop().operation;
-  return fmt::format("{} of {}", traits(operation.collective).title, format_size(operation.bytes));
+/// What a simulation has shown weighs more than what was known before it.
+void warn(Study& study, const std::string& text) {
+  study.notes.push_back(text);
+  study.caveats.insert(study.caveats.begin(), text);
 }
 
 /// Runs the job again as part of a larger cluster, and says so if that changes its time.
@@ -288,7 +291,7 @@ std::optional<std::string> note_on_sizing(const Prediction& row, const Monitor& 
   return fmt::format(
       "The simulated fabric is only as large as the job, and that affects the result: in a cluster of {} nodes, {} "
       "takes {:.1f} times as long. Give the cluster's real size with --set fabric.nodes=N.",
-      nodes, subject_of(job), ratio);
+      nodes, job.is_loop() ? job.loop().operation.title() : "the workload", ratio);
 }
 
 }  // namespace
@@ -301,10 +304,7 @@ bool is_sized_to_job(const Machine& machine) {
 Study plan_study(const Scenario& scenario) { return Planner(scenario).plan(); }
 
 std::vector<const Prediction*> predictions_of(const Study& study) {
-  std::vector<const Prediction*> predictions;
-  predictions.reserve(study.rows.size());
-  for (const StudyRow& row : study.rows) predictions.push_back(&row.prediction);
-  return predictions;
+  return mapped(study.rows, [&](const StudyRow& row) { return &row.prediction; });
 }
 
 const StudyRow& leading_row(const Study& study) {
@@ -313,25 +313,22 @@ const StudyRow& leading_row(const Study& study) {
 }
 
 void run_study(Study& study, const SimulationOptions& options) {
-  std::vector<Job> jobs;
-  jobs.reserve(study.rows.size());
-  for (const StudyRow& row : study.rows) jobs.push_back(row.prediction.job);
+  std::vector<Job> jobs = mapped(study.rows, [&](const StudyRow& row) { return row.prediction.job; });
   std::vector<Prediction> predictions = predict(std::move(jobs), options);
 
   for (std::size_t nth = 0; nth < predictions.size(); ++nth) study.rows[nth].prediction = std::move(predictions[nth]);
   if (std::erase_if(study.rows, [](const StudyRow& row) { return !row.prediction.simulated.is_done; }) > 0)
-    study.notes.push_back(
-        fmt::format("Interrupted: only {} of the {} rows were done.", study.rows.size(), predictions.size()));
+    warn(study, fmt::format("Interrupted: only {} of the {} rows were done.", study.rows.size(), predictions.size()));
   for (const std::span<StudyRow> point : runs_of(std::span(study.rows), &StudyRow::point)) mark_best(point);
   options.until_stopped([&] {
     if (study.is_of_calls()) {
       add_overlaps(study, options);
-      std::ranges::move(notes_on_library_choices(study, options), std::back_inserter(study.notes));
+      for (const std::string& note : notes_on_library_choices(study, options)) warn(study, note);
     } else {
       add_breakdowns(study, options);
     }
     if (const std::optional<std::string> note = note_on_sizing(leading_row(study).prediction, options.workers.monitor))
-      study.notes.push_back(*note);
+      warn(study, *note);
   });
 }
 

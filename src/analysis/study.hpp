@@ -43,6 +43,8 @@ struct Study {
   bool compares = false;
   /// What was done differently from what was asked.
   std::vector<std::string> notes;
+  /// Those of the notes that could change the answer, weightiest first.
+  std::vector<std::string> caveats;
 
   /// Whether each row is one call in a benchmark's loop. Any other program is shown phase by phase.
   [[nodiscard]] bool is_of_calls() const { return rows.front().prediction.job.is_loop(); }
@@ -59,5 +61,10 @@ void run_study(Study& study, const SimulationOptions& options);
 /// Whether the fabric is one whose wiring depends on its size, and was built for this job alone. Its spare ports have
 /// then become cables between the job's own switches, which flatters the job.
 [[nodiscard]] bool is_sized_to_job(const Machine& machine);
+
+/// A library chooses by rules or estimates, so SHARP, more adapters or faster links can make it switch to a slower
+/// algorithm or slower rings. This simulates what it would have chosen without those, where that is quick, and says
+/// where it is faster.
+[[nodiscard]] std::vector<std::string> notes_on_library_choices(const Study& study, const SimulationOptions& options);
 
 }  // namespace collsim

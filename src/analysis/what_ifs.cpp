@@ -34,9 +34,7 @@ WhatIfs what_ifs_of(const Prediction& prediction, Levers levers, const Workers& 
       Platform platform = job.machine->platform();
       gain.lever->scale(platform, gain.is_halved ? 0.5 : 2);
       gain.saving =
-          1 -
-          simulate_variant(plan_sample(job.on(std::move(platform)), all_rounds), outcome.is_approximate, monitor).max /
-              outcome.timing.max;
+          1 - simulate_variant(job.on(std::move(platform)), outcome.is_approximate, monitor).max / outcome.timing.max;
     };
     tasks.push_back({.run = find_gain, .steps = messages});
   }

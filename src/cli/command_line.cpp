@@ -88,7 +88,7 @@ Arguments collect(const CLI::App& app, const Command& command, std::span<char*> 
     throw InputError("unknown flag {}. {}", quote(name), suggest(name, known));
   }
   if (command.most_operands > 0) arguments.operands = app.get_option(command.operand)->results();
-  arguments.operands.insert(arguments.operands.end(), after_dashes.begin(), after_dashes.end());
+  append(arguments.operands, after_dashes);
   return arguments;
 }
 

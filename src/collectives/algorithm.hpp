@@ -63,6 +63,8 @@ struct Algorithm {
   std::uint64_t registration = 0;
 
   [[nodiscard]] bool has_cost() const { return cost != nullptr || parts != nullptr; }
+  /// A user's may do without one.
+  [[nodiscard]] bool has_formula() const { return registration == 0 || has_cost(); }
   [[nodiscard]] bool is_hierarchical() const { return !levels.empty(); }
   /// Whether the call has each of its levels. Elsewhere it still runs, but as no more than its parts.
   [[nodiscard]] bool has_its_levels_in(const Shape& shape) const {

@@ -4,7 +4,7 @@
 
 #include "collectives/common/libnbc.hpp"
 #include "collectives/library.hpp"
-#include "collectives/nccl/tuning_model.hpp"
+#include "collectives/nccl/algorithms.hpp"
 #include "collectives/registry.hpp"
 #include "collectives/transcript.hpp"
 #include "core/error.hpp"
@@ -94,7 +94,7 @@ std::string to_string(const Choice& choice) {
   const std::vector<std::string> usual = list_parameters({choice.algorithm, choice.algorithm->defaults});
   std::string text(choice.algorithm->name);
   for (const std::string& setting : list_parameters(choice)) {
-    if (std::ranges::find(usual, setting) == usual.end()) text += ":" + setting;
+    if (!contains(usual, setting)) text += ":" + setting;
   }
   return text;
 }
@@ -192,7 +192,7 @@ Decision decide(Choice wanted, const Shape& shape) {
   decision.actual = resolve(wanted, shape, &decision.fallbacks);
   for (const Shape& part : working_parts(*decision.actual.algorithm, shape)) {
     const Decision inner = decide(shape.library->choose(part), part);
-    decision.fallbacks.insert(decision.fallbacks.end(), inner.fallbacks.begin(), inner.fallbacks.end());
+    append(decision.fallbacks, inner.fallbacks);
     decision.parts.push_back(fmt::format("{} {}", traits(part.collective).name, to_string(inner.actual)));
     if (!inner.parts.empty()) decision.parts.back() += fmt::format(" ({})", join(inner.parts, ", "));
   }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/lists.hpp"
 #include "core/units.hpp"
 
 namespace collsim {
@@ -21,7 +22,7 @@ struct Cost {
   bool exact = true;
 
   Cost& operator+=(const Cost& later) {
-    path.insert(path.end(), later.path.begin(), later.path.end());
+    append(path, later.path);
     reduced_bytes += later.reduced_bytes;
     exact = exact && later.exact;
     return *this;
@@ -35,14 +36,10 @@ struct Cost {
 
   /// What α and β are multiplied by.
   [[nodiscard]] double alphas() const {
-    double sum = 0;
-    for (const Messages& term : path) sum += static_cast<double>(term.count);
-    return sum;
+    return sum_of(path, [&](const Messages& term) { return static_cast<double>(term.count); });
   }
   [[nodiscard]] double betas() const {
-    double sum = 0;
-    for (const Messages& term : path) sum += static_cast<double>(term.count) * term.size.real();
-    return sum;
+    return sum_of(path, [&](const Messages& term) { return static_cast<double>(term.count) * term.size.real(); });
   }
 };
 

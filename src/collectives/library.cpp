@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "collectives/nccl/tuning_model.hpp"
+#include "collectives/nccl/algorithms.hpp"
 #include "collectives/openmpi_rules.hpp"
 #include "collectives/registry.hpp"
 #include "core/quantity.hpp"

@@ -60,8 +60,7 @@ std::vector<const Algorithm*> registered_in(std::string_view text) {
   if (registry().added.empty()) return named;
   const std::string lower = lower_case(text);
   for (const Algorithm& one : registry().added) {
-    if (std::ranges::count(algorithms_for(one.offers.front().collective), &one) > 0 &&
-        contains(lower, lower_case(one.name)))
+    if (contains(algorithms_for(one.offers.front().collective), &one) && contains(lower, lower_case(one.name)))
       named.push_back(&one);
   }
   return named;

@@ -1,4 +1,4 @@
-#include "analysis/fit/fit_file.hpp"
+#include "analysis/fit/fit.hpp"
 #include "collsim/collsim.hpp"
 #include "collsim/inputs.hpp"
 

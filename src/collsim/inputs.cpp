@@ -7,15 +7,15 @@
 #include <regex>
 
 #include "analysis/calibrate/stored_measurements.hpp"
-#include "analysis/fit/fit_file.hpp"
-#include "analysis/validate/gpu_setup.hpp"
+#include "analysis/fit/fit.hpp"
+#include "analysis/validate/setup.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/quantity.hpp"
 #include "core/setting.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
-#include "measurements/bandwidths.hpp"
+#include "measurements/measurements.hpp"
 #include "measurements/read.hpp"
 #include "platform/keys/unused_keys.hpp"
 #include "platform/node/node_spec.hpp"
@@ -44,9 +44,7 @@ std::optional<std::string> spelt(const std::optional<Value>& value) {
 
 template <typename Value>
 std::optional<std::string> spelt(const std::vector<Value>& values) {
-  std::vector<std::string> texts;
-  texts.reserve(values.size());
-  for (const Value& value : values) texts.push_back(spelt(value));
+  std::vector<std::string> texts = mapped(values, [&](const Value& value) { return spelt(value); });
   return values.empty() ? std::nullopt : std::optional(join(texts, ","));
 }
 
@@ -164,8 +162,7 @@ void Inputs::note_unused_keys(const Platform& platform) const {
 }
 
 std::vector<Override> Inputs::overrides(const PlatformRequest& request) {
-  std::vector<Override> changes(request.set.size());
-  std::ranges::transform(request.set, changes.begin(), parse_override);
+  std::vector<Override> changes = mapped(request.set, parse_override);
   changes = key_by_key(changes);
   if (request.hosts && request.hostfile) throw InputError("--hosts and --hostfile both name the job's nodes; give one");
   const auto add = [&](const std::string& key, const std::string& flag, const std::optional<std::string>& text) {
@@ -343,8 +340,7 @@ void for_described_files(const std::string& flag, const std::vector<std::string>
 }
 
 void describe_tables(const MeasuredRunsRequest& request, std::vector<MeasuredTable>& tables) {
-  std::vector<std::string> files(tables.size());
-  std::ranges::transform(tables, files.begin(), &MeasuredTable::file);
+  std::vector<std::string> files = mapped(tables, &MeasuredTable::file);
   for_described_files("--ranks-of", request.ranks_of, files, [&](std::size_t nth, const std::string& value) {
     MeasuredTable& table = tables[nth];
     const int ranks = parse_count(value, 1, max_ranks);

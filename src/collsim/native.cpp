@@ -122,8 +122,7 @@ void measure_table(const MeasureRequest& request, const MeasureListener& listene
 
 void measure(const MeasureRequest& request, const RequestContext& context, const MeasureListener& listener) {
   Inputs inputs(context);
-  std::vector<Collective> collectives(request.collectives.size());
-  std::ranges::transform(request.collectives, collectives.begin(), parse_collective);
+  std::vector<Collective> collectives = mapped(request.collectives, parse_collective);
   if (collectives.empty()) throw InputError("name a --collective");
   const std::shared_ptr<const Library> library = std::make_shared<const Library>(
       Library::load(inputs.library(request.library).value_or(std::string(default_library)), inputs.installation()));

@@ -19,8 +19,7 @@ void require_within(std::string_view field, std::int64_t value, std::int64_t lea
 
 Simulator::Simulator(const std::string& platform, const std::vector<std::string>& settings, const std::string& prefix) {
   const Installation installation(prefix);
-  std::vector<Override> overrides(settings.size());
-  std::ranges::transform(settings, overrides.begin(), parse_override);
+  std::vector<Override> overrides = mapped(settings, parse_override);
   FileCache cache;
   factory_ = std::make_shared<JobFactory>(
       open_platform(installation.platforms().find(platform), overrides, installation, cache));

@@ -1,4 +1,4 @@
-#include "analysis/sweep/run.hpp"
+#include "analysis/sweep/sweep.hpp"
 #include "collsim/collsim.hpp"
 #include "collsim/inputs.hpp"
 #include "core/files.hpp"
@@ -16,45 +16,39 @@ Shard shard_for(const SweepRequest& request) {
   return request.follows_launcher ? shard_of_launcher(environment_variable) : Shard();
 }
 
-/// One for each run of the shard that is not stored yet. A note gives the counts.
-std::vector<Task> missing_runs(const SweepPlan& plan, Shard shard, const RunStore& store, bool force, bool is_dry,
-                               const Inputs& inputs) {
+/// One for each of the plan's runs.
+using Records = std::vector<std::optional<RunRecord>>;
+
+void read_missing(Records& records, const SweepPlan& plan, const RunStore& store) {
+  for (std::size_t nth = 0; nth < records.size(); ++nth) {
+    if (!records[nth]) records[nth] = store.find(plan.runs[nth].key);
+  }
+}
+
+/// One for each run of the shard that has no record yet.
+std::vector<Task> missing_runs(const SweepPlan& plan, Shard shard, Records& records,
+                               const std::optional<RunStore>& store, bool force) {
   std::vector<Task> tasks;
-  std::int64_t share = 0;
-  for (std::size_t nth = 0; nth < plan.runs.size(); ++nth) {
+  for (std::size_t nth = shard.number; nth < plan.runs.size(); nth += shard.count) {
+    if (records[nth]) continue;
     const SweepRun& run = plan.runs[nth];
-    if (!shard.takes(nth)) continue;
-    ++share;
-    if (store.find(run.key)) continue;
-    const auto perform = [&plan, &run, &store, force](const Monitor& monitor) {
-      store.save(run.key, perform_run(plan, run, force, monitor));
+    const auto perform = [&, force, &record = records[nth]](const Monitor& monitor) {
+      const RunRecord& done = record.emplace(perform_run(plan, run, force, monitor));
+      if (store) store->save(run.key, done);
     };
     const double simulations = runs_for_bottleneck + run.draws;
     tasks.push_back({.work = simulations * run.effort.time.value(), .run = perform, .steps = simulations * run.work});
   }
-  if (!store.is_in_memory() || is_dry)
-    inputs.note(fmt::format(
-        "{} in {}{}: {} already stored, {} to simulate.", counted(std::ssize(plan.runs), "run"),
-        counted(static_cast<std::int64_t>(plan.variants), "variant"),
-        shard.count > 1 ? fmt::format(", of which shard {}/{} has {}", shard.number, shard.count, share) : "",
-        share - std::ssize(tasks), tasks.size()));
-  if (const std::int64_t stale = tasks.empty() ? 0 : store.count_of_other_models(); stale > 0) {
-    inputs.note(
-        fmt::format("The folder also has {} from another version of collsim's model. They are kept, and not used.",
-                    counted(stale, "run")));
-  }
   return tasks;
 }
 
-/// Empty while any run is missing.
-std::vector<RunRecord> all_records(const SweepPlan& plan, const RunStore& store) {
-  std::vector<RunRecord> records;
-  for (const SweepRun& run : plan.runs) {
-    std::optional<RunRecord> record = store.find(run.key);
-    if (!record) return {};
-    records.push_back(std::move(*record));
-  }
-  return records;
+std::string describe_counts(const SweepPlan& plan, Shard shard, std::size_t missing) {
+  const std::size_t share = divide_up(plan.runs.size() - std::min(shard.number, plan.runs.size()), shard.count);
+  return fmt::format(
+      "{} in {}{}: {} already stored, {} to simulate.", counted(std::ssize(plan.runs), "run"),
+      counted(static_cast<std::int64_t>(plan.variants), "variant"),
+      shard.count > 1 ? fmt::format(", of which shard {}/{} has {}", shard.number, shard.count, share) : "",
+      share - missing, missing);
 }
 
 }  // namespace
@@ -84,21 +78,29 @@ SweepResult run(const SweepRequest& request, const RequestContext& context) {
     for (const std::filesystem::path& file : variant.files) inputs.add_input(file);
   }
 
-  const RunStore store(folder);
-  std::vector<Task> tasks = missing_runs(plan, result.shard, store, scenario.simulation.force, request.dry_run, inputs);
+  const std::optional<RunStore> store = folder.empty() ? std::nullopt : std::optional<RunStore>(folder);
+  Records records(plan.runs.size());
+  if (store) read_missing(records, plan, *store);
+  std::vector<Task> tasks = missing_runs(plan, result.shard, records, store, scenario.simulation.force);
+  if (store || request.dry_run) inputs.note(describe_counts(plan, result.shard, tasks.size()));
+  if (const std::int64_t stale = store && !tasks.empty() ? store->count_of_other_models() : 0; stale > 0)
+    inputs.note(
+        fmt::format("The folder also has {} from another version of collsim's model. They are kept, and not used.",
+                    counted(stale, "run")));
   if (request.dry_run) return result;
-  store.prepare();
+  if (store) store->prepare();
   // The caller could not check these, since they may be in the new folder.
   for (const OutputFile& output : context.outputs) require_writable(output.path);
-  std::vector<Effort> efforts(tasks.size());
-  std::ranges::transform(tasks, efforts.begin(), [](const Task& task) { return Effort{Seconds(task.work)}; });
+  std::vector<Effort> efforts = mapped(tasks, [](const Task& task) { return Effort{Seconds(task.work)}; });
   inputs.workers().run(std::move(tasks), {.wall_time = wall_time(efforts, context.jobs), .advice = plan.advice});
 
-  if (const std::vector<RunRecord> records = all_records(plan, store); records.empty()) {
+  if (store) read_missing(records, plan, *store);
+  if (contains(records, false, &std::optional<RunRecord>::has_value)) {
     inputs.note(
         fmt::format("Other shards have runs left. The last one to finish writes {}.", result.csv_file.string()));
   } else {
-    result.rows = summarise_sweep(plan, records);
+    result.rows = summarise_sweep(
+        plan, mapped(records, [](const std::optional<RunRecord>& record) { return record.value_or(RunRecord()); }));
     result.recommendation = recommend(plan, result.rows);
   }
   return result;

@@ -1,7 +1,7 @@
 #include <map>
 #include <ranges>
 
-#include "analysis/tune/export_limits.hpp"
+#include "analysis/tune/tune.hpp"
 #include "collectives/openmpi_rules.hpp"
 #include "collsim/collsim.hpp"
 #include "collsim/inputs.hpp"

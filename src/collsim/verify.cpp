@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "analysis/verify/given_values.hpp"
+#include "analysis/verify/verification.hpp"
 #include "collsim/collsim.hpp"
 #include "collsim/inputs.hpp"
 #include "core/text.hpp"

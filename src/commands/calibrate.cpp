@@ -1,7 +1,7 @@
 #include <filesystem>
 
 #include "commands/commands.hpp"
-#include "output/yaml/calibrated_platform.hpp"
+#include "output/documents/documents.hpp"
 
 namespace collsim::commands {
 namespace {

@@ -13,7 +13,7 @@ std::string repeating_command(const Arguments& arguments, const Command& command
   constexpr std::array<std::string_view, 6> without_effect{"notes", "output", "report", "format", "jobs", "shard"};
   std::string line = "collsim " + command.name;
   for (const Flag& flag : command.flags) {
-    if (std::ranges::count(without_effect, flag.name) > 0) continue;
+    if (contains(without_effect, flag.name)) continue;
     for (const std::string& value : arguments.all(flag.name))
       line += " --" + flag.name +
               (!flag.value.empty() ? " " + shell_word(value)
@@ -39,7 +39,7 @@ ExitStatus run_on(Console& console, const Command& command, Arguments arguments)
                      command.example);
   }
   arguments.repeating_command = repeating_command(arguments, command);
-  if (std::ranges::count(command.flags, "format", &Flag::name) > 0) static_cast<void>(arguments.format());
+  if (contains(command.flags, "format", &Flag::name)) static_cast<void>(arguments.format());
   if (arguments.command_line.empty()) arguments.command_line = arguments.repeating_command;
   return command.run(arguments);
 }

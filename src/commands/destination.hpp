@@ -10,7 +10,7 @@
 #include "collsim/collsim.hpp"
 #include "commands/arguments.hpp"
 #include "output/documents/documents.hpp"
-#include "output/html/reports.hpp"
+#include "output/html/page.hpp"
 
 namespace collsim::commands {
 

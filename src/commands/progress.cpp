@@ -18,13 +18,12 @@ std::string format_wait(Seconds time) {
   return seconds < 100 ? fmt::format("{:.0f} s", std::max(1.0, seconds)) : fmt::format("{:.0f} min", seconds / 60);
 }
 
-/// The forecast counts for the work that is left, at the pace of the work that is done once that shows.
+/// A forecast is for a typical computer, and knows no shortcuts, so it only counts until the pace shows.
 Seconds expected_total(const Progress& progress, Seconds spent) {
+  constexpr double telling_share = 0.005;
   const Seconds forecast = progress.forecast.wall_time;
-  const double share = progress.share_of_work;
-  if (spent < settling_time || share <= 0) return std::max(forecast, spent);
-  const double trust = forecast > Seconds(0) ? std::min(1.0, 2 * std::max(share, spent / forecast)) : 1;
-  return spent + (1 - share) * (trust * spent / share + (1 - trust) * forecast);
+  const bool shows_pace = spent >= settling_time && progress.share_of_work > (forecast > spent ? telling_share : 0);
+  return shows_pace ? spent / progress.share_of_work : std::max(forecast, spent);
 }
 
 }  // namespace
@@ -39,7 +38,7 @@ void ProgressDisplay::announce(const Progress& progress, Seconds spent) {
   const Seconds total = expected_total(progress, spent);
   const bool is_first = announced_ == Seconds(0);
   const bool is_off = std::max(total / announced_, announced_ / total) > notable_error;
-  if (is_first ? total <= long_wait || total < spent + settling_time
+  if (is_first ? spent < settling_time || total <= long_wait || total < spent + settling_time
                : !is_off || spent < announced_at_ + std::max(long_wait, announced_at_))
     return;
   const bool is_known = progress.forecast.wall_time > Seconds(0) || progress.share_of_work > 0;

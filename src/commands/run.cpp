@@ -4,8 +4,8 @@
 #include "commands/interruption.hpp"
 #include "core/text.hpp"
 #include "measurements/imb_limits.hpp"
-#include "output/csv/csv.hpp"
-#include "output/trace/trace.hpp"
+#include "output/documents/documents.hpp"
+#include "output/formats.hpp"
 
 namespace collsim::commands {
 namespace {

@@ -122,7 +122,7 @@ int run_in_foreground(const std::vector<std::string>& command, const std::map<st
 std::optional<std::string> find_program(const std::string& name) {
   std::vector<std::string_view> folders{"."};
   const std::string path = environment_variable("PATH").value_or("");
-  if (!contains(name, "/")) std::ranges::copy(split(path, ':'), std::back_inserter(folders));
+  if (!contains(name, "/")) append(folders, split(path, ':'));
   for (const std::string_view folder : folders) {
     const std::filesystem::path file =
         name.starts_with("./") ? std::filesystem::path(name) : std::filesystem::path(folder) / name;

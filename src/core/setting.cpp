@@ -25,10 +25,7 @@ int Setting::as_count(int least, int most) const {
 std::vector<const Setting*> Setting::items() const {
   if (kind != Kind::List) return {this};
   if (children.empty()) fail("the list is empty");
-  std::vector<const Setting*> all;
-  all.reserve(children.size());
-  for (const Setting& child : children) all.push_back(&child);
-  return all;
+  return mapped(children, [&](const Setting& child) { return &child; });
 }
 
 void Setting::allow_keys(const std::vector<std::string>& known) const {
@@ -36,7 +33,7 @@ void Setting::allow_keys(const std::vector<std::string>& known) const {
     fail(fmt::format("expected lines of 'key: value', with a space after the colon. Keys: {}", join(known, ", ")));
   }
   for (const Setting& child : children) {
-    if (std::ranges::find(known, child.key) == known.end()) child.fail("unknown key. " + suggest(child.key, known));
+    if (!contains(known, child.key)) child.fail("unknown key. " + suggest(child.key, known));
   }
 }
 

@@ -1,4 +1,5 @@
 #include "core/statistics.hpp"
+#include "core/lists.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,5 +14,13 @@ double quantile(std::vector<double> sample, double share) {
 }
 
 double median(std::vector<double> sample) { return quantile(std::move(sample), 0.5); }
+
+double mean(const std::vector<double>& sample) { return sum_of(sample) / static_cast<double>(sample.size()); }
+
+double standard_deviation(const std::vector<double>& sample) {
+  const double centre = mean(sample);
+  return std::sqrt(sum_of(sample, [&](double value) { return std::pow(value - centre, 2); }) /
+                   static_cast<double>(sample.size() - 1));
+}
 
 }  // namespace collsim

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -158,6 +159,13 @@ std::string as_sentence(std::string clause) {
   const bool is_name = contains(std::string_view(clause).substr(0, clause.find(' ')), "_");
   if (!clause.empty() && !is_name) clause.replace(0, 1, upper_case(clause.substr(0, 1)));
   return clause + ".";
+}
+
+std::string in_words(double count) {
+  constexpr std::array<std::string_view, 5> names{"", " thousand", " million", " billion", " trillion"};
+  std::size_t thousands = 0;
+  for (; count >= 999.5 && thousands + 1 < names.size(); ++thousands) count /= 1000;
+  return fmt::format("{:.3g}{}", count, names[thousands]);
 }
 
 std::string counted(std::int64_t count, std::string_view noun) {

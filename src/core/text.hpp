@@ -8,6 +8,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "core/lists.hpp"
+
 namespace collsim {
 
 [[nodiscard]] std::string_view trim(std::string_view text);
@@ -24,18 +26,16 @@ namespace collsim {
 /// The first `most`, joined, and how many more there are.
 [[nodiscard]] std::string first_few(std::vector<std::string> names, std::size_t most,
                                     std::string_view separator = ", ");
-/// The `name` of each item.
+/// The text that `describe` gives for each item.
+template <typename Items, typename Describe>
+[[nodiscard]] std::vector<std::string> texts_of(const Items& items, Describe describe) {
+  return mapped(items,
+                [&](const typename Items::value_type& item) { return std::string(std::invoke(describe, item)); });
+}
+
 template <typename Items>
 [[nodiscard]] std::vector<std::string> names_of(const Items& items) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const typename Items::value_type& item : items) names.emplace_back(item.name);
-  return names;
-}
-/// Appends the item unless the list has it already.
-template <typename Item>
-void add_once(std::vector<Item>& list, const std::type_identity_t<Item>& item) {
-  if (std::ranges::find(list, item) == list.end()) list.push_back(item);
+  return texts_of(items, &Items::value_type::name);
 }
 
 /// The value, if the whole text is one. Infinity and NaN are not numbers here.
@@ -56,6 +56,8 @@ void add_once(std::vector<Item>& list, const std::type_identity_t<Item>& item) {
 std::size_t find_name(std::string_view name, const std::vector<std::string>& known, std::string_view what);
 /// With a capital and a full stop.
 [[nodiscard]] std::string as_sentence(std::string clause);
+/// "1.23 million"
+[[nodiscard]] std::string in_words(double count);
 /// "1 rank", "2 ranks".
 [[nodiscard]] std::string counted(std::int64_t count, std::string_view noun);
 

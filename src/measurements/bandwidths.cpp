@@ -1,4 +1,4 @@
-#include "measurements/bandwidths.hpp"
+#include "measurements/measurements.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "measurements/json_as_text.hpp"
+#include "measurements/read.hpp"
 
 #include <absl/strings/str_replace.h>
 

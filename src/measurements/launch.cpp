@@ -294,8 +294,7 @@ std::string LaunchLog::osu_program() const {
 
 std::vector<Launch> LaunchLog::take(const MeasuredTable& table) {
   const auto fits_table = [&](const Launch& launch) { return could_print(launch, table); };
-  std::vector<Launch> taken;
-  std::ranges::copy_if(waiting_, std::back_inserter(taken), fits_table);
+  std::vector<Launch> taken = filtered(waiting_, fits_table);
   std::erase_if(waiting_, fits_table);
   return taken;
 }

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/text.hpp"
-#include "measurements/bandwidths.hpp"
+#include "measurements/measurements.hpp"
 #include "measurements/tidy_line.hpp"
 #include "platform/placement/placement.hpp"
 

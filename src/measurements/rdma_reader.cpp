@@ -50,15 +50,13 @@ std::string benchmark_of_title(const std::string& words) {
 std::vector<Column> perftest_columns(const std::string& header) {
   const std::string joined = absl::StrReplaceAll(header, {{"BW ", "BW"}, {"% ", "%"}, {"tps ", "tps"}, {"# ", "#"}});
   const std::string_view time = contains(header, "t_typical") ? "t_typical" : "t_avg";
-  std::vector<Column> columns;
-  for (const std::string_view name : split_words(joined)) {
-    columns.push_back(name.ends_with("bytes")         ? Column::Size
-                      : name.ends_with("iterations")  ? Column::Repetitions
-                      : name.starts_with("BWaverage") ? Column::Bandwidth
-                      : name.starts_with(time)        ? Column::Time
-                                                      : Column::OtherText);
-  }
-  return columns;
+  return mapped(split_words(joined), [&](const std::string_view name) {
+    return name.ends_with("bytes")         ? Column::Size
+           : name.ends_with("iterations")  ? Column::Repetitions
+           : name.starts_with("BWaverage") ? Column::Bandwidth
+           : name.starts_with(time)        ? Column::Time
+                                           : Column::OtherText;
+  });
 }
 
 void read_perftest_header(TableBuilder& builder, std::string_view line, const std::string& words) {

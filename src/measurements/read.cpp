@@ -5,12 +5,11 @@
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "measurements/bandwidths.hpp"
 #include "measurements/columns/column_reader.hpp"
 #include "measurements/imb_reader.hpp"
-#include "measurements/json_as_text.hpp"
 #include "measurements/log/clue_log.hpp"
 #include "measurements/log/complaint_log.hpp"
+#include "measurements/measurements.hpp"
 #include "measurements/nccl/nccl_reader.hpp"
 #include "measurements/osu_reader.hpp"
 #include "measurements/rdma_reader.hpp"
@@ -220,8 +219,7 @@ std::string list_titles(const std::vector<MeasuredTable>& tables) {
 
 void TableFilter::apply(std::vector<MeasuredTable>& tables) const {
   const std::string found = list_titles(tables);
-  const bool corrects_ranks =
-      ranks.size() == 1 && std::ranges::count(tables, ranks.front(), &MeasuredTable::ranks) == 0;
+  const bool corrects_ranks = ranks.size() == 1 && !contains(tables, ranks.front(), &MeasuredTable::ranks);
   for (MeasuredTable& table : tables) {
     const bool is_ambiguous = table.tool == Tool::Nccl && benchmarks.size() == 1 && contains(table.benchmark, " or ") &&
                               contains(lower_case(table.benchmark), lower_case(benchmarks.front()));
@@ -242,7 +240,7 @@ void TableFilter::apply(std::vector<MeasuredTable>& tables) const {
     const bool named = benchmarks.empty() || std::ranges::any_of(benchmarks, [&](const std::string& name) {
                          return is_picked(table, name, has_osu_latency);
                        });
-    return !named || (!ranks.empty() && std::ranges::find(ranks, table.ranks) == ranks.end());
+    return !named || (!ranks.empty() && !contains(ranks, table.ranks));
   });
   if (tables.empty()) throw InputError("no table matches --benchmark and --ranks. There are: {}", found);
 }

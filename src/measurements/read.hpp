@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,5 +29,9 @@ struct TableFilter {
 
 /// The distinct titles, for a message.
 [[nodiscard]] std::string list_titles(const std::vector<MeasuredTable>& tables);
+
+/// The JSON of nccl-tests' `-J` or perftest's `--out_json`, as the text that the same run printed. Absent for any other
+/// text. The environment that nccl-tests records may hold secrets, and is left out. Throws InputError.
+[[nodiscard]] std::optional<std::string> json_as_text(const std::string& file, const std::string& json);
 
 }  // namespace collsim

@@ -42,6 +42,9 @@ class Prose {
   /// Between groups of pieces.
   virtual void gap() = 0;
 
+  /// Whether the details follow, so that a table should have all its rows and columns.
+  bool is_in_full = false;
+
  private:
   virtual void add_paragraph(std::string_view text, std::string_view lead) = 0;
 };
@@ -51,8 +54,12 @@ class Prose {
 struct Document {
   /// The answer in a sentence or two, and one table.
   std::function<void(Prose&)> prose;
-  /// At most two, of about a line each.
+  /// What the table's marks mean.
+  std::string legend;
+  /// What could change the answer, weightiest first. The first is shown, and the others are among the details.
   std::vector<std::string> caveats;
+  /// How far to trust the answer, in a line.
+  std::string trust;
   /// All else for people, which `--notes` turns on.
   std::function<void(Prose&)> details;
   bool shows_details = false;

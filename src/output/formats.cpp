@@ -4,7 +4,6 @@
 #include <array>
 
 #include "core/text.hpp"
-#include "output/csv/csv.hpp"
 #include "output/json/json.hpp"
 #include "output/table/plain_text.hpp"
 
@@ -42,7 +41,7 @@ const Format& find_format(std::string_view name, std::string_view command) {
 std::vector<Note> notes_beside(const Document& document, const Format& format) {
   if (format.holds == Format::Holds::Prose) return {};
   std::vector<Note> notes = document.cautions;
-  if (format.holds == Format::Holds::Rows) notes.insert(notes.end(), document.notes.begin(), document.notes.end());
+  if (format.holds == Format::Holds::Rows) append(notes, document.notes);
   return notes;
 }
 

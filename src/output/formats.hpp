@@ -33,4 +33,8 @@ struct Format {
 /// What a front end should show apart from the document, since the format leaves it out.
 [[nodiscard]] std::vector<Note> notes_beside(const Document& document, const Format& format);
 
+/// Text that a spreadsheet would run as a formula gets an apostrophe in front.
+void write_csv(std::ostream& out, const Sheet& sheet);
+void write_as_csv(std::ostream& out, const Document& document, Styles styles);
+
 }  // namespace collsim

@@ -26,7 +26,7 @@ Json json_of(const Setting* setting) { return setting != nullptr ? json_of(*sett
 
 bool is_shipped(const Library& library) {
   const Installation& installation = library.installation();
-  return std::ranges::count(installation.libraries().names(), library.name()) > 0 &&
+  return contains(installation.libraries().names(), library.name()) &&
          json_of(Library::load(library.name(), installation).source()) == json_of(library.source());
 }
 
@@ -56,7 +56,7 @@ Provenance provenance_of(const SweepResult& result) {
   const SweepPlan& plan = *result.plan;
   Provenance provenance{.library = plan.library.get(), .scenario = &plan.stated};
   for (const Scenario& variant : plan.scenarios) {
-    if (std::ranges::count(provenance.platforms, variant.platform.name, &Platform::name) == 0)
+    if (!contains(provenance.platforms, variant.platform.name, &Platform::name))
       provenance.platforms.push_back(&variant.platform);
   }
   return provenance;

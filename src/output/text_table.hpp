@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "core/text.hpp"
+
 namespace collsim {
 
 /// Aligned columns for people. A column whose cells are all empty is left out.
@@ -28,14 +30,5 @@ class TextTable {
 [[nodiscard]] std::string format_percent(double share);
 /// With its sign.
 [[nodiscard]] std::string format_error(double share);
-
-/// The text that `describe` gives for each item.
-template <typename Items, typename Describe>
-[[nodiscard]] std::vector<std::string> texts_of(const Items& items, Describe describe) {
-  std::vector<std::string> texts;
-  texts.reserve(items.size());
-  for (const typename Items::value_type& item : items) texts.emplace_back(describe(item));
-  return texts;
-}
 
 }  // namespace collsim

@@ -1,10 +1,10 @@
 #include "platform/based_on.hpp"
 #include <array>
 #include <cmath>
+#include "core/lists.hpp"
 #include "core/yaml.hpp"
 #include "platform/keys/keys.hpp"
 #include "platform/platform_file.hpp"
-#include "platform/upgrade.hpp"
 
 namespace collsim {
 namespace {
@@ -49,7 +49,7 @@ void inherit(PlatformFile& file, PlatformFile base) {
     file.content.remove("calibration");
   }
   for (const Setting& section : own.children) file.content.merge(section.key, section);
-  file.files.insert(file.files.end(), base.files.begin(), base.files.end());
+  append(file.files, base.files);
   file.notes = base.notes;
 }
 

@@ -57,7 +57,7 @@ int most_adapters_of_a_node(const Fabric& fabric) {
 std::shared_ptr<const Network> network_for(const Platform& platform, const NodeAllocation& allocation) {
   std::vector<NodeId> used;
   if (can_build_part(platform, allocation.cluster_nodes)) {
-    for (const std::vector<NodeId>& job : allocation.jobs) used.insert(used.end(), job.begin(), job.end());
+    for (const std::vector<NodeId>& job : allocation.jobs) append(used, job);
     std::ranges::sort(used);
     used.erase(std::ranges::unique(used).begin(), used.end());
   }
@@ -151,7 +151,7 @@ void Machine::place(std::span<const std::vector<NodeId>> jobs) {
   std::vector<NodeId> nodes;
   job_ranks_per_node_.clear();
   for (const std::vector<NodeId>& job : jobs) {
-    nodes.insert(nodes.end(), job.begin(), job.end());
+    append(nodes, job);
     if (jobs.size() > 1) job_ranks_per_node_.resize(nodes.size(), Placement(job).most_ranks_per_node());
   }
   const std::shared_ptr<const GpuNodes> gpus = placement_     ? placement_->gpus()
@@ -272,9 +272,7 @@ Rate Machine::rate_of(AdapterId adapter) const {
 /// As UCX does, it takes the fastest adapters, and none with less than a quarter of the best one's rate. A message that
 /// is not split takes a best one, so only those stay in `usable`.
 std::vector<AdapterId> Machine::choose_rails(std::vector<AdapterId>& usable) const {
-  std::vector<Rate> rates;
-  rates.reserve(usable.size());
-  for (const AdapterId adapter : usable) rates.push_back(rate_of(adapter));
+  std::vector<Rate> rates = mapped(usable, [&](const AdapterId adapter) { return rate_of(adapter); });
   std::ranges::sort(rates, std::greater());
   const Rate least = std::max(rates.front() / 4.0, rates[std::min<std::size_t>(most_rails_, rates.size()) - 1]);
   std::vector<AdapterId> rails = usable;
@@ -302,8 +300,7 @@ void Machine::yield_to_background_job() {
   for (const NodeId node : std::views::join(*jobs_)) is_taken[index(node)] = true;
   std::vector<AdapterId> idle;
   for (int node = 0; node < fabric.node_count(); ++node) {
-    if (!is_taken[node])
-      std::ranges::copy(reachable_adapters(fabric, NodeId{node}, distances), std::back_inserter(idle));
+    if (!is_taken[node]) append(idle, reachable_adapters(fabric, NodeId{node}, distances));
   }
   if (idle.size() < 2)
     platform_->origins.fail("placement.background_load",

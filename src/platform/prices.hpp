@@ -26,11 +26,12 @@ struct Prices {
   std::optional<Price> per_cable;
   std::optional<Price> per_adapter;
   std::optional<double> per_node;
+std::optional<double> fixed;
   std::string currency;
 
   /// "169,400 USD"
   [[nodiscard]] std::string format(double amount) const;
-  [[nodiscard]] bool are_known() const { return per_switch || per_cable || per_adapter || per_node; }
+  [[nodiscard]] bool are_known() const { return per_switch || per_cable || per_adapter || per_node || fixed; }
 };
 
 inline constexpr double highest_price = 1e15;

@@ -1,8 +1,8 @@
-#include "platform/upgrade.hpp"
 #include <algorithm>
 #include <array>
 #include <span>
 #include "core/text.hpp"
+#include "platform/based_on.hpp"
 #include "platform/keys/keys.hpp"
 #include "platform/platform_file.hpp"
 
@@ -21,7 +21,7 @@ Setting implied_runs(const Setting& correction, const Setting& file) {
   const int nodes = correction.at("nodes").as_count(1, max_nodes);
   const Setting* stated = file.find_dotted("placement.ppn");
   int ranks_per_node = (stated != nullptr ? *stated : file.at("node").at("cores")).as_count(1, max_cores);
-  if (std::ranges::count(pair_tests, correction.at("collective").as_text()) > 0) ranks_per_node = nodes == 1 ? 2 : 1;
+  if (contains(pair_tests, correction.at("collective").as_text())) ranks_per_node = nodes == 1 ? 2 : 1;
   Setting runs{.origin = correction.origin};
   runs.put("least_nodes", correction.find("trend") != nullptr ? std::max(1, nodes / 8) : nodes);
   runs.put("least_ppn", ranks_per_node);

@@ -73,7 +73,7 @@ void widen_beyond_measured(Adjustment& adjustment, const Calibration& calibratio
   if (call.shape.nodes() <= measured_nodes) return;
   const Correction* correction = calibration.correction_for(call);
   if (correction == nullptr || !correction->has_measured_size_of(call) ||
-      std::ranges::count(range_reasons(call, machine), RangeReason::AlgorithmChange) > 0)
+      contains(range_reasons(call, machine), RangeReason::AlgorithmChange))
     adjustment.wider_for.push_back(RangeReason::AlgorithmChange);
   if (!calibration.loaded_uplinks && may_span_leaves(call.shape.nodes(), machine))
     adjustment.wider_for.push_back(RangeReason::BeyondLeaf);
@@ -126,9 +126,8 @@ std::optional<Timing> timing_as_measured(const Prediction& row, const Knowledge&
 void follow_trends(std::vector<Adjustment>& parts, const std::vector<Phase>& phases, const Prediction& row,
                    const Knowledge& knowledge, const Monitor& monitor) {
   if (!knowledge.calibration || is_scaled_by_simulation(*row.job.program)) return;
-  std::vector<std::optional<Seconds>> trends;
-  trends.reserve(phases.size());
-  for (const Phase& phase : phases) trends.push_back(phase.call ? knowledge.trend.time_of(*phase.call) : std::nullopt);
+  std::vector<std::optional<Seconds>> trends = mapped(
+      phases, [&](const Phase& phase) { return phase.call ? knowledge.trend.time_of(*phase.call) : std::nullopt; });
   if (std::ranges::count(trends, std::optional<Seconds>()) == std::ssize(trends)) return;
   const std::optional<Timing> timing = timing_as_measured(row, knowledge, monitor);
   for (std::size_t nth = 0; timing && nth < phases.size(); ++nth) {

@@ -71,7 +71,7 @@ Timing with_scaled_phases(const Job& job, const std::vector<Phase>& phases, Timi
 /// Calls that are slower by a factor give the same schedule as computation that is faster by it, on a slower clock.
 Timing with_all_calls_scaled(Job job, bool approximate, double factor, const Monitor& monitor) {
   job.program->compute_factor /= factor;
-  return simulate_variant(plan_sample(std::move(job), all_rounds), approximate, monitor).scaled(factor);
+  return simulate_variant(std::move(job), approximate, monitor).scaled(factor);
 }
 
 Seconds time_of_one_call(const Job& job, const std::vector<Phase>& phases, const Timing& timing, std::size_t nth) {

@@ -81,7 +81,7 @@ std::optional<TypicalRanges> read_typical_ranges(const Platform& platform) {
   if (!platform.ranges) return std::nullopt;
   const Setting& section = *platform.ranges;
   std::vector<std::string> known{"coverage", "usual", "per_doubling"};
-  known.insert(known.end(), reason_names.begin(), reason_names.end());
+  append(known, reason_names);
   section.allow_keys(known);
   TypicalRanges ranges{.coverage = section.at("coverage").as(parse_fraction),
                        .usual = read_margin(section.at("usual"))};

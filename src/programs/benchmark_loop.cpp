@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "core/random.hpp"
-#include "programs/job_json.hpp"
+#include "programs/job.hpp"
 #include "programs/runtime/local_work.hpp"
 #include "programs/runtime/nonblocking.hpp"
 

@@ -23,6 +23,13 @@ class BenchmarkLoop final : public Program {
   [[nodiscard]] Shape played_shape() const;
   [[nodiscard]] TimedCall call() const;
   [[nodiscard]] Decision decision() const { return decide(choice, shape()); }
+  /// As nccl-tests counts them, for a call that takes that time.
+  [[nodiscard]] Rate algorithm_bandwidth(Seconds time) const {
+    return time > Seconds(0) ? shape().total() / time : Rate(0);
+  }
+  [[nodiscard]] Rate bus_bandwidth(Seconds time) const {
+    return algorithm_bandwidth(time) * bus_factor(operation.collective, world().size());
+  }
   /// False where back-to-back calls overlap, so that the load of one call bounds nothing.
   [[nodiscard]] bool calls_are_apart() const { return calls == 1 || !overlaps_calls(method, operation.collective); }
 

@@ -1,4 +1,4 @@
-#include "programs/job_json.hpp"
+#include "programs/job.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -5,6 +5,18 @@
 
 namespace collsim {
 
+std::string Operation::title() const {
+  const CollectiveTraits& kind = traits(collective);
+  if (blocking_form(collective) == Collective::Barrier) return std::string(kind.title);
+  const bool has_block_for_each =
+      blocking_form(collective) == Collective::Alltoall || blocking_form(collective) == Collective::Alltoallv;
+  return fmt::format("{} of {}{}", kind.title, format_size(bytes),
+                     !kind.blocked        ? ""
+                     : bytes_are_vector   ? " in all"
+                     : has_block_for_each ? " per peer"
+                                          : " per rank");
+}
+
 Shape Operation::shape(const Communicator& communicator, const Library& library) const {
   constexpr Bytes float_size{4};
   const int ranks = communicator.size();

@@ -23,6 +23,8 @@ struct Operation {
   /// Of a halo exchange. Null: a balanced one in three dimensions.
   std::shared_ptr<const ProcessGrid> grid;
 
+  /// "Allgather of 4 KiB per rank"
+  [[nodiscard]] std::string title() const;
   /// The result refers to this operation's counts and to both arguments. Throws InputError past the limit of size.
   [[nodiscard]] Shape shape(const Communicator& communicator, const Library& library) const;
 };

@@ -124,7 +124,9 @@ class Program {
   std::shared_ptr<const Library> library;
   /// On the time of all its computation.
   double compute_factor = 1;
-  /// Where the computation is an estimate: the factor by which that leaves four of five whole times in doubt.
+  /// Leaves out the random `spread` of that time between ranks.
+bool is_balanced = false;
+/// Where the computation is an estimate: the factor by which that leaves four of five whole times in doubt.
   double compute_doubt = 1;
   /// With fewer, only a sample of each long regular schedule is played.
   int most_rounds = all_rounds;

@@ -1,12 +1,12 @@
-#include "simulation/reference_rows.hpp"
+#include "simulation/effort.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <tuple>
 
+#include "core/lists.hpp"
 #include "engines/smpi/smpi_engine.hpp"
-#include "simulation/effort.hpp"
 
 namespace collsim {
 namespace {
@@ -61,7 +61,7 @@ std::vector<std::size_t> choose_reference_rows(const std::vector<PlannedJob>& jo
   std::vector<Candidate> candidates;
   for (auto& [kind, rows] : by_kind) {
     deal_turns(rows);
-    candidates.insert(candidates.end(), rows.begin(), rows.end());
+    append(candidates, rows);
   }
   std::ranges::sort(candidates, {}, [](const Candidate& each) { return std::tuple(each.turn, each.effort, each.row); });
   std::vector<std::size_t> chosen;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "programs/job.hpp"
@@ -59,5 +60,24 @@ struct Attempt {
 [[nodiscard]] std::optional<Attempt> by_sampled_iterations(const Job& job, const Work& work);
 /// Each distinct call of a ScheduledProgram once, and then its schedule with those times.
 [[nodiscard]] std::optional<Attempt> by_timed_calls(const Job& job, const Work& work);
+
+/// The whole time of a job, as smaller jobs suggest it.
+struct Extrapolation {
+  Timing timing;
+  /// The share by which those jobs alone show it to be in doubt.
+  double doubt = 0;
+};
+
+/// Ever larger parts of a job, each with about twice the messages of the one before.
+struct Ladder {
+  std::function<Job(int rung)> job_at;
+  /// From `rungs_per_estimate` consecutive rungs.
+  std::function<Extrapolation(std::span<const PlayedJob>)> estimate;
+  int rungs_per_estimate = 1;
+};
+
+/// Climbs the ladder until two estimates in a row agree, and gives up before that has cost half of the job's `work`.
+/// Absent if the first two would save too little.
+[[nodiscard]] std::optional<Attempt> by_refinement(Shortcut shortcut, const Work& work, Ladder ladder);
 
 }  // namespace collsim

@@ -14,7 +14,6 @@
 #include "programs/traffic.hpp"
 #include "simulation/approximation.hpp"
 #include "simulation/effort.hpp"
-#include "simulation/reference_rows.hpp"
 
 namespace collsim {
 namespace {
@@ -106,8 +105,7 @@ std::int64_t messages_of(const PlannedJob& planned) {
 Timing run_on(Engine engine, const PlannedJob& planned, Timing closed_form, const Monitor& monitor) {
   if (engine != Engine::Hockney) return run_and_extrapolate(planned.job, engine, monitor);
   for (const Phase& phase : planned.job.program->phases()) {
-    if (phase.call && phase.call->choice.algorithm != nullptr && phase.call->choice.algorithm->registration != 0 &&
-        !phase.call->choice.algorithm->has_cost())
+    if (phase.call && phase.call->choice.algorithm != nullptr && !phase.call->choice.algorithm->has_formula())
       throw InputError("{} has no formula for the hockney engine; use flow", phase.call->choice.algorithm->name);
   }
   closed_form.messages = messages_of(planned);
@@ -301,11 +299,9 @@ std::vector<double> time_ratios(const Job& job, Seconds time,
   const PlannedJob sample = plan_sample(job, compared_rounds);
   // Samples are compared with a sample, so that most of their error cancels.
   if (sample.work.is_sample) time = simulate_variant(sample, true, monitor).max;
-  std::vector<double> ratios;
-  ratios.reserve(machines.size());
-  for (const std::shared_ptr<const Machine>& machine : machines)
-    ratios.push_back(simulate_variant({sample.job.on(machine), sample.work}, true, monitor).max / time);
-  return ratios;
+  return mapped(machines, [&](const std::shared_ptr<const Machine>& machine) {
+    return simulate_variant(PlannedJob{sample.job.on(machine), sample.work}, true, monitor).max / time;
+  });
 }
 
 Timing observe(const Job& job, flow::Observer* observer, const Monitor& monitor) {

@@ -97,6 +97,9 @@ class TooMuchWork : public InputError {
 [[nodiscard]] Outcome simulate(Job job, const SimulationOptions& options);
 /// The same on flow, for a variant of a job that has been simulated, so that it is not refused.
 [[nodiscard]] Timing simulate_variant(PlannedJob planned, bool approximate, const Monitor& monitor);
+[[nodiscard]] inline Timing simulate_variant(Job job, bool approximate, const Monitor& monitor) {
+  return simulate_variant(plan_sample(std::move(job), all_rounds), approximate, monitor);
+}
 /// How many times as long the job, which took `time`, takes on each of the machines. Long schedules are sampled.
 [[nodiscard]] std::vector<double> time_ratios(const Job& job, Seconds time,
                                               const std::vector<std::shared_ptr<const Machine>>& machines,

@@ -4,17 +4,17 @@
 #include <algorithm>
 #include <cmath>
 
-#include "simulation/refinement.hpp"
+#include "core/lists.hpp"
+#include "simulation/shortcuts.hpp"
 
 namespace collsim {
 namespace {
 
 /// For each phase, the share of it that a sample plays.
 std::vector<double> shares_played(const Program& program) {
-  std::vector<double> shares;
-  for (const Program::Sample::Scale scale : program.sample().value_or(Program::Sample()).scales)
-    shares.push_back(program.most_rounds == 0 ? 0 : 1 / (scale.rounds * scale.calls));
-  return shares;
+  return mapped(program.sample().value_or(Program::Sample()).scales, [&](const Program::Sample::Scale scale) {
+    return program.most_rounds == 0 ? 0 : 1 / (scale.rounds * scale.calls);
+  });
 }
 
 /// Each phase goes on as it did from the shorter part to the longer. Sooner or later a slow rank holds up all others,

@@ -1,4 +1,4 @@
-#include "simulation/refinement.hpp"
+#include "simulation/shortcuts.hpp"
 
 namespace collsim {
 

@@ -8,6 +8,7 @@
 #include <map>
 #include <tuple>
 
+#include "core/lists.hpp"
 #include "engines/flow/flow_engine.hpp"
 #include "programs/runtime/on_platform.hpp"
 #include "programs/schedule/scheduled_program.hpp"
@@ -68,10 +69,9 @@ class Batch {
 
   [[nodiscard]] std::vector<int> nodes_of(Part part) const {
     std::map<int, int> numbers;
-    std::vector<int> nodes;
-    for (const Rank rank : members_of(part))
-      nodes.push_back(numbers.try_emplace(machine_.placement().group_of(rank), numbers.size()).first->second);
-    return nodes;
+    return mapped(members_of(part), [&](const Rank rank) {
+      return numbers.try_emplace(machine_.placement().group_of(rank), numbers.size()).first->second;
+    });
   }
 
   const Traffic& traffic_of(Part part) {
@@ -237,9 +237,8 @@ Machine machine_for_roles(int roles) {
 Timing play_roles(const Machine& machine, const ScheduledProgram& program, const std::vector<Seconds>& times,
                   const Monitor& monitor) {
   const Schedule& schedule = program.schedule();
-  std::vector<Meetings> meetings;
-  meetings.reserve(schedule.divisions.size());
-  for (const Division& division : schedule.divisions) meetings.push_back(meetings_in(division, schedule));
+  std::vector<Meetings> meetings =
+      mapped(schedule.divisions, [&](const Division& division) { return meetings_in(division, schedule); });
   std::vector<bool> has_queue(meetings.size());
   for (const std::vector<Action>& block : schedule.blocks) {
     for (const Action& action : block) {

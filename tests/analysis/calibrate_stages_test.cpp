@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "analysis/calibrate/calibrate.hpp"
 #include "analysis/calibrate/corrections.hpp"
 #include "analysis/calibrate/least_squares.hpp"
 #include "analysis/calibrate/parameter_fit.hpp"
-#include "analysis/calibrate/rules.hpp"
 #include "core/quantity.hpp"
 #include "support/support.hpp"
 

@@ -1,7 +1,6 @@
 #include <random>
 
 #include "analysis/fit/fit.hpp"
-#include "analysis/fit/fit_file.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {

@@ -17,9 +17,47 @@ TEST(Answers, AreASentenceOrTwoOneTableAndAFewLinesUntilNotesAreAskedFor) {
     EXPECT_THAT(parts[0], Not(testing::StartsWith(" ")));
     EXPECT_THAT(parts[1], testing::StartsWith("  "));
     EXPECT_LE(std::ranges::count(parts[2], '\n'), 2) << brief;
-    EXPECT_THAT(collsim(command + " --notes").output,
-                AllOf(testing::StartsWith(parts[0] + "\n\n" + parts[1]), Not(HasSubstr("--notes"))));
+    const std::string full = collsim(command + " --notes").output;
+    EXPECT_THAT(full, AllOf(testing::StartsWith(parts[0]), HasSubstr(parts[1]), Not(HasSubstr("--notes"))));
+    EXPECT_EQ(full.find(parts[1]), full.rfind(parts[1])) << full;
   }
+}
+
+TEST(Answers, ShowTheWeightiestCaveatAndCountTheOthers) {
+  // Of these two, only a simulation finds the first: a dragonfly of just these nodes has cables to spare.
+  const std::string job =
+      "run --collective alltoall --ranks 128 --ppn 1 --sizes 1MiB --root 1 --engine flow --set "
+      "fabric.topology=dragonfly";
+  EXPECT_THAT(collsim(job).output,
+              AllOf(testing::ContainsRegex("Caveat 1 of [23]: The simulated fabric is only as large as the job"),
+                    Not(HasSubstr("has no root"))));
+  EXPECT_THAT(collsim(job + " --notes").output, HasSubstr("Alltoall has no root"));
+}
+
+TEST(Answers, SayWhatASizeCounts) {
+  const auto answer = [](const std::string& flags) {
+    return collsim("run --engine hockney --ranks 8 --sizes 1KiB --collective " + flags).output;
+  };
+  EXPECT_THAT(answer("allgather"), testing::StartsWith("Allgather of 1 KiB per rank on 8 ranks"));
+  EXPECT_THAT(answer("alltoall"), testing::StartsWith("Alltoall of 1 KiB per peer on 8 ranks"));
+  EXPECT_THAT(answer("allgather --platform dgx-a100"), testing::StartsWith("Allgather of 1 KiB in all on 8 ranks"));
+  EXPECT_THAT(answer("bcast"), testing::StartsWith("Bcast of 1 KiB on 8 ranks"));
+}
+
+TEST(Answers, GiveTheGapOfAHealthyLogOfNccl) {
+  const std::string log = collsim(
+                              "run --platform dgx-h100 --collective allgather --ranks 32 --sizes 1GiB:4GiB --format "
+                              "nccl-tests --set node.adapter_efficiency=70%")
+                              .output;
+  EXPECT_THAT(collsim("validate - --format json", log).output,
+              testing::ContainsRegex("fault: .*But Allgather at 32 ranks reaches a busbw of .* which is [78].% of"));
+}
+
+TEST(Answers, CiteTheLineOfARowAndNotOfItsTable) {
+  const std::string file = file_text(forum_file());
+  const std::string before = file.substr(0, file.find("int-overflow"));
+  EXPECT_THAT(collsim("validate - --hardware FDR --engine hockney --notes", file).output,
+              HasSubstr(fmt::format("Rows: 4 MiB (-:{})", std::ranges::count(before, '\n') + 1)));
 }
 
 TEST(Answers, StateASavingWithItsCurrency) {
@@ -30,6 +68,36 @@ TEST(Answers, StateASavingWithItsCurrency) {
                     "sweep: {prices.node: [150000, 100000]}}");
   EXPECT_THAT(collsim_json("sweep " + study)["recommendation"]["sentence"].get<std::string>(),
               HasSubstr("it saves 400,000 EUR (33%), and takes the same time"));
+}
+
+TEST(Answers, TakeWholeQuotesAndMarkTheChoice) {
+  const Scratch scratch;
+  const std::string study = scratch.write("study.yaml", "{collective: barrier, ranks: 8, platform: ideal, sweep: {offer: "
+     "[{name: A, prices.fixed: 900000}, {name: B, prices.fixed: 700000, prices.node: 1000}]}}");
+  EXPECT_THAT(collsim("sweep " + study).output, AllOf(HasSubstr("saves 192,000 (21%)"), testing::ContainsRegex("\n  B .* 708,000 +<-\n")));
+}
+
+TEST(Answers, WarnWhereASpreadDecidesAPurchase) {
+  // The sender's megabyte takes 42 us on HDR and 336 us on DDR. That hides in the wait for the rank that computes
+  // longest, unless that rank is the sender or the spread is not real.
+  const Scratch scratch;
+  const std::string study = scratch.write("study.yaml",
+     "{platform: hdr-fat-tree, ranks: 64, ppn: 1, within: 20%, set: {prices.adapter: {HDR: 900, DDR: 100}}, sweep: {fabric.link: [HDR, DDR]}, "
+     "workload: [{compute: 1ms, spread: 90%}, {send: 1MiB, ranks: 0, to: 1}, {receive: 1MiB, ranks: 1, from: 0}, {collective: barrier}]}");
+  EXPECT_THAT(collsim_json("sweep " + study)["recommendation"]["sentence"].get<std::string>(), AllOf(HasSubstr("Choose 'DDR'"), HasSubstr("which exceeds the limit; 'HDR' does not")));
+}
+
+TEST(Answers, JudgeTheForumFileAsFdrWithoutBeingTold) {
+  EXPECT_EQ(collsim_json("validate FORUM --engine flow")["verdict"]["judged_as"], "FDR");
+}
+
+TEST(Answers, RankTheStagesOfZeroToo) {
+  const nlohmann::json rows = collsim_json("sweep llama3-8b --training tensor=4,zero=auto")["rows"];
+  std::map<std::string, double> memory;
+  for (const nlohmann::json& row : rows) memory[row["layout"]] = row["memory_bytes"];
+  ASSERT_EQ(memory.size(), 4U);
+  EXPECT_GT(memory["ZeRO 0"], memory["ZeRO 1"]);
+  EXPECT_GT(memory["ZeRO 2"], memory["ZeRO 3"]);
 }
 
 TEST(Answers, HelpStartsWithWhatMostPeopleWant) {

@@ -1,8 +1,8 @@
 #include <set>
 
+#include "collectives/nccl/algorithms.hpp"
 #include "collectives/nccl/channels.hpp"
 #include "collectives/nccl/double_tree.hpp"
-#include "collectives/nccl/tuning_model.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {

@@ -1,8 +1,8 @@
 
-#include "analysis/verify/given_values.hpp"
+#include "analysis/verify/verification.hpp"
 #include "collectives/registry.hpp"
 #include "engines/smpi/smpi_engine.hpp"
-#include "programs/verify/reference.hpp"
+#include "programs/verify/trial.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {

@@ -83,7 +83,7 @@ class Reports(unittest.TestCase):
             "The fabric, coloured by load",
         ):
             self.assertIn(title, self.text)
-        self.assertIn("Allgather of 64 KiB on 16 ranks, bruck is fastest: it takes 987.0 us", self.verdict)
+        self.assertIn("Allgather of 64 KiB per rank on 16 ranks, bruck is fastest: it takes 987.0 us", self.verdict)
 
     def test_validate(self) -> None:
         self.report(
@@ -116,7 +116,7 @@ class Reports(unittest.TestCase):
 
     def test_fit_with_hover_and_saving(self) -> None:
         self.report("fit", "pingpong.txt")
-        self.assertIn("α = 2.000 us and β = 1 ns per byte", self.verdict)
+        self.assertIn("α = 2 us and β = 1 ns/B", self.verdict)
         point = self.browser.js(
             "return [...document.querySelectorAll('path')]"
             ".find((mark) => mark.__data__?.tooltip?.startsWith('measured\\n1 MiB'))"
@@ -130,7 +130,7 @@ class Reports(unittest.TestCase):
         self.report("calibrate", "pingpong.txt", "--method", "imb", "-o", "found.yaml")
         self.assert_shown("measured\n1 MiB: 1.05 ms")
         self.assert_shown("corrected\n1 MiB: 1.0")
-        self.assertIn("the data that the platform was fitted to", self.verdict)
+        self.assertIn("fitted, not blind", self.verdict)
 
     def test_sweep(self) -> None:
         (self.folder / "sweep.yaml").write_text(

@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "output/csv/csv.hpp"
 #include "output/documents/documents.hpp"
+#include "output/formats.hpp"
 #include "output/imb/imb_text.hpp"
 #include "output/json/json.hpp"
 #include "support/support.hpp"

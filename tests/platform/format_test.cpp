@@ -1,6 +1,6 @@
 #include "core/yaml.hpp"
+#include "platform/based_on.hpp"
 #include "platform/platform_file.hpp"
-#include "platform/upgrade.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "analysis/calibrate/model.hpp"
+#include "core/lists.hpp"
 #include "core/statistics.hpp"
 
 namespace collsim {
@@ -26,9 +27,7 @@ constexpr double equal_loss = 1e-6;
 
 /// Between neighbouring sizes: their geometric mean, to two digits.
 std::vector<Bytes> limits_between(const std::vector<BandRow>& rows, Bytes BandRow::* size) {
-  std::vector<double> sizes;
-  sizes.reserve(rows.size());
-  for (const BandRow& row : rows) sizes.push_back(std::max(1.0, (row.*size).real()));
+  std::vector<double> sizes = mapped(rows, [&](const BandRow& row) { return std::max(1.0, (row.*size).real()); });
   std::ranges::sort(sizes);
   std::vector<Bytes> limits;
   for (std::size_t nth = 1; nth < sizes.size(); ++nth) {
@@ -71,7 +70,7 @@ class BandSearch {
         split.loss += rest.loss + band_penalty + (is_unusual ? unusual_limit_penalty : 0);
         if (split.loss >= best.loss) continue;
         split.bands.front() = {.candidate = split.bands.front().candidate, .below = limit, .is_by_total = by_total};
-        split.bands.insert(split.bands.end(), rest.bands.begin(), rest.bands.end());
+        append(split.bands, rest.bands);
         best = std::move(split);
       }
     }

@@ -5,8 +5,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "analysis/calibrate/advice.hpp"
-#include "analysis/calibrate/rules.hpp"
 #include "analysis/calibrate/stored_measurements.hpp"
 #include "core/quantity.hpp"
 #include "core/statistics.hpp"
@@ -129,7 +127,7 @@ class Calibrator {
   [[nodiscard]] const Machine& machine() const {
     return *model_.site_for(evidence_.observations.front().experiment).machine;
   }
-  [[nodiscard]] bool is_held(std::string_view key) const { return std::ranges::count(options_.held, key) > 0; }
+  [[nodiscard]] bool is_held(std::string_view key) const { return contains(options_.held, key); }
 
   [[nodiscard]] bool is_observed(const Parameter& parameter) const {
     // Slow uplinks can only be told from slow adapters if some run may have done without them.
@@ -150,7 +148,7 @@ class Calibrator {
     keys.insert(keys.end(), {std::string(adapter_count.key), std::string(taper.key)});
     for (const Parameter& parameter : parameters) keys.emplace_back(parameter.key());
     for (const std::string& key : options_.held) {
-      if (std::ranges::count(keys, key) == 0)
+      if (!contains(keys, key))
         throw InputError("--hold: calibration does not change {}. {}", quote(key), suggest(key, keys));
     }
     // A cache needs both of its keys.
@@ -176,10 +174,8 @@ class Calibrator {
   }
 
   [[nodiscard]] double loss_with(const std::vector<Override>& changes, const std::vector<Probe>& probes) const {
-    double loss = 0;
-    for (const double residual : fit_.applied_to(model_.with(changes)).residuals(probes, workers_))
-      loss += soft_loss(residual, fit_.scale());
-    return loss;
+    return sum_of(fit_.applied_to(model_.with(changes)).residuals(probes, workers_),
+                  [&](const double residual) { return soft_loss(residual, fit_.scale()); });
   }
 
   void choose_topology(const TopologyUnknown& unknown, const std::vector<Probe>& probes) {
@@ -254,7 +250,7 @@ class Calibrator {
     const Setting stated = to_setting(evidence_.platform);
     for (const Parameter& parameter : parameters_of(evidence_.platform, machine())) {
       const Setting* value = stated.find_dotted(parameter.key());
-      if (value != nullptr && std::ranges::count(result_.estimates, parameter.key(), &Estimate::key) == 0)
+      if (value != nullptr && !contains(result_.estimates, parameter.key(), &Estimate::key))
         result_.estimates.push_back({.key = parameter.key(),
                                      .start = value->text,
                                      .value = value->text,
@@ -331,16 +327,15 @@ CalibratedPlatform calibrate(const std::vector<MeasuredTable>& tables, const Cal
   const Evidence evidence = gather_evidence(tables, runs);
   CalibratedPlatform result = Calibrator(evidence, options).run();
   result.assumptions = evidence.assumptions;
-  result.warnings.insert(result.warnings.end(), evidence.skipped.begin(), evidence.skipped.end());
+  append(result.warnings, evidence.skipped);
   check_fit(result);
   recommend_measurement(result);
   return result;
 }
 
 double median_error(const std::vector<FittedRow>& rows, double FittedRow::* residual) {
-  std::vector<double> errors(rows.size());
-  std::ranges::transform(rows, errors.begin(),
-                         [&](const FittedRow& row) { return std::abs(std::expm1(-(row.*residual))); });
+  std::vector<double> errors =
+      mapped(rows, [&](const FittedRow& row) { return std::abs(std::expm1(-(row.*residual))); });
   return median(errors);
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/lists.hpp"
 #include "core/statistics.hpp"
 
 namespace collsim {
@@ -77,9 +78,7 @@ double corrected_residual(const Correction& correction, const FittedRow* row) {
 Correction best_correction(const Rows& rows) {
   const auto misfit = [&](Correction correction) {
     correction.trend.clear();
-    double sum = 0;
-    for (const FittedRow* row : rows) sum += std::abs(corrected_residual(correction, row));
-    return sum;
+    return sum_of(rows, [&](const FittedRow* row) { return std::abs(corrected_residual(correction, row)); });
   };
   const Correction by_size = smooth(rows, false);
   const Correction by_message = smooth(rows, true);
@@ -103,8 +102,7 @@ MeasuredRuns runs_behind(const Rows& rows) {
 /// The errors on the runs of the most nodes, had the corrections been made without them, for each doubling.
 std::vector<double> backtest(const Rows& rows) {
   const int largest = nodes_of(std::ranges::max(rows, {}, nodes_of));
-  Rows smaller = rows;
-  std::erase_if(smaller, [&](const FittedRow* row) { return nodes_of(row) == largest; });
+  Rows smaller = filtered(rows, [&](const FittedRow* row) { return nodes_of(row) != largest; });
   std::vector<double> errors;
   if (smaller.empty()) return errors;
   const double doublings = std::log2(1.0 * largest / nodes_of(std::ranges::max(smaller, {}, nodes_of)));
@@ -138,7 +136,7 @@ void fit_corrections(std::vector<FittedRow>& rows, Calibration& calibration) {
     Correction& correction = calibration.corrections.emplace_back(best_correction(group));
     correction.measured = runs_behind(group);
     Errors& errors = by_collective[correction.collective];
-    std::ranges::copy(backtest(group), std::back_inserter(errors.error_per_doubling));
+    append(errors.error_per_doubling, backtest(group));
     for (FittedRow* row : group) {
       row->corrected_residual = corrected_residual(correction, row);
       errors.at_scale.push_back(std::abs(row->corrected_residual));

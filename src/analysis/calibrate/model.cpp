@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "analysis/validate/setup.hpp"
+#include "core/lists.hpp"
 #include "platform/platform_file.hpp"
 #include "simulation/effort.hpp"
 
@@ -54,11 +55,9 @@ Probe Model::probe(const Observation& observation, int most_rounds) const {
 }
 
 std::vector<Probe> Model::whole_probes(const std::vector<Observation>& observations) const {
-  std::vector<Probe> probes;
-  probes.reserve(observations.size());
-  for (const Observation& observation : observations)
-    probes.push_back(probe(observation, rounds_to_sample(observation.experiment.layout.ranks)));
-  return probes;
+  return mapped(observations, [&](const Observation& observation) {
+    return probe(observation, rounds_to_sample(observation.experiment.layout.ranks));
+  });
 }
 
 std::vector<Probe> Model::shortened(std::vector<Probe> probes, Replay replay) const {
@@ -91,7 +90,7 @@ std::vector<double> Model::residuals(std::span<const Probe> probes, const Worker
     job.program->most_rounds = probe.most_rounds;
     tasks.push_back(
         {probe.effort.value(), [job, &probe, &observation, &residual = residuals[nth++]](const Monitor& monitor) {
-           const Timing timing = simulate_variant({job, probe.work}, true, monitor);
+           const Timing timing = simulate_variant(PlannedJob{job, probe.work}, true, monitor);
            const Seconds time = observation.experiment.has_means ? timing.mean : timing.max;
            residual = std::log(observation.time / std::max(time, Seconds(1e-9)));
          }});

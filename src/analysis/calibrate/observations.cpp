@@ -4,11 +4,10 @@
 #include <cmath>
 #include <set>
 
-#include "analysis/validate/gpu_setup.hpp"
 #include "analysis/validate/setup.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "measurements/bandwidths.hpp"
+#include "measurements/measurements.hpp"
 #include "platform/fabric/network.hpp"
 
 namespace collsim {
@@ -39,8 +38,7 @@ void require_consistent(const ComparedTable& table) {
         format_time(std::ranges::max(first->measured.times)), format_size(first->bytes()));
   }
   const auto timed = [](const ComparedRow& row) { return row.measured_time() && row.bytes() > no_bytes; };
-  std::vector<ComparedRow> rows;
-  std::ranges::copy_if(table.rows, std::back_inserter(rows), timed);
+  std::vector<ComparedRow> rows = filtered(table.rows, timed);
   if (rows.size() > 1 && rows.back().bytes() >= telling_size_ratio * rows.front().bytes() &&
       rows.back().bytes() >= bandwidth_bound_size && rows.back().measured_time() <= rows.front().measured_time()) {
     throw InputError(

@@ -1,4 +1,4 @@
-#include "analysis/calibrate/rules.hpp"
+#include "analysis/calibrate/calibrate.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -301,14 +301,13 @@ Setting infer_barrier(const Model& model, const KnownLibraries& known, std::vect
   const auto is_barrier = [](const Observation& observation) {
     return observation.experiment.collective == Collective::Barrier;
   };
-  std::vector<Observation> barriers;
-  std::ranges::copy_if(observations, std::back_inserter(barriers), is_barrier);
+  std::vector<Observation> barriers = filtered(observations, is_barrier);
   std::erase_if(observations, is_barrier);
   // The base's rule is first, and so wins ties.
   std::vector<Setting> candidates{known.base.source().at("rules").at("barrier")};
   for (const Library& library : known.shipped) {
     const Setting& rule = library.source().at("rules").at("barrier");
-    if (std::ranges::count(candidates, to_yaml(rule), to_yaml) == 0) candidates.push_back(rule);
+    if (!contains(candidates, to_yaml(rule), to_yaml)) candidates.push_back(rule);
   }
   for (const Algorithm* algorithm : algorithms_for(Collective::Barrier)) {
     if (!algorithm->is_hierarchical() && can_be_a_rule({.algorithm = algorithm}))
@@ -320,9 +319,8 @@ Setting infer_barrier(const Model& model, const KnownLibraries& known, std::vect
     source.assign("rules.barrier", candidate);
     const Model trial =
         model.with(std::make_shared<const Library>(source, "inferred", model.library()->installation()));
-    std::vector<Probe> probes;
-    probes.reserve(barriers.size());
-    for (const Observation& observation : barriers) probes.push_back(trial.probe(observation, all_rounds));
+    std::vector<Probe> probes =
+        mapped(barriers, [&](const Observation& observation) { return trial.probe(observation, all_rounds); });
     double& loss = losses.emplace_back(infer_rules(trial, known, observations, scale, barrier_budget, workers).loss);
     for (const double residual : trial.residuals(probes, workers)) loss += soft_loss(residual, scale);
   }

@@ -1,6 +1,6 @@
 #include "analysis/calibrate/stored_measurements.hpp"
+#include "core/lists.hpp"
 #include "core/quantity.hpp"
-#include "core/spans.hpp"
 #include "core/text.hpp"
 #include "core/yaml.hpp"
 #include "platform/placement/host_list.hpp"
@@ -16,9 +16,8 @@ Setting table_setting(std::span<const FittedRow> rows) {
   if (experiment.forced) table.put("algorithm", to_string(*experiment.forced));
   table.put("ranks", experiment.layout.ranks);
   table.put("ppn", experiment.layout.ranks_per_node);
-  std::vector<std::string> nodes;
-  nodes.reserve(experiment.layout.nodes.size());
-  for (const NodeId node : experiment.layout.nodes) nodes.push_back(std::to_string(index(node)));
+  std::vector<std::string> nodes =
+      mapped(experiment.layout.nodes, [&](const NodeId node) { return std::to_string(index(node)); });
   if (!nodes.empty()) table.put("nodes_of_ranks", join(nodes, ","));
   if (!experiment.hosts.empty()) table.put("hosts", experiment.hosts);
   table.put("method", to_string(experiment.method));

@@ -5,13 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "collectives/process_grid.hpp"
 #include "measurements/profile.hpp"
 #include "prediction/job_factory.hpp"
+#include "programs/recording/recording.hpp"
 
 // An ordinary workload, for any rank count, from what a program did on some. docs/recording.md gives the method.
 namespace collsim {
-
-class Recording;
 
 struct DerivedWorkload {
   /// Those that its times and sizes hold for.
@@ -38,5 +38,15 @@ struct DerivedWorkload {
 [[nodiscard]] Setting collective_step(Collective collective, double size, int ranks);
 /// A single step takes the key itself.
 [[nodiscard]] Setting repeated(std::int64_t times, std::vector<Setting> steps);
+
+/// The grid on which the recording's messages go to neighbours, and its communicators are lines. Throws InputError if
+/// there is none.
+[[nodiscard]] ProcessGrid grid_of(const Recording& recording, std::vector<std::string>& assumptions);
+/// Absent unless they are neighbours on the grid, taken as periodic.
+[[nodiscard]] std::optional<ProcessGrid::Offset> offset_between(const ProcessGrid& grid, int from, int to);
+/// The dimension along which these ranks are a whole line, if there is one.
+[[nodiscard]] std::optional<int> dimension_of(const ProcessGrid& grid, const std::vector<Rank>& members);
+
+[[noreturn]] void fail_as_irregular(const Recording& recording, std::string_view cause);
 
 }  // namespace collsim

@@ -6,7 +6,6 @@
 
 #include "analysis/derive/derive.hpp"
 #include "analysis/derive/loops.hpp"
-#include "analysis/derive/neighbours.hpp"
 #include "analysis/what_ifs.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
@@ -224,9 +223,7 @@ double imbalance_of(const Job& job, const Monitor& monitor) {
 std::string compare_with_recording(const Recording& recording, const Job& replay, const Job& workload,
                                    const Monitor& monitor) {
   constexpr double most_difference = 0.2;
-  const auto time_of = [&](const Job& job) {
-    return simulate_variant(plan_sample(job, all_rounds), false, monitor).max;
-  };
+  const auto time_of = [&](const Job& job) { return simulate_variant(job, false, monitor).max; };
   const Seconds recorded = time_of(replay);
   const double difference = recorded > Seconds(0) ? time_of(workload) / recorded - 1 : 0;
   const std::string words =
@@ -275,9 +272,7 @@ DerivedWorkload derive_workload(std::vector<std::shared_ptr<const Recording>> re
   constexpr double notable_spread = 0.1;
   if (writer.spread > notable_spread) {
     workload.assumptions.push_back(
-        fmt::format("The ranks' computation differs by {:.0f}%, and that waiting hides some of a fabric's effect. If "
-                    "your program is balanced, the recording was disturbed: delete each 'spread'.",
-                    100 * std::min(1.0, writer.spread)));
+        fmt::format("The ranks' computation differs by {:.0f}%, which may be this computer's noise. A sweep says if that 'spread' decides its choice.", 100 * std::min(1.0, writer.spread)));
   }
   workload.assumptions.push_back(compare_with_recording(recording, replay, fitted, monitor));
   return workload;

@@ -1,4 +1,4 @@
-#include "analysis/derive/neighbours.hpp"
+#include "analysis/derive/derive.hpp"
 
 #include <fmt/ranges.h>
 

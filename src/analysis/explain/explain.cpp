@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/load_bound.hpp"
+#include "core/lists.hpp"
 #include "platform/fabric/network.hpp"
 #include "simulation/effort.hpp"
 
@@ -66,9 +67,7 @@ void find_verdict(Explanation& explanation) {
     return;
   }
   const auto share = [&](std::initializer_list<PathPart> parts) {
-    double sum = 0;
-    for (const PathPart part : parts) sum += explanation.parts[part] / prediction.timing.max;
-    return sum;
+    return sum_of(parts, [&](const PathPart part) { return explanation.parts[part] / prediction.timing.max; });
   };
   const auto gain = [&](LeverId lever) {
     return -explanation.sensitivities[index(lever)].change / (1 - 1 / lever_factor);
@@ -88,7 +87,9 @@ void find_verdict(Explanation& explanation) {
   if (!one_part_limits) {
     network = {network.blame, "network bandwidth", "the bandwidth of adapters and " + inner + " alike"};
   } else if (gain(LeverId::Uplinks) > gain(LeverId::Adapters)) {
-    network = {network.blame, inner, "the " + inner};
+    // The bound holds for any routing, so it names another resource where only these routes crowd a cable.
+    const bool is_forced = !explanation.bound || explanation.bound_cause.ends_with(inner);
+    network = {network.blame, inner, "the " + inner + (is_forced ? "" : " on which its routes collide")};
   }
   enum Place : std::uint8_t { Fixed, Memory, Links };
   const std::vector<Suspect> suspects{
@@ -154,19 +155,23 @@ std::vector<Explanation> explain(const std::vector<const StudyRow*>& rows, const
         .hockney = options.hockney.applied_to(*job.machine),
         .cost = cost_of(job.loop().choice, job.loop().shape())};
     const Effort effort = effort_of_run(job);
+    const Work work = job.program->work();
+    const double messages = work.messages * work.calls;
     efforts.push_back({2.0 * effort.time, 2 * effort.memory});
-    tasks.push_back(
-        {.work = efforts.back().time.value(), .run = [&explanation, &time = own_times[nth]](const Monitor& monitor) {
-           dissect_row(explanation, time, monitor);
-         }});
+    tasks.push_back({.work = efforts.back().time.value(),
+                     .run = [&explanation, &time = own_times[nth]](
+                                const Monitor& monitor) { dissect_row(explanation, time, monitor); },
+                     .steps = messages});
     for (const Lever& lever : levers_of(*job.machine)) {
       efforts.push_back(effort);
       tasks.push_back({.work = effort.time.value(),
-                       .run = [&job, &lever, &time = times_with_more[nth][index(lever.id)]](const Monitor& monitor) {
-                         Platform platform = job.machine->platform();
-                         lever.scale(platform, lever_factor);
-                         time = observe(job.on(platform), nullptr, monitor).max;
-                       }});
+                       .run =
+                           [&job, &lever, &time = times_with_more[nth][index(lever.id)]](const Monitor& monitor) {
+                             Platform platform = job.machine->platform();
+                             lever.scale(platform, lever_factor);
+                             time = observe(job.on(platform), nullptr, monitor).max;
+                           },
+                       .steps = messages});
     }
   }
   Workers workers = options.workers;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "programs/workload/rank_set.hpp"
 #include "simulation/simulate.hpp"
 
@@ -102,8 +103,7 @@ class TimelineRecorder final : public flow::Observer {
 }  // namespace
 
 std::vector<Rank> parse_traced_ranks(std::string_view text, int ranks) {
-  std::vector<Rank> chosen;
-  for (const int rank : parse_rank_set(text, ranks)) chosen.push_back(Rank{rank});
+  std::vector<Rank> chosen = mapped(parse_rank_set(text, ranks), [&](const int rank) { return Rank{rank}; });
   if (std::ssize(chosen) > most_ranks_traced)
     throw InputError("that is more than the limit of {} ranks", most_ranks_traced);
   return chosen;

@@ -3,12 +3,21 @@
 #include <algorithm>
 
 #include "analysis/findings/rules.hpp"
+#include "core/lists.hpp"
 #include "core/statistics.hpp"
 
 namespace collsim {
 
 ExplainedRows explained_rows(const MeasuredTable& table, const RunsOfTable& runs, Bytes from, Bytes to) {
-  return {table.benchmark, table.ranks.value_or(0), runs.title_of(table), table.file, table.line, from, to};
+  const auto row = std::ranges::find(table.rows, from, &Sample::bytes);
+  return {table.benchmark,
+          table.ranks.value_or(0),
+          runs.title_of(table),
+          table.file,
+          table.line,
+          from,
+          to,
+          row != table.rows.end() ? row->line : 0};
 }
 
 Finding finding_of(Symptom symptom, const MeasuredTable& table, const RunsOfTable& runs, Bytes from, Bytes to) {
@@ -73,9 +82,7 @@ void Examination::report_runs(const std::function<double(const ComparedRow&)>& e
 }
 
 std::vector<const ComparedRow*> timed_rows(const ComparedTable& table) {
-  std::vector<const ComparedRow*> rows = measured_rows(table);
-  std::erase_if(rows, [](const ComparedRow* row) { return !row->is_comparable(); });
-  return rows;
+  return filtered(measured_rows(table), [](const ComparedRow* row) { return row->is_comparable(); });
 }
 
 std::vector<const ComparedRow*> measured_rows(const ComparedTable& table) {
@@ -90,8 +97,7 @@ TableMedians medians_of(const std::vector<const ComparedRow*>& rows,
                         const std::function<double(const ComparedRow&)>& value) {
   constexpr std::ptrdiff_t rows_at_an_end = 5;
   if (rows.empty()) return {};
-  std::vector<double> values(rows.size());
-  std::ranges::transform(rows, values.begin(), [&](const ComparedRow* row) { return value(*row); });
+  std::vector<double> values = mapped(rows, [&](const ComparedRow* row) { return value(*row); });
   if (std::ssize(values) < 2 * rows_at_an_end) return {.all = median(values)};
   return {.all = median(values),
           .smallest = median({values.begin(), values.begin() + rows_at_an_end}),

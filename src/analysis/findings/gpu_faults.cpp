@@ -45,7 +45,7 @@ class GpuExaminer {
   [[nodiscard]] std::string comparison() const {
     return fmt::format("At {}, busbw is {} where {} should reach {}.", format_size(largest_.bytes()),
                        format_rate(measured_rate()), is_simulated() ? table_.platform().name : gpu_.name,
-                       format_rate(bus_rate(largest_.simulated_time())));
+                       format_rate(job_.loop().bus_bandwidth(largest_.simulated_time())));
   }
 
   [[nodiscard]] bool is_as_slow_as_sockets() const {
@@ -139,18 +139,13 @@ class GpuExaminer {
     examination_.report_whole(std::move(symptom));
   }
 
-  [[nodiscard]] Rate bus_rate(Seconds time) const {
-    const Shape shape = job_.loop().shape();
-    return shape.total() / time * bus_factor(shape.collective, shape.ranks);
-  }
-  [[nodiscard]] Rate measured_rate() const { return bus_rate(largest_.time()); }
+  [[nodiscard]] Rate measured_rate() const { return job_.loop().bus_bandwidth(largest_.time()); }
 
   [[nodiscard]] Rate rate_with_domains_of(int nodes) const {
     Platform platform = table_.platform();
     platform.gpu.domain_nodes = nodes;
-    return bus_rate(simulate_variant(plan_sample(job_.on(std::move(platform)), all_rounds), true,
-                                     examination_.simulation().workers.monitor)
-                        .mean);
+    return job_.loop().bus_bandwidth(
+        simulate_variant(job_.on(std::move(platform)), true, examination_.simulation().workers.monitor).mean);
   }
 
   /// The count that explains the times best, if any does. A generated fabric is built anew with that many.

@@ -1,5 +1,4 @@
 #include "analysis/hardware/known_hardware.hpp"
-#include "analysis/locate/host_groups.hpp"
 #include "analysis/locate/locate.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
@@ -50,9 +49,7 @@ class PairFindings {
   [[nodiscard]] std::string name_of(const std::vector<std::vector<int>>& groups) const {
     std::vector<std::string> texts;
     for (const std::vector<int>& group : groups) {
-      std::vector<std::string> names;
-      names.reserve(group.size());
-      for (const int host : group) names.push_back(found_.hosts[host]);
+      std::vector<std::string> names = mapped(group, [&](const int host) { return found_.hosts[host]; });
       const bool is_run = group.size() > 2 && group.back() - group.front() + 1 == std::ssize(group);
       texts.push_back("[" + (is_run ? names.front() + " to " + names.back() : first_few(names, most_hosts_named)) +
                       "]");
@@ -93,9 +90,7 @@ class PairFindings {
   void report_failures() {
     const std::vector<FailedPair>& failed = found_.unexplained_failures;
     if (failed.empty()) return;
-    std::vector<std::string> pairs;
-    pairs.reserve(failed.size());
-    for (const FailedPair& pair : failed) pairs.push_back(name_of(pair.hosts));
+    std::vector<std::string> pairs = mapped(failed, [&](const FailedPair& pair) { return name_of(pair.hosts); });
     const bool are_most = failed.size() > runs_.runs.size();
     report(are_most ? Severity::Fault : Severity::Warning,
            runs_.runs.empty() ? fmt::format("every one of the {} failed", counted(std::ssize(failed), "test"))
@@ -169,8 +164,8 @@ class PairFindings {
                                                                         : format_rate(usual.value_or(Rate(0)))),
              "Name the fabric with --hardware or --platform, or give --pass-mark.");
     } else if (usual) {
-      verdict_.caveat += fmt::format(
-          " The usual pair is as fast as a healthy {} link; if yours is faster, give --hardware.", like->name);
+      verdict_.caveat = fmt::format(
+          "The usual pair is as fast as a healthy {} link; if yours is faster, give --hardware.", like->name);
     }
   }
 
@@ -207,9 +202,7 @@ class PairFindings {
       return report(Severity::Unknown, "there is no result for " + first_few(untested, most_hosts_named),
                     "Test those too.");
     const int hosts = static_cast<int>(found_.hosts.size());
-    std::vector<HostPair> pairs;
-    pairs.reserve(runs_.runs.size() + runs_.failed.size());
-    for (const PairRun& run : runs_.runs) pairs.push_back(run.hosts);
+    std::vector<HostPair> pairs = mapped(runs_.runs, &PairRun::hosts);
     for (const FailedPair& run : runs_.failed) pairs.push_back(run.hosts);
     // Disjoint pairs are a usual test of nodes.
     if (const std::vector<std::vector<int>> groups = joined_hosts(hosts, pairs);

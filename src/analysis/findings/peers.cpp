@@ -7,8 +7,8 @@
 #include "analysis/findings/rules.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
-#include "measurements/bandwidths.hpp"
 #include "measurements/log/named_hosts.hpp"
+#include "measurements/measurements.hpp"
 
 namespace collsim {
 namespace {
@@ -89,7 +89,6 @@ void report_outliers(std::vector<Outlier> outliers, const std::vector<const Meas
 
 /// The usual time of each size, and the factor that the runs' own spread allows.
 std::map<Bytes, std::pair<Seconds, double>> usual_times(const std::vector<const MeasuredTable*>& runs) {
-  constexpr double deviations_per_quartile = 1.4826;
   std::map<Bytes, std::vector<double>> times;
   for (const MeasuredTable* run : runs) {
     for (const Sample& row : run->rows) {
@@ -101,9 +100,8 @@ std::map<Bytes, std::pair<Seconds, double>> usual_times(const std::vector<const 
     if (some.size() < fewest_peers) continue;
     // Faults only slow a run, so the faster half shows the noise, even where many are slow.
     const double typical = median(some) > outlying_latency * quantile(some, 0.2) ? quantile(some, 0.2) : median(some);
-    std::vector<double> faster;
-    std::ranges::copy_if(some, std::back_inserter(faster), [&](double time) { return time <= typical; });
-    usual[size] = {Seconds(typical), std::pow(typical / median(faster), outlying_deviations * deviations_per_quartile)};
+    std::vector<double> faster = filtered(some, [&](double time) { return time <= typical; });
+    usual[size] = {Seconds(typical), std::pow(typical / median(faster), outlying_deviations * deviations_per_mad)};
   }
   return usual;
 }

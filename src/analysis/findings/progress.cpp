@@ -1,5 +1,6 @@
 #include "analysis/findings/rules.hpp"
 #include "analysis/overlap.hpp"
+#include "core/lists.hpp"
 #include "core/statistics.hpp"
 
 namespace collsim {
@@ -20,8 +21,7 @@ void test_overlap(const Examination& examination) {
                       .progress = is_in_background ? MessageProgress::InCalls : MessageProgress::Background});
   }
   if (trials.empty()) return;
-  std::vector<double> otherwise;
-  for (const Overlap& overlap : simulate_overlap(trials, examination.simulation())) otherwise.push_back(overlap.share);
+  std::vector<double> otherwise = mapped(simulate_overlap(trials, examination.simulation()), &Overlap::share);
   const double real = median(measured);
   const double in_calls = median(is_in_background ? otherwise : simulated);
   const double background = median(is_in_background ? simulated : otherwise);

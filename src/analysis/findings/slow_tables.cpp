@@ -165,7 +165,7 @@ class Explainer {
       return std::pair(table->node_count() == 1, table->setup.layout.ranks);
     });
     sound.resize(std::min(sound.size(), most_tables_of_a_kind));
-    tables.insert(tables.end(), sound.begin(), sound.end());
+    append(tables, sound);
     return tables;
   }
 
@@ -277,8 +277,7 @@ void test_slow_tables(const std::vector<const ComparedTable*>& tables, Inquiry& 
                    found->is_throughout && found->excess > faulty_throughout ? nullptr : cliff_of(*found)) {
       report_cliff(*found, *cliff, inquiry);
     } else if (!can_simulate || std::ranges::none_of(cases, [&](Case& known) {
-                 return known.damage && std::ranges::count(tables, known.table) > 0 &&
-                        is_explained_by(known, *found, options);
+                 return known.damage && contains(tables, known.table) && is_explained_by(known, *found, options);
                })) {
       slow.push_back(*found);
     }

@@ -24,6 +24,8 @@ struct ExplainedRows {
   std::int64_t line = 0;
   Bytes from;
   Bytes to;
+  /// Of the first row, where `line` is the table's; 0 if no one line has it.
+  std::int64_t line_of_row = 0;
 };
 
 /// One cause. Its benchmark, ranks, bytes and file are those of its first rows.

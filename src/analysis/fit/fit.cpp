@@ -118,9 +118,8 @@ void predict(Fit& fit, const ClosedForm& form, Bytes size) {
 }  // namespace
 
 double Fit::error(Seconds Residual::* which, double share) const {
-  std::vector<double> errors;
-  errors.reserve(residuals.size());
-  for (const Residual& residual : residuals) errors.push_back(std::abs(residual.*which / residual.point.time - 1));
+  std::vector<double> errors =
+      mapped(residuals, [&](const Residual& residual) { return std::abs(residual.*which / residual.point.time - 1); });
   return quantile(errors, share);
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "analysis/fit/line_fit.hpp"
 #include "core/installation.hpp"
+#include "engines/hockney/hockney.hpp"
 #include "measurements/measurements.hpp"
 
 namespace collsim {
@@ -55,5 +57,10 @@ struct Fit {
 /// Fits the one benchmark in the tables or, among several, the one latency test. Repeated runs count by their median.
 /// Throws InputError if it is not clear which, or if there are fewer than two sizes.
 [[nodiscard]] Fit fit_hockney(const std::vector<MeasuredTable>& tables, const FitOptions& options);
+
+/// A saved fit, as YAML. docs/calibration.md gives the format.
+[[nodiscard]] std::string fit_to_yaml(const std::vector<HockneyLine>& lines, const std::string& description);
+/// Throws InputError.
+[[nodiscard]] std::vector<HockneyLine> load_fit(const std::filesystem::path& file);
 
 }  // namespace collsim

@@ -1,4 +1,4 @@
-#include "analysis/fit/fit_file.hpp"
+#include "analysis/fit/fit.hpp"
 
 #include "core/quantity.hpp"
 #include "core/yaml.hpp"

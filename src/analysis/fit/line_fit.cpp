@@ -5,6 +5,7 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 
+#include "core/lists.hpp"
 #include "core/statistics.hpp"
 
 namespace collsim {
@@ -44,9 +45,8 @@ HockneyLine to_line(std::span<const FitPoint> points, const Eigen::Vector2d& sol
 
 /// The standard deviation that the median residual implies; outliers do not move it.
 double typical_error(std::span<const FitPoint> points, const HockneyLine& line) {
-  std::vector<double> errors;
-  for (const FitPoint& point : points) errors.push_back(std::abs(point.error(line)));
-  return 1.4826 * median(errors);
+  std::vector<double> errors = mapped(points, [&](const FitPoint& point) { return std::abs(point.error(line)); });
+  return deviations_per_mad * median(errors);
 }
 
 /// This multiple of the standard deviation makes Cauchy's loss 95% as efficient as least squares on clean data.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/fit/line_fit.hpp"
+#include "core/lists.hpp"
 #include "core/statistics.hpp"
 
 namespace collsim {
@@ -32,9 +33,7 @@ double loss_scale(std::span<const FitPoint> points) {
 }
 
 double loss_of(std::span<const FitPoint> points, const HockneyLine& line, double scale) {
-  double loss = 0;
-  for (const FitPoint& point : points) loss += robust_loss(point.error(line), scale);
-  return loss;
+  return sum_of(points, [&](const FitPoint& point) { return robust_loss(point.error(line), scale); });
 }
 
 /// Where each segment starts, and then the end: by dynamic programming for each number of segments.

@@ -91,7 +91,7 @@ Platform KnownHardware::platform_of(const KnownFabric& fabric, int rails, const 
     set("messages.inter_node.handshake", fmt::format("{}s", (costs.handshake + 2.0 * more).value()));
   }
   const bool is_typical = all.empty();
-  all.insert(all.end(), changes.begin(), changes.end());
+  append(all, changes);
   Platform platform = load_platform(fabric.platform, all, installation_);
   if (!is_typical) platform.name = rails > 1 ? fmt::format("{} x {}", rails, fabric.name) : fabric.name;
   return platform;

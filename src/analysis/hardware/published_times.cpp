@@ -1,4 +1,4 @@
-#include "analysis/hardware/published_times.hpp"
+#include "analysis/validate/setup.hpp"
 
 #include <cmath>
 

@@ -2,7 +2,6 @@
 
 #include "analysis/findings/rules.hpp"
 #include "analysis/findings/trial.hpp"
-#include "analysis/validate/gpu_setup.hpp"
 #include "analysis/validate/setup.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
@@ -20,7 +19,7 @@ constexpr std::size_t most_tables_for_fabric = 3;
 constexpr std::size_t most_striped_rails = 2;
 
 bool is_changed(const ValidateOptions& options, std::string_view key) {
-  return std::ranges::count(options.changes, key, &Override::key) > 0;
+  return contains(options.changes, key, &Override::key);
 }
 
 /// What large messages reach between two nodes, in the better runs.
@@ -77,14 +76,13 @@ class FabricRecogniser {
         peak ? std::ranges::find_if(candidates.begin(), candidates.end() - 1, can_carry) : best_fitting(candidates);
     std::string why = sign;
     if (candidates.size() > 1) {
-      const std::string figures = peak ? "large messages reach " + format_rate(*peak)
-                                       : "no pair test shows the link's rate, and it fits these times";
+      const std::string figures = peak ? "large messages reach " + format_rate(*peak) : "it fits these times";
       why = sign.empty() ? figures : sign + " and " + figures;
     }
     const std::string change = chosen + 1 == candidates.end() ? "If it is something else, give --hardware."
                                : peak ? fmt::format("If your links are {}, this is {} their speed: give --hardware.",
                                                     chosen[1].name, share_text(*peak / rails_ / chosen[1].bandwidth))
-                                      : "On faster links, a fault could hide in them: give --hardware.";
+                                      : "If your links are faster, give --hardware.";
     // Nothing of the kind that the log names is slower than its slowest.
     const bool is_sure = !sign.empty() && chosen == candidates.begin() &&
                          (clues_.is_ethernet != true || candidates.size() == 1) && (!peak || can_carry(*chosen));
@@ -103,8 +101,7 @@ class FabricRecogniser {
       return all;
     };
     const auto with_provider = [&](const std::string& name) {
-      return those(known_.fabrics(),
-                   [&](const KnownFabric& fabric) { return std::ranges::count(fabric.providers, name) > 0; });
+      return those(known_.fabrics(), [&](const KnownFabric& fabric) { return contains(fabric.providers, name); });
     };
     std::vector<KnownFabric> found = with_provider(clues_.provider);
     if (!found.empty())
@@ -158,22 +155,22 @@ class FabricRecogniser {
 
   [[nodiscard]] double misfit_on(const KnownFabric& fabric, std::optional<int> ranks_per_node,
                                  std::vector<ComparedTable> tables) const {
-    ValidateOptions options{
-        .platform = known_.platform_of(fabric, rails_, options_.changes),
-        .ranks_per_node = ranks_per_node,
-        .library = options_.library.value_or(std::string(default_library)),
-        .method = options_.method.value_or(recorded_method(tables.front().table).value_or(Method::Imb)),
-        .algorithm = options_.algorithm,
-        .bytes_are_vector = options_.bytes_are_vector};
+    ValidateOptions options{.platform = known_.platform_of(fabric, rails_, options_.changes),
+                            .ranks_per_node = ranks_per_node,
+                            .library = options_.library.value_or(std::string(default_library)),
+                            .method = options_.method,
+                            .algorithm = options_.algorithm,
+                            .bytes_are_vector = options_.bytes_are_vector,
+                            .simulation = options_.simulation};
     std::vector<std::string> assumptions;
     JobFactory factory(platform_for(runs_, options, assumptions));
-    set_up(tables, factory, options, assumptions);
-    std::vector<const ComparedTable*> tried(tables.size());
-    std::ranges::transform(tables, tried.begin(), [](const ComparedTable& table) { return &table; });
+    std::vector<double> misfits = set_up(tables, factory, options, assumptions);
+    std::vector<const ComparedTable*> tried = mapped(tables, [](const ComparedTable& table) { return &table; });
     if (std::ranges::any_of(tables, beats_its_links)) return impossible;
     // Small messages say nothing about a link.
     const FaultTrial trial(tried, options_.simulation);
-    std::vector<double> misfits = trial.largest_size() < 16 * KiB ? std::vector<double>() : trial.misfits();
+    if (trial.largest_size() < 16 * KiB) return 0;
+    if (misfits.empty()) misfits = trial.misfits();
     std::erase(misfits, no_fit);
     return misfits.empty() ? 0 : median(misfits);
   }

@@ -1,4 +1,4 @@
-#include "analysis/locate/host_groups.hpp"
+#include "analysis/locate/locate.hpp"
 
 #include <boost/pending/disjoint_sets.hpp>
 

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 
-#include "analysis/locate/host_groups.hpp"
 #include "analysis/locate/slow_parts.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
@@ -128,9 +127,7 @@ class Locator {
 
   /// Where no cable or switch explains why groups reach each other slowly, the pairs between them say nothing more.
   Results solve_bandwidths_of_groups() {
-    std::vector<PairRun> runs;
-    std::ranges::copy_if(runs_.runs, std::back_inserter(runs),
-                         [](const PairRun& run) { return run.bandwidth.has_value(); });
+    std::vector<PairRun> runs = filtered(runs_.runs, [](const PairRun& run) { return run.bandwidth.has_value(); });
     Results results = solve_bandwidths(runs);
     if (result_.groups || has_fabric_part(results.slow.found)) return results;
     std::vector<PairSpeed> speeds;

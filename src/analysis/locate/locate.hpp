@@ -79,4 +79,12 @@ struct LocateOptions {
 /// It is healthy only if every host was tested, the noise is small, and the usual pair is as fast as it should be.
 [[nodiscard]] Verdict verdict_on_pairs(const Localisation& found, const PairRuns& runs, const LocateOptions& options);
 
+/// The sets of two or more hosts that the pairs join, largest first.
+[[nodiscard]] std::vector<std::vector<int>> joined_hosts(int hosts, const std::vector<HostPair>& pairs);
+
+/// Groups whose own pairs are fast while those between them are slow, if there are any. A speed of 0 is a failure.
+/// If there are, it sets `is_between` for each pair.
+[[nodiscard]] std::optional<HostGroups> find_host_groups(int hosts, const std::vector<PairSpeed>& pairs,
+                                                         std::vector<bool>& is_between);
+
 }  // namespace collsim

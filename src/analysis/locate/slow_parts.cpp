@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 
+#include "core/lists.hpp"
 #include "core/statistics.hpp"
 
 namespace collsim {
@@ -33,7 +34,6 @@ constexpr int most_revisions = 3;
 /// The sound pairs are among the fastest tenth, and within this logarithm of them.
 constexpr double fast_share = 0.1;
 constexpr double sound_within = 0.2;
-constexpr double deviations_per_mad = 1.4826;
 
 double combined(ByteTimes times, Directions directions) {
   if (directions == Directions::OneWay) return times.there;
@@ -168,7 +168,7 @@ class SlowPartSearch {
       for (const PairTimes::Crossing& crossing : times_.crossings[part]) sum += residuals_[crossing.test];
       const double count = static_cast<double>(times_.crossings[part].size());
       if (sum > least_score * noise_ * std::sqrt(count) && sum > count * least_visible_loss / 4 &&
-          std::ranges::count(found_, part, &SlowPart::part) == 0)
+          !contains(found_, part, &SlowPart::part))
         scores.emplace_back(-sum / std::sqrt(count), part);
     }
     std::ranges::sort(scores);

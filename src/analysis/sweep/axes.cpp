@@ -11,10 +11,9 @@ namespace {
 
 std::string label_of_value(const Setting& value) {
   if (value.kind == Setting::Kind::Text) return value.text;
-  std::vector<std::string> parts;
-  parts.reserve(value.children.size());
-  for (const Setting& child : value.children)
-    parts.push_back((value.kind == Setting::Kind::Map ? child.key + "=" : "") + label_of_value(child));
+  std::vector<std::string> parts = mapped(value.children, [&](const Setting& child) {
+    return (value.kind == Setting::Kind::Map ? child.key + "=" : "") + label_of_value(child);
+  });
   return parts.empty() ? "none" : join(parts, " ");
 }
 
@@ -26,7 +25,7 @@ bool has_paired_values(const Override& entry) {
   const std::string section(split(entry.key, '.').front());
   const auto is_in_section = [&](const PlatformKey& key) { return split(key.name, '.').front() == section; };
   return entry.value.kind == Setting::Kind::List && entry.value.items().front()->kind == Setting::Kind::Map &&
-         std::ranges::count(scenario_keys(), entry.key) == 0 && entry.key != "other_jobs" && section != "training" &&
+         !contains(scenario_keys(), entry.key) && entry.key != "other_jobs" && section != "training" &&
          std::ranges::none_of(platform_keys(), is_in_section);
 }
 
@@ -49,7 +48,7 @@ SweepAxis read_axis(const Override& entry) {
     SweepAxis::Value value = is_paired
                                  ? read_paired_values(*item)
                                  : SweepAxis::Value{.label = label_of_value(*item), .changes = {{entry.key, *item}}};
-    if (is_paired && std::ranges::count(axis.values, value.label, &SweepAxis::Value::label) > 0)
+    if (is_paired && contains(axis.values, value.label, &SweepAxis::Value::label))
       item->fail("an earlier value has this name too");
     axis.values.push_back(std::move(value));
   }
@@ -60,7 +59,7 @@ void require_own_keys(const SweepAxis& axis, const std::vector<SweepAxis>& earli
   for (const SweepAxis::Value& value : axis.values) {
     for (const Override& change : value.changes) {
       const auto sets_it = [&](const SweepAxis::Value& other) {
-        return std::ranges::count(other.changes, change.key, &Override::key) > 0;
+        return contains(other.changes, change.key, &Override::key);
       };
       // Paired values may replace a key of the scenario, since not each of them has to set it.
       if ((change.key == axis.key && scenario.find(change.key) != nullptr) ||

@@ -10,13 +10,12 @@
 
 #include "analysis/study.hpp"
 #include "analysis/sweep/axes.hpp"
-#include "analysis/sweep/layouts.hpp"
 #include "collectives/registry.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "platform/fabric/network.hpp"
 #include "platform/platform_file.hpp"
-#include "programs/job_json.hpp"
+#include "programs/job.hpp"
 #include "programs/schedule/scheduled_program.hpp"
 #include "programs/training/training.hpp"
 #include "simulation/effort.hpp"
@@ -79,7 +78,7 @@ class SweepPlanner {
       for (const SweepAxis::Value& value : axis.values) {
         for (const Override& change : key_by_key(value.changes)) {
           if ((flags.find_dotted(change.key) != nullptr && !(plan_.ranks_layouts && &axis == &axes_.back())) ||
-              std::ranges::count(overrides, change.key, &Override::key) > 0)
+              contains(overrides, change.key, &Override::key))
             change.value.fail("a flag sets this too, which would make all variants the same");
         }
       }
@@ -87,7 +86,7 @@ class SweepPlanner {
       plan_.variants *= axis.values.size();
       require_within_limit(plan_.variants);
     }
-    if (std::ranges::count(overrides, "seed", &Override::key) > 0) seeds_.clear();
+    if (contains(overrides, "seed", &Override::key)) seeds_.clear();
 
     plan_.stated.read("within", plan_.within, parse_fraction);
 
@@ -98,7 +97,7 @@ class SweepPlanner {
     for (std::size_t variant = 0; variant < plan_.variants; ++variant) add_variant(variant);
     if (plan_.lines.empty())
       throw InputError("nothing fits. {} Give more ranks, a higher 'zero', or more to 'recompute'", filter_.note());
-    if (!filter_.note().empty()) plan_.notes.push_back(filter_.note());
+    if (!filter_.note().empty()) plan_.notes.push_back(plan_.caveats.emplace_back(filter_.note()));
     for (const auto& [key, refusal] : unused_keys_) {
       if (!used_keys_.contains(key)) throw InputError("{}", refusal);
     }
@@ -129,7 +128,7 @@ class SweepPlanner {
     if (runs > max_rows) throw InputError("this sweep has more than the limit of {} runs; list fewer values", max_rows);
   }
 
-  [[nodiscard]] bool sweeps(std::string_view key) const { return std::ranges::count(axes_, key, &SweepAxis::key) > 0; }
+  [[nodiscard]] bool sweeps(std::string_view key) const { return contains(axes_, key, &SweepAxis::key); }
 
   /// A platform without ranges makes no claim about how sure it is.
   int draws_for(const Scenario& scenario) {
@@ -146,7 +145,7 @@ class SweepPlanner {
     const PlatformUse use = scenario.use();
     for (const Override& change : scenario.platform.overrides) {
       const bool varies_placement = (change.key == "fabric.nodes" || change.key == "placement.hosts") &&
-                                    std::ranges::count(values, change.key, &Override::key) > 0;
+                                    contains(values, change.key, &Override::key);
       if (const std::optional<std::string_view> cause =
               why_unused(varies_placement ? "placement.policy" : change.key, scenario.platform, use)) {
         unused_keys_.try_emplace(change.key, fmt::format("{}: {}", change.value.place(), *cause));
@@ -198,6 +197,7 @@ class SweepPlanner {
     const Study study = plan_study(scenario);
     for (const std::string& note : study.notes) add_once(plan_.notes, note);
     for (const std::string& note : scenario.platform.notes) add_once(plan_.notes, note);
+    for (const std::string& caveat : study.caveats) add_once(plan_.caveats, caveat);
     variant.compares = study.compares;
     for (const StudyRow& row : study.rows) {
       const Job& job = row.prediction.job;
@@ -221,6 +221,7 @@ class SweepPlanner {
                                    nlohmann::json{program_to_json(job), other_jobs_to_json(layout)}.dump(
                                        -1, ' ', false, nlohmann::json::error_handler_t::replace));
     text += registrations_in(text);
+    if (draws > 0 && scenario.workload && has_random_steps(*scenario.workload)) text += " also balanced";
     const HockneyModel model = scenario.hockney.applied_to(*job.machine);
     for (const HockneyLine& line : model.lines)
       text +=
@@ -233,10 +234,11 @@ class SweepPlanner {
     const Layout& layout = job.machine->layout();
     if (!plan_.library) plan_.library = job.program->library;
     if (is_sized_to_job(*job.machine)) {
-      add_once(plan_.notes,
-               fmt::format("This {} has only the job's nodes. A larger one has fewer links between the same switches, "
-                           "so expect it to be slower. Give the cluster's real size as fabric.nodes.",
-                           topology_names()[index(job.machine->platform().fabric.topology)]));
+      const std::string note = fmt::format(
+          "This {} has only the job's nodes. A larger one has fewer links between the same switches, "
+          "so expect it to be slower. Give the cluster's real size as fabric.nodes.",
+          topology_names()[index(job.machine->platform().fabric.topology)]);
+      if (!contains(plan_.notes, note)) plan_.caveats.insert(plan_.caveats.begin(), plan_.notes.emplace_back(note));
     }
     if (variant.next_line == plan_.lines.size()) {
       const Point point{run.operation.collective, sweeps("counts") ? 0 : layout.ranks,

@@ -54,6 +54,8 @@ struct SweepPlan {
   /// In the order of their points.
   std::vector<SweepLine> lines;
   std::vector<std::string> notes;
+  /// Those of the notes that could change the answer, weightiest first.
+  std::vector<std::string> caveats;
   /// On how to shorten the longest run.
   std::string_view advice;
   /// The scenario with its flags, as one file.

@@ -70,19 +70,14 @@ std::string describe_step(const SweepRow& row) {
   if (!row.line->training) return "";
   const std::optional<Seconds>& low = row.mean.t_low;
   const std::optional<Seconds>& high = row.mean.t_high;
-  const double rate = row.line->training->tokens / row.mean.t_max.value();
-  const double unit = std::max(1.0, std::pow(10, std::floor(std::log10(rate)) - 2));
   return fmt::format(", whose step takes {}{}, at {} tokens a second", format_time(row.mean.t_max),
                      low && high ? fmt::format(" (80% range: {} to {})", format_time(*low), format_time(*high)) : "",
-                     fmt::group_digits(std::llround(std::round(rate / unit) * unit)));
+                     in_words(row.line->training->tokens / row.mean.t_max.value()));
 }
 
 /// Those that surely fit in memory, if there are such among a training step's.
 std::vector<SweepRow> safe_rows(PointRows rows) {
-  std::vector<SweepRow> safe;
-  std::ranges::copy_if(rows, std::back_inserter(safe),
-                       [](const SweepRow& row) { return row.line->training && row.line->training->fits_easily(); });
-  return safe;
+  return filtered(rows, [](const SweepRow& row) { return row.line->training && row.line->training->fits_easily(); });
 }
 
 Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {

@@ -1,4 +1,4 @@
-#include "analysis/sweep/run.hpp"
+#include "analysis/sweep/sweep.hpp"
 
 #include <algorithm>
 #include <boost/math/special_functions/erf.hpp>
@@ -11,6 +11,7 @@
 #include "analysis/load_bound.hpp"
 #include "core/random.hpp"
 #include "platform/fabric/network.hpp"
+#include "platform/levers.hpp"
 #include "prediction/job_factory.hpp"
 #include "programs/schedule/scheduled_program.hpp"
 
@@ -74,10 +75,6 @@ Platform drawn_platform(const Machine& machine, int draw, int draws, bool keeps_
   return platform;
 }
 
-Timing timing_of_variant(const Job& job, const Monitor& monitor) {
-  return simulate_variant(plan_sample(job, all_rounds), false, monitor);
-}
-
 /// The slowest rank's time, less the mean rank's computation.
 Seconds time_in_calls(const Job& job, const Timing& timing) {
   return timing.max - (timing.mean - job.program->communication_time(timing));
@@ -89,19 +86,28 @@ void find_bottleneck(const Prediction& prediction, const LoadBound& bound, RunRe
   const Network& network = job.machine->network();
   const Seconds time = time_in_calls(job, prediction.simulated.timing);
   record.bottleneck = bound.bottleneck_of(time);
-  if (network.fabric.switch_count() == 1 || time <= bound.time * blame_factor) return;
-  const Timing unlimited_fabric =
-      timing_of_variant(job.on(std::make_shared<const Machine>(job.machine->with_unlimited_fabric())), monitor);
-  if (time <= time_in_calls(job, unlimited_fabric) * blame_factor) return;
+  if (time <= bound.time * blame_factor) return;
+  const auto is_cured_by = [&](const Timing& other) { return time > time_in_calls(job, other) * blame_factor; };
+  // An adapter may be busy while the ranks wait for something else.
+  if (record.bottleneck == "adapters") {
+    Platform faster = job.machine->platform();
+    levers_of(*job.machine)[index(LeverId::Adapters)].scale(faster, 2);
+    if (!is_cured_by(simulate_variant(job.on(faster), false, monitor)))
+      record.bottleneck = LoadBound().bottleneck_of(time);
+  }
+  if (network.fabric.switch_count() == 1) return;
+  if (!is_cured_by(simulate_variant(job.on(std::make_shared<const Machine>(job.machine->with_unlimited_fabric())),
+                                    false, monitor)))
+    return;
   record.bottleneck = name_of_inner_links(*job.machine);
   if (network.rule == RoutingRule::Adaptive || network.rule == RoutingRule::LoadAdaptive || network.is_partial() ||
       !fits_routing_tables(network.fabric))
     return;
   Platform adaptive = job.machine->platform();
   adaptive.fabric.routing = job.is_loop() ? RoutingRule::Adaptive : RoutingRule::LoadAdaptive;
-  const Timing spread = timing_of_variant(job.on(adaptive), monitor);
+  const Timing spread = simulate_variant(job.on(adaptive), false, monitor);
   record.spread = spread.max * prediction.correction();
-  if (time > time_in_calls(job, spread) * blame_factor) record.bottleneck = "routing collisions";
+  if (is_cured_by(spread)) record.bottleneck = "routing collisions";
 }
 
 RunRecord record_of(const Prediction& predicted, int draws, bool keeps_placement, const Monitor& monitor) {
@@ -118,8 +124,10 @@ RunRecord record_of(const Prediction& predicted, int draws, bool keeps_placement
   for (int draw = 0; draw < draws; ++draw) {
     Seconds& time = record.draws.emplace_back();
     try {
-      const Job drawn = predicted.job.on(drawn_platform(*predicted.job.machine, draw, draws, keeps_placement));
-      time = timing_of_variant(drawn, monitor).max * predicted.correction();
+      Job drawn = predicted.job.on(drawn_platform(*predicted.job.machine, draw, draws, keeps_placement));
+      // A spread hides some of a fabric's effect, and may be no more than the noise of the computer that recorded it.
+      drawn.program->is_balanced = draw % 4 >= 2;
+      time = simulate_variant(drawn, false, monitor).max * predicted.correction();
     } catch (const InputError&) {
       // Another seed's faults have cut the job's nodes apart.
       time = Seconds(0);

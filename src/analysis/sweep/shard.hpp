@@ -12,8 +12,6 @@ namespace collsim {
 struct Shard {
   std::size_t number = 0;
   std::size_t count = 1;
-
-  [[nodiscard]] bool takes(std::size_t run) const { return run % count == number; }
 };
 
 /// `I/N`. Shard N is shard 0, so that counting from 0 and from 1 both work. Throws InputError.

@@ -11,7 +11,6 @@
 namespace collsim {
 
 void RunStore::prepare() const {
-  if (runs_.empty()) return;
   std::error_code error;
   std::filesystem::create_directories(runs_, error);
   if (error) throw InputError("cannot make the folder {}: {}", printable(runs_.string()), error.message());
@@ -19,10 +18,6 @@ void RunStore::prepare() const {
 }
 
 std::optional<RunRecord> RunStore::find(const std::string& key) const {
-  if (runs_.empty()) {
-    const std::scoped_lock lock(mutex_);
-    return in_memory_.contains(key) ? std::optional(in_memory_.at(key)) : std::nullopt;
-  }
   const std::filesystem::path file = runs_ / (key + ".yaml");
   std::error_code error;
   if (!std::filesystem::exists(file, error)) return std::nullopt;
@@ -59,11 +54,6 @@ std::optional<RunRecord> RunStore::find(const std::string& key) const {
 }
 
 void RunStore::save(const std::string& key, const RunRecord& record) const {
-  if (runs_.empty()) {
-    const std::scoped_lock lock(mutex_);
-    in_memory_[key] = record;
-    return;
-  }
   Setting stored;
   stored.put("format_version", sweep_format_version);
   stored.put("algorithm", record.algorithm);
@@ -84,8 +74,7 @@ void RunStore::save(const std::string& key, const RunRecord& record) const {
     stored.put("evidence", record.evidence);
   }
   if (!record.longest_step.empty()) stored.put("longest_step", record.longest_step);
-  std::vector<std::string> draws(record.draws.size());
-  std::ranges::transform(record.draws, draws.begin(), [](Seconds time) { return fmt::format("{}s", time.value()); });
+  std::vector<std::string> draws = mapped(record.draws, [](Seconds time) { return fmt::format("{}s", time.value()); });
   if (!draws.empty()) stored.assign("draws", list_setting(draws));
   stored.put("key", key);
   replace_file(runs_ / (key + ".yaml"), to_yaml(stored));

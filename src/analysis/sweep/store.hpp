@@ -2,8 +2,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <map>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,12 +37,10 @@ struct RunRecord {
 };
 
 /// A folder with one file for each finished run, named by its key. Any number of processes may share it.
-/// Without a folder, the runs stay in memory.
 class RunStore {
  public:
-  explicit RunStore(const std::filesystem::path& folder) : runs_(folder.empty() ? folder : folder / "runs") {}
+  explicit RunStore(const std::filesystem::path& folder) : runs_(folder / "runs") {}
 
-  [[nodiscard]] bool is_in_memory() const { return runs_.empty(); }
   /// Makes the folder. Throws InputError if it cannot be written.
   void prepare() const;
   /// A damaged file counts as absent. Throws InputError for one of a later release.
@@ -55,8 +51,6 @@ class RunStore {
 
  private:
   std::filesystem::path runs_;
-  mutable std::mutex mutex_;
-  mutable std::map<std::string, RunRecord> in_memory_;
 };
 
 }  // namespace collsim

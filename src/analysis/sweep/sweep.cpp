@@ -11,42 +11,28 @@ namespace collsim {
 namespace {
 
 SweepRow summarise_line(const SweepLine& line, const std::vector<RunRecord>& records) {
-  const RunRecord& first = records[line.runs.front()];
-  SweepRow row{.line = &line,
-               .mean = {.algorithm = first.algorithm,
-                        .longest_step = first.longest_step,
-                        .correction = first.correction,
-                        .evidence = first.evidence,
-                        .draws = first.draws},
-               .least = first.t_max};
-  const double count = static_cast<double>(line.runs.size());
+  const std::vector<RunRecord> seeds = mapped(line.runs, [&](std::size_t run) { return records[run]; });
+  const double count = static_cast<double>(seeds.size());
+  SweepRow row{.line = &line, .mean = seeds.front()};
+  for (Seconds RunRecord::* time : {&RunRecord::t_min, &RunRecord::t_max, &RunRecord::t_avg})
+    row.mean.*time = sum_of(seeds, time) / count;
+  const auto average = [&]<typename Value>(std::optional<Value> RunRecord::* field) {
+    if (row.mean.*field)
+      row.mean.*field = sum_of(seeds, [&](const RunRecord& seed) { return (seed.*field).value_or(Value()); }) / count;
+  };
+  std::ranges::for_each(std::array{&RunRecord::t_low, &RunRecord::t_high, &RunRecord::bound}, average);
+  average(&RunRecord::communication_share);
+  if (std::ranges::any_of(seeds, [](const RunRecord& seed) { return seed.spread.has_value(); }))
+    row.mean.spread = sum_of(seeds, [](const RunRecord& seed) { return seed.spread.value_or(seed.t_max); }) / count;
   std::map<std::string, int> bottlenecks;
-  Seconds bound;
-  Seconds spread;
-  bool any_spread = false;
-  for (const std::size_t run : line.runs) {
-    const RunRecord& record = records[run];
-    row.mean.t_min += record.t_min / count;
-    row.mean.t_max += record.t_max / count;
-    row.mean.t_avg += record.t_avg / count;
-    if (record.t_low) row.mean.t_low = row.mean.t_low.value_or(Seconds(0)) + *record.t_low / count;
-    if (record.t_high) row.mean.t_high = row.mean.t_high.value_or(Seconds(0)) + *record.t_high / count;
-    bound += record.bound.value_or(Seconds(0)) / count;
-    spread += record.spread.value_or(record.t_max) / count;
-    if (record.communication_share)
-      row.mean.communication_share = row.mean.communication_share.value_or(0) + *record.communication_share / count;
-    any_spread = any_spread || record.spread.has_value();
-    row.least = std::min(row.least, record.t_max);
-    row.most = std::max(row.most, record.t_max);
-    ++bottlenecks[record.bottleneck];
-  }
-  if (first.bound) row.mean.bound = bound;
-  if (any_spread) row.mean.spread = spread;
+  for (const RunRecord& seed : seeds) ++bottlenecks[seed.bottleneck];
   row.mean.bottleneck =
       std::ranges::max_element(bottlenecks, {}, [](const auto& entry) { return entry.second; })->first;
-  double squares = 0;
-  for (const std::size_t run : line.runs) squares += std::pow((records[run].t_max - row.mean.t_max).value(), 2);
-  if (row.least < row.most) row.deviation = Seconds(std::sqrt(squares / (count - 1)));
+  row.least = std::ranges::min_element(seeds, {}, &RunRecord::t_max)->t_max;
+  row.most = std::ranges::max_element(seeds, {}, &RunRecord::t_max)->t_max;
+  if (row.least < row.most)
+    row.deviation =
+        Seconds(standard_deviation(mapped(seeds, [](const RunRecord& seed) { return seed.t_max.value(); })));
   return row;
 }
 
@@ -100,9 +86,7 @@ TimeRatio ratio_of(const SweepRow& row, const SweepRow& reference) {
 }
 
 std::vector<SweepRow> summarise_sweep(const SweepPlan& plan, const std::vector<RunRecord>& records) {
-  std::vector<SweepRow> rows;
-  rows.reserve(plan.lines.size());
-  for (const SweepLine& line : plan.lines) rows.push_back(summarise_line(line, records));
+  std::vector<SweepRow> rows = mapped(plan.lines, [&](const SweepLine& line) { return summarise_line(line, records); });
   for (const std::span<SweepRow> point : points_of(std::span(rows))) {
     if (plan.ranks_layouts) std::ranges::stable_sort(point, {}, &SweepRow::compared_time);
     compare(point, plan.ranks_layouts);

@@ -6,7 +6,7 @@
 
 #include "analysis/sweep/plan.hpp"
 #include "analysis/sweep/store.hpp"
-#include "core/spans.hpp"
+#include "core/lists.hpp"
 
 namespace collsim {
 
@@ -56,5 +56,8 @@ template <typename Row>
 
 /// `records` has one for each of the plan's runs.
 [[nodiscard]] std::vector<SweepRow> summarise_sweep(const SweepPlan& plan, const std::vector<RunRecord>& records);
+
+/// Simulates one run and its draws, and finds its bottleneck. With `force`, also one that would take hours.
+[[nodiscard]] RunRecord perform_run(const SweepPlan& plan, const SweepRun& run, bool force, const Monitor& monitor);
 
 }  // namespace collsim

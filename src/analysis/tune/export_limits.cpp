@@ -1,4 +1,4 @@
-#include "analysis/tune/export_limits.hpp"
+#include "analysis/tune/tune.hpp"
 
 #include <fmt/core.h>
 

@@ -129,13 +129,11 @@ SizeMeasure measure_of(Target target, Collective collective) {
 std::vector<const Algorithm*> algorithms_of(Target target, Collective collective, const Library& library) {
   if (target == Target::Nccl) {
     // A tuner has no say in sends and receives.
-    const bool is_tuned = std::ranges::count(nccl_tuned_collectives, collective) > 0;
+    const bool is_tuned = contains(nccl_tuned_collectives, collective);
     return is_tuned ? gpu_algorithms_for(collective) : std::vector<const Algorithm*>();
   }
-  std::vector<const Algorithm*> offered = algorithms_for(collective);
-  std::erase_if(offered,
-                [&](const Algorithm* each) { return !is_offered(target, *find_offer(*each, collective), library); });
-  return offered;
+  return filtered(algorithms_for(collective),
+                  [&](const Algorithm* each) { return is_offered(target, *find_offer(*each, collective), library); });
 }
 
 std::vector<Choice> candidates_for(Target target, const Shape& shape, int most_ranks) {
@@ -149,7 +147,7 @@ std::vector<Choice> candidates_for(Target target, const Shape& shape, int most_r
     for (const Choice& choice : settings_to_try(target, *algorithm, shape.bytes)) {
       const Choice actual = resolve(choice, shape);
       // A fallback that has no name in the target is reached only through the algorithm that falls back to it.
-      const bool is_only_way = !ranks_fit && std::ranges::count(offered, actual.algorithm) == 0;
+      const bool is_only_way = !ranks_fit && !contains(offered, actual.algorithm);
       if ((actual == choice || is_only_way) &&
           (target != Target::OpenMpi || !turns_linear_with_doubles(choice, shape, most_ranks)))
         candidates.push_back(choice);

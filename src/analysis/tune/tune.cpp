@@ -5,7 +5,7 @@
 
 #include "analysis/study.hpp"
 #include "collectives/openmpi_rules.hpp"
-#include "core/spans.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "simulation/effort.hpp"
 
@@ -63,9 +63,8 @@ class Tuner {
 
   TunedLibrary run(std::vector<TunedPoint> points) {
     result_.points = std::move(points);
-    std::vector<Effort> efforts;
-    efforts.reserve(result_.points.size());
-    for (TunedPoint& point : result_.points) efforts.push_back(effort_of(point.job, options_));
+    std::vector<Effort> efforts =
+        mapped(result_.points, [&](TunedPoint& point) { return effort_of(point.job, options_); });
     options_.workers.jobs = require_feasible(efforts, options_);
 
     std::shared_ptr<const Library> library = result_.points.front().job.program->library;
@@ -97,8 +96,7 @@ class Tuner {
     if (purpose_ == TuneFor::Export) return candidates;
     for (const Choice& choice : point.job.program->library->repertoire(shape.collective)) {
       const Algorithm& algorithm = *choice.algorithm;
-      const bool is_known =
-          std::ranges::count(algorithms_of(result_.target, shape.collective, *shape.library), &algorithm) > 0;
+      const bool is_known = contains(algorithms_of(result_.target, shape.collective, *shape.library), &algorithm);
       if (!is_known && algorithm.has_its_levels_in(shape) && fits(algorithm, shape.ranks) &&
           resolve(choice, shape) == choice)
         candidates.push_back(choice);

@@ -56,4 +56,12 @@ enum class TuneFor : std::uint8_t { Report, Export };
   return after > Seconds(0) ? before / after - 1 : 0;
 }
 
+// What a real library's settings cannot do, and what its user must know.
+
+/// Throws InputError if the default that an export would keep is not the one that `library` simulates.
+void require_exportable(const Library& library, Target target);
+
+/// Makes the table say what the exported settings will run, and adds a note for each of their limits.
+void apply_export_limits(TunedLibrary& tuned, const SimulationOptions& options);
+
 }  // namespace collsim

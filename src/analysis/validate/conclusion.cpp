@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/findings/rules.hpp"
+#include "core/quantity.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
 
@@ -64,7 +65,7 @@ std::vector<Finding> join_cases(std::vector<Case> cases) {
     if (place == findings.size()) {
       findings.push_back(std::move(one.finding));
     } else {
-      std::ranges::copy(one.finding.rows, std::back_inserter(findings[place].rows));
+      append(findings[place].rows, one.finding.rows);
     }
     std::ranges::copy_if(own_hosts, std::back_inserter(findings[place].hosts),
                          [&](const std::string& host) { return hosts.emplace(place, host).second; });
@@ -167,6 +168,24 @@ std::string describe_limits(const Validation& validation) {
   return text;
 }
 
+/// The ranges of NCCL are wide, so a healthy verdict says how far the largest size is from what is expected.
+std::string describe_shortfall(const Validation& validation) {
+  constexpr double notable_slowdown = 1.1;
+  std::pair<double, std::string> worst{notable_slowdown, ""};
+  for (const ComparedTable& table : validation.tables) {
+    const ComparedRow& row = table.rows.back();
+    if (table.table.tool != Tool::Nccl || !row.is_comparable() || row.bytes() < 16 * MiB ||
+        row.slowdown() <= worst.first)
+      continue;
+    const BenchmarkLoop& loop = row.prediction.job.loop();
+    worst = {row.slowdown(),
+             fmt::format(" But {} reaches a busbw of {} at {}, which is {:.0f}% of the {} expected.", table.title(),
+                         format_rate(loop.bus_bandwidth(row.time())), format_size(row.bytes()), 100 / row.slowdown(),
+                         format_rate(loop.bus_bandwidth(row.simulated_time())))};
+  }
+  return worst.second;
+}
+
 std::string describe_health(const Validation& validation, const Inquiry& inquiry) {
   std::vector<std::string> clauses;
   const Tally tally(validation);
@@ -177,7 +196,8 @@ std::string describe_health(const Validation& validation, const Inquiry& inquiry
   if (inquiry.options.pass_mark.is_given()) clauses.emplace_back("every run meets the pass mark");
   if (std::ranges::any_of(validation.tables, [](const ComparedTable& table) { return table.runs.are_peers; }))
     clauses.emplace_back("no run stands out from the others");
-  return fmt::format("Nothing points to a fault: {}.{}", join(clauses, "; "), describe_limits(validation));
+  return fmt::format("Nothing points to a fault: {}.{}{}", join(clauses, "; "), describe_shortfall(validation),
+                     describe_limits(validation));
 }
 
 }  // namespace
@@ -201,8 +221,7 @@ void conclude(Inquiry& inquiry, Validation& validation) {
   }
   std::vector<Finding>& findings = validation.findings = join_cases(std::move(inquiry.cases));
   Verdict& verdict = validation.verdict = {.judged_as = validation.hardware.name, .caveat = validation.hardware.caveat};
-  std::vector<Finding> concerns;
-  std::ranges::copy_if(findings, std::back_inserter(concerns), [&](const Finding& finding) {
+  std::vector<Finding> concerns = filtered(findings, [&](const Finding& finding) {
     return finding.severity >= (is_alarmed ? Severity::Warning : Severity::Unknown);
   });
   // The comparison with a sound run is half of the answer.

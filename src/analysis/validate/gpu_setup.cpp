@@ -1,4 +1,4 @@
-#include "analysis/validate/gpu_setup.hpp"
+#include "analysis/validate/setup.hpp"
 
 #include <algorithm>
 

@@ -131,13 +131,8 @@ std::string RunsOfTable::machine_key(const MeasuredTable& table) const {
 
 std::optional<double> Point::spread() const {
   if (times.size() < 2) return std::nullopt;
-  const double count = static_cast<double>(times.size());
-  Seconds mean;
-  for (const Seconds time : times) mean += time / count;
-  if (mean == Seconds(0)) return 0;
-  double squares = 0;
-  for (const Seconds time : times) squares += std::pow(time / mean - 1, 2);
-  return std::sqrt(squares / (count - 1));
+  const std::vector<double> seconds = mapped(times, &Seconds::value);
+  return mean(seconds) > 0 ? standard_deviation(seconds) / mean(seconds) : 0;
 }
 
 std::vector<Series> combine_runs(const std::vector<MeasuredTable>& tables, DisagreeingRuns disagreeing) {
@@ -159,7 +154,7 @@ std::vector<Series> combine_runs(const std::vector<MeasuredTable>& tables, Disag
     const std::size_t nth = agreeing != family.end() ? agreeing->first : all.size();
     if (nth == all.size()) {
       all.push_back({table});
-      all.back().table.rows = {};
+
       all.back().origin.are_peers = has_peers;
       samples.emplace_back();
       hosts.emplace_back();
@@ -202,7 +197,7 @@ std::optional<std::string> recorded_library(const MeasuredTable& table, const In
     return run.version && *run.version < first_with_reworked_nvls ? "nccl-2.27" : std::string(default_gpu_library);
   }
   const std::vector<std::string> shipped = installation.libraries().names();
-  if (std::ranges::find(shipped, table.run->library) == shipped.end()) return std::nullopt;
+  if (!contains(shipped, table.run->library)) return std::nullopt;
   return table.run->library;
 }
 

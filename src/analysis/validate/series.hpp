@@ -36,7 +36,7 @@ struct RunsOfTable {
 
 /// All runs of one benchmark at one rank count.
 struct Series {
-  /// The description of the first run, without its rows.
+  /// The first run.
   MeasuredTable table;
   int runs = 0;
   /// Ascending in size.

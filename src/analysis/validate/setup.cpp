@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/validate/gpu_setup.hpp"
 #include "core/text.hpp"
 #include "platform/placement/host_nodes.hpp"
 #include "platform/platform_file.hpp"
@@ -58,9 +57,10 @@ Layout layout_of(const ComparedTable& compared, const Platform& platform, std::o
                  : fmt::format("{} ran between two nodes, with {} ranks per node. Set --ppn.", table.benchmark, half));
     layout.ranks_per_node = half;
   } else if (!known && !platform.placement.ranks_per_node && layout.ranks > 1) {
-    add_once(assumptions,
-             fmt::format("{} per node, one for each core of {}; benchmark files do not record it. Set --ppn.",
-                         counted(layout.ranks_per_node, "rank"), platform.name));
+    add_once(
+        assumptions,
+        fmt::format("{} per node; that is one for each core of {}, since benchmark files do not record it. Set --ppn.",
+                    counted(layout.ranks_per_node, "rank"), platform.name));
   }
   layout.nodes = nodes_of_ranks(table, layout);
   if (table.groups > 1)
@@ -132,8 +132,9 @@ double misfit(const std::vector<ComparedTable*>& tables, JobFactory& factory, co
   return sum / std::max(1.0, count);
 }
 
-std::string guess_method_and_library(const std::vector<ComparedTable*>& tables, JobFactory& factory,
-                                     const ValidateOptions& options) {
+/// Returns the misfit of the best guess.
+double guess_method_and_library(const std::vector<ComparedTable*>& tables, JobFactory& factory,
+                                const ValidateOptions& options, std::vector<std::string>& assumptions) {
   struct Guess {
     double misfit;
     Method method;
@@ -166,12 +167,13 @@ std::string guess_method_and_library(const std::vector<ComparedTable*>& tables, 
   for (const Guess& guess : std::span(guesses).first(std::min<std::size_t>(3, guesses.size())))
     scores.push_back(fmt::format("{} with {} {:.2f}x", to_string(guess.method), factory.library(guess.library)->name(),
                                  std::exp(guess.misfit)));
-  return fmt::format(
+  assumptions.push_back(fmt::format(
       "{} has no banner that identifies the benchmark's version. Timing method {} with library {} fits best, so the "
       "errors below are the lowest of {} combinations tried. The closest fits: {}. Set --method and --library if you "
       "know them.",
       tables.front()->table.file, to_string(guesses.front().method), factory.library(guesses.front().library)->name(),
-      guesses.size(), join(scores, ", "));
+      guesses.size(), join(scores, ", ")));
+  return guesses.front().misfit;
 }
 
 void note_unmodelled_flags(const MeasuredTable& table, Method method, std::vector<std::string>& assumptions) {
@@ -212,8 +214,8 @@ Platform platform_for(const std::vector<MeasuredTable>& tables, const ValidateOp
   return larger;
 }
 
-void set_up(std::vector<ComparedTable>& tables, JobFactory& factory, const ValidateOptions& options,
-            std::vector<std::string>& assumptions) {
+std::vector<double> set_up(std::vector<ComparedTable>& tables, JobFactory& factory, const ValidateOptions& options,
+                           std::vector<std::string>& assumptions) {
   std::map<std::string, std::vector<ComparedTable*>> without_banner;
   for (ComparedTable& compared : tables) {
     const MeasuredTable& table = compared.table;
@@ -235,8 +237,7 @@ void set_up(std::vector<ComparedTable>& tables, JobFactory& factory, const Valid
       without_banner[table.file].push_back(&compared);
     } else if (!library && !table.is_below_mpi()) {
       add_once(assumptions,
-               fmt::format("The library is assumed to be {}; benchmark files do not record it. Set --library.",
-                           default_library));
+               fmt::format("The library is {}; benchmark files do not record it. Set --library.", default_library));
     }
     if (table.tool == Tool::Nccl && compared.expectation == Expectation::Simulated && !options.library &&
         !factory.calibrated_method() && !table.run->gpus.version)
@@ -247,11 +248,14 @@ void set_up(std::vector<ComparedTable>& tables, JobFactory& factory, const Valid
               setup.library));
     if (!options.method) note_unmodelled_flags(table, setup.method, assumptions);
   }
-  for (const auto& [file, of_file] : without_banner)
-    assumptions.push_back(guess_method_and_library(of_file, factory, options));
+  std::vector<double> misfits =
+      mapped(without_banner | std::views::values, [&](const std::vector<ComparedTable*>& of_file) {
+        return guess_method_and_library(of_file, factory, options, assumptions);
+      });
   for (ComparedTable& compared : tables) {
     for (ComparedRow& row : compared.rows) row.prediction.job = job_for(compared, row.bytes(), factory, options);
   }
+  return misfits;
 }
 
 bool place_on_hosts(ComparedTable& table, std::vector<std::string>& assumptions) {

@@ -4,9 +4,7 @@
 #include <cmath>
 
 #include "analysis/findings/rules.hpp"
-#include "analysis/hardware/published_times.hpp"
 #include "analysis/overlap.hpp"
-#include "analysis/validate/gpu_setup.hpp"
 #include "analysis/validate/setup.hpp"
 #include "core/quantity.hpp"
 #include "core/statistics.hpp"
@@ -56,7 +54,7 @@ std::string reason_to_skip(const Series& series, bool on_gpus) {
 std::optional<Bytes> missing_size(const Series& series, const std::vector<MeasuredTable>& all) {
   if (series.table.tool != Tool::Imb) return std::nullopt;
   MeasuredTable table = series.table;
-  for (const Point& point : series.points) table.rows.push_back(point.sample);
+  table.rows = mapped(series.points, &Point::sample);
   // Without a banner, the other tables of the file show how far the sizes went.
   Bytes largest;
   for (const MeasuredTable& other : all) {
@@ -99,9 +97,8 @@ void expect_times(Validation& validation, const SimulationOptions& options) {
   for (ComparedTable& table : validation.tables) make_allowances(table, validation.hardware);
   std::erase_if(rows,
                 [](const ComparedRow* row) { return !row->measured.sample.overlap || !can_overlap(row->prediction); });
-  std::vector<OverlapTrial> trials(rows.size());
-  std::ranges::transform(rows, trials.begin(),
-                         [](const ComparedRow* row) { return OverlapTrial{.alone = &row->prediction}; });
+  std::vector<OverlapTrial> trials =
+      mapped(rows, [](const ComparedRow* row) { return OverlapTrial{.alone = &row->prediction}; });
   for (std::size_t nth = 0; const Overlap& overlap : simulate_overlap(trials, options))
     rows[nth++]->overlap = overlap.share;
 }
@@ -179,8 +176,7 @@ Validation validate(const std::vector<MeasuredTable>& tables, ValidateOptions op
   Validation validation = tables_to_compare(tables, DisagreeingRuns::Apart, is_for_gpus(tables, options));
   recognise_hardware(tables, options, validation);
   // A platform that is not simulated only lends its jobs, so nothing is assumed of it.
-  const bool is_simulated =
-      std::ranges::count(validation.tables, Expectation::Simulated, &ComparedTable::expectation) > 0;
+  const bool is_simulated = contains(validation.tables, Expectation::Simulated, &ComparedTable::expectation);
   std::vector<std::string> unused;
   JobFactory factory(platform_for(tables, options, is_simulated ? validation.assumptions : unused));
   validation.platform = std::make_shared<const Platform>(factory.platform());

@@ -1,4 +1,4 @@
-#include "analysis/verify/given_values.hpp"
+#include "analysis/verify/verification.hpp"
 
 #include <algorithm>
 
@@ -86,8 +86,7 @@ Trial trial_of_values(const VerifyOptions& options, Collective collective) {
   if (collective == Collective::Scatter || collective == Collective::Scatterv) {
     trial.values.assign(options.values.size(), {});
     std::vector<std::string>& of_root = trial.values[trial.operation.root];
-    for (const std::vector<std::string>& array : options.values)
-      of_root.insert(of_root.end(), array.begin(), array.end());
+    for (const std::vector<std::string>& array : options.values) append(of_root, array);
   }
   return trial;
 }

@@ -4,7 +4,6 @@
 #include <random>
 #include <set>
 
-#include "analysis/verify/given_values.hpp"
 #include "collectives/registry.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"

@@ -2,6 +2,7 @@
 
 #include "collectives/library.hpp"
 #include "collectives/nccl/schemes.hpp"
+#include "core/lists.hpp"
 
 namespace collsim::nccl {
 namespace {
@@ -9,9 +10,7 @@ namespace {
 using enum GpuProtocol;
 
 std::vector<Offer> offers_for(std::initializer_list<Collective> collectives) {
-  std::vector<Offer> offers;
-  for (const Collective collective : collectives) offers.push_back({.collective = collective});
-  return offers;
+  return mapped(collectives, [&](const Collective collective) { return Offer{.collective = collective}; });
 }
 
 /// It relies on stores of 128 bytes arriving whole.

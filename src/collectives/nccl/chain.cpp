@@ -1,6 +1,5 @@
 // A broadcast is a pipelined chain along each ring, from the root. A reduce is the chain that ends there.
 
-#include "collectives/nccl/pipeline.hpp"
 #include "collectives/nccl/schemes.hpp"
 
 namespace collsim::nccl {

@@ -17,8 +17,7 @@ double read_number(const Setting& setting, double least) {
 }
 
 std::vector<double> read_numbers(const Setting& list, double least, std::size_t count = 0) {
-  std::vector<double> values;
-  for (const Setting* item : list.items()) values.push_back(read_number(*item, least));
+  std::vector<double> values = mapped(list.items(), [&](const Setting* item) { return read_number(*item, least); });
   if (count > 0 && values.size() != count) list.fail(fmt::format("expected a list of {} numbers", count));
   return values;
 }

@@ -1,4 +1,4 @@
-#include "collectives/nccl/pipeline.hpp"
+#include "collectives/nccl/schemes.hpp"
 
 namespace collsim::nccl {
 namespace {

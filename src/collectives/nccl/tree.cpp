@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "collectives/nccl/double_tree.hpp"
-#include "collectives/nccl/pipeline.hpp"
 #include "collectives/nccl/schemes.hpp"
 
 namespace collsim::nccl {

@@ -1,8 +1,7 @@
-#include "collectives/nccl/tuning_model.hpp"
+#include "collectives/nccl/algorithms.hpp"
 
 #include <array>
 #include "collectives/library.hpp"
-#include "collectives/nccl/algorithms.hpp"
 #include "collectives/registry.hpp"
 
 namespace collsim::nccl {

@@ -5,7 +5,7 @@
 #include "collectives/registry.hpp"
 #include "collectives/transcript.hpp"
 #include "programs/all_jobs.hpp"
-#include "programs/job_json.hpp"
+#include "programs/job.hpp"
 
 namespace collsim::smpi {
 namespace {

@@ -8,7 +8,7 @@
 #include "engines/smpi/session.hpp"
 #include "engines/smpi/simgrid_platform.hpp"
 #include "programs/mpi/player.hpp"
-#include "programs/verify/reference.hpp"
+#include "programs/verify/trial.hpp"
 
 namespace collsim::smpi {
 namespace {

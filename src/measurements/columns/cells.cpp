@@ -91,7 +91,7 @@ Cells split_cells(std::string_view line, char delimiter) {
 
 bool is_listed(std::string_view word, std::string_view list) {
   const std::vector<std::string_view> entries = split_words(list);
-  return std::ranges::find(entries, word) != entries.end();
+  return contains(entries, word);
 }
 
 bool is_among(std::string_view word, std::string_view list) {

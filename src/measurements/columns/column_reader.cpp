@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "measurements/bandwidths.hpp"
+#include "measurements/measurements.hpp"
 #include "platform/placement/placement.hpp"
 
 namespace collsim {
@@ -233,7 +233,7 @@ void ColumnReader::end() {
   }
   if (benchmarks.empty() && is_open()) benchmarks.emplace_back();
   for (const Place& place : header_) {
-    if (place.heading.has_label && std::ranges::find(benchmarks, place.heading.benchmark) == benchmarks.end())
+    if (place.heading.has_label && !contains(benchmarks, place.heading.benchmark))
       builder_.warn(header_line_, "column {} names no benchmark where others do, and was skipped", place.column + 1);
   }
   assumed_microseconds_ = assumed_megabytes_ = false;

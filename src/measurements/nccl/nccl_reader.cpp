@@ -79,7 +79,7 @@ void NcclReader::read_header(std::string_view line) {
     // The line's # is no column.
     const std::string_view name = header_.empty() ? bare_text(cell) : cell;
     if ((header_.empty() && name.empty()) || name == "timestamp") continue;
-    const bool is_first = std::ranges::find(header_, name) == header_.end();
+    const bool is_first = !contains(header_, name);
     Column column = Column::OtherText;
     if (name == "size") column = Column::Size;
     if (name == "#wrong") column = Column::Defects;
@@ -92,7 +92,7 @@ void NcclReader::read_header(std::string_view line) {
   MeasuredTable& table = builder_.begin(Tool::Nccl);
   table.benchmark = begun.announced;
   if (std::optional<Launch> launch = builder_.take_launch(table)) begun.launch = std::move(launch);
-  begun.run.gpus.has_old_layout = std::ranges::count(header_, "error") > 0;
+  begun.run.gpus.has_old_layout = contains(header_, "error");
   begun.run.gpus.version = version_;
   begun.rows = {};
   tests_[table.line] = std::move(begun);

@@ -32,7 +32,7 @@ bool names_column(std::string_view heading, std::string_view column) {
   if (contains(heading, "Mb/")) return false;
   std::string letters = lower_case(heading);
   std::erase_if(letters, [](char letter) { return letter < 'a' || letter > 'z'; });
-  return same_name(letters, column) || std::ranges::count(spellings, Spelling(letters, column)) > 0;
+  return same_name(letters, column) || contains(spellings, Spelling(letters, column));
 }
 
 bool is_no_result(std::string_view cell) {

@@ -6,8 +6,8 @@
 #include "core/error.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
-#include "measurements/bandwidths.hpp"
 #include "measurements/log/named_hosts.hpp"
+#include "measurements/measurements.hpp"
 #include "measurements/pairs/mpigraph.hpp"
 #include "measurements/pairs/pair_csv.hpp"
 #include "measurements/read.hpp"
@@ -47,9 +47,7 @@ Directions directions_of(const MeasuredTable& table) {
 
 std::vector<std::string> words_after(std::string_view mark, std::string_view text) {
   const std::vector<std::string_view> words = split_words(text.substr(mark.size()));
-  std::vector<std::string> kept(words.size());
-  std::ranges::transform(words, kept.begin(), printable);
-  return kept;
+  return mapped(words, printable);
 }
 
 bool is_of_benchmark(std::string_view text) {
@@ -177,7 +175,7 @@ class PairFileReader {
 
   void add_runs(const Measurements& read, const std::string& file, const PlannedRounds& rounds,
                 const std::string& given_hosts) {
-    runs_.warnings.insert(runs_.warnings.end(), read.warnings.begin(), read.warnings.end());
+    append(runs_.warnings, read.warnings);
     runs_.is_planned = runs_.is_planned || !rounds.empty();
     const auto pair_in = [&](const PlannedRounds::value_type& round, int group) {
       const std::vector<std::string_view> hosts = split(round.second[group], ',');

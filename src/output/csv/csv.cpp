@@ -1,4 +1,4 @@
-#include "output/csv/csv.hpp"
+#include "output/formats.hpp"
 
 #include <cmath>
 #include <string>

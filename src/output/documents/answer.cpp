@@ -68,7 +68,8 @@ std::string answer_of(const Study& study) {
   }
   if (!others.empty()) return fmt::format("{} At that size, {}.", text, first_few(others, 4));
   if (job.machine->is_on_gpus())
-    return fmt::format("{} That is a bus bandwidth of {}.", text, format_rate(bus_bandwidth(job, time_shown(*most))));
+    return fmt::format("{} That is a bus bandwidth of {}.", text,
+                       format_rate(job.loop().bus_bandwidth(time_shown(*most))));
   if (least == most) return text;
   return fmt::format("{} {} takes {}.", text, call_title(least->prediction.job), format_time(time_shown(*least)));
 }

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "analysis/calibrate/rules.hpp"
+#include "analysis/calibrate/calibrate.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
@@ -24,37 +24,6 @@ Sheet fitted_sheet(const CalibratedPlatform& result) {
                     cell(row.corrected()), cell(std::expm1(-row.corrected_residual)), cell(experiment.file)});
             }
           }};
-}
-
-void write_calibration_table(Prose& out, const CalibratedPlatform& result) {
-  out.paragraph(
-      fmt::format("The platform {} now matches its {} with a median error of {}, or {} without its correction factors. "
-                  "Those errors are fitted, not blind.",
-                  result.platform.name, counted(std::ssize(result.rows), "measurement"),
-                  format_percent(median_error(result.rows, &FittedRow::corrected_residual)),
-                  format_percent(median_error(result.rows, &FittedRow::residual))));
-  out.gap();
-  out.table(estimate_table(result, Assumed::LeftOut));
-}
-
-std::vector<std::string> calibration_caveats(const CalibratedPlatform& result) {
-  const std::vector<std::string>& warnings = result.warnings;
-  return {first_assumption(result.assumptions),
-          warnings.empty() ? "" : fmt::format("Warning (1 of {}): {}", warnings.size(), warnings.front())};
-}
-
-void write_calibration_details(Prose& out, const CalibratedPlatform& result) {
-  out.paragraphs(result.assumptions, "ASSUMED  ");
-  out.table(estimate_table(result));
-  out.paragraph(origin_legend);
-  out.gap();
-  out.paragraph(describe_library(result));
-  out.paragraphs(describe_algorithms(result), "  - ");
-  out.gap();
-  out.paragraph(describe_fit(result));
-  out.paragraphs(result.warnings, "WARNING  ");
-  out.gap();
-  describe_next_measurement(out, result);
 }
 
 Json calibration_fields(const CalibratedPlatform& result) {
@@ -82,14 +51,25 @@ Json calibration_fields(const CalibratedPlatform& result) {
 
 }  // namespace
 
-TextTable estimate_table(const CalibratedPlatform& result, Assumed assumed) {
+void write_estimates(Prose& out, const CalibratedPlatform& result) {
   TextTable values({"<key", "start", "value", "<origin", "<uncertainty"});
   for (const Estimate& estimate : result.estimates) {
-    if (assumed == Assumed::LeftOut && estimate.origin == Estimate::Origin::Assumed) continue;
-    values.add({estimate.key, estimate.start, estimate.value, std::string(to_string(estimate.origin)),
-                uncertainty_of(estimate)});
+    if (out.is_in_full || estimate.origin != Estimate::Origin::Assumed)
+      values.add({estimate.key, estimate.start, estimate.value, std::string(to_string(estimate.origin)),
+                  uncertainty_of(estimate)});
   }
-  return values;
+  out.table(values);
+}
+
+void write_calibration_details(Prose& out, const CalibratedPlatform& result) {
+  out.paragraph("measured, fitted: reliable. estimated: rough. assumed: the starting value was kept.");
+  out.paragraphs(result.warnings, "WARNING  ");
+  out.paragraphs(result.assumptions, "ASSUMED  ");
+  out.gap();
+  out.paragraph(describe_library(result));
+  out.paragraphs(describe_algorithms(result), "  ");
+  out.gap();
+  describe_next_measurement(out, result);
 }
 
 std::string describe_library(const CalibratedPlatform& result) {
@@ -103,11 +83,11 @@ std::string describe_library(const CalibratedPlatform& result) {
 
 std::string describe_fit(const CalibratedPlatform& result) {
   return fmt::format(
-      "Fitted to {}: the median error is {} with the fitted values and algorithms alone, and {} with the correction "
-      "factors for each message size. These errors are measured on the data that the platform was fitted to; each "
-      "prediction has its own 80% range.",
-      counted(std::ssize(result.rows), "measurement"), format_percent(median_error(result.rows, &FittedRow::residual)),
-      format_percent(median_error(result.rows, &FittedRow::corrected_residual)));
+      "The platform {} now matches its {} with a median error of {}, or {} without its correction factors. "
+      "Those errors are fitted, not blind.",
+      result.platform.name, counted(std::ssize(result.rows), "measurement"),
+      format_percent(median_error(result.rows, &FittedRow::corrected_residual)),
+      format_percent(median_error(result.rows, &FittedRow::residual)));
 }
 
 std::vector<std::string> describe_algorithms(const CalibratedPlatform& result) {
@@ -144,8 +124,14 @@ void describe_next_measurement(Prose& out, const CalibratedPlatform& result) {
 
 Document document_of(const CalibrateResult& result) {
   const CalibratedPlatform& calibrated = result.calibrated;
-  Document document{.prose = [&](Prose& out) { write_calibration_table(out, calibrated); },
-                    .caveats = calibration_caveats(calibrated),
+  const auto prose = [&](Prose& out) {
+    out.paragraph(describe_fit(calibrated));
+    out.gap();
+    write_estimates(out, calibrated);
+  };
+  Document document{.prose = prose,
+                    .caveats = calibrated.warnings,
+                    .trust = first_assumption(calibrated.assumptions),
                     .details = [&](Prose& out) { write_calibration_details(out, calibrated); },
                     .sheet = fitted_sheet(calibrated),
                     .fields = [&] { return calibration_fields(calibrated); }};

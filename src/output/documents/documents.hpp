@@ -1,5 +1,8 @@
 #pragma once
 
+#include <ostream>
+
+#include "analysis/calibrate/calibrate.hpp"
 #include "collsim/results.hpp"
 #include "output/document.hpp"
 
@@ -35,5 +38,12 @@ namespace collsim {
 [[nodiscard]] Sheet traffic_sheet(const RunResult& result);
 /// Writes the sweep's table into its folder, as CSV and as JSON. Throws InputError.
 void save_tables(const SweepResult& result, const std::string& command = "");
+
+/// In the Trace Event format: a process for each node, a thread for each rank, and an arrow for each message between
+/// two ranks that are shown. The run must have been asked for a trace.
+void write_trace(std::ostream& out, const RunResult& result);
+
+/// The platform file, with the origin of each value beside it.
+void write_calibrated_platform(std::ostream& out, const CalibratedPlatform& result);
 
 }  // namespace collsim

@@ -51,9 +51,8 @@ Sheet function_sheet(const Profile& profile) {
 
 std::string describe_computation(const ProgramRun& run) {
   return run.compute_factor > 0
-             ? fmt::format("Computation took {} times this computer's processor time, so it varies from run to run.",
-                           run.compute_factor)
-             : "Computation took no time, apart from sleeps. --compute 1 counts it at this computer's speed.";
+             ? fmt::format("Computation took {} times this computer's CPU time, so it varies.", run.compute_factor)
+             : "Computation took no time; --compute 1 counts it.";
 }
 
 /// What was and was not simulated.
@@ -139,11 +138,10 @@ void write_profile_details(Prose& out, const ProgramRun& run, const Profile& pro
 }  // namespace
 
 Document document_of(const ExecResult& result) {
+  const bool is_calibrated = result.run.site.machine->platform().calibration.has_value();
   Document document{.prose = [&](Prose& out) { write_profile_table(out, result.run, result.profile); },
-                    .caveats = {result.profile.fallbacks.empty() ? describe_computation(result.run)
-                                                                 : fallback_note(result.profile.fallbacks.front()),
-                                result.run.site.machine->platform().calibration ? "The platform is calibrated."
-                                                                                : "The platform is uncalibrated."},
+                    .caveats = mapped(result.profile.fallbacks, fallback_note),
+                    .trust = (is_calibrated ? "Calibrated. " : "Uncalibrated. ") + describe_computation(result.run),
                     .details = [&](Prose& out) { write_profile_details(out, result.run, result.profile); },
                     .sheet = function_sheet(result.profile),
                     .fields = [&] { return profile_fields(result.run, result.profile); }};

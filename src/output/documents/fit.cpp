@@ -81,10 +81,7 @@ TextTable prediction_table(const Fit& fit) {
 }
 
 void write_fit_table(Prose& out, const Fit& fit) {
-  out.paragraph(fmt::format(
-      "{}: t = α + βm has α = {:.4g} us and β = {:.4g} ns/B. Its median error is {}, or {} in {}.", fit.title,
-      in_units(fit.plain.line.alpha), in_units(fit.plain.line.beta), format_percent(fit.error(&Residual::plain)),
-      format_percent(fit.error(&Residual::piecewise)), counted(std::ssize(fit.segments), "segment")));
+  out.paragraph(answer_of(fit));
   out.gap();
   out.table(fit.predictions.empty() ? parameter_table(fit) : prediction_table(fit));
 }
@@ -117,6 +114,13 @@ void write_fit_details(Prose& out, const Fit& fit) {
 
 }  // namespace
 
+std::string answer_of(const Fit& fit) {
+  return fmt::format("{}: t = α + βm has α = {:.4g} us and β = {:.4g} ns/B. Its median error is {}, or {} in {}.",
+                     fit.title, in_units(fit.plain.line.alpha), in_units(fit.plain.line.beta),
+                     format_percent(fit.error(&Residual::plain)), format_percent(fit.error(&Residual::piecewise)),
+                     counted(std::ssize(fit.segments), "segment"));
+}
+
 TextTable parameter_table(const Fit& fit) {
   TextTable table({"<fit", "α, us", "95% interval", "β, ns/B", "95% interval", "1/β"});
   const auto add = [&](const std::string& name, const LineFit& line) {
@@ -132,13 +136,13 @@ TextTable parameter_table(const Fit& fit) {
 }
 
 Document document_of(const FitResult& result) {
-  return {
-      .prose = [&](Prose& out) { write_fit_table(out, result.fit); },
-      .caveats = {first_assumption(result.fit.assumptions), "These errors are measured on the data that was fitted."},
-      .details = [&](Prose& out) { write_fit_details(out, result.fit); },
-      .sheet = residual_sheet(result.fit, true),
-      .fields = [&] { return fit_fields(result.fit); },
-      .rows_with_fields = residual_sheet(result.fit, false)};
+  return {.prose = [&](Prose& out) { write_fit_table(out, result.fit); },
+          .caveats = {first_assumption(result.fit.assumptions)},
+          .trust = "These errors are measured on the data that was fitted.",
+          .details = [&](Prose& out) { write_fit_details(out, result.fit); },
+          .sheet = residual_sheet(result.fit, true),
+          .fields = [&] { return fit_fields(result.fit); },
+          .rows_with_fields = residual_sheet(result.fit, false)};
 }
 
 }  // namespace collsim

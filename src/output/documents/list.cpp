@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 #include "output/documents/documents.hpp"
 #include "output/documents/phrases.hpp"
-#include "output/markdown/reference_pages.hpp"
+#include "output/documents/pieces.hpp"
 
 namespace collsim {
 namespace {
@@ -41,8 +41,13 @@ Sheet catalogue_sheet(const ListResult& result) {
 
 void write_section(Prose& out, const ListResult::Section& section, bool in_detail) {
   const auto label = [](std::string_view name) { return fmt::format("  {:<22}", name); };
-  out.paragraph(section.name == "nccl-algorithms" ? "Algorithms of NCCL"
-                                                  : upper_case(section.name.substr(0, 1)) + section.name.substr(1));
+  static const std::map<std::string, std::string_view> titles{
+      {"platforms", "Platforms, for --platform:"},
+      {"libraries", "Libraries, for --library:"},
+      {"scenarios", "Scenarios, for 'run' and 'sweep':"},
+      {"algorithms", "Algorithms, for --algorithm:"},
+      {"nccl-algorithms", "Algorithms of NCCL, for --algorithm:"}};
+  out.paragraph(titles.at(section.name));
   std::map<Collective, std::vector<std::string>> algorithms;
   for (const ListResult::Entry& entry : section.entries) {
     if (entry.algorithm == nullptr) {

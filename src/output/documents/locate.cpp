@@ -68,8 +68,7 @@ void write_localisation(Prose& out, const Localisation& found) {
 
 void write_localisation_details(Prose& out, const Localisation& found) {
   write_further_advice(out, found.verdict);
-  out.paragraph(describe_usual_pair(found));
-  if (!found.unexplained.empty()) out.paragraph(describe_unexplained(found));
+  if (!found.unexplained.empty() && !found.verdict.caveat.empty()) out.paragraph(found.verdict.caveat);
   out.paragraphs(describe_coverage(found.coverage));
   out.paragraphs(found.notes);
 }
@@ -133,8 +132,8 @@ Json coverage_json(const Coverage& coverage) {
 Document document_of(const LocateResult& result) {
   const Localisation& found = result.localisation;
   Document document{.prose = [&](Prose& out) { write_localisation(out, found); },
-                    .caveats = {found.verdict.caveat,
-                                found.unexplained.empty() ? describe_usual_pair(found) : describe_unexplained(found)},
+                    .caveats = {describe_unexplained(found), found.verdict.caveat},
+                    .trust = describe_usual_pair(found),
                     .details = [&](Prose& out) { write_localisation_details(out, found); },
                     .sheet = suspects_sheet(found),
                     .fields = [&] { return localisation_fields(found); }};

@@ -23,29 +23,6 @@ constexpr std::array<std::string_view, range_reason_count> reason_texts{
 
 }  // namespace
 
-std::string typical_range_note(double coverage, bool on_gpus) {
-  if (on_gpus) {
-    return fmt::format(
-        "The platform is uncalibrated. The 80% range contains {:.0f}% of the times of nccl-tests on six real clusters, "
-        "of up to 144 GPUs.",
-        100 * coverage);
-  }
-  return fmt::format(
-      "The platform is uncalibrated. In tests on other real clusters, {:.0f}% of the measured times fell inside the "
-      "80% range.",
-      100 * coverage);
-}
-
-std::string calibrated_range_note(bool on_gpus) {
-  if (on_gpus)
-    return "Times include the calibration's correction factors for each message size. With NCCL, the 80% range was "
-           "checked against measurements left out of the calibration only up to 144 GPUs.";
-  return fmt::format(
-      "Times include the calibration's correction factors for each message size. In tests on other clusters, the 80% "
-      "range contained {:.0f}% of the measurements at four times the node count used for calibration.",
-      100 * blind_coverage);
-}
-
 std::string time_with_range(const Prediction& prediction, Seconds time) {
   return (prediction.simulated.is_approximate ? "≈" : "") + format_time(time) +
          (prediction.adjustment ? fmt::format(" (80% range: {})", format_range(prediction.adjustment, time)) : "");
@@ -114,11 +91,9 @@ std::vector<std::string> prediction_notes(const std::vector<const Prediction*>& 
     const std::optional<Adjustment> adjustment = prediction->adjustment;
     if (!adjustment) continue;
     for (const RangeReason reason : adjustment->wider_for) reasons.insert(reason);
-    if (adjustment->typical_coverage) {
-      add_once(notes, typical_range_note(*adjustment->typical_coverage, prediction->job.machine->is_on_gpus()));
-      continue;
-    }
-    add_once(notes, calibrated_range_note(prediction->job.machine->is_on_gpus()));
+    if (notes.empty()) notes.push_back(trust_caveat(prediction->job.machine->platform(), prediction->simulated.engine));
+    if (!adjustment->is_calibrated()) continue;
+    add_once(notes, "Times include the calibration's correction factors for each message size.");
     if (adjustment->spans_allocations)
       add_once(notes,
                "No calibration run stressed the links between switches, so the 80% ranges cover both compact and "
@@ -160,11 +135,7 @@ std::string machine_title(const Machine& machine) {
 }
 
 std::string call_title(const Job& job) {
-  return fmt::format("{}{} on {}", traits(job.loop().operation.collective).title,
-                     blocking_form(job.loop().operation.collective) == Collective::Barrier
-                         ? ""
-                         : " of " + format_size(job.loop().operation.bytes),
-                     counted(job.machine->placement().ranks(), "rank"));
+  return fmt::format("{} on {}", job.loop().operation.title(), counted(job.machine->placement().ranks(), "rank"));
 }
 
 std::string default_settings(const Algorithm& algorithm) {

@@ -30,8 +30,6 @@ namespace collsim {
 [[nodiscard]] std::string setting_of(const Machine& machine, const Library& library);
 
 [[nodiscard]] std::string list_shortcuts(const Outcome& outcome);
-[[nodiscard]] std::string typical_range_note(double coverage, bool on_gpus);
-[[nodiscard]] std::string calibrated_range_note(bool on_gpus);
 /// Their names, separated by spaces.
 [[nodiscard]] std::string list_range_reasons(const std::optional<Adjustment>& adjustment);
 

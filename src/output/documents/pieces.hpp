@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <ostream>
 #include <span>
 #include <string>
 #include <vector>
@@ -84,6 +85,7 @@ void write_explanation(Prose& out, const Explanation& explanation);
 [[nodiscard]] Json coverage_json(const Coverage& coverage);
 
 // fit
+[[nodiscard]] std::string answer_of(const Fit& fit);
 [[nodiscard]] TextTable parameter_table(const Fit& fit);
 
 // calibrate
@@ -95,18 +97,18 @@ void write_explanation(Prose& out, const Explanation& explanation);
 void describe_next_measurement(Prose& out, const CalibratedPlatform& result);
 /// Empty for a value that is assumed.
 [[nodiscard]] std::string uncertainty_of(const Estimate& estimate);
-enum class Assumed : bool { LeftOut, Shown };
-[[nodiscard]] TextTable estimate_table(const CalibratedPlatform& result, Assumed assumed = Assumed::Shown);
-inline constexpr std::string_view origin_legend =
-    "measured, fitted: reliable. estimated: rough. assumed: the starting value was kept.";
+void write_estimates(Prose& out, const CalibratedPlatform& result);
+void write_calibration_details(Prose& out, const CalibratedPlatform& result);
 [[nodiscard]] std::string describe_library(const CalibratedPlatform& result);
 
 // sweep
 [[nodiscard]] std::string point_title(const SweepPlan& plan, std::span<const SweepRow> rows);
-enum class Columns : bool { Main, All };
-[[nodiscard]] TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows,
-                                    Columns columns = Columns::All);
+[[nodiscard]] TextTable point_table(const SweepResult& result, std::span<const SweepRow> rows, bool is_in_full = true);
+[[nodiscard]] std::string cost_title(const SweepPlan& plan);
 [[nodiscard]] std::vector<std::string> sweep_legend(const SweepPlan& plan, const std::vector<SweepRow>& rows);
 [[nodiscard]] std::string sweep_verdict(const SweepResult& result);
+
+/// The text of docs/algorithms.md or docs/platform-keys.md. Throws InputError for a list of anything else.
+void write_reference_page(std::ostream& out, const ListResult& result);
 
 }  // namespace collsim

@@ -92,8 +92,11 @@ void write_measured_table(Prose& out, const MeasuredTable& table) {
 Document document_of(const ReadResult& result) {
   const Measurements& measurements = result.measurements;
   const auto prose = [&measurements](Prose& out) {
+    const std::size_t rows = sum_of(measurements.tables, [](const MeasuredTable& table) { return table.rows.size(); });
+    out.paragraph(fmt::format("Read {} in {}.", counted(static_cast<std::int64_t>(rows), "row"),
+                              counted(std::ssize(measurements.tables), "table")));
     for (const MeasuredTable& table : measurements.tables) {
-      if (&table != measurements.tables.data()) out.gap();
+      out.gap();
       write_measured_table(out, table);
     }
   };

@@ -2,7 +2,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "collectives/nccl/tuning_model.hpp"
+#include "collectives/nccl/algorithms.hpp"
 #include "core/quantity.hpp"
 #include "core/text.hpp"
 #include "engines/smpi/smpi_engine.hpp"
@@ -23,11 +23,6 @@ bool is_approximate(const Prediction* row) { return row->simulated.is_approximat
 
 bool is_on_gpus(const Study& study) { return study.rows.front().prediction.job.machine->is_on_gpus(); }
 
-bool has_formula(const Prediction& prediction) {
-  const Algorithm& algorithm = *prediction.job.loop().choice.algorithm;
-  return algorithm.registration == 0 || algorithm.has_cost();
-}
-
 std::vector<Cell> study_cells(const StudyRow& row, bool has_bandwidths) {
   const Prediction& prediction = row.prediction;
   const Job& job = prediction.job;
@@ -43,7 +38,7 @@ std::vector<Cell> study_cells(const StudyRow& row, bool has_bandwidths) {
       cell(prediction.timing.min),
       cell(prediction.timing.max),
       cell(prediction.timing.mean),
-      has_formula(prediction) ? cell(prediction.simulated.hockney) : Cell(),
+      prediction.job.loop().choice.algorithm->has_formula() ? cell(prediction.simulated.hockney) : Cell(),
       cell(prediction.timing.messages),
       prediction.simulated.hockney_is_exact,
       cell(join(list_parameters(decision.actual), ":")),
@@ -70,8 +65,8 @@ std::vector<Cell> study_cells(const StudyRow& row, bool has_bandwidths) {
       row.overlap ? cell(row.overlap->overall) : Cell(),
       row.overlap ? cell(row.overlap->share) : Cell()};
   if (has_bandwidths)
-    cells.insert(cells.end(), {algorithm_bandwidth(job, prediction.timing.mean).value() / 1e9,
-                               bus_bandwidth(job, prediction.timing.mean).value() / 1e9});
+    cells.insert(cells.end(), {job.loop().algorithm_bandwidth(prediction.timing.mean).value() / 1e9,
+                               job.loop().bus_bandwidth(prediction.timing.mean).value() / 1e9});
   cells.push_back(cell(list_shortcuts(prediction.simulated)));
   if (has_bandwidths) {
     const Seconds estimate = nccl::estimate(*decision.actual.algorithm, job.loop().shape());
@@ -105,10 +100,10 @@ std::string in_gigabytes(Rate rate) {
 /// As nccl-tests has it, with the ranks' mean time.
 std::vector<std::string> bandwidth_cells(const Prediction& prediction) {
   const Seconds time = prediction.timing.mean;
-  const auto bus = [&](double factor) { return in_gigabytes(bus_bandwidth(prediction.job, time * factor)); };
+  const auto bus = [&](double factor) { return in_gigabytes(prediction.job.loop().bus_bandwidth(time * factor)); };
   const std::optional<Adjustment>& range = prediction.adjustment;
   return {(prediction.simulated.is_approximate ? "≈" : "") + format_time(time),
-          in_gigabytes(algorithm_bandwidth(prediction.job, time)), bus(1),
+          in_gigabytes(prediction.job.loop().algorithm_bandwidth(time)), bus(1),
           range ? fmt::format("{}{}-{}", range->is_unseen() ? "? " : "", bus(range->high), bus(range->low)) : ""};
 }
 
@@ -117,7 +112,7 @@ std::vector<std::string> time_cells(const Prediction& prediction) {
           (prediction.simulated.is_approximate ? "≈" : "") + format_time(prediction.timing.max),
           format_time(prediction.timing.mean),
           format_range(prediction.adjustment, prediction.timing.max),
-          has_formula(prediction)
+          prediction.job.loop().choice.algorithm->has_formula()
               ? (prediction.simulated.hockney_is_exact ? "" : "≤") + format_time(prediction.simulated.hockney)
               : "",
           prediction.adjustment ? "" : std::to_string(prediction.timing.messages)};
@@ -159,8 +154,6 @@ std::string legend_of(const Study& study) {
   }
   if (!fallbacks.empty())
     marks.push_back(fallbacks.size() == 1 ? "[1] " + fallback_note(fallbacks.front()) : "Numbers mark fallbacks.");
-  // The last note is one that the simulation gave cause for, if there is any.
-  if (!study.notes.empty()) marks.push_back(study.notes.back());
   return join(marks, " ");
 }
 
@@ -302,13 +295,15 @@ Document document_of(const RunResult& result) {
     out.paragraph(answer_of(study));
     out.gap();
     RowGroup rows;
-    for (const RowGroup& group : group_rows(study, false)) rows.insert(rows.end(), group.begin(), group.end());
+    for (const RowGroup& group : group_rows(study, false)) append(rows, group);
     out.table(group_table(rows, study));
     for (const Explanation& explanation : explanations) write_explanation(out, explanation);
   };
   const Prediction& first = study.rows.front().prediction;
   Document document{.prose = prose,
-                    .caveats = {legend_of(study), trust_caveat(first.job.machine->platform(), first.simulated.engine)},
+                    .legend = legend_of(study),
+                    .caveats = study.caveats,
+                    .trust = trust_caveat(first.job.machine->platform(), first.simulated.engine),
                     .details = [&study](Prose& out) { write_study_details(out, study); },
                     .sheet = study_sheet(study),
                     .fields = [&study, explanations] { return study_fields(study, explanations); },

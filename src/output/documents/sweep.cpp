@@ -75,7 +75,7 @@ std::vector<std::pair<std::string, Cell>> named_cells(const SweepResult& result,
   return cells;
 }
 
-std::vector<std::string> outcome_cells(const SweepPlan& plan, const SweepRow& row, bool is_whole) {
+std::vector<std::string> outcome_cells(const SweepRow& row, bool is_whole) {
   const std::optional<double>& cost = row.line->inventory.cost;
   return {format_time(row.mean.t_max),
           format_range(row.mean.t_low, row.mean.t_high),
@@ -88,16 +88,15 @@ std::vector<std::string> outcome_cells(const SweepPlan& plan, const SweepRow& ro
           is_whole && row.mean.bound ? format_time(*row.mean.bound) : "",
           is_whole && row.mean.spread ? format_time(*row.mean.spread) : "",
           printable(row.mean.bottleneck),
-          cost ? format_cost(plan, *cost) : "",
+          cost ? Prices().format(*cost) : "",
           is_whole && row.is_best_for_cost.value_or(false) ? "*" : ""};
 }
 
 Sheet sweep_sheet(const SweepResult& result) {
   std::vector<std::string> columns;
   for (const auto& [name, value] : named_cells(result, result.rows.front())) columns.push_back(name);
-  const std::vector<std::string> axes = texts_of(result.plan->axes, [&](const std::string& axis) {
-    return std::ranges::count(columns, axis) > 0 ? "sweep." + axis : axis;
-  });
+  const std::vector<std::string> axes = texts_of(
+      result.plan->axes, [&](const std::string& axis) { return contains(columns, axis) ? "sweep." + axis : axis; });
   columns.insert(columns.begin(), axes.begin(), axes.end());
   return {.columns = columns, .rows = [&result](const Sheet::Sink& sink) {
             for (const SweepRow& row : result.rows) {
@@ -110,29 +109,36 @@ Sheet sweep_sheet(const SweepResult& result) {
 
 }  // namespace
 
+std::string cost_title(const SweepPlan& plan) {
+  const std::string& currency = plan.scenarios.front().platform.prices.currency;
+  return currency.empty() ? "cost" : "cost, " + printable(currency);
+}
+
 std::string point_title(const SweepPlan& plan, std::span<const SweepRow> rows) {
   const SweepRun& run = first_run(plan, rows.front());
   const std::string& algorithm = rows.front().mean.algorithm;
   const bool one_algorithm = has_one_algorithm(rows);
-  const bool one_layout =
-      std::ranges::all_of(rows, [&](const SweepRow& row) { return first_run(plan, row).layout == run.layout; });
+  const bool one_layout = std::ranges::all_of(rows, [&](const SweepRow& row) {
+    return first_run(plan, row).layout.ranks_per_node == run.layout.ranks_per_node;
+  });
   const std::string where = one_layout ? layout_title(run.layout) : counted(run.layout.ranks, "rank");
   if (rows.front().mean.communication_share)
     return rows.front().line->training ? fmt::format("Training step on {} of {}", counted(run.layout.ranks, "GPU"),
                                                      plan.scenarios[run.scenario].platform.name)
                                        : "Workload on " + where;
-  return fmt::format("{} of {} on {}{}", traits(run.operation.collective).title, format_size(run.operation.bytes),
-                     where, one_algorithm ? " (" + algorithm + ")" : "");
+  return fmt::format("{} on {}{}", run.operation.title(), where, one_algorithm ? " (" + algorithm + ")" : "");
 }
 
-TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows, Columns columns) {
+TextTable point_table(const SweepResult& result, std::span<const SweepRow> rows, bool is_in_full) {
+  const SweepPlan& plan = *result.plan;
   const bool one_algorithm = has_one_algorithm(rows);
   std::vector<std::string> headings = plan.axes;
   for (std::string& heading : headings)
     heading =
         "<" + (heading == "fabric.oversubscription" ? "oversub." : printable(heading.substr(heading.rfind('.') + 1)));
-  headings.insert(headings.end(), {"data", "MFU", "GiB", "<runs as", "t_max", "80% range", "over seeds", "vs base",
-                                   "<its range", "comm.", "bound", "adaptive", "<bottleneck", "cost", "<"});
+  headings.insert(headings.end(),
+                  {"data", "MFU", "GiB", "<runs as", "t_max", "80% range", "over seeds", "vs base", "<its range",
+                   "comm.", "bound", "adaptive", "<bottleneck", cost_title(plan), "<", "<"});
   headings.insert(headings.begin(), "<work");
   TextTable table(headings);
   for (const SweepRow& row : rows) {
@@ -146,7 +152,10 @@ TextTable point_table(const SweepPlan& plan, std::span<const SweepRow> rows, Col
     else
       cells.resize(cells.size() + 3);
     cells.push_back(one_algorithm ? "" : row.mean.algorithm);
-    std::ranges::move(outcome_cells(plan, row, columns == Columns::All), std::back_inserter(cells));
+    append(cells, outcome_cells(row, is_in_full));
+    const Recommendation& chosen = result.recommendation;
+    cells.emplace_back(
+        (plan.within ? chosen.overall : chosen.of_points[row.line->point]).variant == row.line->variant ? "<-" : "");
     table.add(cells);
   }
   return table;
@@ -178,14 +187,7 @@ std::vector<std::string> sweep_legend(const SweepPlan& plan, const std::vector<S
   if (std::ranges::any_of(rows, &SweepRow::is_compared_uncorrected))
     lines.emplace_back(
         "The calibration measured only some of the variants, so they are compared without its correction factors.");
-  for (const Scenario& scenario : plan.scenarios) {
-    if (scenario.engine == Engine::Hockney) continue;
-    if (scenario.platform.calibration) {
-      add_once(lines, calibrated_range_note(scenario.platform.has_gpus()));
-    } else if (const std::optional<TypicalRanges> ranges = read_typical_ranges(scenario.platform)) {
-      add_once(lines, typical_range_note(ranges->coverage, scenario.platform.has_gpus()));
-    }
-  }
+  for (const Scenario& scenario : plan.scenarios) add_once(lines, trust_caveat(scenario.platform, scenario.engine));
   return lines;
 }
 
@@ -213,12 +215,13 @@ Document document_of(const SweepResult& result) {
   const auto prose = [&, shown](Prose& out) {
     out.paragraph(sweep_verdict(result));
     out.gap();
-    out.table(point_table(plan, shown, Columns::Main));
+    out.table(point_table(result, shown, out.is_in_full));
   };
-  const auto details = [&, points](Prose& out) {
+  const auto details = [&, points, shown](Prose& out) {
     for (const std::span<const SweepRow> point : points) {
+      if (shown.size() == result.rows.size()) break;
       out.paragraph(point_title(plan, point));
-      out.table(point_table(plan, point));
+      out.table(point_table(result, point));
       if (points.size() > 1 && point.size() > 1)
         out.paragraph(recommendation.of_points[point.front().line->point].in_full(), "  ");
       out.gap();
@@ -245,14 +248,14 @@ Document document_of(const SweepResult& result) {
                 {"conclusions", conclusions}};
   };
   const Scenario& first = plan.scenarios.front();
-  std::string caveat = recommendation.overall.doubt;
-  if (points.size() > 1 && shown.size() < result.rows.size())
-    caveat += fmt::format(" Of {} cases, the variants differ most in this one.", points.size());
-  else if (shown.size() < result.rows.size())
-    caveat += fmt::format(" Not shown: {} slower.", result.rows.size() - shown.size());
-  if (caveat.empty() && !plan.notes.empty()) caveat = plan.notes.front();
+  std::string legend = recommendation.overall.doubt;
+  if (shown.size() < result.rows.size())
+    legend += points.size() > 1 ? fmt::format(" Of {} cases, the variants differ most in this one.", points.size())
+                                : fmt::format(" Not shown: {} slower.", result.rows.size() - shown.size());
   return {.prose = prose,
-          .caveats = {caveat, trust_caveat(first.platform, first.engine)},
+          .legend = legend,
+          .caveats = plan.caveats,
+          .trust = trust_caveat(first.platform, first.engine),
           .details = details,
           .sheet = sweep_sheet(result),
           .fields = fields};

@@ -3,20 +3,11 @@
 #include <fmt/format.h>
 
 #include "core/quantity.hpp"
+#include "core/text.hpp"
 #include "output/documents/pieces.hpp"
 #include "programs/schedule/schedule.hpp"
 
 namespace collsim {
-namespace {
-
-std::string in_words(double count) {
-  constexpr std::array<std::string_view, 5> names{"", " thousand", " million", " billion", " trillion"};
-  std::size_t thousands = 0;
-  for (; count >= 999.5 && thousands + 1 < names.size(); ++thousands) count /= 1000;
-  return fmt::format("{:.3g}{}", count, names[thousands]);
-}
-
-}  // namespace
 
 std::string describe_training(const TrainingFigures& step) {
   std::string degrees;

@@ -85,25 +85,30 @@ bool changes_order_of_reduction(const TunedPoint& point) {
          !point.search.best.choice.algorithm->keeps_order;
 }
 
-/// What a user should know before applying it.
-std::vector<std::string> tuning_notes(const TunedLibrary& tuned) {
-  std::vector<std::string> notes = tuned.notes;
-  const Job& first = tuned.points.front().job;
+/// Weightiest first.
+std::vector<std::string> tuning_caveats(const TunedLibrary& tuned, bool is_exported) {
+  std::vector<std::string> notes;
+  if (is_exported && tuned.target == Target::OpenMpi && std::ranges::any_of(tuned.points, changes_order_of_reduction))
+    notes.emplace_back("Do not use these rules with a user-defined operation that does not commute.");
   for (const TunedPoint& point : tuned.points) {
     const Collective collective = point.job.loop().operation.collective;
     for (const Choice& choice : point.search.skipped) {
       add_once(notes, fmt::format("{} {} on {} ranks is too large to simulate, and was left out; --force tries it.",
                                   traits(collective).name, choice.algorithm->name, point.job.machine->layout().ranks));
     }
-    if (tuned.target != Target::OpenMpi) continue;
-    if (changes_order_of_reduction(point))
-      add_once(notes,
-               "Open MPI applies these rules to user-defined operations too. Do not use them with one that does not "
-               "commute.");
-    if (point.is_changed && (collective == Collective::Scatter || collective == Collective::Gather))
+    if (tuned.target == Target::OpenMpi && is_exported && point.is_changed &&
+        (collective == Collective::Scatter || collective == Collective::Gather))
       add_once(notes,
                "Open MPI takes a gather's or scatter's size from the send count, so all ranks must pass the same.");
   }
+  return notes;
+}
+
+/// What a user should know before applying it.
+std::vector<std::string> tuning_notes(const TunedLibrary& tuned) {
+  std::vector<std::string> notes = tuned.notes;
+  append(notes, tuning_caveats(tuned, true));
+  const Job& first = tuned.points.front().job;
   if (first.machine->platform().calibration) {
     notes.emplace_back(
         "The platform is calibrated. Algorithms that were not measured use the default algorithm's correction factor.");
@@ -158,17 +163,16 @@ void write_tuning_details(Prose& out, const TunedLibrary& tuned) {
 Document document_of(const TuneResult& result) {
   const TunedLibrary& tuned = result.tuned;
   const std::string command = result.export_path ? command_to_apply(tuned, *result.export_path) : "";
-  Document document{.prose = [&tuned, command](Prose& out) { write_tuning(out, tuned, command); },
-                    .caveats = {!command.empty() && tuned.target == Target::OpenMpi &&
-                                        std::ranges::any_of(tuned.points, changes_order_of_reduction)
-                                    ? "Do not use these rules with a user-defined operation that does not commute."
-                                    : describe_margin(tuned),
-                                fmt::format("{}; confirm a gain with a benchmark before you rely on it.",
-                                            tuned.points.front().job.machine->platform().calibration ? "Calibrated"
-                                                                                                     : "Uncalibrated")},
-                    .details = [&tuned](Prose& out) { write_tuning_details(out, tuned); },
-                    .sheet = tuning_sheet(tuned),
-                    .fields = [&tuned, command] { return tuning_fields(tuned, command); }};
+  const std::vector<std::string> caveats = tuning_caveats(tuned, !command.empty());
+  Document document{
+      .prose = [&tuned, command](Prose& out) { write_tuning(out, tuned, command); },
+      .legend = caveats.empty() ? describe_margin(tuned) : "",
+      .caveats = caveats,
+      .trust = fmt::format("{}; confirm a gain with a benchmark before you rely on it.",
+                           tuned.points.front().job.machine->platform().calibration ? "Calibrated" : "Uncalibrated"),
+      .details = [&tuned](Prose& out) { write_tuning_details(out, tuned); },
+      .sheet = tuning_sheet(tuned),
+      .fields = [&tuned, command] { return tuning_fields(tuned, command); }};
   add_notes(document.notes, tuning_notes(tuned));
   if (result.export_path) document.notes.push_back({.text = "Apply it with: " + command});
   return document;

@@ -197,9 +197,11 @@ void write_validation_table(Prose& out, const Validation& validation) {
                  as_sentence(finding.summary) + (names_its_runs(finding) ? "" : " See " + describe_rows(finding))});
   }
   const bool is_one_run = validation.tables.size() == 1 && !validation.tables.front().runs.are_peers;
+
   if (table.rows().size() <= 1 + findings_in_headline)
     table = is_one_run ? compared_table(validation.tables.front()) : summary_table(validation);
-  if (table.rows().size() == 1) return;
+  // The details have all of these tables.
+  if (table.rows().size() == 1 || out.is_in_full) return;
   out.gap();
   out.table(table);
 }
@@ -247,7 +249,7 @@ TextTable compared_table(const ComparedTable& table) {
               table.expectation == Expectation::None ? "" : format_time(row.simulated_time()),
               format_range(row.prediction.adjustment, row.simulated_time()),
               row.is_comparable() ? describe_slowdown(row.slowdown()) + (row.excess() > 1 ? " !" : "") : "",
-              on_gpus ? format_rate(bus_bandwidth(row.prediction.job, measured.value_or(Seconds(0))))
+              on_gpus ? format_rate(row.prediction.job.loop().bus_bandwidth(measured.value_or(Seconds(0))))
                       : format_time(row.prediction.simulated.hockney),
               row.overlap
                   ? fmt::format("{:.0f}% ({:.0f}%)", 100 * row.measured.sample.overlap.value_or(0), 100 * *row.overlap)
@@ -266,8 +268,9 @@ TextTable summary_table(const Validation& validation) {
     const bool on_gpus = tables.front().machine().is_on_gpus();
     const ComparedRow& last = tables.front().rows.back();
     const std::optional<Seconds> time = on_gpus && tables.size() == 1 ? last.measured_time() : std::nullopt;
-    text.add({title, std::to_string(summary->rows), time ? format_rate(bus_bandwidth(last.prediction.job, *time)) : "",
-              format_percent(summary->median), format_percent(summary->ninetieth), format_percent(summary->worst),
+    text.add({title, std::to_string(summary->rows),
+              time ? format_rate(last.prediction.job.loop().bus_bandwidth(*time)) : "", format_percent(summary->median),
+              format_percent(summary->ninetieth), format_percent(summary->worst),
               on_gpus ? "" : format_percent(summary->hockney_median)});
   };
   for (const ComparedTable& table : validation.tables) add(table.title(), {&table, 1});
@@ -289,7 +292,8 @@ std::string describe_rows(const Finding& finding) {
   const std::vector<std::string> places = texts_of(finding.rows, [&](const ExplainedRows& some) {
     if (some.to == no_bytes) return fmt::format("{}:{}", some.file, some.line);
     return fmt::format("{}{}{} ({}:{})", finding.rows.size() > 1 ? some.title + ", " : "", format_size(some.from),
-                       some.to > some.from ? " to " + format_size(some.to) : "", some.file, some.line);
+                       some.to > some.from ? " to " + format_size(some.to) : "", some.file,
+                       std::max(some.line, some.line_of_row));
   });
   return first_few(places, finding.rows.size() > 2 * most_named ? 2 : most_named, "; ") +
          (finding.hosts.empty() ? "" : ", on " + first_few(finding.hosts, most_named));
@@ -305,7 +309,8 @@ std::string describe_kind_of_error(const Validation& validation) {
 Document document_of(const ValidateResult& result) {
   const Validation& validation = result.validation;
   Document document{.prose = [&](Prose& out) { write_validation_table(out, validation); },
-                    .caveats = {validation.verdict.caveat, describe_basis(validation)},
+                    .caveats = {validation.verdict.caveat},
+                    .trust = describe_basis(validation),
                     .details = [&](Prose& out) { write_validation_details(out, validation); },
                     .sheet = validation_sheet(validation),
                     .fields = [&] { return validation_fields(validation); }};

@@ -363,10 +363,9 @@ Document document_by_phase(const Study& study) {
   const Prediction& last = study.rows.back().prediction;
   const TrainingFigures* step = training_of(*last.job.program);
   Document document{.prose = [&](Prose& out) { write_workloads(out, study); },
-                    .caveats = {step != nullptr       ? as_sentence(describe_training(*step))
-                                : study.notes.empty() ? ""
-                                                      : study.notes.back(),
-                                trust_caveat(last.job.machine->platform(), last.simulated.engine)},
+                    .legend = step != nullptr ? as_sentence(describe_training(*step)) : "",
+                    .caveats = study.caveats,
+                    .trust = trust_caveat(last.job.machine->platform(), last.simulated.engine),
                     .details = [&](Prose& out) { write_workload_details(out, study); },
                     .sheet = phase_sheet(study),
                     .fields = [&] { return workload_fields(study); }};

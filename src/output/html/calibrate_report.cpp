@@ -3,22 +3,15 @@
 #include "core/text.hpp"
 #include "output/documents/pieces.hpp"
 #include "output/html/charts.hpp"
-#include "output/html/reports.hpp"
+#include "output/html/page.hpp"
 
 namespace collsim::report {
 
 Page page_of(const CalibrateResult& calibration) {
   const CalibratedPlatform& result = calibration.calibrated;
   Page page(fmt::format("Calibration of {}, from {}", result.platform.name, result.start_name), describe_fit(result));
-  for (const std::string& warning : result.warnings) page.paragraph(warning, "Warning.");
-  for (const std::string& assumption : result.assumptions) page.paragraph(assumption, "Assumed.");
-  page.paragraph(fmt::format("This would show {}:", result.next_reason), "Measure next.");
-  page.command(result.next_command);
-  page.section("Values and algorithms");
-  page.table(estimate_table(result));
-  page.paragraph(std::string(origin_legend));
-  page.paragraph(describe_library(result));
-  for (const std::string& line : describe_algorithms(result)) page.paragraph(line + ".");
+  write_estimates(page, result);
+  write_calibration_details(page, result);
 
   std::map<int, std::vector<const FittedRow*>> tables;
   std::map<Collective, int> largest;

@@ -2,22 +2,16 @@
 #include "core/text.hpp"
 #include "output/documents/pieces.hpp"
 #include "output/html/charts.hpp"
-#include "output/html/reports.hpp"
+#include "output/html/page.hpp"
 
 namespace collsim::report {
 
 Page page_of(const FitResult& result) {
   const Fit& fit = result.fit;
-  const HockneyLine& line = fit.plain.line;
-  Page page("Hockney's model of " + fit.title,
-            fmt::format("α = {} and β = {:.3g} ns per byte{} fit with a median error of {}. With {}, the error is {}.",
-                        format_time(line.alpha), line.beta / nanosecond_per_byte,
-                        line.beta > ByteTime(0) ? fmt::format(" ({})", format_rate(inverse(line.beta))) : "",
-                        format_percent(fit.error(&Residual::plain)), counted(std::ssize(fit.segments), "segment"),
-                        format_percent(fit.error(&Residual::piecewise))));
+  Page page("Hockney's model of " + fit.title, answer_of(fit));
   page.paragraph("These errors are measured on the data that was fitted.");
-  for (const std::string& assumption : fit.assumptions) page.paragraph(assumption, "Assumed.");
-  for (const std::string& warning : fit.warnings) page.paragraph(warning, "Warning.");
+  page.paragraphs(fit.assumptions, "Assumed.");
+  page.paragraphs(fit.warnings, "Warning.");
   page.section("The fit");
   Plot times("Time against size", size_axis, time_axis);
   Plot errors("Error against the measurement", size_axis, error_axis);

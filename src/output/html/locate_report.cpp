@@ -4,7 +4,7 @@
 #include "core/text.hpp"
 #include "output/documents/pieces.hpp"
 #include "output/html/charts.hpp"
-#include "output/html/reports.hpp"
+#include "output/html/page.hpp"
 
 namespace collsim::report {
 namespace {
@@ -55,8 +55,8 @@ Page page_of(const LocateResult& result) {
   page.paragraph(describe_unexplained(found));
   page.chart(pair_matrix(found));
   page.section("What the pairs cannot show");
-  for (const std::string& text : describe_coverage(found.coverage)) page.paragraph(text);
-  for (const std::string& note : found.notes) page.paragraph(note);
+  page.paragraphs(describe_coverage(found.coverage));
+  page.paragraphs(found.notes);
   page.paragraph("A slow node cannot be distinguished from its own adapter and cable.");
   return page;
 }

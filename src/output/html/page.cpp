@@ -34,14 +34,17 @@ std::string script_data(const Json& data) { return absl::StrReplaceAll(dumped(da
 }  // namespace
 
 Page::Page(const std::string& title, const std::string& verdict)
-    : title_(title), body_(fmt::format("<h1>{}</h1>\n<p class=\"verdict\">{}</p>\n", html(title), html(verdict))) {}
+    : title_(title), body_(fmt::format("<h1>{}</h1>\n<p class=\"verdict\">{}</p>\n", html(title), html(verdict))) {
+  is_in_full = true;
+}
 
 Page::Page(const std::string& title, const Verdict& verdict)
     : title_(title),
       body_(fmt::format("<h1>{0}</h1>\n<p class=\"verdict {1}\"><b>Verdict: {1}.</b> {2}</p>\n", html(title),
                         verdict.status(), html(verdict.headline))) {
-  if (!verdict.caveat.empty()) paragraph(verdict.caveat);
-  for (const std::string& advice : verdict.advice) paragraph(advice, "To do:");
+  is_in_full = true;
+  paragraph(verdict.caveat);
+  paragraphs(verdict.advice, "To do:");
 }
 
 void Page::end_charts() {
@@ -54,15 +57,15 @@ void Page::section(const std::string& heading, bool is_open) {
   body_ += fmt::format("<details class=\"section\"{}><summary>{}</summary>\n", is_open ? " open" : "", html(heading));
 }
 
-void Page::paragraph(const std::string& text, const std::string& lead) {
+void Page::add_paragraph(std::string_view text, std::string_view lead) {
   end_charts();
   if (!text.empty())
-    body_ += fmt::format("<p>{}{}</p>\n", lead.empty() ? "" : "<b>" + html(lead) + "</b> ", html(text));
+    body_ += fmt::format("<p>{}{}</p>\n", trim(lead).empty() ? "" : "<b>" + html(trim(lead)) + "</b> ", html(text));
 }
 
-void Page::command(const std::string& text) {
+void Page::verbatim(std::string_view lines) {
   end_charts();
-  body_ += fmt::format("<pre>{}</pre>\n", html(text));
+  body_ += fmt::format("<pre>{}</pre>\n", html(trim(lines)));
 }
 
 void Page::table(const TextTable& table) {
@@ -104,7 +107,7 @@ void Page::add_provenance(const Provenance& provenance, const std::string& comma
   const Json settings = settings_of(provenance, command);
   section("How this was made");
   paragraph(fmt::format("By collsim " COLLSIM_VERSION " (model {}), with:", settings["model"].get<std::string>()));
-  this->command(command);
+  verbatim(command);
   for (const Platform* platform : provenance.platforms)
     paragraph(
         fmt::format("The platform {} is {}.", platform->name, platform->calibration ? "calibrated" : "not calibrated"));

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "analysis/findings/verdict.hpp"
+#include "collsim/results.hpp"
+#include "output/document.hpp"
 #include "output/settings.hpp"
 #include "output/sheet.hpp"
 #include "output/text_table.hpp"
@@ -15,16 +17,17 @@ namespace collsim::report {
 inline constexpr std::size_t sections_open = 4;
 
 /// One HTML file that needs nothing else. Whatever text it is given stays text.
-class Page {
+class Page final : public Prose {
  public:
   Page(const std::string& title, const std::string& verdict);
   Page(const std::string& title, const Verdict& verdict);
 
   /// Ends the section before it. Its charts are drawn once it is open.
   void section(const std::string& heading, bool is_open = true);
-  void paragraph(const std::string& text, const std::string& lead = "");
-  void command(const std::string& text);
-  void table(const TextTable& table);
+  void heading(const std::string& text) override { section(text); }
+  void table(const TextTable& table) override;
+  void verbatim(std::string_view lines) override;
+  void gap() override {}
   /// A table that the reader can unfold.
   void folded_table(const std::string& summary, const TextTable& table);
   /// As charts.hpp makes them. Neighbouring charts share a row if there is room.
@@ -37,6 +40,7 @@ class Page {
   void write(std::ostream& out, const Provenance& provenance, const std::string& command);
 
  private:
+  void add_paragraph(std::string_view text, std::string_view lead) override;
   void end_charts();
   void folded_text(const std::string& summary, const std::string& text);
   void add_provenance(const Provenance& provenance, const std::string& command);
@@ -47,5 +51,14 @@ class Page {
   bool is_in_section_ = false;
   bool is_in_charts_ = false;
 };
+
+// The page of each command. It must not outlive the result.
+
+[[nodiscard]] Page page_of(const RunResult& result);
+[[nodiscard]] Page page_of(const ValidateResult& result);
+[[nodiscard]] Page page_of(const LocateResult& result);
+[[nodiscard]] Page page_of(const FitResult& result);
+[[nodiscard]] Page page_of(const CalibrateResult& calibration);
+[[nodiscard]] Page page_of(const SweepResult& result);
 
 }  // namespace collsim::report

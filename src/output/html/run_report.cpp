@@ -6,7 +6,7 @@
 #include "output/documents/phrases.hpp"
 #include "output/documents/pieces.hpp"
 #include "output/html/charts.hpp"
-#include "output/html/reports.hpp"
+#include "output/html/page.hpp"
 
 namespace collsim::report {
 namespace {
@@ -107,12 +107,11 @@ void add_explanation(Page& page, const Explanation& explanation, bool is_open) {
                      .note = format_percent(time / prediction.timing.max) + " of the call"});
   }
   page.chart(bar_chart("The critical path", {"time", "us"}, parts));
-  std::vector<Bar> levers;
-  levers.reserve(explanation.sensitivities.size());
-  for (const Sensitivity& sensitivity : explanation.sensitivities)
-    levers.push_back({.label = std::string(sensitivity.lever->name),
-                      .value = std::round(1000 * sensitivity.change) / 1000,
-                      .note = std::string(sensitivity.lever->keys)});
+  std::vector<Bar> levers = mapped(explanation.sensitivities, [&](const Sensitivity& sensitivity) {
+    return Bar{.label = std::string(sensitivity.lever->name),
+               .value = std::round(1000 * sensitivity.change) / 1000,
+               .note = std::string(sensitivity.lever->keys)};
+  });
   page.chart(
       bar_chart("The effect of raising each by 10%", {.title = "change of the time", .unit = "percent"}, levers));
   page.chart(fabric_chart(*prediction.job.machine, explanation.loads));
@@ -123,7 +122,7 @@ Page page_by_phase(const Study& study) {
   constexpr std::size_t most_steps_drawn = 40;
   const StudyRow& last = study.rows.back();
   Page page(workload_title(last.prediction), workload_verdict(last));
-  for (const std::string& note : study_notes(study)) page.paragraph(note);
+  page.paragraphs(study_notes(study));
   for (std::size_t shown = 0; const StudyRow& run : study.rows) {
     const Prediction& prediction = run.prediction;
     const std::vector<Seconds>& times = prediction.timing.phases;
@@ -171,7 +170,7 @@ Page page_of(const RunResult& result) {
                                                   explanations.back().verdict)));
   if (!first.machine->platform().calibration && !first.machine->platform().ranges)
     page.paragraph("The platform is uncalibrated, and has no 80% ranges.");
-  for (const std::string& note : study_notes(study)) page.paragraph(note);
+  page.paragraphs(study_notes(study));
   add_overview(page, study);
   for (std::size_t shown = 0; const RowGroup& group : group_rows(study, false)) {
     page.section(group_title(group), shown++ < sections_open);

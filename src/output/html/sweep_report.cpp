@@ -5,7 +5,7 @@
 #include "output/documents/phrases.hpp"
 #include "output/documents/pieces.hpp"
 #include "output/html/charts.hpp"
-#include "output/html/reports.hpp"
+#include "output/html/page.hpp"
 
 namespace collsim::report {
 namespace {
@@ -20,9 +20,7 @@ Seconds time_of(const SweepRow& row) { return row.mean.t_max; }
 void add_cost_chart(Page& page, const SweepPlan& plan, Variants rows) {
   constexpr std::size_t most_named = 12;
   if (!rows.front().line->inventory.cost) return;
-  const std::string& currency = plan.scenarios.front().platform.prices.currency;
-  const std::string axis = currency.empty() ? "cost" : "cost, " + currency;
-  Plot costs("Time against cost", {axis, "count"}, {"time", "us"});
+  Plot costs("Time against cost", {cost_title(plan), "count"}, {"time", "us"});
   for (const SweepRow& row : rows) {
     const std::string label = label_of(plan, row);
     const bool is_best = row.is_best_for_cost.value_or(false);
@@ -44,12 +42,11 @@ void add_cost_chart(Page& page, const SweepPlan& plan, Variants rows) {
 }
 
 void add_bars(Page& page, const SweepPlan& plan, Variants rows) {
-  std::vector<Bar> bars;
-  for (const SweepRow& row : rows) {
-    bars.push_back({.label = label_of(plan, row) + (row.line->is_baseline && rows.size() > 1 ? " (base)" : ""),
-                    .value = time_of(row) / microsecond,
-                    .note = "bottleneck: " + row.mean.bottleneck});
-  }
+  std::vector<Bar> bars = mapped(rows, [&](const SweepRow& row) {
+    return Bar{.label = label_of(plan, row) + (row.line->is_baseline && rows.size() > 1 ? " (base)" : ""),
+               .value = time_of(row) / microsecond,
+               .note = "bottleneck: " + row.mean.bottleneck};
+  });
   if (bars.size() > most_bars) std::ranges::stable_sort(bars, {}, &Bar::value);
   page.chart(bar_chart(bars.size() > most_bars ? fmt::format("{} of the {} variants, from the fastest to the slowest",
                                                              most_bars, bars.size())
@@ -66,7 +63,7 @@ std::string trends_title(const SweepRow& row, Collective collective, const std::
 void add_trends(Page& page, const SweepPlan& plan, const std::vector<SweepRow>& rows) {
   std::map<std::pair<Collective, std::string>, std::vector<const SweepRow*>> collectives;
   const auto run_of = [&](const SweepRow* row) -> const SweepRun& { return plan.runs[row->line->runs.front()]; };
-  const bool sweeps_algorithms = std::ranges::count(plan.axes, "algorithm") > 0;
+  const bool sweeps_algorithms = contains(plan.axes, "algorithm");
   for (const SweepRow& row : rows)
     collectives[{run_of(&row).operation.collective, sweeps_algorithms ? "" : row.line->requested}].push_back(&row);
   const auto size_of = [&](const SweepRow* row) { return run_of(row).operation.bytes; };
@@ -82,7 +79,7 @@ void add_trends(Page& page, const SweepPlan& plan, const std::vector<SweepRow>& 
     Plot by_ranks(fmt::format("Against ranks, at {}", format_size(size_of(largest))), ranks_axis, time_axis);
     for (const SweepRow* row : own) {
       const std::string label = label_of(plan, *row);
-      if (std::ranges::count(drawn, label) == 0) continue;
+      if (!contains(drawn, label)) continue;
       if (ranks_of(row) == ranks_of(most))
         by_size.add(label, Mark::Line, size_of(row), time_of(*row), row->mean.algorithm);
       if (size_of(row) == size_of(largest))
@@ -112,12 +109,13 @@ std::string describe_certainty(const SweepResult& result) {
 std::string describe_assumptions(const SweepPlan& plan, Variants rows) {
   const Platform& platform = plan.scenarios.front().platform;
   const std::optional<double>& cost = rows.front().line->inventory.cost;
-  return fmt::format("{}. The variants start from the platform {}, with the library {}.{} {}", point_title(plan, rows),
-                     platform.name, plan.library->name(),
+  return fmt::format("{}. The variants start from the platform {}, with {} and the library {}.{} {}",
+                     point_title(plan, rows), platform.name, counted(rows.front().line->inventory.nodes, "node"),
+                     plan.library->name(),
                      cost ? fmt::format(" A cost is that of the parts that the scenario has prices for{}.",
                                         platform.prices.currency.empty() ? ", whose currency it does not name" : "")
                           : "",
-                     plan.notes.empty() ? "" : plan.notes.front());
+                     join(plan.caveats, " "));
 }
 
 }  // namespace
@@ -143,17 +141,17 @@ Page page_of(const SweepResult& result) {
     if (points.size() > 1) page.paragraph(result.recommendation.of_points[point.front().line->point].in_full());
     if (point.data() != telling.data()) add_cost_chart(page, plan, point);
     if (point.data() != telling.data() || has_costs) add_bars(page, plan, point);
-    page.table(point_table(plan, point));
+    page.table(point_table(result, point));
   };
   add_point(telling, true);
-  for (std::size_t nth = 1; nth < plan.notes.size(); ++nth) page.paragraph(plan.notes[nth]);
+  page.paragraphs(filtered(plan.notes, [&](const std::string& note) { return !contains(plan.caveats, note); }));
 
   add_trends(page, plan, rows);
   for (const Variants point : points) {
     if (point.data() != telling.data()) add_point(point, points.size() <= sections_open);
   }
   page.section("What the columns mean");
-  for (const std::string& line : sweep_legend(plan, rows)) page.paragraph(line);
+  page.paragraphs(sweep_legend(plan, rows));
   return page;
 }
 

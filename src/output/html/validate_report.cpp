@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "output/documents/pieces.hpp"
 #include "output/html/charts.hpp"
-#include "output/html/reports.hpp"
+#include "output/html/page.hpp"
 
 namespace collsim::report {
 namespace {
@@ -79,7 +79,7 @@ void add_findings(Page& page, std::string_view heading, std::span<const Finding>
   page.section(fmt::format("{} ({})", heading, findings.size()), is_open);
   for (const Finding& finding : findings) {
     page.paragraph(fmt::format("{} Rows: {}.", finding.message, describe_rows(finding)), finding_title(finding) + ".");
-    if (!finding.command.empty()) page.command(finding.command);
+    if (!finding.command.empty()) page.verbatim(finding.command);
   }
 }
 
@@ -119,14 +119,13 @@ Page page_of(const ValidateResult& result) {
   add_findings(page, "Findings", {validation.findings.begin(), first_note}, true);
   add_findings(page, "Observations that did not affect the verdict", {first_note, validation.findings.end()}, false);
   if (!validation.assumptions.empty() || !validation.skipped.empty()) page.section("What was assumed or skipped");
-  for (const std::string& assumption : validation.assumptions) page.paragraph(assumption, "Assumed.");
+  page.paragraphs(validation.assumptions, "Assumed.");
   for (const std::string& skipped : validation.skipped) page.paragraph(skipped + ".", "Skipped.");
   if (validation.tables.empty()) return page;
   const bool are_few = validation.tables.size() <= sections_open;
   // Of many tables, the slowest come first.
-  std::vector<const ComparedTable*> first;
-  first.reserve(validation.tables.size());
-  for (const ComparedTable& table : validation.tables) first.push_back(&table);
+  std::vector<const ComparedTable*> first =
+      mapped(validation.tables, [&](const ComparedTable& table) { return &table; });
   if (!are_few) {
     std::ranges::stable_sort(first, std::greater<>(),
                              [](const ComparedTable* table) { return median_slowdown(*table); });
@@ -140,7 +139,7 @@ Page page_of(const ValidateResult& result) {
   }
   add_scaling(page, validation);
   for (const ComparedTable& table : validation.tables) {
-    if (std::ranges::count(first, &table) == 0) add_table(page, table, "", false);
+    if (!contains(first, &table)) add_table(page, table, "", false);
   }
   return page;
 }

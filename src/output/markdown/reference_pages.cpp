@@ -1,4 +1,4 @@
-#include "output/markdown/reference_pages.hpp"
+#include "output/documents/pieces.hpp"
 
 #include <fmt/core.h>
 

@@ -24,8 +24,8 @@ void write_nccl_tests_row(std::ostream& out, const Prediction& prediction) {
   const CollectiveTraits& kind = traits(shape.collective);
   const Seconds time = prediction.timing.mean;
   const std::string result = fmt::format("  {:7.2f}  {:6.2f}  {:6.2f}  {:>6}", time / microsecond,
-                                         algorithm_bandwidth(prediction.job, time).value() / 1e9,
-                                         bus_bandwidth(prediction.job, time).value() / 1e9, "N/A");
+                                         prediction.job.loop().algorithm_bandwidth(time).value() / 1e9,
+                                         prediction.job.loop().bus_bandwidth(time).value() / 1e9, "N/A");
   out << fmt::format("{:12}  {:12}  {:>8}  {:>6}  {:6}{}{}\n", shape.total().value(), shape.bytes / float_size, "float",
                      kind.reduces || kind.pattern ? "sum" : "none", kind.rooted ? shape.root : -1, result, result);
 }
@@ -47,21 +47,13 @@ void write_nccl_tests_table(std::ostream& out, const RowGroup& group) {
   Rate sum;
   for (const StudyRow* row : group) {
     write_nccl_tests_row(out, row->prediction);
-    sum += bus_bandwidth(row->prediction.job, row->prediction.timing.mean);
+    sum += row->prediction.job.loop().bus_bandwidth(row->prediction.timing.mean);
   }
   out << fmt::format("# Out of bounds values : 0 OK\n# Avg bus bandwidth    : {:.6g}\n#\n",
                      sum.value() / 1e9 / static_cast<double>(group.size()));
 }
 
 }  // namespace
-
-Rate algorithm_bandwidth(const Job& job, Seconds time) {
-  return time > Seconds(0) ? job.loop().shape().total() / time : Rate(0);
-}
-
-Rate bus_bandwidth(const Job& job, Seconds time) {
-  return algorithm_bandwidth(job, time) * bus_factor(job.loop().operation.collective, job.machine->placement().ranks());
-}
 
 std::string nccl_tests_program(Collective collective) {
   switch (collective) {

@@ -7,10 +7,6 @@
 
 namespace collsim {
 
-/// As nccl-tests counts them, for a call that takes that time.
-[[nodiscard]] Rate algorithm_bandwidth(const Job& job, Seconds time);
-[[nodiscard]] Rate bus_bandwidth(const Job& job, Seconds time);
-
 /// `all_reduce_perf`
 [[nodiscard]] std::string nccl_tests_program(Collective collective);
 

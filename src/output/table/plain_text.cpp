@@ -106,16 +106,17 @@ void PlainText::add_paragraph(std::string_view text, std::string_view lead) {
 
 void write_as_table(std::ostream& out, const Document& document, Styles styles) {
   PlainText text(out, styles);
+  text.is_in_full = document.details && document.shows_details;
   document.prose(text);
   std::vector<std::string> caveats = document.caveats;
   std::erase(caveats, "");
-  if (document.details && !document.shows_details) {
-    if (caveats.empty()) caveats.emplace_back();
-    caveats.back() += " --notes says more.";
-  }
-  if (!caveats.empty()) text.gap();
-  text.paragraphs(caveats);
-  if (!document.details || !document.shows_details) return;
+  if (caveats.size() > 1) caveats.front() = fmt::format("Caveat 1 of {}: {}", caveats.size(), caveats.front());
+  std::vector<std::string> lines{document.legend + (caveats.empty() ? "" : " " + caveats.front()),
+                                 document.trust + (document.details && !text.is_in_full ? " --notes says more." : "")};
+  std::erase(lines, "");
+  if (!lines.empty()) text.gap();
+  text.paragraphs(lines);
+  if (!text.is_in_full) return;
   text.gap();
   document.details(text);
 }

@@ -1,4 +1,4 @@
-#include "output/trace/trace.hpp"
+#include "output/documents/documents.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -1,4 +1,4 @@
-#include "output/yaml/calibrated_platform.hpp"
+#include "output/documents/documents.hpp"
 
 #include <map>
 #include <sstream>

@@ -1,4 +1,5 @@
 #include "platform/fabric/fabric.hpp"
+#include "core/lists.hpp"
 
 #include <fmt/core.h>
 
@@ -69,9 +70,7 @@ std::vector<int> Fabric::levels() const {
 }
 
 std::vector<int> Fabric::distances_from_adapters() const {
-  std::vector<DeviceId> adapters;
-  adapters.reserve(adapter_cables_.size());
-  for (const CableId id : adapter_cables_) adapters.push_back(cable(id).first);
+  std::vector<DeviceId> adapters = mapped(adapter_cables_, [&](const CableId id) { return cable(id).first; });
   return distances_from(adapters);
 }
 

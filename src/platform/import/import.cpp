@@ -111,8 +111,7 @@ bool is_named_for_service(const std::string& host) {
 /// If most hosts have such a name, it is only the cluster's.
 void set_service_hosts(Platform& platform, std::vector<std::string>& notes) {
   constexpr std::size_t most_named = 12;
-  std::vector<std::string> names;
-  std::ranges::copy_if(platform.fabric.hosts, std::back_inserter(names), is_named_for_service);
+  std::vector<std::string> names = filtered(platform.fabric.hosts, is_named_for_service);
   platform.placement.service_hosts.clear();
   if (names.empty() || 2 * names.size() > platform.fabric.hosts.size()) return;
   for (const std::string& name : names) platform.placement.service_hosts.push_back({name});
@@ -215,7 +214,7 @@ class FabricBuilder {
     std::ranges::stable_sort(ports_, is_naturally_before,
                              [this](const SurveyedPort& port) { return names_.at(port.device); });
     adapters_ = ports_.size();
-    std::ranges::copy(between_switches, std::back_inserter(ports_));
+    append(ports_, between_switches);
     links.erase("");
     if (links.empty()) return;
     const auto commonness = [](const std::pair<const std::string, int>& entry) {

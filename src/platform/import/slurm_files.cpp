@@ -76,9 +76,8 @@ struct Cabler {
       const std::map<std::string, double> level = std::exchange(uplinks, {});
       for (const auto& [name, wanted] : level) {
         done.insert(name);
-        std::vector<std::string> above;
-        std::ranges::copy_if(neighbours[name], std::back_inserter(above),
-                             [&](const std::string& other) { return !done.contains(other); });
+        std::vector<std::string> above =
+            filtered(neighbours[name], [&](const std::string& other) { return !done.contains(other); });
         for (const std::string& other : above) {
           const int count = std::max(1, static_cast<int>(std::ceil(wanted / static_cast<double>(above.size()) - 1e-9)));
           for (int nth = 0; nth < count; ++nth) connect(name, other);

@@ -52,8 +52,7 @@ std::string print_oversubscription(const Oversubscription& level) {
 /// Absent if there are no items.
 template <typename Item, typename Printer>
 std::optional<Setting> list_of(const std::vector<Item>& items, Printer printer) {
-  std::vector<std::string> texts(items.size());
-  std::ranges::transform(items, texts.begin(), printer);
+  std::vector<std::string> texts = mapped(items, printer);
   return items.empty() ? std::nullopt : std::optional(list_setting(texts));
 }
 
@@ -161,12 +160,10 @@ Format<std::vector<Oversubscription>> oversubscription() {
   return {.kind = "ratio, ports or list",
           .read =
               [](const Setting& setting, const Platform& platform) {
-                std::vector<Oversubscription> levels;
-                for (const Setting* level : setting.items())
-                  levels.push_back(level->as([&](std::string_view written) {
-                    return parse_oversubscription(written, platform.fabric.radix);
-                  }));
-                return levels;
+                return mapped(setting.items(), [&](const Setting* level) {
+                  return level->as(
+                      [&](std::string_view written) { return parse_oversubscription(written, platform.fabric.radix); });
+                });
               },
           .write =
               [](const std::vector<Oversubscription>& levels) {
@@ -180,9 +177,7 @@ Format<TorusShape> torus_shape() {
           .read = [](const Setting& setting, const Platform& /*platform*/) -> TorusShape {
             constexpr int most_dimensions = 8;
             if (setting.kind == Setting::Kind::Text) return setting.as_count(1, most_dimensions);
-            std::vector<int> sides;
-            for (const Setting* side : setting.items()) sides.push_back(side->as_count(1, max_radix));
-            return sides;
+            return mapped(setting.items(), [&](const Setting* side) { return side->as_count(1, max_radix); });
           },
           .write =
               [](const TorusShape& shape) {
@@ -212,9 +207,7 @@ Format<FaultyParts> faulty_parts() {
           .read = [](const Setting& setting, const Platform& /*platform*/) -> FaultyParts {
             if (setting.text == "none") return 0;
             if (to_integer(setting.text)) return setting.as_count(0, std::numeric_limits<int>::max());
-            std::vector<std::string> names;
-            for (const Setting* name : setting.items()) names.push_back(name->as_text());
-            return names;
+            return mapped(setting.items(), [&](const Setting* name) { return name->as_text(); });
           },
           .write =
               [](const FaultyParts& parts) {

@@ -55,9 +55,8 @@ std::vector<PortNumbers> read_ports(const Setting& setting, const Platform& plat
 }
 
 std::optional<Setting> write_ports(const std::vector<PortNumbers>& all) {
-  std::vector<std::string> entries(all.size());
-  std::ranges::transform(all, entries.begin(),
-                         [](PortNumbers ends) { return fmt::format("{}-{}", ends.from, ends.to); });
+  std::vector<std::string> entries =
+      mapped(all, [](PortNumbers ends) { return fmt::format("{}-{}", ends.from, ends.to); });
   return all.empty() ? std::nullopt : std::optional(text_setting(join(entries, " ")));
 }
 
@@ -93,9 +92,8 @@ std::optional<Setting> write_tables(const ListedTables& tables) {
   if (tables.empty()) return std::nullopt;
   Setting section;
   for (const auto& [name, numbers] : tables) {
-    std::vector<std::string> entries(numbers.size());
-    std::ranges::transform(numbers, entries.begin(),
-                           [](std::optional<int> cable) { return cable ? std::to_string(*cable) : "-"; });
+    std::vector<std::string> entries =
+        mapped(numbers, [](std::optional<int> cable) { return cable ? std::to_string(*cable) : "-"; });
     section.children.emplace_back(text_setting(join(entries, " "))).key = name;
   }
   return section;

@@ -152,7 +152,7 @@ Keys message_keys() {
                     "depends on the library's transport"}};
   for (const Keys& some :
        {transport_keys("inter_node", &Platform::inter_node), transport_keys("intra_node", &Platform::intra_node)})
-    all.insert(all.end(), some.begin(), some.end());
+    append(all, some);
   return all;
 }
 

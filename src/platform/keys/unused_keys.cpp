@@ -130,7 +130,7 @@ std::optional<std::string> note_on_unused_keys(const Platform& platform) {
   if (!platform.has_gpus() || platform.origins.has("messages")) return std::nullopt;
   std::vector<std::string> places;
   for (const std::string_view key : keys_of_mpi) {
-    if (platform.origins.has(key) && std::ranges::count(platform.overrides, key, &Override::key) == 0)
+    if (platform.origins.has(key) && !contains(platform.overrides, key, &Override::key))
       places.push_back(platform.origins.place_of(key));
   }
   if (places.empty()) return std::nullopt;

@@ -56,10 +56,8 @@ GpuModel GpuModel::read(const Setting& setting, const Installation& installation
 }
 
 std::vector<GpuModel> GpuModel::shipped(const Installation& installation) {
-  std::vector<GpuModel> models;
-  for (const std::string& model : installation.gpus().names())
-    models.push_back(read(text_setting(model), installation));
-  return models;
+  return mapped(installation.gpus().names(),
+                [&](const std::string& model) { return read(text_setting(model), installation); });
 }
 
 }  // namespace collsim

@@ -19,9 +19,7 @@ namespace {
 template <typename Item>
 std::vector<Item> at_most_of_each(const std::vector<Item>& items, int most) {
   std::map<Item, int> seen;
-  std::vector<Item> kept;
-  std::ranges::copy_if(items, std::back_inserter(kept), [&](const Item& item) { return ++seen[item] <= most; });
-  return kept;
+  return filtered(items, [&](const Item& item) { return ++seen[item] <= most; });
 }
 
 /// The first slot of each host, then the second of each, and so on.
@@ -34,7 +32,7 @@ std::vector<NodeId> dealt_in_turn(const std::vector<NodeId>& slots) {
     turns[turn].push_back(node);
   }
   std::vector<NodeId> dealt;
-  for (const std::vector<NodeId>& turn : turns) dealt.insert(dealt.end(), turn.begin(), turn.end());
+  for (const std::vector<NodeId>& turn : turns) append(dealt, turn);
   return dealt;
 }
 
@@ -133,9 +131,7 @@ class Scheduler {
                                 : std::min(layout_.ranks_per_node, platform_.node.cores_of(node));
   }
   [[nodiscard]] std::int64_t slots_on(const std::vector<NodeId>& nodes) const {
-    std::int64_t slots = 0;
-    for (const NodeId node : nodes) slots += slots_on(node);
-    return slots;
+    return sum_of(nodes, [&](const NodeId node) { return slots_on(node); });
   }
 
   [[nodiscard]] std::vector<NodeId> idle_nodes(int cluster) const {

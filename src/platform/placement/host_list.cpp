@@ -152,9 +152,7 @@ std::vector<std::string> name_of_each_slot(const std::vector<HostSlots>& hosts) 
 }
 
 std::vector<HostSlots> expand_hosts_with_slots(std::string_view list) {
-  std::vector<HostSlots> hosts;
-  for (const std::string& entry : expand_host_list(list)) hosts.push_back(host_with_slots(entry));
-  return hosts;
+  return mapped(expand_host_list(list), [&](const std::string& entry) { return host_with_slots(entry); });
 }
 
 std::vector<std::string> read_host_file(const std::string& path) {

@@ -202,7 +202,7 @@ class EventReader : public otf2::Callbacks {
     if (depth_ == 0) fail("it communicates outside any call of MPI");
     if (const auto found = definitions_.communicators.find(reference); found != definitions_.communicators.end())
       return found->second.number ? &found->second : nullptr;
-    if (std::ranges::count(definitions_.intercommunicators, reference) == 0) fail("its communicator is not defined");
+    if (!contains(definitions_.intercommunicators, reference)) fail("its communicator is not defined");
     ++archive_.unrecorded["MPI on intercommunicators"];
     return nullptr;
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/lists.hpp"
 #include "core/random.hpp"
 #include "programs/recording/consistency.hpp"
 
@@ -162,8 +163,7 @@ std::vector<std::filesystem::path> files_of(const Recording& recording) {
   const std::filesystem::path& anchor = recording.archive().anchor;
   std::vector files{anchor, std::filesystem::path(anchor).replace_extension(".def")};
   std::error_code unreadable;
-  std::ranges::copy(std::filesystem::directory_iterator(std::filesystem::path(anchor).replace_extension(), unreadable),
-                    std::back_inserter(files));
+  append(files, std::filesystem::directory_iterator(std::filesystem::path(anchor).replace_extension(), unreadable));
   return files;
 }
 

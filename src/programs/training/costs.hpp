@@ -59,4 +59,7 @@ class TrainingCosts {
 /// Of a weight or an activation.
 inline constexpr double bytes_per_value = 2;
 
+/// One step, in Megatron's order of ranks. Each pipeline stage is a role. Throws InputError.
+[[nodiscard]] Schedule schedule_of_step(const Training& training, const GpuSpec& gpu);
+
 }  // namespace collsim

@@ -21,14 +21,16 @@ struct Degree {
   int Training::* value;
   /// The highest that `auto` tries.
   int most_tried;
+int least = 1;
+int most = 1 << 16;
 };
 
-constexpr std::array<Degree, 6> degrees{{{"tensor", &Training::tensor, 128},
+constexpr std::array<Degree, 7> degrees{{{"tensor", &Training::tensor, 128},
                                          {"context", &Training::context, 128},
                                          {"pipeline", &Training::pipeline, 256},
                                          {"interleave", &Training::interleave, 8},
                                          {"expert", &Training::expert, 1024},
-                                         {"micro_batch", &Training::micro_batch, 32}}};
+                                         {"micro_batch", &Training::micro_batch, 32}, {"zero", &Training::zero, 3, 0, 3}}};
 
 bool is_auto(const Setting& section, std::string_view key) {
   return section.find(key) != nullptr && same_name(section.at(key).text, "auto");
@@ -88,7 +90,7 @@ void read_computation(const Setting& section, Training& training) {
   times->read("optimizer", training.times.optimizer, parse_time);
 }
 
-/// Degrees that are `auto` stay at 1. `data` is 0 if it is to follow from the ranks.
+/// Degrees that are `auto` stay at their least. `data` is 0 if it is to follow from the ranks.
 Training read_keys(const Setting& section) {
   section.allow_keys({"layers",
                       "hidden",
@@ -127,16 +129,13 @@ Training read_keys(const Setting& section) {
   read_model(section, training);
   read_computation(section, training);
   for (const Degree& degree : degrees) {
-    if (!is_auto(section, degree.key)) read_count(section, degree.key, training.*degree.value, 1, 1 << 16);
+    if (!is_auto(section, degree.key)) read_count(section, degree.key, training.*degree.value, degree.least, degree.most);
   }
   if (!is_auto(section, "data")) read_count(section, "data", training.data, 1, max_ranks);
-  read_count(section, "zero", training.zero, 0, 3);
+  
   read_count(section, "gradient_bytes", training.gradient_bytes, 1, 4);
-  if (const Setting* group = section.find("shard_group")) {
-    if (training.zero == 0) group->fail("nothing is sharded with 'zero: 0'");
-    training.shard_group = group->as_count(1, max_ranks);
-  }
-  section.read("sequence_parallel", training.is_sequence_parallel, parse_switch);
+  if (const Setting* group = section.find("shard_group")) training.shard_group = group->as_count(1, max_ranks);
+section.read("sequence_parallel", training.is_sequence_parallel, parse_switch);
   read_choice(section, "context_method", training.context_method, {"ring", "allgather", "alltoall"});
   if (section.find("overlap") != nullptr) training.overlap.clear();
   for (const Setting& name : listed(section.find("overlap"))) {
@@ -186,7 +185,8 @@ std::optional<Misfit> lay_out(Training& training, std::optional<int> ranks) {
         divides("shard_group", training.shard_group.value_or(1), "data x context", training.replicas())}) {
     if (misfit) return misfit;
   }
-  if (training.interleave > 1 && training.pipeline == 1) return Misfit{"interleave", "this needs a pipeline"};
+  if (training.shard_group && training.zero == 0) return Misfit{"shard_group", "nothing is sharded with 'zero: 0'"};
+if (training.interleave > 1 && training.pipeline == 1) return Misfit{"interleave", "this needs a pipeline"};
   const std::int64_t chunks = std::int64_t{training.pipeline} * training.interleave;
   if (chunks > training.layers + (training.layers > 2 ? 2 : 0))
     return Misfit{"pipeline", fmt::format("{} cannot fill {} chunks", counted(training.layers, "layer"), chunks)};
@@ -210,7 +210,7 @@ int Training::warm_up_of(int stage) const {
   return std::min(micro_batches() * interleave, interleave == 1 ? later : 2 * later + (interleave - 1) * pipeline);
 }
 
-bool Training::overlaps(Parallelism kind) const { return std::ranges::count(overlap, kind) > 0; }
+bool Training::overlaps(Parallelism kind) const { return contains(overlap, kind); }
 
 bool has_auto_degrees(const Setting& section) {
   return std::ranges::any_of(degrees, [&](const Degree& degree) { return is_auto(section, degree.key); });
@@ -234,12 +234,12 @@ std::vector<Setting> layouts_for(const Setting& section, int ranks) {
   for (const Degree& degree : degrees) {
     if (!is_auto(section, degree.key)) continue;
     const int whole = degree.value == &Training::micro_batch  ? stated.global_batch
-                      : degree.value == &Training::interleave ? 0
+                      : degree.value == &Training::interleave || degree.value == &Training::zero ? 0
                                                               : ranks;
     for (auto& [training, keys] : std::exchange(partial, {})) {
-      for (int value = 1; value <= degree.most_tried; ++value) {
+      for (int value = degree.least; value <= degree.most_tried; ++value) {
         training.*degree.value = value;
-        if (whole % value != 0 || ranks % (std::int64_t{training.tensor} * training.context * training.pipeline) != 0)
+        if (whole % std::max(1, value) != 0 || ranks % (std::int64_t{training.tensor} * training.context * training.pipeline) != 0)
           continue;
         keys.assign(degree.key, flag_setting(section.at(degree.key).place(), std::to_string(value)));
         partial.emplace_back(training, keys);

@@ -1,12 +1,12 @@
-#include "programs/training/training_step.hpp"
+#include "programs/training/costs.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <tuple>
 
+#include "core/lists.hpp"
 #include "core/quantity.hpp"
-#include "programs/training/costs.hpp"
 
 namespace collsim {
 namespace {
@@ -24,8 +24,6 @@ constexpr RequestId weights_request{2};
 constexpr RequestId gradients_request{3};
 constexpr RequestId sends_request{4};
 constexpr int first_request_of_receives = 5;
-
-void append(Actions& actions, const Actions& more) { actions.insert(actions.end(), more.begin(), more.end()); }
 
 Action compute(Seconds time) { return {.duration = time}; }
 

@@ -233,9 +233,7 @@ const std::vector<std::string>& reduce_op_names() {
 }
 
 std::vector<ReduceOp> all_reduce_ops() {
-  std::vector<ReduceOp> ops;
-  for (const std::string& name : reduce_op_names()) ops.push_back(parse_reduce_op(name));
-  return ops;
+  return mapped(reduce_op_names(), [&](const std::string& name) { return parse_reduce_op(name); });
 }
 
 ReduceOp parse_reduce_op(std::string_view name) {

@@ -1,6 +1,7 @@
-#include "programs/verify/reference.hpp"
+#include "programs/verify/trial.hpp"
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 
 namespace collsim {
 namespace {
@@ -52,7 +53,7 @@ std::vector<Data> expected_outputs(const Trial& trial, const Shape& shape, const
       case Gatherv:
       case Allgather:
       case Allgatherv:
-        for (const Data& input : inputs) output.insert(output.end(), input.begin(), input.end());
+        for (const Data& input : inputs) append(output, input);
         break;
       case Alltoall:
       case Alltoallv:

@@ -35,4 +35,9 @@ struct TrialResult {
 [[nodiscard]] std::vector<Data> trial_inputs(const Trial& trial, const Shape& shape);
 [[nodiscard]] std::vector<std::string> format_values(const Datatype& type, std::span<const std::byte> data);
 
+/// The first place where the outputs differ from what the MPI standard says, in words; empty if there is none. That is
+/// computed serially, without any algorithm's steps.
+[[nodiscard]] std::string find_mistake(const Trial& trial, const Shape& shape, const std::vector<Data>& inputs,
+                                       const std::vector<Data>& outputs);
+
 }  // namespace collsim

@@ -1,4 +1,4 @@
-#include "programs/workload/rescaling.hpp"
+#include "programs/workload/workload_file.hpp"
 
 #include <cmath>
 #include <optional>

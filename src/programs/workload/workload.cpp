@@ -140,7 +140,7 @@ Seconds Workload::compute_time_of(std::size_t phase, const Machine& machine, int
   const WorkloadEntry& entry = script_->entries[phase];
   const std::optional<int> position = entry.position_of(rank);
   if (entry.compute.empty() || !position) return {};
-  const double draw = unit_interval(mix(mix(seed_for(machine.platform().seed, Purpose::ComputeSpread), phase), rank));
+  const double draw = is_balanced ? 0.5 : unit_interval(mix(mix(seed_for(machine.platform().seed, Purpose::ComputeSpread), phase), rank));
   return machine.compute_time(
       entry.compute[*position % entry.compute.size()] * compute_factor * (1 + entry.spread * (2 * draw - 1)),
       Rank{rank});
@@ -295,7 +295,7 @@ std::vector<Phase> Workload::phases() const {
     if (turn.number < turns_that_differ && entry.compute.empty()) {
       for (const auto& [request, earlier] : started) {
         add_once(phase.in_flight, earlier);
-        if (std::ranges::count(entry.waits_for, request) > 0) add_once(phase.awaited, earlier);
+        if (contains(entry.waits_for, request)) add_once(phase.awaited, earlier);
       }
     }
     for (const RequestId request : entry.waits_for) started.erase(request);

@@ -5,7 +5,6 @@
 #include "core/text.hpp"
 #include "programs/runtime/nonblocking.hpp"
 #include "programs/workload/rank_set.hpp"
-#include "programs/workload/rescaling.hpp"
 
 namespace collsim {
 namespace {
@@ -14,8 +13,7 @@ constexpr std::size_t most_ranks_listed = 1 << 26;
 constexpr std::size_t most_pairs_in_transfers = 1 << 23;
 
 std::string text_of_list(const Setting& list) {
-  std::vector<std::string> items;
-  for (const Setting& item : listed(&list)) items.push_back(item.text);
+  std::vector<std::string> items = mapped(listed(&list), &Setting::text);
   return join(items, ",");
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "core/setting.hpp"
 #include "programs/operation.hpp"
 #include "programs/workload/transfer.hpp"
 
@@ -72,5 +73,9 @@ struct WorkloadScript {
 [[nodiscard]] WorkloadScript read_workload(const Setting& steps, int ranks, const Library& library);
 /// Whether the seed matters to a workload with these steps.
 [[nodiscard]] bool has_random_steps(const Setting& steps);
+
+/// The `steps` of a workload's step. If it has `measured_on` and `scaling`, their times and sizes are those for
+/// `ranks`. Throws InputError.
+[[nodiscard]] Setting scaled_steps(const Setting& step, int ranks);
 
 }  // namespace collsim

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 
 namespace collsim::smpi::exec {
 namespace {
@@ -42,7 +43,7 @@ void include(Outline& whole, const Outline& part, MPI_Aint first, MPI_Aint last)
 
 MPI_Aint alignment_of_basic(MPI_Datatype type, MPI_Aint size) {
   const std::array pairs{MPI_C_FLOAT_COMPLEX, MPI_COMPLEX8, MPI_FLOAT_INT, MPI_SHORT_INT, MPI_2INT};
-  if (std::ranges::count(pairs, type) > 0) return alignof(int);
+  if (contains(pairs, type)) return alignof(int);
   if (type == MPI_LONG_DOUBLE || size > 16) return alignof(long double);
   return std::clamp<MPI_Aint>(size, 1, alignof(double));
 }
