@@ -26,7 +26,7 @@ struct Prices {
   std::optional<Price> per_cable;
   std::optional<Price> per_adapter;
   std::optional<double> per_node;
-std::optional<double> fixed;
+  std::optional<double> fixed;
   std::string currency;
 
   /// "169,400 USD"

@@ -125,8 +125,8 @@ class Program {
   /// On the time of all its computation.
   double compute_factor = 1;
   /// Leaves out the random `spread` of that time between ranks.
-bool is_balanced = false;
-/// Where the computation is an estimate: the factor by which that leaves four of five whole times in doubt.
+  bool is_balanced = false;
+  /// Where the computation is an estimate: the factor by which that leaves four of five whole times in doubt.
   double compute_doubt = 1;
   /// With fewer, only a sample of each long regular schedule is played.
   int most_rounds = all_rounds;

@@ -72,9 +72,12 @@ TEST(Answers, StateASavingWithItsCurrency) {
 
 TEST(Answers, TakeWholeQuotesAndMarkTheChoice) {
   const Scratch scratch;
-  const std::string study = scratch.write("study.yaml", "{collective: barrier, ranks: 8, platform: ideal, sweep: {offer: "
-     "[{name: A, prices.fixed: 900000}, {name: B, prices.fixed: 700000, prices.node: 1000}]}}");
-  EXPECT_THAT(collsim("sweep " + study).output, AllOf(HasSubstr("saves 192,000 (21%)"), testing::ContainsRegex("\n  B .* 708,000 +<-\n")));
+  const std::string study =
+      scratch.write("study.yaml",
+                    "{collective: barrier, ranks: 8, platform: ideal, sweep: {offer: "
+                    "[{name: A, prices.fixed: 900000}, {name: B, prices.fixed: 700000, prices.node: 1000}]}}");
+  EXPECT_THAT(collsim("sweep " + study).output,
+              AllOf(HasSubstr("saves 192,000 (21%)"), testing::ContainsRegex("\n  B .* 708,000 +<-\n")));
 }
 
 TEST(Answers, WarnWhereASpreadDecidesAPurchase) {
@@ -82,9 +85,12 @@ TEST(Answers, WarnWhereASpreadDecidesAPurchase) {
   // longest, unless that rank is the sender or the spread is not real.
   const Scratch scratch;
   const std::string study = scratch.write("study.yaml",
-     "{platform: hdr-fat-tree, ranks: 64, ppn: 1, within: 20%, set: {prices.adapter: {HDR: 900, DDR: 100}}, sweep: {fabric.link: [HDR, DDR]}, "
-     "workload: [{compute: 1ms, spread: 90%}, {send: 1MiB, ranks: 0, to: 1}, {receive: 1MiB, ranks: 1, from: 0}, {collective: barrier}]}");
-  EXPECT_THAT(collsim_json("sweep " + study)["recommendation"]["sentence"].get<std::string>(), AllOf(HasSubstr("Choose 'DDR'"), HasSubstr("which exceeds the limit; 'HDR' does not")));
+                                          "{platform: hdr-fat-tree, ranks: 64, ppn: 1, within: 20%, set: "
+                                          "{prices.adapter: {HDR: 900, DDR: 100}}, sweep: {fabric.link: [HDR, DDR]}, "
+                                          "workload: [{compute: 1ms, spread: 90%}, {send: 1MiB, ranks: 0, to: 1}, "
+                                          "{receive: 1MiB, ranks: 1, from: 0}, {collective: barrier}]}");
+  EXPECT_THAT(collsim_json("sweep " + study)["recommendation"]["sentence"].get<std::string>(),
+              AllOf(HasSubstr("Choose 'DDR'"), HasSubstr("which exceeds the limit; 'HDR' does not")));
 }
 
 TEST(Answers, JudgeTheForumFileAsFdrWithoutBeingTold) {

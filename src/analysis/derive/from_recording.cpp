@@ -272,7 +272,9 @@ DerivedWorkload derive_workload(std::vector<std::shared_ptr<const Recording>> re
   constexpr double notable_spread = 0.1;
   if (writer.spread > notable_spread) {
     workload.assumptions.push_back(
-        fmt::format("The ranks' computation differs by {:.0f}%, which may be this computer's noise. A sweep says if that 'spread' decides its choice.", 100 * std::min(1.0, writer.spread)));
+        fmt::format("The ranks' computation differs by {:.0f}%, which may be this computer's noise. A sweep says if "
+                    "that 'spread' decides its choice.",
+                    100 * std::min(1.0, writer.spread)));
   }
   workload.assumptions.push_back(compare_with_recording(recording, replay, fitted, monitor));
   return workload;

@@ -11,9 +11,9 @@
 namespace collsim {
 
 SweepAxis layout_axis(const Setting& training, const std::vector<int>& rank_counts) {
-  const std::map<std::string, std::string> short_names{{"tensor", "TP"},   {"context", "CP"},
-                                                       {"pipeline", "PP"}, {"interleave", "VPP"},
-                                                       {"expert", "EP"},   {"micro_batch", "MBS"}, {"zero", "ZeRO"}};
+  const std::map<std::string, std::string> short_names{{"tensor", "TP"},      {"context", "CP"}, {"pipeline", "PP"},
+                                                       {"interleave", "VPP"}, {"expert", "EP"},  {"micro_batch", "MBS"},
+                                                       {"zero", "ZeRO"}};
   SweepAxis axis{.key = "layout"};
   std::set<std::string> known;
   for (const int ranks : rank_counts) {

@@ -24,7 +24,8 @@ Inventory inventory_of(const Fabric& fabric, const Platform& platform) {
   Inventory parts{.nodes = fabric.node_count(), .switches = fabric.switch_count()};
   const LinkType port = spec.link.whole_port();
   const bool prices_split_switch = prices.per_switch && prices.per_switch->on(spec.link);
-  double cost = prices.fixed.value_or(0) + parts.nodes * prices.per_node.value_or(0) +
+  double cost =
+      prices.fixed.value_or(0) + parts.nodes * prices.per_node.value_or(0) +
       parts.switches * price_of(prices.per_switch, "prices.switch", prices_split_switch ? spec.link : port, platform);
   std::map<DeviceId, int> split_links;
   for (int number = 0; number < fabric.cable_count(); ++number) {

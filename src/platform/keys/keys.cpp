@@ -355,8 +355,11 @@ Keys price_keys() {
            .field = as::field(as::number(0, highest_price), &Platform::prices, &Prices::per_node),
            .help = "the price of one node",
            .if_absent = "none"},
-          {.name = "prices.fixed", .field = as::field(as::number(0, highest_price), &Platform::prices, &Prices::fixed), .help = "a sum that is added to those, such as a vendor's whole quote", .if_absent = "none"},
-{.name = "prices.currency",
+          {.name = "prices.fixed",
+           .field = as::field(as::number(0, highest_price), &Platform::prices, &Prices::fixed),
+           .help = "a sum that is added to those, such as a vendor's whole quote",
+           .if_absent = "none"},
+          {.name = "prices.currency",
            .field = as::field(as::text(), &Platform::prices, &Prices::currency),
            .help = "what to write after each sum, such as `EUR`",
            .if_absent = "none"}};

@@ -21,8 +21,8 @@ struct Degree {
   int Training::* value;
   /// The highest that `auto` tries.
   int most_tried;
-int least = 1;
-int most = 1 << 16;
+  int least = 1;
+  int most = 1 << 16;
 };
 
 constexpr std::array<Degree, 7> degrees{{{"tensor", &Training::tensor, 128},
@@ -30,7 +30,8 @@ constexpr std::array<Degree, 7> degrees{{{"tensor", &Training::tensor, 128},
                                          {"pipeline", &Training::pipeline, 256},
                                          {"interleave", &Training::interleave, 8},
                                          {"expert", &Training::expert, 1024},
-                                         {"micro_batch", &Training::micro_batch, 32}, {"zero", &Training::zero, 3, 0, 3}}};
+                                         {"micro_batch", &Training::micro_batch, 32},
+                                         {"zero", &Training::zero, 3, 0, 3}}};
 
 bool is_auto(const Setting& section, std::string_view key) {
   return section.find(key) != nullptr && same_name(section.at(key).text, "auto");
@@ -129,13 +130,14 @@ Training read_keys(const Setting& section) {
   read_model(section, training);
   read_computation(section, training);
   for (const Degree& degree : degrees) {
-    if (!is_auto(section, degree.key)) read_count(section, degree.key, training.*degree.value, degree.least, degree.most);
+    if (!is_auto(section, degree.key))
+      read_count(section, degree.key, training.*degree.value, degree.least, degree.most);
   }
   if (!is_auto(section, "data")) read_count(section, "data", training.data, 1, max_ranks);
-  
+
   read_count(section, "gradient_bytes", training.gradient_bytes, 1, 4);
   if (const Setting* group = section.find("shard_group")) training.shard_group = group->as_count(1, max_ranks);
-section.read("sequence_parallel", training.is_sequence_parallel, parse_switch);
+  section.read("sequence_parallel", training.is_sequence_parallel, parse_switch);
   read_choice(section, "context_method", training.context_method, {"ring", "allgather", "alltoall"});
   if (section.find("overlap") != nullptr) training.overlap.clear();
   for (const Setting& name : listed(section.find("overlap"))) {
@@ -186,7 +188,7 @@ std::optional<Misfit> lay_out(Training& training, std::optional<int> ranks) {
     if (misfit) return misfit;
   }
   if (training.shard_group && training.zero == 0) return Misfit{"shard_group", "nothing is sharded with 'zero: 0'"};
-if (training.interleave > 1 && training.pipeline == 1) return Misfit{"interleave", "this needs a pipeline"};
+  if (training.interleave > 1 && training.pipeline == 1) return Misfit{"interleave", "this needs a pipeline"};
   const std::int64_t chunks = std::int64_t{training.pipeline} * training.interleave;
   if (chunks > training.layers + (training.layers > 2 ? 2 : 0))
     return Misfit{"pipeline", fmt::format("{} cannot fill {} chunks", counted(training.layers, "layer"), chunks)};
@@ -233,13 +235,14 @@ std::vector<Setting> layouts_for(const Setting& section, int ranks) {
   std::vector<std::pair<Training, Setting>> partial{{stated, Setting()}};
   for (const Degree& degree : degrees) {
     if (!is_auto(section, degree.key)) continue;
-    const int whole = degree.value == &Training::micro_batch  ? stated.global_batch
+    const int whole = degree.value == &Training::micro_batch                                     ? stated.global_batch
                       : degree.value == &Training::interleave || degree.value == &Training::zero ? 0
-                                                              : ranks;
+                                                                                                 : ranks;
     for (auto& [training, keys] : std::exchange(partial, {})) {
       for (int value = degree.least; value <= degree.most_tried; ++value) {
         training.*degree.value = value;
-        if (whole % std::max(1, value) != 0 || ranks % (std::int64_t{training.tensor} * training.context * training.pipeline) != 0)
+        if (whole % std::max(1, value) != 0 ||
+            ranks % (std::int64_t{training.tensor} * training.context * training.pipeline) != 0)
           continue;
         keys.assign(degree.key, flag_setting(section.at(degree.key).place(), std::to_string(value)));
         partial.emplace_back(training, keys);

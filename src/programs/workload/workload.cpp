@@ -140,7 +140,9 @@ Seconds Workload::compute_time_of(std::size_t phase, const Machine& machine, int
   const WorkloadEntry& entry = script_->entries[phase];
   const std::optional<int> position = entry.position_of(rank);
   if (entry.compute.empty() || !position) return {};
-  const double draw = is_balanced ? 0.5 : unit_interval(mix(mix(seed_for(machine.platform().seed, Purpose::ComputeSpread), phase), rank));
+  const double draw =
+      is_balanced ? 0.5
+                  : unit_interval(mix(mix(seed_for(machine.platform().seed, Purpose::ComputeSpread), phase), rank));
   return machine.compute_time(
       entry.compute[*position % entry.compute.size()] * compute_factor * (1 + entry.spread * (2 * draw - 1)),
       Rank{rank});
