@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that each link or mention of a page leads to a page and heading, and that the manual stays short."""
+"""Checks that the manual's links lead to a page and heading, that it names only real flags, and that it stays short."""
 
 import re
 import sys
@@ -9,6 +9,16 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 FOLDERS = ("cmake", "docs", "examples", "libraries", "platforms", "scenarios", "scripts", "src", "validation")
 CODE_BLOCK = re.compile(r"^```.*?^```", re.M | re.S)
+FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
+OF_OTHER_PROGRAMS = {
+    "--distribution",
+    "--map-by",
+    "--ntasks",
+    "--ntasks-per-node",
+    "--out_json",
+    "--rank-by",
+    "--switches-only",
+}
 
 
 def anchors_of(page: Path) -> set[str]:
@@ -26,6 +36,26 @@ def links_in(file: Path) -> Iterator[tuple[Path, str]]:
             yield ROOT / target, anchor
 
 
+def flags_of_commands() -> dict[str, set[str]]:
+    sections = re.findall(r"^## (\w+)(.*?)(?=^## |\Z)", (ROOT / "docs/flags.md").read_text(), re.M | re.S)
+    return {name: set(FLAG.findall(" ".join(re.findall(r"^\| `(.*?)`", text, re.M)))) for name, text in sections}
+
+
+def wrong_commands_in(text: str, commands: dict[str, set[str]]) -> Iterator[str]:
+    """Of those in running text, and in blocks that cannot be run here."""
+    quoted = re.findall(r"`([^`]+)`", CODE_BLOCK.sub("", text))
+    for command in quoted + re.findall(r"^collsim [a-z]+ .*", "".join(CODE_BLOCK.findall(text)), re.M):
+        first = command.removeprefix("collsim ").split()[0]
+        if first.startswith("--"):
+            known = OF_OTHER_PROGRAMS.union(*commands.values())
+        elif first in commands or command.startswith("collsim "):
+            known = commands.get(first)
+        else:
+            continue
+        if known is None or not known.issuperset(FLAG.findall(command.split(" -- ")[0])):
+            yield command
+
+
 def main() -> int:
     files = [ROOT / "README.md", *(file for name in FOLDERS for file in (ROOT / name).rglob("*") if file.is_file())]
     links = [(file, target, anchor) for file in files if file.suffix != ".pyc" for target, anchor in links_in(file)]
@@ -37,7 +67,13 @@ def main() -> int:
     readme, whole = lengths[ROOT / "README.md"], sum(lengths.values())
     print(f"The README has {readme} lines of 100, and all written pages {whole} of 2600")
     is_long = readme > 100 or whole > 2600
-    return 1 if broken or not links or is_long else 0
+    commands = flags_of_commands()
+    assert len(list(wrong_commands_in("`collsim walk` `fit --ranks-per` `--nope` `run --ranks 8`", commands))) == 3
+    manual = [page for page in lengths if page.name != "CHANGELOG.md"]
+    wrong = [(page, command) for page in manual for command in wrong_commands_in(page.read_text(), commands)]
+    for page, command in wrong:
+        print(f"{page.relative_to(ROOT)}: no such command or flag: {command}")
+    return 1 if broken or not links or is_long or wrong else 0
 
 
 if __name__ == "__main__":

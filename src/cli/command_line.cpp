@@ -107,7 +107,7 @@ ExitStatus dispatch(const std::string& program, const std::string& summary, cons
             command);
   }
   // What follows two dashes is operands, whatever it looks like.
-  const std::size_t own_words = std::ranges::find(words, std::string_view("--")) - words.begin();
+  const std::size_t own_words = index_of(words, std::string_view("--"));
   const std::span<char*> after_dashes = words.subspan(std::min(own_words + 1, words.size()));
   std::vector<const char*> own(words.begin(), words.begin() + static_cast<std::ptrdiff_t>(own_words));
   // mpirun's spelling.

@@ -44,6 +44,12 @@ template <typename Items, typename Value, typename Key = std::identity>
   return std::ranges::find(items, value, key) != std::ranges::end(items);
 }
 
+/// The list's size if it has no such item.
+template <typename Items, typename Value, typename Key = std::identity>
+[[nodiscard]] std::size_t index_of(const Items& items, const Value& value, Key key = {}) {
+  return std::ranges::find(items, value, key) - std::ranges::begin(items);
+}
+
 template <typename Item, typename Items>
 void append(std::vector<Item>& list, const Items& more) {
   list.insert(list.end(), std::ranges::begin(more), std::ranges::end(more));

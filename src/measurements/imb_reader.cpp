@@ -195,7 +195,7 @@ bool ImbReader::read_header(std::string_view line) {
   builder_.set_columns(columns, delimiter);
   adopt_launch(*builder_.table());
   check_rank_order(*builder_.table());
-  builder_.table()->checks_results = std::ranges::find(columns, Column::Defects) != columns.end();
+  builder_.table()->checks_results = contains(columns, Column::Defects);
   builder_.set_megabyte(run_->imb_version.value_or(first_decimal_version) < first_decimal_version ? MiB.real() : 1e6);
   return true;
 }

@@ -210,7 +210,7 @@ std::string list_titles(const std::vector<MeasuredTable>& tables) {
   constexpr std::size_t most = 12;
   std::vector<std::string> titles;
   for (const MeasuredTable& table : tables) {
-    if (std::ranges::find(titles, table.title()) != titles.end()) continue;
+    if (contains(titles, table.title())) continue;
     if (titles.size() == most) return join(titles, ", ") + ", and more";
     titles.push_back(table.title());
   }

@@ -63,7 +63,7 @@ void Machine::add_staging(Rank from, Rank to, PathType path_type, Path& path) co
   const auto add = [&](AdapterId adapter, bool is_inward) {
     const NodeId node = network_->fabric.node_of(adapter);
     const std::vector<AdapterId>& adapters = network_->fabric.node(node).adapters;
-    const int number = static_cast<int>(std::ranges::find(adapters, adapter) - adapters.begin());
+    const int number = static_cast<int>(index_of(adapters, adapter));
     const int socket = number * platform_->node.sockets / placement_->gpus()->adapters;
     path.hops.push_back({link_inside(node, node_graph_.staging_of(socket, is_inward)), subflows_});
   };

@@ -94,7 +94,7 @@ int Machine::rail_count(Rank from, Rank to) const {
 std::vector<Rail> Machine::rails(Rank from, Rank to) const {
   const auto rail_of = [this](Rank rank, int nth) {
     const std::vector<AdapterId>& all = rails_[placement_->group_of(rank)];
-    return all[(std::ranges::find(all, adapter_of(rank)) - all.begin() + nth) % all.size()];
+    return all[(index_of(all, adapter_of(rank)) + nth) % all.size()];
   };
   const auto rate_between = [&](int nth) { return std::min(rate_of(rail_of(from, nth)), rate_of(rail_of(to, nth))); };
   const int count = rail_count(from, to);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 
 #include "core/text.hpp"
 #include "platform/platform_file.hpp"
@@ -168,7 +167,7 @@ Adjustment summarise(const std::vector<Adjustment>& parts, const std::vector<Pha
     for (const RangeReason reason : part.wider_for) add_once(sum.wider_for, reason);
   }
   if (!knowledge.calibration && knowledge.typical) sum.typical_coverage = knowledge.typical->coverage;
-  sum.trend /= std::accumulate(weights.begin(), weights.end(), 0.0);
+  sum.trend /= sum_of(weights);
   sum.evidence = call_weights > 0 ? sum.evidence / call_weights : knowledge.calibration ? 1 : 0;
   return sum;
 }

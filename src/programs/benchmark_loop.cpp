@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "core/random.hpp"
 #include "programs/job.hpp"
@@ -120,8 +119,7 @@ Timing BenchmarkLoop::time_per_call(const Clocks& clocks) const {
     return clocks.per_call(calls, traits(operation.collective).time_divisor);
   const CollectiveTraits& kind = traits(operation.collective);
   const std::span<const Seconds> later = std::span(clocks.laps).subspan(calls / 2);
-  const Seconds mean_lap = std::accumulate(later.begin(), later.end(), Seconds(0)) /
-                           static_cast<double>(later.size() * clocks.totals.size());
+  const Seconds mean_lap = sum_of(later) / static_cast<double>(later.size() * clocks.totals.size());
   // Where all wait for all, a rank that leaves the first call early waits that much longer in the second.
   const Seconds period = calls == 1 && !kind.pattern ? std::ranges::max(clocks.totals) : mean_lap;
   Clocks whole = clocks;

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace collsim {
 
@@ -26,7 +25,7 @@ Seconds Program::communication_time(const Timing& timing) const {
 }
 
 double Program::communication_share(const Timing& timing) const {
-  const Seconds all = std::accumulate(timing.phases.begin(), timing.phases.end(), Seconds(0));
+  const Seconds all = sum_of(timing.phases);
   return all > Seconds(0) ? communication_time(timing) / all : 0;
 }
 

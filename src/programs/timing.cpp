@@ -1,14 +1,13 @@
 #include "programs/timing.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace collsim {
 
 Timing Clocks::per_call(int calls, int divisor) const {
   const double parts = static_cast<double>(calls) * divisor;
   const auto [least, most] = std::ranges::minmax(totals);
-  const Seconds sum = std::accumulate(totals.begin(), totals.end(), Seconds(0));
+  const Seconds sum = sum_of(totals);
   const Seconds mean = std::clamp(sum / static_cast<double>(totals.size()), least, most) / parts;
   return {.min = least / parts,
           .max = most / parts,

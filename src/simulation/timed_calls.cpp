@@ -85,7 +85,7 @@ class Batch {
         if (next->sends()) sent[{next->to, next->channel.path_type}] += next->source.size.real();
       }
       for (const auto& [way, bytes] : sent) {
-        const int to = static_cast<int>(std::ranges::find(members, way.first) - members.begin());
+        const int to = static_cast<int>(index_of(members, way.first));
         entry->second[{from, to, way.second}] = bytes;
       }
     }

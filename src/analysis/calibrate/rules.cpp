@@ -57,7 +57,7 @@ struct ResidualGrid {
   std::vector<std::vector<std::size_t>> choices;
 
   std::size_t add(const Choice& choice) {
-    const std::size_t place = std::ranges::find(candidates, choice) - candidates.begin();
+    const std::size_t place = index_of(candidates, choice);
     if (place == candidates.size()) candidates.push_back(choice);
     return place;
   }
@@ -181,7 +181,7 @@ void simulate_curves(std::vector<Curve> all, const Model& model, Seconds budget,
   for (std::size_t nth = 0; const Curve& curve : all) {
     ResidualGrid& grid = *curve.grid;
     for (const Probe& probe : curve.probes) {
-      const std::size_t row = std::ranges::find(grid.observations, probe.observation) - grid.observations.begin();
+      const std::size_t row = index_of(grid.observations, probe.observation);
       grid.rows[row].residuals[curve.candidate] = residuals[nth++];
     }
     interpolate(grid, curve.first, curve.end, curve.candidate);

@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cmath>
-#include <numeric>
 
 #include "analysis/derive/derive.hpp"
 #include "analysis/derive/loops.hpp"
@@ -35,7 +34,7 @@ RankTotals totals_of(const Recording& recording) {
                            [](double sum, std::int64_t more) { return sum + static_cast<double>(more); });
     totals.mean_message += phase.example.sends() ? phase.bytes : 0;
   }
-  totals.mean_message /= std::max(1.0, std::accumulate(totals.sends.begin(), totals.sends.end(), 0.0));
+  totals.mean_message /= std::max(1.0, sum_of(totals.sends));
   for (const Seconds own : recording.computation()) totals.mean_computation += own.value() / recording.ranks();
   return totals;
 }

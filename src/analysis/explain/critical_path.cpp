@@ -3,7 +3,6 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
-#include <numeric>
 #include <tuple>
 
 #include "platform/routing/load_adaptive.hpp"
@@ -180,7 +179,7 @@ class PathTracker final : public flow::Observer {
 
 }  // namespace
 
-Seconds PathParts::total() const { return std::accumulate(times.begin(), times.end(), Seconds(0)); }
+Seconds PathParts::total() const { return sum_of(times); }
 
 PathParts PathParts::scaled(double factor) const {
   PathParts parts = *this;

@@ -94,8 +94,7 @@ std::vector<SweepAxis> read_axes(const Setting& scenario, std::vector<Override>&
     const auto axis = std::ranges::find(axes, entry.key, &SweepAxis::key);
     if (axis == axes.end())
       entry.value.fail("a baseline picks among the values under 'sweep', other than collective, ranks and sizes");
-    axis->baseline =
-        std::ranges::find(axis->values, label_of_value(entry.value), &SweepAxis::Value::label) - axis->values.begin();
+    axis->baseline = index_of(axis->values, label_of_value(entry.value), &SweepAxis::Value::label);
     if (axis->baseline == axis->values.size()) entry.value.fail("that value is not among those that the sweep lists");
   }
   return axes;

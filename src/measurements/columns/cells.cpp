@@ -89,10 +89,7 @@ Cells split_cells(std::string_view line, char delimiter) {
   return cells;
 }
 
-bool is_listed(std::string_view word, std::string_view list) {
-  const std::vector<std::string_view> entries = split_words(list);
-  return contains(entries, word);
-}
+bool is_listed(std::string_view word, std::string_view list) { return contains(split_words(list), word); }
 
 bool is_among(std::string_view word, std::string_view list) {
   return std::ranges::any_of(split_words(list), [&](std::string_view entry) { return same_name(entry, word); });
@@ -149,17 +146,14 @@ std::optional<Bytes> size_in_range(std::optional<std::int64_t> number) {
 bool is_word_for_failure(std::string_view cell) {
   std::string letters = lower_case(cell);
   std::erase_if(letters, [](char letter) { return !absl::ascii_isalnum(static_cast<unsigned char>(letter)); });
-  return letters == "fail" || letters == "failed" || letters == "failure" || letters == "error" || letters == "wrong" ||
-         letters == "mismatch" || letters == "incorrect";
+  return is_listed(letters, "fail failed failure error wrong mismatch incorrect");
 }
 
 std::optional<bool> check_failed(std::string_view cell) {
   std::string lower = lower_case(cell);
   std::erase_if(lower, [](char letter) { return contains("*_()[]", {&letter, 1}); });
   if (is_word_for_failure(cell) || lower.ends_with("nan") || lower == "inf") return true;
-  for (const std::string_view fine : {"pass", "passed", "ok", "skipped", "n/a", "na", "-"}) {
-    if (lower == fine) return false;
-  }
+  if (is_listed(lower, "pass passed ok skipped n/a na -")) return false;
   const std::optional<double> count = read_decimal(cell, DecimalMark::Point);
   return count ? std::optional(*count != 0) : std::nullopt;
 }

@@ -111,7 +111,7 @@ void ColumnReader::read_check(const Cells& cells, Sample& row) {
   }
   // People have many names for a column of checks.
   for (std::size_t column = 0; column < cells.size(); ++column) {
-    const bool is_named = std::ranges::find(header_, column, &Place::column) != header_.end();
+    const bool is_named = contains(header_, column, &Place::column);
     if (!is_named && is_word_for_failure(cells[column])) row.mark_wrong_data();
   }
 }

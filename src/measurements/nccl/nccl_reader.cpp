@@ -171,7 +171,7 @@ void NcclReader::read_footer(std::string_view text) {
 Sample* NcclReader::take(std::string_view line) {
   Cells cells = split_cells(line.substr(0, longest_message), delimiter_);
   // Some tests leave their redop blank.
-  const std::size_t redop = std::ranges::find(header_, "redop") - header_.begin();
+  const std::size_t redop = index_of(header_, "redop");
   const bool lacks_redop =
       redop < std::min(header_.size(), cells.size()) && read_decimal(cells[redop], DecimalMark::Point);
   if (lacks_redop) cells.insert(cells.begin() + static_cast<std::ptrdiff_t>(redop), "none");

@@ -46,8 +46,7 @@ Directions directions_of(const MeasuredTable& table) {
 }
 
 std::vector<std::string> words_after(std::string_view mark, std::string_view text) {
-  const std::vector<std::string_view> words = split_words(text.substr(mark.size()));
-  return mapped(words, printable);
+  return mapped(split_words(text.substr(mark.size())), printable);
 }
 
 bool is_of_benchmark(std::string_view text) {
@@ -275,7 +274,7 @@ int PairRuns::rail_of(const std::string& name) {
   if (name.empty()) return -1;
   add_once(rails, name);
   if (rails.size() > most_rails_named) throw InputError("there are more than the limit of {} rails", most_rails_named);
-  return static_cast<int>(std::ranges::find(rails, name) - rails.begin());
+  return static_cast<int>(index_of(rails, name));
 }
 
 void PairRuns::add(const PairNames& names, PairRun result) {

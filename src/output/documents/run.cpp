@@ -223,7 +223,7 @@ TextTable group_table(const RowGroup& group, const Study& study) {
     const Prediction& prediction = row->prediction;
     std::string name = to_string(prediction.job.loop().decision().actual);
     for (const std::string& fallback : prediction.job.loop().decision().fallbacks)
-      name += fmt::format(" [{}]", std::ranges::find(fallbacks, fallback) - fallbacks.begin() + 1);
+      name += fmt::format(" [{}]", index_of(fallbacks, fallback) + 1);
     if (study.compares && row->is_library_choice) name += " *";
     std::vector<std::string> cells = is_on_gpus(study) ? bandwidth_cells(prediction) : time_cells(prediction);
     const Layout& layout = prediction.job.machine->layout();

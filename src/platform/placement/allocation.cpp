@@ -84,11 +84,9 @@ class Scheduler {
     }
     for (const NodeId node : listed_) {
       if (taken.contains(node))
-        platform.origins.fail(
-            "placement.hosts",
-            fmt::format("two jobs have a host in common, {}; give each its own",
-                        quote(name_of_each_slot(
-                            platform.placement.hosts)[std::ranges::find(listed_, node) - listed_.begin()])));
+        platform.origins.fail("placement.hosts",
+                              fmt::format("two jobs have a host in common, {}; give each its own",
+                                          quote(name_of_each_slot(platform.placement.hosts)[index_of(listed_, node)])));
     }
   }
 

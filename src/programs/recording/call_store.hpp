@@ -51,6 +51,9 @@ struct RecordedCall {
   [[nodiscard]] bool sends() const { return kind == Kind::Send || kind == Kind::PostSend; }
   [[nodiscard]] bool receives() const { return kind == Kind::Receive || kind == Kind::PostReceive; }
   [[nodiscard]] bool is_collective() const { return kind == Kind::Collective || kind == Kind::StartCollective; }
+  [[nodiscard]] Collective called() const {
+    return kind == Kind::StartCollective ? nonblocking_form(collective) : collective;
+  }
   [[nodiscard]] bool is_block() const { return kind >= Kind::BlockSent; }
   /// Whether a Wait for it follows.
   [[nodiscard]] bool is_pending() const {

@@ -37,8 +37,7 @@ std::array<std::optional<RecordedCall>, 2> first_difference(const Archive& archi
 }
 
 std::string in_words(const RecordedCall& call) {
-  const CollectiveTraits& kind =
-      traits(call.kind == RecordedCall::Kind::StartCollective ? nonblocking_form(call.collective) : call.collective);
+  const CollectiveTraits& kind = traits(call.called());
   return fmt::format("{}{}{}", kind.name, kind.uneven ? "" : " of " + format_size(call.size),
                      kind.rooted ? fmt::format(" with root {}", call.peer) : "");
 }

@@ -239,7 +239,7 @@ class EventReader : public otf2::Callbacks {
     const std::uint32_t number = communicator->number.value_or(0);
     const std::vector<Rank>& members = archive_.members_of(number);
     const auto position_of = [&](std::uint32_t rank) {
-      return static_cast<std::uint32_t>(std::ranges::find(members, static_cast<Rank>(rank)) - members.begin());
+      return static_cast<std::uint32_t>(index_of(members, static_cast<Rank>(rank)));
     };
     const auto [own, is_new] = positions_.try_emplace(archive_.communicators[number]);
     if (is_new) own->second = position_of(rank_);

@@ -189,9 +189,7 @@ TimedCall RecordedProgram::typical_call(std::size_t phase) const {
   const RecordedCall& example = calls.example;
   if (!example.is_collective())
     return timed_call({.collective = Collective::Sendrecv, .bytes = calls.mean_size()}, world());
-  const Collective collective =
-      example.kind == Kind::StartCollective ? nonblocking_form(example.collective) : example.collective;
-  TimedCall call = timed_call({.collective = collective, .bytes = calls.mean_size(), .root = example.peer},
+  TimedCall call = timed_call({.collective = example.called(), .bytes = calls.mean_size(), .root = example.peer},
                               communicator_of(example));
   call.groups = static_cast<int>(world().size() - std::ranges::count(calls.calls_of_ranks, 0)) / call.shape.ranks;
   return call;

@@ -108,7 +108,7 @@ class Recording::Loader {
     const auto [entry, is_new] =
         row_numbers_.try_emplace({call.channel, own_.uneven_calls_of_communicator[call.channel]++}, std::ssize(rows_));
     if (is_new) rows_.emplace_back(members.size());
-    rows_[entry->second][std::ranges::find(members, Rank{rank}) - members.begin()] = call.size;
+    rows_[entry->second][index_of(members, Rank{rank})] = call.size;
     return entry->second;
   }
 
@@ -136,10 +136,7 @@ Recording::Recording(const std::filesystem::path& path, const Monitor& monitor) 
 }
 
 Operation Recording::operation_of(const RecordedCall& call) const {
-  Operation operation{.collective = call.kind == RecordedCall::Kind::StartCollective ? nonblocking_form(call.collective)
-                                                                                     : call.collective,
-                      .bytes = call.size,
-                      .root = call.peer};
+  Operation operation{.collective = call.called(), .bytes = call.size, .root = call.peer};
   if (!has_shared_counts(call)) return operation;
   const std::shared_ptr<const Counts>& counts = counts_[call.size.value()];
   operation.bytes = counts->mean();

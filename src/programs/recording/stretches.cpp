@@ -73,8 +73,7 @@ std::vector<SampledStretch> sample_of(const std::vector<Stretch>& stretches, int
   std::vector<SampledStretch> sample;
   for (auto& [pattern, alike] : by_pattern) {
     std::ranges::stable_sort(alike, {}, length_of);
-    double total = 0;
-    for (const std::size_t stretch : alike) total += length_of(stretch);
+    const double total = sum_of(alike, length_of);
     for (std::size_t first = 0, end = 0; first < alike.size(); first = end) {
       double sum = length_of(alike[end++]);
       while (end < alike.size() && most != all_rounds && sum + length_of(alike[end]) <= total / most)

@@ -2,7 +2,6 @@
 
 #include <cstring>
 #include <fstream>
-#include <numeric>
 
 #include "core/text.hpp"
 #include "platform/placement/placement.hpp"
@@ -121,7 +120,7 @@ class RankWriter {
     const std::uint32_t group = all_.groups[members];
     communicators_.push_back({.reference = all_.communicators[{group, made_of_group_[group]++}],
                               .ranks = members.size(),
-                              .rank = static_cast<std::uint64_t>(std::ranges::find(members, rank_) - members.begin())});
+                              .rank = static_cast<std::uint64_t>(index_of(members, rank_))});
   }
 
   /// The wall clock may be set back, and OTF2's times may not.

@@ -10,7 +10,7 @@ namespace collsim {
 
 std::uint16_t Schedule::phase_named(std::string_view name) {
   add_once(phases, std::string(name));
-  return static_cast<std::uint16_t>(std::ranges::find(phases, name) - phases.begin());
+  return static_cast<std::uint16_t>(index_of(phases, name));
 }
 
 int Schedule::number_of(const ScheduledCall& call) {

@@ -91,8 +91,7 @@ Seconds TrainingCosts::logits() const {
 }
 
 Seconds TrainingCosts::optimizer(int stage) const {
-  double weights = 0;
-  for (const Pool& pool : pools()) weights += weights_of_stage(pool, stage) / pool.shards;
+  const double weights = sum_of(pools(), [&](const Pool& pool) { return weights_of_stage(pool, stage) / pool.shards; });
   return training_.times.optimizer.value_or(time_of(0, traffic_per_update * weights));
 }
 

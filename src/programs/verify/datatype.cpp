@@ -232,9 +232,7 @@ const std::vector<std::string>& reduce_op_names() {
   return names;
 }
 
-std::vector<ReduceOp> all_reduce_ops() {
-  return mapped(reduce_op_names(), [&](const std::string& name) { return parse_reduce_op(name); });
-}
+std::vector<ReduceOp> all_reduce_ops() { return mapped(reduce_op_names(), parse_reduce_op); }
 
 ReduceOp parse_reduce_op(std::string_view name) {
   return static_cast<ReduceOp>(find_name(without_mpi_prefix(name), reduce_op_names(), "operation"));

@@ -12,10 +12,7 @@ namespace {
 constexpr std::size_t most_ranks_listed = 1 << 26;
 constexpr std::size_t most_pairs_in_transfers = 1 << 23;
 
-std::string text_of_list(const Setting& list) {
-  std::vector<std::string> items = mapped(listed(&list), &Setting::text);
-  return join(items, ",");
-}
+std::string text_of_list(const Setting& list) { return join(mapped(listed(&list), &Setting::text), ","); }
 
 std::string_view kind_of_step(const Setting& step) {
   constexpr std::array<std::string_view, 6> kinds{"compute", "collective", "send", "receive", "wait", "steps"};
@@ -228,7 +225,7 @@ class WorkloadReader {
     if (names.size() > most_requests)
       name->fail(
           fmt::format("there are more than the limit of {} names; use a name again after its wait", most_requests));
-    entry.starts = static_cast<RequestId>(1 + (std::ranges::find(names, name->text) - names.begin()));
+    entry.starts = static_cast<RequestId>(1 + index_of(names, name->text));
     entry.name = "start " + printable(name->text);
   }
 

@@ -7,7 +7,6 @@
 #include <cstring>
 #include <ctime>
 #include <map>
-#include <numeric>
 
 #include "core/error.hpp"
 #include "core/process.hpp"
@@ -169,7 +168,7 @@ void report() {
   }
   for (const auto& [name, tally] : all.tallies) {
     const auto [least, most] = std::ranges::minmax(tally.times);
-    const Seconds mean = std::accumulate(tally.times.begin(), tally.times.end(), Seconds(0)) / ranks;
+    const Seconds mean = sum_of(tally.times) / ranks;
     if (tally.calls > 0) profile.functions.push_back({std::string(name), tally.calls, least, most, mean});
   }
   std::ranges::stable_sort(profile.functions, std::greater(), &FunctionTime::mean);
