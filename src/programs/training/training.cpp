@@ -168,6 +168,7 @@ std::optional<Misfit> lay_out(Training& training, std::optional<int> ranks) {
     return Misfit{"data",
                   fmt::format("{} x data {} is {} GPUs, not {}. Leave 'data' out to have it follow from the ranks",
                               product, training.data, training.ranks(), *ranks)};
+  if (training.shard_group && training.zero == 0) return Misfit{"shard_group", "nothing is sharded with 'zero: 0'"};
   const auto divides = [](std::string_view key, std::int64_t part, std::string_view name,
                           int whole) -> std::optional<Misfit> {
     if (whole % part == 0) return std::nullopt;
@@ -187,7 +188,6 @@ std::optional<Misfit> lay_out(Training& training, std::optional<int> ranks) {
         divides("shard_group", training.shard_group.value_or(1), "data x context", training.replicas())}) {
     if (misfit) return misfit;
   }
-  if (training.shard_group && training.zero == 0) return Misfit{"shard_group", "nothing is sharded with 'zero: 0'"};
   if (training.interleave > 1 && training.pipeline == 1) return Misfit{"interleave", "this needs a pipeline"};
   const std::int64_t chunks = std::int64_t{training.pipeline} * training.interleave;
   if (chunks > training.layers + (training.layers > 2 ? 2 : 0))
