@@ -199,7 +199,8 @@ LoadBounds load_bounds(const Job& job, const Monitor& monitor) {
   for (const Phase& phase : phases) {
     LoadBound& bound = bounds.steps.emplace_back();
     if (!phase.call) continue;
-    const Machine machine = job.machine->with_working_set(phase.call->working_set());
+    const TimedCall& call = *phase.call;
+    const Machine machine = job.machine->with_working_set(call.working_set());
     Ledger ledger(machine);
     for (int rank = 0; rank < job.program->world().size(); ++rank) {
       monitor.throw_if_cancelled();
@@ -209,7 +210,7 @@ LoadBounds load_bounds(const Job& job, const Monitor& monitor) {
       }
     }
     bound = ledger.bound();
-    bound.time = bound.time * (1.0 * phase.repeats / traits(phase.call->shape.collective).time_divisor);
+    bound.time = bound.time * (1.0 * phase.repeats / traits(call.shape.collective).time_divisor);
     if (whole) whole->add(ledger, phase.repeats);
   }
   bounds.communication = whole ? whole->bound() : bounds.steps.front();

@@ -239,7 +239,7 @@ void add_overlaps(Study& study, const SimulationOptions& options) {
     if (can_overlap(row.prediction)) trials.push_back({.alone = &row.prediction});
   }
   const std::vector<Overlap> overlaps = simulate_overlap(trials, options);
-  for (std::size_t nth = 0; StudyRow & row : study.rows) {
+  for (std::size_t nth = 0; StudyRow& row : study.rows) {
     if (can_overlap(row.prediction)) row.overlap = overlaps[nth++];
   }
 }
@@ -253,7 +253,7 @@ Job as_thinned(const Prediction& prediction) {
 
 void add_breakdowns(Study& study, const SimulationOptions& options) {
   const std::vector<Seconds> hidden = hidden_communication(predictions_of(study), options);
-  for (std::size_t nth = 0; StudyRow & row : study.rows) {
+  for (std::size_t nth = 0; StudyRow& row : study.rows) {
     row.hidden = hidden[nth++];
     // The bounds of a recording would take as long as its replay.
     if (row.prediction.simulated.engine != Engine::Hockney && !row.prediction.simulated.is_approximate &&

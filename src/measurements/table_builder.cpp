@@ -116,10 +116,11 @@ void TableBuilder::end() {
   // A run that dies of wrong data at its first size leaves a table with no rows.
   const bool has_report = table_ && !reports_.empty() && reports_.back().line > table_->line;
   if (table_ && table_->rows.empty() && has_columns() && !has_report) {
-    warn(table_->line, "{} has no rows", table_->title());
+    const MeasuredTable& empty = *table_;
+    warn(empty.line, "{} has no rows", empty.title());
     // nccl-tests prints the start of a row before it runs the size.
-    if (unread_rows_ <= (table_->tool == Tool::Nccl ? 1 : 0))
-      without_rows_.emplace_back(*table_).complaint = Complaint{.line = table_->line, .ended_run = true};
+    if (unread_rows_ <= (empty.tool == Tool::Nccl ? 1 : 0))
+      without_rows_.emplace_back(empty).complaint = Complaint{.line = empty.line, .ended_run = true};
   }
   if (table_ && (!table_->rows.empty() || has_report)) {
     table_->rows.shrink_to_fit();
@@ -303,18 +304,19 @@ std::string TableBuilder::read_row(const Cells& cells, Sample& row) {
 }
 
 Sample* TableBuilder::add(const Sample& row) {
-  if (!table_) return nullptr;
-  if (!caption_.empty() && !table_->rows.empty() && row.bytes <= table_->rows.back().bytes && !row.group) {
+  if (table_ && !caption_.empty() && !table_->rows.empty() && row.bytes <= table_->rows.back().bytes && !row.group) {
     const Caption caption = read_caption(caption_);
     if (!caption.benchmark.empty() || caption.describes_job) set_columns(columns_, delimiter_);
   }
+  if (!table_) return nullptr;
+  MeasuredTable& table = *table_;
   caption_.clear();
   for (const Stray& stray : std::exchange(strays_, {}))
     warn(stray.line, "a line inside a table is not a row, and was skipped: {}", stray.text);
-  std::vector<Sample>& rows = table_->rows;
+  std::vector<Sample>& rows = table.rows;
   if (rows.size() > 2 && row.bytes <= rows.front().bytes && row.bytes < rows.back().bytes && !row.group) {
     warn(row.line, "the sizes start again without a new header; the rows were treated as a continuation of {}",
-         table_->title());
+         table.title());
   }
   return &rows.emplace_back(row);
 }

@@ -80,7 +80,7 @@ Json settings_of(const Provenance& provenance, const std::string& command) {
     settings["calibrated"] =
         std::ranges::any_of(provenance.platforms, [](const Platform* one) { return one->calibration.has_value(); });
     settings["overrides"] = scenario != nullptr && scenario->find("set") != nullptr ? json_of(scenario->find("set"))
-                            : scenario != nullptr                                   ? Json::object()
+                            : scenario != nullptr ? Json::object()
                                                   : json_of(as_section(first.overrides));
     settings["prices"] = json_of(values.find("prices"));
   }

@@ -15,8 +15,8 @@ std::vector<MeasuredTable> noisy_table(const std::function<double(double)>& mode
   std::mt19937 random(seed);
   std::normal_distribution<double> factor(1, noise);
   std::string text = "bytes,time_us\n";
-  for (double size = 2; size <= 0x1p30; size = std::ceil(size * step))
-    text += fmt::format("{:.0f},{:.6f}\n", size, model(size) * factor(random));
+  for (Bytes size(2); size <= GiB; size = Bytes(std::llround(std::ceil(size.real() * step))))
+    text += fmt::format("{},{:.6f}\n", size.value(), model(size.real()) * factor(random));
   return read_text(text).tables;
 }
 

@@ -38,7 +38,7 @@ void expect_earned_health(const Validation& validation, const std::string& trial
 }
 
 TEST(Law, NoVerdictIsHealthyAgainstItsOwnFigures) {
-  std::mt19937 random(27);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(27);
   int healthy = 0;
   int trials = 0;
   for (const auto& [platform, arguments] : std::vector<std::pair<std::string, std::string>>{

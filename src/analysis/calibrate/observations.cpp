@@ -130,7 +130,7 @@ Evidence gather_evidence(std::vector<MeasuredTable> tables, ValidateOptions opti
   set_up(validation.tables, factory, options, evidence.assumptions);
 
   std::set<std::optional<std::string>> libraries;
-  for (int number = 0; ComparedTable & table : validation.tables) {
+  for (int number = 0; ComparedTable& table : validation.tables) {
     require_consistent(table);
     const Experiment experiment = experiment_of(table, options, place_on_hosts(table, evidence.assumptions));
     libraries.insert(recorded_library(table.table, evidence.platform.installation));

@@ -128,7 +128,7 @@ class ItemMaker {
                   .dimension = is_halo ? -1 : std::countr_zero(dimensions)};
     std::ranges::transform(bytes, counts, item.sizes.begin(),
                            [](double sum, double count) { return sum / std::max(1.0, count); });
-    for (double left = std::max(1.0, std::round(counts[0] / neighbours)); left > 0; --left)
+    for (long left = std::max(1L, std::lround(counts[0] / neighbours)); left > 0; --left)
       add(item, function_ + (counts[1] > 0 ? 1 : 0) + (counts[2] > 0 ? 2 : 0));
     sends_.clear();
   }

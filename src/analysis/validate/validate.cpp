@@ -73,9 +73,10 @@ void make_allowances(ComparedTable& table, const JudgedHardware& hardware) {
   for (ComparedRow& row : table.rows) {
     for (Seconds* time : {&row.prediction.timing.min, &row.prediction.timing.mean, &row.prediction.timing.max})
       *time += request;
-    if (hardware.is_guess && !table.setup.layout_is_known && !table.table.is_one_pair() && row.prediction.adjustment) {
-      row.prediction.adjustment->low /= of_unknown_nodes;
-      row.prediction.adjustment->high *= of_unknown_nodes;
+    std::optional<Adjustment>& adjustment = row.prediction.adjustment;
+    if (adjustment && hardware.is_guess && !table.setup.layout_is_known && !table.table.is_one_pair()) {
+      adjustment->low /= of_unknown_nodes;
+      adjustment->high *= of_unknown_nodes;
     }
     row.is_excluded = (gpus.is_blocking || gpus.aggregated > 1) && row.simulated_time() < hides_a_wait;
   }
@@ -91,7 +92,7 @@ void expect_times(Validation& validation, const SimulationOptions& options) {
     for (ComparedRow& row : table.rows) jobs.push_back(rows.emplace_back(&row)->prediction.job);
   }
   if (!jobs.empty()) {
-    for (std::size_t nth = 0; Prediction & prediction : predict(std::move(jobs), options))
+    for (std::size_t nth = 0; Prediction& prediction : predict(std::move(jobs), options))
       rows[nth++]->prediction = std::move(prediction);
   }
   for (ComparedTable& table : validation.tables) make_allowances(table, validation.hardware);

@@ -32,7 +32,7 @@ class PairTable {
     std::size_t& in_lane = sizes_[lane_of(pair)];
     if (4 * lanes * ++in_lane > 3 * slots_.size()) resize(2 * slots_.size());
     ++size_;
-    return (slots_[place_of(pair)] = {.pair = pair}).value;
+    return (slots_[place_of(pair)] = {.pair = pair}).value;  // NOLINT(bugprone-invalid-enum-default-initialization)
   }
   /// For one that is.
   void erase(Pair pair) {

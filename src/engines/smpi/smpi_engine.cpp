@@ -94,7 +94,7 @@ std::vector<TrialResult> run_trials_on_smpi(const Site& site, const std::vector<
   }
   if (sound.empty()) return results;
   std::vector<TrialResult> replies = ask_smpi(smpi::encode(site, sound), *site.machine, monitor).trials;
-  for (std::size_t nth = 0; TrialResult & result : results) {
+  for (std::size_t nth = 0; TrialResult& result : results) {
     if (result.mistake.empty()) result = std::move(replies[nth++]);
   }
   return results;

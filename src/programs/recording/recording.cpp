@@ -37,7 +37,7 @@ class Recording::Loader {
         monitor.throw_if_cancelled();
         calls.resize(std::min(calls_at_a_time, end - position));
         archive_.store.read(position, calls);
-        for (std::int64_t nth = 0; RecordedCall & call : calls) add(rank, position + nth++, call);
+        for (std::int64_t nth = 0; RecordedCall& call : calls) add(rank, position + nth++, call);
         archive_.store.write(position, calls);
       }
     }

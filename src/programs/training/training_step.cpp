@@ -236,7 +236,7 @@ class StepBuilder {
 
   Actions receives_of(const Pass& pass) {
     Actions calls = transfer(pass.chunk + (pass.is_backward ? 1 : -1), pass.is_backward);
-    for (int nth = 0; Action & one : calls)
+    for (int nth = 0; Action& one : calls)
       one = started({one}, static_cast<RequestId>(first_request_of_receives + 2 * pass.parity + nth++)).front();
     return calls;
   }

@@ -55,7 +55,7 @@ void redirect_calls(const link_map& object, const Replacements& replacements, Ca
   for (const auto& [table, size] : {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)}) {
     for (const ElfW(Rela) & relocation :
          std::span(at_address<const ElfW(Rela)>(address_of(table)), entries[size] / sizeof(ElfW(Rela)))) {
-      const ElfW(Sym)& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
+      const ElfW(Sym) & symbol = symbols[ELF64_R_SYM(relocation.r_info)];
       const Replacements::const_iterator found =
           replacements.find(name_to_replace(symbol, names + symbol.st_name, caller));
       if (found == replacements.end()) continue;
