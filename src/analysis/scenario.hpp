@@ -50,9 +50,10 @@ struct Scenario {
 
   [[nodiscard]] JobFactory factory() const { return JobFactory(platform, cache); }
   [[nodiscard]] PlatformUse use() const;
+  [[nodiscard]] bool has_spread() const { return workload && has_random_steps(*workload); }
   /// Whether the seed matters.
   [[nodiscard]] bool is_random() const {
-    return platform.is_random() || (workload && has_random_steps(*workload)) ||
+    return platform.is_random() || has_spread() ||
            std::ranges::any_of(*other_jobs, has_random_steps, &OtherJob::workload);
   }
   [[nodiscard]] Layout layout(int job_ranks, int job_ranks_per_node) const {

@@ -98,10 +98,17 @@ class Planner {
   }
 
   void add_workloads() {
+    const Setting steps = scenario_.workload.value_or(Setting());
     for (const int ranks_per_node : listed_ranks_per_node(scenario_, factory_)) {
       for (const int ranks : listed_ranks(scenario_, ranks_per_node)) {
         const Job job = scenario_.workload_job(factory_, scenario_.layout(ranks, ranks_per_node));
         study_.rows.push_back({.prediction = {.job = job}, .point = points_++, .is_automatic = true});
+        for (const Setting& step : steps.children) {
+          if (const Setting* measured = step.find("measured_on");
+              measured != nullptr && measured->as_count(1, max_ranks) != ranks)
+            note(fmt::format("The workload was measured on {} ranks, and is scaled from there.",
+                             printable(measured->text)));
+        }
         for (const Phase& phase : job.program->phases()) {
           if (!phase.call) continue;
           for (const std::string& fallback : decide(phase.call->choice, phase.call->shape).fallbacks)

@@ -8,9 +8,6 @@
 namespace collsim {
 namespace {
 
-/// Finding a run's bottleneck takes up to two more simulations.
-constexpr double runs_for_bottleneck = 2;
-
 Shard shard_for(const SweepRequest& request) {
   if (const std::optional<Shard> given = parsed("--shard", request.shard, parse_shard)) return *given;
   return request.follows_launcher ? shard_of_launcher(environment_variable) : Shard();
@@ -36,8 +33,8 @@ std::vector<Task> missing_runs(const SweepPlan& plan, Shard shard, Records& reco
       const RunRecord& done = record.emplace(perform_run(plan, run, force, monitor));
       if (store) store->save(run.key, done);
     };
-    const double simulations = runs_for_bottleneck + run.draws;
-    tasks.push_back({.work = simulations * run.effort.time.value(), .run = perform, .steps = simulations * run.work});
+    tasks.push_back(
+        {.work = run.simulations * run.effort.time.value(), .run = perform, .steps = run.simulations * run.work});
   }
   return tasks;
 }

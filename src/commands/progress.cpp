@@ -38,10 +38,10 @@ void ProgressDisplay::announce(const Progress& progress, Seconds spent) {
   const Seconds total = expected_total(progress, spent);
   const bool is_first = announced_ == Seconds(0);
   const bool is_off = std::max(total / announced_, announced_ / total) > notable_error;
-  if (is_first ? spent < settling_time || total <= long_wait || total < spent + settling_time
+  const bool is_known = total > spent;
+  if (is_first ? spent < settling_time || total <= long_wait || (is_known && total < spent + settling_time)
                : !is_off || spent < announced_at_ + std::max(long_wait, announced_at_))
     return;
-  const bool is_known = progress.forecast.wall_time > Seconds(0) || progress.share_of_work > 0;
   const std::string_view advice = is_first ? progress.forecast.advice : "";
   *out_ << fmt::format("note: {}{}{}\n",
                        !is_known  ? fmt::format("Still {} after {}.", progress.activity, format_wait(spent))

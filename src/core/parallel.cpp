@@ -76,13 +76,16 @@ class Batch {
   void report() const {
     if (!workers_.on_progress) return;
     double work = 0;
+    double silent = 0;
     for (std::size_t nth = 0; nth < next_; ++nth) {
       const Task& task = tasks_[nth];
-      work += task.work * (is_done_[nth] ? 1 : task.steps > 0 ? std::min(0.99, steps_[nth] / task.steps) : 0);
+      const double share = is_done_[nth] ? 1 : task.steps > 0 ? std::min(0.99, steps_[nth] / task.steps) : 0;
+      work += task.work * share;
+      if (share == 0) silent += task.work;
     }
     workers_.on_progress({.done = done_,
                           .total = tasks_.size(),
-                          .share_of_work = all_work_ > 0 ? work / all_work_ : 0,
+                          .share_of_work = work > silent ? work / all_work_ : 0,
                           .forecast = forecast_});
   }
 

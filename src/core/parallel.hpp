@@ -45,6 +45,7 @@ struct Forecast {
 struct Progress {
   std::size_t done = 0;
   std::size_t total = 0;
+  /// 0 while it would mislead, since running tasks that report nothing outweigh what is done.
   double share_of_work = 0;
   std::string_view activity = "simulating";
   Forecast forecast;

@@ -1,5 +1,6 @@
 #include <absl/strings/str_split.h>
 
+#include <set>
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -89,8 +90,39 @@ TEST(Answers, WarnWhereASpreadDecidesAPurchase) {
                                           "{prices.adapter: {HDR: 900, DDR: 100}}, sweep: {fabric.link: [HDR, DDR]}, "
                                           "workload: [{compute: 1ms, spread: 90%}, {send: 1MiB, ranks: 0, to: 1}, "
                                           "{receive: 1MiB, ranks: 1, from: 0}, {collective: barrier}]}");
+  for (const char* draws : {"", " --draws 0"}) {
+    EXPECT_THAT(collsim_json("sweep " + study + draws)["recommendation"]["sentence"].get<std::string>(),
+                AllOf(HasSubstr("Choose 'DDR'"), HasSubstr("'spread'"), HasSubstr("Without it, choose 'HDR'")));
+  }
+}
+
+TEST(Answers, NameTheCheapestOfEquallyFastRunnersUp) {
+  // A megabyte between two nodes takes twice as long on EDR, and a nanosecond of latency changes nothing that counts.
+  const Scratch scratch;
+  const std::string study = scratch.write("study.yaml", R"(
+{platform: hdr-fat-tree, collective: bcast, sizes: 1MiB, ranks: 2, ppn: 1, within: 5%, sweep: {offer: [
+  {name: fast, prices.fixed: 300},
+  {name: dear, fabric.link: EDR, fabric.cable_latency: 10ns, prices.fixed: 200},
+  {name: cheap, fabric.link: EDR, fabric.cable_latency: 11ns, prices.fixed: 100}]}})");
   EXPECT_THAT(collsim_json("sweep " + study)["recommendation"]["sentence"].get<std::string>(),
-              AllOf(HasSubstr("Choose 'DDR'"), HasSubstr("which exceeds the limit; 'HDR' does not")));
+              HasSubstr("The best of the cheaper ones, 'cheap', saves 200"));
+}
+
+TEST(Answers, SayThatAWorkloadIsScaled) {
+  const Scratch scratch;
+  const std::string run =
+      "run " + scratch.write("scaled.yaml",
+                             "workload: [{measured_on: 4, scaling: weak, steps: [{collective: allreduce, size: 8}]}]");
+  EXPECT_THAT(collsim(run + " --ranks 16").output, HasSubstr("measured on 4 ranks"));
+  EXPECT_THAT(collsim(run + " --ranks 4").output, Not(HasSubstr("measured on")));
+}
+
+TEST(Answers, InterleaveOnlyWhereTheLayersDivide) {
+  // 32 layers on 4 stages are 8 on each, and with the embeddings as two more they do not divide.
+  std::set<std::string> layouts;
+  const nlohmann::json rows = collsim_json("sweep llama3-8b --training pipeline=4,interleave=auto")["rows"];
+  for (const nlohmann::json& row : rows) layouts.insert(row["layout"].get<std::string>());
+  EXPECT_THAT(layouts, testing::ElementsAre("VPP 1", "VPP 2", "VPP 4", "VPP 8"));
 }
 
 TEST(Answers, JudgeTheForumFileAsFdrWithoutBeingTold) {

@@ -71,6 +71,18 @@ TEST(Import, ReadsSlurmsTopologyAndSaysWhatItAssumed) {
   EXPECT_EQ(collsim("topology --import FORUM").status, 2);
 }
 
+TEST(Import, KeepsWhatThePlatformSaysOfItsSwitches) {
+  const Scratch scratch;
+  const std::string import =
+      "topology --platform edr-fat-tree --import " + scratch.write("ib.txt", std::string(discovered));
+  ASSERT_EQ(collsim(import + " --set fabric.congestion_spreading=yes -o " + scratch.path("site.yaml")).status, 0);
+  // The second is in platforms/edr-fat-tree.yaml.
+  EXPECT_THAT(file_text(scratch.path("site.yaml")),
+              AllOf(HasSubstr("congestion_spreading: yes"), HasSubstr("sharp_below: 257")));
+  for (const char* key : {"nodes=99", "adapters=2", "topology=torus", "oversubscription=2"})
+    EXPECT_THAT(collsim(import + " --set fabric." + key).errors, HasSubstr("the imported file decides")) << key;
+}
+
 TEST(Drawing, NamesStayText) {
   const Scratch scratch;
   ASSERT_EQ(collsim("topology --import " + scratch.write("ib.txt", std::string(discovered)) + " --draw " +

@@ -17,8 +17,7 @@ constexpr double hopeless_factor = 2;
 constexpr double poor_factor = 1.6;
 
 double typical_factor(const std::vector<const FittedRow*>& rows) {
-  std::vector<double> sizes = mapped(rows, [](const FittedRow* row) { return std::abs(row->residual); });
-  return std::exp(median(sizes));
+  return std::exp(median(mapped(rows, [](const FittedRow* row) { return std::abs(row->residual); })));
 }
 
 template <typename Test>

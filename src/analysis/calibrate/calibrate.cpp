@@ -334,9 +334,7 @@ CalibratedPlatform calibrate(const std::vector<MeasuredTable>& tables, const Cal
 }
 
 double median_error(const std::vector<FittedRow>& rows, double FittedRow::* residual) {
-  std::vector<double> errors =
-      mapped(rows, [&](const FittedRow& row) { return std::abs(std::expm1(-(row.*residual))); });
-  return median(errors);
+  return median(mapped(rows, [&](const FittedRow& row) { return std::abs(std::expm1(-(row.*residual))); }));
 }
 
 }  // namespace collsim

@@ -91,9 +91,10 @@ std::optional<Cause> protocol_change(const Job& below, const Job& above) {
     const Bytes limit = protocols.eager_limit(smaller >= protocols.eager_below);
     if ((inside ? placement.most_ranks_per_node() : placement.node_count()) == 1 || smaller >= limit || larger < limit)
       continue;
-    return Cause{"protocol-change", fmt::format("Messages {} pass the eager limit of {} there, and change protocol to "
-                                                "a rendezvous. Raising the limit moves the step.",
-                                                inside ? "inside a node" : "between nodes", format_size(limit))};
+    return Cause{"protocol-change",
+                 fmt::format("Its largest messages {}, which may hold several blocks, pass the eager limit of {} "
+                             "there, and change protocol to a rendezvous. Raising the limit moves the step.",
+                             inside ? "inside a node" : "between nodes", format_size(limit))};
   }
   return std::nullopt;
 }

@@ -238,6 +238,7 @@ void note_slow_rows(const Examination& examination) {
   const double allowance = examination.compared().table.is_one_pair() ? 2 : 1;
   const auto excess = [&](const ComparedRow& row) { return row.excess() / allowance; };
   examination.report_runs(excess, [](const std::string& sizes, const ComparedRow& worst) -> Symptom {
+    const Layout& layout = worst.prediction.job.machine->layout();
     return {.kind = "too-slow",
             .severity = Severity::Note,
             .evidence = fmt::format("{} the time is {:.1f}x slower than expected ({} against {}, with {}). The "
@@ -245,7 +246,10 @@ void note_slow_rows(const Examination& examination) {
                                     sizes, worst.slowdown(), measured_text(worst), format_time(worst.simulated_time()),
                                     algorithm_in(worst)->name),
             .advice = "If those sizes matter to you, force other algorithms there.",
-            .command = "collsim run --algorithm all",
+            .command = fmt::format(
+                "collsim run --algorithm all --collective {} --ranks {} --ppn {} --sizes {} --platform YOURS",
+                traits(worst.prediction.job.loop().operation.collective).name, layout.ranks, layout.ranks_per_node,
+                worst.bytes().value()),
             .factor = worst.slowdown()};
   });
 }

@@ -221,7 +221,7 @@ class SweepPlanner {
                                    nlohmann::json{program_to_json(job), other_jobs_to_json(layout)}.dump(
                                        -1, ' ', false, nlohmann::json::error_handler_t::replace));
     text += registrations_in(text);
-    if (draws > 0 && scenario.workload && has_random_steps(*scenario.workload)) text += " also balanced";
+    if (scenario.has_spread()) text += " also balanced";
     const HockneyModel model = scenario.hockney.applied_to(*job.machine);
     for (const HockneyLine& line : model.lines)
       text +=
@@ -259,6 +259,9 @@ class SweepPlanner {
       const PlannedJob planned = collsim::plan(job, variant.scenario.options({}, false));
       run.work = 1 + planned.work.messages * planned.work.calls;
       run.effort = effort_of(variant.scenario.engine, *job.machine, planned.work);
+      const double share_rerun = job.is_loop() ? 1 : std::min(1.0, plan_rerun(planned.job).work.messages / run.work);
+      // Finding the bottleneck takes about one more.
+      run.simulations = 1 + share_rerun * (run.draws + 1);
       // Other shortcuts may turn out not to hold.
       if (const std::optional<Attempt> attempt =
               schedule_of(*job.program) != nullptr ? choose_attempt(job, planned.work) : std::nullopt) {
@@ -269,8 +272,9 @@ class SweepPlanner {
       }
       if (run.effort.time > longest_) {
         longest_ = run.effort.time;
-        plan_.advice = run.draws > 0 ? "--draws 0 is several times quicker, but gives a comparison no range."
-                                     : advice_on_speed(planned, variant.scenario.engine);
+        plan_.advice = run.draws * share_rerun > 2
+                           ? "--draws 0 is several times quicker, but gives a comparison no range."
+                           : advice_on_speed(planned, variant.scenario.engine);
       }
       plan_.runs.push_back(std::move(run));
     }
@@ -301,6 +305,10 @@ class SweepPlanner {
 };
 
 }  // namespace
+
+PlannedJob plan_rerun(const Job& job) {
+  return plan_sample(job, job.is_loop() ? all_rounds : rounds_to_sample(job.machine->layout().ranks));
+}
 
 SweepPlan plan_sweep(const Installation& installation, const std::string& file, const Setting& flags,
                      const std::vector<Override>& overrides, std::shared_ptr<FileCache> cache) {

@@ -27,7 +27,12 @@ struct SweepRun {
   Effort effort;
   /// The further platforms that it is simulated on; see run.cpp. Only the run of a line's first seed has any.
   int draws = 0;
+  /// Its reruns included, as multiples of `work`.
+  double simulations = 1;
 };
+
+/// For a draw or an experiment. Their times are only compared, so a long workload plays a sample.
+[[nodiscard]] PlannedJob plan_rerun(const Job& job);
 
 /// One line of the result: a variant at one collective, rank count and size, over all seeds.
 struct SweepLine {

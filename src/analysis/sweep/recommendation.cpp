@@ -70,7 +70,8 @@ std::string describe_step(const SweepRow& row) {
   if (!row.line->training) return "";
   const std::optional<Seconds>& low = row.mean.t_low;
   const std::optional<Seconds>& high = row.mean.t_high;
-  return fmt::format(", whose step takes {}{}, at {} tokens a second", format_time(row.mean.t_max),
+  return fmt::format(" (DP {}), whose step takes {}{}, at {} tokens a second", row.line->training->data,
+                     format_time(row.mean.t_max),
                      low && high ? fmt::format(" (80% range: {} to {})", format_time(*low), format_time(*high)) : "",
                      in_words(row.line->training->tokens / row.mean.t_max.value()));
 }
@@ -169,8 +170,10 @@ Conclusion cheapest_within(const SweepPlan& plan, const std::vector<PointRows>& 
   if (choice->row != choice->reference) {
     conclusion.sentence += against(plan, *choice->row, *choice->reference);
   } else if (choice != candidates.begin()) {
+    const auto ratio = [](const Candidate& one) { return one.ratio.value; };
+    const double as_good = ratio(*std::ranges::min_element(candidates.begin(), choice, {}, ratio)) * least_difference;
     const Candidate& next =
-        *std::ranges::min_element(candidates.begin(), choice, {}, [](const Candidate& one) { return one.ratio.value; });
+        *std::ranges::find_if(candidates, [&](const Candidate& one) { return ratio(one) <= as_good; });
     conclusion.sentence += fmt::format("The best of the cheaper ones, {}, {}.", quoted_label(plan, *next.row),
                                        trade(plan, *next.row, *next.reference));
   } else {
@@ -187,11 +190,40 @@ Conclusion cheapest_within(const SweepPlan& plan, const std::vector<PointRows>& 
     conclusion.doubt =
         safe == candidates.end()
             ? "The 80% range of every variant exceeds the limit."
-            : fmt::format("It may be up to {:.0f}% slower, which exceeds the limit; {} does not, for {} more.",
-                          100 * (choice->highest_ratio - 1), quoted_label(plan, *safe->row),
-                          format_cost(plan, safe->row->cost() - choice->row->cost()));
+            : fmt::format("At the top of its range it is {:.0f}% slower. For {} more, {} keeps the limit even then.",
+                          100 * (choice->highest_ratio - 1), format_cost(plan, safe->row->cost() - choice->row->cost()),
+                          quoted_label(plan, *safe->row));
   }
   return conclusion;
+}
+
+Recommendation conclude_all(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
+  const std::vector<PointRows> points = points_of(std::span(rows));
+  Recommendation result;
+  for (const PointRows point : points)
+    result.of_points.push_back(plan.within && point.size() > 1 ? cheapest_within(plan, {point}, *plan.within)
+                                                               : conclude_point(plan, point));
+  result.telling_point = std::ranges::max_element(points, {}, contrast_of) - points.begin();
+  result.overall = plan.within ? cheapest_within(plan, points, *plan.within) : result.of_points[result.telling_point];
+  return result;
+}
+
+/// A spread hides some of a fabric's effect, and may be no more than the noise of the computer that recorded it.
+std::string doubt_about_spread(const SweepPlan& plan, std::vector<SweepRow> rows, const Recommendation& result) {
+  // Both choices are made without ranges, so that only the spread tells them apart.
+  for (SweepRow& row : rows) row.mean.draws.clear();
+  const std::optional<std::size_t> with_spread = conclude_all(plan, rows).overall.variant;
+  for (SweepRow& row : rows) row.mean.t_max = row.mean.t_balanced.value_or(row.mean.t_max);
+  const std::optional<std::size_t> without = conclude_all(plan, rows).overall.variant;
+  const PointRows point = points_of(std::span<const SweepRow>(rows))[result.telling_point];
+  const auto variant = [](const SweepRow& row) { return std::optional(row.line->variant); };
+  const auto chosen = std::ranges::find(point, result.overall.variant, variant);
+  const auto other = std::ranges::find(point, without, variant);
+  if (without == with_spread || chosen == other || chosen == point.end() || other == point.end()) return "";
+  return fmt::format(
+      "The choice rests on the workload's 'spread', which may be a recording's noise. Without it, choose {}: against "
+      "that, {} takes {}.",
+      quoted_label(plan, *other), quoted_label(plan, *chosen), change_of_time(ratio_of(*chosen, *other)));
 }
 
 }  // namespace
@@ -213,13 +245,9 @@ std::string label_of(const SweepPlan& plan, const SweepRow& row) {
 }
 
 Recommendation recommend(const SweepPlan& plan, const std::vector<SweepRow>& rows) {
-  const std::vector<PointRows> points = points_of(std::span(rows));
-  Recommendation result;
-  for (const PointRows point : points)
-    result.of_points.push_back(plan.within && point.size() > 1 ? cheapest_within(plan, {point}, *plan.within)
-                                                               : conclude_point(plan, point));
-  result.telling_point = std::ranges::max_element(points, {}, contrast_of) - points.begin();
-  result.overall = plan.within ? cheapest_within(plan, points, *plan.within) : result.of_points[result.telling_point];
+  Recommendation result = conclude_all(plan, rows);
+  if (std::string doubt = doubt_about_spread(plan, rows, result); !doubt.empty())
+    result.overall.doubt = std::move(doubt);
   return result;
 }
 

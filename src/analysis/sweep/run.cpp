@@ -75,6 +75,8 @@ Platform drawn_platform(const Machine& machine, int draw, int draws, bool keeps_
   return platform;
 }
 
+Timing rerun(const Job& job, const Monitor& monitor) { return simulate_variant(plan_rerun(job), false, monitor); }
+
 /// The slowest rank's time, less the mean rank's computation.
 Seconds time_in_calls(const Job& job, const Timing& timing) {
   return timing.max - (timing.mean - job.program->communication_time(timing));
@@ -92,12 +94,10 @@ void find_bottleneck(const Prediction& prediction, const LoadBound& bound, RunRe
   if (record.bottleneck == "adapters") {
     Platform faster = job.machine->platform();
     levers_of(*job.machine)[index(LeverId::Adapters)].scale(faster, 2);
-    if (!is_cured_by(simulate_variant(job.on(faster), false, monitor)))
-      record.bottleneck = LoadBound().bottleneck_of(time);
+    if (!is_cured_by(rerun(job.on(faster), monitor))) record.bottleneck = LoadBound().bottleneck_of(time);
   }
   if (network.fabric.switch_count() == 1) return;
-  if (!is_cured_by(simulate_variant(job.on(std::make_shared<const Machine>(job.machine->with_unlimited_fabric())),
-                                    false, monitor)))
+  if (!is_cured_by(rerun(job.on(std::make_shared<const Machine>(job.machine->with_unlimited_fabric())), monitor)))
     return;
   record.bottleneck = name_of_inner_links(*job.machine);
   if (network.rule == RoutingRule::Adaptive || network.rule == RoutingRule::LoadAdaptive || network.is_partial() ||
@@ -105,7 +105,7 @@ void find_bottleneck(const Prediction& prediction, const LoadBound& bound, RunRe
     return;
   Platform adaptive = job.machine->platform();
   adaptive.fabric.routing = job.is_loop() ? RoutingRule::Adaptive : RoutingRule::LoadAdaptive;
-  const Timing spread = simulate_variant(job.on(adaptive), false, monitor);
+  const Timing spread = rerun(job.on(adaptive), monitor);
   record.spread = spread.max * prediction.correction();
   if (is_cured_by(spread)) record.bottleneck = "routing collisions";
 }
@@ -124,10 +124,8 @@ RunRecord record_of(const Prediction& predicted, int draws, bool keeps_placement
   for (int draw = 0; draw < draws; ++draw) {
     Seconds& time = record.draws.emplace_back();
     try {
-      Job drawn = predicted.job.on(drawn_platform(*predicted.job.machine, draw, draws, keeps_placement));
-      // A spread hides some of a fabric's effect, and may be no more than the noise of the computer that recorded it.
-      drawn.program->is_balanced = draw % 4 >= 2;
-      time = simulate_variant(drawn, false, monitor).max * predicted.correction();
+      const Job drawn = predicted.job.on(drawn_platform(*predicted.job.machine, draw, draws, keeps_placement));
+      time = rerun(drawn, monitor).max * predicted.correction();
     } catch (const InputError&) {
       // Another seed's faults have cut the job's nodes apart.
       time = Seconds(0);
@@ -152,6 +150,11 @@ RunRecord perform_run(const SweepPlan& plan, const SweepRun& run, bool force, co
     const std::vector<Seconds>& times = prediction.timing.phases;
     record.longest_step = job.program->phases()[std::ranges::max_element(times) - times.begin()].name;
     record.communication_share = job.program->communication_share(prediction.timing);
+  }
+  if (scenario.has_spread() && scenario.engine != Engine::Hockney) {
+    Job balanced = prediction.job;
+    balanced.program->is_balanced = true;
+    record.t_balanced = rerun(balanced, monitor).max * prediction.correction();
   }
   if (schedule_of(*job.program) != nullptr) {
     const std::vector<Seconds>& times = prediction.timing.phases;

@@ -38,6 +38,7 @@ std::optional<RunRecord> RunStore::find(const std::string& key) const {
                      .bottleneck = stored.at("bottleneck").as_text()};
     stored.read("t_low", record.t_low, parse_time);
     stored.read("t_high", record.t_high, parse_time);
+    stored.read("t_balanced", record.t_balanced, parse_time);
     stored.read("bound", record.bound, parse_time);
     stored.read("spread", record.spread, parse_time);
     stored.read("communication_share", record.communication_share, parse_fraction);
@@ -66,6 +67,7 @@ void RunStore::save(const std::string& key, const RunRecord& record) const {
   put("t_avg", record.t_avg);
   put("t_low", record.t_low);
   put("t_high", record.t_high);
+  put("t_balanced", record.t_balanced);
   put("bound", record.bound);
   put("spread", record.spread);
   if (record.communication_share) stored.put("communication_share", *record.communication_share);

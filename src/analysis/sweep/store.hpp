@@ -23,6 +23,8 @@ struct RunRecord {
   std::optional<Seconds> bound;
   /// t_max with adaptive routing; tried only where the routes may be to blame.
   std::optional<Seconds> spread;
+  /// t_max without the random `spread` of computation, for a workload that has one.
+  std::optional<Seconds> t_balanced;
   /// These two only of a workload.
   std::optional<double> communication_share;
   std::string longest_step;

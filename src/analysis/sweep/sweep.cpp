@@ -20,7 +20,8 @@ SweepRow summarise_line(const SweepLine& line, const std::vector<RunRecord>& rec
     if (row.mean.*field)
       row.mean.*field = sum_of(seeds, [&](const RunRecord& seed) { return (seed.*field).value_or(Value()); }) / count;
   };
-  std::ranges::for_each(std::array{&RunRecord::t_low, &RunRecord::t_high, &RunRecord::bound}, average);
+  std::ranges::for_each(std::array{&RunRecord::t_low, &RunRecord::t_high, &RunRecord::t_balanced, &RunRecord::bound},
+                        average);
   average(&RunRecord::communication_share);
   if (std::ranges::any_of(seeds, [](const RunRecord& seed) { return seed.spread.has_value(); }))
     row.mean.spread = sum_of(seeds, [](const RunRecord& seed) { return seed.spread.value_or(seed.t_max); }) / count;
@@ -76,6 +77,9 @@ TimeRatio ratio_of(const SweepRow& row, const SweepRow& reference) {
     const Seconds other = reference.mean.draws[nth] / reference.unshared_correction();
     if (own > Seconds(0) && other > Seconds(0)) samples.push_back(own / other);
   }
+  if (row.mean.t_balanced && reference.mean.t_balanced && samples.size() > 1)
+    samples.push_back((*row.mean.t_balanced / row.unshared_correction()) /
+                      (*reference.mean.t_balanced / reference.unshared_correction()));
   // On average, the kth of n samples has k / (n + 1) of all values below it.
   const double count = static_cast<double>(samples.size());
   const double tail = std::max(0.0, 0.1 * (count + 1) - 1) / std::max(1.0, count - 1);

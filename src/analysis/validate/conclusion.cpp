@@ -93,11 +93,14 @@ struct Tally {
   [[nodiscard]] std::string describe(const std::string& hardware) const {
     const bool are_all_faster = within == 0 && below > 0;
     const std::int64_t count = are_all_faster ? below : within;
-    return fmt::format("{} of {} {} {} the range expected of a healthy {}{}, and the median is {}", count,
-                       counted(std::ssize(slowdowns), "time"), count == 1 ? "is" : "are",
-                       are_all_faster ? "faster than" : "within", hardware,
-                       within > 0 && below > 0 ? fmt::format(", {} {} faster", below, below == 1 ? "is" : "are") : "",
-                       describe_slowdown(median(slowdowns), " than expected"));
+    const auto others = [](std::int64_t some, std::string_view word) {
+      return some > 0 ? fmt::format(", {} {} {}", some, some == 1 ? "is" : "are", word) : "";
+    };
+    return fmt::format(
+        "{} of {} {} {} the range expected of a healthy {}{}{}, and the median is {}", count,
+        counted(std::ssize(slowdowns), "time"), count == 1 ? "is" : "are", are_all_faster ? "faster than" : "within",
+        hardware, others(std::ssize(slowdowns) - within - below, "slower"),
+        others(are_all_faster ? 0 : below, "faster"), describe_slowdown(median(slowdowns), " than expected"));
   }
 };
 
@@ -163,6 +166,8 @@ std::string describe_limits(const Validation& validation) {
     text += " The calls were aggregated, so small sizes were not compared.";
   if (any_table([](const ComparedTable& table) { return table.table.run->gpus.is_blocking; }))
     text += " Each time includes a wait, so small sizes were not compared.";
+  if (contains(validation.findings, "out-of-mem", &Finding::kind))
+    text += " IMB's own limit on memory kept it from the largest sizes.";
   if (!validation.unsimulated.empty())
     text += fmt::format(" {} could not be simulated.", counted(std::ssize(validation.unsimulated), "table"));
   return text;

@@ -35,8 +35,11 @@ std::string first_assumption(const std::vector<std::string>& assumptions) {
                      first.substr(0, std::min({first.find("; "), first.find(". "), first.size() - 1})));
 }
 
-std::string trust_caveat(const Platform& platform, Engine engine) {
+std::string trust_caveat(const Platform& platform, Engine engine, bool is_training) {
   if (engine == Engine::Hockney) return "Hockney's formula sees no contention, and has no range.";
+  // docs/accuracy.md#training-steps
+  if (is_training && platform.ranges)
+    return "In blind tests on A100s only, such ranges held 90% of the measured steps.";
   if (platform.calibration) {
     return platform.has_gpus()
                ? "Calibrated; such ranges were tested blind on up to 144 GPUs."

@@ -25,7 +25,7 @@ namespace collsim {
 /// The gist of it, in a line. Empty if there is none.
 [[nodiscard]] std::string first_assumption(const std::vector<std::string>& assumptions);
 /// How far to trust the times on that platform, in a line.
-[[nodiscard]] std::string trust_caveat(const Platform& platform, Engine engine);
+[[nodiscard]] std::string trust_caveat(const Platform& platform, Engine engine, bool is_training = false);
 /// "on fdr-fat-tree with openmpi-4.1, at 16 ranks per node"
 [[nodiscard]] std::string setting_of(const Machine& machine, const Library& library);
 

@@ -170,24 +170,27 @@ std::vector<std::string> sweep_legend(const SweepPlan& plan, const std::vector<S
                     "effects that the model leaves out.",
                     counted(static_cast<std::int64_t>(draws), "rerun")));
   }
-  lines.emplace_back(rows.front().mean.communication_share
-                         ? "comm.: the share of the time in communication. bound: a lower bound on the time: the "
-                           "computation, or the bytes that must cross the busiest resource divided by its bandwidth, "
-                           "whichever takes longer. bottleneck: what limits the communication, or 'computation' if "
-                           "little time goes to communication."
-                         : "bound: a lower bound on the time with any routing: the bytes that must cross the busiest "
-                           "resource, divided by its bandwidth.");
+  if (rows.front().mean.communication_share)
+    lines.emplace_back(
+        "comm.: the share of the time in communication. bottleneck: what limits that, or 'computation' if it is "
+        "little.");
+  if (std::ranges::any_of(rows, [](const SweepRow& row) { return row.mean.bound.has_value(); })) {
+    lines.emplace_back(
+        "bound: a lower bound on the time with any routing: the bytes that must cross the busiest resource, divided by "
+        "its bandwidth, or any computation if that takes longer.");
+  }
   if (std::ranges::any_of(rows, [](const SweepRow& row) { return row.mean.spread.has_value(); })) {
     lines.emplace_back(
         "adaptive: t_max with adaptive routing. Where that is much lower, the routes are to blame and not the "
         "topology.");
   }
   if (std::ranges::any_of(rows, [](const SweepRow& row) { return row.is_best_for_cost.has_value(); }))
-    lines.emplace_back("*: best for its cost; every faster variant costs more.");
+    lines.emplace_back("*: best for its cost; every faster variant costs more. <-: the choice.");
   if (std::ranges::any_of(rows, &SweepRow::is_compared_uncorrected))
     lines.emplace_back(
         "The calibration measured only some of the variants, so they are compared without its correction factors.");
-  for (const Scenario& scenario : plan.scenarios) add_once(lines, trust_caveat(scenario.platform, scenario.engine));
+  for (const Scenario& scenario : plan.scenarios)
+    add_once(lines, trust_caveat(scenario.platform, scenario.engine, scenario.is_training));
   return lines;
 }
 
@@ -255,7 +258,7 @@ Document document_of(const SweepResult& result) {
   return {.prose = prose,
           .legend = legend,
           .caveats = plan.caveats,
-          .trust = trust_caveat(first.platform, first.engine),
+          .trust = trust_caveat(first.platform, first.engine, first.is_training),
           .details = details,
           .sheet = sweep_sheet(result),
           .fields = fields};

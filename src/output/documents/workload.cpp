@@ -365,7 +365,7 @@ Document document_by_phase(const Study& study) {
   Document document{.prose = [&](Prose& out) { write_workloads(out, study); },
                     .legend = step != nullptr ? as_sentence(describe_training(*step)) : "",
                     .caveats = study.caveats,
-                    .trust = trust_caveat(last.job.machine->platform(), last.simulated.engine),
+                    .trust = trust_caveat(last.job.machine->platform(), last.simulated.engine, step != nullptr),
                     .details = [&](Prose& out) { write_workload_details(out, study); },
                     .sheet = phase_sheet(study),
                     .fields = [&] { return workload_fields(study); }};

@@ -22,7 +22,7 @@ struct Axis {
 
 inline constexpr Axis size_axis{.title = "size (bytes, log scale)", .unit = "bytes", .is_logarithmic = true};
 inline constexpr Axis time_axis{.title = "time of a call (log scale)", .unit = "us", .is_logarithmic = true};
-inline constexpr Axis plain_time_axis{.title = "time of a call", .unit = "us"};
+inline constexpr Axis plain_time_axis{.title = "time", .unit = "us"};
 inline constexpr Axis ranks_axis{.title = "ranks (log scale)", .unit = "count", .is_logarithmic = true};
 inline constexpr Axis error_axis{.title = "error; below 0 is too fast", .unit = "percent"};
 

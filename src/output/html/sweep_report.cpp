@@ -103,7 +103,7 @@ std::string describe_certainty(const SweepResult& result) {
                               "has not been checked against pairs of real clusters. Each time has a range too. ",
                               counted(static_cast<std::int64_t>(draws), "rerun"))
                 : "",
-      trust_caveat(first.platform, first.engine));
+      trust_caveat(first.platform, first.engine, first.is_training));
 }
 
 std::string describe_assumptions(const SweepPlan& plan, Variants rows) {
@@ -112,8 +112,8 @@ std::string describe_assumptions(const SweepPlan& plan, Variants rows) {
   return fmt::format("{}. The variants start from the platform {}, with {} and the library {}.{} {}",
                      point_title(plan, rows), platform.name, counted(rows.front().line->inventory.nodes, "node"),
                      plan.library->name(),
-                     cost ? fmt::format(" A cost is that of the parts that the scenario has prices for{}.",
-                                        platform.prices.currency.empty() ? ", whose currency it does not name" : "")
+                     cost ? fmt::format(" A cost is the sum of the prices that the scenario gives{}.",
+                                        platform.prices.currency.empty() ? ", in no stated currency" : "")
                           : "",
                      join(plan.caveats, " "));
 }

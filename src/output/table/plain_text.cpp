@@ -35,7 +35,8 @@ struct ColumnWidths {
   std::size_t gap = 2;
 };
 
-/// A table that is too wide first wraps its text between words, then narrows its gaps, and only then cuts words.
+/// A table that is too wide narrows its gaps if that is enough. Otherwise it first wraps its text between words, then
+/// narrows its gaps, and only then cuts words.
 ColumnWidths fit_to_page(const TextTable& table, const std::vector<std::size_t>& columns) {
   std::vector<std::size_t> widths(table.rows().front().size());
   std::vector<std::size_t> unbroken(widths.size(), narrowest_wrapped);
@@ -51,7 +52,8 @@ ColumnWidths fit_to_page(const TextTable& table, const std::vector<std::size_t>&
     total += 2 + widths[column];
     least_total += 2 + (table.is_left_aligned(column) ? std::min(widths[column], unbroken[column]) : widths[column]);
   }
-  const std::size_t gap = least_total > page_width ? 1 : 2;
+  const bool is_just_too_wide = total > page_width && total - (columns.size() - 1) <= page_width;
+  const std::size_t gap = is_just_too_wide || least_total > page_width ? 1 : 2;
   for (total -= gap == 1 ? columns.size() - 1 : 0; total > page_width; --total) {
     const std::size_t widest = std::ranges::max(columns, {}, [&](std::size_t column) {
       return table.is_left_aligned(column) ? std::pair(widths[column] > unbroken[column], widths[column])
@@ -88,6 +90,7 @@ void PlainText::table(const TextTable& table) {
 }
 
 void PlainText::add_paragraph(std::string_view text, std::string_view lead) {
+  if (contains(already_said, text)) return;
   const bool is_caution = lead.size() > 2 && std::isupper(static_cast<unsigned char>(lead[1])) != 0;
   out_ << (is_caution ? styles_.caution(std::string(lead)) : printable(lead));
   std::size_t used = width_of(lead);
@@ -110,14 +113,16 @@ void write_as_table(std::ostream& out, const Document& document, Styles styles) 
   document.prose(text);
   std::vector<std::string> caveats = document.caveats;
   std::erase(caveats, "");
-  if (caveats.size() > 1) caveats.front() = fmt::format("Caveat 1 of {}: {}", caveats.size(), caveats.front());
-  std::vector<std::string> lines{document.legend + (caveats.empty() ? "" : " " + caveats.front()),
+  const std::string first = caveats.empty() ? "" : caveats.front();
+  const std::string count = caveats.size() > 1 ? fmt::format("Caveat 1 of {}: ", caveats.size()) : "";
+  std::vector<std::string> lines{document.legend + (first.empty() ? "" : " " + count + first),
                                  document.trust + (document.details && !text.is_in_full ? " --notes says more." : "")};
   std::erase(lines, "");
   if (!lines.empty()) text.gap();
   text.paragraphs(lines);
   if (!text.is_in_full) return;
   text.gap();
+  text.already_said = {first, document.trust};
   document.details(text);
 }
 

@@ -17,6 +17,9 @@ class PlainText final : public Prose {
   void verbatim(std::string_view lines) override { out_ << lines << '\n'; }
   void gap() override { out_ << '\n'; }
 
+  /// Later paragraphs with one of these texts are left out.
+  std::vector<std::string> already_said;
+
  private:
   /// The first line starts with `lead`, and the others are indented as far.
   void add_paragraph(std::string_view text, std::string_view lead) override;

@@ -70,8 +70,7 @@ std::vector<int> Fabric::levels() const {
 }
 
 std::vector<int> Fabric::distances_from_adapters() const {
-  std::vector<DeviceId> adapters = mapped(adapter_cables_, [&](const CableId id) { return cable(id).first; });
-  return distances_from(adapters);
+  return distances_from(mapped(adapter_cables_, [&](const CableId id) { return cable(id).first; }));
 }
 
 CableId Fabric::connect(DeviceId first, DeviceId second, Rate rate) {

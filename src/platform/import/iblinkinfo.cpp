@@ -125,13 +125,9 @@ void IblinkinfoReader::finish(Survey& survey) const {
         "The file lists only switches, so every other device on their ports is taken to be an adapter.");
   if (!unanswered_.empty()) {
     constexpr std::size_t most_named = 20;
-    survey.notes.push_back(
-        fmt::format("Left out: {} whose peer did not answer, so it may be hung or failing: {}{}.",
-                    counted(std::ssize(unanswered_), "active port"),
-                    join({unanswered_.begin(),
-                          unanswered_.begin() + static_cast<std::ptrdiff_t>(std::min(most_named, unanswered_.size()))},
-                         "; "),
-                    unanswered_.size() > most_named ? "; and more" : ""));
+    survey.notes.push_back(fmt::format("Left out: {} whose peer did not answer, so it may be hung or failing: {}.",
+                                       counted(std::ssize(unanswered_), "active port"),
+                                       first_few(unanswered_, most_named, "; ")));
   }
   if (inactive_ports_ > 0)
     survey.notes.push_back(

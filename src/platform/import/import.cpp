@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "platform/import/slurm_files.hpp"
 #include "platform/import/survey.hpp"
+#include "platform/keys/keys.hpp"
 #include "platform/placement/host_list.hpp"
 #include "platform/platform_file.hpp"
 
@@ -120,6 +121,16 @@ void set_service_hosts(Platform& platform, std::vector<std::string>& notes) {
       first_few(names, most_named)));
 }
 
+/// The file gives the wiring. Only Slurm's leaves the uplinks open.
+void refuse_keys_of_wiring(const Platform& imported, const Survey& survey) {
+  for (const Override& change : imported.overrides) {
+    if (!survey.has_real_ports && (change.key == "fabric.oversubscription" || change.key == "fabric.radix")) continue;
+    const auto key = std::ranges::find(platform_keys(), change.key, &PlatformKey::name);
+    if (change.key == "fabric.topology" || (key != platform_keys().end() && !key->applies_to(imported)))
+      change.value.fail("the imported file decides this, so it cannot be set");
+  }
+}
+
 /// Makes an imported fabric from a survey.
 class FabricBuilder {
  public:
@@ -133,6 +144,9 @@ class FabricBuilder {
     fabric.link = LinkType(link_);
     fabric.switches = switches_;
     fabric.hosts = hosts_;
+    fabric.cables.clear();
+    fabric.ports.clear();
+    fabric.tables.clear();
     for (const SurveyedPort& port : ports_) {
       const SurveyedCable& cable = survey_.cables.at(port);
       fabric.cables.push_back({.from = names_.at(port.device), .to = names_.at(cable.far_end.device)});
@@ -264,11 +278,8 @@ ImportedPlatform import_fabric(const Platform& start, const std::string& file,
   Platform platform = start;
   platform.name = printable(std::filesystem::path(file).stem().string());
   platform.description = fmt::format("An imported fabric, with the nodes and message costs of {}", start.name);
-  platform.fabric = {.routing = start.fabric.routing,
-                     .efficiency = start.fabric.efficiency,
-                     .switch_latency = start.fabric.switch_latency,
-                     .cable_latency = start.fabric.cable_latency};
   builder.fill(platform.fabric);
+  refuse_keys_of_wiring(platform, survey);
   if (!start.origins.has("placement.service_hosts")) set_service_hosts(platform, survey.notes);
   if (tables_file) platform.fabric.tables = builder.tables(read_forwarding_tables(*tables_file), *tables_file);
   // Reading it back checks the lists as those of any file are.

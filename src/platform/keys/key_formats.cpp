@@ -52,8 +52,7 @@ std::string print_oversubscription(const Oversubscription& level) {
 /// Absent if there are no items.
 template <typename Item, typename Printer>
 std::optional<Setting> list_of(const std::vector<Item>& items, Printer printer) {
-  std::vector<std::string> texts = mapped(items, printer);
-  return items.empty() ? std::nullopt : std::optional(list_setting(texts));
+  return items.empty() ? std::nullopt : std::optional(list_setting(mapped(items, printer)));
 }
 
 }  // namespace

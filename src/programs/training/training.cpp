@@ -249,14 +249,18 @@ std::vector<Setting> layouts_for(const Setting& section, int ranks) {
       }
     }
     if (partial.size() > 20 * most_layouts)
-      section.fail("that leaves too many layouts to try; give some of the degrees");
+      section.fail("the degrees that are auto leave too many layouts to try; give some of them");
   }
   std::vector<Setting> layouts;
   for (auto& [training, keys] : partial) {
+    // Megatron interleaves equal chunks, and can count the embedding and the loss as a layer each.
+    const bool is_even = training.layers % training.chunks() == 0 || (training.layers + 2) % training.chunks() == 0;
+    if (training.interleave > stated.interleave && !is_even) continue;
     if (!lay_out(training, ranks)) layouts.push_back(std::move(keys));
   }
   if (layouts.size() > most_layouts)
-    section.fail(fmt::format("that leaves more than the limit of {} layouts; give some of the degrees", most_layouts));
+    section.fail(fmt::format("the degrees that are auto leave more than the limit of {} layouts; give some of them",
+                             most_layouts));
   return layouts;
 }
 
