@@ -12,6 +12,7 @@
 #include "prediction/job_factory.hpp"
 #include "prediction/predict.hpp"
 #include "programs/recording/recording.hpp"
+#include "programs/schedule/scheduled_program.hpp"
 
 namespace collsim {
 namespace {
@@ -64,8 +65,13 @@ class Planner {
   explicit Planner(const Scenario& scenario) : scenario_(scenario), factory_(scenario.platform, scenario.cache) {}
 
   Study plan() {
+    // Recalled from datasheets: the quickest Ethernet switches take 300 ns, and current ones 400 to 800.
+    if (const FabricSpec& fabric = scenario_.platform.fabric;
+        fabric.link.is_ethernet() && fabric.switch_latency < Seconds(300e-9))
+      note(fmt::format(
+          "Ethernet switches are given {:.0f} ns here, where 400 to 800 is usual; set fabric.switch_latency.",
+          fabric.switch_latency / Seconds(1e-9)));
     if (scenario_.recording) std::ranges::for_each(scenario_.recording->notes(), std::bind_front(&Planner::note, this));
-    if (scenario_.traces) std::ranges::for_each(scenario_.traces->notes, std::bind_front(&Planner::note, this));
     if (const std::optional<std::string> text = note_on_hosts(scenario_.platform)) note(*text);
     if (!scenario_.other_jobs->empty())
       note(fmt::format("The fabric is shared with {}, repeating until this one ends.",
@@ -103,6 +109,8 @@ class Planner {
       for (const int ranks : listed_ranks(scenario_, ranks_per_node)) {
         const Job job = scenario_.workload_job(factory_, scenario_.layout(ranks, ranks_per_node));
         study_.rows.push_back({.prediction = {.job = job}, .point = points_++, .is_automatic = true});
+        if (const Schedule* schedule = schedule_of(*job.program))
+          std::ranges::for_each(schedule->notes, std::bind_front(&Planner::note, this));
         for (const Setting& step : steps.children) {
           if (const Setting* measured = step.find("measured_on");
               measured != nullptr && measured->as_count(1, max_ranks) != ranks)

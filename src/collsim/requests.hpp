@@ -236,6 +236,7 @@ struct WorkloadRequest {
   /// Recordings, or one profile.
   std::vector<std::string> sources;
   std::optional<std::string> scaling;
+  bool keeps_jitter = true;
 };
 
 struct ListRequest {

@@ -24,10 +24,12 @@ WorkloadResult run(const WorkloadRequest& request, const RequestContext& context
         inputs.add_input(file);
     }
     JobFactory factory(inputs.platform(PlatformRequest()));
-    inputs.workers().run(
-        {{.run = [&](const Monitor& monitor) { result.workload = derive_workload(recordings, factory, monitor); }}});
+    inputs.workers().run({{.run = [&](const Monitor& monitor) {
+      result.workload = derive_workload(recordings, request.keeps_jitter, factory, monitor);
+    }}});
   } else {
     if (request.sources.size() > 1) throw InputError("give one profile, or one or more recordings");
+    if (!request.keeps_jitter) throw InputError("--no-jitter: a profile has only totals, and so no jitter");
     inputs.add_input(request.sources.front());
     result.workload = derive_workload(read_profile(request.sources.front()));
   }

@@ -5,8 +5,10 @@ namespace {
 
 ExitStatus write_workload(const Arguments& arguments) {
   const Destination output(arguments, "output");
-  const WorkloadResult result =
-      perform(WorkloadRequest{.sources = arguments.operands, .scaling = arguments.text("scaling")}, arguments);
+  const WorkloadResult result = perform(WorkloadRequest{.sources = arguments.operands,
+                                                        .scaling = arguments.text("scaling"),
+                                                        .keeps_jitter = !arguments.is_on("no-jitter")},
+                                        arguments);
   output.write([&](std::ostream& out) { out << result.workload.to_text(); });
   if (output.is_file()) arguments.show(document_of(result).notes);
   return ExitStatus::Done;
@@ -21,10 +23,14 @@ Command workload_command() {
           .operand = "SOURCE",
           .least_operands = 1,
           .most_operands = many_files,
-          .flags = with_common_flags({{.name = "scaling",
-                                       .value = "NAME",
-                                       .help = "weak (default) or strong. Several recordings show it themselves"}},
-                                     {"output"}),
+          .flags = with_common_flags(
+              {{.name = "scaling",
+                .value = "NAME",
+                .help = "weak (default) or strong. Several recordings show it themselves"},
+               {.name = "no-jitter",
+                .value = "",
+                .help = "Leaves out imbalance that evens out over the run, as when ranks shared cores"}},
+              {"output"}),
           .run = write_workload};
 }
 

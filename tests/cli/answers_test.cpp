@@ -117,6 +117,18 @@ TEST(Answers, SayThatAWorkloadIsScaled) {
   EXPECT_THAT(collsim(run + " --ranks 4").output, Not(HasSubstr("measured on")));
 }
 
+TEST(Answers, NameTheDefaultsThatFlatterOrSlowAJob) {
+  const std::string roce =
+      "run --collective barrier --ranks 2 --ppn 1 --platform hdr-fat-tree --set fabric.link=100GbE";
+  EXPECT_THAT(collsim(roce).output, HasSubstr("Ethernet switches"));
+  EXPECT_THAT(collsim(roce + " --set fabric.switch_latency=600ns").output, Not(HasSubstr("Ethernet switches")));
+  const std::string step =
+      "run --platform dgx-a100 --ranks 8 --training "
+      "layers=2,hidden=512,heads=8,sequence=512,vocabulary=512,global_batch=8";
+  EXPECT_THAT(collsim(step).output, HasSubstr("Flash attention is off"));
+  EXPECT_THAT(collsim(step + ",flash_attention=no").output, Not(HasSubstr("Flash attention is off")));
+}
+
 TEST(Answers, InterleaveOnlyWhereTheLayersDivide) {
   // 32 layers on 4 stages are 8 on each, and with the embeddings as two more they do not divide.
   std::set<std::string> layouts;

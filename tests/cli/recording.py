@@ -5,6 +5,7 @@ import csv
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -265,6 +266,16 @@ class Recording(unittest.TestCase):
         computation = sum(row["step_us"] for row in rows if row["step"] == "compute")
         self.assertAlmostEqual(computation / (30 * 1000 / 2), 1, delta=0.15)
         self.refused(call(COLLSIM, "workload", recorded("server", 40, ranks=5)), "not regular enough.*rank 0 makes 0")
+
+    def test_no_jitter_keeps_only_the_imbalance_that_lasts(self):
+        def spread(recording, *flags):
+            return max(map(int, ["0", *re.findall(r"spread: (\d+)%", checked(COLLSIM, "workload", recording, *flags))]))
+
+        in_turn, lasting = recorded("jitter", 40, ranks=4), recorded("imbalanced", 30, ranks=4)
+        self.assertGreater(spread(in_turn), 60)
+        self.assertLess(spread(in_turn, "--no-jitter"), 20)
+        self.assertAlmostEqual(spread(lasting, "--no-jitter"), spread(lasting), delta=15)
+        self.assertGreater(spread(lasting, "--no-jitter"), 40)
 
 
 unittest.main()

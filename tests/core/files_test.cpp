@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include <latch>
 #include "core/files.hpp"
 #include "core/parallel.hpp"
 #include "support/support.hpp"
@@ -57,6 +58,25 @@ TEST(Workers, RunEveryTaskOnceAndPassOnAFailure) {
   EXPECT_EQ(sum, 5050);
   tasks.push_back({.run = [](const Monitor& /*monitor*/) { throw InputError("no"); }});
   EXPECT_EQ(input_error([&] { Workers{4}.run(tasks); }), "no");
+}
+
+TEST(Workers, GiveNoPaceWhileALargerTaskReportsNothing) {
+  // The small task ends while the large one still runs. Its tenth of the work says nothing about the other's pace.
+  std::latch has_started(1);
+  std::latch was_reported(1);
+  std::optional<double> share;
+  const auto on_progress = [&](const Progress& progress) {
+    if (progress.done != 1 || share) return;
+    share = progress.share_of_work;
+    was_reported.count_down();
+  };
+  const auto large = [&](const Monitor& /*monitor*/) {
+    has_started.count_down();
+    was_reported.wait();
+  };
+  Workers{.jobs = 2, .on_progress = on_progress}.run(
+      {{.work = 9, .run = large}, {.work = 1, .run = [&](const Monitor& /*monitor*/) { has_started.wait(); }}});
+  EXPECT_EQ(share, 0);
 }
 
 }  // namespace

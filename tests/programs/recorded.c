@@ -152,6 +152,14 @@ static void iterate(int iterations, int bytes, double seconds, double growth) {
   }
 }
 
+/* Each rank in turn takes three times as long. */
+static void jitter(int iterations) {
+  for (int iteration = 0; iteration < iterations; ++iteration) {
+    compute(iteration % ranks == rank ? 3e-3 : 1e-3);
+    MPI_Allreduce(MPI_IN_PLACE, in, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  }
+}
+
 static void serve(int rounds) {
   for (int round = 0; round < rounds * (rank == 0 ? ranks - 1 : 1); ++round) {
     if (rank == 0) MPI_Recv(in, 8, MPI_BYTE, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
@@ -197,6 +205,7 @@ int main(int argc, char** argv) {
   if (strcmp(mode, "small") == 0) iterate(count, 8, 0, 0);
   if (strcmp(mode, "balanced") == 0) iterate(count, 32768, 1e-3, 0);
   if (strcmp(mode, "imbalanced") == 0) iterate(count, 32768, 1e-3, 1);
+  if (strcmp(mode, "jitter") == 0) jitter(count);
   if (strcmp(mode, "server") == 0) serve(count);
   if (strcmp(mode, "unrecordable") == 0) unrecordable();
   if (strcmp(mode, "killed") == 0 && rank == 1) raise(SIGKILL);

@@ -26,9 +26,10 @@ struct DerivedWorkload {
 };
 
 /// The recording with most ranks gives the steps. Several give the scaling too. The result is checked
-/// against the replay, on the platform of `factory`. Throws InputError if the program is not regular enough.
+/// against the replay, on the platform of `factory`. Jitter is the imbalance that evens out over the run. Throws
+/// InputError if the program is not regular enough.
 [[nodiscard]] DerivedWorkload derive_workload(std::vector<std::shared_ptr<const Recording>> recordings,
-                                              JobFactory& factory, const Monitor& monitor);
+                                              bool keeps_jitter, JobFactory& factory, const Monitor& monitor);
 [[nodiscard]] DerivedWorkload derive_workload(const ProfileTotals& profile);
 
 // For both.

@@ -234,8 +234,8 @@ std::string compare_with_recording(const Recording& recording, const Job& replay
 
 }  // namespace
 
-DerivedWorkload derive_workload(std::vector<std::shared_ptr<const Recording>> recordings, JobFactory& factory,
-                                const Monitor& monitor) {
+DerivedWorkload derive_workload(std::vector<std::shared_ptr<const Recording>> recordings, bool keeps_jitter,
+                                JobFactory& factory, const Monitor& monitor) {
   std::ranges::sort(recordings, {}, &Recording::ranks);
   const Recording& recording = *recordings.back();
   DerivedWorkload workload{.ranks = recording.ranks(), .assumptions = recording.notes()};
@@ -267,15 +267,21 @@ DerivedWorkload derive_workload(std::vector<std::shared_ptr<const Recording>> re
   // it.
   constexpr double trial_spread = 0.25;
   const double with_trial = imbalance_of(with_spread(trial_spread), monitor);
-  const Job fitted = with_spread(with_trial > 0 ? trial_spread * imbalance_of(replay, monitor) / with_trial : 0);
+  const auto with_wait = [&](double time) {
+    return with_spread(with_trial > 0 ? trial_spread * time / with_trial : 0);
+  };
+  const double whole_wait = imbalance_of(replay, monitor);
+  workload.assumptions.push_back(compare_with_recording(recording, replay, with_wait(whole_wait), monitor));
   constexpr double notable_spread = 0.1;
-  if (writer.spread > notable_spread) {
+  if (!keeps_jitter) {
+    with_wait(std::min(whole_wait, std::ranges::max(recording.computation()).value() - totals.mean_computation));
+    workload.assumptions.back() = "The 'spread' is only what the ranks' computation differs by over the whole run.";
+  } else if (writer.spread > notable_spread) {
     workload.assumptions.push_back(
-        fmt::format("The ranks' computation differs by {:.0f}%, which may be this computer's noise. A sweep says if "
-                    "that 'spread' decides its choice.",
+        fmt::format("The ranks' computation differs by {:.0f}%. If they shared cores, that is mostly noise, which "
+                    "--no-jitter leaves out.",
                     100 * std::min(1.0, writer.spread)));
   }
-  workload.assumptions.push_back(compare_with_recording(recording, replay, fitted, monitor));
   return workload;
 }
 

@@ -237,8 +237,10 @@ std::string label_of(const SweepPlan& plan, const SweepRow& row) {
   std::vector<std::string> parts;
   for (std::size_t nth = 0; nth < plan.axes.size(); ++nth) {
     const std::string& value = row.line->values[nth];
+    const auto is_letter = [](unsigned char letter) { return absl::ascii_isalpha(letter); };
     const bool speaks_for_itself =
-        !value.empty() && absl::ascii_isalpha(static_cast<unsigned char>(value.front())) && value != "none";
+        !value.empty() && value != "none" &&
+        (is_letter(value.front()) || (contains(value, " ") && std::ranges::any_of(value, is_letter)));
     parts.push_back(speaks_for_itself ? value : plan.axes[nth].substr(plan.axes[nth].rfind('.') + 1) + " " + value);
   }
   return printable(join(parts, ", "));

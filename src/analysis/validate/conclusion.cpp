@@ -166,6 +166,8 @@ std::string describe_limits(const Validation& validation) {
     text += " The calls were aggregated, so small sizes were not compared.";
   if (any_table([](const ComparedTable& table) { return table.table.run->gpus.is_blocking; }))
     text += " Each time includes a wait, so small sizes were not compared.";
+  if (contains(validation.findings, "too-slow", &Finding::kind))
+    text += " Being slow at only some sizes is typical of another algorithm in the library.";
   if (contains(validation.findings, "out-of-mem", &Finding::kind))
     text += " IMB's own limit on memory kept it from the largest sizes.";
   if (!validation.unsimulated.empty())
@@ -184,9 +186,10 @@ std::string describe_shortfall(const Validation& validation) {
       continue;
     const BenchmarkLoop& loop = row.prediction.job.loop();
     worst = {row.slowdown(),
-             fmt::format(" But {} reaches a busbw of {} at {}, which is {:.0f}% of the {} expected.", table.title(),
-                         format_rate(loop.bus_bandwidth(row.time())), format_size(row.bytes()), 100 / row.slowdown(),
-                         format_rate(loop.bus_bandwidth(row.simulated_time())))};
+             fmt::format(" But {} reaches a busbw of {} at {}, which is {:.0f}% of the {} expected. That gap is too "
+                         "small for a fault; --pass-mark demands more.",
+                         table.title(), format_rate(loop.bus_bandwidth(row.time())), format_size(row.bytes()),
+                         100 / row.slowdown(), format_rate(loop.bus_bandwidth(row.simulated_time())))};
   }
   return worst.second;
 }

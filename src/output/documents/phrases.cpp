@@ -39,7 +39,7 @@ std::string trust_caveat(const Platform& platform, Engine engine, bool is_traini
   if (engine == Engine::Hockney) return "Hockney's formula sees no contention, and has no range.";
   // docs/accuracy.md#training-steps
   if (is_training && platform.ranges)
-    return "In blind tests on A100s only, such ranges held 90% of the measured steps.";
+    return "Blind, such ranges held 90% of real steps, all on A100s with no flash attention.";
   if (platform.calibration) {
     return platform.has_gpus()
                ? "Calibrated; such ranges were tested blind on up to 144 GPUs."

@@ -27,6 +27,7 @@ class TrainingCosts {
   /// Throws InputError if the GPU's file lacks what training needs. It refers to both arguments.
   TrainingCosts(const Training& training, const GpuSpec& gpu);
 
+  [[nodiscard]] bool has_flash_attention() const { return has_flash_attention_; }
   [[nodiscard]] Pass forward() const;
   /// With the attention that selective recomputation repeats, but not with a whole second forward pass.
   [[nodiscard]] Pass backward() const;

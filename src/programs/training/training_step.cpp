@@ -34,6 +34,8 @@ class StepBuilder {
   Schedule build() {
     schedule_.training = costs_.figures();
     schedule_.compute_doubt = training_.times.forward ? 1 : doubt_of_estimates;
+    if (!training_.has_flash_attention && !costs_.has_flash_attention() && !training_.times.forward)
+      schedule_.notes.emplace_back("Flash attention is off on this GPU; 'flash_attention: yes' can be far faster.");
     if (training_.pipeline > 1) schedule_.phase_named(bubble);
     for (const TrainingCosts::Pool& pool : costs_.pools()) {
       if (pool.copies > 1) buckets_.push_back({.pool = pool, .weights = bucket_of(pool)});

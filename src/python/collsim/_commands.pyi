@@ -260,6 +260,7 @@ def record(
 def workload(
     *source: Value,
     scaling: Value = None,
+    no_jitter: bool | None = None,
     output: Value = None,
 ) -> Result: ...
 def exec(
