@@ -1,8 +1,9 @@
 #include "core/statistics.hpp"
-#include "core/lists.hpp"
 
 #include <algorithm>
 #include <cmath>
+
+#include "core/lists.hpp"
 
 namespace collsim {
 

@@ -1,6 +1,7 @@
 #include <absl/strings/str_split.h>
 
 #include <set>
+
 #include "support/support.hpp"
 
 namespace collsim::test {

@@ -1,8 +1,8 @@
 #include <fcntl.h>
 
 #include <atomic>
-
 #include <latch>
+
 #include "core/files.hpp"
 #include "core/parallel.hpp"
 #include "support/support.hpp"
