@@ -27,9 +27,7 @@ Command workload_command() {
               {{.name = "scaling",
                 .value = "NAME",
                 .help = "weak (default) or strong. Several recordings show it themselves"},
-               {.name = "no-jitter",
-                .value = "",
-                .help = "Leaves out imbalance that evens out over the run, as when ranks shared cores"}},
+               {.name = "no-jitter", .value = "", .help = "Keeps only lasting imbalance; for ranks that shared cores"}},
               {"output"}),
           .run = write_workload};
 }
