@@ -43,7 +43,7 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  int steps = argc > 1 ? atoi(argv[1]) : 10;
+  int steps = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 10;
   MPI_Bcast(&steps, 1, MPI_INT, 0, MPI_COMM_WORLD);
   for (int column = 0; rank == 0 && column < Columns; ++column) now[0][column] = 100;
 

@@ -228,9 +228,9 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   if (argc < 3 || ranks < 2 || ranks > MostRanks) MPI_Abort(MPI_COMM_WORLD, 2);
-  expect("the number of nodes", node_count() == atoi(argv[1]));
+  expect("the number of nodes", node_count() == (int)strtol(argv[1], NULL, 10));
   for (int nth = 2; nth < argc; ++nth) {
-    for (int is_blocking = 0; is_blocking < 2; ++is_blocking) try_all(atoi(argv[nth]), is_blocking);
+    for (int is_blocking = 0; is_blocking < 2; ++is_blocking) try_all((int)strtol(argv[nth], NULL, 10), is_blocking);
   }
   MPI_Finalize();
   return mistakes > 0;

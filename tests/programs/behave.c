@@ -77,7 +77,7 @@ int main(int argc, char** argv) {
   int ranks = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   const char* what = argv[1];
-  const int number = argc > 2 ? atoi(argv[2]) : 0;
+  const int number = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;
   exchange(what, rank, number);
   go_wrong(what, rank);
   if (strcmp(what, "persist") == 0) persist(rank, ranks);

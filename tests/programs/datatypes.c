@@ -124,7 +124,7 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   maps[0].type = MPI_INT;
   maps[0].upper = maps[0].count = 1;
-  for (int round = 0; round < atoi(argv[1]); ++round) {
+  for (int round = 0; round < (int)strtol(argv[1], NULL, 10); ++round) {
     for (int depth = 1; depth < 4; ++depth) {
       derive(&maps[depth], &maps[depth - 1]);
       MPI_Type_commit(&maps[depth].type);

@@ -164,9 +164,9 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Op_create(keep_left, 0, &left);
   for (int nth = 1; nth < argc; ++nth) {
-    try_all(MPI_COMM_WORLD, atoi(argv[nth]), left);
+    try_all(MPI_COMM_WORLD, (int)strtol(argv[nth], NULL, 10), left);
     MPI_Comm_split(MPI_COMM_WORLD, rank % (nth + 2) == 0, -rank, &part);
-    try_all(part, atoi(argv[nth]), left);
+    try_all(part, (int)strtol(argv[nth], NULL, 10), left);
     MPI_Comm_free(&part);
   }
   int all = 0;

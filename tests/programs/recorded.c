@@ -191,7 +191,7 @@ static void unrecordable(void) {
 
 int main(int argc, char** argv) {
   const char* mode = argv[1];
-  const int count = argc > 2 ? atoi(argv[2]) : 0;
+  const int count = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;
   int provided = 0;
   MPI_Init_thread(&argc, &argv, strcmp(mode, "unrecordable") == 0 ? MPI_THREAD_SERIALIZED : MPI_THREAD_SINGLE,
                   &provided);

@@ -43,7 +43,7 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   const char* pattern = argv[1];
-  bytes = atoi(argv[2]);
+  bytes = (int)strtol(argv[2], NULL, 10);
   if (buffer == NULL) buffer = SMPI_SHARED_MALLOC(Largest);
   const int right = (rank + 1) % ranks;
   const int left = (rank + ranks - 1) % ranks;
