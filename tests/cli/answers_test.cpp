@@ -1,3 +1,4 @@
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
 #include <set>
@@ -107,6 +108,14 @@ TEST(Answers, NameTheCheapestOfEquallyFastRunnersUp) {
   {name: cheap, fabric.link: EDR, fabric.cable_latency: 11ns, prices.fixed: 100}]}})");
   EXPECT_THAT(collsim_json("sweep " + study)["recommendation"]["sentence"].get<std::string>(),
               HasSubstr("The best of the cheaper ones, 'cheap', saves 200"));
+}
+
+TEST(Answers, SayThatTheLoserOfARaceWinsElsewhere) {
+  // On 16 ranks, recursive doubling has 4 rounds of the whole vector, and the ring 30 of a sixteenth.
+  const std::string race =
+      "run --platform ideal --collective allreduce --algorithm ring,recursive-doubling --ranks 16 --sizes 64,4MiB";
+  EXPECT_THAT(absl::StrReplaceAll(collsim(race).output, {{"\n", " "}}),
+              AllOf(HasSubstr("ring is fastest"), HasSubstr("but wins 1 of the 2 cases")));
 }
 
 TEST(Answers, SayThatAWorkloadIsScaled) {

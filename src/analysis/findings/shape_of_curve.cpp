@@ -92,7 +92,8 @@ std::optional<Cause> protocol_change(const Job& below, const Job& above) {
     if ((inside ? placement.most_ranks_per_node() : placement.node_count()) == 1 || smaller >= limit || larger < limit)
       continue;
     return Cause{"protocol-change",
-                 fmt::format("Its largest messages {}, which may hold several blocks, pass the eager limit of {} "
+                 fmt::format("In the simulated library, the largest messages {}, which may hold several blocks, pass "
+                             "the eager limit of {} "
                              "there, and change protocol to a rendezvous. Raising the limit moves the step.",
                              inside ? "inside a node" : "between nodes", format_size(limit))};
   }

@@ -32,9 +32,11 @@ std::string describe_race(const Study& study) {
       rival = &row;
   }
   const std::int64_t points = std::ranges::count_if(study.rows, &StudyRow::is_best);
-  const std::int64_t wins = std::ranges::count_if(study.rows, [&](const StudyRow& row) {
-    return row.is_best && (best.is_library_choice ? row.is_library_choice : algorithm_of(row) == winner);
-  });
+  const auto wins_of = [&](const StudyRow& one) {
+    return std::ranges::count_if(study.rows, [&](const StudyRow& row) {
+      return row.is_best && (one.is_library_choice ? row.is_library_choice : algorithm_of(row) == algorithm_of(one));
+    });
+  };
   const auto name = [](const StudyRow& row) {
     return row.is_library_choice ? fmt::format("the library's {}", algorithm_of(row)) : algorithm_of(row);
   };
@@ -42,11 +44,11 @@ std::string describe_race(const Study& study) {
                                  time_with_range(best.prediction, time_shown(best)),
                                  setting_of(*best.prediction.job.machine, *best.prediction.job.program->library));
   if (rival == nullptr || time_shown(best) == Seconds(0)) return text;
-  return text + fmt::format(" Beside it, {} takes {:.2f} times as long{}.", name(*rival),
-                            time_shown(*rival) / time_shown(best),
-                            points > 1 ? fmt::format("; {} wins {} of the {} cases",
-                                                     best.is_library_choice ? "the library" : winner, wins, points)
-                                       : "");
+  text += fmt::format(" Beside it, {} takes {:.2f} times as long", name(*rival), time_shown(*rival) / time_shown(best));
+  if (points == 1) return text + ".";
+  if (wins_of(*rival) > 0) return fmt::format("{}, but wins {} of the {} cases.", text, wins_of(*rival), points);
+  return fmt::format("{}; {} wins {} of the {} cases.", text, best.is_library_choice ? "the library" : winner,
+                     wins_of(best), points);
 }
 
 }  // namespace
