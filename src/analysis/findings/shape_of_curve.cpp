@@ -93,8 +93,8 @@ std::optional<Cause> protocol_change(const Job& below, const Job& above) {
       continue;
     return Cause{"protocol-change",
                  fmt::format("In the simulated library, the largest messages {}, which may hold several blocks, pass "
-                             "the eager limit of {} "
-                             "there, and change protocol to a rendezvous. Raising the limit moves the step.",
+                             "the eager limit of {} there, and change protocol to a rendezvous. Raising the limit "
+                             "moves the step.",
                              inside ? "inside a node" : "between nodes", format_size(limit))};
   }
   return std::nullopt;
