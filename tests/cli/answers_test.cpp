@@ -63,6 +63,18 @@ TEST(Answers, CiteTheLineOfARowAndNotOfItsTable) {
               HasSubstr(fmt::format("Rows: 4 MiB (-:{})", std::ranges::count(before, '\n') + 1)));
 }
 
+TEST(Answers, TellOfOneStepOfACurveOnce) {
+  // Gatherv takes 0.46, 3.68 and 3.28 ms at 4, 8 and 16 KiB: a jump, and 12% more than the next size.
+  const std::string file = file_text(forum_file());
+  const std::string gatherv = file.substr(file.find("# Benchmarking Gatherv"));
+  const std::string command = "validate - --hardware FDR --library openmpi-1.6 --method imb3 --engine flow";
+  const std::string notes = collsim(command + " --notes", gatherv).output;
+  EXPECT_THAT(notes,
+              AllOf(HasSubstr("NOTE jump, slower-than-larger, too-slow: Gatherv at 512 ranks, 8 KiB"), HasSubstr("12%"),
+                    HasSubstr("--sizes 8192"), HasSubstr("NOTE slower-than-larger: Gatherv at 512 ranks, 4 B")));
+  EXPECT_EQ(notes.find("Rows: 8 KiB"), notes.rfind("Rows: 8 KiB"));
+}
+
 TEST(Answers, StateASavingWithItsCurrency) {
   const Scratch scratch;
   const std::string study =

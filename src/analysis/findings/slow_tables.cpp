@@ -247,7 +247,7 @@ void note_slow_rows(const Examination& examination) {
                                     algorithm_in(worst)->name),
             .advice = "If those sizes matter to you, force other algorithms there.",
             .command = fmt::format(
-                "collsim run --algorithm all --collective {} --ranks {} --ppn {} --sizes {} --platform YOURS",
+                "collsim run --algorithm all --collective {} --ranks {} --ppn {} --sizes {}    # add your --platform",
                 traits(worst.prediction.job.loop().operation.collective).name, layout.ranks, layout.ranks_per_node,
                 worst.bytes().value()),
             .factor = worst.slowdown()};

@@ -26,6 +26,8 @@ struct ExplainedRows {
   Bytes to;
   /// Of the first row, where `line` is the table's; 0 if no one line has it.
   std::int64_t line_of_row = 0;
+
+  bool operator==(const ExplainedRows&) const = default;
 };
 
 /// One cause. Its benchmark, ranks, bytes and file are those of its first rows.

@@ -18,8 +18,9 @@ namespace {
 constexpr double blind_coverage = 0.86;
 
 constexpr std::array<std::string_view, range_reason_count> reason_texts{
-    "an all-to-all depends strongly on the adapters and routes", "the job may span several leaf switches",
-    "a size is close to a change of algorithm", "the MPI library is not known"};
+    "an all-to-all depends strongly on the adapters and routes",
+    "the nodes that a job is given may lie on several leaf switches", "a size is close to a change of algorithm",
+    "the MPI library is not known"};
 
 }  // namespace
 

@@ -70,6 +70,8 @@ void write_explanation(Prose& out, const Explanation& explanation);
 [[nodiscard]] std::string compared_title(const ComparedTable& table);
 [[nodiscard]] TextTable compared_table(const ComparedTable& table);
 [[nodiscard]] TextTable summary_table(const Validation& validation);
+/// The findings for a reader, to whom several notes on one step of a curve are one.
+[[nodiscard]] std::vector<Finding> joined_findings(const Validation& validation);
 [[nodiscard]] std::string finding_title(const Finding& finding);
 /// Which rows of which files it explains, and on which hosts.
 [[nodiscard]] std::string describe_rows(const Finding& finding);

@@ -179,7 +179,7 @@ void write_summary(Prose& out, const Validation& validation) {
 bool names_its_runs(const Finding& finding) { return finding.kind == "outlier" || finding.kind == "pass-mark"; }
 
 void write_findings(Prose& out, const Validation& validation) {
-  for (const Finding& finding : validation.findings) {
+  for (const Finding& finding : joined_findings(validation)) {
     out.heading(finding_title(finding));
     out.paragraph(finding.message, "  ");
     if (!names_its_runs(finding)) out.paragraph(describe_rows(finding), "  Rows: ");
@@ -276,6 +276,23 @@ TextTable summary_table(const Validation& validation) {
   for (const ComparedTable& table : validation.tables) add(table.title(), {&table, 1});
   if (validation.tables.size() > 1) add("all", validation.tables);
   return text;
+}
+
+std::vector<Finding> joined_findings(const Validation& validation) {
+  std::vector<Finding> joined;
+  for (const Finding& finding : validation.findings) {
+    const auto earlier = std::ranges::find_if(
+        joined, [&](const Finding& other) { return other.severity == Severity::Note && other.rows == finding.rows; });
+    // After their first sentence, these two kinds only guess at the cause.
+    if (earlier == joined.end() || (finding.kind != "slower-than-larger" && finding.kind != "too-slow")) {
+      joined.push_back(finding);
+      continue;
+    }
+    earlier->kind += ", " + finding.kind;
+    earlier->message += " " + as_sentence(finding.message.substr(0, finding.message.find(". ")));
+    if (earlier->command.empty()) earlier->command = finding.command;
+  }
+  return joined;
 }
 
 std::string finding_title(const Finding& finding) {

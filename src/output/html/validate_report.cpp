@@ -115,9 +115,10 @@ Page page_of(const ValidateResult& result) {
   Page page(fmt::format("{} against {}", files.size() <= 2 ? join(files, " and ") : counted(std::ssize(files), "file"),
                         validation.verdict.judged_as),
             validation.verdict);
-  const auto first_note = std::ranges::find(validation.findings, Severity::Note, &Finding::severity);
-  add_findings(page, "Findings", {validation.findings.begin(), first_note}, true);
-  add_findings(page, "Observations that did not affect the verdict", {first_note, validation.findings.end()}, false);
+  const std::vector<Finding> findings = joined_findings(validation);
+  const auto first_note = std::ranges::find(findings, Severity::Note, &Finding::severity);
+  add_findings(page, "Findings", {findings.begin(), first_note}, true);
+  add_findings(page, "Observations that did not affect the verdict", {first_note, findings.end()}, false);
   if (!validation.assumptions.empty() || !validation.skipped.empty()) page.section("What was assumed or skipped");
   page.paragraphs(validation.assumptions, "Assumed.");
   for (const std::string& skipped : validation.skipped) page.paragraph(skipped + ".", "Skipped.");
