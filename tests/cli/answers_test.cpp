@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "output/documents/phrases.hpp"
 #include "support/support.hpp"
 
 namespace collsim::test {
@@ -122,12 +123,36 @@ TEST(Answers, NameTheCheapestOfEquallyFastRunnersUp) {
               HasSubstr("The best of the cheaper ones, 'cheap', saves 200"));
 }
 
-TEST(Answers, SayThatTheLoserOfARaceWinsElsewhere) {
-  // On 16 ranks, recursive doubling has 4 rounds of the whole vector, and the ring 30 of a sixteenth.
-  const std::string race =
-      "run --platform ideal --collective allreduce --algorithm ring,recursive-doubling --ranks 16 --sizes 64,4MiB";
-  EXPECT_THAT(absl::StrReplaceAll(collsim(race).output, {{"\n", " "}}),
-              AllOf(HasSubstr("ring is fastest"), HasSubstr("but wins 1 of the 2 cases")));
+TEST(Answers, SayHowTheWinnerOfARaceFaresElsewhere) {
+  // On 16 ranks, recursive doubling has 4 rounds of the whole vector, and the ring 30 of a sixteenth. At 1 us and 1 ns
+  // a byte, 64 B take 4 x 1.064 and 30 x 1.004 us. The library's choice is another algorithm at each size.
+  const auto race = [](const std::string& algorithms) {
+    return absl::StrReplaceAll(
+        collsim("run --platform ideal --collective allreduce --ranks 16 --sizes 64,4MiB --algorithm " + algorithms)
+            .output,
+        {{"\n", " "}});
+  };
+  EXPECT_THAT(race("ring,recursive-doubling"),
+              testing::ContainsRegex("ring is fastest.*; ring wins 1 of the 2 cases, and at worst takes 7\\.08"));
+  EXPECT_THAT(race("recursive-doubling,auto"), testing::ContainsRegex("; the library wins 2 of the 2 cases\\."));
+}
+
+TEST(Answers, SayHowMuchOfTheCommunicationIsWaiting) {
+  // A barrier of microseconds after computations that differ by milliseconds.
+  const Scratch scratch;
+  const auto answer = [&](const std::string& spread) {
+    const std::string text = "workload: [{compute: 100ms" + spread + "}, {collective: barrier}]";
+    return absl::StrReplaceAll(collsim("run --ranks 8 --explain " + scratch.write("uneven.yaml", text)).output,
+                               {{"\n", " "}});
+  };
+  EXPECT_THAT(answer(", spread: 20%"), testing::ContainsRegex("\\((99|100)\\..% of it waiting for slower ranks"));
+  EXPECT_THAT(answer(""), Not(HasSubstr("of it waiting")));
+}
+
+TEST(Answers, KeepADigitOfAWideRangesLowerEnd) {
+  EXPECT_EQ(format_range(Seconds(0.042), Seconds(1.1)), "0.04-1.1 s");
+  EXPECT_EQ(format_range(Seconds(0.4e-3), Seconds(12e-3)), "0.4-12 ms");
+  EXPECT_EQ(format_range(Seconds(15e-6), Seconds(139e-6)), "15-139 us");
 }
 
 TEST(Answers, SayThatAWorkloadIsScaled) {

@@ -123,8 +123,11 @@ Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
     const bool is_cheaper = row->cost() < choice.cost();
     return std::tuple(!is_cheaper, !is_cheaper && !row->line->is_baseline, row->compared_time());
   });
-  conclusion.sentence = fmt::format("Choose {}{}{}. {}", name, choice.cost() > rival.cost() ? " if speed counts" : "",
-                                    describe_step(choice), against(plan, choice, rival));
+  conclusion.sentence = fmt::format(
+      "Choose {}{}{}. {}", name, choice.cost() > rival.cost() ? " if speed counts" : "", describe_step(choice),
+      plan.ranks_layouts && tied.size() > 1 ? fmt::format("The first that is clearly slower, {}, {}.",
+                                                          quoted_label(plan, rival), trade(plan, rival, choice))
+                                            : against(plan, choice, rival));
   if (tied.size() > 1) conclusion.doubt = describe_tie(plan, choice, tied);
   return conclusion;
 }

@@ -186,8 +186,8 @@ std::string describe_shortfall(const Validation& validation) {
       continue;
     const BenchmarkLoop& loop = row.prediction.job.loop();
     worst = {row.slowdown(),
-             fmt::format(" But {} reaches a busbw of {} at {}, which is {:.0f}% of the {} expected. That gap is too "
-                         "small for a fault; --pass-mark demands more.",
+             fmt::format(" But {} reaches a busbw of {} at {}, which is {:.0f}% of the {} expected. Healthy machines "
+                         "can differ that much; to require a rate, give --pass-mark.",
                          table.title(), format_rate(loop.bus_bandwidth(row.time())), format_size(row.bytes()),
                          100 / row.slowdown(), format_rate(loop.bus_bandwidth(row.simulated_time())))};
   }

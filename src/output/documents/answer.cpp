@@ -1,6 +1,7 @@
 // What a study of calls comes to, in a sentence or two.
 
 #include <algorithm>
+#include <map>
 
 #include "core/quantity.hpp"
 #include "core/text.hpp"
@@ -18,6 +19,27 @@ Seconds time_shown(const StudyRow& row) {
 
 std::string algorithm_of(const StudyRow& row) { return to_string(row.prediction.job.loop().decision().actual); }
 
+/// How the winner of one case fares in all: as the library's choice if it is that, which may be another algorithm
+/// there.
+std::string describe_other_cases(const Study& study, const StudyRow& winner) {
+  std::map<std::size_t, Seconds> fastest;
+  for (const StudyRow& row : study.rows) {
+    if (row.is_best) fastest[row.point] = time_shown(row);
+  }
+  if (fastest.size() == 1) return "";
+  int wins = 0;
+  double worst = 1;
+  for (const StudyRow& row : study.rows) {
+    if (winner.is_library_choice ? !row.is_library_choice : algorithm_of(row) != algorithm_of(winner)) continue;
+    if (row.is_best) ++wins;
+    if (fastest[row.point] > Seconds(0)) worst = std::max(worst, time_shown(row) / fastest[row.point]);
+  }
+  return fmt::format(
+      "; {} wins {} of the {} cases{}", winner.is_library_choice ? "the library" : algorithm_of(winner), wins,
+      fastest.size(),
+      worst >= 1.01 ? fmt::format(", and at worst takes {:.2f} times as long as the fastest", worst) : "");
+}
+
 std::string describe_race(const Study& study) {
   const StudyRow& best = leading_row(study);
   const std::string winner = algorithm_of(best);
@@ -31,12 +53,6 @@ std::string describe_race(const Study& study) {
     if (row.point == best.point && algorithm_of(row) != winner && (rival == nullptr || order(row) < order(*rival)))
       rival = &row;
   }
-  const std::int64_t points = std::ranges::count_if(study.rows, &StudyRow::is_best);
-  const auto wins_of = [&](const StudyRow& one) {
-    return std::ranges::count_if(study.rows, [&](const StudyRow& row) {
-      return row.is_best && (one.is_library_choice ? row.is_library_choice : algorithm_of(row) == algorithm_of(one));
-    });
-  };
   const auto name = [](const StudyRow& row) {
     return row.is_library_choice ? fmt::format("the library's {}", algorithm_of(row)) : algorithm_of(row);
   };
@@ -44,11 +60,8 @@ std::string describe_race(const Study& study) {
                                  time_with_range(best.prediction, time_shown(best)),
                                  setting_of(*best.prediction.job.machine, *best.prediction.job.program->library));
   if (rival == nullptr || time_shown(best) == Seconds(0)) return text;
-  text += fmt::format(" Beside it, {} takes {:.2f} times as long", name(*rival), time_shown(*rival) / time_shown(best));
-  if (points == 1) return text + ".";
-  if (wins_of(*rival) > 0) return fmt::format("{}, but wins {} of the {} cases.", text, wins_of(*rival), points);
-  return fmt::format("{}; {} wins {} of the {} cases.", text, best.is_library_choice ? "the library" : winner,
-                     wins_of(best), points);
+  return fmt::format("{} Beside it, {} takes {:.2f} times as long{}.", text, name(*rival),
+                     time_shown(*rival) / time_shown(best), describe_other_cases(study, best));
 }
 
 }  // namespace

@@ -79,7 +79,10 @@ std::string format_range(std::optional<Seconds> low, std::optional<Seconds> high
   // A narrow range gets another digit, so that its ends differ.
   const double width = (*high - *low).value() / unit;
   const int decimals = (high->value() / unit < 10 ? 1 : 0) + (width < (high->value() / unit < 10 ? 0.2 : 2) ? 1 : 0);
-  return fmt::format("{:.{}f}-{:.{}f} {}", low->value() / unit, decimals, high->value() / unit, decimals, name);
+  // The lower end of a wide one keeps a digit.
+  const double lowest = low->value() / unit;
+  const int needed = lowest > 0 ? static_cast<int>(-std::floor(std::log10(lowest))) : 0;
+  return fmt::format("{:.{}f}-{:.{}f} {}", lowest, std::max(decimals, needed), high->value() / unit, decimals, name);
 }
 
 std::string format_range(const std::optional<Adjustment>& adjustment, Seconds time) {

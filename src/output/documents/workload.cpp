@@ -235,10 +235,13 @@ std::string headline_of(const StudyRow& run) {
     return training_verdict(*step, prediction.timing.max,
                             fmt::format("{} on {} of {}", time, counted(prediction.job.machine->layout().ranks, "GPU"),
                                         prediction.job.machine->platform().name));
-  return fmt::format("{} takes {} on {} with {}, and {} of the time is communication.",
-                     schedule_of(*prediction.job.program) != nullptr ? "A step" : "It", time,
-                     prediction.job.machine->platform().name, layout_title(prediction.job.machine->layout()),
-                     format_percent(share_of(prediction)));
+  constexpr double notable_waiting = 0.1;
+  const double waiting = run.what_ifs ? run.what_ifs->imbalance : 0;
+  return fmt::format(
+      "{} takes {} on {} with {}, and {} of the time is communication{}.",
+      schedule_of(*prediction.job.program) != nullptr ? "A step" : "It", time, prediction.job.machine->platform().name,
+      layout_title(prediction.job.machine->layout()), format_percent(share_of(prediction)),
+      waiting >= notable_waiting ? fmt::format(" ({} of it waiting for slower ranks)", format_percent(waiting)) : "");
 }
 
 /// Empty if nothing bounds it.
