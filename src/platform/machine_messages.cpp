@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/lists.hpp"
 #include "platform/fabric/network.hpp"
 #include "platform/machine.hpp"
 #include "platform/routing/load_adaptive.hpp"

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/lists.hpp"
+
 namespace collsim {
 
 Timing Clocks::per_call(int calls, int divisor) const {

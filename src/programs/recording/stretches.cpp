@@ -4,6 +4,7 @@
 #include <map>
 
 #include "collectives/rounds.hpp"
+#include "core/lists.hpp"
 #include "core/random.hpp"
 
 namespace collsim {

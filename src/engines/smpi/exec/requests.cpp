@@ -8,6 +8,7 @@
 #include "engines/smpi/exec/activity.hpp"
 #include "engines/smpi/exec/errors.hpp"
 #include "engines/smpi/exec/recorder.hpp"
+#include "engines/smpi/simgrid_platform.hpp"
 
 namespace collsim::smpi::exec {
 namespace {
