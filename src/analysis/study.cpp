@@ -124,6 +124,11 @@ class Planner {
         }
       }
     }
+    if (std::ranges::all_of(study_.rows, [](const StudyRow& row) {
+          const Machine& machine = *row.prediction.job.machine;
+          return !machine.is_on_gpus() && machine.layout().ranks > 1 && machine.placement().node_count() == 1;
+        }))
+      note("All ranks fit on one node, so the network is not used; a smaller --ppn spreads them.");
   }
 
   std::vector<int> ranks_for(Collective collective, int ranks_per_node) {

@@ -1,6 +1,7 @@
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "output/documents/phrases.hpp"
@@ -147,6 +148,33 @@ TEST(Answers, SayHowMuchOfTheCommunicationIsWaiting) {
   };
   EXPECT_THAT(answer(", spread: 20%"), testing::ContainsRegex("\\((99|100)\\..% of it waiting for slower ranks"));
   EXPECT_THAT(answer(""), Not(HasSubstr("of it waiting")));
+}
+
+TEST(Answers, SayThatAWorkloadStaysInsideANode) {
+  const Scratch scratch;
+  const std::string run = "run --ranks 8 " + scratch.write("small.yaml", "workload: [{collective: barrier}]");
+  EXPECT_THAT(collsim(run).output, HasSubstr("All ranks fit on one node"));
+  EXPECT_THAT(collsim(run + " --ppn 4").output, Not(HasSubstr("one node")));
+}
+
+std::string headline_for(const std::string& run, const std::string& flags) {
+  const std::string log = collsim("run --engine flow --format imb --method imb --ppn 1 " + run).output;
+  return nlohmann::json::parse(
+      collsim("validate - --engine flow --format json " + flags, log).output)["verdict"]["headline"];
+}
+
+TEST(Answers, CountAPairsFastRowsAsFaster) {
+  // The five rows are all latency, of which the platform now has several times as much.
+  EXPECT_THAT(
+      headline_for("--collective pingpong --sizes 4:64", "--platform fdr-fat-tree --set fabric.switch_latency=2us"),
+      HasSubstr("Nothing points to a fault: 5 of 5 times are faster than the range"));
+}
+
+TEST(Answers, SayThatASlowCollectiveDoesNotClearTheLinks) {
+  // FDR has 1.7 times the rate of QDR.
+  const std::string run = "--collective alltoall --ranks 8 --sizes 64KiB:1MiB";
+  EXPECT_THAT(headline_for(run + " --set fabric.link=QDR", "--platform fdr-fat-tree"), HasSubstr("only a PingPong"));
+  EXPECT_THAT(headline_for(run, "--platform fdr-fat-tree"), Not(HasSubstr("PingPong")));
 }
 
 TEST(Answers, KeepADigitOfAWideRangesLowerEnd) {

@@ -78,6 +78,8 @@ struct Tally {
   std::vector<double> slowdowns;
   std::int64_t within = 0;
   std::int64_t below = 0;
+  /// Those of `below` that speak for health all the same.
+  std::int64_t soundly_below = 0;
 
   explicit Tally(const Validation& validation) {
     for (const ComparedTable& table : validation.tables) {
@@ -85,7 +87,9 @@ struct Tally {
       const bool has_low_end = !table.table.is_one_pair() && !validation.hardware.may_be_exceeded;
       for (const ComparedRow* row : timed_rows(table)) {
         slowdowns.push_back(row->slowdown());
-        if (row->excess() <= 1) ++(has_low_end && row->is_below_range() ? below : within);
+        if (row->excess() > 1) continue;
+        ++(row->is_below_range() ? below : within);
+        if (row->is_below_range() && !has_low_end) ++soundly_below;
       }
     }
   }
@@ -142,7 +146,7 @@ void require_evidence(const Validation& validation, Inquiry& inquiry) {
   }
   const bool is_offloaded =
       std::ranges::any_of(inquiry.cases, [](const Case& one) { return one.finding.kind == "offload"; });
-  if (!tally.slowdowns.empty() && tally.within == 0 &&
+  if (!tally.slowdowns.empty() && tally.within + tally.soundly_below == 0 &&
       (tally.below == 0 || (median(tally.slowdowns) < too_fast_to_judge && !is_offloaded)) &&
       std::ranges::none_of(validation.tables,
                            [&](const ComparedTable& table) { return inquiry.has_finding(table, Severity::Unknown); }))
@@ -204,8 +208,16 @@ std::string describe_health(const Validation& validation, const Inquiry& inquiry
   if (inquiry.options.pass_mark.is_given()) clauses.emplace_back("every run meets the pass mark");
   if (std::ranges::any_of(validation.tables, [](const ComparedTable& table) { return table.runs.are_peers; }))
     clauses.emplace_back("no run stands out from the others");
-  return fmt::format("Nothing points to a fault: {}.{}{}", join(clauses, "; "), describe_shortfall(validation),
-                     describe_limits(validation));
+  constexpr double notable_slowdown = 1.5;
+  const bool may_hide_slow_link =
+      !is_left_to_user && inquiry.baseline.empty() && median(tally.slowdowns) >= notable_slowdown &&
+      std::ranges::all_of(validation.tables, [](const ComparedTable& table) {
+        return table.node_count() > 1 && !table.table.is_one_pair() && table.table.tool != Tool::Nccl;
+      });
+  return fmt::format(
+      "Nothing points to a fault: {}.{}{}{}", join(clauses, "; "),
+      may_hide_slow_link ? " Libraries differ that much, but only a PingPong can rule out a slow link." : "",
+      describe_shortfall(validation), describe_limits(validation));
 }
 
 }  // namespace

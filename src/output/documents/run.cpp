@@ -174,7 +174,8 @@ void write_study_details(Prose& out, const Study& study) {
     out.paragraph(fallback_note(fallbacks[nth]), fmt::format("[{}] ", nth + 1));
   if (!is_on_gpus(study) &&
       std::ranges::any_of(study.rows, [](const StudyRow& row) { return !row.prediction.simulated.hockney_is_exact; }))
-    out.paragraph("≤: for this algorithm, Hockney's formula is only an upper bound.");
+    out.paragraph(
+        "≤: for this algorithm, the formula only bounds the time in Hockney's model, which has no contention.");
   if (std::ranges::any_of(study.rows, [](const StudyRow& row) { return row.overlap.has_value(); })) {
     out.paragraph(
         "Times are for starting the call and waiting for it immediately. overlap: the share of that time which an "
