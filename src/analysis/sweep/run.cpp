@@ -90,10 +90,11 @@ void find_bottleneck(const Prediction& prediction, const LoadBound& bound, RunRe
   record.bottleneck = bound.bottleneck_of(time);
   if (time <= bound.time * blame_factor) return;
   const auto is_cured_by = [&](const Timing& other) { return time > time_in_calls(job, other) * blame_factor; };
-  // An adapter may be busy while the ranks wait for something else.
+  // An adapter may be busy while the ranks wait for something else. All links get faster, since uplinks that are nearly
+  // as busy would hide the gain.
   if (record.bottleneck == "adapters") {
     Platform faster = job.machine->platform();
-    levers_of(*job.machine)[index(LeverId::Adapters)].scale(faster, 2);
+    levers_of(*job.machine)[index(LeverId::Network)].scale(faster, 2);
     if (!is_cured_by(rerun(job.on(faster), monitor))) record.bottleneck = LoadBound().bottleneck_of(time);
   }
   if (network.fabric.switch_count() == 1) return;
