@@ -177,6 +177,58 @@ TEST(Answers, SayThatASlowCollectiveDoesNotClearTheLinks) {
   EXPECT_THAT(headline_for(run, "--platform fdr-fat-tree"), Not(HasSubstr("PingPong")));
 }
 
+TEST(Answers, NameTheWorstTimeOfAHealthyLog) {
+  // A slow switch adds the same time to each size, which weighs most on the smallest.
+  EXPECT_THAT(headline_for("--collective allreduce --ranks 8 --sizes 4:4MiB --set fabric.switch_latency=2us",
+                           "--platform fdr-fat-tree"),
+              testing::ContainsRegex(R"(Nothing points to a fault: .* above it \(at worst .* slower, at 4 B\))"));
+}
+
+TEST(Answers, CountTheHostsThatPrintedAWarning) {
+  std::string log;
+  for (const std::string host : {"n2", "n1", "n2", "n3"})
+    log += "[1622510437.752046] [" + host + ":110100:0] ucp_context.c:1437 UCX  WARN  UCP version is incompatible\n";
+  log += collsim("run --collective allreduce --ranks 3 --ppn 1 --sizes 4:64 --engine flow --format imb").output;
+  const nlohmann::json finding =
+      nlohmann::json::parse(collsim("validate - --engine flow --format json", log).output)["findings"][0];
+  EXPECT_EQ(finding["hosts"], nlohmann::json({"n2", "n1", "n3"}));
+  EXPECT_THAT(finding["message"].get<std::string>(), HasSubstr("on 3 nodes"));
+}
+
+TEST(Answers, StateTheAdaptersOfAGpuNodeOnce) {
+  const std::string log =
+      collsim("run --platform dgx-v100 --collective allreduce --ranks 16 --sizes 1MiB --format nccl-tests").output;
+  EXPECT_THAT(collsim("validate - --format json --hardware V100 --set fabric.adapters=2", log).output,
+              AllOf(HasSubstr("2 EDR adapters for 8 GPUs"), Not(HasSubstr("taken to have"))));
+}
+
+TEST(Answers, BlameTheAdaptersAlsoWhereTheUplinksAreNearlyAsBusy) {
+  // A node's halo fills its adapter, and between two leaves also the one uplink that it takes. Neither alone is a cure.
+  const Scratch scratch;
+  const std::string sweep = scratch.write("halo.yaml", R"(
+    platform: hdr-fat-tree
+    workload: [{repeat: 4, steps: [{collective: halo, size: 128KiB, grid: 2}, {collective: allreduce, size: 8B}]}]
+    ranks: 2048
+    ppn: 32
+    set: {fabric.nodes: 64, fabric.link: 100GbE}
+    sweep: {fabric.oversubscription: [1, 3]})");
+  const nlohmann::json rows = collsim_json("sweep --draws 0 " + sweep)["rows"];
+  ASSERT_EQ(rows.size(), 2U);
+  for (const nlohmann::json& row : rows) EXPECT_EQ(row["bottleneck"], "adapters");
+}
+
+TEST(Answers, MarkALayoutThatIsShortOfMemory) {
+  const std::string sweep = "sweep llama3-8b --draws 0 --training tensor=auto,zero=auto";
+  // A tenth of 80 GiB is 8.
+  const std::string table = collsim(sweep + " --notes").output;
+  EXPECT_THAT(table, AllOf(testing::ContainsRegex("tight (7[2-9]|80) "), Not(testing::ContainsRegex("tight [1-6]"))));
+}
+
+TEST(Answers, PutNoMoreRanksOnANodeThanThereAre) {
+  EXPECT_THAT(collsim("run --collective barrier --ranks 8 --notes").output,
+              AllOf(HasSubstr("8 ranks, 8 per node"), testing::ContainsRegex("at 8[ \n]ranks")));
+}
+
 TEST(Answers, KeepADigitOfAWideRangesLowerEnd) {
   EXPECT_EQ(format_range(Seconds(0.042), Seconds(1.1)), "0.04-1.1 s");
   EXPECT_EQ(format_range(Seconds(0.4e-3), Seconds(12e-3)), "0.4-12 ms");

@@ -13,6 +13,7 @@ namespace {
 std::string run_name(const MeasuredTable& run) { return run.benchmark.empty() ? "the run" : run.title(); }
 
 std::string place_of(const Complaint& complaint) {
+  if (!complaint.further_hosts.empty()) return fmt::format(" on {} nodes", complaint.further_hosts.size() + 1);
   if (complaint.host.empty() && complaint.adapter.empty()) return {};
   if (complaint.host.empty() || complaint.adapter.empty()) return " on " + complaint.host + complaint.adapter;
   return fmt::format(" on {} of {}", complaint.adapter, complaint.host);
@@ -49,7 +50,7 @@ bool is_about_times_of(const Case& one, const MeasuredTable& run) {
 void take_over_slow_times(Symptom& symptom, const MeasuredTable& run, std::vector<Case>& cases) {
   const auto slow = std::ranges::find_if(cases, [&](const Case& one) { return is_about_times_of(one, run); });
   if (slow == cases.end()) {
-    symptom.evidence += " No time suffers from it.";
+    symptom.evidence += " No time is slow enough to be blamed on it.";
     return;
   }
   const Finding& finding = slow->finding;
@@ -90,7 +91,9 @@ void report_complaint(const MeasuredTable& run, const Complaint& complaint, bool
   Symptom symptom = symptom_of(run, complaint);
   if (symptom.severity == Severity::Note) take_over_slow_times(symptom, run, of_times);
   inquiry.report(std::move(symptom), run, std::string(complaint.known->meaning));
-  if (!complaint.host.empty()) inquiry.cases.back().finding.hosts = {complaint.host};
+  if (complaint.host.empty()) return;
+  std::vector<std::string>& hosts = inquiry.cases.back().finding.hosts = {complaint.host};
+  hosts.insert(hosts.end(), complaint.further_hosts.begin(), complaint.further_hosts.end());
 }
 
 }  // namespace

@@ -221,10 +221,12 @@ void recognise_gpus(const std::vector<MeasuredTable>& runs, ValidateOptions& opt
       : options.platform.gpu.domain_nodes > 1
           ? fmt::format(" Up to {} GPUs are taken as one NVLink domain, unless the log says otherwise.",
                         options.platform.gpu.domain_nodes * options.platform.node.gpus)
+      // A simulation lists its nodes among its assumptions.
+      : hardware.gpu->is_simulated
+          ? ""
           : fmt::format(
-                " Each GPU is taken to have one {} adapter; if yours differ, give --set fabric.link= or "
-                "fabric.adapters=.",
-                options.platform.fabric.link.name());
+                " A node is taken to have {}; if yours differ, give --set fabric.link= or fabric.adapters=.",
+                counted(options.platform.fabric.adapters_per_node, options.platform.fabric.link.name() + " adapter"));
   hardware.caveat = fmt::format("Judged as {}{}{}.{}", hardware.name, named ? "" : ", which the log lists",
                                 hardware.gpu->is_simulated ? "" : ", against published rates", network);
 }

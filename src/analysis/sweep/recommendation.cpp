@@ -119,13 +119,15 @@ Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
     return conclusion;
   }
   // What a reader would weigh the choice against: the next cheaper one, or else the baseline, or else the next fastest.
+  // A layout that may run out of memory is no alternative.
   const SweepRow& rival = *std::ranges::min(slower, {}, [&](const SweepRow* row) {
     const bool is_cheaper = row->cost() < choice.cost();
-    return std::tuple(!is_cheaper, !is_cheaper && !row->line->is_baseline, row->compared_time());
+    const bool is_tight = plan.ranks_layouts && row->line->training && !row->line->training->fits_easily();
+    return std::tuple(is_tight, !is_cheaper, !is_cheaper && !row->line->is_baseline, row->compared_time());
   });
   conclusion.sentence = fmt::format(
       "Choose {}{}{}. {}", name, choice.cost() > rival.cost() ? " if speed counts" : "", describe_step(choice),
-      plan.ranks_layouts && tied.size() > 1 ? fmt::format("The first that is clearly slower, {}, {}.",
+      plan.ranks_layouts && tied.size() > 1 ? fmt::format("The next choice that is clearly slower, {}, {}.",
                                                           quoted_label(plan, rival), trade(plan, rival, choice))
                                             : against(plan, choice, rival));
   if (tied.size() > 1) conclusion.doubt = describe_tie(plan, choice, tied);

@@ -80,6 +80,8 @@ struct Tally {
   std::int64_t below = 0;
   /// Those of `below` that speak for health all the same.
   std::int64_t soundly_below = 0;
+  /// The slowest of those above their range, if any.
+  const ComparedRow* worst = nullptr;
 
   explicit Tally(const Validation& validation) {
     for (const ComparedTable& table : validation.tables) {
@@ -87,7 +89,10 @@ struct Tally {
       const bool has_low_end = !table.table.is_one_pair() && !validation.hardware.may_be_exceeded;
       for (const ComparedRow* row : timed_rows(table)) {
         slowdowns.push_back(row->slowdown());
-        if (row->excess() > 1) continue;
+        if (row->excess() > 1) {
+          if (worst == nullptr || row->slowdown() > worst->slowdown()) worst = row;
+          continue;
+        }
         ++(row->is_below_range() ? below : within);
         if (row->is_below_range() && !has_low_end) ++soundly_below;
       }
@@ -97,14 +102,18 @@ struct Tally {
   [[nodiscard]] std::string describe(const std::string& hardware) const {
     const bool are_all_faster = within == 0 && below > 0;
     const std::int64_t count = are_all_faster ? below : within;
-    const auto others = [](std::int64_t some, std::string_view word) {
-      return some > 0 ? fmt::format(", {} {} {}", some, some == 1 ? "is" : "are", word) : "";
+    const auto others = [](std::int64_t some, std::string_view side) {
+      return some > 0 ? fmt::format(", {} {} it", some, side) : "";
     };
+    const std::string at_worst = worst != nullptr
+                                     ? fmt::format(" (at worst {}, at {})", describe_slowdown(worst->slowdown(), ""),
+                                                   format_size(worst->bytes()))
+                                     : "";
     return fmt::format(
-        "{} of {} {} {} the range expected of a healthy {}{}{}, and the median is {}", count,
+        "{} of {} {} {} the range expected of a healthy {}{}{}{}, and the median is {}", count,
         counted(std::ssize(slowdowns), "time"), count == 1 ? "is" : "are", are_all_faster ? "faster than" : "within",
-        hardware, others(std::ssize(slowdowns) - within - below, "slower"),
-        others(are_all_faster ? 0 : below, "faster"), describe_slowdown(median(slowdowns), " than expected"));
+        hardware, others(std::ssize(slowdowns) - within - below, "above"), at_worst,
+        others(are_all_faster ? 0 : below, "below"), describe_slowdown(median(slowdowns), " than expected"));
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -47,6 +48,8 @@ struct Complaint {
   /// Empty where the log does not say.
   std::string host;
   std::string adapter;
+  /// Those that complained of the same after it.
+  std::set<std::string> further_hosts;
   /// The run died, or was stopped.
   bool ended_run = false;
 };

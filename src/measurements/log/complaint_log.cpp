@@ -54,6 +54,12 @@ void offer(Complaint complaint, MeasuredTable& run) {
     std::swap(kept, complaint);
   kept.ended_run = kept.ended_run || complaint.ended_run;
   if (kept.host.empty() && kept.known->kind == complaint.known->kind) kept.host = complaint.host;
+  // Once a run dies, its hosts only echo the first.
+  if (kept.ended_run) {
+    kept.further_hosts.clear();
+  } else if (kept.known == complaint.known && !complaint.host.empty() && complaint.host != kept.host) {
+    kept.further_hosts.insert(complaint.host);
+  }
 }
 
 }  // namespace

@@ -19,6 +19,8 @@ Seconds time_shown(const StudyRow& row) {
 
 std::string algorithm_of(const StudyRow& row) { return to_string(row.prediction.job.loop().decision().actual); }
 
+std::string times_as_long(double ratio) { return fmt::format("{:.{}f} times as long", ratio, ratio < 10 ? 2 : 0); }
+
 /// How the winner of one case fares in all: as the library's choice if it is that, which may be another algorithm
 /// there.
 std::string describe_other_cases(const Study& study, const StudyRow& winner) {
@@ -34,10 +36,9 @@ std::string describe_other_cases(const Study& study, const StudyRow& winner) {
     if (row.is_best) ++wins;
     if (fastest[row.point] > Seconds(0)) worst = std::max(worst, time_shown(row) / fastest[row.point]);
   }
-  return fmt::format(
-      "; {} wins {} of the {} cases{}", winner.is_library_choice ? "the library" : algorithm_of(winner), wins,
-      fastest.size(),
-      worst >= 1.01 ? fmt::format(", and at worst takes {:.2f} times as long as the fastest", worst) : "");
+  return fmt::format("; {} wins {} of the {} cases{}", winner.is_library_choice ? "the library" : algorithm_of(winner),
+                     wins, fastest.size(),
+                     worst >= 1.01 ? fmt::format(", and at worst takes {} as the fastest", times_as_long(worst)) : "");
 }
 
 std::string describe_race(const Study& study) {
@@ -60,8 +61,8 @@ std::string describe_race(const Study& study) {
                                  time_with_range(best.prediction, time_shown(best)),
                                  setting_of(*best.prediction.job.machine, *best.prediction.job.program->library));
   if (rival == nullptr || time_shown(best) == Seconds(0)) return text;
-  return fmt::format("{} Beside it, {} takes {:.2f} times as long{}.", text, name(*rival),
-                     time_shown(*rival) / time_shown(best), describe_other_cases(study, best));
+  return fmt::format("{} Beside it, {} takes {}{}.", text, name(*rival),
+                     times_as_long(time_shown(*rival) / time_shown(best)), describe_other_cases(study, best));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "output/documents/phrases.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -19,7 +20,7 @@ constexpr double blind_coverage = 0.86;
 
 constexpr std::array<std::string_view, range_reason_count> reason_texts{
     "an all-to-all depends strongly on the adapters and routes",
-    "the nodes that a job is given may lie on several leaf switches", "a size is close to a change of algorithm",
+    "a real job of this size may be spread over more leaf switches", "a size is close to a change of algorithm",
     "the MPI library is not known"};
 
 }  // namespace
@@ -55,7 +56,7 @@ std::string trust_caveat(const Platform& platform, Engine engine, bool is_traini
 
 std::string setting_of(const Machine& machine, const Library& library) {
   return fmt::format("on {} with {}, at {} per node", machine.platform().name, library.name(),
-                     counted(machine.layout().ranks_per_node, machine.is_on_gpus() ? "GPU" : "rank"));
+                     counted(machine.placement().most_ranks_per_node(), machine.is_on_gpus() ? "GPU" : "rank"));
 }
 
 std::string list_range_reasons(const std::optional<Adjustment>& adjustment) {
@@ -130,7 +131,7 @@ std::vector<std::string> prediction_notes(const std::vector<const Prediction*>& 
 }
 
 std::string layout_title(const Layout& layout) {
-  return fmt::format("{}, {} per node", counted(layout.ranks, "rank"), layout.ranks_per_node);
+  return fmt::format("{}, {} per node", counted(layout.ranks, "rank"), std::min(layout.ranks, layout.ranks_per_node));
 }
 
 std::string machine_title(const Machine& machine) {

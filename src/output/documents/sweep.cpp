@@ -137,8 +137,8 @@ TextTable point_table(const SweepResult& result, std::span<const SweepRow> rows,
     heading =
         "<" + (heading == "fabric.oversubscription" ? "oversub." : printable(heading.substr(heading.rfind('.') + 1)));
   headings.insert(headings.end(),
-                  {"data", "MFU", "GiB", "<runs as", "t_max", "80% range", "over seeds", "vs base", "<its range",
-                   "comm.", "bound", "adaptive", "<bottleneck", cost_title(plan), "<", "<"});
+                  {"DP", "MFU", "GiB", "<runs as", "t_max", "80% range", "over seeds", "vs base", "<its range", "comm.",
+                   "bound", "adaptive", "<bottleneck", cost_title(plan), "<", "<"});
   headings.insert(headings.begin(), "<work");
   TextTable table(headings);
   for (const SweepRow& row : rows) {
@@ -147,8 +147,9 @@ TextTable point_table(const SweepResult& result, std::span<const SweepRow> rows,
                  rows.front().line->point != rows.back().line->point ? point_title(plan, {&row, 1}) : "");
     const std::optional<TrainingFigures>& step = row.line->training;
     if (step)
-      cells.insert(cells.end(), {std::to_string(step->data), format_percent(step->time_at_peak / row.mean.t_max),
-                                 fmt::format("{:.0f}", step->memory.real() / GiB.real())});
+      cells.insert(cells.end(),
+                   {std::to_string(step->data), format_percent(step->time_at_peak / row.mean.t_max),
+                    fmt::format("{}{:.0f}", step->fits_easily() ? "" : "tight ", step->memory.real() / GiB.real())});
     else
       cells.resize(cells.size() + 3);
     cells.push_back(one_algorithm ? "" : row.mean.algorithm);
