@@ -282,12 +282,6 @@ void add_breakdowns(Study& study, const SimulationOptions& options) {
   }
 }
 
-/// What a simulation has shown weighs more than what was known before it.
-void warn(Study& study, const std::string& text) {
-  study.notes.push_back(text);
-  study.caveats.insert(study.caveats.begin(), text);
-}
-
 /// Runs the job again as part of a larger cluster, and says so if that changes its time.
 std::optional<std::string> note_on_sizing(const Prediction& row, const Monitor& monitor) {
   if (row.simulated.engine == Engine::Hockney || row.timing.messages == 0 || !is_sized_to_job(*row.job.machine))
@@ -330,6 +324,11 @@ std::vector<const Prediction*> predictions_of(const Study& study) {
 const StudyRow& leading_row(const Study& study) {
   return *std::ranges::max_element(
       study.rows, {}, [](const StudyRow& row) { return std::pair(row.is_best, row.prediction.timing.max); });
+}
+
+void warn(Study& study, const std::string& text) {
+  study.notes.push_back(text);
+  study.caveats.insert(study.caveats.begin(), text);
 }
 
 void run_study(Study& study, const SimulationOptions& options) {

@@ -67,4 +67,7 @@ void run_study(Study& study, const SimulationOptions& options);
 /// where it is faster.
 [[nodiscard]] std::vector<std::string> notes_on_library_choices(const Study& study, const SimulationOptions& options);
 
+/// Adds a first caveat: what a simulation has shown weighs more than what was known before it.
+void warn(Study& study, const std::string& text);
+
 }  // namespace collsim

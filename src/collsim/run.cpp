@@ -125,6 +125,10 @@ RunResult run(const RunRequest& request, const RequestContext& context) {
       for (StudyRow& row : study->rows)
         row.what_ifs =
             what_ifs_of(row.prediction, request.explain ? Levers::All : Levers::BandwidthAndLatency, options.workers);
+      constexpr double dominant_share = 0.5;
+      if (scenario.recording && study->rows.front().what_ifs.value_or(WhatIfs()).imbalance > dominant_share)
+        warn(*study,
+             "If the recorded ranks shared cores, that waiting may be noise; 'workload --no-jitter' leaves it out.");
     }
     const Job& first = study->rows.front().prediction.job;
     if (request.trace) result.timeline = timeline_of(first, traced, inputs);

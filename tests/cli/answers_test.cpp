@@ -170,11 +170,13 @@ TEST(Answers, CountAPairsFastRowsAsFaster) {
       HasSubstr("Nothing points to a fault: 5 of 5 times are faster than the range"));
 }
 
-TEST(Answers, SayThatASlowCollectiveDoesNotClearTheLinks) {
+TEST(Answers, SayThatACollectiveDoesNotClearTheLinks) {
   // FDR has 1.7 times the rate of QDR.
   const std::string run = "--collective alltoall --ranks 8 --sizes 64KiB:1MiB";
   EXPECT_THAT(headline_for(run + " --set fabric.link=QDR", "--platform fdr-fat-tree"), HasSubstr("only a PingPong"));
-  EXPECT_THAT(headline_for(run, "--platform fdr-fat-tree"), Not(HasSubstr("PingPong")));
+  EXPECT_THAT(headline_for(run, "--platform fdr-fat-tree"), HasSubstr("only a PingPong"));
+  EXPECT_THAT(headline_for("--collective pingpong --sizes 4:4MiB", "--platform fdr-fat-tree"),
+              AllOf(HasSubstr("Nothing points"), Not(HasSubstr("only a PingPong"))));
 }
 
 TEST(Answers, NameTheWorstTimeOfAHealthyLog) {
@@ -222,6 +224,23 @@ TEST(Answers, MarkALayoutThatIsShortOfMemory) {
   // A tenth of 80 GiB is 8.
   const std::string table = collsim(sweep + " --notes").output;
   EXPECT_THAT(table, AllOf(testing::ContainsRegex("tight (7[2-9]|80) "), Not(testing::ContainsRegex("tight [1-6]"))));
+}
+
+TEST(Answers, LeadWithALayoutThatIsAsFast) {
+  // With tensor and pipeline degrees of 1, all of ZeRO's traffic hides behind the computation.
+  const nlohmann::json choice =
+      collsim_json("sweep llama3-8b --draws 0 --training zero=auto,tensor=1")["recommendation"];
+  EXPECT_THAT(choice["sentence"].get<std::string>(),
+              AllOf(HasSubstr("cannot be told apart"), Not(HasSubstr("Against"))));
+}
+
+TEST(Answers, DoNotCallTheDearestOfferTheCheapest) {
+  const Scratch scratch;
+  const std::string sweep = scratch.write("offers.yaml", R"(
+    {collective: alltoall, ranks: 4, ppn: 1, sizes: 1MiB, within: 5%, draws: 0, sweep: {offer: [
+      {name: slow, fabric.link: SDR, prices.fixed: 100}, {name: fast, fabric.link: FDR, prices.fixed: 200}]}})");
+  EXPECT_THAT(collsim_json("sweep " + sweep)["recommendation"]["sentence"].get<std::string>(),
+              testing::StartsWith("Choose 'fast', the fastest, since nothing cheaper stays within 5% of it."));
 }
 
 TEST(Answers, PutNoMoreRanksOnANodeThanThereAre) {

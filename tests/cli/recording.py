@@ -122,6 +122,7 @@ class Recording(unittest.TestCase):
         result = replay(folder)
         self.assertAlmostEqual(result["rows"][0]["t_max_us"] / 1e5, 1, delta=0.1)
         self.assertGreater(result["summary"][0]["what_ifs"]["imbalance_share"], 0.9)
+        self.assertIn("--no-jitter", checked(COLLSIM, "run", folder))
         self.assertAlmostEqual(seconds_of(folder, "--compute", 0.5, "--engine", "smpi") / 0.05, 1, delta=0.1)
 
     def test_the_gain_of_more_bandwidth_is_that_of_a_run_with_it(self):

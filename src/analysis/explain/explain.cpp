@@ -176,8 +176,9 @@ std::vector<Explanation> explain(const std::vector<const StudyRow*>& rows, const
   }
   Workers workers = options.workers;
   workers.jobs = require_feasible(efforts, options);
-  workers.run(std::move(tasks), {.wall_time = wall_time(efforts, workers.jobs),
-                                 .advice = "--explain simulates each row about ten times; fewer --sizes are quicker."});
+  workers.run(std::move(tasks),
+              {.wall_time = wall_time(efforts, workers.jobs),
+               .advice = "--explain and --report simulate a row about ten times; fewer --sizes are quicker."});
   for (std::size_t nth = 0; nth < all.size(); ++nth) {
     for (const Lever& lever : levers_of(*rows[nth]->prediction.job.machine)) {
       const Seconds time = times_with_more[nth][index(lever.id)];

@@ -72,10 +72,11 @@ void Examination::report_runs(const std::function<double(const ComparedRow&)>& e
   for (auto first = std::ranges::find_if(rows, offends); first != rows.end();) {
     const auto end = std::find_if_not(first, rows.end(), offends);
     const ComparedRow& worst = *std::ranges::max_element(first, end, {}, excess);
-    const std::string sizes = end - first == 1
-                                  ? "At " + format_size(first->bytes())
-                                  : fmt::format("From {} to {}, and most at {},", format_size(first->bytes()),
-                                                format_size((end - 1)->bytes()), format_size(worst.bytes()));
+    const bool are_alike = excess(*std::ranges::min_element(first, end, {}, excess)) == excess(worst);
+    const std::string sizes =
+        end - first == 1 ? "At " + format_size(first->bytes())
+                         : fmt::format("From {} to {}{},", format_size(first->bytes()), format_size((end - 1)->bytes()),
+                                       are_alike ? "" : ", and most at " + format_size(worst.bytes()));
     report(describe(sizes, worst), first->bytes(), (end - 1)->bytes());
     first = std::find_if(end, rows.end(), offends);
   }

@@ -75,10 +75,12 @@ std::optional<Cause> algorithm_change(const Job& below, const Job& above, const 
     return to_string(resolve(library.choose(shape), shape));
   };
   if (chosen(below) == chosen(above)) return std::nullopt;
-  return Cause{"algorithm-change",
-               fmt::format("{} changes its algorithm there, from {} to {}. If the first was faster, move that "
-                           "threshold; 'collsim run --algorithm all' compares them.",
-                           library.name(), chosen(below), chosen(above))};
+  return Cause{
+      "algorithm-change",
+      fmt::format(
+          "By collsim's rules, {} changes its algorithm there, from {} to {}. If the first was faster, move that "
+          "threshold; 'collsim run --algorithm all' compares them.",
+          library.name(), chosen(below), chosen(above))};
 }
 
 std::optional<Cause> protocol_change(const Job& below, const Job& above) {

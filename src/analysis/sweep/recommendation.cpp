@@ -125,12 +125,12 @@ Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
     const bool is_tight = plan.ranks_layouts && row->line->training && !row->line->training->fits_easily();
     return std::tuple(is_tight, !is_cheaper, !is_cheaper && !row->line->is_baseline, row->compared_time());
   });
-  conclusion.sentence = fmt::format(
-      "Choose {}{}{}. {}", name, choice.cost() > rival.cost() ? " if speed counts" : "", describe_step(choice),
-      plan.ranks_layouts && tied.size() > 1 ? fmt::format("The next choice that is clearly slower, {}, {}.",
-                                                          quoted_label(plan, rival), trade(plan, rival, choice))
-                                            : against(plan, choice, rival));
-  if (tied.size() > 1) conclusion.doubt = describe_tie(plan, choice, tied);
+  const std::string tie = tied.size() > 1 ? describe_tie(plan, choice, tied) : "";
+  // Layouts cost the same, so one that is as fast matters more than one that is slower.
+  const bool leads_with_tie = plan.ranks_layouts && !tie.empty();
+  conclusion.sentence = fmt::format("Choose {}{}{}. {}", name, choice.cost() > rival.cost() ? " if speed counts" : "",
+                                    describe_step(choice), leads_with_tie ? tie : against(plan, choice, rival));
+  if (!leads_with_tie) conclusion.doubt = tie;
   return conclusion;
 }
 
@@ -162,9 +162,9 @@ Conclusion cheapest_within(const SweepPlan& plan, const std::vector<PointRows>& 
   for (const auto& [variant, candidate] : by_variant) candidates.push_back(candidate);
   std::ranges::stable_sort(candidates, {},
                            [](const Candidate& one) { return std::pair(one.row->cost(), one.ratio.value); });
-  const std::string limit =
-      fmt::format("within {:.3g}% of the {}{}", 100 * slowdown, plan.names_baseline() ? "baseline" : "fastest",
-                  points.size() > 1 ? " in every simulated case" : "");
+  const std::string_view yardstick = plan.names_baseline() ? "baseline" : "fastest";
+  const std::string_view where = points.size() > 1 ? " in every simulated case" : "";
+  const std::string limit = fmt::format("within {:.3g}% of the {}{}", 100 * slowdown, yardstick, where);
   const auto choice =
       std::ranges::find_if(candidates, [&](const Candidate& one) { return one.ratio.value <= 1 + slowdown; });
   if (choice == candidates.end()) return {.sentence = fmt::format("No variant stays {}.", limit)};
@@ -179,8 +179,10 @@ Conclusion cheapest_within(const SweepPlan& plan, const std::vector<PointRows>& 
     const double as_good = ratio(*std::ranges::min_element(candidates.begin(), choice, {}, ratio)) * least_difference;
     const Candidate& next =
         *std::ranges::find_if(candidates, [&](const Candidate& one) { return ratio(one) <= as_good; });
-    conclusion.sentence += fmt::format("The best of the cheaper ones, {}, {}.", quoted_label(plan, *next.row),
-                                       trade(plan, *next.row, *next.reference));
+    conclusion.sentence = fmt::format(
+        "Choose {}, the {}, since nothing cheaper stays within {:.3g}% of it{}. The best of the cheaper ones, {}, {}.",
+        quoted_label(plan, *choice->row), yardstick, 100 * slowdown, where, quoted_label(plan, *next.row),
+        trade(plan, *next.row, *next.reference));
   } else {
     const PointRows rows =
         *std::ranges::find(points, choice->row->line->point, [](PointRows some) { return some.front().line->point; });

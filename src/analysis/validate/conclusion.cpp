@@ -217,15 +217,16 @@ std::string describe_health(const Validation& validation, const Inquiry& inquiry
   if (inquiry.options.pass_mark.is_given()) clauses.emplace_back("every run meets the pass mark");
   if (std::ranges::any_of(validation.tables, [](const ComparedTable& table) { return table.runs.are_peers; }))
     clauses.emplace_back("no run stands out from the others");
-  constexpr double notable_slowdown = 1.5;
   const bool may_hide_slow_link =
-      !is_left_to_user && inquiry.baseline.empty() && median(tally.slowdowns) >= notable_slowdown &&
+      !is_left_to_user && inquiry.baseline.empty() &&
       std::ranges::all_of(validation.tables, [](const ComparedTable& table) {
         return table.node_count() > 1 && !table.table.is_one_pair() && table.table.tool != Tool::Nccl;
       });
   return fmt::format(
       "Nothing points to a fault: {}.{}{}{}", join(clauses, "; "),
-      may_hide_slow_link ? " Libraries differ that much, but only a PingPong can rule out a slow link." : "",
+      may_hide_slow_link
+          ? " Libraries differ so much that links at half their rate could pass too; only a PingPong rules that out."
+          : "",
       describe_shortfall(validation), describe_limits(validation));
 }
 
