@@ -1,5 +1,5 @@
 collsim_library(analysis
-  SOURCES library_choices.cpp load_bound.cpp overlap.cpp scenario.cpp study.cpp what_ifs.cpp
+  SOURCES library_choices.cpp load_bound.cpp overlap.cpp scenario.cpp study.cpp study_plan.cpp what_ifs.cpp
           calibrate/advice.cpp calibrate/bands.cpp calibrate/calibrate.cpp calibrate/corrections.cpp
           calibrate/least_squares.cpp calibrate/model.cpp
           calibrate/observations.cpp calibrate/parameter_fit.cpp calibrate/parameters.cpp calibrate/plan.cpp

@@ -188,6 +188,16 @@ std::string name_of_platform(const Platform& platform) {
   return platform.name + (has_own_link ? fmt::format(" with {} links", platform.fabric.link.name()) : "");
 }
 
+std::string describe_gpu_network(const Platform& platform, bool is_simulated) {
+  if (platform.gpu.domain_nodes > 1)
+    return fmt::format(" Up to {} GPUs are taken as one NVLink domain, unless the log says otherwise.",
+                       platform.gpu.domain_nodes * platform.node.gpus);
+  // A simulation lists its nodes among its assumptions.
+  if (is_simulated) return "";
+  return fmt::format(" A node is taken to have {}; if yours differ, give --set fabric.link= or fabric.adapters=.",
+                     counted(platform.fabric.adapters_per_node, platform.fabric.link.name() + " adapter"));
+}
+
 void recognise_gpus(const std::vector<MeasuredTable>& runs, ValidateOptions& options, Validation& validation,
                     const KnownHardware& known) {
   JudgedHardware& hardware = validation.hardware;
@@ -216,17 +226,7 @@ void recognise_gpus(const std::vector<MeasuredTable>& runs, ValidateOptions& opt
   if (!hardware.gpu->is_simulated) options.platform.name = hardware.gpu->name;
   const bool spans_nodes =
       std::ranges::any_of(runs, [](const MeasuredTable& run) { return run.ranks > run.run->ranks_per_node; });
-  const std::string network =
-      !spans_nodes ? ""
-      : options.platform.gpu.domain_nodes > 1
-          ? fmt::format(" Up to {} GPUs are taken as one NVLink domain, unless the log says otherwise.",
-                        options.platform.gpu.domain_nodes * options.platform.node.gpus)
-      // A simulation lists its nodes among its assumptions.
-      : hardware.gpu->is_simulated
-          ? ""
-          : fmt::format(
-                " A node is taken to have {}; if yours differ, give --set fabric.link= or fabric.adapters=.",
-                counted(options.platform.fabric.adapters_per_node, options.platform.fabric.link.name() + " adapter"));
+  const std::string network = spans_nodes ? describe_gpu_network(options.platform, hardware.gpu->is_simulated) : "";
   hardware.caveat = fmt::format("Judged as {}{}{}.{}", hardware.name, named ? "" : ", which the log lists",
                                 hardware.gpu->is_simulated ? "" : ", against published rates", network);
 }

@@ -76,6 +76,10 @@ std::string describe_step(const SweepRow& row) {
                      in_words(row.line->training->tokens / row.mean.t_max.value()));
 }
 
+bool is_tight_layout(const SweepPlan& plan, const SweepRow& row) {
+  return plan.ranks_layouts && row.line->training && !row.line->training->fits_easily();
+}
+
 /// Those that surely fit in memory, if there are such among a training step's.
 std::vector<SweepRow> safe_rows(PointRows rows) {
   return filtered(rows, [](const SweepRow& row) { return row.line->training && row.line->training->fits_easily(); });
@@ -84,8 +88,7 @@ std::vector<SweepRow> safe_rows(PointRows rows) {
 Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
   if (rows.size() == 1) return {};
   const SweepRow& fastest = fastest_of(rows);
-  if (const std::vector<SweepRow> safe = safe_rows(rows);
-      plan.ranks_layouts && !safe.empty() && fastest.line->training && !fastest.line->training->fits_easily()) {
+  if (const std::vector<SweepRow> safe = safe_rows(rows); !safe.empty() && is_tight_layout(plan, fastest)) {
     const SweepRow& choice = fastest_of(safe);
     return {.variant = choice.line->variant,
             .label = label_of(plan, choice),
@@ -122,8 +125,8 @@ Conclusion conclude_point(const SweepPlan& plan, PointRows rows) {
   // A layout that may run out of memory is no alternative.
   const SweepRow& rival = *std::ranges::min(slower, {}, [&](const SweepRow* row) {
     const bool is_cheaper = row->cost() < choice.cost();
-    const bool is_tight = plan.ranks_layouts && row->line->training && !row->line->training->fits_easily();
-    return std::tuple(is_tight, !is_cheaper, !is_cheaper && !row->line->is_baseline, row->compared_time());
+    return std::tuple(is_tight_layout(plan, *row), !is_cheaper, !is_cheaper && !row->line->is_baseline,
+                      row->compared_time());
   });
   const std::string tie = tied.size() > 1 ? describe_tie(plan, choice, tied) : "";
   // Layouts cost the same, so one that is as fast matters more than one that is slower.

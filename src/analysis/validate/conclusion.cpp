@@ -78,8 +78,8 @@ struct Tally {
   std::vector<double> slowdowns;
   std::int64_t within = 0;
   std::int64_t below = 0;
-  /// Those of `below` that speak for health all the same.
-  std::int64_t soundly_below = 0;
+  /// Whether any row speaks for health.
+  bool has_sound_row = false;
   /// The slowest of those above their range, if any.
   const ComparedRow* worst = nullptr;
 
@@ -94,7 +94,7 @@ struct Tally {
           continue;
         }
         ++(row->is_below_range() ? below : within);
-        if (row->is_below_range() && !has_low_end) ++soundly_below;
+        if (!row->is_below_range() || !has_low_end) has_sound_row = true;
       }
     }
   }
@@ -155,7 +155,7 @@ void require_evidence(const Validation& validation, Inquiry& inquiry) {
   }
   const bool is_offloaded =
       std::ranges::any_of(inquiry.cases, [](const Case& one) { return one.finding.kind == "offload"; });
-  if (!tally.slowdowns.empty() && tally.within + tally.soundly_below == 0 &&
+  if (!tally.slowdowns.empty() && !tally.has_sound_row &&
       (tally.below == 0 || (median(tally.slowdowns) < too_fast_to_judge && !is_offloaded)) &&
       std::ranges::none_of(validation.tables,
                            [&](const ComparedTable& table) { return inquiry.has_finding(table, Severity::Unknown); }))

@@ -281,10 +281,13 @@ TextTable summary_table(const Validation& validation) {
 std::vector<Finding> joined_findings(const Validation& validation) {
   std::vector<Finding> joined;
   for (const Finding& finding : validation.findings) {
-    const auto earlier = std::ranges::find_if(
-        joined, [&](const Finding& other) { return other.severity == Severity::Note && other.rows == finding.rows; });
     // After their first sentence, these two kinds only guess at the cause.
-    if (earlier == joined.end() || (finding.kind != "slower-than-larger" && finding.kind != "too-slow")) {
+    const bool can_join = finding.kind == "slower-than-larger" || finding.kind == "too-slow";
+    const auto is_same_step = [&](const Finding& other) {
+      return other.severity == Severity::Note && other.rows == finding.rows;
+    };
+    const auto earlier = can_join ? std::ranges::find_if(joined, is_same_step) : joined.end();
+    if (earlier == joined.end()) {
       joined.push_back(finding);
       continue;
     }
